@@ -1,0 +1,68 @@
+//! Standard output for results; standard error for progress, warnings and errors.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use annotate_snippets::{Level, Renderer};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::engine::Control;
+use crate::error::{Error, Result};
+use crate::output::{Document, terminal};
+
+const TICK: Duration = Duration::from_millis(150);
+
+/// Writes to standard output. A reader that has gone, such as `head`, is no error.
+pub fn write(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(anstream::stdout().lock());
+    match content(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    write(|out| out.write_all(text.as_bytes()))
+}
+
+pub fn show(document: &Document) -> Result<()> {
+    let width =
+        terminal_size::terminal_size_of(io::stdout()).map_or(110, |(width, _)| usize::from(width.0).clamp(40, 130));
+    print(&terminal::render(document, width))
+}
+
+pub fn note(text: &str) {
+    writeln!(anstream::stderr(), "{text}").ok();
+}
+
+pub fn error(error: &Error) {
+    note(&error.render(Level::ERROR, &Renderer::styled()));
+}
+
+pub fn warn(warning: &Error) {
+    note(&warning.render(Level::WARNING, &Renderer::styled()));
+}
+
+/// Does `work` under a progress bar, if there is a terminal to show it on and the work takes a noticeable time.
+pub fn with_progress<T>(control: &Control, wanted: bool, work: impl FnOnce() -> T) -> T {
+    if !wanted || !io::stderr().is_terminal() {
+        return work();
+    }
+    let (working, done) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} trials, {eta} left");
+            let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            while done.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
+                bar.set_length(control.planned());
+                bar.set_position(control.played());
+            }
+            bar.finish_and_clear();
+        });
+        let _working = working;
+        work()
+    })
+}

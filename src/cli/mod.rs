@@ -1,0 +1,29 @@
+//! The command line: arguments in; text, files and an exit code out.
+
+mod args;
+mod commands;
+mod console;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// How a command ended, short of an error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+}
+
+const BAD_INPUT: u8 = 2;
+
+/// The `tabletune` binary's entry point, and no part of the library's interface.
+pub fn main() -> ExitCode {
+    match commands::dispatch(args::Cli::parse().command) {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            console::error(&error);
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}

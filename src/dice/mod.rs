@@ -1,0 +1,50 @@
+//! Sources of chance, and ways to roll them.
+//!
+//! Rules ask a [`Dice`] for what they need. The simulator answers from a seeded [`Stream`], tests from a script, and
+//! [`enumerate`] with every possible answer in turn.
+
+mod alias;
+#[cfg(test)]
+mod enumerate;
+mod notation;
+#[cfg(test)]
+mod scripted;
+mod stream;
+
+pub use alias::AliasTable;
+#[cfg(test)]
+pub use enumerate::enumerate;
+pub use notation::Notation;
+#[cfg(test)]
+pub use scripted::Scripted;
+pub use stream::{Seed, Stream, Streams};
+
+pub trait Dice {
+    /// One die: 1 to `sides`.
+    fn roll(&mut self, sides: u32) -> i32;
+
+    /// True with the given probability.
+    fn chance(&mut self, probability: Chance) -> bool;
+
+    /// An index below `count`, drawn evenly.
+    #[inline]
+    fn pick(&mut self, count: usize) -> usize {
+        self.roll(count as u32) as usize - 1
+    }
+}
+
+/// A probability in 2^53ths, so that testing it takes one integer comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chance(u64);
+
+impl Chance {
+    const BITS: u32 = 53;
+
+    pub const fn new(probability: f64) -> Self {
+        Self((probability * (1u64 << Self::BITS) as f64) as u64)
+    }
+
+    pub fn probability(self) -> f64 {
+        self.0 as f64 / (1u64 << Self::BITS) as f64
+    }
+}

@@ -1,0 +1,105 @@
+//! Many observations of one whole number.
+
+use serde::{Deserialize, Serialize};
+
+use super::Histogram;
+
+/// An exact total. JSON holds it as a string, since its readers round large numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Total(pub i128);
+
+impl From<Total> for String {
+    fn from(total: Total) -> Self {
+        total.0.to_string()
+    }
+}
+
+impl TryFrom<String> for Total {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(digits: String) -> Result<Self, Self::Error> {
+        digits.parse().map(Self)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub count: u64,
+    pub sum: Total,
+    pub squares: Total,
+    pub histogram: Histogram,
+}
+
+impl Sample {
+    pub fn add(&mut self, value: i64, count: u64) {
+        let sum = i128::from(value) * i128::from(count);
+        self.count += count;
+        self.sum.0 += sum;
+        self.squares.0 += sum * i128::from(value);
+        self.histogram.add(value, count);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.sum.0 += other.sum.0;
+        self.squares.0 += other.squares.0;
+        self.histogram.merge(&other.histogram);
+    }
+}
+
+/// Builds a [`Sample`] in the hot loop. A common value costs one increment; the sums are worked out at the end.
+#[derive(Clone)]
+pub struct Collector {
+    common: [u64; Self::COMMON],
+    rare: Sample,
+}
+
+impl Collector {
+    const COMMON: usize = 512;
+    const LEAST: i64 = -128;
+
+    #[inline]
+    pub fn add(&mut self, value: impl Into<i64>) {
+        let value = value.into();
+        match self.common.get_mut((value - Self::LEAST) as usize) {
+            Some(count) => *count += 1,
+            None => self.add_rare(value),
+        }
+    }
+
+    #[cold]
+    fn add_rare(&mut self, value: i64) {
+        self.rare.add(value, 1);
+    }
+
+    pub fn sample(&self) -> Sample {
+        let mut sample = self.rare.clone();
+        for (value, &count) in (Self::LEAST..).zip(&self.common).filter(|(_, count)| **count > 0) {
+            sample.add(value, count);
+        }
+        sample
+    }
+}
+
+impl Default for Collector {
+    fn default() -> Self {
+        Self { common: [0; Self::COMMON], rare: Sample::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_collector_agrees_with_adding_one_by_one() {
+        let (mut collector, mut sample) = (Collector::default(), Sample::default());
+        for value in [0, 0, -128, -129, 383, 384, -10_000_000_000_000, 7i64] {
+            collector.add(value);
+            sample.add(value, 1);
+        }
+        assert_eq!(collector.sample(), sample);
+        assert_eq!(sample.sum.0, 517 - 10_000_000_000_000);
+    }
+}

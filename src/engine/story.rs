@@ -1,0 +1,48 @@
+//! An account of one trial.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Story {
+    pub lines: Vec<(Level, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// Opens a challenge, a day, a week.
+    Scene,
+    Step,
+    /// What followed from the step before.
+    Detail,
+}
+
+impl Story {
+    /// Where a story is cut short. Only extreme rules come near it.
+    const MAX_LINES: usize = 100_000;
+
+    pub fn scene(&mut self, text: impl Into<String>) {
+        self.add(Level::Scene, text.into());
+    }
+
+    pub fn step(&mut self, text: impl Into<String>) {
+        self.add(Level::Step, text.into());
+    }
+
+    pub fn detail(&mut self, text: impl Into<String>) {
+        self.add(Level::Detail, text.into());
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.lines.len() >= Self::MAX_LINES
+    }
+
+    fn add(&mut self, level: Level, text: String) {
+        if self.lines.len() + 1 == Self::MAX_LINES {
+            self.lines
+                .push((Level::Scene, format!("The account stops here, at the limit of {} lines", Self::MAX_LINES)));
+        } else if !self.is_full() {
+            self.lines.push((level, text));
+        }
+    }
+}

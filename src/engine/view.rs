@@ -1,0 +1,38 @@
+//! How a game wants its tallies charted, in terms that name no game.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    /// The breakdown to draw, and the name of the chart's files.
+    pub name: String,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// The distributions of the breakdown's rows, stacked. `noun` is what was counted.
+    SplitHistogram {
+        noun: String,
+        marker: Option<Marker>,
+    },
+    /// A line for each column, across numbered rows.
+    Curve,
+    /// Bars for each row, side by side.
+    Bars,
+    HeatMap,
+}
+
+/// A line just above `value`, dividing the values up to it from those beyond.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    pub value: i64,
+    pub label: String,
+}
+
+impl View {
+    pub fn new(name: &str, form: Form) -> Self {
+        Self { name: name.to_owned(), form }
+    }
+}

@@ -1,0 +1,118 @@
+//! The one error type: what is wrong, where it was written, and what to do about it.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::text;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Why a scenario could not be read or simulated.
+///
+/// Displays as a message for a person, with the offending line where there is one. The wording may change.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    message: String,
+    place: Option<Place>,
+    help: Option<String>,
+}
+
+/// A stretch of something that the user wrote: a file, or the value of a flag.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    source: Arc<(String, String)>,
+    span: Range<usize>,
+}
+
+impl Place {
+    /// All of `text`, which the user knows as `name`.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { span: 0..text.len(), source: Arc::new((name.into(), text)) }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.1[self.span.clone()]
+    }
+
+    /// The given bytes of this place, widened to whole characters.
+    pub fn part(&self, span: Range<usize>) -> Self {
+        let start = self.text().floor_char_boundary(span.start);
+        let end = self.text().ceil_char_boundary(span.end).max(start);
+        Self { source: Arc::clone(&self.source), span: self.span.start + start..self.span.start + end }
+    }
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), place: None, help: None }))
+    }
+
+    /// A file operation failed; `action` completes "cannot …".
+    pub(crate) fn file(action: &str, path: &Path, cause: &impl fmt::Display) -> Self {
+        Self::new(format!("cannot {action} {}: {cause}", path.display()))
+    }
+
+    /// `word` is not among the `known` names of a `thing`.
+    pub(crate) fn unknown<S: AsRef<str>>(thing: &str, word: &str, known: impl IntoIterator<Item = S>) -> Self {
+        const MOST_LISTED: usize = 30;
+        let known: Vec<S> = known.into_iter().collect();
+        let guess = text::nearest(word, &known).map(|name| format!("did you mean `{name}`?"));
+        let all = (2..=MOST_LISTED).contains(&known.len()).then(|| format!("Choose from {}.", text::or_list(&known)));
+        let error = Self::new(format!("unknown {thing} `{}`", text::shorten(word, 80)));
+        match (guess, all) {
+            (Some(guess), Some(all)) => error.help(format!("{guess} {all}")),
+            (Some(help), None) | (None, Some(help)) => error.help(help),
+            (None, None) => error,
+        }
+    }
+
+    /// Points at `place`, unless the error already points somewhere more exact.
+    pub(crate) fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
+        self.0.place = self.0.place.take().or_else(|| place.into().cloned());
+        self
+    }
+
+    /// Adds advice, unless the error already has some.
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help.get_or_insert(help.into());
+        self
+    }
+
+    /// Says what the error is about, ahead of its message.
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn render(&self, level: Level<'_>, renderer: &Renderer) -> String {
+        let mut group = Group::with_title(level.primary_title(text::printable(&self.0.message)));
+        if let Some(Place { source, span }) = &self.0.place {
+            let snippet = Snippet::source(&source.1).path(text::printable(&source.0));
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(span.clone())));
+        }
+        if let Some(help) = &self.0.help {
+            group = group.element(Level::HELP.message(textwrap::fill(&text::printable(help), 100)));
+        }
+        renderer.render(&[group])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(Level::ERROR, &Renderer::plain()))
+    }
+}
+
+impl std::error::Error for Error {}

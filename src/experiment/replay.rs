@@ -1,0 +1,80 @@
+//! `replay`: what happened in that game?
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+use super::Lab;
+use super::run::DEFAULT_TRIALS;
+use crate::dice::Seed;
+use crate::engine::{Batch, Job, Metric, Simulation};
+use crate::error::{Error, Place, Result};
+use crate::results::{Command, Replay, Results};
+use crate::scenario::Scenario;
+use crate::text;
+
+/// Which trial to tell. Of several that fit, it is the first.
+pub enum Pick {
+    Trial(u64),
+    Max(usize),
+    Min(usize),
+}
+
+impl Pick {
+    /// The position of a metric that each trial has a value of.
+    pub fn metric(scenario: &Scenario, name: &Place) -> Result<usize> {
+        let index = scenario.metric(name.text(), name)?;
+        if scenario.metrics()[index].is_counted() {
+            return Ok(index);
+        }
+        Err(Error::new(format!("`{}` is a ratio over all trials, so no single trial has one", name.text())).at(name))
+    }
+}
+
+pub struct Replaying {
+    scenario: Scenario,
+    simulation: [Box<dyn Simulation>; 1],
+    metrics: Vec<Metric>,
+}
+
+impl Replaying {
+    pub fn plan(scenario: &Scenario) -> Result<Self> {
+        Ok(Self { scenario: scenario.clone(), simulation: [scenario.simulation()?], metrics: scenario.metrics() })
+    }
+
+    pub fn play(&self, pick: &Pick, lab: &Lab) -> Results {
+        let trials = self.scenario.trials().unwrap_or(DEFAULT_TRIALS);
+        let among = text::count(text::thousands(trials), self.scenario.mode.noun);
+        let extreme = |which: &str, metric: usize, sign: i64| {
+            let trial = self.search(trials, lab, &|row| Some(sign * row[metric]))?;
+            Some(self.tell(trial, format!("The {which} {} in {among}", self.metrics[metric].name)))
+        };
+        let replay = match *pick {
+            Pick::Trial(trial) => Some(self.tell(trial, format!("One {}", self.scenario.mode.noun))),
+            Pick::Max(metric) => extreme("highest", metric, -1),
+            Pick::Min(metric) => extreme("lowest", metric, 1),
+        };
+        lab.finish(Results { replays: replay.into_iter().collect(), ..Results::new(Command::Replay, &self.scenario) })
+    }
+
+    pub fn tell(&self, trial: u64, title: String) -> Replay {
+        let (story, row) = self.simulation[0].replay(Seed::new(self.scenario.seed()), trial);
+        let metrics = self.metrics.iter().map(|metric| metric.name.clone()).zip(row).collect();
+        Replay { title, trial, metrics, story }
+    }
+
+    /// The first trial with the lowest score. A trial may have none, and `i64::MIN` ends the search.
+    pub fn search(&self, trials: u64, lab: &Lab, score: &(dyn Fn(&[i64]) -> Option<i64> + Sync)) -> Option<u64> {
+        let best = Mutex::new(None);
+        let watch = |batch: &Batch<'_>| {
+            let best_here = batch.rows().filter_map(|(trial, row)| Some((score(row)?, trial))).min();
+            let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
+            *best = best_here.into_iter().chain(*best).min();
+            if matches!(*best, Some((i64::MIN, _))) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        lab.control.plan(trials);
+        let seed = Seed::new(self.scenario.seed());
+        Job { cases: &self.simulation, metrics: &self.metrics, seed, trials: 0..trials, control: &lab.control }
+            .run_watched(&watch);
+        best.into_inner().unwrap_or_else(PoisonError::into_inner).map(|(_, trial)| trial)
+    }
+}

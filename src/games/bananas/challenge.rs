@@ -1,0 +1,284 @@
+//! A challenge, turn by turn. A turn is a function of the position, the choice and the roll.
+
+use super::event::Event;
+use super::hindrance::Span;
+use super::modes::Table;
+use super::party::{Item, MAX_PLAYERS, Party, Seat};
+use super::pool::{Pool, PoolDice, Roll, Stance};
+use super::rules::{Finish, Rules};
+use super::trouble_list::{ItemEffect, Whose};
+use crate::engine::{self, metrics};
+
+metrics! {
+    pub struct Outcome {
+        win: Ending "Won: the pile was emptied",
+        lost_to_table: Ending "Lost outright to a cell of the Trouble List",
+        lost_to_roll: Ending "Lost when a roll took trouble past the limit",
+        lost_to_clock: Ending "Lost when a round's end took trouble past the limit",
+        stalled: Ending "Lost by being still open after the last round",
+        turns: Mean "Turns taken",
+        rounds: Mean "Rounds begun",
+        trouble: Mean "Trouble at the end, overshoot included",
+        pile_left: Mean "Stones left in the challenge pile",
+        bananas_used: Mean "Bananas used",
+        items_erased: Mean "Items erased by the Trouble List",
+        idle_players: Mean "Players who never got to roll",
+        close_call: Rate "Won with too much trouble to have ended the round",
+    }
+}
+
+/// A log of this game's events.
+pub trait Log: for<'a> engine::Log<Event<'a>> {}
+impl<L: for<'a> engine::Log<Event<'a>>> Log for L {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ending {
+    Won,
+    LostToTable,
+    LostToRoll,
+    LostToClock,
+    Stalled,
+}
+
+/// What a player picks before rolling. A rank of 0 is no trait, or no item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub trait_rank: i32,
+    pub item_rank: i32,
+    pub blue: i32,
+    pub banana: bool,
+}
+
+/// Where a challenge stands in its adventure, and what it is played to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scene {
+    /// Which of the adventure's challenges this is, from 1.
+    pub number: i32,
+    pub place: i32,
+    pub places_left: i32,
+    pub losses: i32,
+    pub starting_pile: i32,
+    pub limit: i32,
+    /// For the whole party.
+    pub round_trouble: i32,
+}
+
+/// All that a player at the table can see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub party: Party,
+    pub scene: Scene,
+    pub pile: i32,
+    pub trouble: i32,
+    /// Stones that join the pile when the next round starts.
+    pub reinforcements: i32,
+    /// From 1.
+    pub round: i32,
+}
+
+/// What a turn came to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Turn {
+    pub trophies: i32,
+    pub trouble: i32,
+    pub items_erased: i32,
+    pub ends_round: bool,
+    pub ending: Option<Ending>,
+}
+
+impl Scene {
+    /// The first challenge of an adventure with this many places. A lone challenge is an adventure of one.
+    pub fn first(rules: &Rules, places: i32) -> Self {
+        Self::new(rules, 1, 1, places - 1, 0, rules.first_pile())
+    }
+
+    /// `pile` is its size before any boss is added.
+    pub fn new(rules: &Rules, number: i32, place: i32, places_left: i32, losses: i32, pile: i32) -> Self {
+        let starting_pile = if places_left == 0 { (pile + rules.boss_extra).max(1) } else { pile };
+        let round_trouble = rules.round_trouble * rules.players as i32;
+        Self { number, place, places_left, losses, starting_pile, limit: rules.limit(), round_trouble }
+    }
+}
+
+impl Position {
+    #[inline]
+    pub fn new(party: Party, scene: Scene) -> Self {
+        Self { party, scene, pile: scene.starting_pile, trouble: 0, reinforcements: 0, round: 1 }
+    }
+
+    /// Clears the table for the party's next challenge.
+    #[inline]
+    pub fn begin(&mut self, scene: Scene) {
+        self.party.hindrances.begin_challenge();
+        (self.scene, self.pile, self.trouble, self.reinforcements, self.round) = (scene, scene.starting_pile, 0, 0, 1);
+    }
+
+    /// Marks what the player chose, and gives them their dice.
+    #[inline(always)]
+    pub fn take_dice(&mut self, seat: Seat, choice: Choice) -> Pool {
+        let party = &mut self.party;
+        party.gear[seat].traits.mark(choice.trait_rank);
+        party.gear[seat].items.mark(choice.item_rank);
+        party.bananas &= !(u16::from(choice.banana) << seat);
+        let stance = match (choice.banana, party.hindrances.hinder(seat)) {
+            (true, _) => Stance::Banana,
+            (false, true) => Stance::Hindered,
+            (false, false) => Stance::Normal,
+        };
+        party.hindrances.remove(seat, Span::NextRoll);
+        Pool { blue: choice.blue as u8, yellow: (choice.trait_rank + choice.item_rank) as u8, stance }
+    }
+
+    #[inline(always)]
+    pub fn resolve(&mut self, rules: &Rules, seat: Seat, roll: Roll, log: &mut impl Log) -> Turn {
+        if rules.finish == Finish::WinFirst && i32::from(roll.successes) >= self.pile {
+            log.tell(Event::TroubleSkipped);
+            let trophies = self.take_trophies(seat, self.pile, log);
+            return Turn { trophies, ending: Some(Ending::Won), ..Turn::default() };
+        }
+
+        log.tell(Event::TroubleRead { seat, roll });
+        let (cell, trouble) = (rules.trouble_list.cell(roll.red, roll.trouble), i32::from(roll.trouble));
+        self.party.hindrances |= cell.hinders[seat];
+        self.pile += cell.stones_now.at(trouble);
+        self.reinforcements += cell.stones_next_round.at(trouble);
+        let mut items_erased = 0;
+        for &effect in &cell.items {
+            items_erased += lose_items(&mut self.party, effect, seat, trouble, log);
+        }
+
+        self.trouble += trouble;
+        let trophies = self.take_trophies(seat, roll.kept.into(), log);
+        let over_limit = self.trouble > self.scene.limit;
+        let ending = if cell.loses {
+            Some(Ending::LostToTable)
+        } else if self.pile == 0 && (!over_limit || rules.finish == Finish::ListThenWin) {
+            Some(Ending::Won)
+        } else {
+            over_limit.then_some(Ending::LostToRoll)
+        };
+        Turn { trophies, trouble, items_erased, ends_round: cell.ends_round, ending }
+    }
+
+    #[inline(always)]
+    fn take_trophies(&mut self, seat: Seat, successes: i32, log: &mut impl Log) -> i32 {
+        let trophies = successes.min(self.pile);
+        self.pile -= trophies;
+        log.tell(Event::TrophiesTaken { seat, trophies, position: self });
+        trophies
+    }
+
+    #[inline(always)]
+    pub fn end_round(&mut self, rules: &Rules, log: &mut impl Log) -> Option<Ending> {
+        self.trouble += self.scene.round_trouble;
+        log.tell(Event::RoundEnds { position: self });
+        if self.trouble > self.scene.limit {
+            return Some(Ending::LostToClock);
+        }
+        if self.round == rules.max_rounds {
+            return Some(Ending::Stalled);
+        }
+        log.tell(Event::ReinforcementsArrive { stones: self.reinforcements });
+        self.party.hindrances.end(Span::Round);
+        self.pile += std::mem::take(&mut self.reinforcements);
+        self.round += 1;
+        None
+    }
+}
+
+/// Plays one of the Trouble List's effects on items, and returns how many it erased.
+#[inline(never)]
+fn lose_items(party: &mut Party, effect: ItemEffect, roller: Seat, trouble: i32, log: &mut impl Log) -> i32 {
+    let everyone = party.seats_from(roller);
+    let seats = |whose| everyone.clone().take(if whose == Whose::Own { 1 } else { MAX_PLAYERS });
+    let mut erase = |party: &mut Party, item: Item| {
+        party.erase(item);
+        log.tell(Event::Erased(item));
+        1
+    };
+    match effect {
+        ItemEffect::MarkLowest(whose) => {
+            if let Some(item) = party.lowest_unmarked_item(seats(whose)) {
+                party.gear[item.owner].items.mark(item.rank);
+                log.tell(Event::Marked(item));
+            }
+            0
+        }
+        ItemEffect::EraseCheapest(whose) => party.cheapest_item(seats(whose)).map_or(0, |item| erase(party, item)),
+        ItemEffect::EraseBest(whose) => party.best_item(seats(whose)).map_or(0, |item| erase(party, item)),
+        ItemEffect::EraseWorth(worth) => {
+            let (mut owed, mut erased) = (worth.at(trouble), 0);
+            while owed > 0
+                && let Some(item) = party.cheapest_item(seats(Whose::Party))
+            {
+                owed -= item.rank;
+                erased += erase(party, item);
+            }
+            erased
+        }
+    }
+}
+
+/// A finished challenge.
+pub struct Played {
+    pub outcome: Outcome,
+    /// The trouble that dice made, without that of the rounds.
+    pub trouble_rolled: i32,
+}
+
+/// Plays from `position` to the end of the challenge, adding each player's trophies to their `stones`.
+#[inline(always)]
+pub fn play(
+    table: &Table,
+    position: &mut Position,
+    stones: &mut [i64; MAX_PLAYERS],
+    dice: &mut impl PoolDice,
+    log: &mut impl Log,
+) -> Played {
+    let (rules, bananas) = (&table.rules, position.party.bananas);
+    let (mut turns, mut items_erased, mut trouble_rolled, mut seats_reached) = (0, 0, 0, 0);
+    log.tell(Event::ChallengeBegins { position });
+
+    let ending = 'challenge: loop {
+        for (seat, stones) in stones.iter_mut().enumerate().take(rules.players) {
+            let choice = table.policy.choose(rules, position, seat);
+            let pool = position.take_dice(seat, choice);
+            let roll = dice.roll_pool(&table.pools, pool);
+            log.tell(Event::Rolled { seat, choice, pool, roll });
+            let turn = position.resolve(rules, seat, roll, log);
+
+            turns += 1;
+            seats_reached = seats_reached.max(seat + 1);
+            items_erased += turn.items_erased;
+            trouble_rolled += turn.trouble;
+            *stones += i64::from(turn.trophies);
+            if let Some(ending) = turn.ending {
+                break 'challenge ending;
+            }
+            if turn.ends_round {
+                break;
+            }
+        }
+        if let Some(ending) = position.end_round(rules, log) {
+            break ending;
+        }
+    };
+
+    log.tell(Event::ChallengeEnds { ending, position });
+    let outcome = Outcome {
+        win: ending == Ending::Won,
+        lost_to_table: ending == Ending::LostToTable,
+        lost_to_roll: ending == Ending::LostToRoll,
+        lost_to_clock: ending == Ending::LostToClock,
+        stalled: ending == Ending::Stalled,
+        turns,
+        rounds: position.round.into(),
+        trouble: position.trouble.into(),
+        pile_left: position.pile.into(),
+        bananas_used: (bananas ^ position.party.bananas).count_ones().into(),
+        items_erased: items_erased.into(),
+        idle_players: (rules.players - seats_reached) as i64,
+        close_call: ending == Ending::Won && position.trouble + position.scene.round_trouble > position.scene.limit,
+    };
+    Played { outcome, trouble_rolled }
+}

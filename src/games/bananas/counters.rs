@@ -1,0 +1,151 @@
+//! What is counted within trials, and the breakdowns and charts made of it.
+
+use super::challenge::Ending;
+use super::event::Event;
+use super::modes::Table;
+use super::party::MAX_PLAYERS;
+use super::pool::MAX_BLUE;
+use super::rules::Mode;
+use super::trouble_list::{ROWS, TABLES};
+use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
+
+const TROUBLES: usize = MAX_BLUE as usize + 2;
+
+pub struct Counters {
+    /// Rolls by red face and trouble.
+    rolls: [[u64; TROUBLES]; 6],
+    /// Final trouble, in challenges won and lost.
+    trouble: [Collector; 2],
+    trophies: Vec<Collector>,
+    trophies_this_trial: [i64; MAX_PLAYERS],
+    /// By the challenge's number. Only an adventure has these.
+    challenges: Vec<Numbered>,
+    /// Adventures won and lost, by the place where they ended.
+    endings: Vec<[u64; 2]>,
+    /// Adventures won and lost, by their number in a campaign.
+    adventures: Vec<[u64; 2]>,
+    place: usize,
+}
+
+#[derive(Clone, Default)]
+struct Numbered {
+    wins: u64,
+    trouble: Collector,
+}
+
+impl Log<Event<'_>> for Counters {
+    #[inline(always)]
+    fn tell(&mut self, event: Event<'_>) {
+        match event {
+            Event::TroubleRead { roll, .. } => self.rolls[usize::from(roll.red - 1)][usize::from(roll.trouble)] += 1,
+            Event::TroubleSkipped => self.rolls[0][0] += 1,
+            Event::TrophiesTaken { seat, trophies, .. } => self.trophies_this_trial[seat] += i64::from(trophies),
+            Event::ChallengeEnds { ending, position } => {
+                self.trouble[usize::from(ending != Ending::Won)].add(position.trouble);
+                self.place = position.scene.place as usize - 1;
+                if let Some(numbered) = self.challenges.get_mut(position.scene.number as usize - 1) {
+                    numbered.wins += u64::from(ending == Ending::Won);
+                    numbered.trouble.add(position.trouble);
+                }
+            }
+            Event::AdventureEnds { number, outcome } => {
+                self.endings[self.place][usize::from(!outcome.win)] += 1;
+                self.adventures[number as usize - 1][usize::from(!outcome.win)] += 1;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Counters {
+    pub fn new(Table { mode, rules, .. }: &Table) -> Self {
+        let places = rules.journey.places as usize;
+        Self {
+            rolls: [[0; TROUBLES]; 6],
+            trouble: Default::default(),
+            trophies: vec![Collector::default(); rules.players],
+            trophies_this_trial: [0; MAX_PLAYERS],
+            challenges: vec![Numbered::default(); if *mode == Mode::Adventure { places } else { 0 }],
+            endings: vec![[0; 2]; places],
+            adventures: vec![[0; 2]; rules.adventures as usize],
+            place: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn end_trial(&mut self) {
+        for (trophies, this_trial) in self.trophies.iter_mut().zip(&mut self.trophies_this_trial) {
+            trophies.add(std::mem::take(this_trial));
+        }
+    }
+
+    pub fn breakdowns(&self, Table { mode, rules, .. }: &Table, trials: u64) -> Vec<Breakdown> {
+        let rolls = self.rolls.as_flattened().iter().sum();
+        let per_trial = if *mode == Mode::Challenge { Cell::Mean } else { Cell::Pooled };
+        let fired = |red: usize, row: usize| {
+            self.rolls[red][row + 1..if row + 1 < ROWS { row + 2 } else { TROUBLES }].iter().sum()
+        };
+        let mut breakdowns = vec![
+            Breakdown::new("final_trouble", "Trouble at the end of a challenge", "Trouble (stones)")
+                .rows("Result", ["won", "lost"])
+                .column("trouble", |result| per_trial(self.trouble[result].sample())),
+            Breakdown::new("trouble_per_roll", "Trouble made by one roll", "Share of rolls")
+                .topic(Topic::Counting)
+                .rows("Trouble (stones)", 0..TROUBLES)
+                .column("share", |trouble| Cell::Share(self.rolls.iter().map(|by_red| by_red[trouble]).sum(), rolls)),
+            Breakdown::new("trouble_list", "How often each cell of the Trouble List comes up", "Share of rolls")
+                .topic(if rules.trouble_list.is_played { Topic::Rules } else { Topic::General })
+                .rows("Table (red die)", TABLES.map(|(name, _)| name))
+                .columns("Trouble rolled", ["1", "2", "3", "4", "5+"])
+                .cells(|red, row| Cell::Share(fired(red, row), rolls)),
+            Breakdown::new("trophies_by_seat", "Trophies taken by each player", &format!("Stones per {mode}"))
+                .topic(Topic::Players)
+                .rows("Seat", 1..=rules.players)
+                .column("trophies", |seat| Cell::Mean(self.trophies[seat].sample())),
+        ];
+        match mode {
+            Mode::Challenge => {}
+            Mode::Adventure => breakdowns.extend(self.adventure_breakdowns(trials)),
+            Mode::Campaign => breakdowns.push(
+                Breakdown::new("win_by_adventure", "Win rate by adventure", "Won, of those played")
+                    .topic(Topic::Counting)
+                    .rows("Adventure number", 1..=self.adventures.len())
+                    .column("win", |number| {
+                        Cell::Rate(self.adventures[number][0], self.adventures[number].iter().sum())
+                    }),
+            ),
+        }
+        breakdowns
+    }
+
+    fn adventure_breakdowns(&self, trials: u64) -> [Breakdown; 3] {
+        let by_challenge = |name, title, unit| {
+            Breakdown::new(name, title, unit).topic(Topic::Counting).rows("Challenge number", 1..=self.challenges.len())
+        };
+        let troubles: Vec<_> = self.challenges.iter().map(|numbered| numbered.trouble.sample()).collect();
+        [
+            by_challenge("win_by_challenge", "The difficulty curve: win rate by challenge", "Won, of those played")
+                .column("win", |number| Cell::Rate(self.challenges[number].wins, troubles[number].count)),
+            by_challenge("trouble_by_challenge", "Final trouble by challenge", "Trouble (stones)")
+                .column("trouble", |number| Cell::Mean(troubles[number].clone())),
+            Breakdown::new("ending_by_place", "Where adventures end", "Share of adventures")
+                .rows("Place", 1..=self.endings.len())
+                .columns("Result", ["won", "lost"])
+                .cells(|place, result| Cell::Rate(self.endings[place][result], trials)),
+        ]
+    }
+
+    pub fn views(Table { mode, rules, .. }: &Table) -> Vec<View> {
+        let marker = Marker { value: rules.limit().into(), label: format!("limit: {}", rules.limit()) };
+        let mut views = vec![
+            View::new("final_trouble", Form::SplitHistogram { noun: "challenges".into(), marker: Some(marker) }),
+            View::new("trouble_list", Form::HeatMap),
+        ];
+        views.push(match mode {
+            Mode::Challenge => View::new("trophies_by_seat", Form::Bars),
+            Mode::Adventure => View::new("win_by_challenge", Form::Curve),
+            Mode::Campaign => View::new("win_by_adventure", Form::Curve),
+        });
+        views
+    }
+}

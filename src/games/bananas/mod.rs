@@ -1,0 +1,60 @@
+//! Dungeons & Bananas: a party rolls pools of red, blue and yellow dice to empty a pile of stones before trouble
+//! passes its limit.
+
+mod adventure;
+mod challenge;
+mod counters;
+mod event;
+mod hindrance;
+mod modes;
+mod narration;
+mod party;
+mod policy;
+mod pool;
+mod rules;
+mod spending;
+#[cfg(test)]
+mod tests;
+mod trouble_list;
+
+use super::{Game, Mode, built_ins};
+use crate::engine::Outcome;
+
+pub const GAME: Game = Game {
+    name: "bananas",
+    title: "Dungeons & Bananas",
+    credit: "Dungeons & Bananas was designed by Simon Pettersson, with text by Jonatan Kilhamn.",
+    caveat: None,
+    modes: &[
+        Mode {
+            name: "challenge",
+            noun: "challenge",
+            summary: "One challenge, met by a fresh party",
+            metrics: challenge::Outcome::metrics,
+        },
+        Mode {
+            name: "adventure",
+            noun: "adventure",
+            summary: "Challenges along a list of places, with spending in between",
+            metrics: adventure::Outcome::metrics,
+        },
+        Mode {
+            name: "campaign",
+            noun: "campaign",
+            summary: "Adventures in a row, levelling up after each win",
+            metrics: adventure::Campaign::metrics,
+        },
+    ],
+    built_ins: built_ins![
+        "bananas/challenge",
+        "bananas/adventure",
+        "bananas/campaign",
+        "bananas/sleeping-king",
+        "bananas/gorilla-god",
+        "bananas/space-emperor",
+        "bananas/sanctuary",
+    ],
+    read: modes::read,
+    #[cfg(test)]
+    foregone: [&["rules.pile_extra=1000"], &["rules.limit_extra=1000"]],
+};

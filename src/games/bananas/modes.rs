@@ -1,0 +1,105 @@
+//! The three modes, as the engine plays them.
+
+use std::sync::Arc;
+
+use super::adventure;
+use super::challenge::{self, Log, Position, Scene};
+use super::counters::Counters;
+use super::narration::Narrator;
+use super::party::MAX_PLAYERS;
+use super::policy::Policy;
+use super::pool::Pools;
+use super::rules::{Mode, Rules};
+use crate::dice::Streams;
+use crate::engine::{Breakdown, Outcome, Play, Simulation, Story, View};
+use crate::error::Result;
+use crate::params::{Sheet, Word};
+
+/// The rules, the players and the dice.
+pub struct Table {
+    pub mode: Mode,
+    pub rules: Rules,
+    pub policy: Policy,
+    pub pools: Arc<Pools>,
+}
+
+impl Table {
+    pub fn read(mode: Mode, sheet: &mut Sheet<'_>) -> Self {
+        let rules = Rules::read(mode, sheet);
+        Self { mode, policy: Policy::read(mode, sheet), pools: Pools::shared(&rules.dice), rules }
+    }
+}
+
+pub fn read(mode: &str, sheet: &mut Sheet<'_>) -> Result<Box<dyn Simulation>> {
+    let table = Table::read(Mode::named(mode).expect("a registered mode"), sheet);
+    sheet.verdict()?;
+    Ok(match table.mode {
+        Mode::Challenge => Playing::<challenge::Outcome>::boxed(table),
+        Mode::Adventure => Playing::<adventure::Outcome>::boxed(table),
+        Mode::Campaign => Playing::<adventure::Campaign>::boxed(table),
+    })
+}
+
+/// A mode, known by what it comes to.
+trait Trial: Outcome + Send + Sync + 'static {
+    fn play(table: &Table, streams: Streams, log: &mut impl Log) -> Self;
+}
+
+impl Trial for challenge::Outcome {
+    #[inline(always)]
+    fn play(table: &Table, streams: Streams, log: &mut impl Log) -> Self {
+        let mut position = Position::new(table.rules.party, Scene::first(&table.rules, 1));
+        challenge::play(table, &mut position, &mut [0; MAX_PLAYERS], &mut streams.scene(0), log).outcome
+    }
+}
+
+impl Trial for adventure::Outcome {
+    fn play(table: &Table, streams: Streams, log: &mut impl Log) -> Self {
+        adventure::play(table, table.rules.party, 1, streams, log)
+    }
+}
+
+impl Trial for adventure::Campaign {
+    fn play(table: &Table, streams: Streams, log: &mut impl Log) -> Self {
+        adventure::campaign(table, streams, log)
+    }
+}
+
+struct Playing<T> {
+    table: Table,
+    trial: std::marker::PhantomData<T>,
+}
+
+impl<T: Trial> Playing<T> {
+    fn boxed(table: Table) -> Box<dyn Simulation> {
+        Box::new(Self { table, trial: std::marker::PhantomData })
+    }
+}
+
+impl<T: Trial> Play for Playing<T> {
+    type Outcome = T;
+    type Counters = Counters;
+
+    fn counters(&self) -> Counters {
+        Counters::new(&self.table)
+    }
+
+    #[inline(always)]
+    fn count(&self, streams: Streams, counters: &mut Counters) -> T {
+        let outcome = T::play(&self.table, streams, counters);
+        counters.end_trial();
+        outcome
+    }
+
+    fn narrate(&self, streams: Streams, story: &mut Story) -> T {
+        T::play(&self.table, streams, &mut Narrator { table: &self.table, story })
+    }
+
+    fn breakdowns(&self, counters: &Counters, trials: u64) -> Vec<Breakdown> {
+        counters.breakdowns(&self.table, trials)
+    }
+
+    fn views(&self) -> Vec<View> {
+        Counters::views(&self.table)
+    }
+}

@@ -1,0 +1,172 @@
+//! What the players have on their character sheets.
+
+use super::hindrance::Hindrances;
+
+pub const MAX_PLAYERS: usize = 12;
+pub const MAX_RANK: i32 = 6;
+pub const MAX_ITEMS: usize = 12;
+
+/// A place at the table, from 0.
+pub type Seat = usize;
+
+/// Some traits or items, as a count for each rank.
+///
+/// Each count is a byte, which holds what a hundred level-ups can add. The highest rank has the lowest byte, so that
+/// finding the best is one instruction. Rank 0 stands for "none": it is never counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Ranks(u64);
+
+impl Ranks {
+    const COUNTED: u64 = (1 << (8 * MAX_RANK)) - 1;
+
+    pub fn of(ranks: &[i32]) -> Self {
+        Self(ranks.iter().map(|&rank| Self::one(rank)).sum())
+    }
+
+    #[inline]
+    fn one(rank: i32) -> u64 {
+        (1 << (8 * (MAX_RANK - rank))) & Self::COUNTED
+    }
+
+    #[inline]
+    pub fn add(&mut self, rank: i32) {
+        self.0 += Self::one(rank);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, rank: i32) {
+        self.0 -= Self::one(rank);
+    }
+
+    /// The highest rank, or 0.
+    #[inline]
+    pub fn best(self) -> i32 {
+        MAX_RANK - (self.0 | (Self::COUNTED + 1)).trailing_zeros() as i32 / 8
+    }
+
+    pub fn lowest(self) -> Option<i32> {
+        self.0.checked_ilog2().map(|bit| MAX_RANK - bit as i32 / 8)
+    }
+
+    /// Only those of `rank` or less.
+    #[inline]
+    pub fn up_to(self, rank: i32) -> Self {
+        Self(self.0 & (u64::MAX << (8 * (MAX_RANK - rank))))
+    }
+
+    #[inline]
+    pub fn count(self) -> i32 {
+        (self.0.wrapping_mul(0x0101_0101_0101_0101) >> 56) as i32
+    }
+
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+
+    /// From the highest down.
+    pub fn iter(mut self) -> impl Iterator<Item = i32> {
+        std::iter::from_fn(move || Some(self.best()).filter(|&rank| rank > 0).inspect(|&rank| self.remove(rank)))
+    }
+}
+
+/// A player's traits, or their items.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Kit {
+    pub unmarked: Ranks,
+    pub marked: Ranks,
+}
+
+impl Kit {
+    #[inline]
+    pub fn mark(&mut self, rank: i32) {
+        self.unmarked.remove(rank);
+        self.marked.add(rank);
+    }
+
+    #[inline]
+    pub fn unmark(&mut self, rank: i32) {
+        self.marked.remove(rank);
+        self.unmarked.add(rank);
+    }
+
+    #[inline]
+    pub fn all(self) -> Ranks {
+        self.unmarked.and(self.marked)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Gear {
+    pub traits: Kit,
+    pub items: Kit,
+}
+
+impl Gear {
+    pub fn new(traits: Ranks, items: Ranks) -> Self {
+        let fresh = |unmarked| Kit { unmarked, marked: Ranks::default() };
+        Self { traits: fresh(traits), items: fresh(items) }
+    }
+}
+
+/// An item that the Trouble List has picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Item {
+    pub owner: Seat,
+    pub rank: i32,
+    pub marked: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Party {
+    pub players: usize,
+    pub gear: [Gear; MAX_PLAYERS],
+    /// A bit for each seat whose banana is unmarked.
+    pub bananas: u16,
+    pub hindrances: Hindrances,
+}
+
+impl Party {
+    pub fn new(players: usize, gear: [Gear; MAX_PLAYERS]) -> Self {
+        Self { players, gear, bananas: (1 << players) - 1, hindrances: Hindrances::default() }
+    }
+
+    #[inline]
+    pub fn has_banana(&self, seat: Seat) -> bool {
+        self.bananas >> seat & 1 == 1
+    }
+
+    /// Everyone in seat order, starting at `first`, which may be one past the last seat.
+    #[inline]
+    pub fn seats_from(&self, first: Seat) -> impl Iterator<Item = Seat> + Clone + use<> {
+        let players = self.players;
+        (first..first + players).map(move |seat| if seat < players { seat } else { seat - players })
+    }
+
+    /// The lowest unmarked item. Here and below, a tie goes to the first of `seats`.
+    pub fn lowest_unmarked_item(&self, seats: impl Iterator<Item = Seat>) -> Option<Item> {
+        let lowest = |owner: Seat| Some(Item { owner, rank: self.gear[owner].items.unmarked.lowest()?, marked: false });
+        seats.filter_map(lowest).min_by_key(|item| item.rank)
+    }
+
+    /// Marked before unmarked, then the lowest rank.
+    pub fn cheapest_item(&self, seats: impl Iterator<Item = Seat> + Clone) -> Option<Item> {
+        let marked = |owner: Seat| Some(Item { owner, rank: self.gear[owner].items.marked.lowest()?, marked: true });
+        seats.clone().filter_map(marked).min_by_key(|item| item.rank).or_else(|| self.lowest_unmarked_item(seats))
+    }
+
+    /// The highest rank, then marked before unmarked.
+    pub fn best_item(&self, seats: impl Iterator<Item = Seat>) -> Option<Item> {
+        let best = |owner: Seat| {
+            let items = self.gear[owner].items;
+            let rank = items.all().best();
+            (rank > 0).then_some(Item { owner, rank, marked: items.marked.best() == rank })
+        };
+        seats.filter_map(best).min_by_key(|item| (-item.rank, !item.marked))
+    }
+
+    pub fn erase(&mut self, item: Item) {
+        let items = &mut self.gear[item.owner].items;
+        if item.marked { items.marked.remove(item.rank) } else { items.unmarked.remove(item.rank) }
+    }
+}

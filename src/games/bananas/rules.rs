@@ -1,0 +1,188 @@
+//! The numbers and readings that a scenario can change.
+
+use super::party::{Gear, MAX_ITEMS, MAX_PLAYERS, MAX_RANK, Party, Ranks};
+use super::pool::{DiceRules, MAX_BLUE};
+use super::trouble_list::TroubleList;
+use crate::dice::Notation;
+use crate::params::{Listing, Sheet, words};
+
+words! {
+    pub enum Mode { Challenge, Adventure, Campaign }
+
+    /// When the roll that empties the pile wins.
+    pub enum Finish {
+        /// After the Trouble List and the limit have had their say.
+        TroubleFirst,
+        /// After the Trouble List, but before the limit.
+        ListThenWin,
+        /// At once, which is the book's literal order of steps.
+        WinFirst,
+    }
+
+    pub enum Payout { Pile, Rolled }
+
+    pub enum SpendOn { Others, Anyone }
+}
+
+pub struct Rules {
+    pub players: usize,
+    /// The party as it first sets out.
+    pub party: Party,
+    pub pile_per_player: i32,
+    pub pile_extra: i32,
+    pub boss_extra: i32,
+    pub limit_per_player: i32,
+    pub limit_extra: i32,
+    pub round_trouble: i32,
+    pub max_blue: i32,
+    pub max_rounds: i32,
+    pub finish: Finish,
+    pub dice: DiceRules,
+    pub trouble_list: TroubleList,
+    pub journey: Journey,
+    pub prices: Prices,
+    pub adventures: i32,
+}
+
+/// How an adventure goes from one challenge to the next.
+pub struct Journey {
+    pub places: i32,
+    pub travel: Notation,
+    pub pile_growth: Notation,
+    pub pile_growth_per_player: Notation,
+    pub max_losses: i32,
+    pub payout: Payout,
+}
+
+/// What stones buy.
+pub struct Prices {
+    pub spend_on: SpendOn,
+    pub unmark: i32,
+    pub item: i32,
+    pub max_item_rank: i32,
+    pub max_items: i32,
+    pub heal_grave: i32,
+    pub heal_lasting: i32,
+}
+
+impl Rules {
+    pub fn read(mode: Mode, sheet: &mut Sheet<'_>) -> Self {
+        let players = sheet.assumed("party.players", "Players at the table").whole(4, 1..=MAX_PLAYERS as i32) as usize;
+        let party = read_party(players, sheet);
+        let trouble_list = TroubleList::read(players, sheet);
+        Self {
+            players,
+            party,
+            pile_per_player: sheet
+                .printed("rules.pile_per_player", "Stones in the first challenge pile, per player")
+                .whole(4, 0..=1000),
+            pile_extra: sheet
+                .printed(
+                    "rules.pile_extra",
+                    "Stones added to the first pile; a late challenge is an early one with more",
+                )
+                .whole(0, -1000..=1000),
+            limit_per_player: sheet
+                .printed("rules.limit_per_player", "Trouble that a challenge can take, per player; more loses it")
+                .whole(4, 0..=1000),
+            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").whole(0, -1000..=1000),
+            round_trouble: sheet
+                .printed("rules.round_trouble", "Trouble per player at the end of each round")
+                .whole(1, 0..=1000),
+            dice: DiceRules::read(&trouble_list, sheet),
+            trouble_list,
+            max_blue: sheet
+                .assumed("rules.max_blue", "Most blue dice in one roll; the book allows any number")
+                .whole(MAX_BLUE, 0..=MAX_BLUE),
+            finish: sheet
+                .ruling("rules.finish", "Whether the roll that empties the pile can still lose by its trouble")
+                .choice(Finish::TroubleFirst),
+            max_rounds: sheet
+                .assumed("rules.max_rounds", "A challenge still open after this many rounds has stalled, and is lost")
+                .whole(100, 1..=1000),
+            boss_extra: sheet.listed_as(Listing::HouseRule, |sheet| {
+                sheet.assumed("rules.boss_extra", "Stones added to the pile at the last place").whole(0, -1000..=1000)
+            }),
+            journey: sheet.used_if(mode != Mode::Challenge, Journey::read),
+            prices: sheet.used_if(mode != Mode::Challenge, Prices::read),
+            adventures: sheet.used_if(mode == Mode::Campaign, |sheet| {
+                sheet.assumed("setup.adventures", "Adventures in a campaign").whole(5, 1..=100)
+            }),
+        }
+    }
+
+    pub fn first_pile(&self) -> i32 {
+        (self.pile_per_player * self.players as i32 + self.pile_extra).max(1)
+    }
+
+    pub fn limit(&self) -> i32 {
+        self.limit_per_player * self.players as i32 + self.limit_extra
+    }
+}
+
+fn read_party(players: usize, sheet: &mut Sheet<'_>) -> Party {
+    let (ranks, count) = (|| 1..=MAX_RANK, || 0..=MAX_ITEMS);
+    let traits =
+        sheet.printed("party.traits", "The ranks of each player's traits").wholes(&[3, 2, 1], ranks(), count());
+    let items = sheet.printed("party.items", "The ranks of each player's items").wholes(&[2, 1], ranks(), count());
+    let gear = |traits: &[i32], items: &[i32]| Gear::new(Ranks::of(traits), Ranks::of(items));
+    let seats = std::array::from_fn(|seat| {
+        let read = |sheet: &mut Sheet<'_>| {
+            let key = |what| format!("party.seats.{}.{what}", seat + 1);
+            gear(
+                &sheet.assumed(&key("traits"), "One player's own trait ranks").wholes(&traits, ranks(), count()),
+                &sheet.assumed(&key("items"), "One player's own item ranks").wholes(&items, ranks(), count()),
+            )
+        };
+        sheet.used_if(seat < players, |sheet| sheet.listed_as(Listing::Seat(seat + 1), read))
+    });
+    Party::new(players, seats)
+}
+
+impl Journey {
+    fn read(sheet: &mut Sheet<'_>) -> Self {
+        Self {
+            places: sheet
+                .printed("setup.places", "Places on the adventure's list: 10 for a short game, 20 for a long one")
+                .whole(10, 1..=1000),
+            travel: sheet.printed("rules.travel", "Places moved between challenges; at least 1").dice("1d6"),
+            pile_growth: sheet
+                .printed("rules.pile_growth", "Stones added to the previous challenge's starting pile")
+                .dice("1d6"),
+            pile_growth_per_player: sheet.listed_as(Listing::HouseRule, |sheet| {
+                sheet.assumed("rules.pile_growth_per_player", "More pile growth, rolled once for each player").dice(0)
+            }),
+            max_losses: sheet
+                .printed("rules.max_losses", "The number of the lost challenge that loses the adventure")
+                .whole(3, 1..=1000),
+            payout: sheet
+                .ruling("rules.payout", "What a win shares out: the whole trouble pile, or only what dice made")
+                .choice(Payout::Pile),
+        }
+    }
+}
+
+impl Prices {
+    fn read(sheet: &mut Sheet<'_>) -> Self {
+        Self {
+            spend_on: sheet
+                .ruling(
+                    "rules.spend_on",
+                    "Whom stones may unmark and buy for; a lone player may always help themselves",
+                )
+                .choice(SpendOn::Others),
+            unmark: sheet
+                .printed("rules.unmark_cost", "Stones per rank to unmark a trait or an item")
+                .whole(1, 0..=1000),
+            item: sheet.printed("rules.item_cost", "Stones per rank for a new item").whole(2, 0..=1000),
+            max_item_rank: sheet
+                .printed("rules.max_item_rank", "The highest rank of item that can be bought")
+                .whole(2, 0..=MAX_RANK),
+            max_items: sheet
+                .assumed("rules.max_items", "Nobody is bought an item while holding this many, marked or not")
+                .whole(4, 0..=MAX_ITEMS as i32),
+            heal_grave: sheet.printed("rules.heal_grave", "Stones to heal a grave injury").whole(5, 0..=1000),
+            heal_lasting: sheet.printed("rules.heal_lasting", "Stones to heal a lasting injury").whole(10, 0..=1000),
+        }
+    }
+}

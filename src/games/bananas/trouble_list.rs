@@ -1,0 +1,277 @@
+//! The Trouble List: six tables of five cells, each a list of effects in words.
+
+use super::hindrance::{Hindrances, Span};
+use super::party::{MAX_PLAYERS, Seat};
+use crate::params::{Kind, Listing, Sheet, Value, Vocabulary};
+
+pub const ROWS: usize = 5;
+
+/// The tables by red face, as printed.
+pub const TABLES: [(&str, [&[&str]; ROWS]); 6] = [
+    ("general", [&[], &[], &[], &[], &["lose"]]),
+    (
+        "stuff",
+        [
+            &["mark party lowest item"],
+            &["erase own cheapest item"],
+            &["erase own best item"],
+            &["erase party best item"],
+            &["erase items worth trouble"],
+        ],
+    ),
+    (
+        "damage",
+        [
+            &[],
+            &["hinder self next roll"],
+            &["hinder self this challenge"],
+            &["hinder self two challenges"],
+            &["hinder self this adventure"],
+        ],
+    ),
+    (
+        "reinforcements",
+        [
+            &[],
+            &["add 3 stones next round"],
+            &["add 3 stones now"],
+            &["add 3 stones now", "add 3 stones next round"],
+            &["add trouble stones now"],
+        ],
+    ),
+    (
+        "it_turns_out",
+        [
+            &[],
+            &["cancel 4s"],
+            &["cancel 4s", "cancel 5s"],
+            &["cancel 4s", "cancel 5s", "cancel 6s"],
+            &["cancel successes", "end round"],
+        ],
+    ),
+    (
+        "going_south",
+        [
+            &[],
+            &["hinder neighbour next roll"],
+            &["hinder all this round"],
+            &["hinder all next roll"],
+            &["hinder all this challenge"],
+        ],
+    ),
+];
+
+static EFFECTS: Vocabulary = Vocabulary {
+    noun: "effect",
+    forms: &[
+        ("lose", "The challenge is lost"),
+        ("end round", "The players yet to act this round are skipped"),
+        ("add 3 stones now", "The challenge pile grows by 0 to 100 stones, or by `trouble`: the trouble just rolled"),
+        ("add 3 stones next round", "The same, when the next round starts"),
+        ("cancel 4s", "Dice of any colour showing this face give no success"),
+        ("cancel successes", "The roll gives no successes"),
+        ("hinder self next roll", "Hinders `self`, `neighbour` (the next player to roll) or `all` for their next roll"),
+        ("hinder all this round", "The same for the rest of the round"),
+        ("hinder self this challenge", "The same for the rest of the challenge"),
+        ("hinder self two challenges", "A grave injury: this challenge and the next, unless healed"),
+        ("hinder self this adventure", "A lasting injury: the rest of the adventure, unless healed"),
+        ("mark party lowest item", "Marks the lowest unmarked item: the `party`'s or the roller's `own`"),
+        (
+            "erase own cheapest item",
+            "Erases the cheapest item, `own` or `party`: marked before unmarked, then lowest rank",
+        ),
+        ("erase party best item", "Erases the best item, `own` or `party`: highest rank, then marked before unmarked"),
+        (
+            "erase items worth trouble",
+            "Erases the party's cheapest items until their ranks reach `trouble`, or a number",
+        ),
+    ],
+    knows: |words| Effect::parse(words).is_some(),
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Effect {
+    Lose,
+    EndRound,
+    StonesNow(Amount),
+    StonesNextRound(Amount),
+    Cancel(Faces),
+    Hinder(Whom, Span),
+    Items(ItemEffect),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ItemEffect {
+    MarkLowest(Whose),
+    EraseCheapest(Whose),
+    EraseBest(Whose),
+    EraseWorth(Amount),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Whose {
+    Own,
+    Party,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Whom {
+    Roller,
+    Next,
+    All,
+}
+
+/// A number that may grow with the trouble just rolled.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Amount {
+    fixed: i32,
+    per_trouble: i32,
+}
+
+/// A bit for each face of a die, 1 to 6.
+pub type Faces = u8;
+const ALL_FACES: Faces = 0b111_1110;
+
+/// A cell's effects, added together so that play applies them without looking at each.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cell {
+    pub loses: bool,
+    pub ends_round: bool,
+    pub cancels: Faces,
+    pub stones_now: Amount,
+    pub stones_next_round: Amount,
+    /// By the roller's seat.
+    pub hinders: [Hindrances; MAX_PLAYERS],
+    pub items: Vec<ItemEffect>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TroubleList {
+    pub is_played: bool,
+    /// By red face and trouble. The first row, for no trouble, is empty.
+    cells: Box<[[Cell; ROWS + 1]; 6]>,
+}
+
+impl TroubleList {
+    pub fn read(players: usize, sheet: &mut Sheet<'_>) -> Self {
+        let on = sheet.printed("rules.trouble_list", "Whether the Trouble List's effects are played").switch(true);
+        let table = |red: usize| {
+            let (name, printed) = TABLES[red];
+            let key = format!("rules.tables.{name}");
+            let meaning =
+                format!("The Trouble List on a red {}: the effects of 1, 2, 3, 4 and 5 or more trouble", red + 1);
+            let kind = Kind::Phrase(&EFFECTS).list(0..=8).list(ROWS..=ROWS);
+            let read = |sheet: &mut Sheet<'_>| {
+                let table = sheet.printed(&key, &meaning).value(&printed[..], kind);
+                std::array::from_fn(|row| {
+                    if on && row > 0 { Cell::new(players, &table.items()[row - 1]) } else { Cell::default() }
+                })
+            };
+            sheet.listed_as(Listing::Table, read)
+        };
+        Self { is_played: on, cells: Box::new(std::array::from_fn(table)) }
+    }
+
+    #[inline]
+    pub fn cell(&self, red: u8, trouble: u8) -> &Cell {
+        &self.cells[usize::from(red - 1)][usize::from(trouble).min(ROWS)]
+    }
+}
+
+impl Cell {
+    fn new(players: usize, phrases: &Value) -> Self {
+        let parse = |phrase: &str| Effect::parse(&phrase.split(' ').collect::<Vec<_>>());
+        let effects: Vec<Effect> = phrases.items().iter().filter_map(Value::text).filter_map(parse).collect();
+        let mut cell = Self { ends_round: effects.contains(&Effect::EndRound), ..Self::default() };
+        for effect in effects {
+            match effect {
+                Effect::Lose => cell.loses = true,
+                Effect::EndRound => {}
+                Effect::StonesNow(amount) => cell.stones_now.add(amount),
+                Effect::StonesNextRound(amount) => cell.stones_next_round.add(amount),
+                Effect::Cancel(faces) => cell.cancels |= faces,
+                Effect::Items(effect) => cell.items.push(effect),
+                Effect::Hinder(whom, span) => {
+                    for roller in 0..players {
+                        let next = if cell.ends_round { 0 } else { (roller + 1) % players };
+                        whom.seats(roller, next, players).for_each(|seat| cell.hinders[roller].add(seat, span));
+                    }
+                }
+            }
+        }
+        cell
+    }
+}
+
+impl Whom {
+    fn seats(self, roller: Seat, next: Seat, players: usize) -> std::ops::Range<Seat> {
+        match self {
+            Self::Roller => roller..roller + 1,
+            Self::Next => next..next + 1,
+            Self::All => 0..players,
+        }
+    }
+}
+
+impl Amount {
+    #[inline]
+    pub fn at(self, trouble: i32) -> i32 {
+        self.fixed + self.per_trouble * trouble
+    }
+
+    fn add(&mut self, more: Self) {
+        self.fixed += more.fixed;
+        self.per_trouble += more.per_trouble;
+    }
+
+    fn parse(word: &str) -> Option<Self> {
+        match word {
+            "trouble" => Some(Self { fixed: 0, per_trouble: 1 }),
+            _ => {
+                word.parse().ok().filter(|fixed| (0..=100).contains(fixed)).map(|fixed| Self { fixed, per_trouble: 0 })
+            }
+        }
+    }
+}
+
+impl Effect {
+    fn parse(words: &[&str]) -> Option<Self> {
+        let whose = |word: &str| match word {
+            "own" => Some(Whose::Own),
+            "party" => Some(Whose::Party),
+            _ => None,
+        };
+        Some(match *words {
+            ["lose"] => Self::Lose,
+            ["end", "round"] => Self::EndRound,
+            ["add", amount, "stone" | "stones", "now"] => Self::StonesNow(Amount::parse(amount)?),
+            ["add", amount, "stone" | "stones", "next", "round"] => Self::StonesNextRound(Amount::parse(amount)?),
+            ["cancel", "successes"] => Self::Cancel(ALL_FACES),
+            ["cancel", faces] => {
+                Self::Cancel(1 << faces.strip_suffix('s')?.parse::<u8>().ok().filter(|face| (1..=6).contains(face))?)
+            }
+            ["mark", owner, "lowest", "item"] => Self::Items(ItemEffect::MarkLowest(whose(owner)?)),
+            ["erase", owner, "cheapest", "item"] => Self::Items(ItemEffect::EraseCheapest(whose(owner)?)),
+            ["erase", owner, "best", "item"] => Self::Items(ItemEffect::EraseBest(whose(owner)?)),
+            ["erase", "items", "worth", amount] => Self::Items(ItemEffect::EraseWorth(Amount::parse(amount)?)),
+            ["hinder", whom, how, long] => {
+                let whom = match whom {
+                    "self" => Whom::Roller,
+                    "neighbour" | "neighbor" => Whom::Next,
+                    "all" => Whom::All,
+                    _ => return None,
+                };
+                let span = match [how, long] {
+                    ["next", "roll"] => Span::NextRoll,
+                    ["this", "round"] => Span::Round,
+                    ["this", "challenge"] => Span::Challenge,
+                    ["two", "challenges"] => Span::Grave,
+                    ["this", "adventure"] => Span::Lasting,
+                    _ => return None,
+                };
+                Self::Hinder(whom, span)
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `tabletune` command.
+
+fn main() -> std::process::ExitCode {
+    tabletune::command_line()
+}

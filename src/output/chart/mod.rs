@@ -1,0 +1,139 @@
+//! Charts in one house style. A chart is plain data; drawing lays it out on a [`Canvas`], which plotters paints.
+
+mod bars;
+mod canvas;
+mod font;
+mod frame;
+mod grid;
+mod paint;
+mod style;
+#[cfg(test)]
+pub mod tests;
+mod xy;
+
+pub use bars::{BarStyle, Bars};
+use canvas::{Area, Canvas, Text};
+pub use grid::Grid;
+pub use xy::{Columns, Lines};
+
+use super::number::Unit;
+use crate::stats::Estimate;
+
+pub struct Chart {
+    /// The stem of its files, and its anchor in a report.
+    pub name: String,
+    pub title: String,
+    pub subtitle: String,
+    pub notes: Vec<String>,
+    pub plot: Plot,
+}
+
+pub enum Plot {
+    Columns(Columns),
+    Lines(Lines),
+    Bars(Bars),
+    Grid(Grid),
+}
+
+#[derive(Clone)]
+pub struct Axis {
+    pub title: String,
+    pub unit: Unit,
+}
+
+#[derive(Clone)]
+pub struct Series {
+    pub name: String,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    /// In a bar chart, the position of the category.
+    pub x: f64,
+    pub y: f64,
+    pub range: Option<(f64, f64)>,
+}
+
+impl Axis {
+    pub fn new(title: impl Into<String>, unit: Unit) -> Self {
+        Self { title: title.into(), unit }
+    }
+}
+
+impl Series {
+    pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = Point>) -> Self {
+        Self { name: name.into(), points: points.into_iter().collect() }
+    }
+
+    /// One estimate for each category.
+    pub fn of(name: impl Into<String>, estimates: impl IntoIterator<Item = Estimate>) -> Self {
+        Self::new(
+            name,
+            estimates.into_iter().enumerate().filter_map(|(index, estimate)| Point::new(index as f64, &estimate)),
+        )
+    }
+}
+
+impl Point {
+    /// `None` if there is nothing finite to draw.
+    pub fn new(x: f64, estimate: &Estimate) -> Option<Self> {
+        let range = estimate.interval().filter(|(low, high)| low.is_finite() && high.is_finite());
+        estimate.estimate.filter(|y| x.is_finite() && y.is_finite()).map(|y| Self { x, y, range })
+    }
+
+    /// The lowest and highest values that it draws.
+    fn reach(&self) -> [f64; 2] {
+        self.range.map_or([self.y; 2], |(low, high)| [low.min(self.y), high.max(self.y)])
+    }
+}
+
+impl Chart {
+    pub fn note(self, note: &str) -> Self {
+        self.note_if(true, note)
+    }
+
+    pub fn note_if(mut self, applies: bool, note: &str) -> Self {
+        self.notes.extend(applies.then(|| note.to_owned()));
+        self
+    }
+
+    pub fn draw(&self) -> Canvas {
+        let mut canvas = Canvas::default();
+        let mut area = Area { left: style::MARGIN, right: style::WIDTH - style::MARGIN, top: style::MARGIN };
+        area.top = canvas.paragraph(area, &self.title, Text::TITLE) + 2.0;
+        area.top = canvas.paragraph(area, &self.subtitle, Text::NOTE) + 14.0;
+        area.top = frame::legend(&mut canvas, area, &self.plot.legend());
+        area.top = self.plot.draw(&mut canvas, area) + 10.0;
+        for note in &self.notes {
+            area.top = canvas.paragraph(area, note, Text::NOTE);
+        }
+        canvas.height = area.top + style::MARGIN - 6.0;
+        canvas
+    }
+}
+
+impl Plot {
+    /// Draws from the top of `area` down, and returns where it ends.
+    fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
+        match self {
+            Self::Columns(columns) => columns.draw(canvas, area),
+            Self::Lines(lines) => lines.draw(canvas, area),
+            Self::Bars(bars) => bars.draw(canvas, area),
+            Self::Grid(grid) => grid.draw(canvas, area),
+        }
+    }
+
+    fn legend(&self) -> Vec<(&str, style::Colour)> {
+        match self {
+            Self::Columns(Columns { series, .. })
+            | Self::Lines(Lines { series, .. })
+            | Self::Bars(Bars { series, .. })
+                if series.len() > 1 =>
+            {
+                series.iter().enumerate().map(|(index, series)| (series.name.as_str(), style::series(index))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The house style: sizes in pixels, and colours that stay apart under the common kinds of colour blindness.
+
+pub use plotters::style::RGBColor as Colour;
+
+pub const WIDTH: f64 = 760.0;
+pub const MARGIN: f64 = 20.0;
+
+pub const PAPER: Colour = Colour(255, 255, 255);
+pub const INK: Colour = Colour(34, 34, 34);
+pub const PENCIL: Colour = Colour(96, 96, 96);
+pub const RULE: Colour = Colour(226, 226, 226);
+pub const BLANK: Colour = Colour(245, 245, 245);
+
+/// The palette of Masataka Okabe and Kei Ito, with grey for its black.
+const SERIES: [Colour; 8] = [
+    Colour(0, 114, 178),
+    Colour(230, 159, 0),
+    Colour(0, 158, 115),
+    Colour(213, 94, 0),
+    Colour(86, 180, 233),
+    Colour(204, 121, 167),
+    Colour(110, 110, 110),
+    Colour(240, 228, 66),
+];
+
+pub fn series(index: usize) -> Colour {
+    SERIES[index % SERIES.len()]
+}
+
+/// From pale to dark blue, as `share` goes from 0 to 1.
+pub fn shade(share: f64) -> Colour {
+    let (pale, dark) = (Colour(226, 239, 249), Colour(6, 64, 120));
+    let blend = |from: u8, to: u8| (f64::from(from) + (f64::from(to) - f64::from(from)) * share.clamp(0.0, 1.0)) as u8;
+    Colour(blend(pale.0, dark.0), blend(pale.1, dark.1), blend(pale.2, dark.2))
+}
+
+/// The colour for text on a background.
+pub fn ink_on(Colour(red, green, blue): Colour) -> Colour {
+    let lightness = 0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue);
+    if lightness < 132.0 { PAPER } else { INK }
+}

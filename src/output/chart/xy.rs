@@ -1,0 +1,103 @@
+//! Plots with numbers along both axes: stacked histograms and curves.
+
+use super::canvas::{Area, Canvas, Text};
+use super::frame::{Frame, extent};
+use super::{Axis, Point, Series, style};
+
+/// Histograms stacked on each other.
+pub struct Columns {
+    pub x: Axis,
+    pub y: Axis,
+    pub width: f64,
+    pub series: Vec<Series>,
+    pub marker: Option<(f64, String)>,
+}
+
+pub struct Lines {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    /// Values that the vertical axis must cover, beside the data's.
+    pub span: (f64, f64),
+}
+
+/// Each series' points with the top of the series below, as `(x, bottom, top)`.
+fn stack(series: &[Series]) -> Vec<Vec<(f64, f64, f64)>> {
+    let mut heights = std::collections::HashMap::<u64, f64>::new();
+    let mut raise = |point: &Point| {
+        let height = heights.entry(point.x.to_bits()).or_default();
+        *height += point.y;
+        (point.x, *height - point.y, *height)
+    };
+    series.iter().map(|series| series.points.iter().map(&mut raise).collect()).collect()
+}
+
+impl Columns {
+    pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
+        let layers = stack(&self.series);
+        let (least, most) =
+            extent(layers.iter().flatten().map(|(x, ..)| *x).chain(self.marker.iter().map(|(x, _)| *x)));
+        let heights = extent(layers.iter().flatten().map(|(.., top)| *top).chain([0.0]));
+        let headroom = if self.marker.is_some() { 14.0 } else { 0.0 };
+        let frame = Frame::draw(
+            canvas,
+            area,
+            (&self.x, (least - self.width, most + self.width), 1.0),
+            (&self.y, heights),
+            headroom,
+        );
+        for (index, layer) in layers.iter().enumerate() {
+            for &(x, bottom, top) in layer {
+                canvas.rectangle(
+                    frame.at(x - 0.45 * self.width, bottom),
+                    frame.at(x + 0.45 * self.width, top),
+                    style::series(index),
+                );
+            }
+        }
+        if let Some((x, label)) = &self.marker {
+            let (x, (floor, top)) = (frame.x.at(*x), frame.y.pixels);
+            let label = Text::LABEL.fit(label, area.width() / 3.0);
+            let width = Text::LABEL.width(&label);
+            canvas.line([(x, floor), (x, top - 18.0)], style::INK, 1.5);
+            canvas.label(
+                (if x + 6.0 + width < area.right { x + 6.0 } else { x - 6.0 - width }, top - 11.0),
+                &label,
+                Text::LABEL,
+            );
+        }
+        frame.bottom
+    }
+}
+
+impl Lines {
+    pub fn new(x: Axis, y: Axis, series: Vec<Series>) -> Self {
+        Self { x, y, series, span: (0.0, 0.0) }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let (least, most) = extent(points().map(|point| point.x));
+        let least_step = if points().all(|point| point.x.fract() == 0.0) { 1.0 } else { 0.0 };
+        let heights = extent(points().flat_map(Point::reach).chain([self.span.0, self.span.1]));
+        let pad = (most - least) * 0.025;
+        let frame =
+            Frame::draw(canvas, area, (&self.x, (least - pad, most + pad), least_step), (&self.y, heights), 0.0);
+        for (index, series) in self.series.iter().enumerate() {
+            let (colour, points) = (style::series(index), &series.points);
+            let edge = |side: usize| points.iter().map(move |point| (point.x, point.reach()[side]));
+            match points[..] {
+                [only] => canvas.line(only.reach().map(|y| frame.at(only.x, y)), colour, 1.5),
+                _ if points.iter().any(|point| point.range.is_some()) => {
+                    canvas.polygon(edge(0).chain(edge(1).rev()).map(|(x, y)| frame.at(x, y)), colour, 0.2);
+                }
+                _ => {}
+            }
+            canvas.line(points.iter().map(|point| frame.at(point.x, point.y)), colour, 2.0);
+            if points.len() <= 45 {
+                points.iter().for_each(|point| canvas.dot(frame.at(point.x, point.y), colour, 3.4));
+            }
+        }
+        frame.bottom
+    }
+}

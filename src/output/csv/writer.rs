@@ -1,0 +1,125 @@
+//! Writes cells so that a spreadsheet reads numbers as numbers and text as text.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+
+use crate::stats::Estimate;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Dialect {
+    /// Commas and decimal points
+    #[default]
+    Plain,
+    /// The same with a byte order mark, by which Excel knows UTF-8
+    Excel,
+    /// A byte order mark, semicolons and decimal commas
+    ExcelEu,
+}
+
+pub struct Rows<'a> {
+    writer: csv::Writer<&'a mut dyn Write>,
+    dialect: Dialect,
+    scratch: String,
+}
+
+impl<'a> Rows<'a> {
+    /// At the start of a file.
+    pub fn start(sink: &'a mut dyn Write, dialect: Dialect) -> io::Result<Self> {
+        if dialect != Dialect::Plain {
+            sink.write_all("\u{feff}".as_bytes())?;
+        }
+        Ok(Self::resume(sink, dialect))
+    }
+
+    pub fn resume(sink: &'a mut dyn Write, dialect: Dialect) -> Self {
+        let delimiter = if dialect == Dialect::ExcelEu { b';' } else { b',' };
+        Self {
+            writer: csv::WriterBuilder::new().delimiter(delimiter).from_writer(sink),
+            dialect,
+            scratch: String::new(),
+        }
+    }
+
+    pub fn header(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
+        names.into_iter().try_for_each(|name| self.text(name.as_ref()).map(drop))?;
+        self.end()
+    }
+
+    /// Text that a spreadsheet would take for a formula gets a leading `'`.
+    pub fn text(&mut self, text: &str) -> io::Result<&mut Self> {
+        let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+        self.cell(format_args!("{}{text}", if is_formula && !is_number(text) { "'" } else { "" }), false)
+    }
+
+    /// A label or a setting, which may be a number.
+    pub fn value(&mut self, value: &str) -> io::Result<&mut Self> {
+        if is_number(value) { self.cell(value, true) } else { self.text(value) }
+    }
+
+    pub fn whole(&mut self, number: impl itoa::Integer) -> io::Result<&mut Self> {
+        self.writer.write_field(itoa::Buffer::new().format(number))?;
+        Ok(self)
+    }
+
+    /// With all its digits, or empty if it is not known.
+    pub fn decimal(&mut self, number: Option<f64>) -> io::Result<&mut Self> {
+        match number {
+            Some(number) => self.cell(format_args!("{:?}", number + 0.0), true),
+            None => self.cell("", false),
+        }
+    }
+
+    /// The figure and both ends of its interval.
+    pub fn estimate(&mut self, estimate: &Estimate) -> io::Result<&mut Self> {
+        self.decimal(estimate.estimate)?.decimal(estimate.ci_low)?.decimal(estimate.ci_high)
+    }
+
+    pub fn end(&mut self) -> io::Result<()> {
+        Ok(self.writer.write_record(None::<&[u8]>)?)
+    }
+
+    pub fn flush(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+
+    fn cell(&mut self, content: impl Display, is_number: bool) -> io::Result<&mut Self> {
+        self.scratch.clear();
+        write!(self.scratch, "{content}").map_err(io::Error::other)?;
+        if is_number && self.dialect == Dialect::ExcelEu {
+            self.scratch = self.scratch.replace('.', ",");
+        }
+        self.writer.write_field(&self.scratch)?;
+        Ok(self)
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(dialect: Dialect) -> io::Result<String> {
+        let mut bytes = Vec::new();
+        let mut rows = Rows::start(&mut bytes, dialect)?;
+        rows.text("=1+1")?
+            .text("a=0.5;b=2")?
+            .value("-0.25")?
+            .value("-x")?
+            .whole(-3)?
+            .decimal(Some(1.5))?
+            .decimal(None)?
+            .end()?;
+        rows.flush()?;
+        Ok(String::from_utf8(bytes).unwrap())
+    }
+
+    #[test]
+    fn formulas_stay_text_and_numbers_stay_numbers() {
+        assert_eq!(row(Dialect::Plain).unwrap(), "'=1+1,a=0.5;b=2,-0.25,'-x,-3,1.5,\n");
+        assert_eq!(row(Dialect::Excel).unwrap(), "\u{feff}'=1+1,a=0.5;b=2,-0.25,'-x,-3,1.5,\n");
+        assert_eq!(row(Dialect::ExcelEu).unwrap(), "\u{feff}'=1+1;\"a=0.5;b=2\";-0,25;'-x;-3;1,5;\n");
+    }
+}

@@ -1,0 +1,47 @@
+//! Turns saved results into files and text. Nothing here knows a game.
+
+pub mod chart;
+pub mod csv;
+mod document;
+mod folder;
+mod number;
+pub mod pages;
+pub mod template;
+pub mod terminal;
+
+use std::io::Write;
+
+pub use document::Document;
+pub use folder::Folder;
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::results::Results;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub plots: bool,
+    pub csv: csv::Dialect,
+}
+
+/// Adds everything that `results` hold to the folder.
+pub fn write(results: &Results, document: &Document, folder: &Folder, options: Options) -> Result<()> {
+    let tables = || csv::write_all(results, folder, options.csv);
+    let json = || folder.add("results.json", |file| write_json(results, file));
+    let plots = || {
+        let charts: Vec<_> = document.charts().filter(|_| options.plots).collect();
+        // A picture takes some megabytes while it is drawn, so only a few are drawn at once.
+        charts.par_iter().with_min_len(charts.len().div_ceil(4)).try_for_each(|chart| {
+            let canvas = chart.draw();
+            folder.add(&format!("plots/{}.svg", chart.name), |file| file.write_all(canvas.svg()?.as_bytes()))?;
+            folder.add(&format!("plots/{}.png", chart.name), |file| canvas.write_png(file))
+        })
+    };
+    let ((tables, json), plots) = rayon::join(|| rayon::join(tables, json), plots);
+    tables.and(json).and(plots)
+}
+
+pub fn write_json(results: &Results, mut sink: impl Write) -> std::io::Result<()> {
+    serde_json::to_writer(&mut sink, results)?;
+    writeln!(sink)
+}

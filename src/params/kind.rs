@@ -1,0 +1,266 @@
+//! What a parameter accepts, and the one place where what people type becomes a checked value.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::{Data, Entry, Value};
+use crate::dice::Notation;
+use crate::error::{Error, Result};
+use crate::text;
+
+const MAX_TEXT: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Switch,
+    Whole(RangeInclusive<i64>),
+    /// A chance, from 0 to 1.
+    Rate,
+    /// Any finite number.
+    Number,
+    Choice(&'static [&'static str]),
+    Dice,
+    Text,
+    Phrase(&'static Vocabulary),
+    List(Box<Kind>, RangeInclusive<usize>),
+    Record(Vec<Field>),
+    /// Keys of the scenario with new values, checked when they are applied.
+    Changes,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub required: bool,
+}
+
+/// A small language of short phrases, such as the effects in a table.
+#[derive(Debug)]
+pub struct Vocabulary {
+    /// What one phrase is called.
+    pub noun: &'static str,
+    /// An example of each form, with its meaning.
+    pub forms: &'static [(&'static str, &'static str)],
+    /// Whether these lower-case words are a phrase.
+    pub knows: fn(&[&str]) -> bool,
+}
+
+impl Field {
+    pub fn required(name: &'static str, kind: Kind) -> Self {
+        Self { name, kind, required: true }
+    }
+
+    pub fn optional(name: &'static str, kind: Kind) -> Self {
+        Self { name, kind, required: false }
+    }
+}
+
+impl Kind {
+    pub fn whole(range: &RangeInclusive<i32>) -> Self {
+        Self::Whole(i64::from(*range.start())..=i64::from(*range.end()))
+    }
+
+    pub fn list(self, length: RangeInclusive<usize>) -> Self {
+        Self::List(Box::new(self), length)
+    }
+
+    /// The vocabulary of any phrases inside.
+    pub fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        match self {
+            Self::Phrase(vocabulary) => Some(vocabulary),
+            Self::List(kind, _) => kind.vocabulary(),
+            Self::Record(fields) => fields.iter().find_map(|field| field.kind.vocabulary()),
+            _ => None,
+        }
+    }
+
+    /// `value` in its one canonical form, or why it does not fit `key`.
+    pub fn check(&self, key: &str, value: &Value) -> Result<Value> {
+        let misfit = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.to_string(), 60)));
+        let data = match (self, &value.data) {
+            (Self::Switch, Data::Switch(_)) | (Self::Changes, Data::Table(_)) => value.data.clone(),
+            (Self::Switch, Data::Text(word)) => match text::fold(word).as_str() {
+                "true" | "yes" | "on" => Data::Switch(true),
+                "false" | "no" | "off" => Data::Switch(false),
+                _ => return Err(misfit()),
+            },
+            (Self::Whole(range), _) => {
+                Data::Whole(whole(value)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)
+            }
+            (Self::Rate, _) => match number(value)?.ok_or_else(misfit)? {
+                rate if (0.0..=1.0).contains(&rate) => Data::Decimal(rate),
+                rate if (1.0..=100.0).contains(&rate) => return Err(misfit().help(percent_advice(rate))),
+                _ => return Err(misfit()),
+            },
+            (Self::Number, _) => Data::Decimal(number(value)?.ok_or_else(misfit)?),
+            (Self::Choice(names), Data::Text(word)) => match text::fold(word) {
+                name if names.contains(&name.as_str()) => Data::Text(name),
+                _ => return Err(Error::unknown(&format!("`{key}` value"), word, *names).at(&value.place)),
+            },
+            (Self::Dice, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
+                let limits =
+                    format!("use at most {} dice, and numbers up to {}", Notation::MAX_DICE, Notation::MAX_NUMBER);
+                match Notation::parse(&value.bare()).ok_or_else(|| misfit().help(limits))? {
+                    Notation { dice: 0, plus, .. } => Data::Whole(plus.into()),
+                    dice => Data::Text(dice.to_string()),
+                }
+            }
+            (Self::Text, Data::Text(text)) if text.chars().count() > MAX_TEXT => {
+                return Err(value.error(format!("`{key}` is longer than the limit of {MAX_TEXT} characters")));
+            }
+            (Self::Text, Data::Text(_) | Data::Whole(_) | Data::Decimal(_)) => Data::Text(value.bare()),
+            (Self::Phrase(vocabulary), Data::Text(phrase)) => {
+                Data::Text(vocabulary.check(phrase).map_err(|error| error.at(&value.place))?)
+            }
+            (Self::List(kind, length), Data::List(items)) if length.contains(&items.len()) => {
+                let item = |(index, item)| kind.check(&format!("{key}.{}", index + 1), item);
+                Data::List(items.iter().enumerate().map(item).collect::<Result<_>>()?)
+            }
+            (Self::List(..), Data::List(items)) => {
+                return Err(value.error(format!("`{key}` must be {self}, but this one has {}", items.len())));
+            }
+            (Self::List(..), Data::Table(_)) => return Err(misfit().help(format!("head each row with [[{key}]]"))),
+            (Self::List(..), _) => return Err(misfit().help("write a list in square brackets, even a list of one")),
+            (Self::Record(fields), Data::Table(_)) => Data::Table(record(fields, key, value)?),
+            _ => return Err(misfit()),
+        };
+        Ok(Value { data, place: value.place.clone() })
+    }
+}
+
+impl Vocabulary {
+    fn check(&self, phrase: &str) -> Result<String> {
+        let lower = phrase.to_lowercase().replace('_', " ");
+        let words: Vec<&str> = lower.split_whitespace().collect();
+        if (self.knows)(&words) {
+            return Ok(words.join(" "));
+        }
+        let examples: Vec<&str> = self.forms.iter().flat_map(|(example, _)| example.split(' ')).collect();
+        let respell = |(at, word): (usize, &&str)| {
+            let mut respelled = words.clone();
+            respelled[at] = text::nearest(word, &examples)?;
+            (self.knows)(&respelled).then(|| respelled.join(" "))
+        };
+        if let Some(respelled) = words.iter().enumerate().take(8).find_map(respell) {
+            return Err(
+                Error::new(format!("unknown {} `{phrase}`", self.noun)).help(format!("did you mean `{respelled}`?"))
+            );
+        }
+        Err(Error::unknown(self.noun, phrase, self.forms.iter().map(|(example, _)| example)))
+    }
+}
+
+/// The advice for a percentage typed without its sign.
+pub fn percent_advice(number: f64) -> String {
+    format!("if you mean {number} percent, write \"{number}%\" or {}", hundredth(&number.to_string()).unwrap_or(0.0))
+}
+
+/// Divides in decimal, so that `7%` is the same number as `0.07`.
+fn hundredth(digits: &str) -> Option<f64> {
+    format!("{}e-2", digits.trim()).parse().ok()
+}
+
+/// A finite number, perhaps in quotes or as a percentage.
+fn number(value: &Value) -> Result<Option<f64>> {
+    let Some(text) = value.text().map(str::trim) else { return Ok(value.number().filter(|n| n.is_finite())) };
+    if text.contains(',') && text.chars().all(|c| c.is_ascii_digit() || ",.-% ".contains(c)) {
+        return Err(value
+            .error(format!("the comma in `{}` could mean decimals or thousands", text::shorten(text, 60)))
+            .help("write decimals with a point, as in 0.5, and thousands with nothing or `_`, as in 10_000"));
+    }
+    let parsed = text.strip_suffix('%').map_or_else(|| text.replace('_', "").parse().ok(), hundredth);
+    Ok(parsed.filter(|number: &f64| number.is_finite()))
+}
+
+/// A whole number, also as `"4"`, `4.0`, `1e6`, `50k` or `2M`.
+fn whole(value: &Value) -> Result<Option<i64>> {
+    const EXACT: f64 = (1u64 << 53) as f64;
+    let text = value.text().map_or("", str::trim);
+    if let Some(number) = value.whole().or_else(|| text.parse().ok()) {
+        return Ok(Some(number));
+    }
+    let scaled = [(['k', 'K'], 3), (['m', 'M'], 6), (['g', 'G'], 9)]
+        .into_iter()
+        .find_map(|(suffix, zeros)| format!("{}e{zeros}", text.strip_suffix(suffix)?).parse().ok());
+    let number = if text.ends_with('%') { None } else { scaled.or(number(value)?) };
+    Ok(number.filter(|number: &f64| number.fract() == 0.0 && number.abs() <= EXACT).map(|number| number as i64))
+}
+
+fn record(fields: &[Field], key: &str, record: &Value) -> Result<Vec<Entry>> {
+    let mut checked: Vec<Entry> = Vec::new();
+    for entry in record.entries() {
+        let name = text::fold(&entry.key);
+        let Some(field) = fields.iter().find(|field| field.name == name) else {
+            let names = fields.iter().map(|field| field.name);
+            return Err(Error::unknown("key", &entry.key, names).about(format!("in `{key}`")).at(&entry.place));
+        };
+        if checked.iter().any(|earlier| earlier.key == name) {
+            return Err(Error::new(format!("`{key}.{name}` is set twice")).at(&entry.place).help("remove one of them"));
+        }
+        let value = field.kind.check(&format!("{key}.{name}"), &entry.value)?;
+        checked.push(Entry { key: name, place: entry.place.clone(), value });
+    }
+    match fields.iter().find(|field| field.required && checked.iter().all(|entry| entry.key != field.name)) {
+        Some(missing) => Err(record.error(format!("`{key}` needs a value for `{}`", missing.name))),
+        None => Ok(checked),
+    }
+}
+
+/// Completes "… must be".
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Switch => f.write_str("true or false"),
+            Self::Whole(range) => write!(f, "a whole number from {} to {}", range.start(), range.end()),
+            Self::Rate => f.write_str("a chance from 0 to 1"),
+            Self::Number => f.write_str("a number"),
+            Self::Choice(names) => f.write_str(&text::or_list(names)),
+            Self::Dice => f.write_str("dice such as 2d6+1, or a whole number"),
+            Self::Text => f.write_str("text"),
+            Self::Phrase(vocabulary) => write!(f, "an {} in words", vocabulary.noun),
+            Self::List(kind, length) => match (length.start(), length.end()) {
+                (least, most) if least == most => write!(f, "a list of {most}, each {kind}"),
+                (0, most) => write!(f, "a list of up to {most}, each {kind}"),
+                (least, most) => write!(f, "a list of {least} to {most}, each {kind}"),
+            },
+            Self::Record(fields) => {
+                write!(f, "a row with {}", text::and_list(&fields.iter().map(|field| field.name).collect::<Vec<_>>()))
+            }
+            Self::Changes => f.write_str("a table of keys and values"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(kind: &Kind, value: impl Into<Value>) -> std::result::Result<String, String> {
+        kind.check("key", &value.into()).map(|value| value.to_string()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn whole_numbers_come_in_many_spellings() {
+        let kind = Kind::Whole(0..=10_000_000);
+        for (typed, meant) in [(" 4 ", "4"), ("4.0", "4"), ("1e6", "1000000"), ("50k", "50000"), ("1.1M", "1100000")] {
+            assert_eq!(check(&kind, typed).unwrap(), meant);
+        }
+        for typed in ["4.5", "-1", "nan", "inf", "400%", "four", ""] {
+            assert!(check(&kind, typed).unwrap_err().contains("must be a whole number from 0"), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_percentage_is_exactly_its_fraction() {
+        assert_eq!(check(&Kind::Rate, "7%"), check(&Kind::Rate, 0.07));
+        assert_eq!(check(&Kind::Rate, "55 %").unwrap(), "0.55");
+    }
+
+    #[test]
+    fn ambiguous_numbers_are_refused_with_the_fix() {
+        assert!(check(&Kind::Rate, 55).unwrap_err().contains("write \"55%\" or 0.55"));
+        assert!(check(&Kind::Rate, "0,5").unwrap_err().contains("decimals with a point"));
+        assert!(check(&Kind::Rate, f64::NAN).is_err());
+    }
+}

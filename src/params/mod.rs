@@ -1,0 +1,90 @@
+//! Parameters. A game declares each one once, on a [`Sheet`], in the same expression that reads its value.
+//! Validation, `explain`, `init` and everything else that lists parameters work from those declarations.
+
+mod kind;
+mod sheet;
+mod value;
+
+use serde::{Deserialize, Serialize};
+
+pub use kind::{Field, Kind, Vocabulary};
+pub use sheet::{Settings, Sheet};
+pub use value::{Data, Entry, Value};
+
+/// Where a parameter's default comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Origin {
+    /// The book states it.
+    Printed,
+    /// The book can be read in two ways.
+    Ruling,
+    /// The book is silent, and the simulator needs something.
+    Assumed,
+}
+
+/// A declared parameter.
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub key: String,
+    pub meaning: String,
+    pub origin: Origin,
+    pub kind: Kind,
+    pub default: Value,
+    /// Whether it has any bearing on the scenario that it was declared for.
+    pub used: bool,
+    pub listing: Listing,
+}
+
+impl Param {
+    /// The key without its last part.
+    pub fn heading(&self) -> &str {
+        self.key.rsplit_once('.').map_or("", |(heading, _)| heading)
+    }
+
+    pub fn is_seat(&self) -> bool {
+        matches!(self.listing, Listing::Seat(_))
+    }
+}
+
+/// How a parameter is shown among the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Listing {
+    Plain,
+    /// Not in the book, and off by default.
+    HouseRule,
+    /// Part of a table, which is shown only when asked for.
+    Table,
+    /// Replaces another parameter for one player. The first seat's is shown for them all.
+    Seat(usize),
+}
+
+/// An enum whose variants a scenario names in snake case. Declare one with [`words!`].
+pub trait Word: Copy + strum::VariantArray + strum::VariantNames + Into<&'static str> {
+    fn named(name: &str) -> Option<Self> {
+        let index = <Self as strum::VariantNames>::VARIANTS.iter().position(|known| *known == name)?;
+        Some(Self::all()[index])
+    }
+
+    fn all() -> &'static [Self] {
+        <Self as strum::VariantArray>::VARIANTS
+    }
+
+    fn names() -> &'static [&'static str] {
+        <Self as strum::VariantNames>::VARIANTS
+    }
+}
+
+macro_rules! words {
+    ($($(#[$doc:meta])* $visibility:vis enum $name:ident { $($body:tt)* })+) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+        #[strum(serialize_all = "snake_case")]
+        $visibility enum $name { $($body)* }
+
+        impl $crate::params::Word for $name {}
+    )+};
+}
+pub(crate) use words;

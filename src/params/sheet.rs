@@ -1,0 +1,118 @@
+//! The sheet on which a game declares its parameters and reads their values.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
+
+use super::{Data, Kind, Listing, Origin, Param, Value, Word};
+use crate::dice::Notation;
+use crate::error::{Error, Result};
+
+/// The checked values that a scenario sets, by key.
+pub type Settings = IndexMap<String, Value>;
+
+pub struct Sheet<'a> {
+    settings: &'a Settings,
+    /// `None` when only the values are wanted.
+    declared: Option<Vec<Param>>,
+    used: bool,
+    listing: Listing,
+    refusal: Option<Error>,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn reading(settings: &'a Settings) -> Self {
+        Self { settings, declared: None, used: true, listing: Listing::Plain, refusal: None }
+    }
+
+    /// What `read` declares.
+    pub fn declarations(settings: &'a Settings, read: impl FnOnce(&mut Self)) -> Vec<Param> {
+        let mut sheet = Self { declared: Some(Vec::new()), ..Self::reading(settings) };
+        read(&mut sheet);
+        sheet.declared.unwrap_or_default()
+    }
+
+    pub fn printed<'s>(&'s mut self, key: &'s str, meaning: &'s str) -> Declaration<'s, 'a> {
+        self.declare(Origin::Printed, key, meaning)
+    }
+
+    pub fn ruling<'s>(&'s mut self, key: &'s str, meaning: &'s str) -> Declaration<'s, 'a> {
+        self.declare(Origin::Ruling, key, meaning)
+    }
+
+    pub fn assumed<'s>(&'s mut self, key: &'s str, meaning: &'s str) -> Declaration<'s, 'a> {
+        self.declare(Origin::Assumed, key, meaning)
+    }
+
+    pub fn declare<'s>(&'s mut self, origin: Origin, key: &'s str, meaning: &'s str) -> Declaration<'s, 'a> {
+        Declaration { sheet: self, origin, key, meaning }
+    }
+
+    /// Reads parameters that have a bearing only when `used`.
+    pub fn used_if<T>(&mut self, used: bool, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.used;
+        self.used &= used;
+        let values = read(self);
+        self.used = outer;
+        values
+    }
+
+    pub fn listed_as<T>(&mut self, listing: Listing, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.listing, listing);
+        let values = read(self);
+        self.listing = outer;
+        values
+    }
+
+    /// Notes that the values break a rule between them. Reading goes on, so that every parameter is declared.
+    pub fn refuse(&mut self, error: Error) {
+        self.refusal.get_or_insert(error);
+    }
+
+    /// The first refusal, if any. A game asks before it builds on what it has read.
+    pub fn verdict(&mut self) -> Result<()> {
+        self.refusal.take().map_or(Ok(()), Err)
+    }
+}
+
+/// A parameter with a key, an origin and a meaning. Giving it a type and a default yields its value.
+pub struct Declaration<'s, 'a> {
+    sheet: &'s mut Sheet<'a>,
+    origin: Origin,
+    key: &'s str,
+    meaning: &'s str,
+}
+
+impl<'a> Declaration<'_, 'a> {
+    pub fn value(self, default: impl Into<Value>, kind: Kind) -> Cow<'a, Value> {
+        let Self { sheet, origin, key, meaning } = self;
+        let default = default.into();
+        if let Some(declared) = &mut sheet.declared {
+            let (key, meaning, default) = (key.to_owned(), meaning.to_owned(), default.clone());
+            declared.push(Param { key, meaning, origin, kind, default, used: sheet.used, listing: sheet.listing });
+        }
+        sheet.settings.get(key).map_or(Cow::Owned(default), Cow::Borrowed)
+    }
+
+    pub fn whole(self, default: i32, range: RangeInclusive<i32>) -> i32 {
+        self.value(default, Kind::whole(&range)).whole().map_or(default, |number| number as i32)
+    }
+
+    pub fn wholes(self, default: &[i32], range: RangeInclusive<i32>, length: RangeInclusive<usize>) -> Vec<i32> {
+        let list = self.value(default, Kind::whole(&range).list(length));
+        list.items().iter().filter_map(Value::whole).map(|number| number as i32).collect()
+    }
+
+    pub fn switch(self, default: bool) -> bool {
+        self.value(default, Kind::Switch).data == Data::Switch(true)
+    }
+
+    pub fn choice<W: Word>(self, default: W) -> W {
+        self.value(default.into(), Kind::Choice(W::names())).word().unwrap_or(default)
+    }
+
+    pub fn dice(self, default: impl Into<Value>) -> Notation {
+        Notation::parse(&self.value(default, Kind::Dice).bare()).expect("dice are checked when they are set")
+    }
+}

@@ -1,0 +1,156 @@
+//! Sets a scenario's keys: from a file's tables, from a flag, or deep inside a list.
+
+use std::collections::HashSet;
+
+use super::Scenario;
+use super::syntax::{self, MAX_DEPTH};
+use crate::error::{Error, Place, Result};
+use crate::params::{Data, Entry, Kind, Param, Value};
+use crate::text;
+
+impl Scenario {
+    /// Applies `KEY=VALUE` as typed after `flag`.
+    pub fn set_flag(&mut self, flag: &str, argument: &str) -> Result<()> {
+        let (key, value) = syntax::split_flag(flag, argument)?;
+        self.set_typed(key.text(), Some(&key), &value)
+    }
+
+    /// Sets `key` to a value as it would be typed in a flag.
+    pub fn set_typed(&mut self, key: &str, key_place: Option<&Place>, value: &Place) -> Result<()> {
+        self.apply([&Entry { key: key.to_owned(), place: key_place.cloned(), value: syntax::parse_value(value)? }])
+    }
+
+    /// Applies one layer of settings. Tables merge, and everything else replaces.
+    pub fn apply<'a>(&mut self, entries: impl IntoIterator<Item = &'a Entry>) -> Result<()> {
+        let mut seen = HashSet::new();
+        for Entry { key, place, value } in self.flatten("", entries)? {
+            self.set(&key, place.as_ref(), &value)?;
+            if rival(&key).is_some_and(|rival| seen.contains(rival)) {
+                return Err(Error::new("`run.trials` and `run.precision` are both set")
+                    .at(&place)
+                    .help("keep one of them"));
+            }
+            if !seen.insert(key.clone()) {
+                return Err(Error::new(format!("`{key}` is set twice")).at(&place).help("remove one of them"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Nested tables as dotted keys.
+    pub(super) fn flatten<'a>(&self, prefix: &str, entries: impl IntoIterator<Item = &'a Entry>) -> Result<Vec<Entry>> {
+        let mut flat = Vec::new();
+        for entry in entries {
+            let key = format!("{prefix}{}", text::fold_key(&entry.key));
+            if key.split('.').count() > MAX_DEPTH {
+                return Err(Error::new(format!("this key nests deeper than the limit of {MAX_DEPTH}")).at(&entry.place));
+            }
+            let inner = entry.value.entries();
+            let is_numbered =
+                !inner.is_empty() && inner.iter().all(|e| e.key.starts_with(|c: char| c.is_ascii_digit()));
+            let is_heading = matches!(entry.value.data, Data::Table(_))
+                && match self.declared(&key) {
+                    Some(_) => is_numbered,
+                    None => !inner.is_empty() || !self.keys_under(&key).is_empty(),
+                };
+            if is_heading {
+                flat.extend(self.flatten(&format!("{key}."), inner)?);
+            } else {
+                flat.push(Entry { key, ..entry.clone() });
+            }
+        }
+        Ok(flat)
+    }
+
+    /// Sets one key, already in its folded spelling.
+    pub fn set(&mut self, key: &str, key_place: Option<&Place>, value: &Value) -> Result<()> {
+        if key == "mode" {
+            self.mode = self.game.mode(&value.bare()).map_err(|error| error.at(&value.place))?;
+            return Ok(());
+        }
+        let (param, path) = self.declared(key).ok_or_else(|| self.unknown_key(key).at(key_place))?;
+        let checked = if path.is_empty() {
+            param.kind.check(key, value)?
+        } else {
+            let mut whole = self.current(&param.key);
+            *reach(&mut whole, &param.kind, &param.key, &path).map_err(|error| error.at(key_place))? = value.clone();
+            whole.place.clone_from(&value.place);
+            param.kind.check(&param.key, &whole).map_err(|error| error.at(&value.place))?
+        };
+        self.settings.insert(param.key.clone(), checked);
+        rival(key).map(|rival| self.settings.shift_remove(rival));
+        Ok(())
+    }
+
+    /// The parameter that `key` names or reaches into, and the rest of the way.
+    pub(super) fn declared<'k>(&self, key: &'k str) -> Option<(&Param, Vec<&'k str>)> {
+        self.catalog.iter().find_map(|param| match key.strip_prefix(&param.key)? {
+            "" => Some((param, Vec::new())),
+            rest => Some((param, rest.strip_prefix('.')?.split('.').collect())),
+        })
+    }
+
+    /// A declared key's value. Its default is looked up afresh, as it may follow another setting.
+    pub(super) fn current(&self, key: &str) -> Value {
+        let default = || self.params().into_iter().find(|param| param.key == key).map(|param| param.default);
+        self.settings.get(key).cloned().or_else(default).unwrap_or(Data::Unset.into())
+    }
+
+    fn keys_under(&self, heading: &str) -> Vec<&str> {
+        let is_under = |key: &&str| key.strip_prefix(heading).is_some_and(|rest| rest.starts_with('.'));
+        self.catalog.iter().map(|param| param.key.as_str()).filter(is_under).collect()
+    }
+
+    pub(super) fn unknown_key(&self, key: &str) -> Error {
+        let leaf = key.rsplit('.').next().unwrap_or(key);
+        if let Some(example) = self.keys_under(key).first() {
+            return Error::new(format!("`{key}` is a heading, and takes no value"))
+                .help(format!("set a key under it, such as `{example}`"));
+        }
+        if ["format", "extends", "game", "mode"].contains(&leaf) {
+            return Error::new(format!("`{key}` cannot be set here"))
+                .help(format!("`{leaf}` belongs at the top of a scenario file, above the first [heading]"));
+        }
+        let keys = self.catalog.iter().map(|param| param.key.as_str()).chain(["format", "extends", "game", "mode"]);
+        Error::unknown("key", key, keys).help(format!("`tabletune explain {}` lists the keys", self.game.name))
+    }
+}
+
+/// The key that cannot stand beside this one: the later of the two wins.
+fn rival(key: &str) -> Option<&'static str> {
+    match key {
+        "run.trials" => Some("run.precision"),
+        "run.precision" => Some("run.trials"),
+        _ => None,
+    }
+}
+
+/// The part of `value` that `path` leads to. One past the end of a list adds an entry.
+fn reach<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Result<&'v mut Value> {
+    let Some((step, rest)) = path.split_first() else { return Ok(value) };
+    if value.data == Data::Unset {
+        value.data = if matches!(kind, Kind::List(..)) { Data::List(Vec::new()) } else { Data::Table(Vec::new()) };
+    }
+    let inner_key = format!("{key}.{step}");
+    match (kind, &mut value.data) {
+        (Kind::List(kind, _), Data::List(items)) => {
+            let Some(number) = step.parse().ok().filter(|number| (1..=items.len() + 1).contains(number)) else {
+                return Err(Error::new(format!("there is no `{inner_key}`: the list has {}", items.len()))
+                    .help("count from 1; the number after the last adds to the list"));
+            };
+            items.resize(items.len().max(number), Data::Unset.into());
+            reach(&mut items[number - 1], kind, &inner_key, rest)
+        }
+        (Kind::Record(fields), Data::Table(entries)) => {
+            let field = fields.iter().find(|field| field.name == *step);
+            let field = field.ok_or_else(|| Error::unknown("key", step, fields.iter().map(|field| field.name)))?;
+            let index = entries.iter().position(|entry| entry.key == *step).unwrap_or(entries.len());
+            entries.resize(
+                entries.len().max(index + 1),
+                Entry { key: (*step).to_owned(), place: None, value: Data::Unset.into() },
+            );
+            reach(&mut entries[index].value, &field.kind, &inner_key, rest)
+        }
+        _ => Err(Error::new(format!("there is no `{inner_key}`: `{key}` is {kind}"))),
+    }
+}

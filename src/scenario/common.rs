@@ -1,0 +1,61 @@
+//! The keys that a scenario of any game may set.
+
+use std::path::Path;
+
+use super::Scenario;
+use crate::params::{Data, Field, Kind, Sheet, Value};
+
+/// The newest scenario format.
+pub const FORMAT: i64 = 1;
+pub const MAX_TRIALS: u64 = 1_000_000_000_000;
+const MAX_ROWS: usize = 1000;
+
+pub fn declare(sheet: &mut Sheet<'_>) {
+    let variant = vec![Field::optional("name", Kind::Text), Field::required("set", Kind::Changes)];
+    let expectation = vec![
+        Field::required("metric", Kind::Text),
+        Field::optional("min", Kind::Number),
+        Field::optional("max", Kind::Number),
+    ];
+    let keys = [
+        ("name", "A title for reports", Kind::Text),
+        ("notes", "A few words on what the scenario is for, shown in reports", Kind::Text),
+        ("run.trials", "How many trials to play", Kind::Whole(1..=MAX_TRIALS as i64)),
+        ("run.precision", "Play until the first metric is known to within this, instead", Kind::Number),
+        ("run.seed", "The same seed gives the same dice; 1 unless set", Kind::Whole(0..=i64::MAX)),
+        ("variant", "Named changes, for `compare` and `report`", Kind::Record(variant).list(0..=MAX_ROWS)),
+        ("expect", "Bounds on metrics, for `check` and `report`", Kind::Record(expectation).list(0..=MAX_ROWS)),
+    ];
+    for (key, meaning, kind) in keys {
+        sheet.assumed(key, meaning).value(Data::Unset, kind);
+    }
+}
+
+impl Scenario {
+    pub fn title(&self) -> String {
+        self.text("name").unwrap_or(&self.source).to_owned()
+    }
+
+    /// The source without folders or extension; a built-in keeps its game.
+    pub fn short_name(&self) -> String {
+        let path = Path::new(&self.source);
+        let stem = path.file_stem().filter(|_| path.extension().is_some() || path.is_file());
+        stem.map_or_else(|| self.source.clone(), |stem| stem.to_string_lossy().into_owned())
+    }
+
+    pub fn notes(&self) -> Option<&str> {
+        self.text("notes")
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.settings.get("run.seed").and_then(Value::whole).map_or(1, |seed| seed as u64)
+    }
+
+    pub fn trials(&self) -> Option<u64> {
+        self.settings.get("run.trials").and_then(Value::whole).map(|trials| trials as u64)
+    }
+
+    fn text(&self, key: &str) -> Option<&str> {
+        self.settings.get(key).and_then(Value::text).filter(|text| !text.trim().is_empty())
+    }
+}

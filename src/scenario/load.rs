@@ -1,0 +1,159 @@
+//! Finds a scenario, follows what it extends, and lays the files over each other.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{FORMAT, Scenario, encoding, syntax};
+use crate::error::{Error, Result};
+use crate::games::{self, GAMES};
+use crate::params::{Entry, Kind, Value};
+use crate::text;
+
+const MAX_BYTES: u64 = 1 << 20;
+const MAX_EXTENDS: usize = 16;
+/// The keys that say what a file is, and so are read before the others.
+const HEADER: [&str; 4] = ["format", "extends", "game", "mode"];
+
+/// The name and text of each built-in scenario.
+fn built_ins() -> impl Iterator<Item = (&'static str, &'static str)> {
+    GAMES.iter().flat_map(|game| game.built_ins).copied()
+}
+
+/// One parsed file.
+struct Layer {
+    table: Value,
+    /// Where the paths in it start from.
+    folder: PathBuf,
+    /// The real path of a file, by which a circle is noticed.
+    identity: Option<PathBuf>,
+}
+
+impl Scenario {
+    /// Reads a file, or the built-in of that name.
+    pub fn load(source: impl AsRef<Path>) -> Result<Self> {
+        let source = source.as_ref();
+        Self::stack(&source.to_string_lossy(), Layer::find(Path::new(""), source)?)
+    }
+
+    /// Reads a built-in, whatever files there are.
+    pub fn built_in(name: &str) -> Result<Self> {
+        let found = built_ins().find(|(known, _)| *known == name);
+        let (name, text) = found.ok_or_else(|| Error::unknown("built-in", name, built_ins().map(|(name, _)| name)))?;
+        Self::from_text(name, text)
+    }
+
+    /// Reads the text of a scenario file. Paths in it start from the working directory.
+    pub fn from_text(name: &str, text: &str) -> Result<Self> {
+        Self::stack(name, Layer::parse(name, text.as_bytes())?)
+    }
+
+    fn stack(source: &str, top: Layer) -> Result<Self> {
+        let layers = top.with_parents()?;
+        let mut game = None;
+        for name in layers.iter().filter_map(|layer| layer.header("game")) {
+            let named = games::find(&name.bare()).map_err(|error| error.at(&name.place))?;
+            if let Some(extended) = game.replace(named).filter(|extended| extended.name != named.name) {
+                return Err(name.error(format!("a {} scenario cannot extend a {} one", named.name, extended.name)));
+            }
+        }
+        let Some(game) = game else {
+            let names: Vec<_> = GAMES.iter().map(|game| format!("`game = \"{}\"`", game.name)).collect();
+            return Err(Error::new(format!("{source} does not say which game it is for"))
+                .help(format!("above the first [heading], write {}, or an `extends` line", text::or_list(&names))));
+        };
+
+        let mut scenario = Self { source: source.to_owned(), ..Self::new(game, &game.modes[0]) };
+        for layer in &layers {
+            // A parent's title and notes describe the parent.
+            scenario.settings.retain(|key, _| key != "name" && key != "notes");
+            if let Some(mode) = layer.header("mode") {
+                scenario.set("mode", None, mode)?;
+            }
+            scenario.apply(layer.table.entries().iter().filter(|entry| !HEADER.iter().any(|key| is(entry, key))))?;
+        }
+        Ok(scenario)
+    }
+}
+
+fn is(entry: &Entry, key: &str) -> bool {
+    text::fold(&entry.key) == key
+}
+
+impl Layer {
+    fn find(folder: &Path, source: &Path) -> Result<Self> {
+        let (path, typed) = (folder.join(source), source.to_string_lossy());
+        if !path.exists() || path.is_dir() {
+            let wanted = text::fold(&typed);
+            if let Some((name, text)) = built_ins().find(|(name, _)| text::fold(name) == wanted) {
+                return Self::parse(name, text.as_bytes());
+            }
+            return Err(Self::missing(&path, &typed));
+        }
+        let mut bytes = Vec::new();
+        let read = File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+        read.map_err(|cause| Error::file("read", &path, &cause))?;
+        let folder = path.parent().unwrap_or(folder).to_owned();
+        Ok(Self { folder, identity: path.canonicalize().ok(), ..Self::parse(&path.to_string_lossy(), &bytes)? })
+    }
+
+    fn missing(path: &Path, typed: &str) -> Error {
+        let what = if path.is_dir() { "a folder, not a scenario" } else { "neither a file nor a built-in scenario" };
+        let error = Error::new(format!("`{}` is {what}", path.display()));
+        let mut names: Vec<String> = built_ins().map(|(name, _)| name.to_owned()).collect();
+        let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let files = beside.read_dir().into_iter().flatten().flatten().take(1000).map(|file| file.file_name());
+        let files = files.map(|file| Path::new(typed).with_file_name(file).to_string_lossy().into_owned());
+        names.extend(files.filter(|file| file.contains(".toml")));
+        let completion = names.iter().find(|name| name.starts_with(typed)).map(String::as_str);
+        match completion.or_else(|| text::nearest(typed, &names)) {
+            Some(name) => error.help(format!("did you mean `{name}`? `tabletune list` shows the built-ins")),
+            None => error.help("`tabletune list` shows the built-ins"),
+        }
+    }
+
+    fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(Error::new(format!("{name} is larger than the limit of 1 MiB for a scenario file")));
+        }
+        Self::new(syntax::parse_file(name, &encoding::decode(name, bytes)?)?)
+    }
+
+    fn new(table: Value) -> Result<Self> {
+        for key in HEADER {
+            if let Some(again) = table.entries().iter().filter(|entry| is(entry, key)).nth(1) {
+                return Err(Error::new(format!("`{key}` is set twice")).at(&again.place).help("remove one of them"));
+            }
+        }
+        let layer = Self { table, folder: PathBuf::new(), identity: None };
+        if let Some(format) = layer.header("format")
+            && Kind::Whole(1..=i64::MAX).check("format", format)?.whole() > Some(FORMAT)
+        {
+            return Err(format
+                .error(format!("this scenario is in format {}, and this tabletune reads up to {FORMAT}", format.bare()))
+                .help("install a newer tabletune"));
+        }
+        Ok(layer)
+    }
+
+    fn header(&self, key: &str) -> Option<&Value> {
+        self.table.entries().iter().find(|entry| is(entry, key)).map(|entry| &entry.value)
+    }
+
+    /// This file and all that it extends, the most distant first.
+    fn with_parents(self) -> Result<Vec<Self>> {
+        let mut layers = vec![self];
+        while let Some(extends) = layers[0].header("extends") {
+            if layers.len() > MAX_EXTENDS {
+                return Err(extends.error(format!("`extends` goes deeper than the limit of {MAX_EXTENDS} files")));
+            }
+            let path = Kind::Text.check("extends", extends)?.bare().trim().replace('\\', "/");
+            let parent = Self::find(&layers[0].folder, Path::new(&path)).map_err(|error| error.at(&extends.place))?;
+            if parent.identity.is_some() && layers.iter().any(|layer| layer.identity == parent.identity) {
+                return Err(extends.error(format!("`extends` goes round in a cycle: {path} leads back to this file")));
+            }
+            layers.insert(0, parent);
+        }
+        Ok(layers)
+    }
+}

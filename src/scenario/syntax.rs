@@ -1,0 +1,200 @@
+//! Reads TOML, and the looser values of flags, into [`Value`]s that know where they were written.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
+
+use crate::dice::Notation;
+use crate::error::{Error, Place, Result};
+use crate::params::{Data, Entry, Value};
+
+pub const MAX_DEPTH: usize = 32;
+
+/// A whole scenario file, as a table.
+pub fn parse_file(name: &str, text: &str) -> Result<Value> {
+    let file = Place::new(name, quote_bare_words(text));
+    check_depth(&file)?;
+    let table = DeTable::parse(file.text()).map_err(|error| explain(&file, &error))?;
+    convert(&file, &Spanned::new(table.span(), DeValue::Table(table.into_inner())))
+}
+
+/// The key and the value of a flag such as `--set KEY=VALUE`.
+pub fn split_flag(flag: &str, argument: &str) -> Result<(Place, Place)> {
+    let whole = Place::new(flag, argument);
+    let Some(equals) = argument.find('=') else {
+        return Err(Error::new(format!("{flag} takes a name, `=` and a value"))
+            .at(&whole)
+            .help("leave no space around `=`"));
+    };
+    Ok((trim(&whole.part(0..equals)), trim(&whole.part(equals + 1..argument.len()))))
+}
+
+/// A TOML value, in which words need no quotes.
+pub fn parse_value(place: &Place) -> Result<Value> {
+    check_depth(place)?;
+    let text = place.text();
+    let data = match DeValue::parse(text) {
+        Ok(value) => return convert(place, &value),
+        Err(_) if text.starts_with('[') && text.ends_with(']') && text.matches('[').count() <= MAX_DEPTH => {
+            let items = split_list(&place.part(1..text.len() - 1));
+            Data::List(items.iter().filter(|item| !item.text().is_empty()).map(parse_value).collect::<Result<_>>()?)
+        }
+        Err(error) if text.starts_with(['[', '{', '"']) => return Err(explain(place, &error)),
+        Err(_) => Data::Text(text.to_owned()),
+    };
+    Ok(Value { data, place: Some(place.clone()) })
+}
+
+/// Splits at the commas that are outside brackets and quotes.
+pub fn split_list(list: &Place) -> Vec<Place> {
+    let (mut items, mut start, mut depth, mut quoted) = (Vec::new(), 0, 0, false);
+    for (at, letter) in list.text().char_indices() {
+        match letter {
+            '"' => quoted = !quoted,
+            '[' | '(' | '{' if !quoted => depth += 1,
+            ']' | ')' | '}' if !quoted => depth -= 1,
+            ',' if depth == 0 && !quoted => items.push(trim(&list.part(std::mem::replace(&mut start, at + 1)..at))),
+            _ => {}
+        }
+    }
+    items.push(trim(&list.part(start..list.text().len())));
+    items
+}
+
+fn trim(place: &Place) -> Place {
+    let text = place.text();
+    place.part(text.len() - text.trim_start().len()..text.trim_end().len())
+}
+
+/// Puts quotes round values such as `55%`, `1d6` and `best`, which TOML wants and which can mean only one thing.
+fn quote_bare_words(text: &str) -> String {
+    let mut tokens = toml_parser::Source::new(text).lex().peekable();
+    let (mut quoted, mut copied) = (String::new(), 0);
+    while let Some(equals) = tokens.next() {
+        if equals.kind() != TokenKind::Equals {
+            continue;
+        }
+        let (start, mut end) = (equals.span().end(), equals.span().end());
+        while let Some(token) =
+            tokens.next_if(|t| matches!(t.kind(), TokenKind::Atom | TokenKind::Dot | TokenKind::Whitespace))
+        {
+            end = token.span().end();
+        }
+        let word = text[start..end].trim();
+        let is_plain = word.starts_with(|c: char| c.is_ascii_alphabetic())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-/".contains(c));
+        let is_percent = word.strip_suffix('%').is_some_and(|number| number.trim().parse::<f64>().is_ok());
+        let is_dice = Notation::parse(word).is_some_and(|notation| notation.dice > 0);
+        if (is_plain || is_percent || is_dice) && DeValue::parse(word).is_err() {
+            quoted += &format!("{} \"{word}\"", &text[copied..start]);
+            copied = start + text[start..end].trim_end().len();
+        }
+    }
+    quoted + &text[copied..]
+}
+
+/// Refuses deep nesting before the parser, which recurses, can meet it.
+fn check_depth(place: &Place) -> Result<()> {
+    let (mut open, mut depth) = (Vec::new(), 0);
+    for token in toml_parser::Source::new(place.text()).lex() {
+        match token.kind() {
+            TokenKind::Dot => depth += 1,
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => {
+                depth += 1;
+                open.push(depth);
+            }
+            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => {
+                depth = open.pop().map_or(0, |inside| inside - 1)
+            }
+            TokenKind::Comma | TokenKind::Newline => depth = open.last().copied().unwrap_or(0),
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Err(Error::new(format!("keys and values nest deeper than the limit of {MAX_DEPTH}"))
+                .at(&place.part(token.span().start()..token.span().end())));
+        }
+    }
+    Ok(())
+}
+
+fn convert(source: &Place, value: &Spanned<DeValue<'_>>) -> Result<Value> {
+    let place = source.part(value.span());
+    let too_large = || Error::new("this number is too large").at(&place);
+    let data = match value.get_ref() {
+        DeValue::Boolean(on) => Data::Switch(*on),
+        DeValue::String(text) => Data::Text(text.to_string()),
+        DeValue::Datetime(_) => Data::Text(place.text().to_owned()),
+        DeValue::Integer(number) => {
+            Data::Whole(i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| too_large())?)
+        }
+        DeValue::Float(number) => Data::Decimal(number.as_str().parse().map_err(|_| too_large())?),
+        DeValue::Array(items) => Data::List(items.iter().map(|item| convert(source, item)).collect::<Result<_>>()?),
+        DeValue::Table(table) => {
+            let mut entries = Vec::new();
+            for (key, value) in table {
+                let place = Some(source.part(key.span()));
+                entries.push(Entry { key: key.get_ref().to_string(), place, value: convert(source, value)? });
+            }
+            Data::Table(entries)
+        }
+    };
+    Ok(Value { data, place: Some(place) })
+}
+
+/// A syntax error, with its likely cause in a designer's terms.
+fn explain(source: &Place, error: &toml::de::Error) -> Error {
+    let place = source.part(error.span().unwrap_or(0..0));
+    let at = source.text().floor_char_boundary(error.span().map_or(0, |span| span.start));
+    let line_start = source.text()[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = source.text()[line_start..].lines().next().unwrap_or("");
+    let value = line.split_once('=').map_or("", |(_, value)| value.split('#').next().unwrap_or("").trim());
+    let is_number = value.chars().all(|c| c.is_ascii_digit() || ",.-% ".contains(c));
+
+    let (cause, fix) = if error.message().contains("duplicate key") {
+        (format!("`{}` is set twice", place.text()), "remove one of them, or join the two sections")
+    } else if line.contains(['“', '”', '‘', '’', '„', '«', '»']) {
+        ("curly quotes do not mark text".into(), "retype them as straight quotes (\") in a plain text editor")
+    } else if is_number && value.contains(',') {
+        (
+            format!("the comma in `{value}` could mean decimals, thousands or a list"),
+            "write decimals as 0.5, thousands as 10_000 and lists as [1, 2]",
+        )
+    } else if value.starts_with('"') && value.contains('\\') {
+        (error.message().into(), "write paths with `/`, or put them in 'single quotes'")
+    } else {
+        (error.message().into(), "a scenario is TOML: `key = value` lines under `[headings]`, with text in \"quotes\"")
+    };
+    Error::new(cause).at(&place).help(fix)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flag_values_need_no_quotes() {
+        let cases = [
+            ("4", "4"),
+            ("1d6", r#""1d6""#),
+            ("[leader, paths]", r#"["leader", "paths"]"#),
+            ("[[lose], [], [end round, \"a, b\"]]", r#"[["lose"], [], ["end round", "a, b"]]"#),
+            ("min(4, pile)", r#""min(4, pile)""#),
+        ];
+        for (typed, meant) in cases {
+            assert_eq!(parse_value(&Place::new("flag", typed)).unwrap().to_string(), meant);
+        }
+    }
+
+    #[test]
+    fn bare_words_are_quoted_but_text_and_comments_are_left_alone() {
+        let file =
+            parse_file("file", "a = 5.5%  # b = c\nd=1D6 + 1\ne = { f = True }\ng = \"h = i\"\nj = true").unwrap();
+        assert_eq!(file.to_string(), r#"{ a = "5.5%", d = "1D6 + 1", e = { f = "True" }, g = "h = i", j = true }"#);
+    }
+
+    #[test]
+    fn deep_nesting_is_refused_before_it_is_parsed() {
+        let nested = format!("a = {}1{}", format!("{{ {}b = ", "b.".repeat(70)).repeat(70), " }".repeat(70));
+        assert!(parse_file("file", &nested).unwrap_err().message().contains("limit of 32"));
+    }
+}

@@ -1,0 +1,118 @@
+//! Small helpers for reading and writing words.
+
+use std::fmt::Display;
+
+/// The spelling under which keys and choices are compared: lower case, trimmed, with `_` for `-` and spaces.
+pub fn fold(word: &str) -> String {
+    word.to_lowercase().replace('-', "_").split_whitespace().collect::<Vec<_>>().join("_")
+}
+
+/// [`fold`] for each part of a dotted key.
+pub fn fold_key(key: &str) -> String {
+    key.split('.').map(fold).collect::<Vec<_>>().join(".")
+}
+
+/// The known name that `word` most likely stands for.
+pub fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
+    let word = fold_key(&shorten(word, 100));
+    let leaf = |key: &str| key.rsplit(['.', '/']).next().unwrap_or(key).to_owned();
+    let likeness = |name: &str| {
+        let name = fold_key(name);
+        // A key filed under the wrong heading is still recognised by its last part.
+        strsim::normalized_damerau_levenshtein(&word, &name) + strsim::jaro_winkler(&leaf(&word), &leaf(&name))
+    };
+    let scored = known.iter().rev().map(|name| (likeness(name.as_ref()), name.as_ref()));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= 0.9).map(|(_, name)| name)
+}
+
+/// `text` without the characters that would command a terminal or break XML.
+pub fn printable(text: &str) -> String {
+    let unsafe_char = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.chars().map(|c| if unsafe_char(c) { ' ' } else { c }).collect()
+}
+
+/// At most `length` characters, ending in an ellipsis if any were cut.
+pub fn shorten(text: &str, length: usize) -> String {
+    if text.chars().nth(length).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(length.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// A name for a file or an anchor.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(50).collect()
+}
+
+/// `1234567` as `1,234,567`.
+pub fn thousands(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 stone`, `3 stones`.
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    if number == "1" { format!("1 {noun}") } else { format!("{number} {}", plural(noun)) }
+}
+
+pub fn plural(noun: &str) -> String {
+    match noun.strip_suffix("die") {
+        Some(colour) => format!("{colour}dice"),
+        None if noun.ends_with('s') => format!("{noun}es"),
+        None => format!("{noun}s"),
+    }
+}
+
+/// `it_turns_out` as `It turns out`.
+pub fn title(name: impl Display) -> String {
+    capitalize(&name.to_string().replace('_', " "))
+}
+
+pub fn capitalize(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn and_list(items: &[impl AsRef<str>]) -> String {
+    list(items, "and")
+}
+
+pub fn or_list(items: &[impl AsRef<str>]) -> String {
+    list(items, "or")
+}
+
+fn list(items: &[impl AsRef<str>], conjunction: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearest_finds_typos_and_misfiled_keys_but_not_strangers() {
+        let keys = ["party.players", "rules.pile_extra", "rules.pile_per_player", "setup.places"];
+        assert_eq!(nearest("rules.pile_exta", &keys), Some("rules.pile_extra"));
+        assert_eq!(nearest("players", &keys), Some("party.players"));
+        assert_eq!(nearest("rules.places", &keys), Some("setup.places"));
+        assert_eq!(nearest("zzz", &keys), None);
+    }
+
+    #[test]
+    fn numbers_and_nouns_read_as_english() {
+        assert_eq!([thousands(999), thousands(1_234_567)], ["999", "1,234,567"]);
+        assert_eq!(
+            [count(1, "blue die"), count(2, "blue die"), count(0, "loss")],
+            ["1 blue die", "2 blue dice", "0 losses"]
+        );
+    }
+}
