@@ -1,0 +1,120 @@
+//! `run`, `replay`, `list`, `explain` and `init`.
+
+use std::process::Stdio;
+
+use crate::{Desk, assert_says};
+
+#[test]
+fn run_prints_a_table_and_writes_the_promised_files() {
+    let desk = Desk::new();
+    let ran = desk.ok("run bananas/adventure --trials 2k");
+    assert_says(
+        &ran.out,
+        &["2,000 adventures, played by the fixed agent, seed 1", "95% interval", "lost_at_last_place"],
+    );
+    assert!(!ran.out.contains('\u{1b}'), "no colour without a terminal");
+
+    let header =
+        |name: &str| desk.read(&format!("reports/bananas-adventure-run/{name}")).lines().next().unwrap().to_owned();
+    assert_eq!(header("summary.csv"), "case,metric,estimate,ci_low,ci_high,sd,trials");
+    assert_eq!(header("distributions.csv"), "case,metric,value,count,width");
+    assert_eq!(header("breakdowns.csv"), "case,breakdown,row,column,estimate,ci_low,ci_high,count");
+    for chart in ["endings", "final_trouble", "trouble_list", "win_by_challenge"] {
+        assert!(header(&format!("plots/{chart}.svg")).starts_with("<svg"));
+        assert!(
+            std::fs::read(desk.path(&format!("reports/bananas-adventure-run/plots/{chart}.png")))
+                .unwrap()
+                .starts_with(b"\x89PNG")
+        );
+    }
+}
+
+#[test]
+fn json_on_standard_output_is_the_results_file() {
+    let desk = Desk::new();
+    let results = desk.json("run bananas/challenge --trials 500 --out o");
+    assert_eq!(results, serde_json::from_str::<serde_json::Value>(&desk.read("o/results.json")).unwrap());
+    assert_eq!(
+        (&results["format"], &results["total_trials"], &results["partial"]),
+        (&1.into(), &500.into(), &false.into())
+    );
+    assert_eq!((&results["cases"][0]["name"], &results["scenario"]["party"]["players"]), (&"base".into(), &4.into()));
+    assert!(
+        results["cases"][0]["metrics"]["win"]["ci_low"].is_f64()
+            && results["cases"][0]["tally"]["samples"][0]["sum"].is_string()
+    );
+}
+
+#[test]
+fn raw_trials_are_in_order_add_up_to_the_summary_and_match_their_replays() {
+    let desk = Desk::new();
+    let results = desk.json("run bananas/adventure --trials 5000 --raw --threads 5 --out o");
+    let raw = desk.read("o/trials.csv");
+    let rows: Vec<Vec<&str>> = raw.lines().map(|line| line.split(',').collect()).collect();
+    assert_eq!(rows[0][..3], ["case", "trial", "win"]);
+    assert!(rows[1..].iter().map(|row| row[1].parse::<u64>().unwrap()).eq(0..5000));
+    assert_eq!(
+        results["cases"][0]["metrics"]["win"]["estimate"],
+        rows.iter().filter(|row| row[2] == "1").count() as f64 / 5000.0
+    );
+
+    let turns = rows[0].iter().position(|name| *name == "turns").unwrap();
+    let turns_in = |trial: &usize| rows[trial + 1][turns].parse::<u64>().unwrap();
+    let picks = [
+        ("--trial 77", 77),
+        ("--min turns", (0..5000).min_by_key(turns_in).unwrap()),
+        ("--max turns", (0..5000).rev().max_by_key(turns_in).unwrap()),
+    ];
+    for (flags, trial) in picks {
+        let replay = &desk.json(&format!("replay bananas/adventure --trials 5000 {flags}"))["replays"][0];
+        assert_eq!((&replay["trial"], &replay["metrics"]["turns"]), (&trial.into(), &turns_in(&trial).into()));
+    }
+}
+
+#[test]
+fn list_and_explain_show_what_there_is() {
+    let desk = Desk::new();
+    assert_says(&desk.ok("list").out, &["bananas/adventure", "The Tomb of the Sleeping King"]);
+    assert_says(
+        &desk.ok("explain bananas").out,
+        &["Ruling: the book", "rules.finish trouble_first", "party.seats.N.traits", "close_call"],
+    );
+    assert!(!desk.ok("explain bananas/challenge").out.contains("setup.places"));
+    desk.refuses("explain banana", &["did you mean `bananas`?"]);
+}
+
+#[test]
+fn init_writes_a_scenario_that_runs_and_never_overwrites() {
+    let desk = Desk::new();
+    desk.ok("init bananas/adventure --tables --out tomb.toml");
+    assert_says(&desk.read("tomb.toml"), &["[rules.tables]", "[\"erase own best item\"]"]);
+    assert_eq!(desk.ok("run tomb.toml --trials 10 --no-plots --quiet").err, "");
+    assert_eq!(desk.list("reports"), ["tomb-run"]);
+    desk.refuses("init bananas --out tomb.toml", &["already exists"]);
+}
+
+#[test]
+fn bad_flags_name_their_cause() {
+    let desk = Desk::new();
+    desk.refuses("run bananas/adventur", &["did you mean `bananas/adventure`?"]);
+    desk.refuses("run bananas/adventure --set players=5", &["unknown key `players`", "`party.players`"]);
+    desk.refuses("run bananas/adventure --set party.players", &["`=` and a value"]);
+    desk.refuses("run bananas/adventure --set party.traits.5=1", &["the list has 3"]);
+    desk.refuses("run bananas/adventure --trials 0", &["from 1 to 1000000000000"]);
+    desk.refuses("replay bananas/adventure --max turn", &["did you mean `turns`?"]);
+    desk.refuses("replay bananas/adventure --trial -1", &["from 0 to"]);
+}
+
+#[test]
+fn a_key_without_effect_is_pointed_out() {
+    let ran = Desk::new().ok("run bananas/challenge --set setup.places=3 --trials 1 --no-plots");
+    assert_says(&ran.err, &["warning: `setup.places` has no effect", "adventure or campaign would"]);
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let desk = Desk::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(desk.command("replay bananas/campaign").stdout(writer).stderr(Stdio::null()).status().unwrap().success());
+}

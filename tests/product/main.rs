@@ -1,0 +1,87 @@
+//! Tests from the outside: through the library's public interface, and through the binary.
+
+mod commands;
+mod known_answers;
+mod output_folder;
+mod scenario_files;
+
+use std::path::PathBuf;
+
+/// An empty working directory to run the binary in.
+struct Desk(tempfile::TempDir);
+
+struct Ran {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// The visible names in a folder, sorted.
+    fn list(&self, folder: &str) -> Vec<String> {
+        let names =
+            self.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).collect();
+        names.sort();
+        names
+    }
+
+    /// Takes the arguments as a shell would.
+    fn command(&self, arguments: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tabletune"));
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Ran {
+        let output = self.command(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    fn ok(&self, arguments: &str) -> Ran {
+        let ran = self.run(arguments);
+        assert_eq!(ran.code, 0, "{arguments}\n{}{}", ran.out, ran.err);
+        ran
+    }
+
+    fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.ok(&format!("{arguments} --json --no-plots")).out).unwrap()
+    }
+
+    /// Checks that bad input exits 2, says all of these things, and writes nothing.
+    fn refuses(&self, arguments: &str, says: &[&str]) {
+        let before = self.list("");
+        let ran = self.run(arguments);
+        assert_eq!((ran.code, ran.out.as_str()), (2, ""), "{arguments}\n{}", ran.err);
+        assert_says(&ran.err, says);
+        assert_eq!(self.list(""), before, "{arguments}");
+    }
+}
+
+/// Looks for phrases in text, however it is wrapped.
+#[track_caller]
+fn assert_says(text: &str, phrases: &[&str]) {
+    let flat = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    for phrase in phrases {
+        assert!(flat.contains(phrase), "`{phrase}` is not in:\n{text}");
+    }
+}

@@ -1,0 +1,85 @@
+//! Reading scenario files: layers, mistakes, limits, and files as people save them.
+
+use crate::Desk;
+
+fn resolved(desk: &Desk, arguments: &str) -> serde_json::Value {
+    desk.json(&format!("run {arguments} --trials 1"))["scenario"].take()
+}
+
+#[test]
+fn later_layers_win_tables_merge_and_lists_replace() {
+    let desk = Desk::new();
+    desk.write("my games/bas é.toml", "extends = 'bananas/adventure'\n[party]\nplayers = 2\ntraits = [4, 4, 4]\n[rules]\npile_extra = 1\nlimit_extra = 1");
+    desk.write("my games/sub/top.toml", "extends = '../bas é.toml'\nparty.traits = [1, 2]\n[rules]\npile_extra = 2");
+    let scenario =
+        resolved(&desk, "'my games/sub/top.toml' --set party.players=3 --set party.traits.2=5 --set party.traits.3=6");
+    assert_eq!(scenario["mode"], "adventure");
+    assert_eq!((&scenario["party"]["players"], &scenario["party"]["traits"]), (&3.into(), &vec![1, 5, 6].into()));
+    assert_eq!((&scenario["rules"]["pile_extra"], &scenario["rules"]["limit_extra"]), (&2.into(), &1.into()));
+}
+
+#[test]
+fn a_mistake_is_shown_with_file_line_and_remedy() {
+    let mistakes: [(&str, &[&str]); _] = [
+        ("[rules]\npile_exta = 1", &["s.toml:3:1", "did you mean `rules.pile_extra`?"]),
+        ("[rules]\nfinish = 'win_frist'", &["s.toml:3:10", "did you mean `win_first`?"]),
+        ("[party]\nplayers = 13", &["s.toml:3:11", "from 1 to 12, not 13"]),
+        ("[party]\ntraits = [3,\n 9]", &["s.toml:4:2", "`party.traits.2`"]),
+        ("[rules.tables]\nstuff.1 = ['erase own bets item']", &["s.toml:3:", "did you mean `erase own best item`?"]),
+        ("[rules.tables]\nstuff = [[], []]", &["s.toml:3:", "this one has 2"]),
+        ("[rulez]", &["s.toml:2:", "unknown key `rulez`"]),
+        ("[rules]\nmode = 'adventure'", &["s.toml:3:1", "above the first [heading]"]),
+        ("[rules]\npile_extra = 1\npile_extra = 2", &["s.toml:4:1", "set twice"]),
+        ("[rules]\npile_extra = 1\nPile-Extra = 2", &["s.toml:4:1", "set twice"]),
+        ("[rules]\npile_extra = 1,5", &["s.toml:3:", "decimals"]),
+        ("name = “Tomb”", &["s.toml:2:", "straight quotes"]),
+        ("[rules]\npile_extra = nan", &["s.toml:3:", "whole number"]),
+        ("format = 2", &["format 2", "newer tabletune"]),
+        ("extends = 's.toml'", &["cycle"]),
+        ("extends = 'gone.toml'", &["s.toml:2:", "neither a file nor a built-in"]),
+    ];
+    for (lines, says) in mistakes {
+        Desk::new().write("s.toml", format!("game = 'bananas'\n{lines}\n")).refuses("run s.toml", says);
+    }
+    Desk::new().write("s.toml", "").refuses("run s.toml", &["does not say which game"]);
+    Desk::new().write("s.toml", b"game = 'bananas'\nname = 'R\xe4dda'").refuses("run s.toml", &["s.toml:2:", "UTF-8"]);
+}
+
+#[test]
+fn files_past_a_limit_are_refused_by_it() {
+    let desk = Desk::new();
+    desk.write("big.toml", format!("game = 'bananas'\n{}", "#".repeat(1 << 20))).refuses("run big.toml", &["1 MiB"]);
+    desk.write("0.toml", "game = 'bananas'");
+    for depth in 1..=17 {
+        desk.write(&format!("{depth}.toml"), format!("extends = '{}.toml'", depth - 1));
+    }
+    desk.refuses("run 17.toml", &["limit of 16"]);
+    desk.refuses(&format!("run 0.toml --set {}a=1", "a.".repeat(32)), &["limit of 32"]);
+    desk.ok("run 16.toml --trials 1 --no-plots");
+}
+
+#[test]
+fn files_as_people_save_them_read_like_the_clean_one() {
+    let clean = "name = \"Rädda\"\ngame = \"bananas\"\nmode = \"adventure\"\n[party]\nplayers = 5\n[rules]\ntravel = \"1d4\"\nfinish = \"win_first\"\n";
+    let notepad = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let saved: [Vec<u8>; _] = [
+        notepad.clone().into(),
+        notepad.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        notepad.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        clean
+            .replace("[party]\nplayers = 5", "[ Party ]\n\" PLAYERS \" = \"5\"")
+            .replace("game = \"b", "Game = \" B")
+            .into(),
+        clean.replace("= 5", "= 5.0").replace("\"1d4\"", "D4").replace("win_first", "Win-First ").into(),
+    ];
+    let desk = Desk::new();
+    let expected = resolved(desk.write("clean.toml", clean), "clean.toml");
+    for bytes in saved {
+        assert_eq!(
+            resolved(desk.write("saved.toml", &bytes), "saved.toml"),
+            expected,
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
