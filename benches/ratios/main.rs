@@ -27,6 +27,8 @@ fn main() {
         ("challenge, tabletune, 2 threads", product("bananas/challenge", &CHALLENGE, 4_000_000, 2)),
         ("bananas/adventure", product("bananas/adventure", &[], 200_000, 1)),
         ("bananas/campaign", product("bananas/campaign", &[], 60_000, 1)),
+        ("dymaxion/attempts", product("dymaxion/attempts", &[], 1_000_000, 1)),
+        ("dymaxion/crawl", product("dymaxion/crawl", &[], 40_000, 1)),
     ];
 
     let plain = yardstick(baseline::plain);

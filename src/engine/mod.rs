@@ -22,6 +22,6 @@ pub use metric::{Measure, Metric, Outcome};
 pub use play::{Log, Play, Simulation};
 pub use runner::{Batch, Control, Job};
 pub use sample::{Collector, Sample};
-pub use story::{Level, Story};
+pub use story::{Level, Map, Spot, Story};
 pub use tally::Tally;
 pub use view::{Form, Marker, View};

@@ -17,6 +17,13 @@ impl<Event> Log<Event> for () {
     fn tell(&mut self, _: Event) {}
 }
 
+impl<Event, L: Log<Event>> Log<Event> for &mut L {
+    #[inline(always)]
+    fn tell(&mut self, event: Event) {
+        (**self).tell(event);
+    }
+}
+
 /// One mode of a game, under one scenario's rules.
 pub trait Play: Send + Sync {
     type Outcome: Outcome;
@@ -34,6 +41,11 @@ pub trait Play: Send + Sync {
     fn breakdowns(&self, counters: &Self::Counters, trials: u64) -> Vec<Breakdown>;
 
     fn views(&self) -> Vec<View>;
+
+    /// What a designer should be told about these rules, such as a choice that the model does not play.
+    fn remarks(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// A [`Play`] of any game.
@@ -44,6 +56,8 @@ pub trait Simulation: Send + Sync {
     fn replay(&self, seed: Seed, trial: u64) -> (Story, Vec<i64>);
 
     fn views(&self) -> Vec<View>;
+
+    fn remarks(&self) -> Vec<String>;
 }
 
 /// One thread's share of a simulation.
@@ -67,6 +81,10 @@ impl<P: Play> Simulation for P {
 
     fn views(&self) -> Vec<View> {
         Play::views(self)
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        Play::remarks(self)
     }
 }
 

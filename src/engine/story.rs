@@ -5,6 +5,26 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Story {
     pub lines: Vec<(Level, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<Map>,
+}
+
+/// A spot on a map: across and down, in any unit.
+pub type Spot = (f64, f64);
+
+/// Polygons with a path over them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Map {
+    pub title: String,
+    pub note: String,
+    /// The name of each kind of tile, and its position in the charts' palette.
+    pub legend: Vec<(String, usize)>,
+    /// Each tile's corners, and its entry in the legend if it has one.
+    pub tiles: Vec<(Vec<Spot>, Option<usize>)>,
+    /// Lines between regions.
+    pub borders: Vec<[Spot; 2]>,
+    /// The route from start to finish, in pieces where the map is cut.
+    pub path: Vec<Vec<Spot>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,6 +21,10 @@ pub enum Form {
     Curve,
     /// Bars for each row, side by side.
     Bars,
+    /// One bar for each row, made of its columns.
+    StackedBars,
+    /// Shares of a whole, layered across numbered rows until the first column has dwindled away.
+    Layers,
     HeatMap,
 }
 

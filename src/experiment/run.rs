@@ -28,6 +28,7 @@ impl Run {
     pub fn play_watched(self, lab: &Lab, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Result<Results> {
         let mut results = Results::new(Command::Run, &self.scenario);
         results.charts = self.simulation.views();
+        results.warnings = self.simulation.remarks();
         let trials = self.scenario.trials().unwrap_or(DEFAULT_TRIALS);
         lab.control.plan(trials);
         let (seed, metrics) = (Seed::new(results.seed), &results.metrics);

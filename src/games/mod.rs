@@ -1,6 +1,7 @@
 //! The registry of games. Each has a folder of its own, and one line here.
 
 mod bananas;
+mod dymaxion;
 #[cfg(test)]
 mod suite;
 
@@ -9,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::params::Sheet;
 use crate::text;
 
-pub static GAMES: &[Game] = &[bananas::GAME];
+pub static GAMES: &[Game] = &[bananas::GAME, dymaxion::GAME];
 
 pub struct Game {
     pub name: &'static str,

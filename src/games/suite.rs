@@ -127,6 +127,7 @@ fn seeds_42_and_43_are_unrelated_at_any_offset() {
 fn each_mode_replays_as_recorded() {
     for scenario in modes() {
         let results = Replaying::plan(&scenario).unwrap().play(&Pick::Trial(0), &Lab::default());
+        pages::of(&results).charts().for_each(assert_legible);
         let told = anstream::adapter::strip_str(&output::terminal::render(&pages::of(&results), 120)).to_string();
         insta::with_settings!({ snapshot_path => "../../tests/replays", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(scenario.source.replace('/', "-"), told);
@@ -202,6 +203,9 @@ fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
         Kind::Rate | Kind::Number => prop_oneof![Just(0.0), Just(1.0), 0.0..1.0].prop_map(Value::from).boxed(),
         Kind::Choice(names) => select(*names).prop_map(Value::from).boxed(),
         Kind::Dice => select(&["0", "-1000", "1000", "1d1", "2d4-5", "60d1000+1000"][..]).prop_map(Value::from).boxed(),
+        Kind::Faces(sides) => prop_oneof![Just(format!("1-{sides}")), (1..=*sides).prop_map(|face| face.to_string())]
+            .prop_map(Value::from)
+            .boxed(),
         Kind::Text => ".{0,40}".prop_map(Value::from).boxed(),
         Kind::Phrase(vocabulary) => select(vocabulary.forms).prop_map(|(example, _)| Value::from(example)).boxed(),
         Kind::List(kind, length) => prop::collection::vec(any_value(kind), *length.start()..=*length.end().min(&12))

@@ -20,6 +20,8 @@ pub enum Kind {
     Number,
     Choice(&'static [&'static str]),
     Dice,
+    /// One face or a run of faces of a die with this many sides.
+    Faces(i32),
     Text,
     Phrase(&'static Vocabulary),
     List(Box<Kind>, RangeInclusive<usize>),
@@ -104,6 +106,14 @@ impl Kind {
                 match Notation::parse(&value.bare()).ok_or_else(|| misfit().help(limits))? {
                     Notation { dice: 0, plus, .. } => Data::Whole(plus.into()),
                     dice => Data::Text(dice.to_string()),
+                }
+            }
+            (Self::Faces(sides), _) => {
+                let on_die =
+                    |faces: &RangeInclusive<i32>| !faces.is_empty() && *faces.start() >= 1 && faces.end() <= sides;
+                match super::table::faces(&value.bare()).filter(on_die).ok_or_else(misfit)?.into_inner() {
+                    (first, last) if first == last => Data::Text(first.to_string()),
+                    (first, last) => Data::Text(format!("{first}-{last}")),
                 }
             }
             (Self::Text, Data::Text(text)) if text.chars().count() > MAX_TEXT => {
@@ -217,6 +227,7 @@ impl fmt::Display for Kind {
             Self::Number => f.write_str("a number"),
             Self::Choice(names) => f.write_str(&text::or_list(names)),
             Self::Dice => f.write_str("dice such as 2d6+1, or a whole number"),
+            Self::Faces(sides) => write!(f, "faces of a d{sides}, such as 5 or \"1-8\""),
             Self::Text => f.write_str("text"),
             Self::Phrase(vocabulary) => write!(f, "an {} in words", vocabulary.noun),
             Self::List(kind, length) => match (length.start(), length.end()) {

@@ -3,12 +3,14 @@
 
 mod kind;
 mod sheet;
+mod table;
 mod value;
 
 use serde::{Deserialize, Serialize};
 
 pub use kind::{Field, Kind, Vocabulary};
 pub use sheet::{Settings, Sheet};
+pub use table::RolledTable;
 pub use value::{Data, Entry, Value};
 
 /// Where a parameter's default comes from.

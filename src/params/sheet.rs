@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use indexmap::IndexMap;
 
 use super::{Data, Kind, Listing, Origin, Param, Value, Word};
-use crate::dice::Notation;
+use crate::dice::{Chance, Notation};
 use crate::error::{Error, Result};
 
 /// The checked values that a scenario sets, by key.
@@ -70,6 +70,15 @@ impl<'a> Sheet<'a> {
         self.refusal.get_or_insert(error);
     }
 
+    /// Refuses the scenario for the sake of `key`, or of one entry in its list.
+    pub fn refuse_key(&mut self, key: &str, index: Option<usize>, error: Error) {
+        let value = self.settings.get(key);
+        let entry = value.zip(index).and_then(|(list, index)| list.items().get(index));
+        self.refuse(
+            error.at(entry.and_then(|entry| entry.place.as_ref())).at(value.and_then(|value| value.place.as_ref())),
+        );
+    }
+
     /// The first refusal, if any. A game asks before it builds on what it has read.
     pub fn verdict(&mut self) -> Result<()> {
         self.refusal.take().map_or(Ok(()), Err)
@@ -110,6 +119,15 @@ impl<'a> Declaration<'_, 'a> {
 
     pub fn choice<W: Word>(self, default: W) -> W {
         self.value(default.into(), Kind::Choice(W::names())).word().unwrap_or(default)
+    }
+
+    pub fn choices<W: Word>(self, default: &[W], length: RangeInclusive<usize>) -> Vec<W> {
+        let default: Value = default.iter().map(|&word| word.into()).collect();
+        self.value(default, Kind::Choice(W::names()).list(length)).items().iter().filter_map(Value::word).collect()
+    }
+
+    pub fn rate(self, default: f64) -> Chance {
+        Chance::new(self.value(default, Kind::Rate).number().unwrap_or(default))
     }
 
     pub fn dice(self, default: impl Into<Value>) -> Notation {

@@ -118,3 +118,14 @@ fn a_closed_pipe_is_no_error() {
     drop(reader);
     assert!(desk.command("replay bananas/campaign").stdout(writer).stderr(Stdio::null()).status().unwrap().success());
 }
+
+#[test]
+fn a_perk_that_is_not_modelled_is_told_apart_from_one_that_never_came_up() {
+    let desk = Desk::new();
+    let ran = desk.ok("run dymaxion/crawl --set rules.roles.leader.perk=fugu --set rules.roles.paths.perk=energy --trials 50 --no-plots --out o");
+    assert_says(&ran.err, &["Not modelled", "the perk fugu"]);
+    assert_says(
+        &desk.read("o/breakdowns.csv"),
+        &["base,perks,fugu (not modelled),times,,,,0", "base,perks,energy,times,0.0,,,0"],
+    );
+}

@@ -83,3 +83,23 @@ fn files_as_people_save_them_read_like_the_clean_one() {
         );
     }
 }
+
+#[test]
+fn an_illegal_party_vehicle_or_table_is_refused_by_its_rule_and_line() {
+    let row = |roll: &str| format!("[[rules.mishaps.safe]]\nroll = '{roll}'\neffects = ['delay']\n");
+    let mistakes: [(String, &[&str]); _] = [
+        ("party.roles = ['leader',\n'leader']".into(), &["s.toml:3:1", "exactly one leader"]),
+        ("party.roles = ['paths']".into(), &["s.toml:2:", "exactly one leader"]),
+        ("party.roles = ['leader', 'paths',\n'sites']".into(), &["s.toml:3:1", "no second seeker"]),
+        ("party.vehicle = ['fast',\n'enduring']".into(), &["s.toml:3:1", "never both of a pair"]),
+        ("party.later_vehicle = ['hot']".into(), &["s.toml:2:", "reliable and hot"]),
+        (row("1-8") + &row("10-20"), &["s.toml:6:", "gap", "no row covers 9"]),
+        (row("1-8") + &row("8-20"), &["s.toml:6:", "overlap", "exactly once"]),
+        (row("1-20") + "[[rules.mishaps.safe]]\nweight = 2", &["s.toml:6:", "every row"]),
+        (row("1-20").replace("delay", "driver suffers fatige"), &["s.toml:4:", "driver suffers fatigue"]),
+        ("rules.levels.2.xp = 5".into(), &["s.toml:2:", "less than the level below"]),
+    ];
+    for (lines, says) in mistakes {
+        Desk::new().write("s.toml", format!("game = 'dymaxion'\n{lines}\n")).refuses("run s.toml", says);
+    }
+}

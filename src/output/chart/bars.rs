@@ -2,7 +2,7 @@
 
 use super::canvas::{Align, Area, Canvas, Text};
 use super::frame::{Scale, TICK, extent};
-use super::{Axis, Point, Series, style};
+use super::{Axis, Point, Series, stack, style};
 
 pub struct Bars {
     pub axis: Axis,
@@ -16,27 +16,27 @@ pub struct Bars {
 pub enum BarStyle {
     /// A bar for each series, one under the other.
     Grouped,
+    /// The series end to end, with their total.
+    Stacked,
 }
 
 const BAR: f64 = 17.0;
 
+/// One line of a category: stretches of colour, and the figure that it comes to.
+struct Lane {
+    stretches: Vec<(f64, f64, usize)>,
+    point: Point,
+}
+
 impl Bars {
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
         let names: Vec<_> = self.categories.iter().map(|name| Text::LABEL.wrap(name, 0.42 * area.width(), 3)).collect();
+        let lanes = self.lanes();
+        let height = |row: usize| (lanes[row].len() as f64 * BAR).max(names[row].len() as f64 * 15.0).max(BAR) + 11.0;
         let top = canvas.paragraph(area, &self.category_title, Text::NOTE);
-        let in_row = |row: usize| {
-            let points = self
-                .series
-                .iter()
-                .enumerate()
-                .flat_map(|(index, series)| series.points.iter().map(move |point| (index, *point)));
-            points.filter(move |(_, point)| point.x == row as f64)
-        };
-        let height =
-            |row: usize| (in_row(row).count() as f64 * BAR).max(names[row].len() as f64 * 15.0).max(BAR) + 11.0;
         let floor = top + (0..names.len()).map(height).sum::<f64>();
 
-        let points = || self.series.iter().flat_map(|series| &series.points);
+        let points = || lanes.iter().flatten().map(|lane| &lane.point);
         let figures: Vec<_> = points().map(|point| self.axis.unit.short(point.y)).collect();
         let (least, most) = extent(points().flat_map(Point::reach).chain([0.0]));
         let room = TICK.widest(&figures) + 10.0;
@@ -46,28 +46,48 @@ impl Bars {
         for (tick, _) in &scale.ticks {
             canvas.line([(scale.at(*tick), top), (scale.at(*tick), floor)], style::RULE, 1.0);
         }
+        canvas.line([(scale.at(0.0), top), (scale.at(0.0), floor)], style::PENCIL, 1.0);
 
         let mut row_top = top;
         for (row, name) in names.iter().enumerate() {
             let middle = row_top + height(row) / 2.0;
             canvas.lines((left - 12.0, middle), name, Text::LABEL.aligned(Align::Right));
-            let first = middle - (in_row(row).count() as f64 - 1.0) * BAR / 2.0;
-            for (place, (index, point)) in in_row(row).enumerate() {
-                self.bar(canvas, &scale, first + place as f64 * BAR, point, style::series(index));
+            let first = middle - (lanes[row].len() as f64 - 1.0) * BAR / 2.0;
+            for (place, lane) in lanes[row].iter().enumerate() {
+                self.lane(canvas, &scale, first + place as f64 * BAR, lane);
             }
             row_top += height(row);
         }
-        canvas.line([(scale.at(0.0), top), (scale.at(0.0), floor)], style::PENCIL, 1.0);
         scale.label_below(canvas, area, floor, &self.axis.title)
     }
 
-    fn bar(&self, canvas: &mut Canvas, scale: &Scale, y: f64, point: Point, colour: style::Colour) {
-        let [low, high] = point.reach().map(|value| scale.at(value));
-        match self.style {
-            BarStyle::Grouped => {
-                canvas.rectangle((scale.at(0.0), y - BAR / 2.0 + 1.0), (scale.at(point.y), y + BAR / 2.0 - 1.0), colour)
+    /// By category.
+    fn lanes(&self) -> Vec<Vec<Lane>> {
+        let mut lanes: Vec<Vec<Lane>> = self.categories.iter().map(|_| Vec::new()).collect();
+        for (colour, (series, stacked)) in self.series.iter().zip(stack(&self.series)).enumerate() {
+            for (&point, (x, from, to)) in series.points.iter().zip(stacked) {
+                let row = &mut lanes[x as usize];
+                match (self.style, row.first_mut()) {
+                    (BarStyle::Stacked, Some(lane)) => {
+                        lane.stretches.push((from, to, colour));
+                        lane.point = Point { x, y: to, range: None };
+                    }
+                    _ => row.push(Lane { stretches: vec![(0.0, point.y, colour)], point }),
+                }
             }
         }
+        lanes
+    }
+
+    fn lane(&self, canvas: &mut Canvas, scale: &Scale, y: f64, Lane { stretches, point }: &Lane) {
+        for &(from, to, colour) in stretches.iter().filter(|(from, to, _)| from != to) {
+            canvas.rectangle(
+                (scale.at(from), y - BAR / 2.0 + 1.0),
+                (scale.at(to), y + BAR / 2.0 - 1.0),
+                style::series(colour),
+            );
+        }
+        let [low, high] = point.reach().map(|value| scale.at(value));
         if high - low >= 3.0 {
             canvas.line([(low, y), (high, y)], style::INK, 1.3);
         }

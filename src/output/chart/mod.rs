@@ -5,6 +5,7 @@ mod canvas;
 mod font;
 mod frame;
 mod grid;
+mod map;
 mod paint;
 mod style;
 #[cfg(test)]
@@ -17,6 +18,7 @@ pub use grid::Grid;
 pub use xy::{Columns, Lines};
 
 use super::number::Unit;
+use crate::engine::Map;
 use crate::stats::Estimate;
 
 pub struct Chart {
@@ -33,6 +35,7 @@ pub enum Plot {
     Lines(Lines),
     Bars(Bars),
     Grid(Grid),
+    Map(Map),
 }
 
 #[derive(Clone)]
@@ -88,6 +91,17 @@ impl Point {
     }
 }
 
+/// Each series' points on top of those before it, as `(x, bottom, top)`.
+fn stack(series: &[Series]) -> Vec<Vec<(f64, f64, f64)>> {
+    let mut heights = std::collections::HashMap::<u64, f64>::new();
+    let mut raise = |point: &Point| {
+        let height = heights.entry(point.x.to_bits()).or_default();
+        *height += point.y;
+        (point.x, *height - point.y, *height)
+    };
+    series.iter().map(|series| series.points.iter().map(&mut raise).collect()).collect()
+}
+
 impl Chart {
     pub fn note(self, note: &str) -> Self {
         self.note_if(true, note)
@@ -121,6 +135,7 @@ impl Plot {
             Self::Lines(lines) => lines.draw(canvas, area),
             Self::Bars(bars) => bars.draw(canvas, area),
             Self::Grid(grid) => grid.draw(canvas, area),
+            Self::Map(map) => map::draw(map, canvas, area),
         }
     }
 
@@ -133,6 +148,7 @@ impl Plot {
             {
                 series.iter().enumerate().map(|(index, series)| (series.name.as_str(), style::series(index))).collect()
             }
+            Self::Map(map) => map.legend.iter().map(|(name, colour)| (name.as_str(), style::series(*colour))).collect(),
             _ => Vec::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::canvas::{Area, Canvas, Text};
 use super::frame::{Frame, extent};
-use super::{Axis, Point, Series, style};
+use super::{Axis, Point, Series, stack, style};
 
 /// Histograms stacked on each other.
 pub struct Columns {
@@ -19,17 +19,8 @@ pub struct Lines {
     pub series: Vec<Series>,
     /// Values that the vertical axis must cover, beside the data's.
     pub span: (f64, f64),
-}
-
-/// Each series' points with the top of the series below, as `(x, bottom, top)`.
-fn stack(series: &[Series]) -> Vec<Vec<(f64, f64, f64)>> {
-    let mut heights = std::collections::HashMap::<u64, f64>::new();
-    let mut raise = |point: &Point| {
-        let height = heights.entry(point.x.to_bits()).or_default();
-        *height += point.y;
-        (point.x, *height - point.y, *height)
-    };
-    series.iter().map(|series| series.points.iter().map(&mut raise).collect()).collect()
+    /// Whether the series are filled layers that add up, and not lines.
+    pub layered: bool,
 }
 
 impl Columns {
@@ -72,7 +63,7 @@ impl Columns {
 
 impl Lines {
     pub fn new(x: Axis, y: Axis, series: Vec<Series>) -> Self {
-        Self { x, y, series, span: (0.0, 0.0) }
+        Self { x, y, series, span: (0.0, 0.0), layered: false }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
@@ -80,9 +71,21 @@ impl Lines {
         let (least, most) = extent(points().map(|point| point.x));
         let least_step = if points().all(|point| point.x.fract() == 0.0) { 1.0 } else { 0.0 };
         let heights = extent(points().flat_map(Point::reach).chain([self.span.0, self.span.1]));
-        let pad = (most - least) * 0.025;
+        let pad = if self.layered { 0.0 } else { (most - least) * 0.025 };
         let frame =
             Frame::draw(canvas, area, (&self.x, (least - pad, most + pad), least_step), (&self.y, heights), 0.0);
+        if self.layered {
+            for (index, layer) in stack(&self.series).iter().enumerate() {
+                let (bottom, top) = (
+                    layer.iter().map(|point| frame.at(point.0, point.1)),
+                    layer.iter().map(|point| frame.at(point.0, point.2)),
+                );
+                if layer.iter().any(|(_, bottom, top)| top - bottom > 1e-3) {
+                    canvas.polygon(bottom.chain(top.rev()), style::series(index), 0.9);
+                }
+            }
+            return frame.bottom;
+        }
         for (index, series) in self.series.iter().enumerate() {
             let (colour, points) = (style::series(index), &series.points);
             let edge = |side: usize| points.iter().map(move |point| (point.x, point.reach()[side]));

@@ -83,10 +83,21 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
             let chart = chart(Plot::Lines(lines)).note_if(has_intervals, BAND);
             chart.note_if(is_cut, "Points that too few trials reached are left out; breakdowns.csv has them.")
         }
-        Form::Bars => {
+        Form::Layers => {
+            let lasting = rows.iter().take_while(|row| Estimate::of_cell(&row.1[0]).estimate > Some(0.001)).count() + 1;
+            let point = |row: &(&str, &[Cell]), column: usize| {
+                Point::new(row.0.parse().ok()?, &Estimate::bare(Estimate::of_cell(&row.1[column]).estimate))
+            };
+            let series = columns().map(|(column, name)| {
+                Series::new(text::title(name), rows.iter().take(lasting).filter_map(|row| point(row, column)))
+            });
+            let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
+            chart(Plot::Lines(Lines { span: (0.0, 1.0), layered: true, ..lines }))
+        }
+        Form::Bars | Form::StackedBars => {
+            let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };
             let category_title = breakdown.row_title.clone();
-            let bars =
-                Bars { axis, category_title, categories: labels(), series: by_column(), style: BarStyle::Grouped };
+            let bars = Bars { axis, category_title, categories: labels(), series: by_column(), style };
             chart(Plot::Bars(bars)).note_if(has_intervals, WHISKERS)
         }
         Form::HeatMap => chart(Plot::Grid(Grid {

@@ -1,6 +1,6 @@
-use super::super::pool::{Pool, PoolDice, Stance};
 use super::*;
 use crate::dice::{Seed, enumerate};
+use crate::games::bananas::pool::{Pool, PoolDice, Stance};
 
 #[test]
 fn the_tabled_odds_are_those_of_rolling_die_by_die() {

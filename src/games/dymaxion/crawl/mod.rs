@@ -1,0 +1,209 @@
+//! Mode `crawl`: an expedition, day by day. Each part of the day is in a file of its own.
+
+mod curbers;
+mod day;
+mod drive;
+mod night;
+mod site;
+mod tasks;
+
+use super::counters::Counters;
+use super::event::Event;
+use super::narration::Narrator;
+use super::party::{Party, Seats};
+use super::policy::{Plan, Policy};
+use super::rules::{RIVAL_DIFFICULTIES, Rules};
+use super::world::World;
+use crate::dice::{Dice, Streams};
+use crate::engine::{self, Breakdown, Play, Story, View, metrics};
+use crate::text;
+
+metrics! {
+    pub struct Outcome {
+        win: Ending "Won: enough zones were visited",
+        stranded: Ending "Stranded: ocean all round",
+        wiped_out: Ending "Wiped out: nobody left standing",
+        out_of_time: Ending "Ran out of days",
+        days: Mean "Days played",
+        rest_days: Mean "Days of rest or delay",
+        zones: Mean "Zones visited, the start included",
+        times_lost: Mean "Times that the party got lost",
+        mishaps: Mean "Failed drives, ignored or not",
+        sites: Mean "Sites found",
+        sites_explored: Mean "Sites explored successfully",
+        races_won: Mean "Races won against the rivals",
+        rolls: Mean "Rolls made, resisting included",
+        flow_gains: Mean "Rolls that earned flow, at the cap too",
+        flow_resets: Mean "Failures that lost flow",
+        flow_spent: Mean "Flow spent",
+        peak_flow: Mean "The most flow that any one explorer held",
+        curbers: Mean "Steps of curbers suffered",
+        curbers_climate: Mean "Steps of climate suffered",
+        curbers_despair: Mean "Steps of despair suffered",
+        curbers_fatigue: Mean "Steps of fatigue suffered",
+        curbers_radiation: Mean "Steps of radiation suffered",
+        curbers_starvation: Mean "Steps of starvation suffered",
+        curbers_trauma: Mean "Steps of trauma suffered",
+        downs: Mean "Times that an explorer went down",
+        gone: Mean "Explorers lost for good",
+        xp: Mean "Experience gained by all explorers",
+        task_rolls: Mean "Rolls made for tasks",
+        task_flow_gains: Mean "Task rolls that earned flow",
+        flow_earned: Mean "Points of flow earned, at the cap too",
+        explorer_days: Mean "Days, counted for each explorer not gone",
+    }
+    ratios {
+        flow_rate = flow_gains / rolls, share: true, "Share of all rolls that earn flow",
+        task_flow_rate = task_flow_gains / task_rolls, share: true, "Share of task rolls that earn flow",
+        flow_per_explorer_day = flow_earned / explorer_days, share: false, "Flow that an explorer earns in a day",
+        curber_rate = curbers / days, share: false, "Steps that the party suffers in a day",
+    }
+}
+
+/// A log of this game's events.
+pub trait Log: for<'a> engine::Log<Event<'a>> {}
+impl<L: for<'a> engine::Log<Event<'a>>> Log for L {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Won,
+    Stranded,
+    WipedOut,
+    OutOfTime,
+}
+
+/// The rules and the players.
+pub struct Table {
+    pub rules: Rules,
+    pub policy: Policy,
+}
+
+/// All that the players can see.
+pub struct State {
+    /// From 1; 0 before setting out.
+    pub day: i32,
+    pub party: Party,
+    pub world: World,
+    pub rivals: [i32; RIVAL_DIFFICULTIES],
+    /// By incident: how many the vehicle has ignored since it last suffered one.
+    pub ignored: [i32; 3],
+    pub is_delayed: bool,
+    /// A mishap has spoiled the next navigation.
+    pub is_lost: bool,
+}
+
+/// What has happened so far today.
+#[derive(Clone, Copy, Default)]
+struct Today {
+    has_rolled: Seats,
+    moved: bool,
+    found_site: bool,
+    explored: bool,
+    skipped_sleep: bool,
+}
+
+/// An expedition being played.
+pub struct Crawl<'a, D, L> {
+    rules: &'a Rules,
+    policy: &'a Policy,
+    pub state: State,
+    pub plan: Plan,
+    today: Today,
+    pub outcome: Outcome,
+    pub dice: D,
+    /// The policy's own random choices.
+    pub whims: D,
+    pub log: L,
+}
+
+impl<'a, D: Dice, L: Log> Crawl<'a, D, L> {
+    pub fn new(Table { rules, policy }: &'a Table, start: usize, dice: D, whims: D, mut log: L) -> Self {
+        let state = State {
+            day: 0,
+            party: Party::new(rules),
+            world: World::new(start, rules.lands.start),
+            rivals: rules.sites.rivals.difficulties,
+            ignored: [0; 3],
+            is_delayed: false,
+            is_lost: false,
+        };
+        log.tell(Event::SetsOut(&state));
+        Self {
+            rules,
+            policy,
+            state,
+            plan: policy.fixed,
+            today: Today::default(),
+            outcome: Outcome::default(),
+            dice,
+            whims,
+            log,
+        }
+    }
+
+    fn finish(mut self, ending: Ending) -> Outcome {
+        self.log.tell(Event::Ends { state: &self.state, ending });
+        Outcome {
+            win: ending == Ending::Won,
+            stranded: ending == Ending::Stranded,
+            wiped_out: ending == Ending::WipedOut,
+            out_of_time: ending == Ending::OutOfTime,
+            days: self.state.day.into(),
+            zones: self.state.world.zones_visited().into(),
+            ..self.outcome
+        }
+    }
+}
+
+impl Table {
+    fn play(&self, streams: Streams, log: impl Log) -> Outcome {
+        let (mut dice, starts) = (streams.scene(0), &self.rules.lands.starts);
+        let mut crawl = Crawl::new(self, starts[dice.pick(starts.len())], dice, streams.whims(0), log);
+        loop {
+            let day = crawl.state.day as u32 + 1;
+            (crawl.dice, crawl.whims) = (streams.scene(day), streams.whims(day));
+            if let Some(ending) = crawl.day() {
+                return crawl.finish(ending);
+            }
+        }
+    }
+}
+
+impl Play for Table {
+    type Outcome = Outcome;
+    type Counters = Counters;
+
+    fn counters(&self) -> Counters {
+        Counters::new(&self.rules)
+    }
+
+    fn count(&self, streams: Streams, counters: &mut Counters) -> Outcome {
+        self.play(streams, counters)
+    }
+
+    fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
+        self.play(streams, Narrator::new(&self.rules, story))
+    }
+
+    fn breakdowns(&self, counters: &Counters, trials: u64) -> Vec<Breakdown> {
+        counters.breakdowns(self, trials)
+    }
+
+    fn views(&self) -> Vec<View> {
+        Counters::views()
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let perks = self
+            .rules
+            .crew
+            .perks()
+            .into_iter()
+            .filter(|perk| !perk.is_modelled())
+            .map(|perk| format!("the perk {perk}"));
+        let properties = self.rules.crew.properties().filter(|property| !property.is_modelled());
+        let idle: Vec<_> = perks.chain(properties.map(|property| format!("the vehicle property {property}"))).collect();
+        let remark = || format!("Not modelled, and so without effect on these figures: {}.", text::and_list(&idle));
+        (!idle.is_empty()).then(remark).into_iter().collect()
+    }
+}

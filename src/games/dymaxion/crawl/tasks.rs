@@ -1,0 +1,212 @@
+//! Who rolls a task, what helps them, and what each roll does to them.
+
+use super::{Crawl, Log};
+use crate::dice::Dice;
+use crate::games::dymaxion::event::{Event, Purpose};
+use crate::games::dymaxion::party::{Deed, Seat};
+use crate::games::dymaxion::policy::SpendFlow;
+use crate::games::dymaxion::roll::{Attempt, Check, Roll};
+use crate::games::dymaxion::terms::{Obstacle, Perk, Property, Quality, Task};
+use crate::games::dymaxion::world::each;
+
+/// A task to attempt, with what the situation adds to each of its rolls.
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub task: Task,
+    pub quality: Quality,
+    pub obstacle: Option<Obstacle>,
+    pub difficulty: i32,
+    pub resistance: i32,
+    pub bonus: i32,
+    pub advantage: i32,
+    pub overdrive: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attempted {
+    pub success: bool,
+    /// `None` if no roll was made.
+    pub roller: Option<Seat>,
+    /// How many of the first roll's dice beat the difficulty.
+    pub first_beating: i32,
+}
+
+impl<D: Dice, L: Log> Crawl<'_, D, L> {
+    #[inline(always)]
+    pub fn job(&self, task: Task, difficulty: i32) -> Job {
+        let quality = self.rules.travel.qualities[task as usize];
+        Job { task, quality, obstacle: None, difficulty, resistance: 1, bonus: 0, advantage: 0, overdrive: false }
+    }
+
+    /// Navigating, driving, restocking or sheltering in the landscape that the party is in.
+    #[inline(always)]
+    pub fn travel_job(&self, task: Task) -> Job {
+        let terrain = &self.rules.lands.terrain[self.state.world.landscape as usize];
+        self.job(task, self.rules.travel.difficulty + terrain.figures[task as usize])
+    }
+
+    #[inline(always)]
+    pub fn attempt(&mut self, job: Job) -> Attempted {
+        let attempted = match self.state.party.roller(job.task, job.quality) {
+            None => Attempted::default(),
+            Some((seat, _)) if self.buys_success(seat, &job) => Attempted { success: true, ..Attempted::default() },
+            Some((seat, ability)) => self.roll_for(job, seat, ability),
+        };
+        self.log.tell(Event::Attempted { task: job.task, success: attempted.success });
+        attempted
+    }
+
+    #[inline(always)]
+    fn buys_success(&mut self, seat: Seat, job: &Job) -> bool {
+        job.task == Task::Explore
+            && self.plan.flow == SpendFlow::Auto
+            && self.buy(seat, SpendFlow::Auto, self.rules.rolls.prices.auto)
+    }
+
+    #[inline(always)]
+    fn roll_for(&mut self, job: Job, seat: Seat, ability: i32) -> Attempted {
+        let wanted = if job.task.takes_helpers() { self.plan.helpers.min(self.rules.travel.max_helpers) } else { 0 };
+        let helpers = self.state.party.helpers(seat, wanted);
+        self.state.party.note(Deed::Helped, helpers);
+        let bonus = ability + job.bonus + self.gear_bonus(job.task) + self.perk_bonus(seat, &job);
+        let advantage = job.advantage + helpers.count_ones() as i32;
+
+        let (mut attempt, mut first_beating) = (Attempt::new(&self.rules.rolls, job.resistance), None);
+        loop {
+            let overdrive = i32::from(job.overdrive && first_beating.is_none());
+            let check = Check {
+                difficulty: job.difficulty,
+                bonus: bonus + self.assistance(seat),
+                advantage: advantage + overdrive,
+            };
+            let roll = self.roll(seat, Purpose::Task(job.task), job.quality, check);
+            self.outcome.task_rolls += 1;
+            self.outcome.task_flow_gains += i64::from(roll.earns_flow);
+            let first_beating = *first_beating.get_or_insert(roll.throw.beating);
+            if let Some(success) = attempt.count(&roll) {
+                return Attempted { success, roller: Some(seat), first_beating };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn gear_bonus(&mut self, task: Task) -> i32 {
+        let has_gear = self.rules.crew.gear.contains(&task)
+            || (task == Task::Repair && self.perk_acts(Perk::Toolbox))
+            || (task == Task::Restock && self.vehicle_acts(Property::Large));
+        self.rules.travel.gear_bonus * i32::from(has_gear)
+    }
+
+    #[inline(always)]
+    fn perk_bonus(&mut self, seat: Seat, job: &Job) -> i32 {
+        let party = &self.state.party;
+        let own = |perk| party.holds(seat, perk).then_some(perk);
+        let speciality = match (job.task, job.obstacle) {
+            (Task::Drive, _) => (party.holders(Perk::Road) != 0).then_some(Perk::Road),
+            (Task::Repair, _) => own(Perk::Macgyver),
+            (_, Some(Obstacle::Lock)) => own(Perk::Secrets),
+            (_, Some(Obstacle::Rubble)) => own(Perk::Honey),
+            (_, Some(Obstacle::Beast)) => own(Perk::Pests).or(own(Perk::Traps)),
+            _ => None,
+        };
+        let is_alone =
+            || each(party.standing & !(1 << seat)).all(|other| party.explorers[other].skills[job.task as usize] == 0);
+        let read_it = own(Perk::ReadIt).filter(|_| is_alone());
+        let inspiration =
+            party.other_holder(seat, Perk::Inspirer).map_or(0, |holder| party.explorers[holder].skill(job.task));
+
+        let mut bonus = inspiration;
+        for perk in [speciality, read_it].into_iter().flatten() {
+            self.log.tell(Event::PerkActs(perk));
+            bonus += self.rules.perks.bonus;
+        }
+        if inspiration != 0 {
+            self.log.tell(Event::PerkActs(Perk::Inspirer));
+        }
+        if party.adapts(seat, job.task) {
+            self.log.tell(Event::PerkActs(Perk::Adaptive));
+        }
+        bonus
+    }
+
+    #[inline(always)]
+    fn assistance(&mut self, roller: Seat) -> i32 {
+        let (others, price) = (self.state.party.standing & !(1 << roller), self.rules.rolls.prices.assist);
+        let is_assisted =
+            self.plan.flow == SpendFlow::Assist && each(others).any(|seat| self.buy(seat, SpendFlow::Assist, price));
+        self.rules.travel.assist_bonus * i32::from(is_assisted)
+    }
+
+    /// Any roll: a task's, resisting, or staying awake. Adds what goes with the roller, whatever the roll is for.
+    #[inline(always)]
+    pub fn roll(&mut self, seat: Seat, purpose: Purpose, quality: Quality, mut check: Check) -> Roll {
+        let rules = self.rules;
+        if self.plan.flow == SpendFlow::Advantage && self.buy(seat, SpendFlow::Advantage, rules.rolls.prices.advantage)
+        {
+            check.advantage += 1;
+        }
+        if self.state.party.other_holder(seat, Perk::Jester).is_some() && self.today.has_rolled >> seat & 1 == 0 {
+            self.log.tell(Event::PerkActs(Perk::Jester));
+            check.bonus += rules.perks.jester_bonus;
+        }
+        self.today.has_rolled |= 1 << seat;
+        let explorer = &self.state.party.explorers[seat];
+        check.advantage -= (explorer.curbers & rules.curbers.hindering[quality as usize]).count_ones() as i32;
+
+        let roll = rules.rolls.resolve(check, explorer.flow, check.throw(explorer.flow, &mut self.dice));
+        self.log.tell(Event::Rolled { seat, purpose, roll });
+        let gain = if self.state.party.holds(seat, Perk::Rock) && roll.earns_flow {
+            self.log.tell(Event::PerkActs(Perk::Rock));
+            rules.perks.rock_flow
+        } else {
+            1
+        };
+        self.set_flow(seat, rules.rolls.flow_after(&roll, gain));
+        self.state.party.note(if roll.success { Deed::Succeeded } else { Deed::Failed }, 1 << seat);
+        self.state.party.note(Deed::GainedFlow, u8::from(roll.earns_flow) << seat);
+        self.outcome.rolls += 1;
+        self.outcome.flow_gains += i64::from(roll.earns_flow);
+        self.outcome.flow_earned += i64::from(gain * i32::from(roll.earns_flow));
+        self.outcome.flow_resets += i64::from(roll.resets_flow());
+        roll
+    }
+
+    #[inline(always)]
+    pub fn set_flow(&mut self, seat: Seat, flow: i32) {
+        self.state.party.explorers[seat].flow = flow;
+        self.outcome.peak_flow = self.outcome.peak_flow.max(flow.into());
+    }
+
+    /// Spends the explorer's flow, if they have enough.
+    #[inline]
+    pub fn buy(&mut self, seat: Seat, on: SpendFlow, price: i32) -> bool {
+        let flow = &mut self.state.party.explorers[seat].flow;
+        let can_pay = *flow >= price;
+        if can_pay {
+            *flow -= price;
+            self.outcome.flow_spent += i64::from(price);
+            self.log.tell(Event::Spent { seat, on, price });
+        }
+        can_pay
+    }
+
+    /// Whether anyone standing has this perk, which then counts as having come into play.
+    #[inline]
+    pub fn perk_acts(&mut self, perk: Perk) -> bool {
+        let acts = self.state.party.holders(perk) != 0;
+        if acts {
+            self.log.tell(Event::PerkActs(perk));
+        }
+        acts
+    }
+
+    /// The same for the vehicle.
+    #[inline]
+    pub fn vehicle_acts(&mut self, property: Property) -> bool {
+        let acts = self.state.party.vehicle_is(property);
+        if acts {
+            self.log.tell(Event::VehicleActs(property));
+        }
+        acts
+    }
+}

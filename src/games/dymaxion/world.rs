@@ -1,0 +1,185 @@
+//! What an expedition knows of the globe, and where it is.
+
+use super::globe::{GLOBE, ZONES, ZONES_PER_CONTINENT, Zone};
+use super::rules::{Drift, Lands, Ocean};
+use super::terms::{LANDS, Landscape};
+use crate::dice::Dice;
+
+/// A bit for each of a zone's three exits.
+pub type Exits = u8;
+
+#[derive(Clone)]
+pub struct World {
+    globe: &'static [Zone],
+    /// `None` until it is rolled.
+    pub landscapes: [Option<Landscape>; ZONES],
+    marks: [Mark; ZONES],
+    pub here: usize,
+    pub landscape: Landscape,
+    /// Steps north less steps south since the landscape last changed.
+    pub drift: i32,
+    /// Zones of this landscape in a row.
+    pub streak: i32,
+    /// Zones visited, by landscape.
+    pub visited: [i32; LANDS],
+    /// Unvisited zones that border a visited one and could be land.
+    pub frontier: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark {
+    Far,
+    Bordering,
+    Visited,
+}
+
+impl World {
+    pub fn new(start: usize, landscape: Landscape) -> Self {
+        let mut world = Self {
+            globe: &GLOBE,
+            landscapes: [None; ZONES],
+            marks: [Mark::Far; ZONES],
+            here: start,
+            landscape,
+            drift: 0,
+            streak: 1,
+            visited: [0; LANDS],
+            frontier: 0,
+        };
+        world.landscapes[start] = Some(landscape);
+        world.visit();
+        world
+    }
+
+    pub fn zone(&self) -> &'static Zone {
+        &self.globe[self.here]
+    }
+
+    pub fn zones_visited(&self) -> i32 {
+        self.visited.iter().sum()
+    }
+
+    pub fn is_ocean(&self, zone: usize) -> bool {
+        self.landscapes[zone] == Some(Landscape::Ocean)
+    }
+
+    /// Unvisited, and not known to be ocean.
+    pub fn is_open(&self, zone: usize) -> bool {
+        self.marks[zone] != Mark::Visited && !self.is_ocean(zone)
+    }
+
+    pub fn exits(&self, leads_to: impl Fn(usize) -> bool) -> Exits {
+        (0..3).map(|exit| Exits::from(leads_to(self.zone().neighbours[exit])) << exit).sum()
+    }
+
+    /// The first steps of the shortest ways, over visited zones, to the nearest open ones.
+    pub fn ways_to_frontier(&self) -> Exits {
+        match self.exits(|zone| self.is_open(zone)) {
+            0 => self.search_for_frontier(),
+            open => open,
+        }
+    }
+
+    /// Breadth first. Each zone reached remembers its distance and which first steps lead to it.
+    #[inline(never)]
+    fn search_for_frontier(&self) -> Exits {
+        let (mut queue, mut reached) = ([self.here as u16; ZONES], [(0u16, 0 as Exits); ZONES]);
+        let (mut next, mut end, mut found, mut nearest) = (0, 1, 0, u16::MAX);
+        while next < end && reached[usize::from(queue[next])].0 <= nearest {
+            let zone = usize::from(queue[next]);
+            let (distance, ways) = reached[zone];
+            for (exit, &neighbour) in self.globe[zone].neighbours.iter().enumerate() {
+                if self.is_open(neighbour) {
+                    (found, nearest) = (found | ways, distance);
+                } else if self.marks[neighbour] == Mark::Visited && neighbour != self.here {
+                    if reached[neighbour].1 == 0 {
+                        (queue[end], reached[neighbour].0) = (neighbour as u16, distance + 1);
+                        end += 1;
+                    }
+                    if reached[neighbour].0 == distance + 1 {
+                        reached[neighbour].1 |= if next == 0 { 1 << exit } else { ways };
+                    }
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// What the way travelled adds to the landscape die, this crossing included.
+    pub fn drift_across(&self, lands: &Lands, exit: usize) -> i32 {
+        let drift = self.drift + self.zone().northward[exit];
+        match lands.drift {
+            Drift::None => 0,
+            Drift::Steps => drift,
+            Drift::Streak => drift + drift.signum() * self.streak,
+        }
+    }
+
+    /// Where on its table a modified die is read. The tables are printed for the south.
+    pub fn face_read(&self, modified: i32) -> i32 {
+        let face = modified.clamp(1, 20);
+        if self.zone().latitude > 0.0 { 21 - face } else { face }
+    }
+
+    /// Rolls the landscape beyond an exit.
+    pub fn reveal(&mut self, lands: &Lands, exit: usize, steering: i32, dice: &mut impl Dice) -> Landscape {
+        let (zone, table) = (self.zone().neighbours[exit], &lands.tables[self.landscape as usize]);
+        let landing = table.roll(dice);
+        let landscape =
+            *table.row(landing.moved_to(self.face_read(landing.face + self.drift_across(lands, exit) + steering))).1;
+        let continent = zone - zone % ZONES_PER_CONTINENT;
+        let floods = landscape == Landscape::Ocean && lands.ocean == Ocean::Continent;
+        for zone in if floods { continent..continent + ZONES_PER_CONTINENT } else { zone..zone + 1 } {
+            if self.landscapes[zone].is_none() {
+                self.landscapes[zone] = Some(landscape);
+                self.frontier -= i32::from(landscape == Landscape::Ocean && self.marks[zone] == Mark::Bordering);
+            }
+        }
+        landscape
+    }
+
+    /// Moves into the land beyond an exit, and returns whether it is the first visit.
+    pub fn enter(&mut self, exit: usize, landscape: Landscape) -> bool {
+        (self.drift, self.streak) = if landscape == self.landscape {
+            (self.drift + self.zone().northward[exit], self.streak + 1)
+        } else {
+            (0, 1)
+        };
+        (self.here, self.landscape) = (self.zone().neighbours[exit], landscape);
+        let is_new = self.marks[self.here] != Mark::Visited;
+        if is_new {
+            self.frontier -= 1;
+            self.visit();
+        }
+        is_new
+    }
+
+    fn visit(&mut self) {
+        self.marks[self.here] = Mark::Visited;
+        self.visited[self.landscape as usize] += 1;
+        for neighbour in self.zone().neighbours {
+            if self.marks[neighbour] == Mark::Far {
+                self.marks[neighbour] = Mark::Bordering;
+                self.frontier += i32::from(!self.is_ocean(neighbour));
+            }
+        }
+    }
+}
+
+/// The positions of the set bits, from the lowest.
+#[inline]
+pub fn each(mut bits: u8) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// One of the set bits, drawn evenly. A lone bit needs no die.
+#[inline]
+pub fn one_of(bits: u8, dice: &mut impl Dice) -> Option<usize> {
+    let count = bits.count_ones() as usize;
+    each(bits).nth(if count > 1 { dice.pick(count) } else { 0 })
+}
