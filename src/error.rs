@@ -62,7 +62,7 @@ impl Error {
 
     /// `word` is not among the `known` names of a `thing`.
     pub(crate) fn unknown<S: AsRef<str>>(thing: &str, word: &str, known: impl IntoIterator<Item = S>) -> Self {
-        const MOST_LISTED: usize = 30;
+        const MOST_LISTED: usize = 41;
         let known: Vec<S> = known.into_iter().collect();
         let guess = text::nearest(word, &known).map(|name| format!("did you mean `{name}`?"));
         let all = (2..=MOST_LISTED).contains(&known.len()).then(|| format!("Choose from {}.", text::or_list(&known)));

@@ -19,7 +19,11 @@ pub fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> 
     let likeness = |name: &str| {
         let name = fold_key(name);
         // A key filed under the wrong heading is still recognised by its last part.
-        strsim::normalized_damerau_levenshtein(&word, &name) + strsim::jaro_winkler(&leaf(&word), &leaf(&name))
+        let misfiled =
+            strsim::normalized_damerau_levenshtein(&word, &name) + strsim::jaro_winkler(&leaf(&word), &leaf(&name));
+        // A key may also go on past a known one, into a list or a row.
+        let start: Vec<_> = word.split('.').take(name.split('.').count()).collect();
+        misfiled.max(2.0 * strsim::normalized_damerau_levenshtein(&start.join("."), &name) - 0.2)
     };
     let scored = known.iter().rev().map(|name| (likeness(name.as_ref()), name.as_ref()));
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= 0.9).map(|(_, name)| name)

@@ -29,6 +29,8 @@ fn main() {
         ("bananas/campaign", product("bananas/campaign", &[], 60_000, 1)),
         ("dymaxion/attempts", product("dymaxion/attempts", &[], 1_000_000, 1)),
         ("dymaxion/crawl", product("dymaxion/crawl", &[], 40_000, 1)),
+        ("dungeonauts/moves", product("dungeonauts/moves", &[], 1_000_000, 1)),
+        ("dungeonauts/season", product("dungeonauts/season", &[], 100_000, 1)),
     ];
 
     let plain = yardstick(baseline::plain);

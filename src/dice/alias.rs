@@ -39,7 +39,7 @@ impl<T: Copy> AliasTable<T> {
     pub fn draw(&self, stream: &mut Stream) -> T {
         let bits = stream.bits();
         let slot = &self.slots[(bits >> 32) as usize & (self.slots.len() - 1)];
-        slot.outcomes[usize::from((bits as u32) < slot.cut)]
+        std::hint::select_unpredictable((bits as u32) < slot.cut, slot.outcomes[1], slot.outcomes[0])
     }
 }
 

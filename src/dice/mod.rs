@@ -26,6 +26,19 @@ pub trait Dice {
     /// True with the given probability.
     fn chance(&mut self, probability: Chance) -> bool;
 
+    /// From one to three dice. The places of those not rolled repeat the first.
+    #[inline]
+    fn up_to_three(&mut self, sides: u32, count: i32) -> [i32; 3] {
+        let first = self.roll(sides);
+        [first, if count > 1 { self.roll(sides) } else { first }, if count > 2 { self.roll(sides) } else { first }]
+    }
+
+    /// Two independent chances.
+    #[inline]
+    fn chances(&mut self, probabilities: [Chance; 2]) -> [bool; 2] {
+        probabilities.map(|probability| self.chance(probability))
+    }
+
     /// An index below `count`, drawn evenly.
     #[inline]
     fn pick(&mut self, count: usize) -> usize {
@@ -42,6 +55,11 @@ impl Chance {
 
     pub const fn new(probability: f64) -> Self {
         Self((probability * (1u64 << Self::BITS) as f64) as u64)
+    }
+
+    #[inline]
+    pub fn is_certain(self) -> bool {
+        self.0 >> Self::BITS != 0
     }
 
     pub fn probability(self) -> f64 {

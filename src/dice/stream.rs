@@ -1,5 +1,7 @@
 //! Random streams that depend on the seed and the trial's number alone.
 
+use std::hint::select_unpredictable;
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoroshiro128PlusPlus;
 
@@ -83,6 +85,25 @@ impl Dice for Stream {
     fn chance(&mut self, probability: Chance) -> bool {
         self.bits() >> (64 - Chance::BITS) < probability.0
     }
+
+    /// Reads the dice as the leading digits of one word, and does not branch on how many are wanted.
+    #[inline(always)]
+    fn up_to_three(&mut self, sides: u32, count: i32) -> [i32; 3] {
+        let mut fraction = self.bits();
+        let [first, second, third] = [(); 3].map(|()| {
+            let scaled = u128::from(fraction) * u128::from(sides);
+            fraction = scaled as u64;
+            (scaled >> 64) as i32 + 1
+        });
+        [first, select_unpredictable(count > 1, second, first), select_unpredictable(count > 2, third, first)]
+    }
+
+    /// Gives each half a word, which is exact to 2^-32.
+    #[inline(always)]
+    fn chances(&mut self, [first, second]: [Chance; 2]) -> [bool; 2] {
+        let bits = self.bits();
+        [bits >> 32 < first.0 >> (Chance::BITS - 32), bits & 0xffff_ffff < second.0 >> (Chance::BITS - 32)]
+    }
 }
 
 #[cfg(test)]
@@ -110,6 +131,21 @@ mod tests {
         }
         let chi_squared: f64 = pairs.iter().map(|seen| (seen - 10_000.0) * (seen - 10_000.0) / 10_000.0).sum();
         assert!(chi_squared < 66.6, "{chi_squared} is beyond the 99.9th percentile at 35 degrees of freedom");
+    }
+
+    #[test]
+    fn three_dice_and_two_chances_from_one_word_are_even_and_independent() {
+        let (mut dice, mut seen) = (Seed::new(1).trial(0).scene(0), [0.0; 32]);
+        for _ in 0..320_000 {
+            let (faces, chances) = (dice.up_to_three(20, 3), dice.chances([Chance::new(0.5); 2]));
+            seen[faces
+                .map(|face| face % 2 == 0)
+                .into_iter()
+                .chain(chances)
+                .fold(0, |cell, bit| 2 * cell + usize::from(bit))] += 1.0;
+        }
+        let chi_squared: f64 = seen.iter().map(|seen| (seen - 10_000.0) * (seen - 10_000.0) / 10_000.0).sum();
+        assert!(chi_squared < 61.1, "{chi_squared} is beyond the 99.9th percentile at 31 degrees of freedom");
     }
 
     #[test]

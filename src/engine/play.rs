@@ -38,7 +38,7 @@ pub trait Play: Send + Sync {
     /// Plays the same trial as [`count`](Self::count), and tells it.
     fn narrate(&self, streams: Streams, story: &mut Story) -> Self::Outcome;
 
-    fn breakdowns(&self, counters: &Self::Counters, trials: u64) -> Vec<Breakdown>;
+    fn breakdowns(&self, counters: Self::Counters, trials: u64) -> Vec<Breakdown>;
 
     fn views(&self) -> Vec<View>;
 
@@ -65,7 +65,7 @@ pub trait Worker {
     /// Plays the trials, and leaves a row of metrics for each in `rows`.
     fn play(&mut self, seed: Seed, trials: Range<u64>, rows: &mut Vec<i64>);
 
-    fn breakdowns(&self) -> Vec<Breakdown>;
+    fn breakdowns(self: Box<Self>) -> Vec<Breakdown>;
 }
 
 impl<P: Play> Simulation for P {
@@ -104,7 +104,7 @@ impl<P: Play> Worker for Playing<'_, P> {
         }
     }
 
-    fn breakdowns(&self) -> Vec<Breakdown> {
-        self.mode.breakdowns(&self.counters, self.trials)
+    fn breakdowns(self: Box<Self>) -> Vec<Breakdown> {
+        self.mode.breakdowns(self.counters, self.trials)
     }
 }

@@ -19,6 +19,8 @@ pub enum Form {
     },
     /// A line for each column, across numbered rows.
     Curve,
+    /// The median of each numbered row, in a band of most of its values.
+    Spread,
     /// Bars for each row, side by side.
     Bars,
     /// One bar for each row, made of its columns.

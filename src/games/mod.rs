@@ -1,6 +1,8 @@
 //! The registry of games. Each has a folder of its own, and one line here.
 
 mod bananas;
+mod bits;
+mod dungeonauts;
 mod dymaxion;
 #[cfg(test)]
 mod suite;
@@ -10,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::params::Sheet;
 use crate::text;
 
-pub static GAMES: &[Game] = &[bananas::GAME, dymaxion::GAME];
+pub static GAMES: &[Game] = &[bananas::GAME, dymaxion::GAME, dungeonauts::GAME];
 
 pub struct Game {
     pub name: &'static str,

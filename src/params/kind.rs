@@ -19,6 +19,8 @@ pub enum Kind {
     /// Any finite number.
     Number,
     Choice(&'static [&'static str]),
+    /// A choice that a leading `-` turns into its opposite.
+    Signed(&'static [&'static str]),
     Dice,
     /// One face or a run of faces of a die with this many sides.
     Faces(i32),
@@ -100,6 +102,12 @@ impl Kind {
                 name if names.contains(&name.as_str()) => Data::Text(name),
                 _ => return Err(Error::unknown(&format!("`{key}` value"), word, *names).at(&value.place)),
             },
+            (Self::Signed(names), Data::Text(word)) => {
+                let name =
+                    Value { data: Data::Text(word.trim().trim_start_matches(['+', '-']).into()), ..value.clone() };
+                let sign = if word.trim().starts_with('-') { "-" } else { "" };
+                Data::Text(format!("{sign}{}", Self::Choice(names).check(key, &name)?.bare()))
+            }
             (Self::Dice, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
                 let limits =
                     format!("use at most {} dice, and numbers up to {}", Notation::MAX_DICE, Notation::MAX_NUMBER);
@@ -226,6 +234,7 @@ impl fmt::Display for Kind {
             Self::Rate => f.write_str("a chance from 0 to 1"),
             Self::Number => f.write_str("a number"),
             Self::Choice(names) => f.write_str(&text::or_list(names)),
+            Self::Signed(_) => f.write_str("a name, or `-` and a name for its opposite"),
             Self::Dice => f.write_str("dice such as 2d6+1, or a whole number"),
             Self::Faces(sides) => write!(f, "faces of a d{sides}, such as 5 or \"1-8\""),
             Self::Text => f.write_str("text"),

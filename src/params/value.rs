@@ -126,6 +126,7 @@ impl fmt::Display for Value {
             Data::Decimal(number) => write!(f, "{number}"),
             Data::Text(text) => f.write_str(&TomlStringBuilder::new(text).as_basic().to_toml_value()),
             Data::List(items) => write!(f, "[{}]", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")),
+            Data::Table(entries) if entries.is_empty() => f.write_str("{}"),
             Data::Table(entries) => {
                 let pair = |entry: &Entry| format!("{} = {}", entry.key.to_toml_key(), entry.value);
                 write!(f, "{{ {} }}", entries.iter().map(pair).collect::<Vec<_>>().join(", "))

@@ -50,7 +50,9 @@ impl Scenario {
                 !inner.is_empty() && inner.iter().all(|e| e.key.starts_with(|c: char| c.is_ascii_digit()));
             let is_heading = matches!(entry.value.data, Data::Table(_))
                 && match self.declared(&key) {
-                    Some(_) => is_numbered,
+                    Some((param, path)) => {
+                        is_numbered || (path.is_empty() && !inner.is_empty() && matches!(param.kind, Kind::Record(_)))
+                    }
                     None => !inner.is_empty() || !self.keys_under(&key).is_empty(),
                 };
             if is_heading {

@@ -129,3 +129,13 @@ fn a_perk_that_is_not_modelled_is_told_apart_from_one_that_never_came_up() {
         &["base,perks,fugu (not modelled),times,,,,0", "base,perks,energy,times,0.0,,,0"],
     );
 }
+
+#[test]
+fn the_assumed_economy_is_named_wherever_its_figures_are_shown() {
+    let desk = Desk::new();
+    let mut shown = ["run dungeonauts/season --trials 50 --out o", "replay dungeonauts/season", "explain dungeonauts"]
+        .map(|command| desk.ok(command).out)
+        .to_vec();
+    shown.extend([desk.read("o/plots/cash_by_week.svg"), desk.read("o/results.json")]);
+    shown.iter().for_each(|text| assert_says(text, &["economy is assumed", "explain dungeonauts"]));
+}

@@ -74,3 +74,8 @@ fn bananas_agrees_with_the_exact_chances_of_winning() {
 fn dymaxion_agrees_with_the_sampled_answers() {
     assert_sampled_answers(include_str!("../known-answers/dymaxion.json"));
 }
+
+#[test]
+fn dungeonauts_agrees_with_the_sampled_answers() {
+    assert_sampled_answers(include_str!("../known-answers/dungeonauts.json"));
+}

@@ -103,3 +103,20 @@ fn an_illegal_party_vehicle_or_table_is_refused_by_its_rule_and_line() {
         Desk::new().write("s.toml", format!("game = 'dymaxion'\n{lines}\n")).refuses("run s.toml", says);
     }
 }
+
+#[test]
+fn an_unknown_ship_dock_or_tag_gets_the_nearest_name() {
+    let mistakes = [
+        ("party.ship = 'haulr'", "`hauler`"),
+        ("party.dock = 'astroid'", "`asteroid`"),
+        ("party.port = ['black markt']", "`black_market`"),
+        ("rules.docks.station = ['-modrn']", "`modern`"),
+        ("rules.tags.agil.customs = 2", "`rules.tags.agile`"),
+        ("rules.tags.agile.custom = 2", "`customs`"),
+    ];
+    for (line, nearest) in mistakes {
+        Desk::new()
+            .write("s.toml", format!("game = 'dungeonauts'\n{line}\n"))
+            .refuses("run s.toml", &["s.toml:2:", &format!("did you mean {nearest}")]);
+    }
+}

@@ -14,6 +14,9 @@ const TROUBLES: usize = MAX_BLUE as usize + 2;
 pub struct Counters {
     /// Rolls by red face and trouble.
     rolls: [[u64; TROUBLES]; 6],
+    /// The latest rolls, yet to be counted. Counting at once would store to an address that depends on the roll, and
+    /// on some processors the next turn's loads must wait for that.
+    recent: Vec<[u8; 2]>,
     /// Final trouble, in challenges won and lost.
     trouble: [Collector; 2],
     trophies: Vec<Collector>,
@@ -37,8 +40,8 @@ impl Log<Event<'_>> for Counters {
     #[inline(always)]
     fn tell(&mut self, event: Event<'_>) {
         match event {
-            Event::TroubleRead { roll, .. } => self.rolls[usize::from(roll.red - 1)][usize::from(roll.trouble)] += 1,
-            Event::TroubleSkipped => self.rolls[0][0] += 1,
+            Event::TroubleRead { roll, .. } => self.note_roll(roll.red, roll.trouble),
+            Event::TroubleSkipped => self.note_roll(1, 0),
             Event::TrophiesTaken { seat, trophies, .. } => self.trophies_this_trial[seat] += i64::from(trophies),
             Event::ChallengeEnds { ending, position } => {
                 self.trouble[usize::from(ending != Ending::Won)].add(position.trouble);
@@ -62,6 +65,7 @@ impl Counters {
         let places = rules.journey.places as usize;
         Self {
             rolls: [[0; TROUBLES]; 6],
+            recent: Vec::with_capacity(1024),
             trouble: Default::default(),
             trophies: vec![Collector::default(); rules.players],
             trophies_this_trial: [0; MAX_PLAYERS],
@@ -70,6 +74,19 @@ impl Counters {
             adventures: vec![[0; 2]; rules.adventures as usize],
             place: 0,
         }
+    }
+
+    #[inline(always)]
+    fn note_roll(&mut self, red: u8, trouble: u8) {
+        if self.recent.len() == self.recent.capacity() {
+            self.end_batch();
+        }
+        self.recent.push([red, trouble]);
+    }
+
+    #[cold]
+    pub fn end_batch(&mut self) {
+        self.recent.drain(..).for_each(|[red, trouble]| self.rolls[usize::from(red - 1)][usize::from(trouble)] += 1);
     }
 
     #[inline(always)]

@@ -95,7 +95,8 @@ impl<T: Trial> Play for Playing<T> {
         T::play(&self.table, streams, &mut Narrator { table: &self.table, story })
     }
 
-    fn breakdowns(&self, counters: &Counters, trials: u64) -> Vec<Breakdown> {
+    fn breakdowns(&self, mut counters: Counters, trials: u64) -> Vec<Breakdown> {
+        counters.end_batch();
         counters.breakdowns(&self.table, trials)
     }
 

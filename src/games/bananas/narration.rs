@@ -153,8 +153,7 @@ fn bought(purchase: Purchase) -> String {
     match purchase {
         Purchase::HealLasting(seat) => format!("heal player {}'s lasting injury", seat + 1),
         Purchase::HealGrave(seat) => format!("heal player {}'s grave injury", seat + 1),
-        Purchase::UnmarkTrait(seat, rank) => format!("unmark player {}'s rank {rank} trait", seat + 1),
-        Purchase::UnmarkItem(seat, rank) => format!("unmark player {}'s rank {rank} item", seat + 1),
+        Purchase::Unmark(seat, kind, rank) => format!("unmark player {}'s rank {rank} {kind}", seat + 1),
         Purchase::Item(seat, rank) => format!("buy player {} a rank {rank} item", seat + 1),
     }
 }

@@ -1,5 +1,7 @@
 //! What the players have on their character sheets.
 
+use std::hint::select_unpredictable;
+
 use super::hindrance::Hindrances;
 
 pub const MAX_PLAYERS: usize = 12;
@@ -25,7 +27,8 @@ impl Ranks {
 
     #[inline]
     fn one(rank: i32) -> u64 {
-        (1 << (8 * (MAX_RANK - rank))) & Self::COUNTED
+        const ONE: [u64; 8] = [0, 1 << 40, 1 << 32, 1 << 24, 1 << 16, 1 << 8, 1, 0];
+        ONE[rank as usize % ONE.len()]
     }
 
     #[inline]
@@ -62,6 +65,17 @@ impl Ranks {
     #[inline]
     pub fn and(self, other: Self) -> Self {
         Self(self.0 + other.0)
+    }
+
+    /// Has the ranks that either has, though not their counts.
+    #[inline]
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub fn has(self, rank: i32) -> bool {
+        self.0 & (Self::one(rank) * 0xff) != 0
     }
 
     /// From the highest down.
@@ -102,7 +116,24 @@ pub struct Gear {
     pub items: Kit,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Trait,
+    Item,
+}
+
 impl Gear {
+    #[inline]
+    pub fn kit(&self, kind: Kind) -> &Kit {
+        select_unpredictable(kind == Kind::Trait, &self.traits, &self.items)
+    }
+
+    #[inline]
+    pub fn kit_mut(&mut self, kind: Kind) -> &mut Kit {
+        select_unpredictable(kind == Kind::Trait, &mut self.traits, &mut self.items)
+    }
+
     pub fn new(traits: Ranks, items: Ranks) -> Self {
         let fresh = |unmarked| Kit { unmarked, marked: Ranks::default() };
         Self { traits: fresh(traits), items: fresh(items) }

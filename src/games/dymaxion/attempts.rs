@@ -162,7 +162,7 @@ impl Play for Attempts {
         self.play(&mut streams.scene(0), story)
     }
 
-    fn breakdowns(&self, counters: &FlowHeld, _: u64) -> Vec<Breakdown> {
+    fn breakdowns(&self, counters: FlowHeld, _: u64) -> Vec<Breakdown> {
         vec![counters.breakdown(&self.rolls)]
     }
 

@@ -40,7 +40,7 @@ pub struct Counters {
     days_by_land: [u64; LANDS],
     /// First visits, and oceans rolled, by zone and landscape.
     zones: Vec<[u64; LANDS + 1]>,
-    /// Failures and successes by task.
+    /// Attempts and successes by task.
     attempts: [[u64; 2]; TASKS],
     /// By day and ending.
     endings: Vec<[u64; 4]>,
@@ -59,7 +59,10 @@ impl Log<Event<'_>> for Counters {
                 self.task_rolls[seat] += u64::from(matches!(purpose, Purpose::Task(_)));
                 self.flow_gains[seat] += u64::from(roll.earns_flow);
             }
-            Event::Attempted { task, success } => self.attempts[task as usize][usize::from(success)] += 1,
+            Event::Attempted { task, success } => {
+                self.attempts[task as usize][0] += 1;
+                self.attempts[task as usize][1] += u64::from(success);
+            }
             Event::Suffered { seat, curber, landscape, .. } => {
                 self.steps_by_seat[seat][curber as usize] += 1;
                 self.steps_by_land[landscape as usize][curber as usize] += 1;
@@ -125,7 +128,7 @@ impl Counters {
             .cells(|land, curber| Cell::Frequency(self.steps_by_land[land][curber], self.days_by_land[land])),
             Breakdown::new("success_by_task", "Success by task", "Share of attempts that succeed")
                 .rows("Task", Task::all())
-                .column("success", |task| Cell::Share(self.attempts[task][1], self.attempts[task].iter().sum())),
+                .column("success", |task| Cell::Share(self.attempts[task][1], self.attempts[task][0])),
             self.zones_by_latitude(),
             self.status_by_day(trials),
         ];
@@ -168,7 +171,7 @@ impl Counters {
     }
 
     /// What is not modelled has no figure at all, which tells it from what never came into play.
-    fn rules_in_play(&self, Table { rules, policy }: &Table, trials: u64) -> [Breakdown; 3] {
+    fn rules_in_play(&self, Table { rules, policy, .. }: &Table, trials: u64) -> [Breakdown; 3] {
         let table = |name, title, heading, rows: Vec<(String, Option<u64>)>| {
             let label = |(name, count): &(String, Option<u64>)| {
                 if count.is_some() { name.clone() } else { format!("{name} (not modelled)") }

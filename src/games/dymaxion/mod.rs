@@ -1,6 +1,7 @@
 //! Destination Dymaxion: explorers cross a globe of triangles, gaining flow when they roll well and curbers when
 //! they do not.
 
+mod assignment;
 mod attempts;
 mod counters;
 mod crawl;
@@ -55,7 +56,7 @@ fn read(mode: &str, sheet: &mut Sheet<'_>) -> Result<Box<dyn Simulation>> {
     let rules = sheet.used_if(is_crawl, |sheet| rules::Rules::read(rolls, sheet));
     sheet.verdict()?;
     Ok(if is_crawl {
-        Box::new(crawl::Table { rules: rules?, policy })
+        Box::new(crawl::Table::new(rules?, policy))
     } else {
         Box::new(attempts::Attempts { rolls, setup, policy })
     })

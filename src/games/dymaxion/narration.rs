@@ -7,8 +7,8 @@ use super::policy::SpendFlow;
 use super::route_map;
 use super::rules::Rules;
 use super::terms::{Curber, Obstacle, Perk, Property};
-use super::world::each;
 use crate::engine::{Log, Story};
+use crate::games::bits::each;
 use crate::params::Word;
 use crate::text::{self, count};
 

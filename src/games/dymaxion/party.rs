@@ -1,8 +1,9 @@
 //! The explorers and their vehicle.
 
+use super::assignment::Assignments;
 use super::rules::{Build, Gain, Rules};
-use super::terms::{CURBERS, Curber, PERKS, PROPERTIES, Perk, Property, QUALITIES, Quality, Role, TASKS, Task};
-use super::world::each;
+use super::terms::{CURBERS, Curber, PERKS, PROPERTIES, Perk, Property, QUALITIES, Role, TASKS, Task};
+use crate::games::bits::each;
 
 pub const MAX_EXPLORERS: usize = 6;
 
@@ -39,8 +40,6 @@ pub struct Explorer {
     later_perks_taken: usize,
     pub flow: i32,
     pub steps: [i32; CURBERS],
-    /// A bit for each curber with any steps.
-    pub curbers: u8,
     /// The curber that put them down, and the days that they have been down.
     pub down: Option<(Curber, i32)>,
 }
@@ -54,10 +53,14 @@ pub struct Party {
     pub standing: Seats,
     /// By perk.
     holders: [Seats; PERKS],
+    /// By curber: those who hold any steps of it.
+    afflicted: [Seats; CURBERS],
     /// By deed.
     pub deeds: [Seats; DEEDS],
     /// By property.
     vehicle: [bool; PROPERTIES],
+    /// Must be cleared when anyone falls, stands or gains a level, or the vehicle changes.
+    pub assignments: Assignments,
 }
 
 impl Explorer {
@@ -99,8 +102,10 @@ impl Party {
             present: everyone,
             standing: everyone,
             holders: [0; PERKS],
+            afflicted: [0; CURBERS],
             deeds: [0; DEEDS],
             vehicle: [false; PROPERTIES],
+            assignments: Assignments::default(),
         };
         rules.crew.vehicle.iter().for_each(|&property| party.vehicle[property as usize] = true);
         for (seat, &role) in rules.crew.roles.iter().enumerate() {
@@ -114,10 +119,12 @@ impl Party {
             (0..rules.crew.level).for_each(|_| party.gain_level(rules, seat, role));
         }
         party.improve_vehicle(rules);
+        party.assignments = Assignments::all(rules, &party);
         party
     }
 
     pub fn gain_level(&mut self, rules: &Rules, seat: Seat, role: Role) {
+        self.assignments.clear();
         let explorer = &mut self.explorers[seat];
         explorer.level += 1;
         explorer.skill_bonus = rules.levels[explorer.level].skill_bonus;
@@ -140,6 +147,7 @@ impl Party {
 
     /// Adds the properties of the levels that all who are not gone have reached.
     pub fn improve_vehicle(&mut self, rules: &Rules) {
+        self.assignments.clear();
         let level = each(self.present).map(|seat| self.explorers[seat].level).min().unwrap_or(0);
         let earned = rules.levels[..=level].iter().flat_map(|level| &level.new).filter(|gain| **gain == Gain::Vehicle);
         rules.crew.later_vehicle.iter().zip(earned).for_each(|(&property, _)| self.vehicle[property as usize] = true);
@@ -153,6 +161,11 @@ impl Party {
     #[inline]
     pub fn is_standing(&self, seat: Seat) -> bool {
         self.standing >> seat & 1 == 1
+    }
+
+    pub fn set_standing(&mut self, seat: Seat, stands: bool) {
+        self.standing = self.standing & !(1 << seat) | Seats::from(stands) << seat;
+        self.assignments.clear();
     }
 
     /// Those whose perk this is, and for whom it works now.
@@ -180,39 +193,33 @@ impl Party {
     /// Those who hold this curber and are not gone.
     #[inline]
     pub fn afflicted(&self, curber: Curber) -> Seats {
-        let holding =
-            self.explorers.iter().enumerate().map(|(seat, explorer)| (explorer.curbers >> curber as usize & 1) << seat);
-        holding.sum::<Seats>() & self.present
+        self.afflicted[curber as usize] & self.present
+    }
+
+    /// Those who hold any curber and are not gone.
+    #[inline]
+    pub fn hurt(&self) -> Seats {
+        self.afflicted.iter().fold(0, |hurt, seats| hurt | seats) & self.present
+    }
+
+    #[inline]
+    pub fn set_steps(&mut self, seat: Seat, curber: Curber, steps: i32) {
+        self.explorers[seat].steps[curber as usize] = steps;
+        self.afflicted[curber as usize] =
+            self.afflicted[curber as usize] & !(1 << seat) | Seats::from(steps > 0) << seat;
+    }
+
+    /// How many of the curbers that `hinder` the explorer holds.
+    #[inline]
+    pub fn disadvantages(&self, seat: Seat, hinder: &[bool; CURBERS]) -> i32 {
+        // Each curber has a byte, so one multiplication adds them up.
+        let word =
+            |bytes: [u8; CURBERS]| u64::from_le_bytes(std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)));
+        ((word(self.afflicted) >> seat & word(hinder.map(u8::from))).wrapping_mul(0x0101_0101_0101_0101) >> 56) as i32
     }
 
     /// Steps of curbers held by all who are not gone.
     pub fn all_steps(&self) -> i32 {
-        each(self.present).map(|seat| self.explorers[seat].all_steps()).sum()
-    }
-
-    /// Whether an adaptive explorer is covering this task for someone who is down or gone.
-    #[inline]
-    pub fn adapts(&self, seat: Seat, task: Task) -> bool {
-        self.holds(seat, Perk::Adaptive)
-            && self.explorers[seat].skills[task as usize] == 0
-            && (0..self.size).any(|other| !self.is_standing(other) && self.explorers[other].skills[task as usize] == 2)
-    }
-
-    /// The standing explorer with the highest quality and skill, the first on a tie, and what those come to.
-    #[inline]
-    pub fn roller(&self, task: Task, quality: Quality) -> Option<(Seat, i32)> {
-        let ability = |seat: Seat| {
-            let explorer = &self.explorers[seat];
-            explorer.qualities[quality as usize]
-                + if self.adapts(seat, task) { explorer.skill_bonus } else { explorer.skill(task) }
-        };
-        each(self.standing).map(|seat| (seat, ability(seat))).min_by_key(|&(_, ability)| -ability)
-    }
-
-    /// The next `count` standing explorers after the roller, wrapping round.
-    #[inline]
-    pub fn helpers(&self, roller: Seat, count: i32) -> Seats {
-        let (before, after) = (self.standing & ((1 << roller) - 1), self.standing >> (roller + 1) << (roller + 1));
-        each(after).chain(each(before)).take(count as usize).map(|seat| 1 << seat).sum()
+        each(self.hurt()).map(|seat| self.explorers[seat].all_steps()).sum()
     }
 }

@@ -166,20 +166,3 @@ impl World {
         }
     }
 }
-
-/// The positions of the set bits, from the lowest.
-#[inline]
-pub fn each(mut bits: u8) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
-}
-
-/// One of the set bits, drawn evenly. A lone bit needs no die.
-#[inline]
-pub fn one_of(bits: u8, dice: &mut impl Dice) -> Option<usize> {
-    let count = bits.count_ones() as usize;
-    each(bits).nth(if count > 1 { dice.pick(count) } else { 0 })
-}

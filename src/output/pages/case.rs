@@ -83,6 +83,17 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
             let chart = chart(Plot::Lines(lines)).note_if(has_intervals, BAND);
             chart.note_if(is_cut, "Points that too few trials reached are left out; breakdowns.csv has them.")
         }
+        Form::Spread => {
+            let point = |(label, cells): &(&str, &[Cell])| {
+                let histogram = &cells[0].sample().filter(|_| cells[0].is_well_seen(&rows[0].1[0]))?.histogram;
+                let at = |share| Some(histogram.quantile(share)? as f64 + (histogram.width() - 1) as f64 / 2.0);
+                Some(Point { x: label.parse().ok()?, y: at(0.5)?, range: at(0.1).zip(at(0.9)) })
+            };
+            let series = vec![Series::new("Median", rows.iter().filter_map(point))];
+            chart(Plot::Lines(Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series))).note(
+                "The line is the median. The band holds eight trials in ten, from the 10th percentile to the 90th.",
+            )
+        }
         Form::Layers => {
             let lasting = rows.iter().take_while(|row| Estimate::of_cell(&row.1[0]).estimate > Some(0.001)).count() + 1;
             let point = |row: &(&str, &[Cell]), column: usize| {

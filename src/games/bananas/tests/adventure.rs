@@ -4,7 +4,7 @@ use crate::engine::Log;
 use crate::games::bananas::adventure::Adventure;
 use crate::games::bananas::challenge::Played;
 use crate::games::bananas::event::Event;
-use crate::games::bananas::party::Ranks;
+use crate::games::bananas::party::{Kind, Ranks};
 use crate::games::bananas::spending::{self, Purchase};
 
 struct Journey {
@@ -130,7 +130,8 @@ fn spending_unmarks_the_highest_affordable_rank_traits_before_items() {
     game.mark_item(1, 1);
     game.position.party.gear[2].traits.mark(2);
     game.position.party.gear[3].traits.mark(3);
-    let bought = [Purchase::UnmarkTrait(3, 3), Purchase::UnmarkTrait(2, 2), Purchase::UnmarkItem(1, 1)];
+    let bought =
+        [Purchase::Unmark(3, Kind::Trait, 3), Purchase::Unmark(2, Kind::Trait, 2), Purchase::Unmark(1, Kind::Item, 1)];
     assert_eq!(game.spend(&[6]), bought.map(|purchase| (0, purchase)));
 }
 
@@ -138,7 +139,7 @@ fn spending_unmarks_the_highest_affordable_rank_traits_before_items() {
 fn spending_goes_one_purchase_a_lap_and_ties_start_after_the_buyer() {
     let mut game = game(&[]);
     (0..4).for_each(|seat| game.mark_item(seat, 1));
-    let unmark = |buyer, seat| (buyer, Purchase::UnmarkItem(seat, 1));
+    let unmark = |buyer, seat| (buyer, Purchase::Unmark(seat, Kind::Item, 1));
     assert_eq!(game.spend(&[2, 0, 0, 1]), [unmark(0, 1), unmark(3, 0), unmark(0, 2)]);
 }
 
@@ -160,7 +161,7 @@ fn new_items_are_unmarked_and_go_to_whoever_has_fewest_up_to_the_most_allowed() 
     let mut game = game(&["rules.max_items=2", "party.seats.3.items=[]", "party.seats.4.items=[1]"]);
     assert_eq!(game.spend(&[7]), [(0, Purchase::Item(2, 2)), (0, Purchase::Item(2, 1))]);
     game.mark_item(3, 1);
-    assert_eq!(game.spend(&[99]), [(0, Purchase::UnmarkItem(3, 1)), (0, Purchase::Item(3, 2))]);
+    assert_eq!(game.spend(&[99]), [(0, Purchase::Unmark(3, Kind::Item, 1)), (0, Purchase::Item(3, 2))]);
     assert_eq!(game.items(), ["2 1"; 4]);
 }
 

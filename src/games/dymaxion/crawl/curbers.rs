@@ -2,11 +2,11 @@
 
 use super::{Crawl, Log};
 use crate::dice::Dice;
+use crate::games::bits::each;
 use crate::games::dymaxion::event::{Event, Purpose};
 use crate::games::dymaxion::party::{Deed, Seat};
 use crate::games::dymaxion::roll::Check;
 use crate::games::dymaxion::terms::{Curber, Perk, Quality};
-use crate::games::dymaxion::world::each;
 
 /// Beyond this, more dice on a trauma roll change nothing that could be measured.
 const MOST_TRAUMA_DISADVANTAGES: i32 = 400;
@@ -69,17 +69,17 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
             curber = instead;
         }
 
-        let (explorer, steps) = (&mut self.state.party.explorers[seat], held[curber as usize] + 1);
-        explorer.steps[curber as usize] = steps;
-        explorer.curbers |= 1 << curber as usize;
+        let steps = held[curber as usize] + 1;
+        self.state.party.set_steps(seat, curber, steps);
         self.state.party.note(Deed::Suffered, 1 << seat);
         self.log.tell(Event::Suffered { seat, curber, landscape: self.state.world.landscape, steps });
         self.count_step(curber);
 
-        if if curber == Curber::Trauma { self.trauma_fells(seat, steps - 1) } else { steps >= down_at } {
+        let falls = if curber == Curber::Trauma { self.trauma_fells(seat, steps - 1) } else { steps >= down_at };
+        if falls {
             let explorer = &mut self.state.party.explorers[seat];
             (explorer.down, explorer.flow) = (Some((curber, 0)), 0);
-            self.state.party.standing &= !(1 << seat);
+            self.state.party.set_standing(seat, false);
             self.outcome.downs += 1;
             self.log.tell(Event::Down(seat));
         }
@@ -116,13 +116,11 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
     /// Heals up to `steps` of a curber that the explorer holds.
     pub fn heal(&mut self, seat: Seat, curber: Curber, steps: i32) {
         let party = &mut self.state.party;
-        let explorer = &mut party.explorers[seat];
-        let steps_left = (explorer.steps[curber as usize] - steps).max(0);
-        explorer.steps[curber as usize] = steps_left;
-        explorer.curbers &= !(u8::from(steps_left == 0) << curber as usize);
+        let steps_left = (party.explorers[seat].steps[curber as usize] - steps).max(0);
+        party.set_steps(seat, curber, steps_left);
         self.log.tell(Event::Healed { seat, curber, steps_left });
-        if explorer.down.take_if(|(downed_by, _)| *downed_by == curber).is_some() {
-            party.standing |= 1 << seat;
+        if party.explorers[seat].down.take_if(|(downed_by, _)| *downed_by == curber).is_some() {
+            party.set_standing(seat, true);
             self.log.tell(Event::Stands(seat));
         }
         party.note(Deed::WasHealed, 1 << seat);

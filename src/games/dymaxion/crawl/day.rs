@@ -2,12 +2,12 @@
 
 use super::{Crawl, Ending, Log, Today};
 use crate::dice::Dice;
+use crate::games::bits::{each, one_of};
 use crate::games::dymaxion::event::Event;
 use crate::games::dymaxion::party::Deed;
 use crate::games::dymaxion::policy::{Route, SpendFlow, Steer};
 use crate::games::dymaxion::rules::Restock;
 use crate::games::dymaxion::terms::{Curber, Landscape, Perk, Task};
-use crate::games::dymaxion::world::{each, one_of};
 
 impl<D: Dice, L: Log> Crawl<'_, D, L> {
     pub fn day(&mut self) -> Option<Ending> {
@@ -120,15 +120,12 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
     }
 
     pub fn reveal(&mut self, exit: usize) -> Landscape {
-        let skill = || {
-            let navigator =
-                self.state.party.roller(Task::Navigate, self.rules.travel.qualities[Task::Navigate as usize]);
-            navigator.map_or(0, |(seat, _)| self.state.party.explorers[seat].skill(Task::Navigate))
-        };
+        let navigator = self.state.party.assignment(self.rules, Task::Navigate, None);
+        let skill = navigator.map_or(0, |navigator| self.state.party.explorers[navigator.seat()].skill(Task::Navigate));
         let steering = match self.plan.steer {
             Steer::None => 0,
-            Steer::Add => skill(),
-            Steer::Subtract => -skill(),
+            Steer::Add => skill,
+            Steer::Subtract => -skill,
         };
         let landscape = self.state.world.reveal(&self.rules.lands, exit, steering, &mut self.dice);
         self.log.tell(Event::Revealed { zone: self.state.world.zone().neighbours[exit], landscape });

@@ -2,11 +2,11 @@
 
 use super::{Crawl, Log};
 use crate::dice::Dice;
+use crate::games::bits::{each, one_of};
 use crate::games::dymaxion::event::Event;
 use crate::games::dymaxion::party::{Deed, Seat, Seats};
 use crate::games::dymaxion::rules::{Effect, Incident, Who};
 use crate::games::dymaxion::terms::{Curber, Mood, Property, Task};
-use crate::games::dymaxion::world::{each, one_of};
 
 impl<D: Dice, L: Log> Crawl<'_, D, L> {
     pub fn drive(&mut self) {
@@ -63,9 +63,7 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
                 among(who, party.afflicted(curber)).for_each(|seat| self.heal(seat, curber, 1))
             }
             Effect::Heal(who, None) => {
-                let hurt =
-                    each(party.present).filter(|&seat| party.explorers[seat].curbers != 0).map(|seat| 1 << seat).sum();
-                for seat in among(who, hurt) {
+                for seat in among(who, party.hurt()) {
                     self.state.party.explorers[seat].worst().into_iter().for_each(|worst| self.heal(seat, worst, 1));
                 }
             }

@@ -76,6 +76,8 @@ pub enum Ending {
 pub struct Table {
     pub rules: Rules,
     pub policy: Policy,
+    /// As it sets out.
+    party: Party,
 }
 
 /// All that the players can see.
@@ -117,10 +119,10 @@ pub struct Crawl<'a, D, L> {
 }
 
 impl<'a, D: Dice, L: Log> Crawl<'a, D, L> {
-    pub fn new(Table { rules, policy }: &'a Table, start: usize, dice: D, whims: D, mut log: L) -> Self {
+    pub fn new(Table { rules, policy, party }: &'a Table, start: usize, dice: D, whims: D, mut log: L) -> Self {
         let state = State {
             day: 0,
-            party: Party::new(rules),
+            party: *party,
             world: World::new(start, rules.lands.start),
             rivals: rules.sites.rivals.difficulties,
             ignored: [0; 3],
@@ -156,6 +158,10 @@ impl<'a, D: Dice, L: Log> Crawl<'a, D, L> {
 }
 
 impl Table {
+    pub fn new(rules: Rules, policy: Policy) -> Self {
+        Self { party: Party::new(&rules), rules, policy }
+    }
+
     fn play(&self, streams: Streams, log: impl Log) -> Outcome {
         let (mut dice, starts) = (streams.scene(0), &self.rules.lands.starts);
         let mut crawl = Crawl::new(self, starts[dice.pick(starts.len())], dice, streams.whims(0), log);
@@ -185,7 +191,7 @@ impl Play for Table {
         self.play(streams, Narrator::new(&self.rules, story))
     }
 
-    fn breakdowns(&self, counters: &Counters, trials: u64) -> Vec<Breakdown> {
+    fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
         counters.breakdowns(self, trials)
     }
 

@@ -2,10 +2,10 @@
 
 use super::{Crawl, Ending, Log};
 use crate::dice::Dice;
+use crate::games::bits::each;
 use crate::games::dymaxion::event::Event;
 use crate::games::dymaxion::rules::RIVAL_DIFFICULTIES;
 use crate::games::dymaxion::terms::{Curber, Perk};
-use crate::games::dymaxion::world::each;
 
 impl<D: Dice, L: Log> Crawl<'_, D, L> {
     pub fn night(&mut self) -> Option<Ending> {

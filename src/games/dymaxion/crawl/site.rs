@@ -69,7 +69,6 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
         self.log.tell(Event::Exploring { obstacle, rivals_help });
         self.today.explored = self.multipass_opens(obstacle) || {
             let attempt = self.attempt(Job {
-                quality: sites.qualities[obstacle as usize],
                 obstacle: Some(obstacle),
                 resistance: sites.resistance,
                 bonus: i32::from(rivals_help) * sites.rivals.help_bonus * self.state.party.size as i32,

@@ -2,18 +2,18 @@
 
 use super::{Crawl, Log};
 use crate::dice::Dice;
+use crate::games::bits::each;
+use crate::games::dymaxion::assignment::Assignment;
 use crate::games::dymaxion::event::{Event, Purpose};
 use crate::games::dymaxion::party::{Deed, Seat};
 use crate::games::dymaxion::policy::SpendFlow;
 use crate::games::dymaxion::roll::{Attempt, Check, Roll};
 use crate::games::dymaxion::terms::{Obstacle, Perk, Property, Quality, Task};
-use crate::games::dymaxion::world::each;
 
 /// A task to attempt, with what the situation adds to each of its rolls.
 #[derive(Clone, Copy)]
 pub struct Job {
     pub task: Task,
-    pub quality: Quality,
     pub obstacle: Option<Obstacle>,
     pub difficulty: i32,
     pub resistance: i32,
@@ -34,8 +34,7 @@ pub struct Attempted {
 impl<D: Dice, L: Log> Crawl<'_, D, L> {
     #[inline(always)]
     pub fn job(&self, task: Task, difficulty: i32) -> Job {
-        let quality = self.rules.travel.qualities[task as usize];
-        Job { task, quality, obstacle: None, difficulty, resistance: 1, bonus: 0, advantage: 0, overdrive: false }
+        Job { task, obstacle: None, difficulty, resistance: 1, bonus: 0, advantage: 0, overdrive: false }
     }
 
     /// Navigating, driving, restocking or sheltering in the landscape that the party is in.
@@ -47,10 +46,12 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
 
     #[inline(always)]
     pub fn attempt(&mut self, job: Job) -> Attempted {
-        let attempted = match self.state.party.roller(job.task, job.quality) {
+        let attempted = match self.state.party.assignment(self.rules, job.task, job.obstacle) {
             None => Attempted::default(),
-            Some((seat, _)) if self.buys_success(seat, &job) => Attempted { success: true, ..Attempted::default() },
-            Some((seat, ability)) => self.roll_for(job, seat, ability),
+            Some(assignment) if self.buys_success(assignment.seat(), &job) => {
+                Attempted { success: true, ..Attempted::default() }
+            }
+            Some(assignment) => self.roll_for(job, assignment),
         };
         self.log.tell(Event::Attempted { task: job.task, success: attempted.success });
         attempted
@@ -64,12 +65,18 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
     }
 
     #[inline(always)]
-    fn roll_for(&mut self, job: Job, seat: Seat, ability: i32) -> Attempted {
-        let wanted = if job.task.takes_helpers() { self.plan.helpers.min(self.rules.travel.max_helpers) } else { 0 };
-        let helpers = self.state.party.helpers(seat, wanted);
-        self.state.party.note(Deed::Helped, helpers);
-        let bonus = ability + job.bonus + self.gear_bonus(job.task) + self.perk_bonus(seat, &job);
-        let advantage = job.advantage + helpers.count_ones() as i32;
+    fn roll_for(&mut self, job: Job, assignment: Assignment) -> Attempted {
+        let (seat, bonus) = (assignment.seat(), assignment.bonus + job.bonus);
+        assignment.perks().for_each(|perk| self.log.tell(Event::PerkActs(perk)));
+        if assignment.uses_large {
+            self.log.tell(Event::VehicleActs(Property::Large));
+        }
+        let mut advantage = job.advantage;
+        if job.task.takes_helpers() {
+            let (helpers, count) = assignment.helpers(self.plan.helpers.min(self.rules.travel.max_helpers));
+            self.state.party.note(Deed::Helped, helpers);
+            advantage += count;
+        }
 
         let (mut attempt, mut first_beating) = (Attempt::new(&self.rules.rolls, job.resistance), None);
         loop {
@@ -79,7 +86,7 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
                 bonus: bonus + self.assistance(seat),
                 advantage: advantage + overdrive,
             };
-            let roll = self.roll(seat, Purpose::Task(job.task), job.quality, check);
+            let roll = self.roll(seat, Purpose::Task(job.task), assignment.quality, check);
             self.outcome.task_rolls += 1;
             self.outcome.task_flow_gains += i64::from(roll.earns_flow);
             let first_beating = *first_beating.get_or_insert(roll.throw.beating);
@@ -87,46 +94,6 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
                 return Attempted { success, roller: Some(seat), first_beating };
             }
         }
-    }
-
-    #[inline(always)]
-    fn gear_bonus(&mut self, task: Task) -> i32 {
-        let has_gear = self.rules.crew.gear.contains(&task)
-            || (task == Task::Repair && self.perk_acts(Perk::Toolbox))
-            || (task == Task::Restock && self.vehicle_acts(Property::Large));
-        self.rules.travel.gear_bonus * i32::from(has_gear)
-    }
-
-    #[inline(always)]
-    fn perk_bonus(&mut self, seat: Seat, job: &Job) -> i32 {
-        let party = &self.state.party;
-        let own = |perk| party.holds(seat, perk).then_some(perk);
-        let speciality = match (job.task, job.obstacle) {
-            (Task::Drive, _) => (party.holders(Perk::Road) != 0).then_some(Perk::Road),
-            (Task::Repair, _) => own(Perk::Macgyver),
-            (_, Some(Obstacle::Lock)) => own(Perk::Secrets),
-            (_, Some(Obstacle::Rubble)) => own(Perk::Honey),
-            (_, Some(Obstacle::Beast)) => own(Perk::Pests).or(own(Perk::Traps)),
-            _ => None,
-        };
-        let is_alone =
-            || each(party.standing & !(1 << seat)).all(|other| party.explorers[other].skills[job.task as usize] == 0);
-        let read_it = own(Perk::ReadIt).filter(|_| is_alone());
-        let inspiration =
-            party.other_holder(seat, Perk::Inspirer).map_or(0, |holder| party.explorers[holder].skill(job.task));
-
-        let mut bonus = inspiration;
-        for perk in [speciality, read_it].into_iter().flatten() {
-            self.log.tell(Event::PerkActs(perk));
-            bonus += self.rules.perks.bonus;
-        }
-        if inspiration != 0 {
-            self.log.tell(Event::PerkActs(Perk::Inspirer));
-        }
-        if party.adapts(seat, job.task) {
-            self.log.tell(Event::PerkActs(Perk::Adaptive));
-        }
-        bonus
     }
 
     #[inline(always)]
@@ -150,10 +117,10 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
             check.bonus += rules.perks.jester_bonus;
         }
         self.today.has_rolled |= 1 << seat;
-        let explorer = &self.state.party.explorers[seat];
-        check.advantage -= (explorer.curbers & rules.curbers.hindering[quality as usize]).count_ones() as i32;
+        check.advantage -= self.state.party.disadvantages(seat, &rules.curbers.hindering[quality as usize]);
 
-        let roll = rules.rolls.resolve(check, explorer.flow, check.throw(explorer.flow, &mut self.dice));
+        let flow = self.state.party.explorers[seat].flow;
+        let roll = rules.rolls.resolve(check, flow, check.throw(flow, &mut self.dice));
         self.log.tell(Event::Rolled { seat, purpose, roll });
         let gain = if self.state.party.holds(seat, Perk::Rock) && roll.earns_flow {
             self.log.tell(Event::PerkActs(Perk::Rock));
@@ -162,7 +129,8 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
             1
         };
         self.set_flow(seat, rules.rolls.flow_after(&roll, gain));
-        self.state.party.note(if roll.success { Deed::Succeeded } else { Deed::Failed }, 1 << seat);
+        self.state.party.note(Deed::Succeeded, u8::from(roll.success) << seat);
+        self.state.party.note(Deed::Failed, u8::from(!roll.success) << seat);
         self.state.party.note(Deed::GainedFlow, u8::from(roll.earns_flow) << seat);
         self.outcome.rolls += 1;
         self.outcome.flow_gains += i64::from(roll.earns_flow);

@@ -14,8 +14,8 @@ pub struct Curbers {
     pub grace_days: i32,
     /// By curber.
     pub resisted_with: [Quality; CURBERS],
-    /// By quality: a bit for each curber that hinders it.
-    pub hindering: [u8; QUALITIES],
+    /// By quality and curber.
+    pub hindering: [[bool; CURBERS]; QUALITIES],
     pub trauma_penalty: i32,
     pub trauma_down_on: i32,
     pub trauma_down_again_on: i32,
@@ -27,7 +27,7 @@ impl Curbers {
         let hinder = sheet
             .ruling("rules.curbers_hinder", "Which rolls each curber held is a disadvantage on")
             .choice(Hinder::Relevant);
-        let mut hindering = [0; QUALITIES];
+        let mut hindering = [[false; CURBERS]; QUALITIES];
         let read = |index: usize| {
             let curber = Curber::all()[index];
             let (resisted_with, relevant): (_, &[_]) = match curber {
@@ -42,7 +42,7 @@ impl Curbers {
                     sheet.ruling(&key("hinders"), "The qualities that it is relevant to").choices(relevant, 0..=6);
                 for quality in Quality::all() {
                     let hinders = hinder == Hinder::All || (hinder == Hinder::Relevant && relevant.contains(quality));
-                    hindering[*quality as usize] |= u8::from(hinders) << index;
+                    hindering[*quality as usize][index] = hinders;
                 }
                 sheet.printed(&key("resist"), "The quality that resists it").choice(resisted_with)
             })

@@ -292,7 +292,7 @@ fn a_mishap_row_plays_all_its_effects_on_the_driver_one_or_all() {
         [[0, 1, 0, 0], [0, 0, 1, 0], [0; 4]]
     );
     assert!(game.state.is_delayed);
-    assert_eq!(after_mishap("['one heals worst']", &[]).state.party.all_steps(), 0);
+    assert_eq!(after_mishap("['one heals worst']", &[1]).state.party.all_steps(), 0);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 use super::*;
 use crate::dice::{Dice, Seed};
+use crate::games::bits::each;
 use crate::games::dymaxion::globe::{ZONES, ZONES_PER_CONTINENT};
-use crate::games::dymaxion::world::{World, each};
+use crate::games::dymaxion::world::World;
 
 fn distances(from: usize, may_pass: impl Fn(usize) -> bool) -> Vec<Option<u32>> {
     let mut distances = vec![None; ZONES];

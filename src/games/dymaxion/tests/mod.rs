@@ -41,10 +41,8 @@ const MENDER: Seat = 3;
 fn game(changes: &[&str]) -> Game {
     let plain = ["leader", "paths", "prepper", "mender"].map(|role| format!("rules.roles.{role}.perk=none"));
     let plain: Vec<&str> = plain.iter().map(String::as_str).chain(["party.vehicle=[]", "policy.helpers=0"]).collect();
-    let table = Scenario::with("dymaxion/crawl", &[&plain, changes].concat()).read(|sheet| Table {
-        rules: Rules::read(RollRules::read(true, sheet), sheet).unwrap(),
-        policy: Policy::read(true, sheet),
-    });
+    let table = Scenario::with("dymaxion/crawl", &[&plain, changes].concat())
+        .read(|sheet| Table::new(Rules::read(RollRules::read(true, sheet), sheet).unwrap(), Policy::read(true, sheet)));
     let start = GLOBE.iter().position(|zone| (-40.0..-30.0).contains(&zone.latitude)).unwrap();
     let mut game =
         Crawl::new(Box::leak(Box::new(table)), start, Scripted::new(&[]), Scripted::new(&[]), Rolls::default());

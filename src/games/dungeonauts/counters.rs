@@ -1,0 +1,142 @@
+//! What is counted within trials, and the breakdowns and charts made of it.
+
+use super::employee::{Job, Purpose, job};
+use super::event::Event;
+use super::policy::{ADVANCES, Advance};
+use super::rules::{Band, Rules};
+use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
+use crate::params::Word;
+
+/// The last row holds this gap and all wider ones.
+const WIDEST_GAP: usize = 6;
+
+/// Rolls, and those of them that were strong hits and misses. No counter's address depends on the roll, which would
+/// hold up the next one.
+#[derive(Clone, Copy, Default)]
+struct Bands {
+    rolls: u64,
+    strong: u64,
+    miss: u64,
+}
+
+impl Bands {
+    #[inline(always)]
+    fn count(&mut self, band: Band) {
+        self.rolls += 1;
+        self.strong += u64::from(band == Band::Strong);
+        self.miss += u64::from(band == Band::Miss);
+    }
+
+    fn share(&self, band: usize) -> Cell {
+        Cell::Share([self.strong, self.rolls - self.strong - self.miss, self.miss][band], self.rolls)
+    }
+}
+
+#[derive(Default)]
+pub struct Counters {
+    /// By purpose.
+    bands: [Bands; 6],
+    /// By job: from suggestions and from highlighted stats.
+    xp: [[u64; 2]; 3],
+    advances: [u64; ADVANCES],
+    gaps: [Bands; WIDEST_GAP],
+    /// Companies solvent, and their cash, at the end of each week.
+    weeks: Vec<(u64, Collector)>,
+    /// Of the solvent and the bankrupt.
+    final_cash: [Collector; 2],
+}
+
+impl Log<Event> for Counters {
+    #[inline(always)]
+    fn tell(&mut self, event: Event) {
+        match event {
+            Event::DebtRolled { band, .. } => self.bands[Purpose::Debt as usize].count(band),
+            Event::JobsRolled { band, .. } => self.bands[Purpose::Jobs as usize].count(band),
+            Event::Moved { seat, purpose, made } => {
+                self.bands[purpose as usize].count(made.band);
+                let xp = &mut self.xp[job(seat) as usize];
+                xp[0] += u64::from(made.marks_xp & (made.band == Band::Strong));
+                xp[1] += u64::from(made.marks_xp & (made.band == Band::Miss));
+            }
+            Event::Advanced { advance, .. } => self.advances[advance as usize] += 1,
+            Event::Prospects { gap, band, .. } => {
+                self.bands[Purpose::Headhunting as usize].count(band);
+                self.gaps[WIDEST_GAP.min(gap as usize) - 1].count(band);
+            }
+            Event::WeekEnds { week, cash, is_solvent } => {
+                let (solvent, all_cash) = &mut self.weeks[week as usize - 1];
+                *solvent += u64::from(is_solvent);
+                all_cash.add(cash);
+            }
+            Event::SeasonEnds { cash, is_solvent } => self.final_cash[usize::from(!is_solvent)].add(cash),
+            _ => {}
+        }
+    }
+}
+
+impl Counters {
+    pub fn new(weeks: usize) -> Self {
+        Self { weeks: vec![Default::default(); weeks], ..Self::default() }
+    }
+
+    pub fn of_weeks(&self, trials: u64) -> Vec<Breakdown> {
+        let by_week = |name, title, unit| {
+            Breakdown::new(name, title, unit).topic(Topic::Counting).rows("Week", 1..=self.weeks.len())
+        };
+        let gaps = (1..=WIDEST_GAP).map(|gap| if gap < WIDEST_GAP { gap.to_string() } else { format!("{gap}+") });
+        vec![
+            by_week("survival_by_week", "Survival by week", "Companies still solvent")
+                .column("solvent", |week| Cell::Rate(self.weeks[week].0, trials)),
+            by_week(
+                "cash_by_week",
+                "Cash by week, among the companies that began the week",
+                "Cash at the end of the week",
+            )
+            .column("cash", |week| Cell::Mean(self.weeks[week].1.sample())),
+            Breakdown::new("final_cash", "Cash at the end of the season", "Cash")
+                .rows("Result", ["solvent", "bankrupt"])
+                .column("cash", |result| Cell::Mean(self.final_cash[result].sample())),
+            Breakdown::new("offers_by_gap", "Offers by level gap", "Share of an employee's weeks that bring an offer")
+                .rows("Levels above the franchise", gaps)
+                .column("offer", |gap| self.gaps[gap].share(Band::Strong as usize)),
+        ]
+    }
+
+    pub fn of_moves(&self, is_season: bool, trials: u64) -> Vec<Breakdown> {
+        let (purposes, jobs, noun): (&[_], &[_], _) = if is_season {
+            (Purpose::all(), Job::all(), "season")
+        } else {
+            (&[Purpose::Gig], &[Job::Dungeonaut], "session")
+        };
+        vec![
+            Breakdown::new("bands_by_roll", "The three bands, by kind of roll", "Share of rolls")
+                .rows("Roll", purposes)
+                .columns("Band", Band::all())
+                .cells(|row, band| self.bands[purposes[row] as usize].share(band)),
+            Breakdown::new(
+                "xp_by_source",
+                "Where experience comes from",
+                &format!("XP per {noun}, for all in that job"),
+            )
+            .rows("Job", jobs)
+            .columns("Source", ["strong_hit_on_a_suggestion", "miss_on_a_highlighted_stat"])
+            .cells(|row, source| Cell::Frequency(self.xp[jobs[row] as usize][source], trials)),
+            Breakdown::new("advancements", "Advancements taken", &format!("Times per {noun}"))
+                .rows("Advancement", Advance::all())
+                .column("times", |advance| Cell::Frequency(self.advances[advance], trials)),
+        ]
+    }
+
+    pub fn views(rules: &Rules) -> Vec<View> {
+        let limit = rules.money.credit_limit;
+        let marker = Marker { value: i64::from(-limit - 1), label: format!("credit limit: {limit}") };
+        vec![
+            View::new("survival_by_week", Form::Curve),
+            View::new("cash_by_week", Form::Spread),
+            View::new("final_cash", Form::SplitHistogram { noun: "seasons".into(), marker: Some(marker) }),
+            View::new("bands_by_roll", Form::Bars),
+            View::new("offers_by_gap", Form::Bars),
+            View::new("xp_by_source", Form::StackedBars),
+        ]
+    }
+}

@@ -1,0 +1,40 @@
+//! What can happen in play, as told to a log.
+
+use super::employee::{Move, Purpose, Seat};
+use super::policy::Advance;
+use super::rules::Band;
+use crate::engine;
+
+/// A log of this game's events.
+pub trait Log: engine::Log<Event> {}
+impl<L: engine::Log<Event>> Log for L {}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    WeekBegins { week: i32, cash: i64 },
+    DebtRolled { total: i32, band: Band, payment: i32 },
+    JobsRolled { total: i32, band: Band, offered: i32, pay: i32 },
+    GigBegins(i32),
+    Moved { seat: Seat, purpose: Purpose, made: Move },
+    Advanced { seat: Seat, level: i32, advance: Advance },
+    Injured { seat: Seat, injuries: i32 },
+    GigSunk,
+    HaulSeized(i64),
+    Sold { haul: i64, duty: i64, price: i64, cash: i64 },
+    BooksDone { payment: i32, expenses: i32, wages: i64, cash: i64 },
+    Invested { level: i32, xp: i32 },
+    Prospects { seat: Seat, gap: i32, total: i32, band: Band },
+    Countered(Seat),
+    GaveNotice { seat: Seat, weeks: i32 },
+    Replaced(Seat, Leaving),
+    Recovered(Seat),
+    WeekEnds { week: i32, cash: i64, is_solvent: bool },
+    SeasonEnds { cash: i64, is_solvent: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Leaving {
+    Headhunted,
+    Fired,
+    Retired,
+}

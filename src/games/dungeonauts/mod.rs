@@ -1,0 +1,63 @@
+//! Dungeonauts: a salvage company works gigs to stay ahead of its debts, while its best employees outgrow it.
+
+mod counters;
+mod employee;
+mod event;
+mod moves;
+mod narration;
+mod policy;
+mod rules;
+mod season;
+mod staff;
+mod tags;
+#[cfg(test)]
+mod tests;
+
+use super::{Game, Mode, built_ins};
+use crate::engine::{Outcome, Simulation};
+use crate::error::Result;
+use crate::params::Sheet;
+
+pub const GAME: Game = Game {
+    name: "dungeonauts",
+    title: "Dungeonauts",
+    credit: "Dungeonauts is an unsigned rules draft, which credits InSpectres and Apocalypse World as its influences.",
+    caveat: Some("The economy is assumed, as the draft prints no sums of money: see `tabletune explain dungeonauts`."),
+    modes: &[
+        Mode {
+            name: "season",
+            noun: "season",
+            summary: "A company works week by week, until the season ends or it goes bankrupt",
+            metrics: season::Outcome::metrics,
+        },
+        Mode {
+            name: "moves",
+            noun: "session",
+            summary: "One dungeonaut makes a session's worth of moves, and advances",
+            metrics: moves::Outcome::metrics,
+        },
+    ],
+    built_ins: built_ins!["dungeonauts/season", "dungeonauts/moves", "dungeonauts/smugglers", "dungeonauts/year"],
+    read,
+    #[cfg(test)]
+    foregone: [&["rules.wage=1000"], &["setup.cash=1000"]],
+};
+
+/// The rules and the players.
+pub struct Table {
+    rules: rules::Rules,
+    policy: policy::Policy,
+}
+
+impl Table {
+    fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
+        Self { rules: rules::Rules::read(is_season, sheet), policy: policy::Policy::read(is_season, sheet) }
+    }
+}
+
+fn read(mode: &str, sheet: &mut Sheet<'_>) -> Result<Box<dyn Simulation>> {
+    let is_season = mode == "season";
+    let table = Table::read(is_season, sheet);
+    sheet.verdict()?;
+    Ok(if is_season { Box::new(table) } else { Box::new(moves::Moves(table)) })
+}

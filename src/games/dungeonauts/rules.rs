@@ -1,0 +1,210 @@
+//! The numbers that a scenario can change. All that concern money are assumed.
+
+use std::ops::{Index, RangeInclusive};
+
+use super::tags::{self, Effects};
+use crate::dice::Chance;
+use crate::error::Error;
+use crate::params::{Sheet, Word, words};
+
+pub const MAX_DUNGEONAUTS: usize = 10;
+const SUM: RangeInclusive<i32> = 0..=1000;
+const CHANGE: RangeInclusive<i32> = -1000..=1000;
+const MODIFIER: RangeInclusive<i32> = -20..=20;
+
+words! {
+    pub enum Band { Strong, Weak, Miss }
+}
+
+/// A figure for each band.
+#[derive(Clone, Copy)]
+pub struct ByBand([i32; 3]);
+
+impl Index<Band> for ByBand {
+    type Output = i32;
+
+    #[inline]
+    fn index(&self, band: Band) -> &i32 {
+        &self.0[band as usize]
+    }
+}
+
+pub struct Rules {
+    pub strong_on: i32,
+    pub weak_on: i32,
+    pub stat: i32,
+    pub max_stat: i32,
+    pub suggestion_bonus: i32,
+    pub suggestion_rate: Chance,
+    pub highlight_rate: Chance,
+    pub xp_per_level: i32,
+    /// The length of mode `moves`.
+    pub moves: i32,
+    pub weeks: i32,
+    pub gigs: Gigs,
+    pub money: Money,
+    pub staff: Staff,
+    /// What the ship, the dock and the port add up to.
+    pub tags: Effects,
+}
+
+pub struct Gigs {
+    pub per_dungeonaut: i32,
+    pub offered: ByBand,
+    pub pay: ByBand,
+    pub moves: ByBand,
+    pub modifier: ByBand,
+    pub strikes: i32,
+    pub loot: i32,
+    pub complication: i32,
+}
+
+pub struct Money {
+    pub cash: i32,
+    pub credit_limit: i32,
+    pub payment: ByBand,
+    pub duty_percent: i32,
+    pub sale: ByBand,
+    pub expenses: i32,
+    pub wage: i32,
+    pub raise: i32,
+    pub hiring_cost: i32,
+    pub investment: i32,
+}
+
+pub struct Staff {
+    pub dungeonauts: usize,
+    pub injury_rate: Chance,
+    pub recovery_rate: Chance,
+    pub max_injuries: i32,
+    pub franchise_xp_per_level: i32,
+    pub notice_weeks: i32,
+}
+
+impl Rules {
+    pub fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
+        let strong_on = sheet.printed("rules.strong_on", "The lowest total that is a strong hit").whole(10, 1..=60);
+        let weak_on = sheet.printed("rules.weak_on", "The lowest total that is a weak hit").whole(7, 1..=60);
+        if weak_on > strong_on {
+            let error =
+                Error::new(format!("a weak hit starts at {weak_on}, which is above a strong hit's {strong_on}"));
+            sheet.refuse_key(if weak_on == 7 { "rules.strong_on" } else { "rules.weak_on" }, None, error);
+        }
+        Self {
+            strong_on,
+            weak_on,
+            stat: sheet
+                .assumed("party.stat", "The modifier that stands for whichever stat a new employee rolls")
+                .whole(1, MODIFIER),
+            max_stat: sheet.assumed("rules.max_stat", "The highest that advancement raises it").whole(3, MODIFIER),
+            suggestion_bonus: sheet
+                .printed("rules.suggestion_bonus", "For following the Financier's suggestion")
+                .whole(1, MODIFIER),
+            suggestion_rate: sheet
+                .assumed("rules.suggestion_rate", "The share of moves that come with a suggestion")
+                .rate(0.5),
+            highlight_rate: sheet.assumed("rules.highlight_rate", "The share of moves on a highlighted stat").rate(0.4),
+            xp_per_level: sheet
+                .printed("rules.xp_per_level", "Experience for an employee's advancement")
+                .whole(5, 1..=1000),
+            moves: sheet
+                .used_if(!is_season, |sheet| sheet.assumed("setup.moves", "Moves in a session").whole(20, 1..=1000)),
+            weeks: sheet
+                .used_if(is_season, |sheet| sheet.assumed("setup.weeks", "Weeks in a season").whole(12, 1..=1000)),
+            gigs: sheet.used_if(is_season, Gigs::read),
+            money: sheet.used_if(is_season, Money::read),
+            staff: sheet.used_if(is_season, Staff::read),
+            tags: sheet.used_if(is_season, tags::read),
+        }
+    }
+
+    #[inline]
+    pub fn band(&self, total: i32) -> Band {
+        match u8::from(total >= self.strong_on) + u8::from(total >= self.weak_on) {
+            2 => Band::Strong,
+            1 => Band::Weak,
+            _ => Band::Miss,
+        }
+    }
+}
+
+/// Declares `KEY.strong`, `KEY.weak` and `KEY.miss`.
+fn by_band(
+    sheet: &mut Sheet<'_>,
+    key: &str,
+    [what, roll]: [&str; 2],
+    defaults: [i32; 3],
+    range: RangeInclusive<i32>,
+) -> ByBand {
+    ByBand(std::array::from_fn(|index| {
+        let (band, result) = (Band::all()[index], ["a strong", "a weak", "a missed"][index]);
+        sheet
+            .assumed(&format!("{key}.{band}"), &format!("{what} after {result} {roll}"))
+            .whole(defaults[index], range.clone())
+    }))
+}
+
+impl Gigs {
+    fn read(sheet: &mut Sheet<'_>) -> Self {
+        Self {
+            per_dungeonaut: sheet
+                .assumed("rules.gigs_per_dungeonaut", "The most gigs that each can work in a week")
+                .whole(2, 0..=100),
+            strikes: sheet.assumed("rules.strikes", "Misses that sink a gig").whole(2, 1..=100),
+            loot: sheet.assumed("rules.loot", "Added to the haul by a strong hit").whole(1, SUM),
+            complication: sheet.assumed("rules.complication", "Paid at once on a weak hit").whole(1, SUM),
+            offered: by_band(sheet, "rules.gigs", ["Gigs on offer", "job roll"], [6, 3, 3], 0..=100),
+            pay: by_band(sheet, "rules.gig_pay", ["What a gig pays", "job roll"], [7, 6, 5], SUM),
+            moves: by_band(sheet, "rules.gig_moves", ["Moves in a gig", "job roll"], [3, 3, 4], 0..=100),
+            modifier: by_band(
+                sheet,
+                "rules.gig_modifier",
+                ["Added to a gig's moves", "job roll"],
+                [0, 0, -1],
+                MODIFIER,
+            ),
+        }
+    }
+}
+
+impl Money {
+    fn read(sheet: &mut Sheet<'_>) -> Self {
+        Self {
+            cash: sheet.assumed("setup.cash", "Cash at the start").whole(10, CHANGE),
+            credit_limit: sheet
+                .assumed("rules.credit_limit", "Owing more than this when the books are done is bankruptcy")
+                .whole(20, SUM),
+            duty_percent: sheet
+                .assumed("rules.duty_percent", "Customs duty, as a percentage of the haul")
+                .whole(25, 0..=100),
+            expenses: sheet.assumed("rules.expenses", "Running costs each week").whole(1, SUM),
+            wage: sheet.assumed("rules.wage", "A new employee's weekly wage").whole(1, SUM),
+            raise: sheet.assumed("rules.raise", "What a raise or a counter-offer adds to a wage").whole(1, SUM),
+            hiring_cost: sheet.assumed("rules.hiring_cost", "Paid to replace an employee").whole(2, SUM),
+            investment: sheet.assumed("rules.investment", "Paid for one franchise XP").whole(2, SUM),
+            payment: by_band(sheet, "rules.payment", ["Owed this week", "debt roll"], [2, 5, 9], SUM),
+            sale: by_band(sheet, "rules.sale", ["Added to a haul", "sale"], [1, 0, -1], CHANGE),
+        }
+    }
+}
+
+impl Staff {
+    fn read(sheet: &mut Sheet<'_>) -> Self {
+        Self {
+            dungeonauts: sheet
+                .assumed("party.dungeonauts", "Dungeonauts, beside the one manager and the one hacker")
+                .whole(2, 1..=MAX_DUNGEONAUTS as i32) as usize,
+            injury_rate: sheet
+                .assumed("rules.injury_rate", "The chance that a dungeonaut's miss on a gig injures them")
+                .rate(0.25),
+            recovery_rate: sheet.assumed("rules.recovery_rate", "The chance of healing one injury each week").rate(0.5),
+            max_injuries: sheet
+                .assumed("rules.max_injuries", "The most injuries at once; each is -1 on moves")
+                .whole(3, 0..=100),
+            franchise_xp_per_level: sheet
+                .printed("rules.franchise_xp_per_level", "Investments for a franchise advancement")
+                .whole(5, 1..=1000),
+            notice_weeks: sheet.printed("rules.notice_weeks", "Weeks between an offer and leaving").whole(2, 0..=1000),
+        }
+    }
+}
