@@ -37,6 +37,7 @@ impl Scenario {
     /// The keys `run.trials`, `run.precision` and `run.seed` say how much is played.
     pub fn simulate(&self) -> Result<Results, Error> {
         let lab = Lab::default();
+        self.0.validate()?;
         Run::plan(&self.0, &lab)?.play(&lab).map(Results)
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::output::csv::Dialect;
+use crate::params::Origin;
 
 /// Plays tabletop role-playing games millions of times, to show how their rules behave.
 #[derive(Parser)]
@@ -33,6 +34,83 @@ pub enum Command {
         /// Also write one row for each trial to trials.csv
         #[arg(long)]
         raw: bool,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// What do these variants change? Play them on the same dice
+    #[command(after_help = "Examples:
+  tabletune compare bananas/finishing-roll
+  tabletune compare bananas/adventure --variant rules.limit_per_player=5 --across party.players=2..5
+  tabletune compare draft-1.toml draft-2.toml")]
+    Compare {
+        /// One scenario, to compare its variants with it; or several, to compare the others with the first
+        #[arg(required = true, value_name = "SCENARIO")]
+        scenarios: Vec<PathBuf>,
+        /// Add a variant; join several changes with `;`. May be repeated
+        #[arg(long, value_name = "KEY=VALUE")]
+        variant: Vec<String>,
+        #[command(flatten)]
+        across: Across,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// How does it move over a grid? Play every combination of some values
+    #[command(after_help = "Examples:
+  tabletune sweep bananas/adventure --vary party.players=2..6 --vary setup.places=10,16,20
+  tabletune sweep dymaxion/crawl --vary party.roles.2=all --metric curber_rate")]
+    Sweep {
+        /// A scenario file, or a built-in from `tabletune list`
+        scenario: PathBuf,
+        #[command(flatten)]
+        vary: Vary,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// Which values give the game that I want? Search for a target
+    #[command(after_help = "Examples:
+  tabletune tune bananas/challenge --vary rules.pile_extra=0..40 --target win=0.6
+  tabletune tune bananas/adventure --across party.players=2..5 --vary rules.limit_extra=-8..12 --target win=0.55..0.7")]
+    Tune {
+        /// A scenario file, or a built-in from `tabletune list`
+        scenario: PathBuf,
+        #[command(flatten)]
+        vary: Vary,
+        /// A point, met within 0.01 for a rate and 2% otherwise; or a band such as win=0.55..0.65. May be repeated
+        #[arg(long, required = true, num_args = 1.., value_name = "METRIC=VALUE")]
+        target: Vec<String>,
+        #[command(flatten)]
+        across: Across,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// Which numbers matter, and do the assumptions? Move each by one step
+    #[command(after_help = "Examples:
+  tabletune sensitivity bananas/adventure
+  tabletune sensitivity dungeonauts/season --origin assumed")]
+    Sensitivity {
+        /// A scenario file, or a built-in from `tabletune list`
+        scenario: PathBuf,
+        /// Move only the parameters of this origin; may be repeated
+        #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+        origin: Vec<Origin>,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// Do the [[expect]] lines still hold? Exits 1 if any fails or stays undecided
+    #[command(
+        after_help = "Examples:\n  tabletune check tomb.toml\n  tabletune check tomb.toml temple.toml --across party.players=3..5"
+    )]
+    Check {
+        /// Scenario files or built-ins
+        #[arg(required = true, value_name = "SCENARIO")]
+        scenarios: Vec<PathBuf>,
+        #[command(flatten)]
+        across: Across,
         #[command(flatten)]
         shared: Shared,
     },
@@ -80,6 +158,20 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Vary {
+    /// The values to try: 1..6, 0..1:0.25, a,b,c, [1,2],[3] or all. May be repeated
+    #[arg(long, required = true, num_args = 1.., value_name = "KEY=VALUES")]
+    pub vary: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Across {
+    /// Do the job under each of these conditions, such as every party size or every agent. May be repeated
+    #[arg(long, value_name = "KEY=VALUES")]
+    pub across: Vec<String>,
+}
+
+#[derive(Args)]
 #[group(multiple = false)]
 pub struct WhichTrial {
     /// The trial's number, counting from 0 [default: 0]
@@ -103,6 +195,18 @@ pub struct Shared {
     /// How many trials to play for each case, such as 20000, 50k, 2M or 1e6
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub trials: Option<String>,
+    /// Instead, play until the 95% interval reaches no further than this either side, such as 0.001
+    #[arg(long, value_name = "X", conflicts_with = "trials", allow_negative_numbers = true)]
+    pub precision: Option<String>,
+    /// The metric that tables, charts and --precision are about [default: the mode's first]
+    #[arg(long, value_name = "METRIC")]
+    pub metric: Option<String>,
+    /// Where --precision, tune and check give up on a case [default: 1e8]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub max_trials: Option<String>,
+    /// Play only share K of N of a run, compare or sweep; `render` joins them
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<String>,
     /// The same seed gives the same dice [default: 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<String>,

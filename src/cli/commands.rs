@@ -2,24 +2,33 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::args::{Command, Shared, WhichTrial};
-use super::session::Session;
+use super::session::{Session, count};
 use super::{Exit, console};
 use crate::error::{Error, Place, Result};
-use crate::experiment::{Pick, Replaying, Run};
+use crate::experiment::{Check, Compare, Pick, Replaying, Run, Sensitivity, Sweep, Target, Tune};
 use crate::games::{self, Game, Mode};
 use crate::output::csv::RawTrials;
 use crate::output::pages::reference;
 use crate::output::template;
-use crate::params::{Data, Kind, Value};
+use crate::params::Origin;
 use crate::results::Command as Kept;
-use crate::scenario::{MAX_TRIALS, Scenario};
+use crate::scenario::{Grid, MAX_TRIALS, Scenario, parse_changes};
 
 pub fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Run { scenario, raw, shared } => return run(&scenario, raw, &shared),
+        Command::Compare { scenarios, variant, across, shared } => {
+            return compare(&scenarios, &variant, &across.across, &shared);
+        }
+        Command::Sweep { scenario, vary, shared } => return sweep(&scenario, &vary.vary, &shared),
+        Command::Tune { scenario, vary, target, across, shared } => {
+            return tune(&scenario, &vary.vary, &target, &across.across, &shared);
+        }
+        Command::Sensitivity { scenario, origin, shared } => return sensitivity(&scenario, &origin, &shared),
+        Command::Check { scenarios, across, shared } => return check(&scenarios, &across.across, &shared),
         Command::Replay { scenario, which, shared } => return replay(&scenario, &which, &shared),
         Command::List => console::show(&reference::list()?)?,
         Command::Explain { game } => {
@@ -39,10 +48,58 @@ fn run(source: &Path, raw: bool, shared: &Shared) -> Result<Exit> {
         if !raw {
             return run.play(&session.lab);
         }
-        let trials = RawTrials::start(folder, shared.output.csv, &scenario.metrics(), 0)?;
+        let trials = RawTrials::start(folder, shared.output.csv, &scenario.metrics(), run.first_trial(&session.lab))?;
         let results = run.play_watched(&session.lab, &|batch| trials.add(batch));
         trials.finish().and(results)
     })
+}
+
+fn compare(sources: &[PathBuf], added: &[String], across: &[String], shared: &Shared) -> Result<Exit> {
+    let session = Session::new(shared)?;
+    let scenarios = sources.iter().map(|source| session.load(source)).collect::<Result<Vec<_>>>()?;
+    let (base, others) = (&scenarios[0], &scenarios[1..]);
+    let mut variants = if others.is_empty() { base.variants()? } else { Vec::new() };
+    for changes in added {
+        variants.push(base.variant(None, &parse_changes("--variant", changes)?)?);
+    }
+    let compare = Compare::plan(base, &variants, others, &Grid::parse(base, "--across", across)?, &session.lab)?;
+    session.conduct(Kept::Compare, base, |_| compare.play(&session.lab))
+}
+
+fn sweep(source: &Path, vary: &[String], shared: &Shared) -> Result<Exit> {
+    let session = Session::new(shared)?;
+    let scenario = session.load(source)?;
+    let sweep = Sweep::plan(&scenario, Grid::parse(&scenario, "--vary", vary)?, &session.lab)?;
+    session.conduct(Kept::Sweep, &scenario, |_| sweep.play(&session.lab))
+}
+
+fn tune(source: &Path, vary: &[String], targets: &[String], across: &[String], shared: &Shared) -> Result<Exit> {
+    let session = Session::new(shared)?;
+    let scenario = session.load(source)?;
+    let (grid, across) = (Grid::parse(&scenario, "--vary", vary)?, Grid::parse(&scenario, "--across", across)?);
+    let targets = targets.iter().map(|target| Target::parse(&scenario, target)).collect::<Result<_>>()?;
+    let tune = Tune::plan(&scenario, grid, &across, targets, &session.lab)?;
+    session.conduct(Kept::Tune, &scenario, |folder| {
+        folder.make_room_for(&["tuned.toml"]).and_then(|()| tune.play(&session.lab))
+    })
+}
+
+fn sensitivity(source: &Path, origins: &[Origin], shared: &Shared) -> Result<Exit> {
+    let session = Session::new(shared)?;
+    let scenario = session.load(source)?;
+    let sensitivity = Sensitivity::plan(&scenario, origins, &session.lab)?;
+    session.conduct(Kept::Sensitivity, &scenario, |_| sensitivity.play(&session.lab))
+}
+
+fn check(sources: &[PathBuf], across: &[String], shared: &Shared) -> Result<Exit> {
+    let session = Session::new(shared)?;
+    let load = |source: &PathBuf| {
+        let scenario = session.load(source)?;
+        Grid::parse(&scenario, "--across", across).map(|across| (scenario, across))
+    };
+    let scenarios = sources.iter().map(load).collect::<Result<Vec<_>>>()?;
+    let check = Check::plan(&scenarios, &session.lab)?;
+    session.conduct(Kept::Check, &scenarios[0].0, |_| check.play(&session.lab))
 }
 
 fn replay(source: &Path, which: &WhichTrial, shared: &Shared) -> Result<Exit> {
@@ -53,7 +110,7 @@ fn replay(source: &Path, which: &WhichTrial, shared: &Shared) -> Result<Exit> {
         WhichTrial { min: Some(metric), .. } => Pick::Min(Pick::metric(&scenario, &Place::new("--min", metric))?),
         WhichTrial { trial, .. } => Pick::Trial(count("--trial", trial.as_deref().unwrap_or("0"), 0, MAX_TRIALS - 1)?),
     };
-    let replaying = Replaying::plan(&scenario)?;
+    let replaying = Replaying::plan(&scenario, &session.lab)?;
     session.conduct(Kept::Replay, &scenario, |_| Ok(replaying.play(&pick, &session.lab)))
 }
 
@@ -76,10 +133,4 @@ fn game_and_mode(name: &str) -> Result<(&'static Game, Option<&'static Mode>)> {
     let (game, mode) = name.split_once('/').map_or((name, None), |(game, mode)| (game, Some(mode)));
     let game = games::find(game)?;
     Ok((game, mode.map(|mode| game.mode(mode)).transpose()?))
-}
-
-/// A flag's whole number, in any of the spellings that a scenario accepts.
-pub fn count(flag: &str, typed: &str, least: u64, most: u64) -> Result<u64> {
-    let value = Value { data: Data::Text(typed.to_owned()), place: Some(Place::new(flag, typed)) };
-    Ok(Kind::Whole(least as i64..=most as i64).check(flag, &value)?.whole().map_or(least, |number| number as u64))
 }

@@ -13,6 +13,8 @@ use clap::Parser;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Done = 0,
+    NotMet = 1,
+    Interrupted = 130,
 }
 
 const BAD_INPUT: u8 = 2;

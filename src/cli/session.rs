@@ -7,9 +7,12 @@ use super::{Exit, console};
 use crate::error::{Error, Place, Result};
 use crate::experiment::Lab;
 use crate::output::{self, Folder, pages};
+use crate::params::{Data, Kind, Value};
 use crate::results::{Command, Results};
-use crate::scenario::Scenario;
+use crate::scenario::{MAX_TRIALS, Scenario};
 use crate::text;
+
+const MAX_SHARDS: u64 = 100_000;
 
 pub struct Session<'a> {
     pub shared: &'a Shared,
@@ -20,20 +23,34 @@ impl<'a> Session<'a> {
     pub fn new(shared: &'a Shared) -> Result<Self> {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(shared.threads.map_or(0, usize::from));
         threads.build_global().map_err(|cause| Error::new(format!("cannot start that many threads: {cause}")))?;
-        Ok(Self { shared, lab: Lab::default() })
+        let mut lab = Lab { metric: shared.metric.as_ref().map(|name| Place::new("--metric", name)), ..Lab::default() };
+        if let Some(most) = &shared.max_trials {
+            lab.max_trials = count("--max-trials", most, 1, MAX_TRIALS)?;
+        }
+        if let Some(shard) = &shared.shard {
+            let malformed = || Error::new("--shard takes two numbers, as in 3/8").at(&Place::new("--shard", shard));
+            let (number, of) = shard.split_once('/').ok_or_else(malformed)?;
+            let of = count("--shard N", of, 1, MAX_SHARDS)?;
+            lab.shard = Some((count("--shard K", number, 1, of)?, of));
+        }
+        Ok(Self { shared, lab })
     }
 
     /// A scenario with the flags laid over it.
     pub fn load(&self, source: &Path) -> Result<Scenario> {
         let mut scenario = Scenario::load(source)?;
         self.shared.set.iter().try_for_each(|change| scenario.set_flag("--set", change))?;
-        for (flag, key, value) in
-            [("--trials", "run.trials", &self.shared.trials), ("--seed", "run.seed", &self.shared.seed)]
-        {
+        let Shared { trials, precision, seed, .. } = self.shared;
+        for (flag, key, value) in [
+            ("--trials", "run.trials", trials),
+            ("--precision", "run.precision", precision),
+            ("--seed", "run.seed", seed),
+        ] {
             if let Some(value) = value {
                 scenario.set_typed(key, None, &Place::new(flag, value.trim()))?;
             }
         }
+        scenario.validate()?;
         scenario.idle_settings().iter().for_each(console::warn);
         Ok(scenario)
     }
@@ -46,11 +63,24 @@ impl<'a> Session<'a> {
         play: impl FnOnce(&Folder) -> Result<Results>,
     ) -> Result<Exit> {
         let output = &self.shared.output;
-        let folder = open_folder(output, &format!("{}-{command}", text::slug(&scenario.short_name())))?;
+        let shard = self.lab.shard.map_or_else(String::new, |(number, of)| format!("-shard-{number}-of-{of}"));
+        let folder = open_folder(output, &format!("{}-{command}{shard}", text::slug(&scenario.short_name())))?;
+        // The first Ctrl-C keeps what has been played. A second gives up on that too.
+        let control = std::sync::Arc::clone(&self.lab.control);
+        let interrupt =
+            move || if control.is_stopped() { std::process::exit(Exit::Interrupted as i32) } else { control.stop() };
+        ctrlc::set_handler(interrupt).ok();
         let mut results = console::with_progress(&self.lab.control, !output.quiet, || play(&folder))?;
         results.reproduce = command_line();
+        if results.partial && results.total_trials == 0 {
+            return Ok(Exit::Interrupted);
+        }
         deliver(&results, folder, output)?;
-        Ok(Exit::Done)
+        Ok(match (results.partial, results.met) {
+            (true, _) => Exit::Interrupted,
+            (false, true) => Exit::Done,
+            (false, false) => Exit::NotMet,
+        })
     }
 }
 
@@ -82,7 +112,7 @@ pub fn deliver(results: &Results, folder: Folder, output: &Output) -> Result<()>
 
 /// The command as typed, without the flags that cannot change a figure.
 fn command_line() -> String {
-    const WITH_VALUE: [&str; 3] = ["--out", "--threads", "--csv"];
+    const WITH_VALUE: [&str; 4] = ["--shard", "--out", "--threads", "--csv"];
     const ALONE: [&str; 6] = ["--json", "--quiet", "-q", "--no-plots", "--raw", "--open"];
     let mut words = vec!["tabletune".to_owned()];
     let mut arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
@@ -97,4 +127,10 @@ fn command_line() -> String {
         }
     }
     words.join(" ")
+}
+
+/// A flag's whole number, in any of the spellings that a scenario accepts.
+pub fn count(flag: &str, typed: &str, least: u64, most: u64) -> Result<u64> {
+    let value = Value { data: Data::Text(typed.to_owned()), place: Some(Place::new(flag, typed)) };
+    Ok(Kind::Whole(least as i64..=most as i64).check(flag, &value)?.whole().map_or(least, |number| number as u64))
 }

@@ -32,6 +32,11 @@ impl Control {
         self.planned.fetch_add(trials, Relaxed);
     }
 
+    /// The same, for trials that may have been announced already.
+    pub fn plan_at_least(&self, trials: u64) {
+        self.planned.fetch_max(self.played() + trials, Relaxed);
+    }
+
     pub fn planned(&self) -> u64 {
         self.planned.load(Relaxed)
     }
@@ -73,13 +78,9 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// A tally for each case, or none if no trial was played.
-    pub fn run(&self) -> Vec<Tally> {
-        self.run_watched(&|_| ControlFlow::Continue(()))
-    }
-
-    /// Also shows every batch to `watch`, on the thread that played it. After a break no further batch is begun.
-    pub fn run_watched(&self, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Vec<Tally> {
+    /// A tally for each case, or none if no trial was played. Every batch is shown to `watch`, on the thread that
+    /// played it; after a break no further batch is begun.
+    pub fn run(&self, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Vec<Tally> {
         let columns = Columns::of(self.metrics);
         let next = AtomicU64::new(self.trials.start);
         let merge = |mut tallies: Vec<Tally>, others: Vec<Tally>| {

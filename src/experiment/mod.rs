@@ -2,25 +2,25 @@
 //!
 //! Experiments know parameters by key and metrics by description, and never a game.
 
+mod candidate;
+mod check;
+mod compare;
+mod lab;
+mod race;
 mod replay;
 mod run;
+mod sensitivity;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod tune;
 
+pub use check::Check;
+pub use compare::Compare;
+pub use lab::Lab;
+pub use race::Target;
 pub use replay::{Pick, Replaying};
 pub use run::Run;
-
-use crate::engine::Control;
-use crate::results::Results;
-
-/// What all experiments share: the limits on their effort, and the means to watch and stop them.
-#[derive(Default)]
-pub struct Lab {
-    pub control: Control,
-}
-
-impl Lab {
-    fn finish(&self, mut results: Results) -> Results {
-        results.total_trials = self.control.played();
-        results.partial = self.control.is_stopped();
-        results
-    }
-}
+pub use sensitivity::Sensitivity;
+pub use sweep::Sweep;
+pub use tune::Tune;

@@ -37,7 +37,8 @@ pub struct Replaying {
 }
 
 impl Replaying {
-    pub fn plan(scenario: &Scenario) -> Result<Self> {
+    pub fn plan(scenario: &Scenario, lab: &Lab) -> Result<Self> {
+        lab.plan(Command::Replay, scenario, DEFAULT_TRIALS)?;
         Ok(Self { scenario: scenario.clone(), simulation: [scenario.simulation()?], metrics: scenario.metrics() })
     }
 
@@ -53,7 +54,10 @@ impl Replaying {
             Pick::Max(metric) => extreme("highest", metric, -1),
             Pick::Min(metric) => extreme("lowest", metric, 1),
         };
-        lab.finish(Results { replays: replay.into_iter().collect(), ..Results::new(Command::Replay, &self.scenario) })
+        lab.finish(
+            Results { replays: replay.into_iter().collect(), ..Results::new(Command::Replay, &self.scenario) },
+            true,
+        )
     }
 
     pub fn tell(&self, trial: u64, title: String) -> Replay {
@@ -74,7 +78,7 @@ impl Replaying {
         lab.control.plan(trials);
         let seed = Seed::new(self.scenario.seed());
         Job { cases: &self.simulation, metrics: &self.metrics, seed, trials: 0..trials, control: &lab.control }
-            .run_watched(&watch);
+            .run(&watch);
         best.into_inner().unwrap_or_else(PoisonError::into_inner).map(|(_, trial)| trial)
     }
 }

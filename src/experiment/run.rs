@@ -1,40 +1,39 @@
 //! `run`: what happens?
 
-use std::ops::ControlFlow;
-
 use super::Lab;
-use crate::dice::Seed;
-use crate::engine::{Batch, Job, Simulation};
+use super::candidate::Candidate;
+use super::lab::{Plan, UNWATCHED, Watch};
 use crate::error::Result;
-use crate::results::{Case, Command, Results};
+use crate::results::{Command, Results};
 use crate::scenario::Scenario;
 
 pub const DEFAULT_TRIALS: u64 = 1_000_000;
 
 pub struct Run {
-    scenario: Scenario,
-    simulation: Box<dyn Simulation>,
+    plan: Plan,
+    base: Candidate,
 }
 
 impl Run {
-    pub fn plan(scenario: &Scenario, _lab: &Lab) -> Result<Self> {
-        Ok(Self { scenario: scenario.clone(), simulation: scenario.simulation()? })
+    pub fn plan(scenario: &Scenario, lab: &Lab) -> Result<Self> {
+        let (mut plan, simulation) = (lab.plan(Command::Run, scenario, DEFAULT_TRIALS)?, scenario.simulation()?);
+        (plan.results.charts, plan.results.warnings) = (simulation.views(), simulation.remarks());
+        Ok(Self { plan, base: Candidate::base(scenario) })
+    }
+
+    /// The number of the first trial that will be played.
+    pub fn first_trial(&self, lab: &Lab) -> u64 {
+        self.plan.results.shard.map_or(0, |shard| lab.share(shard.trials).start)
     }
 
     pub fn play(self, lab: &Lab) -> Result<Results> {
-        self.play_watched(lab, &|_| ControlFlow::Continue(()))
+        self.play_watched(lab, UNWATCHED)
     }
 
-    pub fn play_watched(self, lab: &Lab, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Result<Results> {
-        let mut results = Results::new(Command::Run, &self.scenario);
-        results.charts = self.simulation.views();
-        results.warnings = self.simulation.remarks();
-        let trials = self.scenario.trials().unwrap_or(DEFAULT_TRIALS);
-        lab.control.plan(trials);
-        let (seed, metrics) = (Seed::new(results.seed), &results.metrics);
-        let job = Job { cases: &[self.simulation], metrics, seed, trials: 0..trials, control: &lab.control };
-        let case = |tally| Case::new(Case::BASE.into(), self.scenario.agent(), metrics, tally);
-        results.cases = job.run_watched(watch).into_iter().map(case).collect();
-        Ok(lab.finish(results))
+    pub fn play_watched(self, lab: &Lab, watch: Watch<'_>) -> Result<Results> {
+        let (tallies, is_precise) = lab.play(&self.plan, std::slice::from_ref(&self.base), watch)?;
+        let mut results = self.plan.results;
+        results.cases = tallies.into_iter().map(|tally| self.base.case(&results.metrics, tally)).collect();
+        Ok(lab.finish(results, is_precise))
     }
 }

@@ -37,6 +37,8 @@ pub struct Mode {
     /// What one trial is called.
     pub noun: &'static str,
     pub summary: &'static str,
+    /// About what a default trial costs, in Bananas challenges. It sets the default number of trials for many cases.
+    pub cost: u64,
     /// The first is the headline.
     pub metrics: fn() -> Vec<Metric>,
 }

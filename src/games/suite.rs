@@ -126,7 +126,7 @@ fn seeds_42_and_43_are_unrelated_at_any_offset() {
 #[test]
 fn each_mode_replays_as_recorded() {
     for scenario in modes() {
-        let results = Replaying::plan(&scenario).unwrap().play(&Pick::Trial(0), &Lab::default());
+        let results = Replaying::plan(&scenario, &Lab::default()).unwrap().play(&Pick::Trial(0), &Lab::default());
         pages::of(&results).charts().for_each(assert_legible);
         let told = anstream::adapter::strip_str(&output::terminal::render(&pages::of(&results), 120)).to_string();
         insta::with_settings!({ snapshot_path => "../../tests/replays", prepend_module_to_snapshot => false, omit_expression => true }, {

@@ -25,6 +25,9 @@ pub enum Block {
     Table(Table),
     Chart(Box<Chart>),
     Story(Story),
+    Code(String),
+    /// Hidden under its title until asked for.
+    Folded(String, Vec<Block>),
 }
 
 pub struct Table {
@@ -75,6 +78,7 @@ impl Block {
     fn charts(&self) -> Vec<&Chart> {
         match self {
             Self::Chart(chart) => vec![chart],
+            Self::Folded(_, blocks) => blocks.iter().flat_map(Self::charts).collect(),
             _ => Vec::new(),
         }
     }

@@ -26,6 +26,14 @@ pub struct Options {
 
 /// Adds everything that `results` hold to the folder.
 pub fn write(results: &Results, document: &Document, folder: &Folder, options: Options) -> Result<()> {
+    if let Some(tuning) = &results.tuning {
+        let verdict =
+            if results.met { "meets the target" } else { "is the nearest found, but does not meet the target" };
+        let (setting, scenario) = (crate::text::printable(&tuning.best.label), &tuning.scenario);
+        folder.add("tuned.toml", |file| {
+            write!(file, "# Written by `tabletune tune`: {setting} {verdict}.\n{scenario}")
+        })?;
+    }
     let tables = || csv::write_all(results, folder, options.csv);
     let json = || folder.add("results.json", |file| write_json(results, file));
     let plots = || {

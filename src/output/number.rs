@@ -11,6 +11,10 @@ const MOST_DECIMALS: usize = 8;
 pub enum Unit {
     Plain,
     Percent,
+    /// A difference of plain numbers, with its sign.
+    Change,
+    /// A difference of percentages, with its sign.
+    Points,
 }
 
 impl Unit {
@@ -24,14 +28,38 @@ impl Unit {
 
     /// From a stored fraction to the number that is shown.
     pub fn scale(self) -> f64 {
-        if self == Self::Plain { 1.0 } else { 100.0 }
+        if matches!(self, Self::Plain | Self::Change) { 1.0 } else { 100.0 }
+    }
+
+    pub fn of_differences(self) -> Self {
+        if self.scale() == 1.0 { Self::Change } else { Self::Points }
+    }
+
+    /// The size of a difference, for a sentence.
+    pub fn amount(self, difference: f64) -> String {
+        let number = self.short(difference.abs()).replace('+', "");
+        if self == Self::Points { format!("{number} points") } else { number }
+    }
+
+    /// A figure that the user gave, with the digits that they gave it.
+    pub fn exactly(self, value: f64) -> String {
+        let is_enough = |decimals: &usize| {
+            let shifted = value * self.scale() * 10f64.powi(*decimals as i32);
+            (shifted - shifted.round()).abs() < 1e-6
+        };
+        self.with_decimals(value, (0..MOST_DECIMALS).find(is_enough).unwrap_or(MOST_DECIMALS))
     }
 
     pub fn with_decimals(self, value: f64, decimals: usize) -> String {
         let digits = format!("{:.decimals$}", (value * self.scale()).abs());
         let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
         let whole = whole.parse().map_or_else(|_| whole.to_owned(), text::thousands);
-        let sign = if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { "-" } else { "" };
+        let sign = match self {
+            _ if !digits.contains(|c| ('1'..='9').contains(&c)) => "",
+            _ if value < 0.0 => "-",
+            Self::Change | Self::Points => "+",
+            Self::Plain | Self::Percent => "",
+        };
         format!("{sign}{whole}{fraction}{}", if self == Self::Percent { "%" } else { "" })
     }
 
@@ -40,8 +68,8 @@ impl Unit {
         let shown = (value * self.scale()).abs();
         let decimals = match shown {
             _ if shown.fract() == 0.0 => 0,
-            _ if self == Self::Plain && shown < 10.0 => 2.max(decimals_to_see(shown) + 1),
-            _ if self == Self::Plain && shown >= 100.0 => 0,
+            _ if self.scale() == 1.0 && shown < 10.0 => 2.max(decimals_to_see(shown) + 1),
+            _ if self.scale() == 1.0 && shown >= 100.0 => 0,
             _ => 1,
         };
         self.with_decimals(value, decimals.max(self.decimals_off_the_ends(value)).min(MOST_DECIMALS))
@@ -70,7 +98,8 @@ impl Unit {
     fn decimals(self, estimate: &Estimate) -> Option<usize> {
         let half_width = estimate.half_width().filter(|half| *half > 1e-12)? * self.scale();
         let decimals = decimals_to_see(half_width).max(usize::from(half_width < 10.0));
-        Some(decimals.max(self.decimals_off_the_ends(estimate.estimate?)).min(MOST_DECIMALS))
+        let ends = if self == self.of_differences() { 0 } else { self.decimals_off_the_ends(estimate.estimate?) };
+        Some(decimals.max(ends).min(MOST_DECIMALS))
     }
 
     /// Whether this is exactly never or always.

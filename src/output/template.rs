@@ -19,7 +19,7 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
         game.caveat.unwrap_or("")
     );
     let mut file = format!(
-        "{}\nformat = {FORMAT}\nname = {}\ngame = \"{}\"\nmode = \"{}\"  # {}\n\n[run]\ntrials = 1_000_000\n\
+        "{}\nformat = {FORMAT}\nname = {}\ngame = \"{}\"\nmode = \"{}\"  # {}\n\n[run]\n# trials = 1_000_000  # or precision = 0.001; left out, each command picks its own\n\
          seed = 1  # the same seed gives the same dice\n",
         comment(&introduction),
         Value::from(format!("My {}", mode.noun)),
@@ -56,6 +56,12 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
             file.extend(assignment(param, scenario.value_of(param)).lines().map(|line| format!("{off}{line}\n")));
         }
     }
+    let headline = &scenario.metrics()[0].name;
+    file += &format!(
+        "\n# For `tabletune compare FILE`: changes to try, as many as you like.\n# [[variant]]\n# name = \"A beginner plays\"\n\
+         # set = {{ \"policy.name\" = \"novice\" }}\n\n# For `tabletune check FILE`: what must stay true.\n# [[expect]]\n\
+         # metric = \"{headline}\"\n# min = 0.55\n"
+    );
     if !with_tables && params.iter().any(|param| param.listing == Listing::Table && param.used) {
         file += &format!(
             "\n# `tabletune init {}/{} --tables` includes the game's tables, ready to edit.\n",

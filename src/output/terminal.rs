@@ -31,7 +31,8 @@ fn block(block: &Block, width: usize) -> Option<String> {
         Block::Warning(text) => styled(WARNING, &wrap(text, width, "")),
         Block::Table(content) => table(content, width),
         Block::Story(content) => story(content, width),
-        Block::Chart(_) => return None,
+        Block::Code(code) => code.lines().map(|line| format!("  {}", printable(line))).collect::<Vec<_>>().join("\n"),
+        Block::Chart(_) | Block::Folded(..) => return None,
     })
 }
 

@@ -8,13 +8,13 @@ mod value;
 
 use serde::{Deserialize, Serialize};
 
-pub use kind::{Field, Kind, Vocabulary};
+pub use kind::{Field, Kind, Vocabulary, percent_advice};
 pub use sheet::{Settings, Sheet};
 pub use table::RolledTable;
 pub use value::{Data, Entry, Value};
 
 /// Where a parameter's default comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Origin {
@@ -43,6 +43,11 @@ impl Param {
     /// The key without its last part.
     pub fn heading(&self) -> &str {
         self.key.rsplit_once('.').map_or("", |(heading, _)| heading)
+    }
+
+    /// Whether `key` names this parameter or a part of it.
+    pub fn covers(&self, key: &str) -> bool {
+        key.strip_prefix(&self.key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     }
 
     pub fn is_seat(&self) -> bool {

@@ -9,6 +9,14 @@ use crate::stats::{Confidence, Estimate};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Case {
     pub name: String,
+    /// The two halves of the name: the `--across` values, and the variant or the varied values. Either may be empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub condition: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    /// The position of the case that it is paired with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<usize>,
     pub agent: String,
     /// The value of each varied key, as typed in a flag.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -16,7 +24,7 @@ pub struct Case {
     /// 0 for exact figures.
     pub trials: u64,
     pub metrics: IndexMap<String, Estimate>,
-    /// Exact figures have none.
+    /// Exact figures have none, nor do the many cases that `tune` and `sensitivity` only glance at.
     pub tally: Option<Tally>,
 }
 
@@ -28,7 +36,22 @@ impl Case {
         let estimate = |index| Estimate::of_metric(metrics, index, &tally, Confidence::USUAL);
         let metrics =
             metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), estimate(index))).collect();
-        Self { name, agent, settings: IndexMap::new(), trials: tally.trials, metrics, tally: Some(tally) }
+        Self { trials: tally.trials, tally: Some(tally), ..Self::exact(name, agent, metrics) }
+    }
+
+    pub fn exact(name: String, agent: String, metrics: IndexMap<String, Estimate>) -> Self {
+        let (condition, label) = Default::default();
+        Self {
+            name,
+            condition,
+            label,
+            baseline: None,
+            agent,
+            settings: IndexMap::new(),
+            trials: 0,
+            metrics,
+            tally: None,
+        }
     }
 
     pub fn estimate(&self, metric: &Metric) -> Estimate {

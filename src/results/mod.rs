@@ -2,16 +2,19 @@
 //!
 //! These types are a stored format. A field may be added with a default; none may be renamed or removed.
 
+mod answers;
 mod case;
 mod subject;
 
 use serde::{Deserialize, Serialize};
 
+pub use answers::{Checked, Comparison, Finding, Setting, Shard, Step, Tuning, Varied, Wish};
 pub use case::Case;
 pub use subject::{Parameter, Subject};
 
 use crate::engine::{Metric, Story, View};
 use crate::scenario::Scenario;
+use crate::stats::{self, Difference};
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
@@ -29,6 +32,10 @@ pub struct Results {
     pub total_trials: u64,
     /// Whether fewer trials were played than asked for.
     pub partial: bool,
+    /// False if an expectation, a target or a precision was not met, or a search found nothing.
+    pub met: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     pub subject: Subject,
     /// The base scenario, with every default filled in.
     pub scenario: serde_json::Value,
@@ -38,6 +45,21 @@ pub struct Results {
     pub headline: usize,
     pub charts: Vec<View>,
     pub cases: Vec<Case>,
+    /// One for each case with a baseline, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub comparisons: Vec<Comparison>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub varied: Vec<Varied>,
+    /// What each comparison of a sensitivity analysis moved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Checked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
+    /// Experiments that were run in support of this one, or beside it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Results>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replays: Vec<Replay>,
     /// What a reader should know before trusting the figures.
@@ -50,6 +72,11 @@ pub struct Results {
 #[strum(serialize_all = "snake_case")]
 pub enum Command {
     Run,
+    Compare,
+    Sweep,
+    Tune,
+    Sensitivity,
+    Check,
     Replay,
 }
 
@@ -73,6 +100,8 @@ impl Results {
             seed: scenario.seed(),
             total_trials: 0,
             partial: false,
+            met: true,
+            shard: None,
             subject: Subject::of(scenario),
             scenario: scenario.resolved(),
             parameters: Parameter::all(scenario),
@@ -80,9 +109,51 @@ impl Results {
             headline: 0,
             charts: Vec::new(),
             cases: Vec::new(),
+            comparisons: Vec::new(),
+            varied: Vec::new(),
+            steps: Vec::new(),
+            checks: Vec::new(),
+            tuning: None,
+            parts: Vec::new(),
             replays: Vec::new(),
             warnings: Vec::new(),
         }
+    }
+
+    /// Works out the comparisons from the cases' tallies.
+    pub fn conclude(&mut self) {
+        let compare = |case: &Case| {
+            let baseline = self.cases.get(case.baseline?)?;
+            let (ours, theirs) = (case.tally.as_ref()?, baseline.tally.as_ref()?);
+            let metrics = self
+                .metrics
+                .iter()
+                .enumerate()
+                .map(|(index, metric)| (metric.name.clone(), Difference::of(&self.metrics, index, ours, theirs)));
+            Some(Comparison { case: case.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() })
+        };
+        self.comparisons = self.cases.iter().filter_map(compare).collect();
+        for index in 0..self.metrics.len() {
+            stats::adjust(self.comparisons.iter_mut().map(|comparison| &mut comparison.metrics[index]));
+        }
+    }
+
+    /// Without what the results that it becomes a part of hold already.
+    pub fn into_part(self) -> Self {
+        Self { scenario: serde_json::Value::Null, parameters: Vec::new(), warnings: Vec::new(), ..self }
+    }
+
+    pub fn with_parts(&self) -> impl Iterator<Item = &Self> + Clone {
+        std::iter::once(self).chain(&self.parts)
+    }
+
+    pub fn metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    pub fn difference(&self, case: &Case, metric: &Metric) -> Option<&Difference> {
+        case.baseline?;
+        self.comparisons.iter().find(|comparison| comparison.case == case.name)?.metrics.get(&metric.name)
     }
 
     pub fn headline(&self) -> &Metric {

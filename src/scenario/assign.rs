@@ -92,10 +92,34 @@ impl Scenario {
         })
     }
 
-    /// A declared key's value. Its default is looked up afresh, as it may follow another setting.
+    /// A declared key's value. A seat's default is looked up afresh, as it follows the party's.
     pub(super) fn current(&self, key: &str) -> Value {
-        let default = || self.params().into_iter().find(|param| param.key == key).map(|param| param.default);
+        let default = || match self.catalog.iter().find(|param| param.key == key)? {
+            param if param.is_seat() => {
+                self.params().into_iter().find(|param| param.key == key).map(|param| param.default)
+            }
+            param => Some(param.default.clone()),
+        };
         self.settings.get(key).cloned().or_else(default).unwrap_or(Data::Unset.into())
+    }
+
+    /// The value of a key, which may reach into a list.
+    pub fn value_at(&self, key: &str) -> Value {
+        let inside = |value: Value, step: &&str| {
+            value.field(step).or_else(|| value.items().get(step.parse::<usize>().ok()?.checked_sub(1)?)).cloned()
+        };
+        self.declared(key)
+            .and_then(|(param, path)| path.iter().try_fold(self.current(&param.key), inside))
+            .unwrap_or(Data::Unset.into())
+    }
+
+    pub fn kind_at(&self, key: &str) -> Option<&Kind> {
+        let (param, path) = self.declared(key)?;
+        path.iter().try_fold(&param.kind, |kind, step| match kind {
+            Kind::List(kind, _) => Some(&**kind),
+            Kind::Record(fields) => fields.iter().find(|field| field.name == *step).map(|field| &field.kind),
+            _ => None,
+        })
     }
 
     fn keys_under(&self, heading: &str) -> Vec<&str> {

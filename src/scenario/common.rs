@@ -55,6 +55,12 @@ impl Scenario {
         self.settings.get("run.trials").and_then(Value::whole).map(|trials| trials as u64)
     }
 
+    /// The same, but leaving it to the experiment how much to play.
+    pub fn with_default_effort(mut self) -> Self {
+        self.settings.retain(|key, _| key != "run.trials" && key != "run.precision");
+        self
+    }
+
     fn text(&self, key: &str) -> Option<&str> {
         self.settings.get(key).and_then(Value::text).filter(|text| !text.trim().is_empty())
     }

@@ -3,12 +3,18 @@
 mod assign;
 mod common;
 mod encoding;
+mod export;
+mod grid;
 mod load;
+mod plans;
 mod syntax;
 
 use std::sync::Arc;
 
 pub use common::{FORMAT, MAX_TRIALS};
+pub use grid::{Axis, Grid, check_case_count};
+pub use plans::{Expectation, Variant};
+pub use syntax::{parse_changes, split_flag};
 
 use crate::engine::{Metric, Simulation};
 use crate::error::{Error, Place, Result};
@@ -84,25 +90,14 @@ impl Scenario {
         idle.map(|param| self.idle(&param.key).at(&self.value_of(&param).place)).collect()
     }
 
-    fn idle(&self, key: &str) -> Error {
+    pub fn idle(&self, key: &str) -> Error {
         let error = Error::new(format!("`{key}` has no effect in this scenario"));
-        let uses = |mode: &&'static Mode| Self { mode, ..self.clone() }.params().iter().any(|p| p.key == key && p.used);
+        let uses =
+            |mode: &&'static Mode| Self { mode, ..self.clone() }.params().iter().any(|p| p.covers(key) && p.used);
         match self.game.modes.iter().filter(uses).map(|mode| mode.name).collect::<Vec<_>>()[..] {
-            [] => error.help("this party or these rules leave it nothing to act on"),
+            [] => error.help("this party, this agent or these rules leave it nothing to act on"),
             ref modes => error.help(format!("mode {} does not use it; {} would", self.mode.name, text::or_list(modes))),
         }
-    }
-
-    /// Everything that is needed to play this scenario again, defaults included, in the shape of a scenario file.
-    pub fn resolved(&self) -> serde_json::Value {
-        let mut tree = serde_json::json!({ "format": FORMAT, "game": self.game.name, "mode": self.mode.name });
-        let params = self.params();
-        let common = self.settings.iter().filter(|(key, _)| params.iter().all(|param| param.key != **key));
-        let used = params.iter().filter(|param| param.used).map(|param| (&param.key, self.value_of(param)));
-        for (key, value) in common.chain(used) {
-            *key.split('.').fold(&mut tree, |table, part| &mut table[part]) = value.to_json();
-        }
-        tree
     }
 }
 

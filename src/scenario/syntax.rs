@@ -29,6 +29,15 @@ pub fn split_flag(flag: &str, argument: &str) -> Result<(Place, Place)> {
     Ok((trim(&whole.part(0..equals)), trim(&whole.part(equals + 1..argument.len()))))
 }
 
+/// `KEY=VALUE`, or several of them joined by `;`.
+pub fn parse_changes(flag: &str, argument: &str) -> Result<Vec<Entry>> {
+    let change = |change| {
+        let (key, value) = split_flag(flag, change)?;
+        Ok(Entry { key: key.text().to_owned(), place: Some(key), value: parse_value(&value)? })
+    };
+    argument.split(';').map(change).collect()
+}
+
 /// A TOML value, in which words need no quotes.
 pub fn parse_value(place: &Place) -> Result<Value> {
     check_depth(place)?;

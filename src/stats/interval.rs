@@ -16,6 +16,8 @@ pub struct Confidence {
 
 impl Confidence {
     pub const USUAL: Self = Self { level: 0.95, z: 1.959_963_984_540_054 };
+    /// For each of ten looks at the same question, which together err less than one time in twenty.
+    pub const STRICT: Self = Self { level: 0.995, z: 2.807_033_768_343_811 };
 
     /// Student's critical value.
     pub fn t(self, degrees: u64) -> f64 {

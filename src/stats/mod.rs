@@ -1,10 +1,12 @@
 //! From exact tallies to estimates with intervals.
 
+mod difference;
 mod interval;
 mod moments;
 
 use serde::{Deserialize, Serialize};
 
+pub use difference::{Difference, Verdict, adjust};
 pub use interval::Confidence;
 use moments::covariance;
 

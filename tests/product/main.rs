@@ -1,6 +1,7 @@
 //! Tests from the outside: through the library's public interface, and through the binary.
 
 mod commands;
+mod experiments;
 mod known_answers;
 mod output_folder;
 mod scenario_files;

@@ -28,16 +28,24 @@ pub const GAME: Game = Game {
             name: "season",
             noun: "season",
             summary: "A company works week by week, until the season ends or it goes bankrupt",
+            cost: 16,
             metrics: season::Outcome::metrics,
         },
         Mode {
             name: "moves",
             noun: "session",
             summary: "One dungeonaut makes a session's worth of moves, and advances",
+            cost: 2,
             metrics: moves::Outcome::metrics,
         },
     ],
-    built_ins: built_ins!["dungeonauts/season", "dungeonauts/moves", "dungeonauts/smugglers", "dungeonauts/year"],
+    built_ins: built_ins![
+        "dungeonauts/season",
+        "dungeonauts/moves",
+        "dungeonauts/smugglers",
+        "dungeonauts/year",
+        "dungeonauts/ships-and-docks"
+    ],
     read,
     #[cfg(test)]
     foregone: [&["rules.wage=1000"], &["setup.cash=1000"]],

@@ -7,7 +7,7 @@ use super::narration::name;
 use super::party::MAX_EXPLORERS;
 use super::roll::{FLOW_LIMIT, Roll, RollRules};
 use super::rules::Rules;
-use super::terms::{CURBERS, Curber, LANDS, Landscape, PERKS, PROPERTIES, TASKS, Task};
+use super::terms::{CURBERS, Curber, LANDS, Landscape, PERKS, PROPERTIES, Property, TASKS, Task};
 use crate::engine::{Breakdown, Cell, Form, Log, Topic, View};
 use crate::params::Word;
 
@@ -189,6 +189,9 @@ impl Counters {
                 .zip(rows)
                 .map(move |(number, (mishap, count))| (format!("{mood} {number}: {}", mishap.name), Some(*count)))
         });
+        let shrugged_off =
+            ("shrugged off by a reliable vehicle".to_owned(), Some(self.properties[Property::Reliable as usize]));
+        let mishaps = mishaps.chain(rules.crew.properties().any(|it| it == Property::Reliable).then_some(shrugged_off));
         let perks = rules.crew.perks().into_iter().filter(|_| rules.perks.on);
         let perks = perks.map(|perk| (perk.to_string(), perk.is_modelled().then_some(self.perks[perk as usize])));
         let properties = rules

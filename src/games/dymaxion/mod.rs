@@ -33,16 +33,25 @@ pub const GAME: Game = Game {
             name: "crawl",
             noun: "expedition",
             summary: "A party crosses the globe day by day, until it has seen enough zones",
+            cost: 40,
             metrics: crawl::Outcome::metrics,
         },
         Mode {
             name: "attempts",
             noun: "session",
             summary: "One explorer makes a session's worth of attempts, gaining and losing flow",
+            cost: 2,
             metrics: attempts::Outcome::metrics,
         },
     ],
-    built_ins: built_ins!["dymaxion/crawl", "dymaxion/attempts", "dymaxion/long-expedition", "dymaxion/no-caregiver"],
+    built_ins: built_ins![
+        "dymaxion/crawl",
+        "dymaxion/attempts",
+        "dymaxion/long-expedition",
+        "dymaxion/no-caregiver",
+        "dymaxion/ocean-and-drift",
+        "dymaxion/spending-flow"
+    ],
     read,
     #[cfg(test)]
     foregone: [&["setup.days=2"], &["setup.zones=1", "rules.down_at=9", "rules.trauma.down_on=-100"]],

@@ -3,6 +3,7 @@
 use super::canvas::{Align, Area, Canvas, Text};
 use super::frame::{Scale, TICK, extent};
 use super::{Axis, Point, Series, stack, style};
+use crate::output::number::UNKNOWN;
 
 pub struct Bars {
     pub axis: Axis,
@@ -18,6 +19,8 @@ pub enum BarStyle {
     Grouped,
     /// The series end to end, with their total.
     Stacked,
+    /// A dot for each, on its interval.
+    Dots,
 }
 
 const BAR: f64 = 17.0;
@@ -26,6 +29,7 @@ const BAR: f64 = 17.0;
 struct Lane {
     stretches: Vec<(f64, f64, usize)>,
     point: Point,
+    figure: String,
 }
 
 impl Bars {
@@ -37,9 +41,8 @@ impl Bars {
         let floor = top + (0..names.len()).map(height).sum::<f64>();
 
         let points = || lanes.iter().flatten().map(|lane| &lane.point);
-        let figures: Vec<_> = points().map(|point| self.axis.unit.short(point.y)).collect();
         let (least, most) = extent(points().flat_map(Point::reach).chain([0.0]));
-        let room = TICK.widest(&figures) + 10.0;
+        let room = TICK.widest(lanes.iter().flatten().map(|lane| &lane.figure)) + 10.0;
         let left = area.left + Text::LABEL.widest(names.iter().flatten()) + 12.0;
         let pixels = (left + if least < 0.0 { room } else { 0.0 }, area.right - room);
         let scale = Scale::across((least, if most > least { most } else { 1.0 }), self.axis.unit, 0.0, pixels);
@@ -56,6 +59,9 @@ impl Bars {
             for (place, lane) in lanes[row].iter().enumerate() {
                 self.lane(canvas, &scale, first + place as f64 * BAR, lane);
             }
+            if lanes[row].is_empty() {
+                canvas.label((scale.at(0.0) + 7.0, middle), UNKNOWN, TICK);
+            }
             row_top += height(row);
         }
         scale.label_below(canvas, area, floor, &self.axis.title)
@@ -65,22 +71,30 @@ impl Bars {
     fn lanes(&self) -> Vec<Vec<Lane>> {
         let mut lanes: Vec<Vec<Lane>> = self.categories.iter().map(|_| Vec::new()).collect();
         for (colour, (series, stacked)) in self.series.iter().zip(stack(&self.series)).enumerate() {
-            for (&point, (x, from, to)) in series.points.iter().zip(stacked) {
+            for (index, (&point, (x, from, to))) in series.points.iter().zip(stacked).enumerate() {
                 let row = &mut lanes[x as usize];
                 match (self.style, row.first_mut()) {
                     (BarStyle::Stacked, Some(lane)) => {
                         lane.stretches.push((from, to, colour));
                         lane.point = Point { x, y: to, range: None };
+                        lane.figure = self.axis.unit.short(to);
                     }
-                    _ => row.push(Lane { stretches: vec![(0.0, point.y, colour)], point }),
+                    _ => {
+                        let label = series.labels.get(index).map_or_else(String::new, |label| format!(" {label}"));
+                        row.push(Lane {
+                            stretches: vec![(0.0, point.y, colour)],
+                            point,
+                            figure: self.axis.unit.short(point.y) + &label,
+                        });
+                    }
                 }
             }
         }
         lanes
     }
 
-    fn lane(&self, canvas: &mut Canvas, scale: &Scale, y: f64, Lane { stretches, point }: &Lane) {
-        for &(from, to, colour) in stretches.iter().filter(|(from, to, _)| from != to) {
+    fn lane(&self, canvas: &mut Canvas, scale: &Scale, y: f64, Lane { stretches, point, figure }: &Lane) {
+        for &(from, to, colour) in stretches.iter().filter(|(from, to, _)| from != to && self.style != BarStyle::Dots) {
             canvas.rectangle(
                 (scale.at(from), y - BAR / 2.0 + 1.0),
                 (scale.at(to), y + BAR / 2.0 - 1.0),
@@ -91,7 +105,10 @@ impl Bars {
         if high - low >= 3.0 {
             canvas.line([(low, y), (high, y)], style::INK, 1.3);
         }
+        if self.style == BarStyle::Dots {
+            canvas.dot((scale.at(point.y), y), style::series(stretches[0].2), 4.5);
+        }
         let (x, align) = if point.y < 0.0 { (low - 7.0, Align::Right) } else { (high + 7.0, Align::Left) };
-        canvas.label((x, y), &self.axis.unit.short(point.y), Text { colour: style::INK, align, ..TICK });
+        canvas.label((x, y), figure, Text { colour: style::INK, align, ..TICK });
     }
 }

@@ -14,6 +14,7 @@ mod xy;
 
 pub use bars::{BarStyle, Bars};
 use canvas::{Area, Canvas, Text};
+pub use frame::extent;
 pub use grid::Grid;
 pub use xy::{Columns, Lines};
 
@@ -36,6 +37,8 @@ pub enum Plot {
     Bars(Bars),
     Grid(Grid),
     Map(Map),
+    /// Small multiples, each under its title.
+    Panels(Vec<(String, Plot)>),
 }
 
 #[derive(Clone)]
@@ -48,6 +51,8 @@ pub struct Axis {
 pub struct Series {
     pub name: String,
     pub points: Vec<Point>,
+    /// For bars: a word to go with each point's figure, if any.
+    pub labels: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +71,7 @@ impl Axis {
 
 impl Series {
     pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = Point>) -> Self {
-        Self { name: name.into(), points: points.into_iter().collect() }
+        Self { name: name.into(), points: points.into_iter().collect(), labels: Vec::new() }
     }
 
     /// One estimate for each category.
@@ -136,6 +141,15 @@ impl Plot {
             Self::Bars(bars) => bars.draw(canvas, area),
             Self::Grid(grid) => grid.draw(canvas, area),
             Self::Map(map) => map::draw(map, canvas, area),
+            Self::Panels(panels) => panels.chunks(2).fold(area.top, |top, row| {
+                let width = (area.width() - 28.0) / 2.0;
+                let draw = |((title, plot), left): (&(String, Plot), f64)| {
+                    let panel = Area { left, right: left + width, top };
+                    let top = canvas.paragraph(panel, title, Text { bold: true, ..Text::LABEL }) + 2.0;
+                    plot.draw(canvas, Area { top, ..panel })
+                };
+                row.iter().zip([area.left, area.right - width]).map(draw).fold(top, f64::max) + 14.0
+            }),
         }
     }
 
@@ -146,7 +160,8 @@ impl Plot {
             | Self::Bars(Bars { series, .. })
                 if series.len() > 1 =>
             {
-                series.iter().enumerate().map(|(index, series)| (series.name.as_str(), style::series(index))).collect()
+                let drawn = series.iter().enumerate().filter(|(_, series)| !series.points.is_empty());
+                drawn.map(|(index, series)| (series.name.as_str(), style::series(index))).collect()
             }
             Self::Map(map) => map.legend.iter().map(|(name, colour)| (name.as_str(), style::series(*colour))).collect(),
             _ => Vec::new(),

@@ -21,6 +21,8 @@ pub struct Lines {
     pub span: (f64, f64),
     /// Whether the series are filled layers that add up, and not lines.
     pub layered: bool,
+    /// Heights to mark: a strip, or a line if both ends are the same.
+    pub target: Option<(f64, f64)>,
 }
 
 impl Columns {
@@ -63,17 +65,29 @@ impl Columns {
 
 impl Lines {
     pub fn new(x: Axis, y: Axis, series: Vec<Series>) -> Self {
-        Self { x, y, series, span: (0.0, 0.0), layered: false }
+        Self { x, y, series, span: (0.0, 0.0), layered: false, target: None }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let (least, most) = extent(points().map(|point| point.x));
         let least_step = if points().all(|point| point.x.fract() == 0.0) { 1.0 } else { 0.0 };
-        let heights = extent(points().flat_map(Point::reach).chain([self.span.0, self.span.1]));
+        let heights = extent(
+            points()
+                .flat_map(Point::reach)
+                .chain([self.span].into_iter().chain(self.target).flat_map(<[f64; 2]>::from)),
+        );
         let pad = if self.layered { 0.0 } else { (most - least) * 0.025 };
         let frame =
             Frame::draw(canvas, area, (&self.x, (least - pad, most + pad), least_step), (&self.y, heights), 0.0);
+        if let Some((low, high)) = self.target {
+            let ((left, right), (bottom, top)) = (frame.x.pixels, (frame.y.at(low) + 1.0, frame.y.at(high) - 1.0));
+            canvas.polygon(
+                [(left, bottom), (right, bottom), (right, top), (left, top)],
+                style::PENCIL,
+                if low == high { 0.7 } else { 0.2 },
+            );
+        }
         if self.layered {
             for (index, layer) in stack(&self.series).iter().enumerate() {
                 let (bottom, top) = (

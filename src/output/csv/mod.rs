@@ -11,17 +11,19 @@ use writer::Rows;
 
 use super::Folder;
 use crate::error::Result;
-use crate::results::Results;
+use crate::results::{Case, Command, Results};
 use crate::stats::Estimate;
 
 type Fill = fn(&Results, &mut Rows<'_>) -> io::Result<()>;
 
 pub fn write_all(results: &Results, folder: &Folder, dialect: Dialect) -> Result<()> {
-    let is_tallied = results.cases.iter().any(|case| case.tally.is_some());
+    let is_tallied = cases(results).any(|(_, case)| case.tally.is_some());
     let files: [(&str, bool, Fill); _] = [
         ("summary.csv", !results.cases.is_empty(), summary),
         ("distributions.csv", is_tallied, distributions),
         ("breakdowns.csv", is_tallied, breakdowns),
+        ("comparison.csv", results.with_parts().any(|part| part.command == Command::Compare), comparison),
+        ("sensitivity.csv", results.with_parts().any(|part| part.command == Command::Sensitivity), sensitivity),
     ];
     for (name, _, fill) in files.into_iter().filter(|(_, wanted, _)| *wanted) {
         folder.add(name, |file| {
@@ -33,11 +35,19 @@ pub fn write_all(results: &Results, folder: &Folder, dialect: Dialect) -> Result
     Ok(())
 }
 
+/// The cases of the experiment, and those of its parts that are more than a step or another base.
+fn cases(results: &Results) -> impl Iterator<Item = (&Results, &Case)> {
+    let parts = results.parts.iter().filter(|part| part.command != Command::Sensitivity);
+    let others =
+        parts.flat_map(|part| part.cases.iter().filter(|case| case.name != Case::BASE).map(move |case| (part, case)));
+    results.cases.iter().map(move |case| (results, case)).chain(others)
+}
+
 fn summary(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     let varied: indexmap::IndexSet<&str> =
-        results.cases.iter().flat_map(|case| case.settings.keys()).map(String::as_str).collect();
+        cases(results).flat_map(|(_, case)| case.settings.keys()).map(String::as_str).collect();
     rows.header(["case", "metric", "estimate", "ci_low", "ci_high", "sd", "trials"].iter().chain(&varied))?;
-    for case in &results.cases {
+    for (_, case) in cases(results) {
         for (metric, estimate) in &case.metrics {
             rows.text(&case.name)?.text(metric)?.estimate(estimate)?.decimal(estimate.sd)?.whole(case.trials)?;
             for key in &varied {
@@ -51,7 +61,7 @@ fn summary(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
 
 fn distributions(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     rows.header(["case", "metric", "value", "count", "width"])?;
-    for case in &results.cases {
+    for (results, case) in cases(results) {
         for (metric, sample) in results.metrics.iter().zip(case.tally.iter().flat_map(|tally| &tally.samples)) {
             for (value, count) in sample.histogram.bins() {
                 rows.text(&case.name)?
@@ -68,7 +78,7 @@ fn distributions(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
 
 fn breakdowns(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     rows.header(["case", "breakdown", "row", "column", "estimate", "ci_low", "ci_high", "count"])?;
-    for case in &results.cases {
+    for (_, case) in cases(results) {
         for breakdown in case.tally.iter().flat_map(|tally| &tally.breakdowns) {
             for (row, cells) in breakdown.shown_rows() {
                 for (column, cell) in breakdown.columns.iter().zip(cells) {
@@ -76,6 +86,30 @@ fn breakdowns(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
                     rows.estimate(&Estimate::of_cell(cell))?.whole(cell.count())?.end()?;
                 }
             }
+        }
+    }
+    Ok(())
+}
+
+fn comparison(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["case", "baseline", "metric", "difference", "ci_low", "ci_high", "p_value"])?;
+    for comparison in
+        results.with_parts().filter(|part| part.command == Command::Compare).flat_map(|part| &part.comparisons)
+    {
+        for (metric, difference) in &comparison.metrics {
+            rows.text(&comparison.case)?.text(&comparison.baseline)?.text(metric)?;
+            rows.estimate(&difference.estimate)?.decimal(difference.p_value)?.end()?;
+        }
+    }
+    Ok(())
+}
+
+fn sensitivity(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["key", "origin", "value", "metric", "difference", "ci_low", "ci_high"])?;
+    for (step, comparison) in results.with_parts().flat_map(|part| part.steps.iter().zip(&part.comparisons)) {
+        for (metric, difference) in &comparison.metrics {
+            rows.text(&step.key)?.text(&step.origin.to_string())?.value(&step.to)?.text(metric)?;
+            rows.estimate(&difference.estimate)?.end()?;
         }
     }
     Ok(())

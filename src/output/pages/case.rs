@@ -10,7 +10,7 @@ use crate::text;
 
 pub const INTERVALS: &str =
     "The 95% interval is how far the luck of these dice may have moved a figure; more trials narrow it.";
-const WHISKERS: &str = "Whiskers show 95% intervals; with many trials they are too short to see.";
+pub const WHISKERS: &str = "Whiskers show 95% intervals; with many trials they are too short to see.";
 pub const BAND: &str = "The band is the 95% interval; with many trials it is too thin to see.";
 
 pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {

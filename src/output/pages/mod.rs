@@ -1,8 +1,13 @@
 //! What each command has to say, as a [`Document`].
 
 mod case;
+mod check;
+mod compare;
 pub mod reference;
 mod replay;
+mod sensitivity;
+mod sweep;
+mod tune;
 
 use super::chart::{Chart, Plot};
 use super::document::{Block, Document};
@@ -11,14 +16,21 @@ use crate::text;
 
 pub fn of(results: &Results) -> Document {
     let subject = &results.subject;
-    let mut page = Document::new(format!("{}: {}", subject.game_title, subject.title));
+    let is_of_several = results.command == Command::Check && !results.parts.is_empty();
+    let title = if is_of_several {
+        format!("{} scenarios", results.parts.len() + 1)
+    } else {
+        format!("{}: {}", subject.game_title, subject.title)
+    };
+    let mut page = Document::new(title);
     page.lead.push(Block::Paragraph(format!("{}.", text::capitalize(&effort(results)))));
     let changed: Vec<_> = results.parameters.iter().filter(|p| p.is_changed() && p.key != "policy.name").collect();
-    if !changed.is_empty() {
+    if !changed.is_empty() && !is_of_several {
         let changes: Vec<_> = changed.iter().map(|p| format!("{} = {}", p.key, text::shorten(&p.value, 60))).collect();
         page.lead.push(Block::Aside(format!("Changed from the defaults: {}.", changes.join("; "))));
     }
-    page.lead.extend(subject.caveat.clone().map(Block::Warning));
+    let caveats: indexmap::IndexSet<_> = results.with_parts().filter_map(|part| part.subject.caveat.clone()).collect();
+    page.lead.extend(caveats.into_iter().chain(incomplete(results)).map(Block::Warning));
 
     match results.command {
         Command::Run => {
@@ -27,6 +39,11 @@ pub fn of(results: &Results) -> Document {
                 page.detail("Distributions and breakdowns", case::charts(results, case));
             }
         }
+        Command::Compare => compare::add(&mut page, results),
+        Command::Sweep => sweep::add(&mut page, results),
+        Command::Tune => tune::add(&mut page, results),
+        Command::Sensitivity => sensitivity::add(&mut page, results),
+        Command::Check => page.summary("Expectations", check::blocks(results)),
         Command::Replay => replay::add(&mut page, results),
     }
     page
@@ -34,12 +51,34 @@ pub fn of(results: &Results) -> Document {
 
 /// How much was played, and by whom.
 fn effort(results: &Results) -> String {
-    let (subject, seed) = (&results.subject, results.seed);
-    let played = match (results.replays.first(), results.cases.first()) {
-        (Some(replay), None) => format!("trial {}", replay.trial),
-        (_, case) => text::count(text::thousands(case.map_or(results.total_trials, |case| case.trials)), &subject.noun),
+    let trials = |count: u64| text::count(text::thousands(count), &results.subject.noun);
+    let played = match (&results.cases[..], results.replays.first()) {
+        ([], Some(replay)) => format!("trial {}", replay.trial),
+        _ if results.command == Command::Check => format!("{} trials in all", text::thousands(results.total_trials)),
+        ([only], _) => trials(only.trials),
+        ([first, rest @ ..], _) if rest.iter().all(|case| case.trials == first.trials) => {
+            format!("{} cases of {} each", text::thousands(results.cases.len() as u64), trials(first.trials))
+        }
+        (cases, _) => {
+            format!("{} cases and {} in all", text::thousands(cases.len() as u64), trials(results.total_trials))
+        }
     };
-    format!("{played}, played by the {} agent, seed {seed}", subject.agent)
+    let parts = results.with_parts().filter(|part| part.command == results.command);
+    let mut agents: indexmap::IndexSet<&str> =
+        parts.flat_map(|part| &part.cases).map(|case| case.agent.as_str()).collect();
+    agents.extend(agents.is_empty().then_some(results.subject.agent.as_str()));
+    let (names, plural) = (text::and_list(&Vec::from_iter(&agents)), if agents.len() > 1 { "s" } else { "" });
+    format!("{played}, played by the {names} agent{plural}, seed {}", results.seed)
+}
+
+fn incomplete(results: &Results) -> Option<String> {
+    match results.shard {
+        _ if results.partial => {
+            Some("Partial results: the run was interrupted, and these are the trials played until then.".into())
+        }
+        Some(shard) => Some(format!("Shard {} of {}: join them all with `tabletune render`.", shard.number, shard.of)),
+        None => None,
+    }
 }
 
 /// A chart that says what it is about, so that it can travel alone.
@@ -49,7 +88,7 @@ fn chart(results: &Results, name: &str, title: impl Into<String>, plot: Plot) ->
         name: name.to_owned(),
         title: title.into(),
         subtitle: format!("{}: {} · {}", subject.game_title, text::shorten(&subject.title, 100), effort(results)),
-        notes: subject.caveat.iter().cloned().collect(),
+        notes: subject.caveat.iter().cloned().chain(incomplete(results)).collect(),
         plot,
     }
 }

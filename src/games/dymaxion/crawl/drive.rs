@@ -6,7 +6,7 @@ use crate::games::bits::{each, one_of};
 use crate::games::dymaxion::event::Event;
 use crate::games::dymaxion::party::{Deed, Seat, Seats};
 use crate::games::dymaxion::rules::{Effect, Incident, Who};
-use crate::games::dymaxion::terms::{Curber, Mood, Property, Task};
+use crate::games::dymaxion::terms::{Curber, Mood, Perk, Property, Task};
 
 impl<D: Dice, L: Log> Crawl<'_, D, L> {
     pub fn drive(&mut self) {
@@ -74,6 +74,8 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
     }
 
     fn change_flow(&mut self, seat: Seat, change: i32) {
+        let is_doubled = change > 0 && self.state.party.holds(seat, Perk::Rock) && self.perk_acts(Perk::Rock);
+        let change = if is_doubled { change * self.rules.perks.rock_flow } else { change };
         let flow = (self.state.party.explorers[seat].flow + change).clamp(0, self.rules.rolls.max_flow);
         self.set_flow(seat, flow);
         self.outcome.flow_earned += i64::from(change.max(0));

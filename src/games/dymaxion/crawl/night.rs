@@ -43,9 +43,8 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
 
     fn listen(&mut self) {
         let party = &self.state.party;
-        if let Some(listener) = each(party.holders(Perk::Listener)).next()
-            && let Some(other) = each(party.afflicted(Curber::Despair) & !(1 << listener)).next()
-        {
+        let is_heard = |seat: &usize| party.other_holder(*seat, Perk::Listener).is_some();
+        if let Some(other) = each(party.afflicted(Curber::Despair)).find(is_heard) {
             self.log.tell(Event::PerkActs(Perk::Listener));
             self.heal(other, Curber::Despair, i32::MAX);
         }

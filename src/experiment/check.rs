@@ -1,0 +1,131 @@
+//! `check`: do the expectations still hold?
+
+use super::Lab;
+use super::candidate::{Candidate, check_used};
+use super::lab::{FIRST_LOOK, LONG_RUN, UNWATCHED};
+use crate::engine::{Metric, Tally};
+use crate::error::{Error, Result};
+use crate::results::{Case, Checked, Command, Finding, Results};
+use crate::scenario::{Expectation, Grid, Scenario, check_case_count};
+use crate::stats::{Confidence, Estimate};
+
+/// Each look can err, so there are few of them, and each is strict.
+const MOST_LOOKS: i32 = 10;
+
+pub struct Check {
+    /// For each scenario: its empty results, its cases, and what is expected of them.
+    jobs: Vec<(Results, Vec<Candidate>, Vec<Expectation>)>,
+}
+
+impl Check {
+    pub fn plan(scenarios: &[(Scenario, Grid)], lab: &Lab) -> Result<Self> {
+        check_case_count(scenarios.iter().map(|(_, across)| across.len() as u128).sum())?;
+        let job = |(scenario, across): &(Scenario, Grid)| {
+            let expectations = scenario.expectations()?;
+            if expectations.is_empty() {
+                return Err(Error::new(format!("{} has no expectations to check", scenario.source))
+                    .help("add an [[expect]] heading to it, with lines such as metric = \"win\" and min = 0.55"));
+            }
+            let label = if scenarios.len() > 1 { scenario.source.clone() } else { String::new() };
+            let base = Candidate { label, ..Candidate::base(scenario) };
+            let cases = (0..across.len())
+                .map(|condition| base.under(&across.changes(condition)))
+                .collect::<Result<Vec<_>>>()?;
+            check_used(&across.changes(0), cases.iter().map(|case| case.scenario.clone()))?;
+            cases.iter().try_for_each(|case| case.remarks().map(drop))?;
+            Ok((lab.plan(Command::Check, scenario, FIRST_LOOK)?.results, cases, expectations))
+        };
+        Ok(Self { jobs: scenarios.iter().map(job).collect::<Result<_>>()? })
+    }
+
+    pub fn play(self, lab: &Lab) -> Result<Results> {
+        let mut all = Vec::new();
+        for (mut results, cases, expectations) in self.jobs {
+            for candidate in &cases {
+                let first_look = candidate.scenario.trials().unwrap_or(FIRST_LOOK);
+                if let Some((case, checks)) = judge(candidate, &expectations, 0, first_look, lab)? {
+                    results.cases.push(case);
+                    results.checks.extend(checks);
+                }
+            }
+            all.push(results);
+        }
+        let met = all.iter().flat_map(|results| &results.checks).all(|check| check.finding == Finding::Holds);
+        let first = all.remove(0);
+        Ok(lab.finish(Results { met, parts: all, ..first }, true))
+    }
+}
+
+/// The numbers of trials to look at: about three times more each time, or faster if the looks would run out.
+fn looks(first: u64, most: u64) -> Vec<u64> {
+    let most = most.max(1);
+    let growth = (most as f64 / first as f64).powf(1.0 / f64::from(MOST_LOOKS - 1)).max(10f64.sqrt());
+    let early = (0..MOST_LOOKS - 1).map(|look| (first as f64 * growth.powi(look)).round() as u64);
+    early.take_while(|trials| *trials < most).chain([most]).collect()
+}
+
+/// Plays from trial `start` on, until every expectation is decided or the looks run out. `None` if it is interrupted
+/// before any trial.
+pub fn judge(
+    candidate: &Candidate,
+    expectations: &[Expectation],
+    start: u64,
+    first_look: u64,
+    lab: &Lab,
+) -> Result<Option<(Case, Vec<Checked>)>> {
+    let (metrics, mut tallies, mut checks, mut played) =
+        (candidate.scenario.metrics(), Vec::new(), Vec::<Checked>::new(), 0);
+    for look in looks(first_look, lab.max_trials) {
+        lab.extend(std::slice::from_ref(candidate), &mut tallies, start + played..start + look, UNWATCHED)?;
+        let Some(tally) = tallies.first() else { return Ok(None) };
+        let decided = |index: usize| checks.get(index).filter(|check| check.finding != Finding::Undecided).cloned();
+        let check = |(index, expectation)| {
+            decided(index).unwrap_or_else(|| weigh(candidate.name(), expectation, &metrics, tally))
+        };
+        checks = expectations.iter().enumerate().map(check).collect();
+        played = look;
+        if lab.control.is_stopped() || checks.iter().all(|check| check.finding != Finding::Undecided) {
+            break;
+        }
+    }
+    Ok(tallies.pop().map(|tally| (candidate.case(&metrics, tally), checks)))
+}
+
+fn weigh(case: String, &Expectation { metric, min, max }: &Expectation, metrics: &[Metric], tally: &Tally) -> Checked {
+    let estimate = Estimate::of_metric(metrics, metric, tally, Confidence::STRICT);
+    let (value, is_rate) = (estimate.estimate.unwrap_or(f64::NAN), metrics[metric].is_rate());
+    let (low, high) = match estimate.interval() {
+        // No interval ever shrinks to a rate's very end, so a long run without a counterexample has to do.
+        _ if is_rate
+            && (max == Some(0.0) || min == Some(1.0))
+            && tally.trials >= LONG_RUN
+            && (value == 0.0 || value == 1.0) =>
+        {
+            (value, value)
+        }
+        Some(_) if !is_rate && estimate.sd == Some(0.0) && tally.trials < LONG_RUN => (f64::NAN, f64::NAN),
+        interval => interval.unwrap_or((f64::NAN, f64::NAN)),
+    };
+    let finding = if min.is_some_and(|min| high < min) || max.is_some_and(|max| low > max) {
+        Finding::Fails
+    } else if min.is_none_or(|min| low >= min) && max.is_none_or(|max| high <= max) {
+        Finding::Holds
+    } else {
+        Finding::Undecided
+    };
+    Checked { case, metric: metrics[metric].name.clone(), min, max, estimate, trials: tally.trials, finding }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn there_are_at_most_ten_looks_and_the_last_is_at_the_limit() {
+        assert_eq!(looks(10_000, 100_000_000)[..5], [10_000, 31_623, 100_000, 316_228, 1_000_000]);
+        for (first, most) in [(1, 1_000_000_000_000), (10_000, 100_000_000), (10_000, 500), (7, 7)] {
+            let looks = looks(first, most);
+            assert!(looks.len() <= 10 && looks.is_sorted_by(|a, b| a < b) && looks.last() == Some(&most));
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Ranks candidates by how far they are from their targets, and drops those that cannot win.
+//!
+//! Every candidate gets a first look, so nothing is assumed about the shape of the response.
+
+use crate::engine::Metric;
+use crate::error::{Error, Result};
+use crate::params::{Data, Kind, Value};
+use crate::scenario::{Expectation, Scenario, split_flag};
+use crate::stats::Estimate;
+
+/// In 95% half-widths: how far luck is allowed to have moved a candidate before it is dropped. About 1 in 2,000.
+const DOUBT: f64 = 1.7;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub metric: usize,
+    /// The same for a point.
+    pub low: f64,
+    pub high: f64,
+    /// How far off a point may be, and the unit in which misses on different metrics are compared.
+    tolerance: f64,
+}
+
+impl Target {
+    /// Reads `METRIC=VALUE` or `METRIC=LOW..HIGH`.
+    pub fn parse(scenario: &Scenario, argument: &str) -> Result<Self> {
+        let (name, wanted) = split_flag("--target", argument)?;
+        let (metrics, metric) = (scenario.metrics(), scenario.metric(name.text(), &name)?);
+        let number = |text: &str| {
+            let value = Value { data: Data::Text(text.to_owned()), place: Some(wanted.clone()) };
+            Ok::<_, Error>(Kind::Number.check(name.text(), &value)?.number())
+        };
+        let (low, high) = wanted.text().split_once("..").unwrap_or((wanted.text(), wanted.text()));
+        let bounds = Expectation { metric, min: number(low)?, max: number(high)? }.validated(&metrics);
+        let (low, high) = bounds
+            .map(|bounds| (bounds.min.unwrap_or(0.0), bounds.max.unwrap_or(0.0)))
+            .map_err(|error| error.at(&wanted))?;
+        let relative = 0.02 * low.abs().max(high.abs());
+        Ok(Self {
+            metric,
+            low,
+            high,
+            tolerance: if metrics[metric].is_percent() || relative == 0.0 { 0.01 } else { relative },
+        })
+    }
+
+    /// The values that meet it.
+    pub fn bounds(&self, metric: &Metric) -> Expectation {
+        let slack = if self.low == self.high { self.tolerance } else { 0.0 };
+        let (min, max) = (self.low - slack, self.high + slack);
+        let possible = |bound: &f64| !metric.is_percent() || (0.0..=1.0).contains(bound);
+        Expectation { metric: self.metric, min: Some(min).filter(possible), max: Some(max).filter(possible) }
+    }
+
+    fn miss(&self, value: f64) -> f64 {
+        (self.low - value).max(value - self.high).max(0.0) / self.tolerance
+    }
+}
+
+/// A candidate's worst miss over its targets and conditions, in tolerances.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Score {
+    pub least: f64,
+    pub likely: f64,
+    pub most: f64,
+    /// One standard error of the miss.
+    noise: f64,
+}
+
+impl Score {
+    pub fn of(target: &Target, estimate: &Estimate) -> Self {
+        let Some(value) = estimate.estimate else {
+            return Self { least: f64::MAX, likely: f64::MAX, most: f64::MAX, noise: 0.0 };
+        };
+        let half_width = estimate.half_width().unwrap_or(f64::MAX / 8.0);
+        let (low, high) = (value - DOUBT * half_width, value + DOUBT * half_width);
+        let is_point = target.low == target.high;
+        Self {
+            least: target.miss(target.low.clamp(low, high)),
+            // A band is met only by a candidate that is surely inside it.
+            likely: if is_point {
+                target.miss(value)
+            } else {
+                target.miss(value - half_width).max(target.miss(value + half_width))
+            },
+            most: target.miss(low).max(target.miss(high)),
+            noise: if is_point { (half_width / 2.0 / target.tolerance).min(0.25) } else { 0.0 },
+        }
+    }
+
+    pub fn worst(self, other: Self) -> Self {
+        let noise = if other.likely > self.likely { other.noise } else { self.noise };
+        Self {
+            least: self.least.max(other.least),
+            likely: self.likely.max(other.likely),
+            most: self.most.max(other.most),
+            noise,
+        }
+    }
+}
+
+/// A case of the grid, still in the race.
+#[derive(Clone, Copy)]
+pub struct Runner {
+    pub case: usize,
+    /// How far it is from the scenario as it stands.
+    pub change: f64,
+    pub score: Score,
+}
+
+/// Puts the best first. Among those that the trials cannot tell from the nearest, the smallest change is best.
+pub fn rank(runners: &mut [Runner]) {
+    runners.sort_by(|a, b| a.score.likely.total_cmp(&b.score.likely));
+    let Some(nearest) = runners.first().map(|runner| runner.score) else { return };
+    let equals = runners.partition_point(|runner| runner.score.likely <= nearest.likely + nearest.noise);
+    runners[..equals].sort_by(|a, b| a.change.total_cmp(&b.change));
+}
+
+/// Keeps those that could still be best, and returns the rest. Where more than `room` could, it keeps that many of the
+/// nearest and that many of the smallest changes.
+pub fn narrow(runners: &mut Vec<Runner>, room: usize) -> Vec<Runner> {
+    rank(runners);
+    let bar = runners.iter().map(|runner| runner.score.most).fold(f64::MAX, f64::min);
+    let mut changes: Vec<_> =
+        runners.iter().filter(|runner| runner.score.least <= bar).map(|runner| (runner.change, runner.case)).collect();
+    changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let modest: std::collections::HashSet<_> = changes.iter().take(room).map(|(_, case)| *case).collect();
+    let mut places = 0..;
+    runners
+        .extract_if(.., |runner| {
+            (places.next() >= Some(room) && !modest.contains(&runner.case)) || runner.score.least > bar
+        })
+        .collect()
+}

@@ -1,0 +1,108 @@
+//! What the experiments beyond a plain run conclude.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::params::{Origin, Value};
+use crate::scenario::Grid;
+use crate::stats::{Difference, Estimate};
+
+/// A case against its baseline.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Comparison {
+    pub case: String,
+    pub baseline: String,
+    /// With p-values adjusted over the cases.
+    pub metrics: IndexMap<String, Difference>,
+}
+
+/// One axis of a grid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Varied {
+    pub key: String,
+    pub values: Vec<String>,
+}
+
+impl Varied {
+    pub fn all(grid: &Grid) -> Vec<Self> {
+        grid.axes
+            .iter()
+            .map(|axis| Self { key: axis.key.clone(), values: axis.values.iter().map(Value::bare).collect() })
+            .collect()
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.values.iter().all(|value| value.parse().is_ok_and(f64::is_finite))
+    }
+}
+
+/// A parameter moved by one step, in the case of that name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub case: String,
+    pub key: String,
+    pub origin: Origin,
+    pub from: String,
+    pub to: String,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Finding {
+    Holds,
+    Undecided,
+    Fails,
+}
+
+/// An expectation, as it stood when it was decided.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Checked {
+    pub case: String,
+    pub metric: String,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// With a 99.5% interval.
+    pub estimate: Estimate,
+    pub trials: u64,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tuning {
+    pub targets: Vec<Wish>,
+    pub best: Setting,
+    /// By their cases' labels.
+    pub runners_up: Vec<String>,
+    /// The best for each condition on its own.
+    pub by_condition: Vec<Setting>,
+    /// The scenario with the best setting, in TOML.
+    pub scenario: String,
+}
+
+/// A target: a band, or a point if both ends are the same.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wish {
+    pub metric: String,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// A winner, and whether fresh trials confirmed that it meets the targets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setting {
+    pub label: String,
+    pub condition: String,
+    pub finding: Finding,
+}
+
+/// One machine's share of an experiment.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub number: u64,
+    pub of: u64,
+    /// For each case, in all shards together.
+    pub trials: u64,
+}

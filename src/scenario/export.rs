@@ -1,0 +1,43 @@
+//! A scenario written out again, as JSON for the record or as TOML to be run.
+
+use indexmap::IndexMap;
+
+use super::{FORMAT, Scenario};
+use crate::params::Value;
+
+impl Scenario {
+    /// Everything that is needed to play this scenario again, defaults included, in the shape of a scenario file.
+    pub fn resolved(&self) -> serde_json::Value {
+        let mut tree = serde_json::json!({ "format": FORMAT, "game": self.game.name, "mode": self.mode.name });
+        let params = self.params();
+        let common = self.settings.iter().filter(|(key, _)| params.iter().all(|param| param.key != **key));
+        // A seat's ranks follow the party's unless they are set.
+        let listed =
+            params.iter().filter(|param| self.settings.contains_key(&param.key) || (param.used && !param.is_seat()));
+        for (key, value) in common.chain(listed.map(|param| (&param.key, self.value_of(param)))) {
+            *key.split('.').fold(&mut tree, |table, part| &mut table[part]) = value.to_json();
+        }
+        tree
+    }
+
+    /// A file that stands alone: it extends nothing, and sets all that was set.
+    pub fn to_toml(&self) -> String {
+        let mut sections: IndexMap<&str, String> = IndexMap::new();
+        sections
+            .insert("", format!("format = {FORMAT}\ngame = \"{}\"\nmode = \"{}\"\n", self.game.name, self.mode.name));
+        let mut rows = String::new();
+        for (key, value) in &self.settings {
+            if value.items().first().is_some_and(|row| !row.entries().is_empty()) {
+                let fields = |row: &Value| {
+                    row.entries().iter().map(|field| format!("{} = {}\n", field.key, field.value)).collect::<String>()
+                };
+                rows.extend(value.items().iter().map(|row| format!("\n[[{key}]]\n{}", fields(row))));
+            } else {
+                let (heading, name) = key.split_once('.').unwrap_or(("", key));
+                *sections.entry(heading).or_insert_with(|| format!("\n[{heading}]\n")) +=
+                    &format!("{name} = {value}\n");
+            }
+        }
+        sections.into_values().collect::<String>() + &rows
+    }
+}

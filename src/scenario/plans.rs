@@ -1,0 +1,106 @@
+//! What a scenario asks for beside its rules: variants to compare, and expectations to check.
+
+use super::Scenario;
+use crate::engine::Metric;
+use crate::error::{Error, Place, Result};
+use crate::params::{Entry, Value, percent_advice};
+
+/// A named set of changes.
+#[derive(Clone)]
+pub struct Variant {
+    pub name: String,
+    /// With dotted keys.
+    pub changes: Vec<Entry>,
+}
+
+/// Bounds on the metric at a position.
+#[derive(Clone, Copy, Debug)]
+pub struct Expectation {
+    pub metric: usize,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+impl Scenario {
+    /// Finds the mistakes in the parts that not every command reads, so that none is ever ignored.
+    pub fn validate(&self) -> Result<()> {
+        self.variants()?;
+        self.expectations()?;
+        self.precision(0).map(drop)
+    }
+
+    pub fn variants(&self) -> Result<Vec<Variant>> {
+        let read = |row: &Value| {
+            self.variant(row.field("name").map(Value::bare), row.field("set").map_or(&[], Value::entries))
+        };
+        self.current("variant").items().iter().map(read).collect()
+    }
+
+    /// Checks changes to the game's own keys. Unless named, they are called what they set.
+    pub fn variant(&self, name: Option<String>, changes: &[Entry]) -> Result<Variant> {
+        let changes = self.flatten("", changes)?;
+        changes.iter().try_for_each(|change| self.check_variable(&change.key, change.place.as_ref()))?;
+        let mut changed = self.clone();
+        changed.apply(&changes)?;
+        let set = changes.iter().map(|change| format!("{}={}", change.key, changed.value_at(&change.key).bare()));
+        let name = name.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| set.collect::<Vec<_>>().join(";"));
+        Ok(Variant { name: if name.is_empty() { "unchanged".into() } else { name }, changes })
+    }
+
+    /// Refuses a key that cannot differ between the cases of one experiment.
+    pub fn check_variable(&self, key: &str, place: Option<&Place>) -> Result<()> {
+        let is_rule = ["party.", "setup.", "rules.", "policy."].iter().any(|part| key.starts_with(part));
+        match self.declared(key) {
+            Some(_) if is_rule => Ok(()),
+            None if !["game", "mode"].contains(&key) => Err(self.unknown_key(key).at(place)),
+            _ => Err(Error::new(format!("`{key}` cannot differ between cases"))
+                .at(place)
+                .help("cases share their game, mode and trials; vary keys under party, setup, rules or policy")),
+        }
+    }
+
+    pub fn expectations(&self) -> Result<Vec<Expectation>> {
+        let read = |row: &Value| {
+            let name = row.field("metric").unwrap_or(row);
+            let bound = |side| row.field(side).and_then(Value::number);
+            let expectation =
+                Expectation { metric: self.metric(&name.bare(), &name.place)?, min: bound("min"), max: bound("max") };
+            let place = row.field("max").or(row.field("min")).unwrap_or(name).place.as_ref();
+            expectation.validated(&self.metrics()).map_err(|error| error.at(place))
+        };
+        self.current("expect").items().iter().map(read).collect()
+    }
+
+    /// The half-width that is wanted of the metric at this position.
+    pub fn precision(&self, metric: usize) -> Result<Option<f64>> {
+        let Some(value) = self.settings.get("run.precision") else { return Ok(None) };
+        match value.number().unwrap_or(0.0) {
+            ..=0.0 => Err(value.error("a precision must be above 0")),
+            wide @ 0.5.. if self.metrics()[metric].is_percent() => Err(value
+                .error(format!("a precision of {wide} would say nothing about a rate"))
+                .help(percent_advice(wide))),
+            precision => Ok(Some(precision)),
+        }
+    }
+}
+
+impl Expectation {
+    pub fn validated(self, metrics: &[Metric]) -> Result<Self> {
+        let metric = &metrics[self.metric];
+        let impossible =
+            self.min.into_iter().chain(self.max).find(|bound| metric.is_percent() && !(0.0..=1.0).contains(bound));
+        match (self.min, self.max, impossible) {
+            (None, None, _) => {
+                Err(Error::new(format!("the expectation on `{}` needs a `min`, a `max` or both", metric.name)))
+            }
+            (.., Some(bound)) => {
+                let error = Error::new(format!("`{}` is a rate from 0 to 1, so it cannot be {bound}", metric.name));
+                Err(if (1.0..=100.0).contains(&bound) { error.help(percent_advice(bound)) } else { error })
+            }
+            (Some(min), Some(max), _) if min > max => {
+                Err(Error::new(format!("the bounds are reversed: {min} is above {max}")))
+            }
+            _ => Ok(self),
+        }
+    }
+}
