@@ -26,7 +26,7 @@ struct Details {
 
 /// A stretch of something that the user wrote: a file, or the value of a flag.
 #[derive(Clone, Debug)]
-pub(crate) struct Place {
+pub struct Place {
     source: Arc<(String, String)>,
     span: Range<usize>,
 }

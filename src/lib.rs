@@ -28,6 +28,7 @@ mod output;
 mod params;
 mod results;
 mod scenario;
+mod script;
 mod stats;
 mod text;
 

@@ -12,6 +12,12 @@ use tabletune::Scenario;
 
 const ROUNDS: usize = 7;
 const CHALLENGE: [&str; 2] = ["rules.pile_extra=12", "policy.banana=never"];
+const EXPERT: &str = "policy.name=expert";
+const TACTICS: &str = "policy.rule=[
+    { when = 'has_banana and trouble + players > limit', banana = true, blue = 'min(4, pile - yellow)' },
+    { when = 'pile <= yellow / 2', blue = 0 },
+    { when = 'hindered', blue = 1 },
+]";
 const EXACT_WIN: f64 = 0.346_091_065;
 
 /// Does some work, and returns the seconds that one trial of it took, or `None` if it cannot run here.
@@ -31,6 +37,14 @@ fn main() {
         ("dymaxion/crawl", product("dymaxion/crawl", &[], 40_000, 1)),
         ("dungeonauts/moves", product("dungeonauts/moves", &[], 1_000_000, 1)),
         ("dungeonauts/season", product("dungeonauts/season", &[], 100_000, 1)),
+        ("expert, bananas/challenge", product("bananas/challenge", &[CHALLENGE[0], EXPERT], 1_000_000, 1)),
+        ("expert, bananas/adventure", product("bananas/adventure", &[EXPERT], 200_000, 1)),
+        ("expert, dymaxion/crawl", product("dymaxion/crawl", &[EXPERT], 60_000, 1)),
+        ("expert, dungeonauts/season", product("dungeonauts/season", &[EXPERT], 150_000, 1)),
+        (
+            "challenge, tabletune, three tactics",
+            product("bananas/challenge", &[CHALLENGE[0], CHALLENGE[1], TACTICS], 1_000_000, 1),
+        ),
     ];
 
     let plain = yardstick(baseline::plain);

@@ -118,12 +118,38 @@ pub enum Command {
     /// What happened in that game? Tell one trial, roll by roll
     #[command(after_help = "Examples:
   tabletune replay bananas/adventure --trial 7
-  tabletune replay bananas/challenge --max trouble")]
+  tabletune replay bananas/challenge --max trouble
+  tabletune replay bananas/challenge --set rules.pile_extra=16 --where 'win == 0 and trouble > 18'")]
     Replay {
         /// A scenario file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         which: WhichTrial,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// The exact odds of single rolls under these rules
+    #[command(
+        after_help = "Examples:\n  tabletune odds bananas/challenge --set rules.explode_on=6\n  tabletune odds dungeonauts/moves"
+    )]
+    Odds {
+        /// A scenario file, or a built-in from `tabletune list`
+        scenario: PathBuf,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// The exact answer, with no sampling: bananas/challenge, dymaxion/attempts and dungeonauts/moves
+    #[command(after_help = "Examples:
+  tabletune solve bananas/challenge --set rules.pile_extra=16
+  tabletune solve bananas/challenge --set party.players=2 --set rules.pile_extra=8 --optimal")]
+    Solve {
+        /// A scenario file, or a built-in from `tabletune list`
+        scenario: PathBuf,
+        /// Under perfect play with the best gear first, instead of the scenario's agent; for a Bananas challenge
+        #[arg(long)]
+        optimal: bool,
         #[command(flatten)]
         shared: Shared,
     },
@@ -183,6 +209,9 @@ pub struct WhichTrial {
     /// The first trial with the lowest value of this metric
     #[arg(long, value_name = "METRIC")]
     pub min: Option<String>,
+    /// The first trial whose metrics fit, such as "win == 0 and turns > 20". Exits 1 if none does
+    #[arg(long = "where", value_name = "EXPRESSION", allow_hyphen_values = true)]
+    pub condition: Option<String>,
 }
 
 /// The flags of every command that simulates.

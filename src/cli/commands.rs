@@ -8,13 +8,13 @@ use super::args::{Command, Shared, WhichTrial};
 use super::session::{Session, count};
 use super::{Exit, console};
 use crate::error::{Error, Place, Result};
-use crate::experiment::{Check, Compare, Pick, Replaying, Run, Sensitivity, Sweep, Target, Tune};
+use crate::experiment::{Check, Compare, Lab, Pick, Replaying, Run, Sensitivity, Sweep, Target, Tune, exact};
 use crate::games::{self, Game, Mode};
 use crate::output::csv::RawTrials;
 use crate::output::pages::reference;
 use crate::output::template;
 use crate::params::Origin;
-use crate::results::Command as Kept;
+use crate::results::{Command as Kept, Results};
 use crate::scenario::{Grid, MAX_TRIALS, Scenario, parse_changes};
 
 pub fn dispatch(command: Command) -> Result<Exit> {
@@ -30,6 +30,10 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         Command::Sensitivity { scenario, origin, shared } => return sensitivity(&scenario, &origin, &shared),
         Command::Check { scenarios, across, shared } => return check(&scenarios, &across.across, &shared),
         Command::Replay { scenario, which, shared } => return replay(&scenario, &which, &shared),
+        Command::Odds { scenario, shared } => return work_out(Kept::Odds, &scenario, &shared, exact::odds),
+        Command::Solve { scenario, optimal, shared } => {
+            return work_out(Kept::Solve, &scenario, &shared, |scenario, lab| exact::solve(scenario, optimal, lab));
+        }
         Command::List => console::show(&reference::list()?)?,
         Command::Explain { game } => {
             let (game, mode) = game_and_mode(&game)?;
@@ -108,10 +112,24 @@ fn replay(source: &Path, which: &WhichTrial, shared: &Shared) -> Result<Exit> {
     let pick = match which {
         WhichTrial { max: Some(metric), .. } => Pick::Max(Pick::metric(&scenario, &Place::new("--max", metric))?),
         WhichTrial { min: Some(metric), .. } => Pick::Min(Pick::metric(&scenario, &Place::new("--min", metric))?),
+        WhichTrial { condition: Some(condition), .. } => Pick::matching(&scenario, &Place::new("--where", condition))?,
         WhichTrial { trial, .. } => Pick::Trial(count("--trial", trial.as_deref().unwrap_or("0"), 0, MAX_TRIALS - 1)?),
     };
     let replaying = Replaying::plan(&scenario, &session.lab)?;
     session.conduct(Kept::Replay, &scenario, |_| Ok(replaying.play(&pick, &session.lab)))
+}
+
+/// An exact answer may still be refused while it is worked out, so that comes before the folder is made.
+fn work_out(
+    command: Kept,
+    source: &Path,
+    shared: &Shared,
+    work: impl Fn(&Scenario, &Lab) -> Result<Results>,
+) -> Result<Exit> {
+    let session = Session::new(shared)?;
+    let scenario = session.load(source)?;
+    let results = work(&scenario, &session.lab)?;
+    session.conduct(command, &scenario, |_| Ok(results))
 }
 
 fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {

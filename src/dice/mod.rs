@@ -4,7 +4,6 @@
 //! [`enumerate`] with every possible answer in turn.
 
 mod alias;
-#[cfg(test)]
 mod enumerate;
 mod notation;
 #[cfg(test)]
@@ -12,7 +11,6 @@ mod scripted;
 mod stream;
 
 pub use alias::AliasTable;
-#[cfg(test)]
 pub use enumerate::enumerate;
 pub use notation::Notation;
 #[cfg(test)]
@@ -47,7 +45,7 @@ pub trait Dice {
 }
 
 /// A probability in 2^53ths, so that testing it takes one integer comparison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chance(u64);
 
 impl Chance {

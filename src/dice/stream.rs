@@ -59,8 +59,35 @@ impl Streams {
 
     /// A policy's own random choices during a scene, which never shift the dice.
     #[inline]
-    pub fn whims(self, number: u32) -> Stream {
-        self.seed.stream(self.trial, 2 * u64::from(number) + 1)
+    pub fn whims(self, number: u32) -> Whims {
+        Whims { streams: self, number, stream: None }
+    }
+}
+
+/// A stream that is seeded only if it is used, as most policies leave nothing to chance.
+pub struct Whims {
+    streams: Streams,
+    number: u32,
+    stream: Option<Stream>,
+}
+
+impl Whims {
+    #[inline]
+    fn stream(&mut self) -> &mut Stream {
+        let Streams { seed, trial } = self.streams;
+        self.stream.get_or_insert_with(|| seed.stream(trial, 2 * u64::from(self.number) + 1))
+    }
+}
+
+impl Dice for Whims {
+    #[inline]
+    fn roll(&mut self, sides: u32) -> i32 {
+        self.stream().roll(sides)
+    }
+
+    #[inline]
+    fn chance(&mut self, probability: Chance) -> bool {
+        self.stream().chance(probability)
     }
 }
 
@@ -117,7 +144,7 @@ mod tests {
         let mut seen = HashSet::new();
         for streams in (40..45).flat_map(|seed| (0..500).map(move |trial| Seed::new(seed).trial(trial))) {
             for scene in 0..10 {
-                assert!(seen.insert(streams.scene(scene).bits()) && seen.insert(streams.whims(scene).bits()));
+                assert!(seen.insert(streams.scene(scene).bits()) && seen.insert(streams.whims(scene).stream().bits()));
             }
         }
     }

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Sample;
 
+/// The name of the breakdown that says how often each of a designer's tactics fired.
+pub const TACTICS: &str = "tactics";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Breakdown {
     pub name: String,
@@ -49,7 +52,7 @@ pub enum Cell {
 }
 
 /// Labels for rows or columns that are numbers.
-fn numbered(numbers: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+pub fn numbered(numbers: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     numbers.into_iter().map(|number| number.to_string()).collect()
 }
 

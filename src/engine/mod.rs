@@ -5,6 +5,7 @@
 
 mod breakdown;
 mod cache;
+mod exact;
 mod histogram;
 mod metric;
 mod play;
@@ -14,8 +15,9 @@ mod story;
 mod tally;
 mod view;
 
-pub use breakdown::{Breakdown, Cell, Topic};
+pub use breakdown::{Breakdown, Cell, TACTICS, Topic, numbered};
 pub use cache::Cache;
+pub use exact::{Figures, Solution, expected, unsolvable};
 pub use histogram::Histogram;
 pub(crate) use metric::metrics;
 pub use metric::{Measure, Metric, Outcome};

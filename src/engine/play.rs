@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Breakdown, Outcome, Story, View};
+use super::{Breakdown, Control, Figures, Outcome, Solution, Story, View, unsolvable};
 use crate::dice::{Seed, Streams};
+use crate::error::Result;
 
 /// Hears what happens in play. The rules are written once, against this trait: the hot loop's log counts a few
 /// events and compiles the rest away, and a replay's log narrates them all.
@@ -42,6 +43,14 @@ pub trait Play: Send + Sync {
 
     fn views(&self) -> Vec<View>;
 
+    /// The exact odds of single rolls under these rules.
+    fn odds(&self) -> Vec<Figures>;
+
+    /// Exact metrics, under the scenario's policy or under the best possible.
+    fn solve(&self, _optimal: bool, _control: &Control) -> Result<Solution> {
+        Err(unsolvable("this mode has far too many positions"))
+    }
+
     /// What a designer should be told about these rules, such as a choice that the model does not play.
     fn remarks(&self) -> Vec<String> {
         Vec::new()
@@ -56,6 +65,10 @@ pub trait Simulation: Send + Sync {
     fn replay(&self, seed: Seed, trial: u64) -> (Story, Vec<i64>);
 
     fn views(&self) -> Vec<View>;
+
+    fn odds(&self) -> Vec<Figures>;
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution>;
 
     fn remarks(&self) -> Vec<String>;
 }
@@ -81,6 +94,14 @@ impl<P: Play> Simulation for P {
 
     fn views(&self) -> Vec<View> {
         Play::views(self)
+    }
+
+    fn odds(&self) -> Vec<Figures> {
+        Play::odds(self)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution> {
+        Play::solve(self, optimal, control)
     }
 
     fn remarks(&self) -> Vec<String> {

@@ -5,6 +5,7 @@
 mod candidate;
 mod check;
 mod compare;
+pub mod exact;
 mod lab;
 mod race;
 mod replay;

@@ -10,6 +10,7 @@ use crate::engine::{Batch, Job, Metric, Simulation};
 use crate::error::{Error, Place, Result};
 use crate::results::{Command, Replay, Results};
 use crate::scenario::Scenario;
+use crate::script::{Expression, Registers};
 use crate::text;
 
 /// Which trial to tell. Of several that fit, it is the first.
@@ -17,9 +18,21 @@ pub enum Pick {
     Trial(u64),
     Max(usize),
     Min(usize),
+    Where(String, Expression),
 }
 
 impl Pick {
+    /// An expression over the metrics that each trial has.
+    pub fn matching(scenario: &Scenario, condition: &Place) -> Result<Self> {
+        let metrics = scenario.metrics();
+        let names: Vec<_> =
+            metrics.iter().filter(|metric| metric.is_counted()).map(|metric| metric.name.as_str()).collect();
+        Ok(Self::Where(
+            condition.text().to_owned(),
+            Expression::compile(condition.text(), Some(condition), &names, &[])?,
+        ))
+    }
+
     /// The position of a metric that each trial has a value of.
     pub fn metric(scenario: &Scenario, name: &Place) -> Result<usize> {
         let index = scenario.metric(name.text(), name)?;
@@ -53,9 +66,21 @@ impl Replaying {
             Pick::Trial(trial) => Some(self.tell(trial, format!("One {}", self.scenario.mode.noun))),
             Pick::Max(metric) => extreme("highest", metric, -1),
             Pick::Min(metric) => extreme("lowest", metric, 1),
+            Pick::Where(ref condition, ref expression) => self
+                .search(trials, lab, &|row| {
+                    (expression.evaluate(&mut Registers::holding(row)) != 0).then_some(i64::MIN)
+                })
+                .map(|trial| self.tell(trial, format!("The first {} where {condition}", self.scenario.mode.noun))),
         };
+        let warnings =
+            replay.is_none().then(|| format!("No match in {among}; --trials searches further.")).into_iter().collect();
         lab.finish(
-            Results { replays: replay.into_iter().collect(), ..Results::new(Command::Replay, &self.scenario) },
+            Results {
+                met: replay.is_some(),
+                warnings,
+                replays: replay.into_iter().collect(),
+                ..Results::new(Command::Replay, &self.scenario)
+            },
             true,
         )
     }

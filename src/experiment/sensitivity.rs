@@ -90,7 +90,9 @@ fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<(String, 
         (_, Data::Decimal(rate)) => {
             either_way(&|sign| ((rate * 100.0 + f64::from(sign) * RATE_STEP).round().clamp(0.0, 100.0) / 100.0).into())
         }
-        //F(_, Data::Text(formula)) if matches!(kind, Kind::Formula(..)) => either_way(&|sign| format!("({formula}) {}", if sign < 0 { "- 1" } else { "+ 1" }).into()),
+        (_, Data::Text(formula)) if matches!(kind, Kind::Formula(..)) => {
+            either_way(&|sign| format!("({formula}) {}", if sign < 0 { "- 1" } else { "+ 1" }).into())
+        }
         _ => Vec::new(),
     };
     moved.into_iter().filter(|to| to != value).map(|to| (key.to_owned(), value.bare(), to)).collect()

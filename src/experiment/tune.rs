@@ -275,7 +275,7 @@ impl Tune {
         let edge = |(axis, position): (&crate::scenario::Axis, usize)| {
             let numbers: Vec<f64> = axis.values.iter().map(Value::number).collect::<Option<_>>()?;
             let (least, most) = match self.scenario.kind_at(&axis.key)? {
-                Kind::Whole(range)/*F*/ => (*range.start() as f64, *range.end() as f64),
+                Kind::Whole(range) | Kind::Formula(range, _) => (*range.start() as f64, *range.end() as f64),
                 Kind::Rate => (0.0, 1.0),
                 _ => (f64::MIN, f64::MAX),
             };

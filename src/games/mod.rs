@@ -1,5 +1,6 @@
 //! The registry of games. Each has a folder of its own, and one line here.
 
+mod agents;
 mod bananas;
 mod bits;
 mod dungeonauts;

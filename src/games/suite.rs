@@ -9,17 +9,25 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::GAMES;
+use super::agents::Agent;
 use crate::dice::Seed;
 use crate::engine::{Batch, Measure};
 use crate::experiment::{Lab, Pick, Replaying, Run};
 use crate::output::chart::tests::assert_legible;
 use crate::output::{self, Folder, pages};
-use crate::params::{Kind, Value};
+use crate::params::{Kind, Value, Word};
 use crate::results::Results;
 use crate::scenario::Scenario;
 
 fn modes() -> impl Iterator<Item = Scenario> {
     GAMES.iter().flat_map(|game| game.modes.iter().map(move |mode| Scenario::new(game, mode)))
+}
+
+/// Every mode, with each agent.
+fn ladders() -> impl Iterator<Item = Scenario> {
+    modes().flat_map(|scenario| {
+        Agent::names().iter().map(move |agent| changed(&scenario, &[&format!("policy.name={agent}")]))
+    })
 }
 
 fn changed(scenario: &Scenario, changes: &[&str]) -> Scenario {
@@ -88,7 +96,7 @@ fn files_are_the_same_bytes_on_any_number_of_threads() {
 
 #[test]
 fn a_trial_alone_silent_or_narrated_equals_that_trial_in_a_batch() {
-    for scenario in modes() {
+    for scenario in ladders() {
         let (simulation, mut alone) = (scenario.simulation().unwrap(), Vec::new());
         for (trial, counted) in (0..).zip(rows(&scenario, 200)) {
             simulation.worker().play(Seed::new(1), trial..trial + 1, &mut alone);
@@ -153,7 +161,7 @@ fn all_wins_and_no_wins_give_valid_numbers_and_charts() {
 
 #[test]
 fn trials_allocate_nothing() {
-    for scenario in modes() {
+    for scenario in ladders() {
         let (simulation, mut rows) = (scenario.simulation().unwrap(), Vec::new());
         let mut worker = simulation.worker();
         // The first pass builds the tables and stretches the histograms that these trials need.
@@ -185,7 +193,12 @@ fn every_default_is_valid_and_every_starter_holds_the_defaults() {
         }
         for tables in [false, true] {
             let starter = Scenario::from_text("starter", &output::template::starter(&scenario, tables)).unwrap();
-            assert_eq!(rows(&starter, 20), rows(&scenario, 20), "{}", scenario.source);
+            assert_eq!(
+                rows(&starter, 20),
+                rows(&changed(&scenario, &["policy.name=expert"]), 20),
+                "{}",
+                scenario.source
+            );
         }
     }
 }
@@ -200,6 +213,16 @@ fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
                 .prop_map(Value::from)
                 .boxed()
         }
+        Kind::Formula(range, scope) => {
+            prop_oneof![any_value(&Kind::Whole(range.clone())), any_value(&Kind::Expression(scope))].boxed()
+        }
+        Kind::Expression(scope) => (
+            select(scope.variables),
+            select(&["*", "/", "-", ">"][..]),
+            select(&["0", "3", "-9223372036854775807"][..]),
+        )
+            .prop_map(|((variable, _), operator, number)| format!("{variable} {operator} {number}").into())
+            .boxed(),
         Kind::Rate | Kind::Number => prop_oneof![Just(0.0), Just(1.0), 0.0..1.0].prop_map(Value::from).boxed(),
         Kind::Choice(names) | Kind::Signed(names) => select(*names).prop_map(Value::from).boxed(),
         Kind::Dice => select(&["0", "-1000", "1000", "1d1", "2d4-5", "60d1000+1000"][..]).prop_map(Value::from).boxed(),

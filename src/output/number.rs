@@ -75,6 +75,16 @@ impl Unit {
         self.with_decimals(value, decimals.max(self.decimals_off_the_ends(value)).min(MOST_DECIMALS))
     }
 
+    /// The same for a crowded table, where a long tail of zeros would not fit.
+    pub fn compact(self, value: f64) -> String {
+        match self {
+            Self::Percent if 0.0 < value && value < 0.0005 => "<0.1%".to_owned(),
+            Self::Percent if 0.9995 < value && value < 1.0 => ">99.9%".to_owned(),
+            Self::Percent if !self.is_end(value) => self.with_decimals(value, 1),
+            _ => self.short(value),
+        }
+    }
+
     pub fn figure(self, estimate: &Estimate) -> String {
         match (estimate.estimate, self.decimals(estimate)) {
             (None, _) => UNKNOWN.to_owned(),

@@ -32,7 +32,7 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
     let is_shown = |param: &&Param| match param.listing {
         Listing::Table => with_tables && param.used,
         Listing::Seat(seat) => seat == 1,
-        Listing::Plain | Listing::HouseRule => param.used,
+        Listing::Plain | Listing::HouseRule => param.used && param.key != "policy.rule",
     };
     let mut headings: IndexMap<&str, Vec<&Param>> = IndexMap::new();
     for param in params.iter().filter(is_shown) {
@@ -53,7 +53,13 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
                 file += "\n";
             }
             file += &comment(&describe(param));
-            file.extend(assignment(param, scenario.value_of(param)).lines().map(|line| format!("{off}{line}\n")));
+            // A variant is best judged by players who have learnt it, so the expert plays, and `fixed`'s keys are left off.
+            let (off, value) = match param.key.as_str() {
+                "policy.name" => (off, &"expert".into()),
+                _ if heading == "policy" => ("# ", scenario.value_of(param)),
+                _ => (off, scenario.value_of(param)),
+            };
+            file.extend(assignment(param, value).lines().map(|line| format!("{off}{line}\n")));
         }
     }
     let headline = &scenario.metrics()[0].name;
@@ -75,6 +81,7 @@ fn describe(param: &Param) -> String {
     let origin = if param.listing == Listing::HouseRule { "house rule".to_owned() } else { param.origin.to_string() };
     let range = match &param.kind {
         Kind::Whole(range) => format!("; {} to {}", range.start(), range.end()),
+        Kind::Formula(range, _) => format!("; {} to {}, or an expression", range.start(), range.end()),
         Kind::Choice(_) | Kind::Rate => format!("; {}", param.kind),
         Kind::List(of, _) if matches!(**of, Kind::Choice(_)) => format!("; any of {of}"),
         _ => String::new(),

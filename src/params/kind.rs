@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use super::{Data, Entry, Value};
 use crate::dice::Notation;
 use crate::error::{Error, Result};
+use crate::script::Scope;
 use crate::text;
 
 const MAX_TEXT: usize = 2000;
@@ -14,6 +15,10 @@ const MAX_TEXT: usize = 2000;
 pub enum Kind {
     Switch,
     Whole(RangeInclusive<i64>),
+    /// A whole number, or an expression whose result is cut to the range.
+    Formula(RangeInclusive<i64>, &'static Scope),
+    /// Any whole number, switch or expression.
+    Expression(&'static Scope),
     /// A chance, from 0 to 1.
     Rate,
     /// Any finite number.
@@ -79,6 +84,16 @@ impl Kind {
         }
     }
 
+    /// The names that any expressions inside may use.
+    pub fn scope(&self) -> Option<&'static Scope> {
+        match self {
+            Self::Formula(_, scope) | Self::Expression(scope) => Some(scope),
+            Self::List(kind, _) => kind.scope(),
+            Self::Record(fields) => fields.iter().find_map(|field| field.kind.scope()),
+            _ => None,
+        }
+    }
+
     /// `value` in its one canonical form, or why it does not fit `key`.
     pub fn check(&self, key: &str, value: &Value) -> Result<Value> {
         let misfit = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.to_string(), 60)));
@@ -89,7 +104,15 @@ impl Kind {
                 "false" | "no" | "off" => Data::Switch(false),
                 _ => return Err(misfit()),
             },
-            (Self::Whole(range), _) => {
+            (Self::Formula(_, scope) | Self::Expression(scope), Data::Text(text))
+                if number(value)?.is_none() && whole(value)?.is_none() =>
+            {
+                scope.compile(value).map_err(|error| error.about(format!("`{key}`")))?;
+                Data::Text(text.trim().to_owned())
+            }
+            (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
+            (Self::Expression(_), _) => Data::Whole(whole(value)?.ok_or_else(misfit)?),
+            (Self::Whole(range) | Self::Formula(range, _), _) => {
                 Data::Whole(whole(value)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)
             }
             (Self::Rate, _) => match number(value)?.ok_or_else(misfit)? {
@@ -231,6 +254,10 @@ impl fmt::Display for Kind {
         match self {
             Self::Switch => f.write_str("true or false"),
             Self::Whole(range) => write!(f, "a whole number from {} to {}", range.start(), range.end()),
+            Self::Formula(range, _) => {
+                write!(f, "a whole number from {} to {} or an expression", range.start(), range.end())
+            }
+            Self::Expression(_) => f.write_str("a whole number, true, false or an expression"),
             Self::Rate => f.write_str("a chance from 0 to 1"),
             Self::Number => f.write_str("a number"),
             Self::Choice(names) => f.write_str(&text::or_list(names)),

@@ -1,6 +1,7 @@
 //! Parameters. A game declares each one once, on a [`Sheet`], in the same expression that reads its value.
 //! Validation, `explain`, `init` and everything else that lists parameters work from those declarations.
 
+mod formula;
 mod kind;
 mod sheet;
 mod table;
@@ -8,9 +9,10 @@ mod value;
 
 use serde::{Deserialize, Serialize};
 
+pub use formula::{Formula, cut};
 pub use kind::{Field, Kind, Vocabulary, percent_advice};
-pub use sheet::{Settings, Sheet};
-pub use table::RolledTable;
+pub use sheet::{Declaration, Settings, Sheet};
+pub use table::{Landing, RolledTable};
 pub use value::{Data, Entry, Value};
 
 /// Where a parameter's default comes from.

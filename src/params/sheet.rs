@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
-use super::{Data, Kind, Listing, Origin, Param, Value, Word};
+use super::{Data, Formula, Kind, Listing, Origin, Param, Value, Word};
 use crate::dice::{Chance, Notation};
 use crate::error::{Error, Result};
+use crate::script::Scope;
 
 /// The checked values that a scenario sets, by key.
 pub type Settings = IndexMap<String, Value>;
@@ -106,6 +107,11 @@ impl<'a> Declaration<'_, 'a> {
 
     pub fn whole(self, default: i32, range: RangeInclusive<i32>) -> i32 {
         self.value(default, Kind::whole(&range)).whole().map_or(default, |number| number as i32)
+    }
+
+    pub fn formula(self, default: i32, range: RangeInclusive<i32>, scope: &'static Scope) -> Formula {
+        let value = self.value(default, Kind::Formula((*range.start()).into()..=(*range.end()).into(), scope));
+        Formula::new(scope.compile(&value).expect("expressions are checked when they are set"), range)
     }
 
     pub fn wholes(self, default: &[i32], range: RangeInclusive<i32>, length: RangeInclusive<usize>) -> Vec<i32> {

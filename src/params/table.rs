@@ -94,6 +94,10 @@ impl<T> RolledTable<T> {
 }
 
 impl Landing {
+    pub fn on(face: i32) -> Self {
+        Self { face, part: 0 }
+    }
+
     /// As if the die had shown another face.
     pub fn moved_to(self, face: i32) -> Self {
         Self { face, ..self }

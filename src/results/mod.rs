@@ -12,7 +12,7 @@ pub use answers::{Checked, Comparison, Finding, Setting, Shard, Step, Tuning, Va
 pub use case::Case;
 pub use subject::{Parameter, Subject};
 
-use crate::engine::{Metric, Story, View};
+use crate::engine::{Figures, Metric, Story, View};
 use crate::scenario::Scenario;
 use crate::stats::{self, Difference};
 
@@ -57,6 +57,9 @@ pub struct Results {
     pub checks: Vec<Checked>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<Tuning>,
+    /// Exact odds, and tables of best play.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Figures>,
     /// Experiments that were run in support of this one, or beside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Results>,
@@ -78,6 +81,8 @@ pub enum Command {
     Sensitivity,
     Check,
     Replay,
+    Odds,
+    Solve,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -114,6 +119,7 @@ impl Results {
             steps: Vec::new(),
             checks: Vec::new(),
             tuning: None,
+            tables: Vec::new(),
             parts: Vec::new(),
             replays: Vec::new(),
             warnings: Vec::new(),

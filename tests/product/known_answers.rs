@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tabletune::Scenario;
 
-fn simulate<'a>(
+pub fn simulate<'a>(
     built_in: &str,
     trials: u64,
     changes: impl IntoIterator<Item = (&'a str, String)>,

@@ -1,6 +1,8 @@
 //! Tests from the outside: through the library's public interface, and through the binary.
 
+mod agents;
 mod commands;
+mod exact;
 mod experiments;
 mod known_answers;
 mod output_folder;

@@ -34,15 +34,16 @@ metrics! {
 pub struct Adventure {
     pub position: Position,
     pub stones: [i64; MAX_PLAYERS],
-    /// The last starting pile, without any boss.
-    pile: i32,
     pub outcome: Outcome,
 }
 
 impl Adventure {
-    pub fn new(rules: &Rules, party: Party) -> Self {
-        let position = Position::new(party, Scene::first(rules, rules.journey.places));
-        Self { position, stones: [0; MAX_PLAYERS], pile: rules.first_pile(), outcome: Outcome::default() }
+    pub fn new(rules: &Rules, party: Party, number: i32) -> Self {
+        let position = Position::new(
+            party,
+            Scene { adventure: number, ..Scene::first(rules, rules.journey.places) }.set_up(rules),
+        );
+        Self { position, stones: [0; MAX_PLAYERS], outcome: Outcome::default() }
     }
 
     /// Counts a finished challenge, and lets the players share out and spend. False if the adventure ends here.
@@ -71,7 +72,7 @@ impl Adventure {
             self.stones[..rules.players].iter_mut().for_each(|stones| *stones += i64::from(each));
             log.tell(Event::PaidOut { each });
         }
-        if table.policy.spends() {
+        if table.policy.spends(rules, &self.position, log) {
             outcome.stones_spent += spending::restore(&rules.prices, &mut self.position.party, &mut self.stones, log);
         }
         log.tell(Event::SpendingEnds { stones: &self.stones[..rules.players] });
@@ -85,44 +86,53 @@ impl Adventure {
         let moved = journey.travel.roll(dice).clamp(1, last.places_left);
         let growth = journey.pile_growth.roll(dice)
             + (0..rules.players).map(|_| journey.pile_growth_per_player.roll(dice)).sum::<i32>();
-        self.pile = (self.pile + growth).max(1);
-        let losses = self.outcome.losses as i32;
-        self.position.begin(Scene::new(
-            rules,
-            last.number + 1,
-            last.place + moved,
-            last.places_left - moved,
-            losses,
-            self.pile,
-        ));
+        let (number, losses, growth) = (last.number + 1, self.outcome.losses as i32, last.growth + growth);
+        self.position.begin(
+            Scene { number, place: last.place + moved, places_left: last.places_left - moved, losses, growth, ..last }
+                .set_up(rules),
+        );
     }
-}
 
-/// Plays adventure `number` of a campaign, counting from 1.
-#[inline(always)]
-pub fn play(table: &Table, party: Party, number: i32, streams: Streams, log: &mut impl Log) -> Outcome {
-    // Each challenge has its own dice, which start with the way there, so that variants meet the same dungeon.
-    let dice_for = |challenge: i32| streams.scene((number << 16 | challenge) as u32);
-    log.tell(Event::AdventureBegins { number, party: &party });
-    let mut adventure = Adventure::new(&table.rules, party);
-    let mut dice = dice_for(1);
-    loop {
-        let played = challenge::play(table, &mut adventure.position, &mut adventure.stones, &mut dice, log);
-        if !adventure.settle(table, &played, log) {
-            log.tell(Event::AdventureEnds { number, outcome: &adventure.outcome });
-            return adventure.outcome;
+    #[inline(always)]
+    pub fn play(&mut self, table: &Table, streams: Streams, log: &mut impl Log) -> Outcome {
+        let number = self.position.scene.adventure;
+        log.tell(Event::AdventureBegins { number, party: &self.position.party });
+        for challenge in 1.. {
+            // Each challenge has its own dice, which start with the way there, so that variants meet the same dungeon.
+            let scene = (number << 16 | challenge) as u32;
+            let mut dice = streams.scene(scene);
+            if challenge > 1 {
+                self.travel(&table.rules, &mut dice);
+            }
+            let played = challenge::play(
+                table,
+                &mut self.position,
+                &mut self.stones,
+                (&mut dice, &mut streams.whims(scene)),
+                log,
+            );
+            if !self.settle(table, &played, log) {
+                break;
+            }
         }
-        dice = dice_for(adventure.position.scene.number + 1);
-        adventure.travel(&table.rules, &mut dice);
+        log.tell(Event::AdventureEnds { number, outcome: &self.outcome });
+        self.outcome
     }
 }
 
 pub fn campaign(table: &Table, streams: Streams, log: &mut impl Log) -> Campaign {
-    let mut party = table.rules.party;
-    let mut won = 0;
-    while won < table.rules.adventures && play(table, party, won + 1, streams, log).win {
-        won += 1;
-        party.gear[..party.players].iter_mut().for_each(|gear| table.policy.level_up(&mut gear.traits.unmarked));
+    let (rules, mut party) = (&table.rules, table.rules.party);
+    for number in 1..=rules.adventures {
+        let mut adventure = Adventure::new(rules, party, number);
+        if !adventure.play(table, streams, log).win {
+            return Campaign { win: false, adventures_won: (number - 1).into() };
+        }
+        table.policy.level_up(
+            rules,
+            &adventure.position,
+            party.gear[..rules.players].iter_mut().map(|gear| &mut gear.traits.unmarked),
+            log,
+        );
     }
-    Campaign { win: won == table.rules.adventures, adventures_won: won.into() }
+    Campaign { win: true, adventures_won: rules.adventures.into() }
 }

@@ -5,8 +5,9 @@ use super::hindrance::Span;
 use super::modes::Table;
 use super::party::{Item, MAX_PLAYERS, Party, Seat};
 use super::pool::{Pool, PoolDice, Roll, Stance};
-use super::rules::{Finish, Rules};
+use super::rules::{Finish, Rules, Stage};
 use super::trouble_list::{ItemEffect, Whose};
+use crate::dice::Dice;
 use crate::engine::{self, metrics};
 
 metrics! {
@@ -50,13 +51,17 @@ pub struct Choice {
 }
 
 /// Where a challenge stands in its adventure, and what it is played to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Scene {
+    /// Which of the campaign's adventures this is in, from 1.
+    pub adventure: i32,
     /// Which of the adventure's challenges this is, from 1.
     pub number: i32,
     pub place: i32,
     pub places_left: i32,
     pub losses: i32,
+    /// Stones that the pile has grown by since the first challenge.
+    pub growth: i32,
     pub starting_pile: i32,
     pub limit: i32,
     /// For the whole party.
@@ -89,14 +94,37 @@ pub struct Turn {
 impl Scene {
     /// The first challenge of an adventure with this many places. A lone challenge is an adventure of one.
     pub fn first(rules: &Rules, places: i32) -> Self {
-        Self::new(rules, 1, 1, places - 1, 0, rules.first_pile())
+        Self { adventure: 1, number: 1, place: 1, places_left: places - 1, ..Self::default() }.set_up(rules)
     }
 
-    /// `pile` is its size before any boss is added.
-    pub fn new(rules: &Rules, number: i32, place: i32, places_left: i32, losses: i32, pile: i32) -> Self {
-        let starting_pile = if places_left == 0 { (pile + rules.boss_extra).max(1) } else { pile };
-        let round_trouble = rules.round_trouble * rules.players as i32;
-        Self { number, place, places_left, losses, starting_pile, limit: rules.limit(), round_trouble }
+    /// Works out the pile and the limit from the rest.
+    #[inline]
+    pub fn set_up(self, rules: &Rules) -> Self {
+        let players = rules.players as i32;
+        let stage = || Stage {
+            players: players.into(),
+            place: self.place.into(),
+            places: (self.place + self.places_left).into(),
+            last_place: (self.places_left == 0).into(),
+            challenge: self.number.into(),
+            losses: self.losses.into(),
+            adventure: self.adventure.into(),
+        };
+        let first_pile = (rules.pile_per_player.at(stage) * players + rules.pile_extra.at(stage)).max(1);
+        let pile = (first_pile + self.growth).max(1);
+        Self {
+            growth: pile - first_pile,
+            starting_pile: if self.places_left == 0 { (pile + rules.boss_extra).max(1) } else { pile },
+            limit: rules.limit_per_player.at(stage) * players + rules.limit_extra.at(stage),
+            round_trouble: rules.round_trouble.at(stage) * players,
+            ..self
+        }
+    }
+
+    /// Whether losing this challenge loses the adventure.
+    #[inline]
+    pub fn is_last_life(&self, rules: &Rules) -> bool {
+        self.places_left == 0 || self.losses + 1 == rules.journey.max_losses
     }
 }
 
@@ -232,7 +260,7 @@ pub fn play(
     table: &Table,
     position: &mut Position,
     stones: &mut [i64; MAX_PLAYERS],
-    dice: &mut impl PoolDice,
+    (dice, whims): (&mut impl PoolDice, &mut impl Dice),
     log: &mut impl Log,
 ) -> Played {
     let (rules, bananas) = (&table.rules, position.party.bananas);
@@ -241,7 +269,7 @@ pub fn play(
 
     let ending = 'challenge: loop {
         for (seat, stones) in stones.iter_mut().enumerate().take(rules.players) {
-            let choice = table.policy.choose(rules, position, seat);
+            let choice = table.policy.choose(rules, position, seat, whims, log);
             let pool = position.take_dice(seat, choice);
             let roll = dice.roll_pool(&table.pools, pool);
             log.tell(Event::Rolled { seat, choice, pool, roll });

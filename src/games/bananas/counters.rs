@@ -8,6 +8,7 @@ use super::pool::MAX_BLUE;
 use super::rules::Mode;
 use super::trouble_list::{ROWS, TABLES};
 use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
+use crate::games::agents::Firings;
 
 const TROUBLES: usize = MAX_BLUE as usize + 2;
 
@@ -28,6 +29,7 @@ pub struct Counters {
     /// Adventures won and lost, by their number in a campaign.
     adventures: Vec<[u64; 2]>,
     place: usize,
+    tactics: Firings,
 }
 
 #[derive(Clone, Default)]
@@ -41,6 +43,7 @@ impl Log<Event<'_>> for Counters {
     fn tell(&mut self, event: Event<'_>) {
         match event {
             Event::TroubleRead { roll, .. } => self.note_roll(roll.red, roll.trouble),
+            Event::Overruled(fired) => self.tactics.count(fired),
             Event::TroubleSkipped => self.note_roll(1, 0),
             Event::TrophiesTaken { seat, trophies, .. } => self.trophies_this_trial[seat] += i64::from(trophies),
             Event::ChallengeEnds { ending, position } => {
@@ -73,6 +76,7 @@ impl Counters {
             endings: vec![[0; 2]; places],
             adventures: vec![[0; 2]; rules.adventures as usize],
             place: 0,
+            tactics: Firings::default(),
         }
     }
 
@@ -96,7 +100,7 @@ impl Counters {
         }
     }
 
-    pub fn breakdowns(&self, Table { mode, rules, .. }: &Table, trials: u64) -> Vec<Breakdown> {
+    pub fn breakdowns(&self, Table { mode, rules, policy, .. }: &Table, trials: u64) -> Vec<Breakdown> {
         let rolls = self.rolls.as_flattened().iter().sum();
         let per_trial = if *mode == Mode::Challenge { Cell::Mean } else { Cell::Pooled };
         let fired = |red: usize, row: usize| {
@@ -120,6 +124,7 @@ impl Counters {
                 .rows("Seat", 1..=rules.players)
                 .column("trophies", |seat| Cell::Mean(self.trophies[seat].sample())),
         ];
+        breakdowns.extend(policy.tactics.breakdown(&self.tactics, trials, mode.into()));
         match mode {
             Mode::Challenge => {}
             Mode::Adventure => breakdowns.extend(self.adventure_breakdowns(trials)),
@@ -153,9 +158,9 @@ impl Counters {
     }
 
     pub fn views(Table { mode, rules, .. }: &Table) -> Vec<View> {
-        let marker = Marker { value: rules.limit().into(), label: format!("limit: {}", rules.limit()) };
+        let marker = rules.fixed_limit().map(|limit| Marker { value: limit.into(), label: format!("limit: {limit}") });
         let mut views = vec![
-            View::new("final_trouble", Form::SplitHistogram { noun: "challenges".into(), marker: Some(marker) }),
+            View::new("final_trouble", Form::SplitHistogram { noun: "challenges".into(), marker }),
             View::new("trouble_list", Form::HeatMap),
         ];
         views.push(match mode {

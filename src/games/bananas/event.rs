@@ -5,6 +5,7 @@ use super::challenge::{Choice, Ending, Position};
 use super::party::{Item, Party, Seat};
 use super::pool::{Pool, Roll};
 use super::spending::Purchase;
+use crate::games::agents::Fired;
 
 #[derive(Clone, Copy)]
 pub enum Event<'a> {
@@ -15,6 +16,7 @@ pub enum Event<'a> {
     ChallengeBegins {
         position: &'a Position,
     },
+    Overruled(Fired),
     Rolled {
         seat: Seat,
         choice: Choice,

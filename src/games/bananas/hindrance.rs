@@ -54,6 +54,14 @@ impl Hindrances {
         self.0 &= !(Self::EVERYONE << Self::shift(span));
     }
 
+    /// The same for any two sets that hinder the same rolls in the rest of a challenge, with `seat` next to act.
+    pub fn in_effect(self, seat: Seat) -> u64 {
+        let throughout = self.seats(Span::Challenge) | self.seats(Span::Grave) | self.seats(Span::Lasting);
+        let next_roll = self.seats(Span::NextRoll) & !throughout;
+        let this_round = (self.seats(Span::Round) & !throughout) >> seat;
+        (throughout << MAX_PLAYERS | next_roll) << MAX_PLAYERS | this_round
+    }
+
     /// Lasting injuries stay, grave ones have this challenge left to run, and all else ended with the last one.
     #[inline]
     pub fn begin_challenge(&mut self) {

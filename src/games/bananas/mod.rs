@@ -5,13 +5,17 @@ mod adventure;
 mod challenge;
 mod counters;
 mod event;
+mod expert;
 mod hindrance;
 mod modes;
 mod narration;
+mod odds;
+mod outlook;
 mod party;
 mod policy;
 mod pool;
 mod rules;
+mod solver;
 mod spending;
 #[cfg(test)]
 mod tests;

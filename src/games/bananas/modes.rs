@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::adventure;
 use super::challenge::{self, Log, Position, Scene};
 use super::counters::Counters;
 use super::narration::Narrator;
@@ -10,8 +9,9 @@ use super::party::MAX_PLAYERS;
 use super::policy::Policy;
 use super::pool::Pools;
 use super::rules::{Mode, Rules};
+use super::{adventure, odds, solver};
 use crate::dice::Streams;
-use crate::engine::{Breakdown, Outcome, Play, Simulation, Story, View};
+use crate::engine::{Breakdown, Control, Figures, Outcome, Play, Simulation, Solution, Story, View};
 use crate::error::Result;
 use crate::params::{Sheet, Word};
 
@@ -21,12 +21,19 @@ pub struct Table {
     pub rules: Rules,
     pub policy: Policy,
     pub pools: Arc<Pools>,
+    lone_challenge: Scene,
 }
 
 impl Table {
     pub fn read(mode: Mode, sheet: &mut Sheet<'_>) -> Self {
         let rules = Rules::read(mode, sheet);
-        Self { mode, policy: Policy::read(mode, sheet), pools: Pools::shared(&rules.dice), rules }
+        Self {
+            mode,
+            policy: Policy::read(mode, sheet),
+            pools: Pools::shared(&rules.dice),
+            lone_challenge: Scene::first(&rules, 1),
+            rules,
+        }
     }
 }
 
@@ -48,14 +55,21 @@ trait Trial: Outcome + Send + Sync + 'static {
 impl Trial for challenge::Outcome {
     #[inline(always)]
     fn play(table: &Table, streams: Streams, log: &mut impl Log) -> Self {
-        let mut position = Position::new(table.rules.party, Scene::first(&table.rules, 1));
-        challenge::play(table, &mut position, &mut [0; MAX_PLAYERS], &mut streams.scene(0), log).outcome
+        let mut position = Position::new(table.rules.party, table.lone_challenge);
+        challenge::play(
+            table,
+            &mut position,
+            &mut [0; MAX_PLAYERS],
+            (&mut streams.scene(0), &mut streams.whims(0)),
+            log,
+        )
+        .outcome
     }
 }
 
 impl Trial for adventure::Outcome {
     fn play(table: &Table, streams: Streams, log: &mut impl Log) -> Self {
-        adventure::play(table, table.rules.party, 1, streams, log)
+        adventure::Adventure::new(&table.rules, table.rules.party, 1).play(table, streams, log)
     }
 }
 
@@ -102,5 +116,13 @@ impl<T: Trial> Play for Playing<T> {
 
     fn views(&self) -> Vec<View> {
         Counters::views(&self.table)
+    }
+
+    fn odds(&self) -> Vec<Figures> {
+        odds::tables(&self.table)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution> {
+        solver::solve(&self.table, optimal, control)
     }
 }

@@ -10,6 +10,7 @@ use super::rules::Mode;
 use super::spending::Purchase;
 use super::trouble_list::{ROWS, TABLES};
 use crate::engine::{Log, Story};
+use crate::games::agents::tell_fired;
 use crate::text::{self, count};
 
 pub struct Narrator<'a> {
@@ -30,7 +31,8 @@ impl Log<Event<'_>> for Narrator<'_> {
                     party.gear[..party.players].iter().map(|gear| ranks(gear.traits.unmarked)).collect();
                 self.story.step(format!("The players' traits are {}.", text::and_list(&traits)));
             }
-            Event::AdventureBegins { .. } | Event::ReinforcementsArrive { stones: 0 } => {}
+            Event::AdventureBegins { .. } | Event::ReinforcementsArrive { stones: 0 } | Event::Overruled(0) => {}
+            Event::Overruled(fired) => self.story.step(tell_fired(fired)),
             Event::ChallengeBegins { position } => self.open(position),
             Event::Rolled { seat, choice, pool, roll } => self.story.step(rolled(seat, choice, pool, roll)),
             Event::TroubleRead { seat, roll } => self.read_list(seat, roll),

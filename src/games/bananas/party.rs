@@ -78,6 +78,10 @@ impl Ranks {
         self.0 & (Self::one(rank) * 0xff) != 0
     }
 
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     /// From the highest down.
     pub fn iter(mut self) -> impl Iterator<Item = i32> {
         std::iter::from_fn(move || Some(self.best()).filter(|&rank| rank > 0).inspect(|&rank| self.remove(rank)))

@@ -28,6 +28,15 @@ pub struct Pool {
     pub stance: Stance,
 }
 
+impl Pool {
+    #[inline]
+    fn index(self) -> usize {
+        (usize::from(self.blue) * YELLOWS + usize::from(self.yellow)) * 3 + self.stance as usize
+    }
+}
+
+type Odds = Vec<(Roll, f64)>;
+
 /// What a roll came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(align(4))]
@@ -103,7 +112,7 @@ impl DiceRules {
         Roll { red, trouble, successes: count(0), kept: count(self.cancelled(red, trouble)) }
     }
 
-    /// Every result of a pool, with its probability.
+    /// Every result of a pool with its probability, in order of trouble.
     pub fn odds(&self, pool: Pool) -> Vec<(Roll, f64)> {
         let mut odds = indexmap::IndexMap::<Roll, f64>::new();
         for (red, troubled_blue) in (1..=6).flat_map(|red| (0..=pool.blue).map(move |troubled| (red, troubled))) {
@@ -120,7 +129,13 @@ impl DiceRules {
                     orders * chance;
             }
         }
-        odds.into_iter().collect()
+        odds.sorted_by(|a, _, b, _| a.trouble.cmp(&b.trouble)).collect()
+    }
+
+    /// About how much trouble a pool makes.
+    pub fn usual_trouble(&self, pool: Pool) -> f64 {
+        f64::from(self.cut(pool.blue + 1))
+            .min(f64::from(pool.blue + 1) * f64::from(self.trouble_on[pool.stance as usize]) / 6.0)
     }
 
     /// What one die and its explosion can add, counting only the faces that it `shows`.
@@ -196,6 +211,7 @@ impl Spread {
 pub struct Pools {
     rules: DiceRules,
     tables: Box<[OnceLock<AliasTable<Roll>>]>,
+    likely_odds: OnceLock<Box<[OnceLock<Odds>]>>,
 }
 
 impl Pools {
@@ -203,9 +219,23 @@ impl Pools {
         static CACHE: Cache<DiceRules, Pools> = Cache::new(64);
         let build = || Self {
             rules: rules.clone(),
+            likely_odds: OnceLock::new(),
             tables: (0..TABLED_BLUES * YELLOWS * 3).map(|_| OnceLock::new()).collect(),
         };
         CACHE.get(rules.clone(), build)
+    }
+
+    /// A pool's odds for planning, without the results that are too rare to matter.
+    pub fn likely_odds(&self, pool: Pool) -> &[(Roll, f64)] {
+        let all = self
+            .likely_odds
+            .get_or_init(|| (0..(MAX_BLUE as usize + 1) * YELLOWS * 3).map(|_| OnceLock::new()).collect());
+        all[pool.index()].get_or_init(|| {
+            let odds = self.rules.odds(pool);
+            let rare = 2e-3 / odds.len() as f64;
+            let total: f64 = odds.iter().map(|(_, chance)| *chance).filter(|chance| *chance > rare).sum();
+            odds.into_iter().filter(|(_, chance)| *chance > rare).map(|(roll, chance)| (roll, chance / total)).collect()
+        })
     }
 }
 
@@ -217,8 +247,7 @@ pub trait PoolDice: Dice {
 impl PoolDice for Stream {
     #[inline(always)]
     fn roll_pool(&mut self, pools: &Pools, pool: Pool) -> Roll {
-        let index = (usize::from(pool.blue) * YELLOWS + usize::from(pool.yellow)) * 3 + pool.stance as usize;
-        match pools.tables.get(index) {
+        match pools.tables.get(pool.index()) {
             Some(table) => table.get_or_init(|| AliasTable::new(&pools.rules.odds(pool))).draw(self),
             None => pools.rules.roll(pool, self),
         }

@@ -4,7 +4,8 @@ use super::party::{Gear, MAX_ITEMS, MAX_PLAYERS, MAX_RANK, Party, Ranks};
 use super::pool::{DiceRules, MAX_BLUE};
 use super::trouble_list::TroubleList;
 use crate::dice::Notation;
-use crate::params::{Listing, Sheet, words};
+use crate::params::{Formula, Listing, Sheet, words};
+use crate::script::variables;
 
 words! {
     pub enum Mode { Challenge, Adventure, Campaign }
@@ -24,16 +25,28 @@ words! {
     pub enum SpendOn { Others, Anyone }
 }
 
+variables! {
+    pub struct Stage in STAGE "for the pile, the limit and the round's trouble, as each challenge begins", words &[], {
+        players "Players at the table",
+        place "The place, from 1",
+        places "Places in the adventure",
+        last_place "Whether this is the last place",
+        challenge "The challenge's number in the adventure, from 1",
+        losses "Challenges lost so far",
+        adventure "The adventure's number in a campaign, from 1",
+    }
+}
+
 pub struct Rules {
     pub players: usize,
     /// The party as it first sets out.
     pub party: Party,
-    pub pile_per_player: i32,
-    pub pile_extra: i32,
+    pub pile_per_player: Formula,
+    pub pile_extra: Formula,
     pub boss_extra: i32,
-    pub limit_per_player: i32,
-    pub limit_extra: i32,
-    pub round_trouble: i32,
+    pub limit_per_player: Formula,
+    pub limit_extra: Formula,
+    pub round_trouble: Formula,
     pub max_blue: i32,
     pub max_rounds: i32,
     pub finish: Finish,
@@ -75,20 +88,23 @@ impl Rules {
             party,
             pile_per_player: sheet
                 .printed("rules.pile_per_player", "Stones in the first challenge pile, per player")
-                .whole(4, 0..=1000),
+                .formula(4, 0..=1000, &STAGE),
             pile_extra: sheet
-                .printed(
-                    "rules.pile_extra",
-                    "Stones added to the first pile; a late challenge is an early one with more",
-                )
-                .whole(0, -1000..=1000),
+                .printed("rules.pile_extra", "Stones added to the pile; a late challenge is an early one with more")
+                .formula(0, -1000..=1000, &STAGE),
             limit_per_player: sheet
                 .printed("rules.limit_per_player", "Trouble that a challenge can take, per player; more loses it")
-                .whole(4, 0..=1000),
-            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").whole(0, -1000..=1000),
-            round_trouble: sheet
-                .printed("rules.round_trouble", "Trouble per player at the end of each round")
-                .whole(1, 0..=1000),
+                .formula(4, 0..=1000, &STAGE),
+            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").formula(
+                0,
+                -1000..=1000,
+                &STAGE,
+            ),
+            round_trouble: sheet.printed("rules.round_trouble", "Trouble per player at the end of each round").formula(
+                1,
+                0..=1000,
+                &STAGE,
+            ),
             dice: DiceRules::read(&trouble_list, sheet),
             trouble_list,
             max_blue: sheet
@@ -111,12 +127,9 @@ impl Rules {
         }
     }
 
-    pub fn first_pile(&self) -> i32 {
-        (self.pile_per_player * self.players as i32 + self.pile_extra).max(1)
-    }
-
-    pub fn limit(&self) -> i32 {
-        self.limit_per_player * self.players as i32 + self.limit_extra
+    /// The limit, if it is the same in every challenge.
+    pub fn fixed_limit(&self) -> Option<i32> {
+        Some(self.limit_per_player.fixed()? * self.players as i32 + self.limit_extra.fixed()?)
     }
 }
 

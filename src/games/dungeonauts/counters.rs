@@ -2,9 +2,10 @@
 
 use super::employee::{Job, Purpose, job};
 use super::event::Event;
-use super::policy::{ADVANCES, Advance};
+use super::policy::{ADVANCES, Advance, Policy};
 use super::rules::{Band, Rules};
 use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
+use crate::games::agents::Firings;
 use crate::params::Word;
 
 /// The last row holds this gap and all wider ones.
@@ -39,6 +40,7 @@ pub struct Counters {
     /// By job: from suggestions and from highlighted stats.
     xp: [[u64; 2]; 3],
     advances: [u64; ADVANCES],
+    tactics: Firings,
     gaps: [Bands; WIDEST_GAP],
     /// Companies solvent, and their cash, at the end of each week.
     weeks: Vec<(u64, Collector)>,
@@ -58,6 +60,7 @@ impl Log<Event> for Counters {
                 xp[0] += u64::from(made.marks_xp & (made.band == Band::Strong));
                 xp[1] += u64::from(made.marks_xp & (made.band == Band::Miss));
             }
+            Event::Overruled(fired) => self.tactics.count(fired),
             Event::Advanced { advance, .. } => self.advances[advance as usize] += 1,
             Event::Prospects { gap, band, .. } => {
                 self.bands[Purpose::Headhunting as usize].count(band);
@@ -102,13 +105,13 @@ impl Counters {
         ]
     }
 
-    pub fn of_moves(&self, is_season: bool, trials: u64) -> Vec<Breakdown> {
+    pub fn of_moves(&self, policy: &Policy, is_season: bool, trials: u64) -> Vec<Breakdown> {
         let (purposes, jobs, noun): (&[_], &[_], _) = if is_season {
             (Purpose::all(), Job::all(), "season")
         } else {
             (&[Purpose::Gig], &[Job::Dungeonaut], "session")
         };
-        vec![
+        let breakdowns = [
             Breakdown::new("bands_by_roll", "The three bands, by kind of roll", "Share of rolls")
                 .rows("Roll", purposes)
                 .columns("Band", Band::all())
@@ -124,7 +127,8 @@ impl Counters {
             Breakdown::new("advancements", "Advancements taken", &format!("Times per {noun}"))
                 .rows("Advancement", Advance::all())
                 .column("times", |advance| Cell::Frequency(self.advances[advance], trials)),
-        ]
+        ];
+        breakdowns.into_iter().chain(policy.tactics.breakdown(&self.tactics, trials, noun)).collect()
     }
 
     pub fn views(rules: &Rules) -> Vec<View> {

@@ -65,9 +65,8 @@ pub fn two_dice(dice: &mut impl Dice) -> i32 {
 
 impl Throw {
     #[inline(always)]
-    pub fn roll(rules: &Rules, plan: &Plan, dice: &mut impl Dice, whims: &mut impl Dice) -> Self {
+    pub fn roll(rules: &Rules, follows: bool, dice: &mut impl Dice) -> Self {
         let [suggested, highlighted] = dice.chances([rules.suggestion_rate, rules.highlight_rate]);
-        let follows = plan.follow.is_certain() || whims.chance(plan.follow);
         Self { dice: two_dice(dice), followed: suggested & follows, highlighted }
     }
 }

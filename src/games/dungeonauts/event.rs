@@ -4,6 +4,7 @@ use super::employee::{Move, Purpose, Seat};
 use super::policy::Advance;
 use super::rules::Band;
 use crate::engine;
+use crate::games::agents::Fired;
 
 /// A log of this game's events.
 pub trait Log: engine::Log<Event> {}
@@ -14,6 +15,7 @@ pub enum Event {
     WeekBegins { week: i32, cash: i64 },
     DebtRolled { total: i32, band: Band, payment: i32 },
     JobsRolled { total: i32, band: Band, offered: i32, pay: i32 },
+    Overruled(Fired),
     GigBegins(i32),
     Moved { seat: Seat, purpose: Purpose, made: Move },
     Advanced { seat: Seat, level: i32, advance: Advance },

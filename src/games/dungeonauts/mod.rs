@@ -3,8 +3,10 @@
 mod counters;
 mod employee;
 mod event;
+mod expert;
 mod moves;
 mod narration;
+mod odds;
 mod policy;
 mod rules;
 mod season;
@@ -55,11 +57,20 @@ pub const GAME: Game = Game {
 pub struct Table {
     rules: rules::Rules,
     policy: policy::Policy,
+    habits: std::sync::OnceLock<policy::Plan>,
 }
 
 impl Table {
     fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
-        Self { rules: rules::Rules::read(is_season, sheet), policy: policy::Policy::read(is_season, sheet) }
+        Self {
+            rules: rules::Rules::read(is_season, sheet),
+            policy: policy::Policy::read(is_season, sheet),
+            habits: Default::default(),
+        }
+    }
+
+    fn habits(&self) -> policy::Plan {
+        *self.habits.get_or_init(|| self.policy.habits(|| expert::habits(self)))
     }
 }
 

@@ -1,13 +1,17 @@
 //! Mode `moves`: one dungeonaut, with no situation and no injuries.
 
-use super::Table;
+use std::collections::HashMap;
+
 use super::counters::Counters;
 use super::employee::{Employee, HACKER, Purpose, Throw};
-use super::event::Log;
+use super::event::{Event, Log};
 use super::narration::Narrator;
+use super::policy::{Plan, Seen};
 use super::rules::Band;
-use crate::dice::Streams;
-use crate::engine::{Breakdown, Form, Play, Story, View, metrics};
+use super::{Table, odds};
+use crate::dice::{Dice, Seed, Streams, enumerate};
+use crate::engine::{Breakdown, Control, Figures, Form, Play, Solution, Story, View, expected, metrics};
+use crate::error::Result;
 
 metrics! {
     pub struct Outcome {
@@ -22,9 +26,19 @@ metrics! {
 pub struct Moves(pub Table);
 
 impl Moves {
+    /// The plan for move `number`. There is nothing here for an expert to learn.
     #[inline(always)]
-    pub fn step(&self, employee: &mut Employee, outcome: &mut Outcome, throw: Throw, log: &mut impl Log) {
-        let made = employee.make_move((&self.0.rules, &self.0.policy.fixed), (HACKER + 1, Purpose::Gig), 0, throw, log);
+    fn plan(&self, employee: &Employee, number: i32, whims: &mut impl Dice, log: &mut impl Log) -> Plan {
+        let Table { rules, policy, .. } = &self.0;
+        let (plan, fired) =
+            policy.plan(rules, policy.habits(|| Plan::THRIFTY), || Seen::alone(rules, employee, number), whims);
+        log.tell(Event::Overruled(fired));
+        plan
+    }
+
+    #[inline(always)]
+    fn step(&self, employee: &mut Employee, plan: &Plan, outcome: &mut Outcome, throw: Throw, log: &mut impl Log) {
+        let made = employee.make_move((&self.0.rules, plan), (HACKER + 1, Purpose::Gig), 0, throw, log);
         outcome.strong += i64::from(made.band == Band::Strong);
         outcome.weak += i64::from(made.band == Band::Weak);
         outcome.miss += i64::from(made.band == Band::Miss);
@@ -33,11 +47,11 @@ impl Moves {
     }
 
     fn play(&self, streams: Streams, log: &mut impl Log) -> Outcome {
-        let Table { rules, policy } = &self.0;
-        let (mut dice, mut whims) = (streams.scene(0), streams.whims(0));
+        let (rules, mut dice, mut whims) = (&self.0.rules, streams.scene(0), streams.whims(0));
         let (mut employee, mut outcome) = (Employee::new(rules), Outcome::default());
-        for _ in 0..rules.moves {
-            self.step(&mut employee, &mut outcome, Throw::roll(rules, &policy.fixed, &mut dice, &mut whims), log);
+        for number in 1..=rules.moves {
+            let plan = self.plan(&employee, number, &mut whims, log);
+            self.step(&mut employee, &plan, &mut outcome, Throw::roll(rules, plan.follows(&mut whims), &mut dice), log);
         }
         outcome
     }
@@ -60,10 +74,33 @@ impl Play for Moves {
     }
 
     fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
-        counters.of_moves(false, trials)
+        counters.of_moves(&self.0.policy, false, trials)
     }
 
     fn views(&self) -> Vec<View> {
         vec![View::new("bands_by_roll", Form::Bars), View::new("xp_by_source", Form::StackedBars)]
+    }
+
+    fn odds(&self) -> Vec<Figures> {
+        odds::tables(&self.0.rules)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution> {
+        self.0.policy.agent.check_solvable(optimal)?;
+        let (rules, mut throws) = (&self.0.rules, HashMap::new());
+        expected((Employee::new(rules), 1), control, |&(employee, number)| {
+            let plan = self.plan(&employee, number, &mut Seed::new(0).trial(0).whims(0), &mut ());
+            let step = |(&throw, &chance): (&Throw, &f64)| {
+                let (mut employee, mut outcome) = (employee, Outcome::default());
+                self.step(&mut employee, &plan, &mut outcome, throw, &mut ());
+                ((number < rules.moves).then_some((employee, number + 1)), outcome, chance)
+            };
+            throws
+                .entry(plan.follow)
+                .or_insert_with(|| enumerate(|dice| Throw::roll(rules, plan.follows(dice), dice)))
+                .iter()
+                .map(step)
+                .collect()
+        })
     }
 }

@@ -5,6 +5,7 @@ use super::event::{Event, Leaving};
 use super::policy::Advance;
 use super::rules::Band;
 use crate::engine::{Log, Story};
+use crate::games::agents::tell_fired;
 use crate::text::{self, count};
 
 pub struct Narrator<'a> {
@@ -80,7 +81,8 @@ impl Log<Event> for Narrator<'_> {
                 story.step(format!("{} {how}, and a replacement is hired.", who(seat)));
             }
             Event::Recovered(seat) => story.step(format!("{} recovers from an injury.", who(seat))),
-            Event::WeekEnds { .. } => {}
+            Event::WeekEnds { .. } | Event::Overruled(0) => {}
+            Event::Overruled(fired) => story.step(tell_fired(fired)),
             Event::SeasonEnds { cash, is_solvent: true } => {
                 story.scene(format!("The company sees out the season, with cash {cash}"))
             }

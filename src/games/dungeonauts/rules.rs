@@ -5,7 +5,8 @@ use std::ops::{Index, RangeInclusive};
 use super::tags::{self, Effects};
 use crate::dice::Chance;
 use crate::error::Error;
-use crate::params::{Sheet, Word, words};
+use crate::params::{Declaration, Formula, Sheet, Word, words};
+use crate::script::variables;
 
 pub const MAX_DUNGEONAUTS: usize = 10;
 const SUM: RangeInclusive<i32> = 0..=1000;
@@ -18,14 +19,29 @@ words! {
 
 /// A figure for each band.
 #[derive(Clone, Copy)]
-pub struct ByBand([i32; 3]);
+pub struct ByBand<T = i32>([T; 3]);
 
-impl Index<Band> for ByBand {
-    type Output = i32;
+impl ByBand {
+    pub fn most(&self) -> i32 {
+        self.0.into_iter().fold(i32::MIN, i32::max)
+    }
+}
+
+impl<T> Index<Band> for ByBand<T> {
+    type Output = T;
 
     #[inline]
-    fn index(&self, band: Band) -> &i32 {
+    fn index(&self, band: Band) -> &T {
         &self.0[band as usize]
+    }
+}
+
+variables! {
+    pub struct Stage in STAGE "for the payment and a gig's pay, as each week begins", words &[], {
+        week "The week, from 1",
+        cash "Cash at the start of the week",
+        dungeonauts "Dungeonauts on the staff",
+        franchise_level "The franchise's level",
     }
 }
 
@@ -51,7 +67,7 @@ pub struct Rules {
 pub struct Gigs {
     pub per_dungeonaut: i32,
     pub offered: ByBand,
-    pub pay: ByBand,
+    pub pay: ByBand<Formula>,
     pub moves: ByBand,
     pub modifier: ByBand,
     pub strikes: i32,
@@ -62,7 +78,7 @@ pub struct Gigs {
 pub struct Money {
     pub cash: i32,
     pub credit_limit: i32,
-    pub payment: ByBand,
+    pub payment: ByBand<Formula>,
     pub duty_percent: i32,
     pub sale: ByBand,
     pub expenses: i32,
@@ -129,18 +145,16 @@ impl Rules {
 }
 
 /// Declares `KEY.strong`, `KEY.weak` and `KEY.miss`.
-fn by_band(
+fn by_band<T>(
     sheet: &mut Sheet<'_>,
     key: &str,
     [what, roll]: [&str; 2],
     defaults: [i32; 3],
-    range: RangeInclusive<i32>,
-) -> ByBand {
+    read: fn(Declaration<'_, '_>, i32) -> T,
+) -> ByBand<T> {
     ByBand(std::array::from_fn(|index| {
         let (band, result) = (Band::all()[index], ["a strong", "a weak", "a missed"][index]);
-        sheet
-            .assumed(&format!("{key}.{band}"), &format!("{what} after {result} {roll}"))
-            .whole(defaults[index], range.clone())
+        read(sheet.assumed(&format!("{key}.{band}"), &format!("{what} after {result} {roll}")), defaults[index])
     }))
 }
 
@@ -153,15 +167,21 @@ impl Gigs {
             strikes: sheet.assumed("rules.strikes", "Misses that sink a gig").whole(2, 1..=100),
             loot: sheet.assumed("rules.loot", "Added to the haul by a strong hit").whole(1, SUM),
             complication: sheet.assumed("rules.complication", "Paid at once on a weak hit").whole(1, SUM),
-            offered: by_band(sheet, "rules.gigs", ["Gigs on offer", "job roll"], [6, 3, 3], 0..=100),
-            pay: by_band(sheet, "rules.gig_pay", ["What a gig pays", "job roll"], [7, 6, 5], SUM),
-            moves: by_band(sheet, "rules.gig_moves", ["Moves in a gig", "job roll"], [3, 3, 4], 0..=100),
+            offered: by_band(sheet, "rules.gigs", ["Gigs on offer", "job roll"], [6, 3, 3], |it, n| {
+                it.whole(n, 0..=100)
+            }),
+            pay: by_band(sheet, "rules.gig_pay", ["What a gig pays", "job roll"], [7, 6, 5], |it, n| {
+                it.formula(n, SUM, &STAGE)
+            }),
+            moves: by_band(sheet, "rules.gig_moves", ["Moves in a gig", "job roll"], [3, 3, 4], |it, n| {
+                it.whole(n, 0..=100)
+            }),
             modifier: by_band(
                 sheet,
                 "rules.gig_modifier",
                 ["Added to a gig's moves", "job roll"],
                 [0, 0, -1],
-                MODIFIER,
+                |it, n| it.whole(n, MODIFIER),
             ),
         }
     }
@@ -182,8 +202,10 @@ impl Money {
             raise: sheet.assumed("rules.raise", "What a raise or a counter-offer adds to a wage").whole(1, SUM),
             hiring_cost: sheet.assumed("rules.hiring_cost", "Paid to replace an employee").whole(2, SUM),
             investment: sheet.assumed("rules.investment", "Paid for one franchise XP").whole(2, SUM),
-            payment: by_band(sheet, "rules.payment", ["Owed this week", "debt roll"], [2, 5, 9], SUM),
-            sale: by_band(sheet, "rules.sale", ["Added to a haul", "sale"], [1, 0, -1], CHANGE),
+            payment: by_band(sheet, "rules.payment", ["Owed this week", "debt roll"], [2, 5, 9], |it, n| {
+                it.formula(n, SUM, &STAGE)
+            }),
+            sale: by_band(sheet, "rules.sale", ["Added to a haul", "sale"], [1, 0, -1], |it, n| it.whole(n, CHANGE)),
         }
     }
 }

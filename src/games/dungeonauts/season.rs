@@ -1,14 +1,15 @@
 //! Mode `season`: a company's weeks, from the debt roll to the books.
 
-use super::Table;
 use super::counters::Counters;
 use super::employee::{Employee, HACKER, MANAGER, Purpose, Seat, Throw, two_dice};
 use super::event::{Event, Log};
 use super::narration::Narrator;
-use super::policy::{Plan, Policy};
-use super::rules::{Band, MAX_DUNGEONAUTS, Rules};
+use super::policy::{Plan, Policy, Seen};
+use super::rules::{Band, MAX_DUNGEONAUTS, Rules, Stage};
+use super::{Table, expert, odds};
 use crate::dice::{Dice, Streams};
-use crate::engine::{Breakdown, Play, Story, View, metrics};
+use crate::engine::{Breakdown, Figures, Play, Story, View, metrics};
+use crate::games::agents::Agent;
 
 metrics! {
     pub struct Outcome {
@@ -41,26 +42,28 @@ pub struct Company {
     pub jobs: Band,
     /// Owed this week.
     pub payment: i32,
+    pub gig_pay: i32,
     /// Who makes the next move on a gig.
     pub next_up: Seat,
 }
 
 /// A season being played.
-pub struct Season<'a, D, L> {
+pub struct Season<'a, D, W, L> {
     pub rules: &'a Rules,
     policy: &'a Policy,
+    habits: Plan,
     pub plan: Plan,
     pub company: Company,
     pub outcome: Outcome,
     pub dice: D,
     /// The policy's own random choices.
-    pub whims: D,
+    pub whims: W,
     pub log: L,
 }
 
-impl<'a, D: Dice, L: Log> Season<'a, D, L> {
+impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
     #[inline(always)]
-    pub fn new(Table { rules, policy }: &'a Table, dice: D, whims: D, log: L) -> Self {
+    pub fn new(Table { rules, policy, .. }: &'a Table, habits: Plan, dice: D, whims: W, log: L) -> Self {
         let company = Company {
             week: 0,
             cash: rules.money.cash.into(),
@@ -69,9 +72,10 @@ impl<'a, D: Dice, L: Log> Season<'a, D, L> {
             franchise_xp: 0,
             jobs: Band::Weak,
             payment: 0,
+            gig_pay: 0,
             next_up: HACKER,
         };
-        Self { rules, policy, plan: policy.fixed, company, outcome: Outcome::default(), dice, whims, log }
+        Self { rules, policy, habits, plan: habits, company, outcome: Outcome::default(), dice, whims, log }
     }
 
     /// Returns whether the company is still solvent.
@@ -100,20 +104,29 @@ impl<'a, D: Dice, L: Log> Season<'a, D, L> {
         (company.week, company.next_up) = (company.week + 1, HACKER);
         self.log.tell(Event::WeekBegins { week: company.week, cash: company.cash });
 
+        let (week, cash, dungeonauts) = (company.week.into(), company.cash, rules.staff.dungeonauts as i64);
+        let stage = || Stage { week, cash, dungeonauts, franchise_level: company.franchise_level.into() };
         let total = two_dice(&mut self.dice) + rules.tags.debt;
-        company.payment = rules.money.payment[rules.band(total)];
+        company.payment = rules.money.payment[rules.band(total)].at(stage);
         self.log.tell(Event::DebtRolled { total, band: rules.band(total), payment: company.payment });
 
         let total = two_dice(&mut self.dice) + rules.tags.jobs;
         let band = rules.band(total);
-        company.jobs = band;
-        self.log.tell(Event::JobsRolled { total, band, offered: rules.gigs.offered[band], pay: rules.gigs.pay[band] });
-        self.plan = self.policy.fixed;
+        (company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(stage));
+        self.log.tell(Event::JobsRolled { total, band, offered: rules.gigs.offered[band], pay: company.gig_pay });
+
+        let mut habits = self.habits;
+        if self.policy.agent == Agent::Expert {
+            expert::adapt(rules, company, &mut habits);
+        }
+        let (plan, fired) = self.policy.plan(rules, habits, || Seen::in_season(rules, company), &mut self.whims);
+        self.log.tell(Event::Overruled(fired));
+        self.plan = plan;
     }
 
     #[inline(always)]
     fn make_move(&mut self, seat: Seat, purpose: Purpose, modifier: i32) -> Band {
-        let throw = Throw::roll(self.rules, &self.plan, &mut self.dice, &mut self.whims);
+        let throw = Throw::roll(self.rules, self.plan.follows(&mut self.whims), &mut self.dice);
         let made = self.company.staff[seat].make_move(
             (self.rules, &self.plan),
             (seat, purpose),
@@ -129,7 +142,7 @@ impl<'a, D: Dice, L: Log> Season<'a, D, L> {
     #[inline(always)]
     pub fn gig(&mut self) -> Option<i64> {
         let (gigs, jobs) = (&self.rules.gigs, self.company.jobs);
-        let (mut haul, mut strikes) = (gigs.pay[jobs] + self.rules.tags.haul, 0);
+        let (mut haul, mut strikes) = (self.company.gig_pay + self.rules.tags.haul, 0);
         for _ in 0..gigs.moves[jobs] {
             let seat = self.company.next_up;
             self.company.next_up = if seat == HACKER + self.rules.staff.dungeonauts { HACKER } else { seat + 1 };
@@ -157,7 +170,11 @@ impl<'a, D: Dice, L: Log> Season<'a, D, L> {
     pub fn bring_home(&mut self, haul: i64) {
         let money = &self.rules.money;
         let mut duty = haul * i64::from(money.duty_percent) / 100;
-        if self.plan.smuggle {
+        if self
+            .plan
+            .smuggle
+            .unwrap_or_else(|| expert::should_smuggle(self.rules, &self.company, &self.plan, haul, duty))
+        {
             let band = self.make_move(MANAGER, Purpose::Customs, self.rules.tags.customs);
             if band == Band::Miss {
                 self.outcome.hauls_seized += 1;
@@ -201,8 +218,8 @@ impl<'a, D: Dice, L: Log> Season<'a, D, L> {
 }
 
 impl Table {
-    fn play(&self, streams: Streams, log: impl Log) -> Outcome {
-        let mut season = Season::new(self, streams.scene(1), streams.whims(1), log);
+    pub(super) fn play(&self, habits: Plan, streams: Streams, log: impl Log) -> Outcome {
+        let mut season = Season::new(self, habits, streams.scene(1), streams.whims(1), log);
         let win = loop {
             let is_solvent = season.week();
             if !is_solvent || season.company.week == self.rules.weeks {
@@ -233,18 +250,22 @@ impl Play for Table {
     }
 
     fn count(&self, streams: Streams, counters: &mut Counters) -> Outcome {
-        self.play(streams, counters)
+        self.play(self.habits(), streams, counters)
     }
 
     fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
-        self.play(streams, Narrator { story, is_season: true })
+        self.play(self.habits(), streams, Narrator { story, is_season: true })
     }
 
     fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
-        [counters.of_weeks(trials), counters.of_moves(true, trials)].concat()
+        [counters.of_weeks(trials), counters.of_moves(&self.policy, true, trials)].concat()
     }
 
     fn views(&self) -> Vec<View> {
         Counters::views(&self.rules)
+    }
+
+    fn odds(&self) -> Vec<Figures> {
+        odds::tables(&self.rules)
     }
 }

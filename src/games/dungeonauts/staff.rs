@@ -14,7 +14,7 @@ pub fn prospects(rules: &Rules, gap: i32, dice: &mut impl Dice) -> i32 {
     first + (3..gap.min(rules.strong_on)).map(|_| dice.roll(6)).sum::<i32>()
 }
 
-impl<D: Dice, L: Log> Season<'_, D, L> {
+impl<D: Dice, W: Dice, L: Log> Season<'_, D, W, L> {
     #[inline(always)]
     pub fn injure(&mut self, seat: Seat) {
         let employee = &mut self.company.staff[seat];

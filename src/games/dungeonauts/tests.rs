@@ -10,7 +10,7 @@ use crate::dice::{Scripted, enumerate};
 use crate::params::Word;
 use crate::scenario::Scenario;
 
-type Game = Season<'static, Scripted, ()>;
+type Game = Season<'static, Scripted, Scripted, ()>;
 const FIRST: Seat = HACKER + 1;
 
 /// A plain move by someone at +1: no suggestion, no highlight, and the two dice.
@@ -21,7 +21,11 @@ const MISS: [i32; 4] = [0, 0, 1, 1];
 /// The company in a week with a weak job roll: gigs of three moves that pay 6.
 fn game(changes: &[&str]) -> Game {
     let table = Scenario::with("dungeonauts/season", changes).read(|sheet| Table::read(true, sheet));
-    Season::new(Box::leak(Box::new(table)), Scripted::new(&[]), Scripted::new(&[]), ())
+    let table: &Table = Box::leak(Box::new(table));
+    let mut game = Season::new(table, table.habits(), Scripted::new(&[4; 4]), Scripted::new(&[]), ());
+    game.open_week();
+    game.company.payment = 0;
+    game
 }
 
 impl Game {
@@ -52,6 +56,7 @@ fn the_bands_of_2d6_are_as_published() {
     let published =
         [[0, 6, 30], [1, 9, 26], [3, 12, 21], [6, 15, 15], [10, 16, 10], [15, 15, 6], [21, 12, 3], [26, 9, 1]];
     for (modifier, in_36ths) in (-3..).zip(published) {
+        assert_eq!(super::odds::bands(rules, modifier), in_36ths);
         let odds = enumerate(|dice| rules.band(two_dice(dice) + modifier));
         assert!(
             Band::all()
@@ -84,7 +89,8 @@ fn xp_comes_from_a_strong_hit_on_a_suggestion_and_from_a_highlighted_miss() {
 fn following_a_suggestion_is_the_policys_own_chance() {
     let game = game(&["policy.follow=0.5"]);
     let followed = |whim| {
-        Throw::roll(game.rules, &game.plan, &mut Scripted::new(&[1, 0, 3, 3]), &mut Scripted::new(&[whim])).followed
+        Throw::roll(game.rules, game.plan.follows(&mut Scripted::new(&[whim])), &mut Scripted::new(&[1, 0, 3, 3]))
+            .followed
     };
     assert_eq!([0, 1].map(followed), [false, true]);
 }
@@ -236,4 +242,20 @@ fn tags_add_up_even_twice_and_a_minus_tag_does_the_opposite() {
 fn ships_and_tags_are_data_and_a_tags_effects_merge() {
     let tags = game(&["party.ship=bare", "rules.ships.bare=[agile,-Cramped]", "rules.tags.agile={debt=2}"]).rules.tags;
     assert_eq!(tags, Effects { jobs: 1, debt: 2, customs: 1, ..Effects::default() });
+}
+
+#[test]
+fn payments_pay_and_tactics_can_follow_the_week() {
+    let mut game = game(&[
+        "rules.payment.weak=10 * week",
+        "rules.gig_pay.weak=cash - week",
+        "policy.rule=[{when='week > 1 and jobs == weak', advance=['raise','heal'], follow=0.25, smuggle=true}]",
+    ]);
+    assert_eq!(game.plan.smuggle, Some(false));
+    game.with(&[4; 4]).open_week();
+    assert_eq!(
+        (game.company.payment, game.company.gig_pay, game.plan.smuggle, game.plan.follow.probability()),
+        (20, 8, Some(true), 0.25)
+    );
+    assert_eq!(game.plan.advance.map(|advance| advance.to_string())[..3], ["raise", "heal", "other"]);
 }

@@ -1,10 +1,16 @@
 //! Mode `attempts`: one explorer, with no perks, curbers or helpers.
 
+use std::sync::OnceLock;
+
 use super::counters::FlowHeld;
-use super::policy::{Policy, SpendFlow};
+use super::expert::FLOW_HABITS;
+use super::odds;
+use super::policy::{Plan, Policy, Seen, SpendFlow};
 use super::roll::{Attempt, Check, Roll, RollRules, Throw};
-use crate::dice::{Dice, Streams};
-use crate::engine::{Breakdown, Form, Log, Play, Story, View, metrics};
+use crate::dice::{Dice, Seed, Streams};
+use crate::engine::{Breakdown, Control, Figures, Form, Log, Play, Solution, Story, View, expected, metrics};
+use crate::error::Result;
+use crate::games::agents::{Fired, Firings, rehearse, tell_fired};
 use crate::params::Sheet;
 
 metrics! {
@@ -44,14 +50,16 @@ impl Setup {
 }
 
 pub struct Attempts {
-    pub rolls: RollRules,
-    pub setup: Setup,
-    pub policy: Policy,
+    rolls: RollRules,
+    setup: Setup,
+    policy: Policy,
+    habits: OnceLock<Plan>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Event {
     Begins(i32),
+    Overruled(Fired),
     Bought(SpendFlow, i32),
     Rolled(Roll),
     Ends { success: bool, flow: i32 },
@@ -67,12 +75,24 @@ pub struct Position {
 }
 
 impl Attempts {
+    pub fn new(rolls: RollRules, setup: Setup, policy: Policy) -> Self {
+        Self { rolls, setup, policy, habits: OnceLock::new() }
+    }
+
+    pub fn habits(&self) -> Plan {
+        let score = |habits: &Plan, streams: Streams| {
+            self.play(*habits, &mut streams.scene(0), &mut streams.whims(0), &mut ()).successes as f64
+        };
+        let length = self.setup.attempts as u64 * (self.setup.resistance + self.rolls.prolonged_failures) as u64;
+        *self.habits.get_or_init(|| self.policy.habits(|| rehearse(Plan::CAREFUL, &FLOW_HABITS, length, score)))
+    }
+
     /// Makes one roll, or buys one success. `throw` is given the check and the flow held.
     #[inline(always)]
-    pub fn step(
+    fn step(
         &self,
         position: &mut Position,
-        spend: SpendFlow,
+        (habits, whims): (Plan, &mut impl Dice),
         outcome: &mut Outcome,
         throw: impl FnOnce(Check, i32) -> Throw,
         log: &mut impl Log<Event>,
@@ -81,8 +101,14 @@ impl Attempts {
         if is_new {
             log.tell(Event::Begins(position.attempts_made + 1));
         }
-        let mut buys = |wish, price| {
-            let buys = spend == wish && position.flow >= price;
+        let (plan, fired) = self.policy.plan(
+            habits,
+            || Seen::alone(position.attempts_made + 1, self.setup.attempts, position.flow),
+            whims,
+        );
+        log.tell(Event::Overruled(fired));
+        let mut buys = |wish, price: i32| {
+            let buys = plan.flow == wish && position.flow >= price.max(plan.spend_from);
             if buys {
                 position.flow -= price;
                 log.tell(Event::Bought(wish, price));
@@ -112,20 +138,28 @@ impl Attempts {
     }
 
     #[inline(always)]
-    pub fn play(&self, dice: &mut impl Dice, log: &mut impl Log<Event>) -> Outcome {
+    pub fn play(
+        &self,
+        habits: Plan,
+        dice: &mut impl Dice,
+        whims: &mut impl Dice,
+        log: &mut impl Log<Event>,
+    ) -> Outcome {
         let (mut position, mut outcome) = (Position::default(), Outcome::default());
         while position.attempts_made < self.setup.attempts {
-            self.step(&mut position, self.policy.fixed.flow, &mut outcome, |check, flow| check.throw(flow, dice), log);
+            self.step(&mut position, (habits, whims), &mut outcome, |check, flow| check.throw(flow, dice), log);
         }
         Outcome { peak_flow: position.peak_flow.into(), final_flow: position.flow.into(), ..outcome }
     }
 }
 
-impl Log<Event> for FlowHeld {
+impl Log<Event> for (FlowHeld, Firings) {
     #[inline(always)]
     fn tell(&mut self, event: Event) {
-        if let Event::Rolled(roll) = event {
-            self.count(&roll);
+        match event {
+            Event::Rolled(roll) => self.0.count(&roll),
+            Event::Overruled(fired) => self.1.count(fired),
+            _ => {}
         }
     }
 }
@@ -133,6 +167,8 @@ impl Log<Event> for FlowHeld {
 impl Log<Event> for Story {
     fn tell(&mut self, event: Event) {
         match event {
+            Event::Overruled(0) => {}
+            Event::Overruled(fired) => self.detail(tell_fired(fired)),
             Event::Begins(number) => self.step(format!("Attempt {number}")),
             Event::Bought(SpendFlow::Auto, price) => {
                 self.detail(format!("Spends {price} flow to succeed without a roll."))
@@ -148,25 +184,67 @@ impl Log<Event> for Story {
 
 impl Play for Attempts {
     type Outcome = Outcome;
-    type Counters = FlowHeld;
+    type Counters = (FlowHeld, Firings);
 
-    fn counters(&self) -> FlowHeld {
-        FlowHeld::default()
+    fn counters(&self) -> Self::Counters {
+        Default::default()
     }
 
-    fn count(&self, streams: Streams, counters: &mut FlowHeld) -> Outcome {
-        self.play(&mut streams.scene(0), counters)
+    fn count(&self, streams: Streams, counters: &mut Self::Counters) -> Outcome {
+        self.play(self.habits(), &mut streams.scene(0), &mut streams.whims(0), counters)
     }
 
     fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
-        self.play(&mut streams.scene(0), story)
+        self.play(self.habits(), &mut streams.scene(0), &mut streams.whims(0), story)
     }
 
-    fn breakdowns(&self, counters: FlowHeld, _: u64) -> Vec<Breakdown> {
-        vec![counters.breakdown(&self.rolls)]
+    fn breakdowns(&self, (flow_held, tactics): Self::Counters, trials: u64) -> Vec<Breakdown> {
+        [flow_held.breakdown(&self.rolls)]
+            .into_iter()
+            .chain(self.policy.tactics.breakdown(&tactics, trials, "session"))
+            .collect()
     }
 
     fn views(&self) -> Vec<View> {
         vec![View::new("flow_held", Form::Bars)]
+    }
+
+    fn odds(&self) -> Vec<Figures> {
+        odds::tables(&self.rolls)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution> {
+        self.policy.agent.check_solvable(optimal)?;
+        let mut throws = std::collections::HashMap::new();
+        expected(Position::default(), control, |position| {
+            let step = |throw: &mut dyn FnMut(Check, i32) -> Throw| {
+                let (mut next, mut outcome) = (*position, Outcome::default());
+                self.step(
+                    &mut next,
+                    (self.habits(), &mut Seed::new(0).trial(0).whims(0)),
+                    &mut outcome,
+                    throw,
+                    &mut (),
+                );
+                let goes_on = next.attempts_made < self.setup.attempts;
+                let final_flow = if goes_on { 0 } else { next.flow.into() };
+                (
+                    goes_on.then_some(next),
+                    Outcome { peak_flow: (next.peak_flow - position.peak_flow).into(), final_flow, ..outcome },
+                )
+            };
+            // One dry run shows what is rolled for, if anything is.
+            let mut rolled_for = None;
+            let (next, outcome) = step(&mut |check, flow| {
+                rolled_for = Some((check, flow));
+                Throw { kept: 1, beating: 0 }
+            });
+            let Some((check, flow)) = rolled_for else { return vec![(next, outcome, 1.0)] };
+            let odds = throws.entry((check.advantage, flow)).or_insert_with(|| odds::throws(check, flow));
+            odds.iter()
+                .map(|(&throw, &chance)| (step(&mut |_, _| throw), chance))
+                .map(|((next, outcome), chance)| (next, outcome, chance))
+                .collect()
+        })
     }
 }

@@ -9,6 +9,7 @@ use super::roll::{FLOW_LIMIT, Roll, RollRules};
 use super::rules::Rules;
 use super::terms::{CURBERS, Curber, LANDS, Landscape, PERKS, PROPERTIES, Property, TASKS, Task};
 use crate::engine::{Breakdown, Cell, Form, Log, Topic, View};
+use crate::games::agents::Firings;
 use crate::params::Word;
 
 /// Degrees of latitude in a row of the breakdown.
@@ -48,6 +49,7 @@ pub struct Counters {
     mishaps: Vec<Vec<u64>>,
     perks: [u64; PERKS],
     properties: [u64; PROPERTIES],
+    tactics: Firings,
 }
 
 impl Log<Event<'_>> for Counters {
@@ -72,6 +74,7 @@ impl Log<Event<'_>> for Counters {
             }
             Event::Revealed { zone, landscape: Landscape::Ocean } => self.zones[zone][Landscape::Ocean as usize] += 1,
             Event::Mishap { mood, row } => self.mishaps[mood as usize][row] += 1,
+            Event::Overruled(fired) => self.tactics.count(fired),
             Event::PerkActs(perk) => self.perks[perk as usize] += 1,
             Event::VehicleActs(property) => self.properties[property as usize] += 1,
             Event::DayEnds(state) => self.days_by_land[state.world.landscape as usize] += 1,
@@ -96,6 +99,7 @@ impl Counters {
             mishaps: rules.mishaps.iter().map(|table| vec![0; table.rows().len()]).collect(),
             perks: [0; PERKS],
             properties: Default::default(),
+            tactics: Firings::default(),
         }
     }
 
@@ -133,6 +137,7 @@ impl Counters {
             self.status_by_day(trials),
         ];
         breakdowns.extend(self.rules_in_play(table, trials));
+        breakdowns.extend(table.policy.tactics.breakdown(&self.tactics, trials, "expedition"));
         breakdowns
     }
 
@@ -171,7 +176,8 @@ impl Counters {
     }
 
     /// What is not modelled has no figure at all, which tells it from what never came into play.
-    fn rules_in_play(&self, Table { rules, policy, .. }: &Table, trials: u64) -> [Breakdown; 3] {
+    fn rules_in_play(&self, table @ Table { rules, policy, .. }: &Table, trials: u64) -> [Breakdown; 3] {
+        let habits = table.habits();
         let table = |name, title, heading, rows: Vec<(String, Option<u64>)>| {
             let label = |(name, count): &(String, Option<u64>)| {
                 if count.is_some() { name.clone() } else { format!("{name} (not modelled)") }
@@ -183,7 +189,7 @@ impl Counters {
                     rows[row].1.map_or(Cell::Frequency(0, 0), |count| Cell::Frequency(count, trials))
                 })
         };
-        let mishaps = policy.moods().into_iter().flat_map(|mood| {
+        let mishaps = policy.moods(habits).into_iter().flat_map(|mood| {
             let rows = rules.mishaps[mood as usize].rows().zip(&self.mishaps[mood as usize]);
             (1..)
                 .zip(rows)

@@ -5,6 +5,7 @@ use super::party::Seat;
 use super::policy::SpendFlow;
 use super::roll::Roll;
 use super::terms::{Curber, Landscape, Mood, Obstacle, Perk, Property, Task};
+use crate::games::agents::Fired;
 
 /// What a roll is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +19,7 @@ pub enum Purpose {
 pub enum Event<'a> {
     SetsOut(&'a State),
     DayBegins(&'a State),
+    Overruled(Fired),
     Rests {
         delayed: bool,
     },

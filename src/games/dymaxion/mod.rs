@@ -6,8 +6,10 @@ mod attempts;
 mod counters;
 mod crawl;
 mod event;
+mod expert;
 mod globe;
 mod narration;
+mod odds;
 mod party;
 mod policy;
 mod roll;
@@ -67,6 +69,6 @@ fn read(mode: &str, sheet: &mut Sheet<'_>) -> Result<Box<dyn Simulation>> {
     Ok(if is_crawl {
         Box::new(crawl::Table::new(rules?, policy))
     } else {
-        Box::new(attempts::Attempts { rolls, setup, policy })
+        Box::new(attempts::Attempts::new(rolls, setup, policy))
     })
 }

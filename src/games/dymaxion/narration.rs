@@ -8,6 +8,7 @@ use super::route_map;
 use super::rules::Rules;
 use super::terms::{Curber, Obstacle, Perk, Property};
 use crate::engine::{Log, Story};
+use crate::games::agents::tell_fired;
 use crate::games::bits::each;
 use crate::params::Word;
 use crate::text::{self, count};
@@ -93,6 +94,8 @@ impl Log<Event<'_>> for Narrator<'_> {
                     Purpose::StayAwake => (false, format!("{} fights sleep{aids}: {roll}.", self.who(seat))),
                 }
             }
+            Event::Overruled(0) => return,
+            Event::Overruled(fired) => (true, tell_fired(fired)),
             Event::Rests { delayed: true } => (true, "The party is delayed, and rests.".into()),
             Event::Rests { delayed: false } => (true, "The party chooses to rest.".into()),
             Event::Spent { seat, on, price } => {

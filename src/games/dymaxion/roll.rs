@@ -63,18 +63,22 @@ impl Check {
     }
 
     #[inline(always)]
+    pub fn keep(self, face: i32, other: i32) -> i32 {
+        std::hint::select_unpredictable(self.advantage > 0, face.max(other), face.min(other))
+    }
+
+    #[inline(always)]
     pub fn throw(self, flow: i32, dice: &mut impl Dice) -> Throw {
         let (needs, count) = (self.needs(flow), 1 + self.advantage.abs());
-        let keep = |a: i32, b: i32| std::hint::select_unpredictable(self.advantage > 0, a.max(b), a.min(b));
         let [first, second, third] = dice.up_to_three(20, count);
         let beats = |face, die| i32::from((face >= needs) & (die <= count));
         let mut throw = Throw {
-            kept: keep(first, keep(second, third)),
+            kept: self.keep(first, self.keep(second, third)),
             beating: beats(first, 1) + beats(second, 2) + beats(third, 3),
         };
         for die in 3..count {
             let face = dice.roll(20);
-            throw = Throw { kept: keep(throw.kept, face), beating: throw.beating + beats(face, die) };
+            throw = Throw { kept: self.keep(throw.kept, face), beating: throw.beating + beats(face, die) };
         }
         throw
     }

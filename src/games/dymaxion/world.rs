@@ -68,6 +68,11 @@ impl World {
         self.marks[zone] != Mark::Visited && !self.is_ocean(zone)
     }
 
+    /// How many open zones border this one.
+    pub fn openings(&self, zone: usize) -> usize {
+        self.globe[zone].neighbours.iter().filter(|&&neighbour| self.is_open(neighbour)).count()
+    }
+
     pub fn exits(&self, leads_to: impl Fn(usize) -> bool) -> Exits {
         (0..3).map(|exit| Exits::from(leads_to(self.zone().neighbours[exit])) << exit).sum()
     }

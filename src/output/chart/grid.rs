@@ -22,7 +22,7 @@ impl Grid {
         let names: Vec<_> = self.rows.iter().map(|name| Text::LABEL.fit(name, 0.35 * area.width())).collect();
         let left = area.left + Text::LABEL.widest(&names) + 10.0;
         let width = (area.right - left) / self.columns.len().max(1) as f64;
-        let height = (560.0 / self.rows.len().max(1) as f64).min(if self.rows.len() > 8 { 26.0 } else { 38.0 });
+        let height = (640.0 / self.rows.len().max(1) as f64).min(if self.rows.len() > 8 { 26.0 } else { 38.0 });
         let top = canvas.paragraph(area, &self.row_title, Text::LABEL) + 4.0;
         let floor = top + height * self.rows.len() as f64;
 
@@ -33,7 +33,7 @@ impl Grid {
         let figures: Vec<_> = self
             .values
             .iter()
-            .map(|value| value.map_or_else(String::new, |value| self.axis.unit.short(value)))
+            .map(|value| value.map_or_else(String::new, |value| self.axis.unit.compact(value)))
             .collect();
         let sizes = [13.0, 11.0, 9.0].map(|size| Text { size, ..Text::LABEL.aligned(Align::Centre) });
         let figure_style =

@@ -22,6 +22,7 @@ pub fn write_all(results: &Results, folder: &Folder, dialect: Dialect) -> Result
         ("summary.csv", !results.cases.is_empty(), summary),
         ("distributions.csv", is_tallied, distributions),
         ("breakdowns.csv", is_tallied, breakdowns),
+        ("odds.csv", results.command == Command::Odds, odds),
         ("comparison.csv", results.with_parts().any(|part| part.command == Command::Compare), comparison),
         ("sensitivity.csv", results.with_parts().any(|part| part.command == Command::Sensitivity), sensitivity),
     ];
@@ -110,6 +111,17 @@ fn sensitivity(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
         for (metric, difference) in &comparison.metrics {
             rows.text(&step.key)?.text(&step.origin.to_string())?.value(&step.to)?.text(metric)?;
             rows.estimate(&difference.estimate)?.end()?;
+        }
+    }
+    Ok(())
+}
+
+fn odds(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["table", "row", "column", "probability"])?;
+    for table in &results.tables {
+        let cells = table.rows.iter().flat_map(|row| table.columns.iter().map(move |column| (row, column)));
+        for ((row, column), probability) in cells.zip(&table.values) {
+            rows.text(&table.name)?.value(row)?.value(column)?.decimal(*probability)?.end()?;
         }
     }
     Ok(())

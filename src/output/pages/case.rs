@@ -1,6 +1,6 @@
 //! One case in full: its metrics, and the charts that its game describes.
 
-use crate::engine::{Breakdown, Cell, Form, Histogram, Marker, Measure, View};
+use crate::engine::{Breakdown, Cell, Form, Histogram, Marker, Measure, TACTICS, View};
 use crate::output::chart::{Axis, BarStyle, Bars, Chart, Columns, Grid, Lines, Plot, Point, Series};
 use crate::output::document::{Block, Content, Table};
 use crate::output::number::Unit;
@@ -26,6 +26,19 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
     });
     let counts = format!("Counts are averages per {}. {INTERVALS}", results.subject.noun);
     vec![Table::new(columns).rows(rows).into(), Block::Aside(counts)]
+}
+
+/// How often each of the designer's tactics fired, so that a dead one shows.
+pub fn tactics(case: &Case) -> Option<Block> {
+    let breakdown = case.tally.as_ref()?.breakdown(TACTICS)?;
+    let times = |cell: &Cell| {
+        Estimate::of_cell(cell)
+            .estimate
+            .filter(|_| cell.count() > 0)
+            .map_or_else(|| "never".to_owned(), |times| Unit::Plain.short(times))
+    };
+    let table = Table::new([("tactic".to_owned(), Content::Prose), (breakdown.unit.to_lowercase(), Content::Number)]);
+    Some(table.rows(breakdown.shown_rows().map(|(rule, cells)| [rule.to_owned(), times(&cells[0])])).into())
 }
 
 pub fn charts(results: &Results, case: &Case) -> Vec<Block> {

@@ -3,6 +3,7 @@
 mod case;
 mod check;
 mod compare;
+mod exact;
 pub mod reference;
 mod replay;
 mod sensitivity;
@@ -36,6 +37,7 @@ pub fn of(results: &Results) -> Document {
         Command::Run => {
             for case in &results.cases {
                 page.summary("Results", case::metrics(results, case));
+                page.summary("Your tactics", case::tactics(case));
                 page.detail("Distributions and breakdowns", case::charts(results, case));
             }
         }
@@ -44,6 +46,7 @@ pub fn of(results: &Results) -> Document {
         Command::Tune => tune::add(&mut page, results),
         Command::Sensitivity => sensitivity::add(&mut page, results),
         Command::Check => page.summary("Expectations", check::blocks(results)),
+        Command::Odds | Command::Solve => exact::add(&mut page, results),
         Command::Replay => replay::add(&mut page, results),
     }
     page
@@ -53,8 +56,13 @@ pub fn of(results: &Results) -> Document {
 fn effort(results: &Results) -> String {
     let trials = |count: u64| text::count(text::thousands(count), &results.subject.noun);
     let played = match (&results.cases[..], results.replays.first()) {
+        _ if results.command == Command::Odds => return "exact odds of single rolls".to_owned(),
+        _ if results.command == Command::Solve => {
+            return format!("worked out exactly, for the {} agent", results.subject.agent);
+        }
         ([], Some(replay)) => format!("trial {}", replay.trial),
         _ if results.command == Command::Check => format!("{} trials in all", text::thousands(results.total_trials)),
+        ([], None) => trials(results.total_trials),
         ([only], _) => trials(only.trials),
         ([first, rest @ ..], _) if rest.iter().all(|case| case.trials == first.trials) => {
             format!("{} cases of {} each", text::thousands(results.cases.len() as u64), trials(first.trials))

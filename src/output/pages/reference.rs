@@ -62,6 +62,15 @@ pub fn explain(game: &'static Game, only: Option<&'static Mode>) -> Document {
         let table = Table::new([(vocabulary.noun, Content::Name), ("meaning", Content::Prose)]).rows(forms);
         page.summary(format!("{} for tables", text::title(text::plural(vocabulary.noun))), [table.into()]);
     }
+    let scopes: indexmap::IndexMap<_, _> =
+        params.iter().filter_map(|(param, _)| param.kind.scope()).map(|scope| (scope.title, scope)).collect();
+    for scope in scopes.into_values() {
+        let variables = scope.variables.iter().map(|&(name, meaning)| [name.to_owned(), meaning.to_owned()]);
+        page.summary(
+            format!("Variables {}", scope.title),
+            [Table::new([("variable", Content::Name), ("meaning", Content::Prose)]).rows(variables).into()],
+        );
+    }
     for mode in modes {
         let metrics = (mode.metrics)().into_iter().map(|metric| [metric.name, metric.meaning]);
         let table = Table::new([("metric", Content::Name), ("meaning", Content::Prose)]).rows(metrics);
@@ -85,6 +94,7 @@ fn described(game: &'static Game, modes: &[&'static Mode]) -> Vec<(Param, [Strin
         let range = match &param.kind {
             Kind::Switch | Kind::Record(_) => String::new(),
             Kind::List(of, _) if matches!(**of, Kind::List(..) | Kind::Record(_)) => String::new(),
+            Kind::Formula(range, _) => format!(" {} to {}, or an expression.", range.start(), range.end()),
             Kind::Whole(range) => format!(" {} to {}.", range.start(), range.end()),
             kind => format!(
                 " {}.",

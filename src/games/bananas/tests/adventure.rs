@@ -14,7 +14,7 @@ struct Journey {
 
 fn journey(changes: &[&str]) -> Journey {
     let table = table(changes);
-    Journey { adventure: Adventure::new(&table.rules, table.rules.party), table }
+    Journey { adventure: Adventure::new(&table.rules, table.rules.party, 1), table }
 }
 
 impl Journey {
@@ -175,9 +175,9 @@ fn marks_and_used_bananas_carry_over_between_challenges() {
 }
 
 fn levels(style: &str) -> [Vec<i32>; 4] {
-    let (table, mut traits) = (table(&[&format!("policy.level_up={style}")]), Ranks::of(&[3, 2, 1]));
+    let (Game { table, position }, mut traits) = (game(&[&format!("policy.level_up={style}")]), Ranks::of(&[3, 2, 1]));
     [(); 4].map(|()| {
-        table.policy.level_up(&mut traits);
+        table.policy.level_up(&table.rules, &position, [&mut traits].into_iter(), &mut ());
         traits.iter().collect()
     })
 }
@@ -207,5 +207,20 @@ fn each_adventure_of_a_campaign_resets_all_but_the_traits() {
     let campaign = crate::games::bananas::adventure::campaign(&table, Seed::new(1).trial(0), &mut starts);
     assert_eq!((campaign.win, campaign.adventures_won), (true, 2));
     starts[0].party.gear[..4].iter_mut().for_each(|gear| gear.traits.unmarked = Ranks::of(&[3, 2, 2]));
+    starts[0].scene.adventure = 2;
     assert_eq!(starts[0], starts[1]);
+}
+
+#[test]
+fn rule_numbers_can_vary_by_challenge_and_are_cut_to_their_range() {
+    let mut journey = journey(&[
+        "rules.pile_extra=if(place > 5, 2 * players, 0)",
+        "rules.limit_extra=challenge * 9999",
+        "rules.round_trouble=place - 5",
+    ]);
+    assert_eq!(
+        [journey.travel(&[2, 1]), journey.travel(&[4, 1]), journey.travel(&[1, 1])],
+        [(3, 17), (7, 26), (8, 27)]
+    );
+    assert_eq!((journey.adventure.position.scene.limit, journey.adventure.position.scene.round_trouble), (1016, 12));
 }

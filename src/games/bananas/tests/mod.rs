@@ -60,8 +60,18 @@ impl Game {
 
     /// Lets the policy play to the end.
     fn play(&mut self, faces: &[i32]) -> challenge::Outcome {
-        challenge::play(&self.table, &mut self.position, &mut [0; MAX_PLAYERS], &mut Scripted::new(faces), &mut ())
-            .outcome
+        challenge::play(
+            &self.table,
+            &mut self.position,
+            &mut [0; MAX_PLAYERS],
+            (&mut Scripted::new(faces), &mut Scripted::new(&[])),
+            &mut (),
+        )
+        .outcome
+    }
+
+    fn choice(&self) -> Choice {
+        self.table.policy.choose(&self.table.rules, &self.position, 0, &mut Scripted::new(&[]), &mut ())
     }
 
     fn hindered(&self) -> Vec<Seat> {

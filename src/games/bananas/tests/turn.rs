@@ -127,7 +127,7 @@ fn the_first_pile_is_at_least_one_stone() {
 #[test]
 fn the_fixed_policy_takes_its_best_gear_and_its_blue_dice_are_cut_to_the_most_allowed() {
     let game = game(&["policy.blue=9", "rules.max_blue=5"]);
-    let choice = game.table.policy.choose(&game.table.rules, &game.position, 0);
+    let choice = game.choice();
     assert_eq!(choice, Choice { trait_rank: 3, item_rank: 2, blue: 5, banana: false });
 }
 
@@ -136,7 +136,7 @@ fn the_fixed_policy_keeps_the_banana_as_told() {
     let uses = |when: &str, places_left| {
         let mut game = game(&[&format!("policy.banana={when}")]);
         game.position.scene.places_left = places_left;
-        game.table.policy.choose(&game.table.rules, &game.position, 0).banana
+        game.choice().banana
     };
     assert_eq!(
         [uses("last_place", 1), uses("last_place", 0), uses("first", 1), uses("never", 0)],
@@ -179,4 +179,13 @@ fn house_rule_a_seat_can_have_its_own_ranks() {
     let game = game(&["party.seats.2.items=[6,6]", "party.seats.3.traits=[]", "party.items=[3]"]);
     assert_eq!(game.items(), ["3", "6 6", "3", "3"]);
     assert_eq!([1, 2].map(|seat| game.position.party.gear[seat].traits.unmarked.best()), [3, 0]);
+}
+
+#[test]
+fn for_each_option_the_first_matching_tactic_wins_and_illegal_wishes_are_cut() {
+    let rules = "policy.rule=[{when='pile < 5', blue=-3}, {when='trouble == 0', banana=true, gear='none'}, {blue='pile * 99', banana=false}]";
+    let mut game = game(&[rules, "rules.max_blue=7"]);
+    assert_eq!(game.choice(), Choice { blue: 7, ..BANANA });
+    (game.position.pile, game.position.party.bananas) = (4, 0);
+    assert_eq!(game.choice(), BARE);
 }

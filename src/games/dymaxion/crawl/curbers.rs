@@ -11,7 +11,7 @@ use crate::games::dymaxion::terms::{Curber, Perk, Quality};
 /// Beyond this, more dice on a trauma roll change nothing that could be measured.
 const MOST_TRAUMA_DISADVANTAGES: i32 = 400;
 
-impl<D: Dice, L: Log> Crawl<'_, D, L> {
+impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     pub fn all_resist(&mut self, curber: Curber) {
         (0..self.state.party.size).for_each(|seat| self.resist(seat, curber));
     }
@@ -22,7 +22,7 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
         }
         let quality = self.rules.curbers.resisted_with[curber as usize];
         let bonus = self.state.party.explorers[seat].qualities[quality as usize];
-        let check = Check { difficulty: self.rules.curbers.resist_difficulty, bonus, advantage: 0 };
+        let check = Check { difficulty: self.today.resist_difficulty, bonus, advantage: 0 };
         if self.roll(seat, Purpose::Resist(curber), quality, check).success {
             return;
         }

@@ -4,12 +4,13 @@ use super::{Crawl, Ending, Log, Today};
 use crate::dice::Dice;
 use crate::games::bits::{each, one_of};
 use crate::games::dymaxion::event::Event;
+use crate::games::dymaxion::expert;
 use crate::games::dymaxion::party::Deed;
-use crate::games::dymaxion::policy::{Route, SpendFlow, Steer};
-use crate::games::dymaxion::rules::Restock;
+use crate::games::dymaxion::policy::{Route, Seen, SpendFlow, Steer};
+use crate::games::dymaxion::rules::{Restock, Rules};
 use crate::games::dymaxion::terms::{Curber, Landscape, Perk, Task};
 
-impl<D: Dice, L: Log> Crawl<'_, D, L> {
+impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     pub fn day(&mut self) -> Option<Ending> {
         self.morning();
         if self.rests() {
@@ -26,11 +27,20 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
 
     pub fn morning(&mut self) {
         self.state.day += 1;
-        self.today = Today::default();
+        let Rules { travel, sites, curbers, .. } = self.rules;
+        let seen = || Seen::on_crawl(&self.state, travel.days, travel.zones);
+        self.today = Today {
+            travel_difficulty: travel.difficulty.at(seen),
+            site_difficulty: sites.difficulty.at(seen),
+            resist_difficulty: curbers.resist_difficulty.at(seen),
+            ..Today::default()
+        };
+        let (plan, fired) = self.policy.plan(self.habits, seen, &mut self.whims);
         self.outcome.explorer_days += i64::from(self.state.party.present.count_ones());
-        self.plan = self.policy.fixed;
+        self.plan = plan;
         self.log.tell(Event::DayBegins(&self.state));
-        if self.plan.flow == SpendFlow::Heal {
+        self.log.tell(Event::Overruled(fired));
+        if plan.heals || plan.flow == SpendFlow::Heal {
             self.heal_with_flow();
         }
     }
@@ -94,12 +104,14 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
 
     /// Returns the exit that the party ends up taking.
     pub fn navigate(&mut self) -> usize {
+        let skill = if self.plan.route.is_none() { self.steering_skill() } else { 0 };
         let world = &self.state.world;
         let mut job = self.travel_job(Task::Navigate);
         job.bonus += self.rules.travel.chronofile_bonus * i32::from(world.visited[world.landscape as usize] > 1);
         let exits = match self.plan.route {
-            Route::Frontier => world.ways_to_frontier(),
-            Route::Wander => world.exits(|zone| !world.is_ocean(zone)),
+            None => expert::safest_exits(&self.rules.lands, world, skill),
+            Some(Route::Frontier) => world.ways_to_frontier(),
+            Some(Route::Wander) => world.exits(|zone| !world.is_ocean(zone)),
         };
         let wanted = one_of(exits, &mut self.whims).unwrap_or(0);
         if (!std::mem::take(&mut self.state.is_lost) && self.attempt(job).success) || self.follow_nose() {
@@ -119,10 +131,19 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
         true
     }
 
-    pub fn reveal(&mut self, exit: usize) -> Landscape {
+    /// The skill bonus of whoever would now navigate.
+    fn steering_skill(&mut self) -> i32 {
         let navigator = self.state.party.assignment(self.rules, Task::Navigate, None);
-        let skill = navigator.map_or(0, |navigator| self.state.party.explorers[navigator.seat()].skill(Task::Navigate));
-        let steering = match self.plan.steer {
+        navigator.map_or(0, |navigator| self.state.party.explorers[navigator.seat()].skill(Task::Navigate))
+    }
+
+    pub fn reveal(&mut self, exit: usize) -> Landscape {
+        let skill = if self.plan.steer == Some(Steer::None) { 0 } else { self.steering_skill() };
+        let steering = match self
+            .plan
+            .steer
+            .unwrap_or_else(|| expert::safest_steering(&self.rules.lands, &self.state.world, exit, skill).0)
+        {
             Steer::None => 0,
             Steer::Add => skill,
             Steer::Subtract => -skill,

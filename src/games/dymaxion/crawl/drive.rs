@@ -8,7 +8,7 @@ use crate::games::dymaxion::party::{Deed, Seat, Seats};
 use crate::games::dymaxion::rules::{Effect, Incident, Who};
 use crate::games::dymaxion::terms::{Curber, Mood, Perk, Property, Task};
 
-impl<D: Dice, L: Log> Crawl<'_, D, L> {
+impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     pub fn drive(&mut self) {
         let (figures, mood) = (&self.rules.vehicles, self.plan.mood);
         let mut job = self.travel_job(Task::Drive);

@@ -7,6 +7,8 @@ mod night;
 mod site;
 mod tasks;
 
+use std::sync::OnceLock;
+
 use super::counters::Counters;
 use super::event::Event;
 use super::narration::Narrator;
@@ -14,9 +16,9 @@ use super::party::{Party, Seats};
 use super::policy::{Plan, Policy};
 use super::rules::{RIVAL_DIFFICULTIES, Rules};
 use super::world::World;
+use super::{expert, odds};
 use crate::dice::{Dice, Streams};
-use crate::engine::{self, Breakdown, Play, Story, View, metrics};
-use crate::text;
+use crate::engine::{self, Breakdown, Figures, Play, Story, View, metrics};
 
 metrics! {
     pub struct Outcome {
@@ -78,6 +80,7 @@ pub struct Table {
     pub policy: Policy,
     /// As it sets out.
     party: Party,
+    habits: OnceLock<Plan>,
 }
 
 /// All that the players can see.
@@ -97,6 +100,9 @@ pub struct State {
 /// What has happened so far today.
 #[derive(Clone, Copy, Default)]
 struct Today {
+    travel_difficulty: i32,
+    site_difficulty: i32,
+    resist_difficulty: i32,
     has_rolled: Seats,
     moved: bool,
     found_site: bool,
@@ -105,21 +111,29 @@ struct Today {
 }
 
 /// An expedition being played.
-pub struct Crawl<'a, D, L> {
+pub struct Crawl<'a, D, W, L> {
     rules: &'a Rules,
     policy: &'a Policy,
     pub state: State,
+    habits: Plan,
     pub plan: Plan,
     today: Today,
     pub outcome: Outcome,
     pub dice: D,
     /// The policy's own random choices.
-    pub whims: D,
+    pub whims: W,
     pub log: L,
 }
 
-impl<'a, D: Dice, L: Log> Crawl<'a, D, L> {
-    pub fn new(Table { rules, policy, party }: &'a Table, start: usize, dice: D, whims: D, mut log: L) -> Self {
+impl<'a, D: Dice, W: Dice, L: Log> Crawl<'a, D, W, L> {
+    pub fn new(
+        Table { rules, policy, party, .. }: &'a Table,
+        habits: Plan,
+        start: usize,
+        dice: D,
+        whims: W,
+        mut log: L,
+    ) -> Self {
         let state = State {
             day: 0,
             party: *party,
@@ -134,7 +148,8 @@ impl<'a, D: Dice, L: Log> Crawl<'a, D, L> {
             rules,
             policy,
             state,
-            plan: policy.fixed,
+            habits,
+            plan: habits,
             today: Today::default(),
             outcome: Outcome::default(),
             dice,
@@ -159,12 +174,16 @@ impl<'a, D: Dice, L: Log> Crawl<'a, D, L> {
 
 impl Table {
     pub fn new(rules: Rules, policy: Policy) -> Self {
-        Self { party: Party::new(&rules), rules, policy }
+        Self { party: Party::new(&rules), rules, policy, habits: OnceLock::new() }
     }
 
-    fn play(&self, streams: Streams, log: impl Log) -> Outcome {
+    pub fn habits(&self) -> Plan {
+        *self.habits.get_or_init(|| self.policy.habits(|| expert::habits(self)))
+    }
+
+    pub fn play(&self, habits: Plan, streams: Streams, log: impl Log) -> Outcome {
         let (mut dice, starts) = (streams.scene(0), &self.rules.lands.starts);
-        let mut crawl = Crawl::new(self, starts[dice.pick(starts.len())], dice, streams.whims(0), log);
+        let mut crawl = Crawl::new(self, habits, starts[dice.pick(starts.len())], dice, streams.whims(0), log);
         loop {
             let day = crawl.state.day as u32 + 1;
             (crawl.dice, crawl.whims) = (streams.scene(day), streams.whims(day));
@@ -184,11 +203,11 @@ impl Play for Table {
     }
 
     fn count(&self, streams: Streams, counters: &mut Counters) -> Outcome {
-        self.play(streams, counters)
+        self.play(self.habits(), streams, counters)
     }
 
     fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
-        self.play(streams, Narrator::new(&self.rules, story))
+        self.play(self.habits(), streams, Narrator::new(&self.rules, story))
     }
 
     fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
@@ -199,17 +218,11 @@ impl Play for Table {
         Counters::views()
     }
 
+    fn odds(&self) -> Vec<Figures> {
+        odds::tables(&self.rules.rolls)
+    }
+
     fn remarks(&self) -> Vec<String> {
-        let perks = self
-            .rules
-            .crew
-            .perks()
-            .into_iter()
-            .filter(|perk| !perk.is_modelled())
-            .map(|perk| format!("the perk {perk}"));
-        let properties = self.rules.crew.properties().filter(|property| !property.is_modelled());
-        let idle: Vec<_> = perks.chain(properties.map(|property| format!("the vehicle property {property}"))).collect();
-        let remark = || format!("Not modelled, and so without effect on these figures: {}.", text::and_list(&idle));
-        (!idle.is_empty()).then(remark).into_iter().collect()
+        self.rules.remarks()
     }
 }

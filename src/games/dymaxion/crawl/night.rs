@@ -7,7 +7,7 @@ use crate::games::dymaxion::event::Event;
 use crate::games::dymaxion::rules::RIVAL_DIFFICULTIES;
 use crate::games::dymaxion::terms::{Curber, Perk};
 
-impl<D: Dice, L: Log> Crawl<'_, D, L> {
+impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     pub fn night(&mut self) -> Option<Ending> {
         self.tend(Perk::HealingHands, Curber::Trauma);
         self.listen();

@@ -10,7 +10,7 @@ use crate::games::dymaxion::rules::RIVAL_DIFFICULTIES;
 use crate::games::dymaxion::terms::{Curber, Obstacle, Perk, Property, Quality, Task};
 use crate::params::Word;
 
-impl<D: Dice, L: Log> Crawl<'_, D, L> {
+impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     pub fn site(&mut self) {
         self.outcome.sites += 1;
         self.state.party.note(Deed::FoundSite, self.state.party.present);
@@ -74,7 +74,7 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
                 bonus: i32::from(rivals_help) * sites.rivals.help_bonus * self.state.party.size as i32,
                 advantage: i32::from(won_race),
                 overdrive: self.plan.overdrive,
-                ..self.job(Task::Explore, sites.difficulty)
+                ..self.job(Task::Explore, self.today.site_difficulty)
             });
             if let Some(roller) = attempt.roller {
                 self.state.party.note(Deed::WorkedWithRivals, u8::from(rivals_help) << roller);

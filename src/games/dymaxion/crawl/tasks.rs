@@ -31,7 +31,7 @@ pub struct Attempted {
     pub first_beating: i32,
 }
 
-impl<D: Dice, L: Log> Crawl<'_, D, L> {
+impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     #[inline(always)]
     pub fn job(&self, task: Task, difficulty: i32) -> Job {
         Job { task, obstacle: None, difficulty, resistance: 1, bonus: 0, advantage: 0, overdrive: false }
@@ -41,7 +41,7 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
     #[inline(always)]
     pub fn travel_job(&self, task: Task) -> Job {
         let terrain = &self.rules.lands.terrain[self.state.world.landscape as usize];
-        self.job(task, self.rules.travel.difficulty + terrain.figures[task as usize])
+        self.job(task, self.today.travel_difficulty + terrain.figures[task as usize])
     }
 
     #[inline(always)]
@@ -149,7 +149,7 @@ impl<D: Dice, L: Log> Crawl<'_, D, L> {
     #[inline]
     pub fn buy(&mut self, seat: Seat, on: SpendFlow, price: i32) -> bool {
         let flow = &mut self.state.party.explorers[seat].flow;
-        let can_pay = *flow >= price;
+        let can_pay = *flow >= price && (on == SpendFlow::Heal || *flow >= self.plan.spend_from);
         if can_pay {
             *flow -= price;
             self.outcome.flow_spent += i64::from(price);

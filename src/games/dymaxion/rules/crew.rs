@@ -51,7 +51,7 @@ impl Crew {
             roles: sheet
                 .assumed("party.roles", "The explorers, in seat order")
                 .choices(&[Leader, Paths, Prepper, Mender], 1..=MAX_EXPLORERS),
-            level: sheet.assumed("party.level", "The level that everyone starts at").whole(0, 0..=TOP_LEVEL) as usize,
+            level: sheet.printed("party.level", "The level that everyone starts at").whole(0, 0..=TOP_LEVEL) as usize,
             gear: sheet.assumed("party.gear", "The tasks that the party has gear for").choices(&[], 0..=8),
             vehicle: sheet
                 .assumed("party.vehicle", "The vehicle's properties; never both of a pair")

@@ -1,15 +1,16 @@
 //! How curbers are resisted, what they hinder, and when they put someone down.
 
 use super::{BONUS, DIFFICULTY};
+use crate::games::dymaxion::policy::SEEN;
 use crate::games::dymaxion::terms::{CURBERS, Curber, QUALITIES, Quality};
-use crate::params::{Listing, Sheet, Word, words};
+use crate::params::{Formula, Listing, Origin, Sheet, Word, words};
 
 words! {
     enum Hinder { Relevant, All, None }
 }
 
 pub struct Curbers {
-    pub resist_difficulty: i32,
+    pub resist_difficulty: Formula,
     pub down_at: i32,
     pub grace_days: i32,
     /// By curber.
@@ -44,13 +45,22 @@ impl Curbers {
                     let hinders = hinder == Hinder::All || (hinder == Hinder::Relevant && relevant.contains(quality));
                     hindering[*quality as usize][index] = hinders;
                 }
-                sheet.printed(&key("resist"), "The quality that resists it").choice(resisted_with)
+                let is_printed = matches!(curber, Curber::Despair | Curber::Fatigue | Curber::Starvation);
+                sheet
+                    .declare(
+                        if is_printed { Origin::Printed } else { Origin::Assumed },
+                        &key("resist"),
+                        "The quality that resists it",
+                    )
+                    .choice(resisted_with)
             })
         };
         Self {
             resisted_with: std::array::from_fn(read),
             hindering,
-            resist_difficulty: sheet.assumed("rules.resist_difficulty", "To resist a curber").whole(11, DIFFICULTY),
+            resist_difficulty: sheet
+                .assumed("rules.resist_difficulty", "To resist a curber")
+                .formula(11, DIFFICULTY, &SEEN),
             down_at: sheet
                 .printed("rules.down_at", "The step of one curber, other than trauma, that puts an explorer down")
                 .whole(2, 1..=100),
@@ -61,7 +71,7 @@ impl Curbers {
                 .printed("rules.trauma.penalty", "Taken off the trauma die for each step already held")
                 .whole(4, 0..=100),
             trauma_down_on: sheet
-                .printed("rules.trauma.down_on", "A trauma die of this total or less puts an explorer down")
+                .assumed("rules.trauma.down_on", "A trauma die of this total or less puts an explorer down")
                 .whole(1, BONUS),
             trauma_down_again_on: sheet
                 .assumed("rules.trauma.down_again_on", "The same, for an explorer who already held trauma")

@@ -2,6 +2,7 @@
 
 use super::BONUS;
 use crate::error::Result;
+use crate::games::dymaxion::expert::Oceans;
 use crate::games::dymaxion::globe::GLOBE;
 use crate::games::dymaxion::terms::{Curber, LANDS, Landscape};
 use crate::params::{Field, Kind, Listing, RolledTable, Sheet, Value, Word, words};
@@ -20,6 +21,7 @@ pub struct Lands {
     pub ocean: Ocean,
     /// By the landscape being left.
     pub tables: Vec<RolledTable<Landscape>>,
+    pub oceans: Oceans,
     pub terrain: [Terrain; LANDS],
 }
 
@@ -49,6 +51,7 @@ impl Lands {
             let tables: Vec<_> = Landscape::all()[..LANDS].iter().map(|&leaving| read_table(leaving, sheet)).collect();
             (tables, std::array::from_fn(|land| Terrain::read(Landscape::all()[land], sheet)))
         });
+        let tables = tables.into_iter().collect::<Result<Vec<_>>>()?;
         Ok(Self {
             start: start.unwrap_or(Landscape::Steppe),
             starts: (0..GLOBE.len())
@@ -56,7 +59,8 @@ impl Lands {
                 .collect(),
             drift,
             ocean,
-            tables: tables.into_iter().collect::<Result<_>>()?,
+            oceans: Oceans::new(&tables),
+            tables,
             terrain,
         })
     }

@@ -15,9 +15,11 @@ pub use mishaps::{Effect, Incident, Mishap, Who};
 pub use sites::{RIVAL_DIFFICULTIES, Sites};
 
 use super::roll::RollRules;
-use super::terms::{Mood, Quality, TASKS, Task};
+use super::terms::{Mood, Property, Quality, TASKS, Task};
 use crate::error::Result;
-use crate::params::{Listing, RolledTable, Sheet, Word, words};
+use crate::games::dymaxion::policy::SEEN;
+use crate::params::{Formula, Landing, Listing, RolledTable, Sheet, Word, words};
+use crate::text;
 
 /// The range of a difficulty.
 const DIFFICULTY: std::ops::RangeInclusive<i32> = 1..=100;
@@ -46,7 +48,7 @@ pub struct Rules {
 pub struct Travel {
     pub zones: i32,
     pub days: i32,
-    pub difficulty: i32,
+    pub difficulty: Formula,
     pub treat_difficulty: i32,
     pub repair_difficulty: i32,
     pub restock: Restock,
@@ -70,6 +72,28 @@ impl Rules {
         let (lands, mishaps) = (Lands::read(sheet), mishaps::read(sheet));
         Ok(Self { rolls, crew, perks, vehicles, curbers, lands: lands?, sites, levels, mishaps: mishaps?, travel })
     }
+
+    pub fn remarks(&self) -> Vec<String> {
+        let perks =
+            self.crew.perks().into_iter().filter(|perk| !perk.is_modelled()).map(|perk| format!("the perk {perk}"));
+        let properties = self.crew.properties().filter(|property| !property.is_modelled());
+        let idle: Vec<_> = perks.chain(properties.map(|property| format!("the vehicle property {property}"))).collect();
+        let unmodelled = (!idle.is_empty())
+            .then(|| format!("Not modelled, and so without effect on these figures: {}.", text::and_list(&idle)));
+
+        let faces = if self.crew.properties().any(|property| property == Property::Reliable) {
+            self.vehicles.reliable_on
+        } else {
+            0
+        };
+        let cancelled = self.mishaps.iter().flat_map(|table| (1..=faces).map(|face| table.row(Landing::on(face)).1));
+        let surprising =
+            cancelled.filter(|mishap| !mishap.effects.contains(&Effect::Incident(Incident::Malfunction))).take(1);
+        let shrugged_off = surprising.map(|mishap| {
+            format!("A reliable vehicle ignores a mishap die up to {faces}, and there the table has \"{}\", which is no malfunction.", mishap.name)
+        });
+        unmodelled.into_iter().chain(shrugged_off).collect()
+    }
 }
 
 impl Travel {
@@ -83,7 +107,7 @@ impl Travel {
                     "rules.travel_difficulty",
                     "To navigate, drive, restock and shelter, before the landscape's figure",
                 )
-                .whole(11, DIFFICULTY),
+                .formula(11, DIFFICULTY, &SEEN),
             treat_difficulty: sheet
                 .assumed("rules.treat_difficulty", "To treat a curber on a rest day")
                 .whole(11, DIFFICULTY),
@@ -94,7 +118,7 @@ impl Travel {
                 .printed("rules.restock", "Whether to restock only after moving, or every day")
                 .choice(Restock::Zone),
             gear_bonus: sheet
-                .printed("rules.gear_bonus", "Added to a task that the party has gear for")
+                .assumed("rules.gear_bonus", "Added to a task that the party has gear for")
                 .whole(1, BONUS),
             assist_bonus: sheet
                 .printed("rules.assist_bonus", "What flow spent on another's roll adds to it")

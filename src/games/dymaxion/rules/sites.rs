@@ -3,14 +3,15 @@
 use super::{BONUS, DIFFICULTY};
 use crate::dice::Chance;
 use crate::error::Error;
+use crate::games::dymaxion::policy::SEEN;
 use crate::games::dymaxion::terms::{Obstacle, Quality};
-use crate::params::{Listing, Sheet, Word};
+use crate::params::{Formula, Listing, Sheet, Word};
 
 pub const RIVAL_DIFFICULTIES: usize = 5;
 
 pub struct Sites {
     pub rate: Chance,
-    pub difficulty: i32,
+    pub difficulty: Formula,
     pub resistance: i32,
     pub radiation_rate: Chance,
     pub waiver_rate: Chance,
@@ -36,7 +37,7 @@ impl Sites {
     pub fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
             rate: sheet.assumed("rules.site_rate", "The chance of a site on a first visit to a zone").rate(0.5),
-            difficulty: sheet.assumed("rules.site_difficulty", "To explore a site").whole(15, DIFFICULTY),
+            difficulty: sheet.assumed("rules.site_difficulty", "To explore a site").formula(15, DIFFICULTY, &SEEN),
             resistance: sheet
                 .assumed("rules.site_resistance", "Progress that exploring a site needs")
                 .whole(2, 1..=100),
@@ -53,7 +54,7 @@ impl Sites {
                 .printed("rules.sleep_difficulty", "To stay awake, before the number of the cycle is added")
                 .whole(11, DIFFICULTY),
             overdrive_dice: sheet
-                .printed("rules.overdrive_dice", "Dice that must beat the difficulty for overdrive's offer to be kept")
+                .ruling("rules.overdrive_dice", "Dice that must beat the difficulty for overdrive's offer to be kept")
                 .whole(2, 1..=20),
             qualities: sheet.listed_as(Listing::Table, |sheet| {
                 std::array::from_fn(|index| {
@@ -99,7 +100,7 @@ impl Rivals {
                 .assumed("rules.rivals.plain_rate", "The chance that a race is against the plain difficulty")
                 .rate(0.5),
             plain_difficulty: sheet
-                .assumed("rules.rivals.plain_difficulty", "To win a plain race")
+                .printed("rules.rivals.plain_difficulty", "To win a plain race")
                 .whole(11, DIFFICULTY),
             past_rate: Chance::new(favourable + unfavourable),
             past_favours: Chance::new(favourable / (favourable + unfavourable).max(f64::MIN_POSITIVE)),

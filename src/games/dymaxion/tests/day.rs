@@ -316,3 +316,17 @@ fn a_mishap_can_turn_up_a_site() {
     game.heading_out(&[15, 10, 1, 10, 1, 0, 2, 2, 0, 20]).travel();
     assert_eq!((game.outcome.sites, game.outcome.sites_explored), (1, 1));
 }
+
+#[test]
+fn difficulties_and_tactics_can_follow_the_day_and_the_land() {
+    let mut game = game(&[
+        "rules.travel_difficulty=10 + day + level",
+        "policy.rule=[{when='day > 1 and landscape == steppe', mood='careless'}]",
+    ]);
+    let difficulties = [(); 2].map(|()| {
+        game.with(&[20]).drive();
+        game.morning();
+        game.last_roll().1.difficulty
+    });
+    assert_eq!(difficulties, [9, 12]);
+}

@@ -30,7 +30,7 @@ impl Log<Event<'_>> for Rolls {
     }
 }
 
-type Game = Crawl<'static, Scripted, Rolls>;
+type Game = Crawl<'static, Scripted, Scripted, Rolls>;
 
 const LEADER: Seat = 0;
 const PATHS: Seat = 1;
@@ -43,9 +43,9 @@ fn game(changes: &[&str]) -> Game {
     let plain: Vec<&str> = plain.iter().map(String::as_str).chain(["party.vehicle=[]", "policy.helpers=0"]).collect();
     let table = Scenario::with("dymaxion/crawl", &[&plain, changes].concat())
         .read(|sheet| Table::new(Rules::read(RollRules::read(true, sheet), sheet).unwrap(), Policy::read(true, sheet)));
+    let table: &Table = Box::leak(Box::new(table));
     let start = GLOBE.iter().position(|zone| (-40.0..-30.0).contains(&zone.latitude)).unwrap();
-    let mut game =
-        Crawl::new(Box::leak(Box::new(table)), start, Scripted::new(&[]), Scripted::new(&[]), Rolls::default());
+    let mut game = Crawl::new(table, table.habits(), start, Scripted::new(&[]), Scripted::new(&[]), Rolls::default());
     game.morning();
     game
 }

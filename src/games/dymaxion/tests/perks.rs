@@ -233,3 +233,17 @@ fn jester_adds_one_to_each_others_first_roll_of_the_day() {
     game.morning();
     assert_eq!(game.try_task(Task::Drive, &[10]).1.bonus, 5);
 }
+
+#[test]
+fn rock_doubles_the_flow_that_a_mishap_gives() {
+    let flow = with_and_without(
+        "leader",
+        "rock",
+        &["rules.mishaps.purposeful=[{weight=20, effects=['driver gains 2 flow']}]"],
+        |game, _| {
+            game.with(&[10]).mishap(Some(LEADER));
+            *game.flow(LEADER)
+        },
+    );
+    assert_eq!(flow, [4, 2]);
+}

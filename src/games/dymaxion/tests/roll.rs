@@ -11,12 +11,11 @@ fn roll(rules: &RollRules, check: Check, flow: i32, faces: &[i32]) -> Roll {
 }
 
 fn session(changes: &[&str], faces: &[i32]) -> attempts::Outcome {
-    let read = |sheet: &mut crate::params::Sheet<'_>| Attempts {
-        rolls: RollRules::read(false, sheet),
-        setup: Setup::read(sheet),
-        policy: Policy::read(false, sheet),
+    let read = |sheet: &mut crate::params::Sheet<'_>| {
+        Attempts::new(RollRules::read(false, sheet), Setup::read(sheet), Policy::read(false, sheet))
     };
-    Scenario::with("dymaxion/attempts", changes).read(read).play(&mut Scripted::new(faces), &mut ())
+    let attempts = Scenario::with("dymaxion/attempts", changes).read(read);
+    attempts.play(attempts.habits(), &mut Scripted::new(faces), &mut Scripted::new(&[]), &mut ())
 }
 
 #[test]
@@ -86,4 +85,16 @@ fn flow_is_spent_before_the_roll_so_it_neither_adds_nor_resets() {
 fn a_bought_success_is_no_roll_and_gains_no_flow() {
     let outcome = session(&["setup.attempts=6", "policy.flow=auto"], &[20; 5]);
     assert_eq!((outcome.successes, outcome.rolls, outcome.flow_gains, outcome.final_flow), (6, 5, 5, 0));
+}
+
+#[test]
+fn the_odds_of_a_throw_are_those_of_rolling_die_by_die() {
+    for check in [-3, -1, 0, 2, 3].map(|advantage| check(15, 2, advantage)) {
+        let (worked_out, rolled) =
+            (crate::games::dymaxion::odds::throws(check, 1), enumerate(|dice| check.throw(1, dice)));
+        assert!(
+            worked_out.len() == rolled.len()
+                && worked_out.iter().all(|(throw, chance)| (rolled[throw] - chance).abs() < 1e-12)
+        );
+    }
 }

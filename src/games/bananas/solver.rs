@@ -1,0 +1,200 @@
+//! The exact chance of winning a challenge, by working back from every position that play can reach.
+//!
+//! A position is solved for all sizes of the pile at once, since the pile changes nothing else about a turn.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::challenge::{Choice, Position, Scene};
+use super::modes::Table;
+use super::outlook::{Consequence, Sequel, hopeful, weigh};
+use super::party::Seat;
+use super::pool::{Pool, Roll};
+use super::rules::{Finish, Mode};
+use crate::dice::Seed;
+use crate::engine::{Control, Figures, Solution, unsolvable};
+use crate::error::Result;
+use crate::games::agents::Agent;
+
+/// Chances kept in memory, eight bytes each, with a position's key counting as some more.
+const MOST_VALUES: usize = 80_000_000;
+/// A policy's positions are quick to solve, so a hopeless search is given up on sooner.
+const MOST_POLICY_POSITIONS: usize = 300_000;
+/// A choice is passed over where it cannot be better by more than this.
+const NEGLIGIBLE: f64 = 1e-10;
+
+struct Solver<'a> {
+    table: &'a Table,
+    optimal: bool,
+    control: &'a Control,
+    /// The most stones that one trouble can add to the pile.
+    growth: f64,
+    odds: HashMap<Pool, Rc<[(Roll, f64)]>>,
+    /// The chance of winning, by pile.
+    solved: HashMap<Box<[u64]>, Rc<[f64]>>,
+    values_kept: usize,
+}
+
+/// A consequence, and the chances by pile that follow it once so many reinforcements have arrived.
+struct Solved(Consequence, Rc<[f64]>, usize);
+
+pub fn solve(table: &Table, optimal: bool, control: &Control) -> Result<Solution> {
+    let rules = &table.rules;
+    let start = Position::new(rules.party, Scene::first(rules, 1));
+    let stones = |red, trouble: u8| {
+        let cell = rules.trouble_list.cell(red, trouble);
+        f64::from(cell.stones_now.at(trouble.into()) + cell.stones_next_round.at(trouble.into())) / f64::from(trouble)
+    };
+    let growth = (1..=6).flat_map(|red| (1..=5).map(move |trouble| stones(red, trouble))).fold(0.0, f64::max);
+    let most_limit = if optimal { [60, 40, 24, 18].get(rules.players - 1).copied().unwrap_or(-1) } else { 200 };
+    let obstacle = match () {
+        () if table.mode != Mode::Challenge => Some("only a single challenge can be solved: add --set mode=challenge"),
+        () if !optimal && table.policy.agent == Agent::Novice => Some("the novice chooses at random"),
+        () if start.scene.round_trouble == 0 => Some("with no trouble from the rounds, play can go round in a cycle"),
+        () if start.scene.limit > most_limit || start.pile > 200 || growth > 4.0 => {
+            Some("a challenge this large has too many positions")
+        }
+        () => None,
+    };
+    obstacle.map_or(Ok(()), |reason| Err(unsolvable(reason)))?;
+
+    let mut solver =
+        Solver { table, optimal, control, growth, odds: HashMap::new(), solved: HashMap::new(), values_kept: 0 };
+    let win = solver.turn(&start, 0)?.0[start.pile as usize];
+    let tables = if optimal { vec![solver.best_blue_dice(&start)?] } else { Vec::new() };
+    Ok(Solution { metrics: vec![("win".into(), win)], tables })
+}
+
+impl Solver<'_> {
+    fn value(&mut self, position: &Position, seat: Seat) -> Result<Rc<[f64]>> {
+        let party = &position.party;
+        let gear = party.gear[..party.players]
+            .iter()
+            .flat_map(|gear| [gear.traits.unmarked, gear.items.unmarked, gear.items.marked]);
+        let counts =
+            [position.trouble, position.reinforcements, position.round, i32::from(party.bananas) << 4 | seat as i32];
+        let counts = counts.into_iter().fold(0, |bits, count| bits << 16 | count as u64);
+        let key: Box<[u64]> =
+            gear.map(|ranks| ranks.bits()).chain([counts, party.hindrances.in_effect(seat)]).collect();
+        if let Some(values) = self.solved.get(&key) {
+            return Ok(Rc::clone(values));
+        }
+        if self.values_kept > MOST_VALUES
+            || (!self.optimal && self.solved.len() > MOST_POLICY_POSITIONS)
+            || self.control.is_stopped()
+        {
+            return Err(unsolvable("a challenge this large has too many positions"));
+        }
+        let values: Rc<[f64]> = self.turn(position, seat)?.0.into();
+        self.values_kept += values.len() + key.len() + 12;
+        self.solved.insert(key, Rc::clone(&values));
+        Ok(values)
+    }
+
+    /// For each pile that the position can have: the chance of winning, and the choice that gives it.
+    fn turn(&mut self, position: &Position, seat: Seat) -> Result<(Vec<f64>, Vec<Choice>)> {
+        let Table { rules, policy, .. } = self.table;
+        let grown = (self.growth * f64::from(position.trouble) + 1e-9) as i32 - position.reinforcements;
+        let piles = (position.scene.starting_pile + grown) as usize + 1;
+        let gear = &position.party.gear[seat];
+        let plain = Choice {
+            trait_rank: gear.traits.unmarked.best(),
+            item_rank: gear.items.unmarked.best(),
+            blue: 0,
+            banana: false,
+        };
+
+        let (mut best, mut chosen, mut options) = (vec![0.0; piles], vec![plain; piles], Vec::new());
+        if self.optimal {
+            let bananas = [true, false].into_iter().filter(|&banana| !banana || position.party.has_banana(seat));
+            options.extend(
+                bananas.flat_map(|banana| (0..=rules.max_blue).map(move |blue| Choice { blue, banana, ..plain })),
+            );
+        } else {
+            for (pile, choice) in chosen.iter_mut().enumerate().skip(1) {
+                *choice = policy.choose(
+                    rules,
+                    &Position { pile: pile as i32, ..*position },
+                    seat,
+                    &mut Seed::new(0).trial(0).whims(0),
+                    &mut (),
+                );
+                options.extend((!options.contains(choice)).then_some(*choice));
+            }
+        }
+
+        let (mut values, mut cells, mut cells_for) = (vec![0.0; piles], Vec::<[Option<Solved>; 6]>::new(), None);
+        for choice in options {
+            let mut marked = *position;
+            let pool = marked.take_dice(seat, choice);
+            let odds = Rc::clone(self.odds.entry(pool).or_insert_with(|| rules.dice.odds(pool).into()));
+            let odds = hopeful(rules, &odds, position.scene.limit - position.trouble);
+            // No choice wins more often than it survives its own roll.
+            let ceiling = odds.iter().map(|(_, chance)| chance).sum::<f64>() - NEGLIGIBLE;
+            let Some(least) =
+                (1..piles).find(|&pile| if self.optimal { best[pile] < ceiling } else { chosen[pile] == choice })
+            else {
+                continue;
+            };
+
+            if cells_for.replace(Choice { blue: 0, ..choice }) != Some(Choice { blue: 0, ..choice }) {
+                cells.clear();
+            }
+            cells.resize_with(
+                cells.len().max(odds.last().map_or(0, |(roll, _)| usize::from(roll.trouble) + 1)),
+                Default::default,
+            );
+            for (roll, _) in odds {
+                let cell = &mut cells[usize::from(roll.trouble)][usize::from(roll.red - 1)];
+                if cell.is_none() {
+                    *cell = Some(self.follow(Consequence::of(rules, &marked, seat, roll.red, roll.trouble), seat)?);
+                }
+            }
+            let sequel = |roll: Roll| match &cells[usize::from(roll.trouble)][usize::from(roll.red - 1)] {
+                Some(Solved(consequence, values, arriving)) => Sequel {
+                    stones_added: consequence.after.pile as usize,
+                    win: f64::from(u8::from(consequence.can_win)),
+                    otherwise: values.get(*arriving..).unwrap_or(&[]),
+                },
+                None => Sequel::default(),
+            };
+            weigh(rules, odds, sequel, least, &mut values);
+            for pile in least..piles {
+                if if self.optimal { values[pile] > best[pile] + 1e-13 } else { chosen[pile] == choice } {
+                    (best[pile], chosen[pile]) = (values[pile], choice);
+                }
+            }
+        }
+        Ok((best, chosen))
+    }
+
+    fn follow(&mut self, consequence: Consequence, seat: Seat) -> Result<Solved> {
+        let (rules, mut next) = (&self.table.rules, Position { pile: 0, ..consequence.after });
+        let is_last = consequence.ends_round || seat + 1 == rules.players;
+        let goes_on = consequence.survives && (!is_last || next.end_round(rules, &mut ()).is_none());
+        let values = if goes_on { self.value(&next, if is_last { 0 } else { seat + 1 })? } else { Rc::default() };
+        Ok(Solved(consequence, values, next.pile as usize))
+    }
+
+    fn best_blue_dice(&mut self, start: &Position) -> Result<Figures> {
+        let step = if self.table.rules.finish == Finish::TroubleFirst { 1 } else { 2 };
+        let (troubles, piles) = ((0..=start.scene.limit.max(0)).step_by(step), 1..=start.pile as usize);
+        let mut values = Vec::new();
+        for trouble in troubles.clone() {
+            let (chances, choices) = self.turn(&Position { trouble, ..*start }, 0)?;
+            values.extend(piles.clone().map(|pile| (chances[pile] > 1e-6).then(|| f64::from(choices[pile].blue))));
+        }
+        let labels = (
+            ("Trouble", troubles.map(|trouble| trouble.to_string()).collect()),
+            ("Stones in the pile", piles.map(|pile| pile.to_string()).collect()),
+        );
+        let table = Figures::odds(
+            "best_blue_dice",
+            "The best number of blue dice for a fresh party's first roll",
+            labels.0,
+            labels.1,
+            |_, _| 0.0,
+        );
+        Ok(Figures { unit: "Blue dice".into(), is_probability: false, values, ..table })
+    }
+}

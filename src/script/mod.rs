@@ -1,0 +1,42 @@
+//! A small language of whole-number expressions, compiled once to register bytecode.
+//!
+//! It serves designers' tactics, rule numbers that vary in play, and `replay --where`. There are no loops and no
+//! jumps, so every expression ends, and arithmetic saturates, so none can fail.
+
+mod bytecode;
+mod parser;
+#[cfg(test)]
+mod tests;
+
+pub use bytecode::{Expression, Registers};
+
+/// The names that an expression may use.
+#[derive(Debug)]
+pub struct Scope {
+    /// When such an expression is worked out; completes "Variables …".
+    pub title: &'static str,
+    /// Each with its meaning, in the order of the registers.
+    pub variables: &'static [(&'static str, &'static str)],
+    /// Words that stand for their position in their list.
+    pub words: &'static [&'static [&'static str]],
+}
+
+/// Declares a struct of variables, and the [`Scope`] that describes them.
+macro_rules! variables {
+    ($visibility:vis struct $name:ident in $scope:ident $title:literal, words $words:expr, { $($field:ident $meaning:literal,)+ }) => {
+        $visibility struct $name {
+            $(#[doc = $meaning] pub $field: i64,)+
+        }
+
+        $visibility static $scope: $crate::script::Scope =
+            $crate::script::Scope { title: $title, variables: &[$((stringify!($field), $meaning)),+], words: $words };
+
+        impl From<$name> for $crate::script::Registers {
+            #[inline(always)]
+            fn from(variables: $name) -> Self {
+                Self::holding(&[$(variables.$field),+])
+            }
+        }
+    };
+}
+pub(crate) use variables;
