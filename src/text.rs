@@ -82,6 +82,17 @@ pub fn capitalize(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// For the middle of a sentence. A word in capitals stays so.
+pub fn uncapitalize(text: &str) -> String {
+    let mut letters = text.chars();
+    match letters.next() {
+        Some(first) if !letters.clone().next().is_some_and(char::is_uppercase) => {
+            first.to_lowercase().chain(letters).collect()
+        }
+        _ => text.to_owned(),
+    }
+}
+
 pub fn and_list(items: &[impl AsRef<str>]) -> String {
     list(items, "and")
 }

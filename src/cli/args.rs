@@ -115,6 +115,16 @@ pub enum Command {
         shared: Shared,
     },
 
+    /// The full balance report: findings, agents, variants, sensitivity and expectations on one page
+    #[command(after_help = "Examples:
+  tabletune report bananas/adventure --open
+  tabletune report tomb.toml --set policy.name=expert --brief")]
+    Report {
+        /// A scenario file, or a built-in from `tabletune list`
+        scenario: PathBuf,
+        #[command(flatten)]
+        shared: Shared,
+    },
     /// What happened in that game? Tell one trial, roll by roll
     #[command(after_help = "Examples:
   tabletune replay bananas/adventure --trial 7
@@ -154,6 +164,17 @@ pub enum Command {
         shared: Shared,
     },
 
+    /// Redraw saved results without simulating, or join the shards of one experiment
+    #[command(after_help = "Examples:
+  tabletune render reports/tomb-report/results.json --brief
+  tabletune render reports/tomb-run-shard-*/results.json --out reports/tomb-run")]
+    Render {
+        /// A results.json, or those of all the shards. Their folders will do
+        #[arg(required = true, value_name = "RESULTS.json")]
+        results: Vec<PathBuf>,
+        #[command(flatten)]
+        output: Output,
+    },
     /// What is there? List the built-in scenarios
     #[command(after_help = "Examples:\n  tabletune list")]
     List,
@@ -177,9 +198,24 @@ pub enum Command {
         /// Include the game's tables, ready to edit
         #[arg(long)]
         tables: bool,
-        /// Write a new file instead of printing
+        /// Write a new file instead of printing, and beside it the schema that it points to
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+    },
+    /// Print a JSON Schema of scenario files, for completion in editors
+    #[command(after_help = "Examples:\n  tabletune schema > tabletune.schema.json\n  tabletune schema dymaxion")]
+    Schema {
+        /// Only this game's keys [default: every game's]
+        game: Option<String>,
+    },
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Examples:
+  tabletune completions bash > ~/.local/share/bash-completion/completions/tabletune
+  tabletune completions fish > ~/.config/fish/completions/tabletune.fish")]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
     },
 }
 
@@ -255,6 +291,12 @@ pub struct Output {
     /// Draw no charts
     #[arg(long)]
     pub no_plots: bool,
+    /// Also write brief.md, a forum post of under 2,000 characters
+    #[arg(long, conflicts_with = "no_plots")]
+    pub brief: bool,
+    /// Open report.html in the browser
+    #[arg(long)]
+    pub open: bool,
     /// The form of the CSV files
     #[arg(long, value_name = "FORM", value_enum, default_value_t, ignore_case = true)]
     pub csv: Dialect,

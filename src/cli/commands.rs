@@ -1,21 +1,18 @@
-//! From each command's arguments to its experiment or its page.
+//! From each command's arguments to its experiment.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::args::{Command, Shared, WhichTrial};
+use super::args::{Command, Output, Shared, WhichTrial};
+use super::delivery::{deliver, open_folder};
 use super::session::{Session, count};
-use super::{Exit, console};
-use crate::error::{Error, Place, Result};
-use crate::experiment::{Check, Compare, Lab, Pick, Replaying, Run, Sensitivity, Sweep, Target, Tune, exact};
-use crate::games::{self, Game, Mode};
+use super::{Exit, guides};
+use crate::error::{Place, Result};
+use crate::experiment::{Check, Compare, Lab, Pick, Replaying, Report, Run, Sensitivity, Sweep, Target, Tune, exact};
 use crate::output::csv::RawTrials;
-use crate::output::pages::reference;
-use crate::output::template;
 use crate::params::Origin;
-use crate::results::{Command as Kept, Results};
+use crate::results::{self, Command as Kept, Results};
 use crate::scenario::{Grid, MAX_TRIALS, Scenario, parse_changes};
+use crate::text;
 
 pub fn dispatch(command: Command) -> Result<Exit> {
     match command {
@@ -29,17 +26,18 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         }
         Command::Sensitivity { scenario, origin, shared } => return sensitivity(&scenario, &origin, &shared),
         Command::Check { scenarios, across, shared } => return check(&scenarios, &across.across, &shared),
+        Command::Report { scenario, shared } => return report(&scenario, &shared),
+        Command::Render { results, output } => render(&results, &output)?,
         Command::Replay { scenario, which, shared } => return replay(&scenario, &which, &shared),
         Command::Odds { scenario, shared } => return work_out(Kept::Odds, &scenario, &shared, exact::odds),
         Command::Solve { scenario, optimal, shared } => {
             return work_out(Kept::Solve, &scenario, &shared, |scenario, lab| exact::solve(scenario, optimal, lab));
         }
-        Command::List => console::show(&reference::list()?)?,
-        Command::Explain { game } => {
-            let (game, mode) = game_and_mode(&game)?;
-            console::show(&reference::explain(game, mode))?;
-        }
-        Command::Init { game, tables, out } => init(&game, tables, out.as_deref())?,
+        Command::List => guides::list()?,
+        Command::Explain { game } => guides::explain(&game)?,
+        Command::Init { game, tables, out } => guides::init(&game, tables, out.as_deref())?,
+        Command::Schema { game } => guides::schema(game.as_deref())?,
+        Command::Completions { shell } => guides::completions(shell)?,
     }
     Ok(Exit::Done)
 }
@@ -106,6 +104,26 @@ fn check(sources: &[PathBuf], across: &[String], shared: &Shared) -> Result<Exit
     session.conduct(Kept::Check, &scenarios[0].0, |_| check.play(&session.lab))
 }
 
+fn report(source: &Path, shared: &Shared) -> Result<Exit> {
+    let session = Session::new(shared)?;
+    let scenario = session.load(source)?;
+    let report = Report::plan(&scenario, &session.lab)?;
+    session.conduct(Kept::Report, &scenario, |_| report.play(&session.lab))
+}
+
+fn render(sources: &[PathBuf], output: &Output) -> Result<()> {
+    let results = results::join(sources)?;
+    let mut folder = open_folder(output, &format!("{}-render", text::slug(&results.subject.short_name)))?;
+    // Results cannot give back their raw trials, so redrawing them in place must not clear those away.
+    let home = |source: &PathBuf| {
+        source.canonicalize().ok().map(|path| if path.is_dir() { path } else { path.with_file_name("") })
+    };
+    if sources.iter().any(|source| home(source) == folder.path().canonicalize().ok()) {
+        folder = folder.keeping("trials.csv");
+    }
+    deliver(&results, folder, output)
+}
+
 fn replay(source: &Path, which: &WhichTrial, shared: &Shared) -> Result<Exit> {
     let session = Session::new(shared)?;
     let scenario = session.load(source)?;
@@ -130,25 +148,4 @@ fn work_out(
     let scenario = session.load(source)?;
     let results = work(&scenario, &session.lab)?;
     session.conduct(command, &scenario, |_| Ok(results))
-}
-
-fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
-    let (game, mode) = game_and_mode(game)?;
-    let starter = template::starter(&Scenario::new(game, mode.unwrap_or(&game.modes[0])), tables);
-    let Some(path) = out else { return console::print(&starter) };
-    if path.exists() {
-        return Err(
-            Error::new(format!("{} already exists", path.display())).help("choose another name; init never overwrites")
-        );
-    }
-    let written = File::create_new(path).and_then(|mut file| file.write_all(starter.as_bytes()));
-    written.map_err(|cause| Error::file("write", path, &cause))?;
-    console::note(&format!("Wrote {0}. Edit it, then: tabletune run {0}", path.display()));
-    Ok(())
-}
-
-fn game_and_mode(name: &str) -> Result<(&'static Game, Option<&'static Mode>)> {
-    let (game, mode) = name.split_once('/').map_or((name, None), |(game, mode)| (game, Some(mode)));
-    let game = games::find(game)?;
-    Ok((game, mode.map(|mode| game.mode(mode)).transpose()?))
 }

@@ -3,6 +3,8 @@
 mod args;
 mod commands;
 mod console;
+mod delivery;
+mod guides;
 mod session;
 
 use std::process::ExitCode;

@@ -1,12 +1,13 @@
 //! What every simulating command does around its experiment: load, open the folder, play, write, report.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::args::{Output, Shared};
+use super::args::Shared;
+use super::delivery::{deliver, open_folder};
 use super::{Exit, console};
 use crate::error::{Error, Place, Result};
 use crate::experiment::Lab;
-use crate::output::{self, Folder, pages};
+use crate::output::Folder;
 use crate::params::{Data, Kind, Value};
 use crate::results::{Command, Results};
 use crate::scenario::{MAX_TRIALS, Scenario};
@@ -36,9 +37,13 @@ impl<'a> Session<'a> {
         Ok(Self { shared, lab })
     }
 
-    /// A scenario with the flags laid over it.
+    /// A scenario, or the one in saved results, with the flags laid over it.
     pub fn load(&self, source: &Path) -> Result<Scenario> {
-        let mut scenario = Scenario::load(source)?;
+        let mut scenario = if source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+            Scenario::from_resolved(&source.to_string_lossy(), &Results::read(source)?.scenario)?
+        } else {
+            Scenario::load(source)?
+        };
         self.shared.set.iter().try_for_each(|change| scenario.set_flag("--set", change))?;
         let Shared { trials, precision, seed, .. } = self.shared;
         for (flag, key, value) in [
@@ -84,36 +89,10 @@ impl<'a> Session<'a> {
     }
 }
 
-pub fn open_folder(output: &Output, default_name: &str) -> Result<Folder> {
-    let folder = Folder::open(&output.out.clone().unwrap_or_else(|| PathBuf::from("reports").join(default_name)))?;
-    folder.make_room_for(&["results.json", "summary.csv", "distributions.csv", "breakdowns.csv"])?;
-    Ok(folder)
-}
-
-/// Writes the files and prints the summary. If the files cannot be written, the summary is still printed.
-pub fn deliver(results: &Results, folder: Folder, output: &Output) -> Result<()> {
-    let (page, path) = (pages::of(results), folder.path().to_owned());
-    let options = output::Options { plots: !output.no_plots, csv: output.csv };
-    let written = output::write(results, &page, &folder, options).and_then(|()| folder.commit());
-    if output.json {
-        console::write(|out| output::write_json(results, out))?;
-    } else if !output.quiet {
-        console::show(&page)?;
-    }
-    results.warnings.iter().for_each(|warning| console::warn(&Error::new(warning)));
-
-    let (plots, mut files): (Vec<_>, Vec<_>) = written?.into_iter().partition(|name| name.starts_with("plots/"));
-    files.extend((!plots.is_empty()).then(|| format!("{} in plots", text::count(plots.len() / 2, "chart"))));
-    if !output.quiet {
-        console::note(&format!("\nWrote to {}: {}.", text::printable(&path.to_string_lossy()), text::and_list(&files)));
-    }
-    Ok(())
-}
-
 /// The command as typed, without the flags that cannot change a figure.
 fn command_line() -> String {
     const WITH_VALUE: [&str; 4] = ["--shard", "--out", "--threads", "--csv"];
-    const ALONE: [&str; 6] = ["--json", "--quiet", "-q", "--no-plots", "--raw", "--open"];
+    const ALONE: [&str; 7] = ["--brief", "--json", "--quiet", "-q", "--no-plots", "--raw", "--open"];
     let mut words = vec!["tabletune".to_owned()];
     let mut arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
     while let Some(argument) = arguments.next() {

@@ -51,6 +51,15 @@ impl Histogram {
         self.bins().find(reaches).map(|(value, _)| value)
     }
 
+    /// Whether a histogram that was read from a file could be one of `count` values within ±`largest`.
+    pub fn is_sound(&self, count: u64, largest: i64) -> bool {
+        let is_near = |bin: i64| self.shift < 48 && bin.unsigned_abs() <= (largest >> self.shift) as u64 + 1;
+        self.counts.len() as i64 <= Self::MAX_BINS
+            && is_near(self.first)
+            && is_near(self.first + self.counts.len() as i64)
+            && self.counts.iter().map(|&count| u128::from(count)).sum::<u128>() == count.into()
+    }
+
     #[cold]
     fn stretch(&mut self, value: i64) {
         if self.counts.is_empty() {

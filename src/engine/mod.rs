@@ -11,6 +11,7 @@ mod metric;
 mod play;
 mod runner;
 mod sample;
+mod soundness;
 mod story;
 mod tally;
 mod view;

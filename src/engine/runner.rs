@@ -27,13 +27,8 @@ pub struct Control {
 }
 
 impl Control {
-    /// Announces more trials to come.
+    /// Announces that at least this many trials are still to come.
     pub fn plan(&self, trials: u64) {
-        self.planned.fetch_add(trials, Relaxed);
-    }
-
-    /// The same, for trials that may have been announced already.
-    pub fn plan_at_least(&self, trials: u64) {
         self.planned.fetch_max(self.played() + trials, Relaxed);
     }
 
@@ -82,6 +77,7 @@ impl Job<'_> {
     /// played it; after a break no further batch is begun.
     pub fn run(&self, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Vec<Tally> {
         let columns = Columns::of(self.metrics);
+        self.warm_up();
         let next = AtomicU64::new(self.trials.start);
         let merge = |mut tallies: Vec<Tally>, others: Vec<Tally>| {
             tallies.iter_mut().zip(&others).for_each(|(tally, other)| tally.merge(other));
@@ -89,6 +85,14 @@ impl Job<'_> {
         };
         let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
         threads.filter_map(|_| self.work(&columns, &next, watch)).reduce_with(merge).unwrap_or_default()
+    }
+
+    /// An agent learns its case during the first trial. Left to the batches, all threads would wait for each in turn.
+    fn warm_up(&self) {
+        if self.cases.len() > 1 {
+            let cases = self.cases.par_iter().with_max_len(1).filter(|_| !self.control.is_stopped());
+            cases.for_each(|case| case.worker().play(self.seed, 0..1, &mut Vec::new()));
+        }
     }
 
     fn claim(&self, next: &AtomicU64, size: u64) -> Option<Range<u64>> {

@@ -5,7 +5,7 @@ use super::candidate::{Candidate, check_used};
 use super::lab::{FIRST_LOOK, LONG_RUN, UNWATCHED};
 use crate::engine::{Metric, Tally};
 use crate::error::{Error, Result};
-use crate::results::{Case, Checked, Command, Finding, Results};
+use crate::results::{Case, Checked, Command, Judgement, Results};
 use crate::scenario::{Expectation, Grid, Scenario, check_case_count};
 use crate::stats::{Confidence, Estimate};
 
@@ -50,7 +50,7 @@ impl Check {
             }
             all.push(results);
         }
-        let met = all.iter().flat_map(|results| &results.checks).all(|check| check.finding == Finding::Holds);
+        let met = all.iter().flat_map(|results| &results.checks).all(|check| check.judgement == Judgement::Holds);
         let first = all.remove(0);
         Ok(lab.finish(Results { met, parts: all, ..first }, true))
     }
@@ -78,13 +78,13 @@ pub fn judge(
     for look in looks(first_look, lab.max_trials) {
         lab.extend(std::slice::from_ref(candidate), &mut tallies, start + played..start + look, UNWATCHED)?;
         let Some(tally) = tallies.first() else { return Ok(None) };
-        let decided = |index: usize| checks.get(index).filter(|check| check.finding != Finding::Undecided).cloned();
+        let decided = |index: usize| checks.get(index).filter(|check| check.judgement != Judgement::Undecided).cloned();
         let check = |(index, expectation)| {
             decided(index).unwrap_or_else(|| weigh(candidate.name(), expectation, &metrics, tally))
         };
         checks = expectations.iter().enumerate().map(check).collect();
         played = look;
-        if lab.control.is_stopped() || checks.iter().all(|check| check.finding != Finding::Undecided) {
+        if lab.control.is_stopped() || checks.iter().all(|check| check.judgement != Judgement::Undecided) {
             break;
         }
     }
@@ -106,14 +106,14 @@ fn weigh(case: String, &Expectation { metric, min, max }: &Expectation, metrics:
         Some(_) if !is_rate && estimate.sd == Some(0.0) && tally.trials < LONG_RUN => (f64::NAN, f64::NAN),
         interval => interval.unwrap_or((f64::NAN, f64::NAN)),
     };
-    let finding = if min.is_some_and(|min| high < min) || max.is_some_and(|max| low > max) {
-        Finding::Fails
+    let judgement = if min.is_some_and(|min| high < min) || max.is_some_and(|max| low > max) {
+        Judgement::Fails
     } else if min.is_none_or(|min| low >= min) && max.is_none_or(|max| high <= max) {
-        Finding::Holds
+        Judgement::Holds
     } else {
-        Finding::Undecided
+        Judgement::Undecided
     };
-    Checked { case, metric: metrics[metric].name.clone(), min, max, estimate, trials: tally.trials, finding }
+    Checked { case, metric: metrics[metric].name.clone(), min, max, estimate, trials: tally.trials, judgement }
 }
 
 #[cfg(test)]

@@ -40,20 +40,25 @@ impl Compare {
         let scenarios = |place: usize| groups.iter().map(move |group| group[place].scenario.clone());
         check_used(&across.changes(0), (0..groups[0].len()).flat_map(scenarios))?;
         (1..).zip(variants).try_for_each(|(place, variant)| check_used(&variant.changes, scenarios(place)))?;
-        Self::of_groups(Command::Compare, base, groups, BUDGET, lab)
+        let trials = affordable(base, groups.iter().flatten().count(), BUDGET);
+        Self::of_groups(Command::Compare, base, groups, trials, lab)
     }
 
     pub(super) fn of_groups(
         command: Command,
         base: &Scenario,
         groups: Vec<Vec<Candidate>>,
-        budget: u64,
+        default_trials: u64,
         lab: &Lab,
     ) -> Result<Self> {
-        let mut plan = lab.plan(command, base, affordable(base, groups.iter().flatten().count(), budget))?;
+        let mut plan = lab.plan(command, base, default_trials)?;
         let remarks = groups.iter().flatten().map(Candidate::remarks).collect::<Result<Vec<_>>>()?;
         plan.results.warnings = few(remarks.concat(), "such remark");
         Ok(Self { plan, groups })
+    }
+
+    pub(super) fn certain_trials(&self) -> u64 {
+        self.plan.effort.first_look() * self.groups.iter().flatten().count() as u64
     }
 
     pub fn play(self, lab: &Lab) -> Result<Results> {

@@ -47,6 +47,13 @@ pub enum Effort {
     Precision(f64),
 }
 
+impl Effort {
+    /// The trials that are played whatever they show.
+    pub fn first_look(self) -> u64 {
+        if let Self::Trials(trials) = self { trials } else { FIRST_LOOK }
+    }
+}
+
 /// An experiment that has been checked: its empty results, and how long to play.
 pub struct Plan {
     pub results: Results,
@@ -94,7 +101,7 @@ impl Lab {
 
     /// Tells the progress bar about work that is certain to come.
     pub fn announce(&self, effort: Effort, cases: usize) {
-        let Range { start, end } = self.share(if let Effort::Trials(trials) = effort { trials } else { FIRST_LOOK });
+        let Range { start, end } = self.share(effort.first_look());
         self.control.plan((end - start) * cases as u64);
     }
 
@@ -113,7 +120,7 @@ impl Lab {
         for start in (1..candidates.len().max(2)).step_by(GROUP) {
             let others = candidates.iter().skip(start).take(GROUP).map(|candidate| &candidate.scenario);
             let cases = [first].into_iter().chain(others).map(Scenario::simulation).collect::<Result<Vec<_>>>()?;
-            self.control.plan_at_least((trials.end - trials.start) * (candidates.len() - start + 1) as u64);
+            self.control.plan((trials.end - trials.start) * (candidates.len() - start + 1) as u64);
             let group = Job { cases: &cases, metrics: &metrics, seed, trials: trials.clone(), control: &self.control }
                 .run(watch);
             if start > 1 && group.first().map(|tally| tally.trials) != played.first().map(|tally| tally.trials) {

@@ -8,9 +8,10 @@ use super::run::DEFAULT_TRIALS;
 use crate::dice::Seed;
 use crate::engine::{Batch, Job, Metric, Simulation};
 use crate::error::{Error, Place, Result};
-use crate::results::{Command, Replay, Results};
+use crate::results::{Case, Command, Replay, Results};
 use crate::scenario::Scenario;
 use crate::script::{Expression, Registers};
+use crate::stats::Estimate;
 use crate::text;
 
 /// Which trial to tell. Of several that fit, it is the first.
@@ -85,14 +86,31 @@ impl Replaying {
         )
     }
 
-    pub fn tell(&self, trial: u64, title: String) -> Replay {
+    /// Of the first `trials`, the one whose metrics are nearest to the case's averages, and the one furthest from them.
+    pub(super) fn typical_and_extreme(&self, case: &Case, trials: u64, lab: &Lab) -> Vec<Replay> {
+        let spreads: Vec<_> = self.metrics.iter().map(|metric| case.estimate(metric)).collect();
+        let oddness = |row: &[i64]| {
+            let distance = |(&value, usual): (&i64, &Estimate)| {
+                Some((value as f64 - usual.estimate?).abs() / usual.sd.filter(|sd| *sd > 0.0)?)
+            };
+            (1e6 * row.iter().zip(&spreads).filter_map(distance).sum::<f64>()) as i64
+        };
+        let (noun, among) = (self.scenario.mode.noun, text::thousands(trials));
+        let pick = |(sign, which): (i64, &str)| {
+            let trial = self.search(trials, lab, &|row| Some(sign * oddness(row)))?;
+            Some(self.tell(trial, format!("The most {which} {noun} of the first {among}")))
+        };
+        [(1, "ordinary"), (-1, "unusual")].into_iter().filter_map(pick).collect()
+    }
+
+    fn tell(&self, trial: u64, title: String) -> Replay {
         let (story, row) = self.simulation[0].replay(Seed::new(self.scenario.seed()), trial);
         let metrics = self.metrics.iter().map(|metric| metric.name.clone()).zip(row).collect();
         Replay { title, trial, metrics, story }
     }
 
     /// The first trial with the lowest score. A trial may have none, and `i64::MIN` ends the search.
-    pub fn search(&self, trials: u64, lab: &Lab, score: &(dyn Fn(&[i64]) -> Option<i64> + Sync)) -> Option<u64> {
+    fn search(&self, trials: u64, lab: &Lab, score: &(dyn Fn(&[i64]) -> Option<i64> + Sync)) -> Option<u64> {
         let best = Mutex::new(None);
         let watch = |batch: &Batch<'_>| {
             let best_here = batch.rows().filter_map(|(trial, row)| Some((score(row)?, trial))).min();

@@ -16,7 +16,11 @@ pub struct Run {
 
 impl Run {
     pub fn plan(scenario: &Scenario, lab: &Lab) -> Result<Self> {
-        let (mut plan, simulation) = (lab.plan(Command::Run, scenario, DEFAULT_TRIALS)?, scenario.simulation()?);
+        Self::within(Command::Run, scenario, DEFAULT_TRIALS, lab)
+    }
+
+    pub(super) fn within(command: Command, scenario: &Scenario, default_trials: u64, lab: &Lab) -> Result<Self> {
+        let (mut plan, simulation) = (lab.plan(command, scenario, default_trials)?, scenario.simulation()?);
         (plan.results.charts, plan.results.warnings) = (simulation.views(), simulation.remarks());
         Ok(Self { plan, base: Candidate::base(scenario) })
     }

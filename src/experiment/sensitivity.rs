@@ -1,7 +1,7 @@
 //! `sensitivity`: which numbers matter, and do the assumptions?
 
 use super::candidate::{Candidate, name_of};
-use super::lab::BUDGET;
+use super::lab::{BUDGET, affordable};
 use super::{Compare, Lab};
 use crate::dice::Notation;
 use crate::error::{Error, Result};
@@ -13,17 +13,18 @@ use crate::scenario::Scenario;
 const RATE_STEP: f64 = 5.0;
 
 pub struct Sensitivity {
-    compare: Compare,
+    pub(super) compare: Compare,
     steps: Vec<Step>,
 }
 
 impl Sensitivity {
     /// Moves the parameters of these origins, or of all if none is given.
     pub fn plan(scenario: &Scenario, origins: &[Origin], lab: &Lab) -> Result<Self> {
-        Self::within(scenario, &|param| origins.is_empty() || origins.contains(&param.origin), 3 * BUDGET, lab)
+        Self::within(scenario, &|param| origins.is_empty() || origins.contains(&param.origin), 50_000, lab)
     }
 
-    pub(super) fn within(scenario: &Scenario, wanted: &dyn Fn(&Param) -> bool, budget: u64, lab: &Lab) -> Result<Self> {
+    /// Unless the scenario says how many trials to play, each step gets what there is time for, up to `enough`.
+    pub(super) fn within(scenario: &Scenario, wanted: &dyn Fn(&Param) -> bool, enough: u64, lab: &Lab) -> Result<Self> {
         let base = Candidate::base(scenario);
         base.remarks()?;
         let (mut group, mut steps) = (vec![base.clone()], Vec::new());
@@ -45,7 +46,8 @@ impl Sensitivity {
         if steps.is_empty() {
             return Err(Error::new(format!("{} has no parameter of that origin to move", scenario.source)));
         }
-        let mut compare = Compare::of_groups(Command::Sensitivity, scenario, vec![group], budget, lab)?;
+        let trials = affordable(scenario, group.len(), 2 * BUDGET).min(enough);
+        let mut compare = Compare::of_groups(Command::Sensitivity, scenario, vec![group], trials, lab)?;
         compare.plan.results.warnings = base.remarks()?;
         Ok(Self { compare, steps })
     }

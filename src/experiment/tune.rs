@@ -13,7 +13,7 @@ use super::{Lab, Sensitivity};
 use crate::engine::Tally;
 use crate::error::Result;
 use crate::params::{Kind, Value};
-use crate::results::{Case, Command, Finding, Results, Setting, Tuning, Varied, Wish};
+use crate::results::{Case, Command, Judgement, Results, Setting, Tuning, Varied, Wish};
 use crate::scenario::{Grid, Scenario, check_case_count};
 use crate::stats::{Confidence, Estimate};
 
@@ -106,7 +106,7 @@ impl Tune {
         let wish =
             |target: &Target| Wish { metric: metrics[target.metric].name.clone(), low: target.low, high: target.high };
 
-        results.met = best.finding == Finding::Holds;
+        results.met = best.judgement == Judgement::Holds;
         results.warnings.extend(self.edges(case));
         if !results.met && !lab.control.is_stopped() {
             results.parts.extend(self.levers(case, lab));
@@ -234,14 +234,14 @@ impl Tune {
         &self,
         race: &Race,
         trials: u64,
-        confirmed: &mut BTreeMap<(usize, usize), (Case, Finding)>,
+        confirmed: &mut BTreeMap<(usize, usize), (Case, Judgement)>,
         lab: &Lab,
     ) -> Result<(usize, Setting)> {
         let bounds: Vec<_> =
             self.targets.iter().map(|target| target.bounds(&self.plan.results.metrics[target.metric])).collect();
         let mut tried = Vec::new();
         for runner in race.runners.iter().take(TRIES) {
-            let mut finding = Finding::Holds;
+            let mut judgement = Judgement::Holds;
             for &condition in &race.conditions {
                 let cell = (condition, runner.case);
                 if !confirmed.contains_key(&cell)
@@ -255,19 +255,20 @@ impl Tune {
                 {
                     confirmed.insert(
                         cell,
-                        (case, checks.iter().map(|check| check.finding).fold(Finding::Holds, Finding::max)),
+                        (case, checks.iter().map(|check| check.judgement).fold(Judgement::Holds, Judgement::max)),
                     );
                 }
-                finding = finding.max(confirmed.get(&cell).map_or(Finding::Undecided, |(_, finding)| *finding));
+                judgement =
+                    judgement.max(confirmed.get(&cell).map_or(Judgement::Undecided, |(_, judgement)| *judgement));
             }
             let condition =
                 if let [only] = race.conditions[..] { self.conditions[only].condition.clone() } else { String::new() };
-            tried.push((runner.case, Setting { label: self.label(runner.case), condition, finding }));
-            if finding == Finding::Holds || runner.score.least > 1.0 {
+            tried.push((runner.case, Setting { label: self.label(runner.case), condition, judgement }));
+            if judgement == Judgement::Holds || runner.score.least > 1.0 {
                 break;
             }
         }
-        Ok(tried.swap_remove(tried.iter().position(|(_, setting)| setting.finding == Finding::Holds).unwrap_or(0)))
+        Ok(tried.swap_remove(tried.iter().position(|(_, setting)| setting.judgement == Judgement::Holds).unwrap_or(0)))
     }
 
     /// A warning for each number that won at an end of its range, where it could have gone further.
@@ -293,7 +294,7 @@ impl Tune {
     fn levers(&self, case: usize, lab: &Lab) -> Option<Results> {
         let scenario =
             grid_case(&Candidate::base(&self.scenario), &self.grid, case).ok()?.scenario.with_default_effort();
-        let levers = Sensitivity::within(&scenario, &|param| !param.key.starts_with("policy."), BUDGET / 2, lab)
+        let levers = Sensitivity::within(&scenario, &|param| !param.key.starts_with("policy."), 10_000, lab)
             .and_then(|it| it.play(lab))
             .ok()?;
         Some(Results { headline: self.targets[0].metric, ..levers.into_part() })

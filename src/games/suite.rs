@@ -55,8 +55,7 @@ fn rows(scenario: &Scenario, trials: u64) -> Vec<Vec<i64>> {
 fn files(results: &Results) -> Vec<Vec<u8>> {
     let out = tempfile::tempdir().unwrap();
     let folder = Folder::open(out.path()).unwrap();
-    output::write(results, &pages::of(results), &folder, output::Options { plots: false, csv: Default::default() })
-        .unwrap();
+    output::write(results, &pages::of(results), &folder, output::Options::default()).unwrap();
     folder.commit().unwrap().iter().map(|name| std::fs::read(out.path().join(name)).unwrap()).collect()
 }
 

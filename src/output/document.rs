@@ -22,12 +22,21 @@ pub enum Block {
     /// Small print.
     Aside(String),
     Warning(String),
+    /// The designer's own words. In the other kinds of paragraph, `backticks` mark what is to be typed.
+    Quote(String),
+    Findings(Vec<Finding>),
     Table(Table),
     Chart(Box<Chart>),
     Story(Story),
     Code(String),
     /// Hidden under its title until asked for.
     Folded(String, Vec<Block>),
+}
+
+/// A sentence or two, and the name of the chart that bears it out.
+pub struct Finding {
+    pub text: String,
+    pub chart: String,
 }
 
 pub struct Table {
@@ -49,6 +58,10 @@ pub enum Content {
 }
 
 impl Document {
+    pub fn chart(&self, name: &str) -> Option<&Chart> {
+        self.charts().find(|chart| chart.name == name)
+    }
+
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
     }
@@ -74,8 +87,20 @@ impl Document {
     }
 }
 
+impl Section {
+    pub fn anchor(&self) -> String {
+        crate::text::slug(&self.title)
+    }
+}
+
+/// The stretches of a paragraph, and whether each is between backticks.
+pub fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let is_balanced = text.matches('`').count().is_multiple_of(2);
+    text.split(move |letter| is_balanced && letter == '`').zip([false, true].into_iter().cycle())
+}
+
 impl Block {
-    fn charts(&self) -> Vec<&Chart> {
+    pub fn charts(&self) -> Vec<&Chart> {
         match self {
             Self::Chart(chart) => vec![chart],
             Self::Folded(_, blocks) => blocks.iter().flat_map(Self::charts).collect(),

@@ -34,6 +34,8 @@ pub struct Folder {
     _lock: File,
     staging: TempDir,
     staged: Mutex<BTreeSet<String>>,
+    /// A file of the previous run that is not stale.
+    kept: Option<&'static str>,
 }
 
 impl Folder {
@@ -46,12 +48,16 @@ impl Folder {
             // Where files cannot be locked, nobody clears staging folders away either.
             lock.try_lock().ok();
             fs::rename(staging.path().join("locking"), staging.path().join("lock"))?;
-            Ok(Self { path: path.to_owned(), _lock: lock, staging, staged: Mutex::default() })
+            Ok(Self { path: path.to_owned(), _lock: lock, staging, staged: Mutex::default(), kept: None })
         };
         let folder = prepare()
             .map_err(|cause| Error::file("write to the folder", path, &cause).help("choose another with --out"))?;
         folder.clear_abandoned_staging();
         Ok(folder)
+    }
+
+    pub fn keeping(self, name: &'static str) -> Self {
+        Self { kept: Some(name), ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -115,14 +121,16 @@ impl Folder {
             }
             list(&(&previous | &staged))?;
             staged.iter().try_for_each(|name| publish(name))?;
-            for stale in &previous - &staged {
+            let mut current = staged.clone();
+            current.extend(previous.iter().filter(|name| Some(name.as_str()) == self.kept).cloned());
+            for stale in &previous - &current {
                 fs::remove_file(self.path.join(stale)).ok();
             }
             if previous.iter().any(|name| name.starts_with("plots/")) {
                 // This succeeds only if it is empty.
                 fs::remove_dir(self.path.join("plots")).ok();
             }
-            list(&staged)
+            list(&current)
         };
         swap().map_err(|cause| Error::file("write to the folder", &self.path, &cause))?;
         Ok(staged.into_iter().collect())

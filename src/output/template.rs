@@ -19,8 +19,9 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
         game.caveat.unwrap_or("")
     );
     let mut file = format!(
-        "{}\nformat = {FORMAT}\nname = {}\ngame = \"{}\"\nmode = \"{}\"  # {}\n\n[run]\n# trials = 1_000_000  # or precision = 0.001; left out, each command picks its own\n\
+        "#:schema ./{}\n{}\nformat = {FORMAT}\nname = {}\ngame = \"{}\"\nmode = \"{}\"  # {}\n\n[run]\n# trials = 1_000_000  # or precision = 0.001; left out, each command picks its own\n\
          seed = 1  # the same seed gives the same dice\n",
+        super::schema::FILE_NAME,
         comment(&introduction),
         Value::from(format!("My {}", mode.noun)),
         game.name,

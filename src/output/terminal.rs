@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width};
 
-use super::document::{Block, Content, Document, Table};
+use super::document::{Block, Content, Document, Finding, Table};
 use crate::engine::{Level, Story};
 use crate::text::printable;
 
@@ -26,9 +26,15 @@ pub fn render(document: &Document, width: usize) -> String {
 
 fn block(block: &Block, width: usize) -> Option<String> {
     Some(match block {
-        Block::Paragraph(text) => wrap(text, width, ""),
+        Block::Paragraph(text) | Block::Quote(text) => wrap(text, width, ""),
         Block::Aside(text) => styled(FAINT, &wrap(text, width, "")),
         Block::Warning(text) => styled(WARNING, &wrap(text, width, "")),
+        Block::Findings(findings) => {
+            let item = |(number, finding): (usize, &Finding)| {
+                wrap(&finding.text, width, "     ").replacen("     ", &format!("{number:3}. "), 1)
+            };
+            (1..).zip(findings).map(item).collect::<Vec<_>>().join("\n")
+        }
         Block::Table(content) => table(content, width),
         Block::Story(content) => story(content, width),
         Block::Code(code) => code.lines().map(|line| format!("  {}", printable(line))).collect::<Vec<_>>().join("\n"),

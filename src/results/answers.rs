@@ -50,7 +50,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Finding {
+pub enum Judgement {
     Holds,
     Undecided,
     Fails,
@@ -66,7 +66,7 @@ pub struct Checked {
     /// With a 99.5% interval.
     pub estimate: Estimate,
     pub trials: u64,
-    pub finding: Finding,
+    pub judgement: Judgement,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ pub struct Wish {
 pub struct Setting {
     pub label: String,
     pub condition: String,
-    pub finding: Finding,
+    pub judgement: Judgement,
 }
 
 /// One machine's share of an experiment.
@@ -105,4 +105,17 @@ pub struct Shard {
     pub of: u64,
     /// For each case, in all shards together.
     pub trials: u64,
+}
+
+/// The experiments that a report adds to its run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// Every agent against the scenario's own.
+    Ladder,
+    Variants,
+    /// A step in each key of the game.
+    Rules,
+    /// A step in each of the fixed agent's choices.
+    Choices,
 }

@@ -4,12 +4,15 @@
 
 mod answers;
 mod case;
+mod join;
+mod read;
 mod subject;
 
 use serde::{Deserialize, Serialize};
 
-pub use answers::{Checked, Comparison, Finding, Setting, Shard, Step, Tuning, Varied, Wish};
+pub use answers::{Checked, Comparison, Judgement, Part, Setting, Shard, Step, Tuning, Varied, Wish};
 pub use case::Case;
+pub use join::join;
 pub use subject::{Parameter, Subject};
 
 use crate::engine::{Figures, Metric, Story, View};
@@ -63,6 +66,9 @@ pub struct Results {
     /// Experiments that were run in support of this one, or beside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Results>,
+    /// Which part of a report these are, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<Part>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replays: Vec<Replay>,
     /// What a reader should know before trusting the figures.
@@ -80,6 +86,7 @@ pub enum Command {
     Tune,
     Sensitivity,
     Check,
+    Report,
     Replay,
     Odds,
     Solve,
@@ -121,6 +128,7 @@ impl Results {
             tuning: None,
             tables: Vec::new(),
             parts: Vec::new(),
+            part: None,
             replays: Vec::new(),
             warnings: Vec::new(),
         }
@@ -146,11 +154,16 @@ impl Results {
 
     /// Without what the results that it becomes a part of hold already.
     pub fn into_part(self) -> Self {
-        Self { scenario: serde_json::Value::Null, parameters: Vec::new(), warnings: Vec::new(), ..self }
+        let total_trials = self.cases.iter().map(|case| case.trials).sum();
+        Self { total_trials, scenario: serde_json::Value::Null, parameters: Vec::new(), warnings: Vec::new(), ..self }
     }
 
     pub fn with_parts(&self) -> impl Iterator<Item = &Self> + Clone {
         std::iter::once(self).chain(&self.parts)
+    }
+
+    pub fn part(&self, wanted: Part) -> Option<&Self> {
+        self.parts.iter().find(|results| results.part == Some(wanted) && !results.cases.is_empty())
     }
 
     pub fn metric(&self, name: &str) -> Option<&Metric> {

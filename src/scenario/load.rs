@@ -48,6 +48,11 @@ impl Scenario {
         Self::stack(name, Layer::parse(name, text.as_bytes())?)
     }
 
+    /// Reads what [`resolved`](Self::resolved) wrote.
+    pub fn from_resolved(name: &str, resolved: &serde_json::Value) -> Result<Self> {
+        Self::stack(name, Layer::new(resolved.into())?).map_err(|error| error.about(name))
+    }
+
     fn stack(source: &str, top: Layer) -> Result<Self> {
         let layers = top.with_parents()?;
         let mut game = None;

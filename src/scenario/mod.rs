@@ -12,6 +12,7 @@ mod syntax;
 use std::sync::Arc;
 
 pub use common::{FORMAT, MAX_TRIALS};
+pub use encoding::decode;
 pub use grid::{Axis, Grid, check_case_count};
 pub use plans::{Expectation, Variant};
 pub use syntax::{parse_changes, split_flag};
@@ -47,6 +48,11 @@ impl Scenario {
             catalog: catalog.into(),
             settings: Settings::new(),
         }
+    }
+
+    /// Every key that a scenario of this game may set.
+    pub fn catalog(&self) -> &[Param] {
+        &self.catalog
     }
 
     /// The game's parameters, as they stand under this scenario.

@@ -78,6 +78,10 @@ impl Difference {
         }
     }
 
+    pub fn is_seen(&self) -> bool {
+        matches!(self.verdict(), Verdict::Higher | Verdict::Lower)
+    }
+
     pub fn size(&self) -> f64 {
         self.estimate.estimate.map_or(0.0, f64::abs)
     }

@@ -37,6 +37,11 @@ impl Estimate {
         self.interval().map(|(low, high)| (high - low) / 2.0)
     }
 
+    /// Whether figures that were read from a file are small enough to draw.
+    pub fn is_sound(&self) -> bool {
+        [self.estimate, self.ci_low, self.ci_high, self.sd].iter().flatten().all(|figure| figure.abs() < 1e40)
+    }
+
     /// The metric at `index`, over a case's trials.
     pub fn of_metric(metrics: &[Metric], index: usize, tally: &Tally, confidence: Confidence) -> Self {
         match metrics[index].measure {

@@ -141,7 +141,7 @@ fn an_unreachable_target_exits_1_with_the_nearest_its_edge_and_better_levers() {
 fn tune_across_conditions_finds_one_setting_and_one_for_each() {
     let ran = Desk::new().run("tune bananas/challenge --across party.players=2,4 --vary rules.pile_extra=6..18 --target win=0.6 --trials 50k --json --no-plots");
     let tuning = &serde_json::from_str::<Value>(&ran.out).unwrap()["tuning"];
-    assert_eq!((ran.code, &tuning["best"]["finding"]), (1, &"fails".into()));
+    assert_eq!((ran.code, &tuning["best"]["judgement"]), (1, &"fails".into()));
     assert_eq!(
         [0, 1].map(|index| &tuning["by_condition"][index]["label"]),
         ["rules.pile_extra=8", "rules.pile_extra=16"]
@@ -192,7 +192,7 @@ fn check_adds_trials_until_it_can_tell_and_exits_1_unless_all_hold() {
         desk.write("s.toml", format!("game = 'bananas'\nrules.pile_extra = 16\n[[expect]]\n{expect}"));
         let ran = desk.run(&format!("check s.toml --json --no-plots {flags}"));
         let check = &serde_json::from_str::<Value>(&ran.out).unwrap()["checks"][0];
-        (ran.code, check["finding"].as_str().unwrap().to_owned(), check["trials"].as_u64().unwrap())
+        (ran.code, check["judgement"].as_str().unwrap().to_owned(), check["trials"].as_u64().unwrap())
     };
     assert_eq!(check("metric = 'win'\nmin = 55%\nmax = 0.7", ""), (0, "holds".into(), 10_000));
     assert_eq!(check("metric = 'turns'\nmax = 2", ""), (1, "fails".into(), 10_000));

@@ -5,8 +5,12 @@ mod commands;
 mod exact;
 mod experiments;
 mod known_answers;
+#[cfg(unix)]
+mod long_runs;
 mod output_folder;
+mod reports;
 mod scenario_files;
+mod shards;
 
 use std::path::PathBuf;
 

@@ -14,7 +14,7 @@ pub type Seat = usize;
 /// Some traits or items, as a count for each rank.
 ///
 /// Each count is a byte, which holds what a hundred level-ups can add. The highest rank has the lowest byte, so that
-/// finding the best is one instruction. Rank 0 stands for "none": it is never counted.
+/// judgement the best is one instruction. Rank 0 stands for "none": it is never counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ranks(u64);
 

@@ -24,6 +24,15 @@ pub enum BarStyle {
 }
 
 const BAR: f64 = 17.0;
+const NARROWEST: f64 = 170.0;
+/// The most of the width that names may take.
+const NAME_SHARE: f64 = 0.42;
+
+struct Layout {
+    /// `None` puts each name above its bars, and the figures in a column on the right.
+    names_end: Option<f64>,
+    pixels: (f64, f64),
+}
 
 /// One line of a category: stretches of colour, and the figure that it comes to.
 struct Lane {
@@ -33,38 +42,66 @@ struct Lane {
 }
 
 impl Bars {
+    /// More categories than this make a picture too tall to read.
+    pub const MOST: usize = 100;
+
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
-        let names: Vec<_> = self.categories.iter().map(|name| Text::LABEL.wrap(name, 0.42 * area.width(), 3)).collect();
         let lanes = self.lanes();
-        let height = |row: usize| (lanes[row].len() as f64 * BAR).max(names[row].len() as f64 * 15.0).max(BAR) + 11.0;
-        let top = canvas.paragraph(area, &self.category_title, Text::NOTE);
-        let floor = top + (0..names.len()).map(height).sum::<f64>();
+        let layout = self.layout(&lanes, area);
+        let (least, most) = extent(lanes.iter().flatten().flat_map(|lane| lane.point.reach()).chain([0.0]));
+        let scale = Scale::across((least, if most > least { most } else { 1.0 }), self.axis.unit, 0.0, layout.pixels);
 
-        let points = || lanes.iter().flatten().map(|lane| &lane.point);
-        let (least, most) = extent(points().flat_map(Point::reach).chain([0.0]));
-        let room = TICK.widest(lanes.iter().flatten().map(|lane| &lane.figure)) + 10.0;
-        let left = area.left + Text::LABEL.widest(names.iter().flatten()) + 12.0;
-        let pixels = (left + if least < 0.0 { room } else { 0.0 }, area.right - room);
-        let scale = Scale::across((least, if most > least { most } else { 1.0 }), self.axis.unit, 0.0, pixels);
-        for (tick, _) in &scale.ticks {
-            canvas.line([(scale.at(*tick), top), (scale.at(*tick), floor)], style::RULE, 1.0);
-        }
-        canvas.line([(scale.at(0.0), top), (scale.at(0.0), floor)], style::PENCIL, 1.0);
-
-        let mut row_top = top;
-        for (row, name) in names.iter().enumerate() {
-            let middle = row_top + height(row) / 2.0;
-            canvas.lines((left - 12.0, middle), name, Text::LABEL.aligned(Align::Right));
-            let first = middle - (lanes[row].len() as f64 - 1.0) * BAR / 2.0;
-            for (place, lane) in lanes[row].iter().enumerate() {
-                self.lane(canvas, &scale, first + place as f64 * BAR, lane);
+        let mut top = canvas.paragraph(area, &self.category_title, Text::NOTE);
+        for (name, lanes) in self.categories.iter().zip(&lanes) {
+            let beside = layout.names_end.map(|end| (end, Text::LABEL.wrap(name, NAME_SHARE * area.width(), 3)));
+            if beside.is_none() {
+                top = canvas.paragraph(Area { top: top + 4.0, ..area }, name, Text::LABEL);
             }
-            if lanes[row].is_empty() {
+            let bars = lanes.len().max(1) as f64 * BAR;
+            let height = beside.as_ref().map_or(bars + 4.0, |(_, name)| bars.max(name.len() as f64 * 15.0) + 11.0);
+            for (tick, colour) in scale.ticks.iter().map(|(tick, _)| (*tick, style::RULE)).chain([(0.0, style::PENCIL)])
+            {
+                canvas.line([(scale.at(tick), top), (scale.at(tick), top + height)], colour, 1.0);
+            }
+            let middle = top + height / 2.0;
+            if let Some((end, name)) = &beside {
+                canvas.lines((*end, middle), name, Text::LABEL.aligned(Align::Right));
+            }
+            for (place, lane) in lanes.iter().enumerate() {
+                let y = middle + (BAR - bars) / 2.0 + place as f64 * BAR;
+                let (low, high) = self.lane(canvas, &scale, y, lane);
+                let (x, align) = match beside {
+                    None => (area.right, Align::Right),
+                    Some(_) if lane.point.y < 0.0 => (low - 7.0, Align::Right),
+                    Some(_) => (high + 7.0, Align::Left),
+                };
+                canvas.label((x, y), &lane.figure, Text { colour: style::INK, align, ..TICK });
+            }
+            if lanes.is_empty() {
                 canvas.label((scale.at(0.0) + 7.0, middle), UNKNOWN, TICK);
             }
-            row_top += height(row);
+            top += height;
         }
-        scale.label_below(canvas, area, floor, &self.axis.title)
+        scale.label_below(canvas, area, top, &self.axis.title)
+    }
+
+    /// Names go beside their bars and figures at the bars' ends, unless that leaves the bars too little room.
+    fn layout(&self, lanes: &[Vec<Lane>], area: Area) -> Layout {
+        let room = |is_negative: bool| {
+            let figures = lanes.iter().flatten().filter(|lane| (lane.point.y < 0.0) == is_negative);
+            TICK.widest(figures.map(|lane| &lane.figure)) + 10.0
+        };
+        let names: Vec<_> =
+            self.categories.iter().flat_map(|name| Text::LABEL.wrap(name, NAME_SHARE * area.width(), 3)).collect();
+        let names_end = area.left + Text::LABEL.widest(&names);
+        let pixels = (names_end + 2.0 + room(true), area.right - room(false).max(30.0));
+        if pixels.1 - pixels.0 >= NARROWEST {
+            return Layout { names_end: Some(names_end), pixels };
+        }
+        Layout {
+            names_end: None,
+            pixels: (area.left + 16.0, area.right - room(true).max(room(false)).min(0.6 * area.width())),
+        }
     }
 
     /// By category.
@@ -93,7 +130,8 @@ impl Bars {
         lanes
     }
 
-    fn lane(&self, canvas: &mut Canvas, scale: &Scale, y: f64, Lane { stretches, point, figure }: &Lane) {
+    /// Returns where it starts and ends.
+    fn lane(&self, canvas: &mut Canvas, scale: &Scale, y: f64, Lane { stretches, point, .. }: &Lane) -> (f64, f64) {
         for &(from, to, colour) in stretches.iter().filter(|(from, to, _)| from != to && self.style != BarStyle::Dots) {
             canvas.rectangle(
                 (scale.at(from), y - BAR / 2.0 + 1.0),
@@ -108,7 +146,6 @@ impl Bars {
         if self.style == BarStyle::Dots {
             canvas.dot((scale.at(point.y), y), style::series(stretches[0].2), 4.5);
         }
-        let (x, align) = if point.y < 0.0 { (low - 7.0, Align::Right) } else { (high + 7.0, Align::Left) };
-        canvas.label((x, y), figure, Text { colour: style::INK, align, ..TICK });
+        (low, high)
     }
 }

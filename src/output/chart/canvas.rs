@@ -8,6 +8,7 @@ pub type Spot = (f64, f64);
 
 #[derive(Default)]
 pub struct Canvas {
+    pub width: f64,
     pub height: f64,
     pub shapes: Vec<Shape>,
 }

@@ -6,6 +6,7 @@ mod font;
 mod frame;
 mod grid;
 mod map;
+mod numbers;
 mod paint;
 mod style;
 #[cfg(test)]
@@ -16,6 +17,7 @@ pub use bars::{BarStyle, Bars};
 use canvas::{Area, Canvas, Text};
 pub use frame::extent;
 pub use grid::Grid;
+pub use style::Width;
 pub use xy::{Columns, Lines};
 
 use super::number::Unit;
@@ -117,9 +119,10 @@ impl Chart {
         self
     }
 
-    pub fn draw(&self) -> Canvas {
-        let mut canvas = Canvas::default();
-        let mut area = Area { left: style::MARGIN, right: style::WIDTH - style::MARGIN, top: style::MARGIN };
+    pub fn draw(&self, width: Width) -> Canvas {
+        let (width, margin) = width.pixels();
+        let mut canvas = Canvas { width, ..Canvas::default() };
+        let mut area = Area { left: margin, right: width - margin, top: margin };
         area.top = canvas.paragraph(area, &self.title, Text::TITLE) + 2.0;
         area.top = canvas.paragraph(area, &self.subtitle, Text::NOTE) + 14.0;
         area.top = frame::legend(&mut canvas, area, &self.plot.legend());
@@ -127,7 +130,7 @@ impl Chart {
         for note in &self.notes {
             area.top = canvas.paragraph(area, note, Text::NOTE);
         }
-        canvas.height = area.top + style::MARGIN - 6.0;
+        canvas.height = area.top + margin - 6.0;
         canvas
     }
 }
@@ -141,15 +144,17 @@ impl Plot {
             Self::Bars(bars) => bars.draw(canvas, area),
             Self::Grid(grid) => grid.draw(canvas, area),
             Self::Map(map) => map::draw(map, canvas, area),
-            Self::Panels(panels) => panels.chunks(2).fold(area.top, |top, row| {
-                let width = (area.width() - 28.0) / 2.0;
-                let draw = |((title, plot), left): (&(String, Plot), f64)| {
-                    let panel = Area { left, right: left + width, top };
-                    let top = canvas.paragraph(panel, title, Text { bold: true, ..Text::LABEL }) + 2.0;
-                    plot.draw(canvas, Area { top, ..panel })
-                };
-                row.iter().zip([area.left, area.right - width]).map(draw).fold(top, f64::max) + 14.0
-            }),
+            Self::Panels(panels) => {
+                panels.chunks(if area.width() < 500.0 { 1 } else { 2 }).fold(area.top, |top, row| {
+                    let width = if area.width() < 500.0 { area.width() } else { (area.width() - 28.0) / 2.0 };
+                    let draw = |((title, plot), left): (&(String, Plot), f64)| {
+                        let panel = Area { left, right: left + width, top };
+                        let top = canvas.paragraph(panel, title, Text { bold: true, ..Text::LABEL }) + 2.0;
+                        plot.draw(canvas, Area { top, ..panel })
+                    };
+                    row.iter().zip([area.left, area.right - width]).map(draw).fold(top, f64::max) + 14.0
+                })
+            }
         }
     }
 

@@ -23,7 +23,7 @@ impl Canvas {
     /// Even in both directions, so that it halves.
     fn size(&self) -> (u32, u32) {
         let even = |length: f64| (length * SCALE / 2.0).ceil() as u32 * 2;
-        (even(style::WIDTH), even(self.height))
+        (even(self.width), even(self.height))
     }
 
     pub fn svg(&self) -> io::Result<String> {
@@ -39,7 +39,7 @@ impl Canvas {
             .fold(body.to_owned(), |body, noise| body.replace(noise, ""));
         Ok(format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" viewBox="0 0 {width} {height}" font-family="DejaVu Sans, Helvetica, Arial, sans-serif" stroke-linejoin="round">{body}"#,
-            style::WIDTH,
+            self.width,
             (f64::from(height) / SCALE).round(),
         ))
     }

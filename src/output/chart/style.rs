@@ -2,8 +2,21 @@
 
 pub use plotters::style::RGBColor as Colour;
 
-pub const WIDTH: f64 = 760.0;
-pub const MARGIN: f64 = 20.0;
+#[derive(Clone, Copy, Debug)]
+pub enum Width {
+    Page,
+    Phone,
+}
+
+impl Width {
+    /// The whole width, and the margin within it.
+    pub fn pixels(self) -> (f64, f64) {
+        match self {
+            Self::Page => (760.0, 20.0),
+            Self::Phone => (400.0, 12.0),
+        }
+    }
+}
 
 pub const PAPER: Colour = Colour(255, 255, 255);
 pub const INK: Colour = Colour(34, 34, 34);

@@ -107,7 +107,9 @@ fn comparison(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
 
 fn sensitivity(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     rows.header(["key", "origin", "value", "metric", "difference", "ci_low", "ci_high"])?;
-    for (step, comparison) in results.with_parts().flat_map(|part| part.steps.iter().zip(&part.comparisons)) {
+    // The file has no column for the agent, so another agent's steps cannot stand in it.
+    let parts = results.with_parts().filter(|part| part.subject.agent == results.subject.agent);
+    for (step, comparison) in parts.flat_map(|part| part.steps.iter().zip(&part.comparisons)) {
         for (metric, difference) in &comparison.metrics {
             rows.text(&step.key)?.text(&step.origin.to_string())?.value(&step.to)?.text(metric)?;
             rows.estimate(&difference.estimate)?.end()?;

@@ -41,9 +41,8 @@ pub fn tactics(case: &Case) -> Option<Block> {
     Some(table.rows(breakdown.shown_rows().map(|(rule, cells)| [rule.to_owned(), times(&cells[0])])).into())
 }
 
-pub fn charts(results: &Results, case: &Case) -> Vec<Block> {
-    let views =
-        results.charts.iter().filter_map(|view| of_view(results, case.tally.as_ref()?.breakdown(&view.name)?, view));
+pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {
+    let views = views.iter().filter_map(|view| of_view(results, case.tally.as_ref()?.breakdown(&view.name)?, view));
     endings(results, case).into_iter().chain(views).map(Block::from).collect()
 }
 
@@ -63,7 +62,8 @@ fn endings(results: &Results, case: &Case) -> Option<Chart> {
 
 fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Chart> {
     let axis = Axis::new(&breakdown.unit, Unit::percent_if(breakdown.is_percent()));
-    let rows: Vec<_> = breakdown.shown_rows().collect();
+    let most = if matches!(view.form, Form::Bars | Form::StackedBars) { Bars::MOST } else { usize::MAX };
+    let rows: Vec<_> = breakdown.shown_rows().take(most).collect();
     let labels = || rows.iter().map(|(label, _)| text::title(label)).collect();
     let columns = || breakdown.columns.iter().enumerate();
     let has_intervals = matches!(breakdown.cells.first()?, Cell::Rate(..) | Cell::Mean(_));
@@ -122,7 +122,10 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
             let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };
             let category_title = breakdown.row_title.clone();
             let bars = Bars { axis, category_title, categories: labels(), series: by_column(), style };
-            chart(Plot::Bars(bars)).note_if(has_intervals, WHISKERS)
+            let is_cut = breakdown.shown_rows().count() > most;
+            chart(Plot::Bars(bars))
+                .note_if(has_intervals, WHISKERS)
+                .note_if(is_cut, "Only the first rows are drawn; breakdowns.csv has them all.")
         }
         Form::HeatMap => chart(Plot::Grid(Grid {
             axis,

@@ -2,7 +2,7 @@
 
 use crate::output::document::{Block, Content, Table};
 use crate::output::number::Unit;
-use crate::results::{Checked, Finding, Results};
+use crate::results::{Checked, Judgement, Results};
 use crate::text;
 
 pub fn blocks(results: &Results) -> Vec<Block> {
@@ -16,28 +16,26 @@ pub fn blocks(results: &Results) -> Vec<Block> {
             (Some(min), None) => format!("at least {min}"),
             (None, max) => format!("at most {}", max.unwrap_or_default()),
         };
-        let verdict = if check.finding == Finding::Holds {
-            check.finding.to_string()
+        let verdict = if check.judgement == Judgement::Holds {
+            check.judgement.to_string()
         } else {
-            check.finding.to_string().to_uppercase()
+            check.judgement.to_string().to_uppercase()
         };
         [
             check.case.clone(),
+            verdict,
             check.metric.clone(),
             expected,
             unit.figure(&check.estimate),
             unit.interval(&check.estimate),
             text::thousands(check.trials),
-            verdict,
         ]
     };
     let numbers = ["expected", "estimate", "99.5% interval", "trials"].map(|title| (title, Content::Number));
-    let columns = [("case", Content::Prose), ("metric", Content::Name)]
-        .into_iter()
-        .chain(numbers)
-        .chain([("verdict", Content::Name)]);
-    let count = |finding| checks.iter().filter(|(_, check)| check.finding == finding).count();
-    let verdict = match (count(Finding::Fails), count(Finding::Undecided)) {
+    let columns =
+        [("case", Content::Prose), ("verdict", Content::Name), ("metric", Content::Name)].into_iter().chain(numbers);
+    let count = |judgement| checks.iter().filter(|(_, check)| check.judgement == judgement).count();
+    let verdict = match (count(Judgement::Fails), count(Judgement::Undecided)) {
         _ if checks.is_empty() => return Vec::new(),
         (0, 0) => Block::Paragraph("Every expectation holds.".into()),
         (failed, 0) => Block::Warning(format!("{failed} of {} failed.", text::count(checks.len(), "expectation"))),

@@ -1,14 +1,19 @@
 //! What each command has to say, as a [`Document`].
 
+mod basis;
 mod case;
 mod check;
 mod compare;
 mod exact;
+mod findings;
 pub mod reference;
 mod replay;
+mod report;
 mod sensitivity;
 mod sweep;
 mod tune;
+
+pub use basis::scenario_file;
 
 use super::chart::{Chart, Plot};
 use super::document::{Block, Document};
@@ -25,10 +30,14 @@ pub fn of(results: &Results) -> Document {
     };
     let mut page = Document::new(title);
     page.lead.push(Block::Paragraph(format!("{}.", text::capitalize(&effort(results)))));
+    if results.command == Command::Report {
+        page.lead.extend(subject.notes.clone().map(Block::Quote));
+    }
     let changed: Vec<_> = results.parameters.iter().filter(|p| p.is_changed() && p.key != "policy.name").collect();
     if !changed.is_empty() && !is_of_several {
         let changes: Vec<_> = changed.iter().map(|p| format!("{} = {}", p.key, text::shorten(&p.value, 60))).collect();
-        page.lead.push(Block::Aside(format!("Changed from the defaults: {}.", changes.join("; "))));
+        page.lead
+            .push(Block::Aside(format!("Changed from the defaults: {}.", text::shorten(&changes.join("; "), 600))));
     }
     let caveats: indexmap::IndexSet<_> = results.with_parts().filter_map(|part| part.subject.caveat.clone()).collect();
     page.lead.extend(caveats.into_iter().chain(incomplete(results)).map(Block::Warning));
@@ -38,7 +47,7 @@ pub fn of(results: &Results) -> Document {
             for case in &results.cases {
                 page.summary("Results", case::metrics(results, case));
                 page.summary("Your tactics", case::tactics(case));
-                page.detail("Distributions and breakdowns", case::charts(results, case));
+                page.detail("Distributions and breakdowns", case::charts(results, case, &results.charts));
             }
         }
         Command::Compare => compare::add(&mut page, results),
@@ -46,9 +55,11 @@ pub fn of(results: &Results) -> Document {
         Command::Tune => tune::add(&mut page, results),
         Command::Sensitivity => sensitivity::add(&mut page, results),
         Command::Check => page.summary("Expectations", check::blocks(results)),
+        Command::Report => report::add(&mut page, results),
         Command::Odds | Command::Solve => exact::add(&mut page, results),
         Command::Replay => replay::add(&mut page, results),
     }
+    page.detail("What it rests on", basis::blocks(results, is_of_several));
     page
 }
 

@@ -4,8 +4,8 @@ use super::compare::{cells, difference_axis};
 use crate::output::chart::{BarStyle, Bars, Chart, Plot, Point, Series};
 use crate::output::document::{Block, Content, Document, Table};
 use crate::params::Origin;
-use crate::results::{Results, Step};
-use crate::stats::{Difference, Verdict};
+use crate::results::{Part, Results, Step};
+use crate::stats::Difference;
 use crate::text;
 
 const MOST_KEYS: usize = 14;
@@ -30,12 +30,12 @@ pub fn ranked(results: &Results) -> Vec<Vec<Effect<'_>>> {
 }
 
 fn is_seen(effects: &[Effect<'_>]) -> bool {
-    effects.iter().any(|(_, difference)| matches!(difference.verdict(), Verdict::Higher | Verdict::Lower))
+    effects.iter().any(|(_, difference)| difference.is_seen())
 }
 
 pub fn add(page: &mut Document, results: &Results) {
     page.summary("What moves the result", summary(results, MOST_KEYS));
-    page.detail("The tornado", details(results));
+    page.detail("The tornado", details(results, "tornado"));
 }
 
 fn table(results: &Results, keys: &[Vec<Effect<'_>>]) -> Table {
@@ -77,13 +77,13 @@ pub fn summary(results: &Results, most_keys: usize) -> Vec<Block> {
     blocks
 }
 
-pub fn details(results: &Results) -> Vec<Block> {
+pub fn details(results: &Results, name: &str) -> Vec<Block> {
     let keys = ranked(results);
     let every_step = Block::Folded("Every step".into(), vec![table(results, &keys).into()]);
-    tornado(results, &keys).map(Block::from).into_iter().chain([every_step]).collect()
+    tornado(results, name, &keys).map(Block::from).into_iter().chain([every_step]).collect()
 }
 
-fn tornado(results: &Results, keys: &[Vec<Effect<'_>>]) -> Option<Chart> {
+fn tornado(results: &Results, name: &str, keys: &[Vec<Effect<'_>>]) -> Option<Chart> {
     let seen = keys.iter().filter(|effects| is_seen(effects)).count();
     let shown = &keys[..seen.clamp(3, MOST_KEYS).min(keys.len())];
     let of_origin = |origin: Origin| {
@@ -97,6 +97,7 @@ fn tornado(results: &Results, keys: &[Vec<Effect<'_>>]) -> Option<Chart> {
             .unzip();
         Series { name: text::title(origin), points, labels }
     };
+    let are_choices = results.part == Some(Part::Choices);
     let bars = Bars {
         axis: difference_axis(results.headline()),
         category_title: "Key, and its value now".into(),
@@ -104,14 +105,23 @@ fn tornado(results: &Results, keys: &[Vec<Effect<'_>>]) -> Option<Chart> {
             .iter()
             .map(|effects| format!("{} = {}", effects[0].0.key, text::shorten(&effects[0].0.from, 24)))
             .collect(),
-        series: [Origin::Printed, Origin::Assumed, Origin::Ruling].map(of_origin).into(),
+        series: if are_choices {
+            vec![of_origin(Origin::Assumed)]
+        } else {
+            [Origin::Printed, Origin::Assumed, Origin::Ruling].map(of_origin).into()
+        },
         style: BarStyle::Grouped,
     };
     let chart = super::chart(
         results,
-        "tornado",
-        format!("What one step does to {}", results.headline().name),
+        name,
+        format!(
+            "What {} does to {}",
+            if are_choices { "each other choice" } else { "one step" },
+            results.headline().name
+        ),
         Plot::Bars(bars),
     );
-    (!shown.is_empty()).then(|| chart.note("Printed: the book states it. Assumed: the book is silent. Ruling: it can be read in two ways. Whiskers show 95% intervals."))
+    let origins = "Printed: the book states it. Assumed: the book is silent. Ruling: it can be read in two ways.";
+    (!shown.is_empty()).then(|| chart.note_if(!are_choices, origins).note("Whiskers show 95% intervals."))
 }

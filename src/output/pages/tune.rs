@@ -5,7 +5,7 @@ use crate::engine::Metric;
 use crate::output::chart::Plot;
 use crate::output::document::{Block, Content, Document, Table};
 use crate::output::number::Unit;
-use crate::results::{Case, Finding, Results, Tuning, Wish};
+use crate::results::{Case, Judgement, Results, Tuning, Wish};
 use crate::text;
 
 pub fn add(page: &mut Document, results: &Results) {
@@ -15,14 +15,14 @@ pub fn add(page: &mut Document, results: &Results) {
     let wishes = text::and_list(&targets.iter().map(|(wish, metric)| describe(wish, metric)).collect::<Vec<_>>());
     let (best, everywhere) =
         (spaced(&tuning.best.label), if tuning.by_condition.is_empty() { "" } else { " under every condition" });
-    let verdict = match tuning.best.finding {
-        Finding::Holds => {
+    let verdict = match tuning.best.judgement {
+        Judgement::Holds => {
             Block::Paragraph(format!("{best} meets the target of {wishes}{everywhere}, confirmed on fresh trials."))
         }
-        Finding::Undecided => Block::Warning(format!(
+        Judgement::Undecided => Block::Warning(format!(
             "{best} is nearest to the target of {wishes}, but the trials ran out before they could tell whether it meets it{everywhere}."
         )),
-        Finding::Fails => {
+        Judgement::Fails => {
             Block::Warning(format!("No setting meets the target of {wishes}{everywhere}. The nearest is {best}."))
         }
     };
@@ -82,14 +82,14 @@ fn by_condition(results: &Results, tuning: &Tuning, targets: &[(&Wish, &Metric)]
     let winner = |setting: &crate::results::Setting| {
         Some((
             results.cases.iter().find(|case| case.label == setting.label && case.condition == setting.condition)?,
-            setting.finding,
+            setting.judgement,
         ))
     };
     let winners: Vec<_> = tuning.by_condition.iter().filter_map(winner).collect();
     let mut table = figures(results, targets, winners.iter().map(|(case, _)| *case).collect());
     table.columns.extend(Table::new([("target", Content::Name)]).columns);
-    for (row, (_, finding)) in table.rows.iter_mut().zip(&winners) {
-        row.push(["met", "too close to call", "not met"][*finding as usize].into());
+    for (row, (_, judgement)) in table.rows.iter_mut().zip(&winners) {
+        row.push(["met", "too close to call", "not met"][*judgement as usize].into());
     }
     (!winners.is_empty()).then_some(table)
 }
