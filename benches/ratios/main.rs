@@ -1,109 +1,141 @@
-//! Times tabletune beside its yardsticks and prints ratios: `cargo bench`. Words after `--` pick rows by name.
+//! Measures tabletune beside its yardsticks and prints ratios: `cargo bench`. Words after `--` pick rows by name.
 //!
-//! Each row is timed in turn with the `plain` yardstick, several times, and the median ratio is shown, so that a busy
-//! or drifting machine moves both alike.
+//! Each row is measured in turn with its yardstick, several times, and the median ratio is shown, so that a busy or
+//! drifting machine moves both alike.
 
 mod baseline;
+mod work;
 
-use std::process::Command;
-use std::time::Instant;
+use work::{Work, drawing, memory, program, python, simulation, yardstick};
 
-use tabletune::Scenario;
-
-const ROUNDS: usize = 7;
-const CHALLENGE: [&str; 2] = ["rules.pile_extra=12", "policy.banana=never"];
-const EXPERT: &str = "policy.name=expert";
-const TACTICS: &str = "policy.rule=[
+const ROUNDS: usize = 9;
+const CHALLENGE: &[&str] = &["rules.pile_extra=12", "policy.banana=never"];
+const EXPERT: &[&str] = &["policy.name=expert"];
+const BANANAS_TACTICS: &str = "policy.rule=[
     { when = 'has_banana and trouble + players > limit', banana = true, blue = 'min(4, pile - yellow)' },
     { when = 'pile <= yellow / 2', blue = 0 },
     { when = 'hindered', blue = 1 },
 ]";
-const EXACT_WIN: f64 = 0.346_091_065;
+const DYMAXION_TACTICS: &str = "policy.rule=[
+    { when = 'days_left < zones_left + 2', rest_at = 0 },
+    { when = 'landscape == mountain or landscape == tropics', mood = 'safe' },
+    { when = 'down > 0', flow = 'heal' },
+]";
+const DUNGEONAUTS_TACTICS: &str = "policy.rule=[
+    { when = 'cash < payment', smuggle = true },
+    { when = 'weeks_left < 3', investments = 0 },
+    { when = 'top_level > franchise_level + 1', investments = 'min(3, cash / 10)' },
+]";
+/// Each mode, enough trials of it to time, and the metric that counts its rolls or comes nearest to.
+const MODES: [(&str, u64, Option<&str>); 7] = [
+    ("bananas/challenge", 2_000_000, Some("turns")),
+    ("bananas/adventure", 200_000, Some("turns")),
+    ("bananas/campaign", 60_000, None),
+    ("dymaxion/attempts", 1_000_000, None),
+    ("dymaxion/crawl", 40_000, Some("rolls")),
+    ("dungeonauts/moves", 1_000_000, None),
+    ("dungeonauts/season", 100_000, Some("weeks")),
+];
 
-/// Does some work, and returns the seconds that one trial of it took, or `None` if it cannot run here.
-type Work = Box<dyn Fn() -> Option<f64>>;
+/// Rows that say the same thing about their work and its yardstick.
+struct Group {
+    title: String,
+    rounds: usize,
+    /// Shows the yardstick's time over the work's, not the other way round.
+    is_speed: bool,
+    rows: Vec<(String, Work, Work)>,
+}
 
-fn main() {
-    let filters: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let rows: Vec<(&str, Work)> = vec![
-        ("challenge, Python", python("python", 32_000)),
-        ("challenge, Numba", python("numba", 640_000)),
-        ("challenge, tuned yardstick", yardstick(baseline::tuned)),
-        ("challenge, tabletune", product("bananas/challenge", &CHALLENGE, 2_000_000, 1)),
-        ("challenge, tabletune, 2 threads", product("bananas/challenge", &CHALLENGE, 4_000_000, 2)),
-        ("bananas/adventure", product("bananas/adventure", &[], 200_000, 1)),
-        ("bananas/campaign", product("bananas/campaign", &[], 60_000, 1)),
-        ("dymaxion/attempts", product("dymaxion/attempts", &[], 1_000_000, 1)),
-        ("dymaxion/crawl", product("dymaxion/crawl", &[], 40_000, 1)),
-        ("dungeonauts/moves", product("dungeonauts/moves", &[], 1_000_000, 1)),
-        ("dungeonauts/season", product("dungeonauts/season", &[], 100_000, 1)),
-        ("expert, bananas/challenge", product("bananas/challenge", &[CHALLENGE[0], EXPERT], 1_000_000, 1)),
-        ("expert, bananas/adventure", product("bananas/adventure", &[EXPERT], 200_000, 1)),
-        ("expert, dymaxion/crawl", product("dymaxion/crawl", &[EXPERT], 60_000, 1)),
-        ("expert, dungeonauts/season", product("dungeonauts/season", &[EXPERT], 150_000, 1)),
-        (
-            "challenge, tabletune, three tactics",
-            product("bananas/challenge", &[CHALLENGE[0], CHALLENGE[1], TACTICS], 1_000_000, 1),
-        ),
-    ];
+impl Group {
+    fn new<S: ToString>(title: &str, rows: impl IntoIterator<Item = (S, Work, Work)>) -> Self {
+        let rows = rows.into_iter().map(|(name, work, yardstick)| (name.to_string(), work, yardstick)).collect();
+        Self { title: title.to_owned(), rounds: ROUNDS, is_speed: false, rows }
+    }
 
-    let plain = yardstick(baseline::plain);
-    println!("{:44} {:>12} {:>14} {:>20}", "work", "ns a trial", "rate / plain's", "cost in plain trials");
-    for (name, work) in
-        rows.iter().filter(|(name, _)| filters.is_empty() || filters.iter().any(|word| name.contains(word)))
-    {
-        let rounds: Option<Vec<(f64, f64)>> = (0..ROUNDS).map(|_| work().zip(plain())).collect();
-        let Some(mut rounds) = rounds else {
-            println!("{name:44} cannot run here");
-            continue;
-        };
-        rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
-        let (seconds, plain) = rounds[ROUNDS / 2];
-        println!("{name:44} {:12.0} {:14.3} {:20.2}", seconds * 1e9, plain / seconds, seconds / plain);
+    fn of_speeds(self) -> Self {
+        Self { is_speed: true, ..self }
+    }
+
+    fn print(&self, filters: &[String]) {
+        let is_wanted = |name: &str| filters.iter().all(|word| self.title.contains(word) || name.contains(word));
+        for (index, (name, work, yardstick)) in self.rows.iter().filter(|(name, ..)| is_wanted(name)).enumerate() {
+            if index == 0 {
+                println!(
+                    "\n{}\n  {:28} {:>8} {:>16} {:>12} {:>12}",
+                    self.title, "", "ratio", "range", "it", "yardstick"
+                );
+            }
+            let rounds: Option<Vec<(f64, f64)>> = (0..self.rounds).map(|_| work().zip(yardstick())).collect();
+            let Some(mut rounds) = rounds else {
+                println!("  {name:28} cannot run here");
+                continue;
+            };
+            let ratio = |&(it, yardstick): &(f64, f64)| if self.is_speed { yardstick / it } else { it / yardstick };
+            rounds.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+            let (median, range) = (rounds[self.rounds / 2], [0, self.rounds - 1].map(|end| ratio(&rounds[end])));
+            let range = format!("{:.2} to {:.2}", range[0], range[1]);
+            println!("  {name:28} {:8.3} {range:>16} {:12.1} {:12.1}", ratio(&median), median.0, median.1);
+        }
     }
 }
 
-fn per_trial(trials: u64, work: impl FnOnce()) -> Option<f64> {
-    let start = Instant::now();
-    work();
-    Some(start.elapsed().as_secs_f64() / trials as f64)
-}
-
-/// A yardstick counts only if it plays the same game.
-fn check_win(win: f64, trials: u64) {
-    assert!(
-        (win - EXACT_WIN).abs() < 5.0 * 0.476 / (trials as f64).sqrt(),
-        "a win rate of {win} is not the benchmark challenge's"
+fn groups() -> Vec<Group> {
+    let plain = || yardstick(baseline::plain);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let speeds = [
+        ("Python", python("python", 32_000), plain()),
+        ("Numba", python("numba", 640_000), plain()),
+        ("tuned", yardstick(baseline::tuned), plain()),
+        ("tabletune", simulation("bananas/challenge", CHALLENGE, 2_000_000, 1, None), plain()),
+    ];
+    let costs = MODES.map(|(mode, trials, _)| (mode, simulation(mode, &[], trials, 1, None), plain()));
+    let threads = [2, 4, 8, 16].into_iter().filter(|threads| *threads <= cores).flat_map(|threads| {
+        [MODES[0], MODES[4]].map(|(mode, trials, _)| {
+            let on = |threads| simulation(mode, &[], 2 * trials * threads as u64, threads, None);
+            (format!("{mode} on {threads}"), on(threads), on(1))
+        })
+    });
+    let rolling = MODES.into_iter().filter(|(.., rolls)| rolls.is_some());
+    let experts = rolling.clone().map(|(mode, trials, rolls)| {
+        (mode, simulation(mode, EXPERT, 2 * trials, 1, rolls), simulation(mode, &[], trials, 1, rolls))
+    });
+    let tactics = rolling.zip([BANANAS_TACTICS, BANANAS_TACTICS, DYMAXION_TACTICS, DUNGEONAUTS_TACTICS]);
+    let tactics = tactics.map(|((mode, trials, rolls), rules)| {
+        (mode, simulation(mode, &[rules], trials, 1, rolls), simulation(mode, &[], trials, 1, rolls))
+    });
+    // No trial comes near either of these bounds, so every case is as much work as the large run.
+    let sweeps = [
+        ("bananas/challenge", "--set rules.pile_extra=12 --set policy.banana=never", ROUNDS),
+        ("bananas/adventure", "", 3),
+    ]
+    .map(|(mode, changes, rounds)| {
+        let sweep = format!("sweep {mode} {changes} --vary rules.max_rounds=51..75 rules.max_blue=21..60 --trials 1e4");
+        let row = (mode, program(&sweep), program(&format!("run {mode} {changes} --trials 1e7")));
+        let title = "sweep of 1,000 cases of 10,000 trials: speed over one run's (ms)";
+        Group { rounds, ..Group::new(title, [row]).of_speeds() }
+    });
+    let drawings = [MODES[1], MODES[4], MODES[6]].map(|(mode, ..)| (mode, drawing(mode), plain()));
+    let memories = [("bananas/challenge", "", 100_000_000), ("bananas/challenge", " --raw", 10_000_000)].map(
+        |(mode, flag, trials)| {
+            let at = |trials: u64| memory(&format!("run {mode}{flag} --trials {trials}"));
+            (format!("{trials:e} trials{flag}"), at(trials), at(100_000))
+        },
     );
+
+    let mut groups = vec![
+        Group::new("the benchmark challenge: speed over plain's (ns a trial)", speeds).of_speeds(),
+        Group::new("default modes: cost in plain trials (ns a trial)", costs),
+        Group::new("threads: speed over one thread's (ns a trial)", threads).of_speeds(),
+        Group::new("expert: cost over fixed's (ns a roll; in a season, a week)", experts),
+        Group::new("three tactics: cost over fixed's (ns a roll; in a season, a week)", tactics),
+        Group::new("drawing and writing a default run: cost in millions of plain trials (ms)", drawings),
+        Group { rounds: 1, ..Group::new("peak memory over that at 1e5 trials (MB)", memories) },
+    ];
+    groups.extend(sweeps);
+    groups
 }
 
-fn yardstick(play: fn(u64) -> f64) -> Work {
-    const TRIALS: u64 = 1_000_000;
-    Box::new(move || per_trial(TRIALS, || check_win(play(TRIALS), TRIALS)))
-}
-
-fn python(engine: &'static str, trials: u64) -> Work {
-    Box::new(move || {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/baseline.py");
-        let output = Command::new("python3")
-            .args([script, engine, &trials.to_string()])
-            .env("NUMBA_NUM_THREADS", "1")
-            .output()
-            .ok()?;
-        let report: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
-        check_win(report["win"].as_f64()?, trials);
-        Some(1.0 / report["trials_per_second"].as_f64()?)
-    })
-}
-
-/// Simulates through the library, with every metric and breakdown tallied.
-fn product(built_in: &str, changes: &[&str], trials: u64, threads: usize) -> Work {
-    let mut scenario = Scenario::load(built_in).unwrap();
-    scenario.set("run.trials", trials).unwrap();
-    changes
-        .iter()
-        .filter_map(|change| change.split_once('='))
-        .for_each(|(key, value)| scenario.set(key, value).unwrap());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    Box::new(move || per_trial(trials, || drop(pool.install(|| scenario.simulate().unwrap()))))
+fn main() {
+    let filters: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    groups().iter().for_each(|group| group.print(&filters));
 }

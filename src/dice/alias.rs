@@ -1,7 +1,5 @@
 //! Draws a whole pool's result from one random word, by Walker's alias method.
 
-use super::Stream;
-
 pub struct AliasTable<T> {
     slots: Box<[Slot<T>]>,
 }
@@ -19,9 +17,9 @@ const SLOT: f64 = (1u64 << 32) as f64;
 impl<T: Copy> AliasTable<T> {
     /// A table that gives each outcome its probability to within 2^-32. There must be at least one.
     pub fn new(odds: &[(T, f64)]) -> Self {
-        let size = odds.len().next_power_of_two();
-        let outcome = |index: usize| odds.get(index).unwrap_or(&odds[0]).0;
-        let mut mass: Vec<f64> = (0..size).map(|i| odds.get(i).map_or(0.0, |(_, p)| p * size as f64)).collect();
+        let size = odds.len();
+        let outcome = |index: usize| odds[index].0;
+        let mut mass: Vec<f64> = odds.iter().map(|(_, chance)| chance * size as f64).collect();
         let mut slots: Box<[_]> = (0..size).map(|i| Slot { cut: 0, outcomes: [outcome(i); 2] }).collect();
         let (mut light, mut heavy): (Vec<usize>, Vec<usize>) = (0..size).partition(|&i| mass[i] < 1.0);
         while let (Some(short), Some(&donor)) = (light.pop(), heavy.last()) {
@@ -36,10 +34,10 @@ impl<T: Copy> AliasTable<T> {
     }
 
     #[inline]
-    pub fn draw(&self, stream: &mut Stream) -> T {
-        let bits = stream.bits();
-        let slot = &self.slots[(bits >> 32) as usize & (self.slots.len() - 1)];
-        std::hint::select_unpredictable((bits as u32) < slot.cut, slot.outcomes[1], slot.outcomes[0])
+    pub fn draw(&self, bits: u64) -> T {
+        let scaled = u128::from(bits) * self.slots.len() as u128;
+        let (slot, within) = (&self.slots[(scaled >> 64) as usize], (scaled >> 32) as u32);
+        std::hint::select_unpredictable(within < slot.cut, slot.outcomes[1], slot.outcomes[0])
     }
 }
 

@@ -14,7 +14,7 @@ use super::{Metric, Simulation, Tally};
 use crate::dice::Seed;
 
 /// Small enough for a batch's rows to stay in the processor's cache.
-const LARGEST_BATCH: u64 = 512;
+const LARGEST_BATCH: u64 = 128;
 /// Batches stop growing when they take this long, so that a stop is noticed soon even when trials are slow.
 const LONG_BATCH: Duration = Duration::from_millis(20);
 

@@ -14,7 +14,7 @@ pub fn each(bits: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
 }
 
 /// One of the set bits, drawn evenly.
-#[inline]
+#[inline(always)]
 pub fn one_of(bits: u8, dice: &mut impl Dice) -> Option<usize> {
     /// Each byte's set bits from the lowest, and in the last place how many there are.
     const POSITIONS: [[u8; 9]; 256] = {

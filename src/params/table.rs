@@ -14,6 +14,8 @@ pub struct RolledTable<T> {
     parts: i32,
     /// In the order of the die. Each row has the number of parts up to its end.
     rows: Vec<(i32, T)>,
+    /// By face, from 1: the row that its first part falls in.
+    first_rows: Vec<usize>,
 }
 
 /// Where a die fell.
@@ -72,7 +74,9 @@ impl<T> RolledTable<T> {
             end += weight(faces) * parts_per_weight;
             (end, read_row(row))
         };
-        Ok(Self { sides, parts, rows: rows.iter().map(row).collect() })
+        let rows: Vec<_> = rows.iter().map(row).collect();
+        let first_rows = (0..sides).map(|face| rows.partition_point(|(end, _)| *end <= face * parts)).collect();
+        Ok(Self { sides, parts, rows, first_rows })
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &T> {
@@ -88,7 +92,10 @@ impl<T> RolledTable<T> {
     /// The position and content of the row that a landing falls in.
     #[inline]
     pub fn row(&self, landing: Landing) -> (usize, &T) {
-        let index = self.rows.iter().filter(|(end, _)| *end <= (landing.face - 1) * self.parts + landing.part).count();
+        let mut index = self.first_rows[landing.face as usize - 1];
+        while self.rows[index].0 <= (landing.face - 1) * self.parts + landing.part {
+            index += 1;
+        }
         (index, &self.rows[index].1)
     }
 }

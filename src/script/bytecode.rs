@@ -49,6 +49,8 @@ pub enum Operator {
     Multiply,
     Divide,
     Remainder,
+    /// Divides by 2 to the power of the right operand, which is from 0 to 62.
+    Halve,
     Equal,
     Unequal,
     Less,
@@ -79,6 +81,7 @@ impl Operator {
             Self::Divide if right == 0 => 0,
             Self::Divide => left.saturating_div(right) - i64::from(leftover().is_some()),
             Self::Remainder => leftover().map_or_else(|| left.checked_rem(right).unwrap_or(0), |rest| rest + right),
+            Self::Halve => left >> (right & 63),
             Self::Equal => (left == right).into(),
             Self::Unequal => (left != right).into(),
             Self::Less => (left < right).into(),

@@ -98,6 +98,12 @@ impl Parser<'_> {
         if let (Some(left), Some(right)) = (left.as_constant(), right.as_constant()) {
             return Ok(Operand::constant(operator.apply(left, right)));
         }
+        let (operator, right) = match right.as_constant() {
+            Some(divisor @ 1..) if operator == Operator::Divide && divisor.count_ones() == 1 => {
+                (Operator::Halve, Operand::constant(divisor.ilog2().into()))
+            }
+            _ => (operator, right),
+        };
         let into = Operand::register(into).ok_or_else(|| self.too_deep())?;
         self.instructions.push(Instruction { operator, left, right, into });
         Ok(into)

@@ -38,6 +38,7 @@ pub struct Adventure {
 }
 
 impl Adventure {
+    #[inline(always)]
     pub fn new(rules: &Rules, party: Party, number: i32) -> Self {
         let position = Position::new(
             party,

@@ -1,12 +1,15 @@
 //! A challenge, turn by turn. A turn is a function of the position, the choice and the roll.
 
+use std::hint::select_unpredictable;
+
 use super::event::Event;
 use super::hindrance::Span;
 use super::modes::Table;
-use super::party::{Item, MAX_PLAYERS, Party, Seat};
+use super::party::{Item, Kit, MAX_PLAYERS, Party, Seat, Whose};
+use super::policy::Routine;
 use super::pool::{Pool, PoolDice, Roll, Stance};
 use super::rules::{Finish, Rules, Stage};
-use super::trouble_list::{ItemEffect, Whose};
+use super::trouble_list::ItemEffect;
 use crate::dice::Dice;
 use crate::engine::{self, metrics};
 
@@ -98,7 +101,7 @@ impl Scene {
     }
 
     /// Works out the pile and the limit from the rest.
-    #[inline]
+    #[inline(always)]
     pub fn set_up(self, rules: &Rules) -> Self {
         let players = rules.players as i32;
         let stage = || Stage {
@@ -148,11 +151,8 @@ impl Position {
         party.gear[seat].traits.mark(choice.trait_rank);
         party.gear[seat].items.mark(choice.item_rank);
         party.bananas &= !(u16::from(choice.banana) << seat);
-        let stance = match (choice.banana, party.hindrances.hinder(seat)) {
-            (true, _) => Stance::Banana,
-            (false, true) => Stance::Hindered,
-            (false, false) => Stance::Normal,
-        };
+        let without_banana = select_unpredictable(party.hindrances.hinder(seat), Stance::Hindered, Stance::Normal);
+        let stance = select_unpredictable(choice.banana, Stance::Banana, without_banana);
         party.hindrances.remove(seat, Span::NextRoll);
         Pool { blue: choice.blue as u8, yellow: (choice.trait_rank + choice.item_rank) as u8, stance }
     }
@@ -168,8 +168,8 @@ impl Position {
         log.tell(Event::TroubleRead { seat, roll });
         let (cell, trouble) = (rules.trouble_list.cell(roll.red, roll.trouble), i32::from(roll.trouble));
         self.party.hindrances |= cell.hinders[seat];
-        self.pile += cell.stones_now.at(trouble);
-        self.reinforcements += cell.stones_next_round.at(trouble);
+        self.pile += i32::from(cell.stones_now);
+        self.reinforcements += i32::from(cell.stones_next_round);
         let mut items_erased = 0;
         for &effect in &cell.items {
             items_erased += lose_items(&mut self.party, effect, seat, trouble, log);
@@ -177,15 +177,16 @@ impl Position {
 
         self.trouble += trouble;
         let trophies = self.take_trophies(seat, roll.kept.into(), log);
-        let over_limit = self.trouble > self.scene.limit;
-        let ending = if cell.loses {
-            Some(Ending::LostToTable)
-        } else if self.pile == 0 && (!over_limit || rules.finish == Finish::ListThenWin) {
-            Some(Ending::Won)
-        } else {
-            over_limit.then_some(Ending::LostToRoll)
-        };
+        let goes_on = !cell.loses && self.pile > 0 && self.trouble <= self.scene.limit;
+        let ending = (!goes_on).then(|| self.ending(rules, cell.loses));
         Turn { trophies, trouble, items_erased, ends_round: cell.ends_round, ending }
+    }
+
+    /// How a roll has ended the challenge.
+    #[inline(never)]
+    fn ending(&self, rules: &Rules, is_lost_outright: bool) -> Ending {
+        let wins = (self.pile == 0) & ((self.trouble <= self.scene.limit) | (rules.finish == Finish::ListThenWin));
+        if is_lost_outright { Ending::LostToTable } else { select_unpredictable(wins, Ending::Won, Ending::LostToRoll) }
     }
 
     #[inline(always)]
@@ -217,8 +218,6 @@ impl Position {
 /// Plays one of the Trouble List's effects on items, and returns how many it erased.
 #[inline(never)]
 fn lose_items(party: &mut Party, effect: ItemEffect, roller: Seat, trouble: i32, log: &mut impl Log) -> i32 {
-    let everyone = party.seats_from(roller);
-    let seats = |whose| everyone.clone().take(if whose == Whose::Own { 1 } else { MAX_PLAYERS });
     let mut erase = |party: &mut Party, item: Item| {
         party.erase(item);
         log.tell(Event::Erased(item));
@@ -226,18 +225,20 @@ fn lose_items(party: &mut Party, effect: ItemEffect, roller: Seat, trouble: i32,
     };
     match effect {
         ItemEffect::MarkLowest(whose) => {
-            if let Some(item) = party.lowest_unmarked_item(seats(whose)) {
+            if let Some(item) = party.item(whose, roller, Kit::lowest_unmarked) {
                 party.gear[item.owner].items.mark(item.rank);
                 log.tell(Event::Marked(item));
             }
             0
         }
-        ItemEffect::EraseCheapest(whose) => party.cheapest_item(seats(whose)).map_or(0, |item| erase(party, item)),
-        ItemEffect::EraseBest(whose) => party.best_item(seats(whose)).map_or(0, |item| erase(party, item)),
+        ItemEffect::EraseCheapest(whose) => {
+            party.item(whose, roller, Kit::cheapest).map_or(0, |item| erase(party, item))
+        }
+        ItemEffect::EraseBest(whose) => party.item(whose, roller, Kit::best).map_or(0, |item| erase(party, item)),
         ItemEffect::EraseWorth(worth) => {
             let (mut owed, mut erased) = (worth.at(trouble), 0);
             while owed > 0
-                && let Some(item) = party.cheapest_item(seats(Whose::Party))
+                && let Some(item) = party.item(Whose::Party, roller, Kit::cheapest)
             {
                 owed -= item.rank;
                 erased += erase(party, item);
@@ -256,42 +257,60 @@ pub struct Played {
 
 /// Plays from `position` to the end of the challenge, adding each player's trophies to their `stones`.
 #[inline(always)]
-pub fn play(
+pub fn play<L: Log>(
     table: &Table,
     position: &mut Position,
     stones: &mut [i64; MAX_PLAYERS],
     (dice, whims): (&mut impl PoolDice, &mut impl Dice),
-    log: &mut impl Log,
+    log: &mut L,
 ) -> Played {
-    let (rules, bananas) = (&table.rules, position.party.bananas);
-    let (mut turns, mut items_erased, mut trouble_rolled, mut seats_reached) = (0, 0, 0, 0);
-    log.tell(Event::ChallengeBegins { position });
-
-    let ending = 'challenge: loop {
-        for (seat, stones) in stones.iter_mut().enumerate().take(rules.players) {
-            let choice = table.policy.choose(rules, position, seat, whims, log);
-            let pool = position.take_dice(seat, choice);
-            let roll = dice.roll_pool(&table.pools, pool);
-            log.tell(Event::Rolled { seat, choice, pool, roll });
-            let turn = position.resolve(rules, seat, roll, log);
-
-            turns += 1;
-            seats_reached = seats_reached.max(seat + 1);
-            items_erased += turn.items_erased;
-            trouble_rolled += turn.trouble;
-            *stones += i64::from(turn.trophies);
-            if let Some(ending) = turn.ending {
-                break 'challenge ending;
-            }
-            if turn.ends_round {
-                break;
-            }
+    // Compiled for each case, so that no turn asks again what was known beforehand.
+    let Table { rules, policy, .. } = table;
+    match policy.routine(rules, &position.scene) {
+        Some(routine) if routine == Routine::plain(routine.blue) => {
+            take_turns(table, position, stones, dice, log, |at, seat, _| {
+                Routine::plain(routine.blue).choose(&at.party, seat)
+            })
         }
-        if let Some(ending) = position.end_round(rules, log) {
+        Some(routine) => take_turns(table, position, stones, dice, log, |at, seat, _| routine.choose(&at.party, seat)),
+        None => {
+            take_turns(table, position, stones, dice, log, |at, seat, log| policy.choose(rules, at, seat, whims, log))
+        }
+    }
+}
+
+#[inline(always)]
+fn take_turns<L: Log>(
+    Table { rules, pools, .. }: &Table,
+    position: &mut Position,
+    stones: &mut [i64; MAX_PLAYERS],
+    dice: &mut impl PoolDice,
+    log: &mut L,
+    mut choose: impl FnMut(&Position, Seat, &mut L) -> Choice,
+) -> Played {
+    let bananas = position.party.bananas;
+    let (mut turns, mut items_erased, mut trouble_rolled, mut seats_reached, mut seat) = (0, 0, 0, 0, 0);
+    log.tell(Event::ChallengeBegins { position });
+    let ending = loop {
+        let choice = choose(position, seat, log);
+        let pool = position.take_dice(seat, choice);
+        let roll = dice.roll_pool(pools, pool);
+        log.tell(Event::Rolled { seat, choice, pool, roll });
+        let turn = position.resolve(rules, seat, roll, log);
+        items_erased += turn.items_erased;
+        trouble_rolled += turn.trouble;
+        stones[seat] += i64::from(turn.trophies);
+        seat += 1;
+        if let Some(ending) = turn.ending {
             break ending;
         }
+        if turn.ends_round || seat == rules.players {
+            (turns, seats_reached, seat) = (turns + seat, seats_reached.max(seat), 0);
+            if let Some(ending) = position.end_round(rules, log) {
+                break ending;
+            }
+        }
     };
-
     log.tell(Event::ChallengeEnds { ending, position });
     let outcome = Outcome {
         win: ending == Ending::Won,
@@ -299,14 +318,14 @@ pub fn play(
         lost_to_roll: ending == Ending::LostToRoll,
         lost_to_clock: ending == Ending::LostToClock,
         stalled: ending == Ending::Stalled,
-        turns,
+        turns: (turns + seat) as i64,
         rounds: position.round.into(),
         trouble: position.trouble.into(),
         pile_left: position.pile.into(),
         bananas_used: (bananas ^ position.party.bananas).count_ones().into(),
         items_erased: items_erased.into(),
-        idle_players: (rules.players - seats_reached) as i64,
-        close_call: ending == Ending::Won && position.trouble + position.scene.round_trouble > position.scene.limit,
+        idle_players: (rules.players - seats_reached.max(seat)) as i64,
+        close_call: (ending == Ending::Won) & (position.trouble + position.scene.round_trouble > position.scene.limit),
     };
     Played { outcome, trouble_rolled }
 }

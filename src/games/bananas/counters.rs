@@ -4,20 +4,15 @@ use super::challenge::Ending;
 use super::event::Event;
 use super::modes::Table;
 use super::party::MAX_PLAYERS;
-use super::pool::MAX_BLUE;
+
 use super::rules::Mode;
-use super::trouble_list::{ROWS, TABLES};
+use super::trouble_list::{READINGS, ROWS, TABLES, TROUBLES, reading};
 use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
 use crate::games::agents::Firings;
 
-const TROUBLES: usize = MAX_BLUE as usize + 2;
-
 pub struct Counters {
     /// Rolls by red face and trouble.
-    rolls: [[u64; TROUBLES]; 6],
-    /// The latest rolls, yet to be counted. Counting at once would store to an address that depends on the roll, and
-    /// on some processors the next turn's loads must wait for that.
-    recent: Vec<[u8; 2]>,
+    rolls: [u64; READINGS],
     /// Final trouble, in challenges won and lost.
     trouble: [Collector; 2],
     trophies: Vec<Collector>,
@@ -42,9 +37,9 @@ impl Log<Event<'_>> for Counters {
     #[inline(always)]
     fn tell(&mut self, event: Event<'_>) {
         match event {
-            Event::TroubleRead { roll, .. } => self.note_roll(roll.red, roll.trouble),
+            Event::TroubleRead { roll, .. } => self.rolls[reading(roll.red, roll.trouble)] += 1,
             Event::Overruled(fired) => self.tactics.count(fired),
-            Event::TroubleSkipped => self.note_roll(1, 0),
+            Event::TroubleSkipped => self.rolls[reading(1, 0)] += 1,
             Event::TrophiesTaken { seat, trophies, .. } => self.trophies_this_trial[seat] += i64::from(trophies),
             Event::ChallengeEnds { ending, position } => {
                 self.trouble[usize::from(ending != Ending::Won)].add(position.trouble);
@@ -67,8 +62,8 @@ impl Counters {
     pub fn new(Table { mode, rules, .. }: &Table) -> Self {
         let places = rules.journey.places as usize;
         Self {
-            rolls: [[0; TROUBLES]; 6],
-            recent: Vec::with_capacity(1024),
+            rolls: [0; READINGS],
+
             trouble: Default::default(),
             trophies: vec![Collector::default(); rules.players],
             trophies_this_trial: [0; MAX_PLAYERS],
@@ -81,19 +76,6 @@ impl Counters {
     }
 
     #[inline(always)]
-    fn note_roll(&mut self, red: u8, trouble: u8) {
-        if self.recent.len() == self.recent.capacity() {
-            self.end_batch();
-        }
-        self.recent.push([red, trouble]);
-    }
-
-    #[cold]
-    pub fn end_batch(&mut self) {
-        self.recent.drain(..).for_each(|[red, trouble]| self.rolls[usize::from(red - 1)][usize::from(trouble)] += 1);
-    }
-
-    #[inline(always)]
     pub fn end_trial(&mut self) {
         for (trophies, this_trial) in self.trophies.iter_mut().zip(&mut self.trophies_this_trial) {
             trophies.add(std::mem::take(this_trial));
@@ -101,10 +83,11 @@ impl Counters {
     }
 
     pub fn breakdowns(&self, Table { mode, rules, policy, .. }: &Table, trials: u64) -> Vec<Breakdown> {
-        let rolls = self.rolls.as_flattened().iter().sum();
+        let rolls = self.rolls.iter().sum();
+        let count = |red: usize, trouble: usize| self.rolls[reading(red as u8 + 1, trouble as u8)];
         let per_trial = if *mode == Mode::Challenge { Cell::Mean } else { Cell::Pooled };
         let fired = |red: usize, row: usize| {
-            self.rolls[red][row + 1..if row + 1 < ROWS { row + 2 } else { TROUBLES }].iter().sum()
+            (row + 1..if row + 1 < ROWS { row + 2 } else { TROUBLES }).map(|trouble| count(red, trouble)).sum()
         };
         let mut breakdowns = vec![
             Breakdown::new("final_trouble", "Trouble at the end of a challenge", "Trouble (stones)")
@@ -113,7 +96,7 @@ impl Counters {
             Breakdown::new("trouble_per_roll", "Trouble made by one roll", "Share of rolls")
                 .topic(Topic::Counting)
                 .rows("Trouble (stones)", 0..TROUBLES)
-                .column("share", |trouble| Cell::Share(self.rolls.iter().map(|by_red| by_red[trouble]).sum(), rolls)),
+                .column("share", |trouble| Cell::Share((0..6).map(|red| count(red, trouble)).sum(), rolls)),
             Breakdown::new("trouble_list", "How often each cell of the Trouble List comes up", "Share of rolls")
                 .topic(if rules.trouble_list.is_played { Topic::Rules } else { Topic::General })
                 .rows("Table (red die)", TABLES.map(|(name, _)| name))

@@ -12,7 +12,7 @@ use super::challenge::{Choice, Position, Scene};
 use super::hindrance::Span;
 use super::outlook::{Consequence, Sequel, hopeful, weigh};
 use super::party::{Gear, MAX_RANK, Seat};
-use super::pool::{DiceRules, Pool, Pools, Roll, Stance};
+use super::pool::{DiceRules, Pool, Pools, Roll, STANCES, Stance};
 use super::rules::{Finish, Rules};
 use super::trouble_list::TroubleList;
 use crate::engine::Cache;
@@ -132,13 +132,13 @@ impl Expert {
         let mut expert = Self { key, blues: Vec::new(), values: Vec::new() };
         let size = expert.row(expert.key.room + 1, 0, 0, Stance::Normal).start;
         (expert.blues, expert.values) = (vec![0; size], vec![0.0; size]);
-        let (pools, stances) = (Pools::shared(&rules.dice), [Stance::Normal, Stance::Hindered, Stance::Banana]);
+        let pools = Pools::shared(&rules.dice);
         let sweeps = if expert.key.round_trouble == 0 { SWEEPS } else { 1 };
         for room in 0..=expert.key.room {
             for seat in (0..sweeps).flat_map(|_| (0..rules.players).rev()) {
                 let cells = expert.cells(rules, room, seat);
                 for (yellow, stance) in
-                    (0..=expert.key.yellow).flat_map(|yellow| stances.map(|stance| (yellow, stance)))
+                    (0..=expert.key.yellow).flat_map(|yellow| STANCES.map(|stance| (yellow, stance)))
                 {
                     expert.fill(rules, &pools, &cells, (room, seat, yellow, stance));
                 }

@@ -7,6 +7,7 @@ mod counters;
 mod event;
 mod expert;
 mod hindrance;
+mod marks;
 mod modes;
 mod narration;
 mod odds;

@@ -109,8 +109,7 @@ impl<T: Trial> Play for Playing<T> {
         T::play(&self.table, streams, &mut Narrator { table: &self.table, story })
     }
 
-    fn breakdowns(&self, mut counters: Counters, trials: u64) -> Vec<Breakdown> {
-        counters.end_batch();
+    fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
         counters.breakdowns(&self.table, trials)
     }
 

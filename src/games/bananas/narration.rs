@@ -96,7 +96,7 @@ impl Narrator<'_> {
             return;
         }
         let (cell, trouble) = (rules.trouble_list.cell(roll.red, roll.trouble), i32::from(roll.trouble));
-        let (now, later) = (cell.stones_now.at(trouble), cell.stones_next_round.at(trouble));
+        let (now, later) = (cell.stones_now, cell.stones_next_round);
         let mut effects: Vec<String> = [
             (cell.loses, "the challenge is lost".to_owned()),
             (cell.cancels != 0, format!("{} cancelled", count(roll.successes - roll.kept, "success"))),

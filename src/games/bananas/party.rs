@@ -14,7 +14,7 @@ pub type Seat = usize;
 /// Some traits or items, as a count for each rank.
 ///
 /// Each count is a byte, which holds what a hundred level-ups can add. The highest rank has the lowest byte, so that
-/// judgement the best is one instruction. Rank 0 stands for "none": it is never counted.
+/// finding the best is one instruction. Rank 0 stands for "none": it is never counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ranks(u64);
 
@@ -47,8 +47,10 @@ impl Ranks {
         MAX_RANK - (self.0 | (Self::COUNTED + 1)).trailing_zeros() as i32 / 8
     }
 
-    pub fn lowest(self) -> Option<i32> {
-        self.0.checked_ilog2().map(|bit| MAX_RANK - bit as i32 / 8)
+    /// The lowest rank, or one above [`MAX_RANK`].
+    #[inline]
+    pub fn lowest(self) -> i32 {
+        MAX_RANK + 1 - (self.0 << 8 | 1).ilog2() as i32 / 8
     }
 
     /// Only those of `rank` or less.
@@ -65,12 +67,6 @@ impl Ranks {
     #[inline]
     pub fn and(self, other: Self) -> Self {
         Self(self.0 + other.0)
-    }
-
-    /// Has the ranks that either has, though not their counts.
-    #[inline]
-    pub fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
     }
 
     #[inline]
@@ -112,6 +108,28 @@ impl Kit {
     pub fn all(self) -> Ranks {
         self.unmarked.and(self.marked)
     }
+
+    #[inline]
+    pub fn lowest_unmarked(self) -> Candidate {
+        let rank = self.unmarked.lowest();
+        Candidate { rank, marked: false, place: rank as usize }
+    }
+
+    /// Marked before unmarked, then the lowest rank.
+    #[inline]
+    pub fn cheapest(self) -> Candidate {
+        let marked = self.marked != Ranks::default();
+        let rank = select_unpredictable(marked, self.marked, self.unmarked).lowest();
+        Candidate { rank, marked, place: usize::from(!marked) * 8 + rank as usize }
+    }
+
+    /// The highest rank, then marked before unmarked.
+    #[inline]
+    pub fn best(self) -> Candidate {
+        let rank = self.all().best();
+        let marked = self.marked.has(rank);
+        Candidate { rank, marked, place: (MAX_RANK - rank) as usize * 2 + usize::from(!marked) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -129,11 +147,6 @@ pub enum Kind {
 
 impl Gear {
     #[inline]
-    pub fn kit(&self, kind: Kind) -> &Kit {
-        select_unpredictable(kind == Kind::Trait, &self.traits, &self.items)
-    }
-
-    #[inline]
     pub fn kit_mut(&mut self, kind: Kind) -> &mut Kit {
         select_unpredictable(kind == Kind::Trait, &mut self.traits, &mut self.items)
     }
@@ -142,6 +155,20 @@ impl Gear {
         let fresh = |unmarked| Kit { unmarked, marked: Ranks::default() };
         Self { traits: fresh(traits), items: fresh(items) }
     }
+}
+
+/// A player's first item in some order, and its place in that order. With no such item, the rank is out of range and
+/// the place is last.
+pub struct Candidate {
+    rank: i32,
+    marked: bool,
+    place: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Whose {
+    Own,
+    Party,
 }
 
 /// An item that the Trouble List has picked.
@@ -178,30 +205,22 @@ impl Party {
         (first..first + players).map(move |seat| if seat < players { seat } else { seat - players })
     }
 
-    /// The lowest unmarked item. Here and below, a tie goes to the first of `seats`.
-    pub fn lowest_unmarked_item(&self, seats: impl Iterator<Item = Seat>) -> Option<Item> {
-        let lowest = |owner: Seat| Some(Item { owner, rank: self.gear[owner].items.unmarked.lowest()?, marked: false });
-        seats.filter_map(lowest).min_by_key(|item| item.rank)
-    }
-
-    /// Marked before unmarked, then the lowest rank.
-    pub fn cheapest_item(&self, seats: impl Iterator<Item = Seat> + Clone) -> Option<Item> {
-        let marked = |owner: Seat| Some(Item { owner, rank: self.gear[owner].items.marked.lowest()?, marked: true });
-        seats.clone().filter_map(marked).min_by_key(|item| item.rank).or_else(|| self.lowest_unmarked_item(seats))
-    }
-
-    /// The highest rank, then marked before unmarked.
-    pub fn best_item(&self, seats: impl Iterator<Item = Seat>) -> Option<Item> {
-        let best = |owner: Seat| {
-            let items = self.gear[owner].items;
-            let rank = items.all().best();
-            (rank > 0).then_some(Item { owner, rank, marked: items.marked.best() == rank })
+    /// The item that comes first in `order`: among the roller's own, or among everyone's with a tie going by seat from
+    /// the roller.
+    #[inline(always)]
+    pub fn item(&self, whose: Whose, roller: Seat, order: impl Fn(Kit) -> Candidate) -> Option<Item> {
+        let place = |(turn, seat): (usize, Seat)| (order(self.gear[seat].items).place << 4 | turn) << 4 | seat;
+        let owner = match whose {
+            Whose::Own => roller,
+            Whose::Party => self.seats_from(roller).enumerate().map(place).min()? % 16,
         };
-        seats.filter_map(best).min_by_key(|item| (-item.rank, !item.marked))
+        let Candidate { rank, marked, .. } = order(self.gear[owner].items);
+        (1..=MAX_RANK).contains(&rank).then_some(Item { owner, rank, marked })
     }
 
+    #[inline]
     pub fn erase(&mut self, item: Item) {
         let items = &mut self.gear[item.owner].items;
-        if item.marked { items.marked.remove(item.rank) } else { items.unmarked.remove(item.rank) }
+        select_unpredictable(item.marked, &mut items.marked, &mut items.unmarked).remove(item.rank);
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::challenge::{Choice, Log, Position};
+use super::challenge::{Choice, Log, Position, Scene};
 use super::event::Event;
 use super::expert::Expert;
-use super::party::{Ranks, Seat};
+use super::party::{MAX_RANK, Party, Ranks, Seat};
 use super::pool::MAX_BLUE;
 use super::rules::{Mode, Rules};
 use crate::dice::{Chance, Dice};
@@ -100,6 +100,12 @@ impl Policy {
         Self { agent, tactics: Tactics::read(&SEEN, sheet), fixed, expert: OnceLock::new() }
     }
 
+    /// How every turn of this challenge is played, if that is known beforehand.
+    #[inline(always)]
+    pub fn routine(&self, rules: &Rules, scene: &Scene) -> Option<Routine> {
+        (self.agent == Agent::Fixed && self.tactics.is_empty()).then(|| self.fixed.routine(rules, scene))
+    }
+
     /// Always a legal choice.
     #[inline(always)]
     pub fn choose(
@@ -110,17 +116,12 @@ impl Policy {
         whims: &mut impl Dice,
         log: &mut impl Log,
     ) -> Choice {
-        let gear = &position.party.gear[seat];
-        let best = Choice {
-            trait_rank: gear.traits.unmarked.best(),
-            item_rank: gear.items.unmarked.best(),
-            blue: 0,
-            banana: false,
-        };
-        let mut choice = if self.agent == Agent::Fixed {
-            self.fixed.choose(position, best)
-        } else {
-            self.think(rules, position, seat, best, whims)
+        let best = Routine::plain(0).choose(&position.party, seat);
+        let mut choice = match self.agent {
+            Agent::Fixed => self.fixed.routine(rules, &position.scene).choose(&position.party, seat),
+            Agent::Novice => novice(best, whims),
+            Agent::Steady => steady(rules, position, seat, best),
+            Agent::Expert => self.expert.get_or_init(|| Expert::shared(rules)).choose(rules, position, seat, best),
         };
         if !self.tactics.is_empty() {
             choice = self.overrule(rules, position, seat, best, choice, log);
@@ -132,16 +133,7 @@ impl Policy {
         }
     }
 
-    #[inline(never)]
-    fn think(&self, rules: &Rules, position: &Position, seat: Seat, best: Choice, whims: &mut impl Dice) -> Choice {
-        match self.agent {
-            Agent::Novice => novice(best, whims),
-            Agent::Fixed | Agent::Steady => steady(rules, position, seat, best),
-            Agent::Expert => self.expert.get_or_init(|| Expert::shared(rules)).choose(rules, position, seat, best),
-        }
-    }
-
-    #[inline(never)]
+    #[inline(always)]
     fn overrule(
         &self,
         rules: &Rules,
@@ -206,21 +198,51 @@ impl Policy {
         let style = self.afterwards(Wish::LevelUp, own, rules, position, log);
         for traits in party {
             let raisable = traits.up_to(TOP_TRAIT - 1);
-            let rank = if style == LevelUp::Wide { raisable.lowest().unwrap_or(0) } else { raisable.best() };
+            let rank = if style == LevelUp::Wide { raisable.iter().last().unwrap_or(0) } else { raisable.best() };
             traits.remove(rank);
             traits.add(rank + 1);
         }
     }
 }
 
+/// The same choice on every turn, as far as each player can make it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Routine {
+    pub blue: i32,
+    /// The highest rank that is used.
+    gear: i32,
+    /// A bit for each seat that uses a banana.
+    bananas: u16,
+}
+
 impl Fixed {
     #[inline(always)]
-    fn choose(&self, position: &Position, best: Choice) -> Choice {
-        let banana = (self.banana == UseBanana::First)
-            | ((self.banana == UseBanana::LastPlace) & (position.scene.places_left == 0));
-        let (trait_rank, item_rank) =
-            if self.gear == UseGear::Best { (best.trait_rank, best.item_rank) } else { (0, 0) };
-        Choice { trait_rank, item_rank, blue: self.blue, banana }
+    fn routine(&self, rules: &Rules, scene: &Scene) -> Routine {
+        let banana = self.banana == UseBanana::First || (self.banana == UseBanana::LastPlace && scene.places_left == 0);
+        Routine {
+            blue: self.blue.min(rules.max_blue),
+            gear: if self.gear == UseGear::Best { MAX_RANK } else { 0 },
+            bananas: if banana { u16::MAX } else { 0 },
+        }
+    }
+}
+
+impl Routine {
+    /// The best gear, and no banana.
+    #[inline(always)]
+    pub fn plain(blue: i32) -> Self {
+        Self { blue, gear: MAX_RANK, bananas: 0 }
+    }
+
+    #[inline(always)]
+    pub fn choose(self, party: &Party, seat: Seat) -> Choice {
+        let gear = &party.gear[seat];
+        Choice {
+            trait_rank: gear.traits.unmarked.up_to(self.gear).best(),
+            item_rank: gear.items.unmarked.up_to(self.gear).best(),
+            blue: self.blue,
+            banana: (party.bananas & self.bananas) >> seat & 1 == 1,
+        }
     }
 }
 

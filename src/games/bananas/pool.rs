@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::party::MAX_RANK;
 use super::trouble_list::{Faces, ROWS, TroubleList};
-use crate::dice::{AliasTable, Dice, Stream};
+use crate::dice::{AliasTable, Dice, Seed, Stream};
 use crate::engine::Cache;
 use crate::params::{Listing, Sheet};
 
@@ -20,8 +20,11 @@ pub enum Stance {
     Banana,
 }
 
+pub const STANCES: [Stance; 3] = [Stance::Normal, Stance::Hindered, Stance::Banana];
+
 /// The dice in a player's hand, beside the one red.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, align(4))]
 pub struct Pool {
     pub blue: u8,
     pub yellow: u8,
@@ -31,7 +34,7 @@ pub struct Pool {
 impl Pool {
     #[inline]
     fn index(self) -> usize {
-        (usize::from(self.blue) * YELLOWS + usize::from(self.yellow)) * 3 + self.stance as usize
+        usize::from(self.blue) * YELLOWS + usize::from(self.yellow)
     }
 }
 
@@ -207,10 +210,11 @@ impl Spread {
     }
 }
 
-/// The tables for one set of dice rules. Each is built when its pool is first rolled.
+/// The tables for one set of dice rules. Each is built when it is first needed.
 pub struct Pools {
     rules: DiceRules,
-    tables: Box<[OnceLock<AliasTable<Roll>>]>,
+    /// By blue and yellow dice, and then by stance.
+    tables: Box<[OnceLock<[AliasTable<Roll>; 3]>]>,
     likely_odds: OnceLock<Box<[OnceLock<Odds>]>>,
 }
 
@@ -220,9 +224,21 @@ impl Pools {
         let build = || Self {
             rules: rules.clone(),
             likely_odds: OnceLock::new(),
-            tables: (0..TABLED_BLUES * YELLOWS * 3).map(|_| OnceLock::new()).collect(),
+            tables: (0..TABLED_BLUES * YELLOWS).map(|_| OnceLock::new()).collect(),
         };
         CACHE.get(rules.clone(), build)
+    }
+
+    /// For a pool that has no table yet, or is too large for one.
+    #[cold]
+    #[inline(never)]
+    fn roll_slowly(&self, blue: u8, yellow: u8, stance: Stance, bits: u64) -> Roll {
+        let pool = Pool { blue, yellow, stance };
+        let build = || STANCES.map(|stance| AliasTable::new(&self.rules.odds(Pool { stance, ..pool })));
+        match self.tables.get(pool.index()) {
+            Some(tables) => tables.get_or_init(build)[stance as usize].draw(bits),
+            None => self.rules.roll(pool, &mut Seed::new(bits).trial(0).scene(0)),
+        }
     }
 
     /// A pool's odds for planning, without the results that are too rare to matter.
@@ -230,7 +246,7 @@ impl Pools {
         let all = self
             .likely_odds
             .get_or_init(|| (0..(MAX_BLUE as usize + 1) * YELLOWS * 3).map(|_| OnceLock::new()).collect());
-        all[pool.index()].get_or_init(|| {
+        all[pool.index() * 3 + pool.stance as usize].get_or_init(|| {
             let odds = self.rules.odds(pool);
             let rare = 2e-3 / odds.len() as f64;
             let total: f64 = odds.iter().map(|(_, chance)| *chance).filter(|chance| *chance > rare).sum();
@@ -247,9 +263,10 @@ pub trait PoolDice: Dice {
 impl PoolDice for Stream {
     #[inline(always)]
     fn roll_pool(&mut self, pools: &Pools, pool: Pool) -> Roll {
-        match pools.tables.get(pool.index()) {
-            Some(table) => table.get_or_init(|| AliasTable::new(&pools.rules.odds(pool))).draw(self),
-            None => pools.rules.roll(pool, self),
+        let bits = self.bits();
+        match pools.tables.get(pool.index()).and_then(OnceLock::get) {
+            Some(tables) => tables[pool.stance as usize].draw(bits),
+            None => pools.roll_slowly(pool.blue, pool.yellow, pool.stance, bits),
         }
     }
 }

@@ -5,10 +5,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 use super::challenge::{Choice, Position, Scene};
 use super::modes::Table;
 use super::outlook::{Consequence, Sequel, hopeful, weigh};
-use super::party::Seat;
+use super::party::{Gear, Ranks, Seat};
+use super::policy::Routine;
 use super::pool::{Pool, Roll};
 use super::rules::{Finish, Mode};
 use crate::dice::Seed;
@@ -21,7 +24,9 @@ const MOST_VALUES: usize = 80_000_000;
 /// A policy's positions are quick to solve, so a hopeless search is given up on sooner.
 const MOST_POLICY_POSITIONS: usize = 300_000;
 /// A choice is passed over where it cannot be better by more than this.
-const NEGLIGIBLE: f64 = 1e-10;
+const NEGLIGIBLE: f64 = 1e-8;
+/// A roll, or a win from a large pile, is taken for impossible below this chance.
+const IMPOSSIBLE: f64 = 1e-11;
 
 struct Solver<'a> {
     table: &'a Table,
@@ -43,7 +48,7 @@ pub fn solve(table: &Table, optimal: bool, control: &Control) -> Result<Solution
     let start = Position::new(rules.party, Scene::first(rules, 1));
     let stones = |red, trouble: u8| {
         let cell = rules.trouble_list.cell(red, trouble);
-        f64::from(cell.stones_now.at(trouble.into()) + cell.stones_next_round.at(trouble.into())) / f64::from(trouble)
+        f64::from(cell.stones_now + cell.stones_next_round) / f64::from(trouble)
     };
     let growth = (1..=6).flat_map(|red| (1..=5).map(move |trouble| stones(red, trouble))).fold(0.0, f64::max);
     let most_limit = if optimal { [60, 40, 24, 18].get(rules.players - 1).copied().unwrap_or(-1) } else { 200 };
@@ -61,21 +66,50 @@ pub fn solve(table: &Table, optimal: bool, control: &Control) -> Result<Solution
     let mut solver =
         Solver { table, optimal, control, growth, odds: HashMap::new(), solved: HashMap::new(), values_kept: 0 };
     let win = solver.turn(&start, 0)?.0[start.pile as usize];
+
     let tables = if optimal { vec![solver.best_blue_dice(&start)?] } else { Vec::new() };
     Ok(Solution { metrics: vec![("win".into(), win)], tables })
 }
 
 impl Solver<'_> {
+    /// The same for any two positions that play out alike.
+    fn key(&self, position: &Position, seat: Seat) -> Box<[u64]> {
+        let Position { party, scene, trouble, .. } = position;
+        let bits = |gear: &Gear| [gear.traits.unmarked, gear.items.unmarked, gear.items.marked].map(Ranks::bits);
+        let counts = |round: i32, reinforcements: i32, bananas: u16| {
+            let counts = [*trouble, reinforcements, round, i32::from(bananas) << 4 | seat as i32];
+            counts.into_iter().fold(0, |bits, count| bits << 16 | count as u64)
+        };
+        // A policy may look at anything. Otherwise, in the last round, all that is left of those who have rolled is
+        // that the Trouble List may take their items instead of the others'.
+        if !self.optimal || trouble + scene.round_trouble <= scene.limit {
+            let rest =
+                [counts(position.round, position.reinforcements, party.bananas), party.hindrances.in_effect(seat)];
+            return party.gear[..party.players].iter().flat_map(bits).chain(rest).collect();
+        }
+        let (done, to_roll) = party.gear[..party.players].split_at(seat);
+        let pooled = |part: usize| done.iter().filter(|_| to_roll.len() > 1).map(|gear| bits(gear)[part]).sum();
+        let hindered = (seat..party.players).map(|seat| u64::from(party.hindrances.hinder(seat)) << seat).sum();
+        let rest = [pooled(1), pooled(2), counts(0, 0, party.bananas >> seat), hindered];
+        to_roll.iter().flat_map(bits).chain(rest).collect()
+    }
+
+    /// A pool's odds, in order of trouble, without what makes no difference.
+    fn odds(&mut self, pool: Pool) -> Rc<[(Roll, f64)]> {
+        let rules = &self.table.rules;
+        let work_out = || {
+            let mut odds = IndexMap::new();
+            for (roll, chance) in rules.dice.odds(pool) {
+                let successes = if rules.finish == Finish::WinFirst { roll.successes } else { roll.kept };
+                *odds.entry(Roll { successes, ..roll }).or_default() += chance;
+            }
+            odds.into_iter().filter(|(_, chance)| *chance > IMPOSSIBLE).collect()
+        };
+        Rc::clone(self.odds.entry(pool).or_insert_with(work_out))
+    }
+
     fn value(&mut self, position: &Position, seat: Seat) -> Result<Rc<[f64]>> {
-        let party = &position.party;
-        let gear = party.gear[..party.players]
-            .iter()
-            .flat_map(|gear| [gear.traits.unmarked, gear.items.unmarked, gear.items.marked]);
-        let counts =
-            [position.trouble, position.reinforcements, position.round, i32::from(party.bananas) << 4 | seat as i32];
-        let counts = counts.into_iter().fold(0, |bits, count| bits << 16 | count as u64);
-        let key: Box<[u64]> =
-            gear.map(|ranks| ranks.bits()).chain([counts, party.hindrances.in_effect(seat)]).collect();
+        let key = self.key(position, seat);
         if let Some(values) = self.solved.get(&key) {
             return Ok(Rc::clone(values));
         }
@@ -85,7 +119,9 @@ impl Solver<'_> {
         {
             return Err(unsolvable("a challenge this large has too many positions"));
         }
-        let values: Rc<[f64]> = self.turn(position, seat)?.0.into();
+        let values = self.turn(position, seat)?.0;
+        let hopeless = values.iter().rposition(|chance| *chance > IMPOSSIBLE).map_or(0, |pile| pile + 1);
+        let values: Rc<[f64]> = values[..hopeless].into();
         self.values_kept += values.len() + key.len() + 12;
         self.solved.insert(key, Rc::clone(&values));
         Ok(values)
@@ -94,16 +130,9 @@ impl Solver<'_> {
     /// For each pile that the position can have: the chance of winning, and the choice that gives it.
     fn turn(&mut self, position: &Position, seat: Seat) -> Result<(Vec<f64>, Vec<Choice>)> {
         let Table { rules, policy, .. } = self.table;
-        let grown = (self.growth * f64::from(position.trouble) + 1e-9) as i32 - position.reinforcements;
+        let grown = (self.growth * f64::from(position.trouble) + 1e-9) as i32;
         let piles = (position.scene.starting_pile + grown) as usize + 1;
-        let gear = &position.party.gear[seat];
-        let plain = Choice {
-            trait_rank: gear.traits.unmarked.best(),
-            item_rank: gear.items.unmarked.best(),
-            blue: 0,
-            banana: false,
-        };
-
+        let plain = Routine::plain(0).choose(&position.party, seat);
         let (mut best, mut chosen, mut options) = (vec![0.0; piles], vec![plain; piles], Vec::new());
         if self.optimal {
             let bananas = [true, false].into_iter().filter(|&banana| !banana || position.party.has_banana(seat));
@@ -127,7 +156,7 @@ impl Solver<'_> {
         for choice in options {
             let mut marked = *position;
             let pool = marked.take_dice(seat, choice);
-            let odds = Rc::clone(self.odds.entry(pool).or_insert_with(|| rules.dice.odds(pool).into()));
+            let odds = self.odds(pool);
             let odds = hopeful(rules, &odds, position.scene.limit - position.trouble);
             // No choice wins more often than it survives its own roll.
             let ceiling = odds.iter().map(|(_, chance)| chance).sum::<f64>() - NEGLIGIBLE;

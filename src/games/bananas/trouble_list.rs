@@ -1,7 +1,10 @@
 //! The Trouble List: six tables of five cells, each a list of effects in words.
 
+use std::sync::Arc;
+
 use super::hindrance::{Hindrances, Span};
-use super::party::{MAX_PLAYERS, Seat};
+use super::party::{MAX_PLAYERS, Seat, Whose};
+use super::pool::MAX_BLUE;
 use crate::params::{Kind, Listing, Sheet, Value, Vocabulary};
 
 pub const ROWS: usize = 5;
@@ -109,12 +112,6 @@ pub enum ItemEffect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Whose {
-    Own,
-    Party,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
 enum Whom {
     Roller,
     Next,
@@ -122,7 +119,7 @@ enum Whom {
 }
 
 /// A number that may grow with the trouble just rolled.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Amount {
     fixed: i32,
     per_trouble: i32,
@@ -132,24 +129,33 @@ pub struct Amount {
 pub type Faces = u8;
 const ALL_FACES: Faces = 0b111_1110;
 
-/// A cell's effects, added together so that play applies them without looking at each.
+/// A cell's effects at one amount of trouble, added together so that play applies them without looking at each.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cell {
     pub loses: bool,
     pub ends_round: bool,
     pub cancels: Faces,
-    pub stones_now: Amount,
-    pub stones_next_round: Amount,
+    pub stones_now: u16,
+    pub stones_next_round: u16,
     /// By the roller's seat.
     pub hinders: [Hindrances; MAX_PLAYERS],
     pub items: Vec<ItemEffect>,
 }
 
+/// Room for every red face with every amount of trouble. It is a power of two, so a look-up needs no check.
+pub const READINGS: usize = 8 * TROUBLES;
+pub const TROUBLES: usize = (MAX_BLUE as usize + 2).next_power_of_two();
+
+/// Where a red face and an amount of trouble are in a table of [`READINGS`].
+#[inline(always)]
+pub fn reading(red: u8, trouble: u8) -> usize {
+    usize::from(trouble) % TROUBLES * 8 + usize::from(red) % 8
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct TroubleList {
     pub is_played: bool,
-    /// By red face and trouble. The first row, for no trouble, is empty.
-    cells: Box<[[Cell; ROWS + 1]; 6]>,
+    cells: Arc<[Cell; READINGS]>,
 }
 
 impl TroubleList {
@@ -161,34 +167,37 @@ impl TroubleList {
             let meaning =
                 format!("The Trouble List on a red {}: the effects of 1, 2, 3, 4 and 5 or more trouble", red + 1);
             let kind = Kind::Phrase(&EFFECTS).list(0..=8).list(ROWS..=ROWS);
-            let read = |sheet: &mut Sheet<'_>| {
-                let table = sheet.printed(&key, &meaning).value(&printed[..], kind);
-                std::array::from_fn(|row| {
-                    if on && row > 0 { Cell::new(players, &table.items()[row - 1]) } else { Cell::default() }
-                })
-            };
-            sheet.listed_as(Listing::Table, read)
+            let table =
+                sheet.listed_as(Listing::Table, |sheet| sheet.printed(&key, &meaning).value(&printed[..], kind));
+            let parse = |phrase: &str| Effect::parse(&phrase.split(' ').collect::<Vec<_>>());
+            let row = |phrases: &Value| phrases.items().iter().filter_map(Value::text).filter_map(parse).collect();
+            table.items().iter().map(row).collect()
         };
-        Self { is_played: on, cells: Box::new(std::array::from_fn(table)) }
+        let tables: [Vec<Vec<Effect>>; 6] = std::array::from_fn(table);
+        let mut cells = vec![Cell::default(); READINGS];
+        for (red, rows) in (1..).zip(&tables).filter(|_| on) {
+            for trouble in 1..TROUBLES {
+                cells[reading(red, trouble as u8)] = Cell::new(players, &rows[trouble.min(ROWS) - 1], trouble as i32);
+            }
+        }
+        Self { is_played: on, cells: Arc::<[Cell]>::from(cells).try_into().expect("a cell for each reading") }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, red: u8, trouble: u8) -> &Cell {
-        &self.cells[usize::from(red - 1)][usize::from(trouble).min(ROWS)]
+        &self.cells[reading(red, trouble)]
     }
 }
 
 impl Cell {
-    fn new(players: usize, phrases: &Value) -> Self {
-        let parse = |phrase: &str| Effect::parse(&phrase.split(' ').collect::<Vec<_>>());
-        let effects: Vec<Effect> = phrases.items().iter().filter_map(Value::text).filter_map(parse).collect();
+    fn new(players: usize, effects: &[Effect], trouble: i32) -> Self {
         let mut cell = Self { ends_round: effects.contains(&Effect::EndRound), ..Self::default() };
-        for effect in effects {
+        for &effect in effects {
             match effect {
                 Effect::Lose => cell.loses = true,
                 Effect::EndRound => {}
-                Effect::StonesNow(amount) => cell.stones_now.add(amount),
-                Effect::StonesNextRound(amount) => cell.stones_next_round.add(amount),
+                Effect::StonesNow(amount) => cell.stones_now += amount.at(trouble) as u16,
+                Effect::StonesNextRound(amount) => cell.stones_next_round += amount.at(trouble) as u16,
                 Effect::Cancel(faces) => cell.cancels |= faces,
                 Effect::Items(effect) => cell.items.push(effect),
                 Effect::Hinder(whom, span) => {
@@ -217,11 +226,6 @@ impl Amount {
     #[inline]
     pub fn at(self, trouble: i32) -> i32 {
         self.fixed + self.per_trouble * trouble
-    }
-
-    fn add(&mut self, more: Self) {
-        self.fixed += more.fixed;
-        self.per_trouble += more.per_trouble;
     }
 
     fn parse(word: &str) -> Option<Self> {

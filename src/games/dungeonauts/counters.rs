@@ -3,7 +3,7 @@
 use super::employee::{Job, Purpose, job};
 use super::event::Event;
 use super::policy::{ADVANCES, Advance, Policy};
-use super::rules::{Band, Rules};
+use super::rules::{Band, MAX_DUNGEONAUTS, Rules};
 use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
 use crate::games::agents::Firings;
 use crate::params::Word;
@@ -11,25 +11,18 @@ use crate::params::Word;
 /// The last row holds this gap and all wider ones.
 const WIDEST_GAP: usize = 6;
 
-/// Rolls, and those of them that were strong hits and misses. No counter's address depends on the roll, which would
-/// hold up the next one.
+/// Rolls by band.
 #[derive(Clone, Copy, Default)]
-struct Bands {
-    rolls: u64,
-    strong: u64,
-    miss: u64,
-}
+struct Bands([u64; 3]);
 
 impl Bands {
     #[inline(always)]
     fn count(&mut self, band: Band) {
-        self.rolls += 1;
-        self.strong += u64::from(band == Band::Strong);
-        self.miss += u64::from(band == Band::Miss);
+        self.0[band as usize] += 1;
     }
 
     fn share(&self, band: usize) -> Cell {
-        Cell::Share([self.strong, self.rolls - self.strong - self.miss, self.miss][band], self.rolls)
+        Cell::Share(self.0[band], self.0.iter().sum())
     }
 }
 
@@ -37,8 +30,8 @@ impl Bands {
 pub struct Counters {
     /// By purpose.
     bands: [Bands; 6],
-    /// By job: from suggestions and from highlighted stats.
-    xp: [[u64; 2]; 3],
+    /// By seat and band.
+    xp: [[u64; 3]; 2 + MAX_DUNGEONAUTS],
     advances: [u64; ADVANCES],
     tactics: Firings,
     gaps: [Bands; WIDEST_GAP],
@@ -56,9 +49,7 @@ impl Log<Event> for Counters {
             Event::JobsRolled { band, .. } => self.bands[Purpose::Jobs as usize].count(band),
             Event::Moved { seat, purpose, made } => {
                 self.bands[purpose as usize].count(made.band);
-                let xp = &mut self.xp[job(seat) as usize];
-                xp[0] += u64::from(made.marks_xp & (made.band == Band::Strong));
-                xp[1] += u64::from(made.marks_xp & (made.band == Band::Miss));
+                self.xp[seat][made.band as usize] += u64::from(made.marks_xp);
             }
             Event::Overruled(fired) => self.tactics.count(fired),
             Event::Advanced { advance, .. } => self.advances[advance as usize] += 1,
@@ -111,6 +102,9 @@ impl Counters {
         } else {
             (&[Purpose::Gig], &[Job::Dungeonaut], "session")
         };
+        let xp = |of: Job, band: Band| {
+            (0..).zip(&self.xp).filter(|(seat, _)| job(*seat) == of).map(|(_, xp)| xp[band as usize]).sum()
+        };
         let breakdowns = [
             Breakdown::new("bands_by_roll", "The three bands, by kind of roll", "Share of rolls")
                 .rows("Roll", purposes)
@@ -123,7 +117,7 @@ impl Counters {
             )
             .rows("Job", jobs)
             .columns("Source", ["strong_hit_on_a_suggestion", "miss_on_a_highlighted_stat"])
-            .cells(|row, source| Cell::Frequency(self.xp[jobs[row] as usize][source], trials)),
+            .cells(|row, source| Cell::Frequency(xp(jobs[row], [Band::Strong, Band::Miss][source]), trials)),
             Breakdown::new("advancements", "Advancements taken", &format!("Times per {noun}"))
                 .rows("Advancement", Advance::all())
                 .column("times", |advance| Cell::Frequency(self.advances[advance], trials)),

@@ -1,5 +1,7 @@
 //! An employee, a move, and advancement. Both modes play these.
 
+use std::hint::select_unpredictable;
+
 use super::event::{Event, Log};
 use super::policy::{Advance, Plan};
 use super::rules::{Band, Rules};
@@ -42,6 +44,8 @@ pub struct Employee {
 
 /// All that chance and whim decide about a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// Too large to be packed into a register, which the compiler does with branches that no processor can predict.
+#[repr(align(32))]
 pub struct Throw {
     pub dice: i32,
     pub followed: bool,
@@ -86,10 +90,14 @@ impl Employee {
         throw: Throw,
         log: &mut impl Log,
     ) -> Move {
-        let total =
-            throw.dice + self.stat - self.injuries + modifier + rules.suggestion_bonus * i32::from(throw.followed);
+        let bonus = select_unpredictable(throw.followed, rules.suggestion_bonus, 0);
+        let total = throw.dice + self.stat - self.injuries + modifier + bonus;
         let band = rules.band(total);
-        let marks_xp = ((band == Band::Strong) & throw.followed) | ((band == Band::Miss) & throw.highlighted);
+        let marks_xp = (u8::from(throw.followed) << Band::Strong as u8
+            | u8::from(throw.highlighted) << Band::Miss as u8)
+            >> band as u8
+            & 1
+            == 1;
         self.xp += i32::from(marks_xp);
         let made = Move { throw, total, band, marks_xp, levels_up: self.xp == rules.xp_per_level };
         log.tell(Event::Moved { seat, purpose, made });
@@ -100,7 +108,7 @@ impl Employee {
         made
     }
 
-    #[inline]
+    #[inline(never)]
     fn advance(&mut self, rules: &Rules, plan: &Plan, job: Job) -> Advance {
         let applies = |advance: &Advance| match advance {
             Advance::Heal => self.injuries > 0,

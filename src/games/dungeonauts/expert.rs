@@ -20,8 +20,8 @@ pub fn habits(table: &Table) -> Plan {
         |plan| plan.advance = preferences(&[Advance::Heal, Advance::Stat]),
         |plan| plan.advance = preferences(&[Advance::Stat, Advance::Heal, Advance::Retire]),
         |plan| plan.counter_offer = true,
+        |plan| plan.fire_at = 0,
         |plan| plan.fire_at = 3,
-        |plan| plan.fire_at = 2,
         |plan| plan.fire_at = 1,
         |plan| (plan.investments, plan.reserve) = (1, 30),
         |plan| (plan.investments, plan.reserve) = (1, 5),
@@ -37,7 +37,7 @@ pub fn habits(table: &Table) -> Plan {
     };
     let length =
         rules.weeks as u64 * (10 + rules.gigs.offered.most() as u64 * (2 + rules.gigs.moves.most() as u64)) / 2;
-    let start = Plan { smuggle: None, boldness: 1.0, is_choosy: true, ..Plan::THRIFTY };
+    let start = Plan { smuggle: None, boldness: 1.0, is_choosy: true, fire_at: 2, ..Plan::THRIFTY };
     rehearse(start, &changes, length, |habits, streams| score(table.play(*habits, streams, ())))
 }
 

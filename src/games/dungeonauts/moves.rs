@@ -30,8 +30,8 @@ impl Moves {
     #[inline(always)]
     fn plan(&self, employee: &Employee, number: i32, whims: &mut impl Dice, log: &mut impl Log) -> Plan {
         let Table { rules, policy, .. } = &self.0;
-        let (plan, fired) =
-            policy.plan(rules, policy.habits(|| Plan::THRIFTY), || Seen::alone(rules, employee, number), whims);
+        let mut plan = policy.habits(|| Plan::THRIFTY);
+        let fired = policy.adapt(rules, &mut plan, || Seen::alone(rules, employee, number), whims);
         log.tell(Event::Overruled(fired));
         plan
     }

@@ -137,16 +137,17 @@ impl Policy {
         }
     }
 
-    /// The agent's habits, as this week's state and the designer's tactics change them.
+    /// Turns the agent's habits into its plan, as this week's state and the designer's tactics change them.
     #[inline(always)]
-    pub fn plan(&self, rules: &Rules, habits: Plan, seen: impl Fn() -> Seen, whims: &mut impl Dice) -> (Plan, Fired) {
+    pub fn adapt(&self, rules: &Rules, plan: &mut Plan, seen: impl Fn() -> Seen, whims: &mut impl Dice) -> Fired {
         let is_habit = matches!(self.agent, Agent::Fixed | Agent::Expert) && self.tactics.is_empty();
-        if is_habit { (habits, 0) } else { self.think(rules, habits, seen(), whims) }
+        if is_habit { 0 } else { self.think(rules, plan, seen(), whims) }
     }
 
     #[inline(never)]
-    fn think(&self, rules: &Rules, habits: Plan, seen: Seen, whims: &mut impl Dice) -> (Plan, Fired) {
-        let mut plan = match self.agent {
+    fn think(&self, rules: &Rules, plan: &mut Plan, seen: Seen, whims: &mut impl Dice) -> Fired {
+        let habits = *plan;
+        *plan = match self.agent {
             Agent::Fixed | Agent::Expert => habits,
             Agent::Novice => novice(whims),
             // Smuggles once the manager is good at it, and invests only what it can spare.
@@ -172,8 +173,7 @@ impl Policy {
             }
             true
         };
-        let fired = if self.tactics.is_empty() { 0 } else { self.tactics.apply(seen, grant) };
-        (plan, fired)
+        if self.tactics.is_empty() { 0 } else { self.tactics.apply(seen, grant) }
     }
 }
 

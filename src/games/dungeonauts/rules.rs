@@ -1,5 +1,6 @@
 //! The numbers that a scenario can change. All that concern money are assumed.
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, RangeInclusive};
 
 use super::tags::{self, Effects};
@@ -136,11 +137,8 @@ impl Rules {
 
     #[inline]
     pub fn band(&self, total: i32) -> Band {
-        match u8::from(total >= self.strong_on) + u8::from(total >= self.weak_on) {
-            2 => Band::Strong,
-            1 => Band::Weak,
-            _ => Band::Miss,
-        }
+        let hit = select_unpredictable(total >= self.strong_on, Band::Strong, Band::Weak);
+        select_unpredictable(total >= self.weak_on, hit, Band::Miss)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Mode `season`: a company's weeks, from the debt roll to the books.
 
+use std::hint::select_unpredictable;
+
 use super::counters::Counters;
 use super::employee::{Employee, HACKER, MANAGER, Purpose, Seat, Throw, two_dice};
 use super::event::{Event, Log};
@@ -115,13 +117,12 @@ impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
         (company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(stage));
         self.log.tell(Event::JobsRolled { total, band, offered: rules.gigs.offered[band], pay: company.gig_pay });
 
-        let mut habits = self.habits;
+        self.plan = self.habits;
         if self.policy.agent == Agent::Expert {
-            expert::adapt(rules, company, &mut habits);
+            expert::adapt(rules, company, &mut self.plan);
         }
-        let (plan, fired) = self.policy.plan(rules, habits, || Seen::in_season(rules, company), &mut self.whims);
+        let fired = self.policy.adapt(rules, &mut self.plan, || Seen::in_season(rules, company), &mut self.whims);
         self.log.tell(Event::Overruled(fired));
-        self.plan = plan;
     }
 
     #[inline(always)]
@@ -134,7 +135,9 @@ impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
             throw,
             &mut self.log,
         );
-        self.outcome.levels += i64::from(made.levels_up);
+        if made.levels_up {
+            self.outcome.levels += 1;
+        }
         made.band
     }
 
@@ -145,15 +148,17 @@ impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
         let (mut haul, mut strikes) = (self.company.gig_pay + self.rules.tags.haul, 0);
         for _ in 0..gigs.moves[jobs] {
             let seat = self.company.next_up;
-            self.company.next_up = if seat == HACKER + self.rules.staff.dungeonauts { HACKER } else { seat + 1 };
+            self.company.next_up =
+                select_unpredictable(seat == HACKER + self.rules.staff.dungeonauts, HACKER, seat + 1);
             let band = self.make_move(seat, Purpose::Gig, gigs.modifier[jobs]);
-            haul += gigs.loot * i32::from(band == Band::Strong);
-            self.company.cash -= i64::from(gigs.complication * i32::from(band == Band::Weak));
+            haul += select_unpredictable(band == Band::Strong, gigs.loot, 0);
+            self.company.cash -= i64::from(select_unpredictable(band == Band::Weak, gigs.complication, 0));
             strikes += i32::from(band == Band::Miss);
             // Drawn whether or not it is needed, so that variants stay in step and a miss is no branch.
             let is_dangerous = self.dice.chance(self.rules.staff.injury_rate);
-            if (band == Band::Miss) & (seat != HACKER) & is_dangerous {
-                self.injure(seat);
+            let victim = select_unpredictable((band == Band::Miss) & is_dangerous, seat, HACKER);
+            if victim > HACKER {
+                self.injure(victim);
             }
             if strikes == gigs.strikes {
                 self.outcome.gigs_sunk += 1;

@@ -1,6 +1,6 @@
 //! Who rolls each task, and what the party adds to it. That changes seldom, so it is worked out once and kept.
 
-use super::party::{MAX_EXPLORERS, Party, Seat, Seats};
+use super::party::{Party, Seat, Seats};
 use super::rules::Rules;
 use super::terms::{Obstacle, Perk, Property, Quality, TASKS, Task};
 use crate::games::bits::each;
@@ -16,8 +16,8 @@ pub struct Assignment {
     perks: u32,
     /// Whether the gear comes from a large vehicle.
     pub uses_large: bool,
-    /// The first so many helpers, up to all who could help.
-    helpers: [Seats; MAX_EXPLORERS],
+    /// A byte for each number of helpers, up to all who could help: the seats of the first so many.
+    helpers: u64,
     most_helpers: u8,
 }
 
@@ -57,7 +57,7 @@ impl Assignment {
     #[inline]
     pub fn helpers(&self, wanted: i32) -> (Seats, i32) {
         let count = wanted.min(self.most_helpers.into());
-        (self.helpers[count as usize], count)
+        ((self.helpers >> (8 * count)) as Seats, count)
     }
 }
 
@@ -83,8 +83,9 @@ impl Party {
             explorer.qualities[quality as usize]
                 + if self.adapts(seat, task) { explorer.skill_bonus } else { explorer.skill(task) }
         };
-        let (seat, ability) =
-            each(self.standing).map(|seat| (seat, ability(seat))).min_by_key(|&(_, ability)| -ability)?;
+        // Ability and seat as one number, so that finding the best takes no branch.
+        let best = each(self.standing).map(|seat| seat as i32 - ability(seat) * 8).min()?;
+        let (seat, ability) = (best.rem_euclid(8) as Seat, -best.div_euclid(8));
         let others = self.standing & !(1 << seat);
 
         let own = |perk| self.holds(seat, perk).then_some(perk);
@@ -117,15 +118,24 @@ impl Party {
         ];
         let perks = perks.into_iter().flatten().map(|perk| 1 << perk as u32).sum();
 
-        let (mut helpers, mut count) = ([0; MAX_EXPLORERS], 0);
+        let (mut helpers, mut count) = ([0; 8], 0);
         for helper in each(others >> seat << seat).chain(each(others & ((1 << seat) - 1))) {
             helpers[count + 1] = helpers[count] | 1 << helper;
             count += 1;
         }
-        Some(Assignment { seat: seat as u8, quality, bonus, perks, uses_large, helpers, most_helpers: count as u8 })
+        Some(Assignment {
+            seat: seat as u8,
+            quality,
+            bonus,
+            perks,
+            uses_large,
+            helpers: u64::from_le_bytes(helpers),
+            most_helpers: count as u8,
+        })
     }
 
     /// Whether an adaptive explorer is covering this task for someone who is down or gone.
+    #[inline]
     fn adapts(&self, seat: Seat, task: Task) -> bool {
         self.holds(seat, Perk::Adaptive)
             && self.explorers[seat].skills[task as usize] == 0

@@ -92,7 +92,7 @@ impl Attempts {
     fn step(
         &self,
         position: &mut Position,
-        (habits, whims): (Plan, &mut impl Dice),
+        (mut plan, whims): (Plan, &mut impl Dice),
         outcome: &mut Outcome,
         throw: impl FnOnce(Check, i32) -> Throw,
         log: &mut impl Log<Event>,
@@ -101,8 +101,8 @@ impl Attempts {
         if is_new {
             log.tell(Event::Begins(position.attempts_made + 1));
         }
-        let (plan, fired) = self.policy.plan(
-            habits,
+        let fired = self.policy.adapt(
+            &mut plan,
             || Seen::alone(position.attempts_made + 1, self.setup.attempts, position.flow),
             whims,
         );

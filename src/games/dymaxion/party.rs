@@ -1,6 +1,7 @@
 //! The explorers and their vehicle.
 
 use super::assignment::Assignments;
+use super::roll::Roll;
 use super::rules::{Build, Gain, Rules};
 use super::terms::{CURBERS, Curber, PERKS, PROPERTIES, Perk, Property, QUALITIES, Role, TASKS, Task};
 use crate::games::bits::each;
@@ -27,7 +28,7 @@ pub enum Deed {
     GainedFlow,
 }
 
-pub const DEEDS: usize = Deed::GainedFlow as usize + 1;
+const DEEDS: usize = Deed::GainedFlow as usize + 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Explorer {
@@ -53,10 +54,10 @@ pub struct Party {
     pub standing: Seats,
     /// By perk.
     holders: [Seats; PERKS],
-    /// By curber: those who hold any steps of it.
-    afflicted: [Seats; CURBERS],
-    /// By deed.
-    pub deeds: [Seats; DEEDS],
+    /// By curber, filled up to a word: those who hold any steps of it.
+    afflicted: [Seats; 8],
+    /// A bit for each deed and seat.
+    deeds: u64,
     /// By property.
     vehicle: [bool; PROPERTIES],
     /// Must be cleared when anyone falls, stands or gains a level, or the vehicle changes.
@@ -102,8 +103,8 @@ impl Party {
             present: everyone,
             standing: everyone,
             holders: [0; PERKS],
-            afflicted: [0; CURBERS],
-            deeds: [0; DEEDS],
+            afflicted: [0; _],
+            deeds: 0,
             vehicle: [false; PROPERTIES],
             assignments: Assignments::default(),
         };
@@ -187,7 +188,25 @@ impl Party {
 
     #[inline]
     pub fn note(&mut self, deed: Deed, seats: Seats) {
-        self.deeds[deed as usize] |= seats;
+        self.deeds |= u64::from(seats) << (deed as usize * MAX_EXPLORERS);
+    }
+
+    /// Notes what a roll shows of the explorer who made it.
+    #[inline(always)]
+    pub fn note_roll(&mut self, seat: Seat, roll: &Roll) {
+        let bit = |deed: Deed, is_done: bool| u64::from(is_done) << (deed as usize * MAX_EXPLORERS);
+        self.deeds |= (bit(Deed::Succeeded, roll.success)
+            | bit(Deed::Failed, !roll.success)
+            | bit(Deed::GainedFlow, roll.earns_flow))
+            << seat;
+    }
+
+    /// How many kinds of deed each explorer has done since this was last asked.
+    #[inline]
+    pub fn take_deeds(&mut self) -> impl Fn(Seat) -> i32 + use<> {
+        const FIRST_SEAT: u64 = ((1 << (DEEDS * MAX_EXPLORERS)) - 1) / ((1 << MAX_EXPLORERS) - 1);
+        let deeds = std::mem::take(&mut self.deeds);
+        move |seat| (deeds >> seat & FIRST_SEAT).count_ones() as i32
     }
 
     /// Those who hold this curber and are not gone.
@@ -199,7 +218,7 @@ impl Party {
     /// Those who hold any curber and are not gone.
     #[inline]
     pub fn hurt(&self) -> Seats {
-        self.afflicted.iter().fold(0, |hurt, seats| hurt | seats) & self.present
+        self.afflicted[..CURBERS].iter().fold(0, |hurt, seats| hurt | seats) & self.present
     }
 
     #[inline]
@@ -211,11 +230,10 @@ impl Party {
 
     /// How many of the curbers that `hinder` the explorer holds.
     #[inline]
-    pub fn disadvantages(&self, seat: Seat, hinder: &[bool; CURBERS]) -> i32 {
+    pub fn disadvantages(&self, seat: Seat, hinder: [bool; 8]) -> i32 {
         // Each curber has a byte, so one multiplication adds them up.
-        let word =
-            |bytes: [u8; CURBERS]| u64::from_le_bytes(std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)));
-        ((word(self.afflicted) >> seat & word(hinder.map(u8::from))).wrapping_mul(0x0101_0101_0101_0101) >> 56) as i32
+        let held = u64::from_le_bytes(self.afflicted) >> seat & u64::from_le_bytes(hinder.map(u8::from));
+        (held.wrapping_mul(0x0101_0101_0101_0101) >> 56) as i32
     }
 
     /// Steps of curbers held by all who are not gone.

@@ -142,19 +142,16 @@ impl Policy {
         }
     }
 
-    /// The agent's habits, as today's state and the designer's tactics change them.
+    /// Turns the agent's habits into its plan, as today's state and the designer's tactics change them.
     #[inline(always)]
-    pub fn plan(&self, habits: Plan, seen: impl Fn() -> Seen, whims: &mut impl Dice) -> (Plan, Fired) {
-        if self.agent == Agent::Fixed && self.tactics.is_empty() {
-            (habits, 0)
-        } else {
-            self.think(habits, seen(), whims)
-        }
+    pub fn adapt(&self, plan: &mut Plan, seen: impl Fn() -> Seen, whims: &mut impl Dice) -> Fired {
+        if self.agent == Agent::Fixed && self.tactics.is_empty() { 0 } else { self.think(plan, seen(), whims) }
     }
 
     #[inline(never)]
-    fn think(&self, habits: Plan, seen: Seen, whims: &mut impl Dice) -> (Plan, Fired) {
-        let mut plan = match self.agent {
+    fn think(&self, plan: &mut Plan, seen: Seen, whims: &mut impl Dice) -> Fired {
+        let habits = *plan;
+        *plan = match self.agent {
             Agent::Fixed => habits,
             Agent::Novice => novice(whims),
             Agent::Steady | Agent::Expert => {
@@ -185,8 +182,7 @@ impl Policy {
             }
             true
         };
-        let fired = if self.tactics.is_empty() { 0 } else { self.tactics.apply(seen, grant) };
-        (plan, fired)
+        if self.tactics.is_empty() { 0 } else { self.tactics.apply(seen, grant) }
     }
 
     /// The moods that these explorers may drive in.

@@ -1,5 +1,7 @@
 //! What an expedition knows of the globe, and where it is.
 
+use std::hint::select_unpredictable;
+
 use super::globe::{GLOBE, ZONES, ZONES_PER_CONTINENT, Zone};
 use super::rules::{Drift, Lands, Ocean};
 use super::terms::{LANDS, Landscape};
@@ -51,6 +53,7 @@ impl World {
         world
     }
 
+    #[inline]
     pub fn zone(&self) -> &'static Zone {
         &self.globe[self.here]
     }
@@ -59,29 +62,39 @@ impl World {
         self.visited.iter().sum()
     }
 
+    #[inline]
     pub fn is_ocean(&self, zone: usize) -> bool {
         self.landscapes[zone] == Some(Landscape::Ocean)
     }
 
     /// Unvisited, and not known to be ocean.
+    #[inline]
     pub fn is_open(&self, zone: usize) -> bool {
-        self.marks[zone] != Mark::Visited && !self.is_ocean(zone)
+        (self.marks[zone] != Mark::Visited) & !self.is_ocean(zone)
     }
 
     /// How many open zones border this one.
+    #[inline]
     pub fn openings(&self, zone: usize) -> usize {
-        self.globe[zone].neighbours.iter().filter(|&&neighbour| self.is_open(neighbour)).count()
+        self.globe[zone].neighbours.map(|neighbour| usize::from(self.is_open(neighbour))).iter().sum()
     }
 
+    #[inline]
     pub fn exits(&self, leads_to: impl Fn(usize) -> bool) -> Exits {
-        (0..3).map(|exit| Exits::from(leads_to(self.zone().neighbours[exit])) << exit).sum()
+        let [first, second, third] = self.zone().neighbours.map(|zone| Exits::from(leads_to(zone)));
+        first | second << 1 | third << 2
     }
 
     /// The first steps of the shortest ways, over visited zones, to the nearest open ones.
+    #[inline]
     pub fn ways_to_frontier(&self) -> Exits {
-        match self.exits(|zone| self.is_open(zone)) {
+        let open = self.exits(|zone| self.is_open(zone));
+        if open != 0 {
+            return open;
+        }
+        match self.exits(|zone| (self.marks[zone] == Mark::Visited) & (self.openings(zone) > 0)) {
             0 => self.search_for_frontier(),
-            open => open,
+            one_step_back => one_step_back,
         }
     }
 
@@ -128,6 +141,7 @@ impl World {
     }
 
     /// Rolls the landscape beyond an exit.
+    #[inline]
     pub fn reveal(&mut self, lands: &Lands, exit: usize, steering: i32, dice: &mut impl Dice) -> Landscape {
         let (zone, table) = (self.zone().neighbours[exit], &lands.tables[self.landscape as usize]);
         let landing = table.roll(dice);
@@ -135,16 +149,25 @@ impl World {
             *table.row(landing.moved_to(self.face_read(landing.face + self.drift_across(lands, exit) + steering))).1;
         let continent = zone - zone % ZONES_PER_CONTINENT;
         let floods = landscape == Landscape::Ocean && lands.ocean == Ocean::Continent;
-        for zone in if floods { continent..continent + ZONES_PER_CONTINENT } else { zone..zone + 1 } {
-            if self.landscapes[zone].is_none() {
-                self.landscapes[zone] = Some(landscape);
-                self.frontier -= i32::from(landscape == Landscape::Ocean && self.marks[zone] == Mark::Bordering);
-            }
+        if floods {
+            (continent..continent + ZONES_PER_CONTINENT).for_each(|zone| self.settle(zone, landscape))
+        } else {
+            self.settle(zone, landscape)
         }
         landscape
     }
 
+    /// Gives a zone its landscape, unless it has one.
+    #[inline(always)]
+    fn settle(&mut self, zone: usize, landscape: Landscape) {
+        let known = self.landscapes[zone];
+        self.landscapes[zone] = known.or(Some(landscape));
+        self.frontier -=
+            i32::from(known.is_none() & (landscape == Landscape::Ocean) & (self.marks[zone] == Mark::Bordering));
+    }
+
     /// Moves into the land beyond an exit, and returns whether it is the first visit.
+    #[inline]
     pub fn enter(&mut self, exit: usize, landscape: Landscape) -> bool {
         (self.drift, self.streak) = if landscape == self.landscape {
             (self.drift + self.zone().northward[exit], self.streak + 1)
@@ -160,14 +183,14 @@ impl World {
         is_new
     }
 
+    #[inline]
     fn visit(&mut self) {
         self.marks[self.here] = Mark::Visited;
         self.visited[self.landscape as usize] += 1;
         for neighbour in self.zone().neighbours {
-            if self.marks[neighbour] == Mark::Far {
-                self.marks[neighbour] = Mark::Bordering;
-                self.frontier += i32::from(!self.is_ocean(neighbour));
-            }
+            let is_far = self.marks[neighbour] == Mark::Far;
+            self.frontier += i32::from(is_far & !self.is_ocean(neighbour));
+            self.marks[neighbour] = select_unpredictable(is_far, Mark::Bordering, self.marks[neighbour]);
         }
     }
 }

@@ -35,12 +35,13 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
             resist_difficulty: curbers.resist_difficulty.at(seen),
             ..Today::default()
         };
-        let (plan, fired) = self.policy.plan(self.habits, seen, &mut self.whims);
+        self.plan = self.habits;
+        let fired = self.policy.adapt(&mut self.plan, seen, &mut self.whims);
         self.outcome.explorer_days += i64::from(self.state.party.present.count_ones());
-        self.plan = plan;
+
         self.log.tell(Event::DayBegins(&self.state));
         self.log.tell(Event::Overruled(fired));
-        if plan.heals || plan.flow == SpendFlow::Heal {
+        if self.plan.heals || self.plan.flow == SpendFlow::Heal {
             self.heal_with_flow();
         }
     }
@@ -180,6 +181,7 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     }
 
     /// Restocking or sheltering, either of which an explored site may waive.
+    #[inline(always)]
     fn camp_task(&mut self, task: Task) -> bool {
         if self.today.explored && self.dice.chance(self.rules.sites.waiver_rate) {
             self.log.tell(Event::Waived(task));

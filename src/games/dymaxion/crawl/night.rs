@@ -44,7 +44,9 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
     fn listen(&mut self) {
         let party = &self.state.party;
         let is_heard = |seat: &usize| party.other_holder(*seat, Perk::Listener).is_some();
-        if let Some(other) = each(party.afflicted(Curber::Despair)).find(is_heard) {
+        if party.holders(Perk::Listener) != 0
+            && let Some(other) = each(party.afflicted(Curber::Despair)).find(is_heard)
+        {
             self.log.tell(Event::PerkActs(Perk::Listener));
             self.heal(other, Curber::Despair, i32::MAX);
         }
@@ -63,10 +65,11 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
         }
     }
 
+    #[inline(never)]
     pub fn count_experience(&mut self) {
-        let (rules, deeds) = (self.rules, std::mem::take(&mut self.state.party.deeds));
+        let (rules, deeds) = (self.rules, self.state.party.take_deeds());
         for seat in each(self.state.party.present) {
-            let gained = 1 + deeds.iter().map(|seats| i32::from(seats >> seat & 1)).sum::<i32>();
+            let gained = 1 + deeds(seat);
             self.outcome.xp += i64::from(gained);
             let explorer = &mut self.state.party.explorers[seat];
             explorer.xp += gained;

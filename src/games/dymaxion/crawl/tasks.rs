@@ -90,7 +90,8 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
             self.outcome.task_rolls += 1;
             self.outcome.task_flow_gains += i64::from(roll.earns_flow);
             let first_beating = *first_beating.get_or_insert(roll.throw.beating);
-            if let Some(success) = attempt.count(&roll) {
+            // With a resistance of 1 any roll decides, and saying so spares most tasks the counting of progress.
+            if let Some(success) = if job.resistance == 1 { Some(roll.success) } else { attempt.count(&roll) } {
                 return Attempted { success, roller: Some(seat), first_beating };
             }
         }
@@ -112,12 +113,12 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
         {
             check.advantage += 1;
         }
-        if self.state.party.other_holder(seat, Perk::Jester).is_some() && self.today.has_rolled >> seat & 1 == 0 {
+        if self.state.party.holders(Perk::Jester) & !(1 << seat) != 0 && self.today.has_rolled >> seat & 1 == 0 {
             self.log.tell(Event::PerkActs(Perk::Jester));
             check.bonus += rules.perks.jester_bonus;
         }
         self.today.has_rolled |= 1 << seat;
-        check.advantage -= self.state.party.disadvantages(seat, &rules.curbers.hindering[quality as usize]);
+        check.advantage -= self.state.party.disadvantages(seat, rules.curbers.hindering[quality as usize]);
 
         let flow = self.state.party.explorers[seat].flow;
         let roll = rules.rolls.resolve(check, flow, check.throw(flow, &mut self.dice));
@@ -129,9 +130,7 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
             1
         };
         self.set_flow(seat, rules.rolls.flow_after(&roll, gain));
-        self.state.party.note(Deed::Succeeded, u8::from(roll.success) << seat);
-        self.state.party.note(Deed::Failed, u8::from(!roll.success) << seat);
-        self.state.party.note(Deed::GainedFlow, u8::from(roll.earns_flow) << seat);
+        self.state.party.note_roll(seat, &roll);
         self.outcome.rolls += 1;
         self.outcome.flow_gains += i64::from(roll.earns_flow);
         self.outcome.flow_earned += i64::from(gain * i32::from(roll.earns_flow));

@@ -15,8 +15,8 @@ pub struct Curbers {
     pub grace_days: i32,
     /// By curber.
     pub resisted_with: [Quality; CURBERS],
-    /// By quality and curber.
-    pub hindering: [[bool; CURBERS]; QUALITIES],
+    /// By quality, and by curber filled up to a word.
+    pub hindering: [[bool; 8]; QUALITIES],
     pub trauma_penalty: i32,
     pub trauma_down_on: i32,
     pub trauma_down_again_on: i32,
@@ -28,7 +28,7 @@ impl Curbers {
         let hinder = sheet
             .ruling("rules.curbers_hinder", "Which rolls each curber held is a disadvantage on")
             .choice(Hinder::Relevant);
-        let mut hindering = [[false; CURBERS]; QUALITIES];
+        let mut hindering = [[false; _]; QUALITIES];
         let read = |index: usize| {
             let curber = Curber::all()[index];
             let (resisted_with, relevant): (_, &[_]) = match curber {

@@ -1,0 +1,102 @@
+//! The things that can be measured.
+
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use tabletune::Scenario;
+use tempfile::TempDir;
+
+const EXACT_WIN: f64 = 0.346_091_065;
+
+/// Does some work and returns its measure, or `None` if it cannot run here.
+pub type Work = Box<dyn Fn() -> Option<f64>>;
+
+fn nanoseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let start = Instant::now();
+    let result = work();
+    (start.elapsed().as_nanos() as f64, result)
+}
+
+/// A yardstick counts only if it plays the same game.
+fn check_win(win: f64, trials: u64) {
+    let standard_error = (EXACT_WIN * (1.0 - EXACT_WIN) / trials as f64).sqrt();
+    assert!((win - EXACT_WIN).abs() < 5.0 * standard_error, "a win rate of {win} is not the benchmark challenge's");
+}
+
+/// Nanoseconds a trial, and so milliseconds a million.
+pub fn yardstick(play: fn(u64) -> f64) -> Work {
+    const TRIALS: u64 = 1_000_000;
+    Box::new(move || Some(nanoseconds(|| check_win(play(TRIALS), TRIALS)).0 / TRIALS as f64))
+}
+
+/// Nanoseconds a trial.
+pub fn python(engine: &'static str, trials: u64) -> Work {
+    Box::new(move || {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/baseline.py");
+        let mut python = Command::new("python3");
+        let output = python.args([script, engine, &trials.to_string()]).env("NUMBA_NUM_THREADS", "1").output().ok()?;
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
+        check_win(report["win"].as_f64()?, trials);
+        Some(1e9 / report["trials_per_second"].as_f64()?)
+    })
+}
+
+/// Nanoseconds a trial, or `per` one of a metric, through the library and with every metric and breakdown tallied.
+pub fn simulation(built_in: &str, changes: &[&str], trials: u64, threads: usize, per: Option<&'static str>) -> Work {
+    let mut scenario = Scenario::load(built_in).unwrap();
+    scenario.set("run.trials", trials).unwrap();
+    for (key, value) in changes.iter().filter_map(|change| change.split_once('=')) {
+        scenario.set(key, value).unwrap();
+    }
+    Box::new(move || {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let (time, results) = nanoseconds(|| pool.install(|| scenario.simulate().unwrap()));
+        Some(time / trials as f64 / per.map_or(1.0, |metric| results.estimate(metric).unwrap().value()))
+    })
+}
+
+fn tabletune(arguments: &str, folder: &TempDir) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tabletune"));
+    command.args(arguments.split_whitespace()).arg("--quiet").current_dir(folder).stdout(Stdio::null());
+    command
+}
+
+fn milliseconds(command: &mut Command) -> Option<f64> {
+    let (time, status) = nanoseconds(|| command.status().unwrap());
+    assert!(status.success(), "{command:?}");
+    Some(time / 1e6)
+}
+
+/// Milliseconds for a whole command on one thread, with its files but no charts.
+pub fn program(arguments: &str) -> Work {
+    let arguments = format!("{arguments} --threads 1 --no-plots");
+    Box::new(move || milliseconds(&mut tabletune(&arguments, &TempDir::new().unwrap())))
+}
+
+/// Milliseconds to read a default run's results, and to draw and write everything again on one thread.
+pub fn drawing(built_in: &'static str) -> Work {
+    let folder = LazyLock::new(move || {
+        let folder = TempDir::new().unwrap();
+        milliseconds(&mut tabletune(&format!("run {built_in} --no-plots --out saved"), &folder));
+        folder
+    });
+    Box::new(move || milliseconds(tabletune("render saved", &folder).env("RAYON_NUM_THREADS", "1")))
+}
+
+/// The megabytes that a whole command holds at its peak, where the system tells.
+pub fn memory(arguments: &str) -> Work {
+    let arguments = arguments.to_owned();
+    Box::new(move || {
+        let folder = TempDir::new().unwrap();
+        let (mut child, mut peak) = (tabletune(&arguments, &folder).spawn().unwrap(), None);
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let kilobytes = |line: &str| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok();
+            peak = status.lines().find_map(kilobytes).or(peak);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        assert!(child.wait().unwrap().success(), "{arguments}");
+        peak.map(|kilobytes| kilobytes / 1000.0)
+    })
+}
