@@ -23,6 +23,8 @@ mod dice;
 mod engine;
 mod error;
 mod experiment;
+#[cfg(test)]
+mod fuzz;
 mod games;
 mod output;
 mod params;

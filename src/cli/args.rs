@@ -157,7 +157,8 @@ pub enum Command {
     Solve {
         /// A scenario file, or a built-in from `tabletune list`
         scenario: PathBuf,
-        /// Under perfect play with the best gear first, instead of the scenario's agent; for a Bananas challenge
+        /// Under perfect play with the best gear first, instead of the scenario's agent. For a Bananas challenge;
+        /// four players take minutes
         #[arg(long)]
         optimal: bool,
         #[command(flatten)]

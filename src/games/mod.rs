@@ -6,7 +6,7 @@ mod bits;
 mod dungeonauts;
 mod dymaxion;
 #[cfg(test)]
-mod suite;
+pub mod suite;
 
 use crate::engine::{Metric, Simulation};
 use crate::error::{Error, Result};

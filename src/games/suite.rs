@@ -4,10 +4,6 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use proptest::prelude::*;
-use proptest::sample::{select, subsequence};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
-
 use super::GAMES;
 use super::agents::Agent;
 use crate::dice::Seed;
@@ -15,11 +11,11 @@ use crate::engine::{Batch, Measure};
 use crate::experiment::{Lab, Pick, Replaying, Run};
 use crate::output::chart::tests::assert_legible;
 use crate::output::{self, Folder, pages};
-use crate::params::{Kind, Value, Word};
+use crate::params::Word;
 use crate::results::Results;
 use crate::scenario::Scenario;
 
-fn modes() -> impl Iterator<Item = Scenario> {
+pub fn modes() -> impl Iterator<Item = Scenario> {
     GAMES.iter().flat_map(|game| game.modes.iter().map(move |mode| Scenario::new(game, mode)))
 }
 
@@ -30,13 +26,13 @@ fn ladders() -> impl Iterator<Item = Scenario> {
     })
 }
 
-fn changed(scenario: &Scenario, changes: &[&str]) -> Scenario {
+pub fn changed(scenario: &Scenario, changes: &[&str]) -> Scenario {
     let mut scenario = scenario.clone();
     changes.iter().for_each(|change| scenario.set_flag("--set", change).unwrap());
     scenario
 }
 
-fn run(scenario: &Scenario, trials: u64) -> Results {
+pub fn run(scenario: &Scenario, trials: u64) -> Results {
     let lab = Lab::default();
     Run::plan(&changed(scenario, &[&format!("run.trials={trials}")]), &lab).unwrap().play(&lab).unwrap()
 }
@@ -59,7 +55,11 @@ fn files(results: &Results) -> Vec<Vec<u8>> {
     folder.commit().unwrap().iter().map(|name| std::fs::read(out.path().join(name)).unwrap()).collect()
 }
 
-fn assert_valid(results: &Results) {
+fn assert_current(file: &str, text: &str) {
+    expect_test::expect_file![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file)].assert_eq(text);
+}
+
+pub fn assert_valid(results: &Results) {
     let case = &results.cases[0];
     for metric in &results.metrics {
         let figure = case.estimate(metric);
@@ -136,9 +136,17 @@ fn each_mode_replays_as_recorded() {
         let results = Replaying::plan(&scenario, &Lab::default()).unwrap().play(&Pick::Trial(0), &Lab::default());
         pages::of(&results).charts().for_each(assert_legible);
         let told = anstream::adapter::strip_str(&output::terminal::render(&pages::of(&results), 120)).to_string();
-        insta::with_settings!({ snapshot_path => "../../tests/replays", prepend_module_to_snapshot => false, omit_expression => true }, {
-            insta::assert_snapshot!(scenario.source.replace('/', "-"), told);
-        });
+        assert_current(&format!("tests/replays/{}.txt", scenario.source.replace('/', "-")), &told);
+    }
+}
+
+#[test]
+fn each_games_reference_page_is_current() {
+    for game in GAMES {
+        let page = output::markdown::render(&pages::reference::explain(game, None), false);
+        let notice =
+            format!("<!-- `tabletune explain {}`, kept current by `UPDATE_EXPECT=1 cargo test`. -->", game.name);
+        assert_current(&format!("docs/reference/{}.md", game.name), &format!("{notice}\n\n{page}"));
     }
 }
 
@@ -199,81 +207,5 @@ fn every_default_is_valid_and_every_starter_holds_the_defaults() {
                 scenario.source
             );
         }
-    }
-}
-
-/// Any value of a kind, and often one at an end of its range.
-fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
-    match kind {
-        Kind::Switch => any::<bool>().prop_map(Value::from).boxed(),
-        Kind::Whole(range) => {
-            let near_zero = (*range.start()).max(-6)..=(*range.end()).min(range.start().max(&0) + 12);
-            prop_oneof![Just(*range.start()), Just(*range.end()), range.clone(), near_zero]
-                .prop_map(Value::from)
-                .boxed()
-        }
-        Kind::Formula(range, scope) => {
-            prop_oneof![any_value(&Kind::Whole(range.clone())), any_value(&Kind::Expression(scope))].boxed()
-        }
-        Kind::Expression(scope) => (
-            select(scope.variables),
-            select(&["*", "/", "-", ">"][..]),
-            select(&["0", "3", "-9223372036854775807"][..]),
-        )
-            .prop_map(|((variable, _), operator, number)| format!("{variable} {operator} {number}").into())
-            .boxed(),
-        Kind::Rate | Kind::Number => prop_oneof![Just(0.0), Just(1.0), 0.0..1.0].prop_map(Value::from).boxed(),
-        Kind::Choice(names) | Kind::Signed(names) => select(*names).prop_map(Value::from).boxed(),
-        Kind::Dice => select(&["0", "-1000", "1000", "1d1", "2d4-5", "60d1000+1000"][..]).prop_map(Value::from).boxed(),
-        Kind::Faces(sides) => prop_oneof![Just(format!("1-{sides}")), (1..=*sides).prop_map(|face| face.to_string())]
-            .prop_map(Value::from)
-            .boxed(),
-        Kind::Text => ".{0,40}".prop_map(Value::from).boxed(),
-        Kind::Phrase(vocabulary) => select(vocabulary.forms).prop_map(|(example, _)| Value::from(example)).boxed(),
-        Kind::List(kind, length) => prop::collection::vec(any_value(kind), *length.start()..=*length.end().min(&12))
-            .prop_map(Value::from_iter)
-            .boxed(),
-        Kind::Record(fields) => {
-            let field = |field: &crate::params::Field| {
-                let name = field.name;
-                let value = any_value(&field.kind).prop_map(move |value| (name, value));
-                if field.required { value.prop_map(Some).boxed() } else { prop::option::of(value).boxed() }
-            };
-            fields
-                .iter()
-                .map(field)
-                .collect::<Vec<_>>()
-                .prop_map(|fields| Value::table(fields.into_iter().flatten()))
-                .boxed()
-        }
-        Kind::Changes => Just(Value::table([])).boxed(),
-    }
-}
-
-#[test]
-fn any_valid_parameters_end_without_a_panic() {
-    for scenario in modes() {
-        let params: Vec<_> = scenario.params().into_iter().filter(|param| param.used).collect();
-        let settings = subsequence(params, 1..=8).prop_flat_map(|params| {
-            params.into_iter().map(|param| (Just(param.key), any_value(&param.kind))).collect::<Vec<_>>()
-        });
-        let cases = std::env::var("PROPTEST_CASES").map_or(150, |cases| cases.parse().unwrap());
-        let config = Config {
-            cases,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            max_shrink_iters: 50,
-            ..Config::default()
-        };
-        let played = TestRunner::new(config).run(&settings, |settings| {
-            let mut scenario = scenario.clone();
-            settings.iter().for_each(|(key, value)| scenario.set(key, None, value).unwrap());
-            // Values that are valid alone may still be refused together.
-            prop_assume!(scenario.simulation().is_ok());
-            assert_valid(&run(&scenario, 4));
-            scenario.simulation().unwrap().replay(Seed::new(1), 0);
-            Ok(())
-        });
-        played.unwrap_or_else(|failure| panic!("{}: {failure}", scenario.source));
     }
 }

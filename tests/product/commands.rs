@@ -94,6 +94,28 @@ fn init_writes_a_scenario_that_runs_and_never_overwrites() {
 }
 
 #[test]
+fn init_points_to_a_schema_that_describes_its_keys() {
+    let desk = Desk::new();
+    desk.write("drafts/notes.txt", "").ok("init dymaxion --out drafts/trip.toml");
+    assert!(desk.read("drafts/trip.toml").starts_with("#:schema ./tabletune.schema.json\n"));
+    assert_eq!(desk.read("drafts/tabletune.schema.json"), desk.ok("schema").out);
+    let schema: serde_json::Value = serde_json::from_str(&desk.ok("schema bananas").out).unwrap();
+    let rules = &schema["properties"]["rules"];
+    assert_eq!(
+        (&rules["additionalProperties"], &rules["properties"]["max_blue"]["maximum"]),
+        (&false.into(), &60.into())
+    );
+    assert_eq!(rules["properties"]["finish"]["enum"][2], "win_first");
+}
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish", "PowerShell"] {
+        assert_says(&Desk::new().ok(&format!("completions {shell}")).out, &["sensitivity", "max-trials"]);
+    }
+}
+
+#[test]
 fn bad_flags_name_their_cause() {
     let desk = Desk::new();
     desk.refuses("run bananas/adventur", &["did you mean `bananas/adventure`?"]);

@@ -7,7 +7,9 @@ mod experiments;
 mod known_answers;
 #[cfg(unix)]
 mod long_runs;
+mod manual;
 mod output_folder;
+mod promises;
 mod reports;
 mod scenario_files;
 mod shards;
@@ -82,6 +84,19 @@ impl Desk {
         assert_says(&ran.err, says);
         assert_eq!(self.list(""), before, "{arguments}");
     }
+}
+
+fn in_repository(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Each command's name and its help.
+fn helps() -> Vec<(String, String)> {
+    let desk = Desk::new();
+    let overview = desk.ok("--help").out;
+    let listed = overview.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let names = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    names.filter(|name| *name != "help").map(|name| (name.to_owned(), desk.ok(&format!("{name} -h")).out)).collect()
 }
 
 /// Looks for phrases in text, however it is wrapped.

@@ -37,7 +37,13 @@ pub fn table(results: &Results) -> Vec<Block> {
         ("verdict", Content::Prose),
     ];
     let rows = results.cases.iter().map(|case| {
-        let figure = [case.name.clone(), unit.figure(&case.estimate(metric))];
+        // Each condition heads its own variants.
+        let name = if case.condition.is_empty() || case.label.is_empty() {
+            case.name.clone()
+        } else {
+            format!("with {}", case.label)
+        };
+        let figure = [name.replace(';', "; "), unit.figure(&case.estimate(metric))];
         figure.into_iter().chain(
             results.difference(case, metric).map_or_else(Default::default, |difference| cells(metric, difference)),
         )

@@ -1,0 +1,20 @@
+//! Nothing that a user can type or store may panic, hang or overflow. The cases are seeded; `PROPTEST_CASES` sets how
+//! many are tried, and `PROPTEST_RNG_SEED` which.
+
+mod parameters;
+mod results;
+mod typing;
+
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+fn runner(cases: u32) -> TestRunner {
+    let (asked, is_set) = (Config::default(), |name| std::env::var_os(name).is_some());
+    TestRunner::new(Config {
+        cases: if is_set("PROPTEST_CASES") { asked.cases } else { cases },
+        rng_seed: if is_set("PROPTEST_RNG_SEED") { asked.rng_seed } else { RngSeed::Fixed(1) },
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        max_global_rejects: u32::MAX,
+        ..asked
+    })
+}

@@ -1,0 +1,119 @@
+//! Saved results, edited or damaged.
+
+use std::collections::BTreeMap;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use serde_json::{Value as Json, json};
+
+use super::runner;
+use crate::error::Result;
+use crate::experiment::{Check, Compare, Lab, Pick, Replaying, Report, Sweep, Target, Tune, exact};
+use crate::games::suite::run;
+use crate::output::{self, Folder, pages};
+use crate::results::Results;
+use crate::scenario::{Grid, Scenario};
+
+/// Small results of every shape.
+fn samples() -> Result<Vec<Results>> {
+    let more =
+        ["run.trials=40", "rules.pile_extra=9", "variant=[{set.policy.blue=3}]", "expect=[{metric='win',min=0.1}]"];
+    let (scenario, lab) = (&Scenario::with("bananas/challenge", &more), &Lab::default());
+    let grid =
+        |flags: &[&str]| Grid::parse(scenario, "--vary", &flags.iter().map(|&flag| flag.into()).collect::<Vec<_>>());
+    let (blue, players, crawl) = ("policy.blue=1..3", "party.players=3,4", Scenario::with("dymaxion/crawl", &[]));
+    Ok(vec![
+        run(&crawl, 3),
+        run(&Scenario::with("dungeonauts/season", &[]), 9),
+        Replaying::plan(&crawl, lab)?.play(&Pick::Trial(0), lab),
+        Compare::plan(scenario, &scenario.variants()?, &[], &grid(&[players])?, lab)?.play(lab)?,
+        Sweep::plan(scenario, grid(&[blue])?, lab)?.play(lab)?,
+        Sweep::plan(scenario, grid(&[blue, players, "policy.gear=all"])?, lab)?.play(lab)?,
+        Tune::plan(scenario, grid(&[blue])?, &grid(&[players])?, vec![Target::parse(scenario, "win=0.2..1")?], lab)?
+            .play(lab)?,
+        Check::plan(&[(scenario.clone(), grid(&[players])?)], lab)?.play(lab)?,
+        Report::plan(scenario, lab)?.play(lab)?,
+        exact::odds(&Scenario::with("dungeonauts/moves", &[]), lab)?,
+        exact::solve(&Scenario::with("dungeonauts/moves", &[]), false, lab)?,
+    ])
+}
+
+/// Pointers to every part of `json`, grouped by their shape, so that a rare field is picked as often as a common one.
+fn parts(json: &Json, pointer: &str, shape: &str, found: &mut BTreeMap<String, Vec<String>>) {
+    found.entry(shape.to_owned()).or_default().push(pointer.to_owned());
+    for (index, item) in json.as_array().into_iter().flatten().enumerate() {
+        parts(item, &format!("{pointer}/{index}"), &format!("{shape}/N"), found);
+    }
+    for (key, value) in json.as_object().into_iter().flatten() {
+        let name = if shape.ends_with("metrics") || shape.starts_with("/scenario") { "N" } else { key };
+        parts(value, &format!("{pointer}/{key}"), &format!("{shape}/{name}"), found);
+    }
+}
+
+fn damage(json: &mut Json, how: Index) {
+    let options = match &*json {
+        Json::Bool(on) => vec![json!(!on)],
+        Json::Null | Json::Number(_) => [0, 1, -1, 2, 40, 5000, 1 << 40, i64::MAX, i64::MIN]
+            .map(Json::from)
+            .into_iter()
+            .chain([json!(1e39), json!(1e-300), json!(u64::MAX), Json::Null])
+            .collect(),
+        Json::String(_) => [
+            "",
+            "0",
+            "-1",
+            "1e300",
+            "base",
+            "win",
+            "run",
+            "report",
+            "tune",
+            "rules",
+            "`\0\n é",
+            &"9".repeat(36),
+            &"W".repeat(900),
+        ]
+        .map(Json::from)
+        .into(),
+        Json::Array(items) => {
+            let half = &items[..items.len() / 2];
+            vec![json!([]), json!(half), json!([items, half].concat()), items.iter().rev().cloned().collect()]
+        }
+        Json::Object(entries) => {
+            let rest = entries.clone().into_iter().skip(1).collect();
+            vec![json!({}), Json::Null, rest]
+        }
+    };
+    *json = how.get(&options).clone();
+}
+
+#[test]
+fn damaged_results_are_drawn_or_refused() {
+    let mapped = |results: Results| {
+        let (json, mut found) = (serde_json::to_value(results).unwrap(), BTreeMap::new());
+        parts(&json, "", "", &mut found);
+        (json, found.into_values().collect::<Vec<_>>())
+    };
+    let samples: Vec<_> = samples().unwrap().into_iter().map(mapped).collect();
+    let edits = vec(any::<[Index; 3]>(), 1..3);
+    let fuzzed = runner(150).run(&(0..samples.len(), edits), |(sample, edits)| {
+        let (mut json, shapes) = (samples[sample].0.clone(), &samples[sample].1);
+        for [shape, place, how] in edits {
+            json.pointer_mut(place.get::<String>(shape.get::<Vec<_>>(shapes)))
+                .into_iter()
+                .for_each(|part| damage(part, how));
+        }
+        match Results::parse("r.json", json.to_string().as_bytes()) {
+            Err(error) => assert!(error.message().starts_with("r.json is ")),
+            Ok(results) => {
+                let (page, out) = (pages::of(&results), tempfile::tempdir().unwrap());
+                let options = output::Options { plots: true, brief: true, ..Default::default() };
+                output::write(&results, &page, &Folder::open(out.path()).unwrap(), options).unwrap();
+                assert!(!output::terminal::render(&page, 80).is_empty());
+            }
+        }
+        Ok(())
+    });
+    fuzzed.unwrap();
+}

@@ -1,0 +1,112 @@
+//! The README, the docs and the examples in `--help` say what the program does.
+
+use std::path::PathBuf;
+
+use crate::{Desk, assert_says, helps, in_repository};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let folders = ["docs", "docs/games", "docs/reference"].map(|folder| in_repository(folder).read_dir().unwrap());
+    let paths = folders.into_iter().flatten().map(|entry| entry.unwrap().path()).chain([in_repository("README.md")]);
+    let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap().replace('\r', ""))).collect()
+}
+
+/// Runs a command with few trials. It may miss its target, but must be accepted.
+fn try_out(desk: &Desk, command: &str) {
+    let command = command.split(" # ").next().unwrap().replace(" --open", "");
+    let (command, file) = command.split_once(" > ").filter(|_| !command.contains('\'')).unwrap_or((&command, "~"));
+    let is_one_of = |words: &[&str]| command.split(' ').any(|word| words.contains(&word));
+    let is_as_written =
+        is_one_of(&["list", "explain", "init", "schema", "completions", "render", "help", "--trials", "--precision"]);
+    let ran = desk.run(&format!("{command} {}", if is_as_written { "" } else { "--trials 50 --max-trials 200" }));
+    assert!(ran.code <= 1, "{command}\n{}", ran.err);
+    if !file.starts_with('~') {
+        desk.write(file, ran.out);
+    }
+}
+
+/// A `toml` block is a scenario, saved under the name in its first comment. An `sh` block's commands are accepted. A
+/// `console` block's commands run as written, and print the lines shown.
+#[test]
+fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
+    for (path, page) in pages() {
+        println!("{}", path.display());
+        let desk = Desk::new();
+        for block in page.split("```").skip(1).step_by(2) {
+            let block = block.replace("\\\n", "");
+            match block.split_once('\n').unwrap() {
+                ("toml", text) => {
+                    let name = text.lines().next().unwrap().strip_prefix("# ").unwrap_or("example.toml");
+                    assert_eq!(
+                        desk.write(name, text).ok(&format!("run {name} --trials 5 --no-plots -q --out o")).err,
+                        ""
+                    );
+                }
+                ("sh", text) => text
+                    .lines()
+                    .filter_map(|line| line.strip_prefix("tabletune "))
+                    .filter(|line| !line.contains(['$', '*']))
+                    .for_each(|line| try_out(&desk, line)),
+                ("console", text) => {
+                    for (command, shown) in text.split("$ tabletune ").skip(1).map(|it| it.split_once('\n').unwrap()) {
+                        let ran = desk.run(command);
+                        assert!(ran.code <= 1 || shown.starts_with("error"), "{command}\n{}", ran.err);
+                        for line in shown.lines().filter(|line| line.trim() != "...") {
+                            let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+                            assert_says(&format!("{}{}", ran.out, ran.err), &[&line]);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    for (path, page) in pages() {
+        let links = page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            assert!(path.with_file_name(link).exists(), "{}: {link}", path.display());
+        }
+    }
+}
+
+#[test]
+fn every_help_has_examples_that_are_accepted() {
+    let desk = Desk::new();
+    let scenario = "extends = 'bananas/adventure'\nsetup.places = 2\n[[expect]]\nmetric = 'win'\nmin = 0.1";
+    for name in ["tomb", "temple", "draft-1", "draft-2"] {
+        desk.write(&format!("{name}.toml"), scenario);
+    }
+    for (name, help) in helps() {
+        let examples = help.split("Examples:\n").nth(1).unwrap_or_else(|| panic!("{name} has no examples"));
+        let examples = examples.replace('\n', " ");
+        for example in examples.split("  tabletune ").skip(1).map(str::trim).filter(|it| !it.contains('*')) {
+            assert!(example.starts_with(&name), "{example}");
+            if name == "init" { try_out(&Desk::new(), example) } else { try_out(&desk, example) }
+        }
+    }
+}
+
+#[test]
+fn the_command_reference_is_current() {
+    let mut page =
+        "<!-- `tabletune COMMAND -h`, kept current by `UPDATE_EXPECT=1 cargo test`. -->\n\n# Commands\n".to_owned();
+    let mut shared = String::new();
+    for (name, help) in helps() {
+        let (summary, rest) = help.split_once("\n\n").unwrap();
+        let is_shared = |part: &&str| part.starts_with("Simulation:") || part.starts_with("Output:");
+        let (common, own): (Vec<_>, Vec<_>) = rest.trim().split("\n\n").partition(is_shared);
+        let own: Vec<_> = own.into_iter().filter(|part| *part != "Options:\n  -h, --help  Print help").collect();
+        page += &format!("\n## {name}\n\n{summary}.\n\n```text\n{}\n```\n", own.join("\n\n"));
+        if name == "run" {
+            shared = common.join("\n\n");
+        }
+    }
+    page += &format!(
+        "\n## Shared flags\n\nFor `run` to `solve`; `render` takes those under Output.\n\n```text\n{shared}\n```\n"
+    );
+    expect_test::expect_file![in_repository("docs/reference/commands.md")].assert_eq(&page.replace(".exe", ""));
+}

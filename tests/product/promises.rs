@@ -1,0 +1,133 @@
+//! What a release has promised. The files under `tests/format-1` are never edited, except that `contract.txt` grows
+//! and that the pages follow the house style.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
+
+use crate::{Desk, helps, in_repository};
+
+const GAMES: [&str; 3] = ["bananas", "dymaxion", "dungeonauts"];
+
+fn fixture(game: &str, name: &str) -> String {
+    std::fs::read_to_string(in_repository(&format!("tests/format-1/{game}/{name}"))).unwrap().replace('\r', "")
+}
+
+/// Checks that all that is in `old` is in `new`, which may hold more.
+fn assert_kept(old: &Json, new: &Json, path: &str) {
+    match (old, new) {
+        (Json::Object(old), _) => {
+            old.iter().for_each(|(key, old)| assert_kept(old, &new[key], &format!("{path}.{key}")))
+        }
+        (Json::Array(old), Json::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).for_each(|(old, new)| assert_kept(old, new, &format!("{path}[]")))
+        }
+        _ => assert_eq!(old, new, "{path}"),
+    }
+}
+
+#[test]
+fn format_1_scenarios_mean_what_they_meant_defaults_included() {
+    for game in GAMES {
+        let desk = Desk::new();
+        let saved: Json = serde_json::from_str(&fixture(game, "results.json")).unwrap();
+        desk.write("s.toml", fixture(game, "scenario.toml")).write("r.json", saved.to_string());
+        for source in ["s.toml", "r.json"] {
+            assert_kept(&saved["scenario"], &desk.json(&format!("run {source}"))["scenario"], game);
+        }
+    }
+}
+
+#[test]
+fn format_1_results_open_whole_and_render_their_page() {
+    for game in GAMES {
+        let (desk, saved) = (Desk::new(), fixture(game, "results.json"));
+        desk.write("r.json", &saved).ok("render r.json --out o");
+        let [old, new] = [saved, desk.read("o/results.json")].map(|json| serde_json::from_str(&json).unwrap());
+        assert_kept(&old, &new, game);
+        let page = if game == "dungeonauts" { "report.html" } else { "report.md" };
+        let recorded = in_repository(&format!("tests/format-1/{game}/{page}"));
+        expect_test::expect_file![recorded].assert_eq(&desk.read(&format!("o/{page}")));
+    }
+}
+
+/// The keys in a schema, with the choices and the ends of the ranges that they accept.
+fn keys(schema: &Json, key: &str, found: &mut BTreeSet<String>) {
+    let words = ["enum", "examples"].iter().flat_map(|field| schema[field].as_array()).flatten();
+    let is_repeat = ["rules.roles.", "rules.ships.", "rules.docks.", "rules.tables.", "rules.mishaps."]
+        .iter()
+        .find(|table| key.contains(**table))
+        .and_then(|table| Some((key.split_once(table)?.0, table)));
+    let owner = is_repeat.map_or(key.to_owned(), |(game, table)| format!("{game}{table}*"));
+    found.extend(words.map(|word| format!("value {owner} {}", word.as_str().unwrap())));
+    let ends = ["minimum", "maximum", "minItems", "maxItems"].into_iter().filter(|end| schema[end].is_number());
+    found.extend(ends.map(|end| format!("{end} {key} {}", schema[end])));
+    if schema["items"].is_object() {
+        keys(&schema["items"], &format!("{key}.N"), found);
+    }
+    for (name, inner) in schema["properties"].as_object().into_iter().flatten() {
+        let key = format!("{key}{}{name}", if key.ends_with(':') { "" } else { "." });
+        found.insert(format!("key {key}"));
+        keys(inner, &key, found);
+    }
+}
+
+/// Every name that a script or a scenario can rely on, one to a line.
+fn contract() -> BTreeSet<String> {
+    let (desk, mut found) = (Desk::new(), BTreeSet::new());
+    for (command, help) in helps() {
+        let flags = help.lines().filter(|line| line.trim_start().starts_with('-'));
+        let flags = flags.flat_map(|line| {
+            line.split([' ', ',']).filter(|word| !word.is_empty()).take_while(|word| word.starts_with('-'))
+        });
+        found.extend(flags.map(|flag| format!("flag {command} {flag}")).chain([format!("command {command}")]));
+    }
+    for game in GAMES {
+        let schema: Json = serde_json::from_str(&desk.ok(&format!("schema {game}")).out).unwrap();
+        keys(&schema, &format!("{game}:"), &mut found);
+        let reference = std::fs::read_to_string(in_repository(&format!("docs/reference/{game}.md"))).unwrap();
+        for (number, table) in (1..).zip(reference.split("\n## ").filter(|part| part.starts_with("Variables"))) {
+            let names = table.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+            found.extend(names.map(|name| format!("variable {game}:{number} {name}")));
+        }
+        for mode in schema["properties"]["mode"]["enum"].as_array().unwrap() {
+            let mode = format!("{game}/{}", mode.as_str().unwrap());
+            let case = desk.json(&format!("run {mode} --trials 1"))["cases"][0].take();
+            found.extend(case["metrics"].as_object().unwrap().keys().map(|name| format!("metric {mode} {name}")));
+            let breakdowns = case["tally"]["breakdowns"].as_array().unwrap();
+            found.extend(breakdowns.iter().map(|it| format!("breakdown {mode} {}", it["name"].as_str().unwrap())));
+        }
+    }
+    for command in ["run --raw", "compare --variant party.stat=2", "sensitivity", "odds"] {
+        let (command, flags) = command.split_once(' ').unwrap_or((command, ""));
+        desk.ok(&format!("{command} dungeonauts/moves {flags} --trials 2 --no-plots --out o"));
+        for file in desk.list("o").into_iter().filter(|name| name.ends_with(".csv")) {
+            let header = desk.read(&format!("o/{file}")).lines().next().unwrap().to_owned();
+            let fixed = match file.as_str() {
+                "summary.csv" => 7,
+                "trials.csv" => 2,
+                _ => usize::MAX,
+            };
+            found.extend(
+                (1..).zip(header.split(',').take(fixed)).map(|(at, name)| format!("column {file} {at} {name}")),
+            );
+        }
+    }
+    found
+}
+
+#[test]
+fn the_contract_only_grows() {
+    let (path, now) = (in_repository("tests/format-1/contract.txt"), contract());
+    let bound =
+        |line: &str| line.rsplit_once(' ').and_then(|(key, end)| Some((key.to_owned(), end.parse::<i64>().ok()?)));
+    let has_widened = |line: &str| {
+        let Some((key, was)) = bound(line) else { return false };
+        let is_wider = |end: i64| (key.starts_with("min") && end < was) || (key.starts_with("max") && end > was);
+        now.iter().filter_map(|line| bound(line)).any(|(same, end)| same == key && is_wider(end))
+    };
+    let promised = std::fs::read_to_string(&path).unwrap();
+    let broken: Vec<_> = promised.lines().filter(|line| !now.contains(*line) && !has_widened(line)).collect();
+    assert!(broken.is_empty(), "these were promised, and are gone or narrower: {broken:#?}");
+    expect_test::expect_file![path].assert_eq(&now.iter().map(|line| format!("{line}\n")).collect::<String>());
+}
