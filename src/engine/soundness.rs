@@ -3,7 +3,7 @@
 
 use super::sample::Total;
 use super::tally::Columns;
-use super::{Breakdown, Cell, Figures, Measure, Metric, Sample, Tally};
+use super::{Breakdown, Cell, Figures, Form, Measure, Metric, Sample, Tally, View};
 
 /// See [`Outcome::write`](super::Outcome::write).
 const LARGEST_VALUE: i64 = 10_000_000_000_000;
@@ -73,6 +73,17 @@ impl Breakdown {
             Cell::Mean(sample) | Cell::Pooled(sample) => sample.is_sound(),
         };
         self.cells.len() == self.rows.len() * self.columns.len() && self.cells.iter().all(is_sound)
+    }
+}
+
+impl View {
+    pub fn is_sound(&self) -> bool {
+        match &self.form {
+            Form::SplitHistogram { marker: Some(marker), .. } => {
+                (-LARGEST_VALUE..=LARGEST_VALUE).contains(&marker.value)
+            }
+            _ => true,
+        }
     }
 }
 

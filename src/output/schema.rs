@@ -23,22 +23,32 @@ pub fn of(games: &[&'static Game]) -> Json {
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "A tabletune scenario".into();
     for game in games {
+        let mut own = table(json!({}));
         for param in Scenario::new(game, &game.modes[0]).catalog() {
-            let place = param.key.split('.').fold(&mut schema, |heading, part| {
+            let place = param.key.split('.').fold(&mut own, |heading, part| {
                 if heading.is_null() {
                     *heading = table(json!({}));
                 }
                 &mut heading["properties"][part]
             });
-            let described = described(param);
-            *place = match place.take() {
-                Json::Null => described,
-                known if known == described => known,
-                known => json!({ "description": param.meaning, "anyOf": [known, described] }),
-            };
+            *place = described(param);
         }
+        merge(&mut schema, own);
     }
     schema
+}
+
+/// Widens `schema` to accept what `other` does. One game's key may be another's heading.
+fn merge(schema: &mut Json, other: Json) {
+    *schema = match (schema.take(), other["properties"].as_object()) {
+        (Json::Null, _) => other,
+        (known, _) if known == other => known,
+        (mut known, Some(properties)) if known["properties"].is_object() => {
+            properties.iter().for_each(|(name, inner)| merge(&mut known["properties"][name], inner.clone()));
+            known
+        }
+        (known, _) => json!({ "anyOf": [known, other] }),
+    };
 }
 
 fn table(properties: Json) -> Json {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::{FORMAT, Results};
-use crate::engine::{Figures, Metric};
+use crate::engine::{Figures, Metric, View};
 use crate::error::{Error, Result};
 use crate::scenario::{MAX_TRIALS, decode};
 use crate::stats::Estimate;
@@ -85,6 +85,7 @@ impl Results {
                 estimates.all(Estimate::is_sound) && wishes.all(|wish| Estimate::bare(Some(wish)).is_sound()),
             ),
             ("tables", self.tables.iter().all(Figures::is_sound)),
+            ("charts", self.charts.iter().all(View::is_sound)),
             ("chart names", names.all(is_file_name)),
             ("shard numbers", self.shard.is_none_or(|shard| (1..=shard.of).contains(&shard.number))),
         ];

@@ -109,6 +109,13 @@ fn init_points_to_a_schema_that_describes_its_keys() {
 }
 
 #[test]
+fn the_schema_lets_one_games_key_be_anothers_heading() {
+    let schema: serde_json::Value = serde_json::from_str(&Desk::new().ok("schema").out).unwrap();
+    let travel = &schema["properties"]["rules"]["properties"]["travel"]["anyOf"];
+    assert!(travel[0]["default"] == "1d6" && travel[1]["properties"]["polar"].is_object(), "{travel}");
+}
+
+#[test]
 fn completions_know_the_commands_and_flags() {
     for shell in ["bash", "zsh", "fish", "PowerShell"] {
         assert_says(&Desk::new().ok(&format!("completions {shell}")).out, &["sensitivity", "max-trials"]);

@@ -153,6 +153,8 @@ fn results_that_are_newer_damaged_or_something_else_are_refused() {
         .refuses("render bad.json", &["its metrics"]);
     desk.write("out.json", json.replace("\"final_trouble\"", "\"../x\""))
         .refuses("render out.json", &["its chart names"]);
+    desk.write("far.json", json.replace("\"marker\":{\"value\":16", &format!("\"marker\":{{\"value\":{}", i64::MIN)))
+        .refuses("render far.json", &["its charts"]);
     desk.refuses("render gone.json", &["cannot read gone.json"]);
     let powershell: Vec<u8> = format!("\u{feff}{json}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     desk.write("wide.json", powershell).ok("render wide.json --no-plots");
