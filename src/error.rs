@@ -38,6 +38,10 @@ impl Place {
         Self { span: 0..text.len(), source: Arc::new((name.into(), text)) }
     }
 
+    pub fn is_flag(&self) -> bool {
+        self.source.0.starts_with("--")
+    }
+
     pub fn text(&self) -> &str {
         &self.source.1[self.span.clone()]
     }

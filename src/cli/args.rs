@@ -191,10 +191,10 @@ pub enum Command {
     /// How do I start? Write a scenario with every key explained
     #[command(after_help = "Examples:
   tabletune init bananas/adventure --out tomb.toml
-  tabletune init bananas --tables > my-list.toml")]
+  tabletune init bananas/sleeping-king --tables > my-list.toml")]
     Init {
         #[arg(value_name = "GAME[/MODE]")]
-        /// A game, or one of its modes
+        /// A game, one of its modes, or a built-in from `tabletune list`
         game: String,
         /// Include the game's tables, ready to edit
         #[arg(long)]

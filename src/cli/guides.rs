@@ -24,8 +24,11 @@ pub fn explain(game: &str) -> Result<()> {
 }
 
 pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
-    let (game, mode) = game_and_mode(game)?;
-    let starter = template::starter(&Scenario::new(game, mode.unwrap_or(&game.modes[0])), tables);
+    let scenario = match game_and_mode(game) {
+        Ok((game, mode)) => Scenario::new(game, mode.unwrap_or(&game.modes[0])),
+        Err(unknown) => Scenario::built_in(game).map_err(|_| unknown)?,
+    };
+    let starter = template::starter(&scenario, tables);
     let Some(path) = out else { return console::print(&starter) };
     if path.exists() {
         return Err(

@@ -41,7 +41,20 @@ impl Compare {
         check_used(&across.changes(0), (0..groups[0].len()).flat_map(scenarios))?;
         (1..).zip(variants).try_for_each(|(place, variant)| check_used(&variant.changes, scenarios(place)))?;
         let trials = affordable(base, groups.iter().flatten().count(), BUDGET);
-        Self::of_groups(Command::Compare, base, groups, trials, lab)
+        let mut compare = Self::of_groups(Command::Compare, base, groups, trials, lab)?;
+        let agent_is_set = across.axes.iter().any(|axis| axis.key == "policy.name");
+        let mismatched = others.iter().filter(|other| other.agent() != base.agent() && !agent_is_set);
+        compare.plan.results.warnings.extend(mismatched.map(|other| {
+            format!(
+                "{} is played by the {} agent and {} by the {} agent, so the difference is not the rules' alone. \
+         Add `--set policy.name=expert` to give both the same.",
+                base.source,
+                base.agent(),
+                other.source,
+                other.agent()
+            )
+        }));
+        Ok(compare)
     }
 
     pub(super) fn of_groups(
@@ -82,8 +95,13 @@ fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
     if (base.game.name, base.mode.name) != (other.game.name, other.mode.name) {
         let (ours, theirs) =
             (format!("{}/{}", base.game.name, base.mode.name), format!("{}/{}", other.game.name, other.mode.name));
-        return Err(Error::new(format!("{} plays {ours} and {} plays {theirs}", base.source, other.source))
-            .help("only variants of the same game and mode share their metrics and their dice"));
+        return Err(Error::new(format!("{} plays {ours} and {} plays {theirs}", base.source, other.source)).help(
+            if base.game.name == other.game.name {
+                format!("only one mode can be compared at a time: add --set mode={}", base.mode.name)
+            } else {
+                "only scenarios of the same game and mode share their metrics and their dice".to_owned()
+            },
+        ));
     }
     let differs =
         |(ours, theirs): (_, crate::params::Param)| (base.value_of(&ours) != other.value_of(&theirs)).then_some(theirs);

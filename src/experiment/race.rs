@@ -5,7 +5,7 @@
 use crate::engine::Metric;
 use crate::error::{Error, Result};
 use crate::params::{Data, Kind, Value};
-use crate::scenario::{Expectation, Scenario, split_flag};
+use crate::scenario::{Expectation, Scenario, is_dashed_range, split_flag};
 use crate::stats::Estimate;
 
 /// In 95% half-widths: how far luck is allowed to have moved a candidate before it is dropped. About 1 in 2,000.
@@ -26,6 +26,11 @@ impl Target {
     pub fn parse(scenario: &Scenario, argument: &str) -> Result<Self> {
         let (name, wanted) = split_flag("--target", argument)?;
         let (metrics, metric) = (scenario.metrics(), scenario.metric(name.text(), &name)?);
+        if is_dashed_range(wanted.text()) {
+            return Err(Error::new("a band takes `..` between its ends")
+                .at(&wanted)
+                .help("write it as 0.6..0.7, or 60%..70%"));
+        }
         let number = |text: &str| {
             let value = Value { data: Data::Text(text.to_owned()), place: Some(wanted.clone()) };
             Ok::<_, Error>(Kind::Number.check(name.text(), &value)?.number())

@@ -111,7 +111,7 @@ impl Tune {
         if !results.met && !lab.control.is_stopped() {
             results.parts.extend(self.levers(case, lab));
         }
-        let mut tuned = self.scenario.clone();
+        let mut tuned = self.scenario.clone().with_own_effort();
         tuned.apply(&self.grid.changes(case))?;
         tuned.set("name", None, &format!("{}, tuned", crate::text::shorten(&self.scenario.title(), 200)).into())?;
         let by_condition = winners.into_iter().map(|(_, setting)| setting).collect();

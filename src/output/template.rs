@@ -18,15 +18,19 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
         game.title,
         game.caveat.unwrap_or("")
     );
+    let is_mode = scenario.source == format!("{}/{}", game.name, mode.name);
+    let basis = if is_mode {
+        format!("game = \"{}\"\nmode = \"{}\"  # {}", game.name, mode.name, text::or_list(&modes))
+    } else {
+        format!("extends = \"{}\"", scenario.source)
+    };
     let mut file = format!(
-        "#:schema ./{}\n{}\nformat = {FORMAT}\nname = {}\ngame = \"{}\"\nmode = \"{}\"  # {}\n\n[run]\n# trials = 1_000_000  # or precision = 0.001; left out, each command picks its own\n\
+        "#:schema ./{}\n{}\nformat = {FORMAT}\nname = {}\n{basis}\n\n[run]\n\
+         # trials = 1_000_000  # or precision = 0.001; left out, each command picks its own\n\
          seed = 1  # the same seed gives the same dice\n",
         super::schema::FILE_NAME,
         comment(&introduction),
         Value::from(format!("My {}", mode.noun)),
-        game.name,
-        mode.name,
-        text::or_list(&modes),
     );
 
     let params = scenario.params();
@@ -56,8 +60,10 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
             file += &comment(&describe(param));
             // A variant is best judged by players who have learnt it, so the expert plays, and `fixed`'s keys are left off.
             let (off, value) = match param.key.as_str() {
-                "policy.name" => (off, &"expert".into()),
-                _ if heading == "policy" => ("# ", scenario.value_of(param)),
+                "policy.name" if is_mode => (off, &"expert".into()),
+                key if heading == "policy" && key != "policy.name" && *scenario.value_of(param) == param.default => {
+                    ("# ", scenario.value_of(param))
+                }
                 _ => (off, scenario.value_of(param)),
             };
             file.extend(assignment(param, value).lines().map(|line| format!("{off}{line}\n")));

@@ -104,6 +104,15 @@ impl Kind {
                 "false" | "no" | "off" => Data::Switch(false),
                 _ => return Err(misfit()),
             },
+            (Self::Expression(_), Data::Text(word))
+                if ["yes", "no", "on", "off"].contains(&text::fold(word).as_str()) =>
+            {
+                return Self::Switch.check(key, value);
+            }
+            (Self::Whole(_), Data::Text(text)) if key.ends_with("percent") && text.ends_with('%') => {
+                return self
+                    .check(key, &Value { data: Data::Text(text.trim_end_matches('%').into()), ..value.clone() });
+            }
             (Self::Formula(_, scope) | Self::Expression(scope), Data::Text(text))
                 if number(value)?.is_none() && whole(value)?.is_none() =>
             {
@@ -188,7 +197,9 @@ impl Vocabulary {
                 Error::new(format!("unknown {} `{phrase}`", self.noun)).help(format!("did you mean `{respelled}`?"))
             );
         }
-        Err(Error::unknown(self.noun, phrase, self.forms.iter().map(|(example, _)| example)))
+        let forms: Vec<_> = self.forms.iter().map(|(example, _)| *example).collect();
+        let help = format!("write it like {}. `tabletune explain GAME` has the words for each", text::or_list(&forms));
+        Err(Error::new(format!("unknown {} `{}`", self.noun, text::shorten(phrase, 80))).help(help))
     }
 }
 

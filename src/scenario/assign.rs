@@ -137,6 +137,23 @@ impl Scenario {
             return Error::new(format!("`{key}` cannot be set here"))
                 .help(format!("`{leaf}` belongs at the top of a scenario file, above the first [heading]"));
         }
+        let has_field = |param: &&Param| match &param.kind {
+            Kind::List(row, _) => {
+                matches!(&**row, Kind::Record(fields) if fields.iter().any(|field| field.name == leaf))
+            }
+            _ => false,
+        };
+        let is_a_leaf = self.catalog.iter().any(|param| param.key.rsplit('.').next() == Some(leaf));
+        if let Some(list) = self.catalog.iter().find(has_field).filter(|_| !is_a_leaf) {
+            return Error::new(format!("unknown key `{key}`"))
+                .help(format!("`{leaf}` belongs under a [[{}]] heading", list.key));
+        }
+        let numbered = key.match_indices('.').find(|(at, _)| key[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+        let named = numbered.map_or_else(Vec::new, |(at, _)| self.keys_under(&key[..at]));
+        if (1..=8).contains(&named.len()) {
+            return Error::new(format!("unknown key `{key}`"))
+                .help(format!("these go by name: {}", text::or_list(&named)));
+        }
         let keys = self.catalog.iter().map(|param| param.key.as_str()).chain(["format", "extends", "game", "mode"]);
         Error::unknown("key", key, keys).help(format!("`tabletune explain {}` lists the keys", self.game.name))
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Scenario;
+use crate::error::Place;
 use crate::params::{Data, Field, Kind, Sheet, Value};
 
 /// The newest scenario format.
@@ -59,6 +60,12 @@ impl Scenario {
     pub fn with_default_effort(mut self) -> Self {
         self.settings.retain(|key, _| key != "run.trials" && key != "run.precision");
         self
+    }
+
+    /// The same, but playing as much as its file says, whatever a flag asked of this one command.
+    pub fn with_own_effort(self) -> Self {
+        let is_typed = |key| self.settings.get(key).and_then(|value| value.place.as_ref()).is_some_and(Place::is_flag);
+        if is_typed("run.trials") || is_typed("run.precision") { self.with_default_effort() } else { self }
     }
 
     fn text(&self, key: &str) -> Option<&str> {

@@ -129,6 +129,11 @@ impl Run {
                     .at(item)
                     .help("list the values, or give a range such as 1..6")),
             },
+            dashed if syntax::is_dashed_range(dashed) && !matches!(scenario.kind_at(key), Some(Kind::Faces(_))) => {
+                Err(Error::new(format!("`{dashed}` could be a range or a subtraction"))
+                    .at(item)
+                    .help(format!("write a range as {}", dashed.replace('-', ".."))))
+            }
             range if range.contains("..") && !range.starts_with(['[', '{', '"']) => {
                 Self::range(item).map_err(|error| error.at(item))
             }

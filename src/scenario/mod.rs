@@ -15,7 +15,7 @@ pub use common::{FORMAT, MAX_TRIALS};
 pub use encoding::decode;
 pub use grid::{Axis, Grid, check_case_count};
 pub use plans::{Expectation, Variant};
-pub use syntax::{parse_changes, split_flag};
+pub use syntax::{is_dashed_range, parse_changes, split_flag};
 
 use crate::engine::{Metric, Simulation};
 use crate::error::{Error, Place, Result};
@@ -92,8 +92,18 @@ impl Scenario {
 
     /// A complaint for each setting that has no bearing on this scenario.
     pub fn idle_settings(&self) -> Vec<Error> {
-        let idle = self.params().into_iter().filter(|param| !param.used && *self.value_of(param) != param.default);
+        // Another agent need not do what `fixed` does by default, so even asking for that is in vain.
+        let is_asked = |param: &Param| {
+            *self.value_of(param) != param.default
+                || (self.is_for_fixed(&param.key) && self.settings.contains_key(&param.key))
+        };
+        let idle = self.params().into_iter().filter(|param| !param.used && is_asked(param));
         idle.map(|param| self.idle(&param.key).at(&self.value_of(&param).place)).collect()
+    }
+
+    /// Whether this is a key of the fixed agent's, and another agent plays.
+    fn is_for_fixed(&self, key: &str) -> bool {
+        key.starts_with("policy.") && self.agent() != "fixed"
     }
 
     pub fn idle(&self, key: &str) -> Error {
@@ -101,6 +111,10 @@ impl Scenario {
         let uses =
             |mode: &&'static Mode| Self { mode, ..self.clone() }.params().iter().any(|p| p.covers(key) && p.used);
         match self.game.modes.iter().filter(uses).map(|mode| mode.name).collect::<Vec<_>>()[..] {
+            [] if self.is_for_fixed(key) => error.help(format!(
+                "the {} agent makes this choice itself; set `policy.name` to fixed, or write a [[policy.rule]]",
+                self.agent()
+            )),
             [] => error.help("this party, this agent or these rules leave it nothing to act on"),
             ref modes => error.help(format!("mode {} does not use it; {} would", self.mode.name, text::or_list(modes))),
         }

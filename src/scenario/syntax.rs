@@ -70,6 +70,12 @@ pub fn split_list(list: &Place) -> Vec<Place> {
     items
 }
 
+/// Two numbers with a dash between, as a rulebook writes a range.
+pub fn is_dashed_range(text: &str) -> bool {
+    let is_number = |text: &str| text.trim().trim_end_matches('%').parse::<f64>().is_ok();
+    !is_number(text) && text.split_once('-').is_some_and(|(first, last)| is_number(first) && is_number(last))
+}
+
 fn trim(place: &Place) -> Place {
     let text = place.text();
     place.part(text.len() - text.trim_start().len()..text.trim_end().len())
@@ -168,6 +174,8 @@ fn explain(source: &Place, error: &toml::de::Error) -> Error {
             format!("the comma in `{value}` could mean decimals, thousands or a list"),
             "write decimals as 0.5, thousands as 10_000 and lists as [1, 2]",
         )
+    } else if is_dashed_range(value) {
+        (format!("`{value}` is not a number"), "put a run of faces in quotes, as in roll = \"6-12\"")
     } else if value.starts_with('"') && value.contains('\\') {
         (error.message().into(), "write paths with `/`, or put them in 'single quotes'")
     } else {

@@ -141,6 +141,40 @@ fn a_key_without_effect_is_pointed_out() {
 }
 
 #[test]
+fn a_choice_or_a_table_that_the_agent_passes_by_is_pointed_out() {
+    let warnings = |flags: &str| Desk::new().ok(&format!("run dymaxion/crawl --trials 1 --no-plots -q {flags}")).err;
+    let table = "--set 'rules.mishaps.purposeful=[{weight=1, effects=[\"malfunction\"]}]'";
+    assert_eq!(warnings(table), "");
+    assert_says(
+        &warnings(&format!("{table} --set policy.name=steady")),
+        &["drives in the safe mood", "--set policy.mood=purposeful"],
+    );
+    assert_says(
+        &warnings("--set policy.name=steady --set policy.mood=purposeful"),
+        &["steady agent makes this choice itself"],
+    );
+}
+
+#[test]
+fn init_starts_from_any_built_in() {
+    let desk = Desk::new();
+    for built_in in ["bananas/sleeping-king", "dungeonauts/smugglers", "dymaxion/no-caregiver"] {
+        desk.write("s.toml", desk.ok(&format!("init {built_in}")).out);
+        assert_eq!(
+            desk.json("run s.toml --trials 20")["cases"],
+            desk.json(&format!("run {built_in} --trials 20"))["cases"]
+        );
+    }
+}
+
+#[test]
+fn a_range_with_a_dash_is_not_taken_for_a_subtraction() {
+    let desk = Desk::new();
+    desk.refuses("sweep bananas/adventure --vary rules.limit_extra=0-8", &["write a range as 0..8"]);
+    desk.refuses("tune bananas/adventure --vary rules.limit_extra=0..8 --target win=60-70%", &["60%..70%"]);
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let desk = Desk::new();
     let (reader, writer) = std::io::pipe().unwrap();

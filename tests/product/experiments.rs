@@ -235,3 +235,23 @@ fn bad_questions_are_refused_before_anything_is_played() {
     ];
     refusals.into_iter().for_each(|(arguments, says)| desk.refuses(arguments, says));
 }
+
+#[test]
+fn comparing_files_shows_all_that_differs_and_warns_of_another_agent() {
+    let desk = Desk::new();
+    desk.write("mine.toml", "game = 'bananas'\nparty.players = 3\npolicy.name = 'steady'");
+    let ran = desk.ok("compare bananas/challenge mine.toml --trials 50 --no-plots");
+    assert_says(&ran.out, &["mine party.players 4 3", "mine policy.name fixed steady"]);
+    assert_says(&ran.err, &["not the rules' alone"]);
+    assert_eq!(
+        desk.ok("compare bananas/challenge mine.toml --set policy.name=steady --trials 50 --no-plots -q").err,
+        ""
+    );
+}
+
+#[test]
+fn a_tuned_scenario_does_not_keep_the_trials_of_the_search() {
+    let desk = Desk::new();
+    desk.ok("tune bananas/challenge --vary rules.pile_extra=0,20 --target win=0.9..1 --trials 300 --no-plots --out o");
+    assert!(!desk.read("o/tuned.toml").contains("trials"));
+}

@@ -5,6 +5,7 @@ mod commands;
 mod exact;
 mod experiments;
 mod known_answers;
+mod library;
 #[cfg(unix)]
 mod long_runs;
 mod manual;

@@ -34,6 +34,9 @@ fn a_mistake_is_shown_with_file_line_and_remedy() {
         ("[rules]\npile_extra = 1,5", &["s.toml:3:", "decimals"]),
         ("name = “Tomb”", &["s.toml:2:", "straight quotes"]),
         ("[rules]\npile_extra = nan", &["s.toml:3:", "whole number"]),
+        ("[policy]\nmetric = 'win'", &["s.toml:3:1", "belongs under a [[expect]] heading"]),
+        ("rules.tables.3.2 = []", &["s.toml:2:", "go by name", "rules.tables.damage"]),
+        ("roll = 6-12", &["s.toml:2:", "in quotes"]),
         ("format = 2", &["format 2", "newer tabletune"]),
         ("extends = 's.toml'", &["cycle"]),
         ("extends = 'gone.toml'", &["s.toml:2:", "neither a file nor a built-in"]),
@@ -82,6 +85,18 @@ fn files_as_people_save_them_read_like_the_clean_one() {
             String::from_utf8_lossy(&bytes)
         );
     }
+}
+
+#[test]
+fn percentages_and_switches_may_be_written_as_they_are_said() {
+    let desk = Desk::new();
+    desk.write(
+        "s.toml",
+        "game = 'dungeonauts'\n[rules]\ninjury_rate = 55%\nduty_percent = 40%\n[[policy.rule]]\nsmuggle = yes",
+    );
+    let scenario = resolved(&desk, "s.toml");
+    assert_eq!((&scenario["rules"]["injury_rate"], &scenario["rules"]["duty_percent"]), (&0.55.into(), &40.into()));
+    assert_eq!(scenario["policy"]["rule"][0]["smuggle"], true);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Adventures of challenges, and campaigns of adventures.
 
-use super::challenge::{self, Log, Position, Scene};
-use super::event::Event;
+use super::challenge;
+use super::event::{Event, Log};
 use super::modes::Table;
 use super::party::{MAX_PLAYERS, Party};
+use super::position::{Position, Scene};
 use super::rules::{Payout, Rules};
 use super::spending;
 use crate::dice::{Dice, Streams};

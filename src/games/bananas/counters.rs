@@ -1,9 +1,9 @@
 //! What is counted within trials, and the breakdowns and charts made of it.
 
-use super::challenge::Ending;
 use super::event::Event;
 use super::modes::Table;
 use super::party::MAX_PLAYERS;
+use super::position::Ending;
 
 use super::rules::Mode;
 use super::trouble_list::{READINGS, ROWS, TABLES, TROUBLES, reading};
@@ -102,7 +102,7 @@ impl Counters {
                 .rows("Table (red die)", TABLES.map(|(name, _)| name))
                 .columns("Trouble rolled", ["1", "2", "3", "4", "5+"])
                 .cells(|red, row| Cell::Share(fired(red, row), rolls)),
-            Breakdown::new("trophies_by_seat", "Trophies taken by each player", &format!("Stones per {mode}"))
+            Breakdown::new("trophies_by_seat", "Trophies taken by each player", &format!("Trophies per {mode}"))
                 .topic(Topic::Players)
                 .rows("Seat", 1..=rules.players)
                 .column("trophies", |seat| Cell::Mean(self.trophies[seat].sample())),

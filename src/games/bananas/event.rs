@@ -1,11 +1,16 @@
 //! What can happen in play, as told to a log.
 
 use super::adventure;
-use super::challenge::{Choice, Ending, Position};
 use super::party::{Item, Party, Seat};
 use super::pool::{Pool, Roll};
+use super::position::{Choice, Ending, Position};
 use super::spending::Purchase;
+use crate::engine;
 use crate::games::agents::Fired;
+
+/// A log of this game's events.
+pub trait Log: for<'a> engine::Log<Event<'a>> {}
+impl<L: for<'a> engine::Log<Event<'a>>> Log for L {}
 
 #[derive(Clone, Copy)]
 pub enum Event<'a> {

@@ -8,11 +8,11 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use super::challenge::{Choice, Position, Scene};
 use super::hindrance::Span;
 use super::outlook::{Consequence, Sequel, hopeful, weigh};
 use super::party::{Gear, MAX_RANK, Seat};
 use super::pool::{DiceRules, Pool, Pools, Roll, STANCES, Stance};
+use super::position::{Choice, Position, Scene};
 use super::rules::{Finish, Rules};
 use super::trouble_list::TroubleList;
 use crate::engine::Cache;
@@ -117,7 +117,9 @@ impl Expert {
             (choice, chosen, most) =
                 select_unpredictable(value > most, (thrifty, entry, value), (choice, chosen, most));
         }
-        Choice { blue: self.blues[chosen].into(), ..choice }
+        // A long shot is not worth the items and injuries that it costs, while there are challenges to come.
+        let is_given_up = self.values[chosen] < stakes.rank / 2.0;
+        Choice { blue: self.blues[chosen].min(if is_given_up { 2 } else { u8::MAX }).into(), ..choice }
     }
 
     #[inline]

@@ -15,6 +15,7 @@ mod outlook;
 mod party;
 mod policy;
 mod pool;
+mod position;
 mod rules;
 mod solver;
 mod spending;

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::challenge::{self, Log, Position, Scene};
+use super::challenge;
 use super::counters::Counters;
+use super::event::Log;
 use super::narration::Narrator;
 use super::party::MAX_PLAYERS;
 use super::policy::Policy;
 use super::pool::Pools;
+use super::position::{Position, Scene};
 use super::rules::{Mode, Rules};
 use super::{adventure, odds, solver};
 use crate::dice::Streams;

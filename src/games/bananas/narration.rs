@@ -1,11 +1,11 @@
 //! Tells a game as an account of play.
 
-use super::challenge::{Choice, Ending, Position};
 use super::event::Event;
 use super::hindrance::Span;
 use super::modes::Table;
 use super::party::{Item, Ranks, Seat};
 use super::pool::{Pool, Roll, Stance};
+use super::position::{Choice, Ending, Position};
 use super::rules::Mode;
 use super::spending::Purchase;
 use super::trouble_list::{ROWS, TABLES};

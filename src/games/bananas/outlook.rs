@@ -1,8 +1,8 @@
 //! Looking one roll ahead, for all sizes of the pile at once. The expert and the solver both build on this.
 
-use super::challenge::{Ending, Position};
 use super::party::Seat;
 use super::pool::Roll;
+use super::position::{Ending, Position};
 use super::rules::{Finish, Rules};
 
 /// What a red face and an amount of trouble do, whatever the successes.

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::challenge::{Choice, Log, Position, Scene};
-use super::event::Event;
+use super::event::{Event, Log};
 use super::expert::Expert;
 use super::party::{MAX_RANK, Party, Ranks, Seat};
 use super::pool::MAX_BLUE;
+use super::position::{Choice, Position, Scene};
 use super::rules::{Mode, Rules};
 use crate::dice::{Chance, Dice};
 use crate::games::agents::{self, Agent, Tactics};

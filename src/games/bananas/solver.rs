@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::challenge::{Choice, Position, Scene};
 use super::modes::Table;
 use super::outlook::{Consequence, Sequel, hopeful, weigh};
 use super::party::{Gear, Ranks, Seat};
 use super::policy::Routine;
 use super::pool::{Pool, Roll};
+use super::position::{Choice, Position, Scene};
 use super::rules::{Finish, Mode};
 use crate::dice::Seed;
 use crate::engine::{Control, Figures, Solution, unsolvable};

@@ -2,8 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::challenge::Log;
-use super::event::Event;
+use super::event::{Event, Log};
 use super::hindrance::Span;
 use super::marks::Marks;
 use super::party::{Kind, MAX_PLAYERS, MAX_RANK, Party, Seat};

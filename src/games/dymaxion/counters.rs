@@ -193,7 +193,7 @@ impl Counters {
             let rows = rules.mishaps[mood as usize].rows().zip(&self.mishaps[mood as usize]);
             (1..)
                 .zip(rows)
-                .map(move |(number, (mishap, count))| (format!("{mood} {number}: {}", mishap.name), Some(*count)))
+                .map(move |(number, (mishap, count))| (format!("{mood}, row {number}: {}", mishap.name), Some(*count)))
         });
         let shrugged_off =
             ("shrugged off by a reliable vehicle".to_owned(), Some(self.properties[Property::Reliable as usize]));

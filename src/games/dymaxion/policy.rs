@@ -193,6 +193,19 @@ impl Policy {
             vec![habits.mood]
         }
     }
+
+    /// A warning if these explorers are unlikely to drive in any of the moods whose mishaps the designer has written.
+    pub fn unmet_mishaps(&self, written: &[Mood]) -> Option<String> {
+        let (moods, wanted) = (self.moods(self.habits(|| Plan::CAREFUL)), written.first()?);
+        let usually = if self.agent == Agent::Expert { "usually " } else { "" };
+        (!written.iter().any(|mood| moods.contains(mood))).then(|| {
+            format!(
+                "The {} agent {usually}drives in the {} mood, and then never meets your `rules.mishaps.{wanted}`. \
+                 To play that table, add `--set policy.name=fixed --set policy.mood={wanted}`.",
+                self.agent, moods[0]
+            )
+        })
+    }
 }
 
 /// Drives as the mood takes them, often forgets to help, burns flow, and rests late.

@@ -22,7 +22,7 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 }
 
 pub fn add(page: &mut Document, results: &Results) {
-    page.summary("What the variants change", table(results));
+    page.summary("What the variants change", table(results).into_iter().chain(changes(results)));
     page.detail("The differences", forest(results, "differences").into_iter().chain(overlay(results)).map(Block::from));
     page.detail("Every metric", all_metrics(results));
 }
@@ -65,6 +65,22 @@ pub fn table(results: &Results) -> Vec<Block> {
     let points = if unit == Unit::Percent { "Differences are in percentage points. " } else { "" };
     blocks.push(Block::Aside(format!("{points}All cases play the same dice, and the verdicts allow for how many are compared. --metric picks another metric.")));
     blocks
+}
+
+/// How each case differs from its baseline, unless its name already says so.
+fn changes(results: &Results) -> Option<Block> {
+    let mut rows = indexmap::IndexSet::new();
+    for case in &results.cases {
+        let Some(baseline) = case.baseline.map(|index| &results.cases[index]) else { continue };
+        for (key, value) in case.settings.iter().filter(|(key, _)| !case.label.contains(&format!("{key}="))) {
+            let was = baseline.settings.get(key).filter(|was| *was != value);
+            let short = |value: &str| crate::text::shorten(&value.replace('"', "").replace(',', ", "), 200);
+            rows.extend(was.map(|was| [case.label.clone(), key.clone(), short(was), short(value)]));
+        }
+    }
+    let columns =
+        [("case", Content::Prose), ("changes", Content::Name), ("from", Content::Prose), ("to", Content::Prose)];
+    (!rows.is_empty()).then(|| Table::new(columns).rows(rows.into_iter().take(MOST_ROWS)).into())
 }
 
 /// The difference, its interval and its verdict.
@@ -142,7 +158,8 @@ fn overlay(results: &Results) -> Option<Chart> {
             .filter_map(|case| results.difference(case, metric))
             .map(Difference::size)
             .fold(0.0, f64::max);
-        (index == results.headline, range >= 8, (most / spread * 1e6) as u64)
+        let is_numerator = matches!(results.headline().measure, Measure::Ratio { of, .. } if of == index);
+        (index == results.headline || is_numerator, range >= 8, (most / spread * 1e6) as u64)
     };
     let index = (0..results.metrics.len())
         .rev()
@@ -180,8 +197,10 @@ fn overlay(results: &Results) -> Option<Chart> {
         format!("How {} is spread in each case", metric.name),
         Plot::Lines(lines),
     );
+    let why =
+        format!("{} has no spread to draw, so this is the count that shows the change best.", results.headline().name);
     (!cases.is_empty()).then(|| {
-        chart.note_if(
+        chart.note_if(index != results.headline, &why).note_if(
             results.cases.len() > MOST_CURVES,
             "Only the first cases are drawn; distributions.csv has them all.",
         )

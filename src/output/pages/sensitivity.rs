@@ -34,7 +34,7 @@ fn is_seen(effects: &[Effect<'_>]) -> bool {
 }
 
 pub fn add(page: &mut Document, results: &Results) {
-    page.summary("What moves the result", summary(results, MOST_KEYS));
+    page.summary("What moves the result", summary(results, "as the scenario stands", MOST_KEYS));
     page.detail("The tornado", details(results, "tornado"));
 }
 
@@ -58,14 +58,16 @@ fn table(results: &Results, keys: &[Vec<Effect<'_>>]) -> Table {
     }))
 }
 
-pub fn summary(results: &Results, most_keys: usize) -> Vec<Block> {
+/// `start` says what the steps were taken from.
+pub fn summary(results: &Results, start: &str, most_keys: usize) -> Vec<Block> {
     let (keys, metric) = (ranked(results), results.headline());
     let Some(base) = results.cases.first() else { return Vec::new() };
     let seen = keys.iter().filter(|effects| is_seen(effects)).count();
     let inert = keys.iter().filter(|effects| effects.iter().all(|(_, difference)| difference.identical)).count();
     let unit = crate::output::number::Unit::of(metric);
     let mut blocks = vec![Block::Paragraph(format!(
-        "{} is {} as the scenario stands. Of {} moved, {seen} clearly change it, {} make no difference that these trials can see, and {inert} changed it in no trial.",
+        "{} is {} {start}. Of {} moved, {seen} clearly change it, {} make no difference that these trials can see, \
+         and {inert} changed it in no trial.",
         metric.name,
         unit.figure(&base.estimate(metric)),
         text::count(keys.len(), "key"),

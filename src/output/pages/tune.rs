@@ -33,7 +33,10 @@ pub fn add(page: &mut Document, results: &Results) {
     let runners_up: Vec<_> = tuning.runners_up.iter().flat_map(cases_of).collect();
     page.summary("Runners-up", (!runners_up.is_empty()).then(|| table(runners_up)));
     for levers in &results.parts {
-        page.summary("Keys that move the metric most, from the nearest setting", sensitivity::summary(levers, 5));
+        page.summary(
+            "Keys that move the metric most, from the nearest setting",
+            sensitivity::summary(levers, "at the nearest setting", 5),
+        );
     }
 
     let chart = sweep::chart(results, "tuning", &results.cases.iter().collect::<Vec<_>>()).map(|mut chart| {

@@ -5,10 +5,11 @@ mod pool;
 mod trouble_list;
 mod turn;
 
-use super::challenge::{self, Choice, Ending, Position, Scene, Turn};
+use super::challenge;
 use super::hindrance::Span;
 use super::modes::Table;
 use super::party::{MAX_PLAYERS, Seat};
+use super::position::{Choice, Ending, Position, Scene, Turn};
 use super::rules::Mode;
 use crate::dice::Scripted;
 use crate::scenario::Scenario;

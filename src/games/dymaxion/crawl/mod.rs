@@ -223,6 +223,6 @@ impl Play for Table {
     }
 
     fn remarks(&self) -> Vec<String> {
-        self.rules.remarks()
+        self.rules.remarks().into_iter().chain(self.policy.unmet_mishaps(&self.rules.own_mishaps)).collect()
     }
 }

@@ -13,8 +13,12 @@ static EFFECTS: Vocabulary = Vocabulary {
         ("obstacle", "The party is delayed. A powerful vehicle ignores some, and breaks down on the rest"),
         ("crash", "All resist trauma"),
         ("delay", "The next day is a rest day"),
-        ("all resist despair", "`all`, the `driver` or `one` explorer, drawn evenly, rolls to resist any curber"),
-        ("driver suffers fatigue", "The same with no roll to resist"),
+        (
+            "all resist despair",
+            "`all`, the `driver` or `one` explorer, drawn evenly, rolls to resist climate, despair, fatigue, radiation, \
+             starvation or trauma",
+        ),
+        ("driver suffers fatigue", "The same with no roll to resist. For two steps, list it twice"),
         (
             "one heals starvation",
             "Heals a step of any curber, or of the `worst`. `one` is drawn from those who hold it",
@@ -73,7 +77,7 @@ impl Effect {
             ["find", "a", "site"] | ["find", "site"] => return Some(Self::FindSite),
             ["driver", verb, ref object @ ..] => (Who::Driver, verb, object),
             ["one", verb, ref object @ ..] => (Who::One, verb, object),
-            ["all", verb, ref object @ ..] => (Who::All, verb, object),
+            ["all" | "everyone", verb, ref object @ ..] => (Who::All, verb, object),
             _ => return None,
         };
         let amount = |word: &str| word.parse().ok().filter(|amount: &i32| (1..=FLOW_LIMIT).contains(amount));
@@ -91,8 +95,8 @@ impl Effect {
     }
 }
 
-/// A table for each mood.
-pub fn read(sheet: &mut Sheet<'_>) -> Result<Vec<RolledTable<Mishap>>> {
+/// A table for each mood, and the moods whose tables the scenario has filled in.
+pub fn read(sheet: &mut Sheet<'_>) -> Result<(Vec<RolledTable<Mishap>>, Vec<Mood>)> {
     let row = |(roll, effect): (&str, &str)| {
         Value::table([
             ("roll", roll.into()),
@@ -108,14 +112,16 @@ pub fn read(sheet: &mut Sheet<'_>) -> Result<Vec<RolledTable<Mishap>>> {
         20,
         [Field::optional("name", Kind::Text), Field::optional("effects", Kind::Phrase(&EFFECTS).list(0..=8))],
     );
+    let mut filled_in = Vec::new();
     let read = |mood: &Mood| {
         let (key, meaning) = (format!("rules.mishaps.{mood}"), format!("What a failed drive leads to when {mood}"));
         let table =
             sheet.listed_as(Listing::Table, |sheet| sheet.assumed(&key, &meaning).value(assumed.clone(), kind.clone()));
+        filled_in.extend((*table != assumed).then_some(*mood));
         RolledTable::read(&key, 20, &table, Mishap::read)
     };
     let tables: Vec<_> = Mood::all().iter().map(read).collect();
-    tables.into_iter().collect()
+    Ok((tables.into_iter().collect::<Result<_>>()?, filled_in))
 }
 
 impl Mishap {

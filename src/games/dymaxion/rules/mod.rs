@@ -41,6 +41,8 @@ pub struct Rules {
     pub levels: Vec<Level>,
     /// By mood.
     pub mishaps: Vec<RolledTable<Mishap>>,
+    /// The moods whose mishaps are the scenario's own.
+    pub own_mishaps: Vec<Mood>,
     pub travel: Travel,
 }
 
@@ -70,7 +72,8 @@ impl Rules {
             (Travel::read(sheet), Crew::read(sheet), Curbers::read(sheet), Sites::read(sheet));
         let (perks, vehicles, levels) = (Perks::read(sheet), Vehicles::read(sheet), levels::read(sheet));
         let (lands, mishaps) = (Lands::read(sheet), mishaps::read(sheet));
-        Ok(Self { rolls, crew, perks, vehicles, curbers, lands: lands?, sites, levels, mishaps: mishaps?, travel })
+        let (lands, (mishaps, own_mishaps)) = (lands?, mishaps?);
+        Ok(Self { rolls, crew, perks, vehicles, curbers, lands, sites, levels, mishaps, own_mishaps, travel })
     }
 
     pub fn remarks(&self) -> Vec<String> {

@@ -72,8 +72,8 @@ impl Judge<'_> {
             )),
         );
         let poor = poor.map(|(Choice { key, agent, chart, options }, lead)| finding(chart, format!(
-            "One choice is not worth making{}: with `{key} = {}`, {subject} is {} lower for the {agent} agent than with `{}`.",
-            self.gloss(key), options[options.len() - 1].0, self.amount(lead), options[0].0
+            "The choice `{key} = {}` is not worth making: {subject} is {} lower for the {agent} agent than with `{}`{}.",
+            options[options.len() - 1].0, self.amount(lead), options[0].0, self.gloss(key)
         )));
         [Some(dominant), poor]
     }

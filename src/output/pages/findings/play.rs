@@ -124,13 +124,13 @@ impl Judge<'_> {
         let who = format!("{} {}", table.row_title.to_lowercase(), name.replace('_', " "));
         let others = parts.iter().filter(|(_, part)| *part < LEFT_OUT * average).count().checked_sub(1);
         let verdict = match others {
-            None => format!("Nobody is left out: the smallest part, that of {who}, is"),
+            None => format!("Nobody is left out: {who} has the smallest part, with"),
             Some(0) => format!("{} is left out, with", text::capitalize(&who)),
             Some(others) => format!("{} players are left out, most of all {who}, with", others + 1),
         };
         let [least, average] = [least, average].map(|part| Unit::Plain.short(part));
-        let (measure, unit) = (text::uncapitalize(&table.title), text::uncapitalize(&table.unit));
-        Some(finding(&table.name, format!("{verdict} {least} against an average of {average} ({measure}, in {unit}).")))
+        let unit = text::uncapitalize(&table.unit);
+        Some(finding(&table.name, format!("{verdict} {least} {unit}, against an average of {average}.")))
     }
 
     fn breakdowns(&self, topic: Topic) -> impl Iterator<Item = &Breakdown> {
