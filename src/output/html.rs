@@ -106,6 +106,7 @@ fn lines(text: &str) -> String {
 }
 
 fn table(table: &Table) -> Markup {
+    let has_verdicts = table.columns.iter().any(|column| column.title == "verdict");
     let class = |content| match content {
         Content::Name => Some("k"),
         Content::Number => Some("n"),
@@ -113,11 +114,13 @@ fn table(table: &Table) -> Markup {
     };
     let has_meanings = table.columns.last().is_some_and(|column| column.title == "meaning");
     html! {
-        div.table.explained[has_meanings] { table {
+        div.table.explained[has_meanings] .verdicts[has_verdicts] { table {
             thead { tr { @for column in &table.columns { th class=[class(column.content)] { (printable(&column.title)) } } } }
             tbody { @for row in &table.rows {
                 tr { @for (cell, column) in row.iter().zip(&table.columns) {
-                    td class=[class(column.content)] { @if column.title == "meaning" { (prose(cell)) } @else { (printable(cell)) } }
+                    td class=[class(column.content)] data-title=[has_verdicts.then(|| printable(&column.title))] {
+                        @if column.title == "meaning" { (prose(cell)) } @else { (printable(cell)) }
+                    }
                 } }
             } }
         } }
