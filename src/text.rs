@@ -37,6 +37,11 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if unsafe_char(c) { ' ' } else { c }).collect()
 }
 
+/// The same, but keeping its line breaks.
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
 /// At most `length` characters, ending in an ellipsis if any were cut.
 pub fn shorten(text: &str, length: usize) -> String {
     if text.chars().nth(length).is_none() {

@@ -9,12 +9,13 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 fn runner(cases: u32) -> TestRunner {
     let (asked, is_set) = (Config::default(), |name| std::env::var_os(name).is_some());
+    let cases = if is_set("PROPTEST_CASES") { asked.cases } else { cases };
     TestRunner::new(Config {
-        cases: if is_set("PROPTEST_CASES") { asked.cases } else { cases },
+        cases,
         rng_seed: if is_set("PROPTEST_RNG_SEED") { asked.rng_seed } else { RngSeed::Fixed(1) },
         failure_persistence: None,
         max_shrink_iters: 50,
-        max_global_rejects: u32::MAX,
+        max_global_rejects: asked.max_global_rejects.max(cases),
         ..asked
     })
 }

@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::chart::{Chart, Width};
 use super::document::{Block, Content, Document, Table, spans};
 use crate::engine::{Level, Story};
-use crate::text::printable;
+use crate::text::{printable, printable_lines};
 
 const STYLE: &str = include_str!("report.css");
 
@@ -56,7 +56,7 @@ impl Page<'_> {
             Block::Paragraph(text) => html! { p { (prose(text)) } },
             Block::Aside(text) => html! { p.aside { (prose(text)) } },
             Block::Warning(text) => html! { p.warning { (prose(text)) } },
-            Block::Quote(text) => html! { blockquote { (lines(text)) } },
+            Block::Quote(text) => html! { blockquote { (printable_lines(text)) } },
             Block::Findings(findings) => html! {
                 ol.findings { @for finding in findings {
                     li {
@@ -70,7 +70,7 @@ impl Page<'_> {
             Block::Table(content) => table(content),
             Block::Chart(chart) => self.figure(chart)?,
             Block::Story(content) => story(content),
-            Block::Code(code) => html! { pre { code { (lines(code)) } } },
+            Block::Code(code) => html! { pre { code { (printable_lines(code)) } } },
             Block::Folded(title, blocks) => html! { details { summary { (printable(title)) } (self.blocks(blocks)?) } },
         })
     }
@@ -99,10 +99,6 @@ impl Page<'_> {
 
 fn prose(text: &str) -> Markup {
     html! { @for (span, is_code) in spans(&printable(text)) { @if is_code { code { (span) } } @else { (span) } } }
-}
-
-fn lines(text: &str) -> String {
-    text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
 fn table(table: &Table) -> Markup {

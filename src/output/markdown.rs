@@ -2,7 +2,7 @@
 
 use super::document::{Block, Content, Document, Table, spans};
 use crate::engine::Level;
-use crate::text::printable;
+use crate::text::{printable, printable_lines};
 
 /// With `plots`, charts link their PNGs; without, they are given as numbers.
 pub fn render(document: &Document, plots: bool) -> String {
@@ -53,7 +53,7 @@ pub fn block(block: &Block, document: &Document, plots: bool) -> String {
 pub fn fenced(language: &str, code: &str) -> String {
     let longest = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(3.max(longest + 1));
-    format!("{fence}{language}\n{}\n{fence}", code.lines().map(printable).collect::<Vec<_>>().join("\n"))
+    format!("{fence}{language}\n{}\n{fence}", printable_lines(code))
 }
 
 /// Text on one line, in which nothing is markup.

@@ -49,12 +49,17 @@ impl Param {
 
     /// Whether `key` names this parameter or a part of it.
     pub fn covers(&self, key: &str) -> bool {
-        key.strip_prefix(&self.key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        covers(&self.key, key)
     }
 
     pub fn is_seat(&self) -> bool {
         matches!(self.listing, Listing::Seat(_))
     }
+}
+
+/// Whether `key` is `declared`, or reaches into it.
+pub fn covers(declared: &str, key: &str) -> bool {
+    key.strip_prefix(declared).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// How a parameter is shown among the others.

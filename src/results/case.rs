@@ -33,10 +33,15 @@ impl Case {
     pub const BASE: &str = "base";
 
     pub fn new(name: String, agent: String, metrics: &[Metric], tally: Tally) -> Self {
+        Self::exact(name, agent, IndexMap::new()).estimated_from(metrics, tally)
+    }
+
+    /// The same case, with the figures of this tally.
+    pub fn estimated_from(self, metrics: &[Metric], tally: Tally) -> Self {
         let estimate = |index| Estimate::of_metric(metrics, index, &tally, Confidence::USUAL);
         let metrics =
             metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), estimate(index))).collect();
-        Self { trials: tally.trials, tally: Some(tally), ..Self::exact(name, agent, metrics) }
+        Self { trials: tally.trials, metrics, tally: Some(tally), ..self }
     }
 
     pub fn exact(name: String, agent: String, metrics: IndexMap<String, Estimate>) -> Self {

@@ -38,11 +38,8 @@ pub fn join(paths: &[PathBuf]) -> Result<Results> {
         return Err(Error::new(format!("{shards} {}{more} of {of} {are} missing", text::and_list(&missing)))
             .help(format!("play it with --shard {}/{of}, and name every shard's results.json", missing[0])));
     }
-    let estimate = |case: Case| match case.tally {
-        Some(tally) => {
-            let Case { trials, metrics, tally, .. } = Case::new(String::new(), String::new(), &joined.metrics, tally);
-            Case { trials, metrics, tally, ..case }
-        }
+    let estimate = |mut case: Case| match case.tally.take() {
+        Some(tally) => case.estimated_from(&joined.metrics, tally),
         None => case,
     };
     joined.cases = std::mem::take(&mut joined.cases).into_iter().map(estimate).collect();

@@ -30,7 +30,7 @@ fn a_rigged_scenario_triggers_each_kind_of_finding() {
          [[variant]]\nname = 'No limit'\nset.rules.limit_extra = 100",
     );
     assert_says(&found, &KINDS);
-    assert_says(&found, &["General 4", "most of all seat", "“No limit”", "the ruling `rules.finish`"]);
+    assert_says(&found, &["General 4", "most of all seat 6", "“No limit”", "the ruling `rules.finish`"]);
 }
 
 #[test]

@@ -24,6 +24,7 @@ pub const STANCES: [Stance; 3] = [Stance::Normal, Stance::Hindered, Stance::Bana
 
 /// The dice in a player's hand, beside the one red.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// Filled up to a word, and passed to the slow path field by field, so that the hot path need not pack it.
 #[repr(C, align(4))]
 pub struct Pool {
     pub blue: u8,

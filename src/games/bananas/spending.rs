@@ -42,6 +42,7 @@ pub fn restore(prices: &Prices, party: &mut Party, stones: &mut [i64; MAX_PLAYER
         log.tell(Event::Bought { buyer, purchase, price });
         stones[buyer] -= i64::from(price);
         spent += i64::from(price);
+        // One who can afford nothing more need not be asked again.
         buyers &= !(u64::from(stones[buyer] < cheapest) << buyer);
     }
     spent

@@ -93,6 +93,7 @@ impl Employee {
         let bonus = select_unpredictable(throw.followed, rules.suggestion_bonus, 0);
         let total = throw.dice + self.stat - self.injuries + modifier + bonus;
         let band = rules.band(total);
+        // A strong hit on a suggestion, or a miss on a highlighted stat: a bit for each band, read without a branch.
         let marks_xp = (u8::from(throw.followed) << Band::Strong as u8
             | u8::from(throw.highlighted) << Band::Miss as u8)
             >> band as u8

@@ -180,15 +180,25 @@ impl Party {
         self.holders(perk) >> seat & 1 == 1
     }
 
+    #[inline]
+    pub fn other_holders(&self, seat: Seat, perk: Perk) -> Seats {
+        self.holders(perk) & !(1 << seat)
+    }
+
     /// The holder who acts on the explorer at `seat`: the first other.
     #[inline]
     pub fn other_holder(&self, seat: Seat, perk: Perk) -> Option<Seat> {
-        each(self.holders(perk) & !(1 << seat)).next()
+        each(self.other_holders(seat, perk)).next()
     }
 
     #[inline]
     pub fn note(&mut self, deed: Deed, seats: Seats) {
         self.deeds |= u64::from(seats) << (deed as usize * MAX_EXPLORERS);
+    }
+
+    #[cfg(test)]
+    pub fn who_did(&self, deed: Deed) -> Seats {
+        (self.deeds >> (deed as usize * MAX_EXPLORERS)) as Seats & ((1 << MAX_EXPLORERS) - 1)
     }
 
     /// Notes what a roll shows of the explorer who made it.

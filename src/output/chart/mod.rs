@@ -145,8 +145,9 @@ impl Plot {
             Self::Grid(grid) => grid.draw(canvas, area),
             Self::Map(map) => map::draw(map, canvas, area),
             Self::Panels(panels) => {
-                panels.chunks(if area.width() < 500.0 { 1 } else { 2 }).fold(area.top, |top, row| {
-                    let width = if area.width() < 500.0 { area.width() } else { (area.width() - 28.0) / 2.0 };
+                let (across, width) =
+                    if area.width() < 500.0 { (1, area.width()) } else { (2, (area.width() - 28.0) / 2.0) };
+                panels.chunks(across).fold(area.top, |top, row| {
                     let draw = |((title, plot), left): (&(String, Plot), f64)| {
                         let panel = Area { left, right: left + width, top };
                         let top = canvas.paragraph(panel, title, Text { bold: true, ..Text::LABEL }) + 2.0;

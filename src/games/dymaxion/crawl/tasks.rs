@@ -113,7 +113,7 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
         {
             check.advantage += 1;
         }
-        if self.state.party.holders(Perk::Jester) & !(1 << seat) != 0 && self.today.has_rolled >> seat & 1 == 0 {
+        if self.state.party.other_holders(seat, Perk::Jester) != 0 && self.today.has_rolled >> seat & 1 == 0 {
             self.log.tell(Event::PerkActs(Perk::Jester));
             check.bonus += rules.perks.jester_bonus;
         }

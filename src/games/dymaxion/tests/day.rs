@@ -1,4 +1,5 @@
 use super::*;
+use crate::games::dymaxion::party::Deed;
 use crate::games::dymaxion::terms::{Perk, Property};
 
 #[test]
@@ -23,6 +24,7 @@ fn with_nobody_standing_a_task_fails_with_no_roll() {
 fn helpers_follow_the_roller_round_the_table_on_tasks_that_take_them() {
     let mut game = game(&["policy.helpers=3", "rules.max_helpers=2"]);
     assert_eq!(game.try_task(Task::Shelter, &[9, 9, 9]), (PREPPER, check(11, 4, 2)));
+    assert_eq!(game.state.party.who_did(Deed::Helped), 1 << MENDER | 1 << LEADER);
     // The roller's one deed is to have succeeded, and the helpers' to have helped.
     let deeds = game.state.party.take_deeds();
     assert_eq!([LEADER, PATHS, PREPPER, MENDER].map(deeds), [1, 0, 1, 1]);

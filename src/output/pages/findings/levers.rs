@@ -3,7 +3,7 @@
 use super::{Judge, finding};
 use crate::output::document::Finding;
 use crate::output::pages::sensitivity::{Effect, ranked};
-use crate::params::Origin;
+use crate::params::{Origin, covers};
 use crate::results::{Case, Part, Results, Step};
 use crate::text;
 
@@ -195,10 +195,8 @@ impl Judge<'_> {
 
     /// A key's meaning, in brackets, up to where it goes into detail.
     fn gloss(&self, key: &str) -> String {
-        let covers =
-            |declared: &str| key.strip_prefix(declared).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        let parameters = self.results.with_parts().flat_map(|part| &part.parameters);
-        let meaning = parameters.into_iter().find(|p| covers(&p.key)).and_then(|p| p.meaning.split([':', ';']).next());
+        let mut parameters = self.results.with_parts().flat_map(|part| &part.parameters);
+        let meaning = parameters.find(|p| covers(&p.key, key)).and_then(|p| p.meaning.split([':', ';']).next());
         meaning.map_or_else(String::new, |meaning| format!(" ({})", text::uncapitalize(meaning)))
     }
 }
