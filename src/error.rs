@@ -9,7 +9,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::text;
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a scenario could not be read or simulated.
 ///
@@ -94,6 +94,12 @@ impl Error {
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self
+    }
+
+    /// The whole file or flag that it shows a part of.
+    #[cfg(test)]
+    pub(crate) fn source_text(&self) -> Option<&str> {
+        self.0.place.as_ref().map(|place| place.source.1.as_str())
     }
 
     pub(crate) fn message(&self) -> &str {

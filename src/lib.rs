@@ -20,18 +20,25 @@
 mod api;
 mod cli;
 mod dice;
+mod encoding;
 mod engine;
 mod error;
 mod experiment;
+mod files;
 #[cfg(test)]
 mod fuzz;
 mod games;
-mod output;
+mod guide;
+mod model;
 mod params;
+mod render;
+mod report;
 mod results;
 mod scenario;
 mod script;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use api::{Estimate, Results, Scenario};

@@ -56,6 +56,20 @@ pub fn slug(text: &str) -> String {
     words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(50).collect()
 }
 
+/// Words as a line to paste into a shell. Double quotes are used where they will do, since every shell reads those.
+pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quote = |word: &str| {
+        let is_bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=.,/:+%".contains(c));
+        let is_special = word.contains(['"', '$', '`', '!', '\n']) || word.contains(r"\\") || word.ends_with('\\');
+        match (is_bare, is_special) {
+            (true, _) => word.to_owned(),
+            (_, false) => format!("\"{word}\""),
+            (_, true) => shell_escape::escape(word.into()).into_owned(),
+        }
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
 /// `1234567` as `1,234,567`.
 pub fn thousands(number: u64) -> String {
     let digits = number.to_string();

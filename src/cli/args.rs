@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::output::csv::Dialect;
 use crate::params::Origin;
+use crate::render::csv::Dialect;
 
 /// Plays tabletop role-playing games millions of times, to show how their rules behave.
 #[derive(Parser)]

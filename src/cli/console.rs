@@ -9,7 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::engine::Control;
 use crate::error::{Error, Result};
-use crate::output::{Document, terminal};
+use crate::experiment::Look;
+use crate::render::terminal;
+use crate::report::document::Document;
+use crate::report::number::Unit;
 
 const TICK: Duration = Duration::from_millis(150);
 
@@ -46,23 +49,36 @@ pub fn warn(warning: &Error) {
     note(&warning.render(Level::WARNING, &Renderer::styled()));
 }
 
-/// Does `work` under a progress bar, if there is a terminal to show it on and the work takes a noticeable time.
-pub fn with_progress<T>(control: &Control, wanted: bool, work: impl FnOnce() -> T) -> T {
+/// Does `work` under a progress bar, if there is a terminal to show it on and the work takes a noticeable time. The
+/// bar shows the figure of the latest look that it is given.
+pub fn with_progress<T>(
+    control: &Control,
+    wanted: bool,
+    work: impl FnOnce(Option<&(dyn Fn(&Look<'_>) + Sync)>) -> T,
+) -> T {
     if !wanted || !io::stderr().is_terminal() {
-        return work();
+        return work(None);
     }
-    let (working, done) = mpsc::channel::<()>();
+    let (working, looks) = mpsc::channel::<String>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} trials, {eta} left");
+            let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} trials, {eta} left{msg}");
             let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            while done.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
-                bar.set_length(control.planned());
-                bar.set_position(control.played());
+            let mut latest = String::new();
+            loop {
+                match looks.recv_timeout(TICK) {
+                    Ok(figure) => latest = figure,
+                    Err(mpsc::RecvTimeoutError::Timeout) => {
+                        bar.set_length(control.planned());
+                        bar.set_position(control.played());
+                        bar.set_message(latest.clone());
+                    }
+                    Err(mpsc::RecvTimeoutError::Disconnected) => break bar.finish_and_clear(),
+                }
             }
-            bar.finish_and_clear();
         });
-        let _working = working;
-        work()
+        work(Some(&move |Look { case, metric, estimate }: &Look<'_>| {
+            working.send(format!("; {case}: {} {} so far", metric.name, Unit::of(metric).figure(estimate))).ok();
+        }))
     })
 }

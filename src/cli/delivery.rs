@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use super::args::Output;
 use super::console;
 use crate::error::{Error, Result};
-use crate::output::{self, Folder, pages};
+use crate::files::{self, Folder};
 use crate::results::Results;
 use crate::text;
+use crate::{render, report};
 
 pub fn open_folder(output: &Output, default_name: &str) -> Result<Folder> {
     let folder = Folder::open(&output.out.clone().unwrap_or_else(|| PathBuf::from("reports").join(default_name)))?;
@@ -25,11 +26,11 @@ pub fn open_folder(output: &Output, default_name: &str) -> Result<Folder> {
 
 /// Writes the files and prints the summary. If the files cannot be written, the summary is still printed.
 pub fn deliver(results: &Results, folder: Folder, output: &Output) -> Result<()> {
-    let (page, path) = (pages::of(results), folder.path().to_owned());
-    let options = output::Options { plots: !output.no_plots, brief: output.brief, csv: output.csv };
-    let written = output::write(results, &page, &folder, options).and_then(|()| folder.commit());
+    let (page, path) = (report::of(results), folder.path().to_owned());
+    let options = files::Options { plots: !output.no_plots, brief: output.brief, csv: output.csv };
+    let written = files::write(results, &page, &folder, options).and_then(|()| folder.commit());
     if output.json {
-        console::write(|out| output::write_json(results, out))?;
+        console::write(|out| render::json(results, out))?;
     } else if !output.quiet {
         console::show(&page)?;
     }

@@ -3,19 +3,20 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::CommandFactory;
 
 use super::args::Cli;
 use super::console;
 use crate::error::{Error, Result};
-use crate::games::{self, GAMES, Game, Mode};
-use crate::output::pages::reference;
-use crate::output::{schema, template};
+use crate::games::SHELF;
+use crate::guide::{reference, schema, template};
+use crate::model::{Game, Mode};
 use crate::scenario::Scenario;
 
 pub fn list() -> Result<()> {
-    console::show(&reference::list()?)
+    console::show(&reference::list(&SHELF)?)
 }
 
 pub fn explain(game: &str) -> Result<()> {
@@ -26,7 +27,7 @@ pub fn explain(game: &str) -> Result<()> {
 pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
     let scenario = match game_and_mode(game) {
         Ok((game, mode)) => Scenario::new(game, mode.unwrap_or(&game.modes[0])),
-        Err(unknown) => Scenario::built_in(game).map_err(|_| unknown)?,
+        Err(unknown) => Scenario::built_in(&SHELF, game).map_err(|_| unknown)?,
     };
     let starter = template::starter(&scenario, tables);
     let Some(path) = out else { return console::print(&starter) };
@@ -40,7 +41,8 @@ pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
     if !beside.exists() {
         create(&beside, &schema_text(None)?)?;
     }
-    console::note(&format!("Wrote {0}. Edit it, then: tabletune run {0}", path.display()));
+    let run = crate::text::command_line(["tabletune", "run", &path.to_string_lossy()]);
+    console::note(&format!("Wrote {}. Edit it, then: {run}", path.display()));
     Ok(())
 }
 
@@ -58,7 +60,7 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 fn schema_text(game: Option<&str>) -> Result<String> {
     let games = match game {
         Some(name) => vec![game_and_mode(name)?.0],
-        None => GAMES.iter().collect(),
+        None => SHELF.games.iter().collect(),
     };
     Ok(format!("{:#}\n", schema::of(&games)))
 }
@@ -69,8 +71,8 @@ fn create(path: &Path, text: &str) -> Result<()> {
     written.map_err(|cause| Error::file("write", path, &cause))
 }
 
-fn game_and_mode(name: &str) -> Result<(&'static Game, Option<&'static Mode>)> {
+fn game_and_mode(name: &str) -> Result<(&'static Arc<Game>, Option<&'static Arc<Mode>>)> {
     let (game, mode) = name.split_once('/').map_or((name, None), |(game, mode)| (game, Some(mode)));
-    let game = games::find(game)?;
+    let game = SHELF.game(game)?;
     Ok((game, mode.map(|mode| game.mode(mode)).transpose()?))
 }

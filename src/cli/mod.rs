@@ -5,7 +5,7 @@ mod commands;
 mod console;
 mod delivery;
 mod guides;
-mod session;
+mod simulate;
 
 use std::process::ExitCode;
 

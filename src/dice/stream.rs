@@ -59,19 +59,19 @@ impl Streams {
 
     /// A policy's own random choices during a scene, which never shift the dice.
     #[inline]
-    pub fn whims(self, number: u32) -> Whims {
-        Whims { streams: self, number, stream: None }
+    pub fn agent_dice(self, number: u32) -> AgentDice {
+        AgentDice { streams: self, number, stream: None }
     }
 }
 
 /// A stream that is seeded only if it is used, as most policies leave nothing to chance.
-pub struct Whims {
+pub struct AgentDice {
     streams: Streams,
     number: u32,
     stream: Option<Stream>,
 }
 
-impl Whims {
+impl AgentDice {
     #[inline]
     fn stream(&mut self) -> &mut Stream {
         let Streams { seed, trial } = self.streams;
@@ -79,7 +79,7 @@ impl Whims {
     }
 }
 
-impl Dice for Whims {
+impl Dice for AgentDice {
     #[inline]
     fn roll(&mut self, sides: u32) -> i32 {
         self.stream().roll(sides)
@@ -144,7 +144,9 @@ mod tests {
         let mut seen = HashSet::new();
         for streams in (40..45).flat_map(|seed| (0..500).map(move |trial| Seed::new(seed).trial(trial))) {
             for scene in 0..10 {
-                assert!(seen.insert(streams.scene(scene).bits()) && seen.insert(streams.whims(scene).stream().bits()));
+                assert!(
+                    seen.insert(streams.scene(scene).bits()) && seen.insert(streams.agent_dice(scene).stream().bits())
+                );
             }
         }
     }

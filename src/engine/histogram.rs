@@ -1,16 +1,14 @@
 //! Counts of whole numbers in bounded memory.
 
-use serde::{Deserialize, Serialize};
-
 /// Bins are as wide as the smallest power of two that needs at most [`Histogram::MAX_BINS`] of them, and aligned at
 /// zero. That depends only on the least and the greatest value, so the order of adding and merging never shows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Histogram {
     /// The bins' width is 2 to this power.
-    shift: u32,
+    pub shift: u32,
     /// The first bin starts at this many widths from zero.
-    first: i64,
-    counts: Vec<u64>,
+    pub first: i64,
+    pub counts: Vec<u64>,
 }
 
 impl Histogram {
@@ -49,15 +47,6 @@ impl Histogram {
             seen >= wanted
         };
         self.bins().find(reaches).map(|(value, _)| value)
-    }
-
-    /// Whether a histogram that was read from a file could be one of `count` values within ±`largest`.
-    pub fn is_sound(&self, count: u64, largest: i64) -> bool {
-        let is_near = |bin: i64| self.shift < 48 && bin.unsigned_abs() <= (largest >> self.shift) as u64 + 1;
-        self.counts.len() as i64 <= Self::MAX_BINS
-            && is_near(self.first)
-            && is_near(self.first + self.counts.len() as i64)
-            && self.counts.iter().map(|&count| u128::from(count)).sum::<u128>() == count.into()
     }
 
     #[cold]

@@ -1,30 +1,19 @@
-//! Plays trials of any game on all cores, and tallies them in integers.
+//! Plays trials of anything on rayon's threads, and tallies their rows in integers.
 //!
-//! A game implements [`Play`] for each mode. The engine sees it as a [`Simulation`], calls it once per batch of
-//! trials, and knows its results only by their [`Metric`] and [`Breakdown`] descriptions.
+//! The engine knows a game only as a [`Source`] of rows of whole numbers, and calls it once for each batch of trials.
 
-mod breakdown;
-mod cache;
-mod exact;
+mod control;
 mod histogram;
-mod metric;
-mod play;
 mod runner;
 mod sample;
-mod soundness;
-mod story;
 mod tally;
-mod view;
 
-pub use breakdown::{Breakdown, Cell, TACTICS, Topic, numbered};
-pub use cache::Cache;
-pub use exact::{Figures, Solution, expected, unsolvable};
+pub use control::{Control, Stopped};
 pub use histogram::Histogram;
-pub(crate) use metric::metrics;
-pub use metric::{Measure, Metric, Outcome};
-pub use play::{Log, Play, Simulation};
-pub use runner::{Batch, Control, Job};
+pub use runner::{Batch, Fault, Job, Source, Worker};
 pub use sample::{Collector, Sample};
-pub use story::{Level, Map, Spot, Story};
-pub use tally::Tally;
-pub use view::{Form, Marker, View};
+pub use tally::{Layout, Measure, Tally};
+
+/// The most trials of one case, and the largest value in a row. Within them, every sum fits 128 bits.
+pub const MAX_TRIALS: u64 = 1_000_000_000_000;
+pub const MAX_VALUE: i64 = 10_000_000_000_000;

@@ -1,33 +1,12 @@
 //! Many observations of one whole number.
 
-use serde::{Deserialize, Serialize};
-
 use super::Histogram;
 
-/// An exact total. JSON holds it as a string, since its readers round large numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Total(pub i128);
-
-impl From<Total> for String {
-    fn from(total: Total) -> Self {
-        total.0.to_string()
-    }
-}
-
-impl TryFrom<String> for Total {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(digits: String) -> Result<Self, Self::Error> {
-        digits.parse().map(Self)
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sample {
     pub count: u64,
-    pub sum: Total,
-    pub squares: Total,
+    pub sum: i128,
+    pub squares: i128,
     pub histogram: Histogram,
 }
 
@@ -35,15 +14,15 @@ impl Sample {
     pub fn add(&mut self, value: i64, count: u64) {
         let sum = i128::from(value) * i128::from(count);
         self.count += count;
-        self.sum.0 += sum;
-        self.squares.0 += sum * i128::from(value);
+        self.sum += sum;
+        self.squares += sum * i128::from(value);
         self.histogram.add(value, count);
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
-        self.sum.0 += other.sum.0;
-        self.squares.0 += other.squares.0;
+        self.sum += other.sum;
+        self.squares += other.squares;
         self.histogram.merge(&other.histogram);
     }
 }
@@ -100,6 +79,6 @@ mod tests {
             sample.add(value, 1);
         }
         assert_eq!(collector.sample(), sample);
-        assert_eq!(sample.sum.0, 517 - 10_000_000_000_000);
+        assert_eq!(sample.sum, 517 - 10_000_000_000_000);
     }
 }

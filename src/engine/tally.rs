@@ -1,25 +1,34 @@
 //! Everything that is kept of a case's trials. It is all integers, so merging is exact in any order.
 
-use serde::{Deserialize, Serialize};
+use super::{Collector, Sample};
 
-use super::sample::Total;
-use super::{Breakdown, Collector, Measure, Metric, Sample};
+/// How a metric's figure is made of the trials' rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// The share of trials in which something happens.
+    Rate,
+    /// A rate that is one of the ways in which a trial ends. Exactly one of them holds in each trial.
+    Ending,
+    /// The average of a whole number.
+    Mean,
+    /// One column's total over another's. A `share` lies between 0 and 1.
+    Ratio { of: usize, per: usize, share: bool },
+}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
     pub trials: u64,
     /// One for each counted metric.
     pub samples: Vec<Sample>,
     /// For each ratio, the sum of its numerator times its denominator.
-    pub products: Vec<Total>,
-    pub breakdowns: Vec<Breakdown>,
+    pub products: Vec<i128>,
+
     /// How the trials line up with the same trials of a baseline, where there is one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pairing: Option<Vec<Total>>,
+    pub pairing: Option<Vec<i128>>,
 }
 
 /// Which columns are multiplied, trial by trial, so that variances of ratios and differences can be worked out.
-pub struct Columns {
+pub struct Layout {
     pub width: usize,
     /// Within a case: each ratio's numerator and denominator.
     pub ratios: Vec<(usize, usize)>,
@@ -27,14 +36,12 @@ pub struct Columns {
     pub paired: Vec<(usize, usize)>,
 }
 
-impl Columns {
-    pub fn of(metrics: &[Metric]) -> Self {
-        let parts = |metric: &Metric| match metric.measure {
-            Measure::Ratio { of, per, .. } => Some((of, per)),
-            _ => None,
-        };
-        let ratios: Vec<_> = metrics.iter().filter_map(parts).collect();
-        let width = metrics.len() - ratios.len();
+impl Layout {
+    pub fn of(measures: impl ExactSizeIterator<Item = Measure>) -> Self {
+        let parts = |measure| if let Measure::Ratio { of, per, .. } = measure { Some((of, per)) } else { None };
+        let count = measures.len();
+        let ratios: Vec<_> = measures.filter_map(parts).collect();
+        let width = count - ratios.len();
         let crossed = ratios.iter().flat_map(|&(of, per)| [(of, per), (per, of)]);
         Self { width, paired: (0..width).map(|column| (column, column)).chain(crossed).collect(), ratios }
     }
@@ -44,43 +51,39 @@ impl Tally {
     pub fn merge(&mut self, other: &Self) {
         self.trials += other.trials;
         self.samples.iter_mut().zip(&other.samples).for_each(|(sample, more)| sample.merge(more));
-        self.breakdowns.iter_mut().zip(&other.breakdowns).for_each(|(breakdown, more)| breakdown.merge(more));
-        let totals = self.products.iter_mut().chain(self.pairing.iter_mut().flatten());
-        totals.zip(other.products.iter().chain(other.pairing.iter().flatten())).for_each(|(sum, more)| sum.0 += more.0);
-    }
 
-    pub fn breakdown(&self, name: &str) -> Option<&Breakdown> {
-        self.breakdowns.iter().find(|breakdown| breakdown.name == name)
+        let totals = self.products.iter_mut().chain(self.pairing.iter_mut().flatten());
+        totals.zip(other.products.iter().chain(other.pairing.iter().flatten())).for_each(|(sum, more)| *sum += more);
     }
 }
 
 /// One thread's running tally of one case.
 pub struct Tallying<'a> {
-    columns: &'a Columns,
+    layout: &'a Layout,
     collectors: Vec<Collector>,
-    products: Vec<Total>,
-    pairing: Option<Vec<Total>>,
+    products: Vec<i128>,
+    pairing: Option<Vec<i128>>,
 }
 
 impl<'a> Tallying<'a> {
-    pub fn new(columns: &'a Columns, paired: bool) -> Self {
+    pub fn new(layout: &'a Layout, paired: bool) -> Self {
         Self {
-            columns,
-            collectors: vec![Collector::default(); columns.width],
-            products: vec![Total(0); columns.ratios.len()],
-            pairing: paired.then(|| vec![Total(0); columns.paired.len()]),
+            layout,
+            collectors: vec![Collector::default(); layout.width],
+            products: vec![0; layout.ratios.len()],
+            pairing: paired.then(|| vec![0; layout.paired.len()]),
         }
     }
 
     pub fn add(&mut self, rows: &[i64], baseline: &[i64]) {
-        let Columns { width, ratios, paired } = self.columns;
+        let Layout { width, ratios, paired } = self.layout;
         for row in rows.chunks_exact(*width) {
             self.collectors.iter_mut().zip(row).for_each(|(collector, &value)| collector.add(value));
         }
-        let multiply = |totals: &mut [Total], columns: &[(usize, usize)], others: &[i64]| {
+        let multiply = |totals: &mut [i128], columns: &[(usize, usize)], others: &[i64]| {
             for (total, &(left, right)) in totals.iter_mut().zip(columns) {
                 let pairs = rows.chunks_exact(*width).zip(others.chunks_exact(*width));
-                total.0 += pairs.map(|(row, other)| i128::from(row[left]) * i128::from(other[right])).sum::<i128>();
+                *total += pairs.map(|(row, other)| i128::from(row[left]) * i128::from(other[right])).sum::<i128>();
             }
         };
         multiply(&mut self.products, ratios, rows);
@@ -89,8 +92,8 @@ impl<'a> Tallying<'a> {
         }
     }
 
-    pub fn finish(self, breakdowns: Vec<Breakdown>) -> Tally {
+    pub fn finish(self) -> Tally {
         let samples: Vec<Sample> = self.collectors.iter().map(Collector::sample).collect();
-        Tally { trials: samples[0].count, samples, products: self.products, breakdowns, pairing: self.pairing }
+        Tally { trials: samples[0].count, samples, products: self.products, pairing: self.pairing }
     }
 }

@@ -1,11 +1,17 @@
 //! A case before it is played.
 
-use crate::engine::{Metric, Tally};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::engine::{Control, Fault};
 use crate::error::{Error, Result};
+use crate::model::{Agent, Counts, Simulation};
 use crate::params::Entry;
 use crate::results::Case;
-use crate::scenario::Scenario;
+use crate::scenario::{Grid, Scenario};
 use crate::text;
+
+/// About what a binding takes, with its tables.
+const BINDING_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -16,6 +22,8 @@ pub struct Candidate {
     /// The keys that tell it from the other cases.
     pub varied: Vec<String>,
     pub scenario: Scenario,
+    /// Once its agent has learnt it. Clones share this, so the case is learnt once for all of them.
+    kept: Arc<Mutex<Option<Simulation>>>,
 }
 
 /// `key=value`, joined by `;`.
@@ -25,7 +33,26 @@ pub fn name_of(changes: &[Entry]) -> String {
 
 impl Candidate {
     pub fn base(scenario: &Scenario) -> Self {
-        Self { condition: String::new(), label: String::new(), varied: Vec::new(), scenario: scenario.clone() }
+        let (condition, label, varied, kept) = Default::default();
+        Self { condition, label, varied, scenario: scenario.clone(), kept }
+    }
+
+    /// The same, but leaving it to the experiment how much to play.
+    pub fn with_default_effort(&self) -> Self {
+        Self { scenario: self.scenario.clone().with_default_effort(), ..self.clone() }
+    }
+
+    /// The same as a base of its own, with another agent.
+    pub fn played_by(&self, agent: &Agent) -> Result<Self> {
+        let key = self.scenario.agent_key().filter(|_| self.scenario.agent() != Some(agent));
+        let change = key.map(|param| Entry { key: param.key.clone(), place: None, value: agent.name.as_str().into() });
+        Ok(Self { varied: Vec::new(), ..self.changed(String::new(), change.as_slice())? })
+    }
+
+    /// One case of a grid. They are made as they are needed, since a grid can have very many.
+    pub fn at(&self, grid: &Grid, case: usize) -> Result<Self> {
+        let changes = grid.changes(case);
+        self.changed(name_of(&changes), &changes)
     }
 
     pub fn under(&self, condition: &[Entry]) -> Result<Self> {
@@ -33,7 +60,8 @@ impl Candidate {
     }
 
     pub fn changed(&self, label: String, changes: &[Entry]) -> Result<Self> {
-        let mut changed = Self { label, ..self.clone() };
+        let kept = if changes.is_empty() { Arc::clone(&self.kept) } else { Arc::default() };
+        let mut changed = Self { label, kept, ..self.clone() };
         changed.scenario.apply(changes)?;
         changed.varied.extend(changes.iter().map(|change| change.key.clone()));
         Ok(changed)
@@ -49,18 +77,44 @@ impl Candidate {
 
     /// Checks the changed settings against each other, and returns what the game has to say about them.
     pub fn remarks(&self) -> Result<Vec<String>> {
-        let is_base = self.condition.is_empty() && self.label.is_empty();
-        let simulation =
-            self.scenario.simulation().map_err(|error| if is_base { error } else { error.about(self.name()) })?;
-        Ok(simulation.remarks())
+        Ok(self.scenario.bind().map_err(|error| self.named_in(error))?.remarks())
     }
 
-    pub fn case(&self, metrics: &[Metric], tally: Tally) -> Case {
+    /// Lets the agent learn the case, unless it has. `None` if that is stopped.
+    pub fn simulation(&self, control: &Control) -> Result<Option<Simulation>> {
+        if self.kept().is_none() {
+            let learnt = Simulation::learn(self.scenario.bind()?, control).ok();
+            *self.kept() = learnt;
+        }
+        Ok(self.kept().clone())
+    }
+
+    pub fn bytes_kept(&self) -> usize {
+        self.kept().as_ref().map_or(0, |simulation| BINDING_BYTES + simulation.habits.bytes)
+    }
+
+    pub fn forget(&self) {
+        *self.kept() = None;
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Option<Simulation>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn failed(&self, Fault { trial, cause }: Fault) -> Error {
+        self.named_in(cause.about(format!("in trial {trial}")))
+    }
+
+    fn named_in(&self, error: Error) -> Error {
+        if self.condition.is_empty() && self.label.is_empty() { error } else { error.about(self.name()) }
+    }
+
+    pub fn case(&self, counts: Counts) -> Case {
         Case {
             condition: self.condition.clone(),
             label: self.label.clone(),
             settings: self.varied.iter().map(|key| (key.clone(), self.scenario.value_at(key).bare())).collect(),
-            ..Case::new(self.name(), self.scenario.agent(), metrics, tally)
+            ..Case::new(self.name(), self.scenario.agent_name(), self.scenario.metrics(), counts)
         }
     }
 }

@@ -1,58 +1,69 @@
 //! `check`: do the expectations still hold?
 
-use super::Lab;
+use super::Watcher;
 use super::candidate::{Candidate, check_used};
-use super::lab::{FIRST_LOOK, LONG_RUN, UNWATCHED};
-use crate::engine::{Metric, Tally};
+use super::lineup::{Lineup, Room};
+use super::outline::{FIRST_LOOK, LONG_RUN, Outline, Terms};
+use super::plan::Experiment;
+use crate::engine::Tally;
 use crate::error::{Error, Result};
+use crate::model::Metrics;
 use crate::results::{Case, Checked, Command, Judgement, Results};
 use crate::scenario::{Expectation, Grid, Scenario, check_case_count};
-use crate::stats::{Confidence, Estimate};
+use crate::stats::Confidence;
 
 /// Each look can err, so there are few of them, and each is strict.
 const MOST_LOOKS: i32 = 10;
 
 pub struct Check {
-    /// For each scenario: its empty results, its cases, and what is expected of them.
-    jobs: Vec<(Results, Vec<Candidate>, Vec<Expectation>)>,
+    /// For each scenario: its outline, its cases, and what is expected of them.
+    jobs: Vec<(Outline, Vec<Candidate>, Vec<Expectation>)>,
 }
 
 impl Check {
-    pub fn plan(scenarios: &[(Scenario, Grid)], lab: &Lab) -> Result<Self> {
-        check_case_count(scenarios.iter().map(|(_, across)| across.len() as u128).sum())?;
-        let job = |(scenario, across): &(Scenario, Grid)| {
+    pub fn plan(scenarios: &[Scenario], across: &[String], terms: &Terms) -> Result<Self> {
+        let grids = scenarios.iter().map(|scenario| Grid::parse(scenario, "--across", across));
+        let grids = grids.collect::<Result<Vec<_>>>()?;
+        check_case_count(grids.iter().map(|across| across.len() as u128).sum())?;
+        let job = |(scenario, across): (&Scenario, &Grid)| {
             let expectations = scenario.expectations()?;
             if expectations.is_empty() {
                 return Err(Error::new(format!("{} has no expectations to check", scenario.source))
                     .help("add an [[expect]] heading to it, with lines such as metric = \"win\" and min = 0.55"));
             }
             let label = if scenarios.len() > 1 { scenario.source.clone() } else { String::new() };
-            let base = Candidate { label, ..Candidate::base(scenario) };
+            let base = Candidate::base(scenario).changed(label, &[])?;
             let cases = (0..across.len())
                 .map(|condition| base.under(&across.changes(condition)))
                 .collect::<Result<Vec<_>>>()?;
             check_used(&across.changes(0), cases.iter().map(|case| case.scenario.clone()))?;
             cases.iter().try_for_each(|case| case.remarks().map(drop))?;
-            Ok((lab.plan(Command::Check, scenario, FIRST_LOOK)?.results, cases, expectations))
+            Ok((Outline::new(Command::Check, scenario, FIRST_LOOK, terms)?, cases, expectations))
         };
-        Ok(Self { jobs: scenarios.iter().map(job).collect::<Result<_>>()? })
+        Ok(Self { jobs: scenarios.iter().zip(&grids).map(job).collect::<Result<_>>()? })
     }
+}
 
-    pub fn play(self, lab: &Lab) -> Result<Results> {
+impl Experiment for Check {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
         let mut all = Vec::new();
-        for (mut results, cases, expectations) in self.jobs {
-            for candidate in &cases {
+        for (outline, cases, expectations) in &self.jobs {
+            let mut results = outline.results();
+            for candidate in cases {
                 let first_look = candidate.scenario.trials().unwrap_or(FIRST_LOOK);
-                if let Some((case, checks)) = judge(candidate, &expectations, 0, first_look, lab)? {
+                if let Some((case, checks)) =
+                    judge(candidate, expectations, 0, (first_look, outline.max_trials), watcher)?
+                {
                     results.cases.push(case);
                     results.checks.extend(checks);
                 }
+                candidate.forget();
             }
             all.push(results);
         }
         let met = all.iter().flat_map(|results| &results.checks).all(|check| check.judgement == Judgement::Holds);
         let first = all.remove(0);
-        Ok(lab.finish(Results { met, parts: all, ..first }, true))
+        Ok(self.jobs[0].0.conclude(Results { met, parts: all, ..first }, true, watcher.control))
     }
 }
 
@@ -70,29 +81,28 @@ pub fn judge(
     candidate: &Candidate,
     expectations: &[Expectation],
     start: u64,
-    first_look: u64,
-    lab: &Lab,
+    (first_look, last_look): (u64, u64),
+    watcher: &Watcher<'_>,
 ) -> Result<Option<(Case, Vec<Checked>)>> {
-    let (metrics, mut tallies, mut checks, mut played) =
-        (candidate.scenario.metrics(), Vec::new(), Vec::<Checked>::new(), 0);
-    for look in looks(first_look, lab.max_trials) {
-        lab.extend(std::slice::from_ref(candidate), &mut tallies, start + played..start + look, UNWATCHED)?;
-        let Some(tally) = tallies.first() else { return Ok(None) };
+    let (metrics, mut checks) = (candidate.scenario.metrics(), Vec::<Checked>::new());
+    let mut lineup = Lineup::new(std::slice::from_ref(candidate), watcher);
+    for look in looks(first_look, last_look) {
+        lineup.extend(start + lineup.trials()..start + look, &Room::new(true))?;
+        let Some(tally) = lineup.counts.first().map(|counts| &counts.tally) else { return Ok(None) };
         let decided = |index: usize| checks.get(index).filter(|check| check.judgement != Judgement::Undecided).cloned();
         let check = |(index, expectation)| {
-            decided(index).unwrap_or_else(|| weigh(candidate.name(), expectation, &metrics, tally))
+            decided(index).unwrap_or_else(|| weigh(candidate.name(), expectation, metrics, tally))
         };
         checks = expectations.iter().enumerate().map(check).collect();
-        played = look;
-        if lab.control.is_stopped() || checks.iter().all(|check| check.judgement != Judgement::Undecided) {
+        if watcher.control.is_stopped() || checks.iter().all(|check| check.judgement != Judgement::Undecided) {
             break;
         }
     }
-    Ok(tallies.pop().map(|tally| (candidate.case(&metrics, tally), checks)))
+    Ok(lineup.into_cases().next().map(|case| (case, checks)))
 }
 
-fn weigh(case: String, &Expectation { metric, min, max }: &Expectation, metrics: &[Metric], tally: &Tally) -> Checked {
-    let estimate = Estimate::of_metric(metrics, metric, tally, Confidence::STRICT);
+fn weigh(case: String, &Expectation { metric, min, max }: &Expectation, metrics: &Metrics, tally: &Tally) -> Checked {
+    let estimate = metrics.estimate(metric, tally, Confidence::STRICT);
     let (value, is_rate) = (estimate.estimate.unwrap_or(f64::NAN), metrics[metric].is_rate());
     let (low, high) = match estimate.interval() {
         // No interval ever shrinks to a rate's very end, so a long run without a counterexample has to do.

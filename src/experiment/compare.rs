@@ -1,21 +1,40 @@
 //! `compare`: what do these variants change?
 
-use super::Lab;
+use super::Watcher;
 use super::candidate::{Candidate, check_used, few};
-use super::lab::{BUDGET, Plan, UNWATCHED, affordable};
+use super::lineup::Lineup;
+use super::outline::{BUDGET, Outline, Terms, affordable};
+use super::plan::Experiment;
 use crate::error::{Error, Result};
-use crate::results::{Case, Command, Results};
-use crate::scenario::{Grid, Scenario, Variant, check_case_count};
+use crate::params::{Param, Section};
+use crate::results::{Case, Command, Results, Shard};
+use crate::scenario::{Grid, Scenario, Variant, check_case_count, parse_changes};
 
 pub struct Compare {
-    pub(super) plan: Plan,
+    pub outline: Outline,
     /// For each condition: the baseline, and then its rivals.
-    pub(super) groups: Vec<Vec<Candidate>>,
+    groups: Vec<Vec<Candidate>>,
 }
 
 impl Compare {
-    /// Sets the variants of `base`, and any other scenarios, against `base`.
-    pub fn plan(base: &Scenario, variants: &[Variant], others: &[Scenario], across: &Grid, lab: &Lab) -> Result<Self> {
+    /// The first scenario's own variants take part unless there are other scenarios to set against it.
+    pub fn plan(scenarios: &[Scenario], added: &[String], across: &[String], terms: &Terms) -> Result<Self> {
+        let (base, others) = (&scenarios[0], &scenarios[1..]);
+        let mut variants = if others.is_empty() { base.variants()? } else { Vec::new() };
+        for changes in added {
+            variants.push(base.variant(None, &parse_changes("--variant", changes)?)?);
+        }
+        Self::of(&Candidate::base(base), &variants, others, &Grid::parse(base, "--across", across)?, terms)
+    }
+
+    pub fn of(
+        first: &Candidate,
+        variants: &[Variant],
+        others: &[Scenario],
+        across: &Grid,
+        terms: &Terms,
+    ) -> Result<Self> {
+        let base = &first.scenario;
         if variants.is_empty() && others.is_empty() {
             return Err(Error::new(format!("there is nothing to compare {} with", base.source))
                 .help("add --variant KEY=VALUE, name a second scenario, or write a [[variant]] in the file"));
@@ -26,7 +45,7 @@ impl Compare {
 
         let group = |condition| {
             let condition = across.changes(condition);
-            let baseline = Candidate::base(base).under(&condition)?;
+            let baseline = first.under(&condition)?;
             let changed = variants.iter().map(|variant| baseline.changed(variant.name.clone(), &variant.changes));
             let mut group: Vec<_> = [Ok(baseline.clone())]
                 .into_iter()
@@ -41,60 +60,60 @@ impl Compare {
         check_used(&across.changes(0), (0..groups[0].len()).flat_map(scenarios))?;
         (1..).zip(variants).try_for_each(|(place, variant)| check_used(&variant.changes, scenarios(place)))?;
         let trials = affordable(base, groups.iter().flatten().count(), BUDGET);
-        let mut compare = Self::of_groups(Command::Compare, base, groups, trials, lab)?;
-        let agent_is_set = across.axes.iter().any(|axis| axis.key == "policy.name");
+        let mut compare = Self::of_groups(Outline::new(Command::Compare, base, trials, terms)?, groups)?;
+        let agent_is_set = across.axes.iter().any(|axis| base.section_of(&axis.key) == Some(Section::Agent));
         let mismatched = others.iter().filter(|other| other.agent() != base.agent() && !agent_is_set);
-        compare.plan.results.warnings.extend(mismatched.map(|other| {
+        compare.outline.warnings.extend(mismatched.map(|other| {
             format!(
                 "{} is played by the {} agent and {} by the {} agent, so the difference is not the rules' alone. \
          Add `--set policy.name=expert` to give both the same.",
                 base.source,
-                base.agent(),
+                base.agent_name(),
                 other.source,
-                other.agent()
+                other.agent_name()
             )
         }));
         Ok(compare)
     }
 
-    pub(super) fn of_groups(
-        command: Command,
-        base: &Scenario,
-        groups: Vec<Vec<Candidate>>,
-        default_trials: u64,
-        lab: &Lab,
-    ) -> Result<Self> {
-        let mut plan = lab.plan(command, base, default_trials)?;
+    pub fn of_groups(outline: Outline, groups: Vec<Vec<Candidate>>) -> Result<Self> {
         let remarks = groups.iter().flatten().map(Candidate::remarks).collect::<Result<Vec<_>>>()?;
-        plan.results.warnings = few(remarks.concat(), "such remark");
-        Ok(Self { plan, groups })
+        Ok(Self { outline: Outline { warnings: few(remarks.concat(), "such remark"), ..outline }, groups })
     }
 
-    pub(super) fn certain_trials(&self) -> u64 {
-        self.plan.effort.first_look() * self.groups.iter().flatten().count() as u64
+    pub fn certain_work(&self) -> u64 {
+        self.outline.certain_work(self.groups.iter().flatten().count())
     }
 
-    pub fn play(self, lab: &Lab) -> Result<Results> {
-        lab.announce(self.plan.effort, self.groups.iter().flatten().count());
-        let (mut cases, mut all_precise) = (Vec::new(), true);
+    pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
+        watcher.control.expect(self.certain_work());
+        let (mut cases, mut is_precise) = (Vec::new(), true);
         for group in &self.groups {
-            let (tallies, is_precise) = lab.play(&self.plan, group, UNWATCHED)?;
-            all_precise &= is_precise;
-            let first = cases.len();
-            for (candidate, tally) in group.iter().zip(tallies) {
-                let baseline = (cases.len() > first).then_some(first);
-                cases.push(Case { baseline, ..candidate.case(&self.plan.results.metrics, tally) });
-            }
+            let (mut lineup, first) = (Lineup::new(group, watcher), cases.len());
+            is_precise &= lineup.play(&self.outline)?;
+            let paired = |(place, case)| Case { baseline: (place > 0).then_some(first), ..case };
+            cases.extend(lineup.into_cases().enumerate().map(paired));
+            // A lone baseline may be another experiment's too.
+            group[usize::from(self.groups.len() == 1)..].iter().for_each(Candidate::forget);
         }
-        Ok(lab.finish(Results { cases, ..self.plan.results }, all_precise))
+        Ok(self.outline.conclude(Results { cases, ..self.outline.results() }, is_precise, watcher.control))
+    }
+}
+
+impl Experiment for Compare {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        self.results(watcher)
+    }
+
+    fn shard(&self) -> Option<Shard> {
+        self.outline.shard
     }
 }
 
 /// Another scenario as a case, which varies whatever it sets differently.
 fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
-    if (base.game.name, base.mode.name) != (other.game.name, other.mode.name) {
-        let (ours, theirs) =
-            (format!("{}/{}", base.game.name, base.mode.name), format!("{}/{}", other.game.name, other.mode.name));
+    let (ours, theirs) = (base.mode_name(), other.mode_name());
+    if ours != theirs {
         return Err(Error::new(format!("{} plays {ours} and {} plays {theirs}", base.source, other.source)).help(
             if base.game.name == other.game.name {
                 format!("only one mode can be compared at a time: add --set mode={}", base.mode.name)
@@ -103,14 +122,15 @@ fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
             },
         ));
     }
-    let differs =
-        |(ours, theirs): (_, crate::params::Param)| (base.value_of(&ours) != other.value_of(&theirs)).then_some(theirs);
+    let differs = |(ours, theirs): (_, Param)| (base.value_of(&ours) != other.value_of(&theirs)).then_some(theirs);
     let varied = base.params().into_iter().zip(other.params()).filter_map(differs);
     let varied = varied
         .filter(|param| !param.is_seat() || *other.value_of(param) != param.default)
         .map(|param| param.key)
         .collect();
-    Ok(Candidate { label: other.short_name(), varied, ..Candidate::base(other) })
+    let mut rival = Candidate::base(other);
+    (rival.label, rival.varied) = (other.short_name(), varied);
+    Ok(rival)
 }
 
 /// Numbers any repeated names, and gives each case a value for every key that any of them varies.

@@ -1,29 +1,33 @@
-//! The questions that a designer can ask. Each is planned first, which finds every mistake in it, and then played.
+//! From a [`Request`] to [`Results`]. A request becomes a [`Plan`], which finds every mistake in it, and is then played.
 //!
-//! Experiments know parameters by key and metrics by description, and never a game.
+//! Experiments know parameters by key and metrics by description, and never a game. They write nothing, and run on the
+//! rayon pool that they are called in.
 
 mod candidate;
 mod check;
 mod compare;
-pub mod exact;
-mod lab;
+mod exact;
+mod lineup;
+mod outline;
+mod plan;
 mod race;
 mod replay;
 mod report;
+mod request;
 mod run;
 mod sensitivity;
 mod sweep;
-#[cfg(test)]
-mod tests;
 mod tune;
+mod watcher;
 
-pub use check::Check;
-pub use compare::Compare;
-pub use lab::Lab;
-pub use race::Target;
-pub use replay::{Pick, Replaying};
-pub use report::Report;
-pub use run::Run;
-pub use sensitivity::Sensitivity;
-pub use sweep::Sweep;
-pub use tune::Tune;
+pub use plan::Plan;
+pub use request::{Options, Question, Request, WhichTrial, load};
+pub use watcher::{Look, Watcher};
+
+use crate::error::Result;
+use crate::results::Results;
+
+/// Plans and plays. A caller with something to do in between, such as opening a folder, takes the two steps itself.
+pub fn answer(request: &Request, watcher: &Watcher<'_>) -> Result<Results> {
+    Plan::of(request)?.play(watcher)
+}

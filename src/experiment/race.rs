@@ -2,8 +2,8 @@
 //!
 //! Every candidate gets a first look, so nothing is assumed about the shape of the response.
 
-use crate::engine::Metric;
-use crate::error::{Error, Result};
+use crate::error::{Error, Place, Result};
+use crate::model::Metric;
 use crate::params::{Data, Kind, Value};
 use crate::scenario::{Expectation, Scenario, is_dashed_range, split_flag};
 use crate::stats::Estimate;
@@ -31,15 +31,14 @@ impl Target {
                 .at(&wanted)
                 .help("write it as 0.6..0.7, or 60%..70%"));
         }
-        let number = |text: &str| {
-            let value = Value { data: Data::Text(text.to_owned()), place: Some(wanted.clone()) };
-            Ok::<_, Error>(Kind::Number.check(name.text(), &value)?.number())
+        let number = |place: Place| {
+            Kind::Number.check(name.text(), &Value { data: Data::Text(place.text().to_owned()), place: Some(place) })
         };
-        let (low, high) = wanted.text().split_once("..").unwrap_or((wanted.text(), wanted.text()));
-        let bounds = Expectation { metric, min: number(low)?, max: number(high)? }.validated(&metrics);
-        let (low, high) = bounds
-            .map(|bounds| (bounds.min.unwrap_or(0.0), bounds.max.unwrap_or(0.0)))
-            .map_err(|error| error.at(&wanted))?;
+        let (length, dots) = (wanted.text().len(), wanted.text().find(".."));
+        let low = number(wanted.part(0..dots.unwrap_or(length)))?;
+        let high = number(wanted.part(dots.map_or(0, |dots| dots + 2)..length))?;
+        let bounds = Expectation::new(metrics, metric, Some(&low), Some(&high))?;
+        let (low, high) = (bounds.min.unwrap_or(0.0), bounds.max.unwrap_or(0.0));
         let relative = 0.02 * low.abs().max(high.abs());
         Ok(Self {
             metric,

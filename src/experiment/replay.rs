@@ -3,125 +3,160 @@
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
-use super::Lab;
-use super::run::DEFAULT_TRIALS;
+use super::candidate::Candidate;
+use super::outline::{DEFAULT_TRIALS, Outline, Terms, count};
+use super::plan::Experiment;
+use super::{Watcher, WhichTrial};
 use crate::dice::Seed;
-use crate::engine::{Batch, Job, Metric, Simulation};
+use crate::engine::{Batch, Control, Job, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
-use crate::results::{Case, Command, Replay, Results};
+use crate::model::{Simulation, Story};
+use crate::results::{self, Case, Command, Results};
 use crate::scenario::Scenario;
-use crate::script::{Expression, Registers};
+use crate::script::{Expression, Registers, Scope};
 use crate::stats::Estimate;
 use crate::text;
 
-/// Which trial to tell. Of several that fit, it is the first.
-pub enum Pick {
+pub struct Replay {
+    outline: Outline,
+    pick: Pick,
+}
+
+/// A [`WhichTrial`] that has been checked.
+enum Pick {
     Trial(u64),
     Max(usize),
     Min(usize),
     Where(String, Expression),
 }
 
-impl Pick {
-    /// An expression over the metrics that each trial has.
-    pub fn matching(scenario: &Scenario, condition: &Place) -> Result<Self> {
-        let metrics = scenario.metrics();
-        let names: Vec<_> =
-            metrics.iter().filter(|metric| metric.is_counted()).map(|metric| metric.name.as_str()).collect();
-        Ok(Self::Where(
-            condition.text().to_owned(),
-            Expression::compile(condition.text(), Some(condition), &names, &[])?,
-        ))
-    }
-
-    /// The position of a metric that each trial has a value of.
-    pub fn metric(scenario: &Scenario, name: &Place) -> Result<usize> {
-        let index = scenario.metric(name.text(), name)?;
-        if scenario.metrics()[index].is_counted() {
-            return Ok(index);
-        }
-        Err(Error::new(format!("`{}` is a ratio over all trials, so no single trial has one", name.text())).at(name))
-    }
+/// Finds trials of one case, and tells them.
+pub struct Teller<'a> {
+    candidate: &'a Candidate,
+    simulation: [Simulation; 1],
+    control: &'a Control,
 }
 
-pub struct Replaying {
-    scenario: Scenario,
-    simulation: [Box<dyn Simulation>; 1],
-    metrics: Vec<Metric>,
-}
+/// The score that no trial can beat, and that so ends a search.
+const FOUND: i64 = i64::MIN;
 
-impl Replaying {
-    pub fn plan(scenario: &Scenario, lab: &Lab) -> Result<Self> {
-        lab.plan(Command::Replay, scenario, DEFAULT_TRIALS)?;
-        Ok(Self { scenario: scenario.clone(), simulation: [scenario.simulation()?], metrics: scenario.metrics() })
+impl Replay {
+    pub fn plan(scenario: &Scenario, which: &WhichTrial, terms: &Terms) -> Result<Self> {
+        let pick = match which {
+            WhichTrial::First => Pick::Trial(0),
+            WhichTrial::Trial(number) => Pick::Trial(count("--trial", number, 0, MAX_TRIALS - 1)?),
+            WhichTrial::Max(metric) => Pick::Max(counted_metric(scenario, &Place::new("--max", metric))?),
+            WhichTrial::Min(metric) => Pick::Min(counted_metric(scenario, &Place::new("--min", metric))?),
+            WhichTrial::Where(condition) => {
+                let scope =
+                    Scope::new("", &scenario.metrics().counted().map(|name| (name, "")).collect::<Vec<_>>(), &[]);
+                let place = Place::new("--where", condition);
+                Pick::Where(condition.clone(), Expression::compile(condition, Some(&place), &scope)?)
+            }
+        };
+        scenario.bind()?;
+        Ok(Self { outline: Outline::new(Command::Replay, scenario, DEFAULT_TRIALS, terms)?, pick })
     }
 
-    pub fn play(&self, pick: &Pick, lab: &Lab) -> Results {
-        let trials = self.scenario.trials().unwrap_or(DEFAULT_TRIALS);
-        let among = text::count(text::thousands(trials), self.scenario.mode.noun);
+    fn find(&self, teller: &Teller<'_>, trials: u64) -> Result<Option<(u64, String)>> {
+        let (scenario, control) = (&self.outline.scenario, teller.control);
+        let noun = &scenario.mode.noun;
         let extreme = |which: &str, metric: usize, sign: i64| {
-            let trial = self.search(trials, lab, &|row| Some(sign * row[metric]))?;
-            Some(self.tell(trial, format!("The {which} {} in {among}", self.metrics[metric].name)))
+            let found = teller.search(trials, &|row| Some(sign * row[metric]))?;
+            let among = text::count(text::thousands(control.played()), noun);
+            Ok(found.map(|trial| (trial, format!("The {which} {} in {among}", scenario.metrics()[metric].name))))
         };
-        let replay = match *pick {
-            Pick::Trial(trial) => Some(self.tell(trial, format!("One {}", self.scenario.mode.noun))),
-            Pick::Max(metric) => extreme("highest", metric, -1),
-            Pick::Min(metric) => extreme("lowest", metric, 1),
-            Pick::Where(ref condition, ref expression) => self
-                .search(trials, lab, &|row| {
-                    (expression.evaluate(&mut Registers::holding(row)) != 0).then_some(i64::MIN)
-                })
-                .map(|trial| self.tell(trial, format!("The first {} where {condition}", self.scenario.mode.noun))),
-        };
-        let warnings =
-            replay.is_none().then(|| format!("No match in {among}; --trials searches further.")).into_iter().collect();
-        lab.finish(
-            Results {
-                met: replay.is_some(),
-                warnings,
-                replays: replay.into_iter().collect(),
-                ..Results::new(Command::Replay, &self.scenario)
-            },
-            true,
-        )
+        match &self.pick {
+            Pick::Trial(trial) => Ok(Some((*trial, format!("One {noun}")))),
+            Pick::Max(metric) => extreme("highest", *metric, -1),
+            Pick::Min(metric) => extreme("lowest", *metric, 1),
+            Pick::Where(condition, expression) => {
+                let fits = |row: &[i64]| (expression.evaluate(&mut Registers::holding(row)) != 0).then_some(FOUND);
+                Ok(teller.search(trials, &fits)?.map(|trial| (trial, format!("The first {noun} where {condition}"))))
+            }
+        }
+    }
+}
+
+impl Experiment for Replay {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let (scenario, control) = (&self.outline.scenario, watcher.control);
+        let (base, mut results) = (Candidate::base(scenario), self.outline.results());
+        if let Some(teller) = Teller::new(&base, control)? {
+            match self.find(&teller, scenario.trials().unwrap_or(DEFAULT_TRIALS))? {
+                Some((trial, title)) => results.replays.push(teller.tell(trial, title)?),
+                None => {
+                    let among = text::count(text::thousands(control.played()), &scenario.mode.noun);
+                    results.warnings.push(format!("No match in {among}; --trials searches further."));
+                }
+            }
+        }
+        results.met = !results.replays.is_empty();
+        Ok(self.outline.conclude(results, true, control))
+    }
+}
+
+/// The position of a metric that each trial has a value of.
+fn counted_metric(scenario: &Scenario, name: &Place) -> Result<usize> {
+    let index = scenario.metric(name.text(), name)?;
+    if scenario.metrics()[index].is_counted() {
+        return Ok(index);
+    }
+    Err(Error::new(format!("`{}` is a ratio over all trials, so no single trial has one", name.text())).at(name))
+}
+
+impl<'a> Teller<'a> {
+    /// `None` if it is stopped while the agent learns.
+    pub fn new(candidate: &'a Candidate, control: &'a Control) -> Result<Option<Self>> {
+        Ok(candidate.simulation(control)?.map(|simulation| Self { candidate, simulation: [simulation], control }))
     }
 
     /// Of the first `trials`, the one whose metrics are nearest to the case's averages, and the one furthest from them.
-    pub(super) fn typical_and_extreme(&self, case: &Case, trials: u64, lab: &Lab) -> Vec<Replay> {
-        let spreads: Vec<_> = self.metrics.iter().map(|metric| case.estimate(metric)).collect();
+    pub fn typical_and_extreme(&self, case: &Case, trials: u64) -> Result<Vec<results::Replay>> {
+        let scenario = &self.candidate.scenario;
+        let spreads: Vec<_> = scenario.metrics().iter().map(|metric| case.estimate(metric)).collect();
         let oddness = |row: &[i64]| {
             let distance = |(&value, usual): (&i64, &Estimate)| {
                 Some((value as f64 - usual.estimate?).abs() / usual.sd.filter(|sd| *sd > 0.0)?)
             };
             (1e6 * row.iter().zip(&spreads).filter_map(distance).sum::<f64>()) as i64
         };
-        let (noun, among) = (self.scenario.mode.noun, text::thousands(trials));
-        let pick = |(sign, which): (i64, &str)| {
-            let trial = self.search(trials, lab, &|row| Some(sign * oddness(row)))?;
-            Some(self.tell(trial, format!("The most {which} {noun} of the first {among}")))
-        };
-        [(1, "ordinary"), (-1, "unusual")].into_iter().filter_map(pick).collect()
+        let (noun, among, mut replays) = (&scenario.mode.noun, text::thousands(trials), Vec::new());
+        for (sign, which) in [(1, "ordinary"), (-1, "unusual")] {
+            let found = self.search(trials, &|row| Some(sign * oddness(row)))?;
+            if let Some(trial) = found.filter(|_| !self.control.is_stopped()) {
+                replays.push(self.tell(trial, format!("The most {which} {noun} of the first {among}"))?);
+            }
+        }
+        Ok(replays)
     }
 
-    fn tell(&self, trial: u64, title: String) -> Replay {
-        let (story, row) = self.simulation[0].replay(Seed::new(self.scenario.seed()), trial);
-        let metrics = self.metrics.iter().map(|metric| metric.name.clone()).zip(row).collect();
-        Replay { title, trial, metrics, story }
+    fn tell(&self, trial: u64, title: String) -> Result<results::Replay> {
+        let (scenario, mut story) = (&self.candidate.scenario, Story::default());
+        let row = self.simulation[0].replay(Seed::new(scenario.seed()), trial, &mut story);
+        let row = row.map_err(|fault| self.candidate.failed(fault))?;
+        let metrics = scenario.metrics().counted().map(str::to_owned).zip(row).collect();
+        Ok(results::Replay { title, trial, metrics, story })
     }
 
-    /// The first trial with the lowest score. A trial may have none, and `i64::MIN` ends the search.
-    fn search(&self, trials: u64, lab: &Lab, score: &(dyn Fn(&[i64]) -> Option<i64> + Sync)) -> Option<u64> {
+    /// The first trial with the lowest score. A trial may have none.
+    fn search(&self, trials: u64, score: &(dyn Fn(&[i64]) -> Option<i64> + Sync)) -> Result<Option<u64>> {
         let best = Mutex::new(None);
         let watch = |batch: &Batch<'_>| {
             let best_here = batch.rows().filter_map(|(trial, row)| Some((score(row)?, trial))).min();
             let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
             *best = best_here.into_iter().chain(*best).min();
-            if matches!(*best, Some((i64::MIN, _))) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if matches!(*best, Some((FOUND, _))) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        lab.control.plan(trials);
-        let seed = Seed::new(self.scenario.seed());
-        Job { cases: &self.simulation, metrics: &self.metrics, seed, trials: 0..trials, control: &lab.control }
-            .run(&watch);
-        best.into_inner().unwrap_or_else(PoisonError::into_inner).map(|(_, trial)| trial)
+        let (scenario, control) = (&self.candidate.scenario, self.control);
+        control.expect(trials);
+        let (layout, seed) = (&scenario.metrics().layout(), Seed::new(scenario.seed()));
+        let played = Job { cases: &self.simulation, layout, seed, trials: 0..trials, control }.run(&watch);
+        match (played, best.into_inner().unwrap_or_else(PoisonError::into_inner)) {
+            // Whether another thread got as far as a later fault is luck.
+            (Err((_, fault)), Some((FOUND, trial))) if trial < fault.trial => Ok(Some(trial)),
+            (Err((_, fault)), _) => Err(self.candidate.failed(fault)),
+            (Ok(_), best) => Ok(best.map(|(_, trial)| trial)),
+        }
     }
 }

@@ -1,89 +1,97 @@
 //! `report`: a run, and every other experiment that applies to the scenario.
 
-use super::candidate::{Candidate, few};
+use super::Watcher;
+use super::candidate::{Candidate, few, name_of};
 use super::check::judge;
-use super::lab::{BUDGET, Effort, FIRST_LOOK, affordable};
-use super::{Compare, Lab, Replaying, Run, Sensitivity};
+use super::compare::Compare;
+use super::outline::{BUDGET, Effort, FIRST_LOOK, Outline, Terms, affordable};
+use super::plan::Experiment;
+use super::replay::Teller;
+use super::run::Run;
+use super::sensitivity::Sensitivity;
 use crate::error::Result;
-use crate::params::Param;
+use crate::model::Agent;
+use crate::params::{Entry, Param, Section};
 use crate::results::{Command, Judgement, Part, Results, Varied};
 use crate::scenario::{Expectation, Grid, Scenario};
 
-const AGENT: &str = "policy.name";
 /// These pin a rate to a third of a point, and a step's effect on it to one point.
 const ENOUGH: u64 = 100_000;
 const ENOUGH_FOR_A_STEP: u64 = 20_000;
 
 pub struct Report {
     run: Run,
-    base: Candidate,
     expectations: Vec<Expectation>,
     comparisons: Vec<(Part, Compare)>,
     sensitivities: Vec<(Part, Sensitivity)>,
-    replaying: Replaying,
 }
 
 impl Report {
-    pub fn plan(scenario: &Scenario, lab: &Lab) -> Result<Self> {
-        let (agents, variants) = (Grid::parse(scenario, "report", &[format!("{AGENT}=all")])?, scenario.variants()?);
+    pub fn plan(scenario: &Scenario, terms: &Terms) -> Result<Self> {
+        let (agents, variants) = (&scenario.game.agents, scenario.variants()?);
         let trials = affordable(scenario, 2 + agents.len() + variants.len(), BUDGET).min(ENOUGH);
-        let run = Run::within(Command::Report, scenario, trials, lab)?;
+        let run = Run::within(Outline::new(Command::Report, scenario, trials, terms)?)?;
+        let base = &run.base.with_default_effort();
 
-        let scenario = &scenario.clone().with_default_effort();
-        let compare = |variants: &[_]| Compare::plan(scenario, variants, &[], &Grid::default(), lab);
-        let others = (0..agents.len()).map(|agent| agents.changes(agent));
-        let others = others.filter(|change| change[0].value.bare() != scenario.agent());
-        let mut ladder = compare(&others.map(|change| scenario.variant(None, &change)).collect::<Result<Vec<_>>>()?)?;
-        ladder.plan.results.varied = Varied::all(&agents);
-        let mut comparisons = vec![(Part::Ladder, ladder)];
+        let mut comparisons: Vec<_> = ladder(base, terms)?.map(|ladder| (Part::Ladder, ladder)).into_iter().collect();
         if !variants.is_empty() {
-            comparisons.push((Part::Variants, compare(&variants)?));
+            comparisons.push((Part::Variants, Compare::of(base, &variants, &[], &Grid::default(), terms)?));
         }
-
-        let mut fixed = scenario.clone();
-        fixed.set(AGENT, None, &"fixed".into())?;
-        let is_choice = |param: &Param| param.key.starts_with("policy.");
-        let sensitivities = [
-            (Part::Rules, Sensitivity::within(scenario, &|param| !is_choice(param), ENOUGH_FOR_A_STEP, lab)),
-            (Part::Choices, Sensitivity::within(&fixed, &is_choice, ENOUGH_FOR_A_STEP, lab)),
-        ];
-        Ok(Self {
-            run,
-            base: Candidate::base(scenario),
-            expectations: scenario.expectations()?,
-            comparisons,
-            // A mode may have no choices to move.
-            sensitivities: sensitivities
-                .into_iter()
-                .filter_map(|(part, planned)| Some((part, planned.ok()?)))
-                .collect(),
-            replaying: Replaying::plan(scenario, lab)?,
-        })
+        let steps = |base, wanted: fn(&Param) -> bool| Sensitivity::within(base, &wanted, ENOUGH_FOR_A_STEP, terms);
+        let mut sensitivities = vec![(Part::Rules, steps(base, |param| !param.section.is_policy())?)];
+        let follower = agents.iter().find(|agent| agent.follows_keys).map(|agent| base.played_by(agent)).transpose()?;
+        if let Some(follower) = &follower {
+            sensitivities.push((Part::Choices, steps(follower, |param| param.section == Section::Choices)?));
+        }
+        // A mode may have nothing to move.
+        let sensitivities = sensitivities.into_iter().filter_map(|(part, planned)| Some((part, planned?))).collect();
+        Ok(Self { run, expectations: scenario.expectations()?, comparisons, sensitivities })
     }
+}
 
+/// Every other agent against the scenario's own, if there is another.
+fn ladder(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
+    let (scenario, agents) = (&base.scenario, &base.scenario.game.agents);
+    let Some(key) = scenario.agent_key().map(|param| &param.key).filter(|_| agents.len() > 1) else { return Ok(None) };
+    let rung = |agent: &Agent| {
+        let change = [Entry { key: key.clone(), place: None, value: agent.name.as_str().into() }];
+        scenario.variant(Some(name_of(&change)), &change)
+    };
+    let others = agents.iter().filter(|agent| scenario.agent() != Some(agent)).map(rung).collect::<Result<Vec<_>>>()?;
+    let mut ladder = Compare::of(base, &others, &[], &Grid::default(), terms)?;
+    ladder.outline.varied =
+        vec![Varied { key: key.clone(), values: agents.iter().map(|it| it.name.clone()).collect() }];
+    Ok(Some(ladder))
+}
+
+impl Experiment for Report {
     /// The comparisons play as many trials as the run, so that a figure is the same wherever the report shows it. The
     /// many steps of a sensitivity may play fewer.
-    pub fn play(mut self, lab: &Lab) -> Result<Results> {
-        let mut results = self.run.play(lab)?;
+    fn play(mut self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let (mut results, control) = (self.run.results(watcher)?, watcher.control);
         let Some(trials) = results.cases.first().map(|case| case.trials) else { return Ok(results) };
         for (_, compare) in &mut self.comparisons {
-            compare.plan.effort = Effort::Trials(trials);
+            compare.outline.effort = Effort::Trials(trials);
         }
         for (_, Sensitivity { compare, .. }) in &mut self.sensitivities {
-            compare.plan.effort = Effort::Trials(compare.plan.effort.first_look().min(trials));
+            compare.outline.effort = Effort::Trials(compare.outline.certain_trials().end.min(trials));
         }
         let compares =
             self.comparisons.iter().map(|(_, it)| it).chain(self.sensitivities.iter().map(|(_, it)| &it.compare));
-        lab.control.plan(compares.map(Compare::certain_trials).sum());
+        control.expect(compares.map(Compare::certain_work).sum());
 
-        results.replays = self.replaying.typical_and_extreme(&results.cases[0], trials.min(FIRST_LOOK), lab);
+        let Run { outline, base, .. } = &self.run;
+        if let Some(teller) = Teller::new(base, control)? {
+            results.replays = teller.typical_and_extreme(&results.cases[0], trials.min(FIRST_LOOK))?;
+        }
         if !self.expectations.is_empty() {
-            results.checks =
-                judge(&self.base, &self.expectations, 0, trials, lab)?.map_or_else(Vec::new, |(_, checks)| checks);
+            let judged = judge(base, &self.expectations, 0, (trials, outline.max_trials), watcher)?;
+            results.checks = judged.map_or_else(Vec::new, |(_, checks)| checks);
             results.met &= results.checks.iter().all(|check| check.judgement == Judgement::Holds);
         }
-        let compared = self.comparisons.into_iter().map(|(part, compare)| (part, compare.play(lab)));
-        let moved = self.sensitivities.into_iter().map(|(part, sensitivity)| (part, sensitivity.play(lab)));
+
+        let compared = self.comparisons.iter().map(|(part, compare)| (*part, compare.results(watcher)));
+        let moved = self.sensitivities.iter().map(|(part, sensitivity)| (*part, sensitivity.results(watcher)));
         for (part, played) in compared.chain(moved) {
             let played = played?;
             if part == Part::Variants {
@@ -92,7 +100,7 @@ impl Report {
             // A part that was cut short would mislead the findings.
             if !played.partial {
                 // Only this part knows what the fixed agent's keys mean.
-                let own = played.parameters.iter().filter(|p| part == Part::Choices && p.key.starts_with("policy."));
+                let own = played.parameters.iter().filter(|p| part == Part::Choices && p.section.is_policy());
                 results.parts.push(Results {
                     part: Some(part),
                     parameters: own.cloned().collect(),
@@ -100,6 +108,6 @@ impl Report {
                 });
             }
         }
-        Ok(lab.finish(results, true))
+        Ok(outline.conclude(results, true, control))
     }
 }

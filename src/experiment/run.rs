@@ -1,43 +1,46 @@
 //! `run`: what happens?
 
-use super::Lab;
+use super::Watcher;
 use super::candidate::Candidate;
-use super::lab::{Plan, UNWATCHED, Watch};
+use super::lineup::Lineup;
+use super::outline::{DEFAULT_TRIALS, Outline, Terms};
+use super::plan::Experiment;
 use crate::error::Result;
-use crate::results::{Command, Results};
+use crate::model::View;
+use crate::results::{Command, Results, Shard};
 use crate::scenario::Scenario;
 
-pub const DEFAULT_TRIALS: u64 = 1_000_000;
-
 pub struct Run {
-    plan: Plan,
-    base: Candidate,
+    pub outline: Outline,
+    pub base: Candidate,
+    views: Vec<View>,
 }
 
 impl Run {
-    pub fn plan(scenario: &Scenario, lab: &Lab) -> Result<Self> {
-        Self::within(Command::Run, scenario, DEFAULT_TRIALS, lab)
+    pub fn plan(scenario: &Scenario, terms: &Terms) -> Result<Self> {
+        Self::within(Outline::new(Command::Run, scenario, DEFAULT_TRIALS, terms)?)
     }
 
-    pub(super) fn within(command: Command, scenario: &Scenario, default_trials: u64, lab: &Lab) -> Result<Self> {
-        let (mut plan, simulation) = (lab.plan(command, scenario, default_trials)?, scenario.simulation()?);
-        (plan.results.charts, plan.results.warnings) = (simulation.views(), simulation.remarks());
-        Ok(Self { plan, base: Candidate::base(scenario) })
+    pub fn within(outline: Outline) -> Result<Self> {
+        let (binding, base) = (outline.scenario.bind()?, Candidate::base(&outline.scenario));
+        Ok(Self { outline: Outline { warnings: binding.remarks(), ..outline }, base, views: binding.views() })
     }
 
-    /// The number of the first trial that will be played.
-    pub fn first_trial(&self, lab: &Lab) -> u64 {
-        self.plan.results.shard.map_or(0, |shard| lab.share(shard.trials).start)
+    pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
+        let mut lineup = Lineup::new(std::slice::from_ref(&self.base), watcher);
+        let is_precise = lineup.play(&self.outline)?;
+        let results =
+            Results { cases: lineup.into_cases().collect(), charts: self.views.clone(), ..self.outline.results() };
+        Ok(self.outline.conclude(results, is_precise, watcher.control))
+    }
+}
+
+impl Experiment for Run {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        self.results(watcher)
     }
 
-    pub fn play(self, lab: &Lab) -> Result<Results> {
-        self.play_watched(lab, UNWATCHED)
-    }
-
-    pub fn play_watched(self, lab: &Lab, watch: Watch<'_>) -> Result<Results> {
-        let (tallies, is_precise) = lab.play(&self.plan, std::slice::from_ref(&self.base), watch)?;
-        let mut results = self.plan.results;
-        results.cases = tallies.into_iter().map(|tally| self.base.case(&results.metrics, tally)).collect();
-        Ok(lab.finish(results, is_precise))
+    fn shard(&self) -> Option<Shard> {
+        self.outline.shard
     }
 }

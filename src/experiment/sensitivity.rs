@@ -1,11 +1,13 @@
 //! `sensitivity`: which numbers matter, and do the assumptions?
 
+use super::Watcher;
 use super::candidate::{Candidate, name_of};
-use super::lab::{BUDGET, affordable};
-use super::{Compare, Lab};
+use super::compare::Compare;
+use super::outline::{BUDGET, Outline, Terms, affordable};
+use super::plan::Experiment;
 use crate::dice::Notation;
 use crate::error::{Error, Result};
-use crate::params::{Data, Entry, Kind, Listing, Origin, Param, Value};
+use crate::params::{Data, Entry, Kind, Listing, Origin, Param, Section, Value};
 use crate::results::{Command, Results, Step};
 use crate::scenario::Scenario;
 
@@ -13,20 +15,27 @@ use crate::scenario::Scenario;
 const RATE_STEP: f64 = 5.0;
 
 pub struct Sensitivity {
-    pub(super) compare: Compare,
+    pub compare: Compare,
     steps: Vec<Step>,
 }
 
 impl Sensitivity {
     /// Moves the parameters of these origins, or of all if none is given.
-    pub fn plan(scenario: &Scenario, origins: &[Origin], lab: &Lab) -> Result<Self> {
-        Self::within(scenario, &|param| origins.is_empty() || origins.contains(&param.origin), 50_000, lab)
+    pub fn plan(scenario: &Scenario, origins: &[Origin], terms: &Terms) -> Result<Self> {
+        let wanted = |param: &Param| origins.is_empty() || origins.contains(&param.origin);
+        Self::within(&Candidate::base(scenario), &wanted, 50_000, terms)?
+            .ok_or_else(|| Error::new(format!("{} has no parameter of that origin to move", scenario.source)))
     }
 
     /// Unless the scenario says how many trials to play, each step gets what there is time for, up to `enough`.
-    pub(super) fn within(scenario: &Scenario, wanted: &dyn Fn(&Param) -> bool, enough: u64, lab: &Lab) -> Result<Self> {
-        let base = Candidate::base(scenario);
-        base.remarks()?;
+    /// `None` if there is nothing to move.
+    pub fn within(
+        base: &Candidate,
+        wanted: &dyn Fn(&Param) -> bool,
+        enough: u64,
+        terms: &Terms,
+    ) -> Result<Option<Self>> {
+        let (scenario, warnings) = (&base.scenario, base.remarks()?);
         let (mut group, mut steps) = (vec![base.clone()], Vec::new());
         for param in scenario.params().iter().filter(|param| is_in_play(scenario, param) && wanted(param)) {
             for (key, from, to) in
@@ -39,31 +48,39 @@ impl Sensitivity {
                     continue;
                 };
                 let [Entry { key, value, .. }] = change;
-                steps.push(Step { case: moved.name(), key, origin: param.origin, from, to: value.bare() });
+                let Param { origin, section, .. } = *param;
+                steps.push(Step { case: moved.name(), key, origin, section, from, to: value.bare() });
                 group.push(moved);
             }
         }
         if steps.is_empty() {
-            return Err(Error::new(format!("{} has no parameter of that origin to move", scenario.source)));
+            return Ok(None);
         }
         let trials = affordable(scenario, group.len(), 2 * BUDGET).min(enough);
-        let mut compare = Compare::of_groups(Command::Sensitivity, scenario, vec![group], trials, lab)?;
-        compare.plan.results.warnings = base.remarks()?;
-        Ok(Self { compare, steps })
+        let mut compare =
+            Compare::of_groups(Outline::new(Command::Sensitivity, scenario, trials, terms)?, vec![group])?;
+        compare.outline.warnings = warnings;
+        Ok(Some(Self { compare, steps }))
     }
 
-    pub fn play(self, lab: &Lab) -> Result<Results> {
-        let mut results = Results { steps: self.steps, ..self.compare.play(lab)? };
+    pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
+        let mut results = Results { steps: self.steps.clone(), ..self.compare.results(watcher)? };
         // Only the differences are read, and hundreds of tallies would dwarf them.
-        results.cases.iter_mut().skip(1).for_each(|case| case.tally = None);
+        results.cases.iter_mut().skip(1).for_each(|case| case.counts = None);
         Ok(results)
+    }
+}
+
+impl Experiment for Sensitivity {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        self.results(watcher)
     }
 }
 
 /// A house rule that is off is not part of the game, and a different agent is a comparison, not a step.
 fn is_in_play(scenario: &Scenario, param: &Param) -> bool {
     let is_off = (param.listing == Listing::HouseRule || param.is_seat()) && *scenario.value_of(param) == param.default;
-    param.used && !is_off && param.key != "policy.name" && param.key != "policy.rule"
+    param.used && !is_off && !matches!(param.section, Section::Agent | Section::Tactics)
 }
 
 /// Each way to move a value one step: the key to set, what it was, and what it becomes. Words in tables stay put.
@@ -77,7 +94,7 @@ fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<(String, 
                 .collect();
         }
         (Kind::Record(fields), _) => {
-            let set = fields.iter().filter_map(|field| Some((field, value.field(field.name)?)));
+            let set = fields.iter().filter_map(|field| Some((field, value.field(&field.name)?)));
             return set
                 .flat_map(|(field, value)| moves(&format!("{key}.{}", field.name), &field.kind, value, in_table))
                 .collect();
@@ -86,7 +103,7 @@ fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<(String, 
             Some(dice) => either_way(&|sign| Notation { plus: dice.plus + sign, ..dice }.to_string().into()),
             None => Vec::new(),
         },
-        (Kind::Choice(names), _) if !in_table => names.iter().map(|&name| name.into()).collect(),
+        (Kind::Choice(names), _) if !in_table => names.iter().map(|name| name.as_str().into()).collect(),
         (_, Data::Switch(on)) => vec![(!on).into()],
         (_, Data::Whole(number)) => either_way(&|sign| (number + i64::from(sign)).into()),
         (_, Data::Decimal(rate)) => {

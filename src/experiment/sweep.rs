@@ -2,49 +2,52 @@
 
 use rayon::prelude::*;
 
-use super::Lab;
-use super::candidate::{Candidate, check_used, name_of, sift};
-use super::lab::{BUDGET, Plan, UNWATCHED, affordable};
+use super::Watcher;
+use super::candidate::{Candidate, check_used, sift};
+use super::lineup::Lineup;
+use super::outline::{BUDGET, Outline, Terms, affordable, varied};
+use super::plan::Experiment;
 use crate::error::Result;
-use crate::results::{Command, Results, Varied};
+use crate::results::{Command, Results, Shard};
 use crate::scenario::{Grid, Scenario};
 
 pub struct Sweep {
-    plan: Plan,
+    outline: Outline,
     base: Candidate,
     grid: Grid,
     legal: Vec<usize>,
 }
 
-/// One case of a grid. They are made as they are needed, since a grid can have very many.
-pub fn grid_case(base: &Candidate, grid: &Grid, case: usize) -> Result<Candidate> {
-    let changes = grid.changes(case);
-    base.changed(name_of(&changes), &changes)
-}
-
 impl Sweep {
-    pub fn plan(scenario: &Scenario, grid: Grid, lab: &Lab) -> Result<Self> {
-        let base = Candidate::base(scenario);
-        let candidate = |case| grid_case(&base, &grid, case);
+    pub fn plan(scenario: &Scenario, vary: &[String], terms: &Terms) -> Result<Self> {
+        let (base, grid) = (Candidate::base(scenario), Grid::parse(scenario, "--vary", vary)?);
+        let candidate = |case| base.at(&grid, case);
         check_used(&grid.changes(0), (0..grid.len()).flat_map(candidate).map(|candidate| candidate.scenario))?;
         let (legal, warnings) = sift((0..grid.len()).into_par_iter().map(|case| candidate(case)?.remarks()).collect())?;
-        let mut plan = lab.plan(Command::Sweep, scenario, affordable(scenario, legal.len(), BUDGET))?;
-        (plan.results.warnings, plan.results.varied) = (warnings, Varied::all(&grid));
-        Ok(Self { plan, base, grid, legal })
+        let outline = Outline::new(Command::Sweep, scenario, affordable(scenario, legal.len(), BUDGET), terms)?;
+        Ok(Self { outline: Outline { warnings, varied: varied(&grid), ..outline }, base, grid, legal })
     }
+}
 
-    pub fn play(self, lab: &Lab) -> Result<Results> {
-        lab.announce(self.plan.effort, self.legal.len());
+impl Experiment for Sweep {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let control = watcher.control;
+        control.expect(self.outline.certain_work(self.legal.len()));
         let play = |&case: &usize| {
-            let candidate = grid_case(&self.base, &self.grid, case)?;
-            let (mut tallies, is_precise) = lab.play(&self.plan, std::slice::from_ref(&candidate), UNWATCHED)?;
-            Ok((tallies.pop().map(|tally| candidate.case(&self.plan.results.metrics, tally)), is_precise))
+            let candidate = [self.base.at(&self.grid, case)?];
+            let mut lineup = Lineup::new(&candidate, watcher);
+            let is_precise = lineup.play(&self.outline)?;
+            Ok((lineup.into_cases().next(), is_precise))
         };
         // Idle threads take whole cases while there are any, and then help with those under way.
-        let cases = self.legal.par_iter().with_max_len(1).filter(|_| !lab.control.is_stopped());
-        let played = cases.map(play).collect::<Result<Vec<_>>>()?;
-        let all_precise = played.iter().all(|(_, is_precise)| *is_precise);
+        let cases = self.legal.par_iter().with_max_len(1).filter(|_| !control.is_stopped());
+        let played = cases.map(play).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+        let is_precise = played.iter().all(|(_, is_precise)| *is_precise);
         let cases = played.into_iter().filter_map(|(case, _)| case).collect();
-        Ok(lab.finish(Results { cases, ..self.plan.results }, all_precise))
+        Ok(self.outline.conclude(Results { cases, ..self.outline.results() }, is_precise, control))
+    }
+
+    fn shard(&self) -> Option<Shard> {
+        self.outline.shard
     }
 }

@@ -1,21 +1,25 @@
 //! `tune`: which values give the game that I want?
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::Watcher;
 use super::candidate::{Candidate, check_used, name_of, sift};
 use super::check::judge;
-use super::lab::{BUDGET, Effort, Plan, UNWATCHED, affordable};
+use super::lineup::{Lineup, Room};
+use super::outline::{BUDGET, Effort, Outline, Terms, affordable, varied};
+use super::plan::Experiment;
 use super::race::{self, Runner, Score, Target};
-use super::sweep::grid_case;
-use super::{Lab, Sensitivity};
-use crate::engine::Tally;
+use super::sensitivity::Sensitivity;
 use crate::error::Result;
+use crate::model::Counts;
 use crate::params::{Kind, Value};
-use crate::results::{Case, Command, Judgement, Results, Setting, Tuning, Varied, Wish};
-use crate::scenario::{Grid, Scenario, check_case_count};
-use crate::stats::{Confidence, Estimate};
+use crate::results::{self, Case, Command, Judgement, Results, Setting, Tuning};
+use crate::scenario::{Axis, Grid, Scenario, check_case_count};
+use crate::stats::Confidence;
+use crate::text;
 
 /// The first look at every candidate is this many halvings short of the last.
 const ROUNDS: u32 = 6;
@@ -25,8 +29,8 @@ const RUNNERS_UP: usize = 4;
 const TRIES: usize = 3;
 
 pub struct Tune {
-    plan: Plan,
-    scenario: Scenario,
+    outline: Outline,
+    terms: Terms,
     /// The scenario under each condition.
     conditions: Vec<Candidate>,
     grid: Grid,
@@ -41,17 +45,48 @@ struct Race {
     dropped: Vec<Runner>,
 }
 
-/// By condition and case.
-type Tallies = BTreeMap<(usize, usize), Tally>;
+/// A condition, and a case of the grid.
+type Cell = (usize, usize);
+type Screened = BTreeMap<Cell, (Candidate, Counts)>;
+
+impl Experiment for Tune {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let trials = self.outline.max_trials.min(match self.outline.effort {
+            Effort::Trials(trials) => trials,
+            Effort::Precision(_) => {
+                let mut lineup = Lineup::new(&self.conditions[..1], watcher);
+                lineup.play(&self.outline)?;
+                lineup.trials().max(1)
+            }
+        });
+        let (races, screened) = self.race(trials, watcher)?;
+        let glanced_at =
+            |(candidate, counts): &(Candidate, Counts)| Case { counts: None, ..candidate.case(counts.clone()) };
+        let mut results = Results { cases: screened.values().map(glanced_at).collect(), ..self.outline.results() };
+        if !watcher.control.is_stopped() {
+            self.settle(&races, &screened, trials, &mut results, watcher)?;
+        }
+        Ok(self.outline.conclude(results, true, watcher.control))
+    }
+}
 
 impl Tune {
-    pub fn plan(scenario: &Scenario, grid: Grid, across: &Grid, targets: Vec<Target>, lab: &Lab) -> Result<Self> {
+    pub fn plan(
+        scenario: &Scenario,
+        vary: &[String],
+        targets: &[String],
+        across: &[String],
+        terms: &Terms,
+    ) -> Result<Self> {
+        let (grid, across) = (Grid::parse(scenario, "--vary", vary)?, Grid::parse(scenario, "--across", across)?);
+        let targets = targets.iter().map(|target| Target::parse(scenario, target)).collect::<Result<Vec<_>>>()?;
         check_case_count(grid.len() as u128 * across.len() as u128)?;
         across.check_apart_from(&grid.changes(0))?;
         let conditions = (0..across.len())
             .map(|index| Candidate::base(scenario).under(&across.changes(index)))
             .collect::<Result<Vec<_>>>()?;
-        let under_all = |case| conditions.iter().map(|base| grid_case(base, &grid, case)).collect::<Vec<_>>();
+
+        let under_all = |case| conditions.iter().map(|base| base.at(&grid, case)).collect::<Vec<_>>();
         let scenarios = (0..grid.len()).flat_map(under_all).flatten().map(|candidate| candidate.scenario);
         check_used(&[grid.changes(0), across.changes(0)].concat(), scenarios)?;
         let remarks = |case| {
@@ -59,70 +94,55 @@ impl Tune {
         };
         let (legal, warnings) = sift((0..grid.len()).into_par_iter().map(remarks).collect())?;
 
-        let mut plan =
-            lab.plan(Command::Tune, scenario, affordable(scenario, conditions.len() * (legal.len() / 16 + 6), BUDGET))?;
-        (plan.results.warnings, plan.results.varied, plan.results.headline) =
-            (warnings, Varied::all(&grid), targets[0].metric);
-        Ok(Self { plan, scenario: scenario.clone(), conditions, grid, legal, targets })
+        let trials = affordable(scenario, conditions.len() * (legal.len() / 16 + 6), BUDGET);
+        let outline = Outline::new(Command::Tune, scenario, trials, terms)?;
+        let outline = Outline { warnings, varied: varied(&grid), headline: targets[0].metric, ..outline };
+        Ok(Self { outline, terms: terms.clone(), conditions, grid, legal, targets })
     }
 
-    pub fn play(self, lab: &Lab) -> Result<Results> {
-        let trials = lab.max_trials.min(match self.plan.effort {
-            Effort::Trials(trials) => trials,
-            Effort::Precision(_) => {
-                lab.play(&self.plan, &self.conditions[..1], UNWATCHED)?.0.first().map_or(1, |tally| tally.trials)
-            }
-        });
-        let (races, tallies) = self.race(trials, lab)?;
-        let metrics = &self.plan.results.metrics;
-        let screened = |(&(condition, case), tally): (&(usize, usize), &Tally)| {
-            Ok(Case {
-                tally: None,
-                ..grid_case(&self.conditions[condition], &self.grid, case)?.case(metrics, tally.clone())
-            })
-        };
-        let mut results =
-            Results { cases: tallies.iter().map(screened).collect::<Result<_>>()?, ..self.plan.results.clone() };
-        if lab.control.is_stopped() {
-            return Ok(lab.finish(results, true));
-        }
-
+    /// Confirms each race's winner, and adds the verdict to the results.
+    fn settle(
+        &self,
+        races: &[Race],
+        screened: &Screened,
+        trials: u64,
+        results: &mut Results,
+        watcher: &Watcher<'_>,
+    ) -> Result<()> {
         let mut confirmed = BTreeMap::new();
-        let mut winners =
-            races.iter().map(|race| self.confirm(race, trials, &mut confirmed, lab)).collect::<Result<Vec<_>>>()?;
-        for (case, _) in confirmed.into_values() {
-            results
-                .cases
-                .iter_mut()
-                .filter(|screened| screened.name == case.name)
-                .for_each(|screened| *screened = case.clone());
+        let winners = races.iter().map(|race| self.confirm(race, screened, trials, &mut confirmed, watcher));
+        let mut winners = winners.collect::<Result<Vec<_>>>()?;
+        for (cell, case) in screened.keys().zip(&mut results.cases) {
+            if let Some((fresh, _)) = confirmed.remove(cell) {
+                *case = fresh;
+            }
         }
         let (case, best) = winners.remove(0);
-        let others = races[0].runners.iter().chain(&races[0].dropped).filter(|runner| runner.case != case);
-        let runners_up = others
-            .take(RUNNERS_UP.div_ceil(self.conditions.len()).max(2))
-            .map(|runner| self.label(runner.case))
-            .collect();
-        let wish =
-            |target: &Target| Wish { metric: metrics[target.metric].name.clone(), low: target.low, high: target.high };
-
         results.met = best.judgement == Judgement::Holds;
         results.warnings.extend(self.edges(case));
-        if !results.met && !lab.control.is_stopped() {
-            results.parts.extend(self.levers(case, lab));
+        if !results.met && !watcher.control.is_stopped() {
+            results.parts.extend(self.levers(case, watcher));
         }
-        let mut tuned = self.scenario.clone().with_own_effort();
+
+        let scenario = &self.outline.scenario;
+        let mut tuned = scenario.clone().with_own_effort();
         tuned.apply(&self.grid.changes(case))?;
-        tuned.set("name", None, &format!("{}, tuned", crate::text::shorten(&self.scenario.title(), 200)).into())?;
-        let by_condition = winners.into_iter().map(|(_, setting)| setting).collect();
+        tuned.set("name", None, &format!("{}, tuned", text::shorten(&scenario.title(), 200)).into())?;
+        let stored = |&Target { metric, low, high, .. }: &Target| results::Target {
+            metric: scenario.metrics()[metric].name.clone(),
+            low,
+            high,
+        };
+        let others = races[0].runners.iter().chain(&races[0].dropped).filter(|runner| runner.case != case);
+        let runners_up = others.take(RUNNERS_UP.div_ceil(self.conditions.len()).max(2));
         results.tuning = Some(Tuning {
-            targets: self.targets.iter().map(wish).collect(),
+            targets: self.targets.iter().map(stored).collect(),
             best,
-            runners_up,
-            by_condition,
+            runners_up: runners_up.map(|runner| self.label(runner.case)).collect(),
+            by_condition: winners.into_iter().map(|(_, setting)| setting).collect(),
             scenario: tuned.to_toml(),
         });
-        Ok(lab.finish(results, true))
+        Ok(())
     }
 
     fn label(&self, case: usize) -> String {
@@ -130,8 +150,8 @@ impl Tune {
     }
 
     /// Doubles the trials of those still running, up to `trials`. The first race is under all conditions at once.
-    fn race(&self, trials: u64, lab: &Lab) -> Result<(Vec<Race>, Tallies)> {
-        let now: Vec<Value> = self.grid.axes.iter().map(|axis| self.scenario.value_at(&axis.key)).collect();
+    fn race(&self, trials: u64, watcher: &Watcher<'_>) -> Result<(Vec<Race>, Screened)> {
+        let now: Vec<Value> = self.grid.axes.iter().map(|axis| self.outline.scenario.value_at(&axis.key)).collect();
         let runners: Vec<_> = self
             .legal
             .iter()
@@ -145,7 +165,7 @@ impl Tune {
             .map(|conditions| Race { conditions, runners: runners.clone(), dropped: Vec::new() })
             .collect();
 
-        let (mut tallies, mut played) = (Tallies::new(), 0);
+        let (mut screened, mut played) = (Screened::new(), 0);
         let mut looks: Vec<u64> =
             (0..=ROUNDS).rev().map(|halvings| (trials >> halvings).max(FEWEST_TRIALS).min(trials)).collect();
         looks.dedup();
@@ -158,53 +178,53 @@ impl Tune {
                     .collect::<Vec<_>>()
             };
             let cells: BTreeSet<_> = races.iter_mut().filter(open).flat_map(cells).collect();
-            lab.announce(Effort::Trials(look - played), cells.len());
-            let play = |(condition, case): (usize, usize)| {
-                let mut more = Vec::new();
-                lab.extend(
-                    &[grid_case(&self.conditions[condition], &self.grid, case)?],
-                    &mut more,
-                    played..look,
-                    UNWATCHED,
-                )?;
-                Ok(more.pop().map(|tally| ((condition, case), Tally { breakdowns: Vec::new(), ..tally })))
-            };
-            for (cell, more) in cells
-                .into_par_iter()
-                .filter(|_| !lab.control.is_stopped())
-                .map(play)
-                .collect::<Result<Vec<_>>>()?
-                .into_iter()
-                .flatten()
-            {
-                tallies.entry(cell).and_modify(|tally| tally.merge(&more)).or_insert(more);
-            }
-            if lab.control.is_stopped() {
+            self.screen(cells, played..look, &mut screened, watcher)?;
+            if watcher.control.is_stopped() {
                 break;
             }
             for race in races.iter_mut().filter(open) {
                 race.runners
                     .iter_mut()
-                    .for_each(|runner| runner.score = self.score(&race.conditions, runner.case, &tallies));
+                    .for_each(|runner| runner.score = self.score(&race.conditions, runner.case, &screened));
                 let dropped = race::narrow(&mut race.runners, (runners.len() >> (round + 1)).max(4));
                 race.dropped.splice(0..0, dropped);
             }
             played = look;
         }
-        Ok((races, tallies))
+        Ok((races, screened))
     }
 
-    fn score(&self, conditions: &[usize], case: usize, tallies: &Tallies) -> Score {
+    /// Plays more trials of these cells. Those that have dropped out let go of their simulations.
+    fn screen(
+        &self,
+        cells: BTreeSet<Cell>,
+        trials: Range<u64>,
+        screened: &mut Screened,
+        watcher: &Watcher<'_>,
+    ) -> Result<()> {
+        screened.iter().filter(|(cell, _)| !cells.contains(cell)).for_each(|(_, (candidate, _))| candidate.forget());
+        watcher.control.expect((trials.end - trials.start) * cells.len() as u64);
+        let room = Room::new(true);
+        let play = |cell @ (condition, case): Cell| {
+            let known = screened.get(&cell).map(|(candidate, _)| Ok(candidate.clone()));
+            let candidate = known.unwrap_or_else(|| self.conditions[condition].at(&self.grid, case))?;
+            let mut lineup = Lineup::new(std::slice::from_ref(&candidate), watcher);
+            lineup.extend(trials.clone(), &room)?;
+            room.offer(&candidate);
+            Ok(lineup.counts.pop().map(|counts| (cell, candidate, Counts { breakdowns: Vec::new(), ..counts })))
+        };
+        let played: Vec<Result<_>> =
+            cells.into_par_iter().filter(|_| !watcher.control.is_stopped()).map(play).collect();
+        for (cell, candidate, more) in played.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            screened.entry(cell).and_modify(|(_, counts)| counts.merge(&more)).or_insert((candidate, more));
+        }
+        Ok(())
+    }
+
+    fn score(&self, conditions: &[usize], case: usize, screened: &Screened) -> Score {
         let score = |target: &Target, condition| {
-            Score::of(
-                target,
-                &Estimate::of_metric(
-                    &self.plan.results.metrics,
-                    target.metric,
-                    &tallies[&(condition, case)],
-                    Confidence::USUAL,
-                ),
-            )
+            let (_, counts) = &screened[&(condition, case)];
+            Score::of(target, &self.outline.metrics().estimate(target.metric, &counts.tally, Confidence::USUAL))
         };
         self.targets
             .iter()
@@ -214,7 +234,7 @@ impl Tune {
 
     /// How far a case is from the values `now`: each number by its share of the range searched, anything else as 1.
     fn change(&self, case: usize, now: &[Value]) -> f64 {
-        let along = |((axis, position), now): ((&crate::scenario::Axis, usize), &Value)| {
+        let along = |((axis, position), now): ((&Axis, usize), &Value)| {
             let span = axis
                 .values
                 .first()
@@ -233,25 +253,21 @@ impl Tune {
     fn confirm(
         &self,
         race: &Race,
+        screened: &Screened,
         trials: u64,
-        confirmed: &mut BTreeMap<(usize, usize), (Case, Judgement)>,
-        lab: &Lab,
+        confirmed: &mut BTreeMap<Cell, (Case, Judgement)>,
+        watcher: &Watcher<'_>,
     ) -> Result<(usize, Setting)> {
         let bounds: Vec<_> =
-            self.targets.iter().map(|target| target.bounds(&self.plan.results.metrics[target.metric])).collect();
+            self.targets.iter().map(|target| target.bounds(&self.outline.metrics()[target.metric])).collect();
         let mut tried = Vec::new();
         for runner in race.runners.iter().take(TRIES) {
             let mut judgement = Judgement::Holds;
             for &condition in &race.conditions {
                 let cell = (condition, runner.case);
                 if !confirmed.contains_key(&cell)
-                    && let Some((case, checks)) = judge(
-                        &grid_case(&self.conditions[condition], &self.grid, runner.case)?,
-                        &bounds,
-                        trials,
-                        trials,
-                        lab,
-                    )?
+                    && let Some((case, checks)) =
+                        judge(&screened[&cell].0, &bounds, trials, (trials, self.outline.max_trials), watcher)?
                 {
                     confirmed.insert(
                         cell,
@@ -273,12 +289,11 @@ impl Tune {
 
     /// A warning for each number that won at an end of its range, where it could have gone further.
     fn edges(&self, case: usize) -> Vec<String> {
-        let edge = |(axis, position): (&crate::scenario::Axis, usize)| {
+        let edge = |(axis, position): (&Axis, usize)| {
             let numbers: Vec<f64> = axis.values.iter().map(Value::number).collect::<Option<_>>()?;
-            let (least, most) = match self.scenario.kind_at(&axis.key)? {
-                Kind::Whole(range) | Kind::Formula(range, _) => (*range.start() as f64, *range.end() as f64),
+            let (least, most) = match self.outline.scenario.kind_at(&axis.key)? {
                 Kind::Rate => (0.0, 1.0),
-                _ => (f64::MIN, f64::MAX),
+                kind => kind.range().map_or((f64::MIN, f64::MAX), |range| (*range.start() as f64, *range.end() as f64)),
             };
             let won = numbers[position];
             let is_edge = (won > least && numbers.iter().all(|other| *other >= won))
@@ -291,12 +306,11 @@ impl Tune {
     }
 
     /// What else would move the first target's metric from the nearest setting.
-    fn levers(&self, case: usize, lab: &Lab) -> Option<Results> {
-        let scenario =
-            grid_case(&Candidate::base(&self.scenario), &self.grid, case).ok()?.scenario.with_default_effort();
-        let levers = Sensitivity::within(&scenario, &|param| !param.key.starts_with("policy."), 10_000, lab)
-            .and_then(|it| it.play(lab))
-            .ok()?;
+    fn levers(&self, case: usize, watcher: &Watcher<'_>) -> Option<Results> {
+        let nearest = Candidate::base(&self.outline.scenario).at(&self.grid, case).ok()?.scenario;
+        let base = Candidate::base(&nearest.with_default_effort());
+        let levers = Sensitivity::within(&base, &|param| !param.section.is_policy(), 10_000, &self.terms).ok()??;
+        let levers = levers.results(watcher).ok()?;
         Some(Results { headline: self.targets[0].metric, ..levers.into_part() })
     }
 }

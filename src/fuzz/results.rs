@@ -9,33 +9,32 @@ use serde_json::{Value as Json, json};
 
 use super::runner;
 use crate::error::Result;
-use crate::experiment::{Check, Compare, Lab, Pick, Replaying, Report, Sweep, Target, Tune, exact};
-use crate::games::suite::run;
-use crate::output::{self, Folder, pages};
+use crate::experiment::{Question, WhichTrial};
+use crate::files::{self, Folder};
 use crate::results::Results;
-use crate::scenario::{Grid, Scenario};
+use crate::scenario::Scenario;
+use crate::tests::typed;
+use crate::{render, report};
 
 /// Small results of every shape.
 fn samples() -> Result<Vec<Results>> {
     let more =
         ["run.trials=40", "rules.pile_extra=9", "variant=[{set.policy.blue=3}]", "expect=[{metric='win',min=0.1}]"];
-    let (scenario, lab) = (&Scenario::with("bananas/challenge", &more), &Lab::default());
-    let grid =
-        |flags: &[&str]| Grid::parse(scenario, "--vary", &flags.iter().map(|&flag| flag.into()).collect::<Vec<_>>());
+    let (scenario, moves) = (Scenario::with("bananas/challenge", &more), Scenario::with("dungeonauts/moves", &[]));
     let (blue, players, crawl) = ("policy.blue=1..3", "party.players=3,4", Scenario::with("dymaxion/crawl", &[]));
+    let across = || typed(&[players]);
     Ok(vec![
-        run(&crawl, 3),
-        run(&Scenario::with("dungeonauts/season", &[]), 9),
-        Replaying::plan(&crawl, lab)?.play(&Pick::Trial(0), lab),
-        Compare::plan(scenario, &scenario.variants()?, &[], &grid(&[players])?, lab)?.play(lab)?,
-        Sweep::plan(scenario, grid(&[blue])?, lab)?.play(lab)?,
-        Sweep::plan(scenario, grid(&[blue, players, "policy.gear=all"])?, lab)?.play(lab)?,
-        Tune::plan(scenario, grid(&[blue])?, &grid(&[players])?, vec![Target::parse(scenario, "win=0.2..1")?], lab)?
-            .play(lab)?,
-        Check::plan(&[(scenario.clone(), grid(&[players])?)], lab)?.play(lab)?,
-        Report::plan(scenario, lab)?.play(lab)?,
-        exact::odds(&Scenario::with("dungeonauts/moves", &[]), lab)?,
-        exact::solve(&Scenario::with("dungeonauts/moves", &[]), false, lab)?,
+        crawl.run(3),
+        Scenario::with("dungeonauts/season", &[]).run(9),
+        crawl.ask(Question::Replay(WhichTrial::First))?,
+        scenario.ask(Question::Compare { variant: Vec::new(), across: across() })?,
+        scenario.ask(Question::Sweep { vary: typed(&[blue]) })?,
+        scenario.ask(Question::Sweep { vary: typed(&[blue, players, "policy.gear=all"]) })?,
+        scenario.ask(Question::Tune { vary: typed(&[blue]), target: typed(&["win=0.2..1"]), across: across() })?,
+        scenario.ask(Question::Check { across: across() })?,
+        scenario.ask(Question::Report)?,
+        moves.ask(Question::Odds)?,
+        moves.ask(Question::Solve { optimal: false })?,
     ])
 }
 
@@ -104,13 +103,13 @@ fn damaged_results_are_drawn_or_refused() {
                 .into_iter()
                 .for_each(|part| damage(part, how));
         }
-        match Results::parse("r.json", json.to_string().as_bytes()) {
+        match Results::parse("r.json", &json.to_string()) {
             Err(error) => assert!(error.message().starts_with("r.json is ")),
             Ok(results) => {
-                let (page, out) = (pages::of(&results), tempfile::tempdir().unwrap());
-                let options = output::Options { plots: true, brief: true, ..Default::default() };
-                output::write(&results, &page, &Folder::open(out.path()).unwrap(), options).unwrap();
-                assert!(!output::terminal::render(&page, 80).is_empty());
+                let (page, out) = (report::of(&results), tempfile::tempdir().unwrap());
+                let options = files::Options { plots: true, brief: true, ..Default::default() };
+                files::write(&results, &page, &Folder::open(out.path()).unwrap(), options).unwrap();
+                assert!(!render::terminal::render(&page, 80).is_empty());
             }
         }
         Ok(())

@@ -5,12 +5,14 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::runner;
-use crate::error::{Place, Result};
-use crate::experiment::{Pick, Target};
-use crate::games::GAMES;
-use crate::games::suite::modes;
-use crate::output::template;
-use crate::scenario::{Grid, Scenario, decode, parse_changes};
+use crate::encoding::decode_written;
+use crate::error::Result;
+use crate::experiment::{Plan, Question, Request, WhichTrial};
+use crate::games::SHELF;
+use crate::guide::template;
+use crate::scenario::{Grid, Scenario, parse_changes};
+use crate::tests::suite::modes;
+use crate::tests::typed;
 
 #[rustfmt::skip]
 const SCRAPS: &[&str] = &[
@@ -25,21 +27,33 @@ fn scraps() -> impl Strategy<Value = String> {
     vec(select(SCRAPS), 0..5).prop_map(|scraps| scraps.concat())
 }
 
-/// What is accepted must be playable, and what is refused must say why.
-fn accepted_or_explained<T>(result: Result<T>) -> Option<T> {
-    result.map_err(|error| assert!(error.to_string().starts_with("error: ") && !error.message().is_empty())).ok()
+/// A refusal must say where, by showing the user's own words or by naming their file, and what it shows must be what
+/// they typed.
+fn accepted_or_explained<T>(result: Result<T>, typed: &str) -> Option<T> {
+    let error = match result {
+        Ok(accepted) => return Some(accepted),
+        Err(error) => error,
+    };
+    match error.source_text() {
+        Some(shown) => assert!(typed.contains(shown), "{typed:?} is shown as {shown:?}: {error}"),
+        None => {
+            let is_placed = ["s.toml", "cases, and the limit"].iter().any(|place| error.message().contains(place));
+            assert!(is_placed, "{typed:?} is refused without a place: {error}");
+        }
+    }
+    None
 }
 
-fn use_up(scenario: &Scenario) {
+fn use_up(scenario: &Scenario, typed: &str) {
     assert!(scenario.idle_settings().iter().all(|warning| warning.to_string().contains("no effect")));
-    accepted_or_explained(scenario.validate().and_then(|()| scenario.simulation()));
-    let written = Scenario::from_text("written", &scenario.to_toml()).unwrap_or_else(|error| panic!("{error}"));
+    accepted_or_explained(scenario.validate().and_then(|()| scenario.bind()), typed);
+    let written = Scenario::from_text(&SHELF, "written", &scenario.to_toml()).unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(written.resolved(), scenario.resolved());
 }
 
 #[test]
 fn a_mangled_scenario_is_read_or_refused() {
-    let built_ins = GAMES.iter().flat_map(|game| game.built_ins).map(|(_, text)| (*text).to_owned());
+    let built_ins = SHELF.games.iter().flat_map(|game| &game.built_ins).map(|built_in| built_in.text.clone());
     let without_comments = |text: String| {
         text.lines().filter(|line| !line.starts_with('#')).map(|line| format!("{line}\n")).collect::<String>()
     };
@@ -52,8 +66,10 @@ fn a_mangled_scenario_is_read_or_refused() {
             let start = at.index(bytes.len());
             bytes.splice(start..bytes.len().min(start + lost), typed.bytes());
         }
-        let read = decode("s.toml", &bytes).and_then(|text| Scenario::from_text("s.toml", &text));
-        accepted_or_explained(read).iter().for_each(use_up);
+        let text = decode_written("s.toml", &bytes);
+        let typed = text.clone().unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+        let read = text.and_then(|text| Scenario::from_text(&SHELF, "s.toml", &text));
+        accepted_or_explained(read, &typed).iter().for_each(|scenario| use_up(scenario, &typed));
         Ok(())
     });
     fuzzed.unwrap();
@@ -68,14 +84,18 @@ fn a_mistyped_flag_is_read_or_refused() {
         runner(1500).run(&(0..scenarios.len(), any::<Index>(), deeper, scraps()), |(mode, key, deeper, value)| {
             let mut scenario = scenarios[mode].clone();
             let argument = format!("{}{deeper}={value}", key.get(scenario.catalog()).key);
-            accepted_or_explained(Grid::parse(&scenario, "--vary", std::slice::from_ref(&argument)));
-            accepted_or_explained(
-                parse_changes("--variant", &argument).and_then(|changes| scenario.variant(None, &changes)),
-            );
-            accepted_or_explained(Target::parse(&scenario, &format!("{}={value}", key.get(&scenario.metrics()).name)));
-            accepted_or_explained(Pick::matching(&scenario, &Place::new("--where", &value)));
-            if accepted_or_explained(scenario.set_flag("--set", &argument)).is_some() {
-                use_up(&scenario);
+            accepted_or_explained(Grid::parse(&scenario, "--vary", std::slice::from_ref(&argument)), &argument);
+            let changes = parse_changes("--variant", &argument);
+            accepted_or_explained(changes.and_then(|changes| scenario.variant(None, &changes)), &argument);
+
+            let plan = |question| Plan::of(&Request::new(question, scenario.clone()));
+            let target = format!("{}={value}", key.get(scenario.metrics()).name);
+            let tune =
+                Question::Tune { vary: typed(&["policy.name=fixed"]), target: typed(&[&target]), across: Vec::new() };
+            accepted_or_explained(plan(tune), &target);
+            accepted_or_explained(plan(Question::Replay(WhichTrial::Where(value.clone()))), &value);
+            if accepted_or_explained(scenario.set_flag("--set", &argument), &argument).is_some() {
+                use_up(&scenario, &argument);
             }
             Ok(())
         });

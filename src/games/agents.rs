@@ -1,10 +1,13 @@
 //! What the agents of all games share: the ladder, designers' own tactics, and rehearsal.
 
+use std::sync::Arc;
+
 use super::bits::each;
 use crate::dice::{Seed, Streams};
-use crate::engine::{Breakdown, Cell, TACTICS, Topic, unsolvable};
+use crate::engine::{Control, Stopped};
 use crate::error::{Error, Result};
-use crate::params::{Data, Field, Kind, Sheet, Value, Word, words};
+use crate::model::{self, Breakdown, Cell, TACTICS, Topic, Unsolved, unsolvable};
+use crate::params::{Data, Field, Kind, Section, Sheet, Value, Word, words};
 use crate::script::{Expression, Registers, Scope};
 use crate::text;
 
@@ -17,15 +20,34 @@ words! {
 }
 
 impl Agent {
+    pub fn ladder() -> Vec<model::Agent> {
+        let manners = ["is careless", "always does the same", "follows a few rules of thumb", "has learnt these rules"];
+        let declare = |(agent, manner): (&Self, &str)| model::Agent {
+            name: agent.to_string(),
+            manner: manner.to_owned(),
+            follows_keys: *agent == Self::Fixed,
+        };
+        Self::all().iter().zip(manners).map(declare).collect()
+    }
+
     pub fn read(sheet: &mut Sheet<'_>) -> Self {
-        sheet.assumed("policy.name", "Who plays; the other policy keys are the fixed agent's").choice(Self::Fixed)
+        sheet.under(Section::Agent, |sheet| {
+            sheet.assumed("policy.name", "Who plays; the other policy keys are the fixed agent's").choice(Self::Fixed)
+        })
+    }
+
+    /// Reads the keys that the fixed agent goes by.
+    pub fn read_choices<'a, T>(self, sheet: &mut Sheet<'a>, read: impl FnOnce(&mut Sheet<'a>) -> T) -> T {
+        sheet.under(Section::Choices, |sheet| sheet.used_if(self == Self::Fixed, read))
     }
 
     /// For the modes whose exact means follow the agent step by step.
-    pub fn check_solvable(self, optimal: bool) -> Result<()> {
+    pub fn check_solvable(self, optimal: bool) -> Result<(), Unsolved> {
         match self {
-            _ if optimal => Err(Error::new("--optimal is only for a Bananas challenge")
-                .help("leave it out, and try --set policy.name=expert")),
+            _ if optimal => Err(Unsolved::Refused(
+                Error::new("--optimal is only for a Bananas challenge")
+                    .help("leave it out, and try --set policy.name=expert"),
+            )),
             Self::Novice => Err(unsolvable("the novice chooses at random")),
             _ => Ok(()),
         }
@@ -55,13 +77,17 @@ struct Rule<W> {
 }
 
 impl<W: Wish> Tactics<W> {
-    pub fn read(scope: &'static Scope, sheet: &mut Sheet<'_>) -> Self {
+    pub fn read(scope: &Arc<Scope>, sheet: &mut Sheet<'_>) -> Self {
         let fields = W::all().iter().map(|&wish| Field::optional(wish.into(), wish.kind()));
-        let kind = Kind::Record([Field::optional("when", Kind::Expression(scope))].into_iter().chain(fields).collect())
-            .list(0..=MAX_RULES);
+        let kind = Kind::Record(
+            [Field::optional("when", Kind::Expression(Arc::clone(scope)))].into_iter().chain(fields).collect(),
+        )
+        .list(0..=MAX_RULES);
         let meaning =
             format!("Your own tactics, over any agent: rows with `when` and any of {}", text::or_list(W::names()));
-        let rows = sheet.assumed("policy.rule", &meaning).value(Data::List(Vec::new()), kind);
+        let rows = sheet.under(Section::Tactics, |sheet| {
+            sheet.assumed("policy.rule", &meaning).value(Data::List(Vec::new()), kind)
+        });
         let compile = |value: &Value| scope.compile(value).expect("expressions are checked when they are set");
         let rule = |row: &Value| {
             let wish = |(index, &wish): (usize, &W)| {
@@ -165,8 +191,9 @@ pub fn rehearse<S: Copy + PartialEq>(
     mut style: S,
     changes: &[fn(&mut S)],
     length: u64,
+    control: &Control,
     score: impl Fn(&S, Streams) -> f64,
-) -> S {
+) -> Result<S, Stopped> {
     const LOOK: usize = 200;
     const PASSES: usize = 2;
     let most = 3000.min((3_000_000 / length.max(1)) as usize);
@@ -181,6 +208,7 @@ pub fn rehearse<S: Copy + PartialEq>(
         change(&mut rival);
         let (mut sum, mut squares) = (0.0, 0.0);
         for trial in (0..most).take_while(|_| rival != style) {
+            control.go_on()?;
             if known.len() == trial {
                 known.push(play(&style, trial));
             }
@@ -198,5 +226,5 @@ pub fn rehearse<S: Copy + PartialEq>(
             }
         }
     }
-    style
+    Ok(style)
 }

@@ -16,10 +16,9 @@ pub enum Formula {
 impl Scope {
     /// A number, a switch, or the text of an expression.
     pub fn compile(&self, value: &Value) -> Result<Expression> {
-        let names = || self.variables.iter().map(|(name, _)| *name).collect::<Vec<_>>();
         match &value.data {
             Data::Whole(number) => Ok(Expression::constant(*number)),
-            _ => Expression::compile(&value.bare(), value.place.as_ref(), &names(), self.words),
+            _ => Expression::compile(&value.bare(), value.place.as_ref(), self),
         }
     }
 }

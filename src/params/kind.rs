@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::{Data, Entry, Value};
 use crate::dice::Notation;
@@ -15,22 +16,24 @@ const MAX_TEXT: usize = 2000;
 pub enum Kind {
     Switch,
     Whole(RangeInclusive<i64>),
+    /// A whole number of hundredths, which may be typed with its `%`.
+    Percent(RangeInclusive<i64>),
     /// A whole number, or an expression whose result is cut to the range.
-    Formula(RangeInclusive<i64>, &'static Scope),
+    Formula(RangeInclusive<i64>, Arc<Scope>),
     /// Any whole number, switch or expression.
-    Expression(&'static Scope),
+    Expression(Arc<Scope>),
     /// A chance, from 0 to 1.
     Rate,
     /// Any finite number.
     Number,
-    Choice(&'static [&'static str]),
+    Choice(Vec<String>),
     /// A choice that a leading `-` turns into its opposite.
-    Signed(&'static [&'static str]),
+    Signed(Vec<String>),
     Dice,
     /// One face or a run of faces of a die with this many sides.
     Faces(i32),
     Text,
-    Phrase(&'static Vocabulary),
+    Phrase(Arc<Vocabulary>),
     List(Box<Kind>, RangeInclusive<usize>),
     Record(Vec<Field>),
     /// Keys of the scenario with new values, checked when they are applied.
@@ -39,7 +42,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Field {
-    pub name: &'static str,
+    pub name: String,
     pub kind: Kind,
     pub required: bool,
 }
@@ -48,20 +51,20 @@ pub struct Field {
 #[derive(Debug)]
 pub struct Vocabulary {
     /// What one phrase is called.
-    pub noun: &'static str,
+    pub noun: String,
     /// An example of each form, with its meaning.
-    pub forms: &'static [(&'static str, &'static str)],
+    pub forms: Vec<(String, String)>,
     /// Whether these lower-case words are a phrase.
     pub knows: fn(&[&str]) -> bool,
 }
 
 impl Field {
-    pub fn required(name: &'static str, kind: Kind) -> Self {
-        Self { name, kind, required: true }
+    pub fn required(name: &str, kind: Kind) -> Self {
+        Self { name: name.to_owned(), kind, required: true }
     }
 
-    pub fn optional(name: &'static str, kind: Kind) -> Self {
-        Self { name, kind, required: false }
+    pub fn optional(name: &str, kind: Kind) -> Self {
+        Self { name: name.to_owned(), kind, required: false }
     }
 }
 
@@ -70,12 +73,25 @@ impl Kind {
         Self::Whole(i64::from(*range.start())..=i64::from(*range.end()))
     }
 
+    pub fn choice(names: &[&str]) -> Self {
+        Self::Choice(names.iter().map(|&name| name.to_owned()).collect())
+    }
+
+    pub fn signed(names: &[&str]) -> Self {
+        Self::Signed(names.iter().map(|&name| name.to_owned()).collect())
+    }
+
+    /// The whole numbers that it takes, if it has a range of them.
+    pub fn range(&self) -> Option<&RangeInclusive<i64>> {
+        if let Self::Whole(range) | Self::Percent(range) | Self::Formula(range, _) = self { Some(range) } else { None }
+    }
+
     pub fn list(self, length: RangeInclusive<usize>) -> Self {
         Self::List(Box::new(self), length)
     }
 
     /// The vocabulary of any phrases inside.
-    pub fn vocabulary(&self) -> Option<&'static Vocabulary> {
+    pub fn vocabulary(&self) -> Option<&Vocabulary> {
         match self {
             Self::Phrase(vocabulary) => Some(vocabulary),
             Self::List(kind, _) => kind.vocabulary(),
@@ -85,7 +101,7 @@ impl Kind {
     }
 
     /// The names that any expressions inside may use.
-    pub fn scope(&self) -> Option<&'static Scope> {
+    pub fn scope(&self) -> Option<&Scope> {
         match self {
             Self::Formula(_, scope) | Self::Expression(scope) => Some(scope),
             Self::List(kind, _) => kind.scope(),
@@ -96,7 +112,7 @@ impl Kind {
 
     /// `value` in its one canonical form, or why it does not fit `key`.
     pub fn check(&self, key: &str, value: &Value) -> Result<Value> {
-        let misfit = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.to_string(), 60)));
+        let misfit = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.as_typed(), 60)));
         let data = match (self, &value.data) {
             (Self::Switch, Data::Switch(_)) | (Self::Changes, Data::Table(_)) => value.data.clone(),
             (Self::Switch, Data::Text(word)) => match text::fold(word).as_str() {
@@ -109,9 +125,9 @@ impl Kind {
             {
                 return Self::Switch.check(key, value);
             }
-            (Self::Whole(_), Data::Text(text)) if key.ends_with("percent") && text.ends_with('%') => {
-                return self
-                    .check(key, &Value { data: Data::Text(text.trim_end_matches('%').into()), ..value.clone() });
+            (Self::Percent(range), Data::Text(text)) if text.ends_with('%') => {
+                let number = Value { data: Data::Text(text.trim_end_matches('%').into()), ..value.clone() };
+                Data::Whole(whole(&number)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)
             }
             (Self::Formula(_, scope) | Self::Expression(scope), Data::Text(text))
                 if number(value)?.is_none() && whole(value)?.is_none() =>
@@ -121,24 +137,23 @@ impl Kind {
             }
             (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
             (Self::Expression(_), _) => Data::Whole(whole(value)?.ok_or_else(misfit)?),
-            (Self::Whole(range) | Self::Formula(range, _), _) => {
+            (Self::Whole(range) | Self::Percent(range) | Self::Formula(range, _), _) => {
                 Data::Whole(whole(value)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)
             }
             (Self::Rate, _) => match number(value)?.ok_or_else(misfit)? {
                 rate if (0.0..=1.0).contains(&rate) => Data::Decimal(rate),
-                rate if (1.0..=100.0).contains(&rate) => return Err(misfit().help(percent_advice(rate))),
-                _ => return Err(misfit()),
+                _ => return Err(percent_advice(misfit(), value)),
             },
             (Self::Number, _) => Data::Decimal(number(value)?.ok_or_else(misfit)?),
             (Self::Choice(names), Data::Text(word)) => match text::fold(word) {
-                name if names.contains(&name.as_str()) => Data::Text(name),
-                _ => return Err(Error::unknown(&format!("`{key}` value"), word, *names).at(&value.place)),
+                name if names.contains(&name) => Data::Text(name),
+                _ => return Err(Error::unknown(&format!("`{key}` value"), word, names).at(&value.place)),
             },
             (Self::Signed(names), Data::Text(word)) => {
                 let name =
                     Value { data: Data::Text(word.trim().trim_start_matches(['+', '-']).into()), ..value.clone() };
                 let sign = if word.trim().starts_with('-') { "-" } else { "" };
-                Data::Text(format!("{sign}{}", Self::Choice(names).check(key, &name)?.bare()))
+                Data::Text(format!("{sign}{}", Self::Choice(names.clone()).check(key, &name)?.bare()))
             }
             (Self::Dice, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
                 let limits =
@@ -180,6 +195,11 @@ impl Kind {
 }
 
 impl Vocabulary {
+    pub fn new(noun: &str, forms: &[(&str, &str)], knows: fn(&[&str]) -> bool) -> Arc<Self> {
+        let forms = forms.iter().map(|&(example, meaning)| (example.to_owned(), meaning.to_owned())).collect();
+        Arc::new(Self { noun: noun.to_owned(), forms, knows })
+    }
+
     fn check(&self, phrase: &str) -> Result<String> {
         let lower = phrase.to_lowercase().replace('_', " ");
         let words: Vec<&str> = lower.split_whitespace().collect();
@@ -197,15 +217,20 @@ impl Vocabulary {
                 Error::new(format!("unknown {} `{phrase}`", self.noun)).help(format!("did you mean `{respelled}`?"))
             );
         }
-        let forms: Vec<_> = self.forms.iter().map(|(example, _)| *example).collect();
+        let forms: Vec<_> = self.forms.iter().map(|(example, _)| example).collect();
         let help = format!("write it like {}. `tabletune explain GAME` has the words for each", text::or_list(&forms));
         Err(Error::new(format!("unknown {} `{}`", self.noun, text::shorten(phrase, 80))).help(help))
     }
 }
 
-/// The advice for a percentage typed without its sign.
-pub fn percent_advice(number: f64) -> String {
-    format!("if you mean {number} percent, write \"{number}%\" or {}", hundredth(&number.to_string()).unwrap_or(0.0))
+/// Adds advice to the error about a rate, if that looks like a percentage typed without its sign.
+pub fn percent_advice(error: Error, rate: &Value) -> Error {
+    let typed = rate.as_typed();
+    let digits = typed.trim_matches(['"', '\'']).trim();
+    match hundredth(digits).filter(|fraction| (0.0..=1.0).contains(fraction)) {
+        Some(fraction) => error.help(format!("if you mean {digits} percent, write \"{digits}%\" or {fraction}")),
+        None => error,
+    }
 }
 
 /// Divides in decimal, so that `7%` is the same number as `0.07`.
@@ -244,7 +269,7 @@ fn record(fields: &[Field], key: &str, record: &Value) -> Result<Vec<Entry>> {
     for entry in record.entries() {
         let name = text::fold(&entry.key);
         let Some(field) = fields.iter().find(|field| field.name == name) else {
-            let names = fields.iter().map(|field| field.name);
+            let names = fields.iter().map(|field| &field.name);
             return Err(Error::unknown("key", &entry.key, names).about(format!("in `{key}`")).at(&entry.place));
         };
         if checked.iter().any(|earlier| earlier.key == name) {
@@ -264,7 +289,9 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Switch => f.write_str("true or false"),
-            Self::Whole(range) => write!(f, "a whole number from {} to {}", range.start(), range.end()),
+            Self::Whole(range) | Self::Percent(range) => {
+                write!(f, "a whole number from {} to {}", range.start(), range.end())
+            }
             Self::Formula(range, _) => {
                 write!(f, "a whole number from {} to {} or an expression", range.start(), range.end())
             }
@@ -283,7 +310,7 @@ impl fmt::Display for Kind {
                 (least, most) => write!(f, "a list of {least} to {most}, each {kind}"),
             },
             Self::Record(fields) => {
-                write!(f, "a row with {}", text::and_list(&fields.iter().map(|field| field.name).collect::<Vec<_>>()))
+                write!(f, "a row with {}", text::and_list(&fields.iter().map(|field| &field.name).collect::<Vec<_>>()))
             }
             Self::Changes => f.write_str("a table of keys and values"),
         }
@@ -320,5 +347,6 @@ mod tests {
         assert!(check(&Kind::Rate, 55).unwrap_err().contains("write \"55%\" or 0.55"));
         assert!(check(&Kind::Rate, "0,5").unwrap_err().contains("decimals with a point"));
         assert!(check(&Kind::Rate, f64::NAN).is_err());
+        assert!(!check(&Kind::Rate, "155%").unwrap_err().contains("if you mean"));
     }
 }

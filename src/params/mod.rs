@@ -7,8 +7,6 @@ mod sheet;
 mod table;
 mod value;
 
-use serde::{Deserialize, Serialize};
-
 pub use formula::{Formula, cut};
 pub use kind::{Field, Kind, Vocabulary, percent_advice};
 pub use sheet::{Declaration, Settings, Sheet};
@@ -16,8 +14,7 @@ pub use table::{Landing, RolledTable};
 pub use value::{Data, Entry, Value};
 
 /// Where a parameter's default comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, clap::ValueEnum)]
 #[strum(serialize_all = "snake_case")]
 pub enum Origin {
     /// The book states it.
@@ -28,12 +25,44 @@ pub enum Origin {
     Assumed,
 }
 
+/// What a parameter is about, in the order in which parameters are listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    /// The scenario itself: its name, its trials, its variants. All cases share these.
+    Scenario,
+    /// Who sits at the table.
+    Party,
+    /// What they set out to do.
+    Setup,
+    #[default]
+    Rules,
+    /// The one key that says who plays.
+    Agent,
+    /// What the agent who follows the keys does.
+    Choices,
+    /// The one key that holds the designer's own tactics.
+    Tactics,
+}
+
+impl Section {
+    /// Whether it is about how the game is played, and not about the game.
+    pub fn is_policy(self) -> bool {
+        matches!(self, Self::Agent | Self::Choices | Self::Tactics)
+    }
+
+    /// Whether a group picks it for itself.
+    pub fn is_the_groups(self) -> bool {
+        matches!(self, Self::Party | Self::Setup)
+    }
+}
+
 /// A declared parameter.
 #[derive(Clone, Debug)]
 pub struct Param {
     pub key: String,
     pub meaning: String,
     pub origin: Origin,
+    pub section: Section,
     pub kind: Kind,
     pub default: Value,
     /// Whether it has any bearing on the scenario that it was declared for.

@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Data, Formula, Kind, Listing, Origin, Param, Value, Word};
+use super::{Data, Formula, Kind, Listing, Origin, Param, Section, Value, Word};
 use crate::dice::{Chance, Notation};
 use crate::error::{Error, Result};
 use crate::script::Scope;
 
 /// The checked values that a scenario sets, by key.
-pub type Settings = IndexMap<String, Value>;
+/// The values are shared, so that a case costs no more than what it changes.
+pub type Settings = IndexMap<String, Arc<Value>>;
 
 pub struct Sheet<'a> {
     settings: &'a Settings,
@@ -19,12 +21,13 @@ pub struct Sheet<'a> {
     declared: Option<Vec<Param>>,
     used: bool,
     listing: Listing,
+    section: Section,
     refusal: Option<Error>,
 }
 
 impl<'a> Sheet<'a> {
     pub fn reading(settings: &'a Settings) -> Self {
-        Self { settings, declared: None, used: true, listing: Listing::Plain, refusal: None }
+        Self { settings, declared: None, used: true, listing: Listing::Plain, section: Section::Rules, refusal: None }
     }
 
     /// What `read` declares.
@@ -56,6 +59,14 @@ impl<'a> Sheet<'a> {
         self.used &= used;
         let values = read(self);
         self.used = outer;
+        values
+    }
+
+    /// Reads parameters of another section than the rules.
+    pub fn under<T>(&mut self, section: Section, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.section, section);
+        let values = read(self);
+        self.section = outer;
         values
     }
 
@@ -96,21 +107,32 @@ pub struct Declaration<'s, 'a> {
 
 impl<'a> Declaration<'_, 'a> {
     pub fn value(self, default: impl Into<Value>, kind: Kind) -> Cow<'a, Value> {
+        self.value_of_kind(default, || kind)
+    }
+
+    /// A kind can be costly to make, and is needed only for declaring.
+    fn value_of_kind(self, default: impl Into<Value>, kind: impl FnOnce() -> Kind) -> Cow<'a, Value> {
         let Self { sheet, origin, key, meaning } = self;
         let default = default.into();
+        let Sheet { used, listing, section, .. } = *sheet;
         if let Some(declared) = &mut sheet.declared {
             let (key, meaning, default) = (key.to_owned(), meaning.to_owned(), default.clone());
-            declared.push(Param { key, meaning, origin, kind, default, used: sheet.used, listing: sheet.listing });
+            declared.push(Param { key, meaning, origin, section, kind: kind(), default, used, listing });
         }
-        sheet.settings.get(key).map_or(Cow::Owned(default), Cow::Borrowed)
+        sheet.settings.get(key).map_or(Cow::Owned(default), |value| Cow::Borrowed(value))
     }
 
     pub fn whole(self, default: i32, range: RangeInclusive<i32>) -> i32 {
         self.value(default, Kind::whole(&range)).whole().map_or(default, |number| number as i32)
     }
 
-    pub fn formula(self, default: i32, range: RangeInclusive<i32>, scope: &'static Scope) -> Formula {
-        let value = self.value(default, Kind::Formula((*range.start()).into()..=(*range.end()).into(), scope));
+    pub fn percent(self, default: i32) -> i32 {
+        self.value(default, Kind::Percent(0..=100)).whole().map_or(default, |number| number as i32)
+    }
+
+    pub fn formula(self, default: i32, range: RangeInclusive<i32>, scope: &Arc<Scope>) -> Formula {
+        let value =
+            self.value(default, Kind::Formula((*range.start()).into()..=(*range.end()).into(), Arc::clone(scope)));
         Formula::new(scope.compile(&value).expect("expressions are checked when they are set"), range)
     }
 
@@ -124,12 +146,16 @@ impl<'a> Declaration<'_, 'a> {
     }
 
     pub fn choice<W: Word>(self, default: W) -> W {
-        self.value(default.into(), Kind::Choice(W::names())).word().unwrap_or(default)
+        self.value_of_kind(default.into(), || Kind::choice(W::names())).word().unwrap_or(default)
     }
 
     pub fn choices<W: Word>(self, default: &[W], length: RangeInclusive<usize>) -> Vec<W> {
         let default: Value = default.iter().map(|&word| word.into()).collect();
-        self.value(default, Kind::Choice(W::names()).list(length)).items().iter().filter_map(Value::word).collect()
+        self.value_of_kind(default, || Kind::choice(W::names()).list(length))
+            .items()
+            .iter()
+            .filter_map(Value::word)
+            .collect()
     }
 
     pub fn rate(self, default: f64) -> Chance {

@@ -74,6 +74,16 @@ impl Value {
         Error::new(message).at(&self.place)
     }
 
+    /// As the user wrote it, for an error to quote.
+    pub fn as_typed(&self) -> String {
+        let is_plain = !matches!(self.data, Data::List(_) | Data::Table(_));
+        let typed = self.place.as_ref().map(Place::text).filter(|typed| is_plain && !typed.is_empty());
+        // One of a range's values has the whole range for its place.
+        typed
+            .filter(|typed| self.text().is_some() || !typed.contains(".."))
+            .map_or_else(|| self.to_string(), str::to_owned)
+    }
+
     /// As one would type it after `--set KEY=`: like TOML, but without quotes that are not needed.
     pub fn bare(&self) -> String {
         let is_word = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "_ ".contains(c));

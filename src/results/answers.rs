@@ -2,9 +2,10 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_with::{As, Same};
 
-use crate::params::{Origin, Value};
-use crate::scenario::Grid;
+use super::stored;
+use crate::params::{Origin, Section};
 use crate::stats::{Difference, Estimate};
 
 /// A case against its baseline.
@@ -13,6 +14,7 @@ pub struct Comparison {
     pub case: String,
     pub baseline: String,
     /// With p-values adjusted over the cases.
+    #[serde(with = "As::<IndexMap<Same, stored::Difference>>")]
     pub metrics: IndexMap<String, Difference>,
 }
 
@@ -24,13 +26,6 @@ pub struct Varied {
 }
 
 impl Varied {
-    pub fn all(grid: &Grid) -> Vec<Self> {
-        grid.axes
-            .iter()
-            .map(|axis| Self { key: axis.key.clone(), values: axis.values.iter().map(Value::bare).collect() })
-            .collect()
-    }
-
     pub fn is_numeric(&self) -> bool {
         self.values.iter().all(|value| value.parse().is_ok_and(f64::is_finite))
     }
@@ -41,7 +36,10 @@ impl Varied {
 pub struct Step {
     pub case: String,
     pub key: String,
+    #[serde(with = "stored::Origin")]
     pub origin: Origin,
+    #[serde(default, with = "stored::Section")]
+    pub section: Section,
     pub from: String,
     pub to: String,
 }
@@ -64,6 +62,7 @@ pub struct Checked {
     pub min: Option<f64>,
     pub max: Option<f64>,
     /// With a 99.5% interval.
+    #[serde(with = "stored::Estimate")]
     pub estimate: Estimate,
     pub trials: u64,
     pub judgement: Judgement,
@@ -71,7 +70,7 @@ pub struct Checked {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tuning {
-    pub targets: Vec<Wish>,
+    pub targets: Vec<Target>,
     pub best: Setting,
     /// By their cases' labels.
     pub runners_up: Vec<String>,
@@ -83,7 +82,7 @@ pub struct Tuning {
 
 /// A target: a band, or a point if both ends are the same.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Wish {
+pub struct Target {
     pub metric: String,
     pub low: f64,
     pub high: f64,
@@ -105,6 +104,14 @@ pub struct Shard {
     pub of: u64,
     /// For each case, in all shards together.
     pub trials: u64,
+}
+
+impl Shard {
+    /// The numbers of its own trials.
+    pub fn share(self) -> std::ops::Range<u64> {
+        let edge = |shards: u64| (u128::from(self.trials) * u128::from(shards) / u128::from(self.of)) as u64;
+        edge(self.number - 1)..edge(self.number)
+    }
 }
 
 /// The experiments that a report adds to its run.

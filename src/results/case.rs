@@ -2,8 +2,10 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_with::{As, FromInto, Same};
 
-use crate::engine::{Metric, Tally};
+use super::stored;
+use crate::model::{Counts, Metric, Metrics};
 use crate::stats::{Confidence, Estimate};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,25 +25,27 @@ pub struct Case {
     pub settings: IndexMap<String, String>,
     /// 0 for exact figures.
     pub trials: u64,
+    #[serde(with = "As::<IndexMap<Same, stored::Estimate>>")]
     pub metrics: IndexMap<String, Estimate>,
     /// Exact figures have none, nor do the many cases that `tune` and `sensitivity` only glance at.
-    pub tally: Option<Tally>,
+    #[serde(rename = "tally", default, with = "As::<Option<FromInto<stored::Counts>>>")]
+    pub counts: Option<Counts>,
 }
 
 impl Case {
     /// The name of the unchanged scenario.
     pub const BASE: &str = "base";
 
-    pub fn new(name: String, agent: String, metrics: &[Metric], tally: Tally) -> Self {
-        Self::exact(name, agent, IndexMap::new()).estimated_from(metrics, tally)
+    pub fn new(name: String, agent: String, metrics: &Metrics, counts: Counts) -> Self {
+        Self::exact(name, agent, IndexMap::new()).estimated_from(metrics, counts)
     }
 
-    /// The same case, with the figures of this tally.
-    pub fn estimated_from(self, metrics: &[Metric], tally: Tally) -> Self {
-        let estimate = |index| Estimate::of_metric(metrics, index, &tally, Confidence::USUAL);
+    /// The same case, with the figures of these counts.
+    pub fn estimated_from(self, metrics: &Metrics, counts: Counts) -> Self {
+        let estimate = |index| metrics.estimate(index, &counts.tally, Confidence::USUAL);
         let metrics =
             metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), estimate(index))).collect();
-        Self { trials: tally.trials, metrics, tally: Some(tally), ..self }
+        Self { trials: counts.tally.trials, metrics, counts: Some(counts), ..self }
     }
 
     pub fn exact(name: String, agent: String, metrics: IndexMap<String, Estimate>) -> Self {
@@ -55,7 +59,7 @@ impl Case {
             settings: IndexMap::new(),
             trials: 0,
             metrics,
-            tally: None,
+            counts: None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Case, Results, Shard};
+use super::{Case, Results, Shard, soundness};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -26,7 +26,7 @@ pub fn join(paths: &[PathBuf]) -> Result<Results> {
             return Err(Error::new(format!("shard {number} of {of} is repeated: {} and {name}", earlier.display())));
         }
         joined.absorb(results);
-        if let Some(part) = joined.fault() {
+        if let Some(part) = soundness::flaw(&joined) {
             return Err(Error::new(format!("with {name}, the {part} do not add up")));
         }
     }
@@ -38,8 +38,8 @@ pub fn join(paths: &[PathBuf]) -> Result<Results> {
         return Err(Error::new(format!("{shards} {}{more} of {of} {are} missing", text::and_list(&missing)))
             .help(format!("play it with --shard {}/{of}, and name every shard's results.json", missing[0])));
     }
-    let estimate = |mut case: Case| match case.tally.take() {
-        Some(tally) => case.estimated_from(&joined.metrics, tally),
+    let estimate = |mut case: Case| match case.counts.take() {
+        Some(counts) => case.estimated_from(&joined.metrics, counts),
         None => case,
     };
     joined.cases = std::mem::take(&mut joined.cases).into_iter().map(estimate).collect();
@@ -66,10 +66,10 @@ impl Results {
         let is_same = |(ours, theirs): (&Case, &Case)| {
             (&ours.name, &ours.settings, ours.baseline) == (&theirs.name, &theirs.settings, theirs.baseline)
                 && ours
-                    .tally
+                    .counts
                     .as_ref()
-                    .zip(theirs.tally.as_ref())
-                    .is_some_and(|(ours, theirs)| ours.is_shaped_like(theirs))
+                    .zip(theirs.counts.as_ref())
+                    .is_some_and(|(ours, theirs)| soundness::are_alike(ours, theirs))
         };
         let checks = [
             ("another version of tabletune played it", self.version == other.version),
@@ -88,8 +88,8 @@ impl Results {
     fn absorb(&mut self, other: Self) {
         self.total_trials = self.total_trials.saturating_add(other.total_trials);
         for (case, more) in self.cases.iter_mut().zip(other.cases) {
-            if let (Some(tally), Some(more)) = (&mut case.tally, &more.tally) {
-                tally.merge(more);
+            if let (Some(counts), Some(more)) = (&mut case.counts, &more.counts) {
+                counts.merge(more);
             }
         }
     }

@@ -6,25 +6,32 @@ mod answers;
 mod case;
 mod join;
 mod read;
+mod soundness;
+mod stored;
 mod subject;
+mod upgrade;
 
 use serde::{Deserialize, Serialize};
+use serde_with::As;
 
-pub use answers::{Checked, Comparison, Judgement, Part, Setting, Shard, Step, Tuning, Varied, Wish};
+pub use answers::{Checked, Comparison, Judgement, Part, Setting, Shard, Step, Target, Tuning, Varied};
 pub use case::Case;
 pub use join::join;
 pub use subject::{Parameter, Subject};
 
-use crate::engine::{Figures, Metric, Story, View};
-use crate::scenario::Scenario;
+use crate::model::{ExactTable, Metric, Metrics, Story, View};
 use crate::stats::{self, Difference};
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
+/// Counts the additions to the format whose absence means something; see [`upgrade`].
+const REVISION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Results {
     pub format: u32,
+    #[serde(default)]
+    pub revision: u32,
     /// Of the program that made them.
     pub version: String,
     pub command: Command,
@@ -43,9 +50,11 @@ pub struct Results {
     /// The base scenario, with every default filled in.
     pub scenario: serde_json::Value,
     pub parameters: Vec<Parameter>,
-    pub metrics: Vec<Metric>,
+    #[serde(with = "stored::Metrics")]
+    pub metrics: Metrics,
     /// The position of the metric that headlines and charts are about.
     pub headline: usize,
+    #[serde(with = "As::<Vec<stored::View>>")]
     pub charts: Vec<View>,
     pub cases: Vec<Case>,
     /// One for each case with a baseline, in order.
@@ -61,8 +70,8 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<Tuning>,
     /// Exact odds, and tables of best play.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub tables: Vec<Figures>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "As::<Vec<stored::ExactTable>>")]
+    pub tables: Vec<ExactTable>,
     /// Experiments that were run in support of this one, or beside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Results>,
@@ -98,26 +107,28 @@ pub struct Replay {
     pub title: String,
     pub trial: u64,
     pub metrics: indexmap::IndexMap<String, i64>,
+    #[serde(with = "stored::Story")]
     pub story: Story,
 }
 
 impl Results {
-    /// Results about `scenario`, with nothing in them yet.
-    pub fn new(command: Command, scenario: &Scenario) -> Self {
+    /// Results with nothing in them yet.
+    pub fn new(command: Command, subject: Subject, metrics: Metrics) -> Self {
         Self {
             format: FORMAT,
+            revision: REVISION,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             command,
             reproduce: String::new(),
-            seed: scenario.seed(),
+            seed: 0,
             total_trials: 0,
             partial: false,
             met: true,
             shard: None,
-            subject: Subject::of(scenario),
-            scenario: scenario.resolved(),
-            parameters: Parameter::all(scenario),
-            metrics: scenario.metrics(),
+            subject,
+            scenario: serde_json::Value::Null,
+            parameters: Vec::new(),
+            metrics,
             headline: 0,
             charts: Vec::new(),
             cases: Vec::new(),
@@ -138,12 +149,12 @@ impl Results {
     pub fn conclude(&mut self) {
         let compare = |case: &Case| {
             let baseline = self.cases.get(case.baseline?)?;
-            let (ours, theirs) = (case.tally.as_ref()?, baseline.tally.as_ref()?);
+            let (ours, theirs) = (&case.counts.as_ref()?.tally, &baseline.counts.as_ref()?.tally);
             let metrics = self
                 .metrics
                 .iter()
                 .enumerate()
-                .map(|(index, metric)| (metric.name.clone(), Difference::of(&self.metrics, index, ours, theirs)));
+                .map(|(index, metric)| (metric.name.clone(), self.metrics.difference(index, ours, theirs)));
             Some(Comparison { case: case.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() })
         };
         self.comparisons = self.cases.iter().filter_map(compare).collect();

@@ -1,9 +1,11 @@
 //! What was simulated, in words, so that saved results can be read without the game that made them.
 
 use serde::{Deserialize, Serialize};
+use serde_with::As;
 
-use crate::params::Origin;
-use crate::scenario::Scenario;
+use super::stored;
+use crate::model::Agent;
+use crate::params::{Origin, Section};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Subject {
@@ -16,27 +18,12 @@ pub struct Subject {
     pub mode: String,
     /// What one trial is called.
     pub noun: String,
+    /// Empty if the game has no agents.
     pub agent: String,
+    #[serde(default, with = "As::<Vec<stored::Agent>>")]
+    pub agents: Vec<Agent>,
     pub credit: String,
     pub caveat: Option<String>,
-}
-
-impl Subject {
-    pub fn of(scenario: &Scenario) -> Self {
-        let (game, mode) = (scenario.game, scenario.mode);
-        Self {
-            title: scenario.title(),
-            short_name: scenario.short_name(),
-            notes: scenario.notes().map(str::to_owned),
-            game: game.name.to_owned(),
-            game_title: game.title.to_owned(),
-            mode: mode.name.to_owned(),
-            noun: mode.noun.to_owned(),
-            agent: scenario.agent(),
-            credit: game.credit.to_owned(),
-            caveat: game.caveat.map(str::to_owned),
-        }
-    }
 }
 
 /// A parameter that the results rest on. Values are in TOML.
@@ -45,27 +32,14 @@ pub struct Parameter {
     pub key: String,
     pub value: String,
     pub default: String,
+    #[serde(with = "stored::Origin")]
     pub origin: Origin,
+    #[serde(default, with = "stored::Section")]
+    pub section: Section,
     pub meaning: String,
 }
 
 impl Parameter {
-    pub fn all(scenario: &Scenario) -> Vec<Self> {
-        let params = scenario.params();
-        let listed = params
-            .iter()
-            .filter(|param| param.used && (!param.is_seat() || *scenario.value_of(param) != param.default));
-        listed
-            .map(|param| Self {
-                key: param.key.clone(),
-                value: scenario.value_of(param).to_string(),
-                default: param.default.to_string(),
-                origin: param.origin,
-                meaning: param.meaning.clone(),
-            })
-            .collect()
-    }
-
     pub fn is_changed(&self) -> bool {
         self.value != self.default
     }

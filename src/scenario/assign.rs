@@ -67,7 +67,7 @@ impl Scenario {
     /// Sets one key, already in its folded spelling.
     pub fn set(&mut self, key: &str, key_place: Option<&Place>, value: &Value) -> Result<()> {
         if key == "mode" {
-            self.mode = self.game.mode(&value.bare()).map_err(|error| error.at(&value.place))?;
+            self.mode = self.game.mode(&value.bare()).map_err(|error| error.at(&value.place))?.clone();
             return Ok(());
         }
         let (param, path) = self.declared(key).ok_or_else(|| self.unknown_key(key).at(key_place))?;
@@ -79,7 +79,7 @@ impl Scenario {
             whole.place.clone_from(&value.place);
             param.kind.check(&param.key, &whole).map_err(|error| error.at(&value.place))?
         };
-        self.settings.insert(param.key.clone(), checked);
+        self.settings.insert(param.key.clone(), checked.into());
         rival(key).map(|rival| self.settings.shift_remove(rival));
         Ok(())
     }
@@ -100,7 +100,7 @@ impl Scenario {
             }
             param => Some(param.default.clone()),
         };
-        self.settings.get(key).cloned().or_else(default).unwrap_or(Data::Unset.into())
+        self.setting(key).cloned().or_else(default).unwrap_or(Data::Unset.into())
     }
 
     /// The value of a key, which may reach into a list.
@@ -186,7 +186,7 @@ fn reach<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Res
         }
         (Kind::Record(fields), Data::Table(entries)) => {
             let field = fields.iter().find(|field| field.name == *step);
-            let field = field.ok_or_else(|| Error::unknown("key", step, fields.iter().map(|field| field.name)))?;
+            let field = field.ok_or_else(|| Error::unknown("key", step, fields.iter().map(|field| &field.name)))?;
             let index = entries.iter().position(|entry| entry.key == *step).unwrap_or(entries.len());
             entries.resize(
                 entries.len().max(index + 1),

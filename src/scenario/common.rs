@@ -3,15 +3,20 @@
 use std::path::Path;
 
 use super::Scenario;
+use crate::engine::MAX_TRIALS;
 use crate::error::Place;
-use crate::params::{Data, Field, Kind, Sheet, Value};
+use crate::params::{Data, Field, Kind, Param, Section, Settings, Sheet, Value};
 
 /// The newest scenario format.
 pub const FORMAT: i64 = 1;
-pub const MAX_TRIALS: u64 = 1_000_000_000_000;
+
 const MAX_ROWS: usize = 1000;
 
-pub fn declare(sheet: &mut Sheet<'_>) {
+pub fn params() -> Vec<Param> {
+    Sheet::declarations(&Settings::new(), |sheet| sheet.under(Section::Scenario, declare))
+}
+
+fn declare(sheet: &mut Sheet<'_>) {
     let variant = vec![Field::optional("name", Kind::Text), Field::required("set", Kind::Changes)];
     let expectation = vec![
         Field::required("metric", Kind::Text),
@@ -49,11 +54,11 @@ impl Scenario {
     }
 
     pub fn seed(&self) -> u64 {
-        self.settings.get("run.seed").and_then(Value::whole).map_or(1, |seed| seed as u64)
+        self.setting("run.seed").and_then(Value::whole).map_or(1, |seed| seed as u64)
     }
 
     pub fn trials(&self) -> Option<u64> {
-        self.settings.get("run.trials").and_then(Value::whole).map(|trials| trials as u64)
+        self.setting("run.trials").and_then(Value::whole).map(|trials| trials as u64)
     }
 
     /// The same, but leaving it to the experiment how much to play.
@@ -64,11 +69,11 @@ impl Scenario {
 
     /// The same, but playing as much as its file says, whatever a flag asked of this one command.
     pub fn with_own_effort(self) -> Self {
-        let is_typed = |key| self.settings.get(key).and_then(|value| value.place.as_ref()).is_some_and(Place::is_flag);
+        let is_typed = |key| self.setting(key).and_then(|value| value.place.as_ref()).is_some_and(Place::is_flag);
         if is_typed("run.trials") || is_typed("run.precision") { self.with_default_effort() } else { self }
     }
 
     fn text(&self, key: &str) -> Option<&str> {
-        self.settings.get(key).and_then(Value::text).filter(|text| !text.trim().is_empty())
+        self.setting(key).and_then(Value::text).filter(|text| !text.trim().is_empty())
     }
 }

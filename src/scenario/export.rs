@@ -14,7 +14,9 @@ impl Scenario {
         // A seat's ranks follow the party's unless they are set.
         let listed =
             params.iter().filter(|param| self.settings.contains_key(&param.key) || (param.used && !param.is_seat()));
-        for (key, value) in common.chain(listed.map(|param| (&param.key, self.value_of(param)))) {
+        for (key, value) in
+            common.map(|(key, value)| (key, &**value)).chain(listed.map(|param| (&param.key, self.value_of(param))))
+        {
             *key.split('.').fold(&mut tree, |table, part| &mut table[part]) = value.to_json();
         }
         tree

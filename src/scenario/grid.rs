@@ -22,7 +22,7 @@ pub struct Grid {
 }
 
 /// Values that have been counted but not yet written out.
-enum Run {
+enum Stretch {
     Listed(Vec<Value>),
     /// In units of 10^-decimals.
     Range {
@@ -46,7 +46,7 @@ pub fn check_case_count(count: u128) -> Result<()> {
 impl Grid {
     /// Reads each use of `flag`. The grid is counted before it is expanded.
     pub fn parse(scenario: &Scenario, flag: &str, arguments: &[String]) -> Result<Self> {
-        let (mut counted, mut cases) = (Vec::<(String, Place, Vec<Run>)>::new(), 1u128);
+        let (mut counted, mut cases) = (Vec::<(String, Place, Vec<Stretch>)>::new(), 1u128);
         for argument in arguments {
             let (place, values) = syntax::split_flag(flag, argument)?;
             let key = text::fold_key(place.text());
@@ -56,18 +56,18 @@ impl Grid {
                     .at(&place)
                     .help("list all its values in one flag"));
             }
-            let runs = syntax::split_list(&values)
+            let stretches = syntax::split_list(&values)
                 .iter()
-                .map(|item| Run::parse(scenario, &key, item))
+                .map(|item| Stretch::parse(scenario, &key, item))
                 .collect::<Result<Vec<_>>>()?;
-            cases = cases.saturating_mul(runs.iter().map(Run::count).fold(0, u128::saturating_add));
-            counted.push((key, place, runs));
+            cases = cases.saturating_mul(stretches.iter().map(Stretch::count).fold(0, u128::saturating_add));
+            counted.push((key, place, stretches));
         }
         check_case_count(cases)?;
 
-        let expand = |(key, place, runs): (String, Place, Vec<Run>)| {
+        let expand = |(key, place, stretches): (String, Place, Vec<Stretch>)| {
             let (mut trying, mut values) = (scenario.clone(), indexmap::IndexMap::new());
-            for value in runs.into_iter().flat_map(Run::values) {
+            for value in stretches.into_iter().flat_map(Stretch::values) {
                 trying.set(&key, Some(&place), &value)?;
                 let checked = trying.value_at(&key);
                 values.insert(checked.to_string(), checked);
@@ -108,7 +108,7 @@ impl Grid {
     }
 }
 
-impl Run {
+impl Stretch {
     fn parse(scenario: &Scenario, key: &str, item: &Place) -> Result<Self> {
         let listed = |values: Vec<Value>| {
             Self::Listed(values.into_iter().map(|value| Value { place: Some(item.clone()), ..value }).collect())
@@ -119,10 +119,10 @@ impl Run {
                 .help("write values as 1..6, 0..1:0.25, a,b,c or all")),
             word if text::fold(word) == "all" => match scenario.kind_at(key) {
                 Some(Kind::Choice(names) | Kind::Signed(names)) => {
-                    Ok(listed(names.iter().map(|&name| name.into()).collect()))
+                    Ok(listed(names.iter().map(|name| name.as_str().into()).collect()))
                 }
                 Some(Kind::Switch) => Ok(listed(vec![false.into(), true.into()])),
-                Some(Kind::Whole(range)) if range.end() - range.start() <= 100 => {
+                Some(Kind::Whole(range) | Kind::Percent(range)) if range.end() - range.start() <= 100 => {
                     Ok(listed(range.clone().map(Value::from).collect()))
                 }
                 _ => Err(Error::new(format!("`{key}` has no short list of choices for `all` to stand for"))

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{FORMAT, Scenario, encoding, syntax};
+use super::{FORMAT, Scenario, syntax};
+use crate::encoding;
 use crate::error::{Error, Result};
-use crate::games::{self, GAMES};
+use crate::model::Shelf;
 use crate::params::{Entry, Kind, Value};
 use crate::text;
 
@@ -14,11 +15,6 @@ const MAX_BYTES: u64 = 1 << 20;
 const MAX_EXTENDS: usize = 16;
 /// The keys that say what a file is, and so are read before the others.
 const HEADER: [&str; 4] = ["format", "extends", "game", "mode"];
-
-/// The name and text of each built-in scenario.
-fn built_ins() -> impl Iterator<Item = (&'static str, &'static str)> {
-    GAMES.iter().flat_map(|game| game.built_ins).copied()
-}
 
 /// One parsed file.
 struct Layer {
@@ -31,39 +27,38 @@ struct Layer {
 
 impl Scenario {
     /// Reads a file, or the built-in of that name.
-    pub fn load(source: impl AsRef<Path>) -> Result<Self> {
+    pub fn load(shelf: &Shelf, source: impl AsRef<Path>) -> Result<Self> {
         let source = source.as_ref();
-        Self::stack(&source.to_string_lossy(), Layer::find(Path::new(""), source)?)
+        Self::stack(shelf, &source.to_string_lossy(), Layer::find(shelf, Path::new(""), source)?)
     }
 
     /// Reads a built-in, whatever files there are.
-    pub fn built_in(name: &str) -> Result<Self> {
-        let found = built_ins().find(|(known, _)| *known == name);
-        let (name, text) = found.ok_or_else(|| Error::unknown("built-in", name, built_ins().map(|(name, _)| name)))?;
-        Self::from_text(name, text)
+    pub fn built_in(shelf: &Shelf, name: &str) -> Result<Self> {
+        let unknown = || Error::unknown("built-in", name, shelf.built_ins().map(|known| &known.name));
+        Self::from_text(shelf, name, &shelf.built_ins().find(|known| known.name == name).ok_or_else(unknown)?.text)
     }
 
     /// Reads the text of a scenario file. Paths in it start from the working directory.
-    pub fn from_text(name: &str, text: &str) -> Result<Self> {
-        Self::stack(name, Layer::parse(name, text.as_bytes())?)
+    pub fn from_text(shelf: &Shelf, name: &str, text: &str) -> Result<Self> {
+        Self::stack(shelf, name, Layer::parse(name, text.as_bytes())?)
     }
 
     /// Reads what [`resolved`](Self::resolved) wrote.
-    pub fn from_resolved(name: &str, resolved: &serde_json::Value) -> Result<Self> {
-        Self::stack(name, Layer::new(resolved.into())?).map_err(|error| error.about(name))
+    pub fn from_resolved(shelf: &Shelf, name: &str, resolved: &serde_json::Value) -> Result<Self> {
+        Self::stack(shelf, name, Layer::new(resolved.into())?).map_err(|error| error.about(name))
     }
 
-    fn stack(source: &str, top: Layer) -> Result<Self> {
-        let layers = top.with_parents()?;
+    fn stack(shelf: &Shelf, source: &str, top: Layer) -> Result<Self> {
+        let layers = top.with_parents(shelf)?;
         let mut game = None;
         for name in layers.iter().filter_map(|layer| layer.header("game")) {
-            let named = games::find(&name.bare()).map_err(|error| error.at(&name.place))?;
+            let named = shelf.game(&name.bare()).map_err(|error| error.at(&name.place))?;
             if let Some(extended) = game.replace(named).filter(|extended| extended.name != named.name) {
                 return Err(name.error(format!("a {} scenario cannot extend a {} one", named.name, extended.name)));
             }
         }
         let Some(game) = game else {
-            let names: Vec<_> = GAMES.iter().map(|game| format!("`game = \"{}\"`", game.name)).collect();
+            let names: Vec<_> = shelf.games.iter().map(|game| format!("`game = \"{}\"`", game.name)).collect();
             return Err(Error::new(format!("{source} does not say which game it is for"))
                 .help(format!("above the first [heading], write {}, or an `extends` line", text::or_list(&names))));
         };
@@ -86,14 +81,14 @@ fn is(entry: &Entry, key: &str) -> bool {
 }
 
 impl Layer {
-    fn find(folder: &Path, source: &Path) -> Result<Self> {
+    fn find(shelf: &Shelf, folder: &Path, source: &Path) -> Result<Self> {
         let (path, typed) = (folder.join(source), source.to_string_lossy());
         if !path.exists() || path.is_dir() {
             let wanted = text::fold(&typed);
-            if let Some((name, text)) = built_ins().find(|(name, _)| text::fold(name) == wanted) {
-                return Self::parse(name, text.as_bytes());
+            if let Some(built_in) = shelf.built_ins().find(|known| text::fold(&known.name) == wanted) {
+                return Self::parse(&built_in.name, built_in.text.as_bytes());
             }
-            return Err(Self::missing(&path, &typed));
+            return Err(Self::missing(shelf, &path, &typed));
         }
         let mut bytes = Vec::new();
         let read = File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
@@ -102,10 +97,10 @@ impl Layer {
         Ok(Self { folder, identity: path.canonicalize().ok(), ..Self::parse(&path.to_string_lossy(), &bytes)? })
     }
 
-    fn missing(path: &Path, typed: &str) -> Error {
+    fn missing(shelf: &Shelf, path: &Path, typed: &str) -> Error {
         let what = if path.is_dir() { "a folder, not a scenario" } else { "neither a file nor a built-in scenario" };
         let error = Error::new(format!("`{}` is {what}", path.display()));
-        let mut names: Vec<String> = built_ins().map(|(name, _)| name.to_owned()).collect();
+        let mut names: Vec<String> = shelf.built_ins().map(|known| known.name.clone()).collect();
         let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let files = beside.read_dir().into_iter().flatten().flatten().take(1000).map(|file| file.file_name());
         let files = files.map(|file| Path::new(typed).with_file_name(file).to_string_lossy().into_owned());
@@ -121,7 +116,7 @@ impl Layer {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(Error::new(format!("{name} is larger than the limit of 1 MiB for a scenario file")));
         }
-        Self::new(syntax::parse_file(name, &encoding::decode(name, bytes)?)?)
+        Self::new(syntax::parse_file(name, &encoding::decode_written(name, bytes)?)?)
     }
 
     fn new(table: Value) -> Result<Self> {
@@ -146,14 +141,15 @@ impl Layer {
     }
 
     /// This file and all that it extends, the most distant first.
-    fn with_parents(self) -> Result<Vec<Self>> {
+    fn with_parents(self, shelf: &Shelf) -> Result<Vec<Self>> {
         let mut layers = vec![self];
         while let Some(extends) = layers[0].header("extends") {
             if layers.len() > MAX_EXTENDS {
                 return Err(extends.error(format!("`extends` goes deeper than the limit of {MAX_EXTENDS} files")));
             }
             let path = Kind::Text.check("extends", extends)?.bare().trim().replace('\\', "/");
-            let parent = Self::find(&layers[0].folder, Path::new(&path)).map_err(|error| error.at(&extends.place))?;
+            let parent =
+                Self::find(shelf, &layers[0].folder, Path::new(&path)).map_err(|error| error.at(&extends.place))?;
             if parent.identity.is_some() && layers.iter().any(|layer| layer.identity == parent.identity) {
                 return Err(extends.error(format!("`extends` goes round in a cycle: {path} leads back to this file")));
             }

@@ -2,33 +2,32 @@
 
 mod assign;
 mod common;
-mod encoding;
+
 mod export;
 mod grid;
 mod load;
-mod plans;
 mod syntax;
+mod variants;
 
 use std::sync::Arc;
 
-pub use common::{FORMAT, MAX_TRIALS};
-pub use encoding::decode;
+pub use common::FORMAT;
 pub use grid::{Axis, Grid, check_case_count};
-pub use plans::{Expectation, Variant};
 pub use syntax::{is_dashed_range, parse_changes, split_flag};
+pub use variants::{Expectation, Variant};
 
-use crate::engine::{Metric, Simulation};
 use crate::error::{Error, Place, Result};
-use crate::games::{Game, Mode};
-use crate::params::{Param, Settings, Sheet, Value};
+use crate::model::{Agent, Binding, Game, Metrics, Mode};
+
+use crate::params::{Param, Section, Settings, Value};
 use crate::text;
 
 #[derive(Clone)]
 pub struct Scenario {
     /// The built-in's name or the file's path, as the user gave it.
     pub source: String,
-    pub game: &'static Game,
-    pub mode: &'static Mode,
+    pub game: Arc<Game>,
+    pub mode: Arc<Mode>,
     /// Every key that the game accepts.
     catalog: Arc<[Param]>,
     settings: Settings,
@@ -36,15 +35,12 @@ pub struct Scenario {
 
 impl Scenario {
     /// A mode with all its defaults.
-    pub fn new(game: &'static Game, mode: &'static Mode) -> Self {
-        let catalog = Sheet::declarations(&Settings::new(), |sheet| {
-            common::declare(sheet);
-            drop((game.read)(mode.name, sheet));
-        });
+    pub fn new(game: &Arc<Game>, mode: &Arc<Mode>) -> Self {
+        let catalog = [common::params(), game.params(mode, &Settings::new())].concat();
         Self {
             source: format!("{}/{}", game.name, mode.name),
-            game,
-            mode,
+            game: Arc::clone(game),
+            mode: Arc::clone(mode),
             catalog: catalog.into(),
             settings: Settings::new(),
         }
@@ -57,19 +53,31 @@ impl Scenario {
 
     /// The game's parameters, as they stand under this scenario.
     pub fn params(&self) -> Vec<Param> {
-        let mut params = Sheet::declarations(&self.settings, |sheet| drop((self.game.read)(self.mode.name, sheet)));
-        let part =
-            |param: &Param| ["party", "setup", "rules", "policy"].iter().position(|part| param.key.starts_with(part));
-        params.sort_by_key(|param| (part(param), param.listing));
+        let mut params = self.game.params(&self.mode, &self.settings);
+        params.sort_by_key(|param| (param.section, param.listing));
         params
     }
 
     pub fn value_of<'a>(&'a self, param: &'a Param) -> &'a Value {
-        self.settings.get(&param.key).unwrap_or(&param.default)
+        self.setting(&param.key).unwrap_or(&param.default)
     }
 
-    pub fn metrics(&self) -> Vec<Metric> {
-        (self.mode.metrics)()
+    fn setting(&self, key: &str) -> Option<&Value> {
+        self.settings.get(key).map(Arc::as_ref)
+    }
+
+    /// The section of a key, which may reach into a list.
+    pub fn section_of(&self, key: &str) -> Option<Section> {
+        self.declared(key).map(|(param, _)| param.section)
+    }
+
+    /// `game/mode`.
+    pub fn mode_name(&self) -> String {
+        format!("{}/{}", self.game.name, self.mode.name)
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.mode.metrics
     }
 
     /// The position of the metric that the user named at `place`.
@@ -80,14 +88,24 @@ impl Scenario {
         })
     }
 
-    /// Checks the settings against each other, and readies the game to be played.
-    pub fn simulation(&self) -> Result<Box<dyn Simulation>> {
-        (self.game.read)(self.mode.name, &mut Sheet::reading(&self.settings))
+    /// Checks the settings against each other, and binds the game to them.
+    pub fn bind(&self) -> Result<Arc<dyn Binding>> {
+        self.game.bind(&self.mode, &self.settings)
     }
 
-    /// The name of the policy that plays.
-    pub fn agent(&self) -> String {
-        self.settings.get("policy.name").and_then(Value::text).unwrap_or("fixed").to_owned()
+    /// The key that says who plays, if the game has agents.
+    pub fn agent_key(&self) -> Option<&Param> {
+        self.catalog.iter().find(|param| param.section == Section::Agent)
+    }
+
+    pub fn agent(&self) -> Option<&Agent> {
+        let name = self.value_of(self.agent_key()?).text()?;
+        self.game.agents.iter().find(|agent| agent.name == name)
+    }
+
+    /// Empty if the game has no agents.
+    pub fn agent_name(&self) -> String {
+        self.agent().map_or_else(String::new, |agent| agent.name.clone())
     }
 
     /// A complaint for each setting that has no bearing on this scenario.
@@ -103,17 +121,16 @@ impl Scenario {
 
     /// Whether this is a key of the fixed agent's, and another agent plays.
     fn is_for_fixed(&self, key: &str) -> bool {
-        key.starts_with("policy.") && self.agent() != "fixed"
+        self.section_of(key) == Some(Section::Choices) && self.agent().is_some_and(|agent| !agent.follows_keys)
     }
 
     pub fn idle(&self, key: &str) -> Error {
         let error = Error::new(format!("`{key}` has no effect in this scenario"));
-        let uses =
-            |mode: &&'static Mode| Self { mode, ..self.clone() }.params().iter().any(|p| p.covers(key) && p.used);
-        match self.game.modes.iter().filter(uses).map(|mode| mode.name).collect::<Vec<_>>()[..] {
+        let uses = |mode: &&Arc<Mode>| self.game.params(mode, &self.settings).iter().any(|p| p.covers(key) && p.used);
+        match self.game.modes.iter().filter(uses).map(|mode| &mode.name).collect::<Vec<_>>()[..] {
             [] if self.is_for_fixed(key) => error.help(format!(
                 "the {} agent makes this choice itself; set `policy.name` to fixed, or write a [[policy.rule]]",
-                self.agent()
+                self.agent_name()
             )),
             [] => error.help("this party, this agent or these rules leave it nothing to act on"),
             ref modes => error.help(format!("mode {} does not use it; {} would", self.mode.name, text::or_list(modes))),
@@ -123,15 +140,8 @@ impl Scenario {
 
 #[cfg(test)]
 impl Scenario {
-    /// A built-in with changes, each as typed after `--set`.
-    pub fn with(built_in: &str, changes: &[&str]) -> Self {
-        let mut scenario = Self::load(built_in).unwrap();
-        changes.iter().for_each(|change| scenario.set_flag("--set", change).unwrap_or_else(|error| panic!("{error}")));
-        scenario
-    }
-
     /// Reads the settings as a game would.
-    pub fn read<T>(&self, read: impl FnOnce(&mut Sheet<'_>) -> T) -> T {
-        read(&mut Sheet::reading(&self.settings))
+    pub fn read<T>(&self, read: impl FnOnce(&mut crate::params::Sheet<'_>) -> T) -> T {
+        read(&mut crate::params::Sheet::reading(&self.settings))
     }
 }

@@ -1,5 +1,7 @@
 //! Reads TOML, and the looser values of flags, into [`Value`]s that know where they were written.
 
+use std::collections::HashMap;
+
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
@@ -12,11 +14,15 @@ pub const MAX_DEPTH: usize = 32;
 
 /// A whole scenario file, as a table.
 pub fn parse_file(name: &str, text: &str) -> Result<Value> {
-    let file = Place::new(name, quote_bare_words(text));
+    let file = Place::new(name, text);
     check_depth(&file)?;
-    let table = DeTable::parse(file.text()).map_err(|error| explain(&file, &error))?;
-    convert(&file, &Spanned::new(table.span(), DeValue::Table(table.into_inner())))
+    let (masked, bare) = mask_bare_words(text);
+    let table = DeTable::parse(&masked).map_err(|error| explain(&file, &error))?;
+    convert(&file, &bare, &Spanned::new(table.span(), DeValue::Table(table.into_inner())))
 }
+
+/// Where each value that lacks its quotes ends, by where it starts.
+type BareWords = HashMap<usize, usize>;
 
 /// The key and the value of a flag such as `--set KEY=VALUE`.
 pub fn split_flag(flag: &str, argument: &str) -> Result<(Place, Place)> {
@@ -43,7 +49,7 @@ pub fn parse_value(place: &Place) -> Result<Value> {
     check_depth(place)?;
     let text = place.text();
     let data = match DeValue::parse(text) {
-        Ok(value) => return convert(place, &value),
+        Ok(value) => return convert(place, &BareWords::new(), &value),
         Err(_) if text.starts_with('[') && text.ends_with(']') && text.matches('[').count() <= MAX_DEPTH => {
             let items = split_list(&place.part(1..text.len() - 1));
             Data::List(items.iter().filter(|item| !item.text().is_empty()).map(parse_value).collect::<Result<_>>()?)
@@ -81,10 +87,11 @@ fn trim(place: &Place) -> Place {
     place.part(text.len() - text.trim_start().len()..text.trim_end().len())
 }
 
-/// Puts quotes round values such as `55%`, `1d6` and `best`, which TOML wants and which can mean only one thing.
-fn quote_bare_words(text: &str) -> String {
+/// Finds values such as `55%`, `1d6` and `best`, which TOML wants in quotes and which can mean only one thing. The
+/// parser is given a 0 of the same length for each, so that every place in the file is still where the user sees it.
+fn mask_bare_words(text: &str) -> (String, BareWords) {
     let mut tokens = toml_parser::Source::new(text).lex().peekable();
-    let (mut quoted, mut copied) = (String::new(), 0);
+    let (mut masked, mut bare) = (text.to_owned(), BareWords::new());
     while let Some(equals) = tokens.next() {
         if equals.kind() != TokenKind::Equals {
             continue;
@@ -101,11 +108,12 @@ fn quote_bare_words(text: &str) -> String {
         let is_percent = word.strip_suffix('%').is_some_and(|number| number.trim().parse::<f64>().is_ok());
         let is_dice = Notation::parse(word).is_some_and(|notation| notation.dice > 0);
         if (is_plain || is_percent || is_dice) && DeValue::parse(word).is_err() {
-            quoted += &format!("{} \"{word}\"", &text[copied..start]);
-            copied = start + text[start..end].trim_end().len();
+            let start = end - text[start..end].trim_start().len();
+            masked.replace_range(start..start + word.len(), &format!("0{}", " ".repeat(word.len() - 1)));
+            bare.insert(start, start + word.len());
         }
     }
-    quoted + &text[copied..]
+    (masked, bare)
 }
 
 /// Refuses deep nesting before the parser, which recurses, can meet it.
@@ -132,7 +140,11 @@ fn check_depth(place: &Place) -> Result<()> {
     Ok(())
 }
 
-fn convert(source: &Place, value: &Spanned<DeValue<'_>>) -> Result<Value> {
+fn convert(source: &Place, bare: &BareWords, value: &Spanned<DeValue<'_>>) -> Result<Value> {
+    if let Some(&end) = bare.get(&value.span().start) {
+        let place = source.part(value.span().start..end);
+        return Ok(Value { data: Data::Text(place.text().to_owned()), place: Some(place) });
+    }
     let place = source.part(value.span());
     let too_large = || Error::new("this number is too large").at(&place);
     let data = match value.get_ref() {
@@ -143,12 +155,14 @@ fn convert(source: &Place, value: &Spanned<DeValue<'_>>) -> Result<Value> {
             Data::Whole(i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| too_large())?)
         }
         DeValue::Float(number) => Data::Decimal(number.as_str().parse().map_err(|_| too_large())?),
-        DeValue::Array(items) => Data::List(items.iter().map(|item| convert(source, item)).collect::<Result<_>>()?),
+        DeValue::Array(items) => {
+            Data::List(items.iter().map(|item| convert(source, bare, item)).collect::<Result<_>>()?)
+        }
         DeValue::Table(table) => {
             let mut entries = Vec::new();
             for (key, value) in table {
                 let place = Some(source.part(key.span()));
-                entries.push(Entry { key: key.get_ref().to_string(), place, value: convert(source, value)? });
+                entries.push(Entry { key: key.get_ref().to_string(), place, value: convert(source, bare, value)? });
             }
             Data::Table(entries)
         }

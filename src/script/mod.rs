@@ -14,11 +14,21 @@ pub use bytecode::{Expression, Registers};
 #[derive(Debug)]
 pub struct Scope {
     /// When such an expression is worked out; completes "Variables …".
-    pub title: &'static str,
+    pub title: String,
     /// Each with its meaning, in the order of the registers.
-    pub variables: &'static [(&'static str, &'static str)],
+    pub variables: Vec<(String, String)>,
     /// Words that stand for their position in their list.
-    pub words: &'static [&'static [&'static str]],
+    pub words: Vec<Vec<String>>,
+}
+
+impl Scope {
+    pub fn new(title: &str, variables: &[(&str, &str)], words: &[&[&str]]) -> Self {
+        Self {
+            title: title.to_owned(),
+            variables: variables.iter().map(|&(name, meaning)| (name.to_owned(), meaning.to_owned())).collect(),
+            words: words.iter().map(|list| list.iter().map(|&word| word.to_owned()).collect()).collect(),
+        }
+    }
 }
 
 /// Declares a struct of variables, and the [`Scope`] that describes them.
@@ -28,8 +38,10 @@ macro_rules! variables {
             $(#[doc = $meaning] pub $field: i64,)+
         }
 
-        $visibility static $scope: $crate::script::Scope =
-            $crate::script::Scope { title: $title, variables: &[$((stringify!($field), $meaning)),+], words: $words };
+        $visibility static $scope: std::sync::LazyLock<std::sync::Arc<$crate::script::Scope>> =
+            std::sync::LazyLock::new(|| {
+                $crate::script::Scope::new($title, &[$((stringify!($field), $meaning)),+], $words).into()
+            });
 
         impl From<$name> for $crate::script::Registers {
             #[inline(always)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Scope;
 use super::bytecode::{Expression, Instruction, Operand, Operator};
 use crate::error::{Error, Place, Result};
 use crate::text;
@@ -21,23 +22,22 @@ struct Parser<'a> {
     text: &'a str,
     /// Where the text was written, if it is known.
     place: Option<&'a Place>,
-    variables: &'a [&'a str],
-    words: &'a [&'a [&'a str]],
+    scope: &'a Scope,
     token: Range<usize>,
     depth: usize,
     instructions: Vec<Instruction>,
 }
 
 impl Expression {
-    pub fn compile(text: &str, place: Option<&Place>, variables: &[&str], words: &[&[&str]]) -> Result<Self> {
+    pub fn compile(text: &str, place: Option<&Place>, scope: &Scope) -> Result<Self> {
         if text.len() > MAX_LENGTH {
             return Err(
                 Error::new(format!("this expression is longer than the limit of {MAX_LENGTH} characters")).at(place)
             );
         }
-        let mut parser = Parser { text, place, variables, words, token: 0..0, depth: 0, instructions: Vec::new() };
+        let mut parser = Parser { text, place, scope, token: 0..0, depth: 0, instructions: Vec::new() };
         parser.advance();
-        let result = parser.binary(0, variables.len())?;
+        let result = parser.binary(0, scope.variables.len())?;
         if !parser.token.is_empty() {
             return Err(parser.unexpected("an operator, or the end"));
         }
@@ -203,7 +203,8 @@ impl Parser<'_> {
 
     fn atom(&mut self) -> Result<Operand> {
         let word = self.word();
-        let constants = || self.words.iter().copied().chain([&["false", "true"][..]]);
+        let variables = || self.scope.variables.iter().map(|(name, _)| name);
+        let constant = self.scope.words.iter().find_map(|list| list.iter().position(|name| *name == word));
         let operand = if word.starts_with(|c: char| c.is_ascii_digit()) {
             let whole = Error::new(format!("`{}` is not a whole number, or is too large", text::shorten(&word, 40)));
             Operand::constant(
@@ -213,16 +214,15 @@ impl Parser<'_> {
             )
         } else if !word.starts_with(char::is_alphabetic) || self.operator().is_some() {
             return Err(self.unexpected("a number or a name"));
-        } else if let Some(variable) = self.variables.iter().position(|name| *name == word).and_then(Operand::register)
-        {
+        } else if let Some(variable) = variables().position(|name| *name == word).and_then(Operand::register) {
             variable
-        } else if let Some(position) = constants().find_map(|list| list.iter().position(|name| *name == word)) {
+        } else if let Some(position) = constant.or_else(|| ["false", "true"].iter().position(|name| *name == word)) {
             Operand::constant(position as i64)
         } else {
             return Err(self.at_token(Error::unknown(
                 "variable",
                 &word,
-                self.variables.iter().chain(self.words.iter().copied().flatten()),
+                variables().chain(self.scope.words.iter().flatten()),
             )));
         };
         self.advance();

@@ -1,13 +1,14 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Expression, Registers};
+use super::{Expression, Registers, Scope};
 
 const VALUES: [i64; 3] = [7, -2, 0];
 
 fn evaluate(text: &str) -> Result<i64, String> {
-    let expression = Expression::compile(text, None, &["a", "b", "zero"], &[&["red", "green"]])
-        .map_err(|error| error.to_string())?;
+    let expression =
+        Expression::compile(text, None, &Scope::new("", &[("a", ""), ("b", ""), ("zero", "")], &[&["red", "green"]]))
+            .map_err(|error| error.to_string())?;
     Ok(expression.evaluate(&mut Registers::holding(&VALUES)))
 }
 

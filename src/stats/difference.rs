@@ -1,20 +1,18 @@
 //! Differences between two cases that played the same trials.
 
-use serde::{Deserialize, Serialize};
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 use super::moments::{covariance, covariance_of_sums, mean, variance};
 use super::{Confidence, Estimate};
-use crate::engine::{Measure, Metric, Tally};
+use crate::engine::{Measure, Tally};
 
 /// Up to here statrs's Student and binomial distributions are quick and sound; beyond, the normal one is as good.
 const FEW: u64 = 10_000;
 const SIGNIFICANT: f64 = 0.05;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Difference {
     /// The case less the baseline.
-    #[serde(flatten)]
     pub estimate: Estimate,
     pub p_value: Option<f64>,
     /// Whether the metric was the same in every trial.
@@ -31,14 +29,14 @@ pub enum Verdict {
 
 impl Difference {
     /// `case` must have been paired with `baseline`.
-    pub fn of(metrics: &[Metric], index: usize, case: &Tally, baseline: &Tally) -> Self {
+    pub fn of(measure: Measure, index: usize, case: &Tally, baseline: &Tally) -> Self {
         let Some(pairing) = &case.pairing else { return Self::default() };
         // The sum of the trials' differences, and of their squares.
         let sums = |column: usize| {
             let (ours, theirs) = (&case.samples[column], &baseline.samples[column]);
-            (ours.sum.0 - theirs.sum.0, (ours.squares.0 - pairing[column].0) + (theirs.squares.0 - pairing[column].0))
+            (ours.sum - theirs.sum, (ours.squares - pairing[column]) + (theirs.squares - pairing[column]))
         };
-        let (trials, measure) = (case.trials, metrics[index].measure);
+        let trials = case.trials;
         let (estimate, identical) = if let Measure::Ratio { of, per, .. } = measure {
             (ratio(index, [of, per], case, baseline).unwrap_or_default(), sums(of).1 == 0 && sums(per).1 == 0)
         } else {
@@ -61,7 +59,7 @@ impl Difference {
                 identical,
             };
         }
-        match metrics[index].is_rate().then(|| sums(index)) {
+        match matches!(measure, Measure::Rate | Measure::Ending).then(|| sums(index)) {
             Some((net, changed)) => {
                 Self { estimate: estimate.within(-1.0, 1.0), p_value: sign_test(net, changed), identical }
             }
@@ -97,7 +95,7 @@ fn ratio(index: usize, columns: [usize; 2], case: &Tally, baseline: &Tally) -> O
         let ratio = mean(of)? / scale;
         let slopes = [1.0 / scale, -ratio / scale];
         let spread = || {
-            let together = covariance(of, per, tally.products[number].0)?;
+            let together = covariance(of, per, tally.products[number])?;
             Some(
                 slopes[0].powi(2) * variance(of)?
                     + 2.0 * slopes[0] * slopes[1] * together
@@ -108,7 +106,7 @@ fn ratio(index: usize, columns: [usize; 2], case: &Tally, baseline: &Tally) -> O
     };
     let (ours, theirs) = (side(case)?, side(baseline)?);
     let shared = |(i, j): (usize, usize)| {
-        let product = pairing[if i == j { columns[i] } else { width + 2 * number + i }].0;
+        let product = pairing[if i == j { columns[i] } else { width + 2 * number + i }];
         Some(ours.1[i] * theirs.1[j] * covariance(&case.samples[columns[i]], &baseline.samples[columns[j]], product)?)
     };
     let variance = || {

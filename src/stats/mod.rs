@@ -4,17 +4,15 @@ mod difference;
 mod interval;
 mod moments;
 
-use serde::{Deserialize, Serialize};
-
 pub use difference::{Difference, Verdict, adjust};
 pub use interval::Confidence;
 use moments::covariance;
 
-use crate::engine::{Cell, Measure, Metric, Sample, Tally};
+use crate::engine::{Measure, Sample, Tally};
 
 /// A figure and its interval. A part that the trials cannot tell is `None`: the spread of a single trial, or a
 /// ratio to something that never happened.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     pub estimate: Option<f64>,
     pub ci_low: Option<f64>,
@@ -37,36 +35,20 @@ impl Estimate {
         self.interval().map(|(low, high)| (high - low) / 2.0)
     }
 
-    /// Whether figures that were read from a file are small enough to draw.
-    pub fn is_sound(&self) -> bool {
-        [self.estimate, self.ci_low, self.ci_high, self.sd].iter().flatten().all(|figure| figure.abs() < 1e40)
-    }
-
     /// The metric at `index`, over a case's trials.
-    pub fn of_metric(metrics: &[Metric], index: usize, tally: &Tally, confidence: Confidence) -> Self {
-        match metrics[index].measure {
-            Measure::Rate | Measure::Ending => Self::rate(tally.samples[index].sum.0 as u64, tally.trials, confidence),
+    pub fn of(measure: Measure, index: usize, tally: &Tally, confidence: Confidence) -> Self {
+        match measure {
+            Measure::Rate | Measure::Ending => Self::rate(tally.samples[index].sum as u64, tally.trials, confidence),
             Measure::Mean => Self::mean(&tally.samples[index], confidence),
             Measure::Ratio { of, per, share } => {
-                let product = tally.products[index - tally.samples.len()].0;
+                let product = tally.products[index - tally.samples.len()];
                 Self::ratio(&tally.samples[of], &tally.samples[per], product, confidence)
                     .within(0.0, if share { 1.0 } else { f64::MAX })
             }
         }
     }
 
-    pub fn of_cell(cell: &Cell) -> Self {
-        match cell {
-            Cell::Rate(count, of) => Self::rate(*count, *of, Confidence::USUAL),
-            Cell::Share(count, of) | Cell::Frequency(count, of) => {
-                Self::bare((*of > 0).then(|| *count as f64 / *of as f64))
-            }
-            Cell::Mean(sample) => Self::mean(sample, Confidence::USUAL),
-            Cell::Pooled(sample) => Self::bare(moments::mean(sample)),
-        }
-    }
-
-    fn rate(count: u64, of: u64, confidence: Confidence) -> Self {
+    pub fn rate(count: u64, of: u64, confidence: Confidence) -> Self {
         if of == 0 {
             return Self::default();
         }
@@ -76,7 +58,7 @@ impl Estimate {
         Self { estimate: Some(rate), ci_low: Some(low), ci_high: Some(high), sd }
     }
 
-    fn mean(sample: &Sample, confidence: Confidence) -> Self {
+    pub fn mean(sample: &Sample, confidence: Confidence) -> Self {
         let Some(mean) = moments::mean(sample) else { return Self::default() };
         Self::around(mean, moments::variance(sample), sample.count, confidence)
     }
@@ -84,7 +66,7 @@ impl Estimate {
     /// By the delta method: the ratio varies as `of - ratio × per` does, scaled by the mean of `per`.
     fn ratio(of: &Sample, per: &Sample, product: i128, confidence: Confidence) -> Self {
         let Some(scale) = moments::mean(per).filter(|mean| *mean != 0.0) else { return Self::default() };
-        let ratio = of.sum.0 as f64 / per.sum.0 as f64;
+        let ratio = of.sum as f64 / per.sum as f64;
         let variance = || {
             let residual = moments::variance(of)? - 2.0 * ratio * covariance(of, per, product)?
                 + ratio * ratio * moments::variance(per)?;

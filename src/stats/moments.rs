@@ -3,16 +3,16 @@
 use crate::engine::Sample;
 
 pub fn mean(sample: &Sample) -> Option<f64> {
-    (sample.count > 0).then(|| sample.sum.0 as f64 / sample.count as f64)
+    (sample.count > 0).then(|| sample.sum as f64 / sample.count as f64)
 }
 
 pub fn variance(sample: &Sample) -> Option<f64> {
-    covariance(sample, sample, sample.squares.0)
+    covariance(sample, sample, sample.squares)
 }
 
 /// Of two samples of the same trials, given the sum of their products.
 pub fn covariance(x: &Sample, y: &Sample, products: i128) -> Option<f64> {
-    covariance_of_sums(x.count, x.sum.0, y.sum.0, products)
+    covariance_of_sums(x.count, x.sum, y.sum, products)
 }
 
 /// Takes out the whole part of each mean in integers, so that large values with a small spread lose no digits.

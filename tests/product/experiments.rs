@@ -220,6 +220,11 @@ fn bad_questions_are_refused_before_anything_is_played() {
         ("sweep bananas/challenge --vary policy.blue=1,2 --metric wins", &["did you mean `win`?"]),
         ("sweep dymaxion/crawl --vary party.roles.1=paths,talent", &["none of these cases is legal"]),
         ("compare bananas/challenge", &["nothing to compare"]),
+        ("compare dymaxion/crawl --variant setup.days=9 --across party.roles.1=leader,paths", &["party.roles.1=paths"]),
+        (
+            "tune dymaxion/crawl --vary setup.days=9,8 --target win=0.5 --across party.roles.1=leader,paths",
+            &["party.roles.1=paths"],
+        ),
         ("compare bananas/challenge dymaxion/crawl", &["same game and mode"]),
         (
             "compare bananas/challenge --variant policy.blue=1 --across policy.blue=1,2",

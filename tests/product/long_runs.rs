@@ -12,7 +12,7 @@ fn start(desk: &Desk) -> Child {
         .stderr(Stdio::null())
         .spawn();
     let has_trials =
-        |entry: std::fs::DirEntry| entry.path().join("trials.csv").metadata().is_ok_and(|file| file.len() > 0);
+        |entry: std::fs::DirEntry| entry.path().join("trials.csv").metadata().is_ok_and(|file| file.len() > 1000);
     while !desk.path("o").read_dir().is_ok_and(|folder| folder.flatten().any(has_trials)) {
         std::thread::yield_now();
     }

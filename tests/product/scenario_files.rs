@@ -49,6 +49,29 @@ fn a_mistake_is_shown_with_file_line_and_remedy() {
 }
 
 #[test]
+fn text_that_cannot_be_read_gets_its_cause_and_its_fix() {
+    let units = || "game = 'bananas'\n".encode_utf16();
+    let saved: [(Vec<u8>, &str); _] = [
+        (units().flat_map(u16::to_le_bytes).collect(), "UTF-16 without its byte order mark"),
+        (units().flat_map(u16::to_be_bytes).collect(), "UTF-16 without its byte order mark"),
+        ([0xfeff].into_iter().chain(units()).flat_map(|unit| u32::from(unit).to_le_bytes()).collect(), "UTF-32"),
+        ([0xfeff, 0xd800].into_iter().chain(units()).flat_map(u16::to_le_bytes).collect(), "damaged"),
+    ];
+    for (bytes, cause) in saved {
+        Desk::new().write("s.toml", &bytes).refuses("run s.toml", &[cause, "save the file as UTF-8"]);
+        Desk::new().write("r.json", &bytes).refuses("render r.json", &[cause, "save the file as UTF-8"]);
+    }
+}
+
+#[test]
+fn an_error_quotes_what_was_typed() {
+    let ran = Desk::new().write("s.toml", "game = dymaxion\nrules.site_rate=155% # often").run("run s.toml");
+    crate::assert_says(&ran.err, &["not 155%", "s.toml:2:17", "rules.site_rate=155% # often"]);
+    assert!(!ran.err.contains("1.55"), "{}", ran.err);
+    Desk::new().refuses("tune bananas/challenge --vary policy.blue=1,2 --target win=50%..155%", &["cannot be 155%"]);
+}
+
+#[test]
 fn files_past_a_limit_are_refused_by_it() {
     let desk = Desk::new();
     desk.write("big.toml", format!("game = 'bananas'\n{}", "#".repeat(1 << 20))).refuses("run big.toml", &["1 MiB"]);

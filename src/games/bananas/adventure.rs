@@ -2,32 +2,33 @@
 
 use super::challenge;
 use super::event::{Event, Log};
+use super::expert::Expert;
 use super::modes::Table;
 use super::party::{MAX_PLAYERS, Party};
 use super::position::{Position, Scene};
 use super::rules::{Payout, Rules};
 use super::spending;
 use crate::dice::{Dice, Streams};
-use crate::engine::metrics;
+use crate::model::metrics;
 
 metrics! {
     pub struct Outcome {
-        win: Ending "Won the challenge at the last place",
-        lost_at_last_place: Ending "Lost the challenge at the last place",
-        lost_to_losses: Ending "Lost too many challenges on the way",
-        challenges: Mean "Challenges played",
-        losses: Mean "Challenges lost",
-        turns: Mean "Turns taken in all",
-        final_pile: Mean "Starting pile of the last challenge played",
-        stones_spent: Mean "Stones spent by all players",
-        stones_left: Mean "Stones that the players hold at the end",
+        win: Ending "Won the challenge at the last place", goal: Maximise;
+        lost_at_last_place: Ending "Lost the challenge at the last place";
+        lost_to_losses: Ending "Lost too many challenges on the way";
+        challenges: Mean "Challenges played";
+        losses: Mean "Challenges lost";
+        turns: Mean "Turns taken in all";
+        final_pile: Mean "Starting pile of the last challenge played";
+        stones_spent: Mean "Stones spent by all players";
+        stones_left: Mean "Stones that the players hold at the end";
     }
 }
 
 metrics! {
     pub struct Campaign {
-        win: Rate "Won every adventure",
-        adventures_won: Mean "Adventures won before the first loss",
+        win: Rate "Won every adventure", goal: Maximise;
+        adventures_won: Mean "Adventures won before the first loss";
     }
 }
 
@@ -96,7 +97,7 @@ impl Adventure {
     }
 
     #[inline(always)]
-    pub fn play(&mut self, table: &Table, streams: Streams, log: &mut impl Log) -> Outcome {
+    pub fn play(&mut self, table: &Table, expert: Option<&Expert>, streams: Streams, log: &mut impl Log) -> Outcome {
         let number = self.position.scene.adventure;
         log.tell(Event::AdventureBegins { number, party: &self.position.party });
         for challenge in 1.. {
@@ -108,9 +109,10 @@ impl Adventure {
             }
             let played = challenge::play(
                 table,
+                expert,
                 &mut self.position,
                 &mut self.stones,
-                (&mut dice, &mut streams.whims(scene)),
+                (&mut dice, &mut streams.agent_dice(scene)),
                 log,
             );
             if !self.settle(table, &played, log) {
@@ -122,11 +124,11 @@ impl Adventure {
     }
 }
 
-pub fn campaign(table: &Table, streams: Streams, log: &mut impl Log) -> Campaign {
+pub fn campaign(table: &Table, expert: Option<&Expert>, streams: Streams, log: &mut impl Log) -> Campaign {
     let (rules, mut party) = (&table.rules, table.rules.party);
     for number in 1..=rules.adventures {
         let mut adventure = Adventure::new(rules, party, number);
-        if !adventure.play(table, streams, log).win {
+        if !adventure.play(table, expert, streams, log).win {
             return Campaign { win: false, adventures_won: (number - 1).into() };
         }
         table.policy.level_up(

@@ -1,29 +1,30 @@
 //! A challenge, played turn by turn to its end.
 
 use super::event::{Event, Log};
+use super::expert::Expert;
 use super::modes::Table;
 use super::party::{MAX_PLAYERS, Seat};
 use super::policy::Routine;
 use super::pool::PoolDice;
 use super::position::{Choice, Ending, Position};
 use crate::dice::Dice;
-use crate::engine::metrics;
+use crate::model::metrics;
 
 metrics! {
     pub struct Outcome {
-        win: Ending "Won: the pile was emptied",
-        lost_to_table: Ending "Lost outright to a cell of the Trouble List",
-        lost_to_roll: Ending "Lost when a roll took trouble past the limit",
-        lost_to_clock: Ending "Lost when a round's end took trouble past the limit",
-        stalled: Ending "Lost by being still open after the last round",
-        turns: Mean "Turns taken",
-        rounds: Mean "Rounds begun",
-        trouble: Mean "Trouble at the end, overshoot included",
-        pile_left: Mean "Stones left in the challenge pile",
-        bananas_used: Mean "Bananas used",
-        items_erased: Mean "Items erased by the Trouble List",
-        idle_players: Mean "Players who never got to roll",
-        close_call: Rate "Won with too much trouble to have ended the round",
+        win: Ending "Won: the pile was emptied", goal: Maximise;
+        lost_to_table: Ending "Lost outright to a cell of the Trouble List";
+        lost_to_roll: Ending "Lost when a roll took trouble past the limit";
+        lost_to_clock: Ending "Lost when a round's end took trouble past the limit";
+        stalled: Ending "Lost by being still open after the last round";
+        turns: Mean "Turns taken";
+        rounds: Mean "Rounds begun";
+        trouble: Mean "Trouble at the end, overshoot included";
+        pile_left: Mean "Stones left in the challenge pile";
+        bananas_used: Mean "Bananas used";
+        items_erased: Mean "Items erased by the Trouble List";
+        idle_players: Mean "Players who never got to roll";
+        close_call: Rate "Won with too much trouble to have ended the round";
     }
 }
 
@@ -38,9 +39,10 @@ pub struct Played {
 #[inline(always)]
 pub fn play<L: Log>(
     table: &Table,
+    expert: Option<&Expert>,
     position: &mut Position,
     stones: &mut [i64; MAX_PLAYERS],
-    (dice, whims): (&mut impl PoolDice, &mut impl Dice),
+    (dice, agent_dice): (&mut impl PoolDice, &mut impl Dice),
     log: &mut L,
 ) -> Played {
     // Compiled for each case, so that no turn asks again what was known beforehand.
@@ -52,9 +54,9 @@ pub fn play<L: Log>(
             })
         }
         Some(routine) => take_turns(table, position, stones, dice, log, |at, seat, _| routine.choose(&at.party, seat)),
-        None => {
-            take_turns(table, position, stones, dice, log, |at, seat, log| policy.choose(rules, at, seat, whims, log))
-        }
+        None => take_turns(table, position, stones, dice, log, |at, seat, log| {
+            policy.choose(expert, rules, at, seat, agent_dice, log)
+        }),
     }
 }
 

@@ -4,11 +4,11 @@ use super::event::Event;
 use super::modes::Table;
 use super::party::MAX_PLAYERS;
 use super::position::Ending;
-
 use super::rules::Mode;
 use super::trouble_list::{READINGS, ROWS, TABLES, TROUBLES, reading};
-use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
+use crate::engine::Collector;
 use crate::games::agents::Firings;
+use crate::model::{Breakdown, Cell, Form, Log, Marker, Topic, View};
 
 pub struct Counters {
     /// Rolls by red face and trouble.

@@ -5,12 +5,12 @@ use super::party::{Item, Party, Seat};
 use super::pool::{Pool, Roll};
 use super::position::{Choice, Ending, Position};
 use super::spending::Purchase;
-use crate::engine;
 use crate::games::agents::Fired;
+use crate::model;
 
 /// A log of this game's events.
-pub trait Log: for<'a> engine::Log<Event<'a>> {}
-impl<L: for<'a> engine::Log<Event<'a>>> Log for L {}
+pub trait Log: for<'a> model::Log<Event<'a>> {}
+impl<L: for<'a> model::Log<Event<'a>>> Log for L {}
 
 #[derive(Clone, Copy)]
 pub enum Event<'a> {

@@ -6,7 +6,9 @@
 //! items, stones on their way) is counted as so many more stones in the pile.
 
 use std::hint::select_unpredictable;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use quick_cache::sync::Cache;
 
 use super::hindrance::Span;
 use super::outlook::{Consequence, Sequel, hopeful, weigh};
@@ -15,7 +17,7 @@ use super::pool::{DiceRules, Pool, Pools, Roll, STANCES, Stance};
 use super::position::{Choice, Position, Scene};
 use super::rules::{Finish, Rules};
 use super::trouble_list::TroubleList;
-use crate::engine::Cache;
+use crate::engine::{Control, Stopped};
 
 /// Larger positions are scaled down to fit these.
 const MOST_ROOM: i32 = 48;
@@ -27,7 +29,7 @@ const SWEEPS: i32 = 8;
 const CONSOLATION: f64 = 1e-4;
 
 /// Everything that a table depends on.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Key {
     dice: DiceRules,
     trouble_list: TroubleList,
@@ -70,8 +72,8 @@ impl Stakes {
 }
 
 impl Expert {
-    pub fn shared(rules: &Rules) -> Arc<Self> {
-        static CACHE: Cache<Key, Expert> = Cache::new(32);
+    pub fn shared(rules: &Rules, control: &Control) -> Result<Arc<Self>, Stopped> {
+        static CACHE: LazyLock<Cache<Key, Arc<Expert>>> = LazyLock::new(|| Cache::new(32));
         let (first, party) = (Scene::first(rules, rules.journey.places), &rules.party.gear[..rules.players]);
         let yellow = |gear: &Gear| gear.traits.unmarked.best() + gear.items.unmarked.best();
         let key = Key {
@@ -86,7 +88,11 @@ impl Expert {
             pile: ((first.starting_pile + 63) / 32 * 32).min(MOST_PILE),
             yellow: party.iter().map(yellow).fold(5, i32::max).min(2 * MAX_RANK),
         };
-        CACHE.get(key.clone(), || Self::build(rules, key))
+        CACHE.get_or_insert_with(&key, || Self::build(rules, key.clone(), control).map(Arc::new))
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.blues) + size_of_val(&*self.values)
     }
 
     #[inline]
@@ -130,7 +136,7 @@ impl Expert {
         row * width..(row + 1) * width
     }
 
-    fn build(rules: &Rules, key: Key) -> Self {
+    fn build(rules: &Rules, key: Key, control: &Control) -> Result<Self, Stopped> {
         let mut expert = Self { key, blues: Vec::new(), values: Vec::new() };
         let size = expert.row(expert.key.room + 1, 0, 0, Stance::Normal).start;
         (expert.blues, expert.values) = (vec![0; size], vec![0.0; size]);
@@ -138,6 +144,7 @@ impl Expert {
         let sweeps = if expert.key.round_trouble == 0 { SWEEPS } else { 1 };
         for room in 0..=expert.key.room {
             for seat in (0..sweeps).flat_map(|_| (0..rules.players).rev()) {
+                control.go_on()?;
                 let cells = expert.cells(rules, room, seat);
                 for (yellow, stance) in
                     (0..=expert.key.yellow).flat_map(|yellow| STANCES.map(|stance| (yellow, stance)))
@@ -146,7 +153,7 @@ impl Expert {
                 }
             }
         }
-        expert
+        Ok(expert)
     }
 
     /// What each red face and amount of trouble does to a party that has used its best gear once.

@@ -4,7 +4,7 @@ use std::ops::BitOrAssign;
 
 use super::party::{MAX_PLAYERS, Seat};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Span {
     NextRoll,
     Round,

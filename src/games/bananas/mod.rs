@@ -23,49 +23,56 @@ mod spending;
 mod tests;
 mod trouble_list;
 
-use super::{Game, Mode, built_ins};
-use crate::engine::Outcome;
+use std::sync::Arc;
 
-pub const GAME: Game = Game {
-    name: "bananas",
-    title: "Dungeons & Bananas",
-    credit: "Dungeons & Bananas was designed by Simon Pettersson, with text by Jonatan Kilhamn.",
-    caveat: None,
-    modes: &[
-        Mode {
-            name: "challenge",
-            noun: "challenge",
-            summary: "One challenge, met by a fresh party",
-            cost: 1,
-            metrics: challenge::Outcome::metrics,
-        },
-        Mode {
-            name: "adventure",
-            noun: "adventure",
-            summary: "Challenges along a list of places, with spending in between",
-            cost: 8,
-            metrics: adventure::Outcome::metrics,
-        },
-        Mode {
-            name: "campaign",
-            noun: "campaign",
-            summary: "Adventures in a row, levelling up after each win",
-            cost: 25,
-            metrics: adventure::Campaign::metrics,
-        },
-    ],
-    built_ins: built_ins![
-        "bananas/challenge",
-        "bananas/adventure",
-        "bananas/campaign",
-        "bananas/sleeping-king",
-        "bananas/gorilla-god",
-        "bananas/space-emperor",
-        "bananas/sanctuary",
-        "bananas/finishing-roll",
-        "bananas/party-size",
-    ],
-    read: modes::read,
-    #[cfg(test)]
-    foregone: [&["rules.pile_extra=1000"], &["rules.limit_extra=1000"]],
-};
+use super::agents::Agent;
+use super::built_ins;
+use crate::model::{Game, Mode, Outcome};
+
+pub fn game() -> Game {
+    Game {
+        name: "bananas".into(),
+        title: "Dungeons & Bananas".into(),
+        credit: "Dungeons & Bananas was designed by Simon Pettersson, with text by Jonatan Kilhamn.".into(),
+        caveat: None,
+        modes: vec![
+            Arc::new(Mode {
+                name: "challenge".into(),
+                noun: "challenge".into(),
+                summary: "One challenge, met by a fresh party".into(),
+                cost: 1,
+                metrics: challenge::Outcome::metrics(),
+                starter_agent: Some(Agent::Expert.to_string()),
+            }),
+            Arc::new(Mode {
+                name: "adventure".into(),
+                noun: "adventure".into(),
+                summary: "Challenges along a list of places, with spending in between".into(),
+                cost: 8,
+                metrics: adventure::Outcome::metrics(),
+                starter_agent: Some(Agent::Expert.to_string()),
+            }),
+            Arc::new(Mode {
+                name: "campaign".into(),
+                noun: "campaign".into(),
+                summary: "Adventures in a row, levelling up after each win".into(),
+                cost: 25,
+                metrics: adventure::Campaign::metrics(),
+                starter_agent: Some(Agent::Expert.to_string()),
+            }),
+        ],
+        built_ins: built_ins![
+            "bananas/challenge",
+            "bananas/adventure",
+            "bananas/campaign",
+            "bananas/sleeping-king",
+            "bananas/gorilla-god",
+            "bananas/space-emperor",
+            "bananas/sanctuary",
+            "bananas/finishing-roll",
+            "bananas/party-size",
+        ],
+        agents: Agent::ladder(),
+        rulebook: Box::new(modes::read),
+    }
+}

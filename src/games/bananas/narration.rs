@@ -9,8 +9,8 @@ use super::position::{Choice, Ending, Position};
 use super::rules::Mode;
 use super::spending::Purchase;
 use super::trouble_list::{ROWS, TABLES};
-use crate::engine::{Log, Story};
 use crate::games::agents::tell_fired;
+use crate::model::{Log, Story};
 use crate::text::{self, count};
 
 pub struct Narrator<'a> {

@@ -3,12 +3,12 @@
 use super::modes::Table;
 use super::pool::{Pool, Roll, Stance};
 use super::trouble_list::{ROWS, TABLES};
-use crate::engine::{Figures, numbered};
+use crate::model::{ExactTable, numbered};
 
 const MOST_BLUE: i32 = 8;
 
 /// For the first seat's best gear with each number of blue dice, and for each number of yellow dice with two blue.
-pub fn tables(Table { rules, .. }: &Table) -> Vec<Figures> {
+pub fn tables(Table { rules, .. }: &Table) -> Vec<ExactTable> {
     let gear = rules.party.gear[0];
     let yellow = (gear.traits.unmarked.best() + gear.items.unmarked.best()) as u8;
     let blues = 0..=MOST_BLUE.min(rules.max_blue) as u8;
@@ -39,7 +39,7 @@ pub fn tables(Table { rules, .. }: &Table) -> Vec<Figures> {
                   last: usize,
                   count: fn(&Roll) -> u8| {
         let columns = [numbered(0..last), vec![format!("{last}+")]].concat();
-        Figures::odds(&name, &title, ("Pool", labels), (what, columns), |row, column| {
+        ExactTable::odds(&name, &title, ("Pool", labels), (what, columns), |row, column| {
             chance(&odds[row], &|roll| usize::from(count(roll)).min(last) == column)
         })
     };
@@ -68,7 +68,7 @@ pub fn tables(Table { rules, .. }: &Table) -> Vec<Figures> {
     let cells = TABLES
         .iter()
         .flat_map(|(name, _)| (1..=ROWS).map(move |row| format!("{name} {row}{}", if row == ROWS { "+" } else { "" })));
-    tables.push(Figures::odds(
+    tables.push(ExactTable::odds(
         "cells",
         "The cell of the Trouble List that a roll lands on",
         ("Cell", cells.collect()),

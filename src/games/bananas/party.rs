@@ -165,7 +165,7 @@ pub struct Candidate {
     place: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Whose {
     Own,
     Party,

@@ -1,7 +1,5 @@
 //! How the simulated players choose.
 
-use std::sync::{Arc, OnceLock};
-
 use super::event::{Event, Log};
 use super::expert::Expert;
 use super::party::{MAX_RANK, Party, Ranks, Seat};
@@ -46,10 +44,10 @@ variables! {
 impl agents::Wish for Wish {
     fn kind(self) -> Kind {
         match self {
-            Self::Blue | Self::Banana => Kind::Expression(&SEEN),
-            Self::Gear => Kind::Choice(UseGear::names()),
-            Self::Spend => Kind::Choice(Spend::names()),
-            Self::LevelUp => Kind::Choice(LevelUp::names()),
+            Self::Blue | Self::Banana => Kind::Expression(SEEN.clone()),
+            Self::Gear => Kind::choice(UseGear::names()),
+            Self::Spend => Kind::choice(Spend::names()),
+            Self::LevelUp => Kind::choice(LevelUp::names()),
         }
     }
 }
@@ -61,7 +59,6 @@ pub struct Policy {
     pub agent: Agent,
     pub tactics: Tactics<Wish>,
     fixed: Fixed,
-    expert: OnceLock<Arc<Expert>>,
 }
 
 struct Fixed {
@@ -75,7 +72,7 @@ struct Fixed {
 impl Policy {
     pub fn read(mode: Mode, sheet: &mut Sheet<'_>) -> Self {
         let agent = Agent::read(sheet);
-        let fixed = sheet.used_if(agent == Agent::Fixed, |sheet| Fixed {
+        let fixed = agent.read_choices(sheet, |sheet| Fixed {
             blue: sheet.assumed("policy.blue", "Blue dice on every roll").whole(2, 0..=MAX_BLUE),
             gear: sheet
                 .assumed("policy.gear", "Whether a roll uses the highest unmarked trait and item")
@@ -97,7 +94,7 @@ impl Policy {
                     .choice(LevelUp::Wide)
             }),
         });
-        Self { agent, tactics: Tactics::read(&SEEN, sheet), fixed, expert: OnceLock::new() }
+        Self { agent, tactics: Tactics::read(&SEEN, sheet), fixed }
     }
 
     /// How every turn of this challenge is played, if that is known beforehand.
@@ -110,18 +107,19 @@ impl Policy {
     #[inline(always)]
     pub fn choose(
         &self,
+        expert: Option<&Expert>,
         rules: &Rules,
         position: &Position,
         seat: Seat,
-        whims: &mut impl Dice,
+        agent_dice: &mut impl Dice,
         log: &mut impl Log,
     ) -> Choice {
         let best = Routine::plain(0).choose(&position.party, seat);
         let mut choice = match self.agent {
             Agent::Fixed => self.fixed.routine(rules, &position.scene).choose(&position.party, seat),
-            Agent::Novice => novice(best, whims),
+            Agent::Novice => novice(best, agent_dice),
             Agent::Steady => steady(rules, position, seat, best),
-            Agent::Expert => self.expert.get_or_init(|| Expert::shared(rules)).choose(rules, position, seat, best),
+            Agent::Expert => expert.expect("the expert has learnt").choose(rules, position, seat, best),
         };
         if !self.tactics.is_empty() {
             choice = self.overrule(rules, position, seat, best, choice, log);
@@ -247,9 +245,9 @@ impl Routine {
 }
 
 /// Grabs a handful of dice, sometimes forgets the item, and uses the banana when the mood takes them.
-fn novice(best: Choice, whims: &mut impl Dice) -> Choice {
-    let [forgets, banana] = whims.chances([Chance::new(0.2), Chance::new(0.15)]);
-    Choice { item_rank: if forgets { 0 } else { best.item_rank }, blue: whims.roll(4), banana, ..best }
+fn novice(best: Choice, agent_dice: &mut impl Dice) -> Choice {
+    let [forgets, banana] = agent_dice.chances([Chance::new(0.2), Chance::new(0.15)]);
+    Choice { item_rank: if forgets { 0 } else { best.item_rank }, blue: agent_dice.roll(4), banana, ..best }
 }
 
 /// Keeps the banana for when a loss would be the end. Takes two blue dice, or three with it; fewer when the pile is

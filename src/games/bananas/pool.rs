@@ -1,11 +1,12 @@
 //! Rolling a pool: die by die as at the table, or in one draw from a table of its exact odds.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use quick_cache::sync::Cache;
 
 use super::party::MAX_RANK;
 use super::trouble_list::{Faces, ROWS, TroubleList};
 use crate::dice::{AliasTable, Dice, Seed, Stream};
-use crate::engine::Cache;
 use crate::params::{Listing, Sheet};
 
 pub const MAX_BLUE: i32 = 60;
@@ -53,7 +54,7 @@ pub struct Roll {
 }
 
 /// Everything that decides how a pool reads.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DiceRules {
     /// By stance.
     success_on: [i32; 3],
@@ -221,13 +222,14 @@ pub struct Pools {
 
 impl Pools {
     pub fn shared(rules: &DiceRules) -> Arc<Self> {
-        static CACHE: Cache<DiceRules, Pools> = Cache::new(64);
+        static CACHE: LazyLock<Cache<DiceRules, Arc<Pools>>> = LazyLock::new(|| Cache::new(64));
         let build = || Self {
             rules: rules.clone(),
             likely_odds: OnceLock::new(),
             tables: (0..TABLED_BLUES * YELLOWS).map(|_| OnceLock::new()).collect(),
         };
-        CACHE.get(rules.clone(), build)
+        let Ok(pools) = CACHE.get_or_insert_with(rules, || Ok::<_, std::convert::Infallible>(Arc::new(build())));
+        pools
     }
 
     /// For a pool that has no table yet, or is too large for one.

@@ -4,7 +4,7 @@ use super::party::{Gear, MAX_ITEMS, MAX_PLAYERS, MAX_RANK, Party, Ranks};
 use super::pool::{DiceRules, MAX_BLUE};
 use super::trouble_list::TroubleList;
 use crate::dice::Notation;
-use crate::params::{Formula, Listing, Sheet, words};
+use crate::params::{Formula, Listing, Section, Sheet, words};
 use crate::script::variables;
 
 words! {
@@ -80,8 +80,10 @@ pub struct Prices {
 
 impl Rules {
     pub fn read(mode: Mode, sheet: &mut Sheet<'_>) -> Self {
-        let players = sheet.assumed("party.players", "Players at the table").whole(4, 1..=MAX_PLAYERS as i32) as usize;
-        let party = read_party(players, sheet);
+        let players = sheet.under(Section::Party, |sheet| {
+            sheet.assumed("party.players", "Players at the table").whole(4, 1..=MAX_PLAYERS as i32) as usize
+        });
+        let party = sheet.under(Section::Party, |sheet| read_party(players, sheet));
         let trouble_list = TroubleList::read(players, sheet);
         Self {
             players,
@@ -122,7 +124,9 @@ impl Rules {
             journey: sheet.used_if(mode != Mode::Challenge, Journey::read),
             prices: sheet.used_if(mode != Mode::Challenge, Prices::read),
             adventures: sheet.used_if(mode == Mode::Campaign, |sheet| {
-                sheet.assumed("setup.adventures", "Adventures in a campaign").whole(5, 1..=100)
+                sheet.under(Section::Setup, |sheet| {
+                    sheet.assumed("setup.adventures", "Adventures in a campaign").whole(5, 1..=100)
+                })
             }),
         }
     }
@@ -155,9 +159,11 @@ fn read_party(players: usize, sheet: &mut Sheet<'_>) -> Party {
 impl Journey {
     fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
-            places: sheet
-                .printed("setup.places", "Places on the adventure's list: 10 for a short game, 20 for a long one")
-                .whole(10, 1..=1000),
+            places: sheet.under(Section::Setup, |sheet| {
+                sheet
+                    .printed("setup.places", "Places on the adventure's list: 10 for a short game, 20 for a long one")
+                    .whole(10, 1..=1000)
+            }),
             travel: sheet.printed("rules.travel", "Places moved between challenges; at least 1").dice("1d6"),
             pile_growth: sheet
                 .printed("rules.pile_growth", "Stones added to the previous challenge's starting pile")

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::expert::Expert;
 use super::modes::Table;
 use super::outlook::{Consequence, Sequel, hopeful, weigh};
 use super::party::{Gear, Ranks, Seat};
@@ -15,8 +16,11 @@ use super::pool::{Pool, Roll};
 use super::position::{Choice, Position, Scene};
 use super::rules::{Finish, Mode};
 use crate::dice::Seed;
-use crate::engine::{Control, Figures, Solution, unsolvable};
-use crate::error::Result;
+use crate::engine::Control;
+use crate::model::Unsolved;
+use crate::model::{ExactTable, Solution, unsolvable};
+
+type Result<T, E = Unsolved> = std::result::Result<T, E>;
 use crate::games::agents::Agent;
 
 /// Chances kept in memory, eight bytes each, with a position's key counting as some more.
@@ -29,6 +33,7 @@ const NEGLIGIBLE: f64 = 1e-8;
 const IMPOSSIBLE: f64 = 1e-11;
 
 struct Solver<'a> {
+    expert: Option<&'a Expert>,
     table: &'a Table,
     optimal: bool,
     control: &'a Control,
@@ -43,7 +48,7 @@ struct Solver<'a> {
 /// A consequence, and the chances by pile that follow it once so many reinforcements have arrived.
 struct Solved(Consequence, Rc<[f64]>, usize);
 
-pub fn solve(table: &Table, optimal: bool, control: &Control) -> Result<Solution> {
+pub fn solve(table: &Table, expert: Option<&Expert>, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
     let rules = &table.rules;
     let start = Position::new(rules.party, Scene::first(rules, 1));
     let stones = |red, trouble: u8| {
@@ -63,8 +68,16 @@ pub fn solve(table: &Table, optimal: bool, control: &Control) -> Result<Solution
     };
     obstacle.map_or(Ok(()), |reason| Err(unsolvable(reason)))?;
 
-    let mut solver =
-        Solver { table, optimal, control, growth, odds: HashMap::new(), solved: HashMap::new(), values_kept: 0 };
+    let mut solver = Solver {
+        table,
+        expert,
+        optimal,
+        control,
+        growth,
+        odds: HashMap::new(),
+        solved: HashMap::new(),
+        values_kept: 0,
+    };
     let win = solver.turn(&start, 0)?.0[start.pile as usize];
 
     let tables = if optimal { vec![solver.best_blue_dice(&start)?] } else { Vec::new() };
@@ -113,10 +126,8 @@ impl Solver<'_> {
         if let Some(values) = self.solved.get(&key) {
             return Ok(Rc::clone(values));
         }
-        if self.values_kept > MOST_VALUES
-            || (!self.optimal && self.solved.len() > MOST_POLICY_POSITIONS)
-            || self.control.is_stopped()
-        {
+        self.control.go_on()?;
+        if self.values_kept > MOST_VALUES || (!self.optimal && self.solved.len() > MOST_POLICY_POSITIONS) {
             return Err(unsolvable("a challenge this large has too many positions"));
         }
         let values = self.turn(position, seat)?.0;
@@ -142,10 +153,11 @@ impl Solver<'_> {
         } else {
             for (pile, choice) in chosen.iter_mut().enumerate().skip(1) {
                 *choice = policy.choose(
+                    self.expert,
                     rules,
                     &Position { pile: pile as i32, ..*position },
                     seat,
-                    &mut Seed::new(0).trial(0).whims(0),
+                    &mut Seed::new(0).trial(0).agent_dice(0),
                     &mut (),
                 );
                 options.extend((!options.contains(choice)).then_some(*choice));
@@ -205,7 +217,7 @@ impl Solver<'_> {
         Ok(Solved(consequence, values, next.pile as usize))
     }
 
-    fn best_blue_dice(&mut self, start: &Position) -> Result<Figures> {
+    fn best_blue_dice(&mut self, start: &Position) -> Result<ExactTable> {
         let step = if self.table.rules.finish == Finish::TroubleFirst { 1 } else { 2 };
         let (troubles, piles) = ((0..=start.scene.limit.max(0)).step_by(step), 1..=start.pile as usize);
         let mut values = Vec::new();
@@ -217,13 +229,13 @@ impl Solver<'_> {
             ("Trouble", troubles.map(|trouble| trouble.to_string()).collect()),
             ("Stones in the pile", piles.map(|pile| pile.to_string()).collect()),
         );
-        let table = Figures::odds(
+        let table = ExactTable::odds(
             "best_blue_dice",
             "The best number of blue dice for a fresh party's first roll",
             labels.0,
             labels.1,
             |_, _| 0.0,
         );
-        Ok(Figures { unit: "Blue dice".into(), is_probability: false, values, ..table })
+        Ok(ExactTable { unit: "Blue dice".into(), is_probability: false, values, ..table })
     }
 }

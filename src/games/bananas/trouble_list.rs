@@ -1,6 +1,6 @@
 //! The Trouble List: six tables of five cells, each a list of effects in words.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::hindrance::{Hindrances, Span};
 use super::party::{MAX_PLAYERS, Seat, Whose};
@@ -64,35 +64,28 @@ pub const TABLES: [(&str, [&[&str]; ROWS]); 6] = [
     ),
 ];
 
-static EFFECTS: Vocabulary = Vocabulary {
-    noun: "effect",
-    forms: &[
-        ("lose", "The challenge is lost"),
-        ("end round", "The players yet to act this round are skipped"),
-        ("add 3 stones now", "The challenge pile grows by 0 to 100 stones, or by `trouble`: the trouble just rolled"),
-        ("add 3 stones next round", "The same, when the next round starts"),
-        ("cancel 4s", "Dice of any colour showing this face give no success"),
-        ("cancel successes", "The roll gives no successes"),
-        ("hinder self next roll", "Hinders `self`, `neighbour` (the next player to roll) or `all` for their next roll"),
-        ("hinder all this round", "The same for the rest of the round"),
-        ("hinder self this challenge", "The same for the rest of the challenge"),
-        ("hinder self two challenges", "A grave injury: this challenge and the next, unless healed"),
-        ("hinder self this adventure", "A lasting injury: the rest of the adventure, unless healed"),
-        ("mark party lowest item", "Marks the lowest unmarked item: the `party`'s or the roller's `own`"),
-        (
-            "erase own cheapest item",
-            "Erases the cheapest item, `own` or `party`: marked before unmarked, then lowest rank",
-        ),
-        ("erase party best item", "Erases the best item, `own` or `party`: highest rank, then marked before unmarked"),
-        (
-            "erase items worth trouble",
-            "Erases the party's cheapest items until their ranks reach `trouble`, or a number",
-        ),
-    ],
-    knows: |words| Effect::parse(words).is_some(),
-};
+static EFFECTS: LazyLock<Arc<Vocabulary>> =
+    LazyLock::new(|| Vocabulary::new("effect", FORMS, |words| Effect::parse(words).is_some()));
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+const FORMS: &[(&str, &str)] = &[
+    ("lose", "The challenge is lost"),
+    ("end round", "The players yet to act this round are skipped"),
+    ("add 3 stones now", "The challenge pile grows by 0 to 100 stones, or by `trouble`: the trouble just rolled"),
+    ("add 3 stones next round", "The same, when the next round starts"),
+    ("cancel 4s", "Dice of any colour showing this face give no success"),
+    ("cancel successes", "The roll gives no successes"),
+    ("hinder self next roll", "Hinders `self`, `neighbour` (the next player to roll) or `all` for their next roll"),
+    ("hinder all this round", "The same for the rest of the round"),
+    ("hinder self this challenge", "The same for the rest of the challenge"),
+    ("hinder self two challenges", "A grave injury: this challenge and the next, unless healed"),
+    ("hinder self this adventure", "A lasting injury: the rest of the adventure, unless healed"),
+    ("mark party lowest item", "Marks the lowest unmarked item: the `party`'s or the roller's `own`"),
+    ("erase own cheapest item", "Erases the cheapest item, `own` or `party`: marked before unmarked, then lowest rank"),
+    ("erase party best item", "Erases the best item, `own` or `party`: highest rank, then marked before unmarked"),
+    ("erase items worth trouble", "Erases the party's cheapest items until their ranks reach `trouble`, or a number"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Effect {
     Lose,
     EndRound,
@@ -103,7 +96,7 @@ enum Effect {
     Items(ItemEffect),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ItemEffect {
     MarkLowest(Whose),
     EraseCheapest(Whose),
@@ -111,7 +104,7 @@ pub enum ItemEffect {
     EraseWorth(Amount),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Whom {
     Roller,
     Next,
@@ -119,7 +112,7 @@ enum Whom {
 }
 
 /// A number that may grow with the trouble just rolled.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Amount {
     fixed: i32,
     per_trouble: i32,
@@ -130,7 +123,7 @@ pub type Faces = u8;
 const ALL_FACES: Faces = 0b111_1110;
 
 /// A cell's effects at one amount of trouble, added together so that play applies them without looking at each.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell {
     pub loses: bool,
     pub ends_round: bool,
@@ -152,7 +145,7 @@ pub fn reading(red: u8, trouble: u8) -> usize {
     usize::from(trouble) % TROUBLES * 8 + usize::from(red) % 8
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TroubleList {
     pub is_played: bool,
     cells: Arc<[Cell; READINGS]>,
@@ -166,7 +159,7 @@ impl TroubleList {
             let key = format!("rules.tables.{name}");
             let meaning =
                 format!("The Trouble List on a red {}: the effects of 1, 2, 3, 4 and 5 or more trouble", red + 1);
-            let kind = Kind::Phrase(&EFFECTS).list(0..=8).list(ROWS..=ROWS);
+            let kind = Kind::Phrase(EFFECTS.clone()).list(0..=8).list(ROWS..=ROWS);
             let table =
                 sheet.listed_as(Listing::Table, |sheet| sheet.printed(&key, &meaning).value(&printed[..], kind));
             let parse = |phrase: &str| Effect::parse(&phrase.split(' ').collect::<Vec<_>>());

@@ -4,8 +4,9 @@ use super::employee::{Job, Purpose, job};
 use super::event::Event;
 use super::policy::{ADVANCES, Advance, Policy};
 use super::rules::{Band, MAX_DUNGEONAUTS, Rules};
-use crate::engine::{Breakdown, Cell, Collector, Form, Log, Marker, Topic, View};
+use crate::engine::Collector;
 use crate::games::agents::Firings;
+use crate::model::{Breakdown, Cell, Form, Log, Marker, Topic, View};
 use crate::params::Word;
 
 /// The last row holds this gap and all wider ones.

@@ -3,12 +3,12 @@
 use super::employee::{Move, Purpose, Seat};
 use super::policy::Advance;
 use super::rules::Band;
-use crate::engine;
 use crate::games::agents::Fired;
+use crate::model;
 
 /// A log of this game's events.
-pub trait Log: engine::Log<Event> {}
-impl<L: engine::Log<Event>> Log for L {}
+pub trait Log: model::Log<Event> {}
+impl<L: model::Log<Event>> Log for L {}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {

@@ -7,9 +7,10 @@ use super::policy::{Advance, Plan, preferences};
 use super::rules::Rules;
 use super::season::{Company, Outcome};
 use crate::dice::Chance;
+use crate::engine::{Control, Stopped};
 use crate::games::agents::rehearse;
 
-pub fn habits(table: &Table) -> Plan {
+pub fn habits(table: &Table, control: &Control) -> Result<Plan, Stopped> {
     let changes: [fn(&mut Plan); _] = [
         |plan| plan.boldness = 2.0,
         |plan| plan.boldness = 5.0,
@@ -38,7 +39,7 @@ pub fn habits(table: &Table) -> Plan {
     let length =
         rules.weeks as u64 * (10 + rules.gigs.offered.most() as u64 * (2 + rules.gigs.moves.most() as u64)) / 2;
     let start = Plan { smuggle: None, boldness: 1.0, is_choosy: true, fire_at: 2, ..Plan::THRIFTY };
-    rehearse(start, &changes, length, |habits, streams| score(table.play(*habits, streams, ())))
+    rehearse(start, &changes, length, control, |habits, streams| score(table.play(*habits, streams, ())))
 }
 
 /// This week's plan. Late in the season, nothing that takes weeks to pay for itself is worth its price.

@@ -10,16 +10,17 @@ use super::policy::{Plan, Seen};
 use super::rules::Band;
 use super::{Table, odds};
 use crate::dice::{Dice, Seed, Streams, enumerate};
-use crate::engine::{Breakdown, Control, Figures, Form, Play, Solution, Story, View, expected, metrics};
+use crate::engine::{Control, Stopped};
 use crate::error::Result;
+use crate::model::{Breakdown, ExactTable, Form, Play, Solution, Story, Unsolved, View, expected, metrics};
 
 metrics! {
     pub struct Outcome {
-        strong: Mean "Strong hits",
-        weak: Mean "Weak hits",
-        miss: Mean "Misses",
-        xp: Mean "Experience marked in all",
-        levels: Mean "Levels gained",
+        strong: Mean "Strong hits", goal: Maximise;
+        weak: Mean "Weak hits";
+        miss: Mean "Misses";
+        xp: Mean "Experience marked in all";
+        levels: Mean "Levels gained";
     }
 }
 
@@ -28,10 +29,10 @@ pub struct Moves(pub Table);
 impl Moves {
     /// The plan for move `number`. There is nothing here for an expert to learn.
     #[inline(always)]
-    fn plan(&self, employee: &Employee, number: i32, whims: &mut impl Dice, log: &mut impl Log) -> Plan {
+    fn plan(&self, employee: &Employee, number: i32, agent_dice: &mut impl Dice, log: &mut impl Log) -> Plan {
         let Table { rules, policy, .. } = &self.0;
-        let mut plan = policy.habits(|| Plan::THRIFTY);
-        let fired = policy.adapt(rules, &mut plan, || Seen::alone(rules, employee, number), whims);
+        let mut plan = policy.untrained();
+        let fired = policy.adapt(rules, &mut plan, || Seen::alone(rules, employee, number), agent_dice);
         log.tell(Event::Overruled(fired));
         plan
     }
@@ -47,11 +48,17 @@ impl Moves {
     }
 
     fn play(&self, streams: Streams, log: &mut impl Log) -> Outcome {
-        let (rules, mut dice, mut whims) = (&self.0.rules, streams.scene(0), streams.whims(0));
+        let (rules, mut dice, mut agent_dice) = (&self.0.rules, streams.scene(0), streams.agent_dice(0));
         let (mut employee, mut outcome) = (Employee::new(rules), Outcome::default());
         for number in 1..=rules.moves {
-            let plan = self.plan(&employee, number, &mut whims, log);
-            self.step(&mut employee, &plan, &mut outcome, Throw::roll(rules, plan.follows(&mut whims), &mut dice), log);
+            let plan = self.plan(&employee, number, &mut agent_dice, log);
+            self.step(
+                &mut employee,
+                &plan,
+                &mut outcome,
+                Throw::roll(rules, plan.follows(&mut agent_dice), &mut dice),
+                log,
+            );
         }
         outcome
     }
@@ -60,20 +67,25 @@ impl Moves {
 impl Play for Moves {
     type Outcome = Outcome;
     type Counters = Counters;
+    type Habits = ();
+
+    fn learn(&self, _: &Control) -> Result<(), Stopped> {
+        Ok(())
+    }
 
     fn counters(&self) -> Counters {
         Counters::new(0)
     }
 
-    fn count(&self, streams: Streams, counters: &mut Counters) -> Outcome {
+    fn count(&self, _: &Self::Habits, streams: Streams, counters: &mut Counters) -> Outcome {
         self.play(streams, counters)
     }
 
-    fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
+    fn narrate(&self, _: &Self::Habits, streams: Streams, story: &mut Story) -> Outcome {
         self.play(streams, &mut Narrator { story, is_season: false })
     }
 
-    fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
+    fn breakdowns(&self, _: &Self::Habits, counters: Counters, trials: u64) -> Vec<Breakdown> {
         counters.of_moves(&self.0.policy, false, trials)
     }
 
@@ -81,15 +93,15 @@ impl Play for Moves {
         vec![View::new("bands_by_roll", Form::Bars), View::new("xp_by_source", Form::StackedBars)]
     }
 
-    fn odds(&self) -> Vec<Figures> {
+    fn odds(&self) -> Vec<ExactTable> {
         odds::tables(&self.0.rules)
     }
 
-    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution> {
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
         self.0.policy.agent.check_solvable(optimal)?;
         let (rules, mut throws) = (&self.0.rules, HashMap::new());
         expected((Employee::new(rules), 1), control, |&(employee, number)| {
-            let plan = self.plan(&employee, number, &mut Seed::new(0).trial(0).whims(0), &mut ());
+            let plan = self.plan(&employee, number, &mut Seed::new(0).trial(0).agent_dice(0), &mut ());
             let step = |(&throw, &chance): (&Throw, &f64)| {
                 let (mut employee, mut outcome) = (employee, Outcome::default());
                 self.step(&mut employee, &plan, &mut outcome, throw, &mut ());

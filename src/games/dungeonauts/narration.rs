@@ -4,8 +4,8 @@ use super::employee::{HACKER, Job, Move, Purpose, Seat, job};
 use super::event::{Event, Leaving};
 use super::policy::Advance;
 use super::rules::Band;
-use crate::engine::{Log, Story};
 use crate::games::agents::tell_fired;
+use crate::model::{Log, Story};
 use crate::text::{self, count};
 
 pub struct Narrator<'a> {

@@ -3,7 +3,7 @@
 use super::rules::{Band, Rules};
 use super::staff::prospects;
 use crate::dice::enumerate;
-use crate::engine::{Figures, numbered};
+use crate::model::{ExactTable, numbered};
 use crate::params::Word;
 
 /// In how many ways out of 36 two dice and a modifier fall in each band.
@@ -14,19 +14,19 @@ pub fn bands(rules: &Rules, modifier: i32) -> [i32; 3] {
     [reaching(rules.strong_on), reaching(rules.weak_on) - reaching(rules.strong_on), 36 - reaching(rules.weak_on)]
 }
 
-pub fn tables(rules: &Rules) -> Vec<Figures> {
+pub fn tables(rules: &Rules) -> Vec<ExactTable> {
     const LEAST: i32 = -4;
     let names = || ("Band", numbered(Band::all()));
     let by_gap: Vec<_> = (1..=6).map(|gap| enumerate(|dice| rules.band(prospects(rules, gap, dice)))).collect();
     vec![
-        Figures::odds(
+        ExactTable::odds(
             "bands",
             "The bands of 2d6, by modifier",
             ("Modifier", numbered(LEAST..=6)),
             names(),
             |row, band| f64::from(bands(rules, LEAST + row as i32)[band]) / 36.0,
         ),
-        Figures::odds(
+        ExactTable::odds(
             "headhunting",
             "Headhunting, where a strong hit is an offer",
             ("Levels above the franchise", numbered(1..=6)),

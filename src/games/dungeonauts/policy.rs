@@ -35,8 +35,8 @@ impl agents::Wish for Wish {
     fn kind(self) -> Kind {
         match self {
             Self::Follow => Kind::Rate,
-            Self::Advance => Kind::Choice(Advance::names()).list(0..=ADVANCES),
-            _ => Kind::Expression(&SEEN),
+            Self::Advance => Kind::choice(Advance::names()).list(0..=ADVANCES),
+            _ => Kind::Expression(SEEN.clone()),
         }
     }
 
@@ -86,8 +86,8 @@ impl Plan {
 
     /// Whether a suggestion would be followed on the next move.
     #[inline(always)]
-    pub fn follows(&self, whims: &mut impl Dice) -> bool {
-        self.follow.is_certain() || whims.chance(self.follow)
+    pub fn follows(&self, agent_dice: &mut impl Dice) -> bool {
+        self.follow.is_certain() || agent_dice.chance(self.follow)
     }
 }
 
@@ -104,7 +104,7 @@ pub fn preferences(listed: &[Advance]) -> [Advance; ADVANCES] {
 impl Policy {
     pub fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
         let agent = Agent::read(sheet);
-        let fixed = sheet.used_if(agent == Agent::Fixed, |sheet| {
+        let fixed = agent.read_choices(sheet, |sheet| {
             let follow = sheet.assumed("policy.follow", "The chance of following a suggestion").rate(1.0);
             let advance = sheet
                 .assumed("policy.advance", "The advancements to take; the first that applies wins")
@@ -129,27 +129,27 @@ impl Policy {
     }
 
     /// What the agent does by habit. The expert's habits are learnt by rehearsal.
-    pub fn habits(&self, rehearsed: impl FnOnce() -> Plan) -> Plan {
-        match self.agent {
-            Agent::Fixed => self.fixed,
-            Agent::Novice | Agent::Steady => Plan::THRIFTY,
-            Agent::Expert => rehearsed(),
-        }
+    pub fn habits<E>(&self, rehearsed: impl FnOnce() -> Result<Plan, E>) -> Result<Plan, E> {
+        if self.agent == Agent::Expert { rehearsed() } else { Ok(self.untrained()) }
+    }
+
+    pub fn untrained(&self) -> Plan {
+        if self.agent == Agent::Fixed { self.fixed } else { Plan::THRIFTY }
     }
 
     /// Turns the agent's habits into its plan, as this week's state and the designer's tactics change them.
     #[inline(always)]
-    pub fn adapt(&self, rules: &Rules, plan: &mut Plan, seen: impl Fn() -> Seen, whims: &mut impl Dice) -> Fired {
+    pub fn adapt(&self, rules: &Rules, plan: &mut Plan, seen: impl Fn() -> Seen, agent_dice: &mut impl Dice) -> Fired {
         let is_habit = matches!(self.agent, Agent::Fixed | Agent::Expert) && self.tactics.is_empty();
-        if is_habit { 0 } else { self.think(rules, plan, seen(), whims) }
+        if is_habit { 0 } else { self.think(rules, plan, seen(), agent_dice) }
     }
 
     #[inline(never)]
-    fn think(&self, rules: &Rules, plan: &mut Plan, seen: Seen, whims: &mut impl Dice) -> Fired {
+    fn think(&self, rules: &Rules, plan: &mut Plan, seen: Seen, agent_dice: &mut impl Dice) -> Fired {
         let habits = *plan;
         *plan = match self.agent {
             Agent::Fixed | Agent::Expert => habits,
-            Agent::Novice => novice(whims),
+            Agent::Novice => novice(agent_dice),
             // Smuggles once the manager is good at it, and invests only what it can spare.
             Agent::Steady => Plan {
                 smuggle: Some(seen.manager_stat + i64::from(rules.tags.customs) >= 3),
@@ -178,15 +178,15 @@ impl Policy {
 }
 
 /// Ignores some suggestions, takes whichever advancement catches the eye, and smuggles and invests on a whim.
-fn novice(whims: &mut impl Dice) -> Plan {
-    let [smuggle, counter_offer] = whims.chances([Chance::new(0.3), Chance::new(0.5)]);
-    let advance = preferences(&[Advance::all()[whims.pick(ADVANCES)], Advance::Stat]);
+fn novice(agent_dice: &mut impl Dice) -> Plan {
+    let [smuggle, counter_offer] = agent_dice.chances([Chance::new(0.3), Chance::new(0.5)]);
+    let advance = preferences(&[Advance::all()[agent_dice.pick(ADVANCES)], Advance::Stat]);
     Plan {
         follow: Chance::new(0.7),
         advance,
         smuggle: Some(smuggle),
         reserve: 0,
-        investments: whims.roll(3) - 1,
+        investments: agent_dice.roll(3) - 1,
         counter_offer,
         ..Plan::THRIFTY
     }

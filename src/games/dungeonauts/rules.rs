@@ -6,7 +6,7 @@ use std::ops::{Index, RangeInclusive};
 use super::tags::{self, Effects};
 use crate::dice::Chance;
 use crate::error::Error;
-use crate::params::{Declaration, Formula, Sheet, Word, words};
+use crate::params::{Declaration, Formula, Section, Sheet, Word, words};
 use crate::script::variables;
 
 pub const MAX_DUNGEONAUTS: usize = 10;
@@ -110,9 +110,11 @@ impl Rules {
         Self {
             strong_on,
             weak_on,
-            stat: sheet
-                .assumed("party.stat", "The modifier that stands for whichever stat a new employee rolls")
-                .whole(1, MODIFIER),
+            stat: sheet.under(Section::Party, |sheet| {
+                sheet
+                    .assumed("party.stat", "The modifier that stands for whichever stat a new employee rolls")
+                    .whole(1, MODIFIER)
+            }),
             max_stat: sheet.assumed("rules.max_stat", "The highest that advancement raises it").whole(3, MODIFIER),
             suggestion_bonus: sheet
                 .printed("rules.suggestion_bonus", "For following the Financier's suggestion")
@@ -124,10 +126,16 @@ impl Rules {
             xp_per_level: sheet
                 .printed("rules.xp_per_level", "Experience for an employee's advancement")
                 .whole(5, 1..=1000),
-            moves: sheet
-                .used_if(!is_season, |sheet| sheet.assumed("setup.moves", "Moves in a session").whole(20, 1..=1000)),
-            weeks: sheet
-                .used_if(is_season, |sheet| sheet.assumed("setup.weeks", "Weeks in a season").whole(12, 1..=1000)),
+            moves: sheet.used_if(!is_season, |sheet| {
+                sheet.under(Section::Setup, |sheet| {
+                    sheet.assumed("setup.moves", "Moves in a session").whole(20, 1..=1000)
+                })
+            }),
+            weeks: sheet.used_if(is_season, |sheet| {
+                sheet.under(Section::Setup, |sheet| {
+                    sheet.assumed("setup.weeks", "Weeks in a season").whole(12, 1..=1000)
+                })
+            }),
             gigs: sheet.used_if(is_season, Gigs::read),
             money: sheet.used_if(is_season, Money::read),
             staff: sheet.used_if(is_season, Staff::read),
@@ -188,13 +196,12 @@ impl Gigs {
 impl Money {
     fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
-            cash: sheet.assumed("setup.cash", "Cash at the start").whole(10, CHANGE),
+            cash: sheet
+                .under(Section::Setup, |sheet| sheet.assumed("setup.cash", "Cash at the start").whole(10, CHANGE)),
             credit_limit: sheet
                 .assumed("rules.credit_limit", "Owing more than this when the books are done is bankruptcy")
                 .whole(20, SUM),
-            duty_percent: sheet
-                .assumed("rules.duty_percent", "Customs duty, as a percentage of the haul")
-                .whole(25, 0..=100),
+            duty_percent: sheet.assumed("rules.duty_percent", "Customs duty, as a percentage of the haul").percent(25),
             expenses: sheet.assumed("rules.expenses", "Running costs each week").whole(1, SUM),
             wage: sheet.assumed("rules.wage", "A new employee's weekly wage").whole(1, SUM),
             raise: sheet.assumed("rules.raise", "What a raise or a counter-offer adds to a wage").whole(1, SUM),
@@ -211,9 +218,11 @@ impl Money {
 impl Staff {
     fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
-            dungeonauts: sheet
-                .assumed("party.dungeonauts", "Dungeonauts, beside the one manager and the one hacker")
-                .whole(2, 1..=MAX_DUNGEONAUTS as i32) as usize,
+            dungeonauts: sheet.under(Section::Party, |sheet| {
+                sheet
+                    .assumed("party.dungeonauts", "Dungeonauts, beside the one manager and the one hacker")
+                    .whole(2, 1..=MAX_DUNGEONAUTS as i32)
+            }) as usize,
             injury_rate: sheet
                 .assumed("rules.injury_rate", "The chance that a dungeonaut's miss on a gig injures them")
                 .rate(0.25),

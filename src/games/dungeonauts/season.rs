@@ -10,25 +10,26 @@ use super::policy::{Plan, Policy, Seen};
 use super::rules::{Band, MAX_DUNGEONAUTS, Rules, Stage};
 use super::{Table, expert, odds};
 use crate::dice::{Dice, Streams};
-use crate::engine::{Breakdown, Figures, Play, Story, View, metrics};
+use crate::engine::{Control, Stopped};
 use crate::games::agents::Agent;
+use crate::model::{Breakdown, ExactTable, Play, Story, View, metrics};
 
 metrics! {
     pub struct Outcome {
-        win: Ending "Never went bankrupt",
-        bankrupt: Ending "Went bankrupt",
-        weeks: Mean "Weeks begun",
-        cash: Mean "Cash at the end",
-        gigs_done: Mean "Gigs not sunk, even if the haul was seized",
-        gigs_sunk: Mean "Gigs sunk by misses",
-        hauls_seized: Mean "Smuggled hauls lost to customs",
-        injuries: Mean "Injuries taken",
-        levels: Mean "Levels gained by all employees, past ones too",
-        franchise_level: Mean "The franchise's level at the end",
-        offers: Mean "Offers from rivals, countered or not",
-        departures: Mean "Employees who left for a rival",
-        firings: Mean "Employees fired",
-        retirements: Mean "Glorious deaths",
+        win: Ending "Never went bankrupt", goal: Maximise;
+        bankrupt: Ending "Went bankrupt";
+        weeks: Mean "Weeks begun";
+        cash: Mean "Cash at the end";
+        gigs_done: Mean "Gigs not sunk, even if the haul was seized";
+        gigs_sunk: Mean "Gigs sunk by misses";
+        hauls_seized: Mean "Smuggled hauls lost to customs";
+        injuries: Mean "Injuries taken";
+        levels: Mean "Levels gained by all employees, past ones too";
+        franchise_level: Mean "The franchise's level at the end";
+        offers: Mean "Offers from rivals, countered or not";
+        departures: Mean "Employees who left for a rival";
+        firings: Mean "Employees fired";
+        retirements: Mean "Glorious deaths";
     }
 }
 
@@ -59,13 +60,13 @@ pub struct Season<'a, D, W, L> {
     pub outcome: Outcome,
     pub dice: D,
     /// The policy's own random choices.
-    pub whims: W,
+    pub agent_dice: W,
     pub log: L,
 }
 
 impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
     #[inline(always)]
-    pub fn new(Table { rules, policy, .. }: &'a Table, habits: Plan, dice: D, whims: W, log: L) -> Self {
+    pub fn new(Table { rules, policy, .. }: &'a Table, habits: Plan, dice: D, agent_dice: W, log: L) -> Self {
         let company = Company {
             week: 0,
             cash: rules.money.cash.into(),
@@ -77,7 +78,7 @@ impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
             gig_pay: 0,
             next_up: HACKER,
         };
-        Self { rules, policy, habits, plan: habits, company, outcome: Outcome::default(), dice, whims, log }
+        Self { rules, policy, habits, plan: habits, company, outcome: Outcome::default(), dice, agent_dice, log }
     }
 
     /// Returns whether the company is still solvent.
@@ -121,13 +122,13 @@ impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
         if self.policy.agent == Agent::Expert {
             expert::adapt(rules, company, &mut self.plan);
         }
-        let fired = self.policy.adapt(rules, &mut self.plan, || Seen::in_season(rules, company), &mut self.whims);
+        let fired = self.policy.adapt(rules, &mut self.plan, || Seen::in_season(rules, company), &mut self.agent_dice);
         self.log.tell(Event::Overruled(fired));
     }
 
     #[inline(always)]
     fn make_move(&mut self, seat: Seat, purpose: Purpose, modifier: i32) -> Band {
-        let throw = Throw::roll(self.rules, self.plan.follows(&mut self.whims), &mut self.dice);
+        let throw = Throw::roll(self.rules, self.plan.follows(&mut self.agent_dice), &mut self.dice);
         let made = self.company.staff[seat].make_move(
             (self.rules, &self.plan),
             (seat, purpose),
@@ -224,14 +225,14 @@ impl<'a, D: Dice, W: Dice, L: Log> Season<'a, D, W, L> {
 
 impl Table {
     pub(super) fn play(&self, habits: Plan, streams: Streams, log: impl Log) -> Outcome {
-        let mut season = Season::new(self, habits, streams.scene(1), streams.whims(1), log);
+        let mut season = Season::new(self, habits, streams.scene(1), streams.agent_dice(1), log);
         let win = loop {
             let is_solvent = season.week();
             if !is_solvent || season.company.week == self.rules.weeks {
                 break is_solvent;
             }
             let next = season.company.week as u32 + 1;
-            (season.dice, season.whims) = (streams.scene(next), streams.whims(next));
+            (season.dice, season.agent_dice) = (streams.scene(next), streams.agent_dice(next));
         };
         let Company { week, cash, franchise_level, .. } = season.company;
         season.log.tell(Event::SeasonEnds { cash, is_solvent: win });
@@ -249,20 +250,25 @@ impl Table {
 impl Play for Table {
     type Outcome = Outcome;
     type Counters = Counters;
+    type Habits = Plan;
+
+    fn learn(&self, control: &Control) -> Result<Plan, Stopped> {
+        self.policy.habits(|| expert::habits(self, control))
+    }
 
     fn counters(&self) -> Counters {
         Counters::new(self.rules.weeks as usize)
     }
 
-    fn count(&self, streams: Streams, counters: &mut Counters) -> Outcome {
-        self.play(self.habits(), streams, counters)
+    fn count(&self, habits: &Self::Habits, streams: Streams, counters: &mut Counters) -> Outcome {
+        self.play(*habits, streams, counters)
     }
 
-    fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
-        self.play(self.habits(), streams, Narrator { story, is_season: true })
+    fn narrate(&self, habits: &Self::Habits, streams: Streams, story: &mut Story) -> Outcome {
+        self.play(*habits, streams, Narrator { story, is_season: true })
     }
 
-    fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
+    fn breakdowns(&self, _: &Self::Habits, counters: Counters, trials: u64) -> Vec<Breakdown> {
         [counters.of_weeks(trials), counters.of_moves(&self.policy, true, trials)].concat()
     }
 
@@ -270,7 +276,7 @@ impl Play for Table {
         Counters::views(&self.rules)
     }
 
-    fn odds(&self) -> Vec<Figures> {
+    fn odds(&self) -> Vec<ExactTable> {
         odds::tables(&self.rules)
     }
 }

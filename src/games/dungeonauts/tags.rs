@@ -1,6 +1,6 @@
 //! Ships, docks and port details. The draft names their tags; what a tag does is assumed.
 
-use crate::params::{Field, Kind, Listing, Sheet, Value, Word, words};
+use crate::params::{Field, Kind, Listing, Section, Sheet, Value, Word, words};
 
 words! {
     enum Ship { None, Bare, Tight, Roomy, Hauler, Tanker }
@@ -51,10 +51,14 @@ impl Tag {
 
 /// The effects of all the company's tags, added up.
 pub fn read(sheet: &mut Sheet<'_>) -> Effects {
-    let ship = sheet.assumed("party.ship", "The company's ship").choice(Ship::None);
-    let dock = sheet.assumed("party.dock", "Where it docks").choice(Dock::None);
-    let details = Kind::Choice(&Tag::names()[..=Tag::Urban as usize]).list(0..=3);
-    let mut held = sheet.assumed("party.port", "The port's details").value(&[] as &[&str], details).items().to_vec();
+    let ship =
+        sheet.under(Section::Party, |sheet| sheet.assumed("party.ship", "The company's ship").choice(Ship::None));
+    let dock = sheet.under(Section::Party, |sheet| sheet.assumed("party.dock", "Where it docks").choice(Dock::None));
+    let details = Kind::choice(&Tag::names()[..=Tag::Urban as usize]).list(0..=3);
+    let mut held = sheet
+        .under(Section::Party, |sheet| sheet.assumed("party.port", "The port's details").value(&[] as &[&str], details))
+        .items()
+        .to_vec();
 
     sheet.listed_as(Listing::Table, |sheet| {
         let ships = [
@@ -73,7 +77,7 @@ pub fn read(sheet: &mut Sheet<'_>) -> Effects {
         let ships = ships.map(|(name, tags)| (format!("rules.ships.{name}"), "This ship's tags", tags, name == ship));
         let docks = docks.map(|(name, tags)| (format!("rules.docks.{name}"), "This dock's tags", tags, name == dock));
         for (key, meaning, printed, is_ours) in ships.into_iter().chain(docks) {
-            let tags = sheet.printed(&key, meaning).value(&printed[..], Kind::Signed(Tag::names()).list(0..=8));
+            let tags = sheet.printed(&key, meaning).value(&printed[..], Kind::signed(Tag::names()).list(0..=8));
             held.extend(tags.items().iter().filter(|_| is_ours).cloned());
         }
 

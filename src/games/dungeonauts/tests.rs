@@ -22,7 +22,7 @@ const MISS: [i32; 4] = [0, 0, 1, 1];
 fn game(changes: &[&str]) -> Game {
     let table = Scenario::with("dungeonauts/season", changes).read(|sheet| Table::read(true, sheet));
     let table: &Table = Box::leak(Box::new(table));
-    let mut game = Season::new(table, table.habits(), Scripted::new(&[4; 4]), Scripted::new(&[]), ());
+    let mut game = Season::new(table, table.policy.untrained(), Scripted::new(&[4; 4]), Scripted::new(&[]), ());
     game.open_week();
     game.company.payment = 0;
     game

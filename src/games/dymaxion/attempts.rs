@@ -1,29 +1,28 @@
 //! Mode `attempts`: one explorer, with no perks, curbers or helpers.
 
-use std::sync::OnceLock;
-
 use super::counters::FlowHeld;
 use super::expert::FLOW_HABITS;
 use super::odds;
 use super::policy::{Plan, Policy, Seen, SpendFlow};
 use super::roll::{Attempt, Check, Roll, RollRules, Throw};
 use crate::dice::{Dice, Seed, Streams};
-use crate::engine::{Breakdown, Control, Figures, Form, Log, Play, Solution, Story, View, expected, metrics};
+use crate::engine::{Control, Stopped};
 use crate::error::Result;
 use crate::games::agents::{Fired, Firings, rehearse, tell_fired};
+use crate::model::{Breakdown, ExactTable, Form, Log, Play, Solution, Story, Unsolved, View, expected, metrics};
 use crate::params::Sheet;
 
 metrics! {
     pub struct Outcome {
-        successes: Mean "Attempts that succeeded",
-        rolls: Mean "Rolls made",
-        flow_gains: Mean "Rolls that earned flow, at the cap too",
-        flow_resets: Mean "Failures that lost flow",
-        peak_flow: Mean "The most flow held",
-        final_flow: Mean "Flow held at the end",
+        successes: Mean "Attempts that succeeded", goal: Maximise;
+        rolls: Mean "Rolls made";
+        flow_gains: Mean "Rolls that earned flow, at the cap too";
+        flow_resets: Mean "Failures that lost flow";
+        peak_flow: Mean "The most flow held";
+        final_flow: Mean "Flow held at the end";
     }
     ratios {
-        flow_rate = flow_gains / rolls, share: true, "Share of rolls that earn flow",
+        flow_rate = flow_gains / rolls, share: true, "Share of rolls that earn flow";
     }
 }
 
@@ -53,7 +52,6 @@ pub struct Attempts {
     rolls: RollRules,
     setup: Setup,
     policy: Policy,
-    habits: OnceLock<Plan>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,15 +74,15 @@ pub struct Position {
 
 impl Attempts {
     pub fn new(rolls: RollRules, setup: Setup, policy: Policy) -> Self {
-        Self { rolls, setup, policy, habits: OnceLock::new() }
+        Self { rolls, setup, policy }
     }
 
-    pub fn habits(&self) -> Plan {
+    pub fn habits(&self, control: &Control) -> Result<Plan, Stopped> {
         let score = |habits: &Plan, streams: Streams| {
-            self.play(*habits, &mut streams.scene(0), &mut streams.whims(0), &mut ()).successes as f64
+            self.play(*habits, &mut streams.scene(0), &mut streams.agent_dice(0), &mut ()).successes as f64
         };
         let length = self.setup.attempts as u64 * (self.setup.resistance + self.rolls.prolonged_failures) as u64;
-        *self.habits.get_or_init(|| self.policy.habits(|| rehearse(Plan::CAREFUL, &FLOW_HABITS, length, score)))
+        self.policy.habits(|| rehearse(Plan::CAREFUL, &FLOW_HABITS, length, control, score))
     }
 
     /// Makes one roll, or buys one success. `throw` is given the check and the flow held.
@@ -92,7 +90,7 @@ impl Attempts {
     fn step(
         &self,
         position: &mut Position,
-        (mut plan, whims): (Plan, &mut impl Dice),
+        (mut plan, agent_dice): (Plan, &mut impl Dice),
         outcome: &mut Outcome,
         throw: impl FnOnce(Check, i32) -> Throw,
         log: &mut impl Log<Event>,
@@ -104,7 +102,7 @@ impl Attempts {
         let fired = self.policy.adapt(
             &mut plan,
             || Seen::alone(position.attempts_made + 1, self.setup.attempts, position.flow),
-            whims,
+            agent_dice,
         );
         log.tell(Event::Overruled(fired));
         let mut buys = |wish, price: i32| {
@@ -142,12 +140,12 @@ impl Attempts {
         &self,
         habits: Plan,
         dice: &mut impl Dice,
-        whims: &mut impl Dice,
+        agent_dice: &mut impl Dice,
         log: &mut impl Log<Event>,
     ) -> Outcome {
         let (mut position, mut outcome) = (Position::default(), Outcome::default());
         while position.attempts_made < self.setup.attempts {
-            self.step(&mut position, (habits, whims), &mut outcome, |check, flow| check.throw(flow, dice), log);
+            self.step(&mut position, (habits, agent_dice), &mut outcome, |check, flow| check.throw(flow, dice), log);
         }
         Outcome { peak_flow: position.peak_flow.into(), final_flow: position.flow.into(), ..outcome }
     }
@@ -185,20 +183,25 @@ impl Log<Event> for Story {
 impl Play for Attempts {
     type Outcome = Outcome;
     type Counters = (FlowHeld, Firings);
+    type Habits = Plan;
+
+    fn learn(&self, control: &Control) -> Result<Plan, Stopped> {
+        self.habits(control)
+    }
 
     fn counters(&self) -> Self::Counters {
         Default::default()
     }
 
-    fn count(&self, streams: Streams, counters: &mut Self::Counters) -> Outcome {
-        self.play(self.habits(), &mut streams.scene(0), &mut streams.whims(0), counters)
+    fn count(&self, habits: &Self::Habits, streams: Streams, counters: &mut Self::Counters) -> Outcome {
+        self.play(*habits, &mut streams.scene(0), &mut streams.agent_dice(0), counters)
     }
 
-    fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
-        self.play(self.habits(), &mut streams.scene(0), &mut streams.whims(0), story)
+    fn narrate(&self, habits: &Self::Habits, streams: Streams, story: &mut Story) -> Outcome {
+        self.play(*habits, &mut streams.scene(0), &mut streams.agent_dice(0), story)
     }
 
-    fn breakdowns(&self, (flow_held, tactics): Self::Counters, trials: u64) -> Vec<Breakdown> {
+    fn breakdowns(&self, _: &Self::Habits, (flow_held, tactics): Self::Counters, trials: u64) -> Vec<Breakdown> {
         [flow_held.breakdown(&self.rolls)]
             .into_iter()
             .chain(self.policy.tactics.breakdown(&tactics, trials, "session"))
@@ -209,23 +212,18 @@ impl Play for Attempts {
         vec![View::new("flow_held", Form::Bars)]
     }
 
-    fn odds(&self) -> Vec<Figures> {
+    fn odds(&self) -> Vec<ExactTable> {
         odds::tables(&self.rolls)
     }
 
-    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution> {
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
         self.policy.agent.check_solvable(optimal)?;
+        let habits = &self.habits(control)?;
         let mut throws = std::collections::HashMap::new();
         expected(Position::default(), control, |position| {
             let step = |throw: &mut dyn FnMut(Check, i32) -> Throw| {
                 let (mut next, mut outcome) = (*position, Outcome::default());
-                self.step(
-                    &mut next,
-                    (self.habits(), &mut Seed::new(0).trial(0).whims(0)),
-                    &mut outcome,
-                    throw,
-                    &mut (),
-                );
+                self.step(&mut next, (*habits, &mut Seed::new(0).trial(0).agent_dice(0)), &mut outcome, throw, &mut ());
                 let goes_on = next.attempts_made < self.setup.attempts;
                 let final_flow = if goes_on { 0 } else { next.flow.into() };
                 (

@@ -5,11 +5,12 @@ use super::event::{Event, Purpose};
 use super::globe::{GLOBE, ZONES};
 use super::narration::name;
 use super::party::MAX_EXPLORERS;
+use super::policy::Plan;
 use super::roll::{FLOW_LIMIT, Roll, RollRules};
 use super::rules::Rules;
 use super::terms::{CURBERS, Curber, LANDS, Landscape, PERKS, PROPERTIES, Property, TASKS, Task};
-use crate::engine::{Breakdown, Cell, Form, Log, Topic, View};
 use crate::games::agents::Firings;
+use crate::model::{Breakdown, Cell, Form, Log, Topic, View};
 use crate::params::Word;
 
 /// Degrees of latitude in a row of the breakdown.
@@ -103,7 +104,7 @@ impl Counters {
         }
     }
 
-    pub fn breakdowns(&self, table: &Table, trials: u64) -> Vec<Breakdown> {
+    pub fn breakdowns(&self, table: &Table, habits: Plan, trials: u64) -> Vec<Breakdown> {
         let rules = &table.rules;
         let by_role = |key, title, unit| {
             Breakdown::new(key, title, unit).rows("Role", (0..rules.crew.roles.len()).map(|seat| name(rules, seat)))
@@ -136,7 +137,7 @@ impl Counters {
             self.zones_by_latitude(),
             self.status_by_day(trials),
         ];
-        breakdowns.extend(self.rules_in_play(table, trials));
+        breakdowns.extend(self.rules_in_play(table, habits, trials));
         breakdowns.extend(table.policy.tactics.breakdown(&self.tactics, trials, "expedition"));
         breakdowns
     }
@@ -176,8 +177,7 @@ impl Counters {
     }
 
     /// What is not modelled has no figure at all, which tells it from what never came into play.
-    fn rules_in_play(&self, table @ Table { rules, policy, .. }: &Table, trials: u64) -> [Breakdown; 3] {
-        let habits = table.habits();
+    fn rules_in_play(&self, Table { rules, policy, .. }: &Table, habits: Plan, trials: u64) -> [Breakdown; 3] {
         let table = |name, title, heading, rows: Vec<(String, Option<u64>)>| {
             let label = |(name, count): &(String, Option<u64>)| {
                 if count.is_some() { name.clone() } else { format!("{name} (not modelled)") }

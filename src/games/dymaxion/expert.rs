@@ -5,6 +5,7 @@ use super::policy::{Plan, Route, SpendFlow, Steer};
 use super::rules::Lands;
 use super::terms::{LANDS, Landscape, Mood};
 use super::world::{Exits, World};
+use crate::engine::{Control, Stopped};
 use crate::games::agents::rehearse;
 use crate::games::bits::each;
 use crate::params::Landing;
@@ -18,7 +19,7 @@ pub const FLOW_HABITS: [fn(&mut Plan); 5] = [
     |plan| (plan.flow, plan.spend_from) = (SpendFlow::Hoard, 0),
 ];
 
-pub fn habits(table: &Table) -> Plan {
+pub fn habits(table: &Table, control: &Control) -> Result<Plan, Stopped> {
     let others: [fn(&mut Plan); _] = [
         |plan| plan.rest_at = 2,
         |plan| plan.rest_at = 8,
@@ -38,7 +39,7 @@ pub fn habits(table: &Table) -> Plan {
     };
     let start = Plan { route: None, steer: None, ..Plan::CAREFUL };
     let length = 8 * table.rules.travel.days.min(3 * table.rules.travel.zones) as u64;
-    rehearse(start, &[&FLOW_HABITS[..], &others].concat(), length, |habits, streams| {
+    rehearse(start, &[&FLOW_HABITS[..], &others].concat(), length, control, |habits, streams| {
         score(table.play(*habits, streams, ()))
     })
 }

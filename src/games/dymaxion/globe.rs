@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::engine::Spot;
+use crate::model::Spot;
 
 pub const ZONES: usize = 420;
 /// Zones are numbered continent by continent.

@@ -20,55 +20,61 @@ mod terms;
 mod tests;
 mod world;
 
-use super::{Game, Mode, built_ins};
-use crate::engine::{Outcome, Simulation};
+use std::sync::Arc;
+
+use super::agents::Agent;
+use super::built_ins;
 use crate::error::Result;
-use crate::params::Sheet;
+use crate::model::{Binding, Game, Mode, Outcome};
+use crate::params::{Section, Sheet};
 
-pub const GAME: Game = Game {
-    name: "dymaxion",
-    title: "Destination Dymaxion",
-    credit: "Destination Dymaxion is by Martin Ackerfors.",
-    caveat: None,
-    modes: &[
-        Mode {
-            name: "crawl",
-            noun: "expedition",
-            summary: "A party crosses the globe day by day, until it has seen enough zones",
-            cost: 40,
-            metrics: crawl::Outcome::metrics,
-        },
-        Mode {
-            name: "attempts",
-            noun: "session",
-            summary: "One explorer makes a session's worth of attempts, gaining and losing flow",
-            cost: 2,
-            metrics: attempts::Outcome::metrics,
-        },
-    ],
-    built_ins: built_ins![
-        "dymaxion/crawl",
-        "dymaxion/attempts",
-        "dymaxion/long-expedition",
-        "dymaxion/no-caregiver",
-        "dymaxion/ocean-and-drift",
-        "dymaxion/spending-flow"
-    ],
-    read,
-    #[cfg(test)]
-    foregone: [&["setup.days=2"], &["setup.zones=1", "rules.down_at=9", "rules.trauma.down_on=-100"]],
-};
+pub fn game() -> Game {
+    Game {
+        name: "dymaxion".into(),
+        title: "Destination Dymaxion".into(),
+        credit: "Destination Dymaxion is by Martin Ackerfors.".into(),
+        caveat: None,
+        modes: vec![
+            Arc::new(Mode {
+                name: "crawl".into(),
+                noun: "expedition".into(),
+                summary: "A party crosses the globe day by day, until it has seen enough zones".into(),
+                cost: 40,
+                metrics: crawl::Outcome::metrics(),
+                starter_agent: Some(Agent::Expert.to_string()),
+            }),
+            Arc::new(Mode {
+                name: "attempts".into(),
+                noun: "session".into(),
+                summary: "One explorer makes a session's worth of attempts, gaining and losing flow".into(),
+                cost: 2,
+                metrics: attempts::Outcome::metrics(),
+                starter_agent: Some(Agent::Expert.to_string()),
+            }),
+        ],
+        built_ins: built_ins![
+            "dymaxion/crawl",
+            "dymaxion/attempts",
+            "dymaxion/long-expedition",
+            "dymaxion/no-caregiver",
+            "dymaxion/ocean-and-drift",
+            "dymaxion/spending-flow"
+        ],
+        agents: Agent::ladder(),
+        rulebook: Box::new(read),
+    }
+}
 
-fn read(mode: &str, sheet: &mut Sheet<'_>) -> Result<Box<dyn Simulation>> {
+fn read(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     let is_crawl = mode == "crawl";
     let rolls = roll::RollRules::read(is_crawl, sheet);
     let policy = policy::Policy::read(is_crawl, sheet);
-    let setup = sheet.used_if(!is_crawl, attempts::Setup::read);
+    let setup = sheet.under(Section::Setup, |sheet| sheet.used_if(!is_crawl, attempts::Setup::read));
     let rules = sheet.used_if(is_crawl, |sheet| rules::Rules::read(rolls, sheet));
     sheet.verdict()?;
     Ok(if is_crawl {
-        Box::new(crawl::Table::new(rules?, policy))
+        Arc::new(crawl::Table::new(rules?, policy))
     } else {
-        Box::new(attempts::Attempts::new(rolls, setup, policy))
+        Arc::new(attempts::Attempts::new(rolls, setup, policy))
     })
 }

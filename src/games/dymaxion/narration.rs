@@ -7,9 +7,9 @@ use super::policy::SpendFlow;
 use super::route_map;
 use super::rules::Rules;
 use super::terms::{Curber, Obstacle, Perk, Property};
-use crate::engine::{Log, Story};
 use crate::games::agents::tell_fired;
 use crate::games::bits::each;
+use crate::model::{Log, Story};
 use crate::params::Word;
 use crate::text::{self, count};
 

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::roll::{Check, Roll, RollRules, Throw};
-use crate::engine::{Figures, numbered};
+use crate::model::{ExactTable, numbered};
 
 /// Every way that a check's dice can fall, adding one die at a time.
 pub fn throws(check: Check, flow: i32) -> IndexMap<Throw, f64> {
@@ -22,7 +22,7 @@ pub fn throws(check: Check, flow: i32) -> IndexMap<Throw, f64> {
     )
 }
 
-pub fn tables(rules: &RollRules) -> Vec<Figures> {
+pub fn tables(rules: &RollRules) -> Vec<ExactTable> {
     const DIFFICULTIES: [i32; 5] = [6, 11, 15, 19, 22];
     let rows: Vec<(i32, i32)> = DIFFICULTIES
         .into_iter()
@@ -32,7 +32,7 @@ pub fn tables(rules: &RollRules) -> Vec<Figures> {
         rows.iter().map(|(difficulty, advantage)| format!("difficulty {difficulty}, advantage {advantage}")).collect()
     };
     let table = |name, title, happens: fn(&Roll) -> bool| {
-        Figures::odds(name, title, ("Roll", labels()), ("Bonus, flow included", numbered(0..=10)), |row, bonus| {
+        ExactTable::odds(name, title, ("Roll", labels()), ("Bonus, flow included", numbered(0..=10)), |row, bonus| {
             let check = Check { difficulty: rows[row].0, bonus: bonus as i32, advantage: rows[row].1 };
             throws(check, 0)
                 .into_iter()

@@ -42,11 +42,11 @@ variables! {
 impl agents::Wish for Wish {
     fn kind(self) -> Kind {
         match self {
-            Self::Route => Kind::Choice(Route::names()),
-            Self::Flow => Kind::Choice(SpendFlow::names()),
-            Self::Mood => Kind::Choice(Mood::names()),
-            Self::Steer => Kind::Choice(Steer::names()),
-            Self::RestAt | Self::Helpers | Self::Push | Self::Overdrive => Kind::Expression(&SEEN),
+            Self::Route => Kind::choice(Route::names()),
+            Self::Flow => Kind::choice(SpendFlow::names()),
+            Self::Mood => Kind::choice(Mood::names()),
+            Self::Steer => Kind::choice(Steer::names()),
+            Self::RestAt | Self::Helpers | Self::Push | Self::Overdrive => Kind::Expression(SEEN.clone()),
         }
     }
 }
@@ -95,7 +95,7 @@ pub struct Policy {
 impl Policy {
     pub fn read(is_crawl: bool, sheet: &mut Sheet<'_>) -> Self {
         let agent = Agent::read(sheet);
-        let fixed = sheet.used_if(agent == Agent::Fixed, |sheet| {
+        let fixed = agent.read_choices(sheet, |sheet| {
             let flow = sheet
                 .assumed("policy.flow", "What flow is spent on; a lone explorer can buy only advantage or auto")
                 .choice(SpendFlow::Hoard);
@@ -134,26 +134,26 @@ impl Policy {
     }
 
     /// What the agent does by habit. The expert's habits are learnt by rehearsal.
-    pub fn habits(&self, rehearsed: impl FnOnce() -> Plan) -> Plan {
-        match self.agent {
-            Agent::Fixed => self.fixed,
-            Agent::Novice | Agent::Steady => Plan::CAREFUL,
-            Agent::Expert => rehearsed(),
-        }
+    pub fn habits<E>(&self, rehearsed: impl FnOnce() -> Result<Plan, E>) -> Result<Plan, E> {
+        if self.agent == Agent::Expert { rehearsed() } else { Ok(self.untrained()) }
+    }
+
+    pub fn untrained(&self) -> Plan {
+        if self.agent == Agent::Fixed { self.fixed } else { Plan::CAREFUL }
     }
 
     /// Turns the agent's habits into its plan, as today's state and the designer's tactics change them.
     #[inline(always)]
-    pub fn adapt(&self, plan: &mut Plan, seen: impl Fn() -> Seen, whims: &mut impl Dice) -> Fired {
-        if self.agent == Agent::Fixed && self.tactics.is_empty() { 0 } else { self.think(plan, seen(), whims) }
+    pub fn adapt(&self, plan: &mut Plan, seen: impl Fn() -> Seen, agent_dice: &mut impl Dice) -> Fired {
+        if self.agent == Agent::Fixed && self.tactics.is_empty() { 0 } else { self.think(plan, seen(), agent_dice) }
     }
 
     #[inline(never)]
-    fn think(&self, plan: &mut Plan, seen: Seen, whims: &mut impl Dice) -> Fired {
+    fn think(&self, plan: &mut Plan, seen: Seen, agent_dice: &mut impl Dice) -> Fired {
         let habits = *plan;
         *plan = match self.agent {
             Agent::Fixed => habits,
-            Agent::Novice => novice(whims),
+            Agent::Novice => novice(agent_dice),
             Agent::Steady | Agent::Expert => {
                 // With no day to spare there is no resting, and flow is for getting someone back on their feet.
                 let is_hurried = seen.days_left < seen.zones_left;
@@ -196,7 +196,7 @@ impl Policy {
 
     /// A warning if these explorers are unlikely to drive in any of the moods whose mishaps the designer has written.
     pub fn unmet_mishaps(&self, written: &[Mood]) -> Option<String> {
-        let (moods, wanted) = (self.moods(self.habits(|| Plan::CAREFUL)), written.first()?);
+        let (moods, wanted) = (self.moods(self.untrained()), written.first()?);
         let usually = if self.agent == Agent::Expert { "usually " } else { "" };
         (!written.iter().any(|mood| moods.contains(mood))).then(|| {
             format!(
@@ -209,14 +209,14 @@ impl Policy {
 }
 
 /// Drives as the mood takes them, often forgets to help, burns flow, and rests late.
-fn novice(whims: &mut impl Dice) -> Plan {
-    let [wanders, overdrive] = whims.chances([Chance::new(0.2), Chance::new(0.3)]);
+fn novice(agent_dice: &mut impl Dice) -> Plan {
+    let [wanders, overdrive] = agent_dice.chances([Chance::new(0.2), Chance::new(0.3)]);
     Plan {
         route: Some(if wanders { Route::Wander } else { Route::Frontier }),
         rest_at: 6,
-        flow: SpendFlow::all()[whims.pick(SpendFlow::all().len())],
-        mood: Mood::all()[whims.pick(Mood::all().len())],
-        helpers: whims.roll(2) - 1,
+        flow: SpendFlow::all()[agent_dice.pick(SpendFlow::all().len())],
+        mood: Mood::all()[agent_dice.pick(Mood::all().len())],
+        helpers: agent_dice.roll(2) - 1,
         overdrive,
         ..Plan::CAREFUL
     }

@@ -3,7 +3,7 @@
 use super::globe::{GLOBE, ZONES_PER_CONTINENT, Zone};
 use super::terms::Landscape;
 use super::world::World;
-use crate::engine::{Map, Spot};
+use crate::model::{Map, Spot};
 use crate::params::Word;
 use crate::text;
 

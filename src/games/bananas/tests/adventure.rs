@@ -1,11 +1,11 @@
 use super::*;
 use crate::dice::Seed;
-use crate::engine::Log;
 use crate::games::bananas::adventure::Adventure;
 use crate::games::bananas::challenge::Played;
 use crate::games::bananas::event::Event;
 use crate::games::bananas::party::{Kind, Ranks};
 use crate::games::bananas::spending::{self, Purchase};
+use crate::model::Log;
 
 struct Journey {
     table: Table,
@@ -204,7 +204,7 @@ impl Log<Event<'_>> for Vec<Position> {
 fn each_adventure_of_a_campaign_resets_all_but_the_traits() {
     let table = table(&["rules.limit_extra=500", "policy.blue=3", "setup.adventures=2"]);
     let mut starts = Vec::<Position>::new();
-    let campaign = crate::games::bananas::adventure::campaign(&table, Seed::new(1).trial(0), &mut starts);
+    let campaign = crate::games::bananas::adventure::campaign(&table, None, Seed::new(1).trial(0), &mut starts);
     assert_eq!((campaign.win, campaign.adventures_won), (true, 2));
     starts[0].party.gear[..4].iter_mut().for_each(|gear| gear.traits.unmarked = Ranks::of(&[3, 2, 2]));
     starts[0].scene.adventure = 2;

@@ -63,6 +63,7 @@ impl Game {
     fn play(&mut self, faces: &[i32]) -> challenge::Outcome {
         challenge::play(
             &self.table,
+            None,
             &mut self.position,
             &mut [0; MAX_PLAYERS],
             (&mut Scripted::new(faces), &mut Scripted::new(&[])),
@@ -72,7 +73,7 @@ impl Game {
     }
 
     fn choice(&self) -> Choice {
-        self.table.policy.choose(&self.table.rules, &self.position, 0, &mut Scripted::new(&[]), &mut ())
+        self.table.policy.choose(None, &self.table.rules, &self.position, 0, &mut Scripted::new(&[]), &mut ())
     }
 
     fn hindered(&self) -> Vec<Seat> {

@@ -36,7 +36,7 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
             ..Today::default()
         };
         self.plan = self.habits;
-        let fired = self.policy.adapt(&mut self.plan, seen, &mut self.whims);
+        let fired = self.policy.adapt(&mut self.plan, seen, &mut self.agent_dice);
         self.outcome.explorer_days += i64::from(self.state.party.present.count_ones());
 
         self.log.tell(Event::DayBegins(&self.state));
@@ -114,7 +114,7 @@ impl<D: Dice, W: Dice, L: Log> Crawl<'_, D, W, L> {
             Some(Route::Frontier) => world.ways_to_frontier(),
             Some(Route::Wander) => world.exits(|zone| !world.is_ocean(zone)),
         };
-        let wanted = one_of(exits, &mut self.whims).unwrap_or(0);
+        let wanted = one_of(exits, &mut self.agent_dice).unwrap_or(0);
         if (!std::mem::take(&mut self.state.is_lost) && self.attempt(job).success) || self.follow_nose() {
             return wanted;
         }

@@ -7,8 +7,6 @@ mod night;
 mod site;
 mod tasks;
 
-use std::sync::OnceLock;
-
 use super::counters::Counters;
 use super::event::Event;
 use super::narration::Narrator;
@@ -18,53 +16,54 @@ use super::rules::{RIVAL_DIFFICULTIES, Rules};
 use super::world::World;
 use super::{expert, odds};
 use crate::dice::{Dice, Streams};
-use crate::engine::{self, Breakdown, Figures, Play, Story, View, metrics};
+use crate::engine::{Control, Stopped};
+use crate::model::{self, Breakdown, ExactTable, Play, Story, View, metrics};
 
 metrics! {
     pub struct Outcome {
-        win: Ending "Won: enough zones were visited",
-        stranded: Ending "Stranded: ocean all round",
-        wiped_out: Ending "Wiped out: nobody left standing",
-        out_of_time: Ending "Ran out of days",
-        days: Mean "Days played",
-        rest_days: Mean "Days of rest or delay",
-        zones: Mean "Zones visited, the start included",
-        times_lost: Mean "Times that the party got lost",
-        mishaps: Mean "Failed drives, ignored or not",
-        sites: Mean "Sites found",
-        sites_explored: Mean "Sites explored successfully",
-        races_won: Mean "Races won against the rivals",
-        rolls: Mean "Rolls made, resisting included",
-        flow_gains: Mean "Rolls that earned flow, at the cap too",
-        flow_resets: Mean "Failures that lost flow",
-        flow_spent: Mean "Flow spent",
-        peak_flow: Mean "The most flow that any one explorer held",
-        curbers: Mean "Steps of curbers suffered",
-        curbers_climate: Mean "Steps of climate suffered",
-        curbers_despair: Mean "Steps of despair suffered",
-        curbers_fatigue: Mean "Steps of fatigue suffered",
-        curbers_radiation: Mean "Steps of radiation suffered",
-        curbers_starvation: Mean "Steps of starvation suffered",
-        curbers_trauma: Mean "Steps of trauma suffered",
-        downs: Mean "Times that an explorer went down",
-        gone: Mean "Explorers lost for good",
-        xp: Mean "Experience gained by all explorers",
-        task_rolls: Mean "Rolls made for tasks",
-        task_flow_gains: Mean "Task rolls that earned flow",
-        flow_earned: Mean "Points of flow earned, at the cap too",
-        explorer_days: Mean "Days, counted for each explorer not gone",
+        win: Ending "Won: enough zones were visited", goal: Maximise;
+        stranded: Ending "Stranded: ocean all round";
+        wiped_out: Ending "Wiped out: nobody left standing";
+        out_of_time: Ending "Ran out of days";
+        days: Mean "Days played";
+        rest_days: Mean "Days of rest or delay";
+        zones: Mean "Zones visited, the start included";
+        times_lost: Mean "Times that the party got lost";
+        mishaps: Mean "Failed drives, ignored or not";
+        sites: Mean "Sites found";
+        sites_explored: Mean "Sites explored successfully";
+        races_won: Mean "Races won against the rivals";
+        rolls: Mean "Rolls made, resisting included";
+        flow_gains: Mean "Rolls that earned flow, at the cap too";
+        flow_resets: Mean "Failures that lost flow";
+        flow_spent: Mean "Flow spent";
+        peak_flow: Mean "The most flow that any one explorer held";
+        curbers: Mean "Steps of curbers suffered";
+        curbers_climate: Mean "Steps of climate suffered";
+        curbers_despair: Mean "Steps of despair suffered";
+        curbers_fatigue: Mean "Steps of fatigue suffered";
+        curbers_radiation: Mean "Steps of radiation suffered";
+        curbers_starvation: Mean "Steps of starvation suffered";
+        curbers_trauma: Mean "Steps of trauma suffered";
+        downs: Mean "Times that an explorer went down";
+        gone: Mean "Explorers lost for good";
+        xp: Mean "Experience gained by all explorers";
+        task_rolls: Mean "Rolls made for tasks";
+        task_flow_gains: Mean "Task rolls that earned flow";
+        flow_earned: Mean "Points of flow earned, at the cap too";
+        explorer_days: Mean "Days, counted for each explorer not gone";
     }
     ratios {
-        flow_rate = flow_gains / rolls, share: true, "Share of all rolls that earn flow",
-        task_flow_rate = task_flow_gains / task_rolls, share: true, "Share of task rolls that earn flow",
-        flow_per_explorer_day = flow_earned / explorer_days, share: false, "Flow that an explorer earns in a day",
-        curber_rate = curbers / days, share: false, "Steps that the party suffers in a day",
+        flow_rate = flow_gains / rolls, share: true, "Share of all rolls that earn flow";
+        task_flow_rate = task_flow_gains / task_rolls, share: true, "Share of task rolls that earn flow";
+        flow_per_explorer_day = flow_earned / explorer_days, share: false, "Flow that an explorer earns in a day";
+        curber_rate = curbers / days, share: false, "Steps that the party suffers in a day";
     }
 }
 
 /// A log of this game's events.
-pub trait Log: for<'a> engine::Log<Event<'a>> {}
-impl<L: for<'a> engine::Log<Event<'a>>> Log for L {}
+pub trait Log: for<'a> model::Log<Event<'a>> {}
+impl<L: for<'a> model::Log<Event<'a>>> Log for L {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -80,7 +79,6 @@ pub struct Table {
     pub policy: Policy,
     /// As it sets out.
     party: Party,
-    habits: OnceLock<Plan>,
 }
 
 /// All that the players can see.
@@ -121,7 +119,7 @@ pub struct Crawl<'a, D, W, L> {
     pub outcome: Outcome,
     pub dice: D,
     /// The policy's own random choices.
-    pub whims: W,
+    pub agent_dice: W,
     pub log: L,
 }
 
@@ -131,7 +129,7 @@ impl<'a, D: Dice, W: Dice, L: Log> Crawl<'a, D, W, L> {
         habits: Plan,
         start: usize,
         dice: D,
-        whims: W,
+        agent_dice: W,
         mut log: L,
     ) -> Self {
         let state = State {
@@ -153,7 +151,7 @@ impl<'a, D: Dice, W: Dice, L: Log> Crawl<'a, D, W, L> {
             today: Today::default(),
             outcome: Outcome::default(),
             dice,
-            whims,
+            agent_dice,
             log,
         }
     }
@@ -174,19 +172,15 @@ impl<'a, D: Dice, W: Dice, L: Log> Crawl<'a, D, W, L> {
 
 impl Table {
     pub fn new(rules: Rules, policy: Policy) -> Self {
-        Self { party: Party::new(&rules), rules, policy, habits: OnceLock::new() }
-    }
-
-    pub fn habits(&self) -> Plan {
-        *self.habits.get_or_init(|| self.policy.habits(|| expert::habits(self)))
+        Self { party: Party::new(&rules), rules, policy }
     }
 
     pub fn play(&self, habits: Plan, streams: Streams, log: impl Log) -> Outcome {
         let (mut dice, starts) = (streams.scene(0), &self.rules.lands.starts);
-        let mut crawl = Crawl::new(self, habits, starts[dice.pick(starts.len())], dice, streams.whims(0), log);
+        let mut crawl = Crawl::new(self, habits, starts[dice.pick(starts.len())], dice, streams.agent_dice(0), log);
         loop {
             let day = crawl.state.day as u32 + 1;
-            (crawl.dice, crawl.whims) = (streams.scene(day), streams.whims(day));
+            (crawl.dice, crawl.agent_dice) = (streams.scene(day), streams.agent_dice(day));
             if let Some(ending) = crawl.day() {
                 return crawl.finish(ending);
             }
@@ -197,28 +191,33 @@ impl Table {
 impl Play for Table {
     type Outcome = Outcome;
     type Counters = Counters;
+    type Habits = Plan;
+
+    fn learn(&self, control: &Control) -> Result<Plan, Stopped> {
+        self.policy.habits(|| expert::habits(self, control))
+    }
 
     fn counters(&self) -> Counters {
         Counters::new(&self.rules)
     }
 
-    fn count(&self, streams: Streams, counters: &mut Counters) -> Outcome {
-        self.play(self.habits(), streams, counters)
+    fn count(&self, habits: &Self::Habits, streams: Streams, counters: &mut Counters) -> Outcome {
+        self.play(*habits, streams, counters)
     }
 
-    fn narrate(&self, streams: Streams, story: &mut Story) -> Outcome {
-        self.play(self.habits(), streams, Narrator::new(&self.rules, story))
+    fn narrate(&self, habits: &Self::Habits, streams: Streams, story: &mut Story) -> Outcome {
+        self.play(*habits, streams, Narrator::new(&self.rules, story))
     }
 
-    fn breakdowns(&self, counters: Counters, trials: u64) -> Vec<Breakdown> {
-        counters.breakdowns(self, trials)
+    fn breakdowns(&self, habits: &Self::Habits, counters: Counters, trials: u64) -> Vec<Breakdown> {
+        counters.breakdowns(self, *habits, trials)
     }
 
     fn views(&self) -> Vec<View> {
         Counters::views()
     }
 
-    fn odds(&self) -> Vec<Figures> {
+    fn odds(&self) -> Vec<ExactTable> {
         odds::tables(&self.rules.rolls)
     }
 

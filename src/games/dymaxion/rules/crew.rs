@@ -5,7 +5,7 @@ use super::levels::TOP_LEVEL;
 use crate::error::Error;
 use crate::games::dymaxion::party::MAX_EXPLORERS;
 use crate::games::dymaxion::terms::{Group, Perk, Property, Quality, Role, Task};
-use crate::params::{Listing, Sheet, Word};
+use crate::params::{Listing, Section, Sheet, Word};
 
 pub struct Crew {
     pub roles: Vec<Role>,
@@ -48,17 +48,25 @@ impl Crew {
     pub fn read(sheet: &mut Sheet<'_>) -> Self {
         use Role::*;
         let crew = Self {
-            roles: sheet
-                .assumed("party.roles", "The explorers, in seat order")
-                .choices(&[Leader, Paths, Prepper, Mender], 1..=MAX_EXPLORERS),
-            level: sheet.printed("party.level", "The level that everyone starts at").whole(0, 0..=TOP_LEVEL) as usize,
-            gear: sheet.assumed("party.gear", "The tasks that the party has gear for").choices(&[], 0..=8),
-            vehicle: sheet
-                .assumed("party.vehicle", "The vehicle's properties; never both of a pair")
-                .choices(&[Property::Versatile, Property::Reliable], 0..=12),
-            later_vehicle: sheet
-                .assumed("party.later_vehicle", "The properties that levels add, in order")
-                .choices(&[], 0..=12),
+            roles: sheet.under(Section::Party, |sheet| {
+                sheet
+                    .assumed("party.roles", "The explorers, in seat order")
+                    .choices(&[Leader, Paths, Prepper, Mender], 1..=MAX_EXPLORERS)
+            }),
+            level: sheet.under(Section::Party, |sheet| {
+                sheet.printed("party.level", "The level that everyone starts at").whole(0, 0..=TOP_LEVEL)
+            }) as usize,
+            gear: sheet.under(Section::Party, |sheet| {
+                sheet.assumed("party.gear", "The tasks that the party has gear for").choices(&[], 0..=8)
+            }),
+            vehicle: sheet.under(Section::Party, |sheet| {
+                sheet
+                    .assumed("party.vehicle", "The vehicle's properties; never both of a pair")
+                    .choices(&[Property::Versatile, Property::Reliable], 0..=12)
+            }),
+            later_vehicle: sheet.under(Section::Party, |sheet| {
+                sheet.assumed("party.later_vehicle", "The properties that levels add, in order").choices(&[], 0..=12)
+            }),
             builds: sheet
                 .listed_as(Listing::Table, |sheet| Role::all().iter().map(|&role| Build::read(role, sheet)).collect()),
         };

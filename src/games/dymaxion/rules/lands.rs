@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::games::dymaxion::expert::Oceans;
 use crate::games::dymaxion::globe::GLOBE;
 use crate::games::dymaxion::terms::{Curber, LANDS, Landscape};
-use crate::params::{Field, Kind, Listing, RolledTable, Sheet, Value, Word, words};
+use crate::params::{Field, Kind, Listing, RolledTable, Section, Sheet, Value, Word, words};
 
 words! {
     pub enum Drift { Steps, Streak, None }
@@ -34,12 +34,17 @@ pub struct Terrain {
 
 impl Lands {
     pub fn read(sheet: &mut Sheet<'_>) -> Result<Self> {
-        let land = Kind::Choice(&Landscape::names()[..LANDS]);
-        let start =
-            sheet.assumed("setup.landscape", "The landscape that the party starts in").value("steppe", land).word();
-        let latitude = sheet
-            .assumed("setup.latitude", "The party starts within 10 degrees of this; south is negative")
-            .whole(35, -90..=90);
+        let land = Kind::choice(&Landscape::names()[..LANDS]);
+        let start = sheet
+            .under(Section::Setup, |sheet| {
+                sheet.assumed("setup.landscape", "The landscape that the party starts in").value("steppe", land)
+            })
+            .word();
+        let latitude = sheet.under(Section::Setup, |sheet| {
+            sheet
+                .assumed("setup.latitude", "The party starts within 10 degrees of this; south is negative")
+                .whole(35, -90..=90)
+        });
         let drift = sheet
             .ruling(
                 "rules.drift",
@@ -87,7 +92,7 @@ fn read_table(leaving: Landscape, sheet: &mut Sheet<'_>) -> Result<RolledTable<L
     let row = |&(roll, landscape): &(&str, Landscape)| {
         Value::table([("roll", roll.into()), ("landscape", landscape.to_string().into())])
     };
-    let kind = Kind::rolled_table(20, [Field::required("landscape", Kind::Choice(Landscape::names()))]);
+    let kind = Kind::rolled_table(20, [Field::required("landscape", Kind::choice(Landscape::names()))]);
     let key = format!("rules.landscapes.{leaving}");
     let meaning = format!("The next landscape on leaving {leaving} in the south; in the north it is read backwards");
     let table = sheet.printed(&key, &meaning).value(printed.iter().map(row).collect::<Value>(), kind);

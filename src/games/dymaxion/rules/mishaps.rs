@@ -1,35 +1,33 @@
 //! What a failed drive leads to. The draft leaves these tables blank.
 
+use std::sync::{Arc, LazyLock};
+
 use crate::error::Result;
 use crate::games::dymaxion::roll::FLOW_LIMIT;
 use crate::games::dymaxion::terms::{Curber, Mood};
 use crate::params::{Field, Kind, Listing, RolledTable, Sheet, Value, Vocabulary, Word};
 
-static EFFECTS: Vocabulary = Vocabulary {
-    noun: "effect",
-    forms: &[
-        ("malfunction", "A repair attempt, or the party is delayed. An enduring vehicle ignores some"),
-        ("weather", "All resist climate. A streamlined vehicle ignores some"),
-        ("obstacle", "The party is delayed. A powerful vehicle ignores some, and breaks down on the rest"),
-        ("crash", "All resist trauma"),
-        ("delay", "The next day is a rest day"),
-        (
-            "all resist despair",
-            "`all`, the `driver` or `one` explorer, drawn evenly, rolls to resist climate, despair, fatigue, radiation, \
+static EFFECTS: LazyLock<Arc<Vocabulary>> =
+    LazyLock::new(|| Vocabulary::new("effect", FORMS, |words| Effect::parse(words).is_some()));
+
+const FORMS: &[(&str, &str)] = &[
+    ("malfunction", "A repair attempt, or the party is delayed. An enduring vehicle ignores some"),
+    ("weather", "All resist climate. A streamlined vehicle ignores some"),
+    ("obstacle", "The party is delayed. A powerful vehicle ignores some, and breaks down on the rest"),
+    ("crash", "All resist trauma"),
+    ("delay", "The next day is a rest day"),
+    (
+        "all resist despair",
+        "`all`, the `driver` or `one` explorer, drawn evenly, rolls to resist climate, despair, fatigue, radiation, \
              starvation or trauma",
-        ),
-        ("driver suffers fatigue", "The same with no roll to resist. For two steps, list it twice"),
-        (
-            "one heals starvation",
-            "Heals a step of any curber, or of the `worst`. `one` is drawn from those who hold it",
-        ),
-        ("all gain flow", "Gains 1 flow, or as in `driver gains 2 flow`"),
-        ("driver loses flow", "Loses all flow, or as in `all lose 1 flow`"),
-        ("get lost", "The next navigation fails with no roll"),
-        ("find a site", "There is a site in this zone today, visited or not"),
-    ],
-    knows: |words| Effect::parse(words).is_some(),
-};
+    ),
+    ("driver suffers fatigue", "The same with no roll to resist. For two steps, list it twice"),
+    ("one heals starvation", "Heals a step of any curber, or of the `worst`. `one` is drawn from those who hold it"),
+    ("all gain flow", "Gains 1 flow, or as in `driver gains 2 flow`"),
+    ("driver loses flow", "Loses all flow, or as in `all lose 1 flow`"),
+    ("get lost", "The next navigation fails with no roll"),
+    ("find a site", "There is a site in this zone today, visited or not"),
+];
 
 pub struct Mishap {
     pub name: String,
@@ -110,7 +108,7 @@ pub fn read(sheet: &mut Sheet<'_>) -> Result<(Vec<RolledTable<Mishap>>, Vec<Mood
         .collect();
     let kind = Kind::rolled_table(
         20,
-        [Field::optional("name", Kind::Text), Field::optional("effects", Kind::Phrase(&EFFECTS).list(0..=8))],
+        [Field::optional("name", Kind::Text), Field::optional("effects", Kind::Phrase(EFFECTS.clone()).list(0..=8))],
     );
     let mut filled_in = Vec::new();
     let read = |mood: &Mood| {

@@ -18,7 +18,7 @@ use super::roll::RollRules;
 use super::terms::{Mood, Property, Quality, TASKS, Task};
 use crate::error::Result;
 use crate::games::dymaxion::policy::SEEN;
-use crate::params::{Formula, Landing, Listing, RolledTable, Sheet, Word, words};
+use crate::params::{Formula, Landing, Listing, RolledTable, Section, Sheet, Word, words};
 use crate::text;
 
 /// The range of a difficulty.
@@ -103,8 +103,12 @@ impl Travel {
     fn read(sheet: &mut Sheet<'_>) -> Self {
         use Quality::*;
         Self {
-            zones: sheet.assumed("setup.zones", "Zones to visit, the start included, to win").whole(20, 1..=420),
-            days: sheet.assumed("setup.days", "Days before time runs out").whole(60, 1..=1000),
+            zones: sheet.under(Section::Setup, |sheet| {
+                sheet.assumed("setup.zones", "Zones to visit, the start included, to win").whole(20, 1..=420)
+            }),
+            days: sheet.under(Section::Setup, |sheet| {
+                sheet.assumed("setup.days", "Days before time runs out").whole(60, 1..=1000)
+            }),
             difficulty: sheet
                 .assumed(
                     "rules.travel_difficulty",

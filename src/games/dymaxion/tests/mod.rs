@@ -15,7 +15,7 @@ use super::roll::{Check, Roll, RollRules};
 use super::rules::Rules;
 use super::terms::{Curber, Landscape, Task};
 use crate::dice::Scripted;
-use crate::engine::Log;
+use crate::model::Log;
 use crate::scenario::Scenario;
 
 /// The rolls made, in order.
@@ -45,7 +45,8 @@ fn game(changes: &[&str]) -> Game {
         .read(|sheet| Table::new(Rules::read(RollRules::read(true, sheet), sheet).unwrap(), Policy::read(true, sheet)));
     let table: &Table = Box::leak(Box::new(table));
     let start = GLOBE.iter().position(|zone| (-40.0..-30.0).contains(&zone.latitude)).unwrap();
-    let mut game = Crawl::new(table, table.habits(), start, Scripted::new(&[]), Scripted::new(&[]), Rolls::default());
+    let mut game =
+        Crawl::new(table, table.policy.untrained(), start, Scripted::new(&[]), Scripted::new(&[]), Rolls::default());
     game.morning();
     game
 }
@@ -60,7 +61,7 @@ impl Game {
 
     /// Picks the first of several exits.
     fn heading_out(&mut self, faces: &[i32]) -> &mut Self {
-        self.whims = Scripted::new(&[1]);
+        self.agent_dice = Scripted::new(&[1]);
         self.with(faces)
     }
 

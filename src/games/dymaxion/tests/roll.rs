@@ -15,7 +15,12 @@ fn session(changes: &[&str], faces: &[i32]) -> attempts::Outcome {
         Attempts::new(RollRules::read(false, sheet), Setup::read(sheet), Policy::read(false, sheet))
     };
     let attempts = Scenario::with("dymaxion/attempts", changes).read(read);
-    attempts.play(attempts.habits(), &mut Scripted::new(faces), &mut Scripted::new(&[]), &mut ())
+    attempts.play(
+        attempts.habits(&Default::default()).unwrap(),
+        &mut Scripted::new(faces),
+        &mut Scripted::new(&[]),
+        &mut (),
+    )
 }
 
 #[test]

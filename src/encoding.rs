@@ -1,0 +1,32 @@
+//! Turns a file's bytes into text.
+
+use std::borrow::Cow;
+
+use crate::error::{Error, Place, Result};
+
+const SAVE_AGAIN: &str = "save the file as UTF-8: most editors offer it under \"Save as\"";
+
+/// Reads UTF-8, and UTF-16 by its byte order mark.
+pub fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let error = if text.contains('\0') {
+        Error::new(format!("{name} holds NUL characters, as UTF-32 does, and UTF-16 without its byte order mark"))
+    } else if !is_malformed {
+        return Ok(text);
+    } else if encoding == encoding_rs::UTF_8 {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        Error::new("this character is saved in an older encoding, which could be read in several ways")
+            .at(&Place::new(name, text).part(at..at + 1))
+    } else {
+        Error::new(format!("{name} starts as UTF-16 text but is damaged"))
+    };
+    Err(error.help(SAVE_AGAIN))
+}
+
+/// The same for a file that people write: every line ends in a line feed, and the blanks that word processors leave
+/// and an end-of-file mark from DOS mean nothing.
+pub fn decode_written(name: &str, bytes: &[u8]) -> Result<String> {
+    let text = decode(name, bytes)?;
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "))
+}

@@ -1,0 +1,190 @@
+//! What the plans of all experiments share: what is asked about, and how long to play.
+
+use std::ops::Range;
+
+use super::request::Options;
+use crate::engine::{Control, MAX_TRIALS};
+use crate::error::{Error, Place, Result};
+use crate::model::Metrics;
+use crate::params::{Data, Kind, Param, Value};
+use crate::results::{Command, Parameter, Results, Shard, Subject, Varied};
+use crate::scenario::{Grid, Scenario};
+use crate::text;
+
+pub const DEFAULT_TRIALS: u64 = 1_000_000;
+pub const FIRST_LOOK: u64 = 10_000;
+/// A metric that has not varied is not believed to be constant before this many trials.
+pub const LONG_RUN: u64 = 1_000_000;
+/// What an experiment with many cases spends unless told, in the units of a mode's `cost`: a few seconds' worth.
+pub const BUDGET: u64 = 40_000_000;
+const DEFAULT_MAX_TRIALS: u64 = 100_000_000;
+const MAX_SHARDS: u64 = 100_000;
+
+/// The options that are no keys of a scenario.
+#[derive(Clone)]
+pub struct Terms {
+    /// For each case, where the number of trials is not fixed.
+    pub max_trials: u64,
+    /// The metric that the user asked about.
+    metric: Option<Place>,
+    /// Which share to play, from 1, and of how many.
+    shard: Option<(u64, u64)>,
+}
+
+/// How long each case is played.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    Trials(u64),
+    /// Until the interval's half-width is this or less.
+    Precision(f64),
+}
+
+pub struct Outline {
+    pub command: Command,
+    pub scenario: Scenario,
+    /// The position of the metric that is asked about.
+    pub headline: usize,
+    pub effort: Effort,
+    pub max_trials: u64,
+    pub shard: Option<Shard>,
+    pub varied: Vec<Varied>,
+    pub warnings: Vec<String>,
+}
+
+impl Terms {
+    pub fn of(options: &Options) -> Result<Self> {
+        let shard = |shard: &String| {
+            let malformed = || Error::new("--shard takes two numbers, as in 3/8").at(&Place::new("--shard", shard));
+            let (number, of) = shard.split_once('/').ok_or_else(malformed)?;
+            let of = count("--shard N", of, 1, MAX_SHARDS)?;
+            Ok((count("--shard K", number, 1, of)?, of))
+        };
+        let most = options.max_trials.as_ref();
+        Ok(Self {
+            max_trials: most.map_or(Ok(DEFAULT_MAX_TRIALS), |most| count("--max-trials", most, 1, MAX_TRIALS))?,
+            metric: options.metric.as_ref().map(|name| Place::new("--metric", name)),
+            shard: options.shard.as_ref().map(shard).transpose()?,
+        })
+    }
+}
+
+/// A flag's whole number, in any of the spellings that a scenario accepts.
+pub fn count(flag: &str, typed: &str, least: u64, most: u64) -> Result<u64> {
+    let value = Value { data: Data::Text(typed.to_owned()), place: Some(Place::new(flag, typed)) };
+    Ok(Kind::Whole(least as i64..=most as i64).check(flag, &value)?.whole().map_or(least, |number| number as u64))
+}
+
+/// A round number of trials for each of `cases`, which `budget` pays for.
+pub fn affordable(scenario: &Scenario, cases: usize, budget: u64) -> u64 {
+    let most = budget / (scenario.mode.cost * cases.max(1) as u64);
+    let round = [1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000];
+    round.into_iter().rfind(|trials| *trials <= most).unwrap_or(round[0])
+}
+
+pub fn varied(grid: &Grid) -> Vec<Varied> {
+    let axes = grid.axes.iter();
+    axes.map(|axis| Varied { key: axis.key.clone(), values: axis.values.iter().map(Value::bare).collect() }).collect()
+}
+
+impl Outline {
+    pub fn new(command: Command, scenario: &Scenario, default_trials: u64, terms: &Terms) -> Result<Self> {
+        let headline = terms.metric.as_ref().map_or(Ok(0), |name| scenario.metric(name.text(), name))?;
+        let trials = Effort::Trials(scenario.trials().unwrap_or(default_trials));
+        let effort = scenario.precision(headline)?.map_or(trials, Effort::Precision);
+        let shard = match (terms.shard, effort) {
+            (None, _) => None,
+            (Some(_), _) if !matches!(command, Command::Run | Command::Compare | Command::Sweep) => {
+                return Err(
+                    Error::new(format!("`{command}` cannot be split into shards")).help("run, compare and sweep can")
+                );
+            }
+            (Some(_), Effort::Precision(_)) => {
+                return Err(Error::new("--shard needs a fixed number of trials, not a precision").help("give --trials"));
+            }
+            (Some((_, of)), Effort::Trials(trials)) if of > trials => {
+                return Err(Error::new(format!("{} cannot be split into {of} shards", text::count(trials, "trial"))));
+            }
+            (Some((number, of)), Effort::Trials(trials)) => Some(Shard { number, of, trials }),
+        };
+        let (scenario, max_trials) = (scenario.clone(), terms.max_trials);
+        Ok(Self { command, scenario, headline, effort, max_trials, shard, varied: Vec::new(), warnings: Vec::new() })
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        self.scenario.metrics()
+    }
+
+    /// The trials of each case that are played whatever they show.
+    pub fn certain_trials(&self) -> Range<u64> {
+        match self.effort {
+            Effort::Trials(trials) => self.shard.map_or(0..trials, Shard::share),
+            Effort::Precision(_) => 0..FIRST_LOOK.min(self.max_trials),
+        }
+    }
+
+    /// How many trials that is for so many cases.
+    pub fn certain_work(&self, cases: usize) -> u64 {
+        let Range { start, end } = self.certain_trials();
+        (end - start) * cases as u64
+    }
+
+    /// Results that say what was asked, for the experiment to add what it found.
+    pub fn results(&self) -> Results {
+        let scenario = &self.scenario;
+        Results {
+            seed: scenario.seed(),
+            shard: self.shard,
+            scenario: scenario.resolved(),
+            parameters: parameters(scenario),
+            headline: self.headline,
+            varied: self.varied.clone(),
+            warnings: self.warnings.clone(),
+            ..Results::new(self.command, subject(scenario), self.metrics().clone())
+        }
+    }
+
+    /// Notes how the playing ended, and works out the comparisons.
+    pub fn conclude(&self, mut results: Results, is_precise: bool, control: &Control) -> Results {
+        results.total_trials = control.played();
+        results.partial = control.is_stopped();
+        if !is_precise && !results.partial {
+            results.met = false;
+            let limit = text::thousands(self.max_trials);
+            results.warnings.push(format!(
+                "The precision was not reached within the limit of {limit} trials; --max-trials raises it."
+            ));
+        }
+        results.conclude();
+        results
+    }
+}
+
+fn subject(scenario: &Scenario) -> Subject {
+    let (game, mode) = (&scenario.game, &scenario.mode);
+    Subject {
+        title: scenario.title(),
+        short_name: scenario.short_name(),
+        notes: scenario.notes().map(str::to_owned),
+        game: game.name.clone(),
+        game_title: game.title.clone(),
+        mode: mode.name.clone(),
+        noun: mode.noun.clone(),
+        agent: scenario.agent_name(),
+        agents: game.agents.clone(),
+        credit: game.credit.clone(),
+        caveat: game.caveat.clone(),
+    }
+}
+
+fn parameters(scenario: &Scenario) -> Vec<Parameter> {
+    let is_listed = |param: &&Param| param.used && (!param.is_seat() || *scenario.value_of(param) != param.default);
+    let describe = |param: &Param| Parameter {
+        key: param.key.clone(),
+        value: scenario.value_of(param).to_string(),
+        default: param.default.to_string(),
+        origin: param.origin,
+        section: param.section,
+        meaning: param.meaning.clone(),
+    };
+    scenario.params().iter().filter(is_listed).map(describe).collect()
+}

@@ -1,0 +1,29 @@
+//! How a caller follows an experiment, and stops it.
+
+use std::ops::ControlFlow;
+
+use crate::engine::{Batch, Control};
+use crate::model::Metric;
+use crate::stats::Estimate;
+
+#[derive(Clone, Copy)]
+pub struct Watcher<'a> {
+    pub control: &'a Control,
+    /// Sees every trial of a `run`, on the thread that played it. A break ends the run.
+    pub batch: Option<&'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)>,
+    /// Sees the estimates grow: it is called for each case whenever its trials have doubled. No figure depends on it.
+    pub look: Option<&'a (dyn Fn(&Look<'_>) + Sync)>,
+}
+
+/// A case's headline figure so far.
+pub struct Look<'a> {
+    pub case: &'a str,
+    pub metric: &'a Metric,
+    pub estimate: Estimate,
+}
+
+impl<'a> Watcher<'a> {
+    pub fn new(control: &'a Control) -> Self {
+        Self { control, batch: None, look: None }
+    }
+}

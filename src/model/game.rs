@@ -1,0 +1,99 @@
+//! A game as a value, and the shelf of those that a scenario can name.
+
+use std::sync::Arc;
+
+use super::{Binding, Metrics};
+use crate::error::{Error, Result};
+use crate::params::{Param, Settings, Sheet};
+use crate::text;
+
+pub struct Game {
+    pub name: String,
+    pub title: String,
+    pub credit: String,
+    /// A warning that goes wherever this game's figures are shown.
+    pub caveat: Option<String>,
+    /// At least one. The first is the default.
+    pub modes: Vec<Arc<Mode>>,
+    /// From the most careless to the best. A game without choices has none.
+    pub agents: Vec<Agent>,
+    pub built_ins: Vec<BuiltIn>,
+    pub rulebook: Box<dyn Rulebook>,
+}
+
+pub struct Mode {
+    pub name: String,
+    /// What one trial is called.
+    pub noun: String,
+    pub summary: String,
+    /// About what a default trial costs, in Bananas challenges. It sets the default number of trials for many cases.
+    pub cost: u64,
+    pub metrics: Metrics,
+    /// Who plays the scenario that `init` writes, if not the default agent.
+    pub starter_agent: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Agent {
+    pub name: String,
+    /// How it plays; completes "The … agent".
+    pub manner: String,
+    /// Whether it does as the keys of [`Section::Choices`](crate::params::Section::Choices) say.
+    pub follows_keys: bool,
+}
+
+/// A scenario that comes with a game.
+pub struct BuiltIn {
+    pub name: String,
+    pub text: String,
+}
+
+/// A game's rules, before any parameter has a value.
+pub trait Rulebook: Send + Sync {
+    /// Reads the parameters from the sheet, and binds the named mode to them.
+    ///
+    /// It declares every parameter, whatever the mode and whether or not their values agree. It is called for every
+    /// case, so heavy tables wait until a trial needs them.
+    fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>>;
+}
+
+impl<F: Fn(&str, &mut Sheet<'_>) -> Result<Arc<dyn Binding>> + Send + Sync> Rulebook for F {
+    fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
+        self(mode, sheet)
+    }
+}
+
+impl Game {
+    pub fn mode(&self, name: &str) -> Result<&Arc<Mode>> {
+        let wanted = text::fold(name);
+        let unknown = || Error::unknown(&format!("{} mode", self.name), name, self.modes.iter().map(|mode| &mode.name));
+        self.modes.iter().find(|mode| mode.name == wanted).ok_or_else(unknown)
+    }
+
+    /// Every parameter in the order declared, as it stands in this mode under these settings.
+    pub fn params(&self, mode: &Mode, settings: &Settings) -> Vec<Param> {
+        Sheet::declarations(settings, |sheet| drop(self.rulebook.bind(&mode.name, sheet)))
+    }
+
+    /// Checks the settings against each other, and binds the mode to them.
+    pub fn bind(&self, mode: &Mode, settings: &Settings) -> Result<Arc<dyn Binding>> {
+        self.rulebook.bind(&mode.name, &mut Sheet::reading(settings))
+    }
+}
+
+/// The games that there are.
+pub struct Shelf {
+    pub games: Vec<Arc<Game>>,
+}
+
+impl Shelf {
+    pub fn game(&self, name: &str) -> Result<&Arc<Game>> {
+        let wanted = text::fold(name);
+        let unknown = || Error::unknown("game", name, self.games.iter().map(|game| &game.name));
+        self.games.iter().find(|game| game.name == wanted).ok_or_else(unknown)
+    }
+
+    pub fn built_ins(&self) -> impl Iterator<Item = &BuiltIn> {
+        self.games.iter().flat_map(|game| &game.built_ins)
+    }
+}

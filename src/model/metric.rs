@@ -1,0 +1,129 @@
+//! What a mode measures in each trial.
+
+use crate::engine::{Layout, Measure, Tally};
+use crate::stats::{Confidence, Difference, Estimate};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metric {
+    pub name: String,
+    pub meaning: String,
+    pub measure: Measure,
+    /// `None` unless this is what the players play for.
+    pub goal: Option<Goal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Maximise,
+    Minimise,
+}
+
+/// A mode's metrics. The first is the headline, and the ratios come last.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metrics(pub Vec<Metric>);
+
+impl std::ops::Deref for Metrics {
+    type Target = [Metric];
+
+    fn deref(&self) -> &[Metric] {
+        &self.0
+    }
+}
+
+impl Metrics {
+    pub fn layout(&self) -> Layout {
+        Layout::of(self.iter().map(|metric| metric.measure))
+    }
+
+    /// The names of those that each trial has a value of, in the order of its row.
+    pub fn counted(&self) -> impl Iterator<Item = &str> {
+        self.iter().filter(|metric| metric.is_counted()).map(|metric| metric.name.as_str())
+    }
+
+    pub fn estimate(&self, index: usize, tally: &Tally, confidence: Confidence) -> Estimate {
+        Estimate::of(self[index].measure, index, tally, confidence)
+    }
+
+    /// `case` must have been paired with `baseline`.
+    pub fn difference(&self, index: usize, case: &Tally, baseline: &Tally) -> Difference {
+        Difference::of(self[index].measure, index, case, baseline)
+    }
+}
+
+impl Metric {
+    pub fn is_rate(&self) -> bool {
+        matches!(self.measure, Measure::Rate | Measure::Ending)
+    }
+
+    /// Whether this is the share of trials that the players win.
+    pub fn is_win_rate(&self) -> bool {
+        self.is_rate() && self.goal == Some(Goal::Maximise)
+    }
+
+    /// Whether each trial has a value of its own.
+    pub fn is_counted(&self) -> bool {
+        !matches!(self.measure, Measure::Ratio { .. })
+    }
+
+    pub fn is_percent(&self) -> bool {
+        self.is_rate() || matches!(self.measure, Measure::Ratio { share: true, .. })
+    }
+}
+
+/// One trial's results. Declare one with [`metrics!`].
+pub trait Outcome {
+    /// How many metrics are counted.
+    const WIDTH: usize;
+
+    fn metrics() -> Metrics;
+
+    /// Writes the counted metrics. Each stays within ±[`MAX_VALUE`](crate::engine::MAX_VALUE).
+    fn write(&self, row: &mut [i64]);
+}
+
+/// Declares a struct with a field for each counted metric, the ratios between them, and what the players play for.
+macro_rules! metrics {
+    (
+        $(#[$doc:meta])*
+        $visibility:vis struct $name:ident { $($field:ident: $measure:ident $meaning:literal $(, goal: $goal:ident)?;)+ }
+        $(ratios { $($ratio:ident = $of:ident / $per:ident, share: $share:literal, $ratio_meaning:literal;)+ })?
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        $visibility struct $name {
+            $(#[doc = $meaning] pub $field: $crate::model::metrics!(@type $measure),)+
+        }
+
+        impl $crate::model::Outcome for $name {
+            const WIDTH: usize = [$(stringify!($field)),+].len();
+
+            fn metrics() -> $crate::model::Metrics {
+                use $crate::engine::Measure;
+                let metric = |name: &str, meaning: &str, measure, goal| {
+                    $crate::model::Metric { name: name.to_owned(), meaning: meaning.to_owned(), measure, goal }
+                };
+                let metrics = vec![$(
+                    metric(stringify!($field), $meaning, Measure::$measure, None $(.or(Some($crate::model::Goal::$goal)))?)
+                ),+];
+                $(
+                    let column = |name| metrics.iter().position(|m| m.name == name).expect("a counted metric");
+                    let ratios = vec![$(metric(stringify!($ratio), $ratio_meaning, Measure::Ratio {
+                        of: column(stringify!($of)),
+                        per: column(stringify!($per)),
+                        share: $share,
+                    }, None)),+];
+                    let metrics = [metrics, ratios].concat();
+                )?
+                $crate::model::Metrics(metrics)
+            }
+
+            #[inline]
+            fn write(&self, row: &mut [i64]) {
+                row.copy_from_slice(&[$(i64::from(self.$field)),+]);
+            }
+        }
+    };
+    (@type Mean) => { i64 };
+    (@type $rate:ident) => { bool };
+}
+pub(crate) use metrics;

@@ -1,0 +1,23 @@
+//! What any game declares and does: its parameters, modes, metrics, goals and agents, and how it is played.
+//!
+//! A [`Game`] is a value, read once. For each case it is bound to the case's parameters, which gives a [`Binding`];
+//! once its agent has learnt its [`Habits`], that is a [`Simulation`], which the engine can play.
+
+mod breakdown;
+mod exact;
+mod game;
+mod metric;
+mod play;
+mod simulation;
+mod story;
+mod view;
+
+pub use breakdown::{Breakdown, Cell, TACTICS, Topic, numbered};
+pub use exact::{ExactTable, Solution, Unsolved, expected, unsolvable};
+pub use game::{Agent, BuiltIn, Game, Mode, Shelf};
+pub(crate) use metric::metrics;
+pub use metric::{Goal, Metric, Metrics, Outcome};
+pub use play::{Log, Play};
+pub use simulation::{Binding, Counts, Habits, Simulation};
+pub use story::{Level, Map, Spot, Story};
+pub use view::{Form, Marker, View};

@@ -1,0 +1,115 @@
+//! How a game that is written in Rust becomes a [`Binding`]: dynamic once for each batch, and monomorphic inside it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Binding, Breakdown, Counts, ExactTable, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable};
+use crate::dice::{Seed, Streams};
+use crate::engine::{Control, Fault, Stopped, Tally, Worker};
+
+/// Hears what happens in play. The rules are written once, against this trait: the hot loop's log counts a few
+/// events and compiles the rest away, and a replay's log narrates them all.
+pub trait Log<Event> {
+    fn tell(&mut self, event: Event);
+}
+
+/// The silent log.
+impl<Event> Log<Event> for () {
+    #[inline(always)]
+    fn tell(&mut self, _: Event) {}
+}
+
+impl<Event, L: Log<Event>> Log<Event> for &mut L {
+    #[inline(always)]
+    fn tell(&mut self, event: Event) {
+        (**self).tell(event);
+    }
+}
+
+/// One mode of a game, under one case's parameters. Its trials cannot fail. See [`Binding`] for each method's part.
+pub trait Play: Send + Sync {
+    type Outcome: Outcome;
+    /// What the breakdowns are made from. Each thread has its own.
+    type Counters;
+    type Habits: Send + Sync + 'static;
+
+    fn learn(&self, control: &Control) -> Result<Self::Habits, Stopped>;
+
+    /// About how much memory the habits take.
+    fn bytes(habits: &Self::Habits) -> usize {
+        size_of_val(habits)
+    }
+
+    fn counters(&self) -> Self::Counters;
+    /// Plays one trial, without allocating.
+    fn count(&self, habits: &Self::Habits, streams: Streams, counters: &mut Self::Counters) -> Self::Outcome;
+    /// Plays the same trial as [`count`](Self::count), and tells it.
+    fn narrate(&self, habits: &Self::Habits, streams: Streams, story: &mut Story) -> Self::Outcome;
+    fn breakdowns(&self, habits: &Self::Habits, counters: Self::Counters, trials: u64) -> Vec<Breakdown>;
+    fn views(&self) -> Vec<View>;
+    fn odds(&self) -> Vec<ExactTable>;
+
+    fn solve(&self, _optimal: bool, _control: &Control) -> Result<Solution, Unsolved> {
+        Err(unsolvable("this mode has far too many positions"))
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl<P: Play> Binding for P {
+    fn learn(&self, control: &Control) -> Result<Habits, Stopped> {
+        Play::learn(self, control).map(|learnt| Habits { bytes: P::bytes(&learnt), learnt: Arc::new(learnt) })
+    }
+
+    fn worker<'a>(&'a self, habits: &'a Habits) -> Box<dyn Worker<Counts> + 'a> {
+        Box::new(Playing { mode: self, habits: own::<P>(habits), counters: self.counters() })
+    }
+
+    fn replay(&self, habits: &Habits, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault> {
+        let mut row = vec![0; P::Outcome::WIDTH];
+        self.narrate(own::<P>(habits), seed.trial(trial), story).write(&mut row);
+        Ok(row)
+    }
+
+    fn views(&self) -> Vec<View> {
+        Play::views(self)
+    }
+
+    fn odds(&self) -> Vec<ExactTable> {
+        Play::odds(self)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
+        Play::solve(self, optimal, control)
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        Play::remarks(self)
+    }
+}
+
+fn own<P: Play>(habits: &Habits) -> &P::Habits {
+    habits.learnt.downcast_ref().expect("habits are handed only to the mode that they were learnt in")
+}
+
+struct Playing<'a, P: Play> {
+    mode: &'a P,
+    habits: &'a P::Habits,
+    counters: P::Counters,
+}
+
+impl<P: Play> Worker<Counts> for Playing<'_, P> {
+    fn play(&mut self, seed: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
+        rows.resize((trials.end - trials.start) as usize * P::Outcome::WIDTH, 0);
+        for (trial, row) in trials.zip(rows.chunks_exact_mut(P::Outcome::WIDTH)) {
+            self.mode.count(self.habits, seed.trial(trial), &mut self.counters).write(row);
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, tally: Tally) -> Counts {
+        Counts { breakdowns: self.mode.breakdowns(self.habits, self.counters, tally.trials), tally }
+    }
+}

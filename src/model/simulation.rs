@@ -1,0 +1,78 @@
+//! A mode bound to one case's parameters, and the same with an agent who is ready to play it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Breakdown, ExactTable, Solution, Story, Unsolved, View};
+use crate::dice::Seed;
+use crate::engine::{Control, Fault, Source, Stopped, Tally, Worker};
+
+/// One mode of any game, under one case's parameters. The [`Habits`] that it is given are from the same mode.
+pub trait Binding: Send + Sync {
+    /// Lets the agent learn these rules. The work is bounded, and its result depends on nothing but the parameters.
+    fn learn(&self, control: &Control) -> Result<Habits, Stopped>;
+    fn worker<'a>(&'a self, habits: &'a Habits) -> Box<dyn Worker<Counts> + 'a>;
+    /// Tells one trial up to its end or its fault, and returns its row of metrics.
+    fn replay(&self, habits: &Habits, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault>;
+    fn views(&self) -> Vec<View>;
+    /// The exact odds of single rolls.
+    fn odds(&self) -> Vec<ExactTable>;
+    /// Exact metrics, under the case's agent or under the best possible play.
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved>;
+    /// What a designer should be told about these rules, such as a choice that the model does not play.
+    fn remarks(&self) -> Vec<String>;
+}
+
+/// What an agent brings to the table, in a form that only its own game can read.
+#[derive(Clone)]
+pub struct Habits {
+    pub learnt: Arc<dyn Any + Send + Sync>,
+    /// About how much memory that takes.
+    pub bytes: usize,
+}
+
+#[derive(Clone)]
+pub struct Simulation {
+    pub binding: Arc<dyn Binding>,
+    pub habits: Habits,
+}
+
+/// All that is kept of a case's trials.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Counts {
+    pub tally: Tally,
+    pub breakdowns: Vec<Breakdown>,
+}
+
+impl Simulation {
+    pub fn learn(binding: Arc<dyn Binding>, control: &Control) -> Result<Self, Stopped> {
+        Ok(Self { habits: binding.learn(control)?, binding })
+    }
+
+    pub fn replay(&self, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault> {
+        self.binding.replay(&self.habits, seed, trial, story)
+    }
+}
+
+impl Source for Simulation {
+    type Counts = Counts;
+
+    fn worker(&self) -> Box<dyn Worker<Counts> + '_> {
+        self.binding.worker(&self.habits)
+    }
+
+    fn merge(counts: &mut Counts, more: &Counts) {
+        counts.merge(more);
+    }
+}
+
+impl Counts {
+    pub fn merge(&mut self, other: &Self) {
+        self.tally.merge(&other.tally);
+        self.breakdowns.iter_mut().zip(&other.breakdowns).for_each(|(breakdown, more)| breakdown.merge(more));
+    }
+
+    pub fn breakdown(&self, name: &str) -> Option<&Breakdown> {
+        self.breakdowns.iter().find(|breakdown| breakdown.name == name)
+    }
+}

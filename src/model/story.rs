@@ -1,0 +1,64 @@
+//! An account of one trial.
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Story {
+    pub lines: Vec<(Level, String)>,
+    pub map: Option<Map>,
+}
+
+/// A spot on a map: across and down, in any unit.
+pub type Spot = (f64, f64);
+
+/// Polygons with a path over them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Map {
+    pub title: String,
+    pub note: String,
+    /// The name of each kind of tile, and its position in the charts' palette.
+    pub legend: Vec<(String, usize)>,
+    /// Each tile's corners, and its entry in the legend if it has one.
+    pub tiles: Vec<(Vec<Spot>, Option<usize>)>,
+    /// Lines between regions.
+    pub borders: Vec<[Spot; 2]>,
+    /// The route from start to finish, in pieces where the map is cut.
+    pub path: Vec<Vec<Spot>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Opens a challenge, a day, a week.
+    Scene,
+    Step,
+    /// What followed from the step before.
+    Detail,
+}
+
+impl Story {
+    /// Where a story is cut short. Only extreme rules come near it.
+    const MAX_LINES: usize = 100_000;
+
+    pub fn scene(&mut self, text: impl Into<String>) {
+        self.add(Level::Scene, text.into());
+    }
+
+    pub fn step(&mut self, text: impl Into<String>) {
+        self.add(Level::Step, text.into());
+    }
+
+    pub fn detail(&mut self, text: impl Into<String>) {
+        self.add(Level::Detail, text.into());
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.lines.len() >= Self::MAX_LINES
+    }
+
+    fn add(&mut self, level: Level, text: String) {
+        if self.lines.len() + 1 == Self::MAX_LINES {
+            self.lines
+                .push((Level::Scene, format!("The account stops here, at the limit of {} lines", Self::MAX_LINES)));
+        } else if !self.is_full() {
+            self.lines.push((level, text));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Paints a canvas as SVG with plotters, and makes the PNG from that with resvg.
+
+use std::io;
+
+use plotters::prelude::{Color, DrawingBackend, SVGBackend};
+use plotters_backend::text_anchor::{HPos, Pos, VPos};
+use plotters_backend::{BackendColor, BackendTextStyle, DrawingErrorKind, FontFamily, FontStyle};
+use resvg::{tiny_skia, usvg};
+
+use super::canvas::{Align, Canvas, Shape, Spot, Text};
+use super::{font, style};
+
+/// plotters takes whole coordinates, so it is given this many to a pixel.
+const SCALE: f64 = 3.0;
+/// A PNG is this much larger than its chart, to stay sharp on a fine screen.
+const PNG_ZOOM: f32 = 1.5;
+
+type Painted<B> = Result<(), DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
+
+fn pixel((x, y): Spot) -> (i32, i32) {
+    ((x * SCALE).round() as i32, (y * SCALE).round() as i32)
+}
+
+impl Canvas {
+    /// Even in both directions, so that a PNG is a whole number of pixels.
+    fn size(&self) -> (u32, u32) {
+        let even = |length: f64| (length * SCALE / 2.0).ceil() as u32 * 2;
+        (even(self.width), even(self.height))
+    }
+
+    pub fn svg(&self) -> io::Result<String> {
+        let (mut svg, (width, height)) = (String::new(), self.size());
+        let mut backend = SVGBackend::with_string(&mut svg, (width, height));
+        self.paint(&mut backend).map_err(io::Error::other)?;
+        drop(backend);
+        // Show it at its true size, and drop what every element repeats.
+        let body = svg.split_once('>').map_or("", |(_, body)| body);
+        let body = [" opacity=\"1\"", " stroke=\"none\"", " font-family=\"sans-serif\""]
+            .iter()
+            .fold(body.to_owned(), |body, noise| body.replace(noise, ""));
+        Ok(format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" viewBox="0 0 {width} {height}" font-family="DejaVu Sans, Helvetica, Arial, sans-serif" stroke-linejoin="round">{body}"#,
+            self.width,
+            (f64::from(height) / SCALE).round(),
+        ))
+    }
+
+    fn paint<B: DrawingBackend>(&self, backend: &mut B) -> Painted<B> {
+        let (width, height) = self.size();
+        backend.draw_rect((0, 0), (width as i32, height as i32), &style::PAPER, true)?;
+        for shape in &self.shapes {
+            match shape {
+                Shape::Rectangle(a, b, colour) => {
+                    backend.draw_rect(
+                        pixel((a.0.min(b.0), a.1.min(b.1))),
+                        pixel((a.0.max(b.0), a.1.max(b.1))),
+                        colour,
+                        true,
+                    )?;
+                }
+                Shape::Polygon(corners, colour, opacity) => {
+                    backend.fill_polygon(corners.iter().copied().map(pixel), &colour.mix(*opacity))?
+                }
+                Shape::Line(spots, colour, width) => {
+                    let mut path: Vec<_> = spots.iter().copied().map(pixel).collect();
+                    path.dedup();
+                    if path.len() > 1 {
+                        backend.draw_path(path, &colour.stroke_width((width * SCALE).round() as u32))?;
+                    }
+                }
+                Shape::Dot(centre, colour, radius) => {
+                    backend.draw_circle(pixel(*centre), (radius * SCALE) as u32, colour, true)?
+                }
+                Shape::Label(spot, text, style) => backend.draw_text(text, style, pixel(*spot))?,
+            }
+        }
+        backend.present()
+    }
+}
+
+pub fn png(svg: &str) -> io::Result<Vec<u8>> {
+    let resolvers = usvg::Resolvers { font: &*font::EMBEDDED, ..usvg::Resolvers::default() };
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(io::Error::other)?;
+    let [width, height] = [tree.size().width(), tree.size().height()].map(|length| (length * PNG_ZOOM) as u32);
+    let mut picture = tiny_skia::Pixmap::new(width, height).ok_or_else(|| io::Error::other("the chart is empty"))?;
+    picture.fill(tiny_skia::Color::WHITE);
+    resvg::render(&tree, tiny_skia::Transform::from_scale(PNG_ZOOM, PNG_ZOOM), &mut picture.as_mut());
+    picture.encode_png().map_err(io::Error::other)
+}
+
+impl BackendTextStyle for Text {
+    type FontError = std::convert::Infallible;
+
+    fn color(&self) -> BackendColor {
+        BackendColor { alpha: 1.0, rgb: self.colour.rgb() }
+    }
+
+    /// plotters divides by 1.24 to get the em.
+    fn size(&self) -> f64 {
+        self.size * SCALE * 1.24
+    }
+
+    fn style(&self) -> FontStyle {
+        if self.bold { FontStyle::Bold } else { FontStyle::Normal }
+    }
+
+    fn anchor(&self) -> Pos {
+        let across = match self.align {
+            Align::Left => HPos::Left,
+            Align::Centre => HPos::Center,
+            Align::Right => HPos::Right,
+        };
+        Pos::new(across, VPos::Center)
+    }
+
+    fn family(&self) -> FontFamily<'_> {
+        FontFamily::SansSerif
+    }
+
+    fn layout_box(&self, text: &str) -> Result<((i32, i32), (i32, i32)), Self::FontError> {
+        Ok(((0, 0), pixel((self.width(text), self.size))))
+    }
+
+    /// Never called: SVG holds text as text.
+    fn draw<E, F: FnMut(i32, i32, BackendColor) -> Result<(), E>>(
+        &self,
+        _: &str,
+        _: (i32, i32),
+        _: F,
+    ) -> Result<Result<(), E>, Self::FontError> {
+        Ok(Ok(()))
+    }
+}

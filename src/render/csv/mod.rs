@@ -1,0 +1,155 @@
+//! The CSV files.
+
+mod writer;
+
+use std::io::{self, Write};
+
+pub use writer::Dialect;
+use writer::Rows;
+
+use crate::engine::Batch;
+use crate::model::Metrics;
+use crate::results::{Case, Command, Results};
+
+type Fill = fn(&Results, &mut Rows<'_>) -> io::Result<()>;
+
+pub struct File {
+    pub name: &'static str,
+    fill: Fill,
+}
+
+impl File {
+    pub fn write(&self, results: &Results, dialect: Dialect, sink: &mut dyn Write) -> io::Result<()> {
+        let mut rows = Rows::start(sink, dialect)?;
+        (self.fill)(results, &mut rows)?;
+        rows.flush()
+    }
+}
+
+/// The files that these results have something to put in.
+pub fn tables(results: &Results) -> impl Iterator<Item = File> {
+    let is_tallied = cases(results).any(|(_, case)| case.counts.is_some());
+    let files: [(&str, bool, Fill); _] = [
+        ("summary.csv", !results.cases.is_empty(), summary),
+        ("distributions.csv", is_tallied, distributions),
+        ("breakdowns.csv", is_tallied, breakdowns),
+        ("odds.csv", results.command == Command::Odds, odds),
+        ("comparison.csv", results.with_parts().any(|part| part.command == Command::Compare), comparison),
+        ("sensitivity.csv", results.with_parts().any(|part| part.command == Command::Sensitivity), sensitivity),
+    ];
+    files.into_iter().filter(|(_, wanted, _)| *wanted).map(|(name, _, fill)| File { name, fill })
+}
+
+/// The first line of `trials.csv`.
+pub fn trials_header(metrics: &Metrics, dialect: Dialect, sink: &mut dyn Write) -> io::Result<()> {
+    let mut rows = Rows::start(sink, dialect)?;
+    rows.header(["case", "trial"].into_iter().chain(metrics.counted()))?;
+    rows.flush()
+}
+
+/// A batch's lines of `trials.csv`.
+pub fn trials(batch: &Batch<'_>, dialect: Dialect) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    let mut rows = Rows::resume(&mut text, dialect);
+    for (trial, values) in batch.rows() {
+        rows.text(Case::BASE)?.whole(trial)?;
+        values.iter().try_for_each(|&value| rows.whole(value).map(drop))?;
+        rows.end()?;
+    }
+    rows.flush()?;
+    Ok(text)
+}
+
+/// The cases of the experiment, and those of its parts that are more than a step or another base.
+fn cases(results: &Results) -> impl Iterator<Item = (&Results, &Case)> {
+    let parts = results.parts.iter().filter(|part| part.command != Command::Sensitivity);
+    let others =
+        parts.flat_map(|part| part.cases.iter().filter(|case| case.name != Case::BASE).map(move |case| (part, case)));
+    results.cases.iter().map(move |case| (results, case)).chain(others)
+}
+
+fn summary(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    let varied: indexmap::IndexSet<&str> =
+        cases(results).flat_map(|(_, case)| case.settings.keys()).map(String::as_str).collect();
+    rows.header(["case", "metric", "estimate", "ci_low", "ci_high", "sd", "trials"].iter().chain(&varied))?;
+    for (_, case) in cases(results) {
+        for (metric, estimate) in &case.metrics {
+            rows.text(&case.name)?.text(metric)?.estimate(estimate)?.decimal(estimate.sd)?.whole(case.trials)?;
+            for key in &varied {
+                rows.value(case.settings.get(*key).map_or("", String::as_str))?;
+            }
+            rows.end()?;
+        }
+    }
+    Ok(())
+}
+
+fn distributions(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["case", "metric", "value", "count", "width"])?;
+    for (results, case) in cases(results) {
+        for (metric, sample) in results.metrics.iter().zip(case.counts.iter().flat_map(|counts| &counts.tally.samples))
+        {
+            for (value, count) in sample.histogram.bins() {
+                rows.text(&case.name)?
+                    .text(&metric.name)?
+                    .whole(value)?
+                    .whole(count)?
+                    .whole(sample.histogram.width())?
+                    .end()?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn breakdowns(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["case", "breakdown", "row", "column", "estimate", "ci_low", "ci_high", "count"])?;
+    for (_, case) in cases(results) {
+        for breakdown in case.counts.iter().flat_map(|counts| &counts.breakdowns) {
+            for (row, cells) in breakdown.shown_rows() {
+                for (column, cell) in breakdown.columns.iter().zip(cells) {
+                    rows.text(&case.name)?.text(&breakdown.name)?.value(row)?.value(column)?;
+                    rows.estimate(&cell.estimate())?.whole(cell.count())?.end()?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn comparison(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["case", "baseline", "metric", "difference", "ci_low", "ci_high", "p_value"])?;
+    for comparison in
+        results.with_parts().filter(|part| part.command == Command::Compare).flat_map(|part| &part.comparisons)
+    {
+        for (metric, difference) in &comparison.metrics {
+            rows.text(&comparison.case)?.text(&comparison.baseline)?.text(metric)?;
+            rows.estimate(&difference.estimate)?.decimal(difference.p_value)?.end()?;
+        }
+    }
+    Ok(())
+}
+
+fn sensitivity(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["key", "origin", "value", "metric", "difference", "ci_low", "ci_high"])?;
+    // The file has no column for the agent, so another agent's steps cannot stand in it.
+    let parts = results.with_parts().filter(|part| part.subject.agent == results.subject.agent);
+    for (step, comparison) in parts.flat_map(|part| part.steps.iter().zip(&part.comparisons)) {
+        for (metric, difference) in &comparison.metrics {
+            rows.text(&step.key)?.text(&step.origin.to_string())?.value(&step.to)?.text(metric)?;
+            rows.estimate(&difference.estimate)?.end()?;
+        }
+    }
+    Ok(())
+}
+
+fn odds(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["table", "row", "column", "probability"])?;
+    for table in &results.tables {
+        let cells = table.rows.iter().flat_map(|row| table.columns.iter().map(move |column| (row, column)));
+        for ((row, column), probability) in cells.zip(&table.values) {
+            rows.text(&table.name)?.value(row)?.value(column)?.decimal(*probability)?.end()?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! A chart for those who cannot see it, or who want its figures.
+
+use super::{Axis, Chart, Plot, Point, Series};
+use crate::report::document::{Content, Table};
+use crate::report::number::{UNKNOWN, Unit};
+
+/// Longer tables are cut; the CSV files have every figure.
+const MOST_ROWS: usize = 200;
+const MOST_COLUMNS: usize = 30;
+
+impl Chart {
+    /// Its text alternative.
+    pub fn in_words(&self) -> String {
+        match self.plot.peak() {
+            Some(peak) => format!("{}. The highest figure is {peak}.", self.title),
+            None => format!("{}.", self.title),
+        }
+    }
+
+    pub fn numbers(&self) -> Option<Table> {
+        let mut table = self.plot.numbers()?;
+        if table.rows.len() > MOST_ROWS || table.columns.len() > MOST_COLUMNS {
+            table.rows.truncate(MOST_ROWS);
+            table.columns.truncate(MOST_COLUMNS);
+            table.rows.push(vec!["The CSV files have the rest.".to_owned()]);
+        }
+        Some(table)
+    }
+}
+
+/// Series of points, and how to name a place along them.
+struct Plotted<'a> {
+    series: &'a [Series],
+    along: &'a str,
+    axis: &'a Axis,
+    place: Box<dyn Fn(&Point) -> String + 'a>,
+}
+
+impl Plot {
+    fn plotted<'a>(&'a self) -> Option<Plotted<'a>> {
+        let over = |series, x: &'a Axis, axis| Plotted {
+            series,
+            along: &x.title,
+            axis,
+            place: Box::new(|point| x.unit.exactly(point.x)),
+        };
+        match self {
+            Self::Histograms(columns) => Some(over(&columns.series, &columns.x, &columns.y)),
+            Self::Lines(lines) => Some(over(&lines.series, &lines.x, &lines.y)),
+            Self::Bars(bars) => Some(Plotted {
+                series: &bars.series,
+                along: &bars.category_title,
+                axis: &bars.axis,
+                place: Box::new(|point| bars.categories[point.x as usize].clone()),
+            }),
+            Self::HeatMap(_) | Self::Map(_) | Self::Panels(_) => None,
+        }
+    }
+
+    fn peak(&self) -> Option<String> {
+        if let Self::HeatMap(grid) = self {
+            let cells = grid.values.iter().enumerate().filter_map(|(at, value)| Some((at, (*value)?)));
+            let (at, value) = cells.max_by(|a, b| a.1.total_cmp(&b.1))?;
+            let (row, column) = (&grid.rows[at / grid.columns.len()], &grid.columns[at % grid.columns.len()]);
+            return Some(format!("{}, at {row} and {column}", grid.axis.unit.short(value)));
+        }
+        let Plotted { series, axis, place, .. } = self.plotted()?;
+        let points = series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
+        let (of, point) = points.max_by(|a, b| a.1.y.total_cmp(&b.1.y))?;
+        let name = if series.len() > 1 { format!(" ({})", of.name) } else { String::new() };
+        Some(format!("{}, at {}{name}", axis.unit.short(point.y), place(point)))
+    }
+
+    fn numbers(&self) -> Option<Table> {
+        match self {
+            Self::HeatMap(grid) => {
+                let corner = (format!("{} \\ {}", grid.row_title, grid.column_title), Content::Prose);
+                let columns =
+                    [corner].into_iter().chain(grid.columns.iter().map(|name| (name.clone(), Content::Number)));
+                let cell =
+                    |value: &Option<f64>| value.map_or_else(|| UNKNOWN.to_owned(), |value| grid.axis.unit.short(value));
+                let rows = grid.rows.iter().zip(grid.values.chunks(grid.columns.len().max(1)));
+                Some(
+                    Table::new(columns)
+                        .rows(rows.map(|(name, values)| [name.clone()].into_iter().chain(values.iter().map(cell)))),
+                )
+            }
+            Self::Panels(panels) => {
+                let titled = |(title, plot): &(String, Plot)| {
+                    let mut table = plot.numbers()?;
+                    table.rows.insert(0, vec![title.clone()]);
+                    Some(table)
+                };
+                panels.iter().filter_map(titled).reduce(|all, more| all.rows(more.rows))
+            }
+            _ => self.plotted().map(|figures| figures.table()),
+        }
+    }
+}
+
+impl Plotted<'_> {
+    fn table(&self) -> Table {
+        let drawn: Vec<&Series> = self.series.iter().filter(|series| !series.points.is_empty()).collect();
+        let title = |series: &&Series| (if self.series.len() > 1 { &series.name } else { &self.axis.title }).clone();
+        let mut points: Vec<_> = drawn
+            .iter()
+            .enumerate()
+            .flat_map(|(column, series)| {
+                series.points.iter().enumerate().map(move |(at, point)| (column, series.labels.get(at), point))
+            })
+            .collect();
+        points.sort_by(|a, b| a.2.x.total_cmp(&b.2.x));
+        let mut rows = indexmap::IndexMap::new();
+        for (column, label, point) in points {
+            let name = label.map_or_else(|| (self.place)(point), |label| format!("{}, {label}", (self.place)(point)));
+            let row = rows.entry((point.x.to_bits(), name)).or_insert_with(|| vec![String::new(); drawn.len()]);
+            row[column] = figure(self.axis.unit, point);
+        }
+        let columns = drawn.iter().map(|series| (title(series), Content::Number));
+        Table::new([(self.along.to_owned(), Content::Prose)].into_iter().chain(columns))
+            .rows(rows.into_iter().map(|((_, name), cells)| [name].into_iter().chain(cells)))
+    }
+}
+
+fn figure(unit: Unit, point: &Point) -> String {
+    match point.range {
+        Some((low, high)) if low < high => {
+            format!("{} ({} to {})", unit.short(point.y), unit.short(low), unit.short(high))
+        }
+        _ => unit.short(point.y),
+    }
+}

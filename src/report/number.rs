@@ -1,0 +1,156 @@
+//! ExactTable as people read them: percentages for rates, and no more digits than the trials support.
+
+use crate::model::Metric;
+use crate::stats::Estimate;
+use crate::text;
+
+pub const UNKNOWN: &str = "n/a";
+const MOST_DECIMALS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Plain,
+    Percent,
+    /// A difference of plain numbers, with its sign.
+    Change,
+    /// A difference of percentages, with its sign.
+    Points,
+}
+
+impl Unit {
+    pub fn percent_if(is_percent: bool) -> Self {
+        if is_percent { Self::Percent } else { Self::Plain }
+    }
+
+    pub fn of(metric: &Metric) -> Self {
+        Self::percent_if(metric.is_percent())
+    }
+
+    /// From a stored fraction to the number that is shown.
+    pub fn scale(self) -> f64 {
+        if matches!(self, Self::Plain | Self::Change) { 1.0 } else { 100.0 }
+    }
+
+    pub fn of_differences(self) -> Self {
+        if self.scale() == 1.0 { Self::Change } else { Self::Points }
+    }
+
+    /// The size of a difference, for a sentence.
+    pub fn amount(self, difference: f64) -> String {
+        let number = self.short(difference.abs()).replace('+', "");
+        if self == Self::Points { format!("{number} points") } else { number }
+    }
+
+    /// A figure that the user gave, with the digits that they gave it.
+    pub fn exactly(self, value: f64) -> String {
+        let is_enough = |decimals: &usize| {
+            let shifted = value * self.scale() * 10f64.powi(*decimals as i32);
+            (shifted - shifted.round()).abs() < 1e-6
+        };
+        self.with_decimals(value, (0..MOST_DECIMALS).find(is_enough).unwrap_or(MOST_DECIMALS))
+    }
+
+    pub fn with_decimals(self, value: f64, decimals: usize) -> String {
+        let digits = format!("{:.decimals$}", (value * self.scale()).abs());
+        let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+        let whole = whole.parse().map_or_else(|_| whole.to_owned(), text::thousands);
+        let sign = match self {
+            _ if !digits.contains(|c| ('1'..='9').contains(&c)) => "",
+            _ if value < 0.0 => "-",
+            Self::Change | Self::Points => "+",
+            Self::Plain | Self::Percent => "",
+        };
+        format!("{sign}{whole}{fraction}{}", if self == Self::Percent { "%" } else { "" })
+    }
+
+    /// About three digits.
+    pub fn short(self, value: f64) -> String {
+        let shown = (value * self.scale()).abs();
+        let decimals = match shown {
+            _ if shown.fract() == 0.0 => 0,
+            _ if self.scale() == 1.0 && shown < 10.0 => 2.max(decimals_to_see(shown) + 1),
+            _ if self.scale() == 1.0 && shown >= 100.0 => 0,
+            _ => 1,
+        };
+        self.with_decimals(value, decimals.max(self.decimals_off_the_ends(value)).min(MOST_DECIMALS))
+    }
+
+    /// The same for a crowded table, where a long tail of zeros would not fit.
+    pub fn compact(self, value: f64) -> String {
+        match self {
+            Self::Percent if 0.0 < value && value < 0.0005 => "<0.1%".to_owned(),
+            Self::Percent if 0.9995 < value && value < 1.0 => ">99.9%".to_owned(),
+            Self::Percent if !self.is_end(value) => self.with_decimals(value, 1),
+            _ => self.short(value),
+        }
+    }
+
+    pub fn figure(self, estimate: &Estimate) -> String {
+        match (estimate.estimate, self.decimals(estimate)) {
+            (None, _) => UNKNOWN.to_owned(),
+            (Some(value), Some(decimals)) if !self.is_end(value) => self.with_decimals(value, decimals),
+            (Some(value), _) => self.short(value),
+        }
+    }
+
+    pub fn interval(self, estimate: &Estimate) -> String {
+        match (estimate.interval(), self.decimals(estimate)) {
+            (Some((low, high)), Some(decimals)) => {
+                let end = |value| self.with_decimals(value, if self.is_end(value) { 0 } else { decimals });
+                format!("{} to {}", end(low), end(high))
+            }
+            (Some(_), None) => "never varied".to_owned(),
+            (None, _) => UNKNOWN.to_owned(),
+        }
+    }
+
+    /// Enough to show the first digit of the interval's half-width, if it has any width.
+    fn decimals(self, estimate: &Estimate) -> Option<usize> {
+        let half_width = estimate.half_width().filter(|half| *half > 1e-12)? * self.scale();
+        let decimals = decimals_to_see(half_width).max(usize::from(half_width < 10.0));
+        let ends = if self == self.of_differences() { 0 } else { self.decimals_off_the_ends(estimate.estimate?) };
+        Some(decimals.max(ends).min(MOST_DECIMALS))
+    }
+
+    /// Whether this is exactly never or always.
+    fn is_end(self, value: f64) -> bool {
+        value == 0.0 || (self == Self::Percent && value == 1.0)
+    }
+
+    /// Enough that something which did happen never reads as 0, nor something which can fail as 100%.
+    fn decimals_off_the_ends(self, value: f64) -> usize {
+        let gap = if self == Self::Percent { value.abs().min((1.0 - value).abs()) } else { value.abs() };
+        decimals_to_see(gap * self.scale())
+    }
+}
+
+/// The decimal place of a number's first digit.
+pub fn decimals_to_see(number: f64) -> usize {
+    if number > 0.0 { (-number.log10() - 1e-9).ceil().clamp(0.0, 20.0) as usize } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn show(unit: Unit, value: f64, low: f64, high: f64) -> String {
+        let estimate = Estimate { estimate: Some(value), ci_low: Some(low), ci_high: Some(high), sd: None };
+        format!("{} ({})", unit.figure(&estimate), unit.interval(&estimate))
+    }
+
+    #[test]
+    fn digits_follow_the_interval() {
+        assert_eq!(show(Unit::Percent, 0.73123, 0.7225, 0.7399), "73.1% (72.2% to 74.0%)");
+        assert_eq!(show(Unit::Plain, -1234.5678, -1234.59, -1234.54), "-1,234.57 (-1,234.59 to -1,234.54)");
+        assert_eq!(show(Unit::Plain, 20.0, 20.0, 20.0), "20 (never varied)");
+    }
+
+    #[test]
+    fn only_never_and_always_read_as_0_and_100() {
+        assert_eq!(show(Unit::Percent, 0.0, 0.0, 3.8e-6), "0% (0% to 0.0004%)");
+        assert_eq!(
+            [0.99996, 0.00004, 1.0, 0.0].map(|rate| Unit::Percent.short(rate)),
+            ["99.996%", "0.004%", "100%", "0%"]
+        );
+    }
+}

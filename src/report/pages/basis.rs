@@ -1,0 +1,62 @@
+//! What results rest on: the changes, the rulings and the assumptions, and how to get them again.
+
+use crate::params::{Origin, Value};
+use crate::report::document::{Block, Content, Table};
+use crate::results::{Command, Parameter, Results};
+use crate::text;
+
+pub fn blocks(results: &Results, is_of_several: bool) -> Vec<Block> {
+    let mut blocks: Vec<Block> = results.warnings.iter().cloned().map(Block::Warning).collect();
+    let seed = match results.command {
+        Command::Odds | Command::Solve => String::new(),
+        _ => format!(", seed {}", results.seed),
+    };
+    blocks.push(Block::Paragraph(format!(
+        "Made by tabletune {}{seed}. This command gives the same figures again:",
+        results.version
+    )));
+    blocks.push(Block::Code(results.reproduce.clone()));
+    for scenario in results.with_parts().filter(|part| !part.scenario.is_null()) {
+        blocks.extend(is_of_several.then(|| Block::Quote(scenario.subject.title.clone())));
+        blocks.push(Block::Folded(
+            "The scenario, as a file to paste".into(),
+            vec![Block::Code(scenario_file(scenario, true))],
+        ));
+        blocks.extend(parameters(&scenario.parameters));
+    }
+    let credits: indexmap::IndexSet<_> = results.with_parts().map(|part| part.subject.credit.clone()).collect();
+    blocks.into_iter().chain(credits.into_iter().map(Block::Aside)).collect()
+}
+
+fn parameters(parameters: &[Parameter]) -> Vec<Block> {
+    let short = |value: &str| text::shorten(&value.replace('"', ""), 70);
+    let list = |introduction: &str, with_default: bool, belongs: &dyn Fn(&Parameter) -> bool| {
+        let default = with_default.then_some(("default", Content::Prose));
+        let columns = [("key", Content::Name), ("value", Content::Prose)].into_iter().chain(default);
+        let row = |p: &Parameter| {
+            let default = with_default.then(|| short(&p.default));
+            [p.key.clone(), short(&p.value)].into_iter().chain(default).chain([p.meaning.clone()])
+        };
+        let table = Table::new(columns.chain([("meaning", Content::Meaning)]))
+            .rows(parameters.iter().filter(|p| belongs(p)).map(row));
+        (!table.rows.is_empty()).then(|| [Block::Paragraph(introduction.to_owned()), table.into()])
+    };
+    let lists = [
+        list("Changed from the defaults:", true, &Parameter::is_changed),
+        list("Rulings, where the book can be read in two ways:", false, &|p| p.origin == Origin::Ruling),
+        list("Assumptions, where the book is silent:", false, &|p| p.origin == Origin::Assumed && !p.is_changed()),
+    ];
+    lists.into_iter().flatten().flatten().collect()
+}
+
+/// The least that has to be written to play the same scenario.
+pub fn scenario_file(results: &Results, with_variants: bool) -> String {
+    let subject = &results.subject;
+    let mut lines = vec![format!("extends = {}", Value::from(format!("{}/{}", subject.game, subject.mode)))];
+    lines.extend((results.seed != 1).then(|| format!("run.seed = {}", results.seed)));
+    lines.extend(results.parameters.iter().filter(|p| p.is_changed()).map(|p| format!("{} = {}", p.key, p.value)));
+    let variants = results.scenario["variant"].as_array().filter(|_| with_variants);
+    let rows: Vec<_> = variants.into_iter().flatten().map(|variant| format!("  {},\n", Value::from(variant))).collect();
+    lines.extend((!rows.is_empty()).then(|| format!("variant = [\n{}]", rows.concat())));
+    lines.join("\n")
+}

@@ -1,0 +1,182 @@
+//! One case in full: its metrics, and the charts that its game describes.
+
+use crate::engine::{Histogram, Measure};
+use crate::model::{Breakdown, Cell, Form, Marker, TACTICS, View};
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Histograms, Lines, Plot, Point, Series};
+use crate::report::document::{Block, Content, Table};
+use crate::report::number::Unit;
+use crate::results::{Case, Results};
+use crate::stats::Estimate;
+use crate::text;
+
+pub const INTERVALS: &str =
+    "The 95% interval is how far the luck of these dice may have moved a figure; more trials narrow it.";
+pub const WHISKERS: &str = "Whiskers show 95% intervals; with many trials they are too short to see.";
+pub const BAND: &str = "The band is the 95% interval; with many trials it is too thin to see.";
+
+pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
+    let columns = [
+        ("metric", Content::Name),
+        ("estimate", Content::Number),
+        ("95% interval", Content::Number),
+        ("meaning", Content::Meaning),
+    ];
+    let rows = results.metrics.iter().map(|metric| {
+        let (unit, estimate) = (Unit::of(metric), case.estimate(metric));
+        [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
+    });
+    let counts = format!("Counts are averages per {}. {INTERVALS}", results.subject.noun);
+    vec![Table::new(columns).rows(rows).into(), Block::Aside(counts)]
+}
+
+/// How often each of the designer's tactics fired, so that a dead one shows.
+pub fn tactics(case: &Case) -> Option<Block> {
+    let breakdown = case.counts.as_ref()?.breakdown(TACTICS)?;
+    let times = |cell: &Cell| {
+        cell.estimate()
+            .estimate
+            .filter(|_| cell.count() > 0)
+            .map_or_else(|| "never".to_owned(), |times| Unit::Plain.short(times))
+    };
+    let table = Table::new([("tactic".to_owned(), Content::Prose), (breakdown.unit.to_lowercase(), Content::Number)]);
+    Some(table.rows(breakdown.shown_rows().map(|(rule, cells)| [rule.to_owned(), times(&cells[0])])).into())
+}
+
+pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {
+    let views = views.iter().filter_map(|view| of_view(results, case.counts.as_ref()?.breakdown(&view.name)?, view));
+    endings(results, case).into_iter().chain(views).map(Block::from).collect()
+}
+
+fn endings(results: &Results, case: &Case) -> Option<Chart> {
+    let endings: Vec<_> = results.metrics.iter().filter(|metric| metric.measure == Measure::Ending).collect();
+    let nouns = text::plural(&results.subject.noun);
+    let bars = Bars {
+        axis: Axis::new(format!("Share of {nouns}"), Unit::Percent),
+        category_title: String::new(),
+        categories: endings.iter().map(|metric| metric.meaning.clone()).collect(),
+        series: vec![Series::of("share", endings.iter().map(|metric| case.estimate(metric)))],
+        style: BarStyle::Grouped,
+    };
+    (!endings.is_empty())
+        .then(|| super::chart(results, "endings", format!("How {nouns} end"), Plot::Bars(bars)).note(WHISKERS))
+}
+
+fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Chart> {
+    let axis = Axis::new(&breakdown.unit, Unit::percent_if(breakdown.is_percent()));
+    let most = if matches!(view.form, Form::Bars | Form::StackedBars) { Bars::MOST } else { usize::MAX };
+    let rows: Vec<_> = breakdown.shown_rows().take(most).collect();
+    let labels = || rows.iter().map(|(label, _)| text::title(label)).collect();
+    let columns = || breakdown.columns.iter().enumerate();
+    let has_intervals = matches!(breakdown.cells.first()?, Cell::Rate(..) | Cell::Mean(_));
+    let by_column = || {
+        columns()
+            .map(|(column, name)| Series::of(text::title(name), rows.iter().map(|row| row.1[column].estimate())))
+            .collect()
+    };
+    let chart = |plot| super::chart(results, &view.name, &breakdown.title, plot);
+
+    Some(match &view.form {
+        Form::SplitHistogram { noun, marker } => {
+            let parts: Vec<_> = rows
+                .iter()
+                .filter_map(|(label, cells)| Some((text::title(label), &cells[0].sample()?.histogram)))
+                .collect();
+            chart(Plot::Histograms(stacked(&parts, &breakdown.unit, noun, marker.clone())))
+        }
+        Form::Curve => {
+            let point = |(label, cells): &(&str, &[Cell]), column: usize| {
+                Point::new(label.parse().ok()?, &cells[column].estimate())
+                    .filter(|_| cells[column].is_well_seen(&rows[0].1[column]))
+            };
+            let series = columns()
+                .map(|(column, name)| Series::new(text::title(name), rows.iter().filter_map(|row| point(row, column))));
+            let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
+            let is_cut = lines.series.iter().any(|series| series.points.len() < rows.len());
+            let chart = chart(Plot::Lines(lines)).note_if(has_intervals, BAND);
+            chart.note_if(is_cut, "Points that too few trials reached are left out; breakdowns.csv has them.")
+        }
+        Form::Spread => {
+            let point = |(label, cells): &(&str, &[Cell])| {
+                let histogram = &cells[0].sample().filter(|_| cells[0].is_well_seen(&rows[0].1[0]))?.histogram;
+                let at = |share| Some(histogram.quantile(share)? as f64 + (histogram.width() - 1) as f64 / 2.0);
+                Some(Point { x: label.parse().ok()?, y: at(0.5)?, range: at(0.1).zip(at(0.9)) })
+            };
+            let series = vec![Series::new("Median", rows.iter().filter_map(point))];
+            chart(Plot::Lines(Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series))).note(
+                "The line is the median. The band holds eight trials in ten, from the 10th percentile to the 90th.",
+            )
+        }
+        Form::Layers => {
+            let lasting = rows.iter().take_while(|row| row.1[0].estimate().estimate > Some(0.001)).count() + 1;
+            let point = |row: &(&str, &[Cell]), column: usize| {
+                Point::new(row.0.parse().ok()?, &Estimate::bare(row.1[column].estimate().estimate))
+            };
+            let series = columns().map(|(column, name)| {
+                Series::new(text::title(name), rows.iter().take(lasting).filter_map(|row| point(row, column)))
+            });
+            let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
+            chart(Plot::Lines(Lines { span: (0.0, 1.0), layered: true, ..lines }))
+        }
+        Form::Bars | Form::StackedBars => {
+            let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };
+            let category_title = breakdown.row_title.clone();
+            let bars = Bars { axis, category_title, categories: labels(), series: by_column(), style };
+            let is_cut = breakdown.shown_rows().count() > most;
+            chart(Plot::Bars(bars))
+                .note_if(has_intervals, WHISKERS)
+                .note_if(is_cut, "Only the first rows are drawn; breakdowns.csv has them all.")
+        }
+        Form::HeatMap => chart(Plot::HeatMap(HeatMap {
+            axis,
+            row_title: breakdown.row_title.clone(),
+            rows: labels(),
+            column_title: breakdown.column_title.clone(),
+            columns: breakdown.columns.iter().map(text::title).collect(),
+            values: rows.iter().flat_map(|row| row.1).map(|cell| cell.estimate().estimate).collect(),
+            span: None,
+        })),
+    })
+}
+
+/// The width of bin at which all these histograms fit a chart together.
+pub fn common_width<'a>(histograms: impl Iterator<Item = &'a Histogram> + Clone) -> i64 {
+    const MOST_BINS: i64 = 80;
+    let values = histograms.clone().flat_map(Histogram::bins).map(|(value, _)| value);
+    let span = values.clone().max().unwrap_or(0) - values.min().unwrap_or(0);
+    let needed = ((span / MOST_BINS + 1) as u64).next_power_of_two() as i64;
+    histograms.map(Histogram::width).fold(needed, i64::max)
+}
+
+/// The share of `total` in each bin, at the bin's middle. Bins end at `edge`.
+pub fn shares(histogram: &Histogram, width: i64, edge: i64, total: f64) -> impl Iterator<Item = Point> + use<> {
+    let mut bins = std::collections::BTreeMap::<i64, f64>::new();
+    for (value, count) in histogram.bins() {
+        *bins.entry(value - (value - edge - 1).rem_euclid(width)).or_default() += count as f64 / total;
+    }
+    bins.into_iter().map(move |(least, share)| Point {
+        x: least as f64 + (width - 1) as f64 / 2.0,
+        y: share,
+        range: None,
+    })
+}
+
+fn stacked(parts: &[(String, &Histogram)], unit: &str, noun: &str, marker: Option<Marker>) -> Histograms {
+    let histograms = parts.iter().map(|(_, histogram)| *histogram);
+    let width = common_width(histograms.clone());
+    let total = histograms.clone().flat_map(Histogram::bins).map(|(_, count)| count as f64).sum();
+    // No column straddles the marker, where the tallies are fine enough to allow that.
+    let edge = marker
+        .as_ref()
+        .filter(|_| histograms.clone().all(|histogram| histogram.width() == 1))
+        .map_or(-1, |marker| marker.value);
+    Histograms {
+        x: Axis::new(if width > 1 { format!("{unit}, in steps of {width}") } else { unit.to_owned() }, Unit::Plain),
+        y: Axis::new(format!("Share of {noun}"), Unit::Percent),
+        width: width as f64,
+        series: parts
+            .iter()
+            .map(|(name, histogram)| Series::new(name, shares(histogram, width, edge, total)))
+            .collect(),
+        marker: marker.map(|marker| (marker.value as f64 + 0.5, marker.label)),
+    }
+}

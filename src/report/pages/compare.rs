@@ -1,0 +1,231 @@
+//! Variants against their baseline.
+
+use super::case::{common_width, shares};
+use crate::engine::Measure;
+use crate::model::Metric;
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, Lines, Plot, Point, Series};
+use crate::report::document::{Block, Content, Document, Table};
+use crate::report::number::Unit;
+use crate::results::{Case, Results};
+use crate::stats::{Difference, Verdict};
+
+/// More than this would not fit a chart, or be told apart by colour.
+const MOST_ROWS: usize = 40;
+const MOST_CURVES: usize = 7;
+
+pub fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Higher => "higher",
+        Verdict::Lower => "lower",
+        Verdict::Unseen => "no difference that these trials can see",
+        Verdict::Identical => "identical in every trial",
+    }
+}
+
+pub fn add(page: &mut Document, results: &Results) {
+    page.summary("What the variants change", table(results).into_iter().chain(changes(results)));
+    page.detail("The differences", forest(results, "differences").into_iter().chain(overlay(results)).map(Block::from));
+    page.detail("Every metric", all_metrics(results));
+}
+
+pub fn table(results: &Results) -> Vec<Block> {
+    let (metric, unit) = (results.headline(), Unit::of(results.headline()));
+    let columns = [
+        ("case", Content::Prose),
+        (&metric.name, Content::Number),
+        ("difference", Content::Number),
+        ("95% interval", Content::Number),
+        ("verdict", Content::Verdict),
+    ];
+    let rows = results.cases.iter().map(|case| {
+        // Each condition heads its own variants.
+        let name = if case.condition.is_empty() || case.label.is_empty() {
+            case.name.clone()
+        } else {
+            format!("with {}", case.label)
+        };
+        let figure = [name.replace(';', "; "), unit.figure(&case.estimate(metric))];
+        figure.into_iter().chain(
+            results.difference(case, metric).map_or_else(Default::default, |difference| cells(metric, difference)),
+        )
+    });
+    let mut blocks =
+        vec![Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), Table::new(columns).rows(rows).into()];
+
+    let is_inert = |case: &&Case| {
+        results.metrics.iter().all(|metric| results.difference(case, metric).is_some_and(|it| it.identical))
+    };
+    let inert = results.cases.iter().filter(is_inert).take(MOST_ROWS);
+    blocks.extend(inert.map(|case| {
+        Block::Paragraph(format!(
+            "{} changed no metric in any trial: it never came into play for the {} agent.",
+            case.name, case.agent
+        ))
+    }));
+    blocks.extend(disagreements(results).into_iter().map(Block::Warning));
+    let points = if unit == Unit::Percent { "Differences are in percentage points. " } else { "" };
+    blocks.push(Block::Aside(format!("{points}All cases play the same dice, and the verdicts allow for how many are compared. --metric picks another metric.")));
+    blocks
+}
+
+/// How each case differs from its baseline, unless its name already says so.
+fn changes(results: &Results) -> Option<Block> {
+    let mut rows = indexmap::IndexSet::new();
+    for case in &results.cases {
+        let Some(baseline) = case.baseline.map(|index| &results.cases[index]) else { continue };
+        for (key, value) in case.settings.iter().filter(|(key, _)| !case.label.contains(&format!("{key}="))) {
+            let was = baseline.settings.get(key).filter(|was| *was != value);
+            let short = |value: &str| crate::text::shorten(&value.replace('"', "").replace(',', ", "), 200);
+            rows.extend(was.map(|was| [case.label.clone(), key.clone(), short(was), short(value)]));
+        }
+    }
+    let columns =
+        [("case", Content::Prose), ("changes", Content::Name), ("from", Content::Prose), ("to", Content::Prose)];
+    (!rows.is_empty()).then(|| Table::new(columns).rows(rows.into_iter().take(MOST_ROWS)).into())
+}
+
+/// The difference, its interval and its verdict.
+pub fn cells(metric: &Metric, difference: &Difference) -> [String; 3] {
+    let unit = Unit::of(metric).of_differences();
+    let interval = if difference.identical { String::new() } else { unit.interval(&difference.estimate) };
+    [unit.figure(&difference.estimate), interval, verdict(difference.verdict()).to_owned()]
+}
+
+/// A sentence for each variant whose verdict depends on the condition.
+fn disagreements(results: &Results) -> Vec<String> {
+    let mut by_variant: indexmap::IndexMap<&str, indexmap::IndexMap<&str, Vec<&str>>> = Default::default();
+    for case in &results.cases {
+        if let Some(difference) = results.difference(case, results.headline()) {
+            by_variant
+                .entry(&case.label)
+                .or_default()
+                .entry(verdict(difference.verdict()))
+                .or_default()
+                .push(&case.condition);
+        }
+    }
+    let sentence = |(variant, verdicts): (&str, indexmap::IndexMap<&str, Vec<&str>>)| {
+        let parts: Vec<_> = verdicts
+            .iter()
+            .map(|(verdict, under)| {
+                format!("{verdict} with {}", crate::text::shorten(&crate::text::and_list(under), 200))
+            })
+            .collect();
+        format!("The verdicts on {variant} disagree: {}.", parts.join("; "))
+    };
+    by_variant.into_iter().filter(|(_, verdicts)| verdicts.len() > 1).take(MOST_ROWS).map(sentence).collect()
+}
+
+pub fn forest(results: &Results, name: &str) -> Option<Chart> {
+    let metric = results.headline();
+    let rows: Vec<_> = results
+        .cases
+        .iter()
+        .filter_map(|case| Some((case.name.replace(';', "; "), results.difference(case, metric)?.estimate)))
+        .collect();
+    let bars = Bars {
+        axis: difference_axis(metric),
+        category_title: String::new(),
+        categories: rows.iter().take(MOST_ROWS).map(|(name, _)| name.clone()).collect(),
+        series: vec![Series::of("difference", rows.iter().take(MOST_ROWS).map(|(_, estimate)| *estimate))],
+        style: BarStyle::Dots,
+    };
+    let chart = super::chart(results, name, format!("What each variant does to {}", metric.name), Plot::Bars(bars));
+    let chart =
+        chart.note("Whiskers show 95% intervals. One that crosses zero is a difference that these trials cannot see.");
+    (!rows.is_empty())
+        .then(|| chart.note_if(rows.len() > MOST_ROWS, "Only the first cases are drawn; comparison.csv has them all."))
+}
+
+pub fn difference_axis(metric: &Metric) -> Axis {
+    let points = if metric.is_percent() { " (percentage points)" } else { "" };
+    Axis::new(format!("Change in {}{points}", metric.name), Unit::of(metric).of_differences())
+}
+
+/// The distribution of the headline metric, or if that is a rate, of the count that the variants move most.
+fn overlay(results: &Results) -> Option<Chart> {
+    let moved = |index: usize| {
+        let metric = &results.metrics[index];
+        let spread =
+            results.cases.first().and_then(|base| base.estimate(metric).sd).filter(|sd| *sd > 0.0).unwrap_or(f64::MAX);
+        let range = results
+            .cases
+            .first()
+            .and_then(|base| Some(base.counts.as_ref()?.tally.samples[index].histogram.bins().count()))
+            .unwrap_or(0);
+        let most = results
+            .cases
+            .iter()
+            .filter_map(|case| results.difference(case, metric))
+            .map(Difference::size)
+            .fold(0.0, f64::max);
+        let is_numerator = matches!(results.headline().measure, Measure::Ratio { of, .. } if of == index);
+        (index == results.headline || is_numerator, range >= 8, (most / spread * 1e6) as u64)
+    };
+    let index = (0..results.metrics.len())
+        .rev()
+        .filter(|&index| results.metrics[index].measure == Measure::Mean)
+        .max_by_key(|&index| moved(index))?;
+    let cases: Vec<_> = results
+        .cases
+        .iter()
+        .filter_map(|case| Some((case, &case.counts.as_ref()?.tally.samples[index].histogram)))
+        .take(MOST_CURVES)
+        .collect();
+    let width = common_width(cases.iter().map(|(_, histogram)| *histogram));
+    let curve = |(case, histogram): &(&Case, &_)| {
+        let seen: Vec<Point> = shares(histogram, width, -1, case.trials as f64).collect();
+        // Between the values that came up, the share is zero.
+        let gaps = seen.windows(2).filter(|pair| pair[1].x - pair[0].x > width as f64);
+        let zeros = gaps.flat_map(|pair| [pair[0].x + width as f64, pair[1].x - width as f64]).map(|x| Point {
+            x,
+            y: 0.0,
+            range: None,
+        });
+        let mut points: Vec<Point> = seen.iter().copied().chain(zeros).collect();
+        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        points.dedup_by(|a, b| a.x == b.x);
+        Series::new(&case.name, points)
+    };
+    let metric = &results.metrics[index];
+    let steps = if width > 1 { format!(", in steps of {width}") } else { String::new() };
+    let y = Axis::new(format!("Share of {}", crate::text::plural(&results.subject.noun)), Unit::Percent);
+    let lines =
+        Lines::new(Axis::new(format!("{}{steps}", metric.meaning), Unit::Plain), y, cases.iter().map(curve).collect());
+    let chart = super::chart(
+        results,
+        "distributions",
+        format!("How {} is spread in each case", metric.name),
+        Plot::Lines(lines),
+    );
+    let why =
+        format!("{} has no spread to draw, so this is the count that shows the change best.", results.headline().name);
+    (!cases.is_empty()).then(|| {
+        chart.note_if(index != results.headline, &why).note_if(
+            results.cases.len() > MOST_CURVES,
+            "Only the first cases are drawn; distributions.csv has them all.",
+        )
+    })
+}
+
+fn all_metrics(results: &Results) -> Vec<Block> {
+    let table = |case: &Case| {
+        let baseline = results.cases.get(case.baseline?)?;
+        let row = |metric: &Metric| {
+            let figures = [baseline, case].map(|case| Unit::of(metric).figure(&case.estimate(metric)));
+            Some(
+                [metric.name.clone()]
+                    .into_iter()
+                    .chain(figures)
+                    .chain(cells(metric, results.difference(case, metric)?)),
+            )
+        };
+        let numbers = ["baseline", "this case", "difference", "95% interval"].map(|title| (title, Content::Number));
+        let columns = [("metric", Content::Name)].into_iter().chain(numbers).chain([("verdict", Content::Verdict)]);
+        Some(Block::Folded(
+            case.name.clone(),
+            vec![Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()],
+        ))
+    };
+    results.cases.iter().filter_map(table).take(MOST_ROWS).collect()
+}

@@ -1,0 +1,62 @@
+//! Exact figures.
+
+use crate::model::ExactTable;
+use crate::report::chart::{Axis, HeatMap, Plot};
+use crate::report::document::{Block, Content, Document, Table};
+use crate::report::number::Unit;
+use crate::results::Results;
+
+/// A wider table is left to its chart and its file.
+const MOST_COLUMNS: usize = 14;
+
+pub fn add(page: &mut Document, results: &Results) {
+    for case in &results.cases {
+        let row = |metric: &crate::model::Metric| {
+            let (unit, value) = (Unit::of(metric), case.estimate(metric).estimate?);
+            Some([
+                metric.name.clone(),
+                unit.with_decimals(value, if metric.is_percent() { 4 } else { 6 }),
+                metric.meaning.clone(),
+            ])
+        };
+        let columns = [("metric", Content::Name), ("exactly", Content::Number), ("meaning", Content::Meaning)];
+        page.summary("The exact answer", [Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()]);
+    }
+    for figures in &results.tables {
+        let chart = super::chart(results, &figures.name, &figures.title, Plot::HeatMap(grid(figures)));
+        let chart =
+            chart.note_if(!figures.is_probability, "A blank cell is a position where the choice makes no difference.");
+        if figures.is_probability && figures.columns.len() <= MOST_COLUMNS {
+            let heading = Block::Aside(format!(
+                "{} down the side; {} along the top.",
+                figures.row_title,
+                figures.column_title.to_lowercase()
+            ));
+            page.summary(&figures.title, [heading, table(figures).into(), chart.into()]);
+        } else {
+            page.detail(&figures.title, [chart.into()]);
+        }
+    }
+}
+
+fn grid(figures: &ExactTable) -> HeatMap {
+    let ExactTable { row_title, rows, column_title, columns, values, .. } = figures.clone();
+    HeatMap {
+        axis: Axis::new(&figures.unit, Unit::percent_if(figures.is_probability)),
+        row_title,
+        rows,
+        column_title,
+        columns,
+        values,
+        span: None,
+    }
+}
+
+fn table(figures: &ExactTable) -> Table {
+    let columns = [("", Content::Name)]
+        .into_iter()
+        .chain(figures.columns.iter().map(|column| (column.as_str(), Content::Number)));
+    let cell = |value: &Option<f64>| value.map_or_else(String::new, |value| Unit::Percent.compact(value));
+    let rows = figures.rows.iter().zip(figures.values.chunks(figures.columns.len().max(1)));
+    Table::new(columns).rows(rows.map(|(name, values)| [name.clone()].into_iter().chain(values.iter().map(cell))))
+}

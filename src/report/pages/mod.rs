@@ -1,0 +1,121 @@
+//! What each command has to say, as a [`Document`].
+
+mod basis;
+mod case;
+mod check;
+mod compare;
+mod exact;
+mod findings;
+
+mod replay;
+mod report;
+mod sensitivity;
+mod sweep;
+mod tune;
+
+pub use basis::scenario_file;
+
+use super::chart::{Chart, Plot};
+use crate::params::Section;
+use crate::report::document::{Block, Document};
+use crate::results::{Command, Results};
+use crate::text;
+
+pub fn of(results: &Results) -> Document {
+    let subject = &results.subject;
+    let is_of_several = results.command == Command::Check && !results.parts.is_empty();
+    let title = if is_of_several {
+        format!("{} scenarios", results.parts.len() + 1)
+    } else {
+        format!("{}: {}", subject.game_title, subject.title)
+    };
+    let mut page = Document::new(title);
+    page.lead.push(Block::Paragraph(format!("{}.", text::capitalize(&effort(results)))));
+    if results.command == Command::Report {
+        page.lead.extend(subject.notes.clone().map(Block::Quote));
+    }
+    let changed: Vec<_> = results.parameters.iter().filter(|p| p.is_changed() && p.section != Section::Agent).collect();
+    if !changed.is_empty() && !is_of_several {
+        let changes: Vec<_> = changed.iter().map(|p| format!("{} = {}", p.key, text::shorten(&p.value, 60))).collect();
+        page.lead
+            .push(Block::Aside(format!("Changed from the defaults: {}.", text::shorten(&changes.join("; "), 600))));
+    }
+    let caveats: indexmap::IndexSet<_> = results.with_parts().filter_map(|part| part.subject.caveat.clone()).collect();
+    page.lead.extend(caveats.into_iter().chain(incomplete(results)).map(Block::Warning));
+
+    match results.command {
+        Command::Run => {
+            for case in &results.cases {
+                page.summary("Results", case::metrics(results, case));
+                page.summary("Your tactics", case::tactics(case));
+                page.detail("Distributions and breakdowns", case::charts(results, case, &results.charts));
+            }
+        }
+        Command::Compare => compare::add(&mut page, results),
+        Command::Sweep => sweep::add(&mut page, results),
+        Command::Tune => tune::add(&mut page, results),
+        Command::Sensitivity => sensitivity::add(&mut page, results),
+        Command::Check => page.summary("Expectations", check::blocks(results)),
+        Command::Report => report::add(&mut page, results),
+        Command::Odds | Command::Solve => exact::add(&mut page, results),
+        Command::Replay => replay::add(&mut page, results),
+    }
+    page.detail("What it rests on", basis::blocks(results, is_of_several));
+    page
+}
+
+/// How much was played, and by whom.
+fn effort(results: &Results) -> String {
+    let trials = |count: u64| text::count(text::thousands(count), &results.subject.noun);
+    let played = match (&results.cases[..], results.replays.first()) {
+        _ if results.command == Command::Odds => return "exact odds of single rolls".to_owned(),
+        _ if results.command == Command::Solve => {
+            let agent = Some(&results.subject.agent).filter(|agent| !agent.is_empty());
+            return format!(
+                "worked out exactly{}",
+                agent.map_or_else(String::new, |it| format!(", for the {it} agent"))
+            );
+        }
+        ([], Some(replay)) => format!("trial {}", replay.trial),
+        _ if results.command == Command::Check => format!("{} trials in all", text::thousands(results.total_trials)),
+        ([], None) => trials(results.total_trials),
+        ([only], _) => trials(only.trials),
+        ([first, rest @ ..], _) if rest.iter().all(|case| case.trials == first.trials) => {
+            format!("{} cases of {} each", text::thousands(results.cases.len() as u64), trials(first.trials))
+        }
+        (cases, _) => {
+            format!("{} cases and {} in all", text::thousands(cases.len() as u64), trials(results.total_trials))
+        }
+    };
+    let parts = results.with_parts().filter(|part| part.command == results.command);
+    let mut agents: indexmap::IndexSet<&str> =
+        parts.flat_map(|part| &part.cases).map(|case| case.agent.as_str()).collect();
+    agents.extend(agents.is_empty().then_some(results.subject.agent.as_str()));
+    if results.subject.agents.is_empty() {
+        return format!("{played}, seed {}", results.seed);
+    }
+    let (names, plural) = (text::and_list(&Vec::from_iter(&agents)), if agents.len() > 1 { "s" } else { "" });
+    format!("{played}, played by the {names} agent{plural}, seed {}", results.seed)
+}
+
+fn incomplete(results: &Results) -> Option<String> {
+    match results.shard {
+        _ if results.partial => {
+            Some("Partial results: the run was interrupted, and these are the trials played until then.".into())
+        }
+        Some(shard) => Some(format!("Shard {} of {}: join them all with `tabletune render`.", shard.number, shard.of)),
+        None => None,
+    }
+}
+
+/// A chart that says what it is about, so that it can travel alone.
+fn chart(results: &Results, name: &str, title: impl Into<String>, plot: Plot) -> Chart {
+    let subject = &results.subject;
+    Chart {
+        name: name.to_owned(),
+        title: title.into(),
+        subtitle: format!("{}: {} · {}", subject.game_title, text::shorten(&subject.title, 100), effort(results)),
+        notes: subject.caveat.iter().cloned().chain(incomplete(results)).collect(),
+        plot,
+    }
+}

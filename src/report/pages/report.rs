@@ -1,0 +1,93 @@
+//! The full balance report.
+
+use super::case::{self, WHISKERS};
+use super::{check, compare, findings, replay, sensitivity};
+use crate::model::{Form, Topic, View};
+use crate::report::chart::{Axis, BarStyle, Bars, Plot, Series};
+use crate::report::document::{Block, Content, Document, Table};
+use crate::report::number::Unit;
+use crate::results::{Case, Part, Results};
+use crate::text;
+
+pub fn add(page: &mut Document, results: &Results) {
+    let Some(base) = results.cases.first() else { return };
+    page.summary("Findings", [Block::Findings(findings::of(results, base))]);
+    page.summary("Headline figures", case::metrics(results, base));
+    page.summary("Expectations", check::blocks(results));
+    page.summary("Your tactics", case::tactics(base));
+    page.detail("Distributions and breakdowns", case::charts(results, base, &views(results, base)));
+    if let Some(ladder) = results.part(Part::Ladder) {
+        page.detail("The ladder of agents", self::ladder(ladder));
+    }
+    if let Some(choices) = results.part(Part::Choices) {
+        let introduction =
+            "The fixed agent always makes the same choices, so each can be changed alone to see what it is worth.";
+        page.detail(
+            "Choices",
+            [Block::Paragraph(introduction.into())].into_iter().chain(sensitivity::details(choices, "choices")),
+        );
+    }
+    if let Some(variants) = results.part(Part::Variants) {
+        page.detail(
+            "Variants",
+            compare::table(variants).into_iter().chain(compare::forest(variants, "variants").map(Block::from)),
+        );
+    }
+    if let Some(rules) = results.part(Part::Rules) {
+        let introduction = "Each number was moved one step each way and each switch flipped, one at a time. \
+            A step is 1 for a number and 0.05 for a chance.";
+        page.detail(
+            "Sensitivity",
+            [Block::Paragraph(introduction.into())].into_iter().chain(sensitivity::details(rules, "tornado")),
+        );
+    }
+    let replays = (1..).zip(&results.replays).map(|(number, told)| {
+        Block::Folded(
+            format!("{} (trial {})", told.title, told.trial),
+            replay::blocks(results, told, &format!("route_{number}")),
+        )
+    });
+    page.detail("Two games, replayed", replays);
+}
+
+/// The game's own charts, and one for each other breakdown that a finding can be about.
+fn views(results: &Results, base: &Case) -> Vec<View> {
+    let breakdowns = base.counts.iter().flat_map(|counts| &counts.breakdowns);
+    let others = breakdowns.filter(|breakdown| {
+        matches!(breakdown.topic, Topic::Rules | Topic::Players)
+            && results.charts.iter().all(|view| view.name != breakdown.name)
+    });
+    results.charts.iter().cloned().chain(others.map(|breakdown| View::new(&breakdown.name, Form::Bars))).collect()
+}
+
+/// A ladder's cases, from the most careless agent up.
+pub fn rungs(ladder: &Results) -> Vec<&Case> {
+    let agents = ladder.varied.iter().flat_map(|axis| &axis.values);
+    agents.filter_map(|agent| ladder.cases.iter().find(|case| case.agent == *agent)).collect()
+}
+
+fn ladder(ladder: &Results) -> Vec<Block> {
+    let (rungs, metric) = (rungs(ladder), ladder.headline());
+    let bars = Bars {
+        axis: Axis::new(&metric.meaning, Unit::of(metric)),
+        category_title: "Agent".into(),
+        categories: rungs.iter().map(|case| text::title(&case.agent)).collect(),
+        series: vec![Series::of(&metric.name, rungs.iter().map(|case| case.estimate(metric)))],
+        style: BarStyle::Grouped,
+    };
+    let chart = super::chart(ladder, "ladder", format!("How {} depends on who plays", metric.name), Plot::Bars(bars));
+    let columns =
+        [("metric", Content::Name)].into_iter().chain(rungs.iter().map(|case| (case.agent.as_str(), Content::Number)));
+    let rows = ladder.metrics.iter().map(|metric| {
+        [metric.name.clone()]
+            .into_iter()
+            .chain(rungs.iter().map(|case| Unit::of(metric).figure(&case.estimate(metric))))
+    });
+    let manners: Vec<_> =
+        ladder.subject.agents.iter().map(|it| format!("the {} agent {}", it.name, it.manner)).collect();
+    vec![
+        Block::Paragraph(format!("{}.", text::capitalize(&text::and_list(&manners)))),
+        chart.note(WHISKERS).into(),
+        Block::Folded("Every metric, by agent".into(), vec![Table::new(columns).rows(rows).into()]),
+    ]
+}

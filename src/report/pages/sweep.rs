@@ -1,0 +1,175 @@
+//! A metric over a grid: a curve or ranked bars for one key, a heat map for two, small multiples beyond.
+
+use std::collections::HashMap;
+
+use super::case::{BAND, INTERVALS, WHISKERS};
+use crate::report::chart::{self, Axis, BarStyle, Bars, Chart, Lines, Plot, Point, Series};
+use crate::report::document::{Block, Content, Document, Table};
+use crate::report::number::Unit;
+use crate::results::{Case, Results, Varied};
+
+const MOST_ROWS: usize = 60;
+const MOST_PANELS: usize = 12;
+/// A heat map's side is thinned to this many cells.
+const MOST_CELLS: usize = 100;
+
+pub fn add(page: &mut Document, results: &Results) {
+    let metric = results.headline();
+    let (table, note) = table(results);
+    let notes = Block::Aside(format!("{note} --metric picks another metric; summary.csv has them all."));
+    page.summary("Results", [Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), table.into(), notes]);
+    page.detail("The picture", chart(results, "sweep", &results.cases.iter().collect::<Vec<_>>()).map(Block::from));
+}
+
+fn setting<'a>(case: &'a Case, axis: &Varied) -> &'a str {
+    case.settings.get(&axis.key).map_or("", String::as_str)
+}
+
+/// Best first.
+fn ranked<'a>(results: &Results, cases: impl IntoIterator<Item = &'a Case>) -> Vec<&'a Case> {
+    let figure = |case: &Case| case.estimate(results.headline()).estimate.unwrap_or(f64::MIN);
+    let mut cases: Vec<_> = cases.into_iter().collect();
+    cases.sort_by(|a, b| figure(b).total_cmp(&figure(a)));
+    cases
+}
+
+fn table(results: &Results) -> (Table, String) {
+    let (metric, unit) = (results.headline(), Unit::of(results.headline()));
+    if let [rows, columns] = &results.varied[..]
+        && rows.values.len() <= MOST_ROWS
+        && columns.values.iter().map(|value| value.len().max(6) + 2).sum::<usize>() <= 80
+    {
+        let cases: HashMap<_, _> = results
+            .cases
+            .iter()
+            .map(|case| ((setting(case, rows), setting(case, columns)), case.estimate(metric)))
+            .collect();
+        let cell = |row: &String, column: &String| {
+            cases
+                .get(&(row, column))
+                .and_then(|figure| figure.estimate)
+                .map_or_else(String::new, |value| unit.short(value))
+        };
+        let titles = [(format!("{} \\ {}", rows.key, columns.key), Content::Name)]
+            .into_iter()
+            .chain(columns.values.iter().map(|value| (value.clone(), Content::Number)));
+        let table =
+            Table::new(titles).rows(rows.values.iter().map(|row| {
+                [row.clone()].into_iter().chain(columns.values.iter().map(move |column| cell(row, column)))
+            }));
+        let widest = cases.values().filter_map(|figure| figure.half_width()).fold(0.0, f64::max);
+        return (
+            table,
+            format!("The widest 95% interval reaches {} either side.", unit.of_differences().amount(widest)),
+        );
+    }
+
+    let is_ordered = results.varied.iter().any(Varied::is_numeric) && results.cases.len() <= MOST_ROWS;
+    let mut cases = if is_ordered { results.cases.iter().collect() } else { ranked(results, &results.cases) };
+    let is_cut = cases.len() > MOST_ROWS;
+    if is_cut {
+        cases.drain(10..cases.len() - 10);
+    }
+    let titles = results
+        .varied
+        .iter()
+        .map(|axis| (axis.key.as_str(), Content::Name))
+        .chain([(metric.name.as_str(), Content::Number), ("95% interval", Content::Number)]);
+    let row = |case: &Case| {
+        let settings = results.varied.iter().map(|axis| crate::text::shorten(setting(case, axis), 60));
+        settings.chain([unit.figure(&case.estimate(metric)), unit.interval(&case.estimate(metric))]).collect::<Vec<_>>()
+    };
+    (
+        Table::new(titles).rows(cases.into_iter().map(row)),
+        if is_cut { "These are the ten highest and the ten lowest.".into() } else { INTERVALS.into() },
+    )
+}
+
+pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
+    let metric = results.headline();
+    let axis = Axis::new(&metric.meaning, Unit::of(metric));
+    let keys: Vec<_> = results.varied.iter().map(|axis| axis.key.as_str()).collect();
+    let chart =
+        |plot| super::chart(results, name, format!("{} by {}", metric.name, crate::text::and_list(&keys)), plot);
+    let mut by_condition = indexmap::IndexMap::<&str, Vec<&Case>>::new();
+    cases.iter().for_each(|case| by_condition.entry(&case.condition).or_default().push(case));
+
+    Some(match &results.varied[..] {
+        _ if cases.is_empty() => return None,
+        [only] if only.is_numeric() && only.values.len() > 2 => {
+            let curve = |(condition, cases): (&&str, &Vec<&Case>)| {
+                let mut points: Vec<_> = cases
+                    .iter()
+                    .filter_map(|case| Point::new(setting(case, only).parse().ok()?, &case.estimate(metric)))
+                    .collect();
+                points.sort_by(|a, b| a.x.total_cmp(&b.x));
+                Series::new(if condition.is_empty() { &metric.name } else { *condition }, points)
+            };
+            chart(Plot::Lines(Lines::new(
+                Axis::new(&only.key, Unit::Plain),
+                axis,
+                by_condition.iter().take(8).map(curve).collect(),
+            )))
+            .note(BAND)
+        }
+        [only] => {
+            let shown: Vec<_> = ranked(results, cases.iter().copied()).into_iter().take(MOST_ROWS).collect();
+            let name = |case: &&Case| format!("{} {}", setting(case, only), case.condition).trim().to_owned();
+            let series = vec![Series::of(&metric.name, shown.iter().map(|case| case.estimate(metric)))];
+            let bars = Bars {
+                axis,
+                category_title: only.key.clone(),
+                categories: shown.iter().map(name).collect(),
+                series,
+                style: BarStyle::Grouped,
+            };
+            chart(Plot::Bars(bars)).note(WHISKERS).note_if(cases.len() > MOST_ROWS, "Only the highest are drawn.")
+        }
+        [rows, columns, rest @ ..] => {
+            let mut panels = indexmap::IndexMap::<String, HashMap<(&str, &str), f64>>::new();
+            for case in cases {
+                let title = rest
+                    .iter()
+                    .map(|axis| format!("{}={}", axis.key, setting(case, axis)))
+                    .chain([case.condition.clone()]);
+                let cells =
+                    panels.entry(title.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")).or_default();
+                cells.extend(
+                    case.estimate(metric).estimate.map(|value| ((setting(case, rows), setting(case, columns)), value)),
+                );
+            }
+            let span = Some(chart::extent(panels.values().flat_map(HashMap::values).copied()));
+            let thinned = |axis: &Varied| {
+                axis.values.iter().step_by(axis.values.len().div_ceil(MOST_CELLS).max(1)).cloned().collect::<Vec<_>>()
+            };
+            let (down, across) = (thinned(rows), thinned(columns));
+            let grid = |cells: &HashMap<(&str, &str), f64>| {
+                let values = down
+                    .iter()
+                    .flat_map(|row| across.iter().map(move |column| cells.get(&(row, column)).copied()))
+                    .collect();
+                let (row_title, column_title) = (rows.key.clone(), columns.key.clone());
+                Plot::HeatMap(chart::HeatMap {
+                    axis: Axis::new(&metric.name, axis.unit),
+                    row_title,
+                    rows: down.clone(),
+                    column_title,
+                    columns: across.clone(),
+                    values,
+                    span,
+                })
+            };
+            let plot = match panels.first() {
+                Some((title, cells)) if title.is_empty() => grid(cells),
+                _ => Plot::Panels(
+                    panels.iter().take(MOST_PANELS).map(|(title, cells)| (title.clone(), grid(cells))).collect(),
+                ),
+            };
+            let is_cut = panels.len() > MOST_PANELS || rows.values.len().max(columns.values.len()) > MOST_CELLS;
+            chart(plot)
+                .note(&format!("{}: {}.", metric.name, metric.meaning))
+                .note_if(is_cut, "Not every case is drawn; summary.csv has them all.")
+        }
+        [] => return None,
+    })
+}

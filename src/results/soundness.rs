@@ -1,0 +1,123 @@
+//! Whether results that were read from a file could have come from play. What passes can be merged once, made into
+//! estimates and drawn, without an overflow or an index out of range.
+
+use std::collections::HashSet;
+
+use super::{Case, Results};
+use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, Sample};
+use crate::model::{Breakdown, Cell, Counts, ExactTable, Form, Metric, Metrics, View};
+use crate::stats::Estimate;
+
+const LARGEST_TOTAL: u128 = 10u128.pow(37);
+const LARGEST_COUNT: u64 = 1 << 60;
+const LARGEST_FIGURE: f64 = 1e40;
+
+/// The first part that no experiment could have left as it is.
+pub fn flaw(results: &Results) -> Option<&'static str> {
+    if !metrics(&results.metrics) || results.headline >= results.metrics.len() {
+        return Some("metrics");
+    }
+    let all_counts = || results.cases.iter().filter_map(|case| case.counts.as_ref());
+    let is_paired = |case: &Case| case.baseline.is_none_or(|baseline| baseline < results.cases.len());
+    let differences = results.comparisons.iter().flat_map(|comparison| comparison.metrics.values());
+    let mut estimates = (results.cases.iter().flat_map(|case| case.metrics.values()))
+        .chain(differences.map(|difference| &difference.estimate))
+        .chain(results.checks.iter().map(|check| &check.estimate));
+    let mut targets = results.tuning.iter().flat_map(|tuning| &tuning.targets).flat_map(|it| [it.low, it.high]);
+    let mut names = (results.charts.iter().map(|view| &view.name))
+        .chain(results.tables.iter().map(|table| &table.name))
+        .chain(all_counts().flat_map(|counts| &counts.breakdowns).map(|breakdown| &breakdown.name));
+    let is_file_name = |name: &String| name.len() <= 60 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+
+    let checks = [
+        ("tallies", all_counts().all(|it| counts(it, &results.metrics))),
+        ("cases", results.cases.iter().all(|case| is_paired(case) && case.trials <= MAX_TRIALS)),
+        ("estimates", estimates.all(estimate) && targets.all(|target| target.abs() < LARGEST_FIGURE)),
+        ("tables", results.tables.iter().all(table)),
+        ("charts", results.charts.iter().all(view)),
+        ("chart names", names.all(is_file_name)),
+        ("shard numbers", results.shard.is_none_or(|shard| (1..=shard.of).contains(&shard.number))),
+    ];
+    let own = checks.into_iter().find(|(_, is_sound)| !is_sound).map(|(part, _)| part);
+    own.or_else(|| results.parts.iter().find_map(flaw))
+}
+
+/// Whether both count the same things, and so can be merged.
+pub fn are_alike(ours: &Counts, theirs: &Counts) -> bool {
+    fn shape(counts: &Counts) -> impl Iterator<Item = impl PartialEq + '_> {
+        counts.breakdowns.iter().map(|table| {
+            let kinds: Vec<_> = table.cells.iter().map(std::mem::discriminant).collect();
+            (&table.name, &table.rows, &table.columns, kinds)
+        })
+    }
+    ours.tally.pairing.is_some() == theirs.tally.pairing.is_some() && shape(ours).eq(shape(theirs))
+}
+
+/// The counted metrics come first, and each ratio is of two of them.
+fn metrics(metrics: &[Metric]) -> bool {
+    let width = metrics.iter().take_while(|metric| metric.is_counted()).count();
+    let is_ratio = |metric: &Metric| matches!(metric.measure, Measure::Ratio { of, per, .. } if of.max(per) < width);
+    let names: HashSet<_> = metrics.iter().map(|metric| &metric.name).collect();
+    width > 0 && names.len() == metrics.len() && metrics[width..].iter().all(is_ratio)
+}
+
+fn counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> bool {
+    let layout = metrics.layout();
+    let fits = |totals: &Vec<i128>, length| totals.len() == length && totals.iter().copied().all(total);
+    let is_of = |(it, metric): (&Sample, &Metric)| {
+        let is_rate = (0..=i128::from(it.count)).contains(&it.sum);
+        sample(it) && it.count == tally.trials && (is_rate || !metric.is_rate())
+    };
+    tally.trials > 0
+        && tally.samples.len() == layout.width
+        && tally.samples.iter().zip(metrics.iter()).all(is_of)
+        && fits(&tally.products, layout.ratios.len())
+        && tally.pairing.iter().all(|pairing| fits(pairing, layout.paired.len()))
+        && breakdowns.iter().all(breakdown)
+}
+
+fn total(total: i128) -> bool {
+    total.unsigned_abs() <= LARGEST_TOTAL
+}
+
+fn sample(sample: &Sample) -> bool {
+    let (count, sum, squares) = (sample.count as f64, sample.sum as f64, sample.squares as f64);
+    sample.count <= LARGEST_COUNT
+        && total(sample.squares)
+        && sum.abs() <= count * MAX_VALUE as f64
+        && (sum * sum..).contains(&(1.001 * count * squares))
+        && histogram(&sample.histogram, sample.count)
+}
+
+fn histogram(Histogram { shift, first, counts }: &Histogram, count: u64) -> bool {
+    let is_near = |bin: i64| *shift < 48 && bin.unsigned_abs() <= (MAX_VALUE >> shift) as u64 + 1;
+    counts.len() as i64 <= Histogram::MAX_BINS
+        && is_near(*first)
+        && is_near(first + counts.len() as i64)
+        && counts.iter().map(|&count| u128::from(count)).sum::<u128>() == u128::from(count)
+}
+
+fn breakdown(breakdown: &Breakdown) -> bool {
+    let cell = |cell: &Cell| match cell {
+        Cell::Rate(count, of) | Cell::Share(count, of) => count <= of && *of <= LARGEST_COUNT,
+        Cell::Frequency(count, per) => *count.max(per) <= LARGEST_COUNT,
+        Cell::Mean(it) | Cell::Pooled(it) => sample(it),
+    };
+    breakdown.cells.len() == breakdown.rows.len() * breakdown.columns.len() && breakdown.cells.iter().all(cell)
+}
+
+fn estimate(it: &Estimate) -> bool {
+    [it.estimate, it.ci_low, it.ci_high, it.sd].iter().flatten().all(|figure| figure.abs() < LARGEST_FIGURE)
+}
+
+fn view(view: &View) -> bool {
+    match &view.form {
+        Form::SplitHistogram { marker: Some(marker), .. } => (-MAX_VALUE..=MAX_VALUE).contains(&marker.value),
+        _ => true,
+    }
+}
+
+fn table(table: &ExactTable) -> bool {
+    table.values.len() == table.rows.len() * table.columns.len()
+        && table.values.iter().flatten().all(|value| value.abs() <= MAX_VALUE as f64)
+}

@@ -1,0 +1,192 @@
+//! How the types of other modules are spelt in `results.json`.
+//!
+//! Those types know nothing of files. Each has a twin here, which the compiler holds to the same fields, so that no
+//! change to them can alter the format unnoticed.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_with::{As, DeserializeAs, DisplayFromStr, SerializeAs};
+
+use crate::model::Spot;
+use crate::{engine, model, params, stats};
+
+/// Declares twins, for use as in `#[serde(with = "As::<Vec<stored::Metric>>")]`.
+macro_rules! twins {
+    ($($live:ty, $path:literal => $(#[$attribute:meta])* $shape:ident $name:ident $body:tt)+) => {$(
+        #[derive(Serialize, Deserialize)]
+        #[serde(remote = $path, rename_all = "snake_case")]
+        $(#[$attribute])*
+        pub $shape $name $body
+
+        impl SerializeAs<$live> for $name {
+            fn serialize_as<S: Serializer>(value: &$live, serializer: S) -> Result<S::Ok, S::Error> {
+                Self::serialize(value, serializer)
+            }
+        }
+
+        impl<'de> DeserializeAs<'de, $live> for $name {
+            fn deserialize_as<D: Deserializer<'de>>(deserializer: D) -> Result<$live, D::Error> {
+                Self::deserialize(deserializer)
+            }
+        }
+    )+};
+}
+
+twins! {
+    params::Origin, "params::Origin" => enum Origin { Printed, Ruling, Assumed }
+
+    params::Section, "params::Section" => enum Section { Scenario, Party, Setup, Rules, Agent, Choices, Tactics }
+
+    engine::Measure, "engine::Measure" => enum Measure {
+        Rate,
+        Ending,
+        Mean,
+        Ratio { of: usize, per: usize, share: bool },
+    }
+
+    engine::Histogram, "engine::Histogram" => struct Histogram { shift: u32, first: i64, counts: Vec<u64> }
+
+    // Totals are strings, since readers of JSON round large numbers.
+    engine::Sample, "engine::Sample" => struct Sample {
+        count: u64,
+        #[serde(with = "As::<DisplayFromStr>")]
+        sum: i128,
+        #[serde(with = "As::<DisplayFromStr>")]
+        squares: i128,
+        #[serde(with = "Histogram")]
+        histogram: engine::Histogram,
+    }
+
+    stats::Estimate, "stats::Estimate" => struct Estimate {
+        estimate: Option<f64>,
+        ci_low: Option<f64>,
+        ci_high: Option<f64>,
+        sd: Option<f64>,
+    }
+
+    stats::Difference, "stats::Difference" => struct Difference {
+        #[serde(flatten, with = "Estimate")]
+        estimate: stats::Estimate,
+        p_value: Option<f64>,
+        identical: bool,
+    }
+
+    model::Goal, "model::Goal" => enum Goal { Maximise, Minimise }
+
+    model::Agent, "model::Agent" => struct Agent { name: String, manner: String, follows_keys: bool }
+
+    model::Metric, "model::Metric" => struct Metric {
+        name: String,
+        meaning: String,
+        #[serde(with = "Measure")]
+        measure: engine::Measure,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Goal>>")]
+        goal: Option<model::Goal>,
+    }
+
+    model::Topic, "model::Topic" => enum Topic { General, Counting, Rules, Players }
+
+    model::Cell, "model::Cell" => enum Cell {
+        Rate(u64, u64),
+        Share(u64, u64),
+        Frequency(u64, u64),
+        Mean(#[serde(with = "Sample")] engine::Sample),
+        Pooled(#[serde(with = "Sample")] engine::Sample),
+    }
+
+    model::Breakdown, "model::Breakdown" => struct Breakdown {
+        name: String,
+        title: String,
+        unit: String,
+        #[serde(with = "Topic")]
+        topic: model::Topic,
+        row_title: String,
+        rows: Vec<String>,
+        column_title: String,
+        columns: Vec<String>,
+        #[serde(with = "As::<Vec<Cell>>")]
+        cells: Vec<model::Cell>,
+    }
+
+    model::Marker, "model::Marker" => struct Marker { value: i64, label: String }
+
+    model::Form, "model::Form" => enum Form {
+        SplitHistogram {
+            noun: String,
+            #[serde(default, with = "As::<Option<Marker>>")]
+            marker: Option<model::Marker>,
+        },
+        Curve,
+        Spread,
+        Bars,
+        StackedBars,
+        Layers,
+        HeatMap,
+    }
+
+    model::View, "model::View" => struct View {
+        name: String,
+        #[serde(with = "Form")]
+        form: model::Form,
+    }
+
+    model::ExactTable, "model::ExactTable" => struct ExactTable {
+        name: String,
+        title: String,
+        unit: String,
+        is_probability: bool,
+        row_title: String,
+        rows: Vec<String>,
+        column_title: String,
+        columns: Vec<String>,
+        values: Vec<Option<f64>>,
+    }
+
+    model::Level, "model::Level" => enum Level { Scene, Step, Detail }
+
+    model::Map, "model::Map" => struct Map {
+        title: String,
+        note: String,
+        legend: Vec<(String, usize)>,
+        tiles: Vec<(Vec<Spot>, Option<usize>)>,
+        borders: Vec<[Spot; 2]>,
+        path: Vec<Vec<Spot>>,
+    }
+
+    model::Story, "model::Story" => struct Story {
+        #[serde(with = "As::<Vec<(Level, serde_with::Same)>>")]
+        lines: Vec<(model::Level, String)>,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Map>>")]
+        map: Option<model::Map>,
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "model::Metrics")]
+pub struct Metrics(#[serde(with = "As::<Vec<Metric>>")] Vec<model::Metric>);
+
+/// [`model::Counts`], in one object.
+#[derive(Serialize, Deserialize)]
+pub struct Counts {
+    trials: u64,
+    #[serde(with = "As::<Vec<Sample>>")]
+    samples: Vec<engine::Sample>,
+    #[serde(with = "As::<Vec<DisplayFromStr>>")]
+    products: Vec<i128>,
+    #[serde(with = "As::<Vec<Breakdown>>")]
+    breakdowns: Vec<model::Breakdown>,
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Vec<DisplayFromStr>>>")]
+    pairing: Option<Vec<i128>>,
+}
+
+impl From<model::Counts> for Counts {
+    fn from(model::Counts { tally, breakdowns }: model::Counts) -> Self {
+        let engine::Tally { trials, samples, products, pairing } = tally;
+        Self { trials, samples, products, breakdowns, pairing }
+    }
+}
+
+impl From<Counts> for model::Counts {
+    fn from(Counts { trials, samples, products, breakdowns, pairing }: Counts) -> Self {
+        Self { tally: engine::Tally { trials, samples, products, pairing }, breakdowns }
+    }
+}

@@ -1,0 +1,102 @@
+//! What a scenario asks for beside its rules: variants to compare, and expectations to check.
+
+use super::Scenario;
+use crate::error::{Error, Place, Result};
+use crate::model::Metric;
+use crate::params::{Entry, Section, Value, percent_advice};
+
+/// A named set of changes.
+#[derive(Clone)]
+pub struct Variant {
+    pub name: String,
+    /// With dotted keys.
+    pub changes: Vec<Entry>,
+}
+
+/// Bounds on the metric at a position.
+#[derive(Clone, Copy, Debug)]
+pub struct Expectation {
+    pub metric: usize,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+impl Scenario {
+    /// Finds the mistakes in the parts that not every command reads, so that none is ever ignored.
+    pub fn validate(&self) -> Result<()> {
+        self.variants()?;
+        self.expectations()?;
+        self.precision(0).map(drop)
+    }
+
+    pub fn variants(&self) -> Result<Vec<Variant>> {
+        let read = |row: &Value| {
+            self.variant(row.field("name").map(Value::bare), row.field("set").map_or(&[], Value::entries))
+        };
+        self.current("variant").items().iter().map(read).collect()
+    }
+
+    /// Checks changes to the game's own keys. Unless named, they are called what they set.
+    pub fn variant(&self, name: Option<String>, changes: &[Entry]) -> Result<Variant> {
+        let changes = self.flatten("", changes)?;
+        changes.iter().try_for_each(|change| self.check_variable(&change.key, change.place.as_ref()))?;
+        let mut changed = self.clone();
+        changed.apply(&changes)?;
+        let set = changes.iter().map(|change| format!("{}={}", change.key, changed.value_at(&change.key).bare()));
+        let name = name.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| set.collect::<Vec<_>>().join(";"));
+        Ok(Variant { name: if name.is_empty() { "unchanged".into() } else { name }, changes })
+    }
+
+    /// Refuses a key that cannot differ between the cases of one experiment.
+    pub fn check_variable(&self, key: &str, place: Option<&Place>) -> Result<()> {
+        match self.section_of(key) {
+            Some(section) if section != Section::Scenario => Ok(()),
+            None if !["game", "mode"].contains(&key) => Err(self.unknown_key(key).at(place)),
+            _ => Err(Error::new(format!("`{key}` cannot differ between cases"))
+                .at(place)
+                .help("cases share their game, mode and trials; vary keys under party, setup, rules or policy")),
+        }
+    }
+
+    pub fn expectations(&self) -> Result<Vec<Expectation>> {
+        let read = |row: &Value| {
+            let name = row.field("metric").unwrap_or(row);
+            let metric = self.metric(&name.bare(), &name.place)?;
+            Expectation::new(self.metrics(), metric, row.field("min"), row.field("max"))
+                .map_err(|error| error.at(&name.place))
+        };
+        self.current("expect").items().iter().map(read).collect()
+    }
+
+    /// The half-width that is wanted of the metric at this position.
+    pub fn precision(&self, metric: usize) -> Result<Option<f64>> {
+        let Some(value) = self.setting("run.precision") else { return Ok(None) };
+        match value.number().unwrap_or(0.0) {
+            ..=0.0 => Err(value.error("a precision must be above 0")),
+            0.5.. if self.metrics()[metric].is_percent() => Err(percent_advice(
+                value.error(format!("a precision of {} would say nothing about a rate", value.as_typed())),
+                value,
+            )),
+            precision => Ok(Some(precision)),
+        }
+    }
+}
+
+impl Expectation {
+    /// Checks bounds that are numbers.
+    pub fn new(metrics: &[Metric], metric: usize, min: Option<&Value>, max: Option<&Value>) -> Result<Self> {
+        let (name, is_rate) = (&metrics[metric].name, metrics[metric].is_percent());
+        let is_impossible = |bound: &&Value| is_rate && bound.number().is_some_and(|n| !(0.0..=1.0).contains(&n));
+        match (min, max, min.into_iter().chain(max).find(is_impossible)) {
+            (None, None, _) => Err(Error::new(format!("the expectation on `{name}` needs a `min`, a `max` or both"))),
+            (.., Some(bound)) => Err(percent_advice(
+                bound.error(format!("`{name}` is a rate from 0 to 1, so it cannot be {}", bound.as_typed())),
+                bound,
+            )),
+            (Some(min), Some(max), _) if min.number() > max.number() => {
+                Err(max.error(format!("the bounds are reversed: {} is above {}", min.as_typed(), max.as_typed())))
+            }
+            _ => Ok(Self { metric, min: min.and_then(Value::number), max: max.and_then(Value::number) }),
+        }
+    }
+}

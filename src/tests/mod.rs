@@ -1,0 +1,43 @@
+//! Tests that span modules, and the helpers that all tests share.
+
+mod any_game;
+mod intervals;
+mod layers;
+pub mod suite;
+
+use crate::engine::Control;
+use crate::error::Result;
+use crate::experiment::{self, Question, Request, Watcher};
+use crate::games::SHELF;
+use crate::model::Simulation;
+use crate::results::Results;
+use crate::scenario::Scenario;
+
+impl Scenario {
+    /// A built-in with changes, each as typed after `--set`.
+    pub fn with(built_in: &str, changes: &[&str]) -> Self {
+        Self::load(&SHELF, built_in).unwrap().changed(changes)
+    }
+
+    pub fn changed(&self, changes: &[&str]) -> Self {
+        let mut scenario = self.clone();
+        changes.iter().for_each(|change| scenario.set_flag("--set", change).unwrap_or_else(|error| panic!("{error}")));
+        scenario
+    }
+
+    pub fn simulation(&self) -> Simulation {
+        Simulation::learn(self.bind().unwrap(), &Control::default()).unwrap()
+    }
+
+    pub fn ask(&self, question: Question) -> Result<Results> {
+        experiment::answer(&Request::new(question, self.clone()), &Watcher::new(&Control::default()))
+    }
+
+    pub fn run(&self, trials: u64) -> Results {
+        self.changed(&[&format!("run.trials={trials}")]).ask(Question::Run).unwrap()
+    }
+}
+
+pub fn typed(values: &[&str]) -> Vec<String> {
+    values.iter().map(|&value| value.to_owned()).collect()
+}
