@@ -4,6 +4,7 @@
 
 mod answers;
 mod case;
+mod comparisons;
 mod join;
 mod read;
 mod soundness;
@@ -20,7 +21,6 @@ pub use join::join;
 pub use subject::{Parameter, Subject};
 
 use crate::model::{ExactTable, Metric, Metrics, Story, View};
-use crate::stats::{self, Difference};
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
@@ -145,24 +145,6 @@ impl Results {
         }
     }
 
-    /// Works out the comparisons from the cases' tallies.
-    pub fn conclude(&mut self) {
-        let compare = |case: &Case| {
-            let baseline = self.cases.get(case.baseline?)?;
-            let (ours, theirs) = (&case.counts.as_ref()?.tally, &baseline.counts.as_ref()?.tally);
-            let metrics = self
-                .metrics
-                .iter()
-                .enumerate()
-                .map(|(index, metric)| (metric.name.clone(), self.metrics.difference(index, ours, theirs)));
-            Some(Comparison { case: case.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() })
-        };
-        self.comparisons = self.cases.iter().filter_map(compare).collect();
-        for index in 0..self.metrics.len() {
-            stats::adjust(self.comparisons.iter_mut().map(|comparison| &mut comparison.metrics[index]));
-        }
-    }
-
     /// Without what the results that it becomes a part of hold already.
     pub fn into_part(self) -> Self {
         let total_trials = self.cases.iter().map(|case| case.trials).sum();
@@ -179,11 +161,6 @@ impl Results {
 
     pub fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().find(|metric| metric.name == name)
-    }
-
-    pub fn difference(&self, case: &Case, metric: &Metric) -> Option<&Difference> {
-        case.baseline?;
-        self.comparisons.iter().find(|comparison| comparison.case == case.name)?.metrics.get(&metric.name)
     }
 
     pub fn headline(&self) -> &Metric {
