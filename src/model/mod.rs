@@ -18,6 +18,6 @@ pub use game::{Agent, BuiltIn, Game, Mode, Shelf};
 pub(crate) use metric::metrics;
 pub use metric::{Goal, Metric, Metrics, Outcome};
 pub use play::{Log, Play};
-pub use simulation::{Binding, Counts, Habits, Simulation};
+pub use simulation::{Binding, Counts, Habit, Habits, Simulation};
 pub use story::{Level, Map, Spot, Story};
 pub use view::{Form, Marker, View};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Binding, Breakdown, Counts, ExactTable, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable};
+use super::{Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable};
 use crate::dice::{Seed, Streams};
 use crate::engine::{Control, Fault, Stopped, Tally, Worker};
 
@@ -40,6 +40,14 @@ pub trait Play: Send + Sync {
         size_of_val(habits)
     }
 
+    fn describe(&self, _habits: &Self::Habits) -> Vec<Habit> {
+        Vec::new()
+    }
+
+    fn blind_spots(&self, _habits: &Self::Habits) -> Vec<String> {
+        Vec::new()
+    }
+
     fn counters(&self) -> Self::Counters;
     /// Plays one trial, without allocating.
     fn count(&self, habits: &Self::Habits, streams: Streams, counters: &mut Self::Counters) -> Self::Outcome;
@@ -61,6 +69,14 @@ pub trait Play: Send + Sync {
 impl<P: Play> Binding for P {
     fn learn(&self, control: &Control) -> Result<Habits, Stopped> {
         Play::learn(self, control).map(|learnt| Habits { bytes: P::bytes(&learnt), learnt: Arc::new(learnt) })
+    }
+
+    fn describe(&self, habits: &Habits) -> Vec<Habit> {
+        Play::describe(self, own::<P>(habits))
+    }
+
+    fn blind_spots(&self, habits: &Habits) -> Vec<String> {
+        Play::blind_spots(self, own::<P>(habits))
     }
 
     fn worker<'a>(&'a self, habits: &'a Habits) -> Box<dyn Worker<Counts> + 'a> {

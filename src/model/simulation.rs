@@ -7,10 +7,15 @@ use super::{Breakdown, ExactTable, Solution, Story, Unsolved, View};
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Source, Stopped, Tally, Worker};
 
-/// One mode of any game, under one case's parameters. The [`Habits`] that it is given are from the same mode.
+/// One mode of any game, under one case's parameters. The [`Habits`] that it is given are from the same mode and
+/// agent, but may have been learnt under other parameters.
 pub trait Binding: Send + Sync {
     /// Lets the agent learn these rules. The work is bounded, and its result depends on nothing but the parameters.
     fn learn(&self, control: &Control) -> Result<Habits, Stopped>;
+    /// What was learnt, in the table's words. Empty for an agent that learns nothing.
+    fn describe(&self, habits: &Habits) -> Vec<Habit>;
+    /// Warnings about rules that an agent with these habits never meets.
+    fn blind_spots(&self, habits: &Habits) -> Vec<String>;
     fn worker<'a>(&'a self, habits: &'a Habits) -> Box<dyn Worker<Counts> + 'a>;
     /// Tells one trial up to its end or its fault, and returns its row of metrics.
     fn replay(&self, habits: &Habits, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault>;
@@ -29,6 +34,21 @@ pub struct Habits {
     pub learnt: Arc<dyn Any + Send + Sync>,
     /// About how much memory that takes.
     pub bytes: usize,
+}
+
+/// One thing that an agent has learnt. It reads as "drives purposeful", and a change as "drives purposeful, not safe".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Habit {
+    /// What is chosen, such as "drives". The same choice has the same words in every case.
+    pub choice: String,
+    /// What this agent does, such as "purposeful".
+    pub way: String,
+}
+
+impl Habit {
+    pub fn new(choice: impl Into<String>, way: impl Into<String>) -> Self {
+        Self { choice: choice.into(), way: way.into() }
+    }
 }
 
 #[derive(Clone)]
