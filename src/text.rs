@@ -116,6 +116,13 @@ pub fn and_list(items: &[impl AsRef<str>]) -> String {
     list(items, "and")
 }
 
+/// The first few in a list with "and", and how many more there are.
+pub fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
+    let shown = if items.len() > most + 1 { most } else { items.len() };
+    let more = (shown < items.len()).then(|| format!("{} more", items.len() - shown));
+    and_list(&items[..shown].iter().map(|item| item.as_ref().to_owned()).chain(more).collect::<Vec<_>>())
+}
+
 pub fn or_list(items: &[impl AsRef<str>]) -> String {
     list(items, "or")
 }

@@ -24,6 +24,11 @@ impl Histogram {
         bins.map(|(bin, count)| (bin << self.shift, *count))
     }
 
+    /// The least and the greatest value, to within a bin.
+    pub fn extremes(&self) -> Option<(i64, i64)> {
+        Some((self.bins().next()?.0, self.bins().last()?.0 + self.width() - 1))
+    }
+
     pub fn add(&mut self, value: i64, count: u64) {
         if !(0..self.counts.len() as i64).contains(&((value >> self.shift) - self.first)) {
             self.stretch(value);

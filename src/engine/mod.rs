@@ -12,6 +12,8 @@ pub use control::{Control, Stopped};
 pub use histogram::Histogram;
 pub use runner::{Batch, Fault, Job, Source, Worker};
 pub use sample::{Collector, Sample};
+#[cfg(test)]
+pub use tally::Tallying;
 pub use tally::{Layout, Measure, Tally};
 
 /// The most trials of one case, and the largest value in a row. Within them, every sum fits 128 bits.

@@ -25,6 +25,10 @@ pub struct Tally {
 
     /// How the trials line up with the same trials of a baseline, where there is one.
     pub pairing: Option<Vec<i128>>,
+    /// For each counted metric, the furthest that a trial fell below and rose above the baseline's. May be empty.
+    pub swings: Vec<(i64, i64)>,
+    /// For each counted metric, the least and the most that the rules allow, if known. May be empty.
+    pub ranges: Vec<Option<(i64, i64)>>,
 }
 
 /// Which columns are multiplied, trial by trial, so that variances of ratios and differences can be worked out.
@@ -54,7 +58,12 @@ impl Tally {
 
         let totals = self.products.iter_mut().chain(self.pairing.iter_mut().flatten());
         totals.zip(other.products.iter().chain(other.pairing.iter().flatten())).for_each(|(sum, more)| *sum += more);
+        self.swings.iter_mut().zip(&other.swings).for_each(|(swing, more)| widen(swing, *more));
     }
+}
+
+fn widen(swing: &mut (i64, i64), (down, up): (i64, i64)) {
+    *swing = (swing.0.min(down), swing.1.max(up));
 }
 
 /// One thread's running tally of one case.
@@ -63,6 +72,7 @@ pub struct Tallying<'a> {
     collectors: Vec<Collector>,
     products: Vec<i128>,
     pairing: Option<Vec<i128>>,
+    swings: Vec<(i64, i64)>,
 }
 
 impl<'a> Tallying<'a> {
@@ -72,6 +82,7 @@ impl<'a> Tallying<'a> {
             collectors: vec![Collector::default(); layout.width],
             products: vec![0; layout.ratios.len()],
             pairing: paired.then(|| vec![0; layout.paired.len()]),
+            swings: vec![(0, 0); if paired { layout.width } else { 0 }],
         }
     }
 
@@ -89,11 +100,17 @@ impl<'a> Tallying<'a> {
         multiply(&mut self.products, ratios, rows);
         if let Some(pairing) = &mut self.pairing {
             multiply(pairing, paired, baseline);
+            for (row, other) in rows.chunks_exact(*width).zip(baseline.chunks_exact(*width)) {
+                for ((swing, ours), theirs) in self.swings.iter_mut().zip(row).zip(other) {
+                    widen(swing, (ours - theirs, ours - theirs));
+                }
+            }
         }
     }
 
     pub fn finish(self) -> Tally {
         let samples: Vec<Sample> = self.collectors.iter().map(Collector::sample).collect();
-        Tally { trials: samples[0].count, samples, products: self.products, pairing: self.pairing }
+        let Self { products, pairing, swings, .. } = self;
+        Tally { trials: samples[0].count, samples, products, pairing, swings, ranges: Vec::new() }
     }
 }

@@ -1,11 +1,11 @@
 //! A case before it is played.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::engine::{Control, Fault};
 use crate::error::{Error, Result};
-use crate::model::{Agent, Counts, Simulation};
-use crate::params::Entry;
+use crate::model::{Agent, Counts, Habit, Habits, Simulation};
+use crate::params::{Entry, Param};
 use crate::results::Case;
 use crate::scenario::{Grid, Scenario};
 use crate::text;
@@ -22,8 +22,18 @@ pub struct Candidate {
     /// The keys that tell it from the other cases.
     pub varied: Vec<String>,
     pub scenario: Scenario,
-    /// Once its agent has learnt it. Clones share this, so the case is learnt once for all of them.
-    kept: Arc<Mutex<Option<Simulation>>>,
+    /// Another case's habits, to be played in place of those that this one would teach.
+    held: Option<Habits>,
+    /// Clones share this, so the case is learnt once for all of them.
+    learnt: Arc<Learnt>,
+}
+
+#[derive(Default)]
+struct Learnt {
+    /// It can be large, so it is let go when it is not needed.
+    simulation: Mutex<Option<Simulation>>,
+    /// The habits in words, and their blind spots.
+    told: OnceLock<(Vec<Habit>, Vec<String>)>,
 }
 
 /// `key=value`, joined by `;`.
@@ -33,8 +43,8 @@ pub fn name_of(changes: &[Entry]) -> String {
 
 impl Candidate {
     pub fn base(scenario: &Scenario) -> Self {
-        let (condition, label, varied, kept) = Default::default();
-        Self { condition, label, varied, scenario: scenario.clone(), kept }
+        let (condition, label, varied, held, learnt) = Default::default();
+        Self { condition, label, varied, scenario: scenario.clone(), held, learnt }
     }
 
     /// The same, but leaving it to the experiment how much to play.
@@ -60,11 +70,29 @@ impl Candidate {
     }
 
     pub fn changed(&self, label: String, changes: &[Entry]) -> Result<Self> {
-        let kept = if changes.is_empty() { Arc::clone(&self.kept) } else { Arc::default() };
-        let mut changed = Self { label, kept, ..self.clone() };
+        let learnt = if changes.is_empty() { Arc::clone(&self.learnt) } else { Arc::default() };
+        let mut changed = Self { label, learnt, ..self.clone() };
         changed.scenario.apply(changes)?;
         changed.varied.extend(changes.iter().map(|change| change.key.clone()));
         Ok(changed)
+    }
+
+    /// The same rules, played with habits that were learnt under others.
+    pub fn holding(&self, habits: &Habits) -> Self {
+        let label = format!("{}{}", self.label, Case::HELD);
+        Self { label, held: Some(habits.clone()), learnt: Arc::default(), ..self.clone() }
+    }
+
+    /// What its agent has learnt, once it has been played.
+    pub fn habits(&self) -> &[Habit] {
+        self.learnt.told.get().map_or(&[], |(habits, _)| habits)
+    }
+
+    /// Whether no trial could ever tell the two apart.
+    pub fn is_the_same_as(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.scenario, &other.scenario);
+        let is_alike = |(our, their): (Param, Param)| ours.value_of(&our) == theirs.value_of(&their);
+        Arc::ptr_eq(&ours.mode, &theirs.mode) && ours.params().into_iter().zip(theirs.params()).all(is_alike)
     }
 
     pub fn name(&self) -> String {
@@ -83,7 +111,14 @@ impl Candidate {
     /// Lets the agent learn the case, unless it has. `None` if that is stopped.
     pub fn simulation(&self, control: &Control) -> Result<Option<Simulation>> {
         if self.kept().is_none() {
-            let learnt = Simulation::learn(self.scenario.bind()?, control).ok();
+            let binding = self.scenario.bind()?;
+            let learnt = match self.held.clone() {
+                Some(habits) => Some(Simulation { binding, habits }),
+                None => Simulation::learn(binding, control).ok(),
+            };
+            if let Some(Simulation { binding, habits }) = &learnt {
+                self.learnt.told.get_or_init(|| (binding.describe(habits), binding.blind_spots(habits)));
+            }
             *self.kept() = learnt;
         }
         Ok(self.kept().clone())
@@ -98,7 +133,7 @@ impl Candidate {
     }
 
     fn kept(&self) -> MutexGuard<'_, Option<Simulation>> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+        self.learnt.simulation.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn failed(&self, Fault { trial, cause }: Fault) -> Error {
@@ -110,7 +145,11 @@ impl Candidate {
     }
 
     pub fn case(&self, counts: Counts) -> Case {
+        let (habits, blind_spots) = self.learnt.told.get().cloned().unwrap_or_default();
         Case {
+            habits,
+            blind_spots,
+            holds_habits: self.held.is_some(),
             condition: self.condition.clone(),
             label: self.label.clone(),
             settings: self.varied.iter().map(|key| (key.clone(), self.scenario.value_at(key).bare())).collect(),

@@ -103,17 +103,12 @@ pub fn judge(
 
 fn weigh(case: String, &Expectation { metric, min, max }: &Expectation, metrics: &Metrics, tally: &Tally) -> Checked {
     let estimate = metrics.estimate(metric, tally, Confidence::STRICT);
-    let (value, is_rate) = (estimate.estimate.unwrap_or(f64::NAN), metrics[metric].is_rate());
+    let (value, has_varied) = (estimate.estimate.unwrap_or(f64::NAN), estimate.sd != Some(0.0));
     let (low, high) = match estimate.interval() {
-        // No interval ever shrinks to a rate's very end, so a long run without a counterexample has to do.
-        _ if is_rate
-            && (max == Some(0.0) || min == Some(1.0))
-            && tally.trials >= LONG_RUN
-            && (value == 0.0 || value == 1.0) =>
-        {
-            (value, value)
-        }
-        Some(_) if !is_rate && estimate.sd == Some(0.0) && tally.trials < LONG_RUN => (f64::NAN, f64::NAN),
+        // No interval ever shrinks to a point, so a long run without a counterexample has to do.
+        _ if !has_varied && tally.trials >= LONG_RUN && [min, max].contains(&Some(value)) => (value, value),
+        // How far such a figure might jump is only a guess.
+        _ if !has_varied && tally.trials < LONG_RUN && !metrics[metric].is_rate() => (f64::NAN, f64::NAN),
         interval => interval.unwrap_or((f64::NAN, f64::NAN)),
     };
     let judgement = if min.is_some_and(|min| high < min) || max.is_some_and(|max| low > max) {

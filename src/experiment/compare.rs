@@ -1,11 +1,14 @@
 //! `compare`: what do these variants change?
 
+use std::ops::Range;
+
 use super::Watcher;
 use super::candidate::{Candidate, check_used, few};
-use super::lineup::Lineup;
+use super::lineup::{Lineup, Room};
 use super::outline::{BUDGET, Outline, Terms, affordable};
 use super::plan::Experiment;
 use crate::error::{Error, Result};
+use crate::model::Simulation;
 use crate::params::{Param, Section};
 use crate::results::{Case, Command, Results, Shard};
 use crate::scenario::{Grid, Scenario, Variant, check_case_count, parse_changes};
@@ -14,6 +17,8 @@ pub struct Compare {
     pub outline: Outline,
     /// For each condition: the baseline, and then its rivals.
     groups: Vec<Vec<Candidate>>,
+    /// Whether a rival that teaches other habits is also played with the baseline's.
+    pub holds_habits: bool,
 }
 
 impl Compare {
@@ -61,6 +66,7 @@ impl Compare {
         (1..).zip(variants).try_for_each(|(place, variant)| check_used(&variant.changes, scenarios(place)))?;
         let trials = affordable(base, groups.iter().flatten().count(), BUDGET);
         let mut compare = Self::of_groups(Outline::new(Command::Compare, base, trials, terms)?, groups)?;
+        compare.holds_habits = true;
         let agent_is_set = across.axes.iter().any(|axis| base.section_of(&axis.key) == Some(Section::Agent));
         let mismatched = others.iter().filter(|other| other.agent() != base.agent() && !agent_is_set);
         compare.outline.warnings.extend(mismatched.map(|other| {
@@ -78,7 +84,11 @@ impl Compare {
 
     pub fn of_groups(outline: Outline, groups: Vec<Vec<Candidate>>) -> Result<Self> {
         let remarks = groups.iter().flatten().map(Candidate::remarks).collect::<Result<Vec<_>>>()?;
-        Ok(Self { outline: Outline { warnings: few(remarks.concat(), "such remark"), ..outline }, groups })
+        Ok(Self {
+            outline: Outline { warnings: few(remarks.concat(), "such remark"), ..outline },
+            groups,
+            holds_habits: false,
+        })
     }
 
     pub fn certain_work(&self) -> u64 {
@@ -87,17 +97,43 @@ impl Compare {
 
     pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
         watcher.control.expect(self.certain_work());
-        let (mut cases, mut is_precise) = (Vec::new(), true);
+        let (mut cases, mut held, mut is_precise) = (Vec::new(), Vec::new(), true);
         for group in &self.groups {
             let (mut lineup, first) = (Lineup::new(group, watcher), cases.len());
             is_precise &= lineup.play(&self.outline)?;
-            let paired = |(place, case)| Case { baseline: (place > 0).then_some(first), ..case };
-            cases.extend(lineup.into_cases().enumerate().map(paired));
+            if self.holds_habits {
+                let start = self.outline.certain_trials().start;
+                let again = with_habits_held(group, start..start + lineup.trials(), watcher)?;
+                held.extend(again.into_iter().map(|case| Case { baseline: Some(first), ..case }));
+            }
+            let played: Vec<Case> = lineup.into_cases().collect();
+            let figures = played.first().map(|base| base.metrics.clone()).unwrap_or_default();
+            cases.extend(played.into_iter().zip(group).enumerate().map(|(place, (case, candidate))| Case {
+                baseline: (place > 0).then_some(first),
+                is_unchanged: place > 0 && case.metrics == figures && candidate.is_the_same_as(&group[0]),
+                ..case
+            }));
             // A lone baseline may be another experiment's too.
             group[usize::from(self.groups.len() == 1)..].iter().for_each(Candidate::forget);
         }
+        cases.append(&mut held);
         Ok(self.outline.conclude(Results { cases, ..self.outline.results() }, is_precise, watcher.control))
     }
+}
+
+/// Plays each rival in which the same agent learnt other habits once more, with the baseline's.
+fn with_habits_held(group: &[Candidate], trials: Range<u64>, watcher: &Watcher<'_>) -> Result<Vec<Case>> {
+    let base = &group[0];
+    let has_adapted =
+        |rival: &&Candidate| rival.scenario.agent() == base.scenario.agent() && rival.habits() != base.habits();
+    let Some(Simulation { habits, .. }) = base.simulation(watcher.control)? else { return Ok(Vec::new()) };
+    let held = group.iter().filter(has_adapted).map(|rival| rival.holding(&habits));
+    let again: Vec<_> = [base.clone()].into_iter().chain(held).collect();
+    let (mut lineup, wanted) = (Lineup::new(&again, watcher), trials.end - trials.start);
+    if again.len() > 1 {
+        lineup.extend(trials, &Room::new(false))?;
+    }
+    Ok(lineup.into_cases().skip(1).filter(|case| case.trials == wanted).collect())
 }
 
 impl Experiment for Compare {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::Watcher;
 use super::outline::{Outline, Terms};
 use super::plan::Experiment;
+use crate::engine::Measure;
 use crate::error::Result;
-use crate::model::{Binding, Unsolved};
+use crate::model::{Binding, Metrics, Unsolved};
 use crate::results::{Case, Command, Results};
 use crate::scenario::Scenario;
 use crate::stats::Estimate;
@@ -43,7 +44,7 @@ impl Solve {
 impl Experiment for Solve {
     fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
         let mut results = self.outline.results();
-        let solution = match self.binding.solve(self.optimal, watcher.control) {
+        let mut solution = match self.binding.solve(self.optimal, watcher.control) {
             Ok(solution) => solution,
             Err(Unsolved::Refused(error)) => return Err(error),
             Err(Unsolved::Stopped) => return Ok(Results { partial: true, ..results }),
@@ -51,9 +52,22 @@ impl Experiment for Solve {
         if self.optimal {
             results.subject.agent = "optimal".into();
         }
+        settle_endings(&mut solution.metrics, self.outline.metrics());
         let exactly = |value| Estimate { estimate: Some(value), ci_low: Some(value), ci_high: Some(value), sd: None };
         let metrics = solution.metrics.into_iter().map(|(name, value)| (name, exactly(value))).collect();
         let case = Case::exact(Case::BASE.into(), results.subject.agent.clone(), metrics);
         Ok(Results { cases: vec![case], tables: solution.tables, ..results })
+    }
+}
+
+/// Rounding errors leave a certain ending a little off 1, and can take a nearly certain one to it. Whether the other
+/// endings can happen at all is known exactly, so the likeliest is taken to be what they leave.
+fn settle_endings(values: &mut [(String, f64)], metrics: &Metrics) {
+    let is_ending = |name: &str| metrics.iter().any(|metric| metric.name == name && metric.measure == Measure::Ending);
+    let mut endings: Vec<_> = values.iter_mut().filter(|(name, _)| is_ending(name)).map(|(_, value)| value).collect();
+    endings.sort_by(|a, b| b.total_cmp(a));
+    if let Some((likeliest, others)) = endings.split_first_mut().filter(|(first, _)| (***first - 1.0).abs() < 1e-9) {
+        let rest: f64 = others.iter().map(|chance| **chance).sum();
+        **likeliest = if rest > 0.0 { (1.0 - rest).min(1f64.next_down()) } else { 1.0 };
     }
 }

@@ -123,15 +123,15 @@ impl<'a> Lineup<'a> {
     fn is_within(&self, wanted: f64, outline: &Outline) -> bool {
         let (metrics, index) = (outline.metrics(), outline.headline);
         let is_narrow = |figure: Estimate| {
-            figure.half_width().is_some_and(|half| half <= wanted)
-                && (figure.sd > Some(0.0) || self.trials() >= LONG_RUN)
+            figure.reach().is_some_and(|reach| reach <= wanted) && (figure.sd > Some(0.0) || self.trials() >= LONG_RUN)
         };
         match &self.counts[..] {
             [] => false,
             [only] => is_narrow(metrics.estimate(index, &only.tally, Confidence::USUAL)),
-            [first, others @ ..] => {
-                others.iter().all(|other| is_narrow(metrics.difference(index, &other.tally, &first.tally).estimate))
-            }
+            [first, others @ ..] => others.iter().zip(&self.candidates[1..]).all(|(other, candidate)| {
+                candidate.is_the_same_as(&self.candidates[0])
+                    || is_narrow(metrics.difference(index, &other.tally, &first.tally).estimate)
+            }),
         }
     }
 }

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use indexmap::{IndexMap, IndexSet};
+
+use super::candidate::few;
 use super::request::Options;
 use crate::engine::{Control, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
 use crate::model::Metrics;
 use crate::params::{Data, Kind, Param, Value};
-use crate::results::{Command, Parameter, Results, Shard, Subject, Varied};
+use crate::results::{Case, Command, Parameter, Results, Shard, Subject, Varied};
 use crate::scenario::{Grid, Scenario};
 use crate::text;
 
@@ -154,9 +157,26 @@ impl Outline {
                 "The precision was not reached within the limit of {limit} trials; --max-trials raises it."
             ));
         }
+        let told = if self.command == Command::Sensitivity { 1 } else { usize::MAX };
+        let warnings = blind_spots(&results.cases[..told.min(results.cases.len())]);
+        results.warnings = results.warnings.into_iter().chain(warnings).collect::<IndexSet<_>>().into_iter().collect();
         results.conclude();
         results
     }
+}
+
+/// What the agents never meet, each with the cases that it is true of unless that is all.
+fn blind_spots(cases: &[Case]) -> Vec<String> {
+    let adapted = cases.iter().filter(|case| !case.holds_habits);
+    let mut spots = IndexMap::<&str, Vec<&str>>::new();
+    for case in adapted.clone() {
+        case.blind_spots.iter().for_each(|spot| spots.entry(spot).or_default().push(&case.name));
+    }
+    let warning = |(spot, names): (&str, Vec<&str>)| match names.len() == adapted.clone().count() {
+        true => spot.to_owned(),
+        false => format!("In {}: {}", text::some_of(&names, 3), text::uncapitalize(spot)),
+    };
+    few(spots.into_iter().map(warning), "such remark")
 }
 
 fn subject(scenario: &Scenario) -> Subject {

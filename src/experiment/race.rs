@@ -76,7 +76,7 @@ impl Score {
         let Some(value) = estimate.estimate else {
             return Self { least: f64::MAX, likely: f64::MAX, most: f64::MAX, noise: 0.0 };
         };
-        let half_width = estimate.half_width().unwrap_or(f64::MAX / 8.0);
+        let half_width = estimate.reach().unwrap_or(f64::MAX / 8.0);
         let (low, high) = (value - DOUBT * half_width, value + DOUBT * half_width);
         let is_point = target.low == target.high;
         Self {

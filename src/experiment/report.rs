@@ -11,7 +11,7 @@ use super::run::Run;
 use super::sensitivity::Sensitivity;
 use crate::error::Result;
 use crate::model::Agent;
-use crate::params::{Entry, Param, Section};
+use crate::params::{Entry, Kind, Origin, Param, Section};
 use crate::results::{Command, Judgement, Part, Results, Varied};
 use crate::scenario::{Expectation, Grid, Scenario};
 
@@ -37,11 +37,18 @@ impl Report {
         if !variants.is_empty() {
             comparisons.push((Part::Variants, Compare::of(base, &variants, &[], &Grid::default(), terms)?));
         }
+        comparisons.extend(removals(base, terms)?.map(|removals| (Part::Removals, removals)));
+
         let steps = |base, wanted: fn(&Param) -> bool| Sensitivity::within(base, &wanted, ENOUGH_FOR_A_STEP, terms);
         let mut sensitivities = vec![(Part::Rules, steps(base, |param| !param.section.is_policy())?)];
         let follower = agents.iter().find(|agent| agent.follows_keys).map(|agent| base.played_by(agent)).transpose()?;
         if let Some(follower) = &follower {
             sensitivities.push((Part::Choices, steps(follower, |param| param.section == Section::Choices)?));
+        }
+        let best = agents.last().filter(|best| scenario.agent() != Some(best));
+        let best = best.map(|agent| base.played_by(agent)).transpose()?;
+        if let Some(best) = &best {
+            sensitivities.push((Part::Rulings, steps(best, |param| param.origin == Origin::Ruling)?));
         }
         // A mode may have nothing to move.
         let sensitivities = sensitivities.into_iter().filter_map(|(part, planned)| Some((part, planned?))).collect();
@@ -62,6 +69,26 @@ fn ladder(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
     ladder.outline.varied =
         vec![Varied { key: key.clone(), values: agents.iter().map(|it| it.name.clone()).collect() }];
     Ok(Some(ladder))
+}
+
+/// The scenario without each thing that the party lists, such as a role, where the rules allow that.
+fn removals(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
+    let (scenario, mut group) = (&base.scenario, vec![base.clone()]);
+    let is_roster = |param: &&Param| {
+        let lists_words = matches!(&param.kind, Kind::List(kind, _) if matches!(**kind, Kind::Choice(_)));
+        lists_words && param.used && param.section == Section::Party
+    };
+    for param in scenario.params().iter().filter(is_roster) {
+        let members = scenario.value_of(param).items();
+        for (place, member) in members.iter().enumerate().filter(|&(place, it)| !members[place + 1..].contains(it)) {
+            let value = [&members[..place], &members[place + 1..]].concat().into_iter().collect();
+            let change = Entry { key: param.key.clone(), place: None, value };
+            let without = base.changed(format!("without {}", member.bare()), &[change]);
+            group.extend(without.ok().filter(|without| without.remarks().is_ok()));
+        }
+    }
+    let outline = Outline::new(Command::Compare, scenario, FIRST_LOOK, terms)?;
+    (group.len() > 1).then(|| Compare::of_groups(outline, vec![group])).transpose()
 }
 
 impl Experiment for Report {

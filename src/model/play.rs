@@ -1,9 +1,11 @@
 //! How a game that is written in Rust becomes a [`Binding`]: dynamic once for each batch, and monomorphic inside it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use super::{Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable};
+use super::{
+    Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable,
+};
 use crate::dice::{Seed, Streams};
 use crate::engine::{Control, Fault, Stopped, Tally, Worker};
 
@@ -45,6 +47,11 @@ pub trait Play: Send + Sync {
     }
 
     fn blind_spots(&self, _habits: &Self::Habits) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The averaged metrics that the rules hold between two ends, by name. No interval is let past those.
+    fn ranges(&self) -> Vec<(&str, RangeInclusive<i64>)> {
         Vec::new()
     }
 
@@ -125,7 +132,13 @@ impl<P: Play> Worker<Counts> for Playing<'_, P> {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, tally: Tally) -> Counts {
+    fn finish(self: Box<Self>, mut tally: Tally) -> Counts {
+        let ranges = self.mode.ranges();
+        let range_of = |name| ranges.iter().find(|(of, _)| *of == name).map(|(_, it)| (*it.start(), *it.end()));
+        if !ranges.is_empty() {
+            let metrics = P::Outcome::metrics();
+            tally.ranges = metrics.counted().map(range_of).collect();
+        }
         Counts { breakdowns: self.mode.breakdowns(self.habits, self.counters, tally.trials), tally }
     }
 }

@@ -1,4 +1,4 @@
-//! ExactTable as people read them: percentages for rates, and no more digits than the trials support.
+//! Figures as people read them: percentages for rates, and no more digits than the trials support.
 
 use crate::model::Metric;
 use crate::stats::Estimate;
@@ -50,8 +50,21 @@ impl Unit {
         self.with_decimals(value, (0..MOST_DECIMALS).find(is_enough).unwrap_or(MOST_DECIMALS))
     }
 
+    /// Every figure is rounded here: halves go away from zero, and only certainty reads as 0% or 100%.
     pub fn with_decimals(self, value: f64, decimals: usize) -> String {
-        let digits = format!("{:.decimals$}", (value * self.scale()).abs());
+        /// A half that was reached by adding up chances may fall short by a rounding error.
+        const NUDGE: f64 = 1e-7;
+        let per_unit = 10f64.powi(decimals as i32);
+        let steps = ((value * self.scale()).abs() * per_unit + NUDGE).round();
+        if self == Self::Percent && 0.0 < value && value < 1.0 {
+            let step = 0.01 / per_unit;
+            if steps == 0.0 {
+                return format!("<{}", self.with_decimals(step, decimals));
+            } else if steps == 100.0 * per_unit {
+                return format!(">{}", self.with_decimals(1.0 - step, decimals));
+            }
+        }
+        let digits = format!("{:.decimals$}", steps / per_unit);
         let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
         let whole = whole.parse().map_or_else(|_| whole.to_owned(), text::thousands);
         let sign = match self {
@@ -67,7 +80,7 @@ impl Unit {
     pub fn short(self, value: f64) -> String {
         let shown = (value * self.scale()).abs();
         let decimals = match shown {
-            _ if shown.fract() == 0.0 => 0,
+            _ if (shown - shown.round()).abs() < 1e-12 * shown || shown == 0.0 => 0,
             _ if self.scale() == 1.0 && shown < 10.0 => 2.max(decimals_to_see(shown) + 1),
             _ if self.scale() == 1.0 && shown >= 100.0 => 0,
             _ => 1,
@@ -78,8 +91,6 @@ impl Unit {
     /// The same for a crowded table, where a long tail of zeros would not fit.
     pub fn compact(self, value: f64) -> String {
         match self {
-            Self::Percent if 0.0 < value && value < 0.0005 => "<0.1%".to_owned(),
-            Self::Percent if 0.9995 < value && value < 1.0 => ">99.9%".to_owned(),
             Self::Percent if !self.is_end(value) => self.with_decimals(value, 1),
             _ => self.short(value),
         }
@@ -88,13 +99,16 @@ impl Unit {
     pub fn figure(self, estimate: &Estimate) -> String {
         match (estimate.estimate, self.decimals(estimate)) {
             (None, _) => UNKNOWN.to_owned(),
-            (Some(value), Some(decimals)) if !self.is_end(value) => self.with_decimals(value, decimals),
+            (Some(value), Some(decimals)) if !self.is_end(value) && estimate.sd != Some(0.0) => {
+                self.with_decimals(value, decimals)
+            }
             (Some(value), _) => self.short(value),
         }
     }
 
     pub fn interval(self, estimate: &Estimate) -> String {
         match (estimate.interval(), self.decimals(estimate)) {
+            (Some(_), _) if self == Self::Plain && estimate.sd == Some(0.0) => "never varied".to_owned(),
             (Some((low, high)), Some(decimals)) => {
                 let end = |value| self.with_decimals(value, if self.is_end(value) { 0 } else { decimals });
                 format!("{} to {}", end(low), end(high))
@@ -140,9 +154,22 @@ mod tests {
 
     #[test]
     fn digits_follow_the_interval() {
-        assert_eq!(show(Unit::Percent, 0.73123, 0.7225, 0.7399), "73.1% (72.2% to 74.0%)");
+        assert_eq!(show(Unit::Percent, 0.73123, 0.7225, 0.7399), "73.1% (72.3% to 74.0%)");
         assert_eq!(show(Unit::Plain, -1234.5678, -1234.59, -1234.54), "-1,234.57 (-1,234.59 to -1,234.54)");
         assert_eq!(show(Unit::Plain, 20.0, 20.0, 20.0), "20 (never varied)");
+    }
+
+    #[test]
+    fn a_half_rounds_the_same_way_however_it_was_added_up() {
+        for half in [0.5775, 0.5774999999999999, 0.5775000000000001] {
+            assert_eq!([Unit::Percent.compact(half), Unit::Points.short(-half)], ["57.8%", "-57.8"]);
+        }
+    }
+
+    #[test]
+    fn what_is_nearly_certain_does_not_round_to_certainty() {
+        assert_eq!([0.99999999998, 2e-11].map(|rate| Unit::Percent.with_decimals(rate, 4)), [">99.9999%", "<0.0001%"]);
+        assert_eq!(Unit::Percent.short(1.0 - 1e-13), ">99.99999999%");
     }
 
     #[test]

@@ -125,4 +125,8 @@ pub enum Part {
     Rules,
     /// A step in each of the fixed agent's choices.
     Choices,
+    /// The party without each of its members in turn.
+    Removals,
+    /// A step in each ruling for the best agent, if that is not the scenario's own.
+    Rulings,
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{As, FromInto, Same};
 
 use super::stored;
-use crate::model::{Counts, Metric, Metrics};
+use crate::model::{Counts, Habit, Metric, Metrics};
 use crate::stats::{Confidence, Estimate};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,7 +19,19 @@ pub struct Case {
     /// The position of the case that it is paired with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<usize>,
+    /// Whether it is the very same scenario as its baseline.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unchanged: bool,
     pub agent: String,
+    /// What the agent had learnt, if it learns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "As::<Vec<stored::Habit>>")]
+    pub habits: Vec<Habit>,
+    /// Whether those were learnt in its baseline, and not under its own rules.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub holds_habits: bool,
+    /// What the agent never meets. These are stored among the experiment's warnings.
+    #[serde(skip)]
+    pub blind_spots: Vec<String>,
     /// The value of each varied key, as typed in a flag.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub settings: IndexMap<String, String>,
@@ -35,6 +47,8 @@ pub struct Case {
 impl Case {
     /// The name of the unchanged scenario.
     pub const BASE: &str = "base";
+    /// What a case's name ends in when it is played again with its baseline's habits.
+    pub const HELD: &str = " (habits held)";
 
     pub fn new(name: String, agent: String, metrics: &Metrics, counts: Counts) -> Self {
         Self::exact(name, agent, IndexMap::new()).estimated_from(metrics, counts)
@@ -55,7 +69,11 @@ impl Case {
             condition,
             label,
             baseline: None,
+            is_unchanged: false,
             agent,
+            habits: Vec::new(),
+            holds_habits: false,
+            blind_spots: Vec::new(),
             settings: IndexMap::new(),
             trials: 0,
             metrics,

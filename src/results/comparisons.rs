@@ -10,17 +10,30 @@ impl Results {
         let compare = |case: &Case| {
             let baseline = self.cases.get(case.baseline?)?;
             let (ours, theirs) = (&case.counts.as_ref()?.tally, &baseline.counts.as_ref()?.tally);
-            let metrics = self
-                .metrics
-                .iter()
-                .enumerate()
-                .map(|(index, metric)| (metric.name.clone(), self.metrics.difference(index, ours, theirs)));
+            let difference = |index| match case.is_unchanged {
+                true => Difference::nothing(),
+                false => self.metrics.difference(index, ours, theirs),
+            };
+            let metrics =
+                self.metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), difference(index)));
             Some(Comparison { case: case.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() })
         };
         self.comparisons = self.cases.iter().filter_map(compare).collect();
-        for index in 0..self.metrics.len() {
-            stats::adjust(self.comparisons.iter_mut().map(|comparison| &mut comparison.metrics[index]));
+        // Held habits ask another question, so they are judged as a family of their own.
+        let held = self.cases.iter().filter(|case| case.holds_habits).count().min(self.comparisons.len());
+        let adapted = self.comparisons.len() - held;
+        for (family, index) in [0..adapted, adapted..adapted + held]
+            .iter()
+            .flat_map(|family| (0..self.metrics.len()).map(move |index| (family, index)))
+        {
+            stats::adjust(self.comparisons[family.clone()].iter_mut().map(|comparison| &mut comparison.metrics[index]));
         }
+    }
+
+    /// The same rules as `case`, played with its baseline's habits.
+    pub fn held(&self, case: &Case) -> Option<&Case> {
+        let held = self.cases.iter().rev().take_while(|it| it.holds_habits);
+        held.into_iter().find(|it| it.name.strip_suffix(Case::HELD) == Some(&case.name))
     }
 
     pub fn difference(&self, case: &Case, metric: &Metric) -> Option<&Difference> {

@@ -70,6 +70,7 @@ twins! {
         identical: bool,
     }
 
+    model::Habit, "model::Habit" => struct Habit { choice: String, way: String }
     model::Goal, "model::Goal" => enum Goal { Maximise, Minimise }
 
     model::Agent, "model::Agent" => struct Agent { name: String, manner: String, follows_keys: bool }
@@ -176,17 +177,21 @@ pub struct Counts {
     breakdowns: Vec<model::Breakdown>,
     #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Vec<DisplayFromStr>>>")]
     pairing: Option<Vec<i128>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    swings: Vec<(i64, i64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    ranges: Vec<Option<(i64, i64)>>,
 }
 
 impl From<model::Counts> for Counts {
     fn from(model::Counts { tally, breakdowns }: model::Counts) -> Self {
-        let engine::Tally { trials, samples, products, pairing } = tally;
-        Self { trials, samples, products, breakdowns, pairing }
+        let engine::Tally { trials, samples, products, pairing, swings, ranges } = tally;
+        Self { trials, samples, products, breakdowns, pairing, swings, ranges }
     }
 }
 
 impl From<Counts> for model::Counts {
-    fn from(Counts { trials, samples, products, breakdowns, pairing }: Counts) -> Self {
-        Self { tally: engine::Tally { trials, samples, products, pairing }, breakdowns }
+    fn from(Counts { trials, samples, products, breakdowns, pairing, swings, ranges }: Counts) -> Self {
+        Self { tally: engine::Tally { trials, samples, products, pairing, swings, ranges }, breakdowns }
     }
 }

@@ -3,6 +3,7 @@
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 use super::moments::{covariance, covariance_of_sums, mean, variance};
+use super::rarity::{Column, Leaps};
 use super::{Confidence, Estimate};
 use crate::engine::{Measure, Tally};
 
@@ -31,40 +32,42 @@ impl Difference {
     /// `case` must have been paired with `baseline`.
     pub fn of(measure: Measure, index: usize, case: &Tally, baseline: &Tally) -> Self {
         let Some(pairing) = &case.pairing else { return Self::default() };
-        // The sum of the trials' differences, and of their squares.
-        let sums = |column: usize| {
-            let (ours, theirs) = (&case.samples[column], &baseline.samples[column]);
-            (ours.sum - theirs.sum, (ours.squares - pairing[column]) + (theirs.squares - pairing[column]))
-        };
-        let trials = case.trials;
-        let (estimate, identical) = if let Measure::Ratio { of, per, .. } = measure {
-            (ratio(index, [of, per], case, baseline).unwrap_or_default(), sums(of).1 == 0 && sums(per).1 == 0)
-        } else {
-            let (sum, squares) = sums(index);
-            (
-                Estimate::around(
-                    sum as f64 / trials as f64,
-                    covariance_of_sums(trials, sum, sum, squares),
-                    trials,
-                    Confidence::USUAL,
-                ),
-                squares == 0,
-            )
-        };
-        if identical {
-            let zero = Some(0.0);
-            return Self {
-                estimate: Estimate { estimate: zero, ci_low: zero, ci_high: zero, sd: zero },
-                p_value: Some(1.0),
-                identical,
-            };
-        }
-        match matches!(measure, Measure::Rate | Measure::Ending).then(|| sums(index)) {
-            Some((net, changed)) => {
-                Self { estimate: estimate.within(-1.0, 1.0), p_value: sign_test(net, changed), identical }
+        let (pair, trials) = (Pair { case, baseline, pairing }, case.trials);
+        match measure {
+            Measure::Rate | Measure::Ending => {
+                let (net, changed) = pair.sums(index);
+                let [up, down] = [changed + net, changed - net].map(|twice| twice as f64 / 2.0);
+                let (low, high) = Confidence::USUAL.of_changes(up, down, trials as f64);
+                let estimate = Estimate { ci_low: Some(low), ci_high: Some(high), ..pair.mean(index) };
+                Self { estimate, p_value: sign_test(net, changed), identical: changed == 0 }
             }
-            None => Self { estimate, p_value: t_test(&estimate, trials), identical },
+            Measure::Mean => {
+                let [ours, theirs] = [case, baseline].map(|tally| Column::of(tally, index).range());
+                let estimate = pair.mean(index).within(ours.0 - theirs.1, ours.1 - theirs.0);
+                Self::tested(estimate, pair.is_identical(index), trials)
+            }
+            Measure::Ratio { of, per, share } => {
+                let (estimate, most) =
+                    (pair.ratio(index, [of, per]).unwrap_or_default(), if share { 1.0 } else { f64::MAX });
+                Self::tested(estimate.within(-most, most), pair.is_identical(of) && pair.is_identical(per), trials)
+            }
         }
+    }
+
+    /// Between two cases that are one and the same scenario.
+    pub fn nothing() -> Self {
+        let zero = Some(0.0);
+        let estimate = Estimate { estimate: zero, ci_low: zero, ci_high: zero, sd: zero };
+        Self { estimate, p_value: Some(1.0), identical: true }
+    }
+
+    fn tested(estimate: Estimate, identical: bool, trials: u64) -> Self {
+        Self { estimate, p_value: if identical { Some(1.0) } else { t_test(&estimate, trials) }, identical }
+    }
+
+    /// The largest size that the interval leaves open.
+    pub fn at_most(&self) -> f64 {
+        self.estimate.interval().map_or(f64::INFINITY, |(low, high)| high.max(-low))
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -85,37 +88,87 @@ impl Difference {
     }
 }
 
-/// The delta method over all four sums.
-fn ratio(index: usize, columns: [usize; 2], case: &Tally, baseline: &Tally) -> Option<Estimate> {
-    let (number, width, pairing) = (index - case.samples.len(), case.samples.len(), case.pairing.as_ref()?);
-    // Each side's ratio, how it moves with its two sums, and its variance.
-    let side = |tally: &Tally| {
-        let [of, per] = columns.map(|column| &tally.samples[column]);
-        let scale = mean(per).filter(|mean| *mean != 0.0)?;
-        let ratio = mean(of)? / scale;
-        let slopes = [1.0 / scale, -ratio / scale];
-        let spread = || {
-            let together = covariance(of, per, tally.products[number])?;
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    case: &'a Tally,
+    baseline: &'a Tally,
+    pairing: &'a [i128],
+}
+
+impl Pair<'_> {
+    /// The sum of the trials' differences, and of their squares.
+    fn sums(self, column: usize) -> (i128, i128) {
+        let (ours, theirs, shared) = (&self.case.samples[column], &self.baseline.samples[column], self.pairing[column]);
+        (ours.sum - theirs.sum, (ours.squares - shared) + (theirs.squares - shared))
+    }
+
+    fn is_identical(self, column: usize) -> bool {
+        self.sums(column).1 == 0
+    }
+
+    /// The mean and the variance of the trials' differences.
+    fn moments(self, column: usize) -> (f64, Option<f64>) {
+        let ((sum, squares), trials) = (self.sums(column), self.case.trials);
+        (sum as f64 / trials as f64, covariance_of_sums(trials, sum, sum, squares))
+    }
+
+    fn mean(self, column: usize) -> Estimate {
+        let (mean, variance) = self.moments(column);
+        Estimate::around(mean, variance, self.leaps(column), self.case.trials, Confidence::USUAL)
+    }
+
+    /// Where every trial moved alike, one that has not been met might differ as much as any two trials do.
+    fn leaps(self, column: usize) -> Leaps {
+        match (self.moments(column), self.case.swings.get(column)) {
+            ((mean, Some(variance)), swing) if variance > 0.0 => {
+                swing.map_or_else(Leaps::default, |&swing| Leaps::seen(swing, mean, variance))
+            }
+            _ => Leaps::both_ways(Column::of(self.case, column).reach()),
+        }
+    }
+
+    /// The delta method over all four sums.
+    fn ratio(self, index: usize, columns: [usize; 2]) -> Option<Estimate> {
+        let Self { case, baseline, pairing } = self;
+        let (number, width) = (index - case.samples.len(), case.samples.len());
+        // Each side's ratio, how it moves with its two sums, and its variance.
+        let side = |tally: &Tally| {
+            let [of, per] = columns.map(|column| &tally.samples[column]);
+            let scale = mean(per).filter(|mean| *mean != 0.0)?;
+            let ratio = mean(of)? / scale;
+            let slopes = [1.0 / scale, -ratio / scale];
+            let spread = || {
+                let together = covariance(of, per, tally.products[number])?;
+                Some(
+                    slopes[0].powi(2) * variance(of)?
+                        + 2.0 * slopes[0] * slopes[1] * together
+                        + slopes[1].powi(2) * variance(per)?,
+                )
+            };
+            Some((ratio, slopes, spread()))
+        };
+        let (ours, theirs) = (side(case)?, side(baseline)?);
+        let shared = |(i, j): (usize, usize)| {
+            let product = pairing[if i == j { columns[i] } else { width + 2 * number + i }];
             Some(
-                slopes[0].powi(2) * variance(of)?
-                    + 2.0 * slopes[0] * slopes[1] * together
-                    + slopes[1].powi(2) * variance(per)?,
+                ours.1[i]
+                    * theirs.1[j]
+                    * covariance(&case.samples[columns[i]], &baseline.samples[columns[j]], product)?,
             )
         };
-        Some((ratio, slopes, spread()))
-    };
-    let (ours, theirs) = (side(case)?, side(baseline)?);
-    let shared = |(i, j): (usize, usize)| {
-        let product = pairing[if i == j { columns[i] } else { width + 2 * number + i }];
-        Some(ours.1[i] * theirs.1[j] * covariance(&case.samples[columns[i]], &baseline.samples[columns[j]], product)?)
-    };
-    let variance = || {
-        Some(
-            ours.2? + theirs.2?
-                - 2.0 * [(0, 0), (0, 1), (1, 0), (1, 1)].map(shared).into_iter().sum::<Option<f64>>()?,
-        )
-    };
-    Some(Estimate::around(ours.0 - theirs.0, variance(), case.trials, Confidence::USUAL))
+        let variance = || {
+            Some(
+                ours.2? + theirs.2?
+                    - 2.0 * [(0, 0), (0, 1), (1, 0), (1, 1)].map(shared).into_iter().sum::<Option<f64>>()?,
+            )
+        };
+        let [of, per] = columns;
+        let per_leaps = if self.moments(per).1 > Some(0.0) { self.leaps(per) } else { Leaps::default() };
+        let leaps = Leaps::of_residual(self.leaps(of), per_leaps, ours.0).over(mean(&case.samples[per])?);
+        let variance =
+            if self.is_identical(of) && self.is_identical(per) { variance().map(|_| 0.0) } else { variance() };
+        Some(Estimate::around(ours.0 - theirs.0, variance, leaps, case.trials, Confidence::USUAL))
+    }
 }
 
 /// McNemar's exact test: of the trials whose result changed, did as many go up as down?

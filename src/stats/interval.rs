@@ -1,4 +1,4 @@
-//! Critical values, and Wilson's interval.
+//! Critical values, and intervals for counts.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -33,12 +33,46 @@ impl Confidence {
         }
     }
 
-    /// The interval for `count` out of `of`, which has some width even at none or all.
-    pub fn wilson(self, count: u64, of: u64) -> (f64, f64) {
-        let (hits, trials, square) = (count as f64, of as f64, self.z * self.z);
-        let centre = (hits + square / 2.0) / (trials + square);
-        let margin = self.z * (hits * (trials - hits) / trials + square / 4.0).sqrt() / (trials + square);
-        (if count == 0 { 0.0 } else { centre - margin }, if count == of { 1.0 } else { centre + margin })
+    /// The interval for `count` out of `of`, which has some width even at none or all. It is Wilson's, but for the end
+    /// that is nearest to a handful of events, where his cuts too close.
+    pub fn of_count(self, count: f64, of: f64) -> (f64, f64) {
+        const HANDFUL: f64 = 10.0;
+        let square = self.z * self.z;
+        let least = |hits: f64| {
+            let margin = self.z * (hits * (of - hits) / of + square / 4.0).sqrt();
+            let wilson = (hits + square / 2.0 - margin) / (of + square);
+            match hits {
+                ..=0.0 => 0.0,
+                ..=HANDFUL if hits <= of / HANDFUL => wilson.min(self.least_poisson_mean(hits) / of),
+                _ => wilson,
+            }
+        };
+        (least(count), 1.0 - least(of - count))
+    }
+
+    /// By Wilson and Hilferty's cube.
+    fn least_poisson_mean(self, events: f64) -> f64 {
+        events * (1.0 - 1.0 / (9.0 * events) - self.z / (3.0 * events.sqrt())).max(0.0).powi(3)
+    }
+
+    /// Tango's score interval for a difference of paired rates, where `up` trials gained the event and `down` lost it.
+    pub fn of_changes(self, up: f64, down: f64, trials: f64) -> (f64, f64) {
+        let most = |up: f64, down: f64| {
+            let is_too_high = |difference: f64| {
+                // The likeliest share of trials that lose the event, were this the difference.
+                let linear = up + down - (2.0 * trials - up + down) * difference;
+                let constant = down * difference * (1.0 - difference);
+                let lost = (linear + (linear * linear + 8.0 * trials * constant).max(0.0).sqrt()) / (4.0 * trials);
+                let variance = trials * (2.0 * lost + difference * (1.0 - difference));
+                trials * difference - (up - down) > self.z * variance.max(0.0).sqrt()
+            };
+            let halve = |(low, high): (f64, f64), _| match f64::midpoint(low, high) {
+                middle if is_too_high(middle) => (low, middle),
+                middle => (middle, high),
+            };
+            (0..70).fold(((up - down) / trials, 1.0), halve).1
+        };
+        (-most(down, up), most(up, down))
     }
 }
 
@@ -58,10 +92,18 @@ mod tests {
 
     #[test]
     fn wilson_is_never_zero_wide() {
-        let (low, high) = Confidence::USUAL.wilson(5, 10);
+        let (low, high) = Confidence::USUAL.of_count(5.0, 10.0);
         assert!((low - 0.236593).abs() < 1e-6 && (high - 0.763407).abs() < 1e-6);
-        let (low, high) = Confidence::USUAL.wilson(0, 10);
+        let (low, high) = Confidence::USUAL.of_count(0.0, 10.0);
         assert!(low == 0.0 && (high - 0.277533).abs() < 1e-6);
-        assert!(Confidence::USUAL.wilson(1_000_000_000_000, 1_000_000_000_000).0 < 1.0);
+        assert!(Confidence::USUAL.of_count(1e12, 1e12).0 < 1.0);
+    }
+
+    #[test]
+    fn with_no_change_tangos_interval_is_wilsons_for_no_event_on_both_sides() {
+        let ((low, high), (_, wilson)) =
+            (Confidence::USUAL.of_changes(0.0, 0.0, 50.0), Confidence::USUAL.of_count(0.0, 50.0));
+        assert!((high - wilson).abs() < 1e-12 && low == -high);
+        assert_eq!(Confidence::USUAL.of_changes(50.0, 0.0, 50.0).1, 1.0);
     }
 }

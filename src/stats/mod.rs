@@ -1,12 +1,16 @@
 //! From exact tallies to estimates with intervals.
 
+#[cfg(test)]
+mod coverage;
 mod difference;
 mod interval;
 mod moments;
+mod rarity;
 
 pub use difference::{Difference, Verdict, adjust};
 pub use interval::Confidence;
 use moments::covariance;
+use rarity::{Column, Leaps};
 
 use crate::engine::{Measure, Sample, Tally};
 
@@ -35,15 +39,24 @@ impl Estimate {
         self.interval().map(|(low, high)| (high - low) / 2.0)
     }
 
+    /// How far the interval reaches from the figure, on its longer side.
+    pub fn reach(&self) -> Option<f64> {
+        self.estimate.zip(self.interval()).map(|(value, (low, high))| (value - low).max(high - value))
+    }
+
     /// The metric at `index`, over a case's trials.
     pub fn of(measure: Measure, index: usize, tally: &Tally, confidence: Confidence) -> Self {
         match measure {
             Measure::Rate | Measure::Ending => Self::rate(tally.samples[index].sum as u64, tally.trials, confidence),
-            Measure::Mean => Self::mean(&tally.samples[index], confidence),
+            Measure::Mean => Self::average(Column::of(tally, index), confidence),
             Measure::Ratio { of, per, share } => {
-                let product = tally.products[index - tally.samples.len()];
-                Self::ratio(&tally.samples[of], &tally.samples[per], product, confidence)
-                    .within(0.0, if share { 1.0 } else { f64::MAX })
+                let (of, per) = (Column::of(tally, of), Column::of(tally, per));
+                let ratio = Self::ratio(of, per, tally.products[index - tally.samples.len()], confidence);
+                match share {
+                    true => ratio.as_share(per.sample, confidence).within(0.0, 1.0),
+                    false if of.range().0.min(per.range().0) >= 0.0 => ratio.within(0.0, f64::MAX),
+                    false => ratio,
+                }
             }
         }
     }
@@ -53,33 +66,62 @@ impl Estimate {
             return Self::default();
         }
         let (rate, trials) = (count as f64 / of as f64, of as f64);
-        let (low, high) = confidence.wilson(count, of);
+        let (low, high) = confidence.of_count(count as f64, trials);
         let sd = (of > 1).then(|| (rate * (1.0 - rate) * trials / (trials - 1.0)).sqrt());
         Self { estimate: Some(rate), ci_low: Some(low), ci_high: Some(high), sd }
     }
 
     pub fn mean(sample: &Sample, confidence: Confidence) -> Self {
+        Self::average(Column::alone(sample), confidence)
+    }
+
+    fn average(column: Column<'_>, confidence: Confidence) -> Self {
+        let (sample, (least, most)) = (column.sample, column.range());
         let Some(mean) = moments::mean(sample) else { return Self::default() };
-        Self::around(mean, moments::variance(sample), sample.count, confidence)
+        Self::around(mean, moments::variance(sample), column.leaps(), sample.count, confidence).within(least, most)
     }
 
     /// By the delta method: the ratio varies as `of - ratio × per` does, scaled by the mean of `per`.
-    fn ratio(of: &Sample, per: &Sample, product: i128, confidence: Confidence) -> Self {
-        let Some(scale) = moments::mean(per).filter(|mean| *mean != 0.0) else { return Self::default() };
-        let ratio = of.sum as f64 / per.sum as f64;
+    fn ratio(of: Column<'_>, per: Column<'_>, product: i128, confidence: Confidence) -> Self {
+        let Some(scale) = moments::mean(per.sample).filter(|mean| *mean != 0.0) else { return Self::default() };
+        let ratio = of.sample.sum as f64 / per.sample.sum as f64;
         let variance = || {
-            let residual = moments::variance(of)? - 2.0 * ratio * covariance(of, per, product)?
-                + ratio * ratio * moments::variance(per)?;
+            let residual = moments::variance(of.sample)? - 2.0 * ratio * covariance(of.sample, per.sample, product)?
+                + ratio * ratio * moments::variance(per.sample)?;
             Some(residual / (scale * scale))
         };
-        Self::around(ratio, variance(), of.count, confidence)
+        let per_leaps = if moments::variance(per.sample) > Some(0.0) { per.leaps() } else { Leaps::default() };
+        let leaps = Leaps::of_residual(of.leaps(), per_leaps, ratio).over(scale);
+        Self::around(ratio, variance(), leaps, of.sample.count, confidence)
     }
 
-    /// Student's interval for the average of `trials` observations with this variance.
-    fn around(value: f64, variance: Option<f64>, trials: u64, confidence: Confidence) -> Self {
+    /// A share with few events on either side is treated as a count among as many independent chances as would give its
+    /// spread (Korn and Graubard's effective sample size).
+    fn as_share(self, per: &Sample, confidence: Confidence) -> Self {
+        const AMPLE: f64 = 400.0;
+        let Some((share, sd)) = self.estimate.zip(self.sd).filter(|(share, _)| (0.0..=1.0).contains(share)) else {
+            return self;
+        };
+        let (total, noise) = (per.sum as f64, share * (1.0 - share));
+        let chances = match sd > 0.0 && noise > 0.0 {
+            true => (noise * per.count as f64 / (sd * sd)).min(total),
+            // With no spread to go by, all of a trial's chances may stand or fall together.
+            false => total * total / per.squares as f64,
+        };
+        if noise * chances >= AMPLE || !(1.0..f64::INFINITY).contains(&chances) {
+            return self;
+        }
+        let (low, high) = confidence.of_count(share * chances, chances);
+        Self { ci_low: Some(low), ci_high: Some(high), ..self }
+    }
+
+    /// Student's interval for the average of `trials` observations with this variance, widened for their leaps.
+    fn around(value: f64, variance: Option<f64>, leaps: Leaps, trials: u64, confidence: Confidence) -> Self {
         let Some(sd) = variance.map(|variance| variance.max(0.0).sqrt()) else { return Self::bare(Some(value)) };
-        let margin = confidence.t(trials - 1) * sd / (trials as f64).sqrt();
-        Self { estimate: Some(value), ci_low: Some(value - margin), ci_high: Some(value + margin), sd: Some(sd) }
+        let (critical, trials) = (confidence.t(trials - 1), trials as f64);
+        let margin = |leap| rarity::margin(sd * sd * trials, leap, critical) / trials;
+        let (low, high) = (value - margin(leaps.down), value + margin(leaps.up));
+        Self { estimate: Some(value), ci_low: Some(low), ci_high: Some(high), sd: Some(sd) }
     }
 
     /// Cuts the interval to the values that are possible.
@@ -98,6 +140,10 @@ mod tests {
         sample
     }
 
+    fn ratio(of: &[i64], per: &[i64], product: i128) -> Estimate {
+        Estimate::ratio(Column::alone(&sample(of)), Column::alone(&sample(per)), product, Confidence::USUAL)
+    }
+
     #[test]
     fn a_small_mean_gets_students_interval() {
         let mean = Estimate::mean(&sample(&[1, 2, 3, 4, 5]), Confidence::USUAL);
@@ -111,13 +157,13 @@ mod tests {
 
     #[test]
     fn a_ratio_that_never_varies_has_no_width() {
-        let ratio = Estimate::ratio(&sample(&[2, 4, 8]), &sample(&[1, 2, 4]), 2 + 8 + 32, Confidence::USUAL);
+        let ratio = ratio(&[2, 4, 8], &[1, 2, 4], 2 + 8 + 32);
         assert_eq!(ratio.estimate, Some(2.0));
         assert!(ratio.half_width().unwrap() < 1e-6);
     }
 
     #[test]
     fn a_ratio_to_nothing_is_unknown() {
-        assert_eq!(Estimate::ratio(&sample(&[0, 0]), &sample(&[0, 0]), 0, Confidence::USUAL), Estimate::default());
+        assert_eq!(ratio(&[0, 0], &[0, 0], 0), Estimate::default());
     }
 }

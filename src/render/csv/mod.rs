@@ -9,7 +9,7 @@ use writer::Rows;
 
 use crate::engine::Batch;
 use crate::model::Metrics;
-use crate::results::{Case, Command, Results};
+use crate::results::{Case, Command, Comparison, Results, Step};
 
 type Fill = fn(&Results, &mut Rows<'_>) -> io::Result<()>;
 
@@ -36,6 +36,7 @@ pub fn tables(results: &Results) -> impl Iterator<Item = File> {
         ("odds.csv", results.command == Command::Odds, odds),
         ("comparison.csv", results.with_parts().any(|part| part.command == Command::Compare), comparison),
         ("sensitivity.csv", results.with_parts().any(|part| part.command == Command::Sensitivity), sensitivity),
+        ("sensitivity_by_agent.csv", results.command == Command::Report && steps(results).next().is_some(), by_agent),
     ];
     files.into_iter().filter(|(_, wanted, _)| *wanted).map(|(name, _, fill)| File { name, fill })
 }
@@ -138,6 +139,22 @@ fn sensitivity(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
         for (metric, difference) in &comparison.metrics {
             rows.text(&step.key)?.text(&step.origin.to_string())?.value(&step.to)?.text(metric)?;
             rows.estimate(&difference.estimate)?.end()?;
+        }
+    }
+    Ok(())
+}
+
+/// Every step of a report, whoever played it.
+fn steps(results: &Results) -> impl Iterator<Item = (&Step, (&Case, &Comparison))> {
+    results.parts.iter().flat_map(|part| part.steps.iter().zip(part.cases.iter().skip(1).zip(&part.comparisons)))
+}
+
+fn by_agent(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["agent", "key", "origin", "value", "metric", "estimate", "difference", "ci_low", "ci_high"])?;
+    for (step, (case, comparison)) in steps(results) {
+        for ((metric, difference), figure) in comparison.metrics.iter().zip(case.metrics.values()) {
+            rows.text(&case.agent)?.text(&step.key)?.text(&step.origin.to_string())?.value(&step.to)?.text(metric)?;
+            rows.decimal(figure.estimate)?.estimate(&difference.estimate)?.end()?;
         }
     }
     Ok(())

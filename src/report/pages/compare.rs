@@ -1,12 +1,14 @@
 //! Variants against their baseline.
 
 use super::case::{common_width, shares};
+use super::glossary::Glossary;
+use super::habits;
 use crate::engine::Measure;
 use crate::model::Metric;
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
-use crate::results::{Case, Results};
+use crate::results::{Case, Part, Results};
 use crate::stats::{Difference, Verdict};
 
 /// More than this would not fit a chart, or be told apart by colour.
@@ -24,7 +26,10 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 
 pub fn add(page: &mut Document, results: &Results) {
     page.summary("What the variants change", table(results).into_iter().chain(changes(results)));
-    page.detail("The differences", forest(results, "differences").into_iter().chain(overlay(results)).map(Block::from));
+    page.detail(
+        "The differences",
+        forest(results, "differences", Glossary::of(results)).into_iter().chain(overlay(results)).map(Block::from),
+    );
     page.detail("Every metric", all_metrics(results));
 }
 
@@ -37,7 +42,8 @@ pub fn table(results: &Results) -> Vec<Block> {
         ("95% interval", Content::Number),
         ("verdict", Content::Verdict),
     ];
-    let rows = results.cases.iter().map(|case| {
+    let adapted = results.cases.iter().filter(|case| !case.holds_habits);
+    let rows = adapted.flat_map(|case| [case].into_iter().chain(results.held(case))).map(|case| {
         // Each condition heads its own variants.
         let name = if case.condition.is_empty() || case.label.is_empty() {
             case.name.clone()
@@ -57,11 +63,19 @@ pub fn table(results: &Results) -> Vec<Block> {
     };
     let inert = results.cases.iter().filter(is_inert).take(MOST_ROWS);
     blocks.extend(inert.map(|case| {
-        Block::Paragraph(format!(
-            "{} changed no metric in any trial: it never came into play for the {} agent.",
-            case.name, case.agent
-        ))
+        let hidden = results.difference(case, metric).map(Difference::at_most).filter(|most| most.is_finite());
+        let hidden = hidden.map_or_else(String::new, |most| {
+            format!(" A difference in {} of up to {} could still hide.", metric.name, unit.of_differences().amount(most))
+        });
+        Block::Paragraph(match case.is_unchanged {
+            true => format!("{} is the same scenario as its baseline, so there is no difference.", case.name),
+            false => format!(
+                "{} was identical to its baseline in every trial: either it cannot come into play here, or it is too rare for these trials.{hidden}",
+                case.name
+            ),
+        })
     }));
+    blocks.extend(habits::differences(results, []));
     blocks.extend(disagreements(results).into_iter().map(Block::Warning));
     let points = if unit == Unit::Percent { "Differences are in percentage points. " } else { "" };
     blocks.push(Block::Aside(format!("{points}All cases play the same dice, and the verdicts allow for how many are compared. --metric picks another metric.")));
@@ -72,7 +86,9 @@ pub fn table(results: &Results) -> Vec<Block> {
 fn changes(results: &Results) -> Option<Block> {
     let mut rows = indexmap::IndexSet::new();
     for case in &results.cases {
-        let Some(baseline) = case.baseline.map(|index| &results.cases[index]) else { continue };
+        let Some(baseline) = case.baseline.filter(|_| !case.holds_habits).map(|index| &results.cases[index]) else {
+            continue;
+        };
         for (key, value) in case.settings.iter().filter(|(key, _)| !case.label.contains(&format!("{key}="))) {
             let was = baseline.settings.get(key).filter(|was| *was != value);
             let short = |value: &str| crate::text::shorten(&value.replace('"', "").replace(',', ", "), 200);
@@ -87,7 +103,7 @@ fn changes(results: &Results) -> Option<Block> {
 /// The difference, its interval and its verdict.
 pub fn cells(metric: &Metric, difference: &Difference) -> [String; 3] {
     let unit = Unit::of(metric).of_differences();
-    let interval = if difference.identical { String::new() } else { unit.interval(&difference.estimate) };
+    let interval = if difference.at_most() == 0.0 { String::new() } else { unit.interval(&difference.estimate) };
     [unit.figure(&difference.estimate), interval, verdict(difference.verdict()).to_owned()]
 }
 
@@ -116,25 +132,37 @@ fn disagreements(results: &Results) -> Vec<String> {
     by_variant.into_iter().filter(|(_, verdicts)| verdicts.len() > 1).take(MOST_ROWS).map(sentence).collect()
 }
 
-pub fn forest(results: &Results, name: &str) -> Option<Chart> {
+pub fn forest(results: &Results, name: &str, glossary: Glossary<'_>) -> Option<Chart> {
     let metric = results.headline();
-    let rows: Vec<_> = results
-        .cases
-        .iter()
-        .filter_map(|case| Some((case.name.replace(';', "; "), results.difference(case, metric)?.estimate)))
+    let adapted = results.cases.iter().filter(|case| !case.holds_habits);
+    let mut rows: Vec<_> = adapted
+        .flat_map(|case| [case].into_iter().chain(results.held(case)))
+        .filter_map(|case| Some((glossary.case(&case.name), results.difference(case, metric)?)))
         .collect();
+    if rows.len() > MOST_ROWS {
+        rows.sort_by(|a, b| b.1.size().total_cmp(&a.1.size()));
+    }
     let bars = Bars {
         axis: difference_axis(metric),
         category_title: String::new(),
         categories: rows.iter().take(MOST_ROWS).map(|(name, _)| name.clone()).collect(),
-        series: vec![Series::of("difference", rows.iter().take(MOST_ROWS).map(|(_, estimate)| *estimate))],
+        series: vec![Series::of("difference", rows.iter().take(MOST_ROWS).map(|(_, difference)| difference.estimate))],
         style: BarStyle::Dots,
     };
-    let chart = super::chart(results, name, format!("What each variant does to {}", metric.name), Plot::Bars(bars));
+    let chart = super::chart(
+        results,
+        name,
+        format!(
+            "What each {} does to {}",
+            if results.part == Some(Part::Removals) { "removal" } else { "variant" },
+            metric.name
+        ),
+        Plot::Bars(bars),
+    );
     let chart =
         chart.note("Whiskers show 95% intervals. One that crosses zero is a difference that these trials cannot see.");
     (!rows.is_empty())
-        .then(|| chart.note_if(rows.len() > MOST_ROWS, "Only the first cases are drawn; comparison.csv has them all."))
+        .then(|| chart.note_if(rows.len() > MOST_ROWS, "Only the largest are drawn; comparison.csv has them all."))
 }
 
 pub fn difference_axis(metric: &Metric) -> Axis {
@@ -185,7 +213,7 @@ fn overlay(results: &Results) -> Option<Chart> {
         let mut points: Vec<Point> = seen.iter().copied().chain(zeros).collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
         points.dedup_by(|a, b| a.x == b.x);
-        Series::new(&case.name, points)
+        Series::new(Glossary::of(results).case(&case.name), points)
     };
     let metric = &results.metrics[index];
     let steps = if width > 1 { format!(", in steps of {width}") } else { String::new() };

@@ -6,6 +6,8 @@ mod check;
 mod compare;
 mod exact;
 mod findings;
+mod glossary;
+mod habits;
 
 mod replay;
 mod report;
@@ -59,6 +61,9 @@ pub fn of(results: &Results) -> Document {
         Command::Report => report::add(&mut page, results),
         Command::Odds | Command::Solve => exact::add(&mut page, results),
         Command::Replay => replay::add(&mut page, results),
+    }
+    if results.command != Command::Report {
+        habits::add(&mut page, results);
     }
     page.detail("What it rests on", basis::blocks(results, is_of_several));
     page

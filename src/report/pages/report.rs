@@ -1,7 +1,8 @@
 //! The full balance report.
 
 use super::case::{self, WHISKERS};
-use super::{check, compare, findings, replay, sensitivity};
+use super::glossary::Glossary;
+use super::{check, compare, findings, habits, replay, sensitivity};
 use crate::model::{Form, Topic, View};
 use crate::report::chart::{Axis, BarStyle, Bars, Plot, Series};
 use crate::report::document::{Block, Content, Document, Table};
@@ -11,10 +12,15 @@ use crate::text;
 
 pub fn add(page: &mut Document, results: &Results) {
     let Some(base) = results.cases.first() else { return };
-    page.summary("Findings", [Block::Findings(findings::of(results, base))]);
+    let glossary = Glossary::of(results);
+    page.summary(
+        "Findings",
+        [Block::Findings(findings::of(results, base)), Block::Aside(findings::scope(results, base))],
+    );
     page.summary("Headline figures", case::metrics(results, base));
     page.summary("Expectations", check::blocks(results));
     page.summary("Your tactics", case::tactics(base));
+    habits::add(page, results);
     page.detail("Distributions and breakdowns", case::charts(results, base, &views(results, base)));
     if let Some(ladder) = results.part(Part::Ladder) {
         page.detail("The ladder of agents", self::ladder(ladder));
@@ -24,21 +30,45 @@ pub fn add(page: &mut Document, results: &Results) {
             "The fixed agent always makes the same choices, so each can be changed alone to see what it is worth.";
         page.detail(
             "Choices",
-            [Block::Paragraph(introduction.into())].into_iter().chain(sensitivity::details(choices, "choices")),
+            [Block::Paragraph(introduction.into())]
+                .into_iter()
+                .chain(sensitivity::details(choices, "choices", glossary)),
         );
     }
     if let Some(variants) = results.part(Part::Variants) {
         page.detail(
             "Variants",
-            compare::table(variants).into_iter().chain(compare::forest(variants, "variants").map(Block::from)),
+            compare::table(variants)
+                .into_iter()
+                .chain(compare::forest(variants, "variants", glossary).map(Block::from)),
+        );
+    }
+    if let Some(removals) = results.part(Part::Removals) {
+        let introduction =
+            "What each part of the party is worth: the same game without it, where the rules allow that.";
+        let chart = compare::forest(removals, "removals", glossary).map(Block::from);
+        page.detail(
+            "Removals",
+            [Block::Paragraph(introduction.into())].into_iter().chain(compare::table(removals)).chain(chart),
         );
     }
     if let Some(rules) = results.part(Part::Rules) {
         let introduction = "Each number was moved one step each way and each switch flipped, one at a time. \
             A step is 1 for a number and 0.05 for a chance.";
+        let guesses =
+            sensitivity::tornado(rules, "guesses", "a ruling or an assumption", &sensitivity::guesses(rules), glossary);
+        let for_the_best = results.part(Part::Rulings).into_iter().flat_map(|rulings| {
+            let introduction = format!(
+                "A ruling can matter more to good players, so the {} agent tried each too.",
+                rulings.subject.agent
+            );
+            [Block::Paragraph(introduction)].into_iter().chain(sensitivity::details(rulings, "rulings", glossary))
+        });
+        let blocks =
+            [Block::Paragraph(introduction.into())].into_iter().chain(sensitivity::details(rules, "tornado", glossary));
         page.detail(
             "Sensitivity",
-            [Block::Paragraph(introduction.into())].into_iter().chain(sensitivity::details(rules, "tornado")),
+            blocks.chain(habits::differences(rules, [])).chain(guesses.map(Block::from)).chain(for_the_best),
         );
     }
     let replays = (1..).zip(&results.replays).map(|(number, told)| {

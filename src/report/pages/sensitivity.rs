@@ -1,41 +1,58 @@
 //! Which parameters move the headline metric, ranked.
 
 use super::compare::{cells, difference_axis};
+use super::glossary::Glossary;
+use super::habits;
 use crate::params::Origin;
 use crate::report::chart::{BarStyle, Bars, Chart, Plot, Point, Series};
 use crate::report::document::{Block, Content, Document, Table};
-use crate::results::{Part, Results, Step};
+use crate::report::number::Unit;
+use crate::results::{Case, Part, Results, Step};
 use crate::stats::Difference;
 use crate::text;
 
-const MOST_KEYS: usize = 14;
+/// How many keys a chart shows.
+pub const MOST_KEYS: usize = 14;
 
-pub type Effect<'a> = (&'a Step, &'a Difference);
+/// What one step did to the headline metric.
+#[derive(Clone, Copy)]
+pub struct Effect<'a> {
+    pub step: &'a Step,
+    pub case: &'a Case,
+    pub difference: &'a Difference,
+}
 
-/// Each key's steps, from the key with the largest effect down.
+/// Each key's steps: first the keys that clearly matter, and then the rest, each from the largest effect down.
 pub fn ranked(results: &Results) -> Vec<Vec<Effect<'_>>> {
     let mut by_key = indexmap::IndexMap::<&str, Vec<Effect<'_>>>::new();
-    for (step, comparison) in results.steps.iter().zip(&results.comparisons) {
-        by_key
-            .entry(&step.key)
-            .or_default()
-            .extend(comparison.metrics.get(&results.headline().name).map(|difference| (step, difference)));
+    for ((step, comparison), case) in results.steps.iter().zip(&results.comparisons).zip(results.cases.iter().skip(1)) {
+        if let Some(difference) = comparison.metrics.get(&results.headline().name) {
+            by_key.entry(&step.key).or_default().push(Effect { step, case, difference });
+        }
     }
-    let mut keys: Vec<_> = by_key.into_values().filter(|effects| !effects.is_empty()).collect();
-    let weight = |effects: &Vec<Effect<'_>>| {
-        (is_seen(effects), effects.iter().map(|(_, difference)| difference.size()).fold(0.0, f64::max))
+    let mut keys: Vec<_> = by_key.into_values().collect();
+    let size = |effects: &[Effect<'_>]| {
+        let telling = effects.iter().filter(|it| it.difference.is_seen() == is_seen(effects));
+        telling.map(|it| it.difference.size()).fold(0.0, f64::max)
     };
-    keys.sort_by(|a, b| weight(b).0.cmp(&weight(a).0).then(weight(b).1.total_cmp(&weight(a).1)));
+    keys.sort_by(|a, b| is_seen(b).cmp(&is_seen(a)).then(size(b).total_cmp(&size(a))));
     keys
 }
 
+/// The same, of the rulings and assumptions in the rules.
+pub fn guesses(results: &Results) -> Vec<Vec<Effect<'_>>> {
+    let is_guess = |step: &Step| step.origin != Origin::Printed && !step.section.is_the_groups();
+    ranked(results).into_iter().filter(|effects| is_guess(effects[0].step)).collect()
+}
+
 fn is_seen(effects: &[Effect<'_>]) -> bool {
-    effects.iter().any(|(_, difference)| difference.is_seen())
+    effects.iter().any(|it| it.difference.is_seen())
 }
 
 pub fn add(page: &mut Document, results: &Results) {
-    page.summary("What moves the result", summary(results, "as the scenario stands", MOST_KEYS));
-    page.detail("The tornado", details(results, "tornado"));
+    let summary = summary(results, "as the scenario stands", MOST_KEYS);
+    page.summary("What moves the result", summary.into_iter().chain(habits::differences(results, [])));
+    page.detail("The tornado", details(results, "tornado", Glossary::of(results)));
 }
 
 fn table(results: &Results, keys: &[Vec<Effect<'_>>]) -> Table {
@@ -46,15 +63,11 @@ fn table(results: &Results, keys: &[Vec<Effect<'_>>]) -> Table {
         ("difference", Content::Number),
         ("95% interval", Content::Number),
     ];
-    Table::new(columns).rows(keys.iter().flatten().map(|(step, difference)| {
+    Table::new(columns).rows(keys.iter().flatten().map(|Effect { step, case, difference }| {
         let [figure, interval, _] = cells(results.headline(), difference);
-        [
-            step.key.clone(),
-            step.origin.to_string(),
-            format!("{} → {}", text::shorten(&step.from, 24), text::shorten(&step.to, 24)),
-            figure,
-            interval,
-        ]
+        let adapted = habits::change(case, &results.cases[0]).map_or("", |_| ", with other habits");
+        let moved = format!("{} → {}{adapted}", text::shorten(&step.from, 24), text::shorten(&step.to, 24));
+        [step.key.clone(), step.origin.to_string(), moved, figure, interval]
     }))
 }
 
@@ -63,67 +76,69 @@ pub fn summary(results: &Results, start: &str, most_keys: usize) -> Vec<Block> {
     let (keys, metric) = (ranked(results), results.headline());
     let Some(base) = results.cases.first() else { return Vec::new() };
     let seen = keys.iter().filter(|effects| is_seen(effects)).count();
-    let inert = keys.iter().filter(|effects| effects.iter().all(|(_, difference)| difference.identical)).count();
-    let unit = crate::report::number::Unit::of(metric);
+    let inert = keys.iter().filter(|effects| effects.iter().all(|it| it.difference.identical)).count();
     let mut blocks = vec![Block::Paragraph(format!(
         "{} is {} {start}. Of {} moved, {seen} clearly change it, {} make no difference that these trials can see, \
          and {inert} changed it in no trial.",
         metric.name,
-        unit.figure(&base.estimate(metric)),
+        Unit::of(metric).figure(&base.estimate(metric)),
         text::count(keys.len(), "key"),
         keys.len().saturating_sub(seen + inert),
     ))];
     blocks.extend((seen > 0).then(|| table(results, &keys[..seen.min(most_keys)]).into()));
+    let cut = if seen > most_keys { format!("These are the largest {most_keys}. ") } else { String::new() };
     let points = if metric.is_percent() { "Differences are in percentage points. " } else { "" };
-    blocks.push(Block::Aside(format!("{points}A step is 1 for a number and 0.05 for a chance. House rules that are off, and words in tables, are not moved.")));
+    blocks.push(Block::Aside(format!(
+        "{cut}{points}A step is 1 for a number and 0.05 for a chance. House rules that are off, and words in tables, are not moved."
+    )));
     blocks
 }
 
-pub fn details(results: &Results, name: &str) -> Vec<Block> {
+pub fn details(results: &Results, name: &str, glossary: Glossary<'_>) -> Vec<Block> {
     let keys = ranked(results);
     let every_step = Block::Folded("Every step".into(), vec![table(results, &keys).into()]);
-    tornado(results, name, &keys).map(Block::from).into_iter().chain([every_step]).collect()
+    let steps = match results.part {
+        Some(Part::Choices) => "each other choice",
+        Some(Part::Rulings) => "each other ruling",
+        _ => "one step",
+    };
+    tornado(results, name, steps, &keys, glossary).map(Block::from).into_iter().chain([every_step]).collect()
 }
 
-fn tornado(results: &Results, name: &str, keys: &[Vec<Effect<'_>>]) -> Option<Chart> {
+/// `steps` completes "What … does".
+pub fn tornado(
+    results: &Results,
+    name: &str,
+    steps: &str,
+    keys: &[Vec<Effect<'_>>],
+    glossary: Glossary<'_>,
+) -> Option<Chart> {
     let seen = keys.iter().filter(|effects| is_seen(effects)).count();
     let shown = &keys[..seen.clamp(3, MOST_KEYS).min(keys.len())];
     let of_origin = |origin: Origin| {
-        let effects =
-            shown.iter().enumerate().flat_map(|(row, effects)| effects.iter().map(move |effect| (row, effect)));
-        let drawn = effects.filter(|(_, (step, _))| step.origin == origin);
-        let (points, labels) = drawn
-            .filter_map(|(row, (step, difference))| {
-                Some((Point::new(row as f64, &difference.estimate)?, format!("at {}", text::shorten(&step.to, 14))))
-            })
-            .unzip();
+        let effects = shown.iter().enumerate().flat_map(|(row, effects)| effects.iter().map(move |it| (row, it)));
+        let point = |(row, Effect { step, difference, .. }): (usize, &Effect<'_>)| {
+            Some((Point::new(row as f64, &difference.estimate)?, format!("at {}", text::shorten(&step.to, 14))))
+        };
+        let (points, labels) = effects.filter(|(_, it)| it.step.origin == origin).filter_map(point).unzip();
         Series { name: text::title(origin), points, labels }
     };
     let are_choices = results.part == Some(Part::Choices);
+    let category = |Step { key, from, .. }: &Step| format!("{}, now {}", glossary.title(key), text::shorten(from, 24));
+    let origins: &[_] =
+        if are_choices { &[Origin::Assumed] } else { &[Origin::Printed, Origin::Assumed, Origin::Ruling] };
     let bars = Bars {
         axis: difference_axis(results.headline()),
-        category_title: "Key, and its value now".into(),
-        categories: shown
-            .iter()
-            .map(|effects| format!("{} = {}", effects[0].0.key, text::shorten(&effects[0].0.from, 24)))
-            .collect(),
-        series: if are_choices {
-            vec![of_origin(Origin::Assumed)]
-        } else {
-            [Origin::Printed, Origin::Assumed, Origin::Ruling].map(of_origin).into()
-        },
+        category_title: String::new(),
+        categories: shown.iter().map(|effects| category(effects[0].step)).collect(),
+        series: origins.iter().copied().map(of_origin).collect(),
         style: BarStyle::Grouped,
     };
-    let chart = super::chart(
-        results,
-        name,
-        format!(
-            "What {} does to {}",
-            if are_choices { "each other choice" } else { "one step" },
-            results.headline().name
-        ),
-        Plot::Bars(bars),
-    );
+    let chart =
+        super::chart(results, name, format!("What {steps} does to {}", results.headline().name), Plot::Bars(bars));
     let origins = "Printed: the book states it. Assumed: the book is silent. Ruling: it can be read in two ways.";
-    (!shown.is_empty()).then(|| chart.note_if(!are_choices, origins).note("Whiskers show 95% intervals."))
+    let cut =
+        format!("These are {} of the {} keys that were moved; the report lists every step.", shown.len(), keys.len());
+    let chart = chart.note_if(!are_choices, origins).note("Whiskers show 95% intervals.");
+    (!shown.is_empty()).then(|| chart.note_if(shown.len() < keys.len(), &cut))
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::case::{BAND, INTERVALS, WHISKERS};
+use super::habits;
 use crate::report::chart::{self, Axis, BarStyle, Bars, Chart, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
@@ -17,7 +18,12 @@ pub fn add(page: &mut Document, results: &Results) {
     let metric = results.headline();
     let (table, note) = table(results);
     let notes = Block::Aside(format!("{note} --metric picks another metric; summary.csv has them all."));
-    page.summary("Results", [Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), table.into(), notes]);
+    page.summary(
+        "Results",
+        [Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), table.into(), notes]
+            .into_iter()
+            .chain(habits::differences(results, [])),
+    );
     page.detail("The picture", chart(results, "sweep", &results.cases.iter().collect::<Vec<_>>()).map(Block::from));
 }
 

@@ -1,6 +1,6 @@
 //! The outcome of a search for settings.
 
-use super::{sensitivity, sweep};
+use super::{habits, sensitivity, sweep};
 use crate::model::Metric;
 use crate::report::chart::Plot;
 use crate::report::document::{Block, Content, Document, Table};
@@ -28,7 +28,12 @@ pub fn add(page: &mut Document, results: &Results) {
     };
     let cases_of = |label: &String| results.cases.iter().filter(|case| case.label == *label).collect::<Vec<_>>();
     let table = |cases: Vec<&Case>| figures(results, &targets, cases).into();
-    page.summary("The best setting", [verdict, table(cases_of(&tuning.best.label))]);
+    page.summary(
+        "The best setting",
+        [verdict, table(cases_of(&tuning.best.label))]
+            .into_iter()
+            .chain(habits::differences(results, cases_of(&tuning.best.label))),
+    );
     page.summary("The best setting for each condition", by_condition(results, tuning, &targets).map(Block::from));
     let runners_up: Vec<_> = tuning.runners_up.iter().flat_map(cases_of).collect();
     page.summary("Runners-up", (!runners_up.is_empty()).then(|| table(runners_up)));

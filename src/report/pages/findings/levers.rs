@@ -1,202 +1,118 @@
-//! Findings about what would change the game: choices, variants, numbers and guesses.
+//! Findings about what one step would change: in a choice, a number, a ruling or an assumption.
 
-use super::{Judge, finding};
-use crate::params::{Origin, Section, covers};
-use crate::report::document::Finding;
-use crate::report::pages::sensitivity::{Effect, ranked};
-use crate::results::{Case, Part, Results, Step};
+use super::{Judge, Weighed, weighed};
+use crate::params::Origin;
+use crate::report::pages::sensitivity::{self, Effect, MOST_KEYS, ranked};
+use crate::results::Results;
+use crate::stats::Difference;
 use crate::text;
 
-/// A variant that takes a win rate from below the first of these to the second has broken the game.
-const CONTESTED: f64 = 0.95;
-const BROKEN: f64 = 0.98;
+/// How many findings of one kind there may be.
+const OF_A_KIND: usize = 2;
 
-/// A key whose values are words, with each word's figure against the present one's, from the best down.
-struct Choice<'a> {
-    key: &'a str,
-    agent: &'a str,
-    chart: &'static str,
-    /// The word, its lead and the half-width of that.
-    options: Vec<(&'a str, f64, f64)>,
-}
+/// A choice that leaves less than this share of the wins is ruinous.
+const RUIN: f64 = 0.25;
 
-fn is_number(step: &Step) -> bool {
-    step.to.starts_with(|letter: char| letter.is_ascii_digit() || "-(".contains(letter))
-}
-
-/// Keys that a group picks for itself, as against the rules that it plays by.
-fn is_the_groups(step: &Step) -> bool {
-    step.section.is_the_groups()
-}
-
-impl Choice<'_> {
-    /// How far one option is ahead of another, if that is beyond doubt.
-    fn lead(&self, better: usize, worse: usize) -> Option<f64> {
-        let (better, worse) = (self.options[better], self.options[worse]);
-        Some(better.1 - worse.1).filter(|lead| *lead > better.2 + worse.2)
-    }
+fn differences<'a>(keys: &[Vec<Effect<'a>>]) -> Vec<&'a Difference> {
+    keys.iter().flatten().map(|effect| effect.difference).collect()
 }
 
 impl Judge<'_> {
-    /// A choice that dominates, and another that is not worth making.
-    pub(super) fn choices(&self) -> [Option<Finding>; 2] {
-        let parts = [(Part::Choices, "choices"), (Part::Rules, "tornado")];
-        let parts = parts.into_iter().filter_map(|(part, chart)| Some((self.results.part(part)?, chart)));
-        let choices: Vec<Choice<'_>> = parts.flat_map(|(part, chart)| Self::choices_in(part, chart)).collect();
-        // An either-or is seldom news, so a choice among three or more comes first.
-        let widest = |skip: Option<&str>, lead: &dyn Fn(&Choice<'_>) -> Option<f64>| {
-            let leads = choices
-                .iter()
-                .filter(|choice| Some(choice.key) != skip)
-                .filter_map(|choice| Some((choice, lead(choice)?)));
-            let weight = |(choice, lead): &(&Choice<'_>, f64)| (choice.options.len() > 2, *lead);
-            leads
-                .filter(|(_, lead)| *lead >= self.notable)
-                .max_by(|a, b| weight(a).0.cmp(&weight(b).0).then(weight(a).1.total_cmp(&weight(b).1)))
+    /// Of each key that its chart shows, the largest step that matters and is wanted; from the largest down.
+    fn largest<'r>(&self, keys: &[Vec<Effect<'r>>], is_wanted: impl Fn(&Effect<'_>) -> bool) -> Vec<Effect<'r>> {
+        let by_size = |a: &Effect<'_>, b: &Effect<'_>| a.difference.size().total_cmp(&b.difference.size());
+        let largest = |effects: &Vec<Effect<'r>>| {
+            effects.iter().copied().filter(|it| self.matters(it.difference) && is_wanted(it)).max_by(by_size)
         };
-        let dominant = widest(None, &|choice| choice.lead(0, 1));
-        let poor = widest(dominant.map(|(choice, _)| choice.key), &|choice| choice.lead(0, choice.options.len() - 1));
-        let subject = self.subject();
-        if self.direction() != Some(1.0) || choices.is_empty() {
-            return [None, None];
-        }
-        let dominant = dominant.map_or_else(
-            || finding(choices[0].chart, format!(
-                "No choice dominates: in none of {} does one option clearly lead the rest by {}.",
-                text::count(choices.len(), "choice"),
-                self.amount(self.notable)
-            )),
-            |(Choice { key, agent, chart, options }, lead)| finding(chart, format!(
-                "One choice dominates{}: with `{key} = {}`, {subject} is {} higher for the {agent} agent than with the next best, `{}`.",
-                self.gloss(key), options[0].0, self.amount(lead), options[1].0
-            )),
-        );
-        let poor = poor.map(|(Choice { key, agent, chart, options }, lead)| finding(chart, format!(
-            "The choice `{key} = {}` is not worth making: {subject} is {} lower for the {agent} agent than with `{}`{}.",
-            options[options.len() - 1].0, self.amount(lead), options[0].0, self.gloss(key)
-        )));
-        [Some(dominant), poor]
+        let mut largest: Vec<_> = keys.iter().take(MOST_KEYS).filter_map(largest).collect();
+        largest.sort_by(|a, b| by_size(b, a));
+        largest
     }
 
-    fn choices_in<'a>(part: &'a Results, chart: &'static str) -> Vec<Choice<'a>> {
-        let choice = |effects: Vec<Effect<'a>>| {
-            let first = effects[0].0;
-            let option = |(step, difference): &Effect<'a>| {
-                Some((step.to.as_str(), difference.estimate.estimate?, difference.estimate.half_width()?))
+    /// `lead` opens the sentence, and is followed by the key's meaning.
+    fn step(&self, lead: &str, part: &Results, chart: &str, Effect { step, case, difference }: Effect<'_>) -> Weighed {
+        let [from, to] = [&step.from, &step.to].map(|value| text::shorten(value, 30));
+        let change = match to.parse::<f64>() {
+            Ok(_) => format!("Going from {from} to {to}"),
+            Err(_) => format!("`{to}` in place of `{from}`"),
+        };
+        let (term, effect) = (self.glossary.term(&step.key), self.effect(case, &part.cases[0], difference));
+        weighed(difference.size(), chart, format!("{lead}: {}. {change} {effect}", text::uncapitalize(&term)))
+    }
+
+    /// Where the agent who follows the keys could do better, and how it could do worse.
+    pub(super) fn choices(&self, part: &Results) -> Vec<Weighed> {
+        let (keys, base) = (ranked(part), &part.cases[0]);
+        let tell = |effect: Effect<'_>| {
+            let [was, is] = [base, effect.case].map(|case| self.figure_of(case));
+            let is_ruin = self.metric.is_win_rate() && was.min(is) < RUIN * was.max(is);
+            let lead = match self.is_welcome(effect.difference) {
+                Some(true) if is_ruin => "A ruinous choice, as it is made now",
+                Some(true) => "A better choice",
+                Some(false) if is_ruin => "A ruinous choice",
+                Some(false) => "A costly choice",
+                None => "A choice that matters",
             };
-            let mut options: Vec<_> =
-                effects.iter().filter_map(option).chain([(first.from.as_str(), 0.0, 0.0)]).collect();
-            options.sort_by(|a, b| b.1.total_cmp(&a.1));
-            let is_choice = !is_number(first) && matches!(first.section, Section::Choices | Section::Party);
-            (is_choice && options.len() > 1).then_some(Choice {
-                key: &first.key,
-                agent: &part.subject.agent,
-                chart,
-                options,
-            })
+            self.step(lead, part, "choices", effect)
         };
-        ranked(part).into_iter().filter_map(choice).collect()
+        let of_kind =
+            |welcome| self.largest(&keys, |it| self.is_welcome(it.difference) == welcome).into_iter().take(OF_A_KIND);
+        let found: Vec<_> = [Some(true), Some(false), None].into_iter().flat_map(of_kind).map(tell).collect();
+        if found.is_empty() && !self.is_near_an_end(self.figure_of(base)) {
+            return vec![weighed(0.0, "choices", self.none_matters("other choice", base, differences(&keys)))];
+        }
+        found
     }
 
-    pub(super) fn variants(&self, variants: &Results) -> Option<Finding> {
-        let figure = |case: &Case| case.estimate(self.metric).estimate.unwrap_or(0.0);
-        let mut moved: Vec<_> =
-            variants.cases.iter().filter_map(|case| Some((case, variants.difference(case, self.metric)?))).collect();
-        moved.retain(|(_, difference)| self.is_notable(difference));
-        moved.sort_by(|a, b| figure(a.0).total_cmp(&figure(b.0)));
-        let (subject, agent) = (self.subject(), &self.base.agent);
-        let describe = |case: &Case| format!("{} with “{}”", self.show(figure(case)), text::shorten(&case.name, 80));
-        let Some(((lowest, _), (highest, _))) = moved.first().zip(moved.last()) else {
-            return Some(finding(
-                "variants",
-                format!("No variant clearly moves {subject} by as much as {}.", self.amount(self.notable)),
-            ));
+    /// The steps in the printed rules and in what the group picks. The rest are [guesses](Self::guesses).
+    pub(super) fn steps(&self, part: &Results) -> Vec<Weighed> {
+        let (keys, base) = (ranked(part), &part.cases[0]);
+        let is_beyond_rivals = |effect: &Effect<'_>| {
+            let rivals = keys.iter().flatten().filter(|rival| rival.step.key != effect.step.key);
+            let least = effect.difference.size() - effect.difference.estimate.reach().unwrap_or(f64::MAX);
+            rivals.into_iter().all(|rival| rival.difference.at_most() < least)
         };
-        let can_break = self.metric.is_win_rate() && self.figure < CONTESTED;
-        let sentence = match moved.len() {
-            _ if can_break && figure(highest) >= BROKEN => {
-                let worst = (figure(lowest) < self.figure).then(|| format!(" The hardest is {}.", describe(lowest)));
-                format!(
-                    "A variant breaks the game: the {agent} agent wins {}.{}",
-                    describe(highest),
-                    worst.unwrap_or_default()
-                )
-            }
-            1 => format!(
-                "One variant clearly moves {subject}: from {} to {}.",
-                self.show(self.figure),
-                describe(highest)
-            ),
-            count => format!(
-                "{count} variants clearly move {subject} from its {}. The lowest is {}, and the highest {}.",
-                self.show(self.figure),
-                describe(lowest),
-                describe(highest)
-            ),
+        let tell = |effect: Effect<'_>| {
+            let lead = match (is_beyond_rivals(&effect), effect.step.section.is_the_groups()) {
+                (true, true) => "One step matters most in something that each group picks",
+                (true, false) => "One step matters most in this rule",
+                (false, true) => "Something that each group picks matters",
+                (false, false) => "A rule that matters",
+            };
+            self.step(lead, part, "tornado", effect)
         };
-        Some(finding("variants", sentence))
+        let settled = self.largest(&keys, |it| it.step.origin == Origin::Printed || it.step.section.is_the_groups());
+        let found: Vec<_> = settled.into_iter().take(OF_A_KIND).map(tell).collect();
+        if self.largest(&keys, |_| true).is_empty() {
+            return vec![weighed(
+                0.0,
+                "tornado",
+                self.none_matters("single step in the rules", base, differences(&keys)),
+            )];
+        }
+        found
     }
 
-    /// Among the numbers that a group picks, or among the rules'.
-    pub(super) fn biggest_number(&self, rules: &Results, of_the_group: bool) -> Option<Finding> {
-        let mut keys = ranked(rules);
-        keys.retain(|effects| is_number(effects[0].0) && is_the_groups(effects[0].0) == of_the_group);
-        let among = if of_the_group { "that differ from group to group" } else { "in the rules" };
-        let among = format!("Of {} {among}", text::count(keys.len(), "number"));
-        let (step, difference) = keys.first()?.iter().max_by(|a, b| a.1.size().total_cmp(&b.1.size()))?;
-        Some(finding(
-            "tornado",
-            if difference.is_seen() {
-                let (key, [from, to]) = (&step.key, [&step.from, &step.to].map(|value| text::shorten(value, 30)));
-                format!(
-                    "{among}, `{key}`{} matters most: going from {from} to {to} {}.",
-                    self.gloss(key),
-                    self.effect(difference)
-                )
-            } else {
-                format!("{among}, none moves {} by a step that these trials can see.", self.subject())
-            },
-        ))
-    }
-
-    pub(super) fn guesses(&self, rules: &Results) -> Finding {
-        let largest = |effects: Vec<Effect<'_>>| {
-            let (step, difference) = effects.into_iter().max_by(|a, b| a.1.size().total_cmp(&b.1.size()))?;
-            let is_guess = step.origin != Origin::Printed && !is_the_groups(step) && self.is_notable(difference);
-            let origin = if step.origin == Origin::Ruling { "ruling" } else { "assumption" };
-            is_guess.then(|| {
-                format!(
-                    "the {origin} `{}`{}: `{}` in place of `{}` {}",
-                    step.key,
-                    self.gloss(&step.key),
-                    step.to,
-                    step.from,
-                    self.effect(difference)
-                )
-            })
+    /// The ruling and the assumption that the result rests on most.
+    pub(super) fn guesses(&self, part: &Results, chart: &str) -> Vec<Weighed> {
+        let keys = sensitivity::guesses(part);
+        let tell = |(origin, a_guess): (Origin, &str)| {
+            let largest = *self.largest(&keys, |it| it.step.origin == origin).first()?;
+            let matter = |effects: &&Vec<Effect<'_>>| {
+                effects.iter().any(|it| it.step.origin == origin && self.matters(it.difference))
+            };
+            let lead = match keys.iter().filter(matter).count() {
+                1 => format!("The result rests on {a_guess}"),
+                count => format!("The result rests on {count} {}s, among them", a_guess.rsplit(' ').next()?),
+            };
+            Some(self.step(&lead, part, chart, largest))
         };
-        let guesses: Vec<String> = ranked(rules).into_iter().filter_map(largest).collect();
-        let bar = self.amount(self.notable);
-        finding(
-            "tornado",
-            match &guesses[..] {
-                [] => format!(
-                    "No ruling or assumption in the rules clearly moves {} by as much as {bar} in one step.",
-                    self.subject()
-                ),
-                [only] => format!("The result rests on {only}."),
-                [first, ..] => format!(
-                    "The result rests on {} rulings or assumptions that each move it by {bar} or more. The largest is {first}.",
-                    guesses.len()
-                ),
-            },
-        )
-    }
-
-    /// A key's meaning, in brackets, up to where it goes into detail.
-    fn gloss(&self, key: &str) -> String {
-        let mut parameters = self.results.with_parts().flat_map(|part| &part.parameters);
-        let meaning = parameters.find(|p| covers(&p.key, key)).and_then(|p| p.meaning.split([':', ';']).next());
-        meaning.map_or_else(String::new, |meaning| format!(" ({})", text::uncapitalize(meaning)))
+        let found: Vec<_> =
+            [(Origin::Ruling, "a ruling"), (Origin::Assumed, "an assumption")].into_iter().filter_map(tell).collect();
+        if found.is_empty() && !keys.is_empty() {
+            let sentence = self.none_matters("step in a ruling or an assumption", &part.cases[0], differences(&keys));
+            return vec![weighed(0.0, chart, sentence)];
+        }
+        found
     }
 }

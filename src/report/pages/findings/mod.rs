@@ -2,67 +2,133 @@
 
 mod levers;
 mod play;
+mod variants;
 
+use super::glossary::Glossary;
+use super::habits;
 use crate::model::{Goal, Metric};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
 use crate::results::{Case, Part, Results};
 use crate::stats::{Difference, Verdict};
+use crate::text;
 
 /// The least change that is worth a sentence: in a rate, and as a share of any other figure.
-const NOTABLE_POINTS: f64 = 0.03;
-const NOTABLE_SHARE: f64 = 0.05;
+const FLOOR_IN_POINTS: f64 = 0.03;
+const FLOOR_AS_A_SHARE: f64 = 0.05;
 
-/// At most ten, and five or more unless the run was interrupted.
+/// A rate within this of never or always has little room to move.
+const NEAR_AN_END: f64 = 0.1;
+
+/// There are more only where the designer's variants would leave too few places for the rest.
+const MOST_FINDINGS: usize = 10;
+const FEWEST_BESIDE_VARIANTS: usize = 8;
+
+/// The designer's variants, how the game stands, what moves it from the largest down, and what hardly does.
 pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
-    let metric = results.headline();
-    let figure = base.estimate(metric).estimate.unwrap_or(0.0);
-    let notable = if metric.is_percent() { NOTABLE_POINTS } else { NOTABLE_SHARE * figure.abs() };
-    let judge = Judge { results, base, metric, figure, notable };
-    let (ladder, rules) = (results.part(Part::Ladder), results.part(Part::Rules));
-    let [dominant, poor] = judge.choices();
-    let findings = [
-        Some(judge.difficulty()),
-        ladder.and_then(|ladder| judge.skill(ladder)),
-        results.part(Part::Variants).and_then(|variants| judge.variants(variants)),
-        dominant,
-        poor,
-        ladder.and_then(|ladder| judge.idle_rules(ladder)),
-        judge.left_out(),
-        rules.and_then(|rules| judge.biggest_number(rules, true)),
-        rules.and_then(|rules| judge.biggest_number(rules, false)),
-        rules.map(|rules| judge.guesses(rules)),
-    ];
-    findings.into_iter().flatten().collect()
+    let judge = Judge::new(results, base);
+    let mut findings = results.part(Part::Variants).map_or_else(Vec::new, |variants| judge.variants(variants));
+    let most = MOST_FINDINGS.max(findings.len() + FEWEST_BESIDE_VARIANTS);
+    findings.push(judge.difficulty());
+
+    let mut weighed: Vec<Weighed> = results.parts.iter().flat_map(|part| judge.weigh(part)).collect();
+    weighed.sort_by(|a, b| b.size.total_cmp(&a.size));
+    let slight = weighed.split_off(weighed.partition_point(|it| it.size > 0.0));
+    let counts = [judge.idle_rules(), judge.smallest_part()].into_iter().flatten().collect::<Vec<_>>();
+    weighed.truncate(most - findings.len() - counts.len().min(1));
+    findings.extend(weighed.into_iter().map(|it| it.finding).chain(counts));
+
+    // Near a ceiling everything looks slight, which says nothing about the rules.
+    findings.extend(slight.into_iter().filter(|_| !judge.is_near_an_end(judge.figure)).map(|it| it.finding));
+    findings.truncate(most);
+    findings
+}
+
+/// Where the findings hold, and what it takes to be one.
+pub fn scope(results: &Results, base: &Case) -> String {
+    let judge = Judge::new(results, base);
+    let picked = results.parameters.iter().filter(|it| it.section.is_the_groups() && it.value.parse::<i64>().is_ok());
+    let picked: Vec<_> = picked.take(4).map(|it| judge.glossary.case(&format!("{}={}", it.key, it.value))).collect();
+    let setup =
+        if picked.is_empty() { String::new() } else { format!(" ({})", text::uncapitalize(&picked.join(". "))) };
+    format!(
+        "These hold for this scenario{setup}, with one thing changed at a time. A change counts if the trials can see it and it is {} or more.",
+        judge.amount(judge.floor)
+    )
 }
 
 struct Judge<'a> {
     results: &'a Results,
+    glossary: Glossary<'a>,
     base: &'a Case,
     /// The headline metric, and its figure as the scenario stands.
     metric: &'a Metric,
     figure: f64,
-    notable: f64,
+    floor: f64,
+}
+
+/// A finding about how far something moves the headline figure. The size is 0 if it is under the floor.
+struct Weighed {
+    size: f64,
+    finding: Finding,
 }
 
 fn finding(chart: &str, text: String) -> Finding {
     Finding { text, chart: chart.to_owned() }
 }
 
-impl Judge<'_> {
-    /// 1 if the players want the headline metric high, -1 if low, and `None` if nothing is known.
-    fn direction(&self) -> Option<f64> {
-        self.metric.goal.map(|goal| if goal == Goal::Maximise { 1.0 } else { -1.0 })
+fn weighed(size: f64, chart: &str, text: String) -> Weighed {
+    Weighed { size, finding: finding(chart, text) }
+}
+
+impl<'a> Judge<'a> {
+    fn new(results: &'a Results, base: &'a Case) -> Self {
+        let metric = results.headline();
+        let figure = base.estimate(metric).estimate.unwrap_or(0.0);
+        let floor = if metric.is_percent() { FLOOR_IN_POINTS } else { FLOOR_AS_A_SHARE * figure.abs() };
+        Self { results, glossary: Glossary::of(results), base, metric, figure, floor }
     }
 
-    /// Who plays, at the start of a sentence about what they achieve.
-    fn players(&self) -> String {
-        if self.base.agent.is_empty() { "the player".to_owned() } else { format!("the {} agent", self.base.agent) }
+    fn weigh(&self, part: &Results) -> Vec<Weighed> {
+        match part.part.filter(|_| !part.cases.is_empty()) {
+            Some(Part::Ladder) => self.skill(part).into_iter().collect(),
+            Some(Part::Removals) => self.removals(part),
+            Some(Part::Choices) => self.choices(part),
+            Some(Part::Rules) => self.steps(part).into_iter().chain(self.guesses(part, "guesses")).collect(),
+            Some(Part::Rulings) => self.guesses(part, "rulings").into_iter().filter(|it| it.size > 0.0).collect(),
+            Some(Part::Variants) | None => Vec::new(),
+        }
+    }
+
+    fn figure_of(&self, case: &Case) -> f64 {
+        case.estimate(self.metric).estimate.unwrap_or(0.0)
+    }
+
+    fn is_near_an_end(&self, figure: f64) -> bool {
+        self.metric.is_rate() && figure.min(1.0 - figure) < NEAR_AN_END
+    }
+
+    /// Whether the players would welcome this. `None` if they play for something else, or for nothing.
+    fn is_welcome(&self, difference: &Difference) -> Option<bool> {
+        self.metric.goal.map(|goal| (goal == Goal::Maximise) == (difference.verdict() == Verdict::Higher))
+    }
+
+    fn matters(&self, difference: &Difference) -> bool {
+        difference.is_seen() && difference.size() >= self.floor
     }
 
     /// The headline metric in a sentence.
     fn subject(&self) -> String {
-        if self.metric.is_win_rate() { "the win rate".to_owned() } else { format!("`{}`", self.metric.name) }
+        match self.metric {
+            metric if metric.is_win_rate() && metric.name == "win" => "the win rate".to_owned(),
+            Metric { name, meaning, .. } if meaning.is_empty() => format!("`{name}`"),
+            Metric { name, meaning, .. } => format!("“{}” (`{name}`)", text::uncapitalize(meaning)),
+        }
+    }
+
+    /// The same, with who played.
+    fn subject_in(&self, case: &Case) -> String {
+        if case.agent.is_empty() { self.subject() } else { format!("{} for the {} agent", self.subject(), case.agent) }
     }
 
     fn show(&self, figure: f64) -> String {
@@ -73,13 +139,23 @@ impl Judge<'_> {
         Unit::of(self.metric).of_differences().amount(difference)
     }
 
-    /// Completes "This …".
-    fn effect(&self, difference: &Difference) -> String {
+    /// Ends a sentence that has named a change, and says if the agent's habits changed with it.
+    fn effect(&self, case: &Case, from: &Case, difference: &Difference) -> String {
         let moves = if difference.verdict() == Verdict::Higher { "raises" } else { "lowers" };
-        format!("{moves} {} by {}", self.subject(), self.amount(difference.size()))
+        let [was, is] = [from, case].map(|case| self.show(self.figure_of(case)));
+        let adapted = habits::change(case, from).map(|change| format!(" Its habits change too: it {change}."));
+        let (subject, size) = (self.subject_in(case), self.amount(difference.size()));
+        format!("{moves} {subject} by {size}, from {was} to {is}.{}", adapted.unwrap_or_default())
     }
 
-    fn is_notable(&self, difference: &Difference) -> bool {
-        difference.is_seen() && difference.size() >= self.notable
+    /// Says that none of these changes matters, as firmly as the trials allow.
+    fn none_matters<'d>(&self, which: &str, base: &Case, all: impl IntoIterator<Item = &'d Difference>) -> String {
+        let (subject, floor) = (self.subject_in(base), self.amount(self.floor));
+        match all.into_iter().all(|difference| difference.at_most() < self.floor) {
+            true => format!("No {which} moves {subject} by as much as {floor}."),
+            false => format!(
+                "These trials show no {which} that clearly moves {subject} by {floor}, but cannot rule one out."
+            ),
+        }
     }
 }

@@ -1,26 +1,33 @@
 //! Findings about how the game plays as it stands.
 
-use super::{Judge, finding};
+use super::{Judge, Weighed, finding, weighed};
 use crate::engine::Measure;
 use crate::model::{Breakdown, Topic};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
 use crate::report::pages::report::rungs;
-use crate::results::{Case, Results};
+use crate::results::{Case, Part, Results};
 use crate::text;
 
 /// A rule that comes up less than once in this many games may never be seen by a group at all.
 const RARE: u64 = 100;
-/// A player with less than this much of an even share is left out.
-const LEFT_OUT: f64 = 0.5;
+
+/// Less than this much of an even share is worth a remark.
+const SMALL_PART: f64 = 0.5;
 
 impl Judge<'_> {
+    /// Who plays, within a sentence.
+    fn players(&self) -> String {
+        if self.base.agent.is_empty() { "the player".to_owned() } else { format!("the {} agent", self.base.agent) }
+    }
+
     pub(super) fn difficulty(&self) -> Finding {
-        let (players, noun) = (self.players(), &self.results.subject.noun);
-        let shown = Unit::of(self.metric).figure(&self.base.estimate(self.metric));
+        let (nouns, estimate) = (text::plural(&self.results.subject.noun), self.base.estimate(self.metric));
+        let (shown, ceiling) = (Unit::of(self.metric).figure(&estimate), self.ceiling().unwrap_or_default());
         if !self.metric.is_win_rate() {
-            let meaning = text::uncapitalize(&self.metric.meaning);
-            return finding("ladder", format!("With {players}, {} ({meaning}) comes to {shown}.", self.subject()));
+            let (subject, chart) =
+                (self.subject_in(self.base), if self.metric.measure == Measure::Ending { "endings" } else { "ladder" });
+            return finding(chart, format!("Over these {nouns}, {subject} comes to {shown}.{ceiling}"));
         }
         let verdict = match self.figure {
             0.98.. => "almost impossible to lose",
@@ -31,102 +38,115 @@ impl Judge<'_> {
             0.02.. => "very hard",
             _ => "almost impossible to win",
         };
-        let hardness = format!("The game is {verdict}: {players} wins {shown} of {}.", text::plural(noun));
-        let losses =
-            self.results.metrics.iter().filter(|metric| metric.measure == Measure::Ending && metric.goal.is_none());
-        let losses: Vec<_> = losses.filter_map(|metric| Some((metric, self.base.estimate(metric).estimate?))).collect();
-        match losses.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, share)| *share > 0.0) {
-            Some((metric, share)) => {
-                let (how, share) =
-                    (text::uncapitalize(&metric.meaning), Unit::Percent.short(share / (1.0 - self.figure)));
-                let share =
-                    if losses.len() > 1 { format!("Of its losses, {share} end") } else { "Every loss ends".into() };
-                finding("endings", format!("{hardness} {share} the same way: “{how}”."))
-            }
-            None => finding(if losses.is_empty() { "ladder" } else { "endings" }, hardness),
-        }
+        let model = if self.results.subject.caveat.is_some() { "On this model's assumptions, the" } else { "The" };
+        let hardness = format!("{model} game is {verdict} for {}, who wins {shown} of {nouns}.", self.players());
+        let chart = if self.metric.measure == Measure::Ending { "endings" } else { "ladder" };
+        finding(chart, format!("{hardness}{}{ceiling}", self.commonest_loss().unwrap_or_default()))
     }
 
-    pub(super) fn skill(&self, ladder: &Results) -> Option<Finding> {
+    fn commonest_loss(&self) -> Option<String> {
+        let losses = self.results.metrics.iter().filter(|it| it.measure == Measure::Ending && *it != self.metric);
+        let losses: Vec<_> =
+            losses.filter_map(|it| Some((it, self.base.estimate(it).estimate.filter(|it| *it > 0.0)?))).collect();
+        let (metric, share) =
+            losses.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| self.metric.measure == Measure::Ending)?;
+        let how = text::uncapitalize(if metric.meaning.is_empty() { &metric.name } else { &metric.meaning });
+        Some(match losses.iter().map(|(_, share)| share).sum::<f64>() {
+            _ if losses.len() == 1 => format!(" Every loss in these trials ended the same way: “{how}”."),
+            all => format!(" Of its losses, {} end the same way: “{how}”.", Unit::Percent.short(share / all)),
+        })
+    }
+
+    fn ceiling(&self) -> Option<String> {
+        let end = if self.figure > 0.5 { "ceiling" } else { "floor" };
+        self.is_near_an_end(self.figure)
+            .then(|| format!(" That is near the {end}, where changes look smaller than they would in a closer game."))
+    }
+
+    pub(super) fn skill(&self, ladder: &Results) -> Option<Weighed> {
         let figure = |case: &Case| {
             let estimate = case.estimate(self.metric);
-            Some((case.agent.clone(), estimate.estimate?, estimate.half_width().unwrap_or(f64::MAX)))
+            Some((case.agent.clone(), estimate.estimate?, estimate.reach().unwrap_or(f64::MAX)))
         };
         let mut rungs: Vec<_> = rungs(ladder).into_iter().filter_map(figure).collect();
         rungs.sort_by(|a, b| a.1.total_cmp(&b.1));
         let ((low_agent, low, low_doubt), (high_agent, high, high_doubt)) = (rungs.first()?, rungs.last()?);
         let (gap, doubt) = (high - low, low_doubt + high_doubt);
-        let verdict = match gap {
-            _ if gap >= self.notable.max(doubt) && gap > 0.0 => "Skill matters",
-            _ if gap + doubt <= self.notable || gap == 0.0 => "Skill hardly matters",
-            _ => "These trials show no clear effect of skill",
+        let (verdict, size) = match gap {
+            _ if gap >= self.floor.max(doubt) && gap > 0.0 => ("How the game is played matters", gap),
+            _ if gap + doubt <= self.floor => ("How the game is played hardly matters among these agents", 0.0),
+            _ => ("These trials show no clear effect of how the game is played", 0.0),
         };
+        // The agents are listed from the most careless up, and only when they finish in that order is it skill.
+        let rank = |agent: &String| self.results.subject.agents.iter().position(|it| it.name == *agent);
+        let is_skill = self
+            .metric
+            .goal
+            .is_some_and(|goal| (goal == crate::model::Goal::Maximise) == (rank(high_agent) > rank(low_agent)));
+        let verdict = if size > 0.0 && is_skill { "Skill matters" } else { verdict };
         let (low, high, subject) = (self.show(*low), self.show(*high), self.subject());
-        Some(finding(
-            "ladder",
-            match gap {
-                0.0 => format!("{verdict}: {subject} is {low} with every agent."),
-                _ => format!(
-                    "{verdict}: {subject} runs from {low} with the {low_agent} agent to {high} with the {high_agent} agent, a gap of {}.",
-                    self.amount(gap)
-                ),
-            },
-        ))
-    }
-
-    pub(super) fn idle_rules(&self, ladder: &Results) -> Option<Finding> {
-        let tables: Vec<_> = self.breakdowns(Topic::Rules).collect();
-        let is_rare = |table: &Breakdown, at: usize| {
-            let times = |case: &Case| Some(case.counts.as_ref()?.breakdown(&table.name)?.cells.get(at)?.count());
-            // A rule that the model does not play has no figure, which is not the same as never firing.
-            table.cells[at].estimate().estimate.is_some()
-                && ladder.cases.iter().all(|case| times(case).unwrap_or(0) < case.trials / RARE)
-        };
-        let name = |table: &Breakdown, at: usize| match &table.columns[..] {
-            [_] => table.rows[at].replace('_', " "),
-            columns => format!("{} {}", text::title(&table.rows[at / columns.len()]), columns[at % columns.len()]),
-        };
-        let rare: Vec<_> = tables
-            .iter()
-            .flat_map(|&table| (0..table.cells.len()).filter(move |&at| is_rare(table, at)).map(move |at| (table, at)))
-            .collect();
-        let nouns = text::plural(&self.results.subject.noun);
-        let all: usize = tables.iter().map(|table| table.cells.len()).sum();
-        let Some((first, _)) = rare.first() else {
-            let text = format!(
-                "Nothing is idle: each of the {all} rules that are counted comes up at least once in {RARE} {nouns} for some agent."
-            );
-            return tables.first().filter(|_| self.base.trials >= RARE).map(|table| finding(&table.name, text));
-        };
-        let mut names: Vec<_> = rare.iter().take(6).map(|&(table, at)| name(table, at)).collect();
-        names.extend((rare.len() > names.len()).then(|| format!("{} more", rare.len() - names.len())));
-        let fires = if rare.len() == 1 { "fires" } else { "fire" };
-        Some(finding(
-            &first.name,
-            format!(
-                "Of the {all} rules that are counted, {} almost never {fires}, less than once in {RARE} {nouns} for any agent: {}.",
-                rare.len(),
-                names.join("; ")
+        let sentence = match gap {
+            0.0 => format!("{verdict}: {subject} is {low} with every agent."),
+            _ => format!(
+                "{verdict}: {subject} runs from {low} with the {low_agent} agent to {high} with the {high_agent} agent, a gap of {}.",
+                self.amount(gap)
             ),
-        ))
+        };
+        Some(weighed(size, "ladder", sentence))
     }
 
-    pub(super) fn left_out(&self) -> Option<Finding> {
-        let table = self.breakdowns(Topic::Players).next().filter(|table| table.rows.len() > 1)?;
-        let parts: Vec<_> =
-            table.shown_rows().filter_map(|(name, cells)| Some((name, cells[0].estimate().estimate?))).collect();
-        let average = parts.iter().map(|(_, part)| part).sum::<f64>() / parts.len() as f64;
-        let &(name, least) = parts.iter().min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| average > 0.0)?;
-        let who = format!("{} {}", table.row_title.to_lowercase(), name.replace('_', " "));
-        let others = parts.iter().filter(|(_, part)| *part < LEFT_OUT * average).count().checked_sub(1);
-        let verdict = match others {
-            None => format!("Nobody is left out: {who} has the smallest part, with"),
-            Some(0) => format!("{} is left out, with", text::capitalize(&who)),
-            Some(others) => format!("{} players are left out, most of all {who}, with", others + 1),
+    /// What the scenario's own agent seldom meets, since the charts are of that agent.
+    pub(super) fn idle_rules(&self) -> Option<Finding> {
+        // A rule that the model does not play has no figure, which is not the same as never firing.
+        let cells = self.breakdowns(Topic::Rules).flat_map(|table| (0..table.cells.len()).map(move |at| (table, at)));
+        let rules: Vec<_> = cells.filter(|&(table, at)| table.cells[at].estimate().estimate.is_some()).collect();
+        let is_rare_for = |case: &Case, (table, at): (&Breakdown, usize)| {
+            let times = || Some(case.counts.as_ref()?.breakdown(&table.name)?.cells.get(at)?.count());
+            times().unwrap_or(0).saturating_mul(RARE) < case.trials
         };
-        let [least, average] = [least, average].map(|part| Unit::Plain.short(part));
-        let unit = text::uncapitalize(&table.unit);
-        Some(finding(&table.name, format!("{verdict} {least} {unit}, against an average of {average}.")))
+        let rare: Vec<_> = rules.iter().copied().filter(|&rule| is_rare_for(self.base, rule)).collect();
+        let (players, nouns, all) = (self.players(), text::plural(&self.results.subject.noun), rules.len());
+        let (first, _) = rare.first().or(rules.first()).filter(|_| self.base.trials >= RARE)?;
+        if rare.is_empty() {
+            let sentence = format!(
+                "Nothing is idle for {players}: each of the {all} rules that are counted comes up at least once in {RARE} {nouns}."
+            );
+            return Some(finding(&first.name, sentence));
+        }
+
+        let name = |&(table, at): &(&Breakdown, usize)| match &table.columns[..] {
+            [_] => format!("“{}”", table.rows[at].replace('_', " ")),
+            columns => format!("“{} {}”", text::title(&table.rows[at / columns.len()]), columns[at % columns.len()]),
+        };
+        let names = text::some_of(&rare.iter().map(name).collect::<Vec<_>>(), 6);
+        let rivals = self.results.part(Part::Ladder).map_or(&[][..], |ladder| &ladder.cases);
+        let elsewhere = match rare.iter().filter(|&&rule| rivals.iter().any(|case| !is_rare_for(case, rule))).count() {
+            _ if rivals.is_empty() => String::new(),
+            0 => " No other agent does more often than that.".to_owned(),
+            met if met == rare.len() => format!(" Other agents do meet {}.", if met == 1 { "it" } else { "them" }),
+            met => format!(" Other agents do meet {met} of them."),
+        };
+        let count = rare.len();
+        let sentence = format!(
+            "Of the {all} rules that are counted, {players} almost never meets {count}, less than once in {RARE} {nouns}: {names}.{elsewhere}"
+        );
+        Some(finding(&first.name, sentence))
+    }
+
+    pub(super) fn smallest_part(&self) -> Option<Finding> {
+        let table = self.breakdowns(Topic::Players).next()?;
+        let parts = table.shown_rows().filter_map(|(name, cells)| Some((name, cells[0].estimate().estimate?)));
+        let average = parts.clone().map(|(_, part)| part).sum::<f64>() / parts.clone().count() as f64;
+        let (name, least) =
+            parts.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, least)| *least < SMALL_PART * average)?;
+        let who = format!("{} {}", table.row_title.to_lowercase(), name.replace('_', " "));
+        let ([least, average], unit) =
+            ([least, average].map(|part| Unit::Plain.short(part)), text::uncapitalize(&table.unit));
+        let sentence = format!(
+            "With {}, {who} has the fewest {unit}: {least}, against an average of {average}. That is only a count, and does not measure worth.",
+            self.players()
+        );
+        Some(finding(&table.name, sentence))
     }
 
     fn breakdowns(&self, topic: Topic) -> impl Iterator<Item = &Breakdown> {

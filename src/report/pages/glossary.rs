@@ -1,0 +1,46 @@
+//! Keys in the table's own words.
+
+use crate::params::covers;
+use crate::results::{Parameter, Results};
+use crate::text;
+
+#[derive(Clone, Copy)]
+pub struct Glossary<'a>(&'a Results);
+
+impl<'a> Glossary<'a> {
+    /// Only whole results list their parameters, so their parts must borrow this.
+    pub fn of(results: &'a Results) -> Self {
+        Self(results)
+    }
+
+    fn parameter(self, key: &str) -> Option<&'a Parameter> {
+        self.0.with_parts().flat_map(|part| &part.parameters).find(|parameter| covers(&parameter.key, key))
+    }
+
+    /// Up to where it goes into detail.
+    fn meaning(self, key: &str) -> Option<String> {
+        let meaning = self.parameter(key)?.meaning.split([':', ';']).next()?;
+        (!meaning.is_empty()).then(|| text::capitalize(meaning))
+    }
+
+    /// For the head of a sentence: its meaning, and then the key.
+    pub fn term(self, key: &str) -> String {
+        self.meaning(key).map_or_else(|| format!("`{key}`"), |meaning| format!("{meaning} (`{key}`)"))
+    }
+
+    /// The same for an axis.
+    pub fn title(self, key: &str) -> String {
+        self.meaning(key).map_or_else(|| key.to_owned(), |meaning| format!("{} ({key})", text::shorten(&meaning, 60)))
+    }
+
+    /// A case's name for a legend: `party.players=2` is "Players at the table: 2". A designer's own name is kept.
+    pub fn case(self, name: &str) -> String {
+        let part = |part: &str| {
+            let (key, value) = part.split_once('=')?;
+            let is_whole_key = self.parameter(key)?.key == key;
+            let meaning = self.meaning(key).filter(|meaning| is_whole_key && meaning.chars().count() <= 40);
+            Some(format!("{}: {value}", meaning.unwrap_or_else(|| self.title(key))))
+        };
+        name.split(';').map(|it| part(it).unwrap_or_else(|| it.to_owned())).collect::<Vec<_>>().join("; ")
+    }
+}

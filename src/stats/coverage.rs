@@ -1,0 +1,71 @@
+//! Do the intervals cover the truth when events are rare? The trials here are made up, so the truth is exact.
+
+use super::{Confidence, Difference, Estimate};
+use crate::dice::{Dice, Seed};
+use crate::engine::{Layout, Measure, Tally, Tallying};
+
+const SEEDS: u64 = 400;
+const MEASURES: [Measure; 7] = [
+    Measure::Rate,
+    Measure::Mean,
+    Measure::Mean,
+    Measure::Mean,
+    Measure::Ratio { of: 0, per: 2, share: true },
+    Measure::Ratio { of: 1, per: 2, share: false },
+    Measure::Ratio { of: 3, per: 2, share: true },
+];
+
+/// One trial in `odds` has an event, which does d8 damage. Every trial takes 9 or 11 rolls, and the event is the only one
+/// of them that fails. Returns those trials, and the same ones without any event.
+fn play(seed: u64, odds: usize, trials: usize) -> [Tally; 2] {
+    let (layout, mut dice) = (Layout::of(MEASURES.into_iter()), Seed::new(seed).trial(0).scene(0));
+    let (mut eventful, mut quiet) = (Vec::new(), Vec::new());
+    for _ in 0..trials {
+        let (event, rolls) = (i64::from(dice.pick(odds) == 0), 9 + 2 * dice.pick(2) as i64);
+        eventful.extend([event, event * (1 + dice.pick(8) as i64), rolls, rolls - event]);
+        quiet.extend([0, 0, rolls, rolls]);
+    }
+    [(&eventful, true), (&quiet, false)].map(|(rows, is_paired)| {
+        let mut tallying = Tallying::new(&layout, is_paired);
+        tallying.add(rows, &quiet);
+        tallying.finish()
+    })
+}
+
+#[test]
+fn every_kind_of_interval_covers_the_truth_from_one_event_in_ten_to_one_in_ten_thousand() {
+    let settings = [(10, 50), (10, 2000), (100, 300), (100, 3000), (1000, 170), (1000, 2000), (1000, 8000)];
+    for (odds, trials) in settings.into_iter().chain([(10_000, 2000), (10_000, 30_000)]) {
+        let rate = 1.0 / odds as f64;
+        let quiet = [0.0, 0.0, 10.0, 10.0, 0.0, 0.0, 1.0];
+        let added = [rate, 4.5 * rate, 0.0, -rate, rate / 10.0, 0.45 * rate, -rate / 10.0];
+        let runs: Vec<_> = (0..SEEDS).map(|seed| play(seed, odds, trials)).collect();
+        for (index, measure) in MEASURES.into_iter().enumerate() {
+            let assert_covers = |what: &str, truth: f64, figure: &dyn Fn(&[Tally; 2]) -> Estimate| {
+                let covers = |run: &&_| figure(run).interval().is_some_and(|(low, high)| (low..=high).contains(&truth));
+                let share = runs.iter().filter(covers).count() as f64 / SEEDS as f64;
+                let least = 0.95 - 3.3 * (0.95 * 0.05 / SEEDS as f64).sqrt();
+                assert!(share > least, "{what} {index}, 1 in {odds}, {trials} trials: {share} cover {truth}");
+            };
+            let truth = quiet[index] + added[index];
+            assert_covers("metric", truth, &|[case, _]| Estimate::of(measure, index, case, Confidence::USUAL));
+            assert_covers("difference", added[index], &|[case, base]| {
+                Difference::of(measure, index, case, base).estimate
+            });
+        }
+    }
+}
+
+#[test]
+fn no_interval_leaves_the_possible_range() {
+    for (seed, trials) in (0..200).zip([2, 3, 20, 200].into_iter().cycle()) {
+        let [mut tally, _] = play(seed, 20, trials);
+        tally.ranges = vec![None, None, Some((9, 11)), None];
+        let ranges =
+            [(0.0, 1.0), (0.0, f64::MAX), (9.0, 11.0), (0.0, f64::MAX), (0.0, 1.0), (0.0, f64::MAX), (0.0, 1.0)];
+        for (index, (least, most)) in ranges.into_iter().enumerate() {
+            let (low, high) = Estimate::of(MEASURES[index], index, &tally, Confidence::USUAL).interval().unwrap();
+            assert!(least <= low && low <= high && high <= most, "metric {index}: {low} to {high}");
+        }
+    }
+}
