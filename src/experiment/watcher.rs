@@ -6,11 +6,13 @@ use crate::engine::{Batch, Control};
 use crate::model::Metric;
 use crate::stats::Estimate;
 
+type WatchBatch<'a> = dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync + 'a;
+
 #[derive(Clone, Copy)]
 pub struct Watcher<'a> {
     pub control: &'a Control,
     /// Sees every trial of a `run`, on the thread that played it. A break ends the run.
-    pub batch: Option<&'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)>,
+    pub batch: Option<&'a WatchBatch<'a>>,
     /// Sees the estimates grow: it is called for each case whenever its trials have doubled. No figure depends on it.
     pub look: Option<&'a (dyn Fn(&Look<'_>) + Sync)>,
 }

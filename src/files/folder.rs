@@ -13,13 +13,14 @@ use crate::error::{Error, Result};
 /// Lists the files that the last run wrote, so that the next can clear them away and leave all others alone.
 const MANIFEST: &str = ".tabletune";
 const STAGING: &str = ".tabletune-staging-";
-const OWN_NAMES: [&str; 12] = [
+const OWN_NAMES: [&str; 13] = [
     "results.json",
     "summary.csv",
     "distributions.csv",
     "breakdowns.csv",
     "comparison.csv",
     "sensitivity.csv",
+    "sensitivity_by_agent.csv",
     "odds.csv",
     "trials.csv",
     "tuned.toml",

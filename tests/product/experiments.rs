@@ -47,7 +47,7 @@ fn precision_in_a_comparison_is_of_the_differences_and_all_cases_stop_together()
 fn a_against_a_is_exactly_nothing() {
     let desk = Desk::new();
     let ran = desk.ok("compare dymaxion/crawl dymaxion/crawl --trials 300 --no-plots --out o");
-    assert_says(&ran.out, &["identical in every trial", "never came into play for the fixed agent"]);
+    assert_says(&ran.out, &["identical in every trial", "is the same scenario as its baseline"]);
     let csv = desk.read("o/comparison.csv");
     assert!(csv.starts_with("case,baseline,metric,difference,ci_low,ci_high,p_value\ndymaxion/crawl,base,win,"));
     assert!(csv.contains("flow_rate") && csv.lines().skip(1).all(|line| line.ends_with(",0.0,0.0,0.0,1.0")));

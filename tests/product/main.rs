@@ -4,6 +4,8 @@ mod agents;
 mod commands;
 mod exact;
 mod experiments;
+mod findings;
+mod honest_figures;
 mod known_answers;
 mod library;
 #[cfg(unix)]

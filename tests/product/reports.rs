@@ -2,52 +2,6 @@
 
 use crate::{Desk, assert_says};
 
-fn findings(scenario: &str) -> String {
-    let out = Desk::new().write("s.toml", scenario).ok("report s.toml --trials 3k --no-plots").out;
-    let findings = out.split("Headline figures").next().unwrap().split("Findings").nth(1).unwrap();
-    assert!(findings.contains(" 5. ") && !findings.contains(" 11. "), "five to ten findings:\n{findings}");
-    findings.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-const KINDS: [&str; 9] = [
-    "Of its losses",
-    "Skill matters",
-    "A variant breaks the game",
-    "One choice dominates",
-    "is not worth making",
-    "almost never fire",
-    "left out, most of all",
-    "matters most",
-    "The result rests on",
-];
-
-#[test]
-fn a_rigged_scenario_triggers_each_kind_of_finding() {
-    // The first seat is so strong that the last ones never roll, and no roll can reach row 4 of the Trouble List.
-    let found = findings(
-        "game = 'bananas'\nparty.players = 6\nparty.seats.1.traits = [6]\nparty.seats.1.items = [6]\n\
-         [rules]\npile_extra = -6\nlimit_extra = -21\nmax_trouble_per_roll = 3\n\
-         [[variant]]\nname = 'No limit'\nset.rules.limit_extra = 100",
-    );
-    assert_says(&found, &KINDS);
-    assert_says(&found, &["General 4", "most of all seat 6", "“No limit”", "the ruling `rules.finish`"]);
-}
-
-#[test]
-fn a_neutral_scenario_triggers_none() {
-    // No die makes trouble, there is no list to read, and the clock gives all the time in the world.
-    let found = findings(
-        "game = 'bananas'\nparty.players = 2\n\
-         [rules]\npile_extra = 60\nlimit_extra = 900\ntrouble_list = false\ntrouble_on = 0\nbanana_trouble_on = 0\n\
-         [[variant]]\nset.rules.pile_extra = 61",
-    );
-    KINDS.iter().for_each(|kind| assert!(!found.contains(kind), "`{kind}` is in: {found}"));
-    assert_says(
-        &found,
-        &["almost impossible to lose", "Skill hardly matters", "No choice dominates", "Nobody is left out"],
-    );
-}
-
 #[test]
 fn a_report_has_its_parts_in_order_needs_nothing_else_and_links_only_to_itself() {
     let desk = Desk::new();
@@ -60,7 +14,7 @@ fn a_report_has_its_parts_in_order_needs_nothing_else_and_links_only_to_itself()
     let headings: Vec<_> = page.split("<h2>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect();
     assert_eq!(
         headings.join(" | "),
-        "Findings | Headline figures | Expectations | Distributions and breakdowns | The ladder of agents | Choices | \
+        "Findings | Headline figures | Expectations | Habits | Distributions and breakdowns | The ladder of agents | Choices | \
          Variants | Sensitivity | Two games, replayed | What it rests on"
     );
     for link in page.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
