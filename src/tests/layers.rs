@@ -32,7 +32,9 @@ fn may_import(user: &str, used: &str) -> bool {
 
 fn source_files(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
-        _ if ["tests", "fuzz", "lib", "main"].iter().any(|name| path.file_stem().unwrap() == *name) => Vec::new(),
+        _ if ["tests", "coverage", "fuzz", "lib", "main"].iter().any(|name| path.file_stem().unwrap() == *name) => {
+            Vec::new()
+        }
         Ok(folder) => folder.flat_map(|entry| source_files(&entry.unwrap().path())).collect(),
         Err(_) => [path.to_owned()].into_iter().filter(|path| path.extension().unwrap() == "rs").collect(),
     }

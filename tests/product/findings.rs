@@ -20,7 +20,7 @@ fn findings(scenario: &str) -> Vec<String> {
 }
 
 const KINDS: [&str; 7] = [
-    "Of its losses",
+    "the same way",
     "Skill matters",
     "breaks the game",
     "choice: ",

@@ -23,6 +23,12 @@ impl<'a> Glossary<'a> {
         (!meaning.is_empty()).then(|| text::capitalize(meaning))
     }
 
+    /// A meaning that can stand for its key alone.
+    pub fn short(self, key: &str) -> Option<String> {
+        self.meaning(key)
+            .filter(|meaning| self.parameter(key).is_some_and(|it| it.key == key) && meaning.chars().count() <= 40)
+    }
+
     /// For the head of a sentence: its meaning, and then the key.
     pub fn term(self, key: &str) -> String {
         self.meaning(key).map_or_else(|| format!("`{key}`"), |meaning| format!("{meaning} (`{key}`)"))
@@ -37,9 +43,8 @@ impl<'a> Glossary<'a> {
     pub fn case(self, name: &str) -> String {
         let part = |part: &str| {
             let (key, value) = part.split_once('=')?;
-            let is_whole_key = self.parameter(key)?.key == key;
-            let meaning = self.meaning(key).filter(|meaning| is_whole_key && meaning.chars().count() <= 40);
-            Some(format!("{}: {value}", meaning.unwrap_or_else(|| self.title(key))))
+            self.parameter(key)?;
+            Some(format!("{}: {value}", self.short(key).unwrap_or_else(|| self.title(key))))
         };
         name.split(';').map(|it| part(it).unwrap_or_else(|| it.to_owned())).collect::<Vec<_>>().join("; ")
     }

@@ -9,7 +9,7 @@ use super::habits;
 use crate::model::{Goal, Metric};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
-use crate::results::{Case, Part, Results};
+use crate::results::{Case, Parameter, Part, Results};
 use crate::stats::{Difference, Verdict};
 use crate::text;
 
@@ -48,9 +48,9 @@ pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
 pub fn scope(results: &Results, base: &Case) -> String {
     let judge = Judge::new(results, base);
     let picked = results.parameters.iter().filter(|it| it.section.is_the_groups() && it.value.parse::<i64>().is_ok());
-    let picked: Vec<_> = picked.take(4).map(|it| judge.glossary.case(&format!("{}={}", it.key, it.value))).collect();
-    let setup =
-        if picked.is_empty() { String::new() } else { format!(" ({})", text::uncapitalize(&picked.join(". "))) };
+    let told = |it: &Parameter| Some(format!("{}: {}", text::uncapitalize(&judge.glossary.short(&it.key)?), it.value));
+    let picked: Vec<_> = picked.filter_map(told).take(4).collect();
+    let setup = if picked.is_empty() { String::new() } else { format!(" ({})", picked.join("; ")) };
     format!(
         "These hold for this scenario{setup}, with one thing changed at a time. A change counts if the trials can see it and it is {} or more.",
         judge.amount(judge.floor)
@@ -145,7 +145,10 @@ impl<'a> Judge<'a> {
         let [was, is] = [from, case].map(|case| self.show(self.figure_of(case)));
         let adapted = habits::change(case, from).map(|change| format!(" Its habits change too: it {change}."));
         let (subject, size) = (self.subject_in(case), self.amount(difference.size()));
-        format!("{moves} {subject} by {size}, from {was} to {is}.{}", adapted.unwrap_or_default())
+        // Steps may play fewer trials, and a second figure for the scenario as it stands would only puzzle.
+        let figures =
+            if from.trials == self.base.trials { format!("from {was} to {is}") } else { format!("to about {is}") };
+        format!("{moves} {subject} by {size}, {figures}.{}", adapted.unwrap_or_default())
     }
 
     /// Says that none of these changes matters, as firmly as the trials allow.
