@@ -3,8 +3,14 @@
 mod agents;
 mod bananas;
 mod bits;
+mod branchless;
 mod dungeonauts;
 mod dymaxion;
+mod earlier;
+mod fired;
+mod sets;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, LazyLock};
 

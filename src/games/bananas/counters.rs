@@ -7,7 +7,7 @@ use super::position::Ending;
 use super::rules::Mode;
 use super::trouble_list::{READINGS, ROWS, TABLES, TROUBLES, reading};
 use crate::engine::Collector;
-use crate::games::agents::Firings;
+use crate::games::earlier::Firings;
 use crate::model::{Breakdown, Cell, Form, Log, Marker, Topic, View};
 
 pub struct Counters {

@@ -5,7 +5,7 @@ use super::party::{Item, Party, Seat};
 use super::pool::{Pool, Roll};
 use super::position::{Choice, Ending, Position};
 use super::spending::Purchase;
-use crate::games::agents::Fired;
+use crate::games::earlier::Fired;
 use crate::model;
 
 /// A log of this game's events.

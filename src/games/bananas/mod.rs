@@ -25,7 +25,7 @@ mod trouble_list;
 
 use std::sync::Arc;
 
-use super::agents::Agent;
+use super::earlier::Agent;
 use super::built_ins;
 use crate::model::{Game, Mode, Outcome};
 

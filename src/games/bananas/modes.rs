@@ -16,7 +16,7 @@ use super::{adventure, odds, solver};
 use crate::dice::Streams;
 use crate::engine::{Control, Stopped};
 use crate::error::Result;
-use crate::games::agents::Agent;
+use crate::games::earlier::Agent;
 use crate::model::{Binding, Breakdown, ExactTable, Outcome, Play, Solution, Story, Unsolved, View};
 use crate::params::{Sheet, Word};
 

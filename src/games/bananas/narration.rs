@@ -9,7 +9,7 @@ use super::position::{Choice, Ending, Position};
 use super::rules::Mode;
 use super::spending::Purchase;
 use super::trouble_list::{ROWS, TABLES};
-use crate::games::agents::tell_fired;
+use crate::games::earlier::tell_fired;
 use crate::model::{Log, Story};
 use crate::text::{self, count};
 

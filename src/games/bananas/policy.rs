@@ -7,7 +7,7 @@ use super::pool::MAX_BLUE;
 use super::position::{Choice, Position, Scene};
 use super::rules::{Mode, Rules};
 use crate::dice::{Chance, Dice};
-use crate::games::agents::{self, Agent, Tactics};
+use crate::games::earlier::{self as agents, Agent, Tactics};
 use crate::params::{Kind, Sheet, Word, cut, words};
 use crate::script::variables;
 

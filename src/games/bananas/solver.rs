@@ -21,7 +21,7 @@ use crate::model::Unsolved;
 use crate::model::{ExactTable, Solution, unsolvable};
 
 type Result<T, E = Unsolved> = std::result::Result<T, E>;
-use crate::games::agents::Agent;
+use crate::games::earlier::Agent;
 
 /// Chances kept in memory, eight bytes each, with a position's key counting as some more.
 const MOST_VALUES: usize = 80_000_000;

@@ -1,27 +1,30 @@
 //! Dungeonauts: a salvage company works gigs to stay ahead of its debts, while its best employees outgrow it.
 
-mod counters;
-mod employee;
-mod event;
-mod expert;
-mod moves;
-mod narration;
-mod odds;
-mod policy;
+mod agents;
+mod parameters;
+mod report;
 mod rules;
-mod season;
-mod staff;
-mod tags;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use super::agents::Agent;
-use super::built_ins;
-use crate::error::Result;
-use crate::model::{Binding, Game, Mode, Outcome};
-use crate::params::Sheet;
+use crate::dice::{Streams};
+use crate::engine::{Control, Stopped};
+use crate::error::{Result};
+use crate::model::{Binding, Breakdown, ExactTable, Game, Mode, Play, Solution, Story, Unsolved, View};
+use crate::params::{Sheet};
+use self::agents::{Policy, expert, solver};
+use self::agents::choices::{Choices};
+use self::agents::players::{Players};
+use self::parameters::{Rules};
+use self::report::{odds};
+use self::report::narration::{Narrator};
+use self::rules::{moves, season};
+use self::rules::event::{Log};
+use self::rules::season::{Season};
+use super::{built_ins};
+use super::agents::{Agent};
 
 pub fn game() -> Game {
     Game {
@@ -59,25 +62,116 @@ pub fn game() -> Game {
             "dungeonauts/ships-and-docks"
         ],
         agents: Agent::ladder(),
-        rulebook: Box::new(read),
+        rulebook: Box::new(bind),
     }
 }
 
-/// The rules and the players.
-pub struct Table {
-    rules: rules::Rules,
-    policy: policy::Policy,
-}
-
-impl Table {
-    fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
-        Self { rules: rules::Rules::read(is_season, sheet), policy: policy::Policy::read(is_season, sheet) }
-    }
-}
-
-fn read(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
+fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     let is_season = mode == "season";
-    let table = Table::read(is_season, sheet);
+    let (rules, policy) = (Rules::read(is_season, sheet), Policy::read(is_season, sheet));
     sheet.verdict()?;
-    Ok(if is_season { Arc::new(table) } else { Arc::new(moves::Moves(table)) })
+    Ok(if is_season { Arc::new(SeasonMode { rules, policy }) } else { Arc::new(MovesMode { rules, policy }) })
+}
+
+struct SeasonMode {
+    rules: Rules,
+    policy: Policy,
+}
+
+impl SeasonMode {
+    fn play(&self, habits: Choices, streams: Streams, log: impl Log) -> season::Outcome {
+        let players = Players::new(&self.rules, &self.policy, habits, streams.agent_dice(1));
+        Season::new(&self.rules, streams.scene(1), players, log).play(|season, week| {
+            (season.dice, season.player.agent_dice) = (streams.scene(week), streams.agent_dice(week));
+        })
+    }
+}
+
+impl Play for SeasonMode {
+    type Outcome = season::Outcome;
+    type Counters = Counters;
+    type Habits = Choices;
+
+    fn learn(&self, control: &Control) -> Result<Choices, Stopped> {
+        match self.policy.agent {
+            Agent::Expert => expert::habits(&self.rules, control, |habits, streams| self.play(habits, streams, ())),
+            _ => Ok(self.policy.habits),
+        }
+    }
+
+    fn counters(&self) -> Counters {
+        Counters::new(self.rules.setup.weeks as usize)
+    }
+
+    fn count(&self, habits: &Choices, streams: Streams, counters: &mut Counters) -> Self::Outcome {
+        self.play(*habits, streams, counters)
+    }
+
+    fn narrate(&self, habits: &Choices, streams: Streams, story: &mut Story) -> Self::Outcome {
+        self.play(*habits, streams, Narrator { story, is_season: true })
+    }
+
+    fn breakdowns(&self, _: &Choices, counters: Counters, trials: u64) -> Vec<Breakdown> {
+        [counters.of_weeks(trials), counters.of_moves(&self.policy, true, trials)].concat()
+    }
+
+    fn views(&self) -> Vec<View> {
+        Counters::views_of_weeks(&self.rules)
+    }
+
+    fn odds(&self) -> Vec<ExactTable> {
+        odds::tables(&self.rules)
+    }
+}
+
+struct MovesMode {
+    rules: Rules,
+    policy: Policy,
+}
+
+impl MovesMode {
+    fn play(&self, streams: Streams, log: &mut impl Log) -> moves::Outcome {
+        let mut players = Players::new(&self.rules, &self.policy, self.policy.habits, streams.agent_dice(0));
+        moves::play(&self.rules, &mut players, &mut streams.scene(0), log)
+    }
+}
+
+impl Play for MovesMode {
+    type Outcome = moves::Outcome;
+    type Counters = Counters;
+    /// There is nothing here for an expert to learn.
+    type Habits = ();
+
+    fn learn(&self, _: &Control) -> Result<(), Stopped> {
+        Ok(())
+    }
+
+    fn counters(&self) -> Counters {
+        Counters::new(0)
+    }
+
+    fn count(&self, _: &(), streams: Streams, counters: &mut Counters) -> Self::Outcome {
+        self.play(streams, counters)
+    }
+
+    fn narrate(&self, _: &(), streams: Streams, story: &mut Story) -> Self::Outcome {
+        self.play(streams, &mut Narrator { story, is_season: false })
+    }
+
+    fn breakdowns(&self, _: &(), counters: Counters, trials: u64) -> Vec<Breakdown> {
+        counters.of_moves(&self.policy, false, trials)
+    }
+
+    fn views(&self) -> Vec<View> {
+        Counters::views_of_moves()
+    }
+
+    fn odds(&self) -> Vec<ExactTable> {
+        odds::tables(&self.rules)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
+        self.policy.agent.check_solvable(optimal)?;
+        solver::solve(&self.rules, &self.policy, control)
+    }
 }

@@ -8,7 +8,7 @@ use super::roll::{Attempt, Check, Roll, RollRules, Throw};
 use crate::dice::{Dice, Seed, Streams};
 use crate::engine::{Control, Stopped};
 use crate::error::Result;
-use crate::games::agents::{Fired, Firings, rehearse, tell_fired};
+use crate::games::earlier::{Fired, Firings, rehearse, tell_fired};
 use crate::model::{Breakdown, ExactTable, Form, Log, Play, Solution, Story, Unsolved, View, expected, metrics};
 use crate::params::Sheet;
 

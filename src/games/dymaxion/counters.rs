@@ -9,7 +9,7 @@ use super::policy::Plan;
 use super::roll::{FLOW_LIMIT, Roll, RollRules};
 use super::rules::Rules;
 use super::terms::{CURBERS, Curber, LANDS, Landscape, PERKS, PROPERTIES, Property, TASKS, Task};
-use crate::games::agents::Firings;
+use crate::games::earlier::Firings;
 use crate::model::{Breakdown, Cell, Form, Log, Topic, View};
 use crate::params::Word;
 

@@ -5,7 +5,7 @@ use super::party::Seat;
 use super::policy::SpendFlow;
 use super::roll::Roll;
 use super::terms::{Curber, Landscape, Mood, Obstacle, Perk, Property, Task};
-use crate::games::agents::Fired;
+use crate::games::earlier::Fired;
 
 /// What a roll is for.
 #[derive(Clone, Copy, Debug, PartialEq)]

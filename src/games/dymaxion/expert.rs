@@ -6,7 +6,7 @@ use super::rules::Lands;
 use super::terms::{LANDS, Landscape, Mood};
 use super::world::{Exits, World};
 use crate::engine::{Control, Stopped};
-use crate::games::agents::rehearse;
+use crate::games::earlier::rehearse;
 use crate::games::bits::each;
 use crate::params::Landing;
 

@@ -22,7 +22,7 @@ mod world;
 
 use std::sync::Arc;
 
-use super::agents::Agent;
+use super::earlier::Agent;
 use super::built_ins;
 use crate::error::Result;
 use crate::model::{Binding, Game, Mode, Outcome};

@@ -7,7 +7,7 @@ use super::policy::SpendFlow;
 use super::route_map;
 use super::rules::Rules;
 use super::terms::{Curber, Obstacle, Perk, Property};
-use crate::games::agents::tell_fired;
+use crate::games::earlier::tell_fired;
 use crate::games::bits::each;
 use crate::model::{Log, Story};
 use crate::params::Word;

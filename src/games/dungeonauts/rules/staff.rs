@@ -1,21 +1,24 @@
 //! How employees are hurt, headhunted, fired and replaced.
 
+use crate::dice::{Dice};
+use crate::games::branchless::{only_if};
+use crate::games::dungeonauts::parameters::{Rules};
 use super::employee::{Employee, HACKER, Seat};
 use super::event::{Event, Leaving, Log};
-use super::rules::{Band, Rules};
-use super::season::Season;
-use crate::dice::Dice;
+use super::player::{Player};
+use super::roll::{Band};
+use super::season::{Season};
 
 /// The total of one die for each level above the franchise's. Once a strong hit is certain, no more are rolled.
 #[inline]
 pub fn prospects(rules: &Rules, gap: i32, dice: &mut impl Dice) -> i32 {
-    let faces = dice.up_to_three(6, gap.min(3));
-    let first = faces[0] + faces[1] * i32::from(gap > 1) + faces[2] * i32::from(gap > 2);
-    first + (3..gap.min(rules.strong_on)).map(|_| dice.roll(6)).sum::<i32>()
+    let [first, second, third] = dice.up_to_three(6, gap.min(3));
+    let others: i32 = (3..gap.min(rules.strong_on)).map(|_| dice.roll(6)).sum();
+    first + only_if(gap > 1, second) + only_if(gap > 2, third) + others
 }
 
-impl<D: Dice, W: Dice, L: Log> Season<'_, D, W, L> {
-    #[inline(always)]
+impl<D: Dice, P: Player, L: Log> Season<'_, D, P, L> {
+    #[inline]
     pub fn injure(&mut self, seat: Seat) {
         let employee = &mut self.company.staff[seat];
         if employee.is_retiring {
@@ -27,9 +30,9 @@ impl<D: Dice, W: Dice, L: Log> Season<'_, D, W, L> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn review_staff(&mut self) {
-        for seat in HACKER..HACKER + 1 + self.rules.staff.dungeonauts {
+        for seat in HACKER..HACKER + 1 + self.rules.party.dungeonauts {
             let employee = &mut self.company.staff[seat];
             match employee.notice {
                 0 => self.headhunt(seat),
@@ -38,11 +41,11 @@ impl<D: Dice, W: Dice, L: Log> Season<'_, D, W, L> {
             }
 
             let employee = &mut self.company.staff[seat];
-            if self.plan.fire_at > 0 && employee.injuries >= self.plan.fire_at {
+            if self.player.fires(employee) {
                 self.replace(seat, Leaving::Fired);
             } else {
                 let recovers = self.dice.chance(self.rules.staff.recovery_rate) & (employee.injuries > 0);
-                employee.injuries -= i32::from(recovers);
+                employee.injuries -= only_if(recovers, 1);
                 if recovers {
                     self.log.tell(Event::Recovered(seat));
                 }
@@ -50,7 +53,7 @@ impl<D: Dice, W: Dice, L: Log> Season<'_, D, W, L> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn headhunt(&mut self, seat: Seat) {
         let employee = &mut self.company.staff[seat];
         let gap = employee.level - self.company.franchise_level;
@@ -64,7 +67,7 @@ impl<D: Dice, W: Dice, L: Log> Season<'_, D, W, L> {
             return;
         }
         self.outcome.offers += 1;
-        if self.plan.counter_offer {
+        if self.player.counters_offer() {
             employee.raises += 1;
             self.log.tell(Event::Countered(seat));
         } else if self.rules.staff.notice_weeks == 0 {
@@ -75,7 +78,7 @@ impl<D: Dice, W: Dice, L: Log> Season<'_, D, W, L> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn replace(&mut self, seat: Seat, leaving: Leaving) {
         self.company.staff[seat] = Employee::new(self.rules);
         self.company.cash -= i64::from(self.rules.money.hiring_cost);

@@ -1,13 +1,14 @@
 //! What is counted within trials, and the breakdowns and charts made of it.
 
-use super::employee::{Job, Purpose, job};
-use super::event::Event;
-use super::policy::{ADVANCES, Advance, Policy};
-use super::rules::{Band, MAX_DUNGEONAUTS, Rules};
-use crate::engine::Collector;
-use crate::games::agents::Firings;
+use crate::engine::{Collector};
+use crate::games::agents::{Firings};
+use crate::games::dungeonauts::agents::{Policy};
+use crate::games::dungeonauts::parameters::{MAX_DUNGEONAUTS, Rules};
+use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance, Job, Purpose, job};
+use crate::games::dungeonauts::rules::event::{Event};
+use crate::games::dungeonauts::rules::roll::{Band};
 use crate::model::{Breakdown, Cell, Form, Log, Marker, Topic, View};
-use crate::params::Word;
+use crate::params::{Word};
 
 /// The last row holds this gap and all wider ones.
 const WIDEST_GAP: usize = 6;
@@ -17,7 +18,7 @@ const WIDEST_GAP: usize = 6;
 struct Bands([u64; 3]);
 
 impl Bands {
-    #[inline(always)]
+    #[inline]
     fn count(&mut self, band: Band) {
         self.0[band as usize] += 1;
     }
@@ -43,7 +44,7 @@ pub struct Counters {
 }
 
 impl Log<Event> for Counters {
-    #[inline(always)]
+    #[inline]
     fn tell(&mut self, event: Event) {
         match event {
             Event::DebtRolled { band, .. } => self.bands[Purpose::Debt as usize].count(band),
@@ -126,7 +127,11 @@ impl Counters {
         breakdowns.into_iter().chain(policy.tactics.breakdown(&self.tactics, trials, noun)).collect()
     }
 
-    pub fn views(rules: &Rules) -> Vec<View> {
+    pub fn views_of_moves() -> Vec<View> {
+        vec![View::new("bands_by_roll", Form::Bars), View::new("xp_by_source", Form::StackedBars)]
+    }
+
+    pub fn views_of_weeks(rules: &Rules) -> Vec<View> {
         let limit = rules.money.credit_limit;
         let marker = Marker { value: i64::from(-limit - 1), label: format!("credit limit: {limit}") };
         vec![

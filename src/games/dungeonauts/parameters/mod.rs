@@ -1,41 +1,21 @@
 //! The numbers that a scenario can change. All that concern money are assumed.
 
-use std::hint::select_unpredictable;
-use std::ops::{Index, RangeInclusive};
+mod tags;
 
-use super::tags::{self, Effects};
-use crate::dice::Chance;
-use crate::error::Error;
+pub use tags::Effects;
+
+use std::ops::RangeInclusive;
+
+use crate::dice::{Chance};
+use crate::error::{Error};
 use crate::params::{Declaration, Formula, Section, Sheet, Word, words};
-use crate::script::variables;
+use crate::script::{variables};
+use super::rules::roll::{Band, ByBand};
 
 pub const MAX_DUNGEONAUTS: usize = 10;
 const SUM: RangeInclusive<i32> = 0..=1000;
 const CHANGE: RangeInclusive<i32> = -1000..=1000;
 const MODIFIER: RangeInclusive<i32> = -20..=20;
-
-words! {
-    pub enum Band { Strong, Weak, Miss }
-}
-
-/// A figure for each band.
-#[derive(Clone, Copy)]
-pub struct ByBand<T = i32>([T; 3]);
-
-impl ByBand {
-    pub fn most(&self) -> i32 {
-        self.0.into_iter().fold(i32::MIN, i32::max)
-    }
-}
-
-impl<T> Index<Band> for ByBand<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, band: Band) -> &T {
-        &self.0[band as usize]
-    }
-}
 
 variables! {
     pub struct Stage in STAGE "for the payment and a gig's pay, as each week begins", words &[], {
@@ -47,22 +27,33 @@ variables! {
 }
 
 pub struct Rules {
+pub party: Party,
+pub setup: Setup,
     pub strong_on: i32,
     pub weak_on: i32,
-    pub stat: i32,
+    
     pub max_stat: i32,
     pub suggestion_bonus: i32,
     pub suggestion_rate: Chance,
     pub highlight_rate: Chance,
     pub xp_per_level: i32,
-    /// The length of mode `moves`.
-    pub moves: i32,
-    pub weeks: i32,
     pub gigs: Gigs,
     pub money: Money,
     pub staff: Staff,
+    }
+
+pub struct Party {
+    pub stat: i32,
+    pub dungeonauts: usize,
     /// What the ship, the dock and the port add up to.
     pub tags: Effects,
+}
+
+pub struct Setup {
+    /// The length of mode `moves`.
+    pub moves: i32,
+    pub weeks: i32,
+    pub cash: i32,
 }
 
 pub struct Gigs {
@@ -77,7 +68,7 @@ pub struct Gigs {
 }
 
 pub struct Money {
-    pub cash: i32,
+    
     pub credit_limit: i32,
     pub payment: ByBand<Formula>,
     pub duty_percent: i32,
@@ -90,7 +81,7 @@ pub struct Money {
 }
 
 pub struct Staff {
-    pub dungeonauts: usize,
+    
     pub injury_rate: Chance,
     pub recovery_rate: Chance,
     pub max_injuries: i32,
@@ -107,14 +98,7 @@ impl Rules {
                 Error::new(format!("a weak hit starts at {weak_on}, which is above a strong hit's {strong_on}"));
             sheet.refuse_key(if weak_on == 7 { "rules.strong_on" } else { "rules.weak_on" }, None, error);
         }
-        Self {
-            strong_on,
-            weak_on,
-            stat: sheet.under(Section::Party, |sheet| {
-                sheet
-                    .assumed("party.stat", "The modifier that stands for whichever stat a new employee rolls")
-                    .whole(1, MODIFIER)
-            }),
+        Self { party: sheet.under(Section::Party, |sheet| Party::read(is_season, sheet)), setup: sheet.under(Section::Setup, |sheet| Setup::read(is_season, sheet)), strong_on, weak_on,
             max_stat: sheet.assumed("rules.max_stat", "The highest that advancement raises it").whole(3, MODIFIER),
             suggestion_bonus: sheet
                 .printed("rules.suggestion_bonus", "For following the Financier's suggestion")
@@ -126,27 +110,35 @@ impl Rules {
             xp_per_level: sheet
                 .printed("rules.xp_per_level", "Experience for an employee's advancement")
                 .whole(5, 1..=1000),
-            moves: sheet.used_if(!is_season, |sheet| {
-                sheet.under(Section::Setup, |sheet| {
-                    sheet.assumed("setup.moves", "Moves in a session").whole(20, 1..=1000)
-                })
-            }),
-            weeks: sheet.used_if(is_season, |sheet| {
-                sheet.under(Section::Setup, |sheet| {
-                    sheet.assumed("setup.weeks", "Weeks in a season").whole(12, 1..=1000)
-                })
-            }),
             gigs: sheet.used_if(is_season, Gigs::read),
             money: sheet.used_if(is_season, Money::read),
             staff: sheet.used_if(is_season, Staff::read),
-            tags: sheet.used_if(is_season, tags::read),
+            
         }
     }
 
-    #[inline]
-    pub fn band(&self, total: i32) -> Band {
-        let hit = select_unpredictable(total >= self.strong_on, Band::Strong, Band::Weak);
-        select_unpredictable(total >= self.weak_on, hit, Band::Miss)
+
+}
+
+impl Party {
+    fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
+        let stat = sheet.assumed("party.stat", "The modifier that stands for whichever stat a new employee rolls").whole(1, MODIFIER);
+        sheet.used_if(is_season, |sheet| Self {
+            stat,
+            dungeonauts: sheet.assumed("party.dungeonauts", "Dungeonauts, beside the one manager and the one hacker").whole(2, 1..=MAX_DUNGEONAUTS as i32) as usize,
+            tags: tags::read(sheet),
+        })
+    }
+}
+
+impl Setup {
+    fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
+        let moves = sheet.used_if(!is_season, |sheet| sheet.assumed("setup.moves", "Moves in a session").whole(20, 1..=1000));
+        sheet.used_if(is_season, |sheet| Self {
+            moves,
+            weeks: sheet.assumed("setup.weeks", "Weeks in a season").whole(12, 1..=1000),
+            cash: sheet.assumed("setup.cash", "Cash at the start").whole(10, CHANGE),
+        })
     }
 }
 
@@ -196,8 +188,6 @@ impl Gigs {
 impl Money {
     fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
-            cash: sheet
-                .under(Section::Setup, |sheet| sheet.assumed("setup.cash", "Cash at the start").whole(10, CHANGE)),
             credit_limit: sheet
                 .assumed("rules.credit_limit", "Owing more than this when the books are done is bankruptcy")
                 .whole(20, SUM),
@@ -218,11 +208,6 @@ impl Money {
 impl Staff {
     fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
-            dungeonauts: sheet.under(Section::Party, |sheet| {
-                sheet
-                    .assumed("party.dungeonauts", "Dungeonauts, beside the one manager and the one hacker")
-                    .whole(2, 1..=MAX_DUNGEONAUTS as i32)
-            }) as usize,
             injury_rate: sheet
                 .assumed("rules.injury_rate", "The chance that a dungeonaut's miss on a gig injures them")
                 .rate(0.25),

@@ -1,10 +1,9 @@
 //! What can happen in play, as told to a log.
 
-use super::employee::{Move, Purpose, Seat};
-use super::policy::Advance;
-use super::rules::Band;
-use crate::games::agents::Fired;
-use crate::model;
+use crate::{model};
+use crate::games::fired::{Fired};
+use super::employee::{Advance, Move, Purpose, Seat};
+use super::roll::{Band};
 
 /// A log of this game's events.
 pub trait Log: model::Log<Event> {}

@@ -1,12 +1,11 @@
 //! Tells a season week by week.
 
-use super::employee::{HACKER, Job, Move, Purpose, Seat, job};
-use super::event::{Event, Leaving};
-use super::policy::Advance;
-use super::rules::Band;
-use crate::games::agents::tell_fired;
+use crate::games::dungeonauts::rules::employee::{Advance, HACKER, Job, Move, Purpose, Seat, job};
+use crate::games::dungeonauts::rules::event::{Event, Leaving};
+use crate::games::dungeonauts::rules::roll::{Band};
+use crate::games::fired::{Fired};
 use crate::model::{Log, Story};
-use crate::text::{self, count};
+use crate::text::{count, self};
 
 pub struct Narrator<'a> {
     pub story: &'a mut Story,
@@ -81,8 +80,8 @@ impl Log<Event> for Narrator<'_> {
                 story.step(format!("{} {how}, and a replacement is hired.", who(seat)));
             }
             Event::Recovered(seat) => story.step(format!("{} recovers from an injury.", who(seat))),
-            Event::WeekEnds { .. } | Event::Overruled(0) => {}
-            Event::Overruled(fired) => story.step(tell_fired(fired)),
+            Event::WeekEnds { .. } | Event::Overruled(Fired::NONE) => {}
+            Event::Overruled(fired) => story.step(fired.sentence()),
             Event::SeasonEnds { cash, is_solvent: true } => {
                 story.scene(format!("The company sees out the season, with cash {cash}"))
             }

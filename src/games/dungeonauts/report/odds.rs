@@ -1,17 +1,16 @@
 //! The exact odds of single rolls.
 
-use super::rules::{Band, Rules};
-use super::staff::prospects;
-use crate::dice::enumerate;
+use crate::dice::{enumerate};
+use crate::games::dungeonauts::parameters::{Rules};
+use crate::games::dungeonauts::rules::roll::{Band};
+use crate::games::dungeonauts::rules::staff::{prospects};
 use crate::model::{ExactTable, numbered};
-use crate::params::Word;
+use crate::params::{Word};
 
-/// In how many ways out of 36 two dice and a modifier fall in each band.
-#[inline]
-pub fn bands(rules: &Rules, modifier: i32) -> [i32; 3] {
-    let reaching =
-        |total: i32| [36, 35, 33, 30, 26, 21, 15, 10, 6, 3, 1, 0][(total - modifier - 2).clamp(0, 11) as usize];
-    [reaching(rules.strong_on), reaching(rules.weak_on) - reaching(rules.strong_on), 36 - reaching(rules.weak_on)]
+/// In how many ways out of 36 a roll at this modifier falls in each band. Whole ways carry no rounding into the table.
+pub fn ways(rules: &Rules, modifier: i32) -> [i32; 3] {
+    let odds = enumerate(|dice| rules.roll(modifier, dice).1);
+    std::array::from_fn(|band| odds.get(&Band::all()[band]).map_or(0, |chance| (chance * 36.0).round() as i32))
 }
 
 pub fn tables(rules: &Rules) -> Vec<ExactTable> {
@@ -24,7 +23,7 @@ pub fn tables(rules: &Rules) -> Vec<ExactTable> {
             "The bands of 2d6, by modifier",
             ("Modifier", numbered(LEAST..=6)),
             names(),
-            |row, band| f64::from(bands(rules, LEAST + row as i32)[band]) / 36.0,
+            |row, band| f64::from(ways(rules, LEAST + row as i32)[band]) / 36.0,
         ),
         ExactTable::odds(
             "headhunting",

@@ -51,17 +51,17 @@ impl Tag {
 
 /// The effects of all the company's tags, added up.
 pub fn read(sheet: &mut Sheet<'_>) -> Effects {
-    let ship =
-        sheet.under(Section::Party, |sheet| sheet.assumed("party.ship", "The company's ship").choice(Ship::None));
-    let dock = sheet.under(Section::Party, |sheet| sheet.assumed("party.dock", "Where it docks").choice(Dock::None));
+    let ship = sheet.assumed("party.ship", "The company's ship").choice(Ship::None);
+    let dock = sheet.assumed("party.dock", "Where it docks").choice(Dock::None);
     let details = Kind::choice(&Tag::names()[..=Tag::Urban as usize]).list(0..=3);
-    let mut held = sheet
-        .under(Section::Party, |sheet| sheet.assumed("party.port", "The port's details").value(&[] as &[&str], details))
-        .items()
-        .to_vec();
+    let port = sheet.assumed("party.port", "The port's details").value(&[] as &[&str], details).items().to_vec();
+    sheet.under(Section::Rules, |sheet| add_up(ship, dock, port, sheet))
+}
 
+/// Reads the tables of tags. `held` starts as the port's.
+fn add_up(ship: Ship, dock: Dock, mut held: Vec<Value>, sheet: &mut Sheet<'_>) -> Effects {
     sheet.listed_as(Listing::Table, |sheet| {
-        let ships = [
+let ships = [
             (Ship::Bare, ["agile", "day_trips"]),
             (Ship::Tight, ["sips_fuel", "cramped"]),
             (Ship::Roomy, ["amenities", "fussy_systems"]),

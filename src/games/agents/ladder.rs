@@ -1,0 +1,45 @@
+//! The four agents that every game has, from the most careless to the best.
+
+use crate::error::{Error, Result};
+use crate::model::{self, Unsolved, unsolvable};
+use crate::params::{Section, Sheet, Word, words};
+
+words! {
+    pub enum Agent { Novice, Fixed, Steady, Expert }
+}
+
+impl Agent {
+    pub fn ladder() -> Vec<model::Agent> {
+        let manners = ["is careless", "always does the same", "follows a few rules of thumb", "has learnt these rules"];
+        let declare = |(agent, manner): (&Self, &str)| model::Agent {
+            name: agent.to_string(),
+            manner: manner.to_owned(),
+            follows_keys: *agent == Self::Fixed,
+        };
+        Self::all().iter().zip(manners).map(declare).collect()
+    }
+
+    pub fn read(sheet: &mut Sheet<'_>) -> Self {
+        sheet.under(Section::Agent, |sheet| {
+            sheet.assumed("policy.name", "Who plays; the other policy keys are the fixed agent's").choice(Self::Fixed)
+        })
+    }
+
+    /// Reads the keys that the fixed agent goes by.
+    pub fn read_choices<'a, T>(self, sheet: &mut Sheet<'a>, read: impl FnOnce(&mut Sheet<'a>) -> T) -> T {
+        sheet.under(Section::Choices, |sheet| sheet.used_if(self == Self::Fixed, read))
+    }
+
+    /// For the modes whose exact means follow the agent step by step.
+    pub fn check_solvable(self, optimal: bool) -> Result<(), Unsolved> {
+        match self {
+            _ if optimal => Err(Unsolved::Refused(
+                Error::new("--optimal is only for a Bananas challenge")
+                    .help("leave it out, and try --set policy.name=expert"),
+            )),
+            Self::Novice => Err(unsolvable("the novice chooses at random")),
+            _ => Ok(()),
+        }
+    }
+}
+

@@ -1,0 +1,143 @@
+//! A designer's own tactics, which overrule any agent.
+
+use std::sync::Arc;
+
+use crate::error::Error;
+use crate::games::fired::{Fired, MAX_TACTICS};
+use crate::games::sets::small_set;
+use crate::model::{Breakdown, Cell, TACTICS, Topic};
+use crate::params::{Data, Field, Kind, Section, Sheet, Value, Word};
+use crate::script::{Expression, Registers, Scope};
+use crate::text;
+
+/// Something that a tactic may set, and how its value becomes one of the game's orders.
+pub struct TacticOption<O> {
+    name: &'static str,
+    kind: Kind,
+    read: ReadOrder<O>,
+}
+
+type ReadOrder<O> = Box<dyn Fn(&Value) -> Option<O>>;
+
+impl<O: 'static> TacticOption<O> {
+    pub fn new(name: &'static str, kind: Kind, read: impl Fn(&Value) -> Option<O> + 'static) -> Self {
+        Self { name, kind, read: Box::new(read) }
+    }
+
+    /// A number or a switch, which is worked out in play.
+    pub fn expression(name: &'static str, scope: &Arc<Scope>, order: fn(Expression) -> O) -> Self {
+        let scope = Arc::clone(scope);
+        Self::new(name, Kind::Expression(Arc::clone(&scope)), move |value| Some(order(compile(&scope, value))))
+    }
+
+    pub fn choice<C: Word + 'static>(name: &'static str, order: fn(C) -> O) -> Self {
+        Self::new(name, Kind::choice(C::names()), move |value| value.word().map(order))
+    }
+}
+
+fn compile(scope: &Scope, value: &Value) -> Expression {
+    scope.compile(value).expect("expressions are checked when they are set")
+}
+
+/// The scenario's `[[policy.rule]]`s.
+pub struct Tactics<O> {
+    rules: Vec<Tactic<O>>,
+}
+
+struct Tactic<O> {
+    text: String,
+    when: Expression,
+    /// Each with the option that it sets.
+    orders: Vec<(Options, O)>,
+}
+
+small_set! {
+    struct Options(u32);
+}
+
+impl<O> Tactics<O> {
+    pub fn read(scope: &Arc<Scope>, options: &[TacticOption<O>], sheet: &mut Sheet<'_>) -> Self {
+        let names = text::or_list(&options.iter().map(|option| option.name).collect::<Vec<_>>());
+        let when = Field::optional("when", Kind::Expression(Arc::clone(scope)));
+        let fields = options.iter().map(|option| Field::optional(option.name, option.kind.clone()));
+        let kind = Kind::Record([when].into_iter().chain(fields).collect()).list(0..=MAX_TACTICS);
+        let meaning = format!("Your own tactics, over any agent: rows with `when` and any of {names}");
+        let rows = sheet.under(Section::Tactics, |sheet| {
+            sheet.assumed("policy.rule", &meaning).value(Data::List(Vec::new()), kind)
+        });
+        let tactic = |row: &Value| {
+            let order = |(index, option): (usize, &TacticOption<O>)| {
+                Some((Options::only(index), (option.read)(row.field(option.name)?)?))
+            };
+            let when = row.field("when").cloned().unwrap_or(true.into());
+            let orders = options.iter().enumerate().filter_map(order).collect();
+            Tactic { text: when.bare(), when: compile(scope, &when), orders }
+        };
+        let rules: Vec<_> = rows.items().iter().map(tactic).collect();
+        if let Some(idle) = rules.iter().position(|rule| rule.orders.is_empty()) {
+            let error = Error::new("this rule chooses nothing").help(format!("set one of {names}"));
+            sheet.refuse_key("policy.rule", Some(idle), error);
+        }
+        Self { rules }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// All that they may ever order.
+    pub fn orders(&self) -> impl Iterator<Item = &O> {
+        self.rules.iter().flat_map(|rule| &rule.orders).map(|(_, order)| order)
+    }
+
+    /// Gives each option's order from the first matching rule that sets it. `obey` says whether that choice is being
+    /// made now. Returns the rules that decided something.
+    #[inline]
+    pub fn apply(&self, variables: impl Into<Registers>, mut obey: impl FnMut(&O, &mut Registers) -> bool) -> Fired {
+        let (mut registers, mut decided, mut fired) = (variables.into(), Options::NONE, Fired::NONE);
+        for (index, rule) in self.rules.iter().enumerate() {
+            if rule.when.evaluate(&mut registers) == 0 {
+                continue;
+            }
+            for (option, order) in &rule.orders {
+                if decided.and(*option).is_empty() && obey(order, &mut registers) {
+                    decided = decided.or(*option);
+                    fired.insert(index);
+                }
+            }
+        }
+        fired
+    }
+
+    pub fn breakdown(&self, firings: &Firings, trials: u64, noun: &str) -> Option<Breakdown> {
+        let labels = (1..)
+            .zip(&self.rules)
+            .map(|(number, rule)| format!("rule {number}: when {}", text::shorten(&rule.text, 80)));
+        let breakdown =
+            Breakdown::new(TACTICS, "How often each of your tactics decides something", &format!("Times per {noun}"));
+        (!self.is_empty()).then(|| {
+            breakdown
+                .topic(Topic::Rules)
+                .rows("Tactic", labels)
+                .column("times", |rule| Cell::Frequency(firings.0[rule], trials))
+        })
+    }
+
+}
+
+/// How often each rule has fired.
+pub struct Firings([u64; MAX_TACTICS]);
+
+impl Firings {
+    #[inline]
+    pub fn count(&mut self, fired: Fired) {
+        fired.iter().for_each(|rule| self.0[rule] += 1);
+    }
+}
+
+impl Default for Firings {
+    fn default() -> Self {
+        Self([0; MAX_TACTICS])
+    }
+}

@@ -1,0 +1,103 @@
+//! The expert: weighs each haul and each week's gigs by their odds, and rehearses the rest of its habits.
+
+use crate::dice::{Chance, Streams};
+use crate::engine::{Control, Stopped};
+use crate::games::agents::{rehearse};
+use crate::games::dungeonauts::parameters::{Rules};
+use crate::games::dungeonauts::rules::{season};
+use crate::games::dungeonauts::rules::company::{Company};
+use crate::games::dungeonauts::rules::employee::{Advance, HACKER, MANAGER};
+use crate::games::dungeonauts::rules::moves::{play};
+use super::choices::{Choices, Smuggle, preferences};
+
+pub fn habits(rules: &Rules, control: &Control, play: impl Fn(Choices, Streams) -> season::Outcome) -> Result<Choices, Stopped> {
+    let changes: [fn(&mut Choices); _] = [
+        |choices| choices.boldness = 2.0,
+        |choices| choices.boldness = 5.0,
+        |choices| choices.boldness = 0.0,
+        |choices| choices.smuggle = Smuggle::Always,
+        |choices| choices.smuggle = Smuggle::Never,
+        |choices| choices.is_choosy = false,
+        |choices| choices.advance = preferences(&[Advance::Heal, Advance::Stat]),
+        |choices| choices.advance = preferences(&[Advance::Stat, Advance::Heal, Advance::Retire]),
+        |choices| choices.counter_offer = true,
+        |choices| choices.fire_at = 0,
+        |choices| choices.fire_at = 3,
+        |choices| choices.fire_at = 1,
+        |choices| (choices.investments, choices.reserve) = (1, 30),
+        |choices| (choices.investments, choices.reserve) = (1, 5),
+        |choices| (choices.investments, choices.reserve) = (3, 15),
+        |choices| choices.follow = Chance::new(0.0),
+    ];
+    // Survival comes first. Cash counts for a little, and less the more of it there is.
+    let weeks = f64::from(rules.setup.weeks);
+    let score = |played: season::Outcome| {
+        f64::from(u8::from(played.win))
+            + 0.1 * played.weeks as f64 / weeks
+            + 0.1 * played.cash as f64 / (50.0 + played.cash.abs() as f64)
+    };
+    let length =
+        rules.setup.weeks as u64 * (10 + rules.gigs.offered.most() as u64 * (2 + rules.gigs.moves.most() as u64)) / 2;
+    let start = Choices { smuggle: Smuggle::ByTheOdds, boldness: 1.0, is_choosy: true, fire_at: 2, ..Choices::THRIFTY };
+    rehearse(start, &changes, length, control, |habits, streams| score(play(*habits, streams)))
+}
+
+/// This week's choices. Late in the season, nothing that takes weeks to pay for itself is worth its price.
+#[inline(never)]
+pub fn adapt(rules: &Rules, company: &Company, choices: &mut Choices) {
+    const PAYBACK_WEEKS: i32 = 2;
+    let weeks_left = rules.setup.weeks - company.week;
+    choices.counter_offer &= weeks_left > rules.staff.notice_weeks + PAYBACK_WEEKS;
+    if weeks_left <= PAYBACK_WEEKS {
+        (choices.fire_at, choices.investments) = (0, 0);
+    }
+    if choices.is_choosy && !is_worth_working(rules, company) {
+        choices.max_gigs = 0;
+    }
+}
+
+/// In how many ways out of 36 two dice and a modifier fall in each band, worked out fast enough for every haul.
+#[inline]
+pub fn bands(rules: &Rules, modifier: i32) -> [i32; 3] {
+    let reaching =
+        |total: i32| [36, 35, 33, 30, 26, 21, 15, 10, 6, 3, 1, 0][(total - modifier - 2).clamp(0, 11) as usize];
+    [reaching(rules.strong_on), reaching(rules.weak_on) - reaching(rules.strong_on), 36 - reaching(rules.weak_on)]
+}
+
+/// The chances of the three bands for a move at this modifier, if every suggestion is followed.
+fn chances(rules: &Rules, modifier: i32) -> [f32; 3] {
+    let (suggested, plain, rate) = (
+        bands(rules, modifier + rules.suggestion_bonus),
+        bands(rules, modifier),
+        rules.suggestion_rate.probability() as f32,
+    );
+    [0, 1, 2].map(|band| (rate * suggested[band] as f32 + (1.0 - rate) * plain[band] as f32) / 36.0)
+}
+
+#[inline(never)]
+pub fn should_smuggle(rules: &Rules, company: &Company, choices: &Choices, haul: i64, duty: i64) -> bool {
+    let [_, weak, miss] = chances(rules, company.staff[MANAGER].stat + rules.party.tags.customs);
+    let season_left = 1.0 - company.week as f32 / rules.setup.weeks as f32;
+    weak * ((duty + 1) / 2) as f32 + miss * haul as f32 <= duty as f32 + choices.boldness * season_left
+}
+
+/// Whether a gig this week can be expected to bring in more than its complications cost.
+fn is_worth_working(rules: &Rules, company: &Company) -> bool {
+    let (gigs, crew) = (&rules.gigs, &company.staff[HACKER..=HACKER + rules.party.dungeonauts]);
+    let ability = crew.iter().map(|employee| employee.stat - employee.injuries).sum::<i32>() as f32 / crew.len() as f32;
+    let [strong, weak, miss] = chances(rules, (ability + 100.5) as i32 - 100 + gigs.modifier[company.jobs]);
+    // Moves are made until so many misses; this follows the chance of each count of them so far.
+    let (moves, mut afloat, mut made) = (gigs.moves[company.jobs], [0.0; 4], 0.0);
+    afloat[0] = 1.0;
+    for _ in 0..moves {
+        made += afloat.iter().sum::<f32>();
+        afloat = [0, 1, 2, 3].map(|misses| match misses {
+            _ if misses as i32 >= gigs.strikes => 0.0,
+            0 => afloat[0] * (1.0 - miss),
+            3 if gigs.strikes > 4 => afloat[3] + afloat[2] * miss,
+            _ => afloat[misses] * (1.0 - miss) + afloat[misses - 1] * miss,
+        });
+    }
+    let haul = (company.gig_pay + rules.party.tags.haul) as f32 + strong * (moves * gigs.loot) as f32;
+    afloat.iter().sum::<f32>() * haul >= made * weak * gigs.complication as f32
+}

@@ -1,0 +1,103 @@
+//! What a designer's tactics can see, and what they can order.
+
+use crate::dice::{Chance};
+use crate::games::agents::{TacticOption, Tactics};
+use crate::games::dungeonauts::parameters::{Rules};
+use crate::games::dungeonauts::rules::company::{Company};
+use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance, Employee, MANAGER};
+use crate::games::dungeonauts::rules::roll::{Band};
+use crate::games::fired::{Fired};
+use crate::params::{Kind, Sheet, Value, Word, cut};
+use crate::script::{Expression, variables};
+use super::choices::{Choices, MOST_GIGS, Smuggle, preferences};
+
+variables! {
+    pub struct Seen in SEEN "for tactics, after each week's debt and job rolls; in mode moves, before each move", words &[<Band as strum::VariantNames>::VARIANTS], {
+        week "The week, from 1; in mode moves, the move's number",
+        weeks_left "Weeks left after this one; in mode moves, moves",
+        cash "Cash at the start of the week",
+        payment "Owed this week",
+        jobs "The job roll's band, as in `jobs == miss`",
+        injuries "Injuries that the staff hold in all",
+        manager_stat "The manager's stat; in mode moves, the dungeonaut's",
+        top_level "The highest level on the staff",
+        franchise_level "The franchise's level",
+    }
+}
+
+impl Seen {
+    pub fn in_season(rules: &Rules, company: &Company) -> Self {
+        let staff = &company.staff[..2 + rules.party.dungeonauts];
+        Self {
+            week: company.week.into(),
+            weeks_left: (rules.setup.weeks - company.week).into(),
+            cash: company.cash,
+            payment: company.payment.into(),
+            jobs: company.jobs as i64,
+            injuries: staff.iter().map(|employee| i64::from(employee.injuries)).sum(),
+            manager_stat: staff[MANAGER].stat.into(),
+            top_level: staff.iter().map(|employee| employee.level).max().unwrap_or(0).into(),
+            franchise_level: company.franchise_level.into(),
+        }
+    }
+
+    pub fn alone(rules: &Rules, employee: &Employee, number: i32) -> Self {
+        let (week, weeks_left, manager_stat, top_level) =
+            (number.into(), (rules.setup.moves - number).into(), employee.stat.into(), employee.level.into());
+        Self {
+            week,
+            weeks_left,
+            cash: 0,
+            payment: 0,
+            jobs: 0,
+            injuries: 0,
+            manager_stat,
+            top_level,
+            franchise_level: 0,
+        }
+    }
+}
+
+pub enum Order {
+    Follow(Chance),
+    Advance([Advance; ADVANCES]),
+    MaxGigs(Expression),
+    Smuggle(Expression),
+    Reserve(Expression),
+    Investments(Expression),
+    CounterOffer(Expression),
+    FireAt(Expression),
+}
+
+pub fn read(sheet: &mut Sheet<'_>) -> Tactics<Order> {
+    let options = [
+        TacticOption::new("follow", Kind::Rate, |rate| rate.number().map(Chance::new).map(Order::Follow)),
+        TacticOption::new("advance", Kind::choice(Advance::names()).list(0..=ADVANCES), |list| {
+            let listed: Vec<_> = list.items().iter().filter_map(Value::word).collect();
+            Some(Order::Advance(preferences(&listed)))
+        }),
+        TacticOption::expression("max_gigs", &SEEN, Order::MaxGigs),
+        TacticOption::expression("smuggle", &SEEN, Order::Smuggle),
+        TacticOption::expression("reserve", &SEEN, Order::Reserve),
+        TacticOption::expression("investments", &SEEN, Order::Investments),
+        TacticOption::expression("counter_offer", &SEEN, Order::CounterOffer),
+        TacticOption::expression("fire_at", &SEEN, Order::FireAt),
+    ];
+    Tactics::read(&SEEN, &options, sheet)
+}
+
+pub fn overrule(tactics: &Tactics<Order>, seen: Seen, choices: &mut Choices) -> Fired {
+    tactics.apply(seen, |order, seen| {
+        match order {
+            Order::Follow(chance) => choices.follow = *chance,
+            Order::Advance(preferences) => choices.advance = *preferences,
+            Order::MaxGigs(gigs) => choices.max_gigs = cut(gigs.evaluate(seen), &(0..=MOST_GIGS)),
+            Order::Smuggle(switch) => choices.smuggle = Smuggle::always_if(switch.evaluate(seen) != 0),
+            Order::Reserve(cash) => choices.reserve = cut(cash.evaluate(seen), &(-1000..=1000)),
+            Order::Investments(most) => choices.investments = cut(most.evaluate(seen), &(0..=1000)),
+            Order::CounterOffer(switch) => choices.counter_offer = switch.evaluate(seen) != 0,
+            Order::FireAt(injuries) => choices.fire_at = cut(injuries.evaluate(seen), &(0..=100)),
+        }
+        true
+    })
+}

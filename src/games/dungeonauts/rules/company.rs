@@ -1,0 +1,48 @@
+//! The company, as it stands.
+
+use crate::games::branchless::{either};
+use crate::games::dungeonauts::parameters::{MAX_DUNGEONAUTS, Rules};
+use super::employee::{Employee, HACKER, Seat};
+use super::roll::{Band};
+
+/// All that the players can see.
+pub struct Company {
+    /// From 1; 0 before the season.
+    pub week: i32,
+    pub cash: i64,
+    pub staff: [Employee; 2 + MAX_DUNGEONAUTS],
+    pub franchise_level: i32,
+    pub franchise_xp: i32,
+    /// This week's job roll.
+    pub jobs: Band,
+    /// Owed this week.
+    pub payment: i32,
+    pub gig_pay: i32,
+    /// Who makes the next move on a gig.
+    pub next_up: Seat,
+}
+
+impl Company {
+    #[inline]
+    pub fn new(rules: &Rules) -> Self {
+        Self {
+            week: 0,
+            cash: rules.setup.cash.into(),
+            staff: [Employee::new(rules); _],
+            franchise_level: 0,
+            franchise_xp: 0,
+            jobs: Band::Weak,
+            payment: 0,
+            gig_pay: 0,
+            next_up: HACKER,
+        }
+    }
+
+    /// The hacker and the dungeonauts take turns to move on gigs. Returns whose turn it is.
+    #[inline]
+    pub fn take_turn(&mut self, rules: &Rules) -> Seat {
+        let (seat, last) = (self.next_up, HACKER + rules.party.dungeonauts);
+        self.next_up = either(seat == last, HACKER, seat + 1);
+        seat
+    }
+}

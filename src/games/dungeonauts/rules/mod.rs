@@ -1,0 +1,12 @@
+//! The rulebook. Start at `season`, which has the order of a week.
+
+pub mod company;
+pub mod employee;
+pub mod event;
+pub mod moves;
+pub mod player;
+pub mod roll;
+pub mod season;
+pub mod staff;
+
+
