@@ -14,6 +14,10 @@ impl Fired {
     /// For a replay.
     pub fn sentence(self) -> String {
         let rules: Vec<_> = self.iter().map(|rule| (rule + 1).to_string()).collect();
-        format!("Your tactics decide, by {} {}.", if rules.len() > 1 { "rules" } else { "rule" }, text::and_list(&rules))
+        format!(
+            "Your tactics decide, by {} {}.",
+            if rules.len() > 1 { "rules" } else { "rule" },
+            text::and_list(&rules)
+        )
     }
 }

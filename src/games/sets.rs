@@ -164,4 +164,3 @@ pub fn one_of(bits: u8, dice: &mut impl Dice) -> Option<usize> {
     let positions = &POSITIONS[usize::from(bits)];
     (bits != 0).then(|| usize::from(positions[dice.pick(usize::from(positions[8]))]))
 }
-

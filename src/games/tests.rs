@@ -27,7 +27,9 @@ fn forbidden_word(source: &str) -> Option<String> {
 
 #[test]
 fn rules_and_parameters_import_no_agent_or_report_and_never_name_the_expert() {
-    for (path, source) in folders().flat_map(|game| ["rules", "parameters"].map(|part| sources(&game.join(part)))).flatten() {
+    for (path, source) in
+        folders().flat_map(|game| ["rules", "parameters"].map(|part| sources(&game.join(part)))).flatten()
+    {
         assert_eq!(forbidden_word(&source), None, "in {}", path.display());
     }
 }

@@ -123,7 +123,6 @@ impl<O> Tactics<O> {
                 .column("times", |rule| Cell::Frequency(firings.0[rule], trials))
         })
     }
-
 }
 
 /// How often each rule has fired.

@@ -9,22 +9,23 @@ mod tests;
 
 use std::sync::Arc;
 
-use crate::dice::{Streams};
-use crate::engine::{Control, Stopped};
-use crate::error::{Result};
-use crate::model::{Binding, Breakdown, ExactTable, Game, Mode, Play, Solution, Story, Unsolved, View};
-use crate::params::{Sheet};
+use self::agents::choices::Choices;
+use self::agents::players::Players;
 use self::agents::{Policy, expert, solver};
-use self::agents::choices::{Choices};
-use self::agents::players::{Players};
-use self::parameters::{Rules};
-use self::report::{odds};
-use self::report::narration::{Narrator};
+use self::parameters::Rules;
+use self::report::counters::Counters;
+use self::report::narration::Narrator;
+use self::report::odds;
+use self::rules::event::Log;
+use self::rules::season::Season;
 use self::rules::{moves, season};
-use self::rules::event::{Log};
-use self::rules::season::{Season};
-use super::{built_ins};
-use super::agents::{Agent};
+use super::agents::Agent;
+use super::built_ins;
+use crate::dice::Streams;
+use crate::engine::{Control, Stopped};
+use crate::error::Result;
+use crate::model::{Binding, Breakdown, ExactTable, Game, Mode, Outcome, Play, Solution, Story, Unsolved, View};
+use crate::params::Sheet;
 
 pub fn game() -> Game {
     Game {

@@ -1,17 +1,17 @@
 //! Each rule, played with scripted dice.
 
-use crate::dice::{Scripted, enumerate};
-use crate::params::{Sheet, Word};
-use crate::scenario::{Scenario};
+use super::agents::choices::Smuggle;
+use super::agents::players::Players;
 use super::agents::{Policy, expert};
-use super::agents::choices::{Smuggle};
-use super::agents::players::{Players};
 use super::parameters::{Effects, Rules};
-use super::report::{odds};
+use super::report::odds;
 use super::rules::employee::{Employee, HACKER, MANAGER, Purpose, Seat};
 use super::rules::roll::{Band, Throw, two_dice};
-use super::rules::season::{Season};
-use super::rules::staff::{prospects};
+use super::rules::season::Season;
+use super::rules::staff::prospects;
+use crate::dice::{Scripted, enumerate};
+use crate::params::{Sheet, Word};
+use crate::scenario::Scenario;
 
 type Game = Season<'static, Scripted, Players<'static, Scripted>, ()>;
 const FIRST: Seat = HACKER + 1;
@@ -27,7 +27,7 @@ fn game(changes: &[&str]) -> Game {
     let (rules, policy) = &*Box::leak(Box::new(Scenario::with("dungeonauts/season", changes).read(read)));
     let players = Players::new(rules, policy, policy.habits, Scripted::new(&[]));
     let mut game = Season::new(rules, Scripted::new(&[4; 4]), players, ());
-game.open_week();
+    game.open_week();
     game.company.payment = 0;
     game
 }
@@ -61,7 +61,7 @@ fn the_bands_of_2d6_are_as_published() {
         [[0, 6, 30], [1, 9, 26], [3, 12, 21], [6, 15, 15], [10, 16, 10], [15, 15, 6], [21, 12, 3], [26, 9, 1]];
     for (modifier, in_36ths) in (-3..).zip(published) {
         assert_eq!(expert::bands(rules, modifier), in_36ths);
-assert_eq!(odds::ways(rules, modifier), in_36ths);
+        assert_eq!(odds::ways(rules, modifier), in_36ths);
         let odds = enumerate(|dice| rules.band(two_dice(dice) + modifier));
         assert!(
             Band::all()
@@ -94,8 +94,12 @@ fn xp_comes_from_a_strong_hit_on_a_suggestion_and_from_a_highlighted_miss() {
 fn following_a_suggestion_is_the_policys_own_chance() {
     let game = game(&["policy.follow=0.5"]);
     let followed = |answer| {
-        Throw::roll(game.rules, game.player.choices.follows(&mut Scripted::new(&[answer])), &mut Scripted::new(&[1, 0, 3, 3]))
-            .followed
+        Throw::roll(
+            game.rules,
+            game.player.choices.follows(&mut Scripted::new(&[answer])),
+            &mut Scripted::new(&[1, 0, 3, 3]),
+        )
+        .followed
     };
     assert_eq!([0, 1].map(followed), [false, true]);
 }
@@ -239,13 +243,15 @@ fn the_badly_injured_are_fired_even_under_notice_and_the_rest_may_recover() {
 
 #[test]
 fn tags_add_up_even_twice_and_a_minus_tag_does_the_opposite() {
-    let tags = game(&["party.ship=hauler", "party.dock=asteroid", "party.port=[crime,community,backwoods]"]).rules.party.tags;
+    let tags =
+        game(&["party.ship=hauler", "party.dock=asteroid", "party.port=[crime,community,backwoods]"]).rules.party.tags;
     assert_eq!(tags, Effects { jobs: -1, debt: 1, customs: 3, haul: 1, expenses: 2 });
 }
 
 #[test]
 fn ships_and_tags_are_data_and_a_tags_effects_merge() {
-    let tags = game(&["party.ship=bare", "rules.ships.bare=[agile,-Cramped]", "rules.tags.agile={debt=2}"]).rules.party.tags;
+    let tags =
+        game(&["party.ship=bare", "rules.ships.bare=[agile,-Cramped]", "rules.tags.agile={debt=2}"]).rules.party.tags;
     assert_eq!(tags, Effects { jobs: 1, debt: 2, customs: 1, ..Effects::default() });
 }
 
@@ -259,7 +265,12 @@ fn payments_pay_and_tactics_can_follow_the_week() {
     assert_eq!(game.player.choices.smuggle, Smuggle::Never);
     game.with(&[4; 4]).open_week();
     assert_eq!(
-        (game.company.payment, game.company.gig_pay, game.player.choices.smuggle, game.player.choices.follow.probability()),
+        (
+            game.company.payment,
+            game.company.gig_pay,
+            game.player.choices.smuggle,
+            game.player.choices.follow.probability()
+        ),
         (20, 8, Smuggle::Always, 0.25)
     );
     assert_eq!(game.player.choices.advance.map(|advance| advance.to_string())[..3], ["raise", "heal", "other"]);

@@ -6,8 +6,8 @@ use super::rules::Lands;
 use super::terms::{LANDS, Landscape, Mood};
 use super::world::{Exits, World};
 use crate::engine::{Control, Stopped};
-use crate::games::earlier::rehearse;
 use crate::games::bits::each;
+use crate::games::earlier::rehearse;
 use crate::params::Landing;
 
 /// The ways to use flow that are worth trying, alone or in a party.

@@ -22,8 +22,8 @@ mod world;
 
 use std::sync::Arc;
 
-use super::earlier::Agent;
 use super::built_ins;
+use super::earlier::Agent;
 use crate::error::Result;
 use crate::model::{Binding, Game, Mode, Outcome};
 use crate::params::{Section, Sheet};

@@ -3,8 +3,8 @@
 use super::crawl::State;
 use super::terms::{Landscape, Mood};
 use crate::dice::{Chance, Dice};
-use crate::games::earlier::{self as agents, Agent, Fired, Tactics};
 use crate::games::bits::each;
+use crate::games::earlier::{self as agents, Agent, Fired, Tactics};
 use crate::params::{Kind, Sheet, Word, cut, words};
 use crate::script::variables;
 

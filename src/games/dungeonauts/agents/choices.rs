@@ -62,4 +62,3 @@ impl Choices {
 pub fn preferences(listed: &[Advance]) -> [Advance; ADVANCES] {
     std::array::from_fn(|place| listed.get(place).copied().unwrap_or(Advance::Other))
 }
-

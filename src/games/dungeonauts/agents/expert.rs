@@ -1,16 +1,20 @@
 //! The expert: weighs each haul and each week's gigs by their odds, and rehearses the rest of its habits.
 
+use super::choices::{Choices, Smuggle, preferences};
 use crate::dice::{Chance, Streams};
 use crate::engine::{Control, Stopped};
-use crate::games::agents::{rehearse};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::games::dungeonauts::rules::{season};
-use crate::games::dungeonauts::rules::company::{Company};
+use crate::games::agents::rehearse;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::games::dungeonauts::rules::company::Company;
 use crate::games::dungeonauts::rules::employee::{Advance, HACKER, MANAGER};
-use crate::games::dungeonauts::rules::moves::{play};
-use super::choices::{Choices, Smuggle, preferences};
+use crate::games::dungeonauts::rules::moves::play;
+use crate::games::dungeonauts::rules::season;
 
-pub fn habits(rules: &Rules, control: &Control, play: impl Fn(Choices, Streams) -> season::Outcome) -> Result<Choices, Stopped> {
+pub fn habits(
+    rules: &Rules,
+    control: &Control,
+    play: impl Fn(Choices, Streams) -> season::Outcome,
+) -> Result<Choices, Stopped> {
     let changes: [fn(&mut Choices); _] = [
         |choices| choices.boldness = 2.0,
         |choices| choices.boldness = 5.0,

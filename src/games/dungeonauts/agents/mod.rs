@@ -9,10 +9,10 @@ pub mod solver;
 mod steady;
 mod tactics;
 
+use self::choices::Choices;
+use self::tactics::Order;
 use crate::games::agents::{Agent, Tactics};
-use crate::params::{Sheet};
-use self::choices::{Choices};
-use self::tactics::{Order};
+use crate::params::Sheet;
 
 pub struct Policy {
     pub agent: Agent,
@@ -25,6 +25,10 @@ impl Policy {
     pub fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
         let agent = Agent::read(sheet);
         let keys = agent.read_choices(sheet, |sheet| fixed::read(is_season, sheet));
-        Self { agent, tactics: tactics::read(sheet), habits: if agent == Agent::Fixed { keys } else { Choices::THRIFTY } }
+        Self {
+            agent,
+            tactics: tactics::read(sheet),
+            habits: if agent == Agent::Fixed { keys } else { Choices::THRIFTY },
+        }
     }
 }

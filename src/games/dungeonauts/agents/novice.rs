@@ -1,9 +1,9 @@
 //! The novice.
 
+use super::choices::{Choices, Smuggle, preferences};
 use crate::dice::{Chance, Dice};
 use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance};
-use crate::params::{Word};
-use super::choices::{Choices, Smuggle, preferences};
+use crate::params::Word;
 
 /// Ignores some suggestions, takes whichever advancement catches the eye, and smuggles and invests at random.
 pub fn choices(agent_dice: &mut impl Dice) -> Choices {
@@ -19,4 +19,3 @@ pub fn choices(agent_dice: &mut impl Dice) -> Choices {
         ..Choices::THRIFTY
     }
 }
-

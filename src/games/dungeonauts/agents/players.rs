@@ -1,16 +1,16 @@
 //! Any agent, with the designer's tactics over it, answering the rules' questions.
 
-use crate::dice::{Dice};
-use crate::games::agents::{Agent};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::games::dungeonauts::rules::company::{Company};
+use super::choices::{Choices, Smuggle};
+use super::tactics::Seen;
+use super::{Policy, expert, novice, steady, tactics};
+use crate::dice::Dice;
+use crate::games::agents::Agent;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::games::dungeonauts::rules::company::Company;
 use crate::games::dungeonauts::rules::employee::{Advance, Employee};
 use crate::games::dungeonauts::rules::event::{Event, Log};
-use crate::games::dungeonauts::rules::player::{Player};
-use crate::games::fired::{Fired};
-use super::{Policy, expert, novice, steady, tactics};
-use super::choices::{Choices, Smuggle};
-use super::tactics::{Seen};
+use crate::games::dungeonauts::rules::player::Player;
+use crate::games::fired::Fired;
 
 pub struct Players<'a, D> {
     rules: &'a Rules,

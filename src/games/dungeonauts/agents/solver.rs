@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
+use super::Policy;
+use super::players::Players;
 use crate::dice::{Seed, enumerate};
-use crate::engine::{Control};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::games::dungeonauts::rules::employee::{Employee};
-use crate::games::dungeonauts::rules::moves::{Outcome, self};
-use crate::games::dungeonauts::rules::player::{Player};
-use crate::games::dungeonauts::rules::roll::{Throw};
+use crate::engine::Control;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::games::dungeonauts::rules::employee::Employee;
+use crate::games::dungeonauts::rules::moves::{self, Outcome};
+use crate::games::dungeonauts::rules::player::Player;
+use crate::games::dungeonauts::rules::roll::Throw;
 use crate::model::{Solution, Unsolved, expected};
-use super::{Policy};
-use super::players::{Players};
 
 pub fn solve(rules: &Rules, policy: &Policy, control: &Control) -> Result<Solution, Unsolved> {
     let mut throws = HashMap::new();

@@ -1,8 +1,8 @@
 //! The steady agent's rules of thumb.
 
-use crate::games::dungeonauts::parameters::{Rules};
 use super::choices::{Choices, Smuggle};
-use super::tactics::{Seen};
+use super::tactics::Seen;
+use crate::games::dungeonauts::parameters::Rules;
 
 /// Smuggles once the manager is good at it, and invests only what it can spare.
 pub fn choices(rules: &Rules, seen: &Seen) -> Choices {

@@ -1,15 +1,15 @@
 //! What a designer's tactics can see, and what they can order.
 
-use crate::dice::{Chance};
+use super::choices::{Choices, MOST_GIGS, Smuggle, preferences};
+use crate::dice::Chance;
 use crate::games::agents::{TacticOption, Tactics};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::games::dungeonauts::rules::company::{Company};
+use crate::games::dungeonauts::parameters::Rules;
+use crate::games::dungeonauts::rules::company::Company;
 use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance, Employee, MANAGER};
-use crate::games::dungeonauts::rules::roll::{Band};
-use crate::games::fired::{Fired};
+use crate::games::dungeonauts::rules::roll::Band;
+use crate::games::fired::Fired;
 use crate::params::{Kind, Sheet, Value, Word, cut};
 use crate::script::{Expression, variables};
-use super::choices::{Choices, MOST_GIGS, Smuggle, preferences};
 
 variables! {
     pub struct Seen in SEEN "for tactics, after each week's debt and job rolls; in mode moves, before each move", words &[<Band as strum::VariantNames>::VARIANTS], {

@@ -6,11 +6,11 @@ pub use tags::Effects;
 
 use std::ops::RangeInclusive;
 
-use crate::dice::{Chance};
-use crate::error::{Error};
-use crate::params::{Declaration, Formula, Section, Sheet, Word, words};
-use crate::script::{variables};
 use super::rules::roll::{Band, ByBand};
+use crate::dice::Chance;
+use crate::error::Error;
+use crate::params::{Declaration, Formula, Section, Sheet, Word, words};
+use crate::script::variables;
 
 pub const MAX_DUNGEONAUTS: usize = 10;
 const SUM: RangeInclusive<i32> = 0..=1000;
@@ -27,11 +27,11 @@ variables! {
 }
 
 pub struct Rules {
-pub party: Party,
-pub setup: Setup,
+    pub party: Party,
+    pub setup: Setup,
     pub strong_on: i32,
     pub weak_on: i32,
-    
+
     pub max_stat: i32,
     pub suggestion_bonus: i32,
     pub suggestion_rate: Chance,
@@ -40,7 +40,7 @@ pub setup: Setup,
     pub gigs: Gigs,
     pub money: Money,
     pub staff: Staff,
-    }
+}
 
 pub struct Party {
     pub stat: i32,
@@ -68,7 +68,6 @@ pub struct Gigs {
 }
 
 pub struct Money {
-    
     pub credit_limit: i32,
     pub payment: ByBand<Formula>,
     pub duty_percent: i32,
@@ -81,7 +80,6 @@ pub struct Money {
 }
 
 pub struct Staff {
-    
     pub injury_rate: Chance,
     pub recovery_rate: Chance,
     pub max_injuries: i32,
@@ -98,7 +96,11 @@ impl Rules {
                 Error::new(format!("a weak hit starts at {weak_on}, which is above a strong hit's {strong_on}"));
             sheet.refuse_key(if weak_on == 7 { "rules.strong_on" } else { "rules.weak_on" }, None, error);
         }
-        Self { party: sheet.under(Section::Party, |sheet| Party::read(is_season, sheet)), setup: sheet.under(Section::Setup, |sheet| Setup::read(is_season, sheet)), strong_on, weak_on,
+        Self {
+            party: sheet.under(Section::Party, |sheet| Party::read(is_season, sheet)),
+            setup: sheet.under(Section::Setup, |sheet| Setup::read(is_season, sheet)),
+            strong_on,
+            weak_on,
             max_stat: sheet.assumed("rules.max_stat", "The highest that advancement raises it").whole(3, MODIFIER),
             suggestion_bonus: sheet
                 .printed("rules.suggestion_bonus", "For following the Financier's suggestion")
@@ -113,19 +115,20 @@ impl Rules {
             gigs: sheet.used_if(is_season, Gigs::read),
             money: sheet.used_if(is_season, Money::read),
             staff: sheet.used_if(is_season, Staff::read),
-            
         }
     }
-
-
 }
 
 impl Party {
     fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
-        let stat = sheet.assumed("party.stat", "The modifier that stands for whichever stat a new employee rolls").whole(1, MODIFIER);
+        let stat = sheet
+            .assumed("party.stat", "The modifier that stands for whichever stat a new employee rolls")
+            .whole(1, MODIFIER);
         sheet.used_if(is_season, |sheet| Self {
             stat,
-            dungeonauts: sheet.assumed("party.dungeonauts", "Dungeonauts, beside the one manager and the one hacker").whole(2, 1..=MAX_DUNGEONAUTS as i32) as usize,
+            dungeonauts: sheet
+                .assumed("party.dungeonauts", "Dungeonauts, beside the one manager and the one hacker")
+                .whole(2, 1..=MAX_DUNGEONAUTS as i32) as usize,
             tags: tags::read(sheet),
         })
     }
@@ -133,7 +136,8 @@ impl Party {
 
 impl Setup {
     fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
-        let moves = sheet.used_if(!is_season, |sheet| sheet.assumed("setup.moves", "Moves in a session").whole(20, 1..=1000));
+        let moves =
+            sheet.used_if(!is_season, |sheet| sheet.assumed("setup.moves", "Moves in a session").whole(20, 1..=1000));
         sheet.used_if(is_season, |sheet| Self {
             moves,
             weeks: sheet.assumed("setup.weeks", "Weeks in a season").whole(12, 1..=1000),

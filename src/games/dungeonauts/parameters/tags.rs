@@ -61,7 +61,7 @@ pub fn read(sheet: &mut Sheet<'_>) -> Effects {
 /// Reads the tables of tags. `held` starts as the port's.
 fn add_up(ship: Ship, dock: Dock, mut held: Vec<Value>, sheet: &mut Sheet<'_>) -> Effects {
     sheet.listed_as(Listing::Table, |sheet| {
-let ships = [
+        let ships = [
             (Ship::Bare, ["agile", "day_trips"]),
             (Ship::Tight, ["sips_fuel", "cramped"]),
             (Ship::Roomy, ["amenities", "fussy_systems"]),

@@ -1,14 +1,14 @@
 //! What is counted within trials, and the breakdowns and charts made of it.
 
-use crate::engine::{Collector};
-use crate::games::agents::{Firings};
-use crate::games::dungeonauts::agents::{Policy};
+use crate::engine::Collector;
+use crate::games::agents::Firings;
+use crate::games::dungeonauts::agents::Policy;
 use crate::games::dungeonauts::parameters::{MAX_DUNGEONAUTS, Rules};
 use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance, Job, Purpose, job};
-use crate::games::dungeonauts::rules::event::{Event};
-use crate::games::dungeonauts::rules::roll::{Band};
+use crate::games::dungeonauts::rules::event::Event;
+use crate::games::dungeonauts::rules::roll::Band;
 use crate::model::{Breakdown, Cell, Form, Log, Marker, Topic, View};
-use crate::params::{Word};
+use crate::params::Word;
 
 /// The last row holds this gap and all wider ones.
 const WIDEST_GAP: usize = 6;

@@ -3,5 +3,3 @@
 pub mod counters;
 pub mod narration;
 pub mod odds;
-
-

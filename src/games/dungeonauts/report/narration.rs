@@ -2,10 +2,10 @@
 
 use crate::games::dungeonauts::rules::employee::{Advance, HACKER, Job, Move, Purpose, Seat, job};
 use crate::games::dungeonauts::rules::event::{Event, Leaving};
-use crate::games::dungeonauts::rules::roll::{Band};
-use crate::games::fired::{Fired};
+use crate::games::dungeonauts::rules::roll::Band;
+use crate::games::fired::Fired;
 use crate::model::{Log, Story};
-use crate::text::{count, self};
+use crate::text::{self, count};
 
 pub struct Narrator<'a> {
     pub story: &'a mut Story,

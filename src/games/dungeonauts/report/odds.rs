@@ -1,11 +1,11 @@
 //! The exact odds of single rolls.
 
-use crate::dice::{enumerate};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::games::dungeonauts::rules::roll::{Band};
-use crate::games::dungeonauts::rules::staff::{prospects};
+use crate::dice::enumerate;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::games::dungeonauts::rules::roll::Band;
+use crate::games::dungeonauts::rules::staff::prospects;
 use crate::model::{ExactTable, numbered};
-use crate::params::{Word};
+use crate::params::Word;
 
 /// In how many ways out of 36 a roll at this modifier falls in each band. Whole ways carry no rounding into the table.
 pub fn ways(rules: &Rules, modifier: i32) -> [i32; 3] {

@@ -1,9 +1,9 @@
 //! The company, as it stands.
 
-use crate::games::branchless::{either};
-use crate::games::dungeonauts::parameters::{MAX_DUNGEONAUTS, Rules};
 use super::employee::{Employee, HACKER, Seat};
-use super::roll::{Band};
+use super::roll::Band;
+use crate::games::branchless::either;
+use crate::games::dungeonauts::parameters::{MAX_DUNGEONAUTS, Rules};
 
 /// All that the players can see.
 pub struct Company {

@@ -1,12 +1,12 @@
 //! An employee, a move, and advancement. Both modes play these.
 
-use crate::dice::{Dice};
-use crate::games::branchless::{only_if};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::params::{words};
 use super::event::{Event, Log};
-use super::player::{Player};
+use super::player::Player;
 use super::roll::{Band, Throw};
+use crate::dice::Dice;
+use crate::games::branchless::only_if;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::params::words;
 
 words! {
     pub enum Advance { Heal, Stat, Raise, Retire, Other }
@@ -55,8 +55,6 @@ pub struct Move {
     pub levels_up: bool,
 }
 
-
-
 impl Employee {
     pub fn new(rules: &Rules) -> Self {
         Self { stat: rules.party.stat, ..Self::default() }
@@ -67,7 +65,7 @@ impl Employee {
     pub fn make_move(
         &mut self,
         rules: &Rules,
-player: &impl Player,
+        player: &impl Player,
         (seat, purpose): (Seat, Purpose),
         modifier: i32,
         throw: Throw,
@@ -78,7 +76,7 @@ player: &impl Player,
         let band = rules.band(total);
         let marks_xp = (band == Band::Strong) & throw.followed | (band == Band::Miss) & throw.highlighted;
         self.xp += only_if(marks_xp, 1);
-let made = Move { throw, total, band, marks_xp, levels_up: self.xp == rules.xp_per_level };
+        let made = Move { throw, total, band, marks_xp, levels_up: self.xp == rules.xp_per_level };
         log.tell(Event::Moved { seat, purpose, made });
         if made.levels_up {
             let advance = self.advance(rules, player, job(seat));
@@ -103,7 +101,7 @@ let made = Move { throw, total, band, marks_xp, levels_up: self.xp == rules.xp_p
             Advance::Retire => self.is_retiring = true,
             Advance::Other => {}
         }
-(self.xp, self.level) = (0, self.level + 1);
+        (self.xp, self.level) = (0, self.level + 1);
         advance
     }
 }

@@ -1,9 +1,9 @@
 //! What can happen in play, as told to a log.
 
-use crate::{model};
-use crate::games::fired::{Fired};
 use super::employee::{Advance, Move, Purpose, Seat};
-use super::roll::{Band};
+use super::roll::Band;
+use crate::games::fired::Fired;
+use crate::model;
 
 /// A log of this game's events.
 pub trait Log: model::Log<Event> {}

@@ -8,5 +8,3 @@ pub mod player;
 pub mod roll;
 pub mod season;
 pub mod staff;
-
-

@@ -1,12 +1,12 @@
 //! Mode `moves`: one dungeonaut, with no situation and no injuries.
 
-use crate::dice::{Dice};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::model::{metrics};
 use super::employee::{Employee, HACKER, Move, Purpose};
-use super::event::{Log};
-use super::player::{Player};
+use super::event::Log;
+use super::player::Player;
 use super::roll::{Band, Throw};
+use crate::dice::Dice;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::model::metrics;
 
 metrics! {
     pub struct Outcome {
@@ -30,7 +30,13 @@ pub fn play(rules: &Rules, player: &mut impl Player, dice: &mut impl Dice, log: 
 }
 
 #[inline]
-pub fn make_move(rules: &Rules, player: &impl Player, employee: &mut Employee, throw: Throw, log: &mut impl Log) -> Move {
+pub fn make_move(
+    rules: &Rules,
+    player: &impl Player,
+    employee: &mut Employee,
+    throw: Throw,
+    log: &mut impl Log,
+) -> Move {
     employee.make_move(rules, player, (HACKER + 1, Purpose::Gig), 0, throw, log)
 }
 

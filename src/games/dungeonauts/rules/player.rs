@@ -1,8 +1,8 @@
 //! The choices that the rules leave to the players.
 
-use super::company::{Company};
+use super::company::Company;
 use super::employee::{Advance, Employee};
-use super::event::{Log};
+use super::event::Log;
 
 pub trait Player {
     /// Looks over the week, once its debt and its jobs are known.

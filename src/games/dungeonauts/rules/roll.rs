@@ -2,10 +2,10 @@
 
 use std::ops::Index;
 
-use crate::dice::{Dice};
-use crate::games::branchless::{either};
-use crate::games::dungeonauts::parameters::{Rules};
-use crate::params::{words};
+use crate::dice::Dice;
+use crate::games::branchless::either;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::params::words;
 
 words! {
     pub enum Band { Strong, Weak, Miss }
@@ -68,4 +68,3 @@ impl Throw {
         Self { dice: two_dice(dice), followed: suggested & follows, highlighted }
     }
 }
-

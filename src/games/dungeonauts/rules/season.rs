@@ -1,14 +1,14 @@
 //! Mode `season`: a company's weeks, from the debt roll to the books.
 
-use crate::dice::{Dice};
-use crate::games::branchless::{either, only_if};
-use crate::games::dungeonauts::parameters::{Rules, Stage};
-use crate::model::{metrics};
-use super::company::{Company};
+use super::company::Company;
 use super::employee::{HACKER, Job, MANAGER, Purpose, Seat, job};
 use super::event::{Event, Log};
-use super::player::{Player};
+use super::player::Player;
 use super::roll::{Band, Throw};
+use crate::dice::Dice;
+use crate::games::branchless::{either, only_if};
+use crate::games::dungeonauts::parameters::{Rules, Stage};
+use crate::model::metrics;
 
 metrics! {
     pub struct Outcome {
@@ -58,16 +58,23 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         };
         let Company { week, cash, franchise_level, .. } = self.company;
         self.log.tell(Event::SeasonEnds { cash, is_solvent: win });
-        Outcome { win, bankrupt: !win, weeks: week.into(), cash, franchise_level: franchise_level.into(), ..self.outcome }
+        Outcome {
+            win,
+            bankrupt: !win,
+            weeks: week.into(),
+            cash,
+            franchise_level: franchise_level.into(),
+            ..self.outcome
+        }
     }
 
-/// Returns whether the company is still solvent.
+    /// Returns whether the company is still solvent.
     #[inline]
     pub fn week(&mut self) -> bool {
         self.open_week();
         let workable = self.rules.gigs.per_dungeonaut * self.rules.party.dungeonauts as i32;
         let available = self.rules.gigs.offered[self.company.jobs].min(workable);
-for number in 0..self.player.gigs_taken(available) {
+        for number in 0..self.player.gigs_taken(available) {
             self.log.tell(Event::GigBegins(number + 1));
             if let Some(haul) = self.gig() {
                 self.bring_home(haul);
@@ -95,17 +102,18 @@ for number in 0..self.player.gigs_taken(available) {
         self.log.tell(Event::DebtRolled { total, band, payment: company.payment });
 
         let (total, band) = rules.roll(rules.party.tags.jobs, &mut self.dice);
-(company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(stage));
+        (company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(stage));
         self.log.tell(Event::JobsRolled { total, band, offered: rules.gigs.offered[band], pay: company.gig_pay });
 
         self.player.plan_week(company, &mut self.log);
-}
+    }
 
-#[inline]
+    #[inline]
     fn make_move(&mut self, seat: Seat, purpose: Purpose, modifier: i32) -> Band {
         let throw = Throw::roll(self.rules, self.player.follows_suggestion(), &mut self.dice);
         let made = self.company.staff[seat].make_move(
-            self.rules, &self.player,
+            self.rules,
+            &self.player,
             (seat, purpose),
             modifier,
             throw,
@@ -131,9 +139,9 @@ for number in 0..self.player.gigs_taken(available) {
             // Drawn whether or not it is needed, so that variants stay in step.
             let is_dangerous = self.dice.chance(self.rules.staff.injury_rate);
             if (band == Band::Miss) & is_dangerous & (job(seat) == Job::Dungeonaut) {
-self.injure(seat);
-}
-if strikes == gigs.strikes {
+                self.injure(seat);
+            }
+            if strikes == gigs.strikes {
                 self.outcome.gigs_sunk += 1;
                 self.log.tell(Event::GigSunk);
                 return None;
@@ -149,16 +157,16 @@ if strikes == gigs.strikes {
         let money = &self.rules.money;
         let mut duty = haul * i64::from(money.duty_percent) / 100;
         if self.player.smuggles(&self.company, haul, duty) {
-let band = self.make_move(MANAGER, Purpose::Customs, self.rules.party.tags.customs);
+            let band = self.make_move(MANAGER, Purpose::Customs, self.rules.party.tags.customs);
             if band == Band::Miss {
                 self.outcome.hauls_seized += 1;
                 return self.log.tell(Event::HaulSeized(haul));
             }
             let half_rounded_up = (duty + 1) / 2;
-duty = either(band == Band::Weak, half_rounded_up, 0);
+            duty = either(band == Band::Weak, half_rounded_up, 0);
         }
         let sale = self.make_move(MANAGER, Purpose::Sale, 0);
-let price = (haul - duty + i64::from(money.sale[sale])).max(0);
+        let price = (haul - duty + i64::from(money.sale[sale])).max(0);
         self.company.cash += price;
         self.log.tell(Event::Sold { haul, duty, price, cash: self.company.cash });
     }
@@ -179,7 +187,8 @@ let price = (haul - duty + i64::from(money.sale[sale])).max(0);
     #[inline]
     pub fn invest(&mut self) {
         let (company, price) = (&mut self.company, i64::from(self.rules.money.investment));
-        for made in 0.. { if !self.player.invests(made, company.cash - price) {
+        for made in 0.. {
+            if !self.player.invests(made, company.cash - price) {
                 return;
             }
             company.cash -= price;
@@ -191,4 +200,3 @@ let price = (haul - duty + i64::from(money.sale[sale])).max(0);
         }
     }
 }
-

@@ -1,13 +1,13 @@
 //! How employees are hurt, headhunted, fired and replaced.
 
-use crate::dice::{Dice};
-use crate::games::branchless::{only_if};
-use crate::games::dungeonauts::parameters::{Rules};
 use super::employee::{Employee, HACKER, Seat};
 use super::event::{Event, Leaving, Log};
-use super::player::{Player};
-use super::roll::{Band};
-use super::season::{Season};
+use super::player::Player;
+use super::roll::Band;
+use super::season::Season;
+use crate::dice::Dice;
+use crate::games::branchless::only_if;
+use crate::games::dungeonauts::parameters::Rules;
 
 /// The total of one die for each level above the franchise's. Once a strong hit is certain, no more are rolled.
 #[inline]
