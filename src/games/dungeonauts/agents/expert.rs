@@ -7,7 +7,6 @@ use crate::games::agents::rehearse;
 use crate::games::dungeonauts::parameters::Rules;
 use crate::games::dungeonauts::rules::company::Company;
 use crate::games::dungeonauts::rules::employee::{Advance, HACKER, MANAGER};
-use crate::games::dungeonauts::rules::moves::play;
 use crate::games::dungeonauts::rules::season;
 
 pub fn habits(

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use super::rules::roll::{Band, ByBand};
 use crate::dice::Chance;
 use crate::error::Error;
-use crate::params::{Declaration, Formula, Section, Sheet, Word, words};
+use crate::params::{Declaration, Formula, Section, Sheet, Word};
 use crate::script::variables;
 
 pub const MAX_DUNGEONAUTS: usize = 10;

@@ -3,7 +3,6 @@
 use super::event::{Event, Log};
 use super::player::Player;
 use super::roll::{Band, Throw};
-use crate::dice::Dice;
 use crate::games::branchless::only_if;
 use crate::games::dungeonauts::parameters::Rules;
 use crate::params::words;
