@@ -15,7 +15,7 @@ pub use enumerate::enumerate;
 pub use notation::Notation;
 #[cfg(test)]
 pub use scripted::Scripted;
-pub use stream::{AgentDice, Seed, Stream, Streams};
+pub use stream::{Seed, Stream, Streams};
 
 pub trait Dice {
     /// One die: 1 to `sides`.

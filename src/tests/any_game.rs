@@ -52,6 +52,14 @@ impl Binding for Pit {
         control.go_on().map(|()| Habits { learnt: Arc::new(()), bytes: 0 })
     }
 
+    fn describe(&self, _: &Habits) -> Vec<crate::model::Habit> {
+        Vec::new()
+    }
+
+    fn blind_spots(&self, _: &Habits) -> Vec<String> {
+        Vec::new()
+    }
+
     fn worker<'a>(&'a self, _: &'a Habits) -> Box<dyn Worker<Counts> + 'a> {
         Box::new(self.clone())
     }
