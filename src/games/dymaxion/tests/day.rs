@@ -1,6 +1,6 @@
 use super::*;
-use crate::games::dymaxion::party::Deed;
-use crate::games::dymaxion::terms::{Perk, Property};
+use crate::games::dymaxion::rules::deeds::Deed;
+use crate::games::dymaxion::rules::terms::{Perk, Property};
 
 #[test]
 fn the_ablest_standing_explorer_rolls_and_the_first_seat_wins_a_tie() {
@@ -24,10 +24,10 @@ fn with_nobody_standing_a_task_fails_with_no_roll() {
 fn helpers_follow_the_roller_round_the_table_on_tasks_that_take_them() {
     let mut game = game(&["policy.helpers=3", "rules.max_helpers=2"]);
     assert_eq!(game.try_task(Task::Shelter, &[9, 9, 9]), (PREPPER, check(11, 4, 2)));
-    assert_eq!(game.state.party.who_did(Deed::Helped), 1 << MENDER | 1 << LEADER);
+    assert_eq!(game.state.party.deeds.who_did(Deed::Helped).iter().collect::<Vec<_>>(), [LEADER, MENDER]);
     // The roller's one deed is to have succeeded, and the helpers' to have helped.
-    let deeds = game.state.party.take_deeds();
-    assert_eq!([LEADER, PATHS, PREPPER, MENDER].map(deeds), [1, 0, 1, 1]);
+    let deeds = game.state.party.deeds;
+    assert_eq!([LEADER, PATHS, PREPPER, MENDER].map(|seat| deeds.count(seat)), [1, 0, 1, 1]);
     assert_eq!(game.try_task(Task::Drive, &[9]).1.advantage, 0);
 }
 

@@ -1,8 +1,7 @@
 use super::*;
 use crate::dice::{Dice, Seed};
-use crate::games::bits::each;
-use crate::games::dymaxion::globe::{ZONES, ZONES_PER_CONTINENT};
-use crate::games::dymaxion::world::World;
+use crate::games::dymaxion::rules::globe::{ZONES, ZONES_PER_CONTINENT};
+use crate::games::dymaxion::rules::world::World;
 
 fn distances(from: usize, may_pass: impl Fn(usize) -> bool) -> Vec<Option<u32>> {
     let mut distances = vec![None; ZONES];
@@ -84,7 +83,7 @@ fn the_frontier_and_the_ways_to_it_agree_with_a_plain_search() {
             let best: Vec<_> = (0..3)
                 .filter(|&exit| nearest[exit].is_some() && nearest[exit] == nearest.into_iter().flatten().min())
                 .collect();
-            assert_eq!(each(world.ways_to_frontier()).collect::<Vec<_>>(), best);
+            assert_eq!(world.ways_to_frontier().iter().collect::<Vec<_>>(), best);
 
             let exit = dice.pick(3);
             match world.landscapes[world.zone().neighbours[exit]]

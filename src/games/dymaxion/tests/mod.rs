@@ -6,14 +6,17 @@ mod perks;
 mod roll;
 mod vehicle;
 
-use super::crawl::{Crawl, Ending, Table};
-use super::event::{Event, Purpose};
-use super::globe::GLOBE;
-use super::party::Seat;
-use super::policy::Policy;
-use super::roll::{Check, Roll, RollRules};
-use super::rules::Rules;
-use super::terms::{Curber, Landscape, Task};
+use super::CrawlMode;
+use super::agents::Policy;
+use super::agents::choices::Choices;
+use super::agents::players::Players;
+use super::parameters::{RollRules, Rules};
+use super::rules::crawl::{Crawl, Ending};
+use super::rules::event::{Event, Purpose};
+use super::rules::globe::GLOBE;
+use super::rules::roll::{Check, Roll};
+use super::rules::seats::Seat;
+use super::rules::terms::{Curber, Landscape, Task};
 use crate::dice::Scripted;
 use crate::model::Log;
 use crate::scenario::Scenario;
@@ -30,7 +33,7 @@ impl Log<Event<'_>> for Rolls {
     }
 }
 
-type Game = Crawl<'static, Scripted, Scripted, Rolls>;
+type Game = Crawl<'static, Scripted, Players<'static, Scripted>, Rolls>;
 
 const LEADER: Seat = 0;
 const PATHS: Seat = 1;
@@ -41,12 +44,13 @@ const MENDER: Seat = 3;
 fn game(changes: &[&str]) -> Game {
     let plain = ["leader", "paths", "prepper", "mender"].map(|role| format!("rules.roles.{role}.perk=none"));
     let plain: Vec<&str> = plain.iter().map(String::as_str).chain(["party.vehicle=[]", "policy.helpers=0"]).collect();
-    let table = Scenario::with("dymaxion/crawl", &[&plain, changes].concat())
-        .read(|sheet| Table::new(Rules::read(RollRules::read(true, sheet), sheet).unwrap(), Policy::read(true, sheet)));
-    let table: &Table = Box::leak(Box::new(table));
+    let mode = Scenario::with("dymaxion/crawl", &[&plain, changes].concat()).read(|sheet| {
+        CrawlMode::new(Rules::read(RollRules::read(true, sheet), sheet).unwrap(), Policy::read(true, sheet))
+    });
+    let CrawlMode { rules, policy, party } = Box::leak(Box::new(mode));
     let start = GLOBE.iter().position(|zone| (-40.0..-30.0).contains(&zone.latitude)).unwrap();
-    let mut game =
-        Crawl::new(table, table.policy.untrained(), start, Scripted::new(&[]), Scripted::new(&[]), Rolls::default());
+    let players = Players::new(policy, &Choices::CAREFUL, Scripted::new(&[]));
+    let mut game = Crawl::new(rules, party, start, Scripted::new(&[]), players, Rolls::default());
     game.morning();
     game
 }
@@ -61,7 +65,7 @@ impl Game {
 
     /// Picks the first of several exits.
     fn heading_out(&mut self, faces: &[i32]) -> &mut Self {
-        self.agent_dice = Scripted::new(&[1]);
+        self.player.agent_dice = Scripted::new(&[1]);
         self.with(faces)
     }
 

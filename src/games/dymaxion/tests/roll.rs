@@ -1,6 +1,7 @@
 use super::*;
 use crate::dice::enumerate;
-use crate::games::dymaxion::attempts::{self, Attempts, Setup};
+use crate::games::dymaxion::parameters::Session;
+use crate::games::dymaxion::rules::attempts::{self, Attempts};
 
 fn rules(changes: &[&str]) -> RollRules {
     Scenario::with("dymaxion/attempts", changes).read(|sheet| RollRules::read(false, sheet))
@@ -12,15 +13,11 @@ fn roll(rules: &RollRules, check: Check, flow: i32, faces: &[i32]) -> Roll {
 
 fn session(changes: &[&str], faces: &[i32]) -> attempts::Outcome {
     let read = |sheet: &mut crate::params::Sheet<'_>| {
-        Attempts::new(RollRules::read(false, sheet), Setup::read(sheet), Policy::read(false, sheet))
+        (Session::read(RollRules::read(false, sheet), sheet), Policy::read(false, sheet))
     };
-    let attempts = Scenario::with("dymaxion/attempts", changes).read(read);
-    attempts.play(
-        attempts.habits(&Default::default()).unwrap(),
-        &mut Scripted::new(faces),
-        &mut Scripted::new(&[]),
-        &mut (),
-    )
+    let (session, policy) = Scenario::with("dymaxion/attempts", changes).read(read);
+    let players = Players::new(&policy, &Choices::CAREFUL, Scripted::new(&[]));
+    Attempts::new(&session, players, ()).play(&mut Scripted::new(faces))
 }
 
 #[test]
@@ -95,8 +92,7 @@ fn a_bought_success_is_no_roll_and_gains_no_flow() {
 #[test]
 fn the_odds_of_a_throw_are_those_of_rolling_die_by_die() {
     for check in [-3, -1, 0, 2, 3].map(|advantage| check(15, 2, advantage)) {
-        let (worked_out, rolled) =
-            (crate::games::dymaxion::odds::throws(check, 1), enumerate(|dice| check.throw(1, dice)));
+        let (worked_out, rolled) = (check.throws(1), enumerate(|dice| check.throw(1, dice)));
         assert!(
             worked_out.len() == rolled.len()
                 && worked_out.iter().all(|(throw, chance)| (rolled[throw] - chance).abs() < 1e-12)

@@ -1,0 +1,39 @@
+//! The fixed agent, who does as the policy keys say.
+
+use super::choices::{Choices, Course, MOST_HELPERS, MOST_PUSH, Route, SpendFlow, Steer};
+use crate::games::dymaxion::rules::terms::Mood;
+use crate::params::Sheet;
+
+pub fn read(is_crawl: bool, sheet: &mut Sheet<'_>) -> Choices {
+    let flow = sheet
+        .assumed("policy.flow", "What flow is spent on; a lone explorer can buy only advantage or auto")
+        .choice(SpendFlow::Hoard);
+    sheet.used_if(is_crawl, |sheet| Choices {
+        flow,
+        route: Course::Always(
+            sheet.assumed("policy.route", "Whether to head for unvisited zones, or any land").choice(Route::Frontier),
+        ),
+        rest_at: sheet
+            .assumed(
+                "policy.rest_at",
+                "Rest when anyone is down or the party holds this many steps; 0 never rests by choice",
+            )
+            .whole(4, 0..=1000),
+        mood: sheet.assumed("policy.mood", "How the party drives").choice(Mood::Purposeful),
+        helpers: sheet
+            .assumed("policy.helpers", "Explorers who help to restock, shelter, repair and explore")
+            .whole(1, 0..=MOST_HELPERS),
+        push: sheet
+            .assumed("policy.push", "Cycles of sleep skipped for an advantage in each race")
+            .whole(0, 0..=MOST_PUSH),
+        overdrive: sheet
+            .assumed("policy.overdrive", "Whether to stake a step of fatigue on each exploration")
+            .switch(false),
+        steer: Course::Always(
+            sheet
+                .assumed("policy.steer", "How the navigator's skill is applied to the landscape die")
+                .choice(Steer::None),
+        ),
+        ..Choices::CAREFUL
+    })
+}

@@ -1,0 +1,44 @@
+//! What a designer should be told about a crawl's figures.
+
+use crate::games::agents::Agent;
+use crate::games::dymaxion::parameters::{Effect, Incident, Rules};
+use crate::games::dymaxion::rules::terms::{Mood, Property};
+use crate::params::Landing;
+use crate::text;
+
+pub fn on_rules(rules: &Rules) -> Vec<String> {
+    not_modelled(rules).into_iter().chain(oddly_shrugged_off(rules)).collect()
+}
+
+fn not_modelled(rules: &Rules) -> Option<String> {
+    let perks =
+        rules.perks_held().into_iter().filter(|perk| !perk.is_modelled()).map(|perk| format!("the perk {perk}"));
+    let properties = rules.crew.properties().filter(|property| !property.is_modelled());
+    let idle: Vec<_> = perks.chain(properties.map(|property| format!("the vehicle property {property}"))).collect();
+    (!idle.is_empty())
+        .then(|| format!("Not modelled, and so without effect on these figures: {}.", text::and_list(&idle)))
+}
+
+fn oddly_shrugged_off(rules: &Rules) -> Option<String> {
+    let is_reliable = rules.crew.properties().any(|property| property == Property::Reliable);
+    let faces = if is_reliable { rules.vehicles.reliable_on } else { 0 };
+    let mut ignored = rules.mishaps.iter().flat_map(|table| (1..=faces).map(|face| table.row(Landing::on(face)).1));
+    let odd = ignored.find(|mishap| !mishap.effects.contains(&Effect::Incident(Incident::Malfunction)))?;
+    Some(format!(
+        "A reliable vehicle ignores a mishap die up to {faces}, and there the table has \"{}\", which is no malfunction.",
+        odd.name
+    ))
+}
+
+/// A warning if the agent's `moods` are none of those whose mishaps the designer has written.
+pub fn unmet_mishaps(rules: &Rules, agent: Agent, moods: &[Mood]) -> Option<String> {
+    let (written, wanted) = (&rules.own_mishaps, rules.own_mishaps.first()?);
+    let usually = if agent == Agent::Expert { "usually " } else { "" };
+    (!written.iter().any(|mood| moods.contains(mood))).then(|| {
+        format!(
+            "The {agent} agent {usually}drives in the {} mood, and then never meets your `rules.mishaps.{wanted}`. \
+             To play that table, add `--set policy.name=fixed --set policy.mood={wanted}`.",
+            moods[0]
+        )
+    })
+}
