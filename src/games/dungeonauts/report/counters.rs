@@ -44,7 +44,7 @@ pub struct Counters {
 }
 
 impl Log<Event> for Counters {
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, event: Event) {
         match event {
             Event::DebtRolled { band, .. } => self.bands[Purpose::Debt as usize].count(band),

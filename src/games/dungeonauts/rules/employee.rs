@@ -60,7 +60,7 @@ impl Employee {
     }
 
     /// Makes a move at the situation's `modifier`, and takes any advancement that it earns.
-    #[inline]
+    #[inline(always)]
     pub fn make_move(
         &mut self,
         rules: &Rules,

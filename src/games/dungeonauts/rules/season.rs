@@ -108,7 +108,7 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         self.player.plan_week(company, &mut self.log);
     }
 
-    #[inline]
+    #[inline(always)]
     fn make_move(&mut self, seat: Seat, purpose: Purpose, modifier: i32) -> Band {
         let throw = Throw::roll(self.rules, self.player.follows_suggestion(), &mut self.dice);
         let made = self.company.staff[seat].make_move(

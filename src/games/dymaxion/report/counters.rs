@@ -37,7 +37,7 @@ pub struct Counters {
 }
 
 impl Log<Event<'_>> for Counters {
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, event: Event<'_>) {
         match event {
             Event::Rolled { seat, purpose, roll } => {

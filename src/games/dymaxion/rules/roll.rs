@@ -48,7 +48,7 @@ impl Check {
     }
 
     /// One d20, and one more for each advantage or disadvantage.
-    #[inline]
+    #[inline(always)]
     pub fn throw(self, flow: i32, dice: &mut impl Dice) -> Throw {
         let (needs, count) = (self.needs(flow), 1 + self.advantage.abs());
         // A die that was not rolled repeats the first, so it cannot change which face is kept.

@@ -158,7 +158,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
     }
 
     /// Restocking or sheltering, either of which an explored site may waive.
-    #[inline]
+    #[inline(always)]
     fn camp_task(&mut self, task: Task) -> bool {
         if self.today.explored && self.dice.chance(self.rules.sites.waiver_rate) {
             self.log.tell(Event::Waived(task));

@@ -45,7 +45,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         self.job(task, self.today.travel_difficulty + terrain.modifiers[task as usize])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn attempt(&mut self, job: Job) -> Attempted {
         let attempted = match self.state.party.assignment(self.rules, job.task, job.obstacle) {
             None => Attempted::default(),
@@ -63,7 +63,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         job.task == Task::Explore && self.buy(seat, Purchase::Auto)
     }
 
-    #[inline]
+    #[inline(always)]
     fn roll_for(&mut self, job: Job, assignment: Assignment) -> Attempted {
         let (seat, bonus) = (assignment.seat(), assignment.bonus + job.bonus);
         assignment.perks().for_each(|perk| self.log.tell(Event::PerkActs(perk)));
@@ -105,7 +105,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
     }
 
     /// Any roll: a task's, resisting, or staying awake. Adds what goes with the roller, whatever the roll is for.
-    #[inline]
+    #[inline(always)]
     pub fn roll(&mut self, seat: Seat, purpose: Purpose, quality: Quality, mut check: Check) -> Roll {
         let rules = self.rules;
         if self.buy(seat, Purchase::Advantage) {
