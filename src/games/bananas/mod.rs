@@ -1,33 +1,33 @@
 //! Dungeons & Bananas: a party rolls pools of red, blue and yellow dice to empty a pile of stones before trouble
 //! passes its limit.
 
-mod adventure;
-mod challenge;
-mod counters;
-mod event;
-mod expert;
-mod hindrance;
-mod marks;
-mod modes;
-mod narration;
-mod odds;
-mod outlook;
-mod party;
-mod policy;
-mod pool;
-mod position;
+mod agents;
+mod parameters;
+mod report;
 mod rules;
-mod solver;
-mod spending;
 #[cfg(test)]
 mod tests;
-mod trouble_list;
 
 use std::sync::Arc;
 
-use super::earlier::Agent;
+use self::agents::{Habits, Players, Policy, solver};
+use self::parameters::Rules;
+use self::report::counters::Counters;
+use self::report::narration::Narrator;
+use self::report::odds;
+use self::rules::adventure::{self, Adventure};
+use self::rules::event::Log;
+use self::rules::party::Purses;
+use self::rules::player::Player;
+use self::rules::position::{Position, Scene};
+use self::rules::{campaign, challenge};
+use super::agents::Agent;
 use super::built_ins;
-use crate::model::{Game, Mode, Outcome};
+use crate::dice::Streams;
+use crate::engine::{Control, Stopped};
+use crate::error::Result;
+use crate::model::{Binding, Breakdown, ExactTable, Game, Mode, Outcome, Play, Solution, Story, Unsolved, View};
+use crate::params::{Sheet, Word};
 
 pub fn game() -> Game {
     Game {
@@ -57,7 +57,7 @@ pub fn game() -> Game {
                 noun: "campaign".into(),
                 summary: "Adventures in a row, levelling up after each win".into(),
                 cost: 25,
-                metrics: adventure::Campaign::metrics(),
+                metrics: campaign::Outcome::metrics(),
                 starter_agent: Some(Agent::Expert.to_string()),
             }),
         ],
@@ -73,6 +73,113 @@ pub fn game() -> Game {
             "bananas/party-size",
         ],
         agents: Agent::ladder(),
-        rulebook: Box::new(modes::read),
+        rulebook: Box::new(bind),
+    }
+}
+
+fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
+    use parameters::Mode;
+
+    let mode = Mode::named(mode).expect("a registered mode");
+    let (rules, policy) = (Rules::read(mode, sheet), Policy::read(mode, sheet));
+    sheet.verdict()?;
+    Ok(match mode {
+        Mode::Challenge => Arc::new(BoundMode { trial: OneChallenge(Scene::first(&rules, 1)), rules, policy }),
+        Mode::Adventure => Arc::new(BoundMode { trial: OneAdventure, rules, policy }),
+        Mode::Campaign => Arc::new(BoundMode { trial: OneCampaign, rules, policy }),
+    })
+}
+
+/// What one trial of a mode is. The three modes differ in nothing else.
+trait Trial: Send + Sync {
+    type Outcome: Outcome;
+
+    fn play(&self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Self::Outcome;
+}
+
+struct OneChallenge(Scene);
+struct OneAdventure;
+struct OneCampaign;
+
+impl Trial for OneChallenge {
+    type Outcome = challenge::Outcome;
+
+    #[inline]
+    fn play(&self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Self::Outcome {
+        let (position, stones) = (&mut Position::new(rules.party, self.0), &mut Purses::default());
+        challenge::play(rules, position, stones, player, &mut streams.scene(0), &mut streams.agent_dice(0), log).outcome
+    }
+}
+
+impl Trial for OneAdventure {
+    type Outcome = adventure::Outcome;
+
+    fn play(&self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Self::Outcome {
+        Adventure::new(rules, rules.party, 1).play(rules, player, streams, log)
+    }
+}
+
+impl Trial for OneCampaign {
+    type Outcome = campaign::Outcome;
+
+    fn play(&self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Self::Outcome {
+        campaign::play(rules, player, streams, log)
+    }
+}
+
+struct BoundMode<T> {
+    trial: T,
+    rules: Rules,
+    policy: Policy,
+}
+
+impl<T: Trial> Play for BoundMode<T> {
+    type Outcome = T::Outcome;
+    type Counters = Counters;
+    type Habits = Habits;
+
+    fn learn(&self, control: &Control) -> Result<Habits, Stopped> {
+        self.policy.learn(&self.rules, control)
+    }
+
+    fn bytes(habits: &Habits) -> usize {
+        habits.bytes()
+    }
+
+    fn counters(&self) -> Counters {
+        Counters::new(&self.rules)
+    }
+
+    #[inline]
+    fn count(&self, habits: &Habits, streams: Streams, counters: &mut Counters) -> T::Outcome {
+        let Self { trial, rules, policy } = self;
+        let outcome = if policy.is_only_keys() {
+            trial.play(rules, &policy.fixed, streams, counters)
+        } else {
+            trial.play(rules, &Players { policy, habits }, streams, counters)
+        };
+        counters.end_trial();
+        outcome
+    }
+
+    fn narrate(&self, habits: &Habits, streams: Streams, story: &mut Story) -> T::Outcome {
+        let Self { trial, rules, policy } = self;
+        trial.play(rules, &Players { policy, habits }, streams, &mut Narrator { rules, story })
+    }
+
+    fn breakdowns(&self, _: &Habits, counters: Counters, trials: u64) -> Vec<Breakdown> {
+        counters.breakdowns(&self.rules, &self.policy, trials)
+    }
+
+    fn views(&self) -> Vec<View> {
+        Counters::views(&self.rules)
+    }
+
+    fn odds(&self) -> Vec<ExactTable> {
+        odds::tables(&self.rules)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
+        if optimal { solver::optimum(&self.rules, control) } else { solver::under_policy(&self.rules, &self.policy, control) }
     }
 }

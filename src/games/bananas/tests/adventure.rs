@@ -1,20 +1,22 @@
 use super::*;
 use crate::dice::Seed;
-use crate::games::bananas::adventure::Adventure;
-use crate::games::bananas::challenge::Played;
-use crate::games::bananas::event::Event;
-use crate::games::bananas::party::{Kind, Ranks};
-use crate::games::bananas::spending::{self, Purchase};
+use crate::games::bananas::rules::adventure::Adventure;
+use crate::games::bananas::rules::campaign;
+use crate::games::bananas::rules::challenge::Played;
+use crate::games::bananas::rules::event::Event;
+use crate::games::bananas::rules::gear::{Ranks, TraitOrItem};
+use crate::games::bananas::rules::spending::{self, Purchase};
 use crate::model::Log;
 
 struct Journey {
-    table: Table,
+    rules: Rules,
+    agent: Seated,
     adventure: Adventure,
 }
 
 fn journey(changes: &[&str]) -> Journey {
-    let table = table(changes);
-    Journey { adventure: Adventure::new(&table.rules, table.rules.party, 1), table }
+    let Game { rules, agent, .. } = game(changes);
+    Journey { adventure: Adventure::new(&rules, rules.party, 1), rules, agent }
 }
 
 impl Journey {
@@ -22,12 +24,12 @@ impl Journey {
     fn settle(&mut self, win: bool) -> bool {
         self.adventure.position.trouble = 11;
         let played = Played { outcome: challenge::Outcome { win, ..Default::default() }, trouble_rolled: 7 };
-        self.adventure.settle(&self.table, &played, &mut ())
+        self.adventure.settle(&self.rules, &played, &self.agent.players(), &mut ())
     }
 
     /// The next place and its pile.
     fn travel(&mut self, faces: &[i32]) -> (i32, i32) {
-        self.adventure.travel(&self.table.rules, &mut Scripted::new(faces));
+        self.adventure.travel(&self.rules, &mut Scripted::new(faces));
         (self.adventure.position.scene.place, self.adventure.position.pile)
     }
 }
@@ -48,7 +50,7 @@ fn travel_and_piles_are_at_least_one() {
 fn house_rule_a_boss_waits_at_the_last_place_only() {
     let mut journey = journey(&["rules.boss_extra=10"]);
     assert_eq!([journey.travel(&[5, 1]), journey.travel(&[5, 1])], [(6, 17), (10, 28)]);
-    assert_eq!(Scene::first(&journey.table.rules, 1).starting_pile, 26);
+    assert_eq!(Scene::first(&journey.rules, 1).starting_pile, 26);
 }
 
 #[test]
@@ -96,9 +98,9 @@ impl Log<Event<'_>> for Vec<(Seat, Purchase)> {
 
 impl Game {
     fn spend(&mut self, purses: &[i64]) -> Vec<(Seat, Purchase)> {
-        let (mut stones, mut bought) = ([0; MAX_PLAYERS], Vec::new());
+        let (mut stones, mut bought) = (Purses::default(), Vec::new());
         stones[..purses.len()].copy_from_slice(purses);
-        spending::restore(&self.table.rules.prices, &mut self.position.party, &mut stones, &mut bought);
+        spending::go_round(&self.rules.prices, &mut self.position.party, &mut stones, &self.agent.players(), &mut bought);
         bought
     }
 }
@@ -131,7 +133,7 @@ fn spending_unmarks_the_highest_affordable_rank_traits_before_items() {
     game.position.party.gear[2].traits.mark(2);
     game.position.party.gear[3].traits.mark(3);
     let bought =
-        [Purchase::Unmark(3, Kind::Trait, 3), Purchase::Unmark(2, Kind::Trait, 2), Purchase::Unmark(1, Kind::Item, 1)];
+        [Purchase::Unmark(3, TraitOrItem::Trait, 3), Purchase::Unmark(2, TraitOrItem::Trait, 2), Purchase::Unmark(1, TraitOrItem::Item, 1)];
     assert_eq!(game.spend(&[6]), bought.map(|purchase| (0, purchase)));
 }
 
@@ -139,7 +141,7 @@ fn spending_unmarks_the_highest_affordable_rank_traits_before_items() {
 fn spending_goes_one_purchase_a_lap_and_ties_start_after_the_buyer() {
     let mut game = game(&[]);
     (0..4).for_each(|seat| game.mark_item(seat, 1));
-    let unmark = |buyer, seat| (buyer, Purchase::Unmark(seat, Kind::Item, 1));
+    let unmark = |buyer, seat| (buyer, Purchase::Unmark(seat, TraitOrItem::Item, 1));
     assert_eq!(game.spend(&[2, 0, 0, 1]), [unmark(0, 1), unmark(3, 0), unmark(0, 2)]);
 }
 
@@ -161,7 +163,7 @@ fn new_items_are_unmarked_and_go_to_whoever_has_fewest_up_to_the_most_allowed() 
     let mut game = game(&["rules.max_items=2", "party.seats.3.items=[]", "party.seats.4.items=[1]"]);
     assert_eq!(game.spend(&[7]), [(0, Purchase::Item(2, 2)), (0, Purchase::Item(2, 1))]);
     game.mark_item(3, 1);
-    assert_eq!(game.spend(&[99]), [(0, Purchase::Unmark(3, Kind::Item, 1)), (0, Purchase::Item(3, 2))]);
+    assert_eq!(game.spend(&[99]), [(0, Purchase::Unmark(3, TraitOrItem::Item, 1)), (0, Purchase::Item(3, 2))]);
     assert_eq!(game.items(), ["2 1"; 4]);
 }
 
@@ -175,9 +177,9 @@ fn marks_and_used_bananas_carry_over_between_challenges() {
 }
 
 fn levels(style: &str) -> [Vec<i32>; 4] {
-    let (Game { table, position }, mut traits) = (game(&[&format!("policy.level_up={style}")]), Ranks::of(&[3, 2, 1]));
+    let (Game { rules, agent, position }, mut traits) = (game(&[&format!("policy.level_up={style}")]), Ranks::of(&[3, 2, 1]));
     [(); 4].map(|()| {
-        table.policy.level_up(&table.rules, &position, [&mut traits].into_iter(), &mut ());
+        agent.players().level_up(&rules, &position, &mut ()).raise(&mut traits);
         traits.iter().collect()
     })
 }
@@ -202,9 +204,9 @@ impl Log<Event<'_>> for Vec<Position> {
 
 #[test]
 fn each_adventure_of_a_campaign_resets_all_but_the_traits() {
-    let table = table(&["rules.limit_extra=500", "policy.blue=3", "setup.adventures=2"]);
+    let Game { rules, agent, .. } = game(&["rules.limit_extra=500", "policy.blue=3", "setup.adventures=2"]);
     let mut starts = Vec::<Position>::new();
-    let campaign = crate::games::bananas::adventure::campaign(&table, None, Seed::new(1).trial(0), &mut starts);
+    let campaign = campaign::play(&rules, &agent.players(), Seed::new(1).trial(0), &mut starts);
     assert_eq!((campaign.win, campaign.adventures_won), (true, 2));
     starts[0].party.gear[..4].iter_mut().for_each(|gear| gear.traits.unmarked = Ranks::of(&[3, 2, 2]));
     starts[0].scene.adventure = 2;

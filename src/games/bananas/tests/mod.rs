@@ -5,28 +5,41 @@ mod pool;
 mod trouble_list;
 mod turn;
 
-use super::challenge;
-use super::hindrance::Span;
-use super::modes::Table;
-use super::party::{MAX_PLAYERS, Seat};
-use super::position::{Choice, Ending, Position, Scene, Turn};
-use super::rules::Mode;
+use super::agents::Policy;
+use super::parameters::{Mode, Rules};
+use super::rules::challenge;
+use super::rules::gear::Gear;
+use super::rules::hindrance::Span;
+use super::rules::party::{Purses, Seat, Seats};
+use super::rules::player::Player;
+use super::rules::position::{Position, Scene};
+use super::rules::turn::{Choice, Ending, Turn};
 use crate::dice::Scripted;
+use crate::engine::Control;
+use crate::games::bananas::agents::{Habits, Players};
 use crate::scenario::Scenario;
-
-fn table(changes: &[&str]) -> Table {
-    Scenario::with("bananas/campaign", changes).read(|sheet| Table::read(Mode::Campaign, sheet))
-}
 
 /// A challenge to play by hand. Unless changed, four players face 16 stones and a limit of 16.
 struct Game {
-    table: Table,
+    rules: Rules,
+    agent: Seated,
     position: Position,
 }
 
+/// An agent who has learnt the game's rules.
+struct Seated(Policy, Habits);
+
+impl Seated {
+    fn players(&self) -> Players<'_> {
+        Players { policy: &self.0, habits: &self.1 }
+    }
+}
+
 fn game(changes: &[&str]) -> Game {
-    let table = table(changes);
-    Game { position: Position::new(table.rules.party, Scene::first(&table.rules, 10)), table }
+    let (rules, policy) = Scenario::with("bananas/campaign", changes)
+        .read(|sheet| (Rules::read(Mode::Campaign, sheet), Policy::read(Mode::Campaign, sheet)));
+    let habits = policy.learn(&rules, &Control::default()).unwrap();
+    Game { position: Position::new(rules.party, Scene::first(&rules, 10)), rules, agent: Seated(policy, habits) }
 }
 
 const BARE: Choice = Choice { trait_rank: 0, item_rank: 0, blue: 0, banana: false };
@@ -36,8 +49,8 @@ impl Game {
     /// The faces are the red die, the blue dice and the yellow dice, in that order.
     fn turn(&mut self, seat: Seat, choice: Choice, faces: &[i32]) -> Turn {
         let pool = self.position.take_dice(seat, choice);
-        let roll = self.table.rules.dice.roll(pool, &mut Scripted::new(faces));
-        self.position.resolve(&self.table.rules, seat, roll, &mut ())
+        let roll = self.rules.dice.roll(pool, &mut Scripted::new(faces));
+        self.position.resolve(&self.rules, seat, roll, &mut ())
     }
 
     /// A turn with the red die and blue dice only.
@@ -52,7 +65,7 @@ impl Game {
     }
 
     fn end_round(&mut self) -> Option<Ending> {
-        self.position.end_round(&self.table.rules, &mut ())
+        self.position.end_round(&self.rules, &mut ())
     }
 
     fn next_challenge(&mut self) {
@@ -61,23 +74,17 @@ impl Game {
 
     /// Lets the policy play to the end.
     fn play(&mut self, faces: &[i32]) -> challenge::Outcome {
-        challenge::play(
-            &self.table,
-            None,
-            &mut self.position,
-            &mut [0; MAX_PLAYERS],
-            (&mut Scripted::new(faces), &mut Scripted::new(&[])),
-            &mut (),
-        )
-        .outcome
+        let (dice, no_dice) = (&mut Scripted::new(faces), &mut Scripted::new(&[]));
+        let (stones, players) = (&mut Purses::default(), &self.agent.players());
+        challenge::play(&self.rules, &mut self.position, stones, players, dice, no_dice, &mut ()).outcome
     }
 
     fn choice(&self) -> Choice {
-        self.table.policy.choose(None, &self.table.rules, &self.position, 0, &mut Scripted::new(&[]), &mut ())
+        self.agent.players().choose( &self.rules, &self.position, 0, &mut Scripted::new(&[]), &mut ())
     }
 
     fn hindered(&self) -> Vec<Seat> {
-        (0..self.table.rules.players).filter(|&seat| self.position.party.hindrances.hinder(seat)).collect()
+        (0..self.rules.players).filter(|&seat| self.position.party.hindrances.hinder(seat)).collect()
     }
 
     fn hinder(&mut self, seat: Seat, span: Span) {
@@ -90,10 +97,10 @@ impl Game {
 
     /// Everyone's items: `2 1*` is an unmarked rank 2 and a marked rank 1.
     fn items(&self) -> Vec<String> {
-        let of = |gear: &super::party::Gear| {
+        let of = |gear: &Gear| {
             let marked = gear.items.marked.iter().map(|rank| format!("{rank}*"));
             gear.items.unmarked.iter().map(|rank| rank.to_string()).chain(marked).collect::<Vec<_>>().join(" ")
         };
-        self.position.party.gear[..self.table.rules.players].iter().map(of).collect()
+        self.position.party.gear[..self.rules.players].iter().map(of).collect()
     }
 }

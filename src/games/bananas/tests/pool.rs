@@ -1,6 +1,7 @@
 use super::*;
 use crate::dice::{Seed, enumerate};
-use crate::games::bananas::pool::{Pool, PoolDice, Stance};
+use crate::games::bananas::rules::pools::PoolDice;
+use crate::games::bananas::rules::roll::{Pool, Stance};
 
 #[test]
 fn the_tabled_odds_are_those_of_rolling_die_by_die() {
@@ -16,7 +17,7 @@ fn the_tabled_odds_are_those_of_rolling_die_by_die() {
         ),
     ];
     for (changes, blue, yellow) in rules {
-        let dice = table(changes).rules.dice;
+        let dice = game(changes).rules.dice;
         for stance in [Stance::Normal, Stance::Hindered, Stance::Banana] {
             let pool = Pool { blue, yellow, stance };
             let (tabled, rolled) = (dice.odds(pool), enumerate(|odometer| dice.roll(pool, odometer)));
@@ -28,10 +29,10 @@ fn the_tabled_odds_are_those_of_rolling_die_by_die() {
 
 #[test]
 fn pools_on_both_sides_of_the_tables_limit_average_half_their_dice() {
-    let (table, mut stream) = (table(&[]), Seed::new(1).trial(0).scene(0));
+    let (pools, mut stream) = (game(&[]).rules.pools, Seed::new(1).trial(0).scene(0));
     for blue in [20, 21, 60] {
         let pool = Pool { blue, yellow: 12, stance: Stance::Normal };
-        let total: f64 = (0..10_000).map(|_| f64::from(stream.roll_pool(&table.pools, pool).successes)).sum();
+        let total: f64 = (0..10_000).map(|_| f64::from(stream.roll_pool(&pools, pool).successes)).sum();
         let dice = f64::from(blue) + 13.0;
         assert!((total / 10_000.0 - dice / 2.0).abs() < 4.5 * dice.sqrt() / 200.0);
     }

@@ -186,6 +186,6 @@ fn for_each_option_the_first_matching_tactic_wins_and_illegal_wishes_are_cut() {
     let rules = "policy.rule=[{when='pile < 5', blue=-3}, {when='trouble == 0', banana=true, gear='none'}, {blue='pile * 99', banana=false}]";
     let mut game = game(&[rules, "rules.max_blue=7"]);
     assert_eq!(game.choice(), Choice { blue: 7, ..BANANA });
-    (game.position.pile, game.position.party.bananas) = (4, 0);
+    (game.position.pile, game.position.party.bananas) = (4, Seats::NONE);
     assert_eq!(game.choice(), BARE);
 }

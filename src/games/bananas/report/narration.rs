@@ -1,20 +1,22 @@
 //! Tells a game as an account of play.
 
-use super::event::Event;
-use super::hindrance::Span;
-use super::modes::Table;
-use super::party::{Item, Ranks, Seat};
-use super::pool::{Pool, Roll, Stance};
-use super::position::{Choice, Ending, Position};
-use super::rules::Mode;
-use super::spending::Purchase;
-use super::trouble_list::{ROWS, TABLES};
-use crate::games::earlier::tell_fired;
+use crate::games::bananas::parameters::{Mode, Rules, TABLES};
+use crate::games::bananas::rules::event::Event;
+use crate::games::bananas::rules::gear::Ranks;
+use crate::games::bananas::rules::hindrance::Span;
+use crate::games::bananas::rules::items::Item;
+use crate::games::bananas::rules::party::Seat;
+use crate::games::bananas::rules::position::Position;
+use crate::games::bananas::rules::roll::{Pool, Roll, Stance};
+use crate::games::bananas::rules::spending::Purchase;
+use crate::games::bananas::rules::trouble_list::ROWS;
+use crate::games::bananas::rules::turn::{Choice, Ending};
+use crate::games::fired::Fired;
 use crate::model::{Log, Story};
 use crate::text::{self, count};
 
 pub struct Narrator<'a> {
-    pub table: &'a Table,
+    pub rules: &'a Rules,
     pub story: &'a mut Story,
 }
 
@@ -23,7 +25,7 @@ impl Log<Event<'_>> for Narrator<'_> {
         if self.story.is_full() {
             return;
         }
-        let mode = self.table.mode;
+        let mode = self.rules.mode;
         match event {
             Event::AdventureBegins { number, party } if mode == Mode::Campaign => {
                 self.story.scene(format!("Adventure {number} begins"));
@@ -31,8 +33,8 @@ impl Log<Event<'_>> for Narrator<'_> {
                     party.gear[..party.players].iter().map(|gear| ranks(gear.traits.unmarked)).collect();
                 self.story.step(format!("The players' traits are {}.", text::and_list(&traits)));
             }
-            Event::AdventureBegins { .. } | Event::ReinforcementsArrive { stones: 0 } | Event::Overruled(0) => {}
-            Event::Overruled(fired) => self.story.step(tell_fired(fired)),
+            Event::AdventureBegins { .. } | Event::ReinforcementsArrive { stones: 0 } | Event::Overruled(Fired::NONE) => {}
+            Event::Overruled(fired) => self.story.step(fired.sentence()),
             Event::ChallengeBegins { position } => self.open(position),
             Event::Rolled { seat, choice, pool, roll } => self.story.step(rolled(seat, choice, pool, roll)),
             Event::TroubleRead { seat, roll } => self.read_list(seat, roll),
@@ -79,7 +81,7 @@ impl Log<Event<'_>> for Narrator<'_> {
 
 impl Narrator<'_> {
     fn open(&mut self, Position { scene, .. }: &Position) {
-        let challenge = match self.table.mode {
+        let challenge = match self.rules.mode {
             Mode::Challenge => "The challenge".to_owned(),
             _ => format!("Challenge {}, at place {} of {}", scene.number, scene.place, scene.place + scene.places_left),
         };
@@ -91,7 +93,7 @@ impl Narrator<'_> {
     }
 
     fn read_list(&mut self, seat: Seat, roll: Roll) {
-        let rules = &self.table.rules;
+        let rules = self.rules;
         if roll.trouble == 0 || !rules.trouble_list.is_played {
             return;
         }
@@ -99,7 +101,7 @@ impl Narrator<'_> {
         let (now, later) = (cell.stones_now, cell.stones_next_round);
         let mut effects: Vec<String> = [
             (cell.loses, "the challenge is lost".to_owned()),
-            (cell.cancels != 0, format!("{} cancelled", count(roll.successes - roll.kept, "success"))),
+            (!cell.cancels.is_empty(), format!("{} cancelled", count(roll.successes - roll.kept, "success"))),
             (now > 0, format!("{} added now", count(now, "stone"))),
             (later > 0, format!("{} on the way", count(later, "stone"))),
             (!cell.items.is_empty(), "items are at risk".to_owned()),
@@ -117,9 +119,7 @@ impl Narrator<'_> {
             (Span::Lasting, "injured for the rest of the adventure"),
         ];
         for (span, what) in spans {
-            let seats = cell.hinders[seat].seats(span);
-            let hindered: Vec<_> =
-                (0..rules.players).filter(|s| seats >> s & 1 == 1).map(|s| (s + 1).to_string()).collect();
+            let hindered: Vec<_> = cell.hinders[seat].seats(span).iter().map(|seat| (seat + 1).to_string()).collect();
             match hindered.len() {
                 0 => {}
                 1 => effects.push(format!("player {} is {what}", hindered[0])),
@@ -155,7 +155,7 @@ fn bought(purchase: Purchase) -> String {
     match purchase {
         Purchase::HealLasting(seat) => format!("heal player {}'s lasting injury", seat + 1),
         Purchase::HealGrave(seat) => format!("heal player {}'s grave injury", seat + 1),
-        Purchase::Unmark(seat, kind, rank) => format!("unmark player {}'s rank {rank} {kind}", seat + 1),
+        Purchase::Unmark(seat, which, rank) => format!("unmark player {}'s rank {rank} {which}", seat + 1),
         Purchase::Item(seat, rank) => format!("buy player {} a rank {rank} item", seat + 1),
     }
 }

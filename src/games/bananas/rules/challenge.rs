@@ -1,13 +1,13 @@
 //! A challenge, played turn by turn to its end.
 
 use super::event::{Event, Log};
-use super::expert::Expert;
-use super::modes::Table;
-use super::party::{MAX_PLAYERS, Seat};
-use super::policy::Routine;
-use super::pool::PoolDice;
-use super::position::{Choice, Ending, Position};
+use super::party::Purses;
+use super::player::Player;
+use super::pools::PoolDice;
+use super::position::Position;
+use super::turn::Ending;
 use crate::dice::Dice;
+use crate::games::bananas::parameters::Rules;
 use crate::model::metrics;
 
 metrics! {
@@ -36,46 +36,23 @@ pub struct Played {
 }
 
 /// Plays from `position` to the end of the challenge, adding each player's trophies to their `stones`.
-#[inline(always)]
-pub fn play<L: Log>(
-    table: &Table,
-    expert: Option<&Expert>,
+#[inline]
+pub fn play(
+    rules: &Rules,
     position: &mut Position,
-    stones: &mut [i64; MAX_PLAYERS],
-    (dice, agent_dice): (&mut impl PoolDice, &mut impl Dice),
-    log: &mut L,
-) -> Played {
-    // Compiled for each case, so that no turn asks again what was known beforehand.
-    let Table { rules, policy, .. } = table;
-    match policy.routine(rules, &position.scene) {
-        Some(routine) if routine == Routine::plain(routine.blue) => {
-            take_turns(table, position, stones, dice, log, |at, seat, _| {
-                Routine::plain(routine.blue).choose(&at.party, seat)
-            })
-        }
-        Some(routine) => take_turns(table, position, stones, dice, log, |at, seat, _| routine.choose(&at.party, seat)),
-        None => take_turns(table, position, stones, dice, log, |at, seat, log| {
-            policy.choose(expert, rules, at, seat, agent_dice, log)
-        }),
-    }
-}
-
-#[inline(always)]
-fn take_turns<L: Log>(
-    Table { rules, pools, .. }: &Table,
-    position: &mut Position,
-    stones: &mut [i64; MAX_PLAYERS],
+    stones: &mut Purses,
+    player: &impl Player,
     dice: &mut impl PoolDice,
-    log: &mut L,
-    mut choose: impl FnMut(&Position, Seat, &mut L) -> Choice,
+    agent_dice: &mut impl Dice,
+    log: &mut impl Log,
 ) -> Played {
     let bananas = position.party.bananas;
     let (mut turns, mut items_erased, mut trouble_rolled, mut seats_reached, mut seat) = (0, 0, 0, 0, 0);
     log.tell(Event::ChallengeBegins { position });
     let ending = loop {
-        let choice = choose(position, seat, log);
+        let choice = player.choose(rules, position, seat, agent_dice, log);
         let pool = position.take_dice(seat, choice);
-        let roll = dice.roll_pool(pools, pool);
+        let roll = dice.roll_pool(&rules.pools, pool);
         log.tell(Event::Rolled { seat, choice, pool, roll });
         let turn = position.resolve(rules, seat, roll, log);
         items_erased += turn.items_erased;
@@ -103,10 +80,10 @@ fn take_turns<L: Log>(
         rounds: position.round.into(),
         trouble: position.trouble.into(),
         pile_left: position.pile.into(),
-        bananas_used: (bananas ^ position.party.bananas).count_ones().into(),
+        bananas_used: bananas.except(position.party.bananas).count().into(),
         items_erased: items_erased.into(),
         idle_players: (rules.players - seats_reached.max(seat)) as i64,
-        close_call: (ending == Ending::Won) & (position.trouble + position.scene.round_trouble > position.scene.limit),
+        close_call: (ending == Ending::Won) & (position.room() < position.scene.round_trouble),
     };
     Played { outcome, trouble_rolled }
 }

@@ -1,9 +1,10 @@
 //! Looking one roll ahead, for all sizes of the pile at once. The expert and the solver both build on this.
 
-use super::party::Seat;
-use super::pool::Roll;
-use super::position::{Ending, Position};
-use super::rules::{Finish, Rules};
+use crate::games::bananas::parameters::{Finish, Rules};
+use crate::games::bananas::rules::party::Seat;
+use crate::games::bananas::rules::position::Position;
+use crate::games::bananas::rules::roll::Roll;
+use crate::games::bananas::rules::turn::Ending;
 
 /// What a red face and an amount of trouble do, whatever the successes.
 pub struct Consequence {
@@ -32,16 +33,22 @@ impl Consequence {
             can_win: emptying.ending == Some(Ending::Won),
         }
     }
+
+    /// `chances` are those of winning from the next turn on, by the stones left.
+    #[inline]
+    pub fn followed_by<'a>(&self, chances: &'a [f64]) -> Sequel<'a> {
+        Sequel { stones_added: self.after.pile as usize, win: f64::from(u8::from(self.can_win)), otherwise: chances }
+    }
 }
 
 /// What a [`Consequence`] is worth.
 #[derive(Clone, Copy, Default)]
 pub struct Sequel<'a> {
-    pub stones_added: usize,
+    stones_added: usize,
     /// If the pile is emptied.
-    pub win: f64,
+    win: f64,
     /// By the stones left. Past its end the challenge is as good as lost.
-    pub otherwise: &'a [f64],
+    otherwise: &'a [f64],
 }
 
 /// Sets `values[pile]` to what rolling a pool with these odds is worth, for each pile from `least` up.

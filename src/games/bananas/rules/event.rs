@@ -1,11 +1,13 @@
 //! What can happen in play, as told to a log.
 
 use super::adventure;
-use super::party::{Item, Party, Seat};
-use super::pool::{Pool, Roll};
-use super::position::{Choice, Ending, Position};
+use super::items::Item;
+use super::party::{Party, Seat};
+use super::position::Position;
+use super::roll::{Pool, Roll};
 use super::spending::Purchase;
-use crate::games::earlier::Fired;
+use super::turn::{Choice, Ending};
+use crate::games::fired::Fired;
 use crate::model;
 
 /// A log of this game's events.

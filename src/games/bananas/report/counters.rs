@@ -1,24 +1,23 @@
 //! What is counted within trials, and the breakdowns and charts made of it.
 
-use super::event::Event;
-use super::modes::Table;
-use super::party::MAX_PLAYERS;
-use super::position::Ending;
-use super::rules::Mode;
-use super::trouble_list::{READINGS, ROWS, TABLES, TROUBLES, reading};
 use crate::engine::Collector;
-use crate::games::earlier::Firings;
+use crate::games::agents::Firings;
+use crate::games::bananas::agents::Policy;
+use crate::games::bananas::parameters::{Mode, Rules, TABLES};
+use crate::games::bananas::rules::event::Event;
+use crate::games::bananas::rules::party::MAX_PLAYERS;
+use crate::games::bananas::rules::trouble_list::{ByRedAndTrouble, ROWS, TROUBLES};
+use crate::games::bananas::rules::turn::Ending;
 use crate::model::{Breakdown, Cell, Form, Log, Marker, Topic, View};
 
 pub struct Counters {
-    /// Rolls by red face and trouble.
-    rolls: [u64; READINGS],
+    rolls: ByRedAndTrouble<u64>,
     /// Final trouble, in challenges won and lost.
     trouble: [Collector; 2],
     trophies: Vec<Collector>,
     trophies_this_trial: [i64; MAX_PLAYERS],
     /// By the challenge's number. Only an adventure has these.
-    challenges: Vec<Numbered>,
+    challenges: Vec<AtChallenge>,
     /// Adventures won and lost, by the place where they ended.
     endings: Vec<[u64; 2]>,
     /// Adventures won and lost, by their number in a campaign.
@@ -28,25 +27,26 @@ pub struct Counters {
 }
 
 #[derive(Clone, Default)]
-struct Numbered {
+struct AtChallenge {
     wins: u64,
     trouble: Collector,
 }
 
 impl Log<Event<'_>> for Counters {
-    #[inline(always)]
+    #[inline]
     fn tell(&mut self, event: Event<'_>) {
         match event {
-            Event::TroubleRead { roll, .. } => self.rolls[reading(roll.red, roll.trouble)] += 1,
+            Event::TroubleRead { roll, .. } => self.rolls[(roll.red, roll.trouble)] += 1,
             Event::Overruled(fired) => self.tactics.count(fired),
-            Event::TroubleSkipped => self.rolls[reading(1, 0)] += 1,
+            // Whatever its dice showed, such a roll has made no trouble.
+            Event::TroubleSkipped => self.rolls[(1, 0)] += 1,
             Event::TrophiesTaken { seat, trophies, .. } => self.trophies_this_trial[seat] += i64::from(trophies),
             Event::ChallengeEnds { ending, position } => {
                 self.trouble[usize::from(ending != Ending::Won)].add(position.trouble);
                 self.place = position.scene.place as usize - 1;
-                if let Some(numbered) = self.challenges.get_mut(position.scene.number as usize - 1) {
-                    numbered.wins += u64::from(ending == Ending::Won);
-                    numbered.trouble.add(position.trouble);
+                if let Some(counted) = self.challenges.get_mut(position.scene.number as usize - 1) {
+                    counted.wins += u64::from(ending == Ending::Won);
+                    counted.trouble.add(position.trouble);
                 }
             }
             Event::AdventureEnds { number, outcome } => {
@@ -59,33 +59,33 @@ impl Log<Event<'_>> for Counters {
 }
 
 impl Counters {
-    pub fn new(Table { mode, rules, .. }: &Table) -> Self {
-        let places = rules.journey.places as usize;
+    pub fn new(rules: &Rules) -> Self {
+        let places = rules.setup.places as usize;
         Self {
-            rolls: [0; READINGS],
-
+            rolls: Default::default(),
             trouble: Default::default(),
             trophies: vec![Collector::default(); rules.players],
             trophies_this_trial: [0; MAX_PLAYERS],
-            challenges: vec![Numbered::default(); if *mode == Mode::Adventure { places } else { 0 }],
+            challenges: vec![AtChallenge::default(); if rules.mode == Mode::Adventure { places } else { 0 }],
             endings: vec![[0; 2]; places],
-            adventures: vec![[0; 2]; rules.adventures as usize],
+            adventures: vec![[0; 2]; rules.setup.adventures as usize],
             place: 0,
             tactics: Firings::default(),
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn end_trial(&mut self) {
         for (trophies, this_trial) in self.trophies.iter_mut().zip(&mut self.trophies_this_trial) {
             trophies.add(std::mem::take(this_trial));
         }
     }
 
-    pub fn breakdowns(&self, Table { mode, rules, policy, .. }: &Table, trials: u64) -> Vec<Breakdown> {
-        let rolls = self.rolls.iter().sum();
-        let count = |red: usize, trouble: usize| self.rolls[reading(red as u8 + 1, trouble as u8)];
-        let per_trial = if *mode == Mode::Challenge { Cell::Mean } else { Cell::Pooled };
+    pub fn breakdowns(&self, rules: &Rules, policy: &Policy, trials: u64) -> Vec<Breakdown> {
+        let count = |red: usize, trouble: usize| self.rolls[(red as u8 + 1, trouble as u8)];
+        let making = |trouble| (0..6).map(|red| count(red, trouble)).sum::<u64>();
+        let (mode, rolls) = (rules.mode, (0..TROUBLES).map(making).sum());
+        let per_trial = if mode == Mode::Challenge { Cell::Mean } else { Cell::Pooled };
         let fired = |red: usize, row: usize| {
             (row + 1..if row + 1 < ROWS { row + 2 } else { TROUBLES }).map(|trouble| count(red, trouble)).sum()
         };
@@ -96,7 +96,7 @@ impl Counters {
             Breakdown::new("trouble_per_roll", "Trouble made by one roll", "Share of rolls")
                 .topic(Topic::Counting)
                 .rows("Trouble (stones)", 0..TROUBLES)
-                .column("share", |trouble| Cell::Share((0..6).map(|red| count(red, trouble)).sum(), rolls)),
+                .column("share", |trouble| Cell::Share(making(trouble), rolls)),
             Breakdown::new("trouble_list", "How often each cell of the Trouble List comes up", "Share of rolls")
                 .topic(if rules.trouble_list.is_played { Topic::Rules } else { Topic::General })
                 .rows("Table (red die)", TABLES.map(|(name, _)| name))
@@ -127,7 +127,7 @@ impl Counters {
         let by_challenge = |name, title, unit| {
             Breakdown::new(name, title, unit).topic(Topic::Counting).rows("Challenge number", 1..=self.challenges.len())
         };
-        let troubles: Vec<_> = self.challenges.iter().map(|numbered| numbered.trouble.sample()).collect();
+        let troubles: Vec<_> = self.challenges.iter().map(|counted| counted.trouble.sample()).collect();
         [
             by_challenge("win_by_challenge", "The difficulty curve: win rate by challenge", "Won, of those played")
                 .column("win", |number| Cell::Rate(self.challenges[number].wins, troubles[number].count)),
@@ -140,13 +140,13 @@ impl Counters {
         ]
     }
 
-    pub fn views(Table { mode, rules, .. }: &Table) -> Vec<View> {
+    pub fn views(rules: &Rules) -> Vec<View> {
         let marker = rules.fixed_limit().map(|limit| Marker { value: limit.into(), label: format!("limit: {limit}") });
         let mut views = vec![
             View::new("final_trouble", Form::SplitHistogram { noun: "challenges".into(), marker }),
             View::new("trouble_list", Form::HeatMap),
         ];
-        views.push(match mode {
+        views.push(match rules.mode {
             Mode::Challenge => View::new("trophies_by_seat", Form::Bars),
             Mode::Adventure => View::new("win_by_challenge", Form::Curve),
             Mode::Campaign => View::new("win_by_adventure", Form::Curve),

@@ -1,8 +1,19 @@
 //! The numbers and readings that a scenario can change.
 
-use super::party::{Gear, MAX_ITEMS, MAX_PLAYERS, MAX_RANK, Party, Ranks};
-use super::pool::{DiceRules, MAX_BLUE};
-use super::trouble_list::TroubleList;
+mod dice;
+mod effects;
+mod trouble_list;
+
+pub use dice::DiceRules;
+pub use trouble_list::TABLES;
+
+use std::sync::Arc;
+
+use super::rules::gear::{Gear, MAX_ITEMS, MAX_RANK, Ranks};
+use super::rules::party::{MAX_PLAYERS, Party};
+use super::rules::pools::Pools;
+use super::rules::roll::MAX_BLUE;
+use super::rules::trouble_list::TroubleList;
 use crate::dice::Notation;
 use crate::params::{Formula, Listing, Section, Sheet, words};
 use crate::script::variables;
@@ -38,28 +49,39 @@ variables! {
 }
 
 pub struct Rules {
+    pub mode: Mode,
     pub players: usize,
     /// The party as it first sets out.
     pub party: Party,
-    pub pile_per_player: Formula,
-    pub pile_extra: Formula,
+    pub setup: Setup,
+    pub targets: Targets,
     pub boss_extra: i32,
-    pub limit_per_player: Formula,
-    pub limit_extra: Formula,
-    pub round_trouble: Formula,
     pub max_blue: i32,
     pub max_rounds: i32,
     pub finish: Finish,
     pub dice: DiceRules,
+    pub pools: Arc<Pools>,
     pub trouble_list: TroubleList,
     pub journey: Journey,
     pub prices: Prices,
+}
+
+pub struct Setup {
+    pub places: i32,
     pub adventures: i32,
+}
+
+/// What a challenge is played to.
+pub struct Targets {
+    pub pile_per_player: Formula,
+    pub pile_extra: Formula,
+    pub limit_per_player: Formula,
+    pub limit_extra: Formula,
+    pub round_trouble: Formula,
 }
 
 /// How an adventure goes from one challenge to the next.
 pub struct Journey {
-    pub places: i32,
     pub travel: Notation,
     pub pile_growth: Notation,
     pub pile_growth_per_player: Notation,
@@ -80,34 +102,17 @@ pub struct Prices {
 
 impl Rules {
     pub fn read(mode: Mode, sheet: &mut Sheet<'_>) -> Self {
-        let players = sheet.under(Section::Party, |sheet| {
-            sheet.assumed("party.players", "Players at the table").whole(4, 1..=MAX_PLAYERS as i32) as usize
-        });
-        let party = sheet.under(Section::Party, |sheet| read_party(players, sheet));
-        let trouble_list = TroubleList::read(players, sheet);
+        let party = sheet.under(Section::Party, read_party);
+        let trouble_list = trouble_list::read(party.players, sheet);
+        let (targets, dice) = (Targets::read(sheet), DiceRules::read(&trouble_list, sheet));
         Self {
-            players,
+            mode,
+            players: party.players,
             party,
-            pile_per_player: sheet
-                .printed("rules.pile_per_player", "Stones in the first challenge pile, per player")
-                .formula(4, 0..=1000, &STAGE),
-            pile_extra: sheet
-                .printed("rules.pile_extra", "Stones added to the pile; a late challenge is an early one with more")
-                .formula(0, -1000..=1000, &STAGE),
-            limit_per_player: sheet
-                .printed("rules.limit_per_player", "Trouble that a challenge can take, per player; more loses it")
-                .formula(4, 0..=1000, &STAGE),
-            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").formula(
-                0,
-                -1000..=1000,
-                &STAGE,
-            ),
-            round_trouble: sheet.printed("rules.round_trouble", "Trouble per player at the end of each round").formula(
-                1,
-                0..=1000,
-                &STAGE,
-            ),
-            dice: DiceRules::read(&trouble_list, sheet),
+            setup: sheet.under(Section::Setup, |sheet| Setup::read(mode, sheet)),
+            targets,
+            pools: Pools::shared(&dice),
+            dice,
             trouble_list,
             max_blue: sheet
                 .assumed("rules.max_blue", "Most blue dice in one roll; the book allows any number")
@@ -123,21 +128,16 @@ impl Rules {
             }),
             journey: sheet.used_if(mode != Mode::Challenge, Journey::read),
             prices: sheet.used_if(mode != Mode::Challenge, Prices::read),
-            adventures: sheet.used_if(mode == Mode::Campaign, |sheet| {
-                sheet.under(Section::Setup, |sheet| {
-                    sheet.assumed("setup.adventures", "Adventures in a campaign").whole(5, 1..=100)
-                })
-            }),
-        }
-    }
+            } }
 
     /// The limit, if it is the same in every challenge.
     pub fn fixed_limit(&self) -> Option<i32> {
-        Some(self.limit_per_player.fixed()? * self.players as i32 + self.limit_extra.fixed()?)
+        Some(self.targets.limit_per_player.fixed()? * self.players as i32 + self.targets.limit_extra.fixed()?)
     }
 }
 
-fn read_party(players: usize, sheet: &mut Sheet<'_>) -> Party {
+fn read_party(sheet: &mut Sheet<'_>) -> Party {
+    let players = sheet.assumed("party.players", "Players at the table").whole(4, 1..=MAX_PLAYERS as i32) as usize;
     let (ranks, count) = (|| 1..=MAX_RANK, || 0..=MAX_ITEMS);
     let traits =
         sheet.printed("party.traits", "The ranks of each player's traits").wholes(&[3, 2, 1], ranks(), count());
@@ -156,14 +156,42 @@ fn read_party(players: usize, sheet: &mut Sheet<'_>) -> Party {
     Party::new(players, seats)
 }
 
-impl Journey {
-    fn read(sheet: &mut Sheet<'_>) -> Self {
+impl Setup {
+    fn read(mode: Mode, sheet: &mut Sheet<'_>) -> Self {
         Self {
-            places: sheet.under(Section::Setup, |sheet| {
+            places: sheet.used_if(mode != Mode::Challenge, |sheet| {
                 sheet
                     .printed("setup.places", "Places on the adventure's list: 10 for a short game, 20 for a long one")
                     .whole(10, 1..=1000)
             }),
+            adventures: sheet.used_if(mode == Mode::Campaign, |sheet| {
+                sheet.assumed("setup.adventures", "Adventures in a campaign").whole(5, 1..=100)
+            }),
+        }
+    }
+}
+
+impl Targets {
+    fn read(sheet: &mut Sheet<'_>) -> Self {
+        Self {
+            pile_per_player: sheet
+                .printed("rules.pile_per_player", "Stones in the first challenge pile, per player")
+                .formula(4, 0..=1000, &STAGE),
+            pile_extra: sheet
+                .printed("rules.pile_extra", "Stones added to the pile; a late challenge is an early one with more")
+                .formula(0, -1000..=1000, &STAGE),
+            limit_per_player: sheet
+                .printed("rules.limit_per_player", "Trouble that a challenge can take, per player; more loses it")
+                .formula(4, 0..=1000, &STAGE),
+            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").formula(0, -1000..=1000, &STAGE),
+            round_trouble: sheet.printed("rules.round_trouble", "Trouble per player at the end of each round").formula(1, 0..=1000, &STAGE),
+        }
+    }
+}
+
+impl Journey {
+    fn read(sheet: &mut Sheet<'_>) -> Self {
+        Self {
             travel: sheet.printed("rules.travel", "Places moved between challenges; at least 1").dice("1d6"),
             pile_growth: sheet
                 .printed("rules.pile_growth", "Stones added to the previous challenge's starting pile")

@@ -1,0 +1,5 @@
+//! What is made of play: counts, accounts and odds.
+
+pub mod counters;
+pub mod narration;
+pub mod odds;
