@@ -2,11 +2,9 @@
 
 mod agents;
 mod bananas;
-mod bits;
 mod branchless;
 mod dungeonauts;
 mod dymaxion;
-mod earlier;
 mod fired;
 mod sets;
 #[cfg(test)]

@@ -180,6 +180,10 @@ impl<T: Trial> Play for BoundMode<T> {
     }
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
-        if optimal { solver::optimum(&self.rules, control) } else { solver::under_policy(&self.rules, &self.policy, control) }
+        if optimal {
+            solver::optimum(&self.rules, control)
+        } else {
+            solver::under_policy(&self.rules, &self.policy, control)
+        }
     }
 }

@@ -21,7 +21,14 @@ pub struct Players<'a> {
 
 impl Player for Players<'_> {
     #[inline]
-    fn choose(&self, rules: &Rules, position: &Position, seat: Seat, agent_dice: &mut impl Dice, log: &mut impl Log) -> Choice {
+    fn choose(
+        &self,
+        rules: &Rules,
+        position: &Position,
+        seat: Seat,
+        agent_dice: &mut impl Dice,
+        log: &mut impl Log,
+    ) -> Choice {
         let mut choice = match self.habits {
             Habits::Novice => novice::choose(position, seat, agent_dice),
             Habits::Fixed => self.policy.fixed.choose(rules, position, seat, agent_dice, log),
@@ -32,7 +39,11 @@ impl Player for Players<'_> {
             choice = tactics::overrule(&self.policy.tactics, rules, position, seat, choice, log);
         }
         // What the rules do not allow is cut to what they do.
-        Choice { blue: choice.blue.min(rules.max_blue), banana: choice.banana & position.party.has_banana(seat), ..choice }
+        Choice {
+            blue: choice.blue.min(rules.max_blue),
+            banana: choice.banana & position.party.has_banana(seat),
+            ..choice
+        }
     }
 
     #[inline]

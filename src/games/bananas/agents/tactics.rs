@@ -81,7 +81,14 @@ pub fn read(sheet: &mut Sheet<'_>) -> Tactics<Order> {
 
 /// The agent's choice for a roll, once the tactics have had their say.
 #[inline]
-pub fn overrule(tactics: &Tactics<Order>, rules: &Rules, position: &Position, seat: Seat, mut choice: Choice, log: &mut impl Log) -> Choice {
+pub fn overrule(
+    tactics: &Tactics<Order>,
+    rules: &Rules,
+    position: &Position,
+    seat: Seat,
+    mut choice: Choice,
+    log: &mut impl Log,
+) -> Choice {
     let best = Choice::best_of(&position.party.gear[seat]);
     let fired = tactics.apply(Seen::at(rules, position, seat, best, choice.blue), |order, seen| {
         match order {
@@ -99,7 +106,13 @@ pub fn overrule(tactics: &Tactics<Order>, rules: &Rules, position: &Position, se
 
 /// The tactics' order, if they have one, for a choice that is made after the challenge that ended in `position`.
 #[inline]
-pub fn afterwards<T>(tactics: &Tactics<Order>, rules: &Rules, position: &Position, log: &mut impl Log, wanted: impl Fn(&Order) -> Option<T>) -> Option<T> {
+pub fn afterwards<T>(
+    tactics: &Tactics<Order>,
+    rules: &Rules,
+    position: &Position,
+    log: &mut impl Log,
+    wanted: impl Fn(&Order) -> Option<T>,
+) -> Option<T> {
     if tactics.is_empty() {
         return None;
     }

@@ -49,5 +49,4 @@ impl DiceRules {
             cancels: std::array::from_fn(|red| std::array::from_fn(|row| list.cell(red as u8 + 1, row as u8).cancels)),
         })
     }
-
 }

@@ -37,41 +37,41 @@ fn parse_amount(word: &str) -> Option<Amount> {
 }
 
 pub fn parse(words: &[&str]) -> Option<Effect> {
-        let whose = |word: &str| match word {
-            "own" => Some(Whose::Own),
-            "party" => Some(Whose::Party),
-            _ => None,
-        };
-        Some(match *words {
-            ["lose"] => Effect::Lose,
-            ["end", "round"] => Effect::EndRound,
-            ["add", amount, "stone" | "stones", "now"] => Effect::StonesNow(parse_amount(amount)?),
-            ["add", amount, "stone" | "stones", "next", "round"] => Effect::StonesNextRound(parse_amount(amount)?),
-            ["cancel", "successes"] => Effect::Cancel(Faces::below(7).without(0)),
-            ["cancel", faces] => {
-                Effect::Cancel(Faces::only(faces.strip_suffix('s')?.parse().ok().filter(|face| (1..=6).contains(face))?))
-            }
-            ["mark", owner, "lowest", "item"] => Effect::Items(ItemEffect::MarkLowest(whose(owner)?)),
-            ["erase", owner, "cheapest", "item"] => Effect::Items(ItemEffect::EraseCheapest(whose(owner)?)),
-            ["erase", owner, "best", "item"] => Effect::Items(ItemEffect::EraseBest(whose(owner)?)),
-            ["erase", "items", "worth", amount] => Effect::Items(ItemEffect::EraseWorth(parse_amount(amount)?)),
-            ["hinder", whom, how, long] => {
-                let whom = match whom {
-                    "self" => Whom::Roller,
-                    "neighbour" | "neighbor" => Whom::Next,
-                    "all" => Whom::All,
-                    _ => return None,
-                };
-                let span = match [how, long] {
-                    ["next", "roll"] => Span::NextRoll,
-                    ["this", "round"] => Span::Round,
-                    ["this", "challenge"] => Span::Challenge,
-                    ["two", "challenges"] => Span::Grave,
-                    ["this", "adventure"] => Span::Lasting,
-                    _ => return None,
-                };
-                Effect::Hinder(whom, span)
-            }
-            _ => return None,
-        })
-    }
+    let whose = |word: &str| match word {
+        "own" => Some(Whose::Own),
+        "party" => Some(Whose::Party),
+        _ => None,
+    };
+    Some(match *words {
+        ["lose"] => Effect::Lose,
+        ["end", "round"] => Effect::EndRound,
+        ["add", amount, "stone" | "stones", "now"] => Effect::StonesNow(parse_amount(amount)?),
+        ["add", amount, "stone" | "stones", "next", "round"] => Effect::StonesNextRound(parse_amount(amount)?),
+        ["cancel", "successes"] => Effect::Cancel(Faces::below(7).without(0)),
+        ["cancel", faces] => {
+            Effect::Cancel(Faces::only(faces.strip_suffix('s')?.parse().ok().filter(|face| (1..=6).contains(face))?))
+        }
+        ["mark", owner, "lowest", "item"] => Effect::Items(ItemEffect::MarkLowest(whose(owner)?)),
+        ["erase", owner, "cheapest", "item"] => Effect::Items(ItemEffect::EraseCheapest(whose(owner)?)),
+        ["erase", owner, "best", "item"] => Effect::Items(ItemEffect::EraseBest(whose(owner)?)),
+        ["erase", "items", "worth", amount] => Effect::Items(ItemEffect::EraseWorth(parse_amount(amount)?)),
+        ["hinder", whom, how, long] => {
+            let whom = match whom {
+                "self" => Whom::Roller,
+                "neighbour" | "neighbor" => Whom::Next,
+                "all" => Whom::All,
+                _ => return None,
+            };
+            let span = match [how, long] {
+                ["next", "roll"] => Span::NextRoll,
+                ["this", "round"] => Span::Round,
+                ["this", "challenge"] => Span::Challenge,
+                ["two", "challenges"] => Span::Grave,
+                ["this", "adventure"] => Span::Lasting,
+                _ => return None,
+            };
+            Effect::Hinder(whom, span)
+        }
+        _ => return None,
+    })
+}

@@ -128,7 +128,8 @@ impl Rules {
             }),
             journey: sheet.used_if(mode != Mode::Challenge, Journey::read),
             prices: sheet.used_if(mode != Mode::Challenge, Prices::read),
-            } }
+        }
+    }
 
     /// The limit, if it is the same in every challenge.
     pub fn fixed_limit(&self) -> Option<i32> {
@@ -183,8 +184,16 @@ impl Targets {
             limit_per_player: sheet
                 .printed("rules.limit_per_player", "Trouble that a challenge can take, per player; more loses it")
                 .formula(4, 0..=1000, &STAGE),
-            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").formula(0, -1000..=1000, &STAGE),
-            round_trouble: sheet.printed("rules.round_trouble", "Trouble per player at the end of each round").formula(1, 0..=1000, &STAGE),
+            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").formula(
+                0,
+                -1000..=1000,
+                &STAGE,
+            ),
+            round_trouble: sheet.printed("rules.round_trouble", "Trouble per player at the end of each round").formula(
+                1,
+                0..=1000,
+                &STAGE,
+            ),
         }
     }
 }

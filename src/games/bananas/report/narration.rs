@@ -33,7 +33,9 @@ impl Log<Event<'_>> for Narrator<'_> {
                     party.gear[..party.players].iter().map(|gear| ranks(gear.traits.unmarked)).collect();
                 self.story.step(format!("The players' traits are {}.", text::and_list(&traits)));
             }
-            Event::AdventureBegins { .. } | Event::ReinforcementsArrive { stones: 0 } | Event::Overruled(Fired::NONE) => {}
+            Event::AdventureBegins { .. }
+            | Event::ReinforcementsArrive { stones: 0 }
+            | Event::Overruled(Fired::NONE) => {}
             Event::Overruled(fired) => self.story.step(fired.sentence()),
             Event::ChallengeBegins { position } => self.open(position),
             Event::Rolled { seat, choice, pool, roll } => self.story.step(rolled(seat, choice, pool, roll)),

@@ -60,7 +60,13 @@ impl Adventure {
 
     /// Counts a finished challenge, and lets the players share out and spend. False if the adventure ends here.
     #[inline]
-    pub fn settle(&mut self, rules: &Rules, played: &challenge::Played, player: &impl Player, log: &mut impl Log) -> bool {
+    pub fn settle(
+        &mut self,
+        rules: &Rules,
+        played: &challenge::Played,
+        player: &impl Player,
+        log: &mut impl Log,
+    ) -> bool {
         let (scene, won, outcome) = (self.position.scene, played.outcome.win, &mut self.outcome);
         outcome.challenges += 1;
         outcome.losses += i64::from(!won);
@@ -84,7 +90,8 @@ impl Adventure {
             log.tell(Event::PaidOut { each });
         }
         if player.spends(rules, &self.position, log) {
-            outcome.stones_spent += spending::go_round(&rules.prices, &mut self.position.party, &mut self.stones, player, log);
+            outcome.stones_spent +=
+                spending::go_round(&rules.prices, &mut self.position.party, &mut self.stones, player, log);
         }
         log.tell(Event::SpendingEnds { stones: &self.stones[..rules.players] });
         true
@@ -103,5 +110,4 @@ impl Adventure {
                 .set_up(rules),
         );
     }
-
-    }
+}

@@ -45,7 +45,6 @@ impl DiceRules {
         }
         Spread { width: 3, chances: chances.concat() }.outcomes().collect()
     }
-
 }
 
 /// Chances by successes kept (rows) and successes lost to the Trouble List (columns).
@@ -79,4 +78,3 @@ impl Spread {
         possible.map(|(index, chance)| (index / self.width, index % self.width, *chance))
     }
 }
-

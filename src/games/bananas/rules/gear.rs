@@ -60,7 +60,6 @@ impl Kit {
     pub fn all(self) -> Ranks {
         self.unmarked.and(self.marked)
     }
-
 }
 
 /// Some traits or items, as a count for each rank.
@@ -140,4 +139,3 @@ impl Ranks {
         std::iter::from_fn(move || Some(self.best()).filter(|&rank| rank > 0).inspect(|&rank| self.remove(rank)))
     }
 }
-

@@ -62,8 +62,6 @@ impl Hindrances {
         self.0 &= !(Self::EVERYONE << Self::shift(span));
     }
 
-    
-
     /// Lasting injuries stay, grave ones have this challenge left to run, and all else ended with the last one.
     #[inline]
     pub fn begin_challenge(&mut self) {

@@ -12,7 +12,14 @@ use crate::games::bananas::parameters::Rules;
 /// Every answer must be a legal one.
 pub trait Player {
     /// What this seat rolls. A whim is settled with `agent_dice`, so that it never shifts the game's own.
-    fn choose(&self, rules: &Rules, position: &Position, seat: Seat, agent_dice: &mut impl Dice, log: &mut impl Log) -> Choice;
+    fn choose(
+        &self,
+        rules: &Rules,
+        position: &Position,
+        seat: Seat,
+        agent_dice: &mut impl Dice,
+        log: &mut impl Log,
+    ) -> Choice;
 
     /// Whether any stones are spent after the challenge that ended in `position`.
     fn spends(&self, rules: &Rules, position: &Position, log: &mut impl Log) -> bool;

@@ -26,7 +26,13 @@ pub struct Shop<'a> {
 }
 
 /// Goes round the table, one purchase a player, until nobody buys. Returns the stones spent.
-pub fn go_round(prices: &Prices, party: &mut Party, stones: &mut Purses, player: &impl Player, log: &mut impl Log) -> i64 {
+pub fn go_round(
+    prices: &Prices,
+    party: &mut Party,
+    stones: &mut Purses,
+    player: &impl Player,
+    log: &mut impl Log,
+) -> i64 {
     let cheapest = prices.unmark.min(prices.item).min(prices.heal_grave).min(prices.heal_lasting);
     let (mut buyers, mut buyer, mut spent) = (party.everyone(), party.players - 1, 0);
     let mut shop = Shop { prices, marks: Marks::of(party), party, stones };

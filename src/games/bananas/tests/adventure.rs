@@ -100,7 +100,13 @@ impl Game {
     fn spend(&mut self, purses: &[i64]) -> Vec<(Seat, Purchase)> {
         let (mut stones, mut bought) = (Purses::default(), Vec::new());
         stones[..purses.len()].copy_from_slice(purses);
-        spending::go_round(&self.rules.prices, &mut self.position.party, &mut stones, &self.agent.players(), &mut bought);
+        spending::go_round(
+            &self.rules.prices,
+            &mut self.position.party,
+            &mut stones,
+            &self.agent.players(),
+            &mut bought,
+        );
         bought
     }
 }
@@ -132,8 +138,11 @@ fn spending_unmarks_the_highest_affordable_rank_traits_before_items() {
     game.mark_item(1, 1);
     game.position.party.gear[2].traits.mark(2);
     game.position.party.gear[3].traits.mark(3);
-    let bought =
-        [Purchase::Unmark(3, TraitOrItem::Trait, 3), Purchase::Unmark(2, TraitOrItem::Trait, 2), Purchase::Unmark(1, TraitOrItem::Item, 1)];
+    let bought = [
+        Purchase::Unmark(3, TraitOrItem::Trait, 3),
+        Purchase::Unmark(2, TraitOrItem::Trait, 2),
+        Purchase::Unmark(1, TraitOrItem::Item, 1),
+    ];
     assert_eq!(game.spend(&[6]), bought.map(|purchase| (0, purchase)));
 }
 
@@ -177,7 +186,8 @@ fn marks_and_used_bananas_carry_over_between_challenges() {
 }
 
 fn levels(style: &str) -> [Vec<i32>; 4] {
-    let (Game { rules, agent, position }, mut traits) = (game(&[&format!("policy.level_up={style}")]), Ranks::of(&[3, 2, 1]));
+    let (Game { rules, agent, position }, mut traits) =
+        (game(&[&format!("policy.level_up={style}")]), Ranks::of(&[3, 2, 1]));
     [(); 4].map(|()| {
         agent.players().level_up(&rules, &position, &mut ()).raise(&mut traits);
         traits.iter().collect()

@@ -80,7 +80,7 @@ impl Game {
     }
 
     fn choice(&self) -> Choice {
-        self.agent.players().choose( &self.rules, &self.position, 0, &mut Scripted::new(&[]), &mut ())
+        self.agent.players().choose(&self.rules, &self.position, 0, &mut Scripted::new(&[]), &mut ())
     }
 
     fn hindered(&self) -> Vec<Seat> {

@@ -72,7 +72,8 @@ pub fn work_out(rules: &Rules, basis: &Basis, control: &Control) -> Result<Advic
         for seat in (0..sweeps).flat_map(|_| (0..rules.players).rev()) {
             control.go_on()?;
             let setbacks = study.setbacks(room, seat);
-            for (yellow, stance) in (0..=basis.extent.yellow).flat_map(|yellow| STANCES.map(|stance| (yellow, stance))) {
+            for (yellow, stance) in (0..=basis.extent.yellow).flat_map(|yellow| STANCES.map(|stance| (yellow, stance)))
+            {
                 study.advise(Situation { room, seat, yellow, stance }, &setbacks);
             }
         }
@@ -139,7 +140,9 @@ impl Study<'_> {
         let known = next.map_or(&[][..], |next| self.advice.chances(next));
         let at = |left: usize| known.get(left).copied().unwrap_or_else(|| CONSOLATION / (1 + left) as f64);
         let (whole, part) = (burden as usize, burden.fract());
-        (0..self.basis.extent.piles()).map(|left| at(left + whole) * (1.0 - part) + at(left + whole + 1) * part).collect()
+        (0..self.basis.extent.piles())
+            .map(|left| at(left + whole) * (1.0 - part) + at(left + whole + 1) * part)
+            .collect()
     }
 
     /// How the next player stands, unless the challenge is lost by then, and what the setback costs them in stones.

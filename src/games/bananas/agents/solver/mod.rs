@@ -196,7 +196,8 @@ impl<'a> Solver<'a> {
                 }
                 weigh(rules, odds, |roll| branches.sequel(roll), least, &mut chances);
                 for pile in least..piles {
-                    let is_taken = if is_optimal { chances[pile] > best[pile] + 1e-13 } else { choices[pile] == choice };
+                    let is_taken =
+                        if is_optimal { chances[pile] > best[pile] + 1e-13 } else { choices[pile] == choice };
                     if is_taken {
                         (best[pile], choices[pile]) = (chances[pile], choice);
                     }
