@@ -71,7 +71,7 @@ impl Player for Fixed {
         self.spend == Spend::Restore
     }
 
-    #[inline]
+    #[inline(always)]
     fn purchase(&self, shop: &Shop<'_>, buyer: Seat) -> Option<Purchase> {
         shopping::restore(shop, buyer)
     }

@@ -53,7 +53,7 @@ impl Player for Players<'_> {
         tactics::afterwards(&self.policy.tactics, rules, position, log, wanted).unwrap_or(own) == Spend::Restore
     }
 
-    #[inline]
+    #[inline(always)]
     fn purchase(&self, shop: &Shop<'_>, buyer: Seat) -> Option<Purchase> {
         shopping::restore(shop, buyer)
     }

@@ -6,7 +6,7 @@ use crate::games::bananas::rules::spending::{Purchase, Shop};
 
 /// The first thing that the buyer can afford: healing, the highest mark, or the best item for whoever has fewest. Ties
 /// go by seat, from the one after the buyer.
-#[inline]
+#[inline(always)]
 pub fn restore(shop: &Shop<'_>, buyer: Seat) -> Option<Purchase> {
     let (prices, party) = (shop.prices, &*shop.party);
     let lasting = party.hindrances.seats(Span::Lasting);

@@ -33,7 +33,7 @@ struct AtChallenge {
 }
 
 impl Log<Event<'_>> for Counters {
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, event: Event<'_>) {
         match event {
             Event::TroubleRead { roll, .. } => self.rolls[(roll.red, roll.trouble)] += 1,

@@ -98,7 +98,7 @@ impl Adventure {
     }
 
     /// Moves on to the next challenge.
-    #[inline]
+    #[inline(always)]
     pub fn travel(&mut self, rules: &Rules, dice: &mut impl Dice) {
         let (journey, last) = (&rules.journey, self.position.scene);
         let moved = journey.travel.roll(dice).clamp(1, last.places_left);

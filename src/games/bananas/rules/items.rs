@@ -63,7 +63,7 @@ impl ItemEffect {
 }
 
 /// The item that goes first: among the roller's own, or among everyone's with a tie going by seat from the roller.
-#[inline]
+#[inline(always)]
 fn pick(party: &Party, whose: Whose, roller: Seat, offer: impl Fn(Kit) -> Offer) -> Option<Item> {
     let owner = match whose {
         Whose::Own => roller,

@@ -41,7 +41,7 @@ impl Scene {
     }
 
     /// Works out the pile and the limit from the rest.
-    #[inline]
+    #[inline(always)]
     pub fn set_up(self, rules: &Rules) -> Self {
         let (players, targets) = (rules.players as i32, &rules.targets);
         let stage = || Stage {

@@ -73,7 +73,7 @@ impl Shop<'_> {
     }
 
     /// Returns the price.
-    #[inline]
+    #[inline(always)]
     fn hand_over(&mut self, purchase: Purchase) -> i32 {
         match purchase {
             Purchase::HealLasting(seat) => {
