@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::model::{BuiltIn, Game, Mode, Shelf};
+use crate::model::{BuiltIn, Game, Glossary, Mode, Shelf};
 use crate::params::{Kind, Listing, Origin, Param};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::scenario::Scenario;
@@ -59,6 +59,13 @@ pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
     group("House rules: not in the book, and off by default", &is_house_rule);
     group("Policy: how the simulated players choose (assumed)", &is_policy);
 
+    for Glossary { title, noun, entries } in &game.glossaries {
+        let rows = entries.iter().map(|(word, meaning)| [word.to_owned(), format!("{meaning}.")]);
+        page.summary(
+            title,
+            [Table::new([(noun.as_str(), Content::Name), ("meaning", Content::Meaning)]).rows(rows).into()],
+        );
+    }
     if let Some(vocabulary) = params.iter().find_map(|(param, _)| param.kind.vocabulary()) {
         let forms = vocabulary.forms.iter().map(|(example, meaning)| [example.to_owned(), meaning.to_owned()]);
         let table = Table::new([(vocabulary.noun.as_str(), Content::Name), ("meaning", Content::Meaning)]).rows(forms);

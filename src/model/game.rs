@@ -17,6 +17,7 @@ pub struct Game {
     pub modes: Vec<Arc<Mode>>,
     /// From the most careless to the best. A game without choices has none.
     pub agents: Vec<Agent>,
+    pub glossaries: Vec<Glossary>,
     pub built_ins: Vec<BuiltIn>,
     pub rulebook: Box<dyn Rulebook>,
 }
@@ -40,6 +41,15 @@ pub struct Agent {
     pub manner: String,
     /// Whether it does as the keys of [`Section::Choices`](crate::params::Section::Choices) say.
     pub follows_keys: bool,
+}
+
+/// What some of a game's words come to in this model, for `explain`.
+pub struct Glossary {
+    pub title: String,
+    /// What one of the words is called.
+    pub noun: String,
+    /// Each word, with its meaning.
+    pub entries: Vec<(String, String)>,
 }
 
 /// A scenario that comes with a game.

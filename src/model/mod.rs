@@ -14,7 +14,7 @@ mod view;
 
 pub use breakdown::{Breakdown, Cell, TACTICS, Topic, numbered};
 pub use exact::{ExactTable, Solution, Unsolved, expected, unsolvable};
-pub use game::{Agent, BuiltIn, Game, Mode, Shelf};
+pub use game::{Agent, BuiltIn, Game, Glossary, Mode, Shelf};
 pub(crate) use metric::metrics;
 pub use metric::{Goal, Metric, Metrics, Outcome};
 pub use play::{Log, Play};

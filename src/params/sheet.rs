@@ -22,12 +22,21 @@ pub struct Sheet<'a> {
     used: bool,
     listing: Listing,
     section: Section,
+    changed: Vec<String>,
     refusal: Option<Error>,
 }
 
 impl<'a> Sheet<'a> {
     pub fn reading(settings: &'a Settings) -> Self {
-        Self { settings, declared: None, used: true, listing: Listing::Plain, section: Section::Rules, refusal: None }
+        Self {
+            settings,
+            declared: None,
+            used: true,
+            listing: Listing::Plain,
+            section: Section::Rules,
+            changed: Vec::new(),
+            refusal: None,
+        }
     }
 
     /// What `read` declares.
@@ -77,6 +86,11 @@ impl<'a> Sheet<'a> {
         values
     }
 
+    /// The keys read so far whose values are not their defaults.
+    pub fn changed_keys(&self) -> Vec<String> {
+        self.changed.clone()
+    }
+
     /// Notes that the values break a rule between them. Reading goes on, so that every parameter is declared.
     pub fn refuse(&mut self, error: Error) {
         self.refusal.get_or_insert(error);
@@ -119,7 +133,11 @@ impl<'a> Declaration<'_, 'a> {
             let (key, meaning, default) = (key.to_owned(), meaning.to_owned(), default.clone());
             declared.push(Param { key, meaning, origin, section, kind: kind(), default, used, listing });
         }
-        sheet.settings.get(key).map_or(Cow::Owned(default), |value| Cow::Borrowed(value))
+        let Some(value) = sheet.settings.get(key) else { return Cow::Owned(default) };
+        if **value != default {
+            sheet.changed.push(key.to_owned());
+        }
+        Cow::Borrowed(value)
     }
 
     pub fn whole(self, default: i32, range: RangeInclusive<i32>) -> i32 {

@@ -110,6 +110,7 @@ fn pit(changes: &[&str]) -> (Scenario, Arc<AtomicUsize>) {
         caveat: None,
         modes: vec![Arc::clone(&mode)],
         agents: Vec::new(),
+        glossaries: Vec::new(),
         built_ins: Vec::new(),
         rulebook: Box::new(rulebook),
     });

@@ -203,7 +203,8 @@ fn every_default_is_valid_and_every_starter_holds_the_defaults() {
         }
         for tables in [false, true] {
             let starter = Scenario::from_text(&SHELF, "starter", &guide::template::starter(&scenario, tables)).unwrap();
-            assert_eq!(rows(&starter, 20), rows(&scenario.changed(&["policy.name=expert"]), 20), "{}", scenario.source);
+            let agent = format!("policy.name={}", scenario.mode.starter_agent.as_ref().unwrap());
+            assert_eq!(rows(&starter, 20), rows(&scenario.changed(&[&agent]), 20), "{}", scenario.source);
         }
     }
 }

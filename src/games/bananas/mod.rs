@@ -73,6 +73,7 @@ pub fn game() -> Game {
             "bananas/party-size",
         ],
         agents: Agent::ladder(),
+        glossaries: Vec::new(),
         rulebook: Box::new(bind),
     }
 }

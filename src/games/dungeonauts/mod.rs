@@ -19,12 +19,12 @@ use self::report::odds;
 use self::rules::event::Log;
 use self::rules::season::Season;
 use self::rules::{moves, season};
-use super::agents::Agent;
+use super::agents::{Agent, describe};
 use super::built_ins;
 use crate::dice::Streams;
 use crate::engine::{Control, Stopped};
 use crate::error::Result;
-use crate::model::{Binding, Breakdown, ExactTable, Game, Mode, Outcome, Play, Solution, Story, Unsolved, View};
+use crate::model::{Binding, Breakdown, ExactTable, Game, Habit, Mode, Outcome, Play, Solution, Story, Unsolved, View};
 use crate::params::Sheet;
 
 pub fn game() -> Game {
@@ -63,6 +63,7 @@ pub fn game() -> Game {
             "dungeonauts/ships-and-docks"
         ],
         agents: Agent::ladder(),
+        glossaries: vec![report::rulings::all()],
         rulebook: Box::new(bind),
     }
 }
@@ -71,16 +72,23 @@ fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     let is_season = mode == "season";
     let (rules, policy) = (Rules::read(is_season, sheet), Policy::read(is_season, sheet));
     sheet.verdict()?;
-    Ok(if is_season { Arc::new(SeasonMode { rules, policy }) } else { Arc::new(MovesMode { rules, policy }) })
+    let changed = sheet.changed_keys();
+    Ok(if is_season {
+        Arc::new(SeasonMode { rules, policy, changed })
+    } else {
+        Arc::new(MovesMode { rules, policy, changed })
+    })
 }
 
 struct SeasonMode {
     rules: Rules,
     policy: Policy,
+    /// The keys that are not at their defaults.
+    changed: Vec<String>,
 }
 
 impl SeasonMode {
-    fn play(&self, habits: Choices, streams: Streams, log: impl Log) -> season::Outcome {
+    fn play(&self, habits: &Choices, streams: Streams, log: impl Log) -> season::Outcome {
         let players = Players::new(&self.rules, &self.policy, habits, streams.agent_dice(1));
         Season::new(&self.rules, streams.scene(1), players, log).play(|season, week| {
             (season.dice, season.player.agent_dice) = (streams.scene(week), streams.agent_dice(week));
@@ -95,9 +103,19 @@ impl Play for SeasonMode {
 
     fn learn(&self, control: &Control) -> Result<Choices, Stopped> {
         match self.policy.agent {
-            Agent::Expert => expert::habits(&self.rules, control, |habits, streams| self.play(habits, streams, ())),
-            _ => Ok(self.policy.habits),
+            Agent::Expert => {
+                expert::habits(&self.rules, control, |habits, streams, rolls| self.play(habits, streams, rolls))
+            }
+            _ => Ok(Choices::THRIFTY),
         }
+    }
+
+    fn describe(&self, habits: &Choices) -> Vec<Habit> {
+        if self.policy.agent == Agent::Expert { describe(habits, &expert::IN_A_SEASON) } else { Vec::new() }
+    }
+
+    fn blind_spots(&self, habits: &Choices) -> Vec<String> {
+        self.policy.agent.warnings(&self.policy.unmet_in_a_season(habits), &self.changed)
     }
 
     fn counters(&self) -> Counters {
@@ -105,11 +123,11 @@ impl Play for SeasonMode {
     }
 
     fn count(&self, habits: &Choices, streams: Streams, counters: &mut Counters) -> Self::Outcome {
-        self.play(*habits, streams, counters)
+        self.play(habits, streams, counters)
     }
 
     fn narrate(&self, habits: &Choices, streams: Streams, story: &mut Story) -> Self::Outcome {
-        self.play(*habits, streams, Narrator { story, is_season: true })
+        self.play(habits, streams, Narrator { story, is_season: true })
     }
 
     fn breakdowns(&self, _: &Choices, counters: Counters, trials: u64) -> Vec<Breakdown> {
@@ -128,11 +146,13 @@ impl Play for SeasonMode {
 struct MovesMode {
     rules: Rules,
     policy: Policy,
+    /// The keys that are not at their defaults.
+    changed: Vec<String>,
 }
 
 impl MovesMode {
     fn play(&self, streams: Streams, log: &mut impl Log) -> moves::Outcome {
-        let mut players = Players::new(&self.rules, &self.policy, self.policy.habits, streams.agent_dice(0));
+        let mut players = Players::new(&self.rules, &self.policy, &Choices::THRIFTY, streams.agent_dice(0));
         moves::play(&self.rules, &mut players, &mut streams.scene(0), log)
     }
 }
@@ -145,6 +165,10 @@ impl Play for MovesMode {
 
     fn learn(&self, _: &Control) -> Result<(), Stopped> {
         Ok(())
+    }
+
+    fn blind_spots(&self, _: &()) -> Vec<String> {
+        self.policy.agent.warnings(&self.policy.unmet_in_a_move(&Choices::THRIFTY), &self.changed)
     }
 
     fn counters(&self) -> Counters {

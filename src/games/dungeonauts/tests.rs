@@ -1,6 +1,6 @@
 //! Each rule, played with scripted dice.
 
-use super::agents::choices::Smuggle;
+use super::agents::choices::{Choices, Smuggle};
 use super::agents::players::Players;
 use super::agents::{Policy, expert};
 use super::parameters::{Effects, Rules};
@@ -25,7 +25,7 @@ const MISS: [i32; 4] = [0, 0, 1, 1];
 fn game(changes: &[&str]) -> Game {
     let read = |sheet: &mut Sheet<'_>| (Rules::read(true, sheet), Policy::read(true, sheet));
     let (rules, policy) = &*Box::leak(Box::new(Scenario::with("dungeonauts/season", changes).read(read)));
-    let players = Players::new(rules, policy, policy.habits, Scripted::new(&[]));
+    let players = Players::new(rules, policy, &Choices::THRIFTY, Scripted::new(&[]));
     let mut game = Season::new(rules, Scripted::new(&[4; 4]), players, ());
     game.open_week();
     game.company.payment = 0;

@@ -16,17 +16,17 @@ use self::agents::{Policy, expert, solver};
 use self::parameters::{RollRules, Rules, Session};
 use self::report::counters::Counters;
 use self::report::narration::Narrator;
-use self::report::{odds, remarks, session};
+use self::report::{glossary, odds, remarks, session};
 use self::rules::attempts::{self, Attempts};
 use self::rules::crawl::{self, Crawl};
 use self::rules::event::Log;
 use self::rules::party::Party;
-use super::agents::Agent;
+use super::agents::{Agent, describe};
 use super::built_ins;
 use crate::dice::{Dice, Streams};
 use crate::engine::{Control, Stopped};
 use crate::error::Result;
-use crate::model::{Binding, Breakdown, ExactTable, Game, Mode, Outcome, Play, Solution, Story, Unsolved, View};
+use crate::model::{Binding, Breakdown, ExactTable, Game, Habit, Mode, Outcome, Play, Solution, Story, Unsolved, View};
 use crate::params::{Section, Sheet};
 
 pub fn game() -> Game {
@@ -34,7 +34,11 @@ pub fn game() -> Game {
         name: "dymaxion".into(),
         title: "Destination Dymaxion".into(),
         credit: "Destination Dymaxion is by Martin Ackerfors.".into(),
-        caveat: None,
+        caveat: Some(
+            "A crawl's goal and its travel tables are assumed, as the draft sets no goal and leaves those tables blank: \
+             see `tabletune explain dymaxion`."
+                .into(),
+        ),
         modes: vec![
             Arc::new(Mode {
                 name: "crawl".into(),
@@ -42,7 +46,8 @@ pub fn game() -> Game {
                 summary: "A party crosses the globe day by day, until it has seen enough zones".into(),
                 cost: 40,
                 metrics: crawl::Outcome::metrics(),
-                starter_agent: Some(Agent::Expert.to_string()),
+// The expert wins nearly always, whatever the numbers are.
+starter_agent: Some(Agent::Steady.to_string()),
             }),
             Arc::new(Mode {
                 name: "attempts".into(),
@@ -62,6 +67,7 @@ pub fn game() -> Game {
             "dymaxion/spending-flow"
         ],
         agents: Agent::ladder(),
+glossaries: glossary::all(),
         rulebook: Box::new(bind),
     }
 }
@@ -72,7 +78,12 @@ fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     let session = sheet.under(Section::Setup, |sheet| sheet.used_if(!is_crawl, |sheet| Session::read(rolls, sheet)));
     let rules = sheet.used_if(is_crawl, |sheet| Rules::read(rolls, sheet));
     sheet.verdict()?;
-    Ok(if is_crawl { Arc::new(CrawlMode::new(rules?, policy)) } else { Arc::new(AttemptsMode { session, policy }) })
+    let changed = sheet.changed_keys();
+    if !is_crawl {
+        return Ok(Arc::new(AttemptsMode { session, policy, changed }));
+    }
+    let rules = rules?;
+    Ok(Arc::new(CrawlMode { party: Party::new(&rules), rules, policy, changed }))
 }
 
 struct CrawlMode {
@@ -80,13 +91,11 @@ struct CrawlMode {
     policy: Policy,
     /// As it sets out.
     party: Party,
+    /// The keys that are not at their defaults.
+    changed: Vec<String>,
 }
 
 impl CrawlMode {
-    fn new(rules: Rules, policy: Policy) -> Self {
-        Self { party: Party::new(&rules), rules, policy }
-    }
-
     fn play(&self, habits: &Choices, streams: Streams, log: impl Log) -> crawl::Outcome {
         let (mut dice, starts) = (streams.scene(0), &self.rules.setup.starts);
         let (start, players) =
@@ -109,6 +118,14 @@ impl Play for CrawlMode {
             }
             _ => Ok(Choices::CAREFUL),
         }
+    }
+
+    fn describe(&self, habits: &Choices) -> Vec<Habit> {
+        if self.policy.agent == Agent::Expert { describe(habits, &expert::ON_A_CRAWL) } else { Vec::new() }
+    }
+
+    fn blind_spots(&self, habits: &Choices) -> Vec<String> {
+        self.policy.agent.warnings(&self.policy.unmet_on_a_crawl(habits), &self.changed)
     }
 
     fn counters(&self) -> Counters {
@@ -138,14 +155,15 @@ impl Play for CrawlMode {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let unmet = remarks::unmet_mishaps(&self.rules, self.policy.agent, &self.policy.moods(&Choices::CAREFUL));
-        remarks::on_rules(&self.rules).into_iter().chain(unmet).collect()
+        remarks::on_rules(&self.rules)
     }
 }
 
 struct AttemptsMode {
     session: Session,
     policy: Policy,
+    /// The keys that are not at their defaults.
+    changed: Vec<String>,
 }
 
 impl AttemptsMode {
@@ -167,6 +185,14 @@ impl Play for AttemptsMode {
             }
             _ => Ok(Choices::CAREFUL),
         }
+    }
+
+    fn describe(&self, habits: &Choices) -> Vec<Habit> {
+        if self.policy.agent == Agent::Expert { describe(habits, &expert::IN_A_SESSION) } else { Vec::new() }
+    }
+
+    fn blind_spots(&self, habits: &Choices) -> Vec<String> {
+        self.policy.agent.warnings(&self.policy.unmet_in_a_session(habits), &self.changed)
     }
 
     fn counters(&self) -> Self::Counters {

@@ -3,46 +3,97 @@
 use super::choices::{Choices, Smuggle, preferences};
 use crate::dice::{Chance, Streams};
 use crate::engine::{Control, Stopped};
-use crate::games::agents::rehearse;
+use crate::games::agents::{Dilemma, Rehearsed, rehearse};
 use crate::games::dungeonauts::parameters::Rules;
 use crate::games::dungeonauts::rules::company::Company;
 use crate::games::dungeonauts::rules::employee::{Advance, HACKER, MANAGER};
+use crate::games::dungeonauts::rules::event::Event;
 use crate::games::dungeonauts::rules::season;
+use crate::model::Log;
 
+/// The most rolls that are rehearsed for one case.
+const BUDGET: u64 = 300_000_000;
+
+pub const IN_A_SEASON: [Dilemma<Choices>; 7] = [
+    Dilemma {
+        choice: "takes",
+        ways: &[("the gigs that should pay", |it| it.is_choosy = true), ("every gig", |it| it.is_choosy = false)],
+    },
+    Dilemma {
+        choice: "moves",
+        ways: &[
+            ("as the Financier suggests", |it| it.follow = Chance::new(1.0)),
+            ("as it pleases", |it| it.follow = Chance::new(0.0)),
+        ],
+    },
+    Dilemma {
+        choice: "smuggles",
+        ways: &[
+            ("nothing", |it| (it.smuggle, it.boldness) = (Smuggle::Never, 0.0)),
+            ("only good bets", |it| (it.smuggle, it.boldness) = (Smuggle::ByTheOdds, 0.0)),
+            ("near-even bets too", |it| (it.smuggle, it.boldness) = (Smuggle::ByTheOdds, 1.0)),
+            ("poor bets too", |it| (it.smuggle, it.boldness) = (Smuggle::ByTheOdds, 2.0)),
+            ("bad bets too", |it| (it.smuggle, it.boldness) = (Smuggle::ByTheOdds, 5.0)),
+            ("everything", |it| (it.smuggle, it.boldness) = (Smuggle::Always, 0.0)),
+        ],
+    },
+    Dilemma {
+        choice: "advances",
+        ways: &[
+            ("by raising stats first", |it| it.advance = preferences(&[Advance::Stat, Advance::Heal])),
+            ("by healing first", |it| it.advance = preferences(&[Advance::Heal, Advance::Stat])),
+            ("towards retirement", |it| it.advance = preferences(&[Advance::Stat, Advance::Heal, Advance::Retire])),
+        ],
+    },
+    Dilemma {
+        choice: "puts spare cash",
+        ways: &[
+            ("in the bank", |it| (it.investments, it.reserve) = (0, Choices::THRIFTY.reserve)),
+            ("into one investment a week while 30 is left", |it| (it.investments, it.reserve) = (1, 30)),
+            ("into one investment a week while 5 is left", |it| (it.investments, it.reserve) = (1, 5)),
+            ("into three investments a week while 15 is left", |it| (it.investments, it.reserve) = (3, 15)),
+        ],
+    },
+    Dilemma {
+        choice: "answers a rival's offer",
+        ways: &[("with a farewell", |it| it.counter_offer = false), ("with a raise", |it| it.counter_offer = true)],
+    },
+    Dilemma {
+        choice: "keeps staff",
+        ways: &[
+            ("until they are injured", |it| it.fire_at = 1),
+            ("until they hold 2 injuries", |it| it.fire_at = 2),
+            ("until they hold 3 injuries", |it| it.fire_at = 3),
+            ("through any injury", |it| it.fire_at = 0),
+        ],
+    },
+];
+
+/// Counts events, which are about one for each roll.
+#[derive(Default)]
+pub struct Rolls(u64);
+
+impl Log<Event> for Rolls {
+    #[inline]
+    fn tell(&mut self, _: Event) {
+        self.0 += 1;
+    }
+}
+
+/// Survival comes first. Cash counts for a little, and less the more of it there is.
 pub fn habits(
     rules: &Rules,
     control: &Control,
-    play: impl Fn(Choices, Streams) -> season::Outcome,
+    play: impl Fn(&Choices, Streams, &mut Rolls) -> season::Outcome,
 ) -> Result<Choices, Stopped> {
-    let changes: [fn(&mut Choices); _] = [
-        |choices| choices.boldness = 2.0,
-        |choices| choices.boldness = 5.0,
-        |choices| choices.boldness = 0.0,
-        |choices| choices.smuggle = Smuggle::Always,
-        |choices| choices.smuggle = Smuggle::Never,
-        |choices| choices.is_choosy = false,
-        |choices| choices.advance = preferences(&[Advance::Heal, Advance::Stat]),
-        |choices| choices.advance = preferences(&[Advance::Stat, Advance::Heal, Advance::Retire]),
-        |choices| choices.counter_offer = true,
-        |choices| choices.fire_at = 0,
-        |choices| choices.fire_at = 3,
-        |choices| choices.fire_at = 1,
-        |choices| (choices.investments, choices.reserve) = (1, 30),
-        |choices| (choices.investments, choices.reserve) = (1, 5),
-        |choices| (choices.investments, choices.reserve) = (3, 15),
-        |choices| choices.follow = Chance::new(0.0),
-    ];
-    // Survival comes first. Cash counts for a little, and less the more of it there is.
-    let weeks = f64::from(rules.setup.weeks);
-    let score = |played: season::Outcome| {
-        f64::from(u8::from(played.win))
-            + 0.1 * played.weeks as f64 / weeks
-            + 0.1 * played.cash as f64 / (50.0 + played.cash.abs() as f64)
-    };
-    let length =
-        rules.setup.weeks as u64 * (10 + rules.gigs.offered.most() as u64 * (2 + rules.gigs.moves.most() as u64)) / 2;
     let start = Choices { smuggle: Smuggle::ByTheOdds, boldness: 1.0, is_choosy: true, fire_at: 2, ..Choices::THRIFTY };
-    rehearse(start, &changes, length, control, |habits, streams| score(play(*habits, streams)))
+    rehearse(start, &IN_A_SEASON, BUDGET, control, |habits, streams| {
+        let mut rolls = Rolls::default();
+        let season::Outcome { win, weeks, cash, .. } = play(habits, streams, &mut rolls);
+        let (time_survived, wealth) =
+            (weeks as f64 / f64::from(rules.setup.weeks), cash as f64 / (50.0 + cash.abs() as f64));
+        Rehearsed { score: f64::from(u8::from(win)) + 0.1 * time_survived + 0.1 * wealth, rolls: rolls.0 }
+    })
 }
 
 /// This week's choices. Late in the season, nothing that takes weeks to pay for itself is worth its price.

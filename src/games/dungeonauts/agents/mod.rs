@@ -5,6 +5,7 @@ pub mod expert;
 mod fixed;
 mod novice;
 pub mod players;
+mod repertoire;
 pub mod solver;
 mod steady;
 mod tactics;
@@ -17,18 +18,20 @@ use crate::params::Sheet;
 pub struct Policy {
     pub agent: Agent,
     pub tactics: Tactics<Order>,
-    /// What the agent does unless it learns or sees a reason not to.
-    pub habits: Choices,
+    /// What the policy keys say.
+    keys: Choices,
 }
 
 impl Policy {
     pub fn read(is_season: bool, sheet: &mut Sheet<'_>) -> Self {
         let agent = Agent::read(sheet);
         let keys = agent.read_choices(sheet, |sheet| fixed::read(is_season, sheet));
-        Self {
-            agent,
-            tactics: tactics::read(sheet),
-            habits: if agent == Agent::Fixed { keys } else { Choices::THRIFTY },
-        }
+        Self { agent, keys, tactics: tactics::read(sheet) }
+    }
+
+    /// What the agent does unless it sees a reason not to.
+    #[inline]
+    fn usual<'a>(&'a self, habits: &'a Choices) -> &'a Choices {
+        if self.agent == Agent::Fixed { &self.keys } else { habits }
     }
 }

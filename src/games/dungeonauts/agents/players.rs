@@ -15,7 +15,7 @@ use crate::games::fired::Fired;
 pub struct Players<'a, D> {
     rules: &'a Rules,
     policy: &'a Policy,
-    habits: Choices,
+    usual: Choices,
     /// For this week, or this move.
     pub choices: Choices,
     pub agent_dice: D,
@@ -23,8 +23,9 @@ pub struct Players<'a, D> {
 
 impl<'a, D: Dice> Players<'a, D> {
     #[inline]
-    pub fn new(rules: &'a Rules, policy: &'a Policy, habits: Choices, agent_dice: D) -> Self {
-        Self { rules, policy, habits, choices: habits, agent_dice }
+    pub fn new(rules: &'a Rules, policy: &'a Policy, habits: &Choices, agent_dice: D) -> Self {
+        let usual = *policy.usual(habits);
+        Self { rules, policy, usual, choices: usual, agent_dice }
     }
 
     /// Whether nobody needs the variables, which take a while to gather.
@@ -48,7 +49,7 @@ fn think(rules: &Rules, policy: &Policy, seen: Seen, choices: &mut Choices, agen
 impl<D: Dice> Player for Players<'_, D> {
     #[inline]
     fn plan_week(&mut self, company: &Company, log: &mut impl Log) {
-        self.choices = self.habits;
+        self.choices = self.usual;
         if self.policy.agent == Agent::Expert {
             expert::adapt(self.rules, company, &mut self.choices);
         }
@@ -61,7 +62,7 @@ impl<D: Dice> Player for Players<'_, D> {
     #[inline]
     fn plan_move(&mut self, employee: &Employee, number: i32, log: &mut impl Log) {
         if !self.goes_by_habit() {
-            self.choices = self.habits;
+            self.choices = self.usual;
             let seen = Seen::alone(self.rules, employee, number);
             log.tell(Event::Overruled(think(self.rules, self.policy, seen, &mut self.choices, &mut self.agent_dice)));
         }

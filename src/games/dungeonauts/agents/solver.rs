@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Policy;
+use super::choices::Choices;
 use super::players::Players;
 use crate::dice::{Seed, enumerate};
 use crate::engine::Control;
@@ -16,7 +17,7 @@ use crate::model::{Solution, Unsolved, expected};
 pub fn solve(rules: &Rules, policy: &Policy, control: &Control) -> Result<Solution, Unsolved> {
     let mut throws = HashMap::new();
     expected((Employee::new(rules), 1), control, |&(employee, number)| {
-        let mut players = Players::new(rules, policy, policy.habits, Seed::new(0).trial(0).agent_dice(0));
+        let mut players = Players::new(rules, policy, &Choices::THRIFTY, Seed::new(0).trial(0).agent_dice(0));
         players.plan_move(&employee, number, &mut ());
         let step = |(&throw, &chance): (&Throw, &f64)| {
             let (mut employee, mut outcome) = (employee, Outcome::default());

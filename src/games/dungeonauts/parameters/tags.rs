@@ -1,6 +1,6 @@
 //! Ships, docks and port details. The draft names their tags; what a tag does is assumed.
 
-use crate::params::{Field, Kind, Listing, Section, Sheet, Value, Word, words};
+use crate::params::{Field, Kind, Listing, Origin, Section, Sheet, Value, Word, words};
 
 words! {
     enum Ship { None, Bare, Tight, Roomy, Hauler, Tanker }
@@ -51,10 +51,18 @@ impl Tag {
 
 /// The effects of all the company's tags, added up.
 pub fn read(sheet: &mut Sheet<'_>) -> Effects {
-    let ship = sheet.assumed("party.ship", "The company's ship").choice(Ship::None);
-    let dock = sheet.assumed("party.dock", "Where it docks").choice(Dock::None);
+    let ship = sheet
+        .assumed("party.ship", "The company's ship. The draft requires one; `none` is our assumption")
+        .choice(Ship::None);
+    let dock = sheet
+        .assumed("party.dock", "Where it docks. The draft requires a dock; `none` is our assumption")
+        .choice(Dock::None);
     let details = Kind::choice(&Tag::names()[..=Tag::Urban as usize]).list(0..=3);
-    let port = sheet.assumed("party.port", "The port's details").value(&[] as &[&str], details).items().to_vec();
+    let port = sheet
+        .assumed("party.port", "The port's details. The draft requires three; having none is our assumption")
+        .value(&[] as &[&str], details)
+        .items()
+        .to_vec();
     sheet.under(Section::Rules, |sheet| add_up(ship, dock, port, sheet))
 }
 
@@ -74,10 +82,14 @@ fn add_up(ship: Ship, dock: Dock, mut held: Vec<Value>, sheet: &mut Sheet<'_>) -
             (Dock::Pontoon, ["community", "-amenities"]),
             (Dock::Metropolis, ["feds", "-corruption"]),
         ];
-        let ships = ships.map(|(name, tags)| (format!("rules.ships.{name}"), "This ship's tags", tags, name == ship));
-        let docks = docks.map(|(name, tags)| (format!("rules.docks.{name}"), "This dock's tags", tags, name == dock));
-        for (key, meaning, printed, is_ours) in ships.into_iter().chain(docks) {
-            let tags = sheet.printed(&key, meaning).value(&printed[..], Kind::signed(Tag::names()).list(0..=8));
+        let ships = ships.map(|(name, tags)| {
+            (Origin::Printed, format!("rules.ships.{name}"), "This ship's tags", tags, name == ship)
+        });
+        let meaning = "This dock's tags. One with a minus is read as doing the opposite";
+        let docks =
+            docks.map(|(name, tags)| (Origin::Ruling, format!("rules.docks.{name}"), meaning, tags, name == dock));
+        for (origin, key, meaning, printed, is_ours) in ships.into_iter().chain(docks) {
+            let tags = sheet.declare(origin, &key, meaning).value(&printed[..], Kind::signed(Tag::names()).list(0..=8));
             held.extend(tags.items().iter().filter(|_| is_ours).cloned());
         }
 

@@ -3,54 +3,101 @@
 use super::choices::{Choices, Course, Route, SpendFlow};
 use crate::dice::Streams;
 use crate::engine::{Control, Stopped};
-use crate::games::agents::rehearse;
+use crate::games::agents::{Dilemma, Rehearsed, rehearse};
 use crate::games::dymaxion::parameters::{Rules, Session};
 use crate::games::dymaxion::rules::terms::Mood;
 use crate::games::dymaxion::rules::{attempts, crawl};
 
-/// The ways to use flow that are worth trying, alone or in a party.
-const FLOW_HABITS: [fn(&mut Choices); 5] = [
-    |plan| (plan.flow, plan.spend_from) = (SpendFlow::Advantage, 5),
-    |plan| (plan.flow, plan.spend_from) = (SpendFlow::Advantage, 3),
-    |plan| (plan.flow, plan.spend_from) = (SpendFlow::Advantage, 0),
-    |plan| (plan.flow, plan.spend_from) = (SpendFlow::Auto, 0),
-    |plan| (plan.flow, plan.spend_from) = (SpendFlow::Hoard, 0),
+/// The most rolls that are rehearsed for one case.
+const BUDGET: u64 = 80_000_000;
+
+pub const ON_A_CRAWL: [Dilemma<Choices>; 7] = [
+    Dilemma {
+        choice: "drives",
+        ways: &[
+            ("safe", |it| it.mood = Mood::Safe),
+            ("purposeful", |it| it.mood = Mood::Purposeful),
+            ("careless", |it| it.mood = Mood::Careless),
+        ],
+    },
+    Dilemma {
+        choice: "heads",
+        ways: &[
+            ("away from the ocean", |it| it.route = Course::Safest),
+            ("for any new zone", |it| it.route = Course::Always(Route::Frontier)),
+        ],
+    },
+    Dilemma {
+        choice: "rests",
+        ways: &[
+            ("at 2 steps of curbers", |it| it.rest_at = 2),
+            ("at 4 steps of curbers", |it| it.rest_at = 4),
+            ("at 8 steps of curbers", |it| it.rest_at = 8),
+            ("only when delayed", |it| it.rest_at = 0),
+        ],
+    },
+    Dilemma {
+        choice: "uses flow",
+        ways: &[
+            ("as a bonus", |it| spend(it, SpendFlow::Hoard, 0)),
+            ("for advantages when it holds 5", |it| spend(it, SpendFlow::Advantage, 5)),
+            ("for advantages when it holds 3", |it| spend(it, SpendFlow::Advantage, 3)),
+            ("for advantages at once", |it| spend(it, SpendFlow::Advantage, 0)),
+            ("to assist others", |it| spend(it, SpendFlow::Assist, 0)),
+            ("to buy explorations", |it| spend(it, SpendFlow::Auto, 0)),
+        ],
+    },
+    Dilemma {
+        choice: "heals with flow",
+        ways: &[("when someone is down", |it| it.heals = false), ("whenever it can", |it| it.heals = true)],
+    },
+    Dilemma { choice: "races", ways: &[("after sleeping", |it| it.push = 0), ("without sleep", |it| it.push = 1)] },
+    Dilemma {
+        choice: "explores",
+        ways: &[("at its own pace", |it| it.overdrive = false), ("in overdrive", |it| it.overdrive = true)],
+    },
 ];
 
+pub const IN_A_SESSION: [Dilemma<Choices>; 1] = [Dilemma {
+    choice: "uses flow",
+    ways: &[
+        ("as a bonus", |it| spend(it, SpendFlow::Hoard, 0)),
+        ("for advantages when it holds 5", |it| spend(it, SpendFlow::Advantage, 5)),
+        ("for advantages when it holds 3", |it| spend(it, SpendFlow::Advantage, 3)),
+        ("for advantages at once", |it| spend(it, SpendFlow::Advantage, 0)),
+        ("to buy successes", |it| spend(it, SpendFlow::Auto, 0)),
+    ],
+}];
+
+fn spend(choices: &mut Choices, on: SpendFlow, from: i32) {
+    (choices.flow, choices.spend_from) = (on, from);
+}
+
+/// Winning comes first. Among winners, fewer falls; among losers, more ground covered.
 pub fn crawl_habits(
     rules: &Rules,
     control: &Control,
     play: impl Fn(&Choices, Streams) -> crawl::Outcome,
 ) -> Result<Choices, Stopped> {
-    let others: [fn(&mut Choices); _] = [
-        |plan| plan.rest_at = 2,
-        |plan| plan.rest_at = 8,
-        |plan| plan.rest_at = 0,
-        |plan| plan.heals = true,
-        |plan| (plan.flow, plan.spend_from) = (SpendFlow::Assist, 0),
-        |plan| plan.mood = Mood::Purposeful,
-        |plan| plan.mood = Mood::Careless,
-        |plan| plan.overdrive = true,
-        |plan| plan.push = 1,
-        |plan| plan.route = Course::Always(Route::Frontier),
-    ];
-    // Winning comes first. Among winners, fewer falls; among losers, more ground covered.
-    let zones = f64::from(rules.setup.zones);
-    let score = |played: crawl::Outcome| {
-        f64::from(u8::from(played.win)) + 0.2 * played.zones as f64 / zones - 0.002 * played.downs as f64
-    };
     let start = Choices { route: Course::Safest, steer: Course::Safest, ..Choices::CAREFUL };
-    let length = 8 * rules.setup.days.min(3 * rules.setup.zones) as u64;
-    rehearse(start, &[&FLOW_HABITS[..], &others].concat(), length, control, |habits, streams| {
-        score(play(habits, streams))
+    rehearse(start, &ON_A_CRAWL, BUDGET, control, |habits, streams| {
+        let crawl::Outcome { win, zones, downs, rolls, days, .. } = play(habits, streams);
+        let ground_covered = zones as f64 / f64::from(rules.setup.zones);
+        Rehearsed {
+            score: f64::from(u8::from(win)) + 0.2 * ground_covered - 0.002 * downs as f64,
+            rolls: (rolls + days) as u64,
+        }
     })
 }
 
+/// Goes by the share of attempts that succeed.
 pub fn session_habits(
     session: &Session,
     control: &Control,
     play: impl Fn(&Choices, Streams) -> attempts::Outcome,
 ) -> Result<Choices, Stopped> {
-    let length = session.attempts as u64 * (session.resistance + session.rolls.prolonged_failures) as u64;
-    rehearse(Choices::CAREFUL, &FLOW_HABITS, length, control, |habits, streams| play(habits, streams).successes as f64)
+    rehearse(Choices::CAREFUL, &IN_A_SESSION, BUDGET, control, |habits, streams| {
+        let attempts::Outcome { successes, rolls, .. } = play(habits, streams);
+        Rehearsed { score: successes as f64 / f64::from(session.attempts), rolls: (rolls + successes) as u64 }
+    })
 }

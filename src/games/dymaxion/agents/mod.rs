@@ -6,6 +6,7 @@ mod fixed;
 mod lookout;
 mod novice;
 pub mod players;
+mod repertoire;
 pub mod solver;
 mod steady;
 mod tactics;
@@ -13,9 +14,9 @@ mod tactics;
 use self::choices::Choices;
 use self::tactics::Order;
 use super::parameters::SEEN;
-use super::rules::terms::Mood;
+
 use crate::games::agents::{Agent, Tactics};
-use crate::params::{Sheet, Word};
+use crate::params::Sheet;
 
 pub struct Policy {
     pub agent: Agent,
@@ -35,14 +36,5 @@ impl Policy {
     #[inline]
     fn usual<'a>(&'a self, habits: &'a Choices) -> &'a Choices {
         if self.agent == Agent::Fixed { &self.keys } else { habits }
-    }
-
-    /// The moods that explorers with these habits may drive in.
-    pub fn moods(&self, habits: &Choices) -> Vec<Mood> {
-        if self.agent == Agent::Novice || self.tactics.orders().any(|order| matches!(order, Order::Mood(_))) {
-            Mood::all().to_vec()
-        } else {
-            vec![self.usual(habits).mood]
-        }
     }
 }

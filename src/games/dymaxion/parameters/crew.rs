@@ -156,7 +156,10 @@ impl Perks {
                 )
                 .whole(2, BONUS),
             jester_bonus: sheet
-                .printed("rules.perk_figures.jester", "Added to others' first roll of the day")
+                .ruling(
+                    "rules.perk_figures.jester",
+                    "Added to others' first roll of the day, which is read as one joke a day",
+                )
                 .whole(1, BONUS),
             energy_cycles: sheet
                 .printed("rules.perk_figures.energy", "Cycles of missed sleep that need no roll")
@@ -175,7 +178,9 @@ impl Vehicles {
     pub fn read(sheet: &mut Sheet<'_>) -> Self {
         sheet.listed_as(Listing::Table, |sheet| Self {
             versatile: sheet.printed("rules.vehicles.versatile", "Added to driving and racing").whole(1, BONUS),
-            fast: sheet.printed("rules.vehicles.fast", "Added to racing, and to careless driving").whole(3, BONUS),
+            fast: sheet
+                .ruling("rules.vehicles.fast", "Added to fast driving, which is read as racing and careless driving")
+                .whole(3, BONUS),
             manoeuvrable: sheet
                 .printed("rules.vehicles.manoeuvrable", "Added to driving in difficult terrain")
                 .whole(3, BONUS),

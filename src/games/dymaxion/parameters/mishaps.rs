@@ -93,8 +93,8 @@ impl Effect {
     }
 }
 
-/// A table for each mood, and the moods whose tables the scenario has filled in.
-pub fn read(sheet: &mut Sheet<'_>) -> Result<(Vec<RolledTable<Mishap>>, Vec<Mood>)> {
+/// A table for each mood.
+pub fn read(sheet: &mut Sheet<'_>) -> Result<Vec<RolledTable<Mishap>>> {
     let row = |(roll, effect): (&str, &str)| {
         Value::table([
             ("roll", roll.into()),
@@ -110,16 +110,16 @@ pub fn read(sheet: &mut Sheet<'_>) -> Result<(Vec<RolledTable<Mishap>>, Vec<Mood
         20,
         [Field::optional("name", Kind::Text), Field::optional("effects", Kind::Phrase(EFFECTS.clone()).list(0..=8))],
     );
-    let mut filled_in = Vec::new();
+
     let read = |mood: &Mood| {
         let (key, meaning) = (format!("rules.mishaps.{mood}"), format!("What a failed drive leads to when {mood}"));
         let table =
             sheet.listed_as(Listing::Table, |sheet| sheet.assumed(&key, &meaning).value(assumed.clone(), kind.clone()));
-        filled_in.extend((*table != assumed).then_some(*mood));
+
         RolledTable::read(&key, 20, &table, Mishap::read)
     };
     let tables: Vec<_> = Mood::all().iter().map(read).collect();
-    Ok((tables.into_iter().collect::<Result<_>>()?, filled_in))
+    tables.into_iter().collect()
 }
 
 impl Mishap {

@@ -65,8 +65,7 @@ pub struct Rules {
     pub levels: Vec<Level>,
     /// By mood.
     pub mishaps: Vec<RolledTable<Mishap>>,
-    /// The moods whose mishaps are the scenario's own.
-    pub own_mishaps: Vec<Mood>,
+
     pub travel: Travel,
 }
 
@@ -97,22 +96,8 @@ impl Rules {
         let (curbers, sites) = (Curbers::read(sheet), Sites::read(sheet));
         let (perks, vehicles, levels) = (Perks::read(sheet), Vehicles::read(sheet), levels::read(sheet));
         let (lands, mishaps) = (Lands::read(sheet), mishaps::read(sheet));
-        let (lands, (mishaps, own_mishaps)) = (lands?, mishaps?);
-        Ok(Self {
-            rolls,
-            setup,
-            crew,
-            builds,
-            perks,
-            vehicles,
-            curbers,
-            lands,
-            sites,
-            levels,
-            mishaps,
-            own_mishaps,
-            travel,
-        })
+        let (lands, mishaps) = (lands?, mishaps?);
+        Ok(Self { rolls, setup, crew, builds, perks, vehicles, curbers, lands, sites, levels, mishaps, travel })
     }
 
     pub fn build(&self, role: Role) -> &Build {

@@ -2,7 +2,7 @@
 
 use crate::games::dymaxion::rules::roll::Check;
 use crate::games::dymaxion::rules::terms::Purchase;
-use crate::params::Sheet;
+use crate::params::{Origin, Sheet};
 
 /// The most flow that any scenario lets an explorer hold.
 pub const FLOW_LIMIT: i32 = 20;
@@ -19,16 +19,23 @@ pub struct RollRules {
 
 impl RollRules {
     pub fn read(is_crawl: bool, sheet: &mut Sheet<'_>) -> Self {
-        let mut price = |used, purchase: Purchase, what: &str, default| {
+        let price = |sheet: &mut Sheet<'_>, origin, purchase: Purchase, what: &str, default| {
             let (key, meaning) = (format!("rules.flow_prices.{purchase}"), format!("Flow that it costs to {what}"));
-            sheet.used_if(used, |sheet| sheet.printed(&key, &meaning).whole(default, 0..=FLOW_LIMIT))
+            let is_used = is_crawl || matches!(purchase, Purchase::Advantage | Purchase::Auto);
+            sheet.used_if(is_used, |sheet| sheet.declare(origin, &key, &meaning).whole(default, 0..=FLOW_LIMIT))
         };
         Self {
             prices: [
-                price(true, Purchase::Advantage, "buy an advantage on one's own roll", 1),
-                price(is_crawl, Purchase::Assist, "give another's roll a bonus", 1),
-                price(is_crawl, Purchase::Heal, "heal every step of one curber", 3),
-                price(true, Purchase::Auto, "succeed at a whole attempt without a roll", 5),
+                price(sheet, Origin::Printed, Purchase::Advantage, "buy an advantage on one's own roll", 1),
+                price(sheet, Origin::Printed, Purchase::Assist, "give another's roll a bonus", 1),
+                price(sheet, Origin::Ruling, Purchase::Heal, "heal a curber, which is read as every step of it", 3),
+                price(
+                    sheet,
+                    Origin::Printed,
+                    Purchase::Auto,
+                    "succeed at a whole attempt without a roll; on a crawl, only at an exploration",
+                    5,
+                ),
             ],
             flow_on: sheet.printed("rules.flow_on", "A success with this total or more gains flow").whole(20, 1..=100),
             max_flow: sheet
@@ -41,7 +48,7 @@ impl RollRules {
                 )
                 .whole(20, 1..=100),
             prolonged_failures: sheet
-                .ruling("rules.prolonged_failures", "Failed rolls that fail an attempt with a resistance above 1")
+                .assumed("rules.prolonged_failures", "Failed rolls that fail an attempt with a resistance above 1")
                 .whole(1, 1..=100),
         }
     }

@@ -114,7 +114,7 @@ impl Counters {
             .rows("Landscape", &Landscape::all()[..LANDS])
             .columns("Curber", Curber::all())
             .cells(|land, curber| Cell::Frequency(self.steps_by_land[land][curber], self.days_by_land[land])),
-            Breakdown::new("success_by_task", "Success by task", "Share of attempts that succeed")
+            Breakdown::new("success_by_task", "Success by task", "Share that succeed, with or without a roll")
                 .rows("Task", Task::all())
                 .column("success", |task| Cell::Share(self.attempts[task][1], self.attempts[task][0])),
             self.zones_by_latitude(),

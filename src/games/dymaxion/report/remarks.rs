@@ -1,8 +1,7 @@
 //! What a designer should be told about a crawl's figures.
 
-use crate::games::agents::Agent;
 use crate::games::dymaxion::parameters::{Effect, Incident, Rules};
-use crate::games::dymaxion::rules::terms::{Mood, Property};
+use crate::games::dymaxion::rules::terms::Property;
 use crate::params::Landing;
 use crate::text;
 
@@ -28,17 +27,4 @@ fn oddly_shrugged_off(rules: &Rules) -> Option<String> {
         "A reliable vehicle ignores a mishap die up to {faces}, and there the table has \"{}\", which is no malfunction.",
         odd.name
     ))
-}
-
-/// A warning if the agent's `moods` are none of those whose mishaps the designer has written.
-pub fn unmet_mishaps(rules: &Rules, agent: Agent, moods: &[Mood]) -> Option<String> {
-    let (written, wanted) = (&rules.own_mishaps, rules.own_mishaps.first()?);
-    let usually = if agent == Agent::Expert { "usually " } else { "" };
-    (!written.iter().any(|mood| moods.contains(mood))).then(|| {
-        format!(
-            "The {agent} agent {usually}drives in the {} mood, and then never meets your `rules.mishaps.{wanted}`. \
-             To play that table, add `--set policy.name=fixed --set policy.mood={wanted}`.",
-            moods[0]
-        )
-    })
 }

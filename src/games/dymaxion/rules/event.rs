@@ -32,7 +32,7 @@ pub enum Event<'a> {
         purpose: Purpose,
         roll: Roll,
     },
-    /// An attempt is over, with or without a roll.
+    /// A task is settled, with or without a roll.
     Attempted {
         task: Task,
         success: bool,

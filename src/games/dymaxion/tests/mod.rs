@@ -6,7 +6,6 @@ mod perks;
 mod roll;
 mod vehicle;
 
-use super::CrawlMode;
 use super::agents::Policy;
 use super::agents::choices::Choices;
 use super::agents::players::Players;
@@ -14,6 +13,7 @@ use super::parameters::{RollRules, Rules};
 use super::rules::crawl::{Crawl, Ending};
 use super::rules::event::{Event, Purpose};
 use super::rules::globe::GLOBE;
+use super::rules::party::Party;
 use super::rules::roll::{Check, Roll};
 use super::rules::seats::Seat;
 use super::rules::terms::{Curber, Landscape, Task};
@@ -44,13 +44,12 @@ const MENDER: Seat = 3;
 fn game(changes: &[&str]) -> Game {
     let plain = ["leader", "paths", "prepper", "mender"].map(|role| format!("rules.roles.{role}.perk=none"));
     let plain: Vec<&str> = plain.iter().map(String::as_str).chain(["party.vehicle=[]", "policy.helpers=0"]).collect();
-    let mode = Scenario::with("dymaxion/crawl", &[&plain, changes].concat()).read(|sheet| {
-        CrawlMode::new(Rules::read(RollRules::read(true, sheet), sheet).unwrap(), Policy::read(true, sheet))
-    });
-    let CrawlMode { rules, policy, party } = Box::leak(Box::new(mode));
+    let read = Scenario::with("dymaxion/crawl", &[&plain, changes].concat())
+        .read(|sheet| (Rules::read(RollRules::read(true, sheet), sheet).unwrap(), Policy::read(true, sheet)));
+    let (rules, policy) = &*Box::leak(Box::new(read));
     let start = GLOBE.iter().position(|zone| (-40.0..-30.0).contains(&zone.latitude)).unwrap();
     let players = Players::new(policy, &Choices::CAREFUL, Scripted::new(&[]));
-    let mut game = Crawl::new(rules, party, start, Scripted::new(&[]), players, Rolls::default());
+    let mut game = Crawl::new(rules, &Party::new(rules), start, Scripted::new(&[]), players, Rolls::default());
     game.morning();
     game
 }

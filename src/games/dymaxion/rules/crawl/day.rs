@@ -106,7 +106,8 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         let mut job = self.travel_job(Task::Navigate);
         job.bonus += only_if(knows_this_landscape, rules.travel.chronofile_bonus);
         let is_doomed = std::mem::take(&mut self.state.is_lost);
-        if (!is_doomed && self.attempt(job).success) || self.follow_nose() {
+        let success = if is_doomed { self.without_a_roll(Task::Navigate, false) } else { self.attempt(job).success };
+        if success || self.follow_nose() {
             return wanted;
         }
         self.outcome.times_lost += 1;
@@ -142,7 +143,10 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
     }
 
     pub fn restock(&mut self) {
-        if (self.today.explored && self.perk_acts(Perk::Resources)) || self.camp_task(Task::Restock) {
+        let site_provides = self.today.explored && self.perk_acts(Perk::Resources);
+        let success =
+            if site_provides { self.without_a_roll(Task::Restock, true) } else { self.camp_task(Task::Restock) };
+        if success {
             self.heal_all(Curber::Starvation, 1);
         } else if !self.perk_acts(Perk::Surstromming) {
             self.all_resist(Curber::Starvation);
@@ -162,7 +166,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
     fn camp_task(&mut self, task: Task) -> bool {
         if self.today.explored && self.dice.chance(self.rules.sites.waiver_rate) {
             self.log.tell(Event::Waived(task));
-            return true;
+            return self.without_a_roll(task, true);
         }
         self.attempt(self.travel_job(task)).success
     }

@@ -71,7 +71,9 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         let obstacle = Obstacle::all()[self.dice.pick(Obstacle::all().len())];
         let rivals_help = !won_race && self.dice.chance(sites.rivals.help_rate);
         self.log.tell(Event::Exploring { obstacle, rivals_help });
-        self.today.explored = self.multipass_opens(obstacle) || {
+        self.today.explored = if self.multipass_opens(obstacle) {
+            self.without_a_roll(Task::Explore, true)
+        } else {
             let attempt = self.attempt(Job {
                 obstacle: Some(obstacle),
                 resistance: sites.resistance,

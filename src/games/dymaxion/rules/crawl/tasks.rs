@@ -58,6 +58,13 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         attempted
     }
 
+    /// Settles a task that nobody has to attempt, and returns `success`.
+    #[inline]
+    pub fn without_a_roll(&mut self, task: Task, success: bool) -> bool {
+        self.log.tell(Event::Attempted { task, success });
+        success
+    }
+
     #[inline]
     fn buys_success(&mut self, seat: Seat, job: &Job) -> bool {
         job.task == Task::Explore && self.buy(seat, Purchase::Auto)

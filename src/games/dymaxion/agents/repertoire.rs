@@ -1,0 +1,89 @@
+//! What an agent, with the designer's tactics over it, may ever do, and what it never does.
+
+use super::Policy;
+use super::choices::{Choices, SpendFlow};
+use super::tactics::Order;
+use crate::games::agents::{Agent, Unmet};
+use crate::games::dymaxion::rules::terms::{Mood, Purchase};
+use crate::params::Word;
+
+impl Policy {
+    /// The moods whose mishaps are listed for explorers with these habits.
+    pub fn moods(&self, habits: &Choices) -> Vec<Mood> {
+        if self.agent == Agent::Novice || self.may_order(|order| matches!(order, Order::Mood(_))) {
+            Mood::all().to_vec()
+        } else {
+            vec![self.usual(habits).mood]
+        }
+    }
+
+    pub fn unmet_on_a_crawl(&self, habits: &Choices) -> Vec<Unmet> {
+        let moods = Mood::all().iter().filter(|&&mood| !self.may_drive(habits, mood)).map(|mood| Unmet {
+            deed: format!("drives in the {mood} mood"),
+            keys: vec![format!("rules.mishaps.{mood}"), format!("rules.moods.{mood}")],
+            remedy: format!("policy.mood={mood}"),
+        });
+        let mut unmet: Vec<_> = moods.chain(self.unmet_purchases(habits, Purchase::all())).collect();
+        if !self.may_skip_sleep(habits) {
+            unmet.push(Unmet::new(
+                "skips sleep",
+                &["rules.sleep_difficulty", "rules.perk_figures.energy"],
+                "policy.push=1",
+            ));
+        }
+        if !self.may_overdrive(habits) {
+            unmet.push(Unmet::new("goes into overdrive", &["rules.overdrive_dice"], "policy.overdrive=true"));
+        }
+        unmet
+    }
+
+    pub fn unmet_in_a_session(&self, habits: &Choices) -> Vec<Unmet> {
+        self.unmet_purchases(habits, &[Purchase::Advantage, Purchase::Auto])
+    }
+
+    fn unmet_purchases(&self, habits: &Choices, on_offer: &[Purchase]) -> Vec<Unmet> {
+        let unmet = |purchase: &Purchase| {
+            let (deed, keys): (_, &[_]) = match purchase {
+                Purchase::Advantage => ("buys an advantage", &["rules.flow_prices.advantage"]),
+                Purchase::Assist => ("assists with flow", &["rules.flow_prices.assist", "rules.assist_bonus"]),
+                Purchase::Heal => ("heals with flow", &["rules.flow_prices.heal"]),
+                Purchase::Auto => ("buys a success", &["rules.flow_prices.auto"]),
+            };
+            Unmet::new(deed, keys, &format!("policy.flow={purchase}"))
+        };
+        on_offer.iter().filter(|&&purchase| !self.may_buy(habits, purchase)).map(unmet).collect()
+    }
+
+    fn may_drive(&self, habits: &Choices, mood: Mood) -> bool {
+        self.agent == Agent::Novice
+            || self.usual(habits).mood == mood
+            || self.may_order(|order| matches!(order, Order::Mood(ordered) if *ordered == mood))
+    }
+
+    fn may_buy(&self, habits: &Choices, purchase: Purchase) -> bool {
+        let when_called_for = match self.agent {
+            Agent::Novice => true,
+            Agent::Fixed => false,
+            Agent::Steady => matches!(purchase, Purchase::Heal | Purchase::Advantage),
+            Agent::Expert => purchase == Purchase::Heal,
+        };
+        let buys_it = |flow: SpendFlow| Choices { flow, ..Choices::CAREFUL }.spends_on(purchase);
+        when_called_for
+            || self.usual(habits).spends_on(purchase)
+            || self.may_order(|order| matches!(order, Order::Flow(flow) if buys_it(*flow)))
+    }
+
+    fn may_skip_sleep(&self, habits: &Choices) -> bool {
+        self.usual(habits).push > 0 || self.may_order(|order| matches!(order, Order::Push(_)))
+    }
+
+    fn may_overdrive(&self, habits: &Choices) -> bool {
+        self.agent == Agent::Novice
+            || self.usual(habits).overdrive
+            || self.may_order(|order| matches!(order, Order::Overdrive(_)))
+    }
+
+    fn may_order(&self, is_it: impl Fn(&Order) -> bool) -> bool {
+        self.tactics.orders().any(is_it)
+    }
+}
