@@ -86,7 +86,7 @@ pub fn habits(
     control: &Control,
     play: impl Fn(&Choices, Streams, &mut Rolls) -> season::Outcome,
 ) -> Result<Choices, Stopped> {
-    let start = Choices { smuggle: Smuggle::ByTheOdds, boldness: 1.0, is_choosy: true, fire_at: 2, ..Choices::THRIFTY };
+    let start = Choices { smuggle: Smuggle::ByTheOdds, is_choosy: true, fire_at: 2, ..Choices::THRIFTY };
     rehearse(start, &IN_A_SEASON, BUDGET, control, |habits, streams| {
         let mut rolls = Rolls::default();
         let season::Outcome { win, weeks, cash, .. } = play(habits, streams, &mut rolls);

@@ -79,7 +79,7 @@ pub fn crawl_habits(
     control: &Control,
     play: impl Fn(&Choices, Streams) -> crawl::Outcome,
 ) -> Result<Choices, Stopped> {
-    let start = Choices { route: Course::Safest, steer: Course::Safest, ..Choices::CAREFUL };
+    let start = Choices { route: Course::Safest, steer: Course::Safest, rest_at: 2, ..Choices::CAREFUL };
     rehearse(start, &ON_A_CRAWL, BUDGET, control, |habits, streams| {
         let crawl::Outcome { win, zones, downs, rolls, days, .. } = play(habits, streams);
         let ground_covered = zones as f64 / f64::from(rules.setup.zones);
