@@ -1,6 +1,7 @@
 //! Tests from the outside: through the library's public interface, and through the binary.
 
 mod agents;
+mod bananas;
 mod commands;
 mod exact;
 mod experiments;

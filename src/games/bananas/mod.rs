@@ -10,7 +10,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use self::agents::{Habits, Players, Policy, solver};
+use self::agents::{Habits, Players, Policy, blind_spots, solver};
 use self::parameters::Rules;
 use self::report::counters::Counters;
 use self::report::narration::Narrator;
@@ -26,7 +26,7 @@ use super::built_ins;
 use crate::dice::Streams;
 use crate::engine::{Control, Stopped};
 use crate::error::Result;
-use crate::model::{Binding, Breakdown, ExactTable, Game, Mode, Outcome, Play, Solution, Story, Unsolved, View};
+use crate::model::{Binding, Breakdown, ExactTable, Game, Habit, Mode, Outcome, Play, Solution, Story, Unsolved, View};
 use crate::params::{Sheet, Word};
 
 pub fn game() -> Game {
@@ -144,6 +144,14 @@ impl<T: Trial> Play for BoundMode<T> {
 
     fn bytes(habits: &Habits) -> usize {
         habits.bytes()
+    }
+
+    fn describe(&self, habits: &Habits) -> Vec<Habit> {
+        habits.describe()
+    }
+
+    fn blind_spots(&self, habits: &Habits) -> Vec<String> {
+        blind_spots::warning(&self.rules, &self.policy, habits).into_iter().collect()
     }
 
     fn counters(&self) -> Counters {

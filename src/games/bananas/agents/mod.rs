@@ -1,5 +1,6 @@
 //! Who plays.
 
+pub mod blind_spots;
 mod expert;
 mod fixed;
 mod novice;
@@ -12,14 +13,13 @@ mod tactics;
 
 pub use players::Players;
 
-use std::sync::Arc;
-
 use self::expert::Expert;
 use self::fixed::Fixed;
 use self::tactics::Order;
 use super::parameters::{Mode, Rules};
 use crate::engine::{Control, Stopped};
 use crate::games::agents::{Agent, Tactics};
+use crate::model::Habit;
 use crate::params::Sheet;
 
 /// What the scenario says about who plays.
@@ -35,7 +35,7 @@ pub enum Habits {
     /// Goes by the keys of the case that is played.
     Fixed,
     Steady,
-    Expert(Arc<Expert>),
+    Expert(Expert),
 }
 
 impl Policy {
@@ -50,7 +50,7 @@ impl Policy {
             Agent::Novice => Habits::Novice,
             Agent::Fixed => Habits::Fixed,
             Agent::Steady => Habits::Steady,
-            Agent::Expert => Habits::Expert(Expert::shared(rules, control)?),
+            Agent::Expert => Habits::Expert(Expert::learn(rules, control)?),
         })
     }
 
@@ -64,5 +64,9 @@ impl Policy {
 impl Habits {
     pub fn bytes(&self) -> usize {
         if let Self::Expert(expert) = self { expert.bytes() } else { 0 }
+    }
+
+    pub fn describe(&self) -> Vec<Habit> {
+        if let Self::Expert(expert) = self { expert.describe() } else { Vec::new() }
     }
 }

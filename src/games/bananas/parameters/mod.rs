@@ -5,7 +5,7 @@ mod effects;
 mod trouble_list;
 
 pub use dice::DiceRules;
-pub use trouble_list::TABLES;
+pub use trouble_list::{TABLES, printed_list};
 
 use std::sync::Arc;
 
@@ -174,21 +174,22 @@ impl Setup {
 
 impl Targets {
     fn read(sheet: &mut Sheet<'_>) -> Self {
+        let (pile_extra, limit_extra) = sheet.listed_as(Listing::HouseRule, |sheet| {
+            let mut extra = |key, meaning| sheet.assumed(key, meaning).formula(0, -1000..=1000, &STAGE);
+            (
+                extra("rules.pile_extra", "Stones added to the pile; a late challenge is an early one with more"),
+                extra("rules.limit_extra", "Added to the trouble limit"),
+            )
+        });
         Self {
             pile_per_player: sheet
                 .printed("rules.pile_per_player", "Stones in the first challenge pile, per player")
                 .formula(4, 0..=1000, &STAGE),
-            pile_extra: sheet
-                .printed("rules.pile_extra", "Stones added to the pile; a late challenge is an early one with more")
-                .formula(0, -1000..=1000, &STAGE),
+            pile_extra,
             limit_per_player: sheet
                 .printed("rules.limit_per_player", "Trouble that a challenge can take, per player; more loses it")
                 .formula(4, 0..=1000, &STAGE),
-            limit_extra: sheet.printed("rules.limit_extra", "Added to the trouble limit").formula(
-                0,
-                -1000..=1000,
-                &STAGE,
-            ),
+            limit_extra,
             round_trouble: sheet.printed("rules.round_trouble", "Trouble per player at the end of each round").formula(
                 1,
                 0..=1000,

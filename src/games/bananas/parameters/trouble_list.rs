@@ -2,7 +2,7 @@
 
 use super::effects::{self, EFFECTS};
 use crate::games::bananas::rules::trouble_list::{Effect, ROWS, TroubleList};
-use crate::params::{Kind, Listing, Sheet, Value};
+use crate::params::{Kind, Listing, Origin, Settings, Sheet, Value};
 
 /// The tables by red face, as printed.
 pub const TABLES: [(&str, [&[&str]; ROWS]); 6] = [
@@ -65,12 +65,20 @@ pub fn read(players: usize, sheet: &mut Sheet<'_>) -> TroubleList {
     TroubleList::new(players, is_played.then_some(&tables))
 }
 
+pub fn printed_list(players: usize) -> TroubleList {
+    read(players, &mut Sheet::reading(&Settings::default()))
+}
+
 fn read_table(index: usize, sheet: &mut Sheet<'_>) -> Vec<Vec<Effect>> {
     let ((name, printed), red) = (TABLES[index], index + 1);
     let key = format!("rules.tables.{name}");
-    let meaning = format!("The Trouble List on a red {red}: the effects of 1, 2, 3, 4 and 5 or more trouble");
+    let (origin, reading) = match name {
+        "stuff" => (Origin::Ruling, "; where the book lets any item go, the least useful does"),
+        _ => (Origin::Printed, ""),
+    };
+    let meaning = format!("The Trouble List on a red {red}: the effects of 1, 2, 3, 4 and 5 or more trouble{reading}");
     let kind = Kind::Phrase(EFFECTS.clone()).list(0..=8).list(ROWS..=ROWS);
-    let table = sheet.printed(&key, &meaning).value(&printed[..], kind);
+    let table = sheet.declare(origin, &key, &meaning).value(&printed[..], kind);
     let parse = |phrase: &str| effects::parse(&phrase.split(' ').collect::<Vec<_>>());
     let row = |phrases: &Value| phrases.items().iter().filter_map(Value::text).filter_map(parse).collect();
     table.items().iter().map(row).collect()

@@ -1,6 +1,6 @@
 //! The exact odds of a pool, worked out from the same tests of a face that a roll goes by.
 
-use super::roll::{Faces, Pool, Roll, Stance};
+use super::roll::{Faces, Pool, Roll, STANCES, Stance};
 use crate::games::bananas::parameters::DiceRules;
 
 impl DiceRules {
@@ -22,6 +22,12 @@ impl DiceRules {
             }
         }
         odds.sorted_by(|a, _, b, _| a.trouble.cmp(&b.trouble)).collect()
+    }
+
+    /// No roll with this red face and so many blue dice makes more.
+    pub fn most_trouble(&self, red: u8, blue: i32) -> u8 {
+        let can_make_trouble = |face| u8::from(STANCES.into_iter().any(|stance| self.makes_trouble(face, stance)));
+        self.capped(can_make_trouble(red.into()) + can_make_trouble(1) * blue as u8)
     }
 
     /// About how much trouble a pool makes.

@@ -19,7 +19,7 @@ const UP_TO: [[u64; 3]; MAX_RANK as usize + 1] = {
 };
 
 impl Marks {
-    #[inline(always)]
+    #[inline]
     pub fn of(party: &Party) -> Self {
         let mut marks = Self([0; _]);
         for (seat, gear) in party.gear[..party.players].iter().enumerate() {

@@ -65,7 +65,7 @@ impl Position {
     }
 
     /// Reads the Trouble List, adds the trouble, and takes the trophies.
-    #[inline(always)]
+    #[inline]
     pub fn resolve(&mut self, rules: &Rules, seat: Seat, roll: Roll, log: &mut impl Log) -> Turn {
         if rules.finish == Finish::WinFirst && i32::from(roll.successes) >= self.pile {
             log.tell(Event::TroubleSkipped);

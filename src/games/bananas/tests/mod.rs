@@ -1,6 +1,8 @@
 //! Each rule, played with scripted dice.
 
 mod adventure;
+mod breakdowns;
+mod habits;
 mod pool;
 mod trouble_list;
 mod turn;

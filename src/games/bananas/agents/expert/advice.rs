@@ -25,9 +25,19 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// The seat, room and pile within it that are most like those of a player with this many turns left in the round.
+    #[inline]
+    pub fn fit(&self, turns_left: usize, room: i32, pile: i32) -> (Seat, i32, i32) {
+        // A larger party than was studied is taken for that party, with its share of the room and the pile.
+        let share = |whole: i32| (i64::from(whole) * self.players as i64 / turns_left as i64) as i32;
+        let (room, pile) = if turns_left > self.players { (share(room), share(pile).max(1)) } else { (room, pile) };
+        let (room, pile) = self.scale_down(room, pile);
+        (self.players.saturating_sub(turns_left), room, pile)
+    }
+
     /// A room and a pile that fit, in about the same proportion.
     #[inline]
-    pub fn scale_down(&self, room: i32, pile: i32) -> (i32, i32) {
+    fn scale_down(&self, room: i32, pile: i32) -> (i32, i32) {
         if room <= self.room && pile <= self.pile {
             return (room, pile);
         }
@@ -77,6 +87,10 @@ impl Advice {
     #[inline]
     pub fn blue(&self, entry: Entry) -> i32 {
         self.blues[entry.0].into()
+    }
+
+    pub fn most_blue(&self) -> i32 {
+        self.blues.iter().copied().max().unwrap_or(0).into()
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! The expert: looks up the best number of blue dice, and weighs its banana and gear against later challenges.
 
 mod advice;
+mod description;
 mod study;
 
 use std::sync::{Arc, LazyLock};
@@ -16,9 +17,13 @@ use crate::games::bananas::rules::position::{Position, Scene};
 use crate::games::bananas::rules::roll::Stance;
 use crate::games::bananas::rules::turn::Choice;
 use crate::games::branchless::either;
+use crate::model::Habit;
 
+/// It can play under other rules than it learnt, going by the most alike situation that it knows.
 pub struct Expert {
-    advice: Advice,
+    advice: Arc<Advice>,
+    /// The first roll of the first challenge, under the rules that it learnt.
+    opening: Situation,
 }
 
 /// What bananas and gear are worth keeping for later challenges. The figures are the best of those tried on adventures
@@ -42,11 +47,22 @@ impl Stakes {
 }
 
 impl Expert {
-    /// Cases that differ only in what it does not study, such as prices, have one expert between them.
-    pub fn shared(rules: &Rules, control: &Control) -> Result<Arc<Self>, Stopped> {
-        static CACHE: LazyLock<Cache<Basis, Arc<Expert>>> = LazyLock::new(|| Cache::new(32));
+    pub fn learn(rules: &Rules, control: &Control) -> Result<Self, Stopped> {
+        // Cases that differ only in what is not studied, such as prices, share their advice.
+        static CACHE: LazyLock<Cache<Basis, Arc<Advice>>> = LazyLock::new(|| Cache::new(32));
         let basis = Basis::of(rules);
-        CACHE.get_or_insert_with(&basis, || Ok(Arc::new(Self { advice: study::work_out(rules, &basis, control)? })))
+        let advice = CACHE.get_or_insert_with(&basis, || study::work_out(rules, &basis, control).map(Arc::new))?;
+        let room = Scene::first(rules, rules.setup.places).limit.clamp(0, advice.extent.room);
+        let opening = Situation { room, seat: 0, yellow: rules.party.gear[0].yellow_dice(), stance: Stance::Normal };
+        Ok(Self { advice, opening })
+    }
+
+    pub fn describe(&self) -> Vec<Habit> {
+        description::habits(&self.advice, self.opening)
+    }
+
+    pub fn most_blue(&self) -> i32 {
+        self.advice.most_blue()
     }
 
     pub fn bytes(&self) -> usize {
@@ -56,9 +72,10 @@ impl Expert {
     #[inline]
     pub fn choose(&self, rules: &Rules, position: &Position, seat: Seat) -> Choice {
         let advice = &self.advice;
-        let (room, pile) = advice.extent.scale_down(position.room().max(0), position.pile);
+        let (seat_there, room, pile) = advice.extent.fit(rules.players - seat, position.room().max(0), position.pile);
         let entry = |choice: Choice, stance| {
-            advice.entry(Situation { room, seat, yellow: choice.yellow().min(advice.extent.yellow), stance }, pile)
+            let yellow = choice.yellow().min(advice.extent.yellow);
+            advice.entry(Situation { room, seat: seat_there, yellow, stance }, pile)
         };
         let (best, stakes) = (Choice::best_of(&position.party.gear[seat]), Stakes::of(rules, &position.scene));
         let stance = if position.party.hindrances.hinder(seat) { Stance::Hindered } else { Stance::Normal };
