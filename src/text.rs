@@ -52,22 +52,52 @@ pub fn shorten(text: &str, length: usize) -> String {
 
 /// A name for a file or an anchor.
 pub fn slug(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    joined_words(text, |c| !c.is_alphanumeric())
+}
+
+/// A name for a file or a folder, which keeps the symbols and accents that tell one name from another.
+pub fn file_name(text: &str) -> String {
+    let name = joined_words(&printable(text), |c| c.is_ascii_punctuation() || c.is_whitespace());
+    if name.is_empty() { "scenario".to_owned() } else { name }
+}
+
+fn joined_words(text: &str, parts_words: fn(char) -> bool) -> String {
+    let words = text.split(parts_words).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(50).collect()
 }
 
-/// Words as a line to paste into a shell. Double quotes are used where they will do, since every shell reads those.
+/// Words as a line to paste into a shell.
 pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let quote = |word: &str| {
-        let is_bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=.,/:+%".contains(c));
-        let is_special = word.contains(['"', '$', '`', '!', '\n']) || word.contains(r"\\") || word.ends_with('\\');
-        match (is_bare, is_special) {
-            (true, _) => word.to_owned(),
-            (_, false) => format!("\"{word}\""),
-            (_, true) => shell_escape::escape(word.into()).into_owned(),
-        }
-    };
-    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+    words.into_iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// A path that a command line cannot take for a flag.
+pub fn operand(path: &str) -> String {
+    if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
+}
+
+/// In double quotes where a Unix shell and cmd.exe both read those alike, and otherwise for this system's own shell.
+fn quoted(word: &str) -> String {
+    let is_bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=.,/:+%".contains(c));
+    let misleads_unix = word.replace("!=", "").contains(['$', '`', '!', '\n']) || word.contains(r"\\");
+    let misleads_cmd = word.contains('"') && word.contains(['<', '>', '&', '|', '^']);
+    if is_bare {
+        word.to_owned()
+    } else if misleads_unix || misleads_cmd {
+        shell_escape::escape(word.into()).into_owned()
+    } else {
+        let inner = word.replace(r#"\""#, r#"\\""#).replace('"', r#"\""#);
+        format!("\"{inner}{}\"", if word.ends_with('\\') { "\\" } else { "" })
+    }
+}
+
+/// `1234567890` as `1.2 GB`.
+pub fn bytes(count: f64) -> String {
+    let units = [(1e12, "TB"), (1e9, "GB")];
+    match units.into_iter().find(|(size, _)| count >= *size) {
+        Some((size, unit)) => format!("{:.1} {unit}", count / size),
+        None => format!("{:.0} MB", count / 1e6),
+    }
 }
 
 /// `1234567` as `1,234,567`.
@@ -139,6 +169,14 @@ mod tests {
         assert_eq!(nearest("players", &keys), Some("party.players"));
         assert_eq!(nearest("rules.places", &keys), Some("setup.places"));
         assert_eq!(nearest("zzz", &keys), None);
+    }
+
+    #[test]
+    fn a_command_is_quoted_for_unix_and_cmd_exe_alike_where_it_can_be() {
+        let words = ["my tomb.toml", r"base\tomb.toml", r#"roles=["a"]"#, "win != 0", r"folder\", r#"a\"b"#];
+        let line = command_line(words);
+        assert_eq!(line, r#""my tomb.toml" "base\tomb.toml" "roles=[\"a\"]" "win != 0" "folder\\" "a\\\"b""#);
+        assert_eq!(shlex::split(&line).unwrap(), words);
     }
 
     #[test]

@@ -60,6 +60,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   tabletune sweep bananas/adventure --vary party.players=2..6 --vary setup.places=10,16,20
   tabletune sweep dymaxion/crawl --vary party.roles.2=all --metric curber_rate")]
+    #[command(override_usage = "tabletune sweep [OPTIONS] <SCENARIO> --vary <KEY=VALUES>...")]
     Sweep {
         /// A scenario file, or a built-in from `tabletune list`
         scenario: PathBuf,
@@ -73,13 +74,14 @@ pub enum Command {
     #[command(after_help = "Examples:
   tabletune tune bananas/challenge --vary rules.pile_extra=0..40 --target win=0.6
   tabletune tune bananas/adventure --across party.players=2..5 --vary rules.limit_extra=-8..12 --target win=0.55..0.7")]
+    #[command(override_usage = "tabletune tune [OPTIONS] <SCENARIO> --vary <KEY=VALUES>... --target <METRIC=VALUE>...")]
     Tune {
         /// A scenario file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         vary: Vary,
         /// A point, met within 0.01 for a rate and 2% otherwise; or a band such as win=0.55..0.65. May be repeated
-        #[arg(long, required = true, num_args = 1.., value_name = "METRIC=VALUE")]
+        #[arg(long, num_args = 1.., value_name = "METRIC=VALUE")]
         target: Vec<String>,
         #[command(flatten)]
         across: Across,
@@ -223,7 +225,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Vary {
     /// The values to try: 1..6, 0..1:0.25, a,b,c, [1,2],[3] or all. May be repeated
-    #[arg(long, required = true, num_args = 1.., value_name = "KEY=VALUES")]
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUES")]
     pub vary: Vec<String>,
 }
 
@@ -276,6 +278,9 @@ pub struct Shared {
     /// The same seed gives the same dice [default: 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<String>,
+    /// Keep each case's estimates, but no distributions or breakdowns: for many cases
+    #[arg(long)]
+    pub summary_only: bool,
     /// How many cores to use, which never changes a result [default: all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,

@@ -8,6 +8,7 @@ use super::simulate::simulate;
 use super::{Exit, guides};
 use crate::error::Result;
 use crate::experiment::{Question, WhichTrial};
+use crate::files::Arrival;
 use crate::{results, text};
 
 pub fn dispatch(command: Command) -> Result<Exit> {
@@ -27,7 +28,9 @@ pub fn dispatch(command: Command) -> Result<Exit> {
             ask(Question::Check { across: across.across }, &scenarios, shared)
         }
         Command::Report { scenario, shared } => ask(Question::Report, &[scenario], shared),
-        Command::Replay { scenario, which, shared } => ask(Question::Replay(which_trial(which)), &[scenario], shared),
+        Command::Replay { scenario, which: args::WhichTrial { trial, max, min, condition }, shared } => {
+            ask(Question::Replay(WhichTrial::of(trial, max, min, condition)), &[scenario], shared)
+        }
         Command::Odds { scenario, shared } => ask(Question::Odds, &[scenario], shared),
         Command::Solve { scenario, optimal, shared } => ask(Question::Solve { optimal }, &[scenario], shared),
         Command::Render { results, output } => done(render(&results, &output)),
@@ -39,26 +42,9 @@ pub fn dispatch(command: Command) -> Result<Exit> {
     }
 }
 
-/// At most one of the flags is given.
-fn which_trial(args::WhichTrial { trial, max, min, condition }: args::WhichTrial) -> WhichTrial {
-    let given = [
-        trial.map(WhichTrial::Trial),
-        max.map(WhichTrial::Max),
-        min.map(WhichTrial::Min),
-        condition.map(WhichTrial::Where),
-    ];
-    given.into_iter().flatten().next().unwrap_or(WhichTrial::First)
-}
-
 fn render(sources: &[PathBuf], output: &Output) -> Result<()> {
     let results = results::join(sources)?;
-    let mut folder = open_folder(output, &format!("{}-render", text::slug(&results.subject.short_name)))?;
-    // Results cannot give back their raw trials, so redrawing them in place must not clear those away.
-    let home = |source: &PathBuf| {
-        source.canonicalize().ok().map(|path| if path.is_dir() { path } else { path.with_file_name("") })
-    };
-    if sources.iter().any(|source| home(source) == folder.path().canonicalize().ok()) {
-        folder = folder.keeping("trials.csv");
-    }
-    deliver(&results, folder, output)
+    let name = format!("{}-render", text::file_name(&results.subject.short_name));
+    let folder = open_folder(output, results.command, &name)?.sparing(sources.iter().map(|it| results::file_at(it)));
+    deliver(&results, folder, Arrival::Redrawn, output)
 }

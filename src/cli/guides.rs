@@ -41,7 +41,7 @@ pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
     if !beside.exists() {
         create(&beside, &schema_text(None)?)?;
     }
-    let run = crate::text::command_line(["tabletune", "run", &path.to_string_lossy()]);
+    let run = crate::text::command_line(["tabletune", "run", &crate::text::operand(&path.to_string_lossy())]);
     console::note(&format!("Wrote {}. Edit it, then: {run}", path.display()));
     Ok(())
 }

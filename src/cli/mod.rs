@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod delivery;
 mod guides;
+mod signals;
 mod simulate;
 
 use std::process::ExitCode;
@@ -14,9 +15,10 @@ use clap::Parser;
 /// How a command ended, short of an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
-    Done = 0,
-    NotMet = 1,
-    Interrupted = 130,
+    Done,
+    NotMet,
+    /// With the signal's own code.
+    Interrupted(u8),
 }
 
 const BAD_INPUT: u8 = 2;
@@ -24,7 +26,9 @@ const BAD_INPUT: u8 = 2;
 /// The `tabletune` binary's entry point, and no part of the library's interface.
 pub fn main() -> ExitCode {
     match commands::dispatch(args::Cli::parse().command) {
-        Ok(exit) => ExitCode::from(exit as u8),
+        Ok(Exit::Done) => ExitCode::SUCCESS,
+        Ok(Exit::NotMet) => ExitCode::from(1),
+        Ok(Exit::Interrupted(code)) => ExitCode::from(code),
         Err(error) => {
             console::error(&error);
             ExitCode::from(BAD_INPUT)

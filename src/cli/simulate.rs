@@ -1,64 +1,89 @@
 //! What every simulating command does around its request: open the folder, play, write, report.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::args::Shared;
 use super::delivery::{deliver, open_folder};
+use super::signals::Signals;
 use super::{Exit, console};
-use crate::engine::{Batch, Control};
+use crate::engine::Batch;
 use crate::error::{Error, Result};
-use crate::experiment::{self, Options, Plan, Question, Request, Watcher};
-use crate::files::RawTrials;
+use crate::experiment::{Foretaste, Options, Plan, Question, Request, Watcher};
+use crate::files::{Arrival, RawTrials, size};
 use crate::games::SHELF;
 use crate::results::Command;
+use crate::scenario::Scenario;
 use crate::text;
+
+/// In bytes. Output this large is announced before it is made.
+const LARGE: f64 = 200e6;
+/// Fewer than these never make that much.
+const MANY_CASES: usize = 500;
+const MANY_RAW_TRIALS: u64 = 1_500_000;
 
 /// With `raw`, every trial is written too.
 pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shared) -> Result<Exit> {
-    let Shared { set, trials, precision, metric, max_trials, shard, seed, threads, output } = shared;
-    let scenarios = sources.iter().map(|source| experiment::load(&SHELF, source)).collect::<Result<_>>()?;
-    let options = Options { set, trials, precision, metric, max_trials, seed, shard };
-    let (command, request) = (question.command(), Request { question, scenarios, options });
+    let Shared { set, trials, precision, metric, max_trials, shard, seed, summary_only, threads, output } = shared;
+    let options = Options { set, trials, precision, metric, max_trials, seed, shard, summary_only };
+    let (command, request) = (question.command(), Request::read(&SHELF, question, sources, options)?);
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     pool.map_err(|cause| Error::new(format!("cannot start that many threads: {cause}")))?.install(|| {
         let plan = Plan::of(&request)?;
         plan.cautions.iter().for_each(console::warn);
-
-        let control = stopped_by_signals();
+        let signals = Signals::listen();
 
         // The folder is opened first, so that no work is lost to it.
         let shard = plan.shard().map_or_else(String::new, |it| format!("-shard-{}-of-{}", it.number, it.of));
-        let folder = open_folder(&output, &format!("{}-{command}{shard}", text::slug(&plan.scenario.short_name())))?;
-        folder.make_room_for(if command == Command::Tune { &["tuned.toml"] } else { &[] })?;
+        let name = format!("{}-{command}{shard}", text::file_name(&plan.scenario.short_name()));
+        let folder = open_folder(&output, command, &name)?
+            .sparing(request.scenarios.iter().flat_map(|scenario| scenario.files.to_vec()))
+            .named_after(output.out.is_none().then(|| identity(&plan.scenario)));
         let first_trial = plan.shard().map_or(0, |shard| shard.share().start);
         let raw =
             raw.then(|| RawTrials::start(&folder, output.csv, plan.scenario.metrics(), first_trial)).transpose()?;
+        size_warning(&plan, raw.is_some()).inspect(console::warn);
 
-        let results = console::with_progress(&control, !output.quiet, |look| {
+        let control = &signals.control;
+        let results = console::with_progress(control, !output.quiet, |look| {
             let add = raw.as_ref().map(|raw| move |batch: &Batch<'_>| raw.add(batch));
             let batch = add.as_ref().map(|add| add as _);
-            plan.play(&Watcher { control: &control, batch, look: look.filter(|_| command == Command::Run) })
+            plan.play(&Watcher { control, batch, look: look.filter(|_| command == Command::Run) })
         });
         let results = raw.map_or(Ok(()), RawTrials::finish).and(results)?;
-        if results.partial && results.total_trials == 0 {
-            return Ok(Exit::Interrupted);
+        let Some(code) = signals.exit_code().filter(|_| results.partial) else {
+            deliver(&results, folder, Arrival::Finished, &output)?;
+            return Ok(if results.met { Exit::Done } else { Exit::NotMet });
+        };
+        if results.total_trials > 0 {
+            // The terminal may be gone, which is no reason for another exit code.
+            deliver(&results, folder, Arrival::Interrupted, &output).inspect_err(console::error).ok();
         }
-        deliver(&results, folder, &output)?;
-        Ok(match (results.partial, results.met) {
-            (true, _) => Exit::Interrupted,
-            (false, true) => Exit::Done,
-            (false, false) => Exit::NotMet,
-        })
+        Ok(Exit::Interrupted(code))
     })
 }
 
-/// The first Ctrl-C keeps what has been played. A second gives up on that too.
-fn stopped_by_signals() -> Arc<Control> {
-    let control = Arc::new(Control::default());
-    let own = Arc::clone(&control);
-    let interrupt = move || if own.is_stopped() { std::process::exit(Exit::Interrupted as i32) } else { own.stop() };
-    ctrlc::set_handler(interrupt).ok();
-    control
+/// The same however its path is typed, and wherever the working directory is moved to.
+fn identity(scenario: &Scenario) -> String {
+    let here = std::fs::canonicalize(".").unwrap_or_default();
+    match scenario.files.last() {
+        Some(file) => text::printable(&file.strip_prefix(here).unwrap_or(file).to_string_lossy()),
+        None => scenario.source.clone(),
+    }
+}
+
+fn size_warning(plan: &Plan, is_raw: bool) -> Option<Error> {
+    let Foretaste { results, cases, trials } =
+        plan.foretaste(|cases, trials| cases >= MANY_CASES || (is_raw && trials >= MANY_RAW_TRIALS))?;
+    let (bytes, what, help) = if is_raw {
+        let trials_csv = format!("the rows of {} trials", text::thousands(trials));
+        (size::of_raw_trials(&results, trials), trials_csv, "leave out --raw, or play fewer trials")
+    } else {
+        let help = match results.summary_only {
+            true => "narrow a range, or give it a step as in 0..100:10",
+            false => "--summary-only keeps every estimate, and leaves out the distributions and breakdowns",
+        };
+        (size::of_case(&results) * cases as f64, format!("these {} cases", text::thousands(cases as u64)), help)
+    };
+    (bytes >= LARGE).then(|| Error::new(format!("{what} will take about {} on disk", text::bytes(bytes))).help(help))
 }

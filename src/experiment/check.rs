@@ -54,7 +54,7 @@ impl Experiment for Check {
                 if let Some((case, checks)) =
                     judge(candidate, expectations, 0, (first_look, outline.max_trials), watcher)?
                 {
-                    results.cases.push(case);
+                    results.cases.push(outline.kept(case));
                     results.checks.extend(checks);
                 }
                 candidate.forget();
@@ -64,6 +64,11 @@ impl Experiment for Check {
         let met = all.iter().flat_map(|results| &results.checks).all(|check| check.judgement == Judgement::Holds);
         let first = all.remove(0);
         Ok(self.jobs[0].0.conclude(Results { met, parts: all, ..first }, true, watcher.control))
+    }
+
+    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+        let (outline, cases, _) = &self.jobs[0];
+        Some((self.jobs.iter().map(|(_, cases, _)| cases.len()).sum(), outline, cases[cases.len() / 2].clone()))
     }
 }
 

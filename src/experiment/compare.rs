@@ -91,7 +91,7 @@ impl Compare {
         for group in &self.groups {
             let (mut lineup, first) = (Lineup::new(group, watcher), cases.len());
             is_precise &= lineup.play(&self.outline)?;
-            let paired = |(place, case)| Case { baseline: (place > 0).then_some(first), ..case };
+            let paired = |(place, case)| Case { baseline: (place > 0).then_some(first), ..self.outline.kept(case) };
             cases.extend(lineup.into_cases().enumerate().map(paired));
             // A lone baseline may be another experiment's too.
             group[usize::from(self.groups.len() == 1)..].iter().for_each(Candidate::forget);
@@ -107,6 +107,10 @@ impl Experiment for Compare {
 
     fn shard(&self) -> Option<Shard> {
         self.outline.shard
+    }
+
+    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+        Some((self.groups.iter().flatten().count(), &self.outline, self.groups[self.groups.len() / 2].last()?.clone()))
     }
 }
 

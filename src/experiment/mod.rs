@@ -16,12 +16,13 @@ mod report;
 mod request;
 mod run;
 mod sensitivity;
+mod sources;
 mod sweep;
 mod tune;
 mod watcher;
 
-pub use plan::Plan;
-pub use request::{Options, Question, Request, WhichTrial, load};
+pub use plan::{Foretaste, Plan};
+pub use request::{Options, Question, Request, WhichTrial};
 pub use watcher::{Look, Watcher};
 
 use crate::error::Result;

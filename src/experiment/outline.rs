@@ -7,7 +7,7 @@ use crate::engine::{Control, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
 use crate::model::Metrics;
 use crate::params::{Data, Kind, Param, Value};
-use crate::results::{Command, Parameter, Results, Shard, Subject, Varied};
+use crate::results::{Case, Command, Parameter, Results, Shard, Subject, Varied};
 use crate::scenario::{Grid, Scenario};
 use crate::text;
 
@@ -29,6 +29,7 @@ pub struct Terms {
     metric: Option<Place>,
     /// Which share to play, from 1, and of how many.
     shard: Option<(u64, u64)>,
+    summary_only: bool,
 }
 
 /// How long each case is played.
@@ -39,6 +40,7 @@ pub enum Effort {
     Precision(f64),
 }
 
+#[derive(Clone)]
 pub struct Outline {
     pub command: Command,
     pub scenario: Scenario,
@@ -47,6 +49,7 @@ pub struct Outline {
     pub effort: Effort,
     pub max_trials: u64,
     pub shard: Option<Shard>,
+    pub summary_only: bool,
     pub varied: Vec<Varied>,
     pub warnings: Vec<String>,
 }
@@ -64,6 +67,7 @@ impl Terms {
             max_trials: most.map_or(Ok(DEFAULT_MAX_TRIALS), |most| count("--max-trials", most, 1, MAX_TRIALS))?,
             metric: options.metric.as_ref().map(|name| Place::new("--metric", name)),
             shard: options.shard.as_ref().map(shard).transpose()?,
+            summary_only: options.summary_only,
         })
     }
 }
@@ -106,8 +110,30 @@ impl Outline {
             }
             (Some((number, of)), Effort::Trials(trials)) => Some(Shard { number, of, trials }),
         };
-        let (scenario, max_trials) = (scenario.clone(), terms.max_trials);
-        Ok(Self { command, scenario, headline, effort, max_trials, shard, varied: Vec::new(), warnings: Vec::new() })
+        if terms.summary_only && command == Command::Report {
+            return Err(Error::new("a report cannot be --summary-only, as its findings rest on the breakdowns")
+                .help("leave the flag out, or use `run` or `compare`"));
+        }
+        Ok(Self {
+            command,
+            scenario: scenario.clone(),
+            headline,
+            effort,
+            max_trials: terms.max_trials,
+            shard,
+            summary_only: terms.summary_only,
+            varied: Vec::new(),
+            warnings: Vec::new(),
+        })
+    }
+
+    /// What is kept of a case while the others play. A summary needs its tally only to compare it or to join it.
+    pub fn kept(&self, mut case: Case) -> Case {
+        if self.summary_only {
+            case.counts.take_if(|_| self.command == Command::Sweep && self.shard.is_none());
+            case.counts.iter_mut().for_each(|counts| counts.breakdowns = Vec::new());
+        }
+        case
     }
 
     pub fn metrics(&self) -> &Metrics {
@@ -134,6 +160,7 @@ impl Outline {
         Results {
             seed: scenario.seed(),
             shard: self.shard,
+            summary_only: self.summary_only,
             scenario: scenario.resolved(),
             parameters: parameters(scenario),
             headline: self.headline,

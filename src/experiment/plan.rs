@@ -1,10 +1,12 @@
 //! A request that has been checked, and is ready to be played.
 
 use super::Watcher;
+use super::candidate::Candidate;
 use super::check::Check;
 use super::compare::Compare;
 use super::exact::{Odds, Solve};
-use super::outline::Terms;
+use super::lineup::Lineup;
+use super::outline::{Effort, Outline, Terms};
 use super::replay::Replay;
 use super::report::Report;
 use super::request::{Options, Question, Request};
@@ -12,9 +14,13 @@ use super::run::Run;
 use super::sensitivity::Sensitivity;
 use super::sweep::Sweep;
 use super::tune::Tune;
+use crate::engine::Control;
 use crate::error::{Error, Place, Result};
-use crate::results::{Results, Shard};
+use crate::results::{Asked, Results, Shard};
 use crate::scenario::Scenario;
+
+/// Enough to meet most of the values and rows that a case will have.
+const TASTING_TRIALS: u64 = 2000;
 
 /// One kind of question, planned.
 pub(super) trait Experiment: Send {
@@ -24,13 +30,28 @@ pub(super) trait Experiment: Send {
     fn shard(&self) -> Option<Shard> {
         None
     }
+
+    /// How many cases it will keep in full, with the outline and one case that are typical of them.
+    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+        None
+    }
+}
+
+/// A little of an experiment, from which to tell the size of all of it.
+pub struct Foretaste {
+    /// With one case.
+    pub results: Results,
+    pub cases: usize,
+    /// The least that each case will play.
+    pub trials: u64,
 }
 
 pub struct Plan {
     /// The first scenario, with the options laid over it.
     pub scenario: Scenario,
-    /// Settings that can have no effect.
+    /// Settings that can have no effect, and what is left out of saved results.
     pub cautions: Vec<Error>,
+    asked: Asked,
     command_line: String,
     experiment: Box<dyn Experiment>,
 }
@@ -42,6 +63,12 @@ impl Plan {
         let scenarios = scenarios.collect::<Result<Vec<_>>>()?;
         let scenario = &scenarios[0];
         let experiment: Box<dyn Experiment> = match &request.question {
+            Question::Sweep { vary } | Question::Tune { vary, .. } if vary.is_empty() => {
+                return Err(missing("--vary", "KEY=VALUES, with values such as 1..6 or a,b,c"));
+            }
+            Question::Tune { target, .. } if target.is_empty() => {
+                return Err(missing("--target", "METRIC=VALUE, or a band such as METRIC=0.55..0.65"));
+            }
             Question::Run => Box::new(Run::plan(scenario, terms)?),
             Question::Compare { variant, across } => Box::new(Compare::plan(&scenarios, variant, across, terms)?),
             Question::Sweep { vary } => Box::new(Sweep::plan(scenario, vary, terms)?),
@@ -55,7 +82,13 @@ impl Plan {
         };
         Ok(Self {
             scenario: scenario.clone(),
-            cautions: scenarios.iter().flat_map(Scenario::idle_settings).collect(),
+            cautions: request
+                .cautions
+                .iter()
+                .cloned()
+                .chain(scenarios.iter().flat_map(Scenario::idle_settings))
+                .collect(),
+            asked: request.asked(&scenarios),
             command_line: request.command_line(),
             experiment,
         })
@@ -65,10 +98,32 @@ impl Plan {
         self.experiment.shard()
     }
 
+    /// Plays a little of one case, if so many cases of so many trials are `worth_it`.
+    pub fn foretaste(&self, worth_it: impl Fn(usize, u64) -> bool) -> Option<Foretaste> {
+        let (cases, outline, candidate) = self.experiment.bulk()?;
+        let trials = outline.certain_work(1);
+        if !worth_it(cases, trials) {
+            return None;
+        }
+        let short = Outline { effort: Effort::Trials(trials.min(TASTING_TRIALS)), shard: None, ..outline.clone() };
+        let uncounted = Control::default();
+        let mut lineup = Lineup::new(std::slice::from_ref(&candidate), &Watcher::new(&uncounted));
+        lineup.play(&short).ok()?;
+        let mut results = Results { cases: vec![outline.kept(lineup.into_cases().next()?)], ..outline.results() };
+        results.shed();
+        Some(Foretaste { results, cases, trials })
+    }
+
     /// After a stop the results are partial, and may be empty.
     pub fn play(self, watcher: &Watcher<'_>) -> Result<Results> {
-        Ok(Results { reproduce: self.command_line, ..self.experiment.play(watcher)? })
+        let mut results = self.experiment.play(watcher)?;
+        results.shed();
+        Ok(Results { reproduce: self.command_line, asked: Some(self.asked), ..results })
     }
+}
+
+fn missing(flag: &str, form: &str) -> Error {
+    Error::new(format!("{flag} is required")).help(format!("add {flag} {form}"))
 }
 
 fn with_options(scenario: &Scenario, options: &Options) -> Result<Scenario> {

@@ -1,11 +1,10 @@
 //! What is asked, as the user put it.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use crate::error::Result;
-use crate::model::Shelf;
+use crate::error::Error;
 use crate::params::Origin;
-use crate::results::{Command, Results};
+use crate::results::{Asked, Command, Flags, Input};
 use crate::scenario::Scenario;
 use crate::text;
 
@@ -15,6 +14,10 @@ pub struct Request {
     /// At least one. Only `compare` and `check` look at more.
     pub scenarios: Vec<Scenario>,
     pub options: Options,
+    /// The saved results that the question and the scenarios are all taken from, if any.
+    pub repeats: Option<PathBuf>,
+    /// What it leaves out of any saved results that it takes only a scenario from.
+    pub cautions: Vec<Error>,
 }
 
 /// Each string is the value of the flag of the same name.
@@ -52,38 +55,59 @@ pub struct Options {
     pub max_trials: Option<String>,
     pub seed: Option<String>,
     pub shard: Option<String>,
-}
-
-/// A scenario file, a built-in, or the scenario in saved results.
-pub fn load(shelf: &Shelf, source: &Path) -> Result<Scenario> {
-    if source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        return Scenario::from_resolved(shelf, &source.to_string_lossy(), &Results::read(source)?.scenario);
-    }
-    Scenario::load(shelf, source)
+    pub summary_only: bool,
 }
 
 impl Request {
     pub fn new(question: Question, scenario: Scenario) -> Self {
-        Self { question, scenarios: vec![scenario], options: Options::default() }
+        Self { question, scenarios: vec![scenario], options: Options::default(), repeats: None, cautions: Vec::new() }
     }
 
     /// The command line that gives the same figures. The shard is left out, as all shards are of one experiment.
     pub fn command_line(&self) -> String {
-        let sources = self.scenarios.iter().map(|scenario| match scenario.source.starts_with('-') {
-            true => format!("./{}", scenario.source),
-            false => scenario.source.clone(),
-        });
-        let Options { set, trials, precision, metric, max_trials, seed, shard: _ } = &self.options;
-        let options = [
-            flag("--set", set),
-            flag("--trials", trials),
-            flag("--precision", precision),
-            flag("--metric", metric),
-            flag("--max-trials", max_trials),
-            flag("--seed", seed),
-        ];
-        let words = sources.chain(self.question.flags()).chain(options.concat());
-        text::command_line(["tabletune".to_owned(), self.question.command().to_string()].into_iter().chain(words))
+        let (sources, flags) = match &self.repeats {
+            Some(saved) => (vec![saved.to_string_lossy().into_owned()], Flags::default()),
+            None => (self.scenarios.iter().map(|scenario| scenario.source.clone()).collect(), self.question.flags()),
+        };
+        let sources = sources.iter().map(|source| text::operand(source));
+        let Options { set, trials, precision, seed, .. } = &self.options;
+        let flags = flags.with("set", set).with("trials", trials).with("precision", precision).with("seed", seed);
+        let start = ["tabletune".to_owned(), self.question.command().to_string()];
+        text::command_line(start.into_iter().chain(sources).chain(self.options.terms(flags).words()))
+    }
+
+    /// For the record. `scenarios` are its own, with the options laid over them.
+    pub(super) fn asked(&self, scenarios: &[Scenario]) -> Asked {
+        let command = self.question.command();
+        // Scenarios that are compared with each other leave their variants out of it.
+        let lists = if command == Command::Compare && scenarios.len() > 1 { &[] } else { command.lists_read() };
+        let input = |(place, scenario): (usize, &Scenario)| Input {
+            source: scenario.source.clone(),
+            file: scenario.shortest_toml(lists),
+            scenario: if place == 0 { serde_json::Value::Null } else { scenario.resolved() },
+        };
+        Asked {
+            flags: self.options.terms(self.question.flags()),
+            inputs: scenarios.iter().enumerate().map(input).collect(),
+        }
+    }
+}
+
+impl Options {
+    /// Adds those that are no keys of a scenario.
+    fn terms(&self, flags: Flags) -> Flags {
+        let flags = flags.with("metric", &self.metric).with("max-trials", &self.max_trials);
+        flags.with_switch("summary-only", self.summary_only)
+    }
+
+    /// The same, with these flags for the terms that it leaves open.
+    pub(super) fn or(self, flags: &Flags) -> Self {
+        Self {
+            metric: self.metric.or(flags.last("metric")),
+            max_trials: self.max_trials.or(flags.last("max-trials")),
+            summary_only: self.summary_only || flags.has("summary-only"),
+            ..self
+        }
     }
 }
 
@@ -103,25 +127,53 @@ impl Question {
         }
     }
 
-    fn flags(&self) -> Vec<String> {
+    pub(super) fn flags(&self) -> Flags {
+        let flags = Flags::default();
         match self {
-            Self::Compare { variant, across } => [flag("--variant", variant), flag("--across", across)].concat(),
-            Self::Sweep { vary } => flag("--vary", vary),
+            Self::Compare { variant, across } => flags.with("variant", variant).with("across", across),
+            Self::Sweep { vary } => flags.with("vary", vary),
             Self::Tune { vary, target, across } => {
-                [flag("--vary", vary), flag("--target", target), flag("--across", across)].concat()
+                flags.with("vary", vary).with("target", target).with("across", across)
             }
-            Self::Sensitivity { origin } => flag("--origin", origin),
-            Self::Check { across } => flag("--across", across),
-            Self::Replay(WhichTrial::Trial(number)) => flag("--trial", [number]),
-            Self::Replay(WhichTrial::Max(metric)) => flag("--max", [metric]),
-            Self::Replay(WhichTrial::Min(metric)) => flag("--min", [metric]),
-            Self::Replay(WhichTrial::Where(condition)) => flag("--where", [condition]),
-            Self::Solve { optimal: true } => vec!["--optimal".to_owned()],
-            Self::Run | Self::Report | Self::Replay(WhichTrial::First) | Self::Odds | Self::Solve { .. } => Vec::new(),
+            Self::Sensitivity { origin } => flags.with("origin", origin),
+            Self::Check { across } => flags.with("across", across),
+            Self::Replay(WhichTrial::Trial(number)) => flags.with("trial", [number]),
+            Self::Replay(WhichTrial::Max(metric)) => flags.with("max", [metric]),
+            Self::Replay(WhichTrial::Min(metric)) => flags.with("min", [metric]),
+            Self::Replay(WhichTrial::Where(condition)) => flags.with("where", [condition]),
+            Self::Solve { optimal } => flags.with_switch("optimal", *optimal),
+            Self::Run | Self::Report | Self::Replay(WhichTrial::First) | Self::Odds => flags,
+        }
+    }
+
+    /// The reverse of [`command`](Self::command) and [`flags`](Self::flags).
+    pub(super) fn of(command: Command, flags: &Flags) -> Self {
+        let (vary, across) = (flags.all("vary"), flags.all("across"));
+        match command {
+            Command::Run => Self::Run,
+            Command::Compare => Self::Compare { variant: flags.all("variant"), across },
+            Command::Sweep => Self::Sweep { vary },
+            Command::Tune => Self::Tune { vary, target: flags.all("target"), across },
+            Command::Sensitivity => {
+                let origin = |name: &str| clap::ValueEnum::from_str(name, true).ok();
+                Self::Sensitivity { origin: flags.all("origin").join(",").split(',').filter_map(origin).collect() }
+            }
+            Command::Check => Self::Check { across },
+            Command::Report => Self::Report,
+            Command::Replay => {
+                let [trial, max, min, condition] = ["trial", "max", "min", "where"].map(|name| flags.last(name));
+                Self::Replay(WhichTrial::of(trial, max, min, condition))
+            }
+            Command::Odds => Self::Odds,
+            Command::Solve => Self::Solve { optimal: flags.has("optimal") },
         }
     }
 }
 
-fn flag(name: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
-    values.into_iter().flat_map(|value| [name.to_owned(), value.to_string()]).collect()
+impl WhichTrial {
+    /// At most one is given.
+    pub fn of(trial: Option<String>, max: Option<String>, min: Option<String>, condition: Option<String>) -> Self {
+        let given = [trial.map(Self::Trial), max.map(Self::Max), min.map(Self::Min), condition.map(Self::Where)];
+        given.into_iter().flatten().next().unwrap_or(Self::First)
+    }
 }

@@ -43,4 +43,8 @@ impl Experiment for Run {
     fn shard(&self) -> Option<Shard> {
         self.outline.shard
     }
+
+    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+        Some((1, &self.outline, self.base.clone()))
+    }
 }

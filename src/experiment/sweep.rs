@@ -37,7 +37,7 @@ impl Experiment for Sweep {
             let candidate = [self.base.at(&self.grid, case)?];
             let mut lineup = Lineup::new(&candidate, watcher);
             let is_precise = lineup.play(&self.outline)?;
-            Ok((lineup.into_cases().next(), is_precise))
+            Ok((lineup.into_cases().next().map(|case| self.outline.kept(case)), is_precise))
         };
         // Idle threads take whole cases while there are any, and then help with those under way.
         let cases = self.legal.par_iter().with_max_len(1).filter(|_| !control.is_stopped());
@@ -49,5 +49,10 @@ impl Experiment for Sweep {
 
     fn shard(&self) -> Option<Shard> {
         self.outline.shard
+    }
+
+    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+        let middle = self.base.at(&self.grid, *self.legal.get(self.legal.len() / 2)?).ok()?;
+        Some((self.legal.len(), &self.outline, middle))
     }
 }

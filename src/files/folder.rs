@@ -1,41 +1,30 @@
-//! The output folder. Files are staged out of sight and moved into place only when all are whole.
+//! The output folder. Files are staged out of sight, and [published](Folder::publish) only when all are whole.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use tempfile::TempDir;
 
+use super::manifest::{self, Manifest};
 use crate::error::{Error, Result};
 
-/// Lists the files that the last run wrote, so that the next can clear them away and leave all others alone.
-const MANIFEST: &str = ".tabletune";
 const STAGING: &str = ".tabletune-staging-";
-const OWN_NAMES: [&str; 12] = [
-    "results.json",
-    "summary.csv",
-    "distributions.csv",
-    "breakdowns.csv",
-    "comparison.csv",
-    "sensitivity.csv",
-    "odds.csv",
-    "trials.csv",
-    "tuned.toml",
-    "report.html",
-    "report.md",
-    "brief.md",
-];
 
 pub struct Folder {
     path: PathBuf,
+    /// The real paths of the files that the command reads.
+    inputs: Vec<PathBuf>,
+    /// The scenario, if the folder is named after it. Another may go by the same name.
+    pub(super) about: Option<String>,
+    /// What it held when the command began.
+    pub(super) found: Manifest,
     /// Locked for as long as this run lives, which tells its staging folder from one that a killed run left.
     _lock: File,
     staging: TempDir,
     staged: Mutex<BTreeSet<String>>,
-    /// A file of the previous run that is not stale.
-    kept: Option<&'static str>,
     /// Dropped after the staging folder.
     _made: Made,
 }
@@ -61,7 +50,16 @@ impl Folder {
             // Where files cannot be locked, nobody clears staging folders away either.
             lock.try_lock().ok();
             fs::rename(staging.path().join("locking"), staging.path().join("lock"))?;
-            Ok(Self { path: path.to_owned(), _lock: lock, staging, staged: Mutex::default(), kept: None, _made: made })
+            Ok(Self {
+                path: path.to_owned(),
+                inputs: Vec::new(),
+                about: None,
+                found: Manifest::read(path),
+                _lock: lock,
+                staging,
+                staged: Mutex::default(),
+                _made: made,
+            })
         };
         let folder = prepare()
             .map_err(|cause| Error::file("write to the folder", path, &cause).help("choose another with --out"))?;
@@ -69,35 +67,44 @@ impl Folder {
         Ok(folder)
     }
 
-    pub fn keeping(self, name: &'static str) -> Self {
-        Self { kept: Some(name), ..self }
+    /// The same, for a command that reads these files. None of them is ever removed.
+    pub fn sparing(self, inputs: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { inputs: inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect(), ..self }
+    }
+
+    pub fn named_after(self, scenario: Option<String>) -> Self {
+        Self { about: scenario, ..self }
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Refuses if writing any of these would replace someone else's file.
+    pub(super) fn is_input(&self, name: &str) -> bool {
+        self.path.join(name).canonicalize().is_ok_and(|path| self.inputs.contains(&path))
+    }
+
+    /// Refuses if writing any of these would replace someone else's file. A name that ends in `/` is a folder's.
     pub fn make_room_for(&self, names: &[&str]) -> Result<()> {
-        let taken: Vec<_> = names.iter().filter(|name| self.path.join(name).symlink_metadata().is_ok()).collect();
-        if taken.is_empty() {
-            return Ok(());
+        let own = Manifest::read(&self.path);
+        let is_in_the_way = |name: &str| {
+            let path = self.path.join(name.trim_end_matches('/'));
+            let is_fit =
+                if name.ends_with('/') { path.is_dir() } else { own.files.contains_key(name) && !path.is_dir() };
+            (path.symlink_metadata().is_ok() && !is_fit).then_some(path)
+        };
+        let Some(path) = names.iter().copied().find_map(is_in_the_way) else { return Ok(()) };
+        if Manifest::read(&self.path) != own {
+            // Another command has just published.
+            return self.make_room_for(names);
         }
-        let own = self.manifest();
-        let is_own = |name: &str| own.as_ref().map_or_else(|| self.holds_results(), |own| own.contains(name));
-        match taken.into_iter().find(|name| !is_own(name) || self.path.join(name).is_dir()) {
-            None => Ok(()),
-            Some(name) => Err(Error::new(format!(
-                "{} is in the way, and tabletune did not write it",
-                self.path.join(name).display()
-            ))
-            .help("move it, or choose another folder with --out")),
-        }
+        Err(Error::new(format!("{} is in the way, and tabletune did not write it", path.display()))
+            .help("move it, or choose another folder with --out"))
     }
 
     /// Starts a file that is written bit by bit.
     pub fn create(&self, name: &str) -> Result<BufWriter<File>> {
-        debug_assert!(is_own_name(name), "{name} would never be cleared away");
+        debug_assert!(manifest::is_own_name(name), "{name} would never be cleared away");
         self.staged.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
         let file = File::create(self.staged_path(name)).map_err(|cause| self.failed(name, &cause))?;
         Ok(BufWriter::with_capacity(1 << 16, file))
@@ -118,51 +125,12 @@ impl Folder {
         Error::file("write", &self.path.join(name), cause).help("any earlier results in the folder are as they were")
     }
 
-    /// Moves the staged files into place, removes what is left of the previous run, and returns the new names.
-    pub fn commit(self) -> Result<Vec<String>> {
-        let staged = self.staged.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.make_room_for(&staged.iter().map(String::as_str).collect::<Vec<_>>())?;
-        let previous = self.manifest().unwrap_or_default();
-        let publish = |name: &str| fs::rename(self.staged_path(name), self.path.join(name));
-        let list = |names: &BTreeSet<String>| {
-            fs::write(self.staged_path(MANIFEST), names.iter().map(|name| format!("{name}\n")).collect::<String>())?;
-            publish(MANIFEST)
-        };
-        let swap = || -> io::Result<()> {
-            if staged.iter().any(|name| name.starts_with("plots/")) {
-                fs::create_dir_all(self.path.join("plots"))?;
-            }
-            list(&(&previous | &staged))?;
-            staged.iter().try_for_each(|name| publish(name))?;
-            let mut current = staged.clone();
-            current.extend(previous.iter().filter(|name| Some(name.as_str()) == self.kept).cloned());
-            for stale in &previous - &current {
-                fs::remove_file(self.path.join(stale)).ok();
-            }
-            if previous.iter().any(|name| name.starts_with("plots/")) {
-                // This succeeds only if it is empty.
-                fs::remove_dir(self.path.join("plots")).ok();
-            }
-            list(&current)
-        };
-        swap().map_err(|cause| Error::file("write to the folder", &self.path, &cause))?;
-        Ok(staged.into_iter().collect())
+    pub(super) fn staged(&self) -> BTreeSet<String> {
+        self.staged.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    fn staged_path(&self, name: &str) -> PathBuf {
+    pub(super) fn staged_path(&self, name: &str) -> PathBuf {
         self.staging.path().join(name.replace('/', "-"))
-    }
-
-    fn manifest(&self) -> Option<BTreeSet<String>> {
-        let listed = fs::read_to_string(self.path.join(MANIFEST)).ok()?;
-        Some(listed.lines().filter(|name| is_own_name(name)).map(str::to_owned).collect())
-    }
-
-    /// Recognises an output folder that was copied without its hidden manifest.
-    fn holds_results(&self) -> bool {
-        let mut start = Vec::new();
-        File::open(self.path.join("results.json")).and_then(|file| file.take(200).read_to_end(&mut start)).ok();
-        ["\"format\"", "\"command\"", "\"reproduce\""].iter().all(|key| String::from_utf8_lossy(&start).contains(key))
     }
 
     fn clear_abandoned_staging(&self) {
@@ -176,11 +144,4 @@ impl Folder {
             }
         }
     }
-}
-
-fn is_own_name(name: &str) -> bool {
-    let picture =
-        name.strip_prefix("plots/").and_then(|file| file.strip_suffix(".svg").or_else(|| file.strip_suffix(".png")));
-    OWN_NAMES.contains(&name)
-        || picture.is_some_and(|stem| stem.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))
 }

@@ -97,11 +97,13 @@ fn of_kind(kind: &Kind) -> Json {
             "minItems": length.start(),
             "maxItems": length.end(),
             "propertyNames": { "pattern": "^[0-9]+$" },
+            "additionalProperties": true,
         }),
         Kind::Record(fields) => {
             let field = |field: &Field| (field.name.to_owned(), of_kind(&field.kind));
             table(fields.iter().map(field).collect::<Map<_, _>>().into())
         }
-        Kind::Changes => json!({ "type": "object" }),
+        // Some editors take a table to be closed unless it says otherwise.
+        Kind::Changes => json!({ "type": "object", "additionalProperties": true }),
     }
 }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable};
+use super::{
+    Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable,
+};
 use crate::dice::{Seed, Streams};
 use crate::engine::{Control, Fault, Stopped, Tally, Worker};
 

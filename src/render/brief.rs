@@ -1,7 +1,7 @@
 //! A forum post: the gist of a document, one picture, and a scenario to paste.
 
 use super::markdown::{self, escape, fenced, prose};
-use crate::report;
+use crate::report::Recipe;
 use crate::report::document::{Block, Content, Document, Table};
 use crate::results::Results;
 use crate::text::shorten;
@@ -9,7 +9,8 @@ use crate::text::shorten;
 /// What chat servers and many forums allow in one message, as they count it.
 const LONGEST: usize = 1999;
 /// The scenario may not crowd out everything else.
-const LONGEST_SCENARIO: usize = 1100;
+const LONGEST_RECIPE: usize = 1300;
+const CUT: &str = "… and more, in the full report.\n";
 
 fn length(text: &str) -> usize {
     text.encode_utf16().count()
@@ -22,21 +23,37 @@ pub fn render(results: &Results, document: &Document) -> String {
         let caption = escape(&shorten(&chart.title, 80));
         format!("![{caption}](plots/{}.png)\n*{caption}*", chart.name)
     });
-    let scenario =
-        [true, false].into_iter().map(|with_variants| fenced("toml", &report::scenario_file(results, with_variants)));
-    let scenario = match scenario.into_iter().find(|toml| length(toml) <= LONGEST_SCENARIO) {
-        Some(toml) => format!("To try it, save this as `try.toml` and type `tabletune run try.toml`:\n{toml}"),
-        None => "The changes are too long for a post; report.md lists them.".to_owned(),
-    };
-    let ending: Vec<String> = picture.into_iter().chain([scenario]).collect();
+    let ending: Vec<String> = picture.into_iter().chain([recipe(results)]).collect();
 
-    let mut room = LONGEST.saturating_sub([&title].into_iter().chain(&ending).map(|part| length(part) + 2).sum());
-    let mut body = String::new();
-    for line in gist(document) {
-        let Some(left) = room.checked_sub(length(&line) + 1) else { break };
-        (room, body) = (left, body + &line + "\n");
+    let room = LONGEST.saturating_sub([&title].into_iter().chain(&ending).map(|part| length(part) + 2).sum());
+    let mut lines: Vec<String> = gist(document).into_iter().map(|line| line + "\n").collect();
+    if length(&lines.concat()) > room {
+        let mut used = length(CUT);
+        lines.retain(|line| {
+            used += length(line);
+            used <= room
+        });
+        lines.push(CUT.to_owned());
     }
-    format!("{title}\n{body}\n{}\n", ending.join("\n\n"))
+    format!("{title}\n{}\n{}\n", lines.concat(), ending.join("\n\n"))
+}
+
+/// All of it or none, since a part would give other figures.
+fn recipe(results: &Results) -> String {
+    let outcome = Recipe::outcome(results);
+    let Some(Recipe { files, command }) = Recipe::of(results) else {
+        return format!("To {outcome}, you need the scenario files that were played.");
+    };
+    let save = |(name, text): (&String, &&str)| format!("save this as `{name}`:\n{}\n", fenced("toml", text));
+    let steps: Vec<_> = files.iter().map(save).collect();
+    let recipe = format!("To {outcome}, {}and type:\n{}", steps.join("then "), fenced("sh", &command));
+    if length(&recipe) <= LONGEST_RECIPE {
+        return recipe;
+    }
+    format!(
+        "The scenario is too long for a post. To {outcome}, ask for `results.json` and type `tabletune {} results.json`.",
+        results.command
+    )
 }
 
 /// Lines in order of importance, each of which can be the last.

@@ -6,5 +6,7 @@ pub mod chart;
 pub mod document;
 pub mod number;
 mod pages;
+mod recipe;
 
-pub use pages::{of, scenario_file};
+pub use pages::of;
+pub use recipe::Recipe;

@@ -45,6 +45,7 @@ pub fn join(paths: &[PathBuf]) -> Result<Results> {
     joined.cases = std::mem::take(&mut joined.cases).into_iter().map(estimate).collect();
     joined.shard = None;
     joined.conclude();
+    joined.shed();
     Ok(joined)
 }
 
@@ -74,6 +75,7 @@ impl Results {
         let checks = [
             ("another version of tabletune played it", self.version == other.version),
             ("its command differs", self.command == other.command),
+            ("only one of them is --summary-only", self.summary_only == other.summary_only),
             ("its seed differs", self.seed == other.seed),
             ("its number of trials or of shards differs", split(self) == split(other)),
             ("its scenario differs", self.scenario == other.scenario && self.metrics == other.metrics),

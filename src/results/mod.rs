@@ -3,6 +3,7 @@
 //! These types are a stored format. A field may be added with a default; none may be renamed or removed.
 
 mod answers;
+mod asked;
 mod case;
 mod comparisons;
 mod join;
@@ -16,8 +17,10 @@ use serde::{Deserialize, Serialize};
 use serde_with::As;
 
 pub use answers::{Checked, Comparison, Judgement, Part, Setting, Shard, Step, Target, Tuning, Varied};
+pub use asked::{Asked, Flags, Input};
 pub use case::Case;
 pub use join::join;
+pub use read::file_at;
 pub use subject::{Parameter, Subject};
 
 use crate::model::{ExactTable, Metric, Metrics, Story, View};
@@ -46,6 +49,12 @@ pub struct Results {
     pub met: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Whether the cases' distributions and breakdowns were let go.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub summary_only: bool,
+    /// A part has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked: Option<Asked>,
     pub subject: Subject,
     /// The base scenario, with every default filled in.
     pub scenario: serde_json::Value,
@@ -125,6 +134,8 @@ impl Results {
             partial: false,
             met: true,
             shard: None,
+            summary_only: false,
+            asked: None,
             subject,
             scenario: serde_json::Value::Null,
             parameters: Vec::new(),
@@ -149,6 +160,15 @@ impl Results {
     pub fn into_part(self) -> Self {
         let total_trials = self.cases.iter().map(|case| case.trials).sum();
         Self { total_trials, scenario: serde_json::Value::Null, parameters: Vec::new(), warnings: Vec::new(), ..self }
+    }
+
+    /// Lets go of what a summary does not need, once the comparisons have been made. A shard keeps its tallies until
+    /// it is joined.
+    pub fn shed(&mut self) {
+        if self.summary_only && self.shard.is_none() {
+            self.cases.iter_mut().for_each(|case| case.counts = None);
+            self.parts.iter_mut().for_each(Self::shed);
+        }
     }
 
     pub fn with_parts(&self) -> impl Iterator<Item = &Self> + Clone {

@@ -1,10 +1,10 @@
 //! Reads saved results back. The file may be from a later version, cut short or edited, so nothing in it is trusted.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{FORMAT, Results, soundness};
+use super::{Asked, FORMAT, Results, soundness};
 use crate::encoding;
 use crate::error::{Error, Result};
 
@@ -14,10 +14,15 @@ struct Header {
     format: u64,
 }
 
+/// A folder stands for the results in it.
+pub fn file_at(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join("results.json") } else { path.to_owned() }
+}
+
 impl Results {
     /// Reads a `results.json`, or the one in a folder.
     pub fn read(path: &Path) -> Result<Self> {
-        let path = if path.is_dir() { path.join("results.json") } else { path.to_owned() };
+        let path = file_at(path);
         let name = path.to_string_lossy();
         if path.exists() && !path.is_file() {
             return Err(Error::new(format!("{name} is not an ordinary file")));
@@ -41,6 +46,7 @@ impl Results {
         let flaw = match parsed.map(|results| (soundness::flaw(&results), results)) {
             Ok((None, mut results)) => {
                 results.upgrade();
+                results.asked = results.asked.take().or_else(|| Asked::recovered_from(&results));
                 return Ok(results);
             }
             Ok((Some(part), _)) => format!("its {part} do not add up"),

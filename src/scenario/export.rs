@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{FORMAT, Scenario};
-use crate::params::Value;
+use crate::params::{Section, Value};
 
 impl Scenario {
     /// Everything that is needed to play this scenario again, defaults included, in the shape of a scenario file.
@@ -20,6 +20,28 @@ impl Scenario {
             *key.split('.').fold(&mut tree, |table, part| &mut table[part]) = value.to_json();
         }
         tree
+    }
+
+    /// The least that has to be written to play the same: what differs from the defaults, and how much is played. Of
+    /// the scenario's own lists, it holds those named.
+    pub fn shortest_toml(&self, lists: &[&str]) -> String {
+        let header = [("game", &self.game.name), ("mode", &self.mode.name)];
+        let mut lines = header.map(|(key, name)| format!("{key} = {}", Value::from(name.as_str()))).to_vec();
+        for param in self.catalog() {
+            let (key, Some(value)) = (&param.key, self.setting(&param.key)) else { continue };
+            let is_needed = match param.section {
+                Section::Scenario => key.starts_with("run.") || lists.contains(&key.as_str()),
+                // A setting with no effect here may have one in a variant, and a seat's default moves with the party's.
+                _ => *value != param.default || param.is_seat(),
+            };
+            lines.extend(is_needed.then(|| match value.items() {
+                rows @ [first, _, ..] if !first.entries().is_empty() => {
+                    format!("{key} = [\n{}]", rows.iter().map(|row| format!("  {row},\n")).collect::<String>())
+                }
+                _ => format!("{key} = {value}"),
+            }));
+        }
+        lines.join("\n")
     }
 
     /// A file that stands alone: it extends nothing, and sets all that was set.

@@ -63,7 +63,8 @@ impl Scenario {
                 .help(format!("above the first [heading], write {}, or an `extends` line", text::or_list(&names))));
         };
 
-        let mut scenario = Self { source: source.to_owned(), ..Self::new(game, &game.modes[0]) };
+        let files = layers.iter().filter_map(|layer| layer.identity.clone()).collect();
+        let mut scenario = Self { source: source.to_owned(), files, ..Self::new(game, &game.modes[0]) };
         for layer in &layers {
             // A parent's title and notes describe the parent.
             scenario.settings.retain(|key, _| key != "name" && key != "notes");
@@ -78,6 +79,21 @@ impl Scenario {
 
 fn is(entry: &Entry, key: &str) -> bool {
     text::fold(&entry.key) == key
+}
+
+/// Why a Windows path in double quotes was not found, if TOML took a backslash and a letter for something else.
+fn misread_backslash(path: &Value) -> Option<Error> {
+    let (escape, meaning) = match path.text()?.chars().find(|letter| letter.is_control())? {
+        '\t' => (r"\t", "a tab"),
+        '\n' => (r"\n", "a new line"),
+        '\r' => (r"\r", "a carriage return"),
+        '\u{8}' => (r"\b", "a backspace"),
+        '\u{c}' => (r"\f", "a page break"),
+        '\u{1b}' => (r"\e", "the escape key"),
+        _ => return None,
+    };
+    let error = Error::new(format!("between double quotes `{escape}` means {meaning}, so this path names no file"));
+    path.as_typed().contains(escape).then(|| error.help("write paths with `/`, or put them in 'single quotes'"))
 }
 
 impl Layer {
@@ -148,8 +164,8 @@ impl Layer {
                 return Err(extends.error(format!("`extends` goes deeper than the limit of {MAX_EXTENDS} files")));
             }
             let path = Kind::Text.check("extends", extends)?.bare().trim().replace('\\', "/");
-            let parent =
-                Self::find(shelf, &layers[0].folder, Path::new(&path)).map_err(|error| error.at(&extends.place))?;
+            let parent = Self::find(shelf, &layers[0].folder, Path::new(&path))
+                .map_err(|error| misread_backslash(extends).unwrap_or(error).at(&extends.place))?;
             if parent.identity.is_some() && layers.iter().any(|layer| layer.identity == parent.identity) {
                 return Err(extends.error(format!("`extends` goes round in a cycle: {path} leads back to this file")));
             }

@@ -9,6 +9,7 @@ mod load;
 mod syntax;
 mod variants;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use common::FORMAT;
@@ -26,6 +27,8 @@ use crate::text;
 pub struct Scenario {
     /// The built-in's name or the file's path, as the user gave it.
     pub source: String,
+    /// The real paths of the files that it was read from.
+    pub files: Arc<[PathBuf]>,
     pub game: Arc<Game>,
     pub mode: Arc<Mode>,
     /// Every key that the game accepts.
@@ -39,6 +42,7 @@ impl Scenario {
         let catalog = [common::params(), game.params(mode, &Settings::new())].concat();
         Self {
             source: format!("{}/{}", game.name, mode.name),
+            files: Arc::default(),
             game: Arc::clone(game),
             mode: Arc::clone(mode),
             catalog: catalog.into(),

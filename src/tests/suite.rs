@@ -55,7 +55,12 @@ fn files(results: &Results) -> Vec<Vec<u8>> {
     let out = tempfile::tempdir().unwrap();
     let folder = Folder::open(out.path()).unwrap();
     files::write(results, &report::of(results), &folder, files::Options::default()).unwrap();
-    folder.commit().unwrap().iter().map(|name| std::fs::read(out.path().join(name)).unwrap()).collect()
+    folder
+        .publish(files::Arrival::Finished)
+        .unwrap()
+        .iter()
+        .map(|name| std::fs::read(out.path().join(name)).unwrap())
+        .collect()
 }
 
 fn assert_current(file: &str, text: &str) {

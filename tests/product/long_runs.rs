@@ -4,13 +4,15 @@ use std::process::{Child, Command, Stdio};
 
 use crate::{Desk, assert_says};
 
+pub const ENDLESS: &str = "run bananas/adventure --trials 1e12 --raw --threads 3 --no-plots --out o";
+
+pub fn start(desk: &Desk) -> Child {
+    started(desk, &mut desk.command(ENDLESS))
+}
+
 /// Starts an endless run, and waits until it has written some trials.
-fn start(desk: &Desk) -> Child {
-    let child = desk
-        .command("run bananas/adventure --trials 1e12 --raw --threads 3 --no-plots --out o")
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn();
+pub fn started(desk: &Desk, command: &mut Command) -> Child {
+    let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
     let has_trials =
         |entry: std::fs::DirEntry| entry.path().join("trials.csv").metadata().is_ok_and(|file| file.len() > 1000);
     while !desk.path("o").read_dir().is_ok_and(|folder| folder.flatten().any(has_trials)) {

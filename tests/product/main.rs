@@ -1,6 +1,7 @@
 //! Tests from the outside: through the library's public interface, and through the binary.
 
 mod agents;
+mod charts;
 mod commands;
 mod exact;
 mod experiments;
@@ -9,11 +10,16 @@ mod library;
 #[cfg(unix)]
 mod long_runs;
 mod manual;
+mod many_cases;
 mod output_folder;
 mod promises;
 mod reports;
+mod reruns;
 mod scenario_files;
 mod shards;
+mod sharing;
+#[cfg(unix)]
+mod signals;
 
 use std::path::PathBuf;
 

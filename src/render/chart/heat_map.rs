@@ -5,16 +5,25 @@ use super::frame::TICK;
 use super::style;
 use crate::report::chart::{HeatMap, extent};
 
+/// The height that a row's name takes.
+const ROW_NAME: f64 = 15.0;
+
+fn are_numbers(names: &[String]) -> bool {
+    names.iter().all(|name| name.parse::<f64>().is_ok())
+}
+
 impl HeatMap {
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
         let names: Vec<_> = self.rows.iter().map(|name| Text::LABEL.fit(name, 0.35 * area.width())).collect();
         let left = area.left + Text::LABEL.widest(&names) + 10.0;
         let width = (area.right - left) / self.columns.len().max(1) as f64;
         let height = (640.0 / self.rows.len().max(1) as f64).min(if self.rows.len() > 8 { 26.0 } else { 38.0 });
+        // A reader can count between numbers, but each word needs room for its name.
+        let height = if are_numbers(&self.rows) { height } else { height.max(ROW_NAME) };
         let top = canvas.paragraph(area, &self.row_title, Text::LABEL) + 4.0;
         let floor = top + height * self.rows.len() as f64;
 
-        for (row, name) in names.iter().enumerate().step_by((15.0 / height).ceil() as usize) {
+        for (row, name) in names.iter().enumerate().step_by((ROW_NAME / height).ceil() as usize) {
             canvas.label((left - 10.0, top + (row as f64 + 0.5) * height), name, Text::LABEL.aligned(Align::Right));
         }
         let span = self.span.unwrap_or_else(|| extent(self.values.iter().flatten().copied()));
@@ -56,7 +65,7 @@ impl HeatMap {
     /// Numbers are thinned out when they are crowded; words are wrapped and cut.
     fn label_columns(&self, canvas: &mut Canvas, left: f64, width: f64, floor: f64) -> f64 {
         let style = Text { colour: style::INK, ..TICK.aligned(Align::Centre) };
-        let are_numbers = self.columns.iter().all(|name| name.parse::<f64>().is_ok());
+        let are_numbers = are_numbers(&self.columns);
         let needed = if are_numbers { style.widest(&self.columns).min(80.0) + 8.0 } else { 30.0 };
         let step = (needed / width).ceil().max(1.0) as usize;
         let style = if style.widest(&self.columns) + 4.0 > width && !are_numbers {
@@ -74,6 +83,10 @@ impl HeatMap {
                     style,
                 ));
             }
+        }
+        if step > 1 && !are_numbers {
+            let area = Area { left, right: left + width * self.columns.len() as f64, top: bottom + 2.0 };
+            bottom = canvas.paragraph(area, &format!("One column in {step} is named."), TICK.aligned(Align::Centre));
         }
         bottom + 2.0
     }

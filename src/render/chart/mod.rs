@@ -62,6 +62,7 @@ impl Plot {
                     let draw = |((title, plot), left): (&(String, Plot), f64)| {
                         let panel = Area { left, right: left + width, top };
                         let top = canvas.paragraph(panel, title, Text { bold: true, ..Text::LABEL }) + 2.0;
+                        let top = frame::legend(canvas, Area { top, ..panel }, &plot.legend());
                         plot.draw(canvas, Area { top, ..panel })
                     };
                     row.iter().zip([area.left, area.right - width]).map(draw).fold(top, f64::max) + 14.0

@@ -1,5 +1,6 @@
 //! Paints a canvas as SVG with plotters, and makes the PNG from that with resvg.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use plotters::prelude::{Color, DrawingBackend, SVGBackend};
@@ -78,14 +79,16 @@ impl Canvas {
     }
 }
 
-pub fn png(svg: &str) -> io::Result<Vec<u8>> {
-    let resolvers = usvg::Resolvers { font: &*font::EMBEDDED, ..usvg::Resolvers::default() };
+/// The picture, and the letters that it shows as empty boxes for want of a font.
+pub fn png(svg: &str) -> io::Result<(Vec<u8>, BTreeSet<char>)> {
+    let (fonts, missing) = font::covering(svg);
+    let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
     let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(io::Error::other)?;
     let [width, height] = [tree.size().width(), tree.size().height()].map(|length| (length * PNG_ZOOM) as u32);
     let mut picture = tiny_skia::Pixmap::new(width, height).ok_or_else(|| io::Error::other("the chart is empty"))?;
     picture.fill(tiny_skia::Color::WHITE);
     resvg::render(&tree, tiny_skia::Transform::from_scale(PNG_ZOOM, PNG_ZOOM), &mut picture.as_mut());
-    picture.encode_png().map_err(io::Error::other)
+    Ok((picture.encode_png().map_err(io::Error::other)?, missing))
 }
 
 impl BackendTextStyle for Text {

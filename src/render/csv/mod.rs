@@ -28,7 +28,7 @@ impl File {
 
 /// The files that these results have something to put in.
 pub fn tables(results: &Results) -> impl Iterator<Item = File> {
-    let is_tallied = cases(results).any(|(_, case)| case.counts.is_some());
+    let is_tallied = !results.summary_only && cases(results).any(|(_, case)| case.counts.is_some());
     let files: [(&str, bool, Fill); _] = [
         ("summary.csv", !results.cases.is_empty(), summary),
         ("distributions.csv", is_tallied, distributions),

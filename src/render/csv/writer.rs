@@ -32,12 +32,10 @@ impl<'a> Rows<'a> {
     }
 
     pub fn resume(sink: &'a mut dyn Write, dialect: Dialect) -> Self {
-        let delimiter = if dialect == Dialect::ExcelEu { b';' } else { b',' };
-        Self {
-            writer: csv::WriterBuilder::new().delimiter(delimiter).from_writer(sink),
-            dialect,
-            scratch: String::new(),
-        }
+        let (delimiter, other) = if dialect == Dialect::ExcelEu { (b';', b',') } else { (b',', b';') };
+        // LibreOffice splits at both separators unless told not to. The writer quotes any cell with the comment mark.
+        let writer = csv::WriterBuilder::new().delimiter(delimiter).comment(Some(other)).from_writer(sink);
+        Self { writer, dialect, scratch: String::new() }
     }
 
     pub fn header(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
@@ -118,8 +116,8 @@ mod tests {
 
     #[test]
     fn formulas_stay_text_and_numbers_stay_numbers() {
-        assert_eq!(row(Dialect::Plain).unwrap(), "'=1+1,a=0.5;b=2,-0.25,'-x,-3,1.5,\n");
-        assert_eq!(row(Dialect::Excel).unwrap(), "\u{feff}'=1+1,a=0.5;b=2,-0.25,'-x,-3,1.5,\n");
-        assert_eq!(row(Dialect::ExcelEu).unwrap(), "\u{feff}'=1+1;\"a=0.5;b=2\";-0,25;'-x;-3;1,5;\n");
+        assert_eq!(row(Dialect::Plain).unwrap(), "'=1+1,\"a=0.5;b=2\",-0.25,'-x,-3,1.5,\n");
+        assert_eq!(row(Dialect::Excel).unwrap(), "\u{feff}'=1+1,\"a=0.5;b=2\",-0.25,'-x,-3,1.5,\n");
+        assert_eq!(row(Dialect::ExcelEu).unwrap(), "\u{feff}'=1+1;\"a=0.5;b=2\";\"-0,25\";'-x;-3;\"1,5\";\n");
     }
 }

@@ -147,6 +147,37 @@ impl Lines {
     pub fn new(x: Axis, y: Axis, series: Vec<Series>) -> Self {
         Self { x, y, series, span: (0.0, 0.0), layered: false, target: None }
     }
+
+    /// As many as there are colours to tell them apart.
+    pub const MOST: usize = 8;
+
+    /// As one plot, or shared evenly among panels of one scale if there are too many lines for that.
+    pub fn into_plot(self) -> Plot {
+        let count = self.series.len();
+        if count <= Self::MOST {
+            return Plot::Lines(self);
+        }
+        let heights = self.series.iter().flat_map(|series| &series.points).flat_map(Point::reach);
+        let span = extent(heights.chain([self.span.0, self.span.1]));
+        let each = count.div_ceil(count.div_ceil(Self::MOST));
+        let panel = |(place, series): (usize, &[Series])| {
+            let title = format!("Lines {} to {} of {count}", place * each + 1, place * each + series.len());
+            let lines = Self { x: self.x.clone(), y: self.y.clone(), series: series.to_vec(), span, ..self };
+            (title, Plot::Lines(lines))
+        };
+        Plot::Panels(self.series.chunks(each).enumerate().map(panel).collect())
+    }
+}
+
+impl Plot {
+    /// Its own lines, or those of its panels.
+    pub fn lines_mut(&mut self) -> Vec<&mut Lines> {
+        match self {
+            Self::Lines(lines) => vec![lines],
+            Self::Panels(panels) => panels.iter_mut().flat_map(|(_, plot)| plot.lines_mut()).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Bars {

@@ -30,7 +30,7 @@ impl Chart {
 
 /// Series of points, and how to name a place along them.
 struct Plotted<'a> {
-    series: &'a [Series],
+    series: Vec<&'a Series>,
     along: &'a str,
     axis: &'a Axis,
     place: Box<dyn Fn(&Point) -> String + 'a>,
@@ -38,8 +38,8 @@ struct Plotted<'a> {
 
 impl Plot {
     fn plotted<'a>(&'a self) -> Option<Plotted<'a>> {
-        let over = |series, x: &'a Axis, axis| Plotted {
-            series,
+        let over = |series: &'a [Series], x: &'a Axis, axis| Plotted {
+            series: series.iter().collect(),
             along: &x.title,
             axis,
             place: Box::new(|point| x.unit.exactly(point.x)),
@@ -48,12 +48,17 @@ impl Plot {
             Self::Histograms(columns) => Some(over(&columns.series, &columns.x, &columns.y)),
             Self::Lines(lines) => Some(over(&lines.series, &lines.x, &lines.y)),
             Self::Bars(bars) => Some(Plotted {
-                series: &bars.series,
+                series: bars.series.iter().collect(),
                 along: &bars.category_title,
                 axis: &bars.axis,
                 place: Box::new(|point| bars.categories[point.x as usize].clone()),
             }),
-            Self::HeatMap(_) | Self::Map(_) | Self::Panels(_) => None,
+            // Panels of lines share their axes.
+            Self::Panels(panels) => panels.iter().filter_map(|(_, plot)| plot.plotted()).reduce(|mut all, more| {
+                all.series.extend(more.series);
+                all
+            }),
+            Self::HeatMap(_) | Self::Map(_) => None,
         }
     }
 
@@ -85,7 +90,7 @@ impl Plot {
                         .rows(rows.map(|(name, values)| [name.clone()].into_iter().chain(values.iter().map(cell)))),
                 )
             }
-            Self::Panels(panels) => {
+            Self::Panels(panels) if self.plotted().is_none() => {
                 let titled = |(title, plot): &(String, Plot)| {
                     let mut table = plot.numbers()?;
                     table.rows.insert(0, vec![title.clone()]);
@@ -100,7 +105,7 @@ impl Plot {
 
 impl Plotted<'_> {
     fn table(&self) -> Table {
-        let drawn: Vec<&Series> = self.series.iter().filter(|series| !series.points.is_empty()).collect();
+        let drawn: Vec<&Series> = self.series.iter().copied().filter(|series| !series.points.is_empty()).collect();
         let title = |series: &&Series| (if self.series.len() > 1 { &series.name } else { &self.axis.title }).clone();
         let mut points: Vec<_> = drawn
             .iter()

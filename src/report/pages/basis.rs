@@ -1,6 +1,7 @@
 //! What results rest on: the changes, the rulings and the assumptions, and how to get them again.
 
-use crate::params::{Origin, Value};
+use crate::params::Origin;
+use crate::report::Recipe;
 use crate::report::document::{Block, Content, Table};
 use crate::results::{Command, Parameter, Results};
 use crate::text;
@@ -12,20 +13,26 @@ pub fn blocks(results: &Results, is_of_several: bool) -> Vec<Block> {
         _ => format!(", seed {}", results.seed),
     };
     blocks.push(Block::Paragraph(format!(
-        "Made by tabletune {}{seed}. This command gives the same figures again:",
-        results.version
+        "Made by tabletune {}{seed}. To {}, type:",
+        results.version,
+        Recipe::outcome(results)
     )));
     blocks.push(Block::Code(results.reproduce.clone()));
+    blocks.extend(Recipe::of(results).map(pasted));
     for scenario in results.with_parts().filter(|part| !part.scenario.is_null()) {
         blocks.extend(is_of_several.then(|| Block::Quote(scenario.subject.title.clone())));
-        blocks.push(Block::Folded(
-            "The scenario, as a file to paste".into(),
-            vec![Block::Code(scenario_file(scenario, true))],
-        ));
         blocks.extend(parameters(&scenario.parameters));
     }
     let credits: indexmap::IndexSet<_> = results.with_parts().map(|part| part.subject.credit.clone()).collect();
     blocks.into_iter().chain(credits.into_iter().map(Block::Aside)).collect()
+}
+
+fn pasted(Recipe { files, command }: Recipe<'_>) -> Block {
+    let title = if files.len() > 1 { "The scenarios, as files to paste" } else { "The scenario, as a file to paste" };
+    let save =
+        |(name, text): (String, &str)| [Block::Paragraph(format!("Save this as `{name}`:")), Block::Code(text.into())];
+    let play = [Block::Paragraph("Then type:".into()), Block::Code(command)];
+    Block::Folded(title.into(), files.into_iter().flat_map(save).chain(play).collect())
 }
 
 fn parameters(parameters: &[Parameter]) -> Vec<Block> {
@@ -47,16 +54,4 @@ fn parameters(parameters: &[Parameter]) -> Vec<Block> {
         list("Assumptions, where the book is silent:", false, &|p| p.origin == Origin::Assumed && !p.is_changed()),
     ];
     lists.into_iter().flatten().flatten().collect()
-}
-
-/// The least that has to be written to play the same scenario.
-pub fn scenario_file(results: &Results, with_variants: bool) -> String {
-    let subject = &results.subject;
-    let mut lines = vec![format!("extends = {}", Value::from(format!("{}/{}", subject.game, subject.mode)))];
-    lines.extend((results.seed != 1).then(|| format!("run.seed = {}", results.seed)));
-    lines.extend(results.parameters.iter().filter(|p| p.is_changed()).map(|p| format!("{} = {}", p.key, p.value)));
-    let variants = results.scenario["variant"].as_array().filter(|_| with_variants);
-    let rows: Vec<_> = variants.into_iter().flatten().map(|variant| format!("  {},\n", Value::from(variant))).collect();
-    lines.extend((!rows.is_empty()).then(|| format!("variant = [\n{}]", rows.concat())));
-    lines.join("\n")
 }

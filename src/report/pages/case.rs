@@ -14,6 +14,8 @@ pub const INTERVALS: &str =
 pub const WHISKERS: &str = "Whiskers show 95% intervals; with many trials they are too short to see.";
 pub const BAND: &str = "The band is the 95% interval; with many trials it is too thin to see.";
 
+const THIN: &str = "Points that too few trials reached are left out; breakdowns.csv has them.";
+
 pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
     let columns = [
         ("metric", Content::Name),
@@ -93,7 +95,7 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
             let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
             let is_cut = lines.series.iter().any(|series| series.points.len() < rows.len());
             let chart = chart(Plot::Lines(lines)).note_if(has_intervals, BAND);
-            chart.note_if(is_cut, "Points that too few trials reached are left out; breakdowns.csv has them.")
+            chart.note_if(is_cut, THIN)
         }
         Form::Spread => {
             let point = |(label, cells): &(&str, &[Cell])| {
@@ -102,9 +104,12 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
                 Some(Point { x: label.parse().ok()?, y: at(0.5)?, range: at(0.1).zip(at(0.9)) })
             };
             let series = vec![Series::new("Median", rows.iter().filter_map(point))];
-            chart(Plot::Lines(Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series))).note(
-                "The line is the median. The band holds eight trials in ten, from the 10th percentile to the 90th.",
-            )
+            let is_cut = series[0].points.len() < rows.len();
+            chart(Plot::Lines(Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series)))
+                .note(
+                    "The line is the median. The band holds eight trials in ten, from the 10th percentile to the 90th.",
+                )
+                .note_if(is_cut, THIN)
         }
         Form::Layers => {
             let lasting = rows.iter().take_while(|row| row.1[0].estimate().estimate > Some(0.001)).count() + 1;
@@ -115,7 +120,7 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
                 Series::new(text::title(name), rows.iter().take(lasting).filter_map(|row| point(row, column)))
             });
             let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
-            chart(Plot::Lines(Lines { span: (0.0, 1.0), layered: true, ..lines }))
+            chart(Plot::Lines(Lines { span: (0.0, 1.0), layered: true, ..lines })).note_if(lasting < rows.len(), THIN)
         }
         Form::Bars | Form::StackedBars => {
             let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };

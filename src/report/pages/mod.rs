@@ -13,8 +13,6 @@ mod sensitivity;
 mod sweep;
 mod tune;
 
-pub use basis::scenario_file;
-
 use super::chart::{Chart, Plot};
 use crate::params::Section;
 use crate::report::document::{Block, Document};

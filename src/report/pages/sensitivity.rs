@@ -125,5 +125,7 @@ fn tornado(results: &Results, name: &str, keys: &[Vec<Effect<'_>>]) -> Option<Ch
         Plot::Bars(bars),
     );
     let origins = "Printed: the book states it. Assumed: the book is silent. Ruling: it can be read in two ways.";
+    let rest = format!("These are the {} keys that move it most, of {}.", shown.len(), keys.len());
+    let chart = chart.note_if(shown.len() < keys.len(), &rest);
     (!shown.is_empty()).then(|| chart.note_if(!are_choices, origins).note("Whiskers show 95% intervals."))
 }

@@ -12,6 +12,7 @@ const MOST_ROWS: usize = 60;
 const MOST_PANELS: usize = 12;
 /// A heat map's side is thinned to this many cells.
 const MOST_CELLS: usize = 100;
+const NOT_ALL: &str = "Not every case is drawn; summary.csv has them all.";
 
 pub fn add(page: &mut Document, results: &Results) {
     let metric = results.headline();
@@ -105,12 +106,11 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                 points.sort_by(|a, b| a.x.total_cmp(&b.x));
                 Series::new(if condition.is_empty() { &metric.name } else { *condition }, points)
             };
-            chart(Plot::Lines(Lines::new(
-                Axis::new(&only.key, Unit::Plain),
-                axis,
-                by_condition.iter().take(8).map(curve).collect(),
-            )))
-            .note(BAND)
+            let series: Vec<_> = by_condition.iter().take(MOST_PANELS * Lines::MOST).map(curve).collect();
+            let is_cut = series.iter().map(|series| series.points.len()).sum::<usize>() < cases.len();
+            chart(Lines::new(Axis::new(&only.key, Unit::Plain), axis, series).into_plot())
+                .note(BAND)
+                .note_if(is_cut, NOT_ALL)
         }
         [only] => {
             let shown: Vec<_> = ranked(results, cases.iter().copied()).into_iter().take(MOST_ROWS).collect();
@@ -123,7 +123,9 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                 series,
                 style: BarStyle::Grouped,
             };
-            chart(Plot::Bars(bars)).note(WHISKERS).note_if(cases.len() > MOST_ROWS, "Only the highest are drawn.")
+            chart(Plot::Bars(bars))
+                .note(WHISKERS)
+                .note_if(cases.len() > MOST_ROWS, "Only the highest are drawn; summary.csv has them all.")
         }
         [rows, columns, rest @ ..] => {
             let mut panels = indexmap::IndexMap::<String, HashMap<(&str, &str), f64>>::new();
@@ -166,9 +168,7 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                 ),
             };
             let is_cut = panels.len() > MOST_PANELS || rows.values.len().max(columns.values.len()) > MOST_CELLS;
-            chart(plot)
-                .note(&format!("{}: {}.", metric.name, metric.meaning))
-                .note_if(is_cut, "Not every case is drawn; summary.csv has them all.")
+            chart(plot).note(&format!("{}: {}.", metric.name, metric.meaning)).note_if(is_cut, NOT_ALL)
         }
         [] => return None,
     })

@@ -2,7 +2,7 @@
 
 use super::{sensitivity, sweep};
 use crate::model::Metric;
-use crate::report::chart::Plot;
+
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
 use crate::results::{Case, Judgement, Results, Target, Tuning};
@@ -40,8 +40,8 @@ pub fn add(page: &mut Document, results: &Results) {
     }
 
     let chart = sweep::chart(results, "tuning", &results.cases.iter().collect::<Vec<_>>()).map(|mut chart| {
-        if let (Plot::Lines(lines), Some((target, _))) = (&mut chart.plot, targets.first()) {
-            lines.target = Some((target.low, target.high));
+        if let (lines @ [_, ..], Some((target, _))) = (&mut chart.plot.lines_mut()[..], targets.first()) {
+            lines.iter_mut().for_each(|lines| lines.target = Some((target.low, target.high)));
             chart.notes.push("The grey line or strip is the target.".into());
         }
         chart.note("Settings far from the target were dropped early, so their figures are rougher.").into()

@@ -1,0 +1,85 @@
+//! From what a command names to a request: scenario files, built-ins and saved results.
+
+use std::path::{Path, PathBuf};
+
+use super::{Options, Question, Request};
+use crate::error::{Error, Result};
+use crate::model::Shelf;
+use crate::results::{Asked, Command, Results};
+use crate::scenario::Scenario;
+use crate::text;
+
+impl Request {
+    /// Saved results stand for their scenario. Named alone, to the command that made them and with no question of its
+    /// own, they stand for the whole experiment.
+    pub fn read(shelf: &Shelf, question: Question, sources: &[PathBuf], options: Options) -> Result<Self> {
+        let mut request = Self { question, scenarios: Vec::new(), options, repeats: None, cautions: Vec::new() };
+        for source in sources {
+            if !source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+                request.scenarios.push(Scenario::load(shelf, source)?);
+                continue;
+            }
+            let saved = Results::read(source)?;
+            let mut scenario = Scenario::from_resolved(shelf, &source.to_string_lossy(), &saved.scenario)?;
+            scenario.files = source.canonicalize().into_iter().collect();
+            request.scenarios.push(scenario);
+
+            let is_same_command = request.question.command() == saved.command;
+            match &saved.asked {
+                Some(asked) if is_same_command && sources.len() == 1 && request.question.flags().is_empty() => {
+                    return request.repeating(shelf, source, asked);
+                }
+                _ => request.cautions.extend(left_out(source, &saved, is_same_command)),
+            }
+        }
+        Ok(request)
+    }
+
+    fn repeating(mut self, shelf: &Shelf, path: &Path, asked: &Asked) -> Result<Self> {
+        // Among several, a scenario's source is its name in the tables.
+        if let [first, others @ ..] = &asked.inputs[..]
+            && !others.is_empty()
+        {
+            self.scenarios[0].source.clone_from(&first.source);
+            for other in others {
+                self.scenarios.push(Scenario::from_resolved(shelf, &other.source, &other.scenario)?);
+            }
+        }
+        Ok(Self {
+            question: Question::of(self.question.command(), &asked.flags),
+            options: self.options.or(&asked.flags),
+            repeats: Some(path.to_owned()),
+            ..self
+        })
+    }
+}
+
+/// A caution, if the scenario in saved results is not all that they played.
+fn left_out(path: &Path, saved: &Results, is_same_command: bool) -> Option<Error> {
+    let (name, command) = (path.to_string_lossy(), saved.command);
+    if let Some(tuning) = saved.tuning.as_ref().filter(|_| !is_same_command) {
+        let tuned = path.with_file_name("tuned.toml");
+        let help = if tuned.is_file() {
+            format!("for the tuned scenario, name {} instead", tuned.display())
+        } else {
+            format!(
+                "for the tuned scenario, `{}` writes tuned.toml",
+                text::command_line(["tabletune", "render", &name])
+            )
+        };
+        let setting = tuning.best.label.replace(';', ", ");
+        return Some(Error::new(format!("{name} gives the scenario before tuning, without {setting}")).help(help));
+    }
+    let Some(asked) = &saved.asked else {
+        let caution = Error::new(format!("{name} holds only the first of the scenarios that it played"));
+        return Some(caution.help(format!("it was made by: {}", saved.reproduce)));
+    };
+    let has_other_cases = matches!(command, Command::Compare | Command::Sweep | Command::Tune)
+        || asked.inputs.len() > 1
+        || asked.flags.has("across");
+    (has_other_cases && !is_same_command).then(|| {
+        let again = text::command_line(["tabletune", &command.to_string(), &name]);
+        Error::new(format!("{name} is from `{command}`, and this plays only the scenario that it started from"))
+            .help(format!("to play all its cases again: {again}"))
+    })
+}

@@ -1,0 +1,26 @@
+//! About how large the files of an experiment will be, from the results of one short case.
+
+use crate::render::{self, csv};
+use crate::results::Results;
+
+/// In bytes: what each case adds to `results.json` and the CSV files.
+pub fn of_case(results: &Results) -> f64 {
+    let written = |results: &Results| {
+        let mut bytes = Vec::new();
+        render::json(results, &mut bytes).ok();
+        csv::tables(results).try_for_each(|table| table.write(results, csv::Dialect::Plain, &mut bytes)).ok();
+        bytes.len() as f64
+    };
+    written(results) - written(&Results { cases: Vec::new(), ..results.clone() })
+}
+
+/// In bytes: `trials.csv` for so many trials.
+pub fn of_raw_trials(results: &Results, trials: u64) -> f64 {
+    let cell = |number: i64| number.to_string().len() as f64 + 1.0;
+    let samples = results.cases.iter().flat_map(|case| &case.counts).flat_map(|counts| &counts.tally.samples);
+    let average =
+        samples.map(|it| it.histogram.bins().map(|(value, n)| cell(value) * n as f64).sum::<f64>() / it.count as f64);
+    // Without tallies, a cell is taken to hold one digit.
+    let cells = average.sum::<f64>().max(2.0 * results.metrics.counted().count() as f64);
+    ("base,".len() as f64 + cell(trials as i64 / 2) + cells) * trials as f64
+}

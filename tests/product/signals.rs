@@ -1,0 +1,89 @@
+//! Runs that are asked to stop.
+
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::long_runs::{ENDLESS, start, started};
+use crate::{Desk, assert_says};
+
+/// Sends the signals back to back, and returns the exit code and what was said on standard error.
+fn signalled(child: Child, signals: &[&str]) -> (Option<i32>, String) {
+    let script: String = signals.iter().map(|signal| format!("kill -{signal} {};", child.id())).collect();
+    Command::new("sh").args(["-c", &script]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+fn results(desk: &Desk, folder: &str) -> serde_json::Value {
+    serde_json::from_str(&desk.read(&format!("{folder}/results.json"))).unwrap()
+}
+
+#[test]
+fn every_signal_keeps_what_was_played_and_has_its_own_exit_code() {
+    // If the tests themselves run under `nohup`, their children would ignore a hang-up.
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::new(AtomicBool::new(false))).unwrap();
+    let hang_up = cfg!(target_os = "linux").then_some(("HUP", 129));
+    for (signal, code) in [("INT", 130), ("TERM", 143)].into_iter().chain(hang_up) {
+        let desk = Desk::new();
+        assert_eq!(signalled(start(&desk), &[signal]).0, Some(code));
+        assert_eq!(results(&desk, "o")["partial"], true, "{signal}");
+        assert_says(&desk.read("o/report.md"), &["To play it all, without the interruption, type:"]);
+    }
+}
+
+#[test]
+fn a_signal_that_comes_twice_at_once_counts_as_one() {
+    let desk = Desk::new();
+    assert_eq!(signalled(start(&desk), &["INT", "INT", "INT"]).0, Some(130));
+    assert_eq!(results(&desk, "o")["partial"], true);
+}
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let (desk, mut nohup) = (Desk::new(), Command::new("nohup"));
+    nohup.arg(env!("CARGO_BIN_EXE_tabletune")).args(ENDLESS.split(' ')).current_dir(desk.path(""));
+    let child = started(&desk, nohup.stdin(Stdio::null()));
+    assert_eq!(signalled(child, &["TERM", "HUP"]).0, Some(143));
+}
+
+#[test]
+fn an_interrupted_rerun_keeps_the_finished_results_too() {
+    let desk = Desk::new();
+    desk.ok("run bananas/adventure --trials 100 --out o");
+    let (names, finished) = (desk.list("o"), desk.read("o/results.json"));
+    let (_, said) = signalled(start(&desk), &["INT"]);
+    assert_says(&said, &["an interrupted run does not replace earlier results; they are now in o/kept/1"]);
+    assert_eq!((desk.list("o/kept/1"), desk.read("o/kept/1/results.json")), (names, finished));
+    assert_eq!(results(&desk, "o")["partial"], true);
+}
+
+#[test]
+fn results_that_arrive_while_another_command_plays_are_kept() {
+    let desk = Desk::new();
+    let slow = start(&desk);
+    desk.ok("compare bananas/challenge --variant policy.blue=3 --trials 10 --no-plots --out o");
+    assert_says(&signalled(slow, &["INT"]).1, &["another command wrote results here", "o/kept/1"]);
+    assert_eq!([&results(&desk, "o")["command"], &results(&desk, "o/kept/1")["command"]], ["run", "compare"]);
+    assert!(!desk.path("o/comparison.csv").exists());
+}
+
+#[test]
+fn an_interrupted_search_names_the_number_of_trials_that_it_played() {
+    let search = "replay bananas/adventure --max turns";
+    // Nothing shows from outside that a trial has been played, so it gets longer until one has.
+    let found = (0..12).find_map(|doublings| {
+        let desk = Desk::new();
+        let mut command = desk.command(&format!("{search} --trials 1e12 --no-plots --out o"));
+        let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        while !desk.path("o").exists() {
+            std::thread::yield_now();
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20 << doublings));
+
+        assert_eq!(signalled(child, &["INT"]).0, Some(130));
+        desk.path("o/results.json").exists().then(|| results(&desk, "o"))
+    });
+    let cut = found.unwrap();
+    assert_eq!(cut["replays"], Desk::new().json(&format!("{search} --trials {}", cut["total_trials"]))["replays"]);
+}
