@@ -10,13 +10,14 @@ use std::path::Path;
 pub const NAME: &str = ".tabletune";
 /// Heads the line that says which scenario the files are about.
 const ABOUT: &str = "about";
-const OWN_NAMES: [&str; 12] = [
+const OWN_NAMES: [&str; 13] = [
     "results.json",
     "summary.csv",
     "distributions.csv",
     "breakdowns.csv",
     "comparison.csv",
     "sensitivity.csv",
+    "sensitivity_by_agent.csv",
     "odds.csv",
     "trials.csv",
     "tuned.toml",

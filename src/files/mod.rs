@@ -34,7 +34,7 @@ pub fn names(command: Command, options: Options) -> Vec<&'static str> {
         Command::Compare => &["comparison.csv"],
         Command::Tune => &["tuned.toml", "sensitivity.csv"],
         Command::Sensitivity => &["sensitivity.csv"],
-        Command::Report => &["comparison.csv", "sensitivity.csv"],
+        Command::Report => &["comparison.csv", "sensitivity.csv", "sensitivity_by_agent.csv"],
         Command::Odds => &["odds.csv"],
         Command::Run | Command::Sweep | Command::Check | Command::Replay | Command::Solve => &[],
     };

@@ -58,6 +58,7 @@ fn files(results: &Results) -> Vec<Vec<u8>> {
     folder
         .publish(files::Arrival::Finished)
         .unwrap()
+        .names
         .iter()
         .map(|name| std::fs::read(out.path().join(name)).unwrap())
         .collect()

@@ -35,7 +35,7 @@ fn more_lines_than_panels_hold_are_said_to_be_left_out() {
 fn a_tornado_says_how_many_keys_it_leaves_out() {
     let desk = Desk::new();
     desk.ok("sensitivity dungeonauts/season --trials 20 --out o");
-    assert_says(&desk.read("o/plots/tornado.svg"), &["keys that move it most, of"]);
+    assert_says(&desk.read("o/plots/tornado.svg"), &["keys that were moved; the report lists every step"]);
 }
 
 /// The picture of a comparison with one variant of this name, and the warnings about it.

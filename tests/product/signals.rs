@@ -7,10 +7,15 @@ use std::sync::atomic::AtomicBool;
 use crate::long_runs::{ENDLESS, start, started};
 use crate::{Desk, assert_says};
 
-/// Sends the signals back to back, and returns the exit code and what was said on standard error.
-fn signalled(child: Child, signals: &[&str]) -> (Option<i32>, String) {
+/// Back to back.
+fn send(child: &Child, signals: &[&str]) {
     let script: String = signals.iter().map(|signal| format!("kill -{signal} {};", child.id())).collect();
     Command::new("sh").args(["-c", &script]).status().unwrap();
+}
+
+/// The exit code, and what was said on standard error.
+fn signalled(child: Child, signals: &[&str]) -> (Option<i32>, String) {
+    send(&child, signals);
     let output = child.wait_with_output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
@@ -43,8 +48,14 @@ fn a_signal_that_comes_twice_at_once_counts_as_one() {
 fn a_run_under_nohup_outlives_its_terminal() {
     let (desk, mut nohup) = (Desk::new(), Command::new("nohup"));
     nohup.arg(env!("CARGO_BIN_EXE_tabletune")).args(ENDLESS.split(' ')).current_dir(desk.path(""));
-    let child = started(&desk, nohup.stdin(Stdio::null()));
-    assert_eq!(signalled(child, &["TERM", "HUP"]).0, Some(143));
+    let mut child = started(&desk, nohup.stdin(Stdio::null()));
+    send(&child, &["HUP"]);
+    let has_played_on =
+        |entry: std::fs::DirEntry| entry.path().join("trials.csv").metadata().is_ok_and(|it| it.len() > 2 << 20);
+    while child.try_wait().unwrap().is_none() && !desk.path("o").read_dir().unwrap().flatten().any(has_played_on) {
+        std::thread::yield_now();
+    }
+    assert_eq!(signalled(child, &["TERM"]).0, Some(143));
 }
 
 #[test]
