@@ -30,6 +30,8 @@ pub fn deliver(results: &Results, folder: Folder, arrival: Arrival, output: &Out
         Output { quiet: true, .. } => Ok(()),
         _ => console::show(&page),
     };
+    // After a hang-up there is no terminal to print to, and that is no failure.
+    let shown = if arrival == Arrival::Interrupted { Ok(()) } else { shown };
     results.warnings.iter().for_each(|warning| console::warn(&Error::new(warning)));
 
     let (warning, mut published) = written?;

@@ -56,8 +56,7 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
             return Ok(if results.met { Exit::Done } else { Exit::NotMet });
         };
         if results.total_trials > 0 {
-            // The terminal may be gone, which is no reason for another exit code.
-            deliver(&results, folder, Arrival::Interrupted, &output).inspect_err(console::error).ok();
+            deliver(&results, folder, Arrival::Interrupted, &output)?;
         }
         Ok(Exit::Interrupted(code))
     })

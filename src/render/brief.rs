@@ -78,8 +78,15 @@ fn rows(table: &Table) -> Vec<String> {
             .zip(&table.columns)
             .skip(1)
             .filter(|(cell, column)| !cell.is_empty() && column.content != Content::Meaning);
-        let rest: Vec<_> = rest.map(|(cell, column)| format!("{} {cell}", column.title)).collect();
+        let rest: Vec<_> = rest.map(|(cell, column)| labelled(&column.title, cell)).collect();
         Some(format!("- {}: {}", escape(cells.first()?), escape(&rest.join(", "))))
     };
-    table.rows.iter().filter_map(row).collect()
+    let names = table.columns.first().filter(|column| column.content == Content::Name && !column.title.is_empty());
+    let heading = names.map(|column| format!("By {}:", escape(&column.title)));
+    heading.into_iter().chain(table.rows.iter().filter_map(row)).collect()
+}
+
+/// Two numbers side by side would read as one.
+fn labelled(title: &str, cell: &str) -> String {
+    format!("{title}{}{cell}", if title.ends_with(|c: char| c.is_ascii_digit()) { " → " } else { " " })
 }

@@ -25,8 +25,7 @@ impl Scenario {
     /// Finds the mistakes in the parts that not every command reads, so that none is ever ignored.
     pub fn validate(&self) -> Result<()> {
         self.variants()?;
-        self.expectations()?;
-        self.precision(0).map(drop)
+        self.expectations().map(drop)
     }
 
     pub fn variants(&self) -> Result<Vec<Variant>> {

@@ -85,7 +85,7 @@ fn a_sweep_names_its_cases_adds_a_column_for_each_key_and_skips_illegal_parties(
     assert!(csv.starts_with("case,metric,estimate,ci_low,ci_high,sd,trials,party.roles.2,rules.site_rate\n"));
     assert!(
         lines.len() == 6
-            && lines[1].starts_with("party.roles.2=paths;rules.site_rate=0.3,")
+            && lines[1].starts_with("\"party.roles.2=paths;rules.site_rate=0.3\",")
             && lines[1].ends_with(",20,paths,0.3")
     );
 }

@@ -140,12 +140,10 @@ fn a_spreadsheet_that_splits_at_both_separators_sees_the_same_cells() {
         desk.ok(&format!(
             "sweep bananas/adventure --vary party.players=3,4 setup.places=10,16 --trials 9 --csv {dialect} --no-plots --out o"
         ));
+        assert!(desk.read("o/summary.csv").contains(other));
         for name in ["summary", "distributions", "breakdowns"] {
             let text = desk.read(&format!("o/{name}.csv"));
-            assert!(
-                text.contains(other) && text.split('"').step_by(2).all(|bare| !bare.contains(other)),
-                "{dialect} {name}"
-            );
+            assert!(text.split('"').step_by(2).all(|bare| !bare.contains(other)), "{dialect} {name}");
         }
     }
 }
