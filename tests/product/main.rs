@@ -5,6 +5,8 @@ mod charts;
 mod commands;
 mod exact;
 mod experiments;
+mod findings;
+mod honest_figures;
 mod known_answers;
 mod library;
 #[cfg(unix)]

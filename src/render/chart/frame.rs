@@ -116,13 +116,17 @@ impl Frame {
 pub fn legend(canvas: &mut Canvas, area: Area, entries: &[(&str, Colour)]) -> f64 {
     let (mut x, mut top) = (area.left, area.top);
     for (name, colour) in entries {
-        let name = Text::LABEL.fit(name, area.width() - 18.0);
-        let width = 18.0 + Text::LABEL.width(&name);
+        // Names often differ only at their ends, so a long one is wrapped and not cut.
+        let lines = Text::LABEL.wrap(name, area.width() - 18.0, 4);
+        let width = if lines.len() > 1 { area.width() } else { 18.0 + Text::LABEL.widest(&lines) };
         if x + width > area.right && x > area.left {
             (x, top) = (area.left, top + 20.0);
         }
         canvas.rectangle((x, top + 2.0), (x + 12.0, top + 14.0), *colour);
-        canvas.label((x + 18.0, top + 8.0), &name, Text::LABEL);
+        for (index, line) in lines.iter().enumerate() {
+            top += if index > 0 { 16.0 } else { 0.0 };
+            canvas.label((x + 18.0, top + 8.0), line, Text::LABEL);
+        }
         x += width + 20.0;
     }
     if entries.is_empty() { top } else { top + 28.0 }
