@@ -255,5 +255,7 @@ fn all_metrics(results: &Results) -> Vec<Block> {
             vec![Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()],
         ))
     };
-    results.cases.iter().filter_map(table).take(MOST_ROWS).collect()
+    let rest = format!("These are the first {MOST_ROWS} cases; comparison.csv has them all.");
+    let rest = (results.comparisons.len() > MOST_ROWS).then_some(Block::Aside(rest));
+    results.cases.iter().filter_map(table).take(MOST_ROWS).chain(rest).collect()
 }

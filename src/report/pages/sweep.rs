@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::case::{BAND, INTERVALS, WHISKERS};
+use super::glossary::Glossary;
 use super::habits;
 use crate::report::chart::{self, Axis, BarStyle, Bars, Chart, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Document, Table};
@@ -13,6 +14,7 @@ const MOST_ROWS: usize = 60;
 const MOST_PANELS: usize = 12;
 /// A heat map's side is thinned to this many cells.
 const MOST_CELLS: usize = 100;
+const NOT_ALL: &str = "Not every case is drawn; summary.csv has them all.";
 
 pub fn add(page: &mut Document, results: &Results) {
     let metric = results.headline();
@@ -93,7 +95,7 @@ fn table(results: &Results) -> (Table, String) {
 
 pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
     let metric = results.headline();
-    let axis = Axis::new(&metric.meaning, Unit::of(metric));
+    let (axis, glossary) = (Axis::new(&metric.meaning, Unit::of(metric)), Glossary::of(results));
     let keys: Vec<_> = results.varied.iter().map(|axis| axis.key.as_str()).collect();
     let chart =
         |plot| super::chart(results, name, format!("{} by {}", metric.name, crate::text::and_list(&keys)), plot);
@@ -109,27 +111,29 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                     .filter_map(|case| Point::new(setting(case, only).parse().ok()?, &case.estimate(metric)))
                     .collect();
                 points.sort_by(|a, b| a.x.total_cmp(&b.x));
-                Series::new(if condition.is_empty() { &metric.name } else { *condition }, points)
+                Series::new(if condition.is_empty() { metric.name.clone() } else { glossary.case(condition) }, points)
             };
-            chart(Plot::Lines(Lines::new(
-                Axis::new(&only.key, Unit::Plain),
-                axis,
-                by_condition.iter().take(8).map(curve).collect(),
-            )))
-            .note(BAND)
+            let series: Vec<_> = by_condition.iter().take(MOST_PANELS * Lines::MOST).map(curve).collect();
+            let is_cut = series.iter().map(|series| series.points.len()).sum::<usize>() < cases.len();
+            chart(Lines::new(Axis::new(glossary.title(&only.key), Unit::Plain), axis, series).into_plot())
+                .note(BAND)
+                .note_if(is_cut, NOT_ALL)
         }
         [only] => {
             let shown: Vec<_> = ranked(results, cases.iter().copied()).into_iter().take(MOST_ROWS).collect();
-            let name = |case: &&Case| format!("{} {}", setting(case, only), case.condition).trim().to_owned();
+            let name =
+                |case: &&Case| format!("{} {}", setting(case, only), glossary.case(&case.condition)).trim().to_owned();
             let series = vec![Series::of(&metric.name, shown.iter().map(|case| case.estimate(metric)))];
             let bars = Bars {
                 axis,
-                category_title: only.key.clone(),
+                category_title: glossary.title(&only.key),
                 categories: shown.iter().map(name).collect(),
                 series,
                 style: BarStyle::Grouped,
             };
-            chart(Plot::Bars(bars)).note(WHISKERS).note_if(cases.len() > MOST_ROWS, "Only the highest are drawn.")
+            chart(Plot::Bars(bars))
+                .note(WHISKERS)
+                .note_if(cases.len() > MOST_ROWS, "Only the highest are drawn; summary.csv has them all.")
         }
         [rows, columns, rest @ ..] => {
             let mut panels = indexmap::IndexMap::<String, HashMap<(&str, &str), f64>>::new();
@@ -139,7 +143,7 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                     .map(|axis| format!("{}={}", axis.key, setting(case, axis)))
                     .chain([case.condition.clone()]);
                 let cells =
-                    panels.entry(title.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")).or_default();
+                    panels.entry(title.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(";")).or_default();
                 cells.extend(
                     case.estimate(metric).estimate.map(|value| ((setting(case, rows), setting(case, columns)), value)),
                 );
@@ -154,7 +158,7 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                     .iter()
                     .flat_map(|row| across.iter().map(move |column| cells.get(&(row, column)).copied()))
                     .collect();
-                let (row_title, column_title) = (rows.key.clone(), columns.key.clone());
+                let (row_title, column_title) = (glossary.title(&rows.key), glossary.title(&columns.key));
                 Plot::HeatMap(chart::HeatMap {
                     axis: Axis::new(&metric.name, axis.unit),
                     row_title,
@@ -168,13 +172,11 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
             let plot = match panels.first() {
                 Some((title, cells)) if title.is_empty() => grid(cells),
                 _ => Plot::Panels(
-                    panels.iter().take(MOST_PANELS).map(|(title, cells)| (title.clone(), grid(cells))).collect(),
+                    panels.iter().take(MOST_PANELS).map(|(title, cells)| (glossary.case(title), grid(cells))).collect(),
                 ),
             };
             let is_cut = panels.len() > MOST_PANELS || rows.values.len().max(columns.values.len()) > MOST_CELLS;
-            chart(plot)
-                .note(&format!("{}: {}.", metric.name, metric.meaning))
-                .note_if(is_cut, "Not every case is drawn; summary.csv has them all.")
+            chart(plot).note(&format!("{}: {}.", metric.name, metric.meaning)).note_if(is_cut, NOT_ALL)
         }
         [] => return None,
     })
