@@ -61,13 +61,16 @@ impl Experiment for Solve {
 }
 
 /// Rounding errors leave a certain ending a little off 1, and can take a nearly certain one to it. Whether the other
-/// endings can happen at all is known exactly, so the likeliest is taken to be what they leave.
+/// endings can happen at all is known exactly, so the likeliest is taken to be what they leave. Without them,
+/// nothing is called certain.
 fn settle_endings(values: &mut [(String, f64)], metrics: &Metrics) {
     let is_ending = |name: &str| metrics.iter().any(|metric| metric.name == name && metric.measure == Measure::Ending);
     let mut endings: Vec<_> = values.iter_mut().filter(|(name, _)| is_ending(name)).map(|(_, value)| value).collect();
+    let are_all_known = endings.len() == metrics.iter().filter(|it| it.measure == Measure::Ending).count();
     endings.sort_by(|a, b| b.total_cmp(a));
     if let Some((likeliest, others)) = endings.split_first_mut().filter(|(first, _)| (***first - 1.0).abs() < 1e-9) {
         let rest: f64 = others.iter().map(|chance| **chance).sum();
-        **likeliest = if rest > 0.0 { (1.0 - rest).min(1f64.next_down()) } else { 1.0 };
+        let settled = if are_all_known { 1.0 - rest } else { **likeliest };
+        **likeliest = if are_all_known && rest == 0.0 { 1.0 } else { settled.min(1f64.next_down()) };
     }
 }

@@ -51,7 +51,7 @@ pub trait Play: Send + Sync {
     }
 
     /// The averaged metrics that the rules hold between two ends, by name. No interval is let past those.
-    fn ranges(&self) -> Vec<(&str, RangeInclusive<i64>)> {
+    fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
         Vec::new()
     }
 
@@ -134,7 +134,8 @@ impl<P: Play> Worker<Counts> for Playing<'_, P> {
 
     fn finish(self: Box<Self>, mut tally: Tally) -> Counts {
         let ranges = self.mode.ranges();
-        let range_of = |name| ranges.iter().find(|(of, _)| *of == name).map(|(_, it)| (*it.start(), *it.end()));
+        let range_of =
+            |name| ranges.iter().find(|(of, _)| *of == name).map(|(_, it)| ((*it.start()).into(), (*it.end()).into()));
         if !ranges.is_empty() {
             let metrics = P::Outcome::metrics();
             tally.ranges = metrics.counted().map(range_of).collect();

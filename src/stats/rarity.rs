@@ -77,7 +77,7 @@ impl<'a> Column<'a> {
     pub fn reach(&self) -> f64 {
         match (self.extremes(), self.declared) {
             ((least, most), _) if least < most => (most - least) as f64,
-            (_, Some((least, most))) => most as f64 - least as f64,
+            (_, Some((least, most))) => self.scale.min(most as f64 - least as f64),
             _ => self.scale,
         }
     }

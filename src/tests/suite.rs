@@ -80,6 +80,10 @@ pub fn assert_valid(results: &Results) {
             assert!(figure.interval().is_some_and(|(low, high)| 0.0 <= low && low < high && high <= 1.0));
         }
     }
+    for (sample, range) in case.counts.iter().flat_map(|counts| counts.tally.samples.iter().zip(&counts.tally.ranges)) {
+        let is_within = |(least, most)| sample.histogram.bins().all(|(value, _)| (least..=most).contains(&value));
+        assert!(range.is_none_or(is_within), "{:?} leaves {range:?}", sample.histogram);
+    }
     let endings: Vec<_> = results.metrics.iter().filter(|metric| metric.measure == Measure::Ending).collect();
     let ended: f64 = endings.iter().filter_map(|metric| case.estimate(metric).estimate).sum();
     assert!(endings.is_empty() || (ended - 1.0).abs() < 1e-9, "each trial ends in exactly one way");

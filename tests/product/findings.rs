@@ -137,7 +137,12 @@ fn bear_out(desk: &Desk, finding: &str) -> Option<f64> {
         [" raises ", " lowers "].into_iter().find_map(|moves| Some((moves, finding.split_once(moves)?.1)))?;
     let (agent, size) = (between(rest, " for the ", " agent")?, between(rest, " by ", " points").unwrap());
     let after = rest.split_once(" to ").unwrap().1.split('%').next().unwrap();
-    assert_shows(between(rest, ", from ", " to ").unwrap(), played_by(agent), "estimate", finding);
+    assert_shows(
+        between(rest, ", from ", " to ").expect("all parts play the same trials"),
+        played_by(agent),
+        "estimate",
+        finding,
+    );
     let name = between(finding, "The variant “", "”").or_else(|| between(finding, "Playing ", moves));
     let row = if let Some(name) = name {
         let row = rows(desk, "comparison.csv").into_iter().find(|row| row["case"].replace('_', " ") == name).unwrap();

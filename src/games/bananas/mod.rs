@@ -8,6 +8,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use self::agents::{Habits, Players, Policy, blind_spots, solver};
@@ -153,6 +154,17 @@ impl<T: Trial> Play for BoundMode<T> {
 
     fn blind_spots(&self, habits: &Habits) -> Vec<String> {
         blind_spots::warning(&self.rules, &self.policy, habits).into_iter().collect()
+    }
+
+    fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
+        let Rules { players, max_rounds, setup, journey, .. } = &self.rules;
+        vec![
+            ("rounds", 1..=*max_rounds),
+            ("idle_players", 0..=*players as i32 - 1),
+            ("challenges", 1..=setup.places),
+            ("losses", 0..=journey.max_losses),
+            ("adventures_won", 0..=setup.adventures),
+        ]
     }
 
     fn counters(&self) -> Counters {

@@ -7,6 +7,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use self::agents::choices::Choices;
@@ -101,6 +102,10 @@ impl Play for SeasonMode {
     type Counters = Counters;
     type Habits = Choices;
 
+    fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
+        vec![("weeks", 1..=self.rules.setup.weeks), ("cash", i32::MIN..=i32::MAX)]
+    }
+
     fn learn(&self, control: &Control) -> Result<Choices, Stopped> {
         match self.policy.agent {
             Agent::Expert => {
@@ -162,6 +167,10 @@ impl Play for MovesMode {
     type Counters = Counters;
     /// There is nothing here for an expert to learn.
     type Habits = ();
+
+    fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
+        ["strong", "weak", "miss"].map(|band| (band, 0..=self.rules.setup.moves)).into()
+    }
 
     fn learn(&self, _: &Control) -> Result<(), Stopped> {
         Ok(())

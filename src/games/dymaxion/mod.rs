@@ -8,6 +8,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use self::agents::choices::Choices;
@@ -111,6 +112,11 @@ impl Play for CrawlMode {
     type Counters = Counters;
     type Habits = Choices;
 
+    fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
+        let Rules { setup, rolls, .. } = &self.rules;
+        vec![("days", 0..=setup.days), ("zones", 1..=setup.zones), ("peak_flow", 0..=rolls.max_flow)]
+    }
+
     fn learn(&self, control: &Control) -> Result<Choices, Stopped> {
         match self.policy.agent {
             Agent::Expert => {
@@ -177,6 +183,11 @@ impl Play for AttemptsMode {
     type Outcome = attempts::Outcome;
     type Counters = session::Counters;
     type Habits = Choices;
+
+    fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
+        let (attempts, flow) = (self.session.attempts, 0..=self.session.rolls.max_flow);
+        vec![("successes", 0..=attempts), ("peak_flow", flow.clone()), ("final_flow", flow)]
+    }
 
     fn learn(&self, control: &Control) -> Result<Choices, Stopped> {
         match self.policy.agent {
