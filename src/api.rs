@@ -14,7 +14,7 @@ use crate::{results, scenario, text};
 pub struct Scenario(scenario::Scenario);
 
 impl Scenario {
-    /// Reads a scenario file, or a built-in such as `bananas/adventure`.
+    /// Reads a scenario file, a game file such as `pig.game` or `pig.game/duel`, or a built-in such as `bananas/adventure`.
     pub fn load(source: impl AsRef<Path>) -> Result<Self, Error> {
         scenario::Scenario::load(&SHELF, source).map(Self)
     }
@@ -67,7 +67,12 @@ impl Results {
     /// One metric's figure. It is an error if there is no such metric, or if it is a ratio to something that never
     /// happened.
     pub fn estimate(&self, metric: &str) -> Result<Estimate, Error> {
-        let found = self.0.cases.first().and_then(|case| case.metrics.get(&text::fold(metric)));
+        let found = self
+            .0
+            .cases
+            .first()
+            .and_then(|case| case.metrics.iter().find(|(name, _)| text::fold(name) == text::fold(metric)))
+            .map(|(_, figure)| figure);
         let found = found.ok_or_else(|| Error::unknown("metric", metric, self.metrics()))?;
         let value = found
             .estimate

@@ -22,6 +22,21 @@ struct Details {
     message: String,
     place: Option<Place>,
     help: Option<String>,
+    note: Option<String>,
+    /// Independent mistakes that were found along with this one.
+    others: Vec<Error>,
+    trial: Option<FailedTrial>,
+}
+
+/// The trial that an error arose in.
+#[derive(Clone, Debug)]
+pub(crate) struct FailedTrial {
+    pub number: u64,
+    /// The name of its case.
+    pub case: String,
+    /// The scenario as it was named, and each `KEY=VALUE` that makes it that case.
+    pub source: String,
+    pub changes: Vec<String>,
 }
 
 /// A stretch of something that the user wrote: a file, or the value of a flag.
@@ -36,6 +51,10 @@ impl Place {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let text = text.into();
         Self { span: 0..text.len(), source: Arc::new((name.into(), text)) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.source.0
     }
 
     pub fn is_flag(&self) -> bool {
@@ -56,7 +75,14 @@ impl Place {
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), place: None, help: None }))
+        Self(Box::new(Details {
+            message: message.into(),
+            place: None,
+            help: None,
+            note: None,
+            others: Vec::new(),
+            trial: None,
+        }))
     }
 
     /// A file operation failed; `action` completes "cannot …".
@@ -90,6 +116,25 @@ impl Error {
         self
     }
 
+    pub(crate) fn note(mut self, note: String) -> Self {
+        self.0.note = Some(note);
+        self
+    }
+
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        self.0.others.push(other);
+        self
+    }
+
+    pub(crate) fn in_trial(mut self, trial: FailedTrial) -> Self {
+        self.0.trial = Some(trial);
+        self
+    }
+
+    pub(crate) fn trial(&self) -> Option<&FailedTrial> {
+        self.0.trial.as_ref()
+    }
+
     /// Says what the error is about, ahead of its message.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
@@ -107,6 +152,12 @@ impl Error {
     }
 
     pub(crate) fn render(&self, level: Level<'_>, renderer: &Renderer) -> String {
+        let others = self
+            .0
+            .others
+            .iter()
+            .map(|other| format!("\n\n{}", other.render(level.clone(), renderer)))
+            .collect::<String>();
         let mut group = Group::with_title(level.primary_title(text::printable(&self.0.message)));
         if let Some(Place { source, span }) = &self.0.place {
             let snippet = Snippet::source(&source.1).path(text::printable(&source.0));
@@ -115,7 +166,10 @@ impl Error {
         if let Some(help) = &self.0.help {
             group = group.element(Level::HELP.message(textwrap::fill(&text::printable(help), 100)));
         }
-        renderer.render(&[group])
+        if let Some(note) = &self.0.note {
+            group = group.element(Level::NOTE.message(text::printable(note)));
+        }
+        renderer.render(&[group]) + &others
     }
 }
 

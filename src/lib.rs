@@ -29,13 +29,14 @@ mod files;
 mod fuzz;
 mod games;
 mod guide;
+mod language;
 mod model;
 mod params;
 mod render;
 mod report;
 mod results;
 mod scenario;
-mod script;
+
 mod stats;
 #[cfg(test)]
 mod tests;

@@ -29,7 +29,7 @@ pub enum Command {
   tabletune run bananas/adventure
   tabletune run tomb.toml --set party.players=5 --trials 50k --raw")]
     Run {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         /// Also write one row for each trial to trials.csv
         #[arg(long)]
@@ -62,7 +62,7 @@ pub enum Command {
   tabletune sweep dymaxion/crawl --vary party.roles.2=all --metric curber_rate")]
     #[command(override_usage = "tabletune sweep [OPTIONS] <SCENARIO> --vary <KEY=VALUES>...")]
     Sweep {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         vary: Vary,
@@ -76,7 +76,7 @@ pub enum Command {
   tabletune tune bananas/adventure --across party.players=2..5 --vary rules.limit_extra=-8..12 --target win=0.55..0.7")]
     #[command(override_usage = "tabletune tune [OPTIONS] <SCENARIO> --vary <KEY=VALUES>... --target <METRIC=VALUE>...")]
     Tune {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         vary: Vary,
@@ -94,7 +94,7 @@ pub enum Command {
   tabletune sensitivity bananas/adventure
   tabletune sensitivity dungeonauts/season --origin assumed")]
     Sensitivity {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         /// Move only the parameters of this origin; may be repeated
         #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
@@ -108,7 +108,7 @@ pub enum Command {
         after_help = "Examples:\n  tabletune check tomb.toml\n  tabletune check tomb.toml temple.toml --across party.players=3..5"
     )]
     Check {
-        /// Scenario files or built-ins
+        /// Scenario files, game files or built-ins
         #[arg(required = true, value_name = "SCENARIO")]
         scenarios: Vec<PathBuf>,
         #[command(flatten)]
@@ -122,7 +122,7 @@ pub enum Command {
   tabletune report bananas/adventure --open
   tabletune report tomb.toml --set policy.name=expert --brief")]
     Report {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         shared: Shared,
@@ -133,7 +133,7 @@ pub enum Command {
   tabletune replay bananas/challenge --max trouble
   tabletune replay bananas/challenge --set rules.pile_extra=16 --where 'win == 0 and trouble > 18'")]
     Replay {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         which: WhichTrial,
@@ -146,7 +146,7 @@ pub enum Command {
         after_help = "Examples:\n  tabletune odds bananas/challenge --set rules.explode_on=6\n  tabletune odds dungeonauts/moves"
     )]
     Odds {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         shared: Shared,
@@ -157,7 +157,7 @@ pub enum Command {
   tabletune solve bananas/challenge --set rules.pile_extra=16
   tabletune solve bananas/challenge --set party.players=2 --set rules.pile_extra=8 --optimal")]
     Solve {
-        /// A scenario file, or a built-in from `tabletune list`
+        /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         /// Under perfect play with the best gear first, instead of the scenario's agent. For a Bananas challenge;
         /// four players take minutes
@@ -186,7 +186,7 @@ pub enum Command {
     #[command(after_help = "Examples:\n  tabletune explain bananas\n  tabletune explain bananas/challenge")]
     Explain {
         #[arg(value_name = "GAME[/MODE]")]
-        /// A game, or one of its modes
+        /// A game or a game file, or one of its modes
         game: String,
     },
 
@@ -205,6 +205,16 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
+    /// How do I write a game of my own? Copy the rules of one from the library
+    #[command(after_help = "Examples:\n  tabletune rules pig\n  tabletune rules skirmish --out delve.game")]
+    Rules {
+        /// A game file from `tabletune list`
+        name: String,
+        /// Write a new file instead of printing, and beside it any tables that it needs
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+
     /// Print a JSON Schema of scenario files, for completion in editors
     #[command(after_help = "Examples:\n  tabletune schema > tabletune.schema.json\n  tabletune schema dymaxion")]
     Schema {

@@ -37,6 +37,7 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         Command::List => done(guides::list()),
         Command::Explain { game } => done(guides::explain(&game)),
         Command::Init { game, tables, out } => done(guides::init(&game, tables, out.as_deref())),
+        Command::Rules { name, out } => done(guides::rules(&name, out.as_deref())),
         Command::Schema { game } => done(guides::schema(game.as_deref())),
         Command::Completions { shell } => done(guides::completions(shell)),
     }

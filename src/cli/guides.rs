@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use clap::CommandFactory;
@@ -12,21 +12,22 @@ use super::console;
 use crate::error::{Error, Result};
 use crate::games::SHELF;
 use crate::guide::{reference, schema, template};
-use crate::model::{Game, Mode};
+use crate::model::Named;
 use crate::scenario::Scenario;
+use crate::text;
 
 pub fn list() -> Result<()> {
     console::show(&reference::list(&SHELF)?)
 }
 
 pub fn explain(game: &str) -> Result<()> {
-    let (game, mode) = game_and_mode(game)?;
-    console::show(&reference::explain(game, mode))
+    let Named { game, mode } = named(game)?;
+    console::show(&reference::explain(&game, mode.as_ref()))
 }
 
 pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
-    let scenario = match game_and_mode(game) {
-        Ok((game, mode)) => Scenario::new(game, mode.unwrap_or(&game.modes[0])),
+    let scenario = match named(game).and_then(|found| as_seen_from(out, found)) {
+        Ok(named) => Scenario::new(&named.game, named.mode()),
         Err(unknown) => Scenario::built_in(&SHELF, game).map_err(|_| unknown)?,
     };
     let starter = template::starter(&scenario, tables);
@@ -37,9 +38,9 @@ pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
         );
     }
     create(path, &starter)?;
-    let beside = path.with_file_name(schema::FILE_NAME);
+    let beside = path.with_file_name(template::schema_name(&scenario.game));
     if !beside.exists() {
-        create(&beside, &schema_text(None)?)?;
+        create(&beside, &schema_text(scenario.game.written().map(|_| game))?)?;
     }
     let run = crate::text::command_line(["tabletune", "run", &crate::text::operand(&path.to_string_lossy())]);
     console::note(&format!("Wrote {}. Edit it, then: {run}", path.display()));
@@ -58,11 +59,8 @@ pub fn completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 fn schema_text(game: Option<&str>) -> Result<String> {
-    let games = match game {
-        Some(name) => vec![game_and_mode(name)?.0],
-        None => SHELF.games.iter().collect(),
-    };
-    Ok(format!("{:#}\n", schema::of(&games)))
+    let games = game.map_or_else(|| Ok(SHELF.games.clone()), |name| named(name).map(|named| vec![named.game]))?;
+    Ok(format!("{:#}\n", schema::of(&Vec::from_iter(&games))))
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {
@@ -71,8 +69,58 @@ fn create(path: &Path, text: &str) -> Result<()> {
     written.map_err(|cause| Error::file("write", path, &cause))
 }
 
-fn game_and_mode(name: &str) -> Result<(&'static Arc<Game>, Option<&'static Arc<Mode>>)> {
-    let (game, mode) = name.split_once('/').map_or((name, None), |(game, mode)| (game, Some(mode)));
-    let game = SHELF.game(game)?;
-    Ok((game, mode.map(|mode| game.mode(mode)).transpose()?))
+fn named(name: &str) -> Result<Named> {
+    SHELF.named(Path::new(""), name)
+}
+
+/// A scenario in another folder must name a game file by a path that leads there.
+fn as_seen_from(scenario: Option<&Path>, mut named: Named) -> Result<Named> {
+    let folder = scenario.and_then(Path::parent).and_then(|folder| folder.canonicalize().ok());
+    let file = named.game.written().and_then(|written| written.paths.first().cloned());
+    if let (Some(folder), Some(file), Some(game)) = (folder, file, Arc::get_mut(&mut named.game)) {
+        let shared = folder.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
+        let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
+        game.name = up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/");
+    }
+    Ok(named)
+}
+
+/// Copies a game of the library, with its tables.
+pub fn rules(name: &str, out: Option<&Path>) -> Result<()> {
+    let names = || SHELF.library.iter().map(|bundle| bundle.root().trim_end_matches(".game"));
+    let bundle = SHELF.in_library(name.trim_end_matches(".game")).ok_or_else(|| match named(name) {
+        Ok(Named { game, .. }) if game.written().is_none() => {
+            let help = format!(
+                "`tabletune init {}` lists its numbers; the games that have rules to copy are {}",
+                game.name,
+                text::and_list(&Vec::from_iter(names()))
+            );
+            Error::new(format!("{} is built in, and has no game file", game.title)).help(help)
+        }
+        _ => Error::unknown("game", name, names()),
+    })?;
+    let (rules, tables) = (&bundle.0[0], bundle.0.iter().skip(1));
+    let Some(path) = out else {
+        tables.for_each(|(table, _)| {
+            console::warn(&Error::new(format!("these rules need {table}")).help("--out FILE writes both"))
+        });
+        return console::print(rules);
+    };
+    if path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("game")) {
+        return Err(Error::new(format!("{} does not end in .game, as a game file's name must", path.display())));
+    }
+    // A table that is there already, unchanged, will do.
+    let tables = tables
+        .map(|(name, text)| (path.with_file_name(name), text))
+        .filter(|(path, text)| std::fs::read(path).ok().as_deref() != Some(text.as_bytes()));
+    let files: Vec<_> = [(path.to_owned(), rules)].into_iter().chain(tables).collect();
+    if let Some((taken, _)) = files.iter().find(|(path, _)| path.exists()) {
+        return Err(Error::new(format!("{} already exists", taken.display()))
+            .help("choose another name or folder; rules never overwrites"));
+    }
+    files.iter().try_for_each(|(path, text)| create(path, text))?;
+    let written: Vec<_> = files.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    let report = text::command_line(["tabletune", "report", &text::operand(&written[0])]);
+    console::note(&format!("Wrote {}. Edit the rules, then: {report}", text::and_list(&written)));
+    Ok(())
 }

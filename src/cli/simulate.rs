@@ -53,7 +53,7 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         let results = raw.map_or(Ok(()), RawTrials::finish).and(results)?;
         let Some(code) = signals.exit_code().filter(|_| results.partial) else {
             deliver(&results, folder, Arrival::Finished, &output)?;
-            return Ok(if results.met { Exit::Done } else { Exit::NotMet });
+            return results.fault.map_or(Ok(if results.met { Exit::Done } else { Exit::NotMet }), Err);
         };
         if results.total_trials > 0 {
             deliver(&results, folder, Arrival::Interrupted, &output)?;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::engine::{Control, Fault};
-use crate::error::{Error, Result};
+use crate::error::{Error, FailedTrial, Result};
 use crate::model::{Agent, Counts, Habit, Habits, Simulation};
 use crate::params::{Entry, Param};
 use crate::results::Case;
@@ -92,7 +92,9 @@ impl Candidate {
     pub fn is_the_same_as(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.scenario, &other.scenario);
         let is_alike = |(our, their): (Param, Param)| ours.value_of(&our) == theirs.value_of(&their);
-        Arc::ptr_eq(&ours.mode, &theirs.mode) && ours.params().into_iter().zip(theirs.params()).all(is_alike)
+        let [our_rules, their_rules] = [ours, theirs]
+            .map(|it| (&it.mode.name, it.game.written().map(|written| &written.bundle).ok_or(&it.game.name)));
+        our_rules == their_rules && ours.params().into_iter().zip(theirs.params()).all(is_alike)
     }
 
     pub fn name(&self) -> String {
@@ -137,7 +139,13 @@ impl Candidate {
     }
 
     pub fn failed(&self, Fault { trial, cause }: Fault) -> Error {
-        self.named_in(cause.about(format!("in trial {trial}")))
+        let scenario = &self.scenario;
+        let agent =
+            scenario.agent_key().filter(|param| *scenario.value_of(param) != param.default).map(|param| &param.key);
+        let keys: indexmap::IndexSet<_> = self.varied.iter().chain(agent).collect();
+        let changes = keys.into_iter().map(|key| format!("{key}={}", scenario.value_at(key).bare())).collect();
+        let failed = FailedTrial { number: trial, case: self.name(), source: scenario.source.clone(), changes };
+        self.named_in(cause.about(format!("in trial {trial}"))).in_trial(failed)
     }
 
     fn named_in(&self, error: Error) -> Error {

@@ -1,5 +1,7 @@
 //! `check`: do the expectations still hold?
 
+use std::sync::Arc;
+
 use super::Watcher;
 use super::candidate::{Candidate, check_used};
 use super::lineup::{Lineup, Room};
@@ -7,13 +9,16 @@ use super::outline::{FIRST_LOOK, LONG_RUN, Outline, Terms};
 use super::plan::Experiment;
 use crate::engine::Tally;
 use crate::error::{Error, Result};
-use crate::model::Metrics;
+use crate::model::{Metrics, Mode};
 use crate::results::{Case, Checked, Command, Judgement, Results};
 use crate::scenario::{Expectation, Grid, Scenario, check_case_count};
 use crate::stats::Confidence;
 
 /// Each look can err, so there are few of them, and each is strict.
 const MOST_LOOKS: i32 = 10;
+
+/// The trials of a game file that is only checked for mistakes.
+const A_FEW: u64 = 1000;
 
 pub struct Check {
     /// For each scenario: its outline, its cases, and what is expected of them.
@@ -22,12 +27,23 @@ pub struct Check {
 
 impl Check {
     pub fn plan(scenarios: &[Scenario], across: &[String], terms: &Terms) -> Result<Self> {
+        // A game file that is named alone is tried in each of its modes.
+        let in_each_mode = |scenario: &Scenario| {
+            let is_whole = scenario.source == scenario.game.name && scenario.game.modes.len() > 1;
+            let in_mode = |mode: &Arc<Mode>| {
+                let mut moded = scenario.clone();
+                (moded.source, moded.mode) = (format!("{}/{}", scenario.source, mode.name), Arc::clone(mode));
+                moded
+            };
+            if is_whole { scenario.game.modes.iter().map(in_mode).collect() } else { vec![scenario.clone()] }
+        };
+        let scenarios: &Vec<Scenario> = &scenarios.iter().flat_map(in_each_mode).collect();
         let grids = scenarios.iter().map(|scenario| Grid::parse(scenario, "--across", across));
         let grids = grids.collect::<Result<Vec<_>>>()?;
         check_case_count(grids.iter().map(|across| across.len() as u128).sum())?;
         let job = |(scenario, across): (&Scenario, &Grid)| {
             let expectations = scenario.expectations()?;
-            if expectations.is_empty() {
+            if expectations.is_empty() && !scenario.is_a_game_file() {
                 return Err(Error::new(format!("{} has no expectations to check", scenario.source))
                     .help("add an [[expect]] heading to it, with lines such as metric = \"win\" and min = 0.55"));
             }
@@ -50,7 +66,8 @@ impl Experiment for Check {
         for (outline, cases, expectations) in &self.jobs {
             let mut results = outline.results();
             for candidate in cases {
-                let first_look = candidate.scenario.trials().unwrap_or(FIRST_LOOK);
+                let first_look =
+                    candidate.scenario.trials().unwrap_or(if expectations.is_empty() { A_FEW } else { FIRST_LOOK });
                 if let Some((case, checks)) =
                     judge(candidate, expectations, 0, (first_look, outline.max_trials), watcher)?
                 {

@@ -1,6 +1,8 @@
 //! `compare`: what do these variants change?
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Watcher;
 use super::candidate::{Candidate, check_used, few};
@@ -12,6 +14,7 @@ use crate::model::Simulation;
 use crate::params::{Param, Section};
 use crate::results::{Case, Command, Results, Shard};
 use crate::scenario::{Grid, Scenario, Variant, check_case_count, parse_changes};
+use crate::text;
 
 pub struct Compare {
     pub outline: Outline,
@@ -19,17 +22,29 @@ pub struct Compare {
     groups: Vec<Vec<Candidate>>,
     /// Whether a rival that teaches other habits is also played with the baseline's.
     pub holds_habits: bool,
+    /// Whether a rival that meets a fault is left out. That is for those which nobody asked for by name.
+    pub forgives: bool,
 }
 
 impl Compare {
+    /// How the warning about such a rival starts.
+    pub const LEFT_OUT: &str = "Left out for a fault in the rules";
+
+    pub fn forgiving(self) -> Self {
+        Self { forgives: true, ..self }
+    }
     /// The first scenario's own variants take part unless there are other scenarios to set against it.
     pub fn plan(scenarios: &[Scenario], added: &[String], across: &[String], terms: &Terms) -> Result<Self> {
+        let (scenarios, left_out) = on_shared_metrics(scenarios)?;
         let (base, others) = (&scenarios[0], &scenarios[1..]);
         let mut variants = if others.is_empty() { base.variants()? } else { Vec::new() };
         for changes in added {
             variants.push(base.variant(None, &parse_changes("--variant", changes)?)?);
         }
-        Self::of(&Candidate::base(base), &variants, others, &Grid::parse(base, "--across", across)?, terms)
+        let mut compare =
+            Self::of(&Candidate::base(base), &variants, others, &Grid::parse(base, "--across", across)?, terms)?;
+        compare.outline.warnings.extend(left_out);
+        Ok(compare)
     }
 
     pub fn of(
@@ -68,15 +83,22 @@ impl Compare {
         let mut compare = Self::of_groups(Outline::new(Command::Compare, base, trials, terms)?, groups)?;
         compare.holds_habits = true;
         let agent_is_set = across.axes.iter().any(|axis| base.section_of(&axis.key) == Some(Section::Agent));
-        let mismatched = others.iter().filter(|other| other.agent() != base.agent() && !agent_is_set);
+        let mismatched = others
+            .iter()
+            .filter(|other| other.agent().zip(base.agent()).is_some_and(|(a, b)| a.name != b.name) && !agent_is_set);
         compare.outline.warnings.extend(mismatched.map(|other| {
             format!(
                 "{} is played by the {} agent and {} by the {} agent, so the difference is not the rules' alone. \
-         Add `--set policy.name=expert` to give both the same.",
+         Add `--set policy.name={}` to give both the same.",
                 base.source,
                 base.agent_name(),
                 other.source,
-                other.agent_name()
+                other.agent_name(),
+                base.game
+                    .agents
+                    .iter()
+                    .rfind(|ours| other.game.agents.iter().any(|it| it.name == ours.name))
+                    .map_or("fixed", |it| &it.name)
             )
         }));
         Ok(compare)
@@ -88,6 +110,7 @@ impl Compare {
             outline: Outline { warnings: few(remarks.concat(), "such remark"), ..outline },
             groups,
             holds_habits: false,
+            forgives: false,
         })
     }
 
@@ -96,9 +119,31 @@ impl Compare {
     }
 
     pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
+        let (mut groups, mut warnings) = (Cow::from(&self.groups), Vec::new());
+        loop {
+            let error = match self.play_groups(&groups, watcher) {
+                Ok(results) => {
+                    return Ok(Results {
+                        warnings: [results.warnings.clone(), few(warnings, "such fault")].concat(),
+                        ..results
+                    });
+                }
+                Err(error) => error,
+            };
+            let failed = error
+                .trial()
+                .filter(|_| self.forgives)
+                .and_then(|trial| groups[0].iter().position(|it| it.name() == trial.case));
+            let Some(rival @ 1..) = failed else { return Err(error) };
+            warnings.push(format!("{}: {}.", Self::LEFT_OUT, error.message()));
+            groups.to_mut()[0].remove(rival);
+        }
+    }
+
+    fn play_groups(&self, groups: &[Vec<Candidate>], watcher: &Watcher<'_>) -> Result<Results> {
         watcher.control.expect(self.certain_work());
         let (mut cases, mut held, mut is_precise) = (Vec::new(), Vec::new(), true);
-        for group in &self.groups {
+        for group in groups {
             let (mut lineup, first) = (Lineup::new(group, watcher), cases.len());
             is_precise &= lineup.play(&self.outline)?;
             if self.holds_habits {
@@ -124,8 +169,11 @@ impl Compare {
 /// Plays each rival in which the same agent learnt other habits once more, with the baseline's.
 fn with_habits_held(group: &[Candidate], trials: Range<u64>, watcher: &Watcher<'_>) -> Result<Vec<Case>> {
     let base = &group[0];
-    let has_adapted =
-        |rival: &&Candidate| rival.scenario.agent() == base.scenario.agent() && rival.habits() != base.habits();
+    let has_adapted = |rival: &&Candidate| {
+        Arc::ptr_eq(&rival.scenario.mode, &base.scenario.mode)
+            && rival.scenario.agent() == base.scenario.agent()
+            && rival.habits() != base.habits()
+    };
     let Some(Simulation { habits, .. }) = base.simulation(watcher.control)? else { return Ok(Vec::new()) };
     let held = group.iter().filter(has_adapted).map(|rival| rival.holding(&habits));
     let again: Vec<_> = [base.clone()].into_iter().chain(held).collect();
@@ -150,10 +198,33 @@ impl Experiment for Compare {
     }
 }
 
+/// A game file can be compared with any game, on the metrics that they share. Also says which those are not.
+fn on_shared_metrics(scenarios: &[Scenario]) -> Result<(Vec<Scenario>, Option<String>)> {
+    let first = scenarios[0].metrics();
+    if scenarios.iter().all(|it| it.game.written().is_none()) || scenarios.iter().all(|it| it.metrics() == first) {
+        return Ok((scenarios.to_vec(), None));
+    }
+    let shared = scenarios.iter().fold(first.clone(), |shared, other| shared.shared_with(other.metrics()));
+    let names = |scenario: &Scenario| scenario.metrics().iter().map(|metric| metric.name.clone()).collect::<Vec<_>>();
+    if shared.is_empty() {
+        let has: Vec<_> =
+            scenarios.iter().map(|it| format!("{} has {}", it.source, text::some_of(&names(it), 6))).collect();
+        return Err(Error::new("these games share no metric to compare them on")
+            .help(format!("give one the same name and kind in each: {}", has.join("; "))));
+    }
+    let others: indexmap::IndexSet<_> =
+        scenarios.iter().flat_map(names).filter(|name| shared.iter().all(|it| it.name != *name)).collect();
+    let warning = format!(
+        "Only the metrics that the games share are compared, which leaves out {}.",
+        text::some_of(&Vec::from_iter(&others), 8)
+    );
+    Ok((scenarios.iter().map(|scenario| scenario.narrowed(&shared)).collect(), (!others.is_empty()).then_some(warning)))
+}
+
 /// Another scenario as a case, which varies whatever it sets differently.
 fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
     let (ours, theirs) = (base.mode_name(), other.mode_name());
-    if ours != theirs {
+    if ours != theirs && base.game.written().or(other.game.written()).is_none() {
         return Err(Error::new(format!("{} plays {ours} and {} plays {theirs}", base.source, other.source)).help(
             if base.game.name == other.game.name {
                 format!("only one mode can be compared at a time: add --set mode={}", base.mode.name)
@@ -162,8 +233,10 @@ fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
             },
         ));
     }
-    let differs = |(ours, theirs): (_, Param)| (base.value_of(&ours) != other.value_of(&theirs)).then_some(theirs);
-    let varied = base.params().into_iter().zip(other.params()).filter_map(differs);
+    let ours = base.params();
+    let differs =
+        |theirs: &Param| ours.iter().any(|it| it.key == theirs.key && base.value_of(it) != other.value_of(theirs));
+    let varied = other.params().into_iter().filter(differs);
     let varied = varied
         .filter(|param| !param.is_seat() || *other.value_of(param) != param.default)
         .map(|param| param.key)

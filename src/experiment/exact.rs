@@ -6,7 +6,7 @@ use super::Watcher;
 use super::outline::{Outline, Terms};
 use super::plan::Experiment;
 use crate::engine::Measure;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Binding, Metrics, Unsolved};
 use crate::results::{Case, Command, Results};
 use crate::scenario::Scenario;
@@ -31,7 +31,12 @@ impl Odds {
 
 impl Experiment for Odds {
     fn play(self: Box<Self>, _: &Watcher<'_>) -> Result<Results> {
-        Ok(Results { tables: self.binding.odds(), ..self.outline.results() })
+        let tables = Some(self.binding.odds()).filter(|tables| !tables.is_empty());
+        let none = || {
+            Error::new("this game has no tables of odds")
+                .help("`tabletune dice 4d6kh3` gives the exact odds of any roll")
+        };
+        Ok(Results { tables: tables.ok_or_else(none)?, ..self.outline.results() })
     }
 }
 

@@ -16,8 +16,9 @@ use super::sweep::Sweep;
 use super::tune::Tune;
 use crate::engine::Control;
 use crate::error::{Error, Place, Result};
-use crate::results::{Asked, Results, Shard};
+use crate::results::{Asked, Flags, Results, Shard};
 use crate::scenario::Scenario;
+use crate::text;
 
 /// Enough to meet most of the values and rows that a case will have.
 const TASTING_TRIALS: u64 = 2000;
@@ -51,6 +52,7 @@ pub struct Plan {
     pub scenario: Scenario,
     /// Settings that can have no effect, and what is left out of saved results.
     pub cautions: Vec<Error>,
+    options: Options,
     asked: Asked,
     command_line: String,
     experiment: Box<dyn Experiment>,
@@ -86,8 +88,15 @@ impl Plan {
                 .cautions
                 .iter()
                 .cloned()
+                .chain(
+                    scenarios
+                        .iter()
+                        .filter_map(|it| it.game.written().filter(|written| !written.paths.is_empty()))
+                        .flat_map(|it| it.cautions.clone()),
+                )
                 .chain(scenarios.iter().flat_map(Scenario::idle_settings))
                 .collect(),
+            options: request.options.clone(),
             asked: request.asked(&scenarios),
             command_line: request.command_line(),
             experiment,
@@ -116,10 +125,20 @@ impl Plan {
 
     /// After a stop the results are partial, and may be empty.
     pub fn play(self, watcher: &Watcher<'_>) -> Result<Results> {
-        let mut results = self.experiment.play(watcher)?;
+        let mut results = self.experiment.play(watcher).map_err(|error| with_replay(error, &self.options))?;
         results.shed();
         Ok(Results { reproduce: self.command_line, asked: Some(self.asked), ..results })
     }
+}
+
+/// Adds the command that shows a trial up to its fault.
+fn with_replay(error: Error, options: &Options) -> Error {
+    let Some(trial) = error.trial() else { return error };
+    let changes: indexmap::IndexSet<_> = options.set.iter().chain(&trial.changes).collect();
+    let flags = Flags::default().with("set", changes).with("seed", &options.seed).with("trial", [trial.number]);
+    let start = ["tabletune".to_owned(), "replay".to_owned(), text::operand(&trial.source)];
+    let command = text::command_line(start.into_iter().chain(flags.words()));
+    error.note(format!("to see how it came to this: {command}"))
 }
 
 fn missing(flag: &str, form: &str) -> Error {

@@ -10,10 +10,10 @@ use super::{Watcher, WhichTrial};
 use crate::dice::Seed;
 use crate::engine::{Batch, Control, Job, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
+use crate::language::formula::{Expression, Registers, Scope};
 use crate::model::{Simulation, Story};
 use crate::results::{self, Case, Command, Results};
 use crate::scenario::Scenario;
-use crate::script::{Expression, Registers, Scope};
 use crate::stats::Estimate;
 use crate::text;
 
@@ -37,6 +37,9 @@ pub struct Teller<'a> {
     control: &'a Control,
 }
 
+/// As many as a formula has room for.
+const MOST_VARIABLES: usize = 56;
+
 /// The score that no trial can beat, and that so ends a search.
 const FOUND: i64 = i64::MIN;
 
@@ -48,8 +51,13 @@ impl Replay {
             WhichTrial::Max(metric) => Pick::Max(counted_metric(scenario, &Place::new("--max", metric))?),
             WhichTrial::Min(metric) => Pick::Min(counted_metric(scenario, &Place::new("--min", metric))?),
             WhichTrial::Where(condition) => {
-                let scope =
-                    Scope::new("", &scenario.metrics().counted().map(|name| (name, "")).collect::<Vec<_>>(), &[]);
+                let names: Vec<_> = scenario.metrics().counted().map(str::to_ascii_lowercase).collect();
+                if names.len() > MOST_VARIABLES {
+                    return Err(Error::new(format!(
+                        "--where cannot search a game with more than {MOST_VARIABLES} metrics"
+                    )));
+                }
+                let scope = Scope::new("", &names.iter().map(|name| (name.as_str(), "")).collect::<Vec<_>>(), &[]);
                 let place = Place::new("--where", condition);
                 Pick::Where(condition.clone(), Expression::compile(condition, Some(&place), &scope)?)
             }
@@ -84,7 +92,10 @@ impl Experiment for Replay {
         let (base, mut results) = (Candidate::base(scenario), self.outline.results());
         if let Some(teller) = Teller::new(&base, control)? {
             match self.find(&teller, scenario.trials().unwrap_or(DEFAULT_TRIALS))? {
-                Some((trial, title)) => results.replays.push(teller.tell(trial, title)?),
+                Some((trial, title)) => {
+                    let (replay, fault) = teller.tell(trial, title);
+                    (results.replays, results.fault) = (vec![replay], fault);
+                }
                 None => {
                     let among = text::count(text::thousands(control.played()), &scenario.mode.noun);
                     results.warnings.push(format!("No match in {among}; --trials searches further."));
@@ -125,18 +136,25 @@ impl<'a> Teller<'a> {
         for (sign, which) in [(1, "ordinary"), (-1, "unusual")] {
             let found = self.search(trials, &|row| Some(sign * oddness(row)))?;
             if let Some(trial) = found.filter(|_| !self.control.is_stopped()) {
-                replays.push(self.tell(trial, format!("The most {which} {noun} of the first {among}"))?);
+                replays.push(self.tell(trial, format!("The most {which} {noun} of the first {among}")).0);
             }
         }
         Ok(replays)
     }
 
-    fn tell(&self, trial: u64, title: String) -> Result<results::Replay> {
+    /// Up to its end, or to its fault.
+    fn tell(&self, trial: u64, title: String) -> (results::Replay, Option<Error>) {
         let (scenario, mut story) = (&self.candidate.scenario, Story::default());
         let row = self.simulation[0].replay(Seed::new(scenario.seed()), trial, &mut story);
-        let row = row.map_err(|fault| self.candidate.failed(fault))?;
+        let (row, fault) = match row {
+            Ok(row) => (row, None),
+            Err(fault) => {
+                story.step(format!("It stops here: {}", fault.cause.message()));
+                (Vec::new(), Some(self.candidate.failed(fault)))
+            }
+        };
         let metrics = scenario.metrics().counted().map(str::to_owned).zip(row).collect();
-        Ok(results::Replay { title, trial, metrics, story })
+        (results::Replay { title, trial, metrics, story }, fault)
     }
 
     /// The first trial with the lowest score. A trial may have none.

@@ -9,8 +9,9 @@ use super::plan::Experiment;
 use super::replay::Teller;
 use super::run::Run;
 use super::sensitivity::Sensitivity;
+use crate::dice::Seed;
 use crate::error::Result;
-use crate::model::Agent;
+use crate::model::{Agent, Simulation};
 use crate::params::{Entry, Kind, Origin, Param, Section};
 use crate::results::{Command, Judgement, Part, Results, Varied};
 use crate::scenario::{Expectation, Grid, Scenario};
@@ -66,6 +67,7 @@ fn ladder(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
     };
     let others = agents.iter().filter(|agent| scenario.agent() != Some(agent)).map(rung).collect::<Result<Vec<_>>>()?;
     let mut ladder = Compare::of(base, &others, &[], &Grid::default(), terms)?;
+    ladder.forgives = true;
     ladder.outline.varied =
         vec![Varied { key: key.clone(), values: agents.iter().map(|it| it.name.clone()).collect() }];
     Ok(Some(ladder))
@@ -88,7 +90,7 @@ fn removals(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
         }
     }
     let outline = Outline::new(Command::Compare, scenario, FIRST_LOOK, terms)?;
-    (group.len() > 1).then(|| Compare::of_groups(outline, vec![group])).transpose()
+    (group.len() > 1).then(|| Compare::of_groups(outline, vec![group]).map(Compare::forgiving)).transpose()
 }
 
 impl Experiment for Report {
@@ -111,6 +113,10 @@ impl Experiment for Report {
         if let Some(teller) = Teller::new(base, control)? {
             results.replays = teller.typical_and_extreme(&results.cases[0], trials.min(FIRST_LOOK))?;
         }
+        if let Some(Simulation { binding, habits }) = base.simulation(control)? {
+            results.annotated =
+                binding.annotate(&habits, Seed::new(outline.scenario.seed()), trials.min(FIRST_LOOK), control);
+        }
         if !self.expectations.is_empty() {
             let judged = judge(base, &self.expectations, 0, (trials, outline.max_trials), watcher)?;
             results.checks = judged.map_or_else(Vec::new, |(_, checks)| checks);
@@ -121,9 +127,12 @@ impl Experiment for Report {
         let moved = self.sensitivities.iter().map(|(part, sensitivity)| (*part, sensitivity.results(watcher)));
         for (part, played) in compared.chain(moved) {
             let played = played?;
-            if part == Part::Variants {
-                results.warnings = few(results.warnings.into_iter().chain(played.warnings.clone()), "such remark");
-            }
+            let is_news = |warning: &&String| {
+                part == Part::Variants
+                    || [Compare::LEFT_OUT, Sensitivity::NOT_MOVED].iter().any(|start| warning.starts_with(start))
+            };
+            results.warnings =
+                few(results.warnings.into_iter().chain(played.warnings.iter().filter(is_news).cloned()), "such remark");
             // A part that was cut short would mislead the findings.
             if !played.partial {
                 // Only this part knows what the fixed agent's keys mean.

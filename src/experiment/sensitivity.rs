@@ -7,6 +7,8 @@ use super::outline::{BUDGET, Outline, Terms, affordable};
 use super::plan::Experiment;
 use crate::dice::Notation;
 use crate::error::{Error, Result};
+use crate::language::data::Recipe;
+use crate::language::{formula, table};
 use crate::params::{Data, Entry, Kind, Listing, Origin, Param, Section, Value};
 use crate::results::{Command, Results, Step};
 use crate::scenario::Scenario;
@@ -20,6 +22,8 @@ pub struct Sensitivity {
 }
 
 impl Sensitivity {
+    /// How the warning about a table that is too large starts.
+    pub const NOT_MOVED: &str = "No step was taken in a table";
     /// Moves the parameters of these origins, or of all if none is given.
     pub fn plan(scenario: &Scenario, origins: &[Origin], terms: &Terms) -> Result<Self> {
         let wanted = |param: &Param| origins.is_empty() || origins.contains(&param.origin);
@@ -35,12 +39,15 @@ impl Sensitivity {
         enough: u64,
         terms: &Terms,
     ) -> Result<Option<Self>> {
-        let (scenario, warnings) = (&base.scenario, base.remarks()?);
+        let (scenario, mut warnings) = (&base.scenario, base.remarks()?);
         let (mut group, mut steps) = (vec![base.clone()], Vec::new());
         for param in scenario.params().iter().filter(|param| is_in_play(scenario, param) && wanted(param)) {
-            for (key, from, to) in
-                moves(&param.key, &param.kind, scenario.value_of(param), param.listing == Listing::Table)
-            {
+            let moves = match param.listing {
+                Listing::Cells => cell_moves(param, scenario.value_of(param))
+                    .unwrap_or_else(|too_many| (warnings.push(too_many), Vec::new()).1),
+                listing => moves(&param.key, &param.kind, scenario.value_of(param), listing == Listing::Table),
+            };
+            for (key, from, to) in moves {
                 let change = [Entry { key, place: None, value: to }];
                 // A step out of range, or into an illegal party, is not taken.
                 let Some(moved) = base.changed(name_of(&change), &change).ok().filter(|moved| moved.remarks().is_ok())
@@ -58,13 +65,15 @@ impl Sensitivity {
         }
         let trials = affordable(scenario, group.len(), 2 * BUDGET).min(enough);
         let mut compare =
-            Compare::of_groups(Outline::new(Command::Sensitivity, scenario, trials, terms)?, vec![group])?;
+            Compare::of_groups(Outline::new(Command::Sensitivity, scenario, trials, terms)?, vec![group])?.forgiving();
         compare.outline.warnings = warnings;
         Ok(Some(Self { compare, steps }))
     }
 
     pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
-        let mut results = Results { steps: self.steps.clone(), ..self.compare.results(watcher)? };
+        let mut results = self.compare.results(watcher)?;
+        let played: std::collections::HashSet<_> = results.cases.iter().map(|case| &case.name).collect();
+        results.steps = self.steps.iter().filter(|step| played.contains(&step.case)).cloned().collect();
         // Only the differences are read, and hundreds of tallies would dwarf them.
         results.cases.iter_mut().skip(1).for_each(|case| case.counts = None);
         Ok(results)
@@ -83,6 +92,27 @@ fn is_in_play(scenario: &Scenario, param: &Param) -> bool {
     param.used && !is_off && !matches!(param.section, Section::Agent | Section::Tactics)
 }
 
+/// The steps in each cell that the rules read, or a warning that there are too many.
+fn cell_moves(table: &Param, rows: &Value) -> Result<Vec<(String, String, Value)>, String> {
+    const MOST_CELLS: usize = 400;
+    let Kind::List(row, _) = &table.kind else { return Ok(Vec::new()) };
+    let Kind::Record(fields) = &**row else { return Ok(Vec::new()) };
+    let read = Kind::Record(fields.iter().filter(|field| field.required).cloned().collect());
+    if rows.items().len() * fields.iter().filter(|field| field.required).count() > MOST_CELLS {
+        return Err(format!(
+            "{}, as it has more than {MOST_CELLS} cells: `{}`. `sweep` reaches any of them.",
+            Sensitivity::NOT_MOVED,
+            table.key
+        ));
+    }
+    Ok(rows
+        .row_keys()
+        .iter()
+        .zip(rows.items())
+        .flat_map(|(name, row)| moves(&format!("{}.{name}", table.key), &read, row, true))
+        .collect())
+}
+
 /// Each way to move a value one step: the key to set, what it was, and what it becomes. Words in tables stay put.
 fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<(String, String, Value)> {
     let either_way = |step: &dyn Fn(i32) -> Value| vec![step(-1), step(1)];
@@ -99,13 +129,20 @@ fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<(String, 
                 .flat_map(|(field, value)| moves(&format!("{key}.{}", field.name), &field.kind, value, in_table))
                 .collect();
         }
-        (Kind::Dice, Data::Text(dice)) => match Notation::parse(dice) {
+        (Kind::Dice, Data::Text(dice)) => match formula::notation(dice) {
             Some(dice) => either_way(&|sign| Notation { plus: dice.plus + sign, ..dice }.to_string().into()),
             None => Vec::new(),
         },
+        (Kind::Roll, Data::Text(dice)) => {
+            let dice = table::dice(dice).unwrap_or_default();
+            either_way(&|sign| {
+                Recipe { plus: dice.plus.saturating_add(sign.into()), ..dice.clone() }.to_string().into()
+            })
+        }
+        (Kind::Wish(options), _) => options.iter().map(|option| option.as_str().into()).collect(),
         (Kind::Choice(names), _) if !in_table => names.iter().map(|name| name.as_str().into()).collect(),
         (_, Data::Switch(on)) => vec![(!on).into()],
-        (_, Data::Whole(number)) => either_way(&|sign| (number + i64::from(sign)).into()),
+        (_, Data::Whole(number)) => either_way(&|sign| number.saturating_add(sign.into()).into()),
         (_, Data::Decimal(rate)) => {
             either_way(&|sign| ((rate * 100.0 + f64::from(sign) * RATE_STEP).round().clamp(0.0, 100.0) / 100.0).into())
         }

@@ -31,7 +31,12 @@ fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
             .boxed(),
         Kind::Rate | Kind::Number => prop_oneof![Just(0.0), Just(1.0), 0.0..1.0].prop_map(Value::from).boxed(),
         Kind::Choice(names) | Kind::Signed(names) => select(names.clone()).prop_map(Value::from).boxed(),
-        Kind::Dice => select(&["0", "-1000", "1000", "1d1", "2d4-5", "60d1000+1000"][..]).prop_map(Value::from).boxed(),
+        Kind::Wish(options) => {
+            select([options.clone(), vec!["default".into(), "1".into()]].concat()).prop_map(Value::from).boxed()
+        }
+        Kind::Dice | Kind::Roll => {
+            select(&["0", "-1000", "1000", "1d1", "2d4-5", "60d1000+1000"][..]).prop_map(Value::from).boxed()
+        }
         Kind::Faces(sides) => prop_oneof![Just(format!("1-{sides}")), (1..=*sides).prop_map(|face| face.to_string())]
             .prop_map(Value::from)
             .boxed(),

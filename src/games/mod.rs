@@ -5,6 +5,7 @@ mod bananas;
 mod branchless;
 mod dungeonauts;
 mod dymaxion;
+mod file;
 mod fired;
 mod sets;
 #[cfg(test)]
@@ -14,8 +15,11 @@ use std::sync::{Arc, LazyLock};
 
 use crate::model::Shelf;
 
-pub static SHELF: LazyLock<Shelf> =
-    LazyLock::new(|| Shelf { games: [bananas::game(), dymaxion::game(), dungeonauts::game()].map(Arc::new).into() });
+pub static SHELF: LazyLock<Shelf> = LazyLock::new(|| Shelf {
+    games: [bananas::game(), dymaxion::game(), dungeonauts::game()].map(Arc::new).into(),
+    library: file::library(),
+    read: file::game,
+});
 
 /// Embeds `scenarios/NAME.toml` for each name.
 macro_rules! built_ins {

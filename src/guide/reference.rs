@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::model::{BuiltIn, Game, Glossary, Mode, Shelf};
+use crate::model::{BuiltIn, Bundle, Game, Glossary, Mode, Named, Shelf};
 use crate::params::{Kind, Listing, Origin, Param};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::scenario::Scenario;
@@ -24,6 +24,18 @@ pub fn list(shelf: &Shelf) -> Result<Document> {
             [Table::new([("name", Content::Name), ("what it is", Content::Prose)]).rows(rows).into()],
         );
     }
+    let row = |bundle: &Bundle| {
+        let Named { game, .. } = shelf.held(bundle)?;
+        let about = game.written().and_then(|written| written.about.as_deref()).unwrap_or_default();
+        Ok([bundle.library_name(), format!("{}. {about}", game.title)])
+    };
+    let rows = shelf.library.iter().map(row).collect::<Result<Vec<_>>>()?;
+    let copying =
+        Block::Aside("To start a game of your own from one of these: `tabletune rules NAME --out my.game`.".into());
+    page.summary(
+        "Game files",
+        [Table::new([("name", Content::Name), ("what it is", Content::Prose)]).rows(rows).into(), copying],
+    );
     Ok(page)
 }
 
@@ -31,7 +43,9 @@ pub fn list(shelf: &Shelf) -> Result<Document> {
 pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
     let modes: Vec<&Arc<Mode>> = only.map_or_else(|| game.modes.iter().collect(), |mode| vec![mode]);
     let mut page = Document::new(&game.title);
-    page.lead.push(Block::Paragraph(game.credit.to_owned()));
+    let about = game.written().and_then(|written| written.about.clone());
+    page.lead
+        .extend(about.into_iter().chain([game.credit.clone()]).filter(|text| !text.is_empty()).map(Block::Paragraph));
     page.lead.extend(game.caveat.clone().map(Block::Warning));
     let summaries = modes.iter().map(|mode| [format!("{}/{}", game.name, mode.name), mode.summary.to_owned()]);
     page.summary(
@@ -101,6 +115,8 @@ fn described(game: &Arc<Game>, modes: &[&Arc<Mode>]) -> Vec<(Param, [String; 3])
             _ => param.key.clone(),
         };
         let range = match &param.kind {
+            Kind::List(..) if param.listing == Listing::Cells => cell_keys(param),
+            Kind::Whole(range) if *range == Kind::ANY_NUMBER => String::new(),
             Kind::Switch | Kind::Record(_) => String::new(),
             Kind::List(of, _) if matches!(**of, Kind::List(..) | Kind::Record(_)) => String::new(),
             Kind::Formula(range, _) => format!(" {} to {}, or an expression.", range.start(), range.end()),
@@ -121,10 +137,17 @@ fn described(game: &Arc<Game>, modes: &[&Arc<Mode>]) -> Vec<(Param, [String; 3])
     by_mode[0].iter().enumerate().filter_map(describe).collect()
 }
 
+fn cell_keys(table: &Param) -> String {
+    let (row, columns) = (table.default.row_keys().swap_remove(0), table.default.items()[0].entries());
+    let column =
+        columns.iter().rfind(|cell| cell.value.text().is_none()).or(columns.last()).map_or("", |cell| &cell.key);
+    format!(" Each cell is a key, such as `{}.{row}.{column}`.", table.key)
+}
+
 fn default(param: &Param) -> String {
     const LONGEST: usize = 40;
     match param.default.bare().replace(',', ", ") {
-        long if long.len() > LONGEST && param.listing == Listing::Table => "see init --tables".to_owned(),
+        long if long.len() > LONGEST && param.is_table() => "see init --tables".to_owned(),
         short => short,
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value as Json, json};
 
 use crate::model::Game;
-use crate::params::{Data, Field, Kind, Param};
+use crate::params::{Data, Field, Kind, Listing, Param};
 use crate::scenario::{FORMAT, Scenario};
 
 /// What `init` files point to, beside themselves.
@@ -23,6 +23,10 @@ pub fn of(games: &[&Arc<Game>]) -> Json {
         "mode": { "description": "What one trial is", "enum": Vec::from_iter(modes) },
     }));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    if games.iter().any(|game| game.written().is_some()) {
+        schema["properties"]["game"] =
+            json!({ "description": "The game file, by its path from this one", "type": "string" });
+    }
     schema["title"] = "A tabletune scenario".into();
     for game in games {
         let mut own = table(json!({}));
@@ -60,6 +64,10 @@ fn table(properties: Json) -> Json {
 fn described(param: &Param) -> Json {
     let mut schema = of_kind(&param.kind);
     schema["description"] = param.meaning.as_str().into();
+    if let Some(rules) = schema.as_object_mut().filter(|_| param.listing == Listing::Cells) {
+        // Its rows also go by their names.
+        rules.shift_remove("propertyNames");
+    }
     if param.default.data != Data::Unset {
         schema["description"] = format!("{} ({})", param.meaning, param.origin).into();
         schema["default"] = param.default.to_json();
@@ -71,13 +79,17 @@ fn of_kind(kind: &Kind) -> Json {
     const PERCENT: &str = "%$";
     match kind {
         Kind::Switch => json!({ "type": "boolean" }),
-        Kind::Whole(range) => json!({ "type": "integer", "minimum": range.start(), "maximum": range.end() }),
+        Kind::Whole(range) if *range != Kind::ANY_NUMBER => {
+            json!({ "type": "integer", "minimum": range.start(), "maximum": range.end() })
+        }
         Kind::Percent(range) => {
             json!({ "type": ["integer", "string"], "minimum": range.start(), "maximum": range.end(), "pattern": PERCENT })
         }
         Kind::Formula(range, _) => {
             json!({ "type": ["integer", "string"], "minimum": range.start(), "maximum": range.end() })
         }
+        Kind::Wish(options) => json!({ "type": ["integer", "boolean", "string"], "examples": options }),
+        Kind::Whole(_) => json!({ "type": "integer" }),
         Kind::Expression(_) => json!({ "type": ["integer", "boolean", "string"] }),
         Kind::Rate => json!({ "type": ["number", "string"], "minimum": 0, "maximum": 1, "pattern": PERCENT }),
         Kind::Number => json!({ "type": ["number", "string"], "pattern": PERCENT }),
@@ -85,7 +97,7 @@ fn of_kind(kind: &Kind) -> Json {
         Kind::Signed(names) => {
             json!({ "enum": names.iter().flat_map(|name| [name.to_string(), format!("-{name}")]).collect::<Vec<_>>() })
         }
-        Kind::Dice | Kind::Faces(_) => json!({ "type": ["integer", "string"] }),
+        Kind::Dice | Kind::Roll | Kind::Faces(_) => json!({ "type": ["integer", "string"] }),
         Kind::Text => json!({ "type": "string" }),
         Kind::Phrase(vocabulary) => {
             json!({ "type": "string", "examples": vocabulary.forms.iter().map(|(example, _)| example).collect::<Vec<_>>() })

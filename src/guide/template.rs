@@ -2,11 +2,18 @@
 
 use indexmap::IndexMap;
 
+use crate::model::Game;
 use crate::params::{Data, Kind, Listing, Param, Section, Value};
-use crate::scenario::{FORMAT, Scenario};
+use crate::scenario::{FORMAT, Scenario, toml_key};
 use crate::text;
 
 const WIDTH: usize = 100;
+
+/// What a starter for a game file points to. The built-in games share one.
+pub fn schema_name(game: &Game) -> String {
+    game.written()
+        .map_or_else(|| super::schema::FILE_NAME.to_owned(), |written| format!("{}.schema.json", written.bundle.root()))
+}
 
 pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
     let (game, mode) = (&scenario.game, &scenario.mode);
@@ -20,7 +27,7 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
     );
     let is_mode = scenario.source == scenario.mode_name();
     let basis = if is_mode {
-        format!("game = \"{}\"\nmode = \"{}\"  # {}", game.name, mode.name, text::or_list(&modes))
+        format!("game = {}\nmode = \"{}\"  # {}", Value::from(game.name.as_str()), mode.name, text::or_list(&modes))
     } else {
         format!("extends = \"{}\"", scenario.source)
     };
@@ -28,14 +35,14 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
         "#:schema ./{}\n{}\nformat = {FORMAT}\nname = {}\n{basis}\n\n[run]\n\
          # trials = 1_000_000  # or precision = 0.001; left out, each command picks its own\n\
          seed = 1  # the same seed gives the same dice\n",
-        super::schema::FILE_NAME,
+        schema_name(game),
         comment(&introduction),
         Value::from(format!("My {}", mode.noun)),
     );
 
     let params = scenario.params();
     let is_shown = |param: &&Param| match param.listing {
-        Listing::Table => with_tables && param.used,
+        Listing::Table | Listing::Cells => with_tables && param.used,
         Listing::Seat(seat) => seat == 1,
         Listing::Plain | Listing::HouseRule => param.used && param.section != Section::Tactics,
     };
@@ -46,7 +53,7 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
     let mut explained = Vec::new();
     for (heading, params) in headings {
         let off = if params[0].is_seat() { "# " } else { "" };
-        file += &format!("\n{off}[{heading}]\n");
+        file += &format!("\n{off}[{}]\n", toml_key(heading));
         for param in params {
             if let Some(vocabulary) =
                 param.kind.vocabulary().filter(|vocabulary| !explained.contains(&&vocabulary.noun))
@@ -69,12 +76,19 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
         }
     }
     let headline = &scenario.metrics()[0].name;
+    let other = params.iter().find(|param| param.used && param.default.whole().is_some());
+    let (name, key, value) = match other.filter(|_| game.agents.is_empty()) {
+        Some(param) => {
+            ("One more", param.key.as_str(), Value::from(param.default.whole().unwrap_or(0).saturating_add(1)))
+        }
+        None => ("A beginner plays", "policy.name", "novice".into()),
+    };
     file += &format!(
-        "\n# For `tabletune compare FILE`: changes to try, as many as you like.\n# [[variant]]\n# name = \"A beginner plays\"\n\
-         # set = {{ \"policy.name\" = \"novice\" }}\n\n# For `tabletune check FILE`: what must stay true.\n# [[expect]]\n\
+        "\n# For `tabletune compare FILE`: changes to try, as many as you like.\n# [[variant]]\n# name = \"{name}\"\n\
+         # set = {{ \"{key}\" = {value} }}\n\n# For `tabletune check FILE`: what must stay true.\n# [[expect]]\n\
          # metric = \"{headline}\"\n# min = 0.55\n"
     );
-    if !with_tables && params.iter().any(|param| param.listing == Listing::Table && param.used) {
+    if !with_tables && params.iter().any(|param| param.is_table() && param.used) {
         file += &format!(
             "\n# `tabletune init {}/{} --tables` includes the game's tables, ready to edit.\n",
             game.name, mode.name
@@ -86,9 +100,10 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
 fn describe(param: &Param) -> String {
     let origin = if param.listing == Listing::HouseRule { "house rule".to_owned() } else { param.origin.to_string() };
     let range = match &param.kind {
+        Kind::Whole(range) if *range == Kind::ANY_NUMBER => String::new(),
         Kind::Whole(range) | Kind::Percent(range) => format!("; {} to {}", range.start(), range.end()),
         Kind::Formula(range, _) => format!("; {} to {}, or an expression", range.start(), range.end()),
-        Kind::Choice(_) | Kind::Rate => format!("; {}", param.kind),
+        Kind::Choice(_) | Kind::Rate | Kind::Wish(_) => format!("; {}", param.kind),
         Kind::List(of, _) if matches!(**of, Kind::Choice(_)) => format!("; any of {of}"),
         _ => String::new(),
     };
@@ -97,7 +112,7 @@ fn describe(param: &Param) -> String {
 
 /// `key = value`, with a table's rows on lines of their own.
 fn assignment(param: &Param, value: &Value) -> String {
-    let name = &param.key[param.heading().len() + 1..];
+    let name = toml_key(&param.key[param.heading().len() + 1..]);
     let is_row = |item: &Value| matches!(item.data, Data::List(_) | Data::Table(_));
     if value.items().iter().any(is_row) {
         format!("{name} = [\n{}]", value.items().iter().map(|row| format!("    {row},\n")).collect::<String>())

@@ -1,5 +1,7 @@
 //! Tables of what happened within trials: by seat, by day, by cell of a table.
 
+use std::collections::BTreeMap;
+
 use crate::engine::Sample;
 use crate::stats::{Confidence, Estimate};
 
@@ -30,6 +32,10 @@ pub enum Topic {
     /// Each cell is a rule, and says how often it came into play.
     Rules,
 
+    /// Its rows are whatever came up in play: only those are shown, and tallies of one case may differ in them.
+    Found,
+    /// Its one cell holds a distribution that the designer asked for.
+    Distribution,
     /// Each row is a player, and the first column is their part in the game.
     Players,
 }
@@ -99,7 +105,12 @@ impl Breakdown {
             Topic::Counting => rows.clone().rposition(|row| row.iter().any(Cell::was_seen)).map_or(0, |last| last + 1),
             _ => self.rows.len(),
         };
-        self.rows.iter().map(String::as_str).zip(rows).take(shown)
+        self.rows
+            .iter()
+            .map(String::as_str)
+            .zip(rows)
+            .take(shown)
+            .filter(|(_, row)| self.topic != Topic::Found || row.iter().any(Cell::was_seen))
     }
 
     pub fn is_percent(&self) -> bool {
@@ -107,24 +118,33 @@ impl Breakdown {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        for pair in self.cells.iter_mut().zip(&other.cells) {
-            match pair {
-                (Cell::Rate(count, of), Cell::Rate(more, more_of))
-                | (Cell::Share(count, of), Cell::Share(more, more_of))
-                | (Cell::Frequency(count, of), Cell::Frequency(more, more_of)) => {
-                    *count += more;
-                    *of += more_of;
-                }
-                (Cell::Mean(sample), Cell::Mean(more)) | (Cell::Pooled(sample), Cell::Pooled(more)) => {
-                    sample.merge(more)
-                }
-                _ => unreachable!("tallies of one case have one shape"),
-            }
+        if self.rows == other.rows {
+            return self.cells.iter_mut().zip(&other.cells).for_each(|(cell, more)| cell.merge(more));
         }
+        // Only rows that are numbers can differ, and those have one cell each.
+        let mut rows = BTreeMap::<(Option<i64>, &String), Cell>::new();
+        for (label, cell) in self.rows.iter().zip(&self.cells).chain(other.rows.iter().zip(&other.cells)) {
+            rows.entry((label.parse().ok(), label))
+                .and_modify(|known| known.merge(cell))
+                .or_insert_with(|| cell.clone());
+        }
+        (self.rows, self.cells) = rows.into_iter().map(|((_, label), cell)| (label.clone(), cell)).unzip();
     }
 }
 
 impl Cell {
+    fn merge(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Rate(count, of), Self::Rate(more, more_of))
+            | (Self::Share(count, of), Self::Share(more, more_of))
+            | (Self::Frequency(count, of), Self::Frequency(more, more_of)) => {
+                *count += more;
+                *of += more_of;
+            }
+            (Self::Mean(sample), Self::Mean(more)) | (Self::Pooled(sample), Self::Pooled(more)) => sample.merge(more),
+            _ => unreachable!("tallies of one case have one shape"),
+        }
+    }
     pub fn estimate(&self) -> Estimate {
         let per = |total: f64, count: u64| Estimate::bare((count > 0).then(|| total / count as f64));
         match self {

@@ -1,8 +1,8 @@
-//! A game as a value, and the shelf of those that a scenario can name.
+//! A game as a value.
 
 use std::sync::Arc;
 
-use super::{Binding, Metrics};
+use super::{Binding, Metrics, Written};
 use crate::error::{Error, Result};
 use crate::params::{Param, Settings, Sheet};
 use crate::text;
@@ -22,6 +22,7 @@ pub struct Game {
     pub rulebook: Box<dyn Rulebook>,
 }
 
+#[derive(Clone)]
 pub struct Mode {
     pub name: String,
     /// What one trial is called.
@@ -65,6 +66,11 @@ pub trait Rulebook: Send + Sync {
     /// It declares every parameter, whatever the mode and whether or not their values agree. It is called for every
     /// case, so heavy tables wait until a trial needs them.
     fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>>;
+
+    /// Its text, if it was read from any.
+    fn written(&self) -> Option<&Written> {
+        None
+    }
 }
 
 impl<F: Fn(&str, &mut Sheet<'_>) -> Result<Arc<dyn Binding>> + Send + Sync> Rulebook for F {
@@ -74,6 +80,9 @@ impl<F: Fn(&str, &mut Sheet<'_>) -> Result<Arc<dyn Binding>> + Send + Sync> Rule
 }
 
 impl Game {
+    pub fn written(&self) -> Option<&Written> {
+        self.rulebook.written()
+    }
     pub fn mode(&self, name: &str) -> Result<&Arc<Mode>> {
         let wanted = text::fold(name);
         let unknown = || Error::unknown(&format!("{} mode", self.name), name, self.modes.iter().map(|mode| &mode.name));
@@ -88,22 +97,5 @@ impl Game {
     /// Checks the settings against each other, and binds the mode to them.
     pub fn bind(&self, mode: &Mode, settings: &Settings) -> Result<Arc<dyn Binding>> {
         self.rulebook.bind(&mode.name, &mut Sheet::reading(settings))
-    }
-}
-
-/// The games that there are.
-pub struct Shelf {
-    pub games: Vec<Arc<Game>>,
-}
-
-impl Shelf {
-    pub fn game(&self, name: &str) -> Result<&Arc<Game>> {
-        let wanted = text::fold(name);
-        let unknown = || Error::unknown("game", name, self.games.iter().map(|game| &game.name));
-        self.games.iter().find(|game| game.name == wanted).ok_or_else(unknown)
-    }
-
-    pub fn built_ins(&self) -> impl Iterator<Item = &BuiltIn> {
-        self.games.iter().flat_map(|game| &game.built_ins)
     }
 }

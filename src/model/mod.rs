@@ -3,21 +3,27 @@
 //! A [`Game`] is a value, read once. For each case it is bound to the case's parameters, which gives a [`Binding`];
 //! once its agent has learnt its [`Habits`], that is a [`Simulation`], which the engine can play.
 
+mod annotated;
 mod breakdown;
 mod exact;
 mod game;
 mod metric;
+mod narrow;
 mod play;
+mod shelf;
 mod simulation;
 mod story;
 mod view;
 
+pub use annotated::{Annotated, AnnotatedFile, Use};
 pub use breakdown::{Breakdown, Cell, TACTICS, Topic, numbered};
 pub use exact::{ExactTable, Solution, Unsolved, expected, unsolvable};
-pub use game::{Agent, BuiltIn, Game, Glossary, Mode, Shelf};
+pub use game::{Agent, BuiltIn, Game, Glossary, Mode, Rulebook};
 pub(crate) use metric::metrics;
 pub use metric::{Goal, Metric, Metrics, Outcome};
+pub use narrow::narrowed;
 pub use play::{Log, Play};
+pub use shelf::{Bundle, Named, Shelf, Whence, Written};
 pub use simulation::{Binding, Counts, Habit, Habits, Simulation};
 pub use story::{Level, Map, Spot, Story};
 pub use view::{Form, Marker, View};

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Breakdown, ExactTable, Solution, Story, Unsolved, View};
+use super::{Annotated, Breakdown, ExactTable, Solution, Story, Unsolved, View};
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Source, Stopped, Tally, Worker};
 
@@ -26,6 +26,11 @@ pub trait Binding: Send + Sync {
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved>;
     /// What a designer should be told about these rules, such as a choice that the model does not play.
     fn remarks(&self) -> Vec<String>;
+
+    /// The game's text, if it has one, with how often each part comes up in the first trials.
+    fn annotate(&self, _habits: &Habits, _seed: Seed, _trials: u64, _control: &Control) -> Option<Annotated> {
+        None
+    }
 }
 
 /// What an agent brings to the table, in a form that only its own game can read.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Data, Value};
 use crate::error::Result;
-use crate::script::{Expression, Registers, Scope};
+use crate::language::formula::{Expression, Registers, Scope};
 
 #[derive(Clone, Debug)]
 pub enum Formula {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::{Data, Entry, Value};
 use crate::dice::Notation;
 use crate::error::{Error, Result};
-use crate::script::Scope;
+use crate::language::formula::{self, Scope};
+use crate::language::table;
 use crate::text;
 
 const MAX_TEXT: usize = 2000;
@@ -30,6 +31,10 @@ pub enum Kind {
     /// A choice that a leading `-` turns into its opposite.
     Signed(Vec<String>),
     Dice,
+    /// Any dice of the game files' language, or a whole number.
+    Roll,
+    /// An expression of a game file, which its game checks. The options are those known before play.
+    Wish(Vec<String>),
     /// One face or a run of faces of a die with this many sides.
     Faces(i32),
     Text,
@@ -69,6 +74,9 @@ impl Field {
 }
 
 impl Kind {
+    /// The range of a number that has been given none.
+    pub const ANY_NUMBER: RangeInclusive<i64> = i64::MIN..=i64::MAX;
+
     pub fn whole(range: &RangeInclusive<i32>) -> Self {
         Self::Whole(i64::from(*range.start())..=i64::from(*range.end()))
     }
@@ -158,11 +166,19 @@ impl Kind {
             (Self::Dice, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
                 let limits =
                     format!("use at most {} dice, and numbers up to {}", Notation::MAX_DICE, Notation::MAX_NUMBER);
-                match Notation::parse(&value.bare()).ok_or_else(|| misfit().help(limits))? {
+                match formula::notation(&value.bare()).ok_or_else(|| misfit().help(limits))? {
                     Notation { dice: 0, plus, .. } => Data::Whole(plus.into()),
                     dice => Data::Text(dice.to_string()),
                 }
             }
+            (Self::Roll, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
+                match table::dice(&value.bare()).ok_or_else(misfit)? {
+                    dice if dice.handfuls.is_empty() => Data::Whole(dice.plus),
+                    dice => Data::Text(dice.to_string()),
+                }
+            }
+            (Self::Wish(_), Data::Switch(_) | Data::Whole(_)) => value.data.clone(),
+            (Self::Wish(_), Data::Text(_)) => Self::Text.check(key, value)?.data,
             (Self::Faces(sides), _) => {
                 let on_die =
                     |faces: &RangeInclusive<i32>| !faces.is_empty() && *faces.start() >= 1 && faces.end() <= sides;
@@ -289,6 +305,9 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Switch => f.write_str("true or false"),
+            Self::Whole(range) if *range == Self::ANY_NUMBER => f.write_str("a whole number"),
+            Self::Wish(options) if options.is_empty() => f.write_str("an option or an expression"),
+            Self::Wish(options) => write!(f, "{}, or an expression", options.join(", ")),
             Self::Whole(range) | Self::Percent(range) => {
                 write!(f, "a whole number from {} to {}", range.start(), range.end())
             }
@@ -300,7 +319,7 @@ impl fmt::Display for Kind {
             Self::Number => f.write_str("a number"),
             Self::Choice(names) => f.write_str(&text::or_list(names)),
             Self::Signed(_) => f.write_str("a name, or `-` and a name for its opposite"),
-            Self::Dice => f.write_str("dice such as 2d6+1, or a whole number"),
+            Self::Dice | Self::Roll => f.write_str("dice such as 2d6+1, or a whole number"),
             Self::Faces(sides) => write!(f, "faces of a d{sides}, such as 5 or \"1-8\""),
             Self::Text => f.write_str("text"),
             Self::Phrase(vocabulary) => write!(f, "an {} in words", vocabulary.noun),

@@ -81,6 +81,10 @@ impl Param {
         covers(&self.key, key)
     }
 
+    pub fn is_table(&self) -> bool {
+        matches!(self.listing, Listing::Table | Listing::Cells)
+    }
+
     pub fn is_seat(&self) -> bool {
         matches!(self.listing, Listing::Seat(_))
     }
@@ -99,6 +103,8 @@ pub enum Listing {
     HouseRule,
     /// Part of a table, which is shown only when asked for.
     Table,
+    /// A whole table, whose every cell is a key.
+    Cells,
     /// Replaces another parameter for one player. The first seat's is shown for them all.
     Seat(usize),
 }

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::{Data, Formula, Kind, Listing, Origin, Param, Section, Value, Word};
 use crate::dice::{Chance, Notation};
 use crate::error::{Error, Result};
-use crate::script::Scope;
+use crate::language::formula::{self, Scope};
 
 /// The checked values that a scenario sets, by key.
 /// The values are shared, so that a case costs no more than what it changes.
@@ -44,6 +44,11 @@ impl<'a> Sheet<'a> {
         let mut sheet = Self { declared: Some(Vec::new()), ..Self::reading(settings) };
         read(&mut sheet);
         sheet.declared.unwrap_or_default()
+    }
+
+    /// Whether only the declarations are wanted, so that nothing need be built.
+    pub fn is_declaring(&self) -> bool {
+        self.declared.is_some()
     }
 
     pub fn printed<'s>(&'s mut self, key: &'s str, meaning: &'s str) -> Declaration<'s, 'a> {
@@ -181,6 +186,6 @@ impl<'a> Declaration<'_, 'a> {
     }
 
     pub fn dice(self, default: impl Into<Value>) -> Notation {
-        Notation::parse(&self.value(default, Kind::Dice).bare()).expect("dice are checked when they are set")
+        formula::notation(&self.value(default, Kind::Dice).bare()).expect("dice are checked when they are set")
     }
 }

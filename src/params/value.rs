@@ -6,6 +6,7 @@ use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 use super::Word;
 use crate::error::{Error, Place};
+use crate::language::table;
 
 #[derive(Clone, Debug)]
 pub struct Value {
@@ -67,6 +68,29 @@ impl Value {
 
     pub fn field(&self, name: &str) -> Option<&Value> {
         self.entries().iter().find(|entry| entry.key == name).map(|entry| &entry.value)
+    }
+
+    /// What each row of a list goes by in a key: its name if no other row has that, and else its number from 1.
+    pub fn row_keys(&self) -> Vec<String> {
+        let name = |row: &Value| {
+            row.field("name")
+                .map(|name| table::key(&name.bare()))
+                .filter(|key| key.parse::<usize>().is_err() && !key.is_empty())
+        };
+        let names: Vec<_> = self.items().iter().map(name).collect();
+        let is_unique = |name: &&String| names.iter().flatten().filter(|other| other == name).count() == 1;
+        (1..)
+            .zip(&names)
+            .map(|(number, name)| name.as_ref().filter(is_unique).map_or_else(|| format!("{number}"), String::clone))
+            .collect()
+    }
+
+    /// The position of the row that a part of a key names. A number may be past the end.
+    pub fn row_at(&self, step: &str) -> Option<usize> {
+        step.parse::<usize>().map_or_else(
+            |_| self.row_keys().iter().position(|key| *key == table::key(step)),
+            |number| number.checked_sub(1),
+        )
     }
 
     /// An error that points at this value.

@@ -23,7 +23,8 @@ pub use join::join;
 pub use read::file_at;
 pub use subject::{Parameter, Subject};
 
-use crate::model::{ExactTable, Metric, Metrics, Story, View};
+use crate::error::Error;
+use crate::model::{Annotated, ExactTable, Metric, Metrics, Story, View};
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
@@ -89,6 +90,12 @@ pub struct Results {
     pub part: Option<Part>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replays: Vec<Replay>,
+    /// A game file's text, with how often each part came up.
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<stored::Annotated>>")]
+    pub annotated: Option<Annotated>,
+    /// What stopped the trial that is replayed.
+    #[serde(skip)]
+    pub fault: Option<Error>,
     /// What a reader should know before trusting the figures.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -152,6 +159,8 @@ impl Results {
             parts: Vec::new(),
             part: None,
             replays: Vec::new(),
+            annotated: None,
+            fault: None,
             warnings: Vec::new(),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::{Case, Results};
 use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, Sample};
-use crate::model::{Breakdown, Cell, Counts, ExactTable, Form, Metric, Metrics, View};
+use crate::model::{Breakdown, Cell, Counts, ExactTable, Form, Metric, Metrics, Topic, View};
 use crate::stats::Estimate;
 
 const LARGEST_TOTAL: u128 = 10u128.pow(37);
@@ -27,7 +27,8 @@ pub fn flaw(results: &Results) -> Option<&'static str> {
     let mut names = (results.charts.iter().map(|view| &view.name))
         .chain(results.tables.iter().map(|table| &table.name))
         .chain(all_counts().flat_map(|counts| &counts.breakdowns).map(|breakdown| &breakdown.name));
-    let is_file_name = |name: &String| name.len() <= 60 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_file_name =
+        |name: &String| name.chars().count() <= 60 && name.chars().all(|c| c.is_alphanumeric() || c == '_');
 
     let checks = [
         ("tallies", all_counts().all(|it| counts(it, &results.metrics))),
@@ -46,8 +47,11 @@ pub fn flaw(results: &Results) -> Option<&'static str> {
 pub fn are_alike(ours: &Counts, theirs: &Counts) -> bool {
     fn shape(counts: &Counts) -> impl Iterator<Item = impl PartialEq + '_> {
         counts.breakdowns.iter().map(|table| {
+            let is_open = table.topic == Topic::Found
+                && table.columns.len() == 1
+                && table.cells.iter().all(|it| matches!(it, Cell::Pooled(_)));
             let kinds: Vec<_> = table.cells.iter().map(std::mem::discriminant).collect();
-            (&table.name, &table.rows, &table.columns, kinds)
+            (&table.name, &table.columns, (!is_open).then_some((&table.rows, kinds)))
         })
     }
     ours.tally.pairing.is_some() == theirs.tally.pairing.is_some() && shape(ours).eq(shape(theirs))

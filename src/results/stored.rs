@@ -84,7 +84,19 @@ twins! {
         goal: Option<model::Goal>,
     }
 
-    model::Topic, "model::Topic" => enum Topic { General, Counting, Rules, Players }
+    model::Topic, "model::Topic" => enum Topic { General, Counting, Rules, Players, Found, Distribution }
+    model::Use, "model::Use" => struct Use { line: usize, label: String, times: u64, offered: Option<u64> }
+    model::AnnotatedFile, "model::AnnotatedFile" => struct AnnotatedFile {
+        name: String,
+        text: String,
+        #[serde(with = "As::<Vec<Use>>")]
+        uses: Vec<model::Use>,
+    }
+    model::Annotated, "model::Annotated" => struct Annotated {
+        trials: u64,
+        #[serde(with = "As::<Vec<AnnotatedFile>>")]
+        files: Vec<model::AnnotatedFile>,
+    }
 
     model::Cell, "model::Cell" => enum Cell {
         Rate(u64, u64),

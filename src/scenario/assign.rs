@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Scenario;
 use super::syntax::{self, MAX_DEPTH};
 use crate::error::{Error, Place, Result};
-use crate::params::{Data, Entry, Kind, Param, Value};
+use crate::params::{Data, Entry, Kind, Listing, Param, Value};
 use crate::text;
 
 impl Scenario {
@@ -51,7 +51,9 @@ impl Scenario {
             let is_heading = matches!(entry.value.data, Data::Table(_))
                 && match self.declared(&key) {
                     Some((param, path)) => {
-                        is_numbered || (path.is_empty() && !inner.is_empty() && matches!(param.kind, Kind::Record(_)))
+                        let has_keys = param.listing == Listing::Cells
+                            || (path.is_empty() && matches!(param.kind, Kind::Record(_)));
+                        is_numbered || (has_keys && !inner.is_empty())
                     }
                     None => !inner.is_empty() || !self.keys_under(&key).is_empty(),
                 };
@@ -105,9 +107,8 @@ impl Scenario {
 
     /// The value of a key, which may reach into a list.
     pub fn value_at(&self, key: &str) -> Value {
-        let inside = |value: Value, step: &&str| {
-            value.field(step).or_else(|| value.items().get(step.parse::<usize>().ok()?.checked_sub(1)?)).cloned()
-        };
+        let inside =
+            |value: Value, step: &&str| value.field(step).or_else(|| value.items().get(value.row_at(step)?)).cloned();
         self.declared(key)
             .and_then(|(param, path)| path.iter().try_fold(self.current(&param.key), inside))
             .unwrap_or(Data::Unset.into())
@@ -174,10 +175,13 @@ fn reach<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Res
     if value.data == Data::Unset {
         value.data = if matches!(kind, Kind::List(..)) { Data::List(Vec::new()) } else { Data::Table(Vec::new()) };
     }
-    let inner_key = format!("{key}.{step}");
+    let (inner_key, row) = (format!("{key}.{step}"), value.row_at(step));
+    if row.is_none() && step.parse::<usize>().is_err() && value.items().iter().any(|row| row.field("name").is_some()) {
+        return Err(Error::unknown(&format!("`{key}` row"), step, value.row_keys()));
+    }
     match (kind, &mut value.data) {
         (Kind::List(kind, _), Data::List(items)) => {
-            let Some(number) = step.parse().ok().filter(|number| (1..=items.len() + 1).contains(number)) else {
+            let Some(number) = row.filter(|row| *row <= items.len()).map(|row| row + 1) else {
                 return Err(Error::new(format!("there is no `{inner_key}`: the list has {}", items.len()))
                     .help("count from 1; the number after the last adds to the list"));
             };

@@ -39,7 +39,14 @@ fn declare(sheet: &mut Sheet<'_>) {
 
 impl Scenario {
     pub fn title(&self) -> String {
-        self.text("name").unwrap_or(&self.source).to_owned()
+        let summary = Some(self.mode.summary.as_str()).filter(|summary| self.is_a_game_file() && !summary.is_empty());
+        self.text("name").or(summary).unwrap_or(&self.source).to_owned()
+    }
+
+    /// Whether it was named by a game file, and not by a scenario for that.
+    pub fn is_a_game_file(&self) -> bool {
+        let mode = self.source.strip_prefix(&self.game.name);
+        self.game.written().is_some() && mode.is_some_and(|mode| mode.is_empty() || mode.starts_with('/'))
     }
 
     /// The source without folders or extension; a built-in keeps its game.
@@ -50,7 +57,7 @@ impl Scenario {
     }
 
     pub fn notes(&self) -> Option<&str> {
-        self.text("notes")
+        self.text("notes").or(self.game.written().and_then(|written| written.about.as_deref()))
     }
 
     pub fn seed(&self) -> u64 {

@@ -118,11 +118,11 @@ impl Stretch {
                 .at(item)
                 .help("write values as 1..6, 0..1:0.25, a,b,c or all")),
             word if text::fold(word) == "all" => match scenario.kind_at(key) {
-                Some(Kind::Choice(names) | Kind::Signed(names)) => {
+                Some(Kind::Choice(names) | Kind::Signed(names) | Kind::Wish(names)) if !names.is_empty() => {
                     Ok(listed(names.iter().map(|name| name.as_str().into()).collect()))
                 }
                 Some(Kind::Switch) => Ok(listed(vec![false.into(), true.into()])),
-                Some(Kind::Whole(range) | Kind::Percent(range)) if range.end() - range.start() <= 100 => {
+                Some(Kind::Whole(range) | Kind::Percent(range)) if range.end().abs_diff(*range.start()) <= 100 => {
                     Ok(listed(range.clone().map(Value::from).collect()))
                 }
                 _ => Err(Error::new(format!("`{key}` has no short list of choices for `all` to stand for"))

@@ -3,18 +3,19 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{FORMAT, Scenario, syntax};
 use crate::encoding;
 use crate::error::{Error, Result};
-use crate::model::Shelf;
+use crate::model::{Bundle, Game, Named, Shelf};
 use crate::params::{Entry, Kind, Value};
 use crate::text;
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_EXTENDS: usize = 16;
 /// The keys that say what a file is, and so are read before the others.
-const HEADER: [&str; 4] = ["format", "extends", "game", "mode"];
+const HEADER: [&str; 5] = ["format", "extends", "game", "mode", "files"];
 
 /// One parsed file.
 struct Layer {
@@ -23,13 +24,17 @@ struct Layer {
     folder: PathBuf,
     /// The real path of a file, by which a circle is noticed.
     identity: Option<PathBuf>,
+    /// Where a game file stands in a scenario's place: its game and mode.
+    game: Option<Named>,
 }
 
 impl Scenario {
     /// Reads a file, or the built-in of that name.
     pub fn load(shelf: &Shelf, source: impl AsRef<Path>) -> Result<Self> {
         let source = source.as_ref();
-        Self::stack(shelf, &source.to_string_lossy(), Layer::find(shelf, Path::new(""), source)?)
+        let top = Layer::find(shelf, Path::new(""), source)?;
+        let name = top.game.as_ref().map_or_else(|| source.to_string_lossy().into_owned(), Named::to_string);
+        Self::stack(shelf, &name, top)
     }
 
     /// Reads a built-in, whatever files there are.
@@ -50,11 +55,14 @@ impl Scenario {
 
     fn stack(shelf: &Shelf, source: &str, top: Layer) -> Result<Self> {
         let layers = top.with_parents(shelf)?;
-        let mut game = None;
-        for name in layers.iter().filter_map(|layer| layer.header("game")) {
-            let named = shelf.game(&name.bare()).map_err(|error| error.at(&name.place))?;
+        let games = layers.iter().map(|layer| layer.named(shelf)).collect::<Result<Vec<_>>>()?;
+        let mut game = None::<&Arc<Game>>;
+        for (layer, Named { game: named, .. }) in
+            layers.iter().zip(&games).filter_map(|(layer, named)| Some((layer, named.as_ref()?)))
+        {
             if let Some(extended) = game.replace(named).filter(|extended| extended.name != named.name) {
-                return Err(name.error(format!("a {} scenario cannot extend a {} one", named.name, extended.name)));
+                let error = Error::new(format!("a {} scenario cannot extend a {} one", named.name, extended.name));
+                return Err(error.at(layer.header("game").and_then(|name| name.place.as_ref())));
             }
         }
         let Some(game) = game else {
@@ -63,9 +71,13 @@ impl Scenario {
                 .help(format!("above the first [heading], write {}, or an `extends` line", text::or_list(&names))));
         };
 
-        let files = layers.iter().filter_map(|layer| layer.identity.clone()).collect();
+        let rules = game.written().into_iter().flat_map(|written| written.paths.iter().rev().cloned());
+        let files = rules.chain(layers.iter().filter_map(|layer| layer.identity.clone())).collect();
         let mut scenario = Self { source: source.to_owned(), files, ..Self::new(game, &game.modes[0]) };
-        for layer in &layers {
+        for (layer, named) in layers.iter().zip(&games) {
+            if let Some(mode) = named.as_ref().and_then(|named| named.mode.as_ref()) {
+                scenario.mode = Arc::clone(mode);
+            }
             // A parent's title and notes describe the parent.
             scenario.settings.retain(|key, _| key != "name" && key != "notes");
             if let Some(mode) = layer.header("mode") {
@@ -99,6 +111,9 @@ fn misread_backslash(path: &Value) -> Option<Error> {
 impl Layer {
     fn find(shelf: &Shelf, folder: &Path, source: &Path) -> Result<Self> {
         let (path, typed) = (folder.join(source), source.to_string_lossy());
+        if let Some(named) = shelf.game_file(folder, &typed)? {
+            return Ok(Self { game: Some(named), ..Self::new(Value::table([]))? });
+        }
         if !path.exists() || path.is_dir() {
             let wanted = text::fold(&typed);
             if let Some(built_in) = shelf.built_ins().find(|known| text::fold(&known.name) == wanted) {
@@ -120,7 +135,8 @@ impl Layer {
         let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let files = beside.read_dir().into_iter().flatten().flatten().take(1000).map(|file| file.file_name());
         let files = files.map(|file| Path::new(typed).with_file_name(file).to_string_lossy().into_owned());
-        names.extend(files.filter(|file| file.contains(".toml")));
+        names.extend(files.filter(|file| file.contains(".toml") || file.contains(".game")));
+        names.extend(shelf.library.iter().map(Bundle::library_name));
         let completion = names.iter().find(|name| name.starts_with(typed)).map(String::as_str);
         match completion.or_else(|| text::nearest(typed, &names)) {
             Some(name) => error.help(format!("did you mean `{name}`? `tabletune list` shows the built-ins")),
@@ -132,7 +148,15 @@ impl Layer {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(Error::new(format!("{name} is larger than the limit of 1 MiB for a scenario file")));
         }
-        Self::new(syntax::parse_file(name, &encoding::decode_written(name, bytes)?)?)
+        let text = encoding::decode_written(name, bytes)?;
+        let is_a_game = text.lines().any(|line| line.starts_with("play") && line.trim_end().ends_with(':'));
+        Self::new(syntax::parse_file(name, &text).map_err(|error| {
+            match is_a_game {
+                true => Error::new(format!("{name} looks like a game's rules, but its name does not end in .game"))
+                    .help("rename it"),
+                false => error,
+            }
+        })?)
     }
 
     fn new(table: Value) -> Result<Self> {
@@ -141,7 +165,7 @@ impl Layer {
                 return Err(Error::new(format!("`{key}` is set twice")).at(&again.place).help("remove one of them"));
             }
         }
-        let layer = Self { table, folder: PathBuf::new(), identity: None };
+        let layer = Self { table, folder: PathBuf::new(), identity: None, game: None };
         if let Some(format) = layer.header("format")
             && Kind::Whole(1..=i64::MAX).check("format", format)?.whole() > Some(FORMAT)
         {
@@ -154,6 +178,24 @@ impl Layer {
 
     fn header(&self, key: &str) -> Option<&Value> {
         self.table.entries().iter().find(|entry| is(entry, key)).map(|entry| &entry.value)
+    }
+
+    /// The game that it says it is for. A file that holds its game's files needs none beside it.
+    fn named(&self, shelf: &Shelf) -> Result<Option<Named>> {
+        let Some(name) = self.header("game") else { return Ok(self.game.clone()) };
+        let typed = name.bare().trim().replace('\\', "/");
+        let named = match self.header("files") {
+            Some(files) => {
+                let mut held =
+                    Bundle(files.entries().iter().map(|file| (file.key.clone(), file.value.bare())).collect());
+                let root =
+                    held.0.get_index_of(&typed).ok_or_else(|| name.error(format!("[files] holds no {typed}")))?;
+                held.0.move_index(root, 0);
+                shelf.held(&held)
+            }
+            None => shelf.named(&self.folder, &typed),
+        };
+        named.map(Some).map_err(|error| misread_backslash(name).unwrap_or(error).at(&name.place))
     }
 
     /// This file and all that it extends, the most distant first.

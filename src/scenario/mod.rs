@@ -13,12 +13,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use common::FORMAT;
+pub use export::toml_key;
 pub use grid::{Axis, Grid, check_case_count};
 pub use syntax::{is_dashed_range, parse_changes, split_flag};
 pub use variants::{Expectation, Variant};
 
 use crate::error::{Error, Place, Result};
-use crate::model::{Agent, Binding, Game, Metrics, Mode};
+use crate::model::{self, Agent, Binding, Game, Metrics, Mode};
 
 use crate::params::{Param, Section, Settings, Value};
 use crate::text;
@@ -87,9 +88,17 @@ impl Scenario {
     /// The position of the metric that the user named at `place`.
     pub fn metric<'a>(&self, name: &str, place: impl Into<Option<&'a Place>>) -> Result<usize> {
         let (metrics, wanted) = (self.metrics(), text::fold(name));
-        metrics.iter().position(|metric| metric.name == wanted).ok_or_else(|| {
+        metrics.iter().position(|metric| text::fold(&metric.name) == wanted).ok_or_else(|| {
             Error::unknown(&format!("{} metric", self.mode.name), name, metrics.iter().map(|m| &m.name)).at(place)
         })
+    }
+
+    /// The same, reporting only some of its metrics.
+    pub fn narrowed(&self, shared: &Metrics) -> Self {
+        let (game, mode) = model::narrowed(&self.game, &self.mode, shared);
+        let mut narrowed = Self { game, mode, ..self.clone() };
+        narrowed.settings.shift_remove("expect");
+        narrowed
     }
 
     /// Checks the settings against each other, and binds the game to them.

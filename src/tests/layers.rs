@@ -13,7 +13,7 @@ const LAYERS: &str = "
     games
     model
     stats engine params
-    script
+    language
     dice
     encoding error text";
 /// Only these may import `games`.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::error::Error;
 use crate::games::fired::{Fired, MAX_TACTICS};
 use crate::games::sets::small_set;
+use crate::language::formula::{Expression, Registers, Scope};
 use crate::model::{Breakdown, Cell, TACTICS, Topic};
 use crate::params::{Data, Field, Kind, Section, Sheet, Value, Word};
-use crate::script::{Expression, Registers, Scope};
 use crate::text;
 
 /// Something that a tactic may set, and how its value becomes one of the game's orders.

@@ -8,7 +8,7 @@ pub use writer::Dialect;
 use writer::Rows;
 
 use crate::engine::Batch;
-use crate::model::Metrics;
+use crate::model::{Cell, Metrics, Topic};
 use crate::results::{Case, Command, Comparison, Results, Step};
 
 type Fill = fn(&Results, &mut Rows<'_>) -> io::Result<()>;
@@ -111,6 +111,11 @@ fn breakdowns(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
                 for (column, cell) in breakdown.columns.iter().zip(cells) {
                     rows.text(&case.name)?.text(&breakdown.name)?.value(row)?.value(column)?;
                     rows.estimate(&cell.estimate())?.whole(cell.count())?.end()?;
+                    let sample = cell.sample().filter(|_| breakdown.topic == Topic::Distribution);
+                    for (value, count) in sample.iter().flat_map(|sample| sample.histogram.bins()) {
+                        rows.text(&case.name)?.text(&breakdown.name)?.whole(value)?.text("share")?;
+                        rows.estimate(&Cell::Share(count, cell.count()).estimate())?.whole(count)?.end()?;
+                    }
                 }
             }
         }

@@ -24,7 +24,7 @@ pub fn blocks(results: &Results, is_of_several: bool) -> Vec<Block> {
         blocks.extend(parameters(&scenario.parameters));
     }
     let credits: indexmap::IndexSet<_> = results.with_parts().map(|part| part.subject.credit.clone()).collect();
-    blocks.into_iter().chain(credits.into_iter().map(Block::Aside)).collect()
+    blocks.into_iter().chain(credits.into_iter().filter(|credit| !credit.is_empty()).map(Block::Aside)).collect()
 }
 
 fn pasted(Recipe { files, command }: Recipe<'_>) -> Block {

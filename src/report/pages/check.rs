@@ -2,7 +2,7 @@
 
 use crate::report::document::{Block, Content, Table};
 use crate::report::number::Unit;
-use crate::results::{Checked, Judgement, Results};
+use crate::results::{Checked, Command, Judgement, Results};
 use crate::text;
 
 pub fn blocks(results: &Results) -> Vec<Block> {
@@ -36,6 +36,9 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         [("case", Content::Prose), ("verdict", Content::Verdict), ("metric", Content::Name)].into_iter().chain(numbers);
     let count = |judgement| checks.iter().filter(|(_, check)| check.judgement == judgement).count();
     let verdict = match (count(Judgement::Fails), count(Judgement::Undecided)) {
+        _ if checks.is_empty() && results.command == Command::Check && !results.partial => {
+            return vec![Block::Paragraph("The rules have no mistakes, and none of these trials met a fault.".into())];
+        }
         _ if checks.is_empty() => return Vec::new(),
         (0, 0) => Block::Paragraph("Every expectation holds.".into()),
         (failed, 0) => Block::Warning(format!("{failed} of {} failed.", text::count(checks.len(), "expectation"))),

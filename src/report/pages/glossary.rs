@@ -20,6 +20,12 @@ impl<'a> Glossary<'a> {
     /// Up to where it goes into detail.
     fn meaning(self, key: &str) -> Option<String> {
         let meaning = self.parameter(key)?.meaning.split([':', ';']).next()?;
+        // A cell of a table is its row and its column.
+        if let [_, .., row, column] = key[self.parameter(key)?.key.len()..].split('.').collect::<Vec<_>>()[..]
+            && row.parse::<usize>().is_err()
+        {
+            return Some(format!("{}'s {}", text::title(row), column.replace('_', " ")));
+        }
         (!meaning.is_empty()).then(|| text::capitalize(meaning))
     }
 

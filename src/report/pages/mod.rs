@@ -1,5 +1,6 @@
 //! What each command has to say, as a [`Document`].
 
+mod annotated;
 mod basis;
 mod case;
 mod check;
@@ -55,7 +56,10 @@ pub fn of(results: &Results) -> Document {
         Command::Sweep => sweep::add(&mut page, results),
         Command::Tune => tune::add(&mut page, results),
         Command::Sensitivity => sensitivity::add(&mut page, results),
-        Command::Check => page.summary("Expectations", check::blocks(results)),
+        Command::Check => page.summary(
+            if results.with_parts().all(|it| it.checks.is_empty()) { "The rules" } else { "Expectations" },
+            check::blocks(results),
+        ),
         Command::Report => report::add(&mut page, results),
         Command::Odds | Command::Solve => exact::add(&mut page, results),
         Command::Replay => replay::add(&mut page, results),

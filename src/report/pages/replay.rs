@@ -21,6 +21,7 @@ pub fn blocks(results: &Results, replay: &Replay, map_name: &str) -> Vec<Block> 
             .note(&map.note)
             .into()
     });
-    map.chain([Block::Story(replay.story.clone()), Block::Aside(format!("Counted as: {}", metrics.join(", ")))])
+    map.chain([Block::Story(replay.story.clone())])
+        .chain((!metrics.is_empty()).then(|| Block::Aside(format!("Counted as: {}", metrics.join(", ")))))
         .collect()
 }

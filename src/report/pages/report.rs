@@ -2,7 +2,7 @@
 
 use super::case::{self, WHISKERS};
 use super::glossary::Glossary;
-use super::{check, compare, findings, habits, replay, sensitivity};
+use super::{annotated, check, compare, findings, habits, replay, sensitivity};
 use crate::model::{Form, Topic, View};
 use crate::report::chart::{Axis, BarStyle, Bars, Plot, Series};
 use crate::report::document::{Block, Content, Document, Table};
@@ -71,6 +71,7 @@ pub fn add(page: &mut Document, results: &Results) {
             blocks.chain(habits::differences(rules, [])).chain(guesses.map(Block::from)).chain(for_the_best),
         );
     }
+    page.detail("The rules, annotated", annotated::blocks(results));
     let replays = (1..).zip(&results.replays).map(|(number, told)| {
         Block::Folded(
             format!("{} (trial {})", told.title, told.trial),

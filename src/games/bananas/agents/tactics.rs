@@ -9,8 +9,8 @@ use crate::games::bananas::rules::party::Seat;
 use crate::games::bananas::rules::position::Position;
 use crate::games::bananas::rules::roll::MAX_BLUE;
 use crate::games::bananas::rules::turn::Choice;
+use crate::language::formula::{Expression, variables};
 use crate::params::{Sheet, cut};
-use crate::script::{Expression, variables};
 
 variables! {
     struct Seen in SEEN "for tactics, before each roll, and at the end of a challenge for `spend` and `level_up`", words &[&["never", "first"]], {

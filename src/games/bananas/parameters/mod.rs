@@ -15,8 +15,8 @@ use super::rules::pools::Pools;
 use super::rules::roll::MAX_BLUE;
 use super::rules::trouble_list::TroubleList;
 use crate::dice::Notation;
+use crate::language::formula::variables;
 use crate::params::{Formula, Listing, Section, Sheet, words};
-use crate::script::variables;
 
 words! {
     pub enum Mode { Challenge, Adventure, Campaign }

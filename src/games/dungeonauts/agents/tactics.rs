@@ -8,8 +8,8 @@ use crate::games::dungeonauts::rules::company::Company;
 use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance, Employee, MANAGER};
 use crate::games::dungeonauts::rules::roll::Band;
 use crate::games::fired::Fired;
+use crate::language::formula::{Expression, variables};
 use crate::params::{Kind, Sheet, Value, Word, cut};
-use crate::script::{Expression, variables};
 
 variables! {
     pub struct Seen in SEEN "for tactics, after each week's debt and job rolls; in mode moves, before each move", words &[<Band as strum::VariantNames>::VARIANTS], {

@@ -9,8 +9,8 @@ use std::ops::RangeInclusive;
 use super::rules::roll::{Band, ByBand};
 use crate::dice::Chance;
 use crate::error::Error;
+use crate::language::formula::variables;
 use crate::params::{Declaration, Formula, Section, Sheet, Word};
-use crate::script::variables;
 
 pub const MAX_DUNGEONAUTS: usize = 10;
 const SUM: RangeInclusive<i32> = 0..=1000;

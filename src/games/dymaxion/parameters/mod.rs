@@ -20,8 +20,8 @@ pub use sites::{RIVAL_DIFFICULTIES, Sites};
 
 use super::rules::terms::{Landscape, Mood, Perk, Quality, Role, TASKS, Task};
 use crate::error::Result;
+use crate::language::formula::variables;
 use crate::params::{Formula, Listing, RolledTable, Section, Sheet, Word, words};
-use crate::script::variables;
 
 /// The range of a difficulty.
 const DIFFICULTY: std::ops::RangeInclusive<i32> = 1..=100;

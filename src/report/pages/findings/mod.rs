@@ -34,7 +34,8 @@ pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
     let mut weighed: Vec<Weighed> = results.parts.iter().flat_map(|part| judge.weigh(part)).collect();
     weighed.sort_by(|a, b| b.size.total_cmp(&a.size));
     let slight = weighed.split_off(weighed.partition_point(|it| it.size > 0.0));
-    let counts = [judge.idle_rules(), judge.smallest_part()].into_iter().flatten().collect::<Vec<_>>();
+    let counts =
+        [judge.dead_rules(), judge.idle_rules(), judge.smallest_part()].into_iter().flatten().collect::<Vec<_>>();
     weighed.truncate(most - findings.len() - counts.len().min(1));
     findings.extend(weighed.into_iter().map(|it| it.finding).chain(counts));
 

@@ -5,6 +5,7 @@ use crate::engine::Measure;
 use crate::model::{Breakdown, Topic};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
+use crate::report::pages::annotated;
 use crate::report::pages::report::rungs;
 use crate::results::{Case, Part, Results};
 use crate::text;
@@ -39,7 +40,13 @@ impl Judge<'_> {
             _ => "almost impossible to win",
         };
         let model = if self.results.subject.caveat.is_some() { "On this model's assumptions, the" } else { "The" };
-        let hardness = format!("{model} game is {verdict} for {}, who wins {shown} of {nouns}.", self.players());
+        let hardness = match self.base.agent.as_str() {
+            "" => format!("{model} game is {verdict}: {} is {shown} over these {nouns}.", self.subject()),
+            _ if self.metric.name != "win" => {
+                format!("{model} game is {verdict} for {}: {} is {shown}.", self.players(), self.subject())
+            }
+            _ => format!("{model} game is {verdict} for {}, who wins {shown} of {nouns}.", self.players()),
+        };
         let chart = if self.metric.measure == Measure::Ending { "endings" } else { "ladder" };
         finding(chart, format!("{hardness}{}{ceiling}", self.commonest_loss().unwrap_or_default()))
     }
@@ -131,6 +138,22 @@ impl Judge<'_> {
             "Of the {all} rules that are counted, {players} almost never meets {count}, less than once in {RARE} {nouns}: {names}.{elsewhere}"
         );
         Some(finding(&first.name, sentence))
+    }
+
+    /// The same for a game file, whose every block and row is counted.
+    pub(super) fn dead_rules(&self) -> Option<Finding> {
+        let annotated = self.results.annotated.as_ref().filter(|annotated| annotated.trials >= RARE)?;
+        let (rules, noun) = (annotated::rarest(annotated), &self.results.subject.noun);
+        let names = |is_wanted: &dyn Fn(u64) -> bool| {
+            let names: Vec<_> = rules.iter().filter(|(_, times)| is_wanted(*times)).map(|(name, _)| name).collect();
+            (!names.is_empty()).then(|| text::some_of(&names, 4))
+        };
+        let who = if self.base.agent.is_empty() { String::new() } else { format!(" with {}", self.players()) };
+        let sample = text::count(text::thousands(annotated.trials), noun);
+        let dead = names(&|times| times == 0).map(|names| format!("Never came up in {sample}{who}: {names}."));
+        let rare = names(&|times| times > 0 && times.saturating_mul(RARE) < annotated.trials);
+        let rare = rare.map(|names| format!("Came up less than once in {}{who}: {names}.", text::count(RARE, noun)));
+        Some(finding("rules", dead.into_iter().chain(rare).reduce(|dead, rare| format!("{dead} {rare}"))?))
     }
 
     pub(super) fn smallest_part(&self) -> Option<Finding> {

@@ -60,6 +60,18 @@ fn errors_point_at_the_column() {
 }
 
 #[test]
+fn reads_dice_as_people_write_them() {
+    for (typed, meant) in
+        [("1D6", "1d6"), ("d6", "1d6"), (" 2d4 + 1 ", "2d4+1"), ("3d6-2", "3d6-2"), ("-3", "-3"), ("2 d 6", "2d6")]
+    {
+        assert_eq!(super::notation(typed).unwrap().to_string(), meant);
+    }
+    for typed in ["", "d", "0d6", "1d0", "61d6", "1d1001", "1d6+", "1d6+-1", "1d6+1d4", "1d6 2", "1001", "six"] {
+        assert_eq!(super::notation(typed), None, "{typed}");
+    }
+}
+
+#[test]
 fn nesting_is_allowed_to_32_deep() {
     let nested = |depth| evaluate(&format!("{}a{}", "a * b + (".repeat(depth), ")".repeat(depth)));
     assert_eq!(nested(32), Ok(7 - 14 * 32));

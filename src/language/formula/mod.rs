@@ -1,14 +1,15 @@
-//! A small language of whole-number expressions, compiled once to register bytecode.
+//! The built-in games' formulas: whole-number expressions of the language, in any letter case and with bare words.
 //!
 //! It serves designers' tactics, rule numbers that vary in play, and `replay --where`. There are no loops and no
 //! jumps, so every expression ends, and arithmetic saturates, so none can fail.
 
 mod bytecode;
-mod parser;
+mod compile;
 #[cfg(test)]
 mod tests;
 
 pub use bytecode::{Expression, Registers};
+pub use compile::notation;
 
 /// The names that an expression may use.
 #[derive(Debug)]
@@ -38,12 +39,12 @@ macro_rules! variables {
             $(#[doc = $meaning] pub $field: i64,)+
         }
 
-        $visibility static $scope: std::sync::LazyLock<std::sync::Arc<$crate::script::Scope>> =
+        $visibility static $scope: std::sync::LazyLock<std::sync::Arc<$crate::language::formula::Scope>> =
             std::sync::LazyLock::new(|| {
-                $crate::script::Scope::new($title, &[$((stringify!($field), $meaning)),+], $words).into()
+                $crate::language::formula::Scope::new($title, &[$((stringify!($field), $meaning)),+], $words).into()
             });
 
-        impl From<$name> for $crate::script::Registers {
+        impl From<$name> for $crate::language::formula::Registers {
             #[inline(always)]
             fn from(variables: $name) -> Self {
                 Self::holding(&[$(variables.$field),+])

@@ -1,5 +1,7 @@
 //! What an expression is compiled to, and how it is worked out.
 
+use crate::language::tree::Arithmetic;
+
 pub const REGISTERS: usize = 64;
 /// Always holds 0, so that a constant is this register plus an offset.
 const ZERO: u8 = REGISTERS as u8 - 1;
@@ -73,14 +75,13 @@ impl Operator {
     /// Results stop at the largest and smallest 64-bit numbers. Division rounds down, and by zero gives 0.
     #[inline(always)]
     pub fn apply(self, left: i64, right: i64) -> i64 {
-        let leftover = || left.checked_rem(right).filter(|&rest| rest != 0 && (rest < 0) != (right < 0));
         match self {
             Self::Add => left.saturating_add(right),
             Self::Subtract => left.saturating_sub(right),
             Self::Multiply => left.saturating_mul(right),
             Self::Divide if right == 0 => 0,
-            Self::Divide => left.saturating_div(right) - i64::from(leftover().is_some()),
-            Self::Remainder => leftover().map_or_else(|| left.checked_rem(right).unwrap_or(0), |rest| rest + right),
+            Self::Divide => Arithmetic::Divide.exactly(left, right).unwrap_or(i64::MAX),
+            Self::Remainder => Arithmetic::Remainder.exactly(left, right).unwrap_or(0),
             Self::Halve => left >> (right & 63),
             Self::Equal => (left == right).into(),
             Self::Unequal => (left != right).into(),

@@ -1,0 +1,65 @@
+//! Counts how often each block, row and option comes up, and sets that beside the text.
+
+use std::collections::BTreeMap;
+
+use crate::language::code::{Code, Mark};
+use crate::language::machine::Witness;
+use crate::language::source::Span;
+use crate::language::types::Type;
+use crate::model::{Annotated, AnnotatedFile, Use};
+
+/// By mark and value.
+#[derive(Default)]
+pub struct Marks(BTreeMap<(usize, i64), u64>);
+
+impl Witness for Marks {
+    fn mark(&mut self, mark: usize, value: i64) {
+        *self.0.entry((mark, value)).or_default() += 1;
+    }
+}
+
+impl Marks {
+    pub fn annotated(&self, code: &Code, trials: u64) -> Annotated {
+        // By place, value and label: the times, and for an option the times that it was offered.
+        let mut uses = BTreeMap::<(Span, i64, String), (u64, Option<u64>)>::new();
+        let (program, times) =
+            (&code.program, |mark: usize, value: i64| self.0.get(&(mark, value)).copied().unwrap_or(0));
+        for (at, mark) in code.marks.iter().enumerate() {
+            let seen = self.0.range((at, i64::MIN)..=(at, i64::MAX)).map(|(&(_, value), &times)| (value, times));
+            match *mark {
+                Mark::Block(span) => {
+                    drop(uses.insert((span, 0, format!("`{}`", program.sources.quote(span))), (times(at, 0), None)))
+                }
+                Mark::Row(table) => {
+                    let (written, rows) = (&program.tables[table], &code.objects[code.tables[table] as usize].items);
+                    // A scenario's own rows have no lines, so they stand at the table's name.
+                    let is_as_written = rows.len() == written.rows.len();
+                    for (place, &row) in rows.iter().enumerate() {
+                        let span = if is_as_written { written.rows[place].span } else { written.name.span };
+                        uses.insert(
+                            (span, row, format!("“{}” in `{}`", code.show(row, Type::Row(table)), written.name.text)),
+                            (times(at, row), None),
+                        );
+                    }
+                }
+                Mark::Offered(span, option) | Mark::Chosen(span, option) => {
+                    for (value, times) in seen {
+                        let (chosen, offered) =
+                            uses.entry((span, value, code.show(value, program.types.get(option)))).or_default();
+                        *if matches!(mark, Mark::Chosen(..)) { chosen } else { offered.get_or_insert(0) } += times;
+                    }
+                }
+            }
+        }
+        let file = |(at, file): (u32, &crate::error::Place)| {
+            let ends: Vec<usize> = file.text().match_indices('\n').map(|(end, _)| end).collect();
+            let used = |((span, _, label), &(times, offered)): (&(Span, i64, String), &(u64, Option<u64>))| {
+                let line = 1 + ends.partition_point(|end| *end < span.start as usize);
+                (span.file == at).then(|| Use { line, label: label.clone(), times, offered })
+            };
+            let name = file.name().rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+            AnnotatedFile { name, text: file.text().to_owned(), uses: uses.iter().filter_map(used).collect() }
+        };
+        Annotated { trials, files: (0..).zip(&program.sources.files()[..program.files]).map(file).collect() }
+    }
+}

@@ -1,0 +1,117 @@
+//! Games that are written in game files.
+
+mod annotate;
+mod keys;
+mod library;
+mod play;
+mod reader;
+mod tracks;
+
+use std::sync::Arc;
+
+pub use library::library;
+
+use crate::engine::Measure;
+use crate::error::{Error, Result};
+use crate::language::check::check;
+use crate::language::link::{self, Rules};
+use crate::language::program::{self, Counts, Program};
+use crate::language::tree::Aim;
+use crate::language::types::Type;
+use crate::model::{Binding, Game, Goal, Metric, Metrics, Mode, Rulebook, Whence, Written};
+use crate::params::{Settings, Sheet};
+use keys::Keys;
+use play::BoundMode;
+use reader::Files;
+
+struct GameFile {
+    /// Tactics are checked along with the rules that they look into, so those are kept unchecked too.
+    rules: Rules,
+    program: Arc<Program>,
+    keys: Keys,
+    written: Written,
+}
+
+pub fn game(whence: Whence<'_>) -> Result<Game> {
+    let (mut files, root) = Files::open(whence)?;
+    let name = if let Whence::Library(bundle) = whence { bundle.library_name() } else { root.name.clone() };
+    let rules = link::link(root, &mut files)?;
+    let program = Arc::new(check(rules.clone(), &[])?);
+    let (bundle, paths) = files.finish();
+    let caption = |word: &str| program.caption(word).map(str::to_owned);
+    let stem = bundle.root().rsplit_once('.').map_or(bundle.root(), |(stem, _)| stem);
+    let title = caption("game").unwrap_or_else(|| crate::text::title(stem.replace('-', " ")));
+    let (is_built_in, cautions) = (matches!(whence, Whence::Library(_)), program.warnings.clone());
+    let written = Written { bundle, paths, is_built_in, about: caption("about"), cautions };
+    let file = GameFile { rules, keys: Keys::of(&program)?, program: Arc::clone(&program), written };
+    Ok(Game {
+        name,
+        title,
+        credit: caption("credit").unwrap_or_default(),
+        caveat: None,
+        modes: program.modes.iter().map(|mode| Arc::new(file.mode(mode))).collect(),
+        agents: file.keys.agents(),
+        built_ins: Vec::new(),
+        glossaries: Vec::new(),
+        rulebook: Box::new(file),
+    })
+}
+
+impl GameFile {
+    fn mode(&self, mode: &program::Mode) -> Mode {
+        let (program, name) = (&self.program, mode.name.text.to_lowercase());
+        let column = |figure: usize| mode.figures.iter().position(|it| *it == figure).unwrap_or(0);
+        let metric = |&at: &usize| {
+            let figure = &program.figures[at];
+            let measure = match figure.counts {
+                Counts::Ending => Measure::Ending,
+                Counts::Global(global) if program.types.get(program.globals[global].type_id) == Type::Truth => {
+                    Measure::Rate
+                }
+                Counts::Global(_) => Measure::Mean,
+                Counts::Ratio(of, per) => Measure::Ratio { of: column(of), per: column(per), share: false },
+            };
+            let goal = mode
+                .goal
+                .filter(|(_, goal)| *goal == at)
+                .map(|(aim, _)| if aim == Aim::Maximise { Goal::Maximise } else { Goal::Minimise });
+            let meaning = if figure.meaning.trim().is_empty() {
+                crate::text::title(&figure.name.text)
+            } else {
+                figure.meaning.clone()
+            };
+            Metric { name: figure.name.text.clone(), meaning: meaning.trim_end_matches('.').to_owned(), measure, goal }
+        };
+        Mode {
+            noun: program.caption("noun").unwrap_or("game").to_owned(),
+            summary: mode.summary.clone(),
+            cost: self.bound(&name, &mut Sheet::reading(&Settings::new())).map_or(1, |bound| bound.cost()),
+            metrics: Metrics(mode.figures.iter().map(metric).collect()),
+            starter_agent: None,
+            name,
+        }
+    }
+
+    fn bound(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<BoundMode> {
+        let mode =
+            self.program.modes.iter().position(|it| it.name.text.to_lowercase() == mode).expect("a mode of this game");
+        let values = self.keys.declare(mode, sheet);
+        if sheet.is_declaring() {
+            return Err(Error::new("only the keys were wanted"));
+        }
+        let (inputs, tactics) = self.keys.read(&self.program, &values)?;
+        let program =
+            if tactics.is_empty() { Arc::clone(&self.program) } else { Arc::new(check(self.rules.clone(), &tactics)?) };
+        BoundMode::new(program, mode, inputs, &tactics)
+    }
+}
+
+impl Rulebook for GameFile {
+    fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
+        Ok(Arc::new(self.bound(mode, sheet)?))
+    }
+
+    fn written(&self) -> Option<&Written> {
+        Some(&self.written)
+    }
+}

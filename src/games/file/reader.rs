@@ -1,0 +1,179 @@
+//! Finds a game's files, and keeps the text of each that it reads.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use super::library;
+use crate::encoding;
+use crate::error::{Error, Result};
+use crate::language::source::{MAX_BYTES, Reader, Source};
+use crate::model::{Bundle, Whence};
+use crate::text;
+
+/// What the keys of the library's files start with, in the bundle of a game that extends one.
+const LIBRARY: &str = "library:/";
+
+pub struct Files<'a> {
+    whence: Whence<'a>,
+    /// The folder of the game's own file.
+    folder: PathBuf,
+    read: Bundle,
+    paths: Vec<PathBuf>,
+    /// Each file's key in the bundle, by the name that it is shown under.
+    keys: HashMap<String, String>,
+}
+
+impl<'a> Files<'a> {
+    /// With the game's own file.
+    pub fn open(whence: Whence<'a>) -> Result<(Self, Source)> {
+        let (folder, root) = match whence {
+            Whence::File(path) => {
+                (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy())
+            }
+            Whence::Library(bundle) | Whence::Held(bundle) => (Path::new(""), bundle.root().into()),
+        };
+        let mut files = Self {
+            whence,
+            folder: folder.to_owned(),
+            read: Bundle::default(),
+            paths: Vec::new(),
+            keys: HashMap::new(),
+        };
+        files.source(&root).map(|root| (files, root))
+    }
+
+    /// All that was read, and the real paths of what was read from the disk.
+    pub fn finish(self) -> (Bundle, Vec<PathBuf>) {
+        (self.read, self.paths)
+    }
+
+    fn source(&mut self, key: &str) -> Result<Source> {
+        let path = self.folder.join(key);
+        let (name, held) = match (self.whence, key.strip_prefix(LIBRARY)) {
+            (Whence::Library(bundle) | Whence::Held(bundle), _) if bundle.0.contains_key(key) => {
+                (key.to_owned(), bundle.0.get(key).cloned())
+            }
+            (_, Some(file)) => (key.to_owned(), library().iter().find_map(|bundle| bundle.0.get(file).cloned())),
+            (Whence::File(_), None) => (path.to_string_lossy().into_owned(), Some(self.read_file(&path)?)),
+            _ => (key.to_owned(), None),
+        };
+        let text =
+            held.ok_or_else(|| Error::new(format!("{key} is not among the files that came with these rules")))?;
+        if text.len() > MAX_BYTES {
+            return Err(too_large(&name));
+        }
+        self.keys.insert(name.clone(), key.to_owned());
+        self.read.0.insert(key.to_owned(), text.clone());
+        Ok(Source { name, text })
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<String> {
+        let name = path.to_string_lossy();
+        if !path.is_file() {
+            return Err(missing(path));
+        }
+        // Twice the limit, as UTF-16 takes that.
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(2 * MAX_BYTES as u64 + 3).read_to_end(&mut bytes));
+        if read.map_err(|cause| Error::file("read", path, &cause))? > 2 * MAX_BYTES + 2 {
+            return Err(too_large(&name));
+        }
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            return Err(Error::new(format!("{name} is an office program's own kind of file"))
+                .help("save a table as CSV, and rules as plain text"));
+        }
+        self.paths.extend(path.canonicalize());
+        encoding::decode_written(&name, &bytes)
+    }
+
+    /// The key of a file that `from` names.
+    fn beside(&self, from: &str, name: &str) -> String {
+        let mut parts: Vec<&str> =
+            if name.starts_with('/') { vec!["", ""] } else { self.keys[from].split('/').collect() };
+        parts.pop();
+        for part in name.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+                _ => parts.push(part),
+            }
+        }
+        parts.join("/")
+    }
+}
+
+impl Reader for Files<'_> {
+    fn rules(&mut self, from: &str, name: &str) -> Result<Source> {
+        if name.to_lowercase().ends_with(".game") {
+            return self.source(&self.beside(from, name));
+        }
+        let library = library();
+        let wanted = text::fold(&format!("library/{}", name.trim_start_matches("library/")));
+        let Some(bundle) = library.iter().find(|bundle| text::fold(&bundle.library_name()) == wanted) else {
+            let names: Vec<_> = library.iter().map(Bundle::library_name).collect();
+            let help = format!("name a file that ends in .game, or one of {}", text::or_list(&names));
+            return Err(
+                Error::new(format!("there are no rules called `{}` to extend", text::shorten(name, 60))).help(help)
+            );
+        };
+        self.source(&format!("{LIBRARY}{}", bundle.root()))
+    }
+
+    fn table(&mut self, from: &str, name: &str) -> Result<Source> {
+        let outside = || {
+            Error::new(format!("{name} is outside the game's folder"))
+                .help("put a table beside its game file, or in a folder below it")
+        };
+        let path = PathBuf::from(name.replace('\\', "/"));
+        if name.contains(':') || !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        {
+            return Err(outside());
+        }
+        let key = self.beside(from, name);
+        // A link may lead out too.
+        let [home, real] = [self.beside(from, "."), key.clone()]
+            .map(|key| Path::new(".").join(&self.folder).join(key).canonicalize().ok());
+        if matches!(self.whence, Whence::File(_)) && home.zip(real).is_some_and(|(home, real)| !real.starts_with(home))
+        {
+            return Err(outside());
+        }
+        self.source(&key)
+    }
+}
+
+fn too_large(name: &str) -> Error {
+    Error::new(format!("{name} is larger than the limit of 1 MiB for a game file or a table"))
+}
+
+fn missing(path: &Path) -> Error {
+    let error = Error::new(format!("there is no file called {}", path.display()));
+    let (name, folder) =
+        (path.file_name().unwrap_or_default().to_string_lossy(), Path::new(".").join(path).with_file_name(""));
+    let files: Vec<_> = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(1000)
+        .map(|file| file.file_name().to_string_lossy().into_owned())
+        .collect();
+    let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
+    let like: Vec<_> = files.iter().filter(|file| Path::new(file).extension() == path.extension()).collect();
+    match (
+        files.iter().find(|file| file.starts_with(&format!("{name}."))),
+        library().iter().any(|bundle| bundle.root() == name),
+    ) {
+        (Some(longer), _) => error.help(format!("it has been saved as {longer}; rename that")),
+        (_, true) => error.help(format!(
+            "the library's game is called `{stem}`, and `tabletune rules {stem} --out {name}` copies it"
+        )),
+        _ => match text::nearest(&name, &like)
+            .filter(|near| strsim::damerau_levenshtein(&near.to_lowercase(), &name.to_lowercase()) <= 3)
+        {
+            Some(near) => error.help(format!("did you mean `{near}`?")),
+            None => error,
+        },
+    }
+}

@@ -1,0 +1,144 @@
+//! The passes that make a checked [`Program`] of a game's rules, in their order.
+
+use std::collections::BTreeSet;
+
+use super::link::Rules;
+use super::parser::{self, Dialect};
+use super::program::{Counts, Program, SETUP};
+use super::resolve::{self, Wish};
+use super::source::{Complaints, Span};
+use super::table::{self, ROLL};
+use super::tree::{Builtin, Node, Op};
+use super::types::Type;
+use super::{effects, infer, lint, order};
+use crate::error::{Place, Result};
+
+/// A scenario's own way to make a choice, as it was typed.
+pub struct Tactic {
+    pub choice: String,
+    /// The number of its `[[policy.rule]]`, from 0. `None` for the fixed agent's key.
+    pub rule: Option<usize>,
+    pub when: Option<Place>,
+    pub wish: Place,
+}
+
+/// A pass goes on only from a sound tree, so each mistake is one of its own and not the echo of another.
+pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
+    let (mut complaints, mut wishes, files) = (Complaints::default(), Vec::new(), rules.sources.files().len());
+    for Tactic { choice, rule, when, wish } in tactics {
+        let mut parse = |place: &Place| {
+            complaints.note(parser::expression(place.text(), rules.sources.add(place.clone()), Dialect::Game))
+        };
+        let when = when.as_ref().and_then(&mut parse);
+        wishes.extend(parse(wish).map(|wish| Wish { choice: choice.clone(), rule: *rule, when, wish }));
+    }
+    complaints.verdict(&rules.sources)?;
+
+    let (mut program, mut complaints) = resolve::resolve(rules, wishes);
+    program.files = files;
+    let order = order::order(&program, &mut complaints);
+    if program.modes.is_empty() {
+        complaints.add(
+            Span::default()
+                .says("this game has no `play`")
+                .help("write `play:`, with what happens in one trial indented under it"),
+        );
+    }
+    complaints.verdict(&program.sources)?;
+
+    let mut complaints = Complaints::default();
+    infer::infer(&mut program, &order, &mut complaints);
+    check_cells(&program, &mut complaints);
+    complaints.verdict(&program.sources)?;
+
+    let mut complaints = Complaints::default();
+    effects::survey(&mut program, &mut complaints);
+    find_figures(&mut program, &mut complaints);
+    check_tactics(&program, &mut complaints);
+    program.warnings = lint::lint(&program, &mut complaints).placed(&program.sources);
+    program.lexicon = program.words().collect();
+    complaints.verdict(&program.sources).map(|()| program)
+}
+
+impl Program {
+    /// Whether the rules look rows of this table up by their results.
+    pub fn is_rolled_on(&self, table: usize) -> bool {
+        let nodes =
+            self.instances.iter().flat_map(|it| self.routines[it.routine].body.all().map(move |node| (it, node)));
+        nodes.into_iter().any(|(instance, node)| {
+            node.op == Op::Builtin(Builtin::At) && self.type_of(instance, node) == Type::Row(table)
+        })
+    }
+}
+
+fn check_cells(program: &Program, complaints: &mut Complaints) {
+    for (at, table) in program.tables.iter().enumerate() {
+        for (column, _) in table.columns.iter().enumerate().filter(|(_, column)| column.is_read) {
+            complaints.note(table.rows.iter().try_for_each(|row| table.value(row, column).map(drop)));
+        }
+        let Some(column) = table.column(ROLL).filter(|&column| table.columns[column].is_read) else { continue };
+        let results: Option<Vec<_>> = table.rows.iter().map(|row| table::results(&row.cells[column].text)).collect();
+        if let Some((row, cause)) =
+            results.and_then(|results| table::misfit(&results)).filter(|_| program.is_rolled_on(at))
+        {
+            let complaint = table.rows[row].cells[column].span.says(format!("in `{}`, {cause}", table.name.text));
+            complaints.add(complaint.help("each result needs exactly one row"));
+        }
+    }
+}
+
+/// A mode reports the endings that it can reach, and the metrics that it can move.
+fn find_figures(program: &mut Program, complaints: &mut Complaints) {
+    for at in 0..program.modes.len() {
+        let (mode, mut moved, mut reached) = (&program.modes[at], BTreeSet::new(), BTreeSet::new());
+        for (instance, node) in program.reach([SETUP, mode.routine]) {
+            match (&node.op, &node.parts[..]) {
+                (Op::End(_, ending), _) => reached.insert(*ending),
+                (Op::Assign(_), [Node { op: Op::Global(global), .. }, value]) => {
+                    let is_a_start =
+                        instance.routine == SETUP && (value.number().is_some() || matches!(value.op, Op::Truth(_)));
+                    !is_a_start && moved.insert(*global)
+                }
+                _ => false,
+            };
+        }
+        let goal = mode.goal.map(|(_, figure)| figure);
+        let is_counted = |figure: usize| match program.figures[figure].counts {
+            Counts::Ending => reached.contains(&figure),
+            Counts::Global(global) => moved.contains(&global),
+            Counts::Ratio(..) => false,
+        };
+        let is_a_ratio = |figure: &usize| matches!(program.figures[*figure].counts, Counts::Ratio(of, per) if is_counted(of) || is_counted(per));
+        let ratios: Vec<usize> = (0..program.figures.len()).filter(is_a_ratio).collect();
+        let parts = ratios.iter().flat_map(|&ratio| {
+            if let Counts::Ratio(of, per) = program.figures[ratio].counts { vec![of, per] } else { Vec::new() }
+        });
+        let counted: BTreeSet<usize> =
+            (0..program.figures.len()).filter(|&figure| is_counted(figure)).chain(parts).collect();
+        if let Some(goal) = goal.filter(|&goal| !is_counted(goal)) {
+            let complaint = mode.name.span.says(format!(
+                "this is played for `{}`, but nothing in it leads there",
+                program.figures[goal].name.text
+            ));
+            complaints.add(complaint);
+        } else if counted.is_empty() {
+            let help = "declare `ending win` and reach it with `end win`, or declare `metric turns = 0` and add to it";
+            complaints.add(mode.name.span.says("this `play` has nothing to report").help(help));
+        }
+        program.modes[at].figures =
+            goal.into_iter().chain(counted.into_iter().filter(|&it| Some(it) != goal)).chain(ratios).collect();
+    }
+}
+
+fn check_tactics(program: &Program, complaints: &mut Complaints) {
+    for tactic in program.tactics.iter().filter(|tactic| program.instances.iter().all(|it| it.routine != tactic.wish)) {
+        let routines = tactic.when.into_iter().chain([tactic.wish]).map(|routine| &program.routines[routine]);
+        let names: Vec<_> = routines.flat_map(|it| &it.locals[..it.arguments]).collect();
+        let quoted: indexmap::IndexSet<_> = names.iter().map(|local| format!("`{}`", local.name.text)).collect();
+        let quoted = crate::text::and_list(&Vec::from_iter(quoted));
+        complaints.add(match names.first() {
+            Some(local) => local.name.span.says(format!("no choice of `{}` has {quoted} in sight", tactic.choice)).help("a tactic sees globals, and the variables of the function that chooses and of those that call it, unless they are hidden"),
+            None => tactic.span.says(format!("the players never choose `{}` themselves", tactic.choice)).help("keys and tactics do not apply to an opposed choice"),
+        });
+    }
+}

@@ -1,0 +1,267 @@
+//! What the interpreter runs: instructions over registers, with one case's parameters folded in.
+//!
+//! No function calls itself, so each variable has a register of its own and there is no stack of values.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::data::Datum;
+use super::program::Program;
+use super::source::Span;
+use super::tree::RollStyle;
+use super::types::TypeId;
+
+pub type Register = u16;
+pub const REGISTERS: usize = 1 << Register::BITS;
+
+/// A position in the code.
+pub type Address = u32;
+
+/// What one case settles.
+pub struct Inputs {
+    pub parameters: Vec<Datum>,
+    /// By table, row and column.
+    pub tables: Vec<Vec<Vec<Datum>>>,
+    pub player: Agent,
+    pub opponent: Agent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Agent {
+    Novice,
+    Fixed,
+}
+
+/// All three play the same trial.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Play,
+    /// Tells each `say`, draw and choice.
+    Narrate,
+    /// Marks each branch, row and option as it comes up.
+    Annotate,
+}
+
+pub struct Code {
+    pub program: Arc<Program>,
+    pub instructions: Vec<Instruction>,
+    /// For each instruction, what it was made from.
+    pub spans: Vec<Span>,
+    pub start: Address,
+    /// The registers that never change. A global's is its own number.
+    pub constants: Vec<(Register, i64)>,
+    /// The store's first objects, which never change either.
+    pub objects: Vec<Object>,
+    /// The registers that hold an object, and where in the code they do.
+    pub roots: Vec<(Register, Range<Address>)>,
+    /// By record, whether each field holds an object.
+    pub stored_fields: Vec<Vec<bool>>,
+    /// In alphabetical order. A word's value is its position from 1, so that 0 is `none`.
+    pub words: Vec<String>,
+    /// Each table's list of rows.
+    pub tables: Vec<i64>,
+    pub styles: Vec<RollStyle>,
+    pub notes: Vec<Note>,
+    pub marks: Vec<Mark>,
+}
+
+/// A list, a deck, a record, a row or unrolled dice. A value that is one of these is its position in the store.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub shape: Shape,
+    pub items: Vec<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Plain,
+    /// A deck, which is kept sorted.
+    Sorted,
+    /// A list or a deck of objects.
+    Nest,
+    Record(u16),
+}
+
+/// What every row starts with, whatever its columns.
+pub mod row {
+    pub const NAME: usize = 0;
+    pub const LOWEST: usize = 1;
+    pub const HIGHEST: usize = 2;
+    pub const WEIGHT: usize = 3;
+    pub const COPIES: usize = 4;
+    pub const NUMBER: usize = 5;
+    pub const CELLS: usize = 6;
+}
+
+/// Unrolled dice are a list of terms, each of a count, sides, how many to keep, a style and a factor. A term with no
+/// sides is just its factor.
+pub const TERM: usize = 5;
+
+/// Words with values between them.
+pub struct Note {
+    pub pieces: Vec<String>,
+    pub values: Vec<(Register, TypeId)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mark {
+    /// A block, by its heading.
+    Block(Span),
+    /// The value is a row of this table.
+    Row(usize),
+    /// The value is an option of this choice.
+    Offered(Span, TypeId),
+    Chosen(Span, TypeId),
+}
+
+/// The first register of each takes the result.
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    Move(Register, Register),
+    Add(Register, Register, Register),
+    Subtract(Register, Register, Register),
+    Multiply(Register, Register, Register),
+    Divide(Register, Register, Register),
+    Remainder(Register, Register, Register),
+    Min(Register, Register, Register),
+    Max(Register, Register, Register),
+    Less(Register, Register, Register),
+    AtMost(Register, Register, Register),
+    Equal(Register, Register, Register),
+    Unequal(Register, Register, Register),
+
+    Jump(Address),
+    JumpIfLess(Register, Register, Address),
+    JumpIfAtMost(Register, Register, Address),
+    JumpIfEqual(Register, Register, Address),
+    JumpIfUnequal(Register, Register, Address),
+    /// Counts a pass of a loop.
+    Pass,
+    /// Adds one and goes round again, unless the counter is at its last.
+    Step {
+        counter: Register,
+        last: Register,
+        to: Address,
+    },
+    /// Takes the item after `place` and goes round again, unless there is none.
+    Next {
+        item: Register,
+        list: Register,
+        place: Register,
+        to: Address,
+    },
+    Call(Address),
+    Return,
+    /// With this ending, or with none.
+    End(Option<u32>),
+
+    New(Register, Shape),
+    Push {
+        list: Register,
+        item: Register,
+    },
+    Len(Register, Register),
+    Field {
+        to: Register,
+        owner: Register,
+        field: u16,
+    },
+    SetField {
+        owner: Register,
+        field: u16,
+        from: Register,
+    },
+    Item(Register, Register, Register),
+    SetItem {
+        list: Register,
+        position: Register,
+        from: Register,
+    },
+    /// The result, a list, and another value.
+    OnList(ListOperation, Register, Register, Register),
+
+    /// `least` is for [`Reading::Hits`].
+    Roll {
+        to: Register,
+        reading: Reading,
+        style: u16,
+        count: Register,
+        sides: Register,
+        kept: Register,
+        least: Register,
+    },
+    RollKept {
+        to: Register,
+        reading: Reading,
+        dice: Register,
+        least: Register,
+    },
+    /// True so many times out of so many.
+    Chance(Register, Register, Register),
+
+    /// Stops the run with this note.
+    Fail(u32),
+    Say(u32),
+    Tell(u32),
+    Track {
+        track: u32,
+        value: Register,
+        key: Register,
+    },
+    /// This `[[policy.rule]]` has decided something.
+    Fired(u32),
+    Mark(u32, Register),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Total,
+    Hits,
+    Pool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ListOperation {
+    Add,
+    /// The result's register holds the position.
+    Insert,
+    Remove,
+    Pop,
+    Clear,
+    Extend,
+    /// Extends, with each row of a whole table as many times as it has copies.
+    Deal,
+    /// Extends with the terms of other dice, times the result's register.
+    AddDice,
+    Repeat,
+    Sort,
+    Reverse,
+    Truncate,
+    IndexOf,
+    /// Whether two lists have equal contents.
+    Same,
+    Copy,
+    Draw,
+    Pick,
+    PickByWeight,
+    /// The row for a result, or of a name; `none` if there is none.
+    At,
+    Named,
+    /// The option that is nearest to a wish, the one that equals it or else the first, and any at all.
+    Nearest,
+    Wished,
+    AnyDistinct,
+}
+
+impl Instruction {
+    pub fn target(&mut self) -> Option<&mut Address> {
+        use Instruction::*;
+        match self {
+            Jump(to) | JumpIfLess(.., to) | JumpIfAtMost(.., to) | JumpIfEqual(.., to) | JumpIfUnequal(.., to) => {
+                Some(to)
+            }
+            Step { to, .. } | Next { to, .. } | Call(to) => Some(to),
+            _ => None,
+        }
+    }
+}

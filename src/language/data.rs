@@ -1,0 +1,163 @@
+//! Values that are settled before play: parameters, and the cells of tables.
+
+use std::fmt;
+
+use super::limits;
+use super::tree::{Arithmetic, Keep, Node, Op, RollStyle};
+
+/// A chance is counted in billionths.
+pub const CERTAIN: i64 = 1_000_000_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    Number(i64),
+    Truth(bool),
+    Chance(i64),
+    Word(String),
+    Dice(Recipe),
+    List(Vec<Datum>),
+    /// An empty cell.
+    Blank,
+}
+
+/// Dice that are not yet rolled, such as `2d6 + 1d4 - 1`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recipe {
+    pub handfuls: Vec<Handful>,
+    pub plus: i64,
+}
+
+/// Dice of one kind, and what their total is multiplied by.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Handful {
+    pub count: i64,
+    pub sides: i64,
+    pub kept: i64,
+    pub style: RollStyle,
+    pub times: i64,
+}
+
+impl Datum {
+    /// What is written out in full, with no name in it.
+    pub fn of(node: &Node) -> Option<Self> {
+        Some(match &node.op {
+            Op::Truth(truth) => Self::Truth(*truth),
+            Op::Chance(chance) => Self::Chance(*chance),
+            Op::Word(word) => Self::Word(word.clone()),
+            Op::List => Self::List(node.parts.iter().map(Self::of).collect::<Option<_>>()?),
+            _ => match Recipe::of(node)? {
+                Recipe { handfuls, plus } if handfuls.is_empty() => Self::Number(plus),
+                dice => Self::Dice(dice),
+            },
+        })
+    }
+
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.items().iter().filter_map(|item| if let Self::Word(word) = item { Some(word.as_str()) } else { None })
+    }
+
+    /// A number or a chance, as the rules count it.
+    pub fn amount(&self) -> Option<i64> {
+        if let Self::Number(amount) | Self::Chance(amount) = *self { Some(amount) } else { None }
+    }
+}
+
+impl Recipe {
+    /// A sum of rolls and numbers, if it is within the limits.
+    pub fn of(node: &Node) -> Option<Self> {
+        match (&node.op, &node.parts[..]) {
+            (Op::Number(plus), _) => Some(Self { handfuls: Vec::new(), plus: *plus }),
+            (Op::Negate, [inner]) => Self::of(inner)?.times(-1),
+            (Op::Roll(style), [count, sides, kept]) => {
+                let count = count.number().filter(|count| (0..=limits::DICE).contains(count))?;
+                let sides = sides.number().filter(|sides| (1..=limits::SIDES).contains(sides))?;
+                let kept = kept.given().map_or(Some(0), Node::number).filter(|kept| *kept >= 0)?;
+                Some(Self { handfuls: vec![Handful { count, sides, kept, style: style.clone(), times: 1 }], plus: 0 })
+            }
+            (Op::Arithmetic(operator), [left, right]) => match (operator, Self::of(left)?, Self::of(right)?) {
+                (Arithmetic::Add, left, right) => left.and(right),
+                (Arithmetic::Subtract, left, right) => left.and(right.times(-1)?),
+                (Arithmetic::Multiply, dice, by) | (Arithmetic::Multiply, by, dice) if by.handfuls.is_empty() => {
+                    dice.times(by.plus)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn and(mut self, more: Self) -> Option<Self> {
+        self.handfuls.extend(more.handfuls);
+        Some(Self { plus: self.plus.checked_add(more.plus)?, ..self })
+    }
+
+    fn times(mut self, factor: i64) -> Option<Self> {
+        for handful in &mut self.handfuls {
+            handful.times = handful.times.checked_mul(factor)?;
+        }
+        Some(Self { plus: self.plus.checked_mul(factor)?, ..self })
+    }
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (place, Handful { count, sides, kept, style, times }) in self.handfuls.iter().enumerate() {
+            f.write_str(if *times < 0 {
+                "-"
+            } else if place > 0 {
+                "+"
+            } else {
+                ""
+            })?;
+            match &style.faces[..] {
+                [] => write!(f, "{count}d{sides}")?,
+                [-1, 0, 1] => write!(f, "{count}dF")?,
+                faces => write!(f, "{count}d{{{}}}", faces.iter().map(i64::to_string).collect::<Vec<_>>().join(","))?,
+            }
+            f.write_str(if style.explodes { "!" } else { "" })?;
+            style.keep.map_or(Ok(()), |keep| write!(f, "{}{kept}", keep.letters()))?;
+            if times.unsigned_abs() != 1 {
+                write!(f, "*{}", times.unsigned_abs())?;
+            }
+        }
+        match self.plus {
+            plus if self.handfuls.is_empty() => write!(f, "{plus}"),
+            0 => Ok(()),
+            plus => write!(f, "{plus:+}"),
+        }
+    }
+}
+
+impl Keep {
+    pub const ALL: [Self; 4] = [Self::Highest, Self::Lowest, Self::AllButHighest, Self::AllButLowest];
+
+    pub fn letters(self) -> &'static str {
+        ["kh", "kl", "dh", "dl"][self as usize]
+    }
+
+    /// The places that count among so many dice, sorted from the highest.
+    pub fn places(self, count: usize, number: usize) -> std::ops::Range<usize> {
+        let number = number.min(count);
+        match self {
+            Self::Highest => 0..number,
+            Self::Lowest => count - number..count,
+            Self::AllButHighest => number..count,
+            Self::AllButLowest => 0..count - number,
+        }
+    }
+}
+
+/// Reads `12.5` as so many percent.
+pub fn chance_of(percent: &str) -> Option<i64> {
+    let is_plain = percent.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let billionths: f64 = format!("{percent}e7").parse().ok().filter(|_| is_plain)?;
+    (billionths < 1e15).then_some(billionths.round() as i64)
+}
+
+pub fn percent(chance: i64) -> String {
+    format!("{}%", chance as f64 / (CERTAIN / 100) as f64)
+}

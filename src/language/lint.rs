@@ -1,0 +1,178 @@
+//! What is legal, but seldom meant.
+
+use std::collections::HashSet;
+
+use super::program::{Program, Role, Routine};
+use super::source::Complaints;
+use super::tree::{Arithmetic, Builtin, Comparison, Node, Op};
+
+/// A statement that only works something out is a mistake. The rest are doubts.
+pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
+    let mut doubts = Complaints::default();
+    let (mut parameters, mut globals, mut tables, mut called) =
+        (HashSet::new(), HashSet::new(), HashSet::new(), HashSet::new());
+    for routine in &program.routines {
+        let mut locals = HashSet::new();
+        for node in read_in(&routine.body) {
+            match node.op {
+                Op::Local(slot) => locals.insert(slot),
+                Op::Global(global) => globals.insert(global),
+                Op::Parameter(parameter) => parameters.insert(parameter),
+                Op::Table(table) => tables.insert(table),
+                Op::Routine(callee) => called.insert(callee),
+                _ => false,
+            };
+            // What a file extends is not its writer's to mend.
+            if node.span.file == 0 {
+                doubt_dice(program, node, &mut doubts);
+            }
+            node.parts
+                .iter()
+                .filter(|_| node.op == Op::Block)
+                .for_each(|it| idle_statement(program, it, mistakes, &mut doubts));
+        }
+        let unread =
+            routine.locals.iter().enumerate().filter(|(slot, local)| local.is_declared && !locals.contains(slot));
+        for (_, local) in unread.filter(|(_, local)| local.name.span.file == 0 && !local.name.text.starts_with('_')) {
+            doubts
+                .add(local.name.span.says(format!("`{}` is never read", local.name.text)).help("use it, or remove it"));
+        }
+    }
+    let parameters = program
+        .parameters
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !parameters.contains(at))
+        .map(|(_, it)| (&it.name, "parameter", "read"));
+    let globals = program
+        .globals
+        .iter()
+        .enumerate()
+        .filter(|(at, it)| !it.is_metric && !globals.contains(at))
+        .map(|(_, it)| (&it.name, "variable", "read"));
+    let tables = program
+        .tables
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !tables.contains(at))
+        .map(|(_, it)| (&it.name, "table", "read"));
+    let is_idle = |(at, it): &(usize, &Routine)| it.role == Role::Function && !called.contains(at);
+    let functions = program.routines.iter().enumerate().filter(is_idle).map(|(_, it)| (&it.name, "function", "called"));
+    let is_reported = |at: &usize| program.modes.iter().any(|mode| mode.figures.contains(at));
+    let figures = program
+        .figures
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !is_reported(at))
+        .map(|(_, it)| (&it.name, "figure", "reached in play"));
+    for (name, what, done) in
+        parameters.chain(globals).chain(tables).chain(functions).chain(figures).filter(|(name, ..)| name.span.file == 0)
+    {
+        let what = if what == "figure" { String::new() } else { format!("the {what} ") };
+        doubts.add(name.span.says(format!("{what}`{}` is never {done}", name.text)).help("use it, or remove it"));
+    }
+    doubts
+}
+
+/// Every node but the variables that are only given a value.
+fn read_in(body: &Node) -> impl Iterator<Item = &Node> {
+    let mut written = None;
+    body.all().filter(move |node| {
+        let is_read = written.take().is_none_or(|id| id != node.id);
+        if let (Op::Assign(operator), [target @ Node { op: Op::Local(_) | Op::Global(_), .. }, value]) =
+            (&node.op, &node.parts[..])
+        {
+            // Adding to a list changes it for whoever else has it.
+            let may_be_a_list = operator.is_some() && value.number().is_none() && !matches!(value.op, Op::Roll(_));
+            written = (!may_be_a_list).then_some(target.id);
+        }
+        is_read
+    })
+}
+
+fn idle_statement(program: &Program, statement: &Node, mistakes: &mut Complaints, doubts: &mut Complaints) {
+    use Op::{
+        Assign, Block, Break, Choose, Continue, End, For, If, Let, Match, Require, Return, Routine, Say, Track, While,
+    };
+    match &statement.op {
+        Assign(_) | Block | Break | Choose(_) | Continue | End(..) | For(_) | If | Let(_) | Match | Require(_)
+        | Return => return,
+        Routine(_) | Say(_) | Track(..) | While => return,
+        Op::Builtin(method) if method.changes_its_owner() => return,
+        _ => {}
+    }
+    let (span, text) = (statement.span, program.sources.quote(statement.span));
+    let rolls =
+        |node: &Node| matches!(node.op, Op::Roll(_) | Op::Builtin(Builtin::Chance | Builtin::Pick | Builtin::Roll));
+    let acts = |node: &Node| {
+        matches!(node.op, Routine(_)) || matches!(node.op, Op::Builtin(method) if method.changes_its_owner())
+    };
+    let keep = format!("keep the result, as in `let result = {text}`");
+    match &statement.op {
+        Op::Compare(Comparison::Equal) => mistakes
+            .add(span.says("this only compares, and the answer is lost").help("to give a value, write a single `=`")),
+        _ if statement.all().any(rolls) => doubts.add(span.says("this roll is never read").help(keep)),
+        _ if statement.all().any(acts) => doubts.add(span.says("this value is never read").help(keep)),
+        Op::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply)) => {
+            mistakes.add(span.says("this changes nothing").help(format!("to change a variable, write `{sign}=`")));
+        }
+        Op::Word(_) => mistakes.add(
+            span.says("these words do nothing").help("start a comment with `#`, and a line of the replay with `say`"),
+        ),
+        _ => mistakes.add(span.says("this changes nothing").help(keep)),
+    }
+}
+
+fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
+    if let (Op::Roll(style), [_, sides, _]) = (&node.op, &node.parts[..])
+        && style.faces.is_empty()
+        && let Some((sides, meant)) =
+            [(66, "10 * d6 + d6"), (666, "100 * d6 + 10 * d6 + d6")].into_iter().find(|it| sides.op == Op::Number(it.0))
+    {
+        doubts.add(
+            node.span
+                .says(format!("this die has {sides} sides"))
+                .help(format!("for a die for each digit, write `{meant}`")),
+        );
+    }
+    let is_a_test = |place: usize| match node.op {
+        Op::If | Op::While | Op::Not | Op::And | Op::Or | Op::Require(_) | Op::Choose(_) => true,
+        Op::Builtin(Builtin::If) => place == 0,
+        Op::Each(_) => place == 1,
+        _ => false,
+    };
+    let is_added = matches!(node.op, Op::Arithmetic(_) | Op::Assign(Some(_)));
+    for (place, comparison) in node.parts.iter().enumerate() {
+        let (Op::Compare(sign @ (Comparison::Greater | Comparison::AtLeast)), [roll, target]) =
+            (&comparison.op, &comparison.parts[..])
+        else {
+            continue;
+        };
+        let (Op::Roll(style), [count, sides, _]) = (&roll.op, &roll.parts[..]) else { continue };
+        if count.number() == Some(1) || style.keep.is_some() || !style.faces.is_empty() {
+            continue;
+        }
+        let least = target.number().map(|target| target.saturating_add((*sign == Comparison::Greater).into()));
+        let is_always_true = least.zip(count.number()).is_some_and(|(least, count)| least <= count);
+        let fits_a_die = least.zip(sides.number()).is_some_and(|(least, sides)| least <= sides);
+        let is_unspaced = target.span.start - roll.span.end == if *sign == Comparison::Greater { 1 } else { 2 };
+        let cause = match () {
+            () if is_always_true => "this is about the dice's total, so it is always true",
+            () if !is_a_test(place) && (is_unspaced || (is_added && fits_a_die)) => {
+                "this is about the dice's total, and counts no dice"
+            }
+            () => continue,
+        };
+        let [dice, target] = [roll, target].map(|it| program.sources.quote(it.span));
+        let least = least
+            .map_or(if *sign == Comparison::Greater { format!("{target} + 1") } else { target }, |least| {
+                least.to_string()
+            });
+        doubts.add(
+            comparison
+                .span
+                .says(cause)
+                .help(format!("to count the dice that show {least} or more, write `hits({dice}, {least})`")),
+        );
+    }
+}

@@ -1,0 +1,226 @@
+//! The built-in functions and methods.
+
+use super::Lowering;
+use crate::language::code::{Instruction, ListOperation, Reading, Register};
+use crate::language::data::CERTAIN;
+use crate::language::table::{COPIES, WEIGHT};
+use crate::language::tree::{Builtin, Comparison, Node, Op};
+use crate::language::types::Type;
+
+impl Lowering<'_> {
+    /// Returns where the value is, which is `to` if that could be used.
+    pub(super) fn builtin(&mut self, to: Register, node: &Node, builtin: Builtin) -> Register {
+        use Builtin::*;
+        let first = &node.parts[0];
+        let instruction = match (builtin, &node.parts[..]) {
+            (If, [test, yes, no]) => {
+                let (otherwise, done) = (self.label(), self.label());
+                self.branch(test, false, otherwise);
+                self.value_into(to, yes);
+                self.emit(Instruction::Jump(done.0));
+                self.place(otherwise);
+                self.value_into(to, no);
+                self.place(done);
+                return to;
+            }
+            (Len, _) if first.op != Op::Range => Instruction::Len(to, self.value(first)),
+            (Len | Sum | Count, _) => return self.total(first, builtin),
+            (Any | All, _) => return self.whether(first, builtin == Any),
+            (Min | Max | Least | Most, [list]) => return self.best(node, list, builtin),
+            (Min | Max, operands) => {
+                let (values, pick) =
+                    (self.values(operands), if builtin == Min { Instruction::Min } else { Instruction::Max });
+                let so_far = if values.len() > 2 { self.reserve(Type::Number) } else { to };
+                self.emit(pick(so_far, values[0], values[1]));
+                values[2..].iter().for_each(|&value| self.emit(pick(so_far, so_far, value)));
+                return so_far;
+            }
+            (Abs, _) => {
+                let (value, zero, opposite) = (self.value(first), self.constant(0), self.reserve(Type::Number));
+                self.emit(Instruction::Subtract(opposite, zero, value));
+                Instruction::Max(to, value, opposite)
+            }
+            (DivideUp, operands) => {
+                let ((number, divisor), zero) = (self.pair(operands), self.constant(0));
+                let [quotient, rest] = [(); 2].map(|()| self.reserve(Type::Number));
+                self.emit(Instruction::Divide(quotient, number, divisor));
+                self.emit(Instruction::Remainder(rest, number, divisor));
+                self.emit(Instruction::Unequal(rest, rest, zero));
+                Instruction::Add(to, quotient, rest)
+            }
+            (Sorted | Reversed | Highest | Lowest | Deck, _) => return self.rearranged(node, builtin),
+            (Copy, _) if !self.kind(node).is_stored() => return self.value(first),
+
+            (Pool, _) => return self.roll(to, first, Reading::Pool, None),
+            (Hits, [dice, least]) => return self.roll(to, dice, Reading::Hits, Some(least)),
+            (Roll, _) if self.program.is_dice(self.instance, first) => {
+                return self.roll(to, first, Reading::Total, None);
+            }
+            (Roll, _) => return self.value(first),
+            (Dice, _) => return self.unrolled(first),
+            (Chance, odds) => {
+                let odds = self.values(odds);
+                let out_of = odds.get(1).copied().unwrap_or_else(|| self.constant(CERTAIN));
+                self.emit(Instruction::Chance(to, odds[0], out_of));
+                return self.came_up(node, to);
+            }
+            (Pick, _) if first.op == Op::Range => return self.pick_between(node, first),
+            (Pick | Draw, _) => {
+                let by_weight =
+                    if self.has_column(first, WEIGHT) { ListOperation::PickByWeight } else { ListOperation::Pick };
+                let (operation, list) = if builtin == Draw {
+                    (ListOperation::Draw, self.value(first))
+                } else {
+                    (by_weight, self.looked_at(first))
+                };
+                self.emit(Instruction::OnList(operation, to, list, list));
+                return self.came_up(node, to);
+            }
+            (At, [_, result]) => {
+                let (rows, key) = self.pair(&node.parts);
+                let row =
+                    self.find_row(ListOperation::At, rows, (key, result), "no row of the table is for this result");
+                return self.came_up(node, row);
+            }
+            (Insert, parts) => {
+                let values = self.values(parts);
+                Instruction::OnList(ListOperation::Insert, values[1], values[0], values[2])
+            }
+            (_, parts) => {
+                let operation = match builtin {
+                    IndexOf => ListOperation::IndexOf,
+                    Copy => ListOperation::Copy,
+                    Add => ListOperation::Add,
+                    Remove => ListOperation::Remove,
+                    Pop => ListOperation::Pop,
+                    _ => ListOperation::Clear,
+                };
+                let values = self.values(parts);
+                if builtin == Remove {
+                    self.check_it_is_there(node, values[0], values[1]);
+                }
+                Instruction::OnList(operation, to, values[0], values[values.len() - 1])
+            }
+        };
+        self.emit(instruction);
+        to
+    }
+
+    fn came_up(&mut self, node: &Node, value: Register) -> Register {
+        self.tell(|this| format!("{}: ", this.program.sources.quote(node.span)), value, self.id(node));
+        self.mark_row(self.kind(node), value);
+        value
+    }
+
+    fn has_column(&self, list: &Node, name: &str) -> bool {
+        matches!(self.item_kind(list), Type::Row(table) if self.program.tables[table].column(name).is_some())
+    }
+
+    fn check_it_is_there(&mut self, node: &Node, list: Register, item: Register) {
+        let (position, is_there) = (self.reserve(Type::Number), self.label());
+        self.emit(Instruction::OnList(ListOperation::IndexOf, position, list, item));
+        self.jump_if_zero(position, false, is_there);
+        let named = node
+            .parts
+            .iter()
+            .zip([list, item])
+            .map(|(part, value)| (self.program.sources.quote(part.span), value, self.id(part)));
+        self.fail_with("there is no such item to remove", named.collect());
+        self.place(is_there);
+    }
+
+    fn pick_between(&mut self, node: &Node, range: &Node) -> Register {
+        let ((first, last), one, zero) = (self.pair(&range.parts), self.constant(1), self.constant(0));
+        let (to, has_some) = (self.reserve(Type::Number), self.label());
+        self.emit(Comparison::AtMost.jump(first, last, has_some));
+        self.fail("this range is empty", &[range]);
+        self.place(has_some);
+        self.emit(Instruction::Subtract(to, last, first));
+        self.emit(Instruction::Add(to, to, one));
+        self.emit(Instruction::Roll {
+            to,
+            reading: Reading::Total,
+            style: 0,
+            count: one,
+            sides: to,
+            kept: zero,
+            least: zero,
+        });
+        self.emit(Instruction::Subtract(to, to, one));
+        self.emit(Instruction::Add(to, to, first));
+        self.came_up(node, to)
+    }
+
+    fn total(&mut self, list: &Node, builtin: Builtin) -> Register {
+        let (total, one, zero) = (self.reserve(Type::Number), self.constant(1), self.constant(0));
+        let is_a_test = matches!(list.op, Op::Each(_))
+            && matches!(list.parts[2].op, Op::Compare(_) | Op::And | Op::Or | Op::Not | Op::In);
+        self.set(total, zero);
+        self.fold(list, &mut |this, _, mut value| {
+            if builtin == Builtin::Len {
+                value = one;
+            } else if builtin == Builtin::Count && !is_a_test {
+                let item = std::mem::replace(&mut value, this.reserve(Type::Truth));
+                this.emit(Instruction::Unequal(value, item, zero));
+            }
+            this.emit(Instruction::Add(total, total, value));
+        });
+        total
+    }
+
+    /// Whether any item is true, or whether none is false. It stops at the first that settles it.
+    fn whether(&mut self, list: &Node, sought: bool) -> Register {
+        let (answer, done) = (self.reserve(Type::Truth), self.label());
+        self.set_number(answer, sought.into());
+        let look = |this: &mut Self, value| this.jump_if_zero(value, !sought, done);
+        // In square brackets, it is a whole list before anything looks at it.
+        if self.program.sources.text(list.span).starts_with('[') {
+            self.each(list, None, &[], &mut |this, item, _| look(this, item));
+        } else {
+            self.fold(list, &mut |this, _, value| look(this, value));
+        }
+        self.set_number(answer, (!sought).into());
+        self.place(done);
+        answer
+    }
+
+    fn best(&mut self, node: &Node, list: &Node, builtin: Builtin) -> Register {
+        let (winner, [best, is_found]) = (self.reserve(self.kind(node)), [(); 2].map(|()| self.reserve(Type::Number)));
+        let no_better =
+            if matches!(builtin, Builtin::Min | Builtin::Least) { Comparison::AtLeast } else { Comparison::AtMost };
+        self.set_number(is_found, 0);
+        self.fold(list, &mut |this, item, value| {
+            let (takes, passes) = (this.label(), this.label());
+            this.jump_if_zero(is_found, true, takes);
+            this.emit(no_better.jump(value, best, passes));
+            this.place(takes);
+            this.set_number(is_found, 1);
+            this.set(best, value);
+            this.set(winner, if matches!(builtin, Builtin::Min | Builtin::Max) { value } else { item });
+            this.place(passes);
+        });
+        let done = self.label();
+        self.jump_if_zero(is_found, false, done);
+        self.fail(&format!("`{builtin}` has nothing to pick from, as the list is empty"), &[list]);
+        self.place(done);
+        winner
+    }
+
+    /// A new list or deck of the same items.
+    fn rearranged(&mut self, node: &Node, builtin: Builtin) -> Register {
+        use ListOperation::{Deal, Extend, Reverse, Sort, Truncate};
+        let values = self.values(&node.parts);
+        let (list, last) = (self.fresh(self.kind(node)), values[values.len() - 1]);
+        let start = if builtin == Builtin::Deck && self.has_column(&node.parts[0], COPIES) { Deal } else { Extend };
+        self.emit(Instruction::OnList(start, list, list, values[0]));
+        let steps: &[_] = match builtin {
+            Builtin::Sorted => &[Sort],
+            Builtin::Reversed => &[Reverse],
+            Builtin::Highest => &[Sort, Reverse, Truncate],
+            Builtin::Lowest => &[Sort, Truncate],
+            _ => &[],
+        };
+        steps.iter().for_each(|&step| self.emit(Instruction::OnList(step, list, list, last)));
+        list
+    }
+}

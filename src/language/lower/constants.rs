@@ -1,0 +1,133 @@
+//! What never changes in play: words, parameters, tables, and lists that are only looked at.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Lowering;
+use crate::language::code::{Code, Inputs, Object, Shape, row};
+use crate::language::data::{Datum, Recipe};
+use crate::language::program::Program;
+use crate::language::table::{self, COPIES, Holds, NAME, ROLL, Table, WEIGHT};
+use crate::language::tree::{Node, Op, RollStyle};
+
+pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
+    let given = inputs.parameters.iter().chain(inputs.tables.iter().flatten().flatten()).flat_map(Datum::words);
+    let words: BTreeSet<&str> = program.lexicon.iter().map(String::as_str).chain(given).collect();
+    let is_stored = |field: &crate::language::program::Field| program.types.get(field.type_id).is_stored();
+    Code {
+        program: Arc::clone(program),
+        instructions: Vec::new(),
+        spans: Vec::new(),
+        start: 0,
+        constants: Vec::new(),
+        // The first is `none`, which has no field to read.
+        objects: vec![Object { shape: Shape::Plain, items: Vec::new() }],
+        roots: Vec::new(),
+        stored_fields: program.records.iter().map(|record| record.fields.iter().map(is_stored).collect()).collect(),
+        words: words.into_iter().map(str::to_owned).collect(),
+        tables: Vec::new(),
+        styles: vec![RollStyle::default()],
+        notes: Vec::new(),
+        marks: Vec::new(),
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn lay_out_inputs(&mut self) {
+        let (program, inputs) = (self.program, self.inputs);
+        self.parameters = inputs.parameters.iter().map(|datum| self.datum(datum)).collect();
+        for (table, rows) in program.tables.iter().zip(&inputs.tables) {
+            let rows = (1..).zip(rows).map(|(number, cells)| self.row(table, number, cells)).collect();
+            let list = self.object(Shape::Plain, rows);
+            self.code.tables.push(list);
+        }
+    }
+
+    fn object(&mut self, shape: Shape, items: Vec<i64>) -> i64 {
+        self.code.objects.push(Object { shape, items });
+        self.code.objects.len() as i64 - 1
+    }
+
+    pub(super) fn word(&self, word: &str) -> i64 {
+        self.code.words.binary_search_by(|known| known.as_str().cmp(word)).map_or(0, |at| at as i64 + 1)
+    }
+
+    pub(super) fn style(&mut self, style: &RollStyle) -> u16 {
+        let styles = &mut self.code.styles;
+        styles
+            .iter()
+            .position(|known| known == style)
+            .unwrap_or_else(|| (styles.push(style.clone()), styles.len() - 1).1) as u16
+    }
+
+    fn datum(&mut self, datum: &Datum) -> i64 {
+        match datum {
+            Datum::Number(value) | Datum::Chance(value) => *value,
+            Datum::Truth(truth) => (*truth).into(),
+            Datum::Word(word) => self.word(word),
+            Datum::Blank => 0,
+            Datum::Dice(Recipe { handfuls, plus }) => {
+                let mut terms: Vec<_> = handfuls
+                    .iter()
+                    .flat_map(|it| [it.count, it.sides, it.kept, self.style(&it.style).into(), it.times])
+                    .collect();
+                terms.extend([0, 0, 0, 0, *plus].into_iter().filter(|_| *plus != 0 || handfuls.is_empty()));
+                self.object(Shape::Plain, terms)
+            }
+            Datum::List(items) => {
+                let shape = if matches!(items.first(), Some(Datum::Dice(_))) { Shape::Nest } else { Shape::Plain };
+                let items = items.iter().map(|item| self.datum(item)).collect();
+                self.object(shape, items)
+            }
+        }
+    }
+
+    fn row(&mut self, table: &Table, number: i64, cells: &[Datum]) -> i64 {
+        let cell = |name: &str| table.column(name).map(|column| &cells[column]);
+        let mut items = vec![0; row::CELLS];
+        items[row::NAME] = cell(NAME).map_or(0, |name| self.datum(name));
+        (items[row::LOWEST], items[row::HIGHEST]) = match cell(ROLL) {
+            Some(Datum::Number(result)) => (*result, *result),
+            Some(Datum::Word(results)) => table::results(results).unwrap_or((1, 0)),
+            _ => (1, 0),
+        };
+        [items[row::WEIGHT], items[row::COPIES]] =
+            [WEIGHT, COPIES].map(|name| cell(name).and_then(Datum::amount).unwrap_or(1));
+        items[row::NUMBER] = number;
+        for (column, cell) in table.columns.iter().zip(cells) {
+            items.push(match cell {
+                _ if !column.is_read => 0,
+                Datum::Number(plus) if column.holds == Holds::Dice => {
+                    self.datum(&Datum::Dice(Recipe { plus: *plus, ..Recipe::default() }))
+                }
+                _ => self.datum(cell),
+            });
+        }
+        self.object(Shape::Plain, items)
+    }
+
+    /// The value of a node that is the same whenever it is reached, and is no new object.
+    pub(super) fn known(&self, node: &Node) -> Option<i64> {
+        match &node.op {
+            Op::Chance(value) => Some(*value),
+            Op::Truth(truth) => Some((*truth).into()),
+            Op::Word(word) => Some(self.word(word)),
+            Op::None | Op::Absent => Some(0),
+            Op::Table(table) => Some(self.code.tables[*table]),
+            Op::Parameter(at) if !self.program.is_dice(self.instance, node) => Some(self.parameters[*at]),
+            _ => node.number(),
+        }
+    }
+
+    /// A list that will only be looked at, and so need not be made afresh.
+    pub(super) fn looked_at(&mut self, list: &Node) -> crate::language::code::Register {
+        let items = list.parts.iter().map(|item| self.known(item)).collect::<Option<Vec<_>>>();
+        match items.filter(|_| list.op == Op::List) {
+            Some(items) => {
+                let object = self.object(self.shape(self.kind(list)), items);
+                self.constant(object)
+            }
+            None => self.value(list),
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! Expressions: into a register, or into a jump.
+
+use super::{Label, Lowering};
+use crate::language::code::{Instruction, ListOperation, Reading, Register, row};
+use crate::language::tree::{Arithmetic, Comparison, Node, Op};
+use crate::language::types::Type;
+
+pub fn arithmetic(operator: Arithmetic) -> fn(Register, Register, Register) -> Instruction {
+    match operator {
+        Arithmetic::Add => Instruction::Add,
+        Arithmetic::Subtract => Instruction::Subtract,
+        Arithmetic::Multiply => Instruction::Multiply,
+        Arithmetic::Divide => Instruction::Divide,
+        Arithmetic::Remainder => Instruction::Remainder,
+    }
+}
+
+impl Comparison {
+    fn opposite(self) -> Self {
+        [Self::Unequal, Self::Equal, Self::AtLeast, Self::Greater, Self::AtMost, Self::Less][self as usize]
+    }
+
+    pub(super) fn jump(self, left: Register, right: Register, Label(to): Label) -> Instruction {
+        match self {
+            Self::Equal => Instruction::JumpIfEqual(left, right, to),
+            Self::Unequal => Instruction::JumpIfUnequal(left, right, to),
+            Self::Less => Instruction::JumpIfLess(left, right, to),
+            Self::AtMost => Instruction::JumpIfAtMost(left, right, to),
+            Self::Greater => Instruction::JumpIfLess(right, left, to),
+            Self::AtLeast => Instruction::JumpIfAtMost(right, left, to),
+        }
+    }
+
+    fn answer(self, to: Register, left: Register, right: Register) -> Instruction {
+        match self {
+            Self::Equal => Instruction::Equal(to, left, right),
+            Self::Unequal => Instruction::Unequal(to, left, right),
+            Self::Less => Instruction::Less(to, left, right),
+            Self::AtMost => Instruction::AtMost(to, left, right),
+            Self::Greater => Instruction::Less(to, right, left),
+            Self::AtLeast => Instruction::AtMost(to, right, left),
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// A register that holds the value. It may be a variable's own, and so must not be written to.
+    pub(super) fn value(&mut self, node: &Node) -> Register {
+        match (&node.op, self.known(node)) {
+            (_, Some(value)) => self.constant(value),
+            (Op::Local(slot), _) => self.locals[*slot],
+            (Op::Global(global), _) => *global as Register,
+            _ => self.copied(node),
+        }
+    }
+
+    /// The same in a register of its own, which nothing else changes.
+    pub(super) fn copied(&mut self, node: &Node) -> Register {
+        if let Some(value) = self.known(node) {
+            return self.constant(value);
+        }
+        let to = self.reserve(self.kind(node));
+        self.value_into(to, node);
+        to
+    }
+
+    /// From left to right. A global is copied if a call further on might change it.
+    pub(super) fn values(&mut self, nodes: &[Node]) -> Vec<Register> {
+        let last_call = nodes
+            .iter()
+            .rposition(|node| node.all().any(|it| matches!(it.op, Op::Routine(_) | Op::Default(_))))
+            .unwrap_or(0);
+        let value = |(place, node): (usize, &Node)| {
+            if place < last_call && matches!(node.op, Op::Global(_)) { self.copied(node) } else { self.value(node) }
+        };
+        nodes.iter().enumerate().map(value).collect()
+    }
+
+    pub(super) fn pair(&mut self, nodes: &[Node]) -> (Register, Register) {
+        let values = self.values(nodes);
+        (values[0], values[1])
+    }
+
+    /// `to` is written last, so the node may read it.
+    pub(super) fn value_into(&mut self, to: Register, node: &Node) {
+        self.scoped(|this| {
+            this.span = node.span;
+            let from = this.work_out(to, node);
+            this.set(to, from);
+        });
+    }
+
+    /// Returns where the value is, which is `to` if that could be used.
+    fn work_out(&mut self, to: Register, node: &Node) -> Register {
+        let kind = self.kind(node);
+        let instruction = match (&node.op, &node.parts[..]) {
+            _ if self.known(node).is_some() => return self.value(node),
+            (Op::Local(_) | Op::Global(_), _) => return self.value(node),
+            (Op::Builtin(builtin), _) => return self.builtin(to, node, *builtin),
+            (Op::Roll(_) | Op::Parameter(_), _) => return self.roll(to, node, Reading::Total, None),
+            (Op::Field(_), _) if self.program.is_dice(self.instance, node) && kind.is_whole() => {
+                return self.roll(to, node, Reading::Total, None);
+            }
+            (Op::Routine(routine), arguments) => {
+                let arguments = self.values(arguments);
+                return self.call(node, *routine, &arguments);
+            }
+            (Op::Make(record), _) => return self.make(node, *record),
+            (Op::Field(_), [owner]) => Instruction::Field { to, owner: self.value(owner), field: self.field(node) },
+            (Op::Item, [list, position]) => return self.item(to, node, list, position),
+            (Op::Negate, [operand]) => Instruction::Subtract(to, self.constant(0), self.value(operand)),
+            (Op::Arithmetic(_), [left, right]) if kind.item().is_some() => return self.joined(node, left, right),
+            (Op::Arithmetic(operator), operands) => {
+                let (left, right) = self.pair(operands);
+                arithmetic(*operator)(to, left, right)
+            }
+            (Op::Compare(comparison), operands) => {
+                let (left, right) = self.compared(operands);
+                comparison.answer(to, left, right)
+            }
+            (Op::List | Op::Range | Op::Each(_), _) => return self.list(node),
+            _ => {
+                let (no, done) = (self.label(), self.label());
+                self.branch(node, false, no);
+                self.set_number(to, 1);
+                self.emit(Instruction::Jump(done.0));
+                self.place(no);
+                self.set_number(to, 0);
+                self.place(done);
+                return to;
+            }
+        };
+        self.emit(instruction);
+        to
+    }
+
+    /// Two registers that are equal if the values are.
+    fn compared(&mut self, operands: &[Node]) -> (Register, Register) {
+        let (left, right) = self.pair(operands);
+        self.by_contents(self.kind(&operands[0]), left, right)
+    }
+
+    pub(super) fn by_contents(&mut self, kind: Type, left: Register, right: Register) -> (Register, Register) {
+        if kind.item().is_none() && kind != Type::Dice {
+            return (left, right);
+        }
+        let same = self.reserve(Type::Truth);
+        self.emit(Instruction::OnList(ListOperation::Same, same, left, right));
+        (same, self.constant(1))
+    }
+
+    /// Jumps if the test comes out as `when`.
+    pub(super) fn branch(&mut self, test: &Node, when: bool, to: Label) {
+        self.scoped(|this| match (&test.op, &test.parts[..], this.known(test)) {
+            (.., Some(value)) => (0..u8::from((value != 0) == when)).for_each(|_| this.emit(Instruction::Jump(to.0))),
+            (Op::Not, [inner], _) => this.branch(inner, !when, to),
+            (Op::And | Op::Or, [left, right], _) => {
+                let (settles, past) = (test.op == Op::Or, this.label());
+                this.branch(left, settles, if settles == when { to } else { past });
+                this.branch(right, when, to);
+                this.place(past);
+            }
+            (Op::Compare(comparison), operands, _) => {
+                let (left, right) = this.compared(operands);
+                this.emit(if when { *comparison } else { comparison.opposite() }.jump(left, right, to));
+            }
+            (Op::In, [item, list], _) => {
+                let item = this.copied(item);
+                this.branch_if_in(item, list, when, to);
+            }
+            _ => {
+                let value = this.value(test);
+                this.jump_if_zero(value, !when, to);
+            }
+        });
+    }
+
+    pub(super) fn jump_if_zero(&mut self, value: Register, is_zero: bool, to: Label) {
+        let zero = self.constant(0);
+        self.emit(if is_zero { Comparison::Equal } else { Comparison::Unequal }.jump(value, zero, to));
+    }
+
+    pub(super) fn branch_if_in(&mut self, item: Register, list: &Node, when: bool, to: Label) {
+        if list.op == Op::Range {
+            let ((first, last), past) = (self.pair(&list.parts), self.label());
+            self.emit(Comparison::Less.jump(item, first, if when { past } else { to }));
+            self.emit(if when { Comparison::AtMost } else { Comparison::Greater }.jump(item, last, to));
+            return self.place(past);
+        }
+        let (list, position) = (self.looked_at(list), self.reserve(Type::Number));
+        self.emit(Instruction::OnList(ListOperation::IndexOf, position, list, item));
+        self.jump_if_zero(position, !when, to);
+    }
+
+    /// Where a field is in its record or row.
+    pub(super) fn field(&self, node: &Node) -> u16 {
+        let Op::Field(name) = &node.op else { return 0 };
+        let place = match self.kind(&node.parts[0]) {
+            Type::Record(record) => {
+                self.program.records[record].fields.iter().position(|field| field.name.text == name.text)
+            }
+            Type::Row(table) => self.program.tables[table].column(&name.text).map(|column| row::CELLS + column),
+            _ => None,
+        };
+        place.unwrap_or(0) as u16
+    }
+
+    fn item(&mut self, to: Register, node: &Node, list: &Node, position: &Node) -> Register {
+        let (rows, key) =
+            if list.op == Op::List { (self.looked_at(list), self.value(position)) } else { self.pair(&node.parts) };
+        let found = if self.kind(position) == Type::Word {
+            self.find_row(ListOperation::Named, rows, (key, position), "no row has this name")
+        } else {
+            self.emit(Instruction::Item(to, rows, key));
+            to
+        };
+        if matches!(list.op, Op::Table(_)) {
+            self.mark_row(self.kind(node), found);
+        }
+        found
+    }
+
+    pub(super) fn find_row(
+        &mut self,
+        operation: ListOperation,
+        rows: Register,
+        (key, written): (Register, &Node),
+        cause: &str,
+    ) -> Register {
+        let (row, found) = (self.reserve(Type::Number), self.label());
+        self.emit(Instruction::OnList(operation, row, rows, key));
+        self.jump_if_zero(row, false, found);
+        self.fail_with(cause, vec![(self.program.sources.quote(written.span), key, self.id(written))]);
+        self.place(found);
+        row
+    }
+
+    fn make(&mut self, node: &Node, record: usize) -> Register {
+        let fields = &self.program.records[record].fields;
+        let mut values = vec![0; fields.len()];
+        for part in &node.parts {
+            let (Op::Given(field) | Op::Default(field)) = part.op else { continue };
+            let default = &self.program.routines[fields[field].default];
+            values[field] = match (&part.parts[..], &default.body.parts[0]) {
+                ([value], _) => self.copied(value),
+                (_, plain @ Node { op: Op::Number(_) | Op::Truth(_) | Op::Word(_) | Op::None, .. }) => {
+                    self.value(plain)
+                }
+                _ => {
+                    let named = |local: &crate::language::program::Local| {
+                        fields.iter().position(|it| it.name.text == local.name.text)
+                    };
+                    let earlier: Vec<_> =
+                        default.locals[..default.arguments].iter().filter_map(named).map(|at| values[at]).collect();
+                    let value = self.reserve(self.program.types.get(fields[field].type_id));
+                    let result = self.call(part, fields[field].default, &earlier);
+                    self.set(value, result);
+                    value
+                }
+            };
+        }
+        let list = self.fresh(Type::Record(record));
+        values.into_iter().for_each(|item| self.emit(Instruction::Push { list, item }));
+        list
+    }
+
+    fn list(&mut self, node: &Node) -> Register {
+        let list = self.fresh(self.kind(node));
+        if node.op == Op::List {
+            for item in &node.parts {
+                self.scoped(|this| {
+                    let item = this.value(item);
+                    this.emit(Instruction::Push { list, item });
+                });
+            }
+        } else {
+            self.fold(node, &mut |this, _, item| this.emit(Instruction::Push { list, item }));
+        }
+        list
+    }
+
+    /// `a + b` or `a * n`, of lists.
+    fn joined(&mut self, node: &Node, left: &Node, right: &Node) -> Register {
+        let (first, second) = self.pair(&node.parts);
+        let list = self.fresh(self.kind(node));
+        let steps = match (self.kind(left).item(), self.kind(right).item()) {
+            (Some(_), Some(_)) => [(ListOperation::Extend, first), (ListOperation::Extend, second)],
+            (Some(_), None) => [(ListOperation::Extend, first), (ListOperation::Repeat, second)],
+            (None, _) => [(ListOperation::Extend, second), (ListOperation::Repeat, first)],
+        };
+        steps.into_iter().for_each(|(operation, other)| self.emit(Instruction::OnList(operation, list, list, other)));
+        list
+    }
+}

@@ -1,0 +1,262 @@
+//! The interpreter. Once its store has grown to fit, a trial allocates nothing.
+
+mod lists;
+mod rolls;
+mod store;
+mod words;
+
+use super::code::{Address, Code, Instruction, REGISTERS, Register};
+use super::limits::{CALLS, KEY, PASSES};
+use super::tree::Arithmetic;
+use crate::dice::Dice;
+use crate::error::Error;
+use store::Store;
+use words::Trap;
+
+/// Hears what a trial tells. Which of these it tells depends on the code's [`Purpose`](super::code::Purpose).
+pub trait Witness {
+    /// Whether it wants the rolls in words.
+    const LISTENS: bool = false;
+
+    /// Whether it has room for more of them.
+    fn is_listening(&self) -> bool {
+        Self::LISTENS
+    }
+
+    fn say(&mut self, _line: String) {}
+    fn tell(&mut self, _detail: String) {}
+    fn track(&mut self, _track: usize, _value: i64, _key: i64) {}
+    fn fired(&mut self, _rule: usize) {}
+    fn mark(&mut self, _mark: usize, _value: i64) {}
+}
+
+impl Witness for () {}
+
+/// What a trial is played with. The agents' own dice never shift the game's.
+pub struct Table<'a, D, A, W> {
+    pub dice: D,
+    pub agent_dice: A,
+    pub witness: &'a mut W,
+}
+
+pub struct Machine<'c> {
+    code: &'c Code,
+    registers: Box<[i64; REGISTERS]>,
+    store: Store,
+    /// Where each call that is under way goes on.
+    returns: Vec<Address>,
+    /// The faces of the roll in hand.
+    faces: Vec<i64>,
+    passes: u64,
+    calls: u64,
+}
+
+impl<'c> Machine<'c> {
+    pub fn new(code: &'c Code) -> Self {
+        let mut registers: Box<[i64; REGISTERS]> = vec![0; REGISTERS].try_into().expect("it has that length");
+        code.constants.iter().for_each(|&(register, value)| registers[usize::from(register)] = value);
+        Self {
+            code,
+            registers,
+            store: Store::new(&code.objects),
+            returns: Vec::new(),
+            faces: Vec::new(),
+            passes: 0,
+            calls: 0,
+        }
+    }
+
+    /// As the last trial left it.
+    pub fn global(&self, global: usize) -> i64 {
+        self.registers[global]
+    }
+
+    /// The passes of loops and the calls in the last trial.
+    pub fn work(&self) -> u64 {
+        self.passes + self.calls
+    }
+
+    /// Plays one trial, and returns the figure of its ending if it came to one.
+    pub fn play<D: Dice, A: Dice, W: Witness>(
+        &mut self,
+        mut table: Table<'_, D, A, W>,
+    ) -> Result<Option<usize>, Error> {
+        (self.passes, self.calls) = (0, 0);
+        self.returns.clear();
+        self.store.clear();
+        self.run(&mut table).map_err(|(at, trap)| self.fault(at, trap))
+    }
+
+    #[inline]
+    fn get(&self, register: Register) -> i64 {
+        self.registers[usize::from(register)]
+    }
+
+    #[inline]
+    fn set(&mut self, register: Register, value: i64) {
+        self.registers[usize::from(register)] = value;
+    }
+
+    #[inline]
+    fn pass(&mut self) -> Result<(), Trap> {
+        self.passes += 1;
+        if self.passes > PASSES { Err(Trap::Passes) } else { Ok(()) }
+    }
+
+    fn run<D: Dice, A: Dice, W: Witness>(
+        &mut self,
+        table: &mut Table<'_, D, A, W>,
+    ) -> Result<Option<usize>, (usize, Trap)> {
+        use Instruction::*;
+        let (instructions, mut next) = (&self.code.instructions[..], self.code.start as usize);
+        loop {
+            let at = next;
+            next += 1;
+            let stop = |trap| (at, trap);
+            let mut jump_if = |jumps: bool, to: Address| next = if jumps { to as usize } else { next };
+            match instructions[at] {
+                Move(to, from) => self.set(to, self.get(from)),
+                Add(to, a, b) => self.work_out(Arithmetic::Add, to, a, b).map_err(stop)?,
+                Subtract(to, a, b) => self.work_out(Arithmetic::Subtract, to, a, b).map_err(stop)?,
+                Multiply(to, a, b) => self.work_out(Arithmetic::Multiply, to, a, b).map_err(stop)?,
+                Divide(to, a, b) => self.work_out(Arithmetic::Divide, to, a, b).map_err(stop)?,
+                Remainder(to, a, b) => self.work_out(Arithmetic::Remainder, to, a, b).map_err(stop)?,
+                Min(to, a, b) => self.set(to, self.get(a).min(self.get(b))),
+                Max(to, a, b) => self.set(to, self.get(a).max(self.get(b))),
+                Less(to, a, b) => self.set(to, (self.get(a) < self.get(b)).into()),
+                AtMost(to, a, b) => self.set(to, (self.get(a) <= self.get(b)).into()),
+                Equal(to, a, b) => self.set(to, (self.get(a) == self.get(b)).into()),
+                Unequal(to, a, b) => self.set(to, (self.get(a) != self.get(b)).into()),
+
+                Jump(to) => jump_if(true, to),
+                JumpIfLess(a, b, to) => jump_if(self.get(a) < self.get(b), to),
+                JumpIfAtMost(a, b, to) => jump_if(self.get(a) <= self.get(b), to),
+                JumpIfEqual(a, b, to) => jump_if(self.get(a) == self.get(b), to),
+                JumpIfUnequal(a, b, to) => jump_if(self.get(a) != self.get(b), to),
+                Pass => self.pass().map_err(stop)?,
+                Step { counter, last, to } => {
+                    if self.get(counter) < self.get(last) {
+                        self.set(counter, self.get(counter) + 1);
+                        self.pass().map_err(stop)?;
+                        next = to as usize;
+                    }
+                }
+                Next { item, list, place, to } => {
+                    if let Some(&value) = self.store.items(self.get(list)).get(self.get(place) as usize) {
+                        self.set(item, value);
+                        self.set(place, self.get(place) + 1);
+                        self.pass().map_err(stop)?;
+                        next = to as usize;
+                    }
+                }
+                Call(to) => {
+                    self.calls += 1;
+                    if self.calls > CALLS {
+                        return Err(stop(Trap::Calls));
+                    }
+                    self.returns.push(at as Address + 1);
+                    next = to as usize;
+                }
+                Return => next = self.returns.pop().expect("every routine is called") as usize,
+                End(ending) => return Ok(ending.map(|ending| ending as usize)),
+
+                New(to, shape) => {
+                    let object = self.allocate(at, shape).map_err(stop)?;
+                    self.set(to, object);
+                }
+                Push { list, item } => self.store.push(self.get(list), self.get(item)).map_err(stop)?,
+                Len(to, list) => self.set(to, self.store.items(self.get(list)).len() as i64),
+                Field { to, owner, field } => {
+                    let value = self.store.items(self.get(owner)).get(usize::from(field));
+                    self.set(to, *value.ok_or(stop(Trap::None))?);
+                }
+                SetField { owner, field, from } => {
+                    let (owner, value) = (self.get(owner), self.get(from));
+                    *self
+                        .store
+                        .items_mut(owner)
+                        .ok()
+                        .and_then(|fields| fields.get_mut(usize::from(field)))
+                        .ok_or(stop(Trap::None))? = value;
+                }
+                Item(to, list, position) => {
+                    let (items, position) = (self.store.items(self.get(list)), self.get(position));
+                    let value = items
+                        .get(position.wrapping_sub(1) as usize)
+                        .ok_or(stop(Trap::Position(position, items.len())))?;
+                    self.set(to, *value);
+                }
+                SetItem { list, position, from } => {
+                    let (list, position, value) = (self.get(list), self.get(position), self.get(from));
+                    let items = self.store.items_mut(list).map_err(stop)?;
+                    let missing = stop(Trap::Position(position, items.len()));
+                    *items.get_mut(position.wrapping_sub(1) as usize).ok_or(missing)? = value;
+                }
+                OnList(operation, to, list, other) => {
+                    self.on_list(at, operation, [to, list, other], table).map_err(stop)?
+                }
+
+                Roll { to, reading, style, count, sides, kept, least } => {
+                    let term = [self.get(count), self.get(sides), self.get(kept), style.into(), 1];
+                    let value = self.roll(at, term, reading, self.get(least), table).map_err(stop)?;
+                    self.set(to, value);
+                }
+                RollKept { to, reading, dice, least } => {
+                    let value = self.roll_kept(at, self.get(dice), reading, self.get(least), table).map_err(stop)?;
+                    self.set(to, value);
+                }
+                Chance(to, times, out_of) => {
+                    let happens = rolls::chance(self.get(times), self.get(out_of), &mut table.dice).map_err(stop)?;
+                    self.set(to, happens.into());
+                }
+
+                Fail(note) => return Err(stop(Trap::Noted(note))),
+                Say(_) | Tell(_) if !table.witness.is_listening() => {}
+                Say(note) => table.witness.say(self.compose(note)),
+                Tell(note) => table.witness.tell(self.compose(note)),
+                Track { track, value, key } => {
+                    self.track(track as usize, self.get(value), self.get(key), table.witness).map_err(stop)?
+                }
+                Fired(rule) => table.witness.fired(rule as usize),
+                Mark(mark, value) => table.witness.mark(mark as usize, self.get(value)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn work_out(&mut self, operator: Arithmetic, to: Register, left: Register, right: Register) -> Result<(), Trap> {
+        let (left, right) = (self.get(left), self.get(right));
+        self.set(to, operator.exactly(left, right).ok_or(Trap::Arithmetic(left, operator, right))?);
+        Ok(())
+    }
+
+    fn track(&self, track: usize, value: i64, key: i64, witness: &mut impl Witness) -> Result<(), Trap> {
+        const LARGEST: u64 = 10u64.pow(13);
+        let (program, key_type) = (&self.code.program, self.code.program.tracks[track].key);
+        if value.unsigned_abs() > LARGEST {
+            return Err(Trap::Tracked(value));
+        }
+        if key.unsigned_abs() > KEY as u64 && key_type.is_some_and(|key| program.types.get(key).is_whole()) {
+            return Err(Trap::Key(key));
+        }
+        witness.track(track, value, key);
+        Ok(())
+    }
+}
+
+impl Arithmetic {
+    /// `None` past 64 bits, or for a division by zero. A quotient is rounded down, and the remainder goes with it.
+    #[inline(always)]
+    pub fn exactly(self, left: i64, right: i64) -> Option<i64> {
+        let rounds_up = |rest: i64| rest != 0 && (rest < 0) != (right < 0);
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Subtract => left.checked_sub(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Divide => Some(left.checked_div(right)? - i64::from(rounds_up(left % right))),
+            Self::Remainder => (right != 0)
+                .then(|| left.wrapping_rem(right))
+                .map(|rest| if rounds_up(rest) { rest + right } else { rest }),
+        }
+    }
+}

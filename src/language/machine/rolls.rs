@@ -1,0 +1,117 @@
+//! Rolling dice, one by one.
+
+use super::words::Trap;
+use super::{Machine, Table, Witness};
+use crate::dice::Dice;
+use crate::language::code::{Reading, Shape, TERM};
+use crate::language::limits::{DICE, SIDES};
+use crate::language::tree::{Arithmetic, RollStyle};
+
+/// From 0 up to `count`, which is left out. `None` if that is no number of sides.
+pub fn below(count: i64, dice: &mut impl Dice) -> Option<i64> {
+    (1..=i64::from(i32::MAX)).contains(&count).then(|| i64::from(dice.roll(count as u32)) - 1)
+}
+
+pub fn chance(times: i64, out_of: i64, dice: &mut impl Dice) -> Result<bool, Trap> {
+    if out_of <= 0 {
+        return Err(Trap::OutOf(out_of));
+    }
+    Ok(dice.chance(crate::dice::Chance::new(times.clamp(0, out_of) as f64 / out_of as f64)))
+}
+
+fn add(total: i64, more: i64) -> Result<i64, Trap> {
+    total.checked_add(more).ok_or(Trap::Arithmetic(total, Arithmetic::Add, more))
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn roll<D: Dice, A, W: Witness>(
+        &mut self,
+        at: usize,
+        [count, sides, kept, style, _]: [i64; TERM],
+        reading: Reading,
+        least: i64,
+        table: &mut Table<'_, D, A, W>,
+    ) -> Result<i64, Trap> {
+        if !(0..=DICE).contains(&count) || !(1..=SIDES).contains(&sides) {
+            return Err(Trap::Dice(count, sides));
+        }
+        let plain = (0..count).map(|_| i64::from(table.dice.roll(sides as u32)));
+        match reading {
+            Reading::Total if style == 0 && !W::LISTENS => return Ok(plain.sum()),
+            Reading::Hits if style == 0 && !W::LISTENS => return Ok(plain.filter(|face| *face >= least).count() as i64),
+            _ => self.throw(count, sides, &self.code.styles[style as usize], &mut table.dice)?,
+        }
+        let thrown = table.witness.is_listening().then(|| self.faces.clone());
+        let keep = self.code.styles[style as usize].keep;
+        if keep.is_some() || reading == Reading::Pool {
+            self.faces.sort_unstable_by(|a, b| b.cmp(a));
+        }
+        let kept = usize::try_from(kept).map_err(|_| Trap::Negative(kept))?;
+        let counted = keep.map_or(0..self.faces.len(), |keep| keep.places(self.faces.len(), kept));
+        let value = match reading {
+            Reading::Total => self.faces[counted.clone()].iter().try_fold(0, |total, face| add(total, *face))?,
+            Reading::Hits => self.faces[counted.clone()].iter().filter(|face| **face >= least).count() as i64,
+            Reading::Pool => {
+                let pool = self.allocate(at, Shape::Plain)?;
+                self.store.items_mut(pool)?.extend_from_slice(&self.faces[counted.clone()]);
+                pool
+            }
+        };
+        if let Some(thrown) = thrown {
+            let kept = keep.map(|_| &self.faces[counted]);
+            table.witness.tell(self.roll_in_words(at, [count, sides, style], &thrown, kept, reading, value));
+        }
+        Ok(value)
+    }
+
+    fn throw(&mut self, count: i64, sides: i64, style: &RollStyle, dice: &mut impl Dice) -> Result<(), Trap> {
+        let top = style.faces.iter().copied().max().unwrap_or(sides);
+        self.faces.clear();
+        for _ in 0..count {
+            let mut total = 0;
+            loop {
+                let side = dice.roll(sides as u32);
+                let face = style.faces.get(side as usize - 1).copied().unwrap_or(side.into());
+                total = add(total, face)?;
+                match style.explodes && face == top {
+                    true if sides == 1 => return Err(Trap::Endless),
+                    true => self.pass()?,
+                    false => break,
+                }
+            }
+            self.faces.push(total);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn roll_kept<D: Dice, A, W: Witness>(
+        &mut self,
+        at: usize,
+        dice: i64,
+        reading: Reading,
+        least: i64,
+        table: &mut Table<'_, D, A, W>,
+    ) -> Result<i64, Trap> {
+        let term = |machine: &Self, place: usize| machine.store.items(dice).as_chunks::<TERM>().0.get(place).copied();
+        if reading != Reading::Total {
+            return match (term(self, 0), term(self, 1)) {
+                (Some(only @ [_, 1..=SIDES, _, _, 1]), None) => self.roll(at, only, reading, least, table),
+                (Some([0, 0, _, _, 0]), None) => self.roll(at, [0, 1, 0, 0, 1], reading, least, table),
+                _ => Err(Trap::NoPool(dice)),
+            };
+        }
+        let (mut total, mut place) = (0, 0);
+        while let Some(term @ [count, sides, .., times]) = term(self, place) {
+            let rolled = if (count, sides) == (0, 0) { 1 } else { self.roll(at, term, reading, least, table)? };
+            total =
+                add(total, rolled.checked_mul(times).ok_or(Trap::Arithmetic(rolled, Arithmetic::Multiply, times))?)?;
+            place += 1;
+        }
+        if table.witness.is_listening() && place > 1 {
+            table.witness.tell(format!("{} ({}): {total}", self.source(at), self.dice_in_words(dice)));
+        }
+        Ok(total)
+    }
+}

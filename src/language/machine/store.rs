@@ -1,0 +1,170 @@
+//! The lists, decks and records of a trial. Those out of reach are swept up when room runs short, and keep their memory.
+
+use super::Machine;
+use super::words::Trap;
+use crate::language::code::{Address, Object, Shape};
+use crate::language::limits::{ITEMS, OBJECTS};
+
+/// The least that is made between two sweeps.
+const BREATHING_SPACE: usize = 256;
+
+pub struct Store {
+    objects: Vec<Object>,
+    /// How many come first and never change.
+    fixed: usize,
+    /// How many this trial has come to use, and those of them that are free again.
+    used: usize,
+    free: Vec<usize>,
+    /// How many more can be made before the next sweep.
+    room: usize,
+    /// For each object: in a sweep whether it is in reach, and in a copy what it has become.
+    notes: Vec<i64>,
+    waiting: Vec<i64>,
+}
+
+impl Store {
+    pub fn new(fixed: &[Object]) -> Self {
+        let (free, notes, waiting) = (Vec::new(), vec![0; fixed.len()], Vec::new());
+        Self { objects: fixed.to_vec(), fixed: fixed.len(), used: fixed.len(), free, room: 0, notes, waiting }
+    }
+
+    pub fn clear(&mut self) {
+        (self.used, self.room) = (self.fixed, 4 * BREATHING_SPACE);
+        self.free.clear();
+    }
+
+    #[inline]
+    pub fn items(&self, object: i64) -> &[i64] {
+        &self.objects[object as usize].items
+    }
+
+    #[inline]
+    pub fn items_mut(&mut self, object: i64) -> Result<&mut Vec<i64>, Trap> {
+        if self.is_fixed(object) { Err(Trap::Fixed) } else { Ok(&mut self.objects[object as usize].items) }
+    }
+
+    pub fn shape(&self, object: i64) -> Shape {
+        self.objects[object as usize].shape
+    }
+
+    pub fn is_fixed(&self, object: i64) -> bool {
+        (object as usize) < self.fixed
+    }
+
+    #[inline]
+    pub fn push(&mut self, list: i64, item: i64) -> Result<(), Trap> {
+        let items = self.items_mut(list)?;
+        if items.len() >= ITEMS {
+            return Err(Trap::Items);
+        }
+        items.push(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn make(&mut self, shape: Shape) -> i64 {
+        self.room = self.room.saturating_sub(1);
+        let object = self.free.pop().unwrap_or_else(|| (self.used, self.used += 1).0);
+        if object == self.objects.len() {
+            self.objects.push(Object { shape, items: Vec::new() });
+            self.notes.push(0);
+        }
+        self.objects[object].shape = shape;
+        self.objects[object].items.clear();
+        object as i64
+    }
+
+    /// Whether two items of a list of this shape are equal: lists by their contents, and records only to themselves.
+    pub fn are_equal(&self, shape: Shape, one: i64, other: i64) -> bool {
+        one == other || (shape == Shape::Nest && one != 0 && other != 0 && self.have_equal_contents(one, other))
+    }
+
+    pub fn have_equal_contents(&self, one: i64, other: i64) -> bool {
+        let (shape, ours, theirs) = (self.shape(one), self.items(one), self.items(other));
+        !matches!(shape, Shape::Record(_))
+            && ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(a, b)| self.are_equal(shape, *a, *b))
+    }
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn allocate(&mut self, at: usize, shape: Shape) -> Result<i64, Trap> {
+        if self.store.room == 0 {
+            self.sweep(at)?;
+        }
+        Ok(self.store.make(shape))
+    }
+
+    fn holds_an_object(&self, shape: Shape, place: usize) -> bool {
+        match shape {
+            Shape::Record(record) => self.code.stored_fields[usize::from(record)].get(place) == Some(&true),
+            shape => shape == Shape::Nest,
+        }
+    }
+
+    #[cold]
+    fn sweep(&mut self, at: usize) -> Result<(), Trap> {
+        let (fixed, used, mut in_reach) = (self.store.fixed, self.store.used, 0);
+        for (register, within) in &self.code.roots {
+            if within.contains(&(at as Address)) || self.returns.iter().any(|back| within.contains(&(back - 1))) {
+                self.store.waiting.push(self.registers[usize::from(*register)]);
+            }
+        }
+        while let Some(object) = self.store.waiting.pop() {
+            // A register that has not been written to yet may hold anything.
+            if !(fixed..used).contains(&(object as usize))
+                || std::mem::replace(&mut self.store.notes[object as usize], 1) == 1
+            {
+                continue;
+            }
+            in_reach += 1;
+            let shape = self.store.shape(object);
+            for place in
+                (0..self.store.items(object).len()).take_while(|_| matches!(shape, Shape::Nest | Shape::Record(_)))
+            {
+                if self.holds_an_object(shape, place) {
+                    self.store.waiting.push(self.store.items(object)[place]);
+                }
+            }
+        }
+        let Store { objects, notes, free, room, .. } = &mut self.store;
+        free.clear();
+        free.extend((fixed..used).rev().filter(|&object| std::mem::take(&mut notes[object]) == 0));
+        free.iter().for_each(|&object| objects[object].items.clear());
+        *room = in_reach.min(OBJECTS.saturating_sub(in_reach)).max(if in_reach + BREATHING_SPACE > OBJECTS {
+            16
+        } else {
+            BREATHING_SPACE
+        });
+        if in_reach >= OBJECTS { Err(Trap::Objects) } else { Ok(()) }
+    }
+
+    /// All the way down. What the original holds twice, the copy holds twice.
+    pub(super) fn copy(&mut self, at: usize, original: i64) -> Result<i64, Trap> {
+        if self.store.room == 0 {
+            self.sweep(at)?;
+        }
+        let copy = self.copy_once(original);
+        while let Some(copied) = self.store.waiting.pop() {
+            self.store.notes[copied as usize] = 0;
+        }
+        Ok(copy)
+    }
+
+    fn copy_once(&mut self, original: i64) -> i64 {
+        if original == 0 || self.store.notes[original as usize] != 0 {
+            return self.store.notes[original as usize];
+        }
+        let shape = self.store.shape(original);
+        let copy = self.store.make(shape);
+        self.store.notes[original as usize] = copy;
+        self.store.waiting.push(original);
+        for place in 0..self.store.items(original).len() {
+            let item = self.store.items(original)[place];
+            let item = if self.holds_an_object(shape, place) { self.copy_once(item) } else { item };
+            self.store.objects[copy as usize].items.push(item);
+        }
+        copy
+    }
+}

@@ -1,0 +1,37 @@
+//! The language of game files: text, then a tree, then a checked program, and the interpreter that plays it.
+//!
+//! It reads no file and knows no game. The passes, in their order:
+//!
+//! | pass | makes |
+//! |---|---|
+//! | [`lexer`], [`parser`] | each file's declarations, as a [`tree`] |
+//! | [`link`] | one set of them from all the files, with the [`table`]s |
+//! | [`resolve`], [`order`] | a [`program`] in which every name stands for something, and nothing calls itself |
+//! | [`infer`] | its [`types`] |
+//! | [`effects`], [`lint`] | what may roll, choose or change the game; and warnings |
+//! | [`lower`] | [`code`] for one case's parameters, which the [`machine`] runs |
+
+pub mod check;
+pub mod code;
+pub mod data;
+mod effects;
+pub mod formula;
+mod infer;
+mod lexer;
+mod limits;
+pub mod link;
+mod lint;
+pub mod lower;
+pub mod machine;
+mod order;
+mod parser;
+pub mod program;
+mod resolve;
+pub mod source;
+mod spreadsheet;
+pub mod table;
+pub mod tree;
+pub mod types;
+
+/// The newest format of game files.
+pub const FORMAT: u64 = 1;

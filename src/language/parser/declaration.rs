@@ -1,0 +1,309 @@
+//! What stands at the start of a line, outside all blocks.
+
+use super::Parser;
+use super::statement::{self, stray_indent};
+use crate::language::FORMAT;
+use crate::language::data::{CERTAIN, Datum, percent};
+use crate::language::lexer::{self, Class, Line, Token};
+use crate::language::source::{Checked, Complaints, Span};
+use crate::language::tree::{Aim, Allowed, Declaration, Declared, Name, Node, Op, Origin};
+use crate::text;
+
+const DECLARATIONS: [&str; 16] = [
+    "game", "about", "credit", "noun", "format", "extends", "param", "table", "record", "let", "ending", "metric",
+    "ratio", "require", "def", "play",
+];
+
+pub fn declarations(text: &str, whole: Span, complaints: &mut Complaints) -> Vec<Declaration> {
+    let (mut own, mut declarations) = (Complaints::default(), Vec::new());
+    let lines = lexer::lines(text, whole, &mut own);
+    // What a later format has added would only be a confusing list of mistakes.
+    if let Err(newer) = lines.iter().try_for_each(check_format) {
+        complaints.add(newer);
+        return declarations;
+    }
+    complaints.extend(own);
+    for Line { tokens, mut block, .. } in lines.into_iter().filter(|line| !line.is_spoilt) {
+        let mut parser = Parser::new(tokens, whole);
+        let first = parser.token;
+        if first.text != "format" {
+            let declaration = parser.declaration(&mut block, complaints);
+            declarations.extend(complaints.note(declaration));
+        }
+        if ["def", "play"].contains(&first.text) && block.first().is_some_and(|line| aim(line).is_none()) {
+            statement::block(block, first.span, complaints);
+        }
+    }
+    declarations
+}
+
+fn check_format(line: &Line<'_>) -> Checked<()> {
+    let [first, rest @ ..] = &line.tokens[..] else { return Ok(()) };
+    match rest.iter().map(|token| token.text.parse::<u64>().ok()).collect::<Vec<_>>()[..] {
+        _ if first.text != "format" => Ok(()),
+        [Some(1..=FORMAT)] => Ok(()),
+        [Some(newer @ 1..)] => Err(rest[0]
+            .span
+            .says(format!("this game is in format {newer}, and this tabletune reads up to {FORMAT}"))
+            .help("install a newer tabletune")),
+        _ => Err(first
+            .span
+            .says("a format is a number from 1")
+            .help(format!("write `format {FORMAT}`, or leave the line out"))),
+    }
+}
+
+fn aim(line: &Line<'_>) -> Option<Aim> {
+    match line.tokens.first()?.text {
+        "maximise" | "maximize" => Some(Aim::Maximise),
+        "minimise" | "minimize" => Some(Aim::Minimise),
+        _ => None,
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn declaration(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {
+        let Token { text: word, span: start, .. } = self.token;
+        let own_name = Name { text: word.to_owned(), span: start };
+        if !["let", "hidden", "assumed", "ruling", "printed", "param"].contains(&word) {
+            self.advance();
+        }
+        let (name, what) = match word {
+            "def" => return self.function(start, inner, complaints),
+            "play" => return self.mode(start, inner, complaints),
+            "table" => return self.table(inner),
+            "record" => return self.record(inner, complaints),
+            "game" | "about" | "credit" | "noun" | "extends" if self.token.class != Class::Quoted => {
+                return Err(self.unexpected("words in quotes").help(format!("write it as `{word} \"…\"`")));
+            }
+            "game" | "about" | "credit" | "noun" => (own_name, Declared::Caption),
+            "extends" => (Name { span: self.token.span, ..own_name }, Declared::Extends),
+            "param" | "assumed" | "ruling" | "printed" => self.parameter()?,
+            "let" | "hidden" => {
+                let (variable, value) = self.variable()?;
+                (variable.name, Declared::Global { value, is_hidden: variable.is_hidden })
+            }
+            "ending" => (self.name("an ending's name")?, Declared::Ending),
+            "metric" => {
+                let name = self.name("a metric's name")?;
+                self.expect("=").map_err(|it| {
+                    it.help(format!("give it a value to start with, as in `metric {} = 0`", name.text))
+                })?;
+                (name, Declared::Metric(self.expression()?))
+            }
+            "ratio" => self.ratio().map_err(|it| {
+                it.help("a ratio is one metric over another, as in `ratio hit_rate = landed / swings`")
+            })?,
+            "require" => (own_name, Declared::Require(self.expression()?)),
+            _ => return Err(self.no_declaration(own_name)),
+        };
+        let meaning = self.meaning();
+        self.finish(if meaning.is_empty() {
+            "a meaning in quotes, or the end of the line"
+        } else {
+            "the end of the line"
+        })?;
+        stray_indent(inner).map(|()| Declaration { name, meaning, what })
+    }
+
+    fn no_declaration(&self, Name { text: word, span }: Name) -> crate::language::source::Complaint {
+        let complaint = span.says(format!("no declaration starts with `{}`", text::shorten(&word, 40)));
+        let in_play = [
+            "if", "while", "for", "say", "end", "choose", "track", "match", "return", "maximise", "minimise",
+            "maximize", "minimize",
+        ];
+        match text::nearest(&word, &DECLARATIONS) {
+            _ if in_play.contains(&word.as_str()) || self.is("(") => {
+                complaint.help("what happens in a trial goes under `play:`, indented")
+            }
+            _ if self.is("=") => {
+                complaint.help(format!("write `let {word} = …`, or `param {word} = …` for a number to tune"))
+            }
+            _ if ["function", "fn", "func"].contains(&word.as_str()) => complaint.help("a function starts with `def`"),
+            _ if ["class", "struct"].contains(&word.as_str()) => complaint.help("write `record`"),
+            _ if ["//", "/*", ";"].contains(&word.as_str()) => complaint.help("a comment starts with `#`"),
+            _ if word.starts_with('{') && self.token.text == "\\" => {
+                complaint.help("this looks like rich text: save it as plain text")
+            }
+            Some(meant) => complaint.help(format!("did you mean `{meant}`?")),
+            None => complaint.help(format!("a line outside all blocks starts with {}", text::or_list(&DECLARATIONS))),
+        }
+    }
+
+    fn ratio(&mut self) -> Checked<(Name, Declared)> {
+        let name = self.name("a ratio's name")?;
+        let of = self.expect("=").and_then(|()| self.name("a metric's name"))?;
+        let per = self.expect("/").and_then(|()| self.name("a metric's name"))?;
+        Ok((name, Declared::Ratio([of, per])))
+    }
+
+    fn parameter(&mut self) -> Checked<(Name, Declared)> {
+        let origins = [("assumed", Origin::Assumed), ("ruling", Origin::Ruling), ("printed", Origin::Printed)];
+        let origin =
+            origins.into_iter().find(|(word, _)| self.take(word)).map_or(Origin::Printed, |(_, origin)| origin);
+        self.expect("param")?;
+        let mut name = self.name("a parameter's name")?;
+        while self.take(".") {
+            let part = self.name("a part of a parameter's name")?;
+            name = Name { text: format!("{}.{}", name.text, part.text), span: name.span.to(part.span) };
+        }
+        self.expect("=").map_err(|it| it.help(format!("give it a default, as in `param {} = 3`", name.text)))?;
+        let written = self.expression()?;
+        let (value, range) =
+            if written.op == Op::In { (&written.parts[0], written.parts.get(1)) } else { (&written, None) };
+        let default = default(value)?;
+        let allowed = range.map_or(Ok(Allowed::Any), |range| allowed(range, &default))?;
+        Ok((name, Declared::Parameter { origin, default, allowed }))
+    }
+
+    fn function(
+        &mut self,
+        start: Span,
+        inner: &mut Vec<Line<'a>>,
+        complaints: &mut Complaints,
+    ) -> Checked<Declaration> {
+        let name = self.name("a function's name")?;
+        self.expect("(").map_err(|it| it.help(format!("even with no arguments, write `def {}():`", name.text)))?;
+        let parameters = self.several(")", |parser| {
+            let name = parser.name("an argument's name")?;
+            match parser.token.text {
+                "=" => Err(parser.token.span.says("an argument cannot have a default").help("give it at each call")),
+                ":" => Err(parser.token.span.says("an argument needs no type").help("write only its name")),
+                _ => Ok(name),
+            }
+        })?;
+        let meaning = self.meaning();
+        Ok(Declaration {
+            name,
+            meaning,
+            what: Declared::Function { parameters, body: self.body(start, inner, complaints)? },
+        })
+    }
+
+    fn mode(&mut self, start: Span, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {
+        let name = if self.token.class == Class::Run {
+            self.name("a mode's name")?
+        } else {
+            Name { text: "play".into(), span: start }
+        };
+        let (meaning, mut goal) = (self.meaning(), None);
+        if let Some(aim) = inner.first().and_then(aim) {
+            let first = inner.remove(0);
+            let mut parser = Parser::new(first.tokens, start);
+            parser.advance();
+            let metric = parser
+                .name("the name of an ending or a metric")
+                .and_then(|it| parser.finish("the end of the line").map(|()| it));
+            goal = complaints.note(metric).map(|metric| (aim, metric));
+            stray_indent(&first.block)?;
+        }
+        let body = match inner.is_empty() && goal.is_some() {
+            true => self.colon().map(|()| Node::leaf(Op::Block, start))?,
+            false => self.body(start, inner, complaints)?,
+        };
+        Ok(Declaration { name, meaning, what: Declared::Mode { goal, body } })
+    }
+
+    fn table(&mut self, inner: &mut Vec<Line<'a>>) -> Checked<Declaration> {
+        let name = self.name("a table's name")?;
+        if self.take("from") {
+            let file = self.quoted().ok_or_else(|| self.unexpected("a file's name in quotes"))?;
+            let meaning = self.meaning();
+            self.finish("the end of the line").and_then(|()| stray_indent(inner))?;
+            return Ok(Declaration { name, meaning, what: Declared::TableFrom(file) });
+        }
+        let meaning = self.meaning();
+        self.colon().and_then(|()| self.finish("the end of the line"))?;
+        let rows = inner.iter().flat_map(|line| &line.tokens).map(|row| row.span).collect();
+        Ok(Declaration { name, meaning, what: Declared::Table(rows) })
+    }
+
+    fn record(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {
+        let (name, meaning) = (self.name("a record's name")?, self.meaning());
+        self.colon().and_then(|()| self.finish("the end of the line"))?;
+        let help = "each line under a record is a field with its default, as in `hp = 10`";
+        if inner.is_empty() {
+            return Err(name.span.says("this record has no fields").help(help));
+        }
+        let field = |line: Line<'a>| {
+            let mut parser = Parser::new(line.tokens, name.span);
+            let field = parser
+                .name("a field's name")
+                .and_then(|it| parser.expect("=").map(|()| it))
+                .map_err(|it| it.help(help))?;
+            let default = parser.expression()?;
+            parser.meaning();
+            parser.finish("the end of the line").and_then(|()| stray_indent(&line.block)).map(|()| (field, default))
+        };
+        let lines = std::mem::take(inner).into_iter().filter(|line| !line.is_spoilt);
+        let fields = lines.filter_map(|line| complaints.note(field(line))).collect();
+        Ok(Declaration { name, meaning, what: Declared::Record(fields) })
+    }
+}
+
+fn default(value: &Node) -> Checked<Datum> {
+    let Some(default) = Datum::of(value) else {
+        let help = match &value.op {
+            Op::Name(word) if ["true", "false"].contains(&word.to_lowercase().as_str()) => {
+                "write it in lower case".to_owned()
+            }
+            Op::Name(word) => format!("a word stands in quotes: \"{word}\""),
+            _ => "write a number, true or false, a chance, dice, a word or a list; work anything else out with `let`"
+                .to_owned(),
+        };
+        return Err(value.span.says("a parameter's default must be written out").help(help));
+    };
+    let items = default.items();
+    if items
+        .iter()
+        .any(|item| matches!(item, Datum::List(_)) || std::mem::discriminant(item) != std::mem::discriminant(&items[0]))
+    {
+        return Err(value
+            .span
+            .says("a parameter's list must hold plain values of one kind")
+            .help("for rows and columns, write a `table`"));
+    }
+    match items
+        .iter()
+        .find_map(|item| if let Datum::Chance(chance) = *item { (chance > CERTAIN).then_some(chance) } else { None })
+    {
+        Some(chance) => Err(value
+            .span
+            .says(format!("a chance cannot be {}", percent(chance)))
+            .help("for a multiplier, use a whole number and divide by 100")),
+        None => Ok(default),
+    }
+}
+
+fn allowed(range: &Node, default: &Datum) -> Checked<Allowed> {
+    let values: Option<Vec<Datum>> = range.parts.iter().map(Datum::of).collect();
+    let kind = |datum: &Datum| std::mem::discriminant(datum);
+    let values = values.filter(|values| {
+        values.iter().chain(default.items()).all(|it| values.first().is_some_and(|first| kind(first) == kind(it)))
+    });
+    let allowed = match (&range.op, values.as_deref()) {
+        (Op::Range, Some([Datum::Number(least) | Datum::Chance(least), Datum::Number(most) | Datum::Chance(most)])) => {
+            Allowed::Between(*least, *most)
+        }
+        (Op::List, Some(values @ [Datum::Word(_) | Datum::Number(_), ..])) => Allowed::Among(values.to_vec()),
+        _ => {
+            let help =
+                "write `in 1..6` for a number, `in 0%..50%` for a chance, or `in [\"safe\", \"fast\"]` for a word";
+            return Err(range.span.says("this range does not suit the default").help(help));
+        }
+    };
+    match default.items().iter().all(|item| allowed.admits(item)) {
+        true => Ok(allowed),
+        false => Err(range.span.says("the default is outside this range")),
+    }
+}
+
+impl Allowed {
+    pub fn admits(&self, value: &Datum) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Between(least, most) => value.amount().is_some_and(|amount| (*least..=*most).contains(&amount)),
+            Self::Among(values) => values.contains(value),
+        }
+    }
+}

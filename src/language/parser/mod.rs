@@ -1,0 +1,183 @@
+//! From lines of tokens to a tree. Each line is read alone, so one mistake hides no other.
+
+mod declaration;
+mod dice;
+mod expression;
+mod statement;
+
+pub use declaration::declarations;
+
+use super::lexer::{self, Class, Token};
+use super::limits::{CHAIN, NESTING};
+use super::source::{Checked, Complaint, Span};
+use super::tree::{Name, Node, Op};
+use crate::text;
+
+/// These are never names. Any other word is special only where it stands.
+const RESERVED: [&str; 19] = [
+    "and", "break", "continue", "def", "elif", "else", "false", "for", "if", "in", "let", "none", "not", "or", "pass",
+    "return", "true", "while", "choose",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Game,
+    /// The built-in games' formulas: they have no dice or chances, and may be long.
+    Formula,
+}
+
+pub struct Parser<'a> {
+    tokens: std::vec::IntoIter<Token<'a>>,
+    token: Token<'a>,
+    /// Of the last token that was taken.
+    taken: Span,
+    depth: usize,
+    dialect: Dialect,
+}
+
+/// An expression that is all of `text`.
+pub fn expression(text: &str, whole: Span, dialect: Dialect) -> Checked<Node> {
+    let mut parser = Parser { dialect, ..Parser::new(lexer::tokens(text, whole)?, whole) };
+    let node = parser.expression()?;
+    parser.finish("an operator, or the end").map(|()| node)
+}
+
+impl<'a> Parser<'a> {
+    fn new(tokens: Vec<Token<'a>>, near: Span) -> Self {
+        let token = Token { class: Class::End, text: "", span: near.part(0..0) };
+        let mut parser =
+            Self { tokens: tokens.into_iter(), token, taken: token.span, depth: 0, dialect: Dialect::Game };
+        parser.advance();
+        parser
+    }
+
+    fn advance(&mut self) -> Token<'a> {
+        self.taken = self.token.span;
+        let next = self.peek();
+        self.tokens.next();
+        std::mem::replace(&mut self.token, next)
+    }
+
+    /// The token after this one.
+    fn peek(&self) -> Token<'a> {
+        let end = Token { class: Class::End, text: "", span: Span { start: self.token.span.end, ..self.token.span } };
+        self.tokens.as_slice().first().copied().unwrap_or(end)
+    }
+
+    fn is(&self, text: &str) -> bool {
+        self.token.text == text
+    }
+
+    fn is_done(&self) -> bool {
+        self.token.class == Class::End
+    }
+
+    /// Whether this token follows the last with no space between.
+    fn touches(&self) -> bool {
+        self.token.span.start == self.taken.end && !self.is_done()
+    }
+
+    fn take(&mut self, text: &str) -> bool {
+        self.is(text) && self.advance().text == text
+    }
+
+    fn expect(&mut self, text: &str) -> Checked<()> {
+        if self.take(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+    }
+
+    fn finish(&self, wanted: &str) -> Checked<()> {
+        if self.is_done() { Ok(()) } else { Err(self.unexpected(wanted)) }
+    }
+
+    fn name(&mut self, wanted: &str) -> Checked<Name> {
+        let Token { class, text, span } = self.token;
+        match class {
+            Class::Run if RESERVED.contains(&text) => Err(span
+                .says(format!("`{text}` is a word of the language, so it cannot be {wanted}"))
+                .help("choose another name")),
+            Class::Run if dice::reads_as_dice(text) => Err(span
+                .says(format!("`{text}` reads as dice, so it cannot be {wanted}"))
+                .help("choose a longer name, such as `die1`")),
+            Class::Run if !text.starts_with(|c: char| c.is_ascii_digit()) => {
+                Ok(Name { text: text.to_owned(), span: self.advance().span })
+            }
+            _ => Err(self.unexpected(wanted)),
+        }
+    }
+
+    fn quoted(&mut self) -> Option<Name> {
+        (self.token.class == Class::Quoted)
+            .then(|| self.advance())
+            .map(|it| Name { text: lexer::unquote(it.text), span: it.span })
+    }
+
+    /// A meaning, a title or a message, which may be left out.
+    fn meaning(&mut self) -> String {
+        self.quoted().unwrap_or_default().text
+    }
+
+    /// A node that began at `start`, and ends with the last token taken.
+    fn node(&self, op: Op, parts: Vec<Node>, start: Span) -> Checked<Node> {
+        let node = Node::new(op, parts, start.to(self.taken));
+        if node.height > CHAIN && self.dialect == Dialect::Game {
+            let complaint = self.taken.says(format!("this chains more than the limit of {CHAIN} operations"));
+            return Err(complaint.help("work some of it out first, with `let`"));
+        }
+        Ok(node)
+    }
+
+    fn absent(&self) -> Node {
+        Node::leaf(Op::Absent, self.taken)
+    }
+
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.depth > NESTING {
+            return Err(self.token.span.says(format!("this nests deeper than the limit of {NESTING}")));
+        }
+        self.depth += 1;
+        let read = read(self);
+        self.depth -= 1;
+        read
+    }
+
+    fn unexpected(&self, wanted: &str) -> Complaint {
+        let found = match self.token.text {
+            "" => "nothing".to_owned(),
+            text if text.chars().any(char::is_control) => "an invisible character".to_owned(),
+            text => format!("`{}`", text::shorten(text, 40)),
+        };
+        let complaint = self.token.span.says(format!("expected {wanted}, but found {found}"));
+        match advice(self.token.text) {
+            Some(advice) => complaint.help(advice),
+            None => complaint,
+        }
+    }
+}
+
+/// For what other languages, and word processors, would have.
+fn advice(found: &str) -> Option<&'static str> {
+    Some(match found {
+        "=" => "to ask whether two things are equal, write `==`",
+        "&&" | "||" | "!" | "&" | "|" => "write `and`, `or` and `not` as words",
+        "AND" | "OR" | "And" | "Or" | "IN" => "write it in lower case",
+        "=>" | "≥" => "write `>=`",
+        "=<" | "≤" => "write `<=`",
+        "<>" | "≠" => "write `!=`",
+        "is" => "compare with `==` or `!=`",
+        "−" | "–" | "—" => "that is a dash; type a plain minus: -",
+        "×" | "x" => "multiply with `*`",
+        "÷" => "divide with `/`",
+        "**" | "^" => "there are no powers; multiply, as in `n * n`",
+        "//" | "/*" => "`/` already rounds down, and a comment starts with `#`",
+        "++" => "write `+= 1`",
+        "/=" | "%=" => "write it out, as in `x = x / 2`",
+        ":=" => "declare with `let x = 1`, and change with `x = 2`",
+        "..." | "…" | "to" => "a range has two dots, as in `1..6`",
+        "?" | "if" => "to pick between two values, write `if(test, a, b)`",
+        ";" => "put each statement on a line of its own, with no `;`",
+        "{" | "}" | "then" | "do" => "a block starts after a `:`, and is indented",
+        "%" => "a chance has its `%` right after the number, as in `25%`",
+        "for" => "a comprehension has one `for`, and stands in brackets: `[x + 1 for x in list]`",
+        _ => return None,
+    })
+}

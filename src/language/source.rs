@@ -1,0 +1,146 @@
+//! The files that a game is written in, places in them, and what is said about those places.
+
+use crate::error::{Error, Place};
+
+/// The most bytes in a game file or a table.
+pub const MAX_BYTES: usize = 1 << 20;
+
+/// A file's text, under the name by which its writer knows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+/// Finds the files that a game names. The language itself reads nothing.
+pub trait Reader {
+    /// The rules that `from` extends.
+    fn rules(&mut self, from: &str, name: &str) -> Result<Source, Error>;
+    /// A CSV file that lies beside `from`, or below it.
+    fn table(&mut self, from: &str, name: &str) -> Result<Source, Error>;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this to the end of `last`.
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end.max(self.start), ..self }
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// Some of its bytes, counted from its start.
+    pub fn part(self, range: std::ops::Range<usize>) -> Self {
+        Self { start: self.start + range.start as u32, end: self.start + range.end as u32, ..self }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<Place>);
+
+impl Sources {
+    /// Returns the span of all of it.
+    pub fn add(&mut self, file: Place) -> Span {
+        let span = Span { file: self.0.len() as u32, start: 0, end: file.text().len() as u32 };
+        self.0.push(file);
+        span
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.0[span.file as usize].text()[span.range()]
+    }
+
+    /// For a message: on one line, and not too long.
+    pub fn quote(&self, span: Span) -> String {
+        let words: Vec<_> = self.text(span).split_whitespace().take(40).collect();
+        crate::text::shorten(&words.join(" "), 60)
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        self.0[span.file as usize].part(span.range())
+    }
+
+    pub fn files(&self) -> &[Place] {
+        &self.0
+    }
+}
+
+/// A mistake or a doubt, before it is shown with its line.
+#[derive(Clone, Debug)]
+pub struct Complaint {
+    pub span: Span,
+    pub error: Error,
+}
+
+pub type Checked<T> = Result<T, Complaint>;
+
+impl Span {
+    pub fn says(self, message: impl Into<String>) -> Complaint {
+        Complaint { span: self, error: Error::new(message) }
+    }
+
+    /// `word` is not among the `known` names of a `thing`.
+    pub fn unknown<S: AsRef<str>>(self, thing: &str, word: &str, known: impl IntoIterator<Item = S>) -> Complaint {
+        Complaint { span: self, error: Error::unknown(thing, word, known.into_iter().take(2000)) }
+    }
+}
+
+impl Complaint {
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { error: self.error.help(help), ..self }
+    }
+
+    pub fn placed(self, sources: &Sources) -> Error {
+        self.error.at(&sources.place(self.span))
+    }
+}
+
+/// Those of one pass. More than a screenful help nobody, so the rest are dropped.
+#[derive(Clone, Debug, Default)]
+pub struct Complaints(Vec<Complaint>);
+
+impl Complaints {
+    const MOST: usize = 12;
+
+    /// Only the first about any one place is kept.
+    pub fn add(&mut self, complaint: Complaint) {
+        if !self.is_full() && self.0.iter().all(|known| known.span != complaint.span) {
+            self.0.push(complaint);
+        }
+    }
+
+    pub fn extend(&mut self, more: Self) {
+        more.0.into_iter().for_each(|complaint| self.add(complaint));
+    }
+
+    pub fn note<T>(&mut self, checked: Checked<T>) -> Option<T> {
+        checked.map_err(|complaint| self.add(complaint)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= Self::MOST
+    }
+
+    /// In the order of the text.
+    pub fn placed(mut self, sources: &Sources) -> Vec<Error> {
+        self.0.sort_by_key(|complaint| complaint.span);
+        self.0.into_iter().map(|complaint| complaint.placed(sources)).collect()
+    }
+
+    /// An error with them all, unless there are none.
+    pub fn verdict(self, sources: &Sources) -> Result<(), Error> {
+        self.placed(sources).into_iter().reduce(Error::and).map_or(Ok(()), Err)
+    }
+}
