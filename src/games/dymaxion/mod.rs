@@ -114,7 +114,8 @@ impl Play for CrawlMode {
 
     fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
         let Rules { setup, rolls, .. } = &self.rules;
-        vec![("days", 0..=setup.days), ("zones", 1..=setup.zones), ("peak_flow", 0..=rolls.max_flow)]
+        // The party sets out even if its start is all that it needs.
+        vec![("days", 0..=setup.days), ("zones", 1..=setup.zones.max(2)), ("peak_flow", 0..=rolls.max_flow)]
     }
 
     fn learn(&self, control: &Control) -> Result<Choices, Stopped> {
