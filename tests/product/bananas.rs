@@ -4,13 +4,17 @@ use crate::{Desk, assert_says};
 
 #[test]
 fn only_what_the_book_states_is_marked_as_printed() {
-    let desk = Desk::new();
-    let explain = |key: &str| desk.ok(&format!("explain bananas {key}")).out;
-    for key in ["rules.pile_extra", "rules.limit_extra"] {
-        assert_says(&explain(key), &["House rules: not in the book"]);
+    let schema: serde_json::Value = serde_json::from_str(&Desk::new().ok("schema bananas").out).unwrap();
+    for (key, origin) in [
+        ("rules.pile_per_player", "(printed)"),
+        ("rules.pile_extra", "(assumed)"),
+        ("rules.limit_extra", "(assumed)"),
+        ("rules.tables.damage", "(printed)"),
+        ("rules.tables.stuff", "(ruling)"),
+    ] {
+        let entry = key.split('.').fold(&schema, |table, name| &table["properties"][name]);
+        assert_says(entry["description"].as_str().unwrap(), &[origin]);
     }
-    assert_says(&explain("rules.tables.stuff"), &["Ruling"]);
-    assert_says(&explain("rules.tables.damage"), &["Printed"]);
 }
 
 #[test]

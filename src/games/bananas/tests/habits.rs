@@ -186,8 +186,8 @@ fn a_rewritten_cell_is_warned_of_exactly_when_the_agent_never_meets_it() {
 fn the_experts_blind_spots_go_by_what_it_has_learnt() {
     let changes = [EXPERT, "party.players=1", "rules.tables.general.5=[]"];
     assert_eq!(blind_spot(&changes), None);
-    let warning = blind_spot(&[&changes[..], &["rules.success_on=7", "rules.banana_success_on=7"]].concat());
-    assert!(warning.is_some_and(|it| it.contains("`rules.tables.general.5`")), "no die succeeds, so it takes none");
+    let warning = blind_spot(&[&changes[..], &["rules.trouble_on=6", "rules.banana_trouble_on=6"]].concat());
+    assert!(warning.is_some_and(|it| it.contains("`rules.tables.general.5`")), "four blue dice always pass the limit");
 }
 
 #[test]
