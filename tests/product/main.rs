@@ -3,6 +3,7 @@
 mod agents;
 mod bananas;
 mod commands;
+mod drafts;
 mod exact;
 mod experiments;
 mod findings;
@@ -14,6 +15,7 @@ mod long_runs;
 mod manual;
 mod output_folder;
 mod promises;
+mod rehearsal;
 mod reports;
 mod scenario_files;
 mod shards;

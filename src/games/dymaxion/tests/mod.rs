@@ -3,6 +3,7 @@
 mod day;
 mod globe;
 mod perks;
+mod report;
 mod roll;
 mod vehicle;
 
