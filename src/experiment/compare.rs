@@ -104,9 +104,9 @@ impl Compare {
             if self.holds_habits {
                 let start = self.outline.certain_trials().start;
                 let again = with_habits_held(group, start..start + lineup.trials(), watcher)?;
-                held.extend(again.into_iter().map(|case| Case { baseline: Some(first), ..case }));
+                held.extend(again.into_iter().map(|case| Case { baseline: Some(first), ..self.outline.kept(case) }));
             }
-            let played: Vec<Case> = lineup.into_cases().collect();
+            let played: Vec<Case> = lineup.into_cases().map(|case| self.outline.kept(case)).collect();
             let figures = played.first().map(|base| base.metrics.clone()).unwrap_or_default();
             cases.extend(played.into_iter().zip(group).enumerate().map(|(place, (case, candidate))| Case {
                 baseline: (place > 0).then_some(first),
@@ -143,6 +143,10 @@ impl Experiment for Compare {
 
     fn shard(&self) -> Option<Shard> {
         self.outline.shard
+    }
+
+    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+        Some((self.groups.iter().flatten().count(), &self.outline, self.groups[self.groups.len() / 2].last()?.clone()))
     }
 }
 
