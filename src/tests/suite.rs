@@ -55,7 +55,13 @@ fn files(results: &Results) -> Vec<Vec<u8>> {
     let out = tempfile::tempdir().unwrap();
     let folder = Folder::open(out.path()).unwrap();
     files::write(results, &report::of(results), &folder, files::Options::default()).unwrap();
-    folder.commit().unwrap().iter().map(|name| std::fs::read(out.path().join(name)).unwrap()).collect()
+    folder
+        .publish(files::Arrival::Finished)
+        .unwrap()
+        .names
+        .iter()
+        .map(|name| std::fs::read(out.path().join(name)).unwrap())
+        .collect()
 }
 
 fn assert_current(file: &str, text: &str) {
@@ -73,6 +79,10 @@ pub fn assert_valid(results: &Results) {
         if metric.is_rate() {
             assert!(figure.interval().is_some_and(|(low, high)| 0.0 <= low && low < high && high <= 1.0));
         }
+    }
+    for (sample, range) in case.counts.iter().flat_map(|counts| counts.tally.samples.iter().zip(&counts.tally.ranges)) {
+        let is_within = |(least, most)| sample.histogram.bins().all(|(value, _)| (least..=most).contains(&value));
+        assert!(range.is_none_or(is_within), "{:?} leaves {range:?}", sample.histogram);
     }
     let endings: Vec<_> = results.metrics.iter().filter(|metric| metric.measure == Measure::Ending).collect();
     let ended: f64 = endings.iter().filter_map(|metric| case.estimate(metric).estimate).sum();

@@ -2,6 +2,7 @@
 
 mod agents;
 mod bananas;
+mod charts;
 mod commands;
 mod drafts;
 mod exact;
@@ -13,12 +14,17 @@ mod library;
 #[cfg(unix)]
 mod long_runs;
 mod manual;
+mod many_cases;
 mod output_folder;
 mod promises;
 mod rehearsal;
 mod reports;
+mod reruns;
 mod scenario_files;
 mod shards;
+mod sharing;
+#[cfg(unix)]
+mod signals;
 
 use std::path::PathBuf;
 
