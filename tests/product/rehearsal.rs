@@ -56,10 +56,10 @@ fn only_an_expert_with_something_to_learn_has_habits() {
 #[test]
 fn the_expert_is_said_to_miss_a_table_only_if_it_has_learnt_to_keep_off_it() {
     let harsh = warnings(&format!("{EXPERT_CRAWL} --set \"rules.mishaps.safe={RUINOUS}\""));
-    assert_says(&harsh, &["never drives in the safe mood", "`rules.mishaps.safe`", "--set policy.mood=safe"]);
+    assert_says(&harsh, &["never meets your `rules.mishaps.safe`", "--set policy.mood=safe"]);
     let harmless = "--set rules.mishaps.purposeful=[{weight=20}] --set rules.mishaps.careless=[{weight=20}]";
     let both = warnings(&format!("{EXPERT_CRAWL} --set \"rules.mishaps.safe={RUINOUS}\" {harmless}"));
-    assert_eq!(both.matches("never drives").count(), 2, "{both}");
+    assert_eq!(both.matches("never meets").count(), 2, "{both}");
 }
 
 #[test]

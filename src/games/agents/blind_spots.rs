@@ -5,8 +5,8 @@ use crate::text;
 
 /// Something that an agent never does.
 pub struct Unmet {
-    /// Completes "The agent never …".
-    pub deed: String,
+    /// What it does instead, or that it never does this; completes "The agent …".
+    pub conduct: String,
     /// The keys that have no bearing on anything else.
     pub keys: Vec<String>,
     /// The setting under which the fixed agent does it.
@@ -14,17 +14,22 @@ pub struct Unmet {
 }
 
 impl Unmet {
+    /// `deed` completes "The agent never …".
     pub fn new(deed: &str, keys: &[&str], remedy: &str) -> Self {
-        Self { deed: deed.into(), keys: keys.iter().map(|&key| key.into()).collect(), remedy: remedy.into() }
+        Self {
+            conduct: format!("never {deed}"),
+            keys: keys.iter().map(|&key| key.into()).collect(),
+            remedy: remedy.into(),
+        }
     }
 
     fn warning(&self, agent: Agent, changed: &[String]) -> Option<String> {
-        let Self { deed, keys, remedy } = self;
+        let Self { conduct, keys, remedy } = self;
         let idle: Vec<_> = keys.iter().filter(|key| changed.contains(key)).map(|key| format!("`{key}`")).collect();
         let who = if agent == Agent::Fixed { "" } else { "--set policy.name=fixed " };
         (!idle.is_empty()).then(|| {
             format!(
-                "The {agent} agent never {deed} here, and so never meets your {}. To see that played, add `{who}--set {remedy}`.",
+                "The {agent} agent {conduct} here, and so never meets your {}. To see that played, add `{who}--set {remedy}`.",
                 text::and_list(&idle)
             )
         })

@@ -6,6 +6,7 @@ use super::tactics::Order;
 use crate::games::agents::{Agent, Unmet};
 use crate::games::dymaxion::rules::terms::{Mood, Purchase};
 use crate::params::Word;
+use crate::text;
 
 impl Policy {
     /// The moods whose mishaps are listed for explorers with these habits.
@@ -18,8 +19,12 @@ impl Policy {
     }
 
     pub fn unmet_on_a_crawl(&self, habits: &Choices) -> Vec<Unmet> {
-        let moods = Mood::all().iter().filter(|&&mood| !self.may_drive(habits, mood)).map(|mood| Unmet {
-            deed: format!("drives in the {mood} mood"),
+        let (driven, others): (Vec<Mood>, Vec<_>) = Mood::all().iter().partition(|&&mood| self.may_drive(habits, mood));
+        let moods = others.iter().map(|mood| Unmet {
+            conduct: format!(
+                "drives in the {} mood",
+                text::or_list(&driven.iter().map(Mood::to_string).collect::<Vec<_>>())
+            ),
             keys: vec![format!("rules.mishaps.{mood}"), format!("rules.moods.{mood}")],
             remedy: format!("policy.mood={mood}"),
         });
