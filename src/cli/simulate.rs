@@ -26,6 +26,7 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
     let Shared { set, trials, precision, metric, max_trials, shard, seed, summary_only, threads, output } = shared;
     let options = Options { set, trials, precision, metric, max_trials, seed, shard, summary_only };
     let (command, request) = (question.command(), Request::read(&SHELF, question, sources, options)?);
+    request.cautions.iter().for_each(console::warn);
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     pool.map_err(|cause| Error::new(format!("cannot start that many threads: {cause}")))?.install(|| {

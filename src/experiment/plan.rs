@@ -49,7 +49,7 @@ pub struct Foretaste {
 pub struct Plan {
     /// The first scenario, with the options laid over it.
     pub scenario: Scenario,
-    /// Settings that can have no effect, and what is left out of saved results.
+    /// Settings that can have no effect.
     pub cautions: Vec<Error>,
     asked: Asked,
     command_line: String,
@@ -82,12 +82,7 @@ impl Plan {
         };
         Ok(Self {
             scenario: scenario.clone(),
-            cautions: request
-                .cautions
-                .iter()
-                .cloned()
-                .chain(scenarios.iter().flat_map(Scenario::idle_settings))
-                .collect(),
+            cautions: scenarios.iter().flat_map(Scenario::idle_settings).collect(),
             asked: request.asked(&scenarios),
             command_line: request.command_line(),
             experiment,

@@ -22,7 +22,7 @@ const COMMANDS: [&str; 15] = [
     r#"compare dymaxion/crawl --variant 'party.roles=["leader","paths","mender"]' --trials 20"#,
     "sweep tomb.toml --vary party.players=3,4 rules.pile_extra=8..10 --summary-only --trials 200",
     "tune tomb.toml --vary rules.pile_extra=0..20:5 --target win=0.1..0.9 --max-trials 900 --trials 200",
-    "sensitivity dungeonauts/season --origin ruling --trials 50",
+    "sensitivity dungeonauts/season --origin assumed --trials 50",
     "check tomb.toml --across party.players=3,4 --trials 300",
     "check tomb.toml 'other tomb.toml' --trials 300",
     "report tomb.toml --set rules.pile_extra=0 --set party.players=2 --trials 100",
@@ -104,6 +104,15 @@ fn results_that_hold_only_their_command_line_are_repeated_too() {
     let released = std::fs::read(in_repository("tests/format-1/dymaxion/results.json")).unwrap();
     desk.write("old.json", released).ok("render old.json --brief --out o");
     assert_eq!(figures(&follow(&desk.read("o/brief.md"))), figures(&desk.json("compare old.json")));
+}
+
+#[test]
+fn results_that_lack_a_scenario_which_they_played_say_so() {
+    let desk = Desk::new();
+    let mut first = desk.json("compare bananas/adventure bananas/sanctuary --trials 5");
+    first.as_object_mut().unwrap().remove("asked").unwrap();
+    desk.write("r.json", first.to_string())
+        .refuses("compare r.json", &["holds only the first of the scenarios", "bananas/adventure bananas/sanctuary"]);
 }
 
 #[test]
