@@ -2,9 +2,13 @@
 
 mod agents;
 mod bananas;
-mod bits;
+mod branchless;
 mod dungeonauts;
 mod dymaxion;
+mod fired;
+mod sets;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, LazyLock};
 

@@ -1,0 +1,36 @@
+//! The exact odds of single rolls.
+
+use crate::dice::enumerate;
+use crate::games::dungeonauts::parameters::Rules;
+use crate::games::dungeonauts::rules::roll::Band;
+use crate::games::dungeonauts::rules::staff::prospects;
+use crate::model::{ExactTable, numbered};
+use crate::params::Word;
+
+/// In how many ways out of 36 a roll at this modifier falls in each band. Whole ways carry no rounding into the table.
+pub fn ways(rules: &Rules, modifier: i32) -> [i32; 3] {
+    let odds = enumerate(|dice| rules.roll(modifier, dice).1);
+    std::array::from_fn(|band| odds.get(&Band::all()[band]).map_or(0, |chance| (chance * 36.0).round() as i32))
+}
+
+pub fn tables(rules: &Rules) -> Vec<ExactTable> {
+    const LEAST: i32 = -4;
+    let names = || ("Band", numbered(Band::all()));
+    let by_gap: Vec<_> = (1..=6).map(|gap| enumerate(|dice| rules.band(prospects(rules, gap, dice)))).collect();
+    vec![
+        ExactTable::odds(
+            "bands",
+            "The bands of 2d6, by modifier",
+            ("Modifier", numbered(LEAST..=6)),
+            names(),
+            |row, band| f64::from(ways(rules, LEAST + row as i32)[band]) / 36.0,
+        ),
+        ExactTable::odds(
+            "headhunting",
+            "Headhunting, where a strong hit is an offer",
+            ("Levels above the franchise", numbered(1..=6)),
+            names(),
+            |gap, band| by_gap[gap].get(&Band::all()[band]).copied().unwrap_or(0.0),
+        ),
+    ]
+}
