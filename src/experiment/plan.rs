@@ -50,7 +50,7 @@ pub struct Foretaste {
 pub struct Plan {
     /// The first scenario, with the options laid over it.
     pub scenario: Scenario,
-    /// Settings that can have no effect, and what is left out of saved results.
+    /// Doubts about the rules, and settings that can have no effect.
     pub cautions: Vec<Error>,
     options: Options,
     asked: Asked,
@@ -84,18 +84,7 @@ impl Plan {
         };
         Ok(Self {
             scenario: scenario.clone(),
-            cautions: request
-                .cautions
-                .iter()
-                .cloned()
-                .chain(
-                    scenarios
-                        .iter()
-                        .filter_map(|it| it.game.written().filter(|written| !written.paths.is_empty()))
-                        .flat_map(|it| it.cautions.clone()),
-                )
-                .chain(scenarios.iter().flat_map(Scenario::idle_settings))
-                .collect(),
+            cautions: scenarios.iter().flat_map(|it| it.doubts().into_iter().chain(it.idle_settings())).collect(),
             options: request.options.clone(),
             asked: request.asked(&scenarios),
             command_line: request.command_line(),

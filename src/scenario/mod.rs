@@ -121,6 +121,14 @@ impl Scenario {
         self.agent().map_or_else(String::new, |agent| agent.name.clone())
     }
 
+    /// The warnings about a game file that is on the disk, and so can be mended.
+    pub fn doubts(&self) -> Vec<Error> {
+        self.game
+            .written()
+            .filter(|written| !written.paths.is_empty())
+            .map_or_else(Vec::new, |written| written.cautions.clone())
+    }
+
     /// A complaint for each setting that has no bearing on this scenario.
     pub fn idle_settings(&self) -> Vec<Error> {
         // Another agent need not do what `fixed` does by default, so even asking for that is in vain.
