@@ -61,8 +61,9 @@ pub fn table(results: &Results) -> Vec<Block> {
     let is_inert = |case: &&Case| {
         results.metrics.iter().all(|metric| results.difference(case, metric).is_some_and(|it| it.identical))
     };
-    let inert = results.cases.iter().filter(is_inert).take(MOST_ROWS);
-    blocks.extend(inert.map(|case| {
+    let inert = results.cases.iter().filter(is_inert);
+    let more = left_off(inert.clone().count(), "identical cases; comparison.csv has them all");
+    blocks.extend(inert.take(MOST_ROWS).map(|case| {
         let hidden = results.difference(case, metric).map(Difference::at_most).filter(|most| most.is_finite());
         let hidden = hidden.map_or_else(String::new, |most| {
             format!(" A difference in {} of up to {} could still hide.", metric.name, unit.of_differences().amount(most))
@@ -75,15 +76,22 @@ pub fn table(results: &Results) -> Vec<Block> {
             ),
         })
     }));
-    blocks.extend(habits::differences(results, []));
-    blocks.extend(disagreements(results).into_iter().map(Block::Warning));
+    blocks.extend(more.into_iter().chain(habits::differences(results, [])));
+    let disagreements = disagreements(results);
+    let more = left_off(disagreements.len(), "disagreements; comparison.csv has every figure");
+    blocks.extend(disagreements.into_iter().take(MOST_ROWS).map(Block::Warning).chain(more));
     let points = if unit == Unit::Percent { "Differences are in percentage points. " } else { "" };
     blocks.push(Block::Aside(format!("{points}All cases play the same dice, and the verdicts allow for how many are compared. --metric picks another metric.")));
     blocks
 }
 
+/// `what` completes "These are the first 40 of 50".
+fn left_off(count: usize, what: &str) -> Option<Block> {
+    (count > MOST_ROWS).then(|| Block::Aside(format!("These are the first {MOST_ROWS} of {count} {what}.")))
+}
+
 /// How each case differs from its baseline, unless its name already says so.
-fn changes(results: &Results) -> Option<Block> {
+fn changes(results: &Results) -> Vec<Block> {
     let mut rows = indexmap::IndexSet::new();
     for case in &results.cases {
         let Some(baseline) = case.baseline.filter(|_| !case.holds_habits).map(|index| &results.cases[index]) else {
@@ -97,7 +105,9 @@ fn changes(results: &Results) -> Option<Block> {
     }
     let columns =
         [("case", Content::Prose), ("changes", Content::Name), ("from", Content::Prose), ("to", Content::Prose)];
-    (!rows.is_empty()).then(|| Table::new(columns).rows(rows.into_iter().take(MOST_ROWS)).into())
+    let more = left_off(rows.len(), "changes; summary.csv has them all");
+    let table = (!rows.is_empty()).then(|| Table::new(columns).rows(rows.into_iter().take(MOST_ROWS)).into());
+    table.into_iter().chain(more).collect()
 }
 
 /// The difference, its interval and its verdict.
@@ -129,7 +139,7 @@ fn disagreements(results: &Results) -> Vec<String> {
             .collect();
         format!("The verdicts on {variant} disagree: {}.", parts.join("; "))
     };
-    by_variant.into_iter().filter(|(_, verdicts)| verdicts.len() > 1).take(MOST_ROWS).map(sentence).collect()
+    by_variant.into_iter().filter(|(_, verdicts)| verdicts.len() > 1).map(sentence).collect()
 }
 
 pub fn forest(results: &Results, name: &str, glossary: Glossary<'_>) -> Option<Chart> {
@@ -255,7 +265,6 @@ fn all_metrics(results: &Results) -> Vec<Block> {
             vec![Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()],
         ))
     };
-    let rest = format!("These are the first {MOST_ROWS} cases; comparison.csv has them all.");
-    let rest = (results.comparisons.len() > MOST_ROWS).then_some(Block::Aside(rest));
+    let rest = left_off(results.comparisons.len(), "cases; comparison.csv has them all");
     results.cases.iter().filter_map(table).take(MOST_ROWS).chain(rest).collect()
 }
