@@ -6,7 +6,7 @@
 mod baseline;
 mod work;
 
-use work::{Work, drawing, memory, program, python, simulation, yardstick};
+use work::{Work, checking, drawing, memory, program, python, simulation, yardstick};
 
 const ROUNDS: usize = 9;
 const CHALLENGE: &[&str] = &["rules.pile_extra=12", "policy.banana=never"];
@@ -87,6 +87,7 @@ fn groups() -> Vec<Group> {
         ("Numba", python("numba", 640_000), plain()),
         ("tuned", yardstick(baseline::tuned), plain()),
         ("tabletune", simulation("bananas/challenge", CHALLENGE, 2_000_000, 1, None), plain()),
+        ("a game file", simulation("library/challenge", &[], 300_000, 1, None), plain()),
     ];
     let costs = MODES.map(|(mode, trials, _)| (mode, simulation(mode, &[], trials, 1, None), plain()));
     let threads = [2, 4, 8, 16].into_iter().filter(|threads| *threads <= cores).flat_map(|threads| {
@@ -125,6 +126,10 @@ fn groups() -> Vec<Group> {
     let mut groups = vec![
         Group::new("the benchmark challenge: speed over plain's (ns a trial)", speeds).of_speeds(),
         Group::new("default modes: cost in plain trials (ns a trial)", costs),
+        Group::new(
+            "checking a game file ten times as long: cost over the short one's (ms)",
+            [("15,000 functions", checking(15_000), checking(1500))],
+        ),
         Group::new("threads: speed over one thread's (ns a trial)", threads).of_speeds(),
         Group::new("expert: cost over fixed's (ns a roll; in a season, a week)", experts),
         Group::new("three tactics: cost over fixed's (ns a roll; in a season, a week)", tactics),

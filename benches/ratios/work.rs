@@ -56,6 +56,16 @@ pub fn simulation(built_in: &str, changes: &[&str], trials: u64, threads: usize,
     })
 }
 
+/// Milliseconds to read and check a game file of so many small functions.
+pub fn checking(functions: usize) -> Work {
+    let folder = TempDir::new().unwrap();
+    let chain: String =
+        (1..=functions).map(|n| format!("def f{n}(n):\n    return f{}(n) + d6 * 2 - 7\n", n - 1)).collect();
+    let game = format!("metric x = 0\ndef f0(n):\n    return n\n{chain}play:\n    x = f{functions}(0)\n");
+    std::fs::write(folder.path().join("long.game"), game).unwrap();
+    Box::new(move || Some(nanoseconds(|| Scenario::load(folder.path().join("long.game")).unwrap()).0 / 1e6))
+}
+
 fn tabletune(arguments: &str, folder: &TempDir) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tabletune"));
     command.args(arguments.split_whitespace()).arg("--quiet").current_dir(folder).stdout(Stdio::null());

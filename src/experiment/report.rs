@@ -61,9 +61,15 @@ impl Report {
 fn ladder(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
     let (scenario, agents) = (&base.scenario, &base.scenario.game.agents);
     let Some(key) = scenario.agent_key().map(|param| &param.key).filter(|_| agents.len() > 1) else { return Ok(None) };
+    // Skill shows only against one and the same opponent.
+    let is_a_mirror =
+        |param: &Param| param.section == Section::Opponent && param.used && *scenario.value_of(param) == param.default;
+    let opponent = scenario.params().into_iter().find(is_a_mirror);
+    let opponent = opponent.map(|param| Entry { key: param.key, place: None, value: scenario.agent_name().into() });
     let rung = |agent: &Agent| {
         let change = [Entry { key: key.clone(), place: None, value: agent.name.as_str().into() }];
-        scenario.variant(Some(name_of(&change)), &change)
+        let changes: Vec<_> = change.iter().chain(&opponent).cloned().collect();
+        scenario.variant(Some(name_of(&changes)), &changes)
     };
     let others = agents.iter().filter(|agent| scenario.agent() != Some(agent)).map(rung).collect::<Result<Vec<_>>>()?;
     let mut ladder = Compare::of(base, &others, &[], &Grid::default(), terms)?;

@@ -89,7 +89,7 @@ impl Experiment for Sensitivity {
 /// A house rule that is off is not part of the game, and a different agent is a comparison, not a step.
 fn is_in_play(scenario: &Scenario, param: &Param) -> bool {
     let is_off = (param.listing == Listing::HouseRule || param.is_seat()) && *scenario.value_of(param) == param.default;
-    param.used && !is_off && !matches!(param.section, Section::Agent | Section::Tactics)
+    param.used && !is_off && !matches!(param.section, Section::Agent | Section::Opponent | Section::Tactics)
 }
 
 /// The steps in each cell that the rules read, or a warning that there are too many.

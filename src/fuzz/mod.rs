@@ -1,6 +1,7 @@
 //! Nothing that a user can type or store may panic, hang or overflow. The cases are seeded; `PROPTEST_CASES` sets how
 //! many are tried, and `PROPTEST_RNG_SEED` which.
 
+mod games;
 mod parameters;
 mod results;
 mod typing;

@@ -7,7 +7,7 @@ use super::runner;
 use crate::dice::Seed;
 use crate::model::Story;
 use crate::params::{Kind, Value};
-use crate::tests::suite::{assert_valid, modes};
+use crate::tests::suite::{assert_valid, modes_in_rust};
 
 /// Any value of a kind, and often one at an end of its range.
 fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
@@ -68,7 +68,7 @@ fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
 
 #[test]
 fn any_valid_parameters_end_without_a_panic() {
-    for scenario in modes() {
+    for scenario in modes_in_rust() {
         let params: Vec<_> = scenario.params().into_iter().filter(|param| param.used).collect();
         let settings = subsequence(params, 1..=8).prop_flat_map(|params| {
             params.into_iter().map(|param| (Just(param.key), any_value(&param.kind))).collect::<Vec<_>>()
@@ -88,7 +88,7 @@ fn any_valid_parameters_end_without_a_panic() {
 
 #[test]
 fn every_parameter_plays_at_both_ends_of_its_range() {
-    for scenario in modes() {
+    for scenario in modes_in_rust() {
         for param in scenario.params().iter().filter(|param| param.used) {
             let ends: Vec<String> = match &param.kind {
                 Kind::Whole(range) | Kind::Percent(range) | Kind::Formula(range, _) => {

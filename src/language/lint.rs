@@ -163,16 +163,15 @@ fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
             }
             () => continue,
         };
-        let [dice, target] = [roll, target].map(|it| program.sources.quote(it.span));
-        let least = least
-            .map_or(if *sign == Comparison::Greater { format!("{target} + 1") } else { target }, |least| {
-                least.to_string()
-            });
-        doubts.add(
-            comparison
-                .span
-                .says(cause)
-                .help(format!("to count the dice that show {least} or more, write `hits({dice}, {least})`")),
-        );
+        let dice = program.sources.quote(roll.span);
+        let help = match least {
+            Some(least) if fits_a_die || sides.number().is_none() => {
+                format!("to count the dice that show {least} or more, write `hits({dice}, {least})`")
+            }
+            _ => format!(
+                "to count the dice that show 5 or more, write `hits({dice}, 5)`; if the total is meant, put spaces around the sign"
+            ),
+        };
+        doubts.add(comparison.span.says(cause).help(help));
     }
 }

@@ -25,7 +25,13 @@ fn read(text: &str, whole: Span, separator: u8) -> Vec<Row> {
         let start = text.len() - rest.len();
         number += 1 + start - from;
         let span = whole.part(start..start + rest.find('\n').unwrap_or(rest.len()));
-        let cell = |text: &str| Name { text: text.split_whitespace().collect::<Vec<_>>().join(" "), span };
+        let (line, mut at) = (&text[span.range()], 0);
+        let cell = |cell: &str| {
+            let start = line[at..].find(cell).map_or(at, |offset| at + offset);
+            let end = if line[start..].starts_with(cell) { start + cell.len() } else { start };
+            at = line[end..].find(char::from(separator)).map_or(line.len(), |offset| end + offset + 1);
+            Name { text: cell.split_whitespace().collect::<Vec<_>>().join(" "), span: span.part(start..end) }
+        };
         let row = Row { number, span, cells: record.iter().map(cell).collect() };
         rows.extend((0..row.cells.len()).any(|column| row.is_filled(column)).then_some(row));
     }

@@ -38,6 +38,8 @@ pub enum Section {
     Rules,
     /// The one key that says who plays.
     Agent,
+    /// The one key that says who plays against them. By default it is the same agent.
+    Opponent,
     /// What the agent who follows the keys does.
     Choices,
     /// The one key that holds the designer's own tactics.
@@ -47,7 +49,7 @@ pub enum Section {
 impl Section {
     /// Whether it is about how the game is played, and not about the game.
     pub fn is_policy(self) -> bool {
-        matches!(self, Self::Agent | Self::Choices | Self::Tactics)
+        matches!(self, Self::Agent | Self::Opponent | Self::Choices | Self::Tactics)
     }
 
     /// Whether a group picks it for itself.

@@ -34,7 +34,7 @@ macro_rules! twins {
 twins! {
     params::Origin, "params::Origin" => enum Origin { Printed, Ruling, Assumed }
 
-    params::Section, "params::Section" => enum Section { Scenario, Party, Setup, Rules, Agent, Choices, Tactics }
+    params::Section, "params::Section" => enum Section { Scenario, Party, Setup, Rules, Agent, Opponent, Choices, Tactics }
 
     engine::Measure, "engine::Measure" => enum Measure {
         Rate,

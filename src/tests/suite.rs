@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use crate::dice::Seed;
 use crate::engine::{Batch, Control, Measure, Source};
@@ -10,22 +11,32 @@ use crate::experiment::{self, Question, Request, Watcher, WhichTrial};
 use crate::files::{self, Folder};
 use crate::games::SHELF;
 use crate::guide;
-use crate::model::Story;
+use crate::model::{Game, Story};
 use crate::params::Section;
 use crate::render::chart::tests::assert_legible;
 use crate::results::Results;
 use crate::scenario::Scenario;
 use crate::{render, report};
 
+fn modes_of(game: &Arc<Game>) -> Vec<Scenario> {
+    game.modes.iter().map(|mode| Scenario::new(game, mode)).collect()
+}
+
+pub fn modes_in_rust() -> impl Iterator<Item = Scenario> {
+    SHELF.games.iter().flat_map(modes_of)
+}
+
 pub fn modes() -> impl Iterator<Item = Scenario> {
-    SHELF.games.iter().flat_map(|game| game.modes.iter().map(move |mode| Scenario::new(game, mode)))
+    let library = SHELF.library.iter().map(|bundle| SHELF.named(Path::new(""), &bundle.library_name()).unwrap().game);
+    modes_in_rust().chain(library.flat_map(|game| modes_of(&game)))
 }
 
 /// Every mode, with each agent.
 fn ladders() -> impl Iterator<Item = Scenario> {
     modes().flat_map(|scenario| {
         let played_by = |agent: &crate::model::Agent| scenario.changed(&[&format!("policy.name={}", agent.name)]);
-        scenario.game.agents.iter().map(played_by).collect::<Vec<_>>()
+        let alone = scenario.game.agents.is_empty().then(|| scenario.clone());
+        scenario.game.agents.iter().map(played_by).chain(alone).collect::<Vec<_>>()
     })
 }
 
@@ -130,7 +141,7 @@ fn seeds_42_and_43_are_unrelated_at_any_offset() {
         let [first, second] = ["run.seed=42", "run.seed=43"].map(|seed| {
             let totals: Vec<f64> = rows(&scenario.changed(&[seed]), TRIALS as u64)
                 .iter()
-                .map(|row| row.iter().sum::<i64>() as f64)
+                .map(|row| (row[0] + row.iter().sum::<i64>()) as f64)
                 .collect();
             let mean = totals.iter().sum::<f64>() / TRIALS as f64;
             let spread = totals.iter().map(|total| (total - mean).powi(2)).sum::<f64>().sqrt();
@@ -170,7 +181,7 @@ fn a_single_trial_gives_valid_numbers_and_charts() {
 
 #[test]
 fn all_wins_and_no_wins_give_valid_numbers_and_charts() {
-    for scenario in modes().filter(|scenario| scenario.metrics()[0].is_rate()) {
+    for scenario in modes_in_rust().filter(|scenario| scenario.metrics()[0].is_rate()) {
         for (changes, win) in hopeless_and_certain(&scenario.game.name).into_iter().zip([0.0, 1.0]) {
             let results = scenario.changed(changes).run(200);
             assert_eq!(results.cases[0].metrics[0].estimate, Some(win), "{} with {changes:?}", scenario.source);
@@ -198,7 +209,7 @@ fn every_built_in_is_listed_and_runs_and_each_mode_has_its_defaults() {
         assert_eq!(folder.count(), game.built_ins.len(), "{}", game.name);
         game.built_ins.iter().for_each(|it| assert_valid(&Scenario::built_in(&SHELF, &it.name).unwrap().run(300)));
     }
-    for scenario in modes() {
+    for scenario in modes_in_rust() {
         let built_in = Scenario::built_in(&SHELF, &scenario.source).unwrap();
         assert_eq!(built_in.mode.name, scenario.mode.name);
         assert!(built_in.params().iter().all(|param| *built_in.value_of(param) == param.default));
@@ -213,9 +224,24 @@ fn every_default_is_valid_and_every_starter_holds_the_defaults() {
         }
         for tables in [false, true] {
             let starter = Scenario::from_text(&SHELF, "starter", &guide::template::starter(&scenario, tables)).unwrap();
-            let agent = format!("policy.name={}", scenario.mode.starter_agent.as_ref().unwrap());
-            assert_eq!(rows(&starter, 20), rows(&scenario.changed(&[&agent]), 20), "{}", scenario.source);
+            let agent = scenario.mode.starter_agent.as_ref().map(|agent| format!("policy.name={agent}"));
+            assert_eq!(
+                rows(&starter, 20),
+                rows(&scenario.changed(agent.as_deref().as_slice()), 20),
+                "{}",
+                scenario.source
+            );
         }
+    }
+}
+
+#[test]
+fn every_file_in_the_library_is_listed_and_has_no_warning() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/library")).unwrap();
+    assert_eq!(folder.count(), SHELF.library.iter().map(|bundle| bundle.0.len()).sum::<usize>());
+    for bundle in &SHELF.library {
+        let game = SHELF.held(bundle).unwrap().game;
+        assert!(game.written().is_some_and(|it| it.cautions.is_empty() && it.about.is_some()), "{}", game.name);
     }
 }
 
@@ -227,6 +253,7 @@ fn every_key_stands_under_the_heading_of_its_section() {
             Section::Setup => "setup.",
             Section::Rules => "rules.",
             Section::Agent => "policy.name",
+            Section::Opponent => "policy.opponent",
             Section::Tactics => "policy.rule",
             Section::Choices => "policy.",
             Section::Scenario => panic!("a game declares {}", param.key),

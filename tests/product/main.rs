@@ -8,8 +8,10 @@ mod drafts;
 mod exact;
 mod experiments;
 mod findings;
+mod game_files;
 mod honest_figures;
 mod known_answers;
+mod language;
 mod library;
 #[cfg(unix)]
 mod long_runs;

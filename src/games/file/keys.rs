@@ -125,7 +125,7 @@ impl Keys {
             add(
                 "opponent",
                 "Who makes the opposed choices",
-                Section::Tactics,
+                Section::Opponent,
                 Kind::choice(&[SAME, "novice", "fixed"]),
                 SAME.into(),
             );

@@ -109,7 +109,6 @@ impl<'p> Inference<'p> {
             (Draw, _) => self.items(first).and_then(|item| self.gives_as(node, item)),
             (At, [list, result]) => {
                 let item = self.items(list)?;
-                self.gives_as(node, item)?;
                 match self.wait_for(item)? {
                     Type::Row(table) if self.program.tables[table].column(ROLL).is_some() => {
                         self.read_if_there(item, ROLL)
@@ -122,7 +121,7 @@ impl<'p> Inference<'p> {
                             .into());
                     }
                 }
-                self.whole(result)
+                self.gives_as(node, item).and_then(|()| self.whole(result))
             }
             _ => self.items(first).map(drop),
         }

@@ -291,7 +291,7 @@ impl<'p> Inference<'p> {
                 Type::Number => ("a number".into(), "numbers".into()),
                 Type::Truth => ("true or false".into(), "true or false".into()),
                 Type::Chance => ("a chance".into(), "chances".into()),
-                Type::Dice => ("unrolled dice".into(), "unrolled dice".into()),
+                Type::Dice => ("a set of unrolled dice".into(), "sets of unrolled dice".into()),
                 Type::Word => ("a word".into(), "words".into()),
                 Type::List(_) => ("a list".into(), "lists".into()),
                 Type::Deck(_) => ("a deck".into(), "decks".into()),

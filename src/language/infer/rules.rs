@@ -188,6 +188,9 @@ impl<'p> Inference<'p> {
 
     /// The same, of something that must have an order.
     pub(super) fn ordered(&mut self, node: &Node) -> Ruled<TypeId> {
+        if self.kind(node)?.is_whole() && !matches!(node.op, Op::Roll(_)) {
+            return Err(node.span.says("this is a number, but a list is needed here").into());
+        }
         if let Type::Deck(_) = self.kind(node)? {
             let complaint = node.span.says("a deck has no order, so nothing in it has a position");
             return Err(complaint.help("take any item with `.draw()`; where the order matters, use a list").into());

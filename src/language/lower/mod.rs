@@ -260,7 +260,9 @@ impl<'a> Lowering<'a> {
                 ", ".into()
             }
         };
-        let pieces = named.iter().enumerate().map(|(place, (name, ..))| format!("{}{name} = ", joint(place)));
+        let is_written_out = |name: &str| name.starts_with('"') || name.parse::<i64>().is_ok();
+        let label = |name: &str| if is_written_out(name) { String::new() } else { format!("{name} = ") };
+        let pieces = named.iter().enumerate().map(|(place, (name, ..))| joint(place) + &label(name));
         let pieces = pieces.chain([if named.is_empty() { cause.to_owned() } else { String::new() }]).collect();
         let note = self.note(pieces, named.iter().map(|(_, register, id)| (*register, *id)).collect());
         self.emit(Instruction::Fail(note));

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::error::Error;
-use crate::language::code::{Code, Reading, TERM, row};
+use crate::language::code::{Code, Instruction, Reading, TERM, row};
 use crate::language::data::{Handful, Recipe, percent};
 use crate::language::tree::Arithmetic;
 use crate::language::types::{Type, TypeId};
@@ -127,7 +127,12 @@ impl Machine<'_> {
         let dice = Recipe { handfuls: vec![Handful { count, sides, kept: 0, style, times: 1 }], plus: 0 }.to_string();
         let written = self.source(at);
         let is_evident = written.contains(&dice) || (count == 1 && written.contains(&dice[1..]));
-        let what = if is_evident { written } else { format!("{written}, {dice}") };
+        let what = match self.code.instructions[at] {
+            // The whole sum is told after its parts.
+            Instruction::RollKept { dice: sum, .. } if self.store.items(self.get(sum)).len() > TERM => dice,
+            _ if is_evident => written,
+            _ => format!("{written} ({dice})"),
+        };
         let faces = match kept {
             _ if thrown.is_empty() => "no dice".to_owned(),
             Some(kept) => format!(

@@ -147,7 +147,10 @@ impl<'a> Parser<'a> {
             text => format!("`{}`", text::shorten(text, 40)),
         };
         let complaint = self.token.span.says(format!("expected {wanted}, but found {found}"));
-        match advice(self.token.text) {
+        // A word that ends the line is a name, whatever it may mean between two values.
+        match advice(self.token.text).filter(|_| {
+            self.token.class != Class::Run || self.peek().class != Class::End || self.is("then") || self.is("do")
+        }) {
             Some(advice) => complaint.help(advice),
             None => complaint,
         }

@@ -3,6 +3,7 @@
 use super::{Judge, Weighed, finding, weighed};
 use crate::engine::Measure;
 use crate::model::{Breakdown, Topic};
+use crate::params::Section;
 use crate::report::document::Finding;
 use crate::report::number::Unit;
 use crate::report::pages::annotated;
@@ -53,6 +54,8 @@ impl Judge<'_> {
 
     fn commonest_loss(&self) -> Option<String> {
         let losses = self.results.metrics.iter().filter(|it| it.measure == Measure::Ending && *it != self.metric);
+        // With one way to lose there is nothing to tell.
+        losses.clone().nth(1)?;
         let losses: Vec<_> =
             losses.filter_map(|it| Some((it, self.base.estimate(it).estimate.filter(|it| *it > 0.0)?))).collect();
         let (metric, share) =
@@ -91,7 +94,9 @@ impl Judge<'_> {
             .goal
             .is_some_and(|goal| (goal == crate::model::Goal::Maximise) == (rank(high_agent) > rank(low_agent)));
         let verdict = if size > 0.0 && is_skill { "Skill matters" } else { verdict };
-        let (low, high, subject) = (self.show(*low), self.show(*high), self.subject());
+        let is_opposed = self.results.parameters.iter().any(|it| it.section == Section::Opponent);
+        let subject = format!("{}{}", if is_opposed { "against the same opponent, " } else { "" }, self.subject());
+        let (low, high) = (self.show(*low), self.show(*high));
         let sentence = match gap {
             0.0 => format!("{verdict}: {subject} is {low} with every agent."),
             _ => format!(

@@ -1,0 +1,188 @@
+//! Game files: any text is refused or played, and a trial is the same whether or not it is told.
+
+use std::cell::Cell;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::runner;
+use crate::dice::Seed;
+use crate::engine::{Control, Source};
+use crate::error::Result;
+use crate::games::SHELF;
+use crate::model::{Bundle, Story};
+use crate::scenario::Scenario;
+
+const PIECES: &str = "if elif else while for in not and or let hidden def play: end win return match choose from where default opposed \
+    when track by say require param metric record table true none x y hand Hero hp roll dice deck pool hits chance pick copy least sum \
+    .draw() .add( .pop() .at( ( ) [ ] { } , : . .. = == += *= < >= + - * / % ! | \" ' # 0 1 -1 3 25% 9223372036854775807 d6 2d 3d6! \
+    4d6kh dF d% \"word\" \"{x}\" é \n \t";
+
+fn load(text: &str) -> Result<Scenario> {
+    let mut bundle = Bundle([("t.game".to_owned(), text.to_owned())].into());
+    bundle.0.extend(SHELF.library.iter().flat_map(|bundle| bundle.0.clone()));
+    SHELF.held(&bundle).map(|named| Scenario::new(&named.game, named.mode()))
+}
+
+/// Returns whether the text is a game. Its trials may meet faults, but the same ones however they are played.
+fn try_out(text: &str) -> bool {
+    let scenario = match load(text).and_then(|scenario| scenario.bind().map(|_| scenario)) {
+        Ok(scenario) => scenario,
+        Err(error) => {
+            assert!(error.to_string().contains("--> "), "this names no line:\n{error}");
+            return false;
+        }
+    };
+    let novice = (!scenario.game.agents.is_empty()).then(|| scenario.changed(&["policy.name=novice"]));
+    for simulation in [scenario].into_iter().chain(novice).map(|scenario| scenario.simulation()) {
+        let (mut worker, mut row) = (simulation.worker(), Vec::new());
+        for trial in 0..3 {
+            let silent = worker.play(Seed::new(1), trial..trial + 1, &mut row).map(|()| row.clone());
+            let narrated = simulation.replay(Seed::new(1), trial, &mut Story::default());
+            let [silent, narrated] = [silent, narrated].map(|played| played.map_err(|fault| fault.cause.to_string()));
+            assert_eq!(silent, narrated, "{text}");
+            if silent.is_err() {
+                return true;
+            }
+        }
+        assert!(simulation.binding.annotate(&simulation.habits, Seed::new(1), 3, &Control::default()).is_some());
+    }
+    true
+}
+
+fn piece() -> impl Strategy<Value = &'static str> {
+    select(PIECES.split(' ').filter(|piece| !piece.is_empty()).chain(["\n    ", "\n        "]).collect::<Vec<_>>())
+}
+
+#[test]
+fn no_text_makes_the_front_end_panic() {
+    let soup = prop::collection::vec((piece(), select(&["", " ", " "][..])), 0..14);
+    let soup = soup.prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect::<String>());
+    let text = (
+        select(&["", "metric x = 0\nplay:\n    ", "metric x = 0\nplay:\n    x = ", "table t:\n    "][..]),
+        prop_oneof![4 => soup, 1 => "\\PC{0,30}"],
+    );
+    let check = |(start, rest): (&str, String)| {
+        try_out(&format!("{start}{rest}"));
+        Ok(())
+    };
+    runner(4000).run(&text, check).unwrap();
+}
+
+#[test]
+fn a_library_game_with_slips_in_it_is_refused_or_played() {
+    let games: Vec<String> = SHELF.library.iter().map(|bundle| bundle.0[0].clone()).collect();
+    let slip = (any::<Index>(), prop_oneof![piece().prop_map(Ok), any::<Index>().prop_map(Err)]);
+    let played = Cell::new(0);
+    let check = |(game, slips): (String, Vec<(Index, Result<&str, Index>)>)| {
+        let mut words: Vec<&str> = game.split_inclusive([' ', '\n', '(', ',', '.']).collect();
+        for (at, new) in slips {
+            let (at, new) = (at.index(words.len()), new.unwrap_or_else(|other| words[other.index(words.len())]));
+            words[at] = new;
+        }
+        played.set(played.get() + u32::from(try_out(&words.concat())));
+        Ok(())
+    };
+    runner(600).run(&(select(games), prop::collection::vec(slip, 1..3)), check).unwrap();
+    assert!(played.get() > 30, "only {} were games", played.get());
+}
+
+/// Number expressions, over a list, a deck, a record and a function that changes a global.
+fn any_number() -> impl Strategy<Value = String> {
+    let leaves = [
+        "0",
+        "2",
+        "-3",
+        "x",
+        "d6",
+        "2d4!",
+        "4d6kh3",
+        "hero.hp",
+        "len(hand)",
+        "bump()",
+        "blow",
+        "roll(hero.weapon)",
+        "chance(1, 3)",
+    ];
+    let forms = [
+        "(A + B)",
+        "(A * B)",
+        "(A / B)",
+        "(A % B)",
+        "(A < B)",
+        "(A and B)",
+        "if(A, B, 1)",
+        "max(A, B)",
+        "hand[A]",
+        "pick([A, B])",
+        "(abs(A) % 4)d6",
+        "hits(3d6, A)",
+        "sum(pool(3d6) + [A, B])",
+        "count(n > A for n in hand)",
+        "most(n * A for n in 1..3)",
+        "deck([A, B]).draw()",
+        "copy(Hero(hp = A)).hp",
+        "(A in [B, 1])",
+        "roll(dice(d6 + x))",
+        "len(highest(hand, A))",
+    ];
+    select(leaves.to_vec()).prop_map(str::to_owned).prop_recursive(4, 20, 2, move |inner| {
+        let fill = |(form, a, b): (&str, String, String)| form.replace('A', &a).replace('B', &b);
+        (select(forms.to_vec()), inner.clone(), inner).prop_map(fill)
+    })
+}
+
+#[test]
+fn a_narrated_trial_equals_a_silent_one() {
+    let check = |[a, b, c]: [String; 3]| {
+        let game = format!(
+            "param blow = 1d8+2\nmetric x = 0\nrecord Hero:\n    hp = d4\n    weapon = dice(2d6 - 1)\nlet hero = Hero()\nlet hand = [1, 2, 3]\n\
+             def bump():\n    x += 1\n    return x\nplay:\n    hand.add({a})\n    choose card from hand where card != 2\n    \
+             say \"{{card}} of {{hand}}, {{hero}}, {{10 / card}}\"\n    track held = card\n    x += {b}\n    for n in hand:\n        hero.hp -= {c}\n    x += hero.hp\n"
+        );
+        prop_assert!(try_out(&game), "{}", load(&game).err().unwrap());
+        Ok(())
+    };
+    runner(400).run(&[any_number(), any_number(), any_number()], check).unwrap();
+}
+
+/// Makes a file of a part that is repeated, with `N` for its number and `M` for the one before.
+fn repeated([start, part, end]: [&str; 3], times: usize) -> String {
+    let parts =
+        (1..=times).map(|number| part.replace('N', &number.to_string()).replace('M', &(number - 1).to_string()));
+    format!("metric x = 0\n{start}{}{}", parts.collect::<String>(), end.replace('N', &times.to_string()))
+}
+
+#[test]
+fn nothing_that_is_long_or_deep_overflows_the_stack() {
+    let chains = ["1 + ", "-", "not ", "(", "[", "abs(", "d(", "(1)d", "if(1, 1, ", "x.", "[1][", "[x for x in "];
+    let texts = chains.map(|link| repeated(["play:\n    x = ", link, "1"], 50_000));
+    let indented = (1..600).map(|depth| format!("{}if x:\n", " ".repeat(depth))).collect::<String>();
+    let lists = repeated(["let a0 = [1]\n", "let aN = [aM]\n", "play:\n    x = 1"], 5000);
+    let records =
+        repeated(["record R0:\n    f = 1\n", "record RN:\n    f = RM()\n", "play:\n    x = RN().f == none"], 5000);
+    for text in texts.into_iter().chain([format!("play:\n{indented}"), lists, records]) {
+        assert!(!try_out(&text), "{}", &text[..60]);
+    }
+    let longest = repeated(["play:\n    x = ", "1 + ", "1"], 190);
+    let calls = repeated(["def f0():\n    x += 1\n", "def fN():\n    fM()\n", "play:\n    fN()"], 20_000);
+    assert!(try_out(&longest) && try_out(&calls));
+}
+
+/// Time is for the benchmarks; here the work is measured by the memory that it asks for.
+#[test]
+fn a_file_ten_times_as_long_takes_ten_times_the_work_to_check() {
+    let shapes = [
+        ["play:\n", "    let vN = d6\n    x += vN\n", ""],
+        ["def f0(n):\n    return n\n", "def fN(n):\n    return fM(n) + 1\n", "play:\n    x = fN(1)"],
+        ["let g0 = []\n", "let gN = gM\n", "play:\n    gN.add(1)\n    x = g0[1]"],
+        ["", "param pN = 1\n", "play:\n    x = pN"],
+        ["play:\n", "    x = typoN\n", ""],
+    ];
+    for shape in shapes {
+        let [short, long] = [300, 3000]
+            .map(|times| repeated(shape, times))
+            .map(|text| allocation_counter::measure(|| drop(load(&text))).bytes_total);
+        assert!(long < 13 * short, "{shape:?}: {short} and {long}");
+    }
+}
