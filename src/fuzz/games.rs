@@ -69,12 +69,15 @@ fn no_text_makes_the_front_end_panic() {
     runner(4000).run(&text, check).unwrap();
 }
 
+/// A word of the file, and the piece or the other word that takes its place.
+type Slip = (Index, Result<&'static str, Index>);
+
 #[test]
 fn a_library_game_with_slips_in_it_is_refused_or_played() {
     let games: Vec<String> = SHELF.library.iter().map(|bundle| bundle.0[0].clone()).collect();
     let slip = (any::<Index>(), prop_oneof![piece().prop_map(Ok), any::<Index>().prop_map(Err)]);
     let played = Cell::new(0);
-    let check = |(game, slips): (String, Vec<(Index, Result<&str, Index>)>)| {
+    let check = |(game, slips): (String, Vec<Slip>)| {
         let mut words: Vec<&str> = game.split_inclusive([' ', '\n', '(', ',', '.']).collect();
         for (at, new) in slips {
             let (at, new) = (at.index(words.len()), new.unwrap_or_else(|other| words[other.index(words.len())]));
