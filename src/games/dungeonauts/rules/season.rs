@@ -1,7 +1,7 @@
 //! Mode `season`: a company's weeks, from the debt roll to the books.
 
 use super::company::Company;
-use super::employee::{HACKER, Job, MANAGER, Purpose, Seat, job};
+use super::employee::{HACKER, MANAGER, Purpose, Seat};
 use super::event::{Event, Log};
 use super::player::Player;
 use super::roll::{Band, Throw};
@@ -138,8 +138,10 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
             strikes += only_if(band == Band::Miss, 1);
             // Drawn whether or not it is needed, so that variants stay in step.
             let is_dangerous = self.dice.chance(self.rules.staff.injury_rate);
-            if (band == Band::Miss) & is_dangerous & (job(seat) == Job::Dungeonaut) {
-                self.injure(seat);
+            // The hacker is never hurt, and so can stand for nobody.
+            let victim = either((band == Band::Miss) & is_dangerous, seat, HACKER);
+            if victim > HACKER {
+                self.injure(victim);
             }
             if strikes == gigs.strikes {
                 self.outcome.gigs_sunk += 1;
