@@ -16,8 +16,8 @@ fn try_out(desk: &Desk, command: &str) {
     let command = command.split(" # ").next().unwrap().replace(" --open", "");
     let (command, file) = command.split_once(" > ").filter(|_| !command.contains('\'')).unwrap_or((&command, "~"));
     let is_one_of = |words: &[&str]| command.split(' ').any(|word| words.contains(&word));
-    let is_as_written =
-        is_one_of(&["list", "explain", "init", "schema", "completions", "render", "help", "--trials", "--precision"]);
+    let is_as_written = is_one_of(&["list", "explain", "init", "rules", "schema", "completions", "render", "help"])
+        || is_one_of(&["--trials", "--precision"]);
     let ran = desk.run(&format!("{command} {}", if is_as_written { "" } else { "--trials 50 --max-trials 200" }));
     assert!(ran.code <= 1, "{command}\n{}", ran.err);
     if !file.starts_with('~') {
@@ -26,7 +26,8 @@ fn try_out(desk: &Desk, command: &str) {
 }
 
 /// A `toml` block is a scenario, saved under the name in its first comment. An `sh` block's commands are accepted. A
-/// `console` block's commands run as written, and print the lines shown.
+/// `console` block's commands run as written, and print the lines shown. A `game` or `csv` block is saved under the name
+/// on its first line, and a game passes `check` with no warning, unless that line ends in `, with a mistake`.
 #[test]
 fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
     for (path, page) in pages() {
@@ -41,6 +42,14 @@ fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
                         desk.write(name, text).ok(&format!("run {name} --trials 5 --no-plots -q --out o")).err,
                         ""
                     );
+                }
+                (kind @ ("game" | "csv"), text) => {
+                    let title = text.lines().next().unwrap().strip_prefix("# ").expect("a file's name comes first");
+                    let name = title.trim_end_matches(", with a mistake");
+                    desk.write(name, text);
+                    if kind == "game" && name == title {
+                        assert_eq!(desk.ok(&format!("check {name} --no-plots -q")).err, "");
+                    }
                 }
                 ("sh", text) => text
                     .lines()
