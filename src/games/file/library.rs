@@ -12,5 +12,15 @@ macro_rules! bundles {
 }
 
 pub fn library() -> Vec<Bundle> {
-    bundles![["pig.game"], ["shut-the-box.game"], ["skirmish.game"], ["challenge.game"]]
+    bundles![
+        ["pig.game"],
+        ["shut-the-box.game"],
+        ["skirmish.game"],
+        ["challenge.game"],
+        ["craps.game"],
+        ["opening-hand.game"],
+        ["progress-clock.game"],
+        ["push-your-luck.game"],
+        ["flood.game", "flood.csv"],
+    ]
 }
