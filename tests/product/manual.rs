@@ -26,8 +26,8 @@ fn try_out(desk: &Desk, command: &str) {
 }
 
 /// A `toml` block is a scenario, saved under the name in its first comment. An `sh` block's commands are accepted. A
-/// `console` block's commands run as written, and print the lines shown. A `game` or `csv` block is saved under the name
-/// on its first line, and a game passes `check` with no warning, unless that line ends in `, with a mistake`.
+/// `console` block's commands run as written, and print the lines shown. A `game` or `csv` block is saved under the
+/// name on its first line, and a game passes `check` with no warning, unless that line ends in `, with a mistake`.
 #[test]
 fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
     for (path, page) in pages() {
