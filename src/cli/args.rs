@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::params::Origin;
 use crate::render::csv::Dialect;
 
-/// Plays tabletop role-playing games millions of times, to show how their rules behave.
+/// Plays tabletop games millions of times, to show how their rules behave.
 #[derive(Parser)]
 #[command(
     version,

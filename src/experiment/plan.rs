@@ -84,7 +84,7 @@ impl Plan {
         };
         Ok(Self {
             scenario: scenario.clone(),
-            cautions: scenarios.iter().flat_map(|it| it.doubts().into_iter().chain(it.idle_settings())).collect(),
+            cautions: scenarios.iter().flat_map(|it| it.doubts.iter().cloned().chain(it.idle_settings())).collect(),
             options: request.options.clone(),
             asked: request.asked(&scenarios),
             command_line: request.command_line(),

@@ -16,6 +16,9 @@ use crate::scenario::Scenario;
 /// One step of a chance, in hundredths.
 const RATE_STEP: f64 = 5.0;
 
+/// No step is taken in a table with more cells that the rules read.
+const MOST_CELLS: usize = 400;
+
 pub struct Sensitivity {
     pub compare: Compare,
     steps: Vec<Step>,
@@ -27,8 +30,11 @@ impl Sensitivity {
     /// Moves the parameters of these origins, or of all if none is given.
     pub fn plan(scenario: &Scenario, origins: &[Origin], terms: &Terms) -> Result<Self> {
         let wanted = |param: &Param| origins.is_empty() || origins.contains(&param.origin);
-        Self::within(&Candidate::base(scenario), &wanted, 50_000, terms)?
-            .ok_or_else(|| Error::new(format!("{} has no parameter of that origin to move", scenario.source)))
+        Self::within(&Candidate::base(scenario), &wanted, 50_000, terms)?.ok_or_else(|| match origins {
+            [] => Error::new(format!("{} has nothing to move", scenario.source))
+                .help(format!("steps are taken in parameters, and in tables of up to {MOST_CELLS} cells")),
+            _ => Error::new(format!("{} has no parameter of that origin to move", scenario.source)),
+        })
     }
 
     /// Unless the scenario says how many trials to play, each step gets what there is time for, up to `enough`.
@@ -94,7 +100,6 @@ fn is_in_play(scenario: &Scenario, param: &Param) -> bool {
 
 /// The steps in each cell that the rules read, or a warning that there are too many.
 fn cell_moves(table: &Param, rows: &Value) -> Result<Vec<(String, String, Value)>, String> {
-    const MOST_CELLS: usize = 400;
     let Kind::List(row, _) = &table.kind else { return Ok(Vec::new()) };
     let Kind::Record(fields) = &**row else { return Ok(Vec::new()) };
     let read = Kind::Record(fields.iter().filter(|field| field.required).cloned().collect());
@@ -105,12 +110,16 @@ fn cell_moves(table: &Param, rows: &Value) -> Result<Vec<(String, String, Value)
             table.key
         ));
     }
-    Ok(rows
-        .row_keys()
+    // A column with nothing negative in it is taken to count something.
+    let is_negative = |cell: Option<&Value>| cell.and_then(Value::whole).is_some_and(|number| number < 0);
+    let is_signed =
+        |key: &str| rows.items().iter().any(|row| is_negative(row.field(key.rsplit('.').next().unwrap_or(key))));
+    let names = rows.row_keys();
+    let steps = names
         .iter()
         .zip(rows.items())
-        .flat_map(|(name, row)| moves(&format!("{}.{name}", table.key), &read, row, true))
-        .collect())
+        .flat_map(|(name, row)| moves(&format!("{}.{name}", table.key), &read, row, true));
+    Ok(steps.filter(|(key, _, to)| !is_negative(Some(to)) || is_signed(key)).collect())
 }
 
 /// Each way to move a value one step: the key to set, what it was, and what it becomes. Words in tables stay put.

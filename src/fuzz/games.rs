@@ -116,7 +116,7 @@ fn any_number() -> impl Strategy<Value = String> {
         "(A and B)",
         "if(A, B, 1)",
         "max(A, B)",
-        "hand[A]",
+        "hand[0 + A]",
         "pick([A, B])",
         "(abs(A) % 4)d6",
         "hits(3d6, A)",

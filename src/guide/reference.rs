@@ -117,6 +117,7 @@ fn described(game: &Arc<Game>, modes: &[&Arc<Mode>]) -> Vec<(Param, [String; 3])
         let range = match &param.kind {
             Kind::List(..) if param.listing == Listing::Cells => cell_keys(param),
             Kind::Whole(range) if *range == Kind::ANY_NUMBER => String::new(),
+            Kind::Wish(options) if !options.is_empty() => format!(" One of {}.", param.kind),
             Kind::Switch | Kind::Record(_) => String::new(),
             Kind::List(of, _) if matches!(**of, Kind::List(..) | Kind::Record(_)) => String::new(),
             Kind::Formula(range, _) => format!(" {} to {}, or an expression.", range.start(), range.end()),

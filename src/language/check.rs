@@ -22,7 +22,7 @@ pub struct Tactic {
     pub wish: Place,
 }
 
-/// A pass goes on only from a sound tree, so each mistake is one of its own and not the echo of another.
+/// Each mistake that it reports is one of its own, and not the echo of another.
 pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
     let (mut complaints, mut wishes, files) = (Complaints::default(), Vec::new(), rules.sources.files().len());
     for Tactic { choice, rule, when, wish } in tactics {
@@ -36,7 +36,8 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
 
     let (mut program, mut complaints) = resolve::resolve(rules, wishes);
     program.files = files;
-    let order = order::order(&program, &mut complaints);
+    let mut circles = Complaints::default();
+    let order = order::order(&program, &mut circles);
     if program.modes.is_empty() {
         complaints.add(
             Span::default()
@@ -44,10 +45,11 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
                 .help("write `play:`, with what happens in one trial indented under it"),
         );
     }
-    complaints.verdict(&program.sources)?;
-
-    let mut complaints = Complaints::default();
-    infer::infer(&mut program, &order, &mut complaints);
+    // A name that was not found has no type, so nothing that depends on it is judged.
+    if circles.is_empty() {
+        infer::infer(&mut program, &order, &mut complaints);
+    }
+    complaints.extend(circles);
     check_cells(&program, &mut complaints);
     complaints.verdict(&program.sources)?;
 

@@ -250,7 +250,7 @@ impl Survey<'_> {
         ];
         if let Some((span, deed, help)) = sins.into_iter().find_map(|(span, deed, help)| Some((span?, deed, help))) {
             let complaint =
-                span.says(format!("{what} may not {deed}, as `{}` would", self.program.sources.quote(span)));
+                span.says(format!("{what} may not {deed}, but `{}` does", self.program.sources.quote(span)));
             self.complaints.add(if self.routine.role == Role::Tactic && help == before {
                 complaint
             } else {

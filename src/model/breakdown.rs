@@ -32,8 +32,10 @@ pub enum Topic {
     /// Each cell is a rule, and says how often it came into play.
     Rules,
 
-    /// Its rows are whatever came up in play: only those are shown, and tallies of one case may differ in them.
+    /// The shares of all that might have come up. Only what did is shown.
     Found,
+    /// A figure for each key that came up, in one column. Tallies of one case may differ in their rows.
+    Keyed,
     /// Its one cell holds a distribution that the designer asked for.
     Distribution,
     /// Each row is a player, and the first column is their part in the game.
@@ -105,12 +107,11 @@ impl Breakdown {
             Topic::Counting => rows.clone().rposition(|row| row.iter().any(Cell::was_seen)).map_or(0, |last| last + 1),
             _ => self.rows.len(),
         };
-        self.rows
-            .iter()
-            .map(String::as_str)
-            .zip(rows)
-            .take(shown)
-            .filter(|(_, row)| self.topic != Topic::Found || row.iter().any(Cell::was_seen))
+        self.rows.iter().map(String::as_str).zip(rows).take(shown).filter(|(_, row)| match self.topic {
+            Topic::Found => row.iter().any(Cell::was_seen),
+            Topic::Keyed => row.iter().any(Cell::had_a_chance),
+            _ => true,
+        })
     }
 
     pub fn is_percent(&self) -> bool {
@@ -178,5 +179,9 @@ impl Cell {
 
     fn was_seen(&self) -> bool {
         self.count() > 0 || matches!(self, Self::Rate(_, 1..))
+    }
+
+    fn had_a_chance(&self) -> bool {
+        self.was_seen() || matches!(self, Self::Share(_, 1..))
     }
 }

@@ -47,14 +47,18 @@ pub fn flaw(results: &Results) -> Option<&'static str> {
 pub fn are_alike(ours: &Counts, theirs: &Counts) -> bool {
     fn shape(counts: &Counts) -> impl Iterator<Item = impl PartialEq + '_> {
         counts.breakdowns.iter().map(|table| {
-            let is_open = table.topic == Topic::Found
-                && table.columns.len() == 1
-                && table.cells.iter().all(|it| matches!(it, Cell::Pooled(_)));
+            let is_open = table.topic == Topic::Keyed;
             let kinds: Vec<_> = table.cells.iter().map(std::mem::discriminant).collect();
-            (&table.name, &table.columns, (!is_open).then_some((&table.rows, kinds)))
+            (&table.name, &table.columns, (!is_open).then_some((&table.rows, kinds)), is_open)
         })
     }
-    ours.tally.pairing.is_some() == theirs.tally.pairing.is_some() && shape(ours).eq(shape(theirs))
+    let is_of_one_kind = |(ours, theirs): (&Breakdown, &Breakdown)| {
+        let kinds: HashSet<_> = ours.cells.iter().chain(&theirs.cells).map(std::mem::discriminant).collect();
+        ours.topic != Topic::Keyed || (kinds.len() <= 1 && ours.columns.len() == 1)
+    };
+    ours.tally.pairing.is_some() == theirs.tally.pairing.is_some()
+        && shape(ours).eq(shape(theirs))
+        && ours.breakdowns.iter().zip(&theirs.breakdowns).all(is_of_one_kind)
 }
 
 /// The counted metrics come first, and each ratio is of two of them.

@@ -84,7 +84,7 @@ twins! {
         goal: Option<model::Goal>,
     }
 
-    model::Topic, "model::Topic" => enum Topic { General, Counting, Rules, Players, Found, Distribution }
+    model::Topic, "model::Topic" => enum Topic { General, Counting, Rules, Players, Found, Keyed, Distribution }
     model::Use, "model::Use" => struct Use { line: usize, label: String, times: u64, offered: Option<u64> }
     model::AnnotatedFile, "model::AnnotatedFile" => struct AnnotatedFile {
         name: String,

@@ -40,7 +40,9 @@ fn declare(sheet: &mut Sheet<'_>) {
 impl Scenario {
     pub fn title(&self) -> String {
         let summary = Some(self.mode.summary.as_str()).filter(|summary| self.is_a_game_file() && !summary.is_empty());
-        self.text("name").or(summary).unwrap_or(&self.source).to_owned()
+        // A picture that is shared should not show its maker's folders.
+        let file = self.game.written().filter(|it| self.is_a_game_file() && !it.is_built_in).map(|it| it.bundle.root());
+        self.text("name").or(summary).or(file).unwrap_or(&self.source).to_owned()
     }
 
     /// Whether it was named by a game file, and not by a scenario for that.

@@ -73,7 +73,9 @@ impl Scenario {
 
         let rules = game.written().into_iter().flat_map(|written| written.paths.iter().rev().cloned());
         let files = rules.chain(layers.iter().filter_map(|layer| layer.identity.clone())).collect();
-        let mut scenario = Self { source: source.to_owned(), files, ..Self::new(game, &game.modes[0]) };
+        let cautions = game.written().filter(|it| !it.paths.is_empty()).into_iter().flat_map(|it| it.cautions.clone());
+        let doubts = cautions.chain(layers.iter().filter_map(Layer::outdated_file)).collect();
+        let mut scenario = Self { source: source.to_owned(), doubts, files, ..Self::new(game, &game.modes[0]) };
         for (layer, named) in layers.iter().zip(&games) {
             if let Some(mode) = named.as_ref().and_then(|named| named.mode.as_ref()) {
                 scenario.mode = Arc::clone(mode);
@@ -196,6 +198,25 @@ impl Layer {
             None => shelf.named(&self.folder, &typed),
         };
         named.map(Some).map_err(|error| misread_backslash(name).unwrap_or(error).at(&name.place))
+    }
+
+    /// A warning, if it holds a file that differs from one of that name beside it or in the working directory.
+    fn outdated_file(&self) -> Option<Error> {
+        let differs = |held: &&Entry| {
+            let paths = [self.folder.join(&held.key), PathBuf::from(&held.key)];
+            let is_small = |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= 2 * MAX_BYTES);
+            let text = paths
+                .into_iter()
+                .find(is_small)
+                .and_then(|path| encoding::decode_written("", &std::fs::read(path).ok()?).ok());
+            text.is_some_and(|text| text != held.value.bare())
+        };
+        let held = self.header("files").filter(|_| self.identity.is_some())?.entries().iter().find(differs)?;
+        let warning = Error::new(format!(
+            "this scenario plays its own copy of {}, which differs from the file of that name",
+            held.key
+        ));
+        Some(warning.at(&held.place).help("to play the file, delete [files] and give `game` the path to it"))
     }
 
     /// This file and all that it extends, the most distant first.

@@ -28,6 +28,8 @@ use crate::text;
 pub struct Scenario {
     /// The built-in's name or the file's path, as the user gave it.
     pub source: String,
+    /// Warnings about those of its game's files that are on the disk.
+    pub doubts: Arc<[Error]>,
     /// The real paths of the files that it was read from.
     pub files: Arc<[PathBuf]>,
     pub game: Arc<Game>,
@@ -43,6 +45,7 @@ impl Scenario {
         let catalog = [common::params(), game.params(mode, &Settings::new())].concat();
         Self {
             source: format!("{}/{}", game.name, mode.name),
+            doubts: Arc::default(),
             files: Arc::default(),
             game: Arc::clone(game),
             mode: Arc::clone(mode),
@@ -119,14 +122,6 @@ impl Scenario {
     /// Empty if the game has no agents.
     pub fn agent_name(&self) -> String {
         self.agent().map_or_else(String::new, |agent| agent.name.clone())
-    }
-
-    /// The warnings about a game file that is on the disk, and so can be mended.
-    pub fn doubts(&self) -> Vec<Error> {
-        self.game
-            .written()
-            .filter(|written| !written.paths.is_empty())
-            .map_or_else(Vec::new, |written| written.cautions.clone())
     }
 
     /// A complaint for each setting that has no bearing on this scenario.

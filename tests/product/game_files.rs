@@ -49,6 +49,8 @@ fn the_library_gives_the_known_answers() {
         ("pig/duel", "first_wins", 0.534698326, 0.0),
         ("shut-the-box", "win", 0.069582930, 0.0),
         ("challenge", "win", 0.346091065, 0.0),
+        ("craps", "win", 244.0 / 495.0, 0.0),
+        ("opening-hand", "in_hand", 0.399499626, 0.0),
         ("skirmish", "win", 0.8385, 0.0012),
         ("skirmish", "rounds", 7.825, 0.007),
         ("skirmish", "fallen", 0.799, 0.004),
@@ -130,15 +132,24 @@ fn results_posts_and_tuned_scenarios_play_on_after_the_files_have_gone() {
     let (desk, elsewhere) = (desk(), Desk::new());
     let before = figures(&desk, "duel.game --set rules.armour=7");
     desk.ok("tune duel.game --vary rules.armour=7 --target win=0..1 --trials 100 --no-plots --out t");
-    desk.ok("run duel.game --set rules.armour=7 --trials 300 --no-plots --brief --out r");
+    desk.ok("run duel.game --set rules.armour=7 --trials 300 --brief --out r");
     let post = desk.read("r/brief.md");
     elsewhere.write("try.toml", post.split("```toml").nth(1).unwrap().split("```").next().unwrap());
     elsewhere.write("tuned.toml", desk.read("t/tuned.toml")).write("results.json", desk.read("r/results.json"));
     for source in ["try.toml", "tuned.toml", "results.json"] {
         assert_eq!(figures(&elsewhere, source), before, "{source}");
     }
-    elsewhere.ok("render results.json --no-plots --out again");
+    elsewhere.ok("render results.json --out again");
     assert_eq!(elsewhere.read("again/report.md"), desk.read("r/report.md"));
+}
+
+#[test]
+fn a_scenario_that_holds_older_rules_than_those_beside_it_says_so() {
+    let desk = desk();
+    desk.ok("tune duel.game --vary rules.armour=7 --target win=0..1 --trials 100 --no-plots --out t");
+    assert_eq!(desk.ok("run t/tuned.toml --trials 5 --no-plots -q").err, "");
+    desk.write("blows.csv", BLOWS.replace("1d4", "1d8"));
+    assert_says(&desk.ok("run t/tuned.toml --trials 5 --no-plots -q").err, &["its own copy of blows.csv"]);
 }
 
 #[test]

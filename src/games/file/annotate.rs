@@ -28,7 +28,10 @@ impl Marks {
             let seen = self.0.range((at, i64::MIN)..=(at, i64::MAX)).map(|(&(_, value), &times)| (value, times));
             match *mark {
                 Mark::Block(span) => {
-                    uses.insert((span, 0, format!("`{}`", program.sources.quote(span))), (times(at, 0), None));
+                    uses.insert(
+                        (span, 0, format!("the block `{}`", program.sources.quote(span))),
+                        (times(at, 0), None),
+                    );
                 }
                 Mark::Row(table) => {
                     let (written, rows) = (&program.tables[table], &code.objects[code.tables[table] as usize].items);

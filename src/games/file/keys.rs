@@ -133,7 +133,7 @@ impl Keys {
         for (name, options) in &self.choices {
             add(
                 name,
-                &format!("What to choose for {}", name.replace('_', " ")),
+                &format!("The choice of “{}”", name.replace('_', " ")),
                 Section::Choices,
                 Kind::Wish(options.clone()),
                 DEFAULT.into(),

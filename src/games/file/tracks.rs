@@ -122,12 +122,19 @@ impl<'a> Tracks<'a> {
         };
         let rows = |unit: &str, by: &str| {
             Breakdown::new(&name_of(track), title, unit)
-                .topic(Topic::Found)
+                .topic(if self.are_labels[at] { Topic::Found } else { Topic::Keyed })
                 .rows(by, keys.iter().map(|&key| code.show(key, kind)))
         };
         if self.are_labels[at] {
             let times = samples.values().map(|sample| sample.count).sum();
             return rows("Share of times", &what).column("share", |row| Cell::Share(sample(row).count, times));
+        }
+        if code.program.types.get(track.value) == Type::Truth {
+            let rate = |Sample { count, histogram, .. }| {
+                Cell::Share(histogram.bins().filter(|(value, _)| *value != 0).map(|(_, times)| times).sum(), count)
+            };
+            return rows(&format!("{what}, as a share of times"), &text::title(&track.by))
+                .column("rate", |row| rate(sample(row)));
         }
         rows(&format!("{what}, on average"), &text::title(&track.by)).column("mean", |row| Cell::Pooled(sample(row)))
     }

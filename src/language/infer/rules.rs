@@ -284,6 +284,10 @@ impl<'p> Inference<'p> {
             }
             (Add | Subtract, Type::Chance, Type::Chance) => Ok(Type::Chance),
             (Add | Subtract, Type::Chance, _) => Err(self.needs(right, self.id(right), Type::Chance)),
+            (Multiply | Divide, Type::Chance, Type::Chance) => {
+                let complaint = right.span.says(format!("`{operator}` cannot put two chances together"));
+                Err(complaint.help("for both to happen, write `chance(a) and chance(b)`").into())
+            }
             (Multiply | Divide, Type::Chance, _) => self.whole(right).map(|()| Type::Chance),
             (Multiply, _, Type::Chance) => self.whole(left).map(|()| Type::Chance),
             _ => self.whole(left).and(self.whole(right)).map(|()| Type::Number),

@@ -10,9 +10,13 @@ use crate::language::program::Program;
 use crate::language::table::{self, COPIES, Holds, NAME, ROLL, Table, WEIGHT};
 use crate::language::tree::{Node, Op, RollStyle};
 
+fn alphabetical(word: &str) -> (String, &str) {
+    (word.to_lowercase(), word)
+}
+
 pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
     let given = inputs.parameters.iter().chain(inputs.tables.iter().flatten().flatten()).flat_map(Datum::words);
-    let words: BTreeSet<&str> = program.lexicon.iter().map(String::as_str).chain(given).collect();
+    let words: BTreeSet<_> = program.lexicon.iter().map(String::as_str).chain(given).map(alphabetical).collect();
     let is_stored = |field: &crate::language::program::Field| program.types.get(field.type_id).is_stored();
     Code {
         program: Arc::clone(program),
@@ -24,7 +28,7 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         objects: vec![Object { shape: Shape::Plain, items: Vec::new() }],
         roots: Vec::new(),
         stored_fields: program.records.iter().map(|record| record.fields.iter().map(is_stored).collect()).collect(),
-        words: words.into_iter().map(str::to_owned).collect(),
+        words: words.into_iter().map(|(_, word)| word.to_owned()).collect(),
         tables: Vec::new(),
         styles: vec![RollStyle::default()],
         notes: Vec::new(),
@@ -49,7 +53,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn word(&self, word: &str) -> i64 {
-        self.code.words.binary_search_by(|known| known.as_str().cmp(word)).map_or(0, |at| at as i64 + 1)
+        self.code
+            .words
+            .binary_search_by(|known| alphabetical(known).cmp(&alphabetical(word)))
+            .map_or(0, |at| at as i64 + 1)
     }
 
     pub(super) fn style(&mut self, style: &RollStyle) -> u16 {

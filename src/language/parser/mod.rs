@@ -119,7 +119,8 @@ impl<'a> Parser<'a> {
     /// A node that began at `start`, and ends with the last token taken.
     fn node(&self, op: Op, parts: Vec<Node>, start: Span) -> Checked<Node> {
         let node = Node::new(op, parts, start.to(self.taken));
-        if node.height > CHAIN && self.dialect == Dialect::Game {
+        // Its statement and its innermost value are no operations.
+        if node.height > CHAIN + 2 && self.dialect == Dialect::Game {
             let complaint = self.taken.says(format!("this chains more than the limit of {CHAIN} operations"));
             return Err(complaint.help("work some of it out first, with `let`"));
         }

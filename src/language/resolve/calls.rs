@@ -106,7 +106,12 @@ impl Body<'_> {
         for (argument, wanted) in node.parts.iter_mut().zip(&wanted) {
             match &argument.op {
                 Op::Named(name) if name == wanted => *argument = argument.parts.remove(0),
-                Op::Named(_) => return Err(argument.span.says(format!("`{wanted}` must come here")).help(form())),
+                Op::Named(_) => {
+                    return Err(argument
+                        .span
+                        .says(format!("named arguments keep their order, so `{wanted}` must come here"))
+                        .help(form()));
+                }
                 _ => {}
             }
         }

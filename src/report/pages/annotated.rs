@@ -37,7 +37,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
     let bars = Bars {
         axis: Axis::new(format!("Times per {noun}"), Unit::Plain),
         category_title: String::new(),
-        categories: names.iter().map(|name| name.replace('`', "")).collect(),
+        categories: names.iter().map(|name| text::capitalize(&name.replace('`', ""))).collect(),
         series: vec![Series::of(
             "times",
             times.iter().map(|&times| Estimate::bare(Some(times as f64 / annotated.trials as f64))),

@@ -24,7 +24,7 @@ impl<'a> Glossary<'a> {
         if let [_, .., row, column] = key[self.parameter(key)?.key.len()..].split('.').collect::<Vec<_>>()[..]
             && row.parse::<usize>().is_err()
         {
-            return Some(format!("{}'s {}", text::title(row), column.replace('_', " ")));
+            return Some(format!("“{}” in the row {}", text::title(column), text::title(row)));
         }
         (!meaning.is_empty()).then(|| text::capitalize(meaning))
     }

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use crate::model::TACTICS;
 use crate::report::document::{Block, Document};
 use crate::results::{Case, Command, Results};
 use crate::text;
@@ -36,8 +37,10 @@ pub fn add(page: &mut Document, results: &Results) {
         let habits: Vec<_> = case.habits.iter().map(|habit| format!("{} {}", habit.choice, habit.way)).collect();
         let is_alone = results.command == Command::Report || results.cases.len() == 1;
         let place = if is_alone { "Under these rules".to_owned() } else { format!("In {}", spaced(&case.name)) };
+        let has_tactics = case.counts.as_ref().is_some_and(|counts| counts.breakdown(TACTICS).is_some());
+        let overruled = if has_tactics { " Your tactics overrule these wherever they apply." } else { "" };
         Block::Paragraph(format!(
-            "{place}, the {} agent has learnt these habits. It {}.",
+            "{place}, the {} agent has learnt these habits. It {}.{overruled}",
             case.agent,
             habits.join("; ")
         ))

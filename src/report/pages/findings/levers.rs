@@ -7,7 +7,7 @@ use crate::results::Results;
 use crate::stats::Difference;
 use crate::text;
 
-/// How many findings of one kind there may be.
+/// How many findings of one kind there may be, unless there is room to spare.
 const OF_A_KIND: usize = 2;
 
 /// A choice that leaves less than this share of the wins is ruinous.
@@ -82,7 +82,8 @@ impl Judge<'_> {
             self.step(lead, part, "tornado", effect)
         };
         let settled = self.largest(&keys, |it| it.step.origin == Origin::Printed || it.step.section.is_the_groups());
-        let found: Vec<_> = settled.into_iter().take(OF_A_KIND).map(tell).collect();
+        let found: Vec<_> =
+            (0..).zip(settled).map(|(rank, effect)| Weighed { is_spare: rank >= OF_A_KIND, ..tell(effect) }).collect();
         if self.largest(&keys, |_| true).is_empty() {
             return vec![weighed(
                 0.0,

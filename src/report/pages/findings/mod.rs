@@ -36,7 +36,9 @@ pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
     let slight = weighed.split_off(weighed.partition_point(|it| it.size > 0.0));
     let counts =
         [judge.dead_rules(), judge.idle_rules(), judge.smallest_part()].into_iter().flatten().collect::<Vec<_>>();
+    weighed.sort_by_key(|it| it.is_spare);
     weighed.truncate(most - findings.len() - counts.len().min(1));
+    weighed.sort_by(|a, b| b.size.total_cmp(&a.size));
     findings.extend(weighed.into_iter().map(|it| it.finding).chain(counts));
 
     // Near a ceiling everything looks slight, which says nothing about the rules.
@@ -72,6 +74,8 @@ struct Judge<'a> {
 struct Weighed {
     size: f64,
     finding: Finding,
+    /// Whether there are enough larger ones of its kind for it to give way to any other.
+    is_spare: bool,
 }
 
 fn finding(chart: &str, text: String) -> Finding {
@@ -79,7 +83,7 @@ fn finding(chart: &str, text: String) -> Finding {
 }
 
 fn weighed(size: f64, chart: &str, text: String) -> Weighed {
-    Weighed { size, finding: finding(chart, text) }
+    Weighed { size, finding: finding(chart, text), is_spare: false }
 }
 
 impl<'a> Judge<'a> {
@@ -133,7 +137,10 @@ impl<'a> Judge<'a> {
     }
 
     fn show(&self, figure: f64) -> String {
-        Unit::of(self.metric).short(figure)
+        match Unit::of(self.metric) {
+            Unit::Percent if (0.01..=0.99).contains(&figure) => Unit::Percent.compact(figure),
+            unit => unit.short(figure),
+        }
     }
 
     fn amount(&self, difference: f64) -> String {

@@ -26,7 +26,8 @@ impl Judge<'_> {
     pub(super) fn difficulty(&self) -> Finding {
         let (nouns, estimate) = (text::plural(&self.results.subject.noun), self.base.estimate(self.metric));
         let (shown, ceiling) = (Unit::of(self.metric).figure(&estimate), self.ceiling().unwrap_or_default());
-        if !self.metric.is_win_rate() {
+        // A rate that the players only want high, such as a good opening hand, says nothing of how hard the game is.
+        if !self.metric.is_win_rate() || (self.metric.measure != Measure::Ending && self.metric.name != "win") {
             let (subject, chart) =
                 (self.subject_in(self.base), if self.metric.measure == Measure::Ending { "endings" } else { "ladder" });
             return finding(chart, format!("Over these {nouns}, {subject} comes to {shown}.{ceiling}"));
