@@ -9,7 +9,7 @@ use super::request::Options;
 use crate::engine::{Control, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
 use crate::model::Metrics;
-use crate::params::{Data, Kind, Param, Value};
+use crate::params::{Data, Kind, Listing, Param, Value};
 use crate::results::{Case, Command, Parameter, Results, Shard, Subject, Varied};
 use crate::scenario::{Grid, Scenario};
 use crate::text;
@@ -233,5 +233,35 @@ fn parameters(scenario: &Scenario) -> Vec<Parameter> {
         section: param.section,
         meaning: param.meaning.clone(),
     };
-    scenario.params().iter().filter(is_listed).map(describe).collect()
+    let with_cells = |param: &Param| {
+        let (whole, cells) = (describe(param), changed_cells(param, scenario.value_of(param)));
+        let cell = |(key, default, value): (String, &Value, &Value)| Parameter {
+            key,
+            value: value.to_string(),
+            default: default.to_string(),
+            ..whole.clone()
+        };
+        let cells: Vec<_> = cells.into_iter().flatten().map(cell).collect();
+        let table = if cells.is_empty() { whole } else { Parameter { value: whole.default.clone(), ..whole } };
+        [table].into_iter().chain(cells)
+    };
+    scenario.params().iter().filter(is_listed).flat_map(with_cells).collect()
+}
+
+/// Each with its key, its default and its value. `None` unless this is a table of which just a few cells have changed.
+fn changed_cells<'a>(table: &'a Param, rows: &'a Value) -> Option<Vec<(String, &'a Value, &'a Value)>> {
+    const FEW: usize = 20;
+    let (was, mut changed) = (&table.default, Vec::new());
+    if table.listing != Listing::Cells || was == rows || was.items().len() != rows.items().len() {
+        return None;
+    }
+    for ((name, old), new) in was.row_keys().iter().zip(was.items()).zip(rows.items()) {
+        for cell in old.entries() {
+            let value = new.field(&cell.key)?;
+            changed.extend(
+                (*value != cell.value).then(|| (format!("{}.{name}.{}", table.key, cell.key), &cell.value, value)),
+            );
+        }
+    }
+    (changed.len() <= FEW).then_some(changed)
 }

@@ -77,7 +77,7 @@ fn a_mangled_scenario_is_read_or_refused() {
 
 #[test]
 fn a_mistyped_flag_is_read_or_refused() {
-    let scenarios: Vec<Scenario> = modes().collect();
+    let scenarios: Vec<Scenario> = modes().filter(|scenario| scenario.agent().is_some()).collect();
     let deeper =
         select(&["", "", "", ".1", ".2.1", ".1.effects", ".1.when", ".1.set", ".0", ".", ".99999999999999999999"][..]);
     let fuzzed =

@@ -135,7 +135,13 @@ fn find_figures(program: &mut Program, complaints: &mut Complaints) {
 fn check_tactics(program: &Program, complaints: &mut Complaints) {
     for tactic in program.tactics.iter().filter(|tactic| program.instances.iter().all(|it| it.routine != tactic.wish)) {
         let routines = tactic.when.into_iter().chain([tactic.wish]).map(|routine| &program.routines[routine]);
-        let names: Vec<_> = routines.flat_map(|it| &it.locals[..it.arguments]).collect();
+        let mut names: Vec<_> = routines.flat_map(|it| &it.locals[..it.arguments]).collect();
+        let is_hidden = |name: &str| {
+            program.routines.iter().flat_map(|it| &it.locals).any(|it| it.is_hidden && it.name.text == name)
+        };
+        if names.iter().any(|local| is_hidden(&local.name.text)) {
+            names.retain(|local| is_hidden(&local.name.text));
+        }
         let quoted: indexmap::IndexSet<_> = names.iter().map(|local| format!("`{}`", local.name.text)).collect();
         let quoted = crate::text::and_list(&Vec::from_iter(quoted));
         complaints.add(match names.first() {

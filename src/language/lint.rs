@@ -1,9 +1,10 @@
 //! What is legal, but seldom meant.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::program::{Program, Role, Routine};
 use super::source::Complaints;
+use super::table::COPIES;
 use super::tree::{Arithmetic, Builtin, Comparison, Node, Op};
 
 /// A statement that only works something out is a mistake. The rest are doubts.
@@ -25,6 +26,7 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
             // What a file extends is not its writer's to mend.
             if node.span.file == 0 {
                 doubt_dice(program, node, &mut doubts);
+                doubt_copies(program, node, &mut doubts);
             }
             node.parts
                 .iter()
@@ -71,7 +73,47 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
         let what = if what == "figure" { String::new() } else { format!("the {what} ") };
         doubts.add(name.span.says(format!("{what}`{}` is never {done}", name.text)).help("use it, or remove it"));
     }
+    doubt_spellings(program, &mut doubts);
     doubts
+}
+
+/// A cell that is nearly a word of the rules or of other cells, as `MILL` and `Mill.` are nearly `Mill`, is another word.
+fn doubt_spellings(program: &Program, doubts: &mut Complaints) {
+    let narrow = |letter: char| {
+        if ('！'..='～').contains(&letter) { char::from((letter as u32 - 0xfee0) as u8) } else { letter }
+    };
+    let gist = |word: &str| word.trim_end_matches('.').chars().map(narrow).collect::<String>().to_lowercase();
+    let mut cells = Vec::new();
+    for table in &program.tables {
+        for (at, column) in table.columns.iter().enumerate().filter(|(_, column)| column.is_read) {
+            let values =
+                table.rows.iter().filter_map(|row| Some((column.holds.read(&row.cells[at].text)?, row.cells[at].span)));
+            cells.extend(
+                values.flat_map(|(value, span)| value.words().map(|word| (word.to_owned(), span)).collect::<Vec<_>>()),
+            );
+        }
+    }
+    // The usual spelling is the one in the rules, or else the commonest.
+    let mut weights = BTreeMap::<String, BTreeMap<&str, usize>>::new();
+    let written = program.routines.iter().flat_map(|routine| routine.body.all());
+    let written =
+        written.filter_map(|node| if let Op::Word(word) = &node.op { Some((word, cells.len())) } else { None });
+    for (word, weight) in cells.iter().map(|(word, _)| (word, 1)).chain(written) {
+        *weights.entry(gist(word)).or_default().entry(word).or_default() += weight;
+    }
+    for (word, span) in &cells {
+        let spellings = &weights[&gist(word)];
+        let usual = spellings
+            .iter()
+            .max_by_key(|(_, weight)| **weight)
+            .filter(|(usual, _)| *usual != word && spellings[word.as_str()] <= cells.len());
+        if let Some((usual, _)) = usual {
+            doubts.add(
+                span.says(format!("\"{word}\" is not the same word as \"{usual}\""))
+                    .help("if it is meant to be, spell the two alike"),
+            );
+        }
+    }
 }
 
 /// Every node but the variables that are only given a value.
@@ -120,6 +162,18 @@ fn idle_statement(program: &Program, statement: &Node, mistakes: &mut Complaints
             span.says("these words do nothing").help("start a comment with `#`, and a line of the replay with `say`"),
         ),
         _ => mistakes.add(span.says("this changes nothing").help(keep)),
+    }
+}
+
+fn doubt_copies(program: &Program, node: &Node, doubts: &mut Complaints) {
+    if let (Op::Builtin(Builtin::Deck), [Node { op: Op::Each(_), parts, .. }]) = (&node.op, &node.parts[..])
+        && let Op::Table(table) = parts[0].op
+        && program.tables[table].column(COPIES).is_some()
+    {
+        let complaint = parts[0].span.says("this takes each row once, whatever its `copies`");
+        doubts.add(
+            complaint.help(format!("for every copy, go through `deck({})` here", program.tables[table].name.text)),
+        );
     }
 }
 

@@ -77,6 +77,9 @@ impl Kind {
     /// The range of a number that has been given none.
     pub const ANY_NUMBER: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 
+    /// The wish that leaves a choice to the game's own default.
+    pub const NO_WISH: &str = "default";
+
     pub fn whole(range: &RangeInclusive<i32>) -> Self {
         Self::Whole(i64::from(*range.start())..=i64::from(*range.end()))
     }

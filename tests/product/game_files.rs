@@ -76,6 +76,10 @@ fn every_command_takes_a_game_file() {
         ("tune duel.game --vary rules.armour=1..20 --target win=0.1..0.5", "meets the target"),
         ("sensitivity duel.game", "rules.blows.cut.damage"),
         ("check duel.game", "no mistakes"),
+        (
+            "run duel.game --set rules.blows.thrust.damage=6",
+            "Changed from the defaults: rules.blows.thrust.damage = 6.",
+        ),
         ("replay duel.game --where 'win and rounds > 3'", "It ends in win"),
     ];
     for (command, says) in commands {
@@ -253,6 +257,11 @@ fn files_saved_in_other_ways_give_the_same_figures_or_name_the_cause() {
     for date in ["04-Jan", "1/4/2026", "2026-01-04", "04.01.2026", "4. Jan"] {
         desk.write("blows.csv", BLOWS.replace("1-4", date))
             .refuses("run duel.game", &["row 2, column `roll`", "is a date"]);
+    }
+    desk.write("t.game", "table t from \"t.csv\"\nmetric x = pick(t).place == \"Mill\"\nplay:\n    pass");
+    for slip in ["MILL", "Mill.", "Ｍｉｌｌ"] {
+        let ran = desk.write("t.csv", format!("place\nMill\n{slip}")).ok("check t.game --trials 5 --no-plots");
+        assert_says(&ran.err, &["is not the same word as \"Mill\"", "t.csv:3"]);
     }
     desk.write("blows.csv", BLOWS.replace(",5\n", ",\n"))
         .refuses("run duel.game", &["row 3, column `damage`", "is empty"]);

@@ -62,7 +62,7 @@ fn every_construct_gives_its_exact_value() {
 fn every_mistake_gets_its_recorded_message() {
     let said = |Case { claim, desk, command, .. }: Case| {
         let ran = desk.run(&format!("{command} --trials 50 --no-plots -q"));
-        assert_eq!(ran.code, if claim == "warnings" { 0 } else { 2 }, "{claim}\n{}", ran.err);
+        assert_eq!(ran.code, if claim.starts_with("warnings") { 0 } else { 2 }, "{claim}\n{}", ran.err);
         format!("== {claim}\n{}\n", ran.err.replace('\\', "/"))
     };
     let recorded = expect_test::expect_file![in_repository("tests/language/messages.txt")];

@@ -22,8 +22,7 @@ use crate::text;
 const MOST_ITEMS: usize = 1000;
 /// The most options that a key lists.
 const MOST_OPTIONS: usize = 12;
-/// The value of a choice's key when the fixed agent is left to the file's own `default`.
-const DEFAULT: &str = "default";
+
 /// The value of `policy.opponent` when the opponent is the same agent.
 const SAME: &str = "same";
 
@@ -136,7 +135,7 @@ impl Keys {
                 &format!("The choice of “{}”", name.replace('_', " ")),
                 Section::Choices,
                 Kind::Wish(options.clone()),
-                DEFAULT.into(),
+                Kind::NO_WISH.into(),
             );
         }
         if !self.choices.is_empty() {
@@ -206,7 +205,7 @@ impl Keys {
         let player = agent("name").unwrap_or(code::Agent::Fixed);
 
         for (choice, options) in &self.choices {
-            let wish = policy(choice).filter(|wish| wish.text().is_none_or(|text| text::fold(text) != DEFAULT));
+            let wish = policy(choice).filter(|wish| wish.text().is_none_or(|text| text::fold(text) != Kind::NO_WISH));
             tactics.extend(wish.map(|wish| Tactic {
                 choice: choice.clone(),
                 rule: None,

@@ -41,7 +41,12 @@ impl<'p> Inference<'p> {
             }
             (Len | Count, _) => self.gives(node, Type::Number).and_then(|()| self.items(first).map(drop)),
             (Any | All, _) => self.gives(node, Type::Truth).and_then(|()| self.items(first).map(drop)),
-            (Sum | Min | Max, [list]) => self.amounts(list).and_then(|kind| self.gives(node, kind)),
+            (Sum | Min | Max, [list]) => self
+                .amounts(
+                    list,
+                    "say what to go by, as in `sum(hero.hp for hero in party)` or `least(hero.hp for hero in party)`",
+                )
+                .and_then(|kind| self.gives(node, kind)),
             (Min | Max | Abs, amounts) => {
                 let kind = self.amount(first)?;
                 self.gives(node, kind)?;
@@ -56,7 +61,8 @@ impl<'p> Inference<'p> {
                 let item = self.items(list)?;
                 self.gives(node, Type::List(item))?;
                 if !matches!(self.wait_for(item)?, Type::Word | Type::Row(_)) || builtin != Sorted {
-                    self.amounts(list)?;
+                    let in_turn = "to take records in order, loop while any is left: find `most(it.speed for it in left)`, and remove it";
+                    self.amounts(list, in_turn)?;
                 }
                 rest.iter().try_for_each(|it| self.whole(it))
             }
@@ -134,7 +140,7 @@ impl<'p> Inference<'p> {
     }
 
     /// What the items of a list of numbers or chances add up to.
-    fn amounts(&mut self, list: &Node) -> Ruled<Type> {
+    fn amounts(&mut self, list: &Node, help: &str) -> Ruled<Type> {
         let item = self.items(list)?;
         match self.wait_for(item)? {
             Type::Chance => Ok(Type::Chance),
@@ -142,7 +148,7 @@ impl<'p> Inference<'p> {
             _ => {
                 let complaint =
                     list.span.says(format!("this is {}, but numbers are needed here", self.describe(self.id(list))));
-                Err(complaint.help("say what to go by, as in `sum(hero.hp for hero in party)` or `least(hero.hp for hero in party)`").into())
+                Err(complaint.help(help).into())
             }
         }
     }

@@ -267,7 +267,10 @@ impl<'p> Inference<'p> {
             (Type::Dice, Type::Number) => complaint.help(format!("write `roll({text})`")),
             (Type::Number, Type::Chance) => complaint.help("a chance is written with `%`, as in `25%` or `skill * 5%`"),
             (Type::Chance, Type::Number | Type::Truth) => {
-                complaint.help(format!("to try a chance, write `chance({text})`"))
+                complaint.help("`chance(25%)` tries a chance; for a share of a number, write `gold * 25 / 100`")
+            }
+            (Type::Word, Type::Number) => {
+                complaint.help("a word can be compared, and shown with `say`, but is no number")
             }
             (Type::List(_), Type::Deck(_)) => complaint.help(format!("write `deck({text})`")),
             (Type::Deck(_), Type::List(_)) => {

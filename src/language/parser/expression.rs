@@ -100,8 +100,9 @@ impl Parser<'_> {
                 }
             } else if self.take("[") {
                 let position = if self.is(":") { self.absent() } else { self.expression()? };
-                if self.is(":") {
-                    let complaint = self.token.span.says("a list cannot be sliced");
+                if self.is(":") || position.op == Op::Range {
+                    let complaint =
+                        if self.is(":") { self.token.span } else { position.span }.says("a list cannot be sliced");
                     return Err(complaint.help("write `[list[i] for i in 2..4]`, or `highest(list, n)`"));
                 }
                 self.expect("]")?;
@@ -122,6 +123,11 @@ impl Parser<'_> {
             (Class::Run, _) if text.starts_with(|c: char| c.is_ascii_digit()) => return self.number(),
             (_, "(") => return self.bracketed(),
             (_, "[") => return self.list(),
+            (_, "{") => {
+                return Err(span
+                    .says("a value cannot start with `{`")
+                    .help("keep named values in a `record`, and several values in a list: `[1, 2]`"));
+            }
             (_, "true" | "false") => Op::Truth(text == "true"),
             (_, "none") if self.dialect == Dialect::Game => Op::None,
             (Class::Run, _) if self.peek().text == "(" && (text == "if" || !RESERVED.contains(&text)) => {

@@ -179,6 +179,11 @@ impl<'a> Parser<'a> {
             "+=" => Some(Arithmetic::Add),
             "-=" => Some(Arithmetic::Subtract),
             "*=" => Some(Arithmetic::Multiply),
+            "," => {
+                return Err(self
+                    .unexpected("`=`")
+                    .help("give one value a line; to swap two, keep the first in a `let`"));
+            }
             _ => return self.finish("`=`, or the end of the line").map(|()| target),
         };
         let value = self.after_word(Self::expression)?;

@@ -154,6 +154,10 @@ fn check_form(builtin: Builtin, node: &Node) -> Checked<()> {
     };
     match (builtin, &node.parts[..]) {
         (_, given) if given.len() < *arguments.start() => refuse(node.span, "needs more arguments"),
+        (Builtin::Pop, [_, position]) => Err(position
+            .span
+            .says("`.pop()` takes the last item, and no position")
+            .help("for another, write `list.remove(list[1])`")),
         (_, given) if given.len() > *arguments.end() => refuse(node.span, "has too many arguments"),
         (_, given) if given.iter().any(|it| matches!(&it.op, Op::Named(name) if name == "key")) => Err(node
             .span

@@ -12,6 +12,7 @@ impl Chart {
     /// Its text alternative.
     pub fn in_words(&self) -> String {
         match self.plot.peak() {
+            Some(peak) if peak.starts_with('-') => format!("{}. The lowest figure is {peak}.", self.title),
             Some(peak) => format!("{}. The highest figure is {peak}.", self.title),
             None => format!("{}.", self.title),
         }
@@ -65,13 +66,13 @@ impl Plot {
     fn peak(&self) -> Option<String> {
         if let Self::HeatMap(grid) = self {
             let cells = grid.values.iter().enumerate().filter_map(|(at, value)| Some((at, (*value)?)));
-            let (at, value) = cells.max_by(|a, b| a.1.total_cmp(&b.1))?;
+            let (at, value) = cells.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
             let (row, column) = (&grid.rows[at / grid.columns.len()], &grid.columns[at % grid.columns.len()]);
             return Some(format!("{}, at {row} and {column}", grid.axis.unit.short(value)));
         }
         let Plotted { series, axis, place, .. } = self.plotted()?;
         let points = series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
-        let (of, point) = points.max_by(|a, b| a.1.y.total_cmp(&b.1.y))?;
+        let (of, point) = points.max_by(|a, b| a.1.y.abs().total_cmp(&b.1.y.abs()))?;
         let name = if series.len() > 1 { format!(" ({})", of.name) } else { String::new() };
         Some(format!("{}, at {}{name}", axis.unit.short(point.y), place(point)))
     }

@@ -1,7 +1,7 @@
 //! Findings about what one step would change: in a choice, a number, a ruling or an assumption.
 
 use super::{Judge, Weighed, weighed};
-use crate::params::Origin;
+use crate::params::{Kind, Origin, Section};
 use crate::report::pages::sensitivity::{self, Effect, MOST_KEYS, ranked};
 use crate::results::Results;
 use crate::stats::Difference;
@@ -33,6 +33,9 @@ impl Judge<'_> {
     fn step(&self, lead: &str, part: &Results, chart: &str, Effect { step, case, difference }: Effect<'_>) -> Weighed {
         let [from, to] = [&step.from, &step.to].map(|value| text::shorten(value, 30));
         let change = match to.parse::<f64>() {
+            _ if step.section == Section::Choices && from == Kind::NO_WISH => {
+                format!("Taking `{to}` whenever it is legal")
+            }
             Ok(_) => format!("Going from {from} to {to}"),
             Err(_) => format!("`{to}` in place of `{from}`"),
         };
