@@ -1,0 +1,90 @@
+//! `dice`: the exact odds of expressions, with no game and no scenario.
+
+use indexmap::IndexSet;
+
+use crate::engine::MAX_VALUE;
+use crate::error::{Error, Place, Result};
+use crate::language::odds::{self, Odds};
+use crate::model::Metrics;
+use crate::results::distribution::{Distribution, Outcome, Value};
+use crate::results::{Command, Results, Subject};
+use crate::text;
+
+const MOST_EXPRESSIONS: usize = 32;
+/// Of all the expressions together.
+const MOST_OUTCOMES: usize = 500_000;
+const QUOTING: &str = "put an expression with spaces in quotes, as in `tabletune dice \"3d6 + 2\"`";
+
+/// The results, and any warnings about the expressions.
+pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
+    let expressions: IndexSet<&str> = expressions.iter().map(|expression| expression.trim()).collect();
+    if expressions.len() > MOST_EXPRESSIONS {
+        let excess = format!("{} expressions pass the limit of {MOST_EXPRESSIONS}", expressions.len());
+        return Err(Error::new(excess).help("ask about them a few at a time"));
+    }
+    let is_a_sign = |text: &str| !text.is_empty() && text.chars().all(|c| "+-*/%<>=!".contains(c));
+    if let Some(sign) = expressions.iter().find(|text| is_a_sign(text)) {
+        return Err(Error::new(format!("`{sign}` alone is no expression")).help(QUOTING));
+    }
+
+    let (mut distributions, mut warnings) = (Vec::<Distribution>::new(), Vec::new());
+    for (number, &expression) in (1..).zip(&expressions) {
+        let name = if expressions.len() > 1 { format!("expression {number}") } else { "expression".to_owned() };
+        let place = Place::new(name, expression);
+        let odds = odds::of(&place)?;
+        if !odds.distribution.is_within(-MAX_VALUE..=MAX_VALUE) {
+            return Err(Error::new("this can pass the limit of ±10^13 for a result").at(&place));
+        }
+        if number > 1 && expression.starts_with(['+', '-']) && odds.distribution.only().is_some() {
+            warnings.push(Error::new("this is taken as an expression of its own").at(&place).help(QUOTING));
+        }
+        distributions.push(stored(expression, &odds));
+        warnings.extend(odds.warnings);
+        if distributions.iter().map(|it| it.outcomes.len()).sum::<usize>() > MOST_OUTCOMES {
+            let limit = text::thousands(MOST_OUTCOMES as u64);
+            let excess = format!("together these expressions pass the limit of {limit} results");
+            return Err(Error::new(excess).help("ask about them one at a time"));
+        }
+    }
+    let expressions = Vec::from_iter(expressions);
+    let subject = Subject { title: text::some_of(&expressions, 4), short_name: "dice".into(), ..Subject::default() };
+    let reproduce = text::command_line(["tabletune", "dice"].iter().chain(&expressions));
+    Ok((Results { reproduce, distributions, ..Results::new(Command::Dice, subject, Metrics(Vec::new())) }, warnings))
+}
+
+/// Every figure is worked out before the tails are cut.
+fn stored(expression: &str, Odds { distribution, words, .. }: &Odds) -> Distribution {
+    let (all, gaps, are_numbers) = (&distribution.outcomes, distribution.gaps, words.is_empty());
+    let total: f64 = all.iter().map(|(_, chance)| chance).sum();
+    let average = |of: &dyn Fn(f64) -> f64| all.iter().map(|&(value, chance)| of(value as f64) * chance).sum::<f64>() / total;
+    // Measured from a value near it, so that a large constant costs no digits.
+    let near = average(&|value| value).round();
+    let mean = near + average(&|value| value - near);
+    let sd = average(&|value| (value - mean).powi(2)).sqrt();
+
+    // Rounding errors must neither spoil a certainty nor make one.
+    let settled = |sum: f64, is_certain: bool| if is_certain { 1.0 } else { (sum / total).min(1f64.next_down()) };
+    let (mut outcomes, mut or_more, mut or_less) = (Vec::new(), 0.0, Vec::with_capacity(all.len()));
+    all.iter().for_each(|(_, chance)| or_less.push(or_less.last().unwrap_or(&0.0) + chance));
+    for (place, &(number, chance)) in all.iter().enumerate().rev() {
+        or_more += chance;
+        let tail = if are_numbers { or_more.min(or_less[place]) } else { chance * all.len() as f64 / 2.0 };
+        if tail < Distribution::TAILS / 2.0 {
+            continue;
+        }
+        let value = match words.get(place) {
+            None => Value::Number(number),
+            Some(word) => word.parse().map_or_else(|_| Value::Word(word.clone()), Value::Truth),
+        };
+        let at_least = are_numbers.then(|| settled(or_more, place == 0 && !gaps.below));
+        outcomes.push(Outcome { value, probability: settled(chance, distribution.only().is_some()), at_least });
+    }
+    outcomes.reverse();
+    Distribution {
+        expression: expression.to_owned(),
+        mean: are_numbers.then_some(mean),
+        sd: are_numbers.then_some(sd),
+        is_cut: gaps.any() || outcomes.len() < all.len(),
+        outcomes,
+    }
+}

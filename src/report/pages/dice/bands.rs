@@ -1,0 +1,59 @@
+//! Fits any number of results into a table or a chart: rare ends are gathered up, and the rest go in equal bands.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::whole;
+use crate::results::distribution::Distribution;
+
+/// An end with less chance than this would show as a run of `<0.01%`.
+const RARE: f64 = 0.00005;
+/// With no more results than this, even the rare ones are shown.
+const FEW: usize = 45;
+
+/// What it is called, and the positions of its outcomes.
+pub type Row = (String, Range<usize>);
+
+/// The results that are worth showing one by one.
+pub fn core(distribution: &Distribution) -> RangeInclusive<i64> {
+    let last = distribution.outcomes.len() - 1;
+    let ends = match last < FEW {
+        true => [0, last],
+        false => [RARE, 1.0 - RARE].map(|share| distribution.percentile(share)),
+    };
+    // An end is gathered up only if it is long, and much rarer than what lies beside it.
+    let [low, high] = [(ends[0], 0), (ends[1], last)].map(|(place, end)| {
+        let is_a_tail = place.abs_diff(end) > 1.max(last / 100);
+        distribution.outcomes[if is_a_tail { place } else { end }].number()
+    });
+    low..=high
+}
+
+/// The narrowest round width that covers these results in so many bands.
+pub fn width(results: &RangeInclusive<i64>, most: usize) -> i64 {
+    let mut widths = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
+    widths.find(|width| (results.end() - results.start()) / width < most as i64).unwrap_or(1)
+}
+
+/// About so many rows at most, none of them empty; and the width of their bands.
+pub fn rows(distribution: &Distribution, most: usize) -> (Vec<Row>, i64) {
+    let (outcomes, core) = (&distribution.outcomes, core(distribution));
+    let shown = distribution.place_of(core.end() + 1) - distribution.place_of(*core.start());
+    let width = if shown <= most { 1 } else { width(&core, most) };
+    let has_low_tail = distribution.place_of(*core.start()) > 0;
+    let first = core.start() - if has_low_tail { core.start().rem_euclid(width) } else { 0 };
+
+    let (mut rows, mut place) = (Vec::new(), distribution.place_of(first));
+    rows.extend((place > 0).then(|| (format!("{} or less", whole(first - 1)), 0..place)));
+    while let Some(next) = outcomes.get(place).map(|outcome| outcome.number()) {
+        let start = next - (next - first) % width;
+        if start > *core.end() {
+            rows.push((format!("{} or more", whole(start)), place..outcomes.len()));
+            break;
+        }
+        let end = distribution.place_of(start + width);
+        let last = if end == outcomes.len() { outcomes[end - 1].number() } else { start + width - 1 };
+        rows.push((if last == start { whole(start) } else { format!("{} to {}", whole(start), whole(last)) }, place..end));
+        place = end;
+    }
+    (rows, width)
+}
