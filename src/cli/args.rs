@@ -1,5 +1,6 @@
 //! The commands and flags, as typed.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
@@ -20,6 +21,23 @@ use crate::render::csv::Dialect;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Cli {
+    /// An expression for `dice` may start with a minus. A space before it keeps it from being taken for a flag.
+    pub fn read() -> Self {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        if words.get(1).is_some_and(|command| command == "dice") {
+            for at in 2..words.len() {
+                let Some(rest) = words[at].to_str().and_then(|word| word.strip_prefix('-')) else { continue };
+                let is_a_flag = rest.starts_with('-') || rest.chars().all(char::is_alphabetic) && rest != "dF";
+                if !is_a_flag && words[at - 1] != "--out" {
+                    words[at] = format!(" -{rest}").into();
+                }
+            }
+        }
+        Self::parse_from(words)
+    }
 }
 
 #[derive(Subcommand)]
@@ -165,6 +183,18 @@ pub enum Command {
         optimal: bool,
         #[command(flatten)]
         shared: Shared,
+    },
+
+    /// What are the odds? The exact distribution of any roll or expression
+    #[command(after_help = "Examples:
+  tabletune dice 4d6kh3 \"3d6 + 2\" 'max(d8!, d6!)'
+  tabletune dice \"2d20kh1 + 5 >= 15\" \"hits(6d10, 8)\"")]
+    Dice {
+        /// Dice, or any expression of a game file; in quotes unless it is only letters and digits
+        #[arg(required = true, value_name = "EXPRESSION")]
+        expressions: Vec<String>,
+        #[command(flatten)]
+        output: Output,
     },
 
     /// Redraw saved results without simulating, or join the shards of one experiment

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::args::{self, Command, Output};
 use super::delivery::{deliver, open_folder};
 use super::simulate::simulate;
-use super::{Exit, guides};
+use super::{Exit, console, guides};
 use crate::error::Result;
 use crate::experiment::{Question, WhichTrial};
 use crate::files::Arrival;
-use crate::{results, text};
+use crate::{experiment, results, text};
 
 pub fn dispatch(command: Command) -> Result<Exit> {
     let ask = |question, scenarios: &[PathBuf], shared| simulate(question, scenarios, false, shared);
@@ -33,6 +33,7 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         }
         Command::Odds { scenario, shared } => ask(Question::Odds, &[scenario], shared),
         Command::Solve { scenario, optimal, shared } => ask(Question::Solve { optimal }, &[scenario], shared),
+        Command::Dice { expressions, output } => done(dice(&expressions, &output)),
         Command::Render { results, output } => done(render(&results, &output)),
         Command::List => done(guides::list()),
         Command::Explain { game } => done(guides::explain(&game)),
@@ -41,6 +42,12 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         Command::Schema { game } => done(guides::schema(game.as_deref())),
         Command::Completions { shell } => done(guides::completions(shell)),
     }
+}
+
+fn dice(expressions: &[String], output: &Output) -> Result<()> {
+    let (results, warnings) = experiment::dice(expressions)?;
+    warnings.iter().for_each(console::warn);
+    deliver(&results, open_folder(output, results.command, "dice")?, Arrival::Finished, output)
 }
 
 fn render(sources: &[PathBuf], output: &Output) -> Result<()> {

@@ -10,8 +10,6 @@ mod simulate;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// How a command ended, short of an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -25,7 +23,7 @@ const BAD_INPUT: u8 = 2;
 
 /// The `tabletune` binary's entry point, and no part of the library's interface.
 pub fn main() -> ExitCode {
-    match commands::dispatch(args::Cli::parse().command) {
+    match commands::dispatch(args::Cli::read().command) {
         Ok(Exit::Done) => ExitCode::SUCCESS,
         Ok(Exit::NotMet) => ExitCode::from(1),
         Ok(Exit::Interrupted(code)) => ExitCode::from(code),

@@ -56,7 +56,8 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
 fn stored(expression: &str, Odds { distribution, words, .. }: &Odds) -> Distribution {
     let (all, gaps, are_numbers) = (&distribution.outcomes, distribution.gaps, words.is_empty());
     let total: f64 = all.iter().map(|(_, chance)| chance).sum();
-    let average = |of: &dyn Fn(f64) -> f64| all.iter().map(|&(value, chance)| of(value as f64) * chance).sum::<f64>() / total;
+    let average =
+        |of: &dyn Fn(f64) -> f64| all.iter().map(|&(value, chance)| of(value as f64) * chance).sum::<f64>() / total;
     // Measured from a value near it, so that a large constant costs no digits.
     let near = average(&|value| value).round();
     let mean = near + average(&|value| value - near);

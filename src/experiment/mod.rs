@@ -6,6 +6,7 @@
 mod candidate;
 mod check;
 mod compare;
+mod dice;
 mod exact;
 mod lineup;
 mod outline;
@@ -21,6 +22,7 @@ mod sweep;
 mod tune;
 mod watcher;
 
+pub use dice::dice;
 pub use plan::{Foretaste, Plan};
 pub use request::{Options, Question, Request, WhichTrial};
 pub use watcher::{Look, Watcher};

@@ -164,7 +164,7 @@ impl Question {
                 let [trial, max, min, condition] = ["trial", "max", "min", "where"].map(|name| flags.last(name));
                 Self::Replay(WhichTrial::of(trial, max, min, condition))
             }
-            Command::Odds => Self::Odds,
+            Command::Odds | Command::Dice => Self::Odds,
             Command::Solve => Self::Solve { optimal: flags.has("optimal") },
         }
     }

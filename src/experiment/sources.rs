@@ -20,6 +20,10 @@ impl Request {
                 continue;
             }
             let saved = Results::read(source)?;
+            if saved.command == Command::Dice {
+                let error = Error::new(format!("{} is from `dice`, and holds no scenario", source.display()));
+                return Err(error.help("`tabletune render` redraws it"));
+            }
             let mut scenario = Scenario::from_resolved(shelf, &source.to_string_lossy(), &saved.scenario)?;
             scenario.files = source.canonicalize().into_iter().collect();
             request.scenarios.push(scenario);

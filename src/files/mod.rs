@@ -36,6 +36,7 @@ pub fn names(command: Command, options: Options) -> Vec<&'static str> {
         Command::Sensitivity => &["sensitivity.csv"],
         Command::Report => &["comparison.csv", "sensitivity.csv", "sensitivity_by_agent.csv"],
         Command::Odds => &["odds.csv"],
+        Command::Dice => &["dice.csv"],
         Command::Run | Command::Sweep | Command::Check | Command::Replay | Command::Solve => &[],
     };
     let always = ["results.json", "summary.csv", "distributions.csv", "breakdowns.csv", "report.html", "report.md"];

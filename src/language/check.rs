@@ -8,7 +8,7 @@ use super::program::{Counts, Program, SETUP};
 use super::resolve::{self, Wish};
 use super::source::{Complaints, Span};
 use super::table::{self, ROLL};
-use super::tree::{Builtin, Node, Op};
+use super::tree::{Builtin, Declaration, Declared, Name, Node, Op};
 use super::types::Type;
 use super::{effects, infer, lint, order};
 use crate::error::{Place, Result};
@@ -55,6 +55,31 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
     effects::survey(&mut program, &mut complaints);
     find_figures(&mut program, &mut complaints);
     check_tactics(&program, &mut complaints);
+    program.warnings = lint::lint(&program, &mut complaints).placed(&program.sources);
+    program.lexicon = program.words().collect();
+    complaints.verdict(&program.sources).map(|()| program)
+}
+
+/// A program that does nothing but set its one global, which has no name, to the value of an expression.
+pub fn expression(place: &Place) -> Result<Program> {
+    let mut rules = Rules::default();
+    let span = rules.sources.add(place.clone());
+    let value = parser::expression(place.text(), span, Dialect::Game).map_err(|it| it.placed(&rules.sources))?;
+    let (name, what) = (Name { text: String::new(), span }, Declared::Global { value, is_hidden: false });
+    rules.declarations.push(Declaration { name, meaning: String::new(), what });
+
+    let (mut program, mut complaints) = resolve::resolve(rules, Vec::new());
+    let order = order::order(&program, &mut complaints);
+    complaints.verdict(&program.sources)?;
+
+    let mut complaints = Complaints::default();
+    infer::infer(&mut program, &order, &mut complaints);
+    complaints.verdict(&program.sources)?;
+
+    // It is reported, as a metric is, so it needs no reader.
+    program.globals[0].is_metric = true;
+    let mut complaints = Complaints::default();
+    effects::survey(&mut program, &mut complaints);
     program.warnings = lint::lint(&program, &mut complaints).placed(&program.sources);
     program.lexicon = program.words().collect();
     complaints.verdict(&program.sources).map(|()| program)

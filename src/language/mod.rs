@@ -10,6 +10,8 @@
 //! | [`infer`] | its [`types`] |
 //! | [`effects`], [`lint`] | what may roll, choose or change the game; and warnings |
 //! | [`lower`] | [`code`] for one case's parameters, which the [`machine`] runs |
+//!
+//! [`odds`] works out the exact distribution of a lone expression.
 
 pub mod check;
 pub mod code;
@@ -23,6 +25,7 @@ pub mod link;
 mod lint;
 pub mod lower;
 pub mod machine;
+pub mod odds;
 mod order;
 mod parser;
 pub mod program;

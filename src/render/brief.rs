@@ -3,7 +3,7 @@
 use super::markdown::{self, escape, fenced, prose};
 use crate::report::Recipe;
 use crate::report::document::{Block, Content, Document, Table};
-use crate::results::Results;
+use crate::results::{Command, Results};
 use crate::text::shorten;
 
 /// What chat servers and many forums allow in one message, as they count it.
@@ -41,6 +41,11 @@ pub fn render(results: &Results, document: &Document) -> String {
 /// All of it or none, since a part would give other figures.
 fn recipe(results: &Results) -> String {
     let outcome = Recipe::outcome(results);
+    if results.command == Command::Dice {
+        let recipe = format!("To {outcome}, type:\n{}", fenced("sh", &results.reproduce));
+        let too_long = "The expressions are too long for a post; `report.html` has them.";
+        return if length(&recipe) <= LONGEST_RECIPE { recipe } else { too_long.to_owned() };
+    }
     let Some(Recipe { files, command }) = Recipe::of(results) else {
         return format!("To {outcome}, you need the scenario files that were played.");
     };
@@ -73,11 +78,10 @@ fn gist(document: &Document) -> Vec<String> {
 /// As a list, since many forums have no tables.
 fn rows(table: &Table) -> Vec<String> {
     let row = |cells: &Vec<String>| {
-        let rest = cells
-            .iter()
-            .zip(&table.columns)
-            .skip(1)
-            .filter(|(cell, column)| !cell.is_empty() && column.content != Content::Meaning);
+        let rest =
+            cells.iter().zip(&table.columns).skip(1).filter(|(cell, column)| {
+                !cell.is_empty() && !matches!(column.content, Content::Meaning | Content::Bar)
+            });
         let rest: Vec<_> = rest.map(|(cell, column)| labelled(&column.title, cell)).collect();
         Some(format!("- {}: {}", escape(cells.first()?), escape(&rest.join(", "))))
     };

@@ -105,7 +105,7 @@ fn prose(text: &str) -> Markup {
 fn table(table: &Table) -> Markup {
     let has_verdicts = table.columns.iter().any(|column| column.content == Content::Verdict);
     let class = |content| match content {
-        Content::Name => Some("k"),
+        Content::Name | Content::Bar => Some("k"),
         Content::Number => Some("n"),
         Content::Prose | Content::Meaning | Content::Verdict => None,
     };

@@ -59,7 +59,7 @@ fn table(content: &Table, width: usize) -> String {
         });
         column.set_constraint(match described.content {
             Content::Prose | Content::Meaning | Content::Verdict => ColumnConstraint::LowerBoundary(Width::Fixed(12)),
-            Content::Name | Content::Number => ColumnConstraint::ContentWidth,
+            Content::Name | Content::Number | Content::Bar => ColumnConstraint::ContentWidth,
         });
     }
     let text = table.trim_fmt();

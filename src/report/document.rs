@@ -59,6 +59,8 @@ pub enum Content {
     Meaning,
     /// What its row comes to, in a few words.
     Verdict,
+    /// A figure of its row, drawn in block characters.
+    Bar,
 }
 
 impl Document {

@@ -6,6 +6,7 @@ mod answers;
 mod asked;
 mod case;
 mod comparisons;
+pub mod distribution;
 mod join;
 mod read;
 mod soundness;
@@ -82,6 +83,9 @@ pub struct Results {
     /// Exact odds, and tables of best play.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "As::<Vec<stored::ExactTable>>")]
     pub tables: Vec<ExactTable>,
+    /// The odds of each expression that `dice` was asked about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub distributions: Vec<distribution::Distribution>,
     /// Experiments that were run in support of this one, or beside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Results>,
@@ -115,6 +119,7 @@ pub enum Command {
     Replay,
     Odds,
     Solve,
+    Dice,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -156,6 +161,7 @@ impl Results {
             checks: Vec::new(),
             tuning: None,
             tables: Vec::new(),
+            distributions: Vec::new(),
             parts: Vec::new(),
             part: None,
             replays: Vec::new(),

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::{Case, Results};
+use super::{Case, Command, Results};
 use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, Sample};
 use crate::model::{Breakdown, Cell, Counts, ExactTable, Form, Metric, Metrics, Topic, View};
 use crate::stats::Estimate;
@@ -14,6 +14,11 @@ const LARGEST_FIGURE: f64 = 1e40;
 
 /// The first part that no experiment could have left as it is.
 pub fn flaw(results: &Results) -> Option<&'static str> {
+    if results.with_parts().any(|part| part.command == Command::Dice) {
+        let is_alone = results.cases.is_empty() && results.parts.is_empty() && results.shard.is_none();
+        let is_sound = !results.distributions.is_empty() && results.distributions.iter().all(|it| it.is_sound());
+        return (!is_alone || !is_sound).then_some("odds");
+    }
     if !metrics(&results.metrics) || results.headline >= results.metrics.len() {
         return Some("metrics");
     }

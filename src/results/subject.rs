@@ -7,7 +7,7 @@ use super::stored;
 use crate::model::Agent;
 use crate::params::{Origin, Section};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Subject {
     pub title: String,
     /// For folders.

@@ -4,6 +4,7 @@ mod agents;
 mod bananas;
 mod charts;
 mod commands;
+mod dice;
 mod drafts;
 mod exact;
 mod experiments;

@@ -16,8 +16,18 @@ fn try_out(desk: &Desk, command: &str) {
     let command = command.split(" # ").next().unwrap().replace(" --open", "");
     let (command, file) = command.split_once(" > ").filter(|_| !command.contains('\'')).unwrap_or((&command, "~"));
     let is_one_of = |words: &[&str]| command.split(' ').any(|word| words.contains(&word));
-    let is_as_written =
-        is_one_of(&["list", "explain", "init", "schema", "completions", "render", "help", "--trials", "--precision"]);
+    let is_as_written = is_one_of(&[
+        "list",
+        "explain",
+        "init",
+        "schema",
+        "completions",
+        "render",
+        "dice",
+        "help",
+        "--trials",
+        "--precision",
+    ]);
     let ran = desk.run(&format!("{command} {}", if is_as_written { "" } else { "--trials 50 --max-trials 200" }));
     assert!(ran.code <= 1, "{command}\n{}", ran.err);
     if !file.starts_with('~') {
@@ -106,7 +116,7 @@ fn the_command_reference_is_current() {
         }
     }
     page += &format!(
-        "\n## Shared flags\n\nFor `run` to `solve`; `render` takes those under Output.\n\n```text\n{shared}\n```\n"
+        "\n## Shared flags\n\nFor `run` to `solve`; `dice` and `render` take those under Output.\n\n```text\n{shared}\n```\n"
     );
     expect_test::expect_file![in_repository("docs/reference/commands.md")].assert_eq(&page.replace(".exe", ""));
 }

@@ -98,9 +98,12 @@ fn contract() -> BTreeSet<String> {
             found.extend(breakdowns.iter().map(|it| format!("breakdown {mode} {}", it["name"].as_str().unwrap())));
         }
     }
-    for command in ["run --raw", "compare --variant party.stat=2", "sensitivity", "odds"] {
+    let played = ["run --raw", "compare --variant party.stat=2", "sensitivity", "odds"].map(|command| {
         let (command, flags) = command.split_once(' ').unwrap_or((command, ""));
-        desk.ok(&format!("{command} dungeonauts/moves {flags} --trials 2 --no-plots --out o"));
+        format!("{command} dungeonauts/moves {flags} --trials 2")
+    });
+    for command in played.iter().map(String::as_str).chain(["dice d6"]) {
+        desk.ok(&format!("{command} --no-plots --out o"));
         for file in desk.list("o").into_iter().filter(|name| name.ends_with(".csv")) {
             let header = desk.read(&format!("o/{file}")).lines().next().unwrap().to_owned();
             let fixed = match file.as_str() {

@@ -48,6 +48,7 @@ pub struct Machine<'c> {
     /// The faces of the roll in hand.
     faces: Vec<i64>,
     passes: u64,
+    most_passes: u64,
     calls: u64,
 }
 
@@ -62,8 +63,14 @@ impl<'c> Machine<'c> {
             returns: Vec::new(),
             faces: Vec::new(),
             passes: 0,
+            most_passes: PASSES,
             calls: 0,
         }
+    }
+
+    /// Stops a trial sooner than the language's limit would.
+    pub fn with_most_passes(self, most_passes: u64) -> Self {
+        Self { most_passes, ..self }
     }
 
     /// As the last trial left it.
@@ -100,7 +107,7 @@ impl<'c> Machine<'c> {
     #[inline]
     fn pass(&mut self) -> Result<(), Trap> {
         self.passes += 1;
-        if self.passes > PASSES { Err(Trap::Passes) } else { Ok(()) }
+        if self.passes > self.most_passes { Err(Trap::Passes) } else { Ok(()) }
     }
 
     fn run<D: Dice, A: Dice, W: Witness>(

@@ -88,7 +88,8 @@ impl Composer {
             }
             (Builtin::Min | Builtin::Max, values @ [_, _, ..]) => self.extreme(values, builtin),
             (Builtin::Abs, [operand]) => {
-                let size = |_: &mut Self, value: i64| value.checked_abs().map(Distribution::certain).ok_or(Halt::Unknown);
+                let size =
+                    |_: &mut Self, value: i64| value.checked_abs().map(Distribution::certain).ok_or(Halt::Unknown);
                 self.given(operand, size).map(Distribution::of_a_count)
             }
             (Builtin::DivideUp, [number, divisor]) => {

@@ -35,7 +35,8 @@ impl Interpreter {
     }
 
     fn code(&self) -> Result<Code> {
-        let inputs = Inputs { parameters: Vec::new(), tables: Vec::new(), player: Agent::Fixed, opponent: Agent::Fixed };
+        let inputs =
+            Inputs { parameters: Vec::new(), tables: Vec::new(), player: Agent::Fixed, opponent: Agent::Fixed };
         lower(&self.0, &inputs, &[SETUP], Purpose::Play)
     }
 

@@ -84,8 +84,9 @@ impl Composer {
                 self.total(left, score)?.plus(&self.total(right, score)?, &mut self.budget)
             }
             (Op::Each(variable), [source, test, value]) => self.total(source, &mut |this, item| {
-                let mut kept =
-                    |this: &mut Self, is_kept: bool| if is_kept { this.given(value, &mut *score) } else { Ok(nothing()) };
+                let mut kept = |this: &mut Self, is_kept: bool| {
+                    if is_kept { this.given(value, &mut *score) } else { Ok(nothing()) }
+                };
                 this.bound.push((variable.slot, item));
                 let scored = if test.given().is_some() { this.given_truth(test, kept) } else { kept(this, true) };
                 this.bound.pop();

@@ -16,7 +16,7 @@ use super::check;
 use super::types::Type;
 use crate::error::{Error, Place, Result};
 use compose::Composer;
-pub use distribution::{Distribution, Gaps};
+pub use distribution::Distribution;
 use interpreter::Interpreter;
 
 pub struct Odds {

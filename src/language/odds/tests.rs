@@ -115,7 +115,8 @@ fn written(form: &str, depth: u32, dice: &mut impl Dice) -> String {
 fn composing_agrees_with_playing_every_roll() {
     let (mut answers, mut faults) = (0, 0);
     for case in 0..1500 {
-        let text = written(["N", "T"][case as usize % 2], 2 + case as u32 % 3 / 2, &mut Seed::new(1).trial(case).scene(0));
+        let text =
+            written(["N", "T"][case as usize % 2], 2 + case as u32 % 3 / 2, &mut Seed::new(1).trial(case).scene(0));
         let Ok(program) = check::expression(&Place::new("expression", &text)) else { continue };
         let (mut interpreter, whole) = Interpreter::new(program);
         let played = interpreter.enumerate(&whole, &mut Budget(100_000));

@@ -246,7 +246,7 @@ impl<'a> Body<'a> {
         let locals =
             self.locals.iter().rev().take(500).map(|local| &local.name.text).filter(|name| self.local(name).is_some());
         let others = self.names.values.keys().take(2000).chain(&self.names.locals);
-        let mut known: Vec<_> = locals.chain(others).map(String::as_str).collect();
+        let mut known: Vec<_> = locals.chain(others).map(String::as_str).filter(|name| !name.is_empty()).collect();
         known.sort_unstable();
         known
     }

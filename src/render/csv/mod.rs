@@ -34,6 +34,7 @@ pub fn tables(results: &Results) -> impl Iterator<Item = File> {
         ("distributions.csv", is_tallied, distributions),
         ("breakdowns.csv", is_tallied, breakdowns),
         ("odds.csv", results.command == Command::Odds, odds),
+        ("dice.csv", results.command == Command::Dice, dice),
         ("comparison.csv", results.with_parts().any(|part| part.command == Command::Compare), comparison),
         ("sensitivity.csv", results.with_parts().any(|part| part.command == Command::Sensitivity), sensitivity),
         ("sensitivity_by_agent.csv", results.command == Command::Report && steps(results).next().is_some(), by_agent),
@@ -171,6 +172,17 @@ fn odds(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
         let cells = table.rows.iter().flat_map(|row| table.columns.iter().map(move |column| (row, column)));
         for ((row, column), probability) in cells.zip(&table.values) {
             rows.text(&table.name)?.value(row)?.value(column)?.decimal(*probability)?.end()?;
+        }
+    }
+    Ok(())
+}
+
+fn dice(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    rows.header(["expression", "value", "probability", "at_least"])?;
+    for distribution in &results.distributions {
+        for outcome in &distribution.outcomes {
+            rows.text(&distribution.expression)?.value(&outcome.value.to_string())?;
+            rows.decimal(Some(outcome.probability))?.decimal(outcome.at_least)?.end()?;
         }
     }
     Ok(())

@@ -5,6 +5,7 @@ mod basis;
 mod case;
 mod check;
 mod compare;
+mod dice;
 mod exact;
 mod findings;
 mod glossary;
@@ -63,6 +64,8 @@ pub fn of(results: &Results) -> Document {
         Command::Report => report::add(&mut page, results),
         Command::Odds | Command::Solve => exact::add(&mut page, results),
         Command::Replay => replay::add(&mut page, results),
+        // It has no game, agents or parameters to speak of.
+        Command::Dice => return dice::page(results),
     }
     if results.command != Command::Report {
         habits::add(&mut page, results);

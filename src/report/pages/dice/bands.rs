@@ -52,7 +52,10 @@ pub fn rows(distribution: &Distribution, most: usize) -> (Vec<Row>, i64) {
         }
         let end = distribution.place_of(start + width);
         let last = if end == outcomes.len() { outcomes[end - 1].number() } else { start + width - 1 };
-        rows.push((if last == start { whole(start) } else { format!("{} to {}", whole(start), whole(last)) }, place..end));
+        rows.push((
+            if last == start { whole(start) } else { format!("{} to {}", whole(start), whole(last)) },
+            place..end,
+        ));
         place = end;
     }
     (rows, width)

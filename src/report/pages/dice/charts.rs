@@ -83,5 +83,10 @@ pub fn of_tests(all: &[&Distribution]) -> Chart {
 
 /// `number` is the expression's among all that were asked about.
 pub fn of_words(number: usize, distribution: &Distribution, words: &[(String, f64)]) -> Chart {
-    chart(&format!("words_{number}"), "The chance of each result", &[distribution], bars("Result", words.iter().cloned()))
+    chart(
+        &format!("words_{number}"),
+        "The chance of each result",
+        &[distribution],
+        bars("Result", words.iter().cloned()),
+    )
 }

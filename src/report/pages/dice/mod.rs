@@ -33,7 +33,8 @@ pub fn page(results: &Results) -> Document {
     }
     for (number, distribution) in (1..).zip(all).filter(|(_, it)| !it.is_a_test()) {
         let title = if all.len() > 1 { format!("{number}. {}", name(distribution)) } else { "Each result".to_owned() };
-        let blocks = if distribution.is_of_numbers() { each_number(distribution) } else { each_word(number, distribution) };
+        let blocks =
+            if distribution.is_of_numbers() { each_number(distribution) } else { each_word(number, distribution) };
         page.summary(title, blocks);
     }
     let again = format!("Made by tabletune {}. To get the same figures, type:", results.version);
@@ -81,7 +82,7 @@ fn truths(tests: &[&Distribution]) -> Table {
         let decimals = (decimals_to_see(100.0 * yes.min(no)) + 1).clamp(2, 10);
         [name(test), percent(yes, decimals), percent(no, decimals), bar(yes)]
     };
-    Table::new(columns.into_iter().chain([("", Content::Name)])).rows(tests.iter().map(row))
+    Table::new(columns.into_iter().chain([("", Content::Bar)])).rows(tests.iter().map(row))
 }
 
 fn each_number(distribution: &Distribution) -> Vec<Block> {
@@ -93,7 +94,8 @@ fn each_number(distribution: &Distribution) -> Vec<Block> {
         [label, percent(chance, 2), at_least.map_or_else(String::new, |it| percent(it, 2)), bar(chance / likeliest)]
     };
     let columns = ["result", "chance", "at least"].map(|title| (title, Content::Number));
-    let table = Table::new(columns.into_iter().chain([("", Content::Name)])).rows(rows.into_iter().zip(chances).map(row));
+    let table =
+        Table::new(columns.into_iter().chain([("", Content::Bar)])).rows(rows.into_iter().zip(chances).map(row));
     let banded = "\"At least\" counts from the first result of a row. `dice.csv` has each result on its own.";
     [table.into()].into_iter().chain((width > 1).then(|| Block::Aside(banded.into()))).collect()
 }
@@ -101,12 +103,16 @@ fn each_number(distribution: &Distribution) -> Vec<Block> {
 fn each_word(number: usize, distribution: &Distribution) -> Vec<Block> {
     let mut words: Vec<_> = distribution.outcomes.iter().map(|it| (it.value.to_string(), it.probability)).collect();
     words.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let rest = (words.len() > MOST_ROWS).then(|| format!("These are the {MOST_ROWS} likeliest. `dice.csv` has them all."));
+    let rest =
+        (words.len() > MOST_ROWS).then(|| format!("These are the {MOST_ROWS} likeliest. `dice.csv` has them all."));
     words.truncate(MOST_ROWS);
     let row = |(word, chance): &(String, f64)| [text::shorten(word, 60), percent(*chance, 2), bar(chance / words[0].1)];
-    let columns = [("result", Content::Name), ("chance", Content::Number), ("", Content::Name)];
+    let columns = [("result", Content::Name), ("chance", Content::Number), ("", Content::Bar)];
     let chart = charts::of_words(number, distribution, &words).note_if(rest.is_some(), "The rarest are left out.");
-    [Table::new(columns).rows(words.iter().map(row)).into(), chart.into()].into_iter().chain(rest.map(Block::Aside)).collect()
+    [Table::new(columns).rows(words.iter().map(row)).into(), chart.into()]
+        .into_iter()
+        .chain(rest.map(Block::Aside))
+        .collect()
 }
 
 fn whole(number: i64) -> String {
