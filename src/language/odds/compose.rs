@@ -98,6 +98,14 @@ impl Composer {
                     Some(Arithmetic::Divide.exactly(number, divisor)? + i64::from(number % divisor != 0))
                 })
             }
+            (Builtin::Roll, [dice]) => self.odds(dice),
+            (Builtin::Pick, [Node { op: Op::List, parts: items, .. }]) if !items.is_empty() => {
+                let mut tally = Tally::default();
+                for item in items {
+                    tally.mix(&self.odds(item)?, 1.0 / items.len() as f64, &mut self.budget)?;
+                }
+                tally.finish()
+            }
             (Builtin::Chance, [share]) => self.given(share, |_, share| chance(share, CERTAIN)),
             (Builtin::Chance, [times, out_of]) => self.given(times, |this, times| {
                 this.given(out_of, |this, out_of| match out_of {

@@ -70,7 +70,7 @@ impl Interpreter {
         budget.spend(START + code.instructions.len())?;
         // `[0] * 1000` is one instruction, and much work.
         let repeats = |part: &Node| part.op == Op::Arithmetic(Arithmetic::Multiply) && self.kind(part).item().is_some();
-        let pass = 1 + code.instructions.len() / 32 + 20 * node.all().filter(|part| repeats(part)).count();
+        let pass = 1 + code.instructions.len() / 32 + 500 * node.all().filter(|part| repeats(part)).count();
 
         let (mut machine, mut dice) = (Machine::new(&code).with_most_passes(MOST_PASSES), Odometer::new());
         let (mut tally, streams) = (Tally::default(), Seed::new(0).trial(0));

@@ -1,7 +1,7 @@
 //! Questions about rolls and lists that need no list to be made: most are the total of a score for each item.
 
 use super::compose::Composer;
-use super::distribution::Distribution;
+use super::distribution::{Distribution, Gaps};
 use super::pool::{self, Pool};
 use super::{Found, Halt};
 use crate::language::limits::{DICE, ITEMS, SIDES};
@@ -15,7 +15,11 @@ impl Composer {
         match (builtin, arguments) {
             (Builtin::Hits, [dice, least]) => self.given(least, |this, least| {
                 let mut hit = |_: &mut Self, face| Ok(Distribution::certain(face >= least));
-                this.with_roll(dice, &mut |this, pool| this.scored(&pool, &mut hit)).map(Distribution::of_a_count)
+                this.with_roll(dice, &mut |this, pool| {
+                    let hits = this.scored(&pool, &mut hit)?;
+                    let is_whole = hits.outcomes.len() == pool.kept.len() + 1;
+                    Ok(if is_whole { Distribution { gaps: Gaps::default(), ..hits } } else { hits.of_a_count() })
+                })
             }),
             (Builtin::Sum, [list @ Node { op: Op::Builtin(_), .. }]) => {
                 self.with_pool(list, &mut |this, pool| pool.total(&mut this.budget))

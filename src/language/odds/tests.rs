@@ -31,7 +31,7 @@ fn known_answers_are_met() {
         ("6 in pool(20d6)", 1.0 - (5.0f64 / 6.0).powi(20)),
         ("20d10kh5 + 20d10kl5", 55.0),
         ("1000d6kh3", 18.0),
-        ("100d6 + pick([1, 2, 6])", 353.0),
+        ("100d6 + deck([1, 2, 6]).draw()", 353.0),
     ];
     for (text, answer) in known {
         assert!((mean(text) - answer).abs() < 1e-9, "{text}: {}", mean(text));
@@ -47,8 +47,8 @@ fn what_is_too_rare_for_a_float_is_still_possible() {
 #[test]
 fn a_cut_tail_is_remembered_on_its_own_side() {
     let sides = |text| (odds(text).gaps.below, odds(text).gaps.above);
-    assert_eq!(["3d6", "d6! > 3", "d{0, -1}!"].map(sides), [(false, false), (false, false), (false, false)]);
-    assert_eq!(["2 * d6! + 1", "max(d8!, d6!)", "d6! > 900", "hits(3d6!, 4)"].map(sides), [(false, true); 4]);
+    assert_eq!(["3d6", "d6! > 3", "d{0, -1}!", "hits(3d6!, 4)"].map(sides), [(false, false); 4]);
+    assert_eq!(["2 * d6! + 1", "max(d8!, d6!)", "d6! > 900", "hits(3d6!, 900)"].map(sides), [(false, true); 4]);
     assert_eq!(["10 - d6!", "d6! < 900"].map(sides), [(true, false); 2]);
 }
 
@@ -123,7 +123,9 @@ fn composing_agrees_with_playing_every_roll() {
         if matches!(played, Err(Halt::TooLarge)) {
             continue;
         }
-        match (played, Composer::new(interpreter).odds(&whole)) {
+        match (played, Composer { budget: Budget(2_000_000), ..Composer::new(interpreter) }.odds(&whole)) {
+            // Playing may meet a fault in its first rolls, however many there are.
+            (Err(Halt::Fault(_)), Err(Halt::TooLarge)) => {}
             (Err(Halt::Fault(_)), Err(Halt::Fault(_))) => faults += 1,
             (Ok(played), Ok(composed)) => {
                 answers += 1;

@@ -10,8 +10,13 @@ const RARE: f64 = 0.00005;
 /// With no more results than this, even the rare ones are shown.
 const FEW: usize = 45;
 
-/// What it is called, and the positions of its outcomes.
-pub type Row = (String, Range<usize>);
+pub struct Row {
+    pub label: String,
+    /// The positions of its outcomes.
+    pub places: Range<usize>,
+    /// False for "so much or less".
+    pub has_a_start: bool,
+}
 
 /// The results that are worth showing one by one.
 pub fn core(distribution: &Distribution) -> RangeInclusive<i64> {
@@ -20,7 +25,7 @@ pub fn core(distribution: &Distribution) -> RangeInclusive<i64> {
         true => [0, last],
         false => [RARE, 1.0 - RARE].map(|share| distribution.percentile(share)),
     };
-    // An end is gathered up only if it is long, and much rarer than what lies beside it.
+    // A short end is not worth gathering up.
     let [low, high] = [(ends[0], 0), (ends[1], last)].map(|(place, end)| {
         let is_a_tail = place.abs_diff(end) > 1.max(last / 100);
         distribution.outcomes[if is_a_tail { place } else { end }].number()
@@ -43,19 +48,25 @@ pub fn rows(distribution: &Distribution, most: usize) -> (Vec<Row>, i64) {
     let first = core.start() - if has_low_tail { core.start().rem_euclid(width) } else { 0 };
 
     let (mut rows, mut place) = (Vec::new(), distribution.place_of(first));
-    rows.extend((place > 0).then(|| (format!("{} or less", whole(first - 1)), 0..place)));
+    rows.extend((place > 0).then(|| Row {
+        label: format!("{} or less", whole(first - 1)),
+        places: 0..place,
+        has_a_start: false,
+    }));
     while let Some(next) = outcomes.get(place).map(|outcome| outcome.number()) {
         let start = next - (next - first) % width;
         if start > *core.end() {
-            rows.push((format!("{} or more", whole(start)), place..outcomes.len()));
+            rows.push(Row {
+                label: format!("{} or more", whole(start)),
+                places: place..outcomes.len(),
+                has_a_start: true,
+            });
             break;
         }
         let end = distribution.place_of(start + width);
         let last = if end == outcomes.len() { outcomes[end - 1].number() } else { start + width - 1 };
-        rows.push((
-            if last == start { whole(start) } else { format!("{} to {}", whole(start), whole(last)) },
-            place..end,
-        ));
+        let label = if last == start { whole(start) } else { format!("{} to {}", whole(start), whole(last)) };
+        rows.push(Row { label, places: place..end, has_a_start: true });
         place = end;
     }
     (rows, width)

@@ -81,7 +81,7 @@ pub fn of_tests(all: &[&Distribution]) -> Chart {
     chart("true", "The chance of being true", all, plot)
 }
 
-/// `number` is the expression's among all that were asked about.
+/// `number` is that of its section.
 pub fn of_words(number: usize, distribution: &Distribution, words: &[(String, f64)]) -> Chart {
     chart(
         &format!("words_{number}"),

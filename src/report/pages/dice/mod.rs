@@ -23,15 +23,15 @@ pub fn page(results: &Results) -> Document {
     let numbers: Vec<_> = all.iter().filter(|it| it.is_of_numbers()).collect();
     let tests: Vec<_> = all.iter().filter(|it| it.is_a_test()).collect();
     if !numbers.is_empty() {
-        let key = "The spread is the standard deviation. Under 25% is the lowest result that at least 25% of rolls are \
-                   at or below, and so on.";
+        let key = "The spread is the standard deviation. The rest are percentiles: sort many rolls from the lowest, \
+                   and these results lie 5%, 25%, half, 75% and 95% of the way along.";
         let blocks = [summary(&numbers).into(), Block::Aside(key.into())];
         page.summary("In brief", blocks.into_iter().chain(charts::of_numbers(&numbers).map(Block::from)));
     }
     if !tests.is_empty() {
         page.summary("True or false", [truths(&tests).into(), charts::of_tests(&tests).into()]);
     }
-    for (number, distribution) in (1..).zip(all).filter(|(_, it)| !it.is_a_test()) {
+    for (number, distribution) in (1..).zip(all.iter().filter(|it| !it.is_a_test())) {
         let title = if all.len() > 1 { format!("{number}. {}", name(distribution)) } else { "Each result".to_owned() };
         let blocks =
             if distribution.is_of_numbers() { each_number(distribution) } else { each_word(number, distribution) };
@@ -87,10 +87,10 @@ fn truths(tests: &[&Distribution]) -> Table {
 
 fn each_number(distribution: &Distribution) -> Vec<Block> {
     let (rows, width) = bands::rows(distribution, MOST_ROWS);
-    let chances: Vec<_> = rows.iter().map(|(_, places)| distribution.chance(places.clone())).collect();
+    let chances: Vec<_> = rows.iter().map(|row| distribution.chance(row.places.clone())).collect();
     let likeliest = chances.iter().copied().fold(0.0, f64::max);
-    let row = |((label, places), chance): (bands::Row, f64)| {
-        let at_least = distribution.outcomes[places.start].at_least.filter(|_| !label.ends_with("or less"));
+    let row = |(bands::Row { label, places, has_a_start }, chance): (_, f64)| {
+        let at_least = distribution.outcomes[places.start].at_least.filter(|_| has_a_start);
         [label, percent(chance, 2), at_least.map_or_else(String::new, |it| percent(it, 2)), bar(chance / likeliest)]
     };
     let columns = ["result", "chance", "at least"].map(|title| (title, Content::Number));
