@@ -10,7 +10,7 @@ use std::path::Path;
 pub const NAME: &str = ".tabletune";
 /// Heads the line that says which scenario the files are about.
 const ABOUT: &str = "about";
-const OWN_NAMES: [&str; 13] = [
+const OWN_NAMES: [&str; 14] = [
     "results.json",
     "summary.csv",
     "distributions.csv",
@@ -19,6 +19,7 @@ const OWN_NAMES: [&str; 13] = [
     "sensitivity.csv",
     "sensitivity_by_agent.csv",
     "odds.csv",
+    "dice.csv",
     "trials.csv",
     "tuned.toml",
     "report.html",
