@@ -1,18 +1,16 @@
-//! A game file's parameters, tables and choices as the keys of a scenario, and their values as its inputs.
+//! A game file's parameters, tables and choices, as the keys of a scenario.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 
-use crate::error::{Place, Result};
+use crate::error::Result;
 use crate::games::fired::MAX_TACTICS;
-use crate::language::check::Tactic;
-use crate::language::code::{self, Inputs};
-use crate::language::data::{CERTAIN, Datum, percent};
+use crate::language::data::{CERTAIN, Datum};
 use crate::language::link::key_of;
 use crate::language::program::{Parameter, Program, REQUIREMENTS, SETUP};
-use crate::language::table::{self, COPIES, Holds, ROLL, Table, WEIGHT};
+use crate::language::table::{self, COPIES, Holds, Table, WEIGHT};
 use crate::language::tree::{self, Allowed, Node, Op};
 use crate::language::types::{Type, TypeId};
 use crate::model::Agent;
@@ -26,25 +24,25 @@ const MOST_OPTIONS: usize = 12;
 /// The value of `policy.opponent` when the opponent is the same agent.
 const SAME: &str = "same";
 
-struct Key {
-    name: String,
+pub struct Key {
+    pub name: String,
     meaning: String,
     origin: Origin,
     section: Section,
     listing: Listing,
-    kind: Kind,
-    default: Value,
+    pub kind: Kind,
+    pub default: Value,
 }
 
 /// The parameters, then the tables, and then the policy.
 pub struct Keys {
-    all: Vec<Key>,
+    pub all: Vec<Key>,
     /// By mode, the positions of those that it has a use for.
     used: Vec<BTreeSet<usize>>,
     /// The players' own choices, each with the options that are known before play.
-    choices: IndexMap<String, Vec<String>>,
+    pub choices: IndexMap<String, Vec<String>>,
     /// Each word of the rules, by its folded spelling.
-    words: HashMap<String, String>,
+    pub words: HashMap<String, String>,
 }
 
 impl Keys {
@@ -132,7 +130,7 @@ impl Keys {
         for (name, options) in &self.choices {
             add(
                 name,
-                &format!("The choice of “{}”", name.replace('_', " ")),
+                &format!("How “{}” is decided", name.replace('_', " ")),
                 Section::Choices,
                 Kind::Wish(options.clone()),
                 Kind::NO_WISH.into(),
@@ -185,138 +183,9 @@ impl Keys {
         };
         self.all.iter().enumerate().map(declare).collect()
     }
-
-    pub fn read(&self, program: &Program, values: &[Cow<'_, Value>]) -> Result<(Inputs, Vec<Tactic>)> {
-        let (keyed, mut tactics) = (|| self.all.iter().zip(values), Vec::new());
-        let parameters = program
-            .parameters
-            .iter()
-            .zip(keyed())
-            .map(|(parameter, (key, value))| self.parameter(parameter, key, value));
-        let tables = keyed().skip(program.parameters.len()).take(program.tables.len()).enumerate();
-        let policy = |name: &str| {
-            keyed().find(|(key, _)| key.name == format!("policy.{}", name.to_lowercase())).map(|(_, value)| &**value)
-        };
-        let agent = |name: &str| match policy(name).and_then(Value::text) {
-            Some("novice") => Some(code::Agent::Novice),
-            Some("fixed") => Some(code::Agent::Fixed),
-            _ => None,
-        };
-        let player = agent("name").unwrap_or(code::Agent::Fixed);
-
-        for (choice, options) in &self.choices {
-            let wish = policy(choice).filter(|wish| wish.text().is_none_or(|text| text::fold(text) != Kind::NO_WISH));
-            tactics.extend(wish.map(|wish| Tactic {
-                choice: choice.clone(),
-                rule: None,
-                when: None,
-                wish: self.expression(wish, options),
-            }));
-        }
-        for (rule, row) in policy("rule").map_or(&[][..], Value::items).iter().enumerate() {
-            let (when, before) = (row.field("when").map(|when| self.expression(when, &["true".into()])), tactics.len());
-            for (choice, options) in &self.choices {
-                let wish = row.field(&choice.to_lowercase()).map(|wish| self.expression(wish, options));
-                tactics.extend(wish.map(|wish| Tactic {
-                    choice: choice.clone(),
-                    rule: Some(rule),
-                    when: when.clone(),
-                    wish,
-                }));
-            }
-            if tactics.len() == before {
-                return Err(row
-                    .error("this rule chooses nothing")
-                    .help(format!("set one of {}", text::or_list(&Vec::from_iter(self.choices.keys())))));
-            }
-        }
-        let inputs = Inputs {
-            parameters: parameters.collect::<Result<_>>()?,
-            tables: tables.map(|(at, (key, rows))| self.table(program, at, key, rows)).collect::<Result<_>>()?,
-            player,
-            opponent: agent("opponent").unwrap_or(player),
-        };
-        Ok((inputs, tactics))
-    }
-
-    /// An option needs no quotes.
-    fn expression(&self, value: &Value, options: &[String]) -> Place {
-        let (typed, name) = (value.bare().trim().to_owned(), value.place.as_ref().map_or("policy", Place::name));
-        let (folded, is_a_truth) = (text::fold(&typed), options.iter().any(|option| option == "true"));
-        let is_an_option = options.iter().any(|option| text::fold(option) == folded) || typed.contains([' ', '-']);
-        match (self.words.get(&folded).filter(|_| is_an_option && typed.parse::<i64>().is_err()), folded.as_str()) {
-            (_, "yes" | "on" | "true") if is_a_truth => Place::new(name, "true"),
-            (_, "no" | "off" | "false") if is_a_truth => Place::new(name, "false"),
-            (Some(word), _) => Place::new(name, format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""))),
-            (None, _) => {
-                let within = value
-                    .place
-                    .as_ref()
-                    .and_then(|place| place.text().find(&typed).map(|at| place.part(at..at + typed.len())));
-                within.unwrap_or_else(|| Place::new(name, typed))
-            }
-        }
-    }
-
-    fn datum(&self, value: &Value, kind: &Kind) -> Datum {
-        match (kind, &value.data) {
-            (Kind::List(kind, _), _) => Datum::List(value.items().iter().map(|item| self.datum(item, kind)).collect()),
-            (Kind::Roll, _) => Datum::Dice(table::dice(&value.bare()).unwrap_or_default()),
-            (Kind::Rate, _) => Datum::Chance((value.number().unwrap_or(0.0) * CERTAIN as f64).round() as i64),
-            (_, Data::Whole(number)) => Datum::Number(*number),
-            (_, Data::Switch(truth)) => Datum::Truth(*truth),
-            (_, Data::Text(word)) if word.is_empty() => Datum::Blank,
-            (_, Data::Text(word)) => Datum::Word(
-                self.words
-                    .get(&text::fold(word))
-                    .filter(|_| value.place.is_some() || matches!(kind, Kind::Choice(_)))
-                    .unwrap_or(word)
-                    .clone(),
-            ),
-            _ => Datum::Blank,
-        }
-    }
-
-    fn parameter(&self, parameter: &Parameter, key: &Key, value: &Value) -> Result<Datum> {
-        let datum = if *value == key.default { parameter.default.clone() } else { self.datum(value, &key.kind) };
-        let wanted = match &parameter.allowed {
-            allowed if datum.items().iter().all(|item| allowed.admits(item)) => return Ok(datum),
-            Allowed::Between(least, most) => format!("a chance from {} to {}", percent(*least), percent(*most)),
-            Allowed::Among(values) => text::or_list(&values.iter().map(|it| value_of(it).bare()).collect::<Vec<_>>()),
-            Allowed::Any => return Ok(datum),
-        };
-        Err(value.error(format!("`{}` must be {wanted}, not {}", key.name, value.as_typed())))
-    }
-
-    fn table(&self, program: &Program, at: usize, key: &Key, rows: &Value) -> Result<Vec<Vec<Datum>>> {
-        let Kind::List(row, _) = &key.kind else { return Ok(Vec::new()) };
-        let Kind::Record(fields) = &**row else { return Ok(Vec::new()) };
-        if *rows != key.default && program.is_rolled_on(at) {
-            let cells: Vec<&Value> = rows.items().iter().map(|row| row.field(ROLL).unwrap_or(row)).collect();
-            let results = |cell: &&Value| {
-                let unreadable = || {
-                    cell.error(format!("in `{}`, {} is no result of a roll", key.name, cell.as_typed()))
-                        .help("write it like 5, \"1-8\" or \"17+\"")
-                };
-                table::results(&cell.bare()).ok_or_else(unreadable)
-            };
-            if let Some((row, cause)) = table::misfit(&cells.iter().map(results).collect::<Result<Vec<_>>>()?) {
-                return Err(cells[row]
-                    .error(format!("in `{}`, {cause}", key.name))
-                    .at(&rows.place)
-                    .help("each result needs exactly one row"));
-            }
-        }
-        let cell = |row: &Value, field: &Field| match (row.field(&field.name), &field.kind) {
-            (Some(cell), kind) => self.datum(cell, kind),
-            (None, Kind::List(..)) => Datum::List(Vec::new()),
-            (None, _) => Datum::Blank,
-        };
-        Ok(rows.items().iter().map(|row| fields.iter().map(|field| cell(row, field)).collect()).collect())
-    }
 }
 
-fn value_of(datum: &Datum) -> Value {
+pub fn value_of(datum: &Datum) -> Value {
     match datum {
         Datum::Number(number) => (*number).into(),
         Datum::Truth(truth) => (*truth).into(),

@@ -1,6 +1,7 @@
 //! Games that are written in game files.
 
 mod annotate;
+mod inputs;
 mod keys;
 mod library;
 mod play;
