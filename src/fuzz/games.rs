@@ -181,6 +181,8 @@ fn a_file_ten_times_as_long_takes_ten_times_the_work_to_check() {
         ["let g0 = []\n", "let gN = gM\n", "play:\n    gN.add(1)\n    x = g0[1]"],
         ["", "param pN = 1\n", "play:\n    x = pN"],
         ["play:\n", "    x = typoN\n", ""],
+        ["play:\n", "    vN = fN()\n", ""],
+        ["play:\n", "    choose cN\n    x += cN\n", ""],
     ];
     for shape in shapes {
         let [short, long] = [300, 3000]

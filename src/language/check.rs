@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::limits::MODES;
 use super::link::Rules;
 use super::parser::{self, Dialect};
 use super::program::{Counts, Program, SETUP};
@@ -38,7 +39,9 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
     program.files = files;
     let mut circles = Complaints::default();
     let order = order::order(&program, &mut circles);
-    if program.modes.is_empty() {
+    if let Some(mode) = program.modes.get(MODES) {
+        complaints.add(mode.name.span.says(format!("this game has more than the limit of {MODES} modes")));
+    } else if program.modes.is_empty() {
         complaints.add(
             Span::default()
                 .says("this game has no `play`")

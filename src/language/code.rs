@@ -60,7 +60,7 @@ pub struct Code {
     pub words: Vec<String>,
     /// Each table's list of rows.
     pub tables: Vec<i64>,
-    pub styles: Vec<RollStyle>,
+    pub styles: indexmap::IndexSet<RollStyle>,
     pub notes: Vec<Note>,
     pub marks: Vec<Mark>,
 }

@@ -15,6 +15,7 @@ pub const PASSES: u64 = 10_000_000;
 pub const CALLS: u64 = 100_000_000;
 /// The size of a number that `track` sorts by.
 pub const KEY: i64 = 10_000;
+pub const MODES: usize = 100;
 /// Files that extend each other.
 pub const EXTENDS: usize = 16;
 /// Parts of expressions and statements, where a function counts once for each mix of kinds that it is called with.

@@ -60,12 +60,12 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
         .map(|(_, it)| (&it.name, "table", "read"));
     let is_idle = |(at, it): &(usize, &Routine)| it.role == Role::Function && !called.contains(at);
     let functions = program.routines.iter().enumerate().filter(is_idle).map(|(_, it)| (&it.name, "function", "called"));
-    let is_reported = |at: &usize| program.modes.iter().any(|mode| mode.figures.contains(at));
+    let reported: HashSet<_> = program.modes.iter().flat_map(|mode| &mode.figures).collect();
     let figures = program
         .figures
         .iter()
         .enumerate()
-        .filter(|(at, _)| !is_reported(at))
+        .filter(|(at, _)| !reported.contains(at))
         .map(|(_, it)| (&it.name, "figure", "reached in play"));
     for (name, what, done) in
         parameters.chain(globals).chain(tables).chain(functions).chain(figures).filter(|(name, ..)| name.span.file == 0)

@@ -28,7 +28,7 @@ pub struct Program {
     pub routines: Vec<Routine>,
     pub modes: Vec<Mode>,
     pub tactics: Vec<Tactic>,
-    pub tracks: Vec<Track>,
+    pub tracks: indexmap::IndexMap<String, Track>,
 
     pub types: Types,
     pub instances: Vec<Instance>,

@@ -141,7 +141,7 @@ pub enum Comparison {
 }
 
 /// All about a roll but its numbers.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RollStyle {
     /// Empty if they count from 1.
     pub faces: Vec<i64>,
@@ -149,7 +149,7 @@ pub struct RollStyle {
     pub keep: Option<Keep>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Keep {
     Highest,
     Lowest,

@@ -82,6 +82,7 @@ fn each_limit_is_refused_by_name_under_a_cap_on_memory() {
     let doubling: String = (1..40).map(|n| format!("def f{n}():\n    f{0}()\n    f{0}()\n", n - 1)).collect();
     let written = [
         "#".repeat((1 << 20) + 1),
+        (0..101).map(|n| format!("play m{n}:\n    pass\n")).collect(),
         "table t from \"long.csv\"".into(),
         "table t from \"large.csv\"".into(),
         format!("metric x = len([{}])\nplay:\n    pass", "1, ".repeat(1001)),

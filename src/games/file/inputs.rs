@@ -1,6 +1,7 @@
 //! From the values of a scenario's keys to what the rules are played with.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use super::keys::{Key, Keys, value_of};
 use crate::error::{Place, Result};
@@ -22,9 +23,8 @@ impl Keys {
             .zip(keyed())
             .map(|(parameter, (key, value))| self.parameter(parameter, key, value));
         let tables = keyed().skip(program.parameters.len()).take(program.tables.len()).enumerate();
-        let policy = |name: &str| {
-            keyed().find(|(key, _)| key.name == format!("policy.{}", name.to_lowercase())).map(|(_, value)| &**value)
-        };
+        let by_name: HashMap<&str, &Value> = keyed().map(|(key, value)| (key.name.as_str(), &**value)).collect();
+        let policy = |name: &str| by_name.get(format!("policy.{}", name.to_lowercase()).as_str()).copied();
         let agent = |name: &str| match policy(name).and_then(Value::text) {
             Some("novice") => Some(code::Agent::Novice),
             Some("fixed") => Some(code::Agent::Fixed),

@@ -52,13 +52,13 @@ impl Keys {
         let words = program.lexicon.iter().map(|word| (text::fold(word), word.clone())).collect();
         let mut keys = Self { all, used: Vec::new(), choices: IndexMap::new(), words };
         keys.add_policy(program)?;
+        let positions: HashMap<_, _> = keys.all.iter().enumerate().map(|(at, key)| (key.name.clone(), at)).collect();
+        let named = |name: &str| positions.get(&format!("policy.{}", name.to_lowercase())).copied();
         for mode in &program.modes {
             let mut used: BTreeSet<_> = (0..keys.all.len())
                 .filter(|&at| matches!(keys.all[at].section, Section::Agent | Section::Tactics))
                 .collect();
             for (_, node) in program.reach([SETUP, REQUIREMENTS, mode.routine]) {
-                let named =
-                    |name: &str| keys.all.iter().rposition(|key| key.name == format!("policy.{}", name.to_lowercase()));
                 match &node.op {
                     Op::Parameter(at) => used.extend([*at]),
                     Op::Table(at) => used.extend([program.parameters.len() + at]),
@@ -76,12 +76,12 @@ impl Keys {
     }
 
     fn add_policy(&mut self, program: &Program) -> Result<()> {
-        let (mut has_choices, mut has_an_opponent) = (false, false);
+        let (mut has_choices, mut has_an_opponent, mut spellings) = (false, false, HashMap::new());
         for (instance, node) in program.reach(program.modes.iter().map(|mode| mode.routine).chain([SETUP])) {
             let (Op::Choose(choice), [options, _, _, opposed]) = (&node.op, &node.parts[..]) else { continue };
             (has_choices, has_an_opponent) = (true, has_an_opponent || opposed.given().is_some());
             let name = &choice.name.text;
-            if self.choices.keys().any(|other| other != name && other.to_lowercase() == name.to_lowercase()) {
+            if *spellings.entry(name.to_lowercase()).or_insert(name) != name {
                 return Err(choice
                     .name
                     .span

@@ -81,7 +81,7 @@ impl Witness for Tracks<'_> {
 impl<'a> Tracks<'a> {
     pub fn new(code: &'a Code, tactics: &'a [String]) -> Self {
         let tracks = &code.program.tracks;
-        let are_labels = tracks.iter().map(|track| track.key.is_none() && sorted_by(code, track).is_some()).collect();
+        let are_labels = tracks.values().map(|track| track.key.is_none() && sorted_by(code, track).is_some()).collect();
         Self { code, samples: vec![BTreeMap::new(); tracks.len()], are_labels, tactics, fired: vec![0; tactics.len()] }
     }
 

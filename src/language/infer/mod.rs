@@ -95,7 +95,7 @@ pub fn infer(program: &mut Program, order: &Order, complaints: &mut Complaints) 
     }
     program.callees_first = (0..instances.len()).collect();
     program.callees_first.sort_by_key(|&at| (order.chooses[instances[at].routine], order.rank[instances[at].routine]));
-    (program.types, program.instances, program.tracks) = (types, instances, tracks.into_values().collect());
+    (program.types, program.instances, program.tracks) = (types, instances, tracks);
 }
 
 fn type_of_parameter(types: &mut Types, default: &Datum, allowed: &Allowed) -> TypeId {

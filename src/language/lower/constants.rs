@@ -30,7 +30,7 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         stored_fields: program.records.iter().map(|record| record.fields.iter().map(is_stored).collect()).collect(),
         words: words.into_iter().map(|(_, word)| word.to_owned()).collect(),
         tables: Vec::new(),
-        styles: vec![RollStyle::default()],
+        styles: [RollStyle::default()].into(),
         notes: Vec::new(),
         marks: Vec::new(),
     }
@@ -60,11 +60,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn style(&mut self, style: &RollStyle) -> u16 {
-        let styles = &mut self.code.styles;
-        styles
-            .iter()
-            .position(|known| known == style)
-            .unwrap_or_else(|| (styles.push(style.clone()), styles.len() - 1).1) as u16
+        self.code.styles.insert_full(style.clone()).0 as u16
     }
 
     fn datum(&mut self, datum: &Datum) -> i64 {

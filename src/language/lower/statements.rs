@@ -68,8 +68,7 @@ impl<'a> Lowering<'a> {
                 }
             }
             (Op::Track(name, _), parts) => {
-                let track =
-                    this.program.tracks.iter().position(|track| track.name.text == name.text).unwrap_or(0) as u32;
+                let track = this.program.tracks.get_index_of(&name.text).unwrap_or(0) as u32;
                 let (value, key) = this.pair(parts);
                 this.emit(Instruction::Track { track, value, key });
             }

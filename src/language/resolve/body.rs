@@ -205,7 +205,8 @@ impl<'a> Body<'a> {
             }
             (Op::Name(name), None) if self.local(name).is_none() => {
                 let (name, unknown) = (name.clone(), span.says(format!("`{name}` has not been declared")));
-                let help = match text::nearest(&name, &self.known()) {
+                let known = if self.is_full() { Vec::new() } else { self.known() };
+                let help = match text::nearest(&name, &known) {
                     Some(meant) => format!("did you mean `{meant}`? For a new variable, write `let {name} = …`"),
                     None => format!("the first time, write `let {name} = …`"),
                 };
@@ -216,6 +217,11 @@ impl<'a> Body<'a> {
             (Op::Name(_) | Op::Field(_) | Op::Item | Op::Global(_), _) => Ok(()),
             _ => Err(span.says("only a variable, a field or an item of a list can be given a value")),
         }
+    }
+
+    /// Whether further complaints are dropped, so that no guess need be made for them.
+    pub(super) fn is_full(&self) -> bool {
+        self.complaints.is_full()
     }
 
     fn local(&self, name: &str) -> Option<usize> {

@@ -74,6 +74,7 @@ impl Body<'_> {
             (Some(Callable::Routine(routine)), _) => self.arrange(&name, routine, node).map(|()| Op::Routine(routine)),
             (Some(Callable::Record(record)), _) => self.make(&name, record, node).map(|()| Op::Make(record)),
             (None, Some(builtin)) => check_form(builtin, node).map(|()| Op::Builtin(builtin)),
+            (None, None) if self.is_full() => Err(span.says("unknown function")),
             (None, None) => {
                 let builtins =
                     Builtin::VARIANTS.iter().filter(|it| it.is_method() == is_method).map(Builtin::to_string);
