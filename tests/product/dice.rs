@@ -65,7 +65,7 @@ fn an_expression_may_start_with_a_minus_among_flags() {
 #[test]
 fn mistakes_and_doubts_point_into_their_expression() {
     let desk = Desk::new();
-    desk.refuses("dice d6 '2d6 + bonus'", &["unknown name `bonus`", "expression 2:1:7"]);
+    desk.refuses("dice d6 '2d6 + bonus'", &["unknown name `bonus`", "expression 2:1:7", "write a number in its place"]);
     desk.refuses("dice '100d6 / (d6 - 1)'", &["divides by zero"]);
     desk.refuses("dice 3d6 + 2", &["`+` alone is no expression", "in quotes"]);
     desk.refuses("dice 'pool(3d6)'", &["this is not one number"]);

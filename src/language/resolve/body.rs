@@ -274,6 +274,10 @@ impl<'a> Body<'a> {
             }
             _ => match text::nearest(name, &self.known()) {
                 Some(meant) => format!("did you mean `{meant}`?"),
+                // Only a lone expression has a global with no name, and it has nowhere to declare another.
+                None if self.names.values.contains_key("") => {
+                    "write a number in its place; or, if it is a word, put it in quotes".to_owned()
+                }
                 None => "declare a variable with `let` before it is used, and put a word in quotes".to_owned(),
             },
         };
