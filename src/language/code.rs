@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::data::Datum;
 use super::program::Program;
 use super::source::Span;
-use super::tree::RollStyle;
+use super::tree::{Comparison, RollStyle};
 use super::types::TypeId;
 
 pub type Register = u16;
@@ -130,11 +130,33 @@ pub enum Instruction {
     Equal(Register, Register, Register),
     Unequal(Register, Register, Register),
 
+    /// The first value if the test holds, and else the second.
+    Either {
+        to: Register,
+        test: Register,
+        yes: Register,
+        no: Register,
+    },
+
     Jump(Address),
     JumpIfLess(Register, Register, Address),
     JumpIfAtMost(Register, Register, Address),
     JumpIfEqual(Register, Register, Address),
     JumpIfUnequal(Register, Register, Address),
+    /// If this field is true or, with `when` false, if it is not.
+    JumpIfField {
+        owner: Register,
+        field: u16,
+        when: bool,
+        to: Address,
+    },
+    /// Starts a loop over a range, or goes past it if that is empty.
+    Start {
+        counter: Register,
+        first: Register,
+        last: Register,
+        to: Address,
+    },
     /// Counts a pass of a loop.
     Pass,
     /// Adds one and goes round again, unless the counter is at its last.
@@ -156,6 +178,15 @@ pub enum Instruction {
     End(Option<u32>),
 
     New(Register, Shape),
+    /// A new list or record with the values of so many registers, from `first` on.
+    Gather {
+        to: Register,
+        shape: Shape,
+        first: Register,
+        count: u16,
+    },
+    /// A new list with the items of one that never changes.
+    Duplicate(Register, Register),
     Push {
         list: Register,
         item: Register,
@@ -177,9 +208,31 @@ pub enum Instruction {
         position: Register,
         from: Register,
     },
+    /// An item of the list in a field.
+    FieldItem {
+        to: Register,
+        owner: Register,
+        field: u16,
+        position: Register,
+    },
+    SetFieldItem {
+        owner: Register,
+        field: u16,
+        position: Register,
+        from: Register,
+    },
+    /// How many items compare like this with a value. Each is a pass of a loop.
+    Count {
+        to: Register,
+        list: Register,
+        comparison: Comparison,
+        value: Register,
+    },
     /// The result, a list, and another value.
     OnList(ListOperation, Register, Register, Register),
 
+    /// One plain die, with a number of sides that is known to be sound.
+    Die(Register, u32),
     /// `least` is for [`Reading::Hits`].
     Roll {
         to: Register,
@@ -260,7 +313,7 @@ impl Instruction {
             Jump(to) | JumpIfLess(.., to) | JumpIfAtMost(.., to) | JumpIfEqual(.., to) | JumpIfUnequal(.., to) => {
                 Some(to)
             }
-            Step { to, .. } | Next { to, .. } | Call(to) => Some(to),
+            JumpIfField { to, .. } | Start { to, .. } | Step { to, .. } | Next { to, .. } | Call(to) => Some(to),
             _ => None,
         }
     }

@@ -13,6 +13,13 @@ impl Lowering<'_> {
         use Builtin::*;
         let first = &node.parts[0];
         let instruction = match (builtin, &node.parts[..]) {
+            (If, [test, yes, no])
+                if self.is_at_hand(yes)
+                    && self.is_at_hand(no)
+                    && !matches!(test.op, Op::And | Op::Or | Op::Not | Op::In) =>
+            {
+                Instruction::Either { to, test: self.value(test), yes: self.value(yes), no: self.value(no) }
+            }
             (If, [test, yes, no]) => {
                 let (otherwise, done) = (self.label(), self.label());
                 self.branch(test, false, otherwise);
@@ -24,6 +31,9 @@ impl Lowering<'_> {
                 return to;
             }
             (Len, _) if first.op != Op::Range => Instruction::Len(to, self.value(first)),
+            (Sum | Count, _) if let Some((list, comparison, value)) = self.compared_with_one_value(first) => {
+                Instruction::Count { to, list: self.value(list), comparison, value: self.value(value) }
+            }
             (Len | Sum | Count, _) => return self.total(first, builtin),
             (Any | All, _) => return self.whether(first, builtin == Any),
             (Min | Max | Least | Most, [list]) => return self.best(node, list, builtin),
@@ -104,6 +114,16 @@ impl Lowering<'_> {
         };
         self.emit(instruction);
         to
+    }
+
+    /// The parts of `item >= value for item in list`.
+    fn compared_with_one_value<'n>(&self, each: &'n Node) -> Option<(&'n Node, Comparison, &'n Node)> {
+        let (Op::Each(item), [list, Node { op: Op::Absent, .. }, test]) = (&each.op, &each.parts[..]) else {
+            return None;
+        };
+        let (Op::Compare(comparison), [left, value]) = (&test.op, &test.parts[..]) else { return None };
+        let is_simple = left.op == Op::Local(item.slot) && value.op != left.op && self.is_at_hand(value);
+        (is_simple && list.op != Op::Range && !self.kind(left).is_stored()).then_some((list, *comparison, value))
     }
 
     fn came_up(&mut self, node: &Node, value: Register) -> Register {

@@ -122,6 +122,11 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether a register holds it already.
+    pub(super) fn is_at_hand(&self, node: &Node) -> bool {
+        matches!(node.op, Op::Local(_) | Op::Global(_)) || self.known(node).is_some()
+    }
+
     /// A list that will only be looked at, and so need not be made afresh.
     pub(super) fn looked_at(&mut self, list: &Node) -> crate::language::code::Register {
         let items = list.parts.iter().map(|item| self.known(item)).collect::<Option<Vec<_>>>();

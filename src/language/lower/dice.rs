@@ -1,14 +1,20 @@
 //! Rolls, and dice that are kept for later.
 
 use super::Lowering;
-use crate::language::code::{Instruction, ListOperation, Reading, Register};
-use crate::language::tree::{Builtin, Node, Op};
+use crate::language::code::{Instruction, ListOperation, Purpose, Reading, Register};
+use crate::language::tree::{Builtin, Node, Op, RollStyle};
 use crate::language::types::Type;
 
 impl Lowering<'_> {
     pub(super) fn roll(&mut self, to: Register, dice: &Node, reading: Reading, least: Option<&Node>) -> Register {
         let least = |this: &mut Self| if let Some(least) = least { this.value(least) } else { this.constant(0) };
         let instruction = match &dice.op {
+            Op::Roll(_)
+                if reading == Reading::Total
+                    && let Some(sides) = self.lone_die(dice) =>
+            {
+                Instruction::Die(to, sides)
+            }
             Op::Roll(style) => {
                 // A call further on might change a global.
                 let mut amount =
@@ -20,6 +26,12 @@ impl Lowering<'_> {
         };
         self.emit(instruction);
         to
+    }
+
+    /// The sides of a single plain die that nobody is told of.
+    fn lone_die(&self, dice: &Node) -> Option<u32> {
+        let is_plain = dice.op == Op::Roll(RollStyle::default()) && dice.parts[0].number() == Some(1);
+        dice.parts[1].number().filter(|_| is_plain && self.purpose != Purpose::Narrate)?.try_into().ok()
     }
 
     /// The unrolled dice that a node is, or would roll.

@@ -2,6 +2,7 @@
 
 use super::{Label, Lowering};
 use crate::language::code::{Instruction, ListOperation, Reading, Register, row};
+use crate::language::program::Local;
 use crate::language::tree::{Arithmetic, Comparison, Node, Op};
 use crate::language::types::Type;
 
@@ -102,11 +103,23 @@ impl Lowering<'_> {
                 return self.roll(to, node, Reading::Total, None);
             }
             (Op::Routine(routine), arguments) => {
-                let arguments = self.values(arguments);
-                return self.call(node, *routine, &arguments);
+                return self.call_with(node, *routine, arguments);
             }
-            (Op::Make(record), _) => return self.make(node, *record),
+            (Op::Make(record), _) => self.make(to, node, *record),
+            (Op::List, items) if items.iter().all(|item| self.known(item).is_some()) => {
+                Instruction::Duplicate(to, self.looked_at(node))
+            }
             (Op::Field(_), [owner]) => Instruction::Field { to, owner: self.value(owner), field: self.field(node) },
+            (Op::Item, [list @ Node { op: Op::Field(_), .. }, position])
+                if self.is_at_hand(position) && self.kind(position).is_whole() =>
+            {
+                Instruction::FieldItem {
+                    to,
+                    owner: self.value(&list.parts[0]),
+                    field: self.field(list),
+                    position: self.value(position),
+                }
+            }
             (Op::Item, [list, position]) => return self.item(to, node, list, position),
             (Op::Negate, [operand]) => Instruction::Subtract(to, self.constant(0), self.value(operand)),
             (Op::Arithmetic(_), [left, right]) if kind.item().is_some() => return self.joined(node, left, right),
@@ -163,6 +176,11 @@ impl Lowering<'_> {
             (Op::Compare(comparison), operands, _) => {
                 let (left, right) = this.compared(operands);
                 this.emit(if when { *comparison } else { comparison.opposite() }.jump(left, right, to));
+            }
+            (Op::Field(_), [owner], _) if !this.program.is_dice(this.instance, test) => {
+                let owner = this.value(owner);
+                this.span = test.span;
+                this.emit(Instruction::JumpIfField { owner, field: this.field(test), when, to: to.0 });
             }
             (Op::In, [item, list], _) => {
                 let item = this.copied(item);
@@ -235,33 +253,56 @@ impl Lowering<'_> {
         row
     }
 
-    fn make(&mut self, node: &Node, record: usize) -> Register {
+    fn make(&mut self, to: Register, node: &Node, record: usize) -> Instruction {
         let fields = &self.program.records[record].fields;
-        let mut values = vec![0; fields.len()];
+        let values: Vec<_> = fields.iter().map(|field| self.reserve(self.program.types.get(field.type_id))).collect();
         for part in &node.parts {
             let (Op::Given(field) | Op::Default(field)) = part.op else { continue };
-            let default = &self.program.routines[fields[field].default];
-            values[field] = match (&part.parts[..], &default.body.parts[0]) {
-                ([value], _) => self.copied(value),
-                (_, plain @ Node { op: Op::Number(_) | Op::Truth(_) | Op::Word(_) | Op::None, .. }) => {
-                    self.value(plain)
-                }
-                _ => {
-                    let named = |local: &crate::language::program::Local| {
-                        fields.iter().position(|it| it.name.text == local.name.text)
-                    };
-                    let earlier: Vec<_> =
-                        default.locals[..default.arguments].iter().filter_map(named).map(|at| values[at]).collect();
-                    let value = self.reserve(self.program.types.get(fields[field].type_id));
-                    let result = self.call(part, fields[field].default, &earlier);
-                    self.set(value, result);
-                    value
-                }
-            };
+            let (routine, default) = (fields[field].default, &self.program.routines[fields[field].default]);
+            let written = &default.body.parts[0];
+            if let [value] = &part.parts[..] {
+                self.value_into(values[field], value);
+            } else if written
+                .all()
+                .all(|it| matches!(it.op, Op::Number(_) | Op::Truth(_) | Op::Word(_) | Op::None | Op::List))
+            {
+                // A default that is written out is not worth a call.
+                let own = &self.program.instances[self.instance.calls[&(part.id, routine)].instance];
+                let caller = std::mem::replace(&mut self.instance, own);
+                self.value_into(values[field], written);
+                self.instance = caller;
+            } else {
+                let named = |local: &Local| fields.iter().position(|it| it.name.text == local.name.text);
+                let earlier: Vec<_> =
+                    default.locals[..default.arguments].iter().filter_map(named).map(|at| values[at]).collect();
+                let result = self.call(part, routine, &earlier);
+                self.set(values[field], result);
+            }
         }
-        let list = self.fresh(Type::Record(record));
-        values.into_iter().for_each(|item| self.emit(Instruction::Push { list, item }));
-        list
+        Instruction::Gather {
+            to,
+            shape: self.shape(Type::Record(record)),
+            first: values[0],
+            count: values.len() as u16,
+        }
+    }
+
+    /// Plain arguments are worked out right where the routine takes them, unless another call might use that place.
+    pub(super) fn call_with(&mut self, node: &Node, routine: usize, arguments: &[Node]) -> Register {
+        if arguments.iter().flat_map(Node::all).any(|it| matches!(it.op, Op::Routine(_) | Op::Default(_))) {
+            let values = self.values(arguments);
+            return self.call(node, routine, &values);
+        }
+        let passed = self.entries[&self.instance.calls[&(node.id, routine)].instance].passed.clone();
+        let value = |(argument, &to): (&Node, &Register)| {
+            if self.kind(argument).is_stored() {
+                return self.value(argument);
+            }
+            self.value_into(to, argument);
+            to
+        };
+        let values: Vec<_> = arguments.iter().zip(&passed).map(value).collect();
+        self.call(node, routine, &values)
     }
 
     fn list(&mut self, node: &Node) -> Register {

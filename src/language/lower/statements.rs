@@ -74,8 +74,7 @@ impl<'a> Lowering<'a> {
             }
             (Op::Choose(variable), _) => this.choose(node, variable),
             (Op::Routine(routine), arguments) => {
-                let arguments = this.values(arguments);
-                this.call(node, *routine, &arguments);
+                this.call_with(node, *routine, arguments);
             }
             _ => drop(this.value(node)),
         });
@@ -104,7 +103,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn cases(&mut self, subject: &Node, cases: &[Node]) {
-        let (span, value, done) = (self.span, self.copied(subject), self.label());
+        let span = self.span;
+        let (value, done) =
+            (if let Op::Local(slot) = subject.op { self.locals[slot] } else { self.copied(subject) }, self.label());
         for (block, patterns) in cases.iter().filter_map(|case| case.parts.split_last()) {
             let (fits, next) = (self.label(), self.label());
             for (place, pattern) in (1..).zip(patterns) {
@@ -134,6 +135,14 @@ impl<'a> Lowering<'a> {
         let variable = matches!(target.op, Op::Local(_) | Op::Global(_)).then(|| self.value(target));
         if let (Some(variable), None) = (variable, operator) {
             return self.value_into(variable, value);
+        }
+        if let (Op::Item, [list @ Node { op: Op::Field(_), .. }, position], None) =
+            (&target.op, &target.parts[..], operator)
+            && self.is_at_hand(position)
+            && self.is_at_hand(value)
+        {
+            let (owner, position, from) = (self.value(&list.parts[0]), self.value(position), self.value(value));
+            return self.emit(Instruction::SetFieldItem { owner, field: self.field(list), position, from });
         }
         let parts = self.values(&target.parts.iter().chain([value]).cloned().collect::<Vec<_>>());
         let (field, mut from) = (self.field(target), parts[parts.len() - 1]);
@@ -176,16 +185,14 @@ impl<'a> Lowering<'a> {
                 matches!(node.op, Op::Assign(_)) && slot.is_some_and(|slot| node.parts[0].op == Op::Local(slot))
             });
             let counter = if is_assigned { self.reserve(Type::Number) } else { item };
-            self.value_into(counter, first);
-            let last = self.copied(last);
-            self.emit(Comparison::Greater.jump(counter, last, done));
-            self.emit(Instruction::Pass);
+            let (first, last) = (self.copied(first), self.copied(last));
+            self.emit(Instruction::Start { counter, first, last, to: done.0 });
             self.place(top);
             self.set(item, counter);
             Instruction::Step { counter, last, to: top.0 }
         } else {
             let mut list = if source.op == Op::List { self.looked_at(source) } else { self.copied(source) };
-            if nodes().any(|node| self.may_rearrange(node)) && self.known(source).is_none() {
+            if source.op != Op::List && self.known(source).is_none() && nodes().any(|node| self.may_rearrange(node)) {
                 let before = std::mem::replace(&mut list, self.fresh(self.kind(source)));
                 self.emit(Instruction::OnList(ListOperation::Extend, list, list, before));
             }

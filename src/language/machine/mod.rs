@@ -5,9 +5,11 @@ mod rolls;
 mod store;
 mod words;
 
-use super::code::{Address, Code, Instruction, REGISTERS, Register};
+use std::hint::select_unpredictable;
+
+use super::code::{Address, Code, Instruction, Object, REGISTERS, Register};
 use super::limits::{CALLS, KEY, PASSES};
-use super::tree::Arithmetic;
+use super::tree::{Arithmetic, Comparison};
 use crate::dice::Dice;
 use crate::error::Error;
 use store::Store;
@@ -105,8 +107,31 @@ impl<'c> Machine<'c> {
     }
 
     #[inline]
+    fn field(&self, owner: Register, field: u16) -> Result<i64, Trap> {
+        self.store.items(self.get(owner)).get(usize::from(field)).copied().ok_or(Trap::None)
+    }
+
+    #[inline]
+    fn item(&self, list: i64, position: Register) -> Result<i64, Trap> {
+        let (items, position) = (self.store.items(list), self.get(position));
+        items.get(position.wrapping_sub(1) as usize).copied().ok_or(Trap::Position(position, items.len()))
+    }
+
+    #[inline]
+    fn set_item(&mut self, list: i64, position: Register, from: Register) -> Result<(), Trap> {
+        let (position, value, items) = (self.get(position), self.get(from), self.store.items_mut(list)?);
+        let missing = Trap::Position(position, items.len());
+        items.get_mut(position.wrapping_sub(1) as usize).map(|item| *item = value).ok_or(missing)
+    }
+
+    #[inline]
     fn pass(&mut self) -> Result<(), Trap> {
-        self.passes += 1;
+        self.count_passes(1)
+    }
+
+    #[inline]
+    fn count_passes(&mut self, passes: u64) -> Result<(), Trap> {
+        self.passes += passes;
         if self.passes > self.most_passes { Err(Trap::Passes) } else { Ok(()) }
     }
 
@@ -135,7 +160,18 @@ impl<'c> Machine<'c> {
                 Equal(to, a, b) => self.set(to, (self.get(a) == self.get(b)).into()),
                 Unequal(to, a, b) => self.set(to, (self.get(a) != self.get(b)).into()),
 
+                Either { to, test, yes, no } => {
+                    self.set(to, self.get(select_unpredictable(self.get(test) != 0, yes, no)))
+                }
+
                 Jump(to) => jump_if(true, to),
+                JumpIfField { owner, field, when, to } => {
+                    jump_if((self.field(owner, field).map_err(stop)? != 0) == when, to)
+                }
+                Start { counter, first, last, to } => {
+                    self.set(counter, self.get(first));
+                    if self.get(first) > self.get(last) { next = to as usize } else { self.pass().map_err(stop)? }
+                }
                 JumpIfLess(a, b, to) => jump_if(self.get(a) < self.get(b), to),
                 JumpIfAtMost(a, b, to) => jump_if(self.get(a) <= self.get(b), to),
                 JumpIfEqual(a, b, to) => jump_if(self.get(a) == self.get(b), to),
@@ -171,12 +207,20 @@ impl<'c> Machine<'c> {
                     let object = self.allocate(at, shape).map_err(stop)?;
                     self.set(to, object);
                 }
+                Gather { to, shape, first, count } => {
+                    let object = self.allocate(at, shape).map_err(stop)?;
+                    self.store.fill(object, &self.registers[usize::from(first)..][..usize::from(count)]);
+                    self.set(to, object);
+                }
+                Duplicate(to, original) => {
+                    let Object { shape, items } = &self.code.objects[self.get(original) as usize];
+                    let object = self.allocate(at, *shape).map_err(stop)?;
+                    self.store.fill(object, items);
+                    self.set(to, object);
+                }
                 Push { list, item } => self.store.push(self.get(list), self.get(item)).map_err(stop)?,
                 Len(to, list) => self.set(to, self.store.items(self.get(list)).len() as i64),
-                Field { to, owner, field } => {
-                    let value = self.store.items(self.get(owner)).get(usize::from(field));
-                    self.set(to, *value.ok_or(stop(Trap::None))?);
-                }
+                Field { to, owner, field } => self.set(to, self.field(owner, field).map_err(stop)?),
                 SetField { owner, field, from } => {
                     let (owner, value) = (self.get(owner), self.get(from));
                     *self
@@ -186,23 +230,25 @@ impl<'c> Machine<'c> {
                         .and_then(|fields| fields.get_mut(usize::from(field)))
                         .ok_or(stop(Trap::None))? = value;
                 }
-                Item(to, list, position) => {
-                    let (items, position) = (self.store.items(self.get(list)), self.get(position));
-                    let value = items
-                        .get(position.wrapping_sub(1) as usize)
-                        .ok_or(stop(Trap::Position(position, items.len())))?;
-                    self.set(to, *value);
+                Item(to, list, position) => self.set(to, self.item(self.get(list), position).map_err(stop)?),
+                SetItem { list, position, from } => self.set_item(self.get(list), position, from).map_err(stop)?,
+                FieldItem { to, owner, field, position } => {
+                    self.set(to, self.field(owner, field).and_then(|list| self.item(list, position)).map_err(stop)?);
                 }
-                SetItem { list, position, from } => {
-                    let (list, position, value) = (self.get(list), self.get(position), self.get(from));
-                    let items = self.store.items_mut(list).map_err(stop)?;
-                    let missing = stop(Trap::Position(position, items.len()));
-                    *items.get_mut(position.wrapping_sub(1) as usize).ok_or(missing)? = value;
+                SetFieldItem { owner, field, position, from } => {
+                    self.field(owner, field).and_then(|list| self.set_item(list, position, from)).map_err(stop)?;
+                }
+                Count { to, list, comparison, value } => {
+                    let (items, value) = (self.store.items(self.get(list)), self.get(value));
+                    let count = items.iter().filter(|item| comparison.holds(**item, value)).count();
+                    self.count_passes(items.len() as u64).map_err(stop)?;
+                    self.set(to, count as i64);
                 }
                 OnList(operation, to, list, other) => {
                     self.on_list(at, operation, [to, list, other], table).map_err(stop)?
                 }
 
+                Die(to, sides) => self.set(to, table.dice.roll(sides).into()),
                 Roll { to, reading, style, count, sides, kept, least } => {
                     let term = [self.get(count), self.get(sides), self.get(kept), style.into(), 1];
                     let value = self.roll(at, term, reading, self.get(least), table).map_err(stop)?;
@@ -248,6 +294,13 @@ impl<'c> Machine<'c> {
         }
         witness.track(track, value, key);
         Ok(())
+    }
+}
+
+impl Comparison {
+    #[inline]
+    fn holds(self, left: i64, right: i64) -> bool {
+        [left == right, left != right, left < right, left <= right, left > right, left >= right][self as usize]
     }
 }
 

@@ -19,12 +19,24 @@ pub fn chance(times: i64, out_of: i64, dice: &mut impl Dice) -> Result<bool, Tra
     Ok(dice.chance(crate::dice::Chance::new(times.clamp(0, out_of) as f64 / out_of as f64)))
 }
 
+/// Up to so many faces are sorted as they fall.
+const FEW: i64 = 8;
+
+/// Highest first, and with no branch that the dice decide.
+#[inline]
+fn insert_in_order(faces: &mut Vec<i64>, mut face: i64) {
+    for higher in faces.iter_mut() {
+        (*higher, face) = (face.max(*higher), face.min(*higher));
+    }
+    faces.push(face);
+}
+
 fn add(total: i64, more: i64) -> Result<i64, Trap> {
     total.checked_add(more).ok_or(Trap::Arithmetic(total, Arithmetic::Add, more))
 }
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn roll<D: Dice, A, W: Witness>(
         &mut self,
         at: usize,
@@ -38,10 +50,28 @@ impl Machine<'_> {
         }
         let plain = (0..count).map(|_| i64::from(table.dice.roll(sides as u32)));
         match reading {
-            Reading::Total if style == 0 && !W::LISTENS => return Ok(plain.sum()),
-            Reading::Hits if style == 0 && !W::LISTENS => return Ok(plain.filter(|face| *face >= least).count() as i64),
-            _ => self.throw(count, sides, &self.code.styles[style as usize], &mut table.dice)?,
+            Reading::Total if style == 0 && !W::LISTENS => Ok(plain.sum()),
+            Reading::Hits if style == 0 && !W::LISTENS => Ok(plain.filter(|face| *face >= least).count() as i64),
+            Reading::Pool if style == 0 && count <= FEW && !W::LISTENS => {
+                let pool = self.allocate(at, Shape::Plain)?;
+                let faces = self.store.items_mut(pool)?;
+                plain.for_each(|face| insert_in_order(faces, face));
+                Ok(pool)
+            }
+            _ => self.roll_in_full(at, [count, sides, kept, style], reading, least, table),
         }
+    }
+
+    #[inline(never)]
+    fn roll_in_full<D: Dice, A, W: Witness>(
+        &mut self,
+        at: usize,
+        [count, sides, kept, style]: [i64; 4],
+        reading: Reading,
+        least: i64,
+        table: &mut Table<'_, D, A, W>,
+    ) -> Result<i64, Trap> {
+        self.throw(count, sides, &self.code.styles[style as usize], &mut table.dice)?;
         let thrown = table.witness.is_listening().then(|| self.faces.clone());
         let keep = self.code.styles[style as usize].keep;
         if keep.is_some() || reading == Reading::Pool {

@@ -61,7 +61,14 @@ impl Store {
         Ok(())
     }
 
+    /// For a new object. A few items are copied faster one by one than by a call.
     #[inline]
+    pub fn fill(&mut self, object: i64, items: &[i64]) {
+        let own = &mut self.objects[object as usize].items;
+        items.iter().for_each(|item| own.push(*item));
+    }
+
+    #[inline(always)]
     fn make(&mut self, shape: Shape) -> i64 {
         self.room = self.room.saturating_sub(1);
         let object = self.free.pop().unwrap_or_else(|| (self.used, self.used += 1).0);
