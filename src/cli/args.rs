@@ -324,6 +324,9 @@ pub struct Shared {
     /// How many cores to use, which never changes a result [default: all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// What plays a game file, which never changes a result [default: compiled, if the work is large enough]
+    #[arg(long, value_name = "WHICH")]
+    pub backend: Option<crate::engine::Backend>,
     #[command(flatten)]
     pub output: Output,
 }

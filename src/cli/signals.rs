@@ -8,14 +8,13 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::engine::Control;
+use crate::engine::{Backend, Control};
 
 /// A signal handler can do no more than leave a note, and Windows has no way to wait for one.
 const POLL: Duration = Duration::from_millis(10);
 /// Signals this close together are one: `timeout` signals a program and then its group.
 const ECHO: Duration = Duration::from_millis(500);
 
-#[derive(Default)]
 pub struct Signals {
     pub control: Control,
     /// When the first signal came, and its exit code.
@@ -24,8 +23,9 @@ pub struct Signals {
 
 impl Signals {
     /// The first signal stops the work. A later one gives up on writing it too.
-    pub fn listen() -> Arc<Self> {
-        let (signals, note) = (Arc::new(Self::default()), Arc::new(AtomicUsize::new(0)));
+    pub fn listen(backend: Option<Backend>) -> Arc<Self> {
+        let signals = Arc::new(Self { control: Control::on(backend), first: OnceLock::new() });
+        let note = Arc::new(AtomicUsize::new(0));
         let own = Arc::clone(&signals);
         let read = Arc::clone(&note);
         let listener = std::thread::Builder::new().spawn(move || {

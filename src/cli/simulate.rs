@@ -23,7 +23,8 @@ const MANY_RAW_TRIALS: u64 = 1_500_000;
 
 /// With `raw`, every trial is written too.
 pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shared) -> Result<Exit> {
-    let Shared { set, trials, precision, metric, max_trials, shard, seed, summary_only, threads, output } = shared;
+    let Shared { set, trials, precision, metric, max_trials, shard, seed, summary_only, threads, backend, output } =
+        shared;
     let options = Options { set, trials, precision, metric, max_trials, seed, shard, summary_only };
     let (command, request) = (question.command(), Request::read(&SHELF, question, sources, options)?);
     request.cautions.iter().for_each(console::warn);
@@ -32,7 +33,7 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
     pool.map_err(|cause| Error::new(format!("cannot start that many threads: {cause}")))?.install(|| {
         let plan = Plan::of(&request)?;
         plan.cautions.iter().for_each(console::warn);
-        let signals = Signals::listen();
+        let signals = Signals::listen(backend);
 
         // The folder is opened first, so that no work is lost to it.
         let shard = plan.shard().map_or_else(String::new, |it| format!("-shard-{}-of-{}", it.number, it.of));
@@ -51,7 +52,8 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
             let batch = add.as_ref().map(|add| add as _);
             plan.play(&Watcher { control, batch, look: look.filter(|_| command == Command::Run) })
         });
-        let results = raw.map_or(Ok(()), RawTrials::finish).and(results)?;
+        let results =
+            raw.map_or(Ok(()), |raw| raw.finish(results.as_ref().map_or(0, |it| it.total_trials))).and(results)?;
         let Some(code) = signals.exit_code().filter(|_| results.partial) else {
             deliver(&results, folder, Arrival::Finished, &output)?;
             return results.fault.map_or(Ok(if results.met { Exit::Done } else { Exit::NotMet }), Err);

@@ -9,13 +9,15 @@ mod notation;
 #[cfg(test)]
 mod scripted;
 mod stream;
+mod table;
 
 pub use alias::AliasTable;
-pub use enumerate::enumerate;
+pub use enumerate::{enumerate, enumerate_within};
 pub use notation::Notation;
 #[cfg(test)]
 pub use scripted::Scripted;
 pub use stream::{Seed, Stream, Streams};
+pub use table::OddsTable;
 
 pub trait Dice {
     /// One die: 1 to `sides`.
@@ -37,6 +39,17 @@ pub trait Dice {
         probabilities.map(|probability| self.chance(probability))
     }
 
+    /// A row of the table, by its odds.
+    fn row_of(&mut self, table: &OddsTable) -> usize {
+        let (last, mut left) = (table.limits.len() - 1, 1.0);
+        let comes_up = |row: &usize| {
+            let share = table.chance_of(*row) / left;
+            left -= table.chance_of(*row);
+            self.chance(Chance::new(share))
+        };
+        (0..last).find(comes_up).unwrap_or(last)
+    }
+
     /// An index below `count`, drawn evenly.
     #[inline]
     fn pick(&mut self, count: usize) -> usize {
@@ -49,7 +62,7 @@ pub trait Dice {
 pub struct Chance(u64);
 
 impl Chance {
-    const BITS: u32 = 53;
+    pub const BITS: u32 = 53;
 
     pub const fn new(probability: f64) -> Self {
         Self((probability * (1u64 << Self::BITS) as f64) as u64)

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoroshiro128PlusPlus;
 
-use super::{Chance, Dice};
+use super::{Chance, Dice, OddsTable};
 
 /// The fractional parts of the golden ratio and of √2 and √3: odd, and unrelated to each other.
 const STRIDES: [u64; 3] = [0x9e37_79b9_7f4a_7c15, 0x6a09_e667_f3bc_c909, 0xbb67_ae85_84ca_a73b];
@@ -30,10 +30,16 @@ impl Seed {
 
     /// The generator's state for one use within one trial. No two (trial, use) pairs of a seed share one.
     #[inline]
-    fn stream(self, trial: u64, purpose: u64) -> Stream {
+    fn state(self, trial: u64, purpose: u64) -> [u64; 2] {
         let low =
             mix(self.0[0].wrapping_add(trial.wrapping_mul(STRIDES[0])).wrapping_add(purpose.wrapping_mul(STRIDES[2])));
         let high = mix(self.0[1].wrapping_add(trial.wrapping_mul(STRIDES[1])).wrapping_add(purpose));
+        [low, high]
+    }
+
+    #[inline]
+    fn stream(self, trial: u64, purpose: u64) -> Stream {
+        let [low, high] = self.state(trial, purpose);
         Stream(Xoroshiro128PlusPlus::from_seed((u128::from(high) << 64 | u128::from(low)).to_le_bytes()))
     }
 
@@ -55,6 +61,13 @@ impl Streams {
     #[inline]
     pub fn scene(self, number: u32) -> Stream {
         self.seed.stream(self.trial, 2 * u64::from(number))
+    }
+
+    /// Where the first scene's dice and its agent's start, for code that has its own xoroshiro128++.
+    #[cfg(feature = "compiler")]
+    #[inline]
+    pub fn state(self, of_the_agent: bool) -> [u64; 2] {
+        self.seed.state(self.trial, of_the_agent.into())
     }
 
     /// A policy's own random choices during a scene, which never shift the dice.
@@ -91,6 +104,7 @@ impl Dice for AgentDice {
     }
 }
 
+#[derive(Clone)]
 pub struct Stream(Xoroshiro128PlusPlus);
 
 impl Stream {
@@ -111,6 +125,11 @@ impl Dice for Stream {
     #[inline]
     fn chance(&mut self, probability: Chance) -> bool {
         self.bits() >> (64 - Chance::BITS) < probability.0
+    }
+
+    #[inline]
+    fn row_of(&mut self, table: &OddsTable) -> usize {
+        table.row_for(self.bits())
     }
 
     /// Reads the dice as the leading digits of one word, and does not branch on how many are wanted.

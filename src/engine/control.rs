@@ -1,13 +1,31 @@
-//! Lets another thread watch and stop the work.
+//! Says how the work is to be done, and lets another thread watch and stop it.
 
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
+
+/// After a stop, the trials under way have this long to end.
+const GRACE: Duration = Duration::from_millis(400);
+/// Preparing for trials may take one part in this many of the time that they would take without.
+const PREPARATION: u64 = 3;
+
+/// What plays a game file. It never changes a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Backend {
+    Interpreted,
+    Compiled,
+}
 
 #[derive(Debug, Default)]
 pub struct Control {
+    /// Without one, it goes by the work ahead.
+    pub backend: Option<Backend>,
     planned: AtomicU64,
     played: AtomicU64,
-    stopped: AtomicBool,
+    /// The time spent on preparing, in trials.
+    prepared: AtomicU64,
+    stopped: OnceLock<Instant>,
 }
 
 /// Work that has no partial result was given up, as the user asked.
@@ -15,6 +33,18 @@ pub struct Control {
 pub struct Stopped;
 
 impl Control {
+    pub fn on(backend: Option<Backend>) -> Self {
+        Self { backend, ..Self::default() }
+    }
+
+    /// Whether the work is large enough for one more preparation that takes as long as so many trials. If so, it is
+    /// counted as made.
+    #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
+    pub fn affords(&self, trials: u64) -> bool {
+        let with_it = |spent: u64| spent.checked_add(trials).filter(|all| *all <= self.planned() / PREPARATION);
+        self.prepared.fetch_update(Relaxed, Relaxed, with_it).is_ok()
+    }
+
     /// Announces that at least this many trials are still to come.
     pub fn expect(&self, trials: u64) {
         self.planned.fetch_max(self.played().saturating_add(trials), Relaxed);
@@ -33,11 +63,16 @@ impl Control {
     }
 
     pub fn stop(&self) {
-        self.stopped.store(true, Relaxed);
+        self.stopped.get_or_init(Instant::now);
     }
 
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed)
+        self.stopped.get().is_some()
+    }
+
+    /// Whether a trial that is still under way should be given up.
+    pub fn is_overdue(&self) -> bool {
+        self.stopped.get().is_some_and(|since| since.elapsed() > GRACE)
     }
 
     /// For long work to call between its steps.

@@ -8,9 +8,9 @@ mod runner;
 mod sample;
 mod tally;
 
-pub use control::{Control, Stopped};
+pub use control::{Backend, Control, Stopped};
 pub use histogram::Histogram;
-pub use runner::{Batch, Fault, Job, Source, Worker};
+pub use runner::{Batch, Fault, Job, Shift, Source, Worker};
 pub use sample::{Collector, Sample};
 #[cfg(test)]
 pub use tally::Tallying;

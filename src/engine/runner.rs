@@ -2,6 +2,9 @@
 //!
 //! Threads claim batches in order from one counter and finish what they claim. So whenever a job is stopped, the
 //! trials that it has played are the first *n*, without gaps, and the fault that it reports is the earliest.
+//!
+//! A trial that goes on long after a stop is given up, which would leave a gap. So a job is played in rounds, and then
+//! keeps those before the last.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicU64;
@@ -20,12 +23,24 @@ const LARGEST_BATCH: u64 = 128;
 /// Batches stop growing when they take this long, so that a stop is noticed soon even when trials are slow.
 const LONG_BATCH: Duration = Duration::from_millis(20);
 
+/// A round lasts this long, or a quarter of the time so far if that is more.
+const ROUND: Duration = Duration::from_secs(2);
+
+/// What a worker is taken on for.
+#[derive(Clone, Copy)]
+pub struct Shift<'a> {
+    pub control: &'a Control,
+    /// How many of its case's trials are still to be played, by all workers.
+    #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
+    pub trials: u64,
+}
+
 /// Something that trials can be played of.
 pub trait Source: Sync {
     /// What is kept of its trials: their tally, and whatever it counts within them.
     type Counts: Send;
 
-    fn worker(&self) -> Box<dyn Worker<Self::Counts> + '_>;
+    fn worker<'a>(&'a self, shift: Shift<'a>) -> Box<dyn Worker<Self::Counts> + 'a>;
     fn merge(counts: &mut Self::Counts, more: &Self::Counts);
 }
 
@@ -47,6 +62,8 @@ pub struct Fault {
 /// Consecutive trials of a job's first case.
 pub struct Batch<'a> {
     pub trials: Range<u64>,
+    /// If so, all the trials before it are kept, however the job is stopped.
+    pub opens_a_round: bool,
     rows: &'a [i64],
     width: usize,
 }
@@ -70,22 +87,43 @@ pub struct Job<'a, S> {
 /// Counts for each case, or the position of a case and its fault.
 type Played<S> = Result<Vec<<S as Source>::Counts>, (usize, Fault)>;
 
+struct Round<'a> {
+    first: u64,
+    /// The first trial that nobody has claimed.
+    next: AtomicU64,
+    until: Instant,
+    watch: &'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync),
+}
+
 impl<S: Source> Job<'_, S> {
     /// Gives no counts if no trial was played. Every batch is shown to `watch`, on the thread that played it; after a
     /// break no further batch is begun.
     pub fn run(&self, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Played<S> {
-        let next = AtomicU64::new(self.trials.start);
-        let merge = |ours: Played<S>, theirs: Played<S>| match (ours, theirs) {
+        let (started, mut first, mut all) = (Instant::now(), self.trials.start, Vec::new());
+        while first < self.trials.end && !self.control.is_stopped() {
+            let until = Instant::now() + ROUND.max(started.elapsed() / 4);
+            let round = Round { first, next: AtomicU64::new(first), until, watch };
+            let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+            let shares = threads.filter_map(|_| Some(self.work(self.claim(&round.next, 1)?, &round)));
+            match shares.reduce_with(Self::merge) {
+                Some(Err(_)) if self.control.is_overdue() => break,
+                Some(played) => all = if all.is_empty() { played? } else { Self::merge(Ok(all), played)? },
+                None => break,
+            }
+            first = round.next.into_inner();
+        }
+        Ok(all)
+    }
+
+    fn merge(ours: Played<S>, theirs: Played<S>) -> Played<S> {
+        match (ours, theirs) {
             (Ok(mut all), Ok(more)) => {
                 all.iter_mut().zip(&more).for_each(|(counts, more)| S::merge(counts, more));
                 Ok(all)
             }
             (Err(ours), Err(theirs)) => Err(earlier(ours, theirs)),
             (Err(fault), _) | (_, Err(fault)) => Err(fault),
-        };
-        let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
-        let shares = threads.filter_map(|_| Some(self.work(self.claim(&next, 1)?, &next, watch)));
-        shares.reduce_with(merge).unwrap_or(Ok(Vec::new()))
+        }
     }
 
     fn claim(&self, next: &AtomicU64, size: u64) -> Option<Range<u64>> {
@@ -94,9 +132,12 @@ impl<S: Source> Job<'_, S> {
         (start < self.trials.end).then(|| start..self.trials.end.min(start + size))
     }
 
-    fn work(&self, first: Range<u64>, next: &AtomicU64, watch: &dyn Fn(&Batch<'_>) -> ControlFlow<()>) -> Played<S> {
-        let mut cases: Vec<_> =
-            (0..).zip(self.cases).map(|(index, case)| (case.worker(), Tallying::new(self.layout, index > 0))).collect();
+    fn work(&self, first: Range<u64>, round: &Round<'_>) -> Played<S> {
+        let (next, shift) = (&round.next, Shift { control: self.control, trials: self.trials.end - round.first });
+        let mut cases: Vec<_> = (0..)
+            .zip(self.cases)
+            .map(|(index, case)| (case.worker(shift), Tallying::new(self.layout, index > 0)))
+            .collect();
         let (mut baseline, mut rows) = (Vec::new(), Vec::new());
         let (mut claimed, mut size) = (Some(first), 1);
         while let Some(trials) = claimed {
@@ -108,13 +149,17 @@ impl<S: Source> Job<'_, S> {
             };
             let fault = cases.iter_mut().enumerate().filter_map(play).reduce(earlier);
             self.control.count((trials.end - trials.start) * cases.len() as u64);
-            size = if started.elapsed() < LONG_BATCH { LARGEST_BATCH.min(2 * size) } else { size.div_ceil(2) };
+            let now = Instant::now();
+            size = if now - started < LONG_BATCH { LARGEST_BATCH.min(2 * size) } else { size.div_ceil(2) };
 
-            if watch(&Batch { trials, rows: &baseline, width: self.layout.width }).is_break() || fault.is_some() {
+            let opens_a_round = trials.start == round.first;
+            if (round.watch)(&Batch { trials, opens_a_round, rows: &baseline, width: self.layout.width }).is_break()
+                || fault.is_some()
+            {
                 next.fetch_max(self.trials.end, Relaxed);
             }
             fault.map_or(Ok(()), Err)?;
-            claimed = self.claim(next, size);
+            claimed = if now < round.until { self.claim(next, size) } else { None };
         }
         Ok(cases.into_iter().map(|(worker, tallying)| worker.finish(tallying.finish())).collect())
     }
@@ -122,4 +167,55 @@ impl<S: Source> Job<'_, S> {
 
 fn earlier(one: (usize, Fault), other: (usize, Fault)) -> (usize, Fault) {
     std::cmp::min_by_key(one, other, |(case, fault)| (fault.trial, *case))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Measure;
+    use super::*;
+
+    /// Its trial 3 outlasts a round, and its trial 20 goes on until it is given up.
+    struct Dawdler;
+
+    impl Source for Dawdler {
+        type Counts = Tally;
+
+        fn worker<'a>(&'a self, shift: Shift<'a>) -> Box<dyn Worker<Tally> + 'a> {
+            Box::new(shift)
+        }
+
+        fn merge(counts: &mut Tally, more: &Tally) {
+            counts.merge(more);
+        }
+    }
+
+    impl Worker<Tally> for Shift<'_> {
+        fn play(&mut self, _: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
+            *rows = trials.clone().map(|trial| trial as i64).collect();
+            if trials.contains(&3) {
+                std::thread::sleep(ROUND);
+            } else if trials.contains(&20) {
+                self.control.stop();
+                while !self.control.is_overdue() {
+                    std::thread::yield_now();
+                }
+                return Err(Fault { trial: 20, cause: Error::new("given up") });
+            }
+            Ok(())
+        }
+
+        fn finish(self: Box<Self>, tally: Tally) -> Tally {
+            tally
+        }
+    }
+
+    #[test]
+    fn a_trial_that_is_given_up_leaves_the_rounds_before_it_without_a_gap() {
+        let (layout, control) = (&Layout::of([Measure::Mean].into_iter()), &Control::default());
+        let job = Job { cases: &[Dawdler], layout, seed: Seed::new(1), trials: 0..1000, control };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let kept = pool.install(|| job.run(&|_| ControlFlow::Continue(()))).unwrap().remove(0);
+        assert!((4..=20).contains(&kept.trials));
+        assert_eq!(kept.samples[0].sum, (0..i128::from(kept.trials)).sum());
+    }
 }

@@ -145,7 +145,7 @@ impl<'a> Teller<'a> {
     /// Up to its end, or to its fault.
     fn tell(&self, trial: u64, title: String) -> (results::Replay, Option<Error>) {
         let (scenario, mut story) = (&self.candidate.scenario, Story::default());
-        let row = self.simulation[0].replay(Seed::new(scenario.seed()), trial, &mut story);
+        let row = self.simulation[0].replay(Seed::new(scenario.seed()), trial, &mut story, self.control);
         let (row, fault) = match row {
             Ok(row) => (row, None),
             Err(fault) => {

@@ -1,7 +1,7 @@
 //! `trials.csv`: one row for each trial, streamed in order from all threads.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, PoisonError};
 
@@ -16,9 +16,28 @@ const NAME: &str = "trials.csv";
 pub struct RawTrials<'a> {
     folder: &'a Folder,
     dialect: Dialect,
-    /// The next trial to be written, and the file or why it failed.
-    queue: Mutex<(u64, io::Result<BufWriter<File>>)>,
+    first_trial: u64,
+    queue: Mutex<Queue>,
     written: Condvar,
+}
+
+struct Queue {
+    /// The next trial to be written.
+    next: u64,
+    /// Or why it failed.
+    file: io::Result<BufWriter<File>>,
+    /// Its length before the latest round of trials, which a stop may take back.
+    settled: u64,
+}
+
+impl Queue {
+    fn write(&mut self, batch: &Batch<'_>, text: io::Result<Vec<u8>>) -> io::Result<()> {
+        let Ok(file) = &mut self.file else { return Ok(()) };
+        if batch.opens_a_round {
+            self.settled = file.stream_position()?;
+        }
+        file.write_all(&text?)
+    }
 }
 
 impl<'a> RawTrials<'a> {
@@ -26,7 +45,8 @@ impl<'a> RawTrials<'a> {
         folder.make_room_for(&[NAME])?;
         let mut file = folder.create(NAME)?;
         let header = csv::trials_header(metrics, dialect, &mut file);
-        Ok(Self { folder, dialect, queue: Mutex::new((first_trial, header.map(|()| file))), written: Condvar::new() })
+        let queue = Mutex::new(Queue { next: first_trial, file: header.map(|()| file), settled: 0 });
+        Ok(Self { folder, dialect, first_trial, queue, written: Condvar::new() })
     }
 
     /// Waits for the batches before this one. They were claimed earlier by threads that are at work on them.
@@ -35,20 +55,25 @@ impl<'a> RawTrials<'a> {
         let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
         let mut queue = self
             .written
-            .wait_while(queue, |(next, _)| *next != batch.trials.start)
+            .wait_while(queue, |queue| queue.next != batch.trials.start)
             .unwrap_or_else(PoisonError::into_inner);
-        if let Ok(file) = &mut queue.1
-            && let Err(cause) = text.and_then(|text| file.write_all(&text))
-        {
-            queue.1 = Err(cause);
+        if let Err(cause) = queue.write(batch, text) {
+            queue.file = Err(cause);
         }
-        queue.0 = batch.trials.end;
+        queue.next = batch.trials.end;
         self.written.notify_all();
-        if queue.1.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if queue.file.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
-    pub fn finish(self) -> Result<()> {
-        let (_, file) = self.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.folder.close(NAME, file.map_err(|cause| self.folder.failed(NAME, &cause))?)
+    /// `kept` is the number of trials in the results.
+    pub fn finish(self, kept: u64) -> Result<()> {
+        let Queue { next, file, settled } = self.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let cut = |mut file: BufWriter<File>| {
+            if self.first_trial + kept < next {
+                file.flush().and_then(|()| file.get_ref().set_len(settled))?;
+            }
+            Ok(file)
+        };
+        self.folder.close(NAME, file.and_then(cut).map_err(|cause| self.folder.failed(NAME, &cause))?)
     }
 }

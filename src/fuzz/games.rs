@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 
 use super::runner;
 use crate::dice::Seed;
-use crate::engine::{Control, Source};
+use crate::engine::{Control, Shift, Source};
 use crate::error::Result;
 use crate::games::SHELF;
 use crate::model::{Bundle, Story};
@@ -35,17 +35,18 @@ fn try_out(text: &str) -> bool {
     };
     let novice = (!scenario.game.agents.is_empty()).then(|| scenario.changed(&["policy.name=novice"]));
     for simulation in [scenario].into_iter().chain(novice).map(|scenario| scenario.simulation()) {
-        let (mut worker, mut row) = (simulation.worker(), Vec::new());
+        let control = &Control::default();
+        let (mut worker, mut row) = (simulation.worker(Shift { control, trials: 3 }), Vec::new());
         for trial in 0..3 {
             let silent = worker.play(Seed::new(1), trial..trial + 1, &mut row).map(|()| row.clone());
-            let narrated = simulation.replay(Seed::new(1), trial, &mut Story::default());
+            let narrated = simulation.replay(Seed::new(1), trial, &mut Story::default(), control);
             let [silent, narrated] = [silent, narrated].map(|played| played.map_err(|fault| fault.cause.to_string()));
             assert_eq!(silent, narrated, "{text}");
             if silent.is_err() {
                 return true;
             }
         }
-        assert!(simulation.binding.annotate(&simulation.habits, Seed::new(1), 3, &Control::default()).is_some());
+        assert!(simulation.binding.annotate(&simulation.habits, Seed::new(1), 3, control).is_some());
     }
     true
 }

@@ -79,7 +79,10 @@ fn any_valid_parameters_end_without_a_panic() {
             // Values that are valid alone may still be refused together.
             prop_assume!(scenario.bind().is_ok());
             assert_valid(&scenario.run(4));
-            scenario.simulation().replay(Seed::new(1), 0, &mut Story::default()).unwrap();
+            scenario
+                .simulation()
+                .replay(Seed::new(1), 0, &mut Story::default(), &crate::engine::Control::default())
+                .unwrap();
             Ok(())
         });
         played.unwrap_or_else(|failure| panic!("{}: {failure}", scenario.source));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::data::Datum;
 use super::program::Program;
+use super::shortcut::Shortcut;
 use super::source::Span;
 use super::tree::{Comparison, RollStyle};
 use super::types::TypeId;
@@ -32,14 +33,15 @@ pub enum Agent {
     Fixed,
 }
 
-/// All three play the same trial.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Play,
-    /// Tells each `say`, draw and choice.
+    /// Plays the same trials, and tells each `say`, draw and choice.
     Narrate,
-    /// Marks each branch, row and option as it comes up.
+    /// Rolls every die as written, and marks each branch, row and option as it comes up.
     Annotate,
+    /// Rolls every die as written.
+    Enumerate,
 }
 
 pub struct Code {
@@ -48,10 +50,16 @@ pub struct Code {
     /// For each instruction, what it was made from.
     pub spans: Vec<Span>,
     pub start: Address,
+    /// Each after all that it calls.
+    pub routines: Vec<Routine>,
     /// The registers that never change. A global's is its own number.
     pub constants: Vec<(Register, i64)>,
+    /// The same for the parameters, which no other constant shares a register with.
+    pub parameters: Vec<(Register, i64)>,
     /// The store's first objects, which never change either.
     pub objects: Vec<Object>,
+    /// Its next: lists that one place in the rules fills again and again.
+    pub scratch: Vec<Shape>,
     /// The registers that hold an object, and where in the code they do.
     pub roots: Vec<(Register, Range<Address>)>,
     /// By record, whether each field holds an object.
@@ -63,6 +71,16 @@ pub struct Code {
     pub styles: indexmap::IndexSet<RollStyle>,
     pub notes: Vec<Note>,
     pub marks: Vec<Mark>,
+    pub shortcuts: Vec<Shortcut>,
+    /// Whether the rules write `none` anywhere. If not, every record and row is there.
+    pub has_none: bool,
+}
+
+/// Its loops are unbroken runs of instructions, each entered only at its first.
+#[cfg_attr(not(feature = "compiler"), expect(dead_code))]
+pub struct Routine {
+    pub instructions: Range<Address>,
+    pub arguments: Vec<Register>,
 }
 
 /// A list, a deck, a record, a row or unrolled dice. A value that is one of these is its position in the store.
@@ -130,6 +148,9 @@ pub enum Instruction {
     Equal(Register, Register, Register),
     Unequal(Register, Register, Register),
 
+    /// `and` and `or`, of values that have both been worked out.
+    And(Register, Register, Register),
+    Or(Register, Register, Register),
     /// The first value if the test holds, and else the second.
     Either {
         to: Register,
@@ -157,6 +178,19 @@ pub enum Instruction {
         last: Register,
         to: Address,
     },
+    /// The same for a loop over a list.
+    Enter {
+        item: Register,
+        list: Register,
+        place: Register,
+        to: Address,
+    },
+    /// Draws what follows from a table and jumps past it, if there is one.
+    Shortcut(u32, Address),
+    /// Where a shortcut comes out.
+    Rejoin(u32),
+    /// The globals have been set up, in a way that is the same in every trial.
+    Ready,
     /// Counts a pass of a loop.
     Pass,
     /// Adds one and goes round again, unless the counter is at its last.
@@ -178,6 +212,8 @@ pub enum Instruction {
     End(Option<u32>),
 
     New(Register, Shape),
+    /// This scratch list, emptied.
+    Reuse(Register, u32),
     /// A new list or record with the values of so many registers, from `first` on.
     Gather {
         to: Register,
@@ -187,14 +223,26 @@ pub enum Instruction {
     },
     /// A new list with the items of one that never changes.
     Duplicate(Register, Register),
+    /// These two are only for a list that has just been made.
     Push {
         list: Register,
         item: Register,
+    },
+    PushIf {
+        list: Register,
+        item: Register,
+        test: Register,
     },
     Len(Register, Register),
     Field {
         to: Register,
         owner: Register,
+        field: u16,
+    },
+    /// The same for a row.
+    Cell {
+        to: Register,
+        row: Register,
         field: u16,
     },
     SetField {
@@ -221,7 +269,7 @@ pub enum Instruction {
         position: Register,
         from: Register,
     },
-    /// How many items compare like this with a value. Each is a pass of a loop.
+    /// How many items compare like this with a value.
     Count {
         to: Register,
         list: Register,
@@ -233,7 +281,7 @@ pub enum Instruction {
 
     /// One plain die, with a number of sides that is known to be sound.
     Die(Register, u32),
-    /// `least` is for [`Reading::Hits`].
+    /// `least` is for [`Reading::Hits`]. For a pool, `to` holds the empty list that takes it.
     Roll {
         to: Register,
         reading: Reading,
@@ -266,14 +314,16 @@ pub enum Instruction {
     Mark(u32, Register),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
     Total,
     Hits,
     Pool,
+    /// A pool whose order nobody looks at.
+    Unsorted,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ListOperation {
     Add,
     /// The result's register holds the position.
@@ -304,6 +354,23 @@ pub enum ListOperation {
     Nearest,
     Wished,
     AnyDistinct,
+    /// The same, of options that are known to differ.
+    AnyOption,
+}
+
+#[cfg(feature = "compiler")]
+impl Code {
+    /// Whether any choice is left to the agents' dice.
+    pub fn has_a_novice(&self) -> bool {
+        use ListOperation::{AnyDistinct, AnyOption};
+        self.instructions.iter().any(|it| matches!(it, Instruction::OnList(AnyDistinct | AnyOption, ..)))
+    }
+}
+
+impl Reading {
+    pub fn is_a_pool(self) -> bool {
+        matches!(self, Self::Pool | Self::Unsorted)
+    }
 }
 
 impl Instruction {
@@ -314,6 +381,7 @@ impl Instruction {
                 Some(to)
             }
             JumpIfField { to, .. } | Start { to, .. } | Step { to, .. } | Next { to, .. } | Call(to) => Some(to),
+            Enter { to, .. } | Shortcut(_, to) => Some(to),
             _ => None,
         }
     }

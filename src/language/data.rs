@@ -8,7 +8,7 @@ use super::tree::{Arithmetic, Keep, Node, Op, RollStyle};
 /// A chance is counted in billionths.
 pub const CERTAIN: i64 = 1_000_000_000;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Datum {
     Number(i64),
     Truth(bool),
@@ -21,14 +21,14 @@ pub enum Datum {
 }
 
 /// Dice that are not yet rolled, such as `2d6 + 1d4 - 1`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Recipe {
     pub handfuls: Vec<Handful>,
     pub plus: i64,
 }
 
 /// Dice of one kind, and what their total is multiplied by.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Handful {
     pub count: i64,
     pub sides: i64,

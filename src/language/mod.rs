@@ -1,4 +1,4 @@
-//! The language of game files: text, then a tree, then a checked program, and the interpreter that plays it.
+//! The language of game files: text, then a tree, then a checked program, interpreted or compiled.
 //!
 //! It reads no file and knows no game. The passes, in their order:
 //!
@@ -9,12 +9,15 @@
 //! | [`resolve`], [`order`] | a [`program`] in which every name stands for something, and nothing calls itself |
 //! | [`infer`] | its [`types`] |
 //! | [`effects`], [`lint`] | what may roll, choose or change the game; and warnings |
-//! | [`lower`] | [`code`] for one case's parameters, which the [`machine`] runs |
+//! | [`lower`] | [`code`] for one case's parameters, with its [`shortcut`]s, which the [`machine`] runs |
+//! | `compile` | machine code from that, by way of WebAssembly |
 //!
 //! [`odds`] works out the exact distribution of a lone expression.
 
 pub mod check;
 pub mod code;
+#[cfg(feature = "compiler")]
+pub mod compile;
 pub mod data;
 mod effects;
 pub mod formula;
@@ -30,6 +33,7 @@ mod order;
 mod parser;
 pub mod program;
 mod resolve;
+pub mod shortcut;
 pub mod source;
 mod spreadsheet;
 pub mod table;

@@ -8,7 +8,7 @@ use super::{
     Written,
 };
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, Measure, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, Measure, Shift, Stopped, Tally, Worker};
 use crate::error::Result;
 use crate::params::Sheet;
 
@@ -104,12 +104,19 @@ impl Binding for Narrow<Arc<dyn Binding>> {
         self.whole.blind_spots(habits)
     }
 
-    fn worker<'a>(&'a self, habits: &'a Habits) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(self.around(self.whole.worker(habits)))
+    fn worker<'a>(&'a self, habits: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+        Box::new(self.around(self.whole.worker(habits, shift)))
     }
 
-    fn replay(&self, habits: &Habits, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault> {
-        self.whole.replay(habits, seed, trial, story).map(|row| self.cut(&row))
+    fn replay(
+        &self,
+        habits: &Habits,
+        seed: Seed,
+        trial: u64,
+        story: &mut Story,
+        control: &Control,
+    ) -> Result<Vec<i64>, Fault> {
+        self.whole.replay(habits, seed, trial, story, control).map(|row| self.cut(&row))
     }
 
     fn views(&self) -> Vec<View> {

@@ -7,7 +7,7 @@ use super::{
     Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable,
 };
 use crate::dice::{Seed, Streams};
-use crate::engine::{Control, Fault, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, Shift, Stopped, Tally, Worker};
 
 /// Hears what happens in play. The rules are written once, against this trait: the hot loop's log counts a few
 /// events and compiles the rest away, and a replay's log narrates them all.
@@ -86,11 +86,18 @@ impl<P: Play> Binding for P {
         Play::blind_spots(self, own::<P>(habits))
     }
 
-    fn worker<'a>(&'a self, habits: &'a Habits) -> Box<dyn Worker<Counts> + 'a> {
+    fn worker<'a>(&'a self, habits: &'a Habits, _: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
         Box::new(Playing { mode: self, habits: own::<P>(habits), counters: self.counters() })
     }
 
-    fn replay(&self, habits: &Habits, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault> {
+    fn replay(
+        &self,
+        habits: &Habits,
+        seed: Seed,
+        trial: u64,
+        story: &mut Story,
+        _: &Control,
+    ) -> Result<Vec<i64>, Fault> {
         let mut row = vec![0; P::Outcome::WIDTH];
         self.narrate(own::<P>(habits), seed.trial(trial), story).write(&mut row);
         Ok(row)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Annotated, Breakdown, ExactTable, Solution, Story, Unsolved, View};
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, Source, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, Shift, Source, Stopped, Tally, Worker};
 
 /// One mode of any game, under one case's parameters. The [`Habits`] that it is given are from the same mode and
 /// agent, but may have been learnt under other parameters.
@@ -16,9 +16,16 @@ pub trait Binding: Send + Sync {
     fn describe(&self, habits: &Habits) -> Vec<Habit>;
     /// Warnings about rules that an agent with these habits never meets.
     fn blind_spots(&self, habits: &Habits) -> Vec<String>;
-    fn worker<'a>(&'a self, habits: &'a Habits) -> Box<dyn Worker<Counts> + 'a>;
+    fn worker<'a>(&'a self, habits: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a>;
     /// Tells one trial up to its end or its fault, and returns its row of metrics.
-    fn replay(&self, habits: &Habits, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault>;
+    fn replay(
+        &self,
+        habits: &Habits,
+        seed: Seed,
+        trial: u64,
+        story: &mut Story,
+        control: &Control,
+    ) -> Result<Vec<i64>, Fault>;
     fn views(&self) -> Vec<View>;
     /// The exact odds of single rolls.
     fn odds(&self) -> Vec<ExactTable>;
@@ -27,7 +34,7 @@ pub trait Binding: Send + Sync {
     /// What a designer should be told about these rules, such as a choice that the model does not play.
     fn remarks(&self) -> Vec<String>;
 
-    /// The game's text, if it has one, with how often each part comes up in the first trials.
+    /// The game's text, if it has one, with how often each part comes up in a sample of trials.
     fn annotate(&self, _habits: &Habits, _seed: Seed, _trials: u64, _control: &Control) -> Option<Annotated> {
         None
     }
@@ -74,16 +81,16 @@ impl Simulation {
         Ok(Self { habits: binding.learn(control)?, binding })
     }
 
-    pub fn replay(&self, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault> {
-        self.binding.replay(&self.habits, seed, trial, story)
+    pub fn replay(&self, seed: Seed, trial: u64, story: &mut Story, control: &Control) -> Result<Vec<i64>, Fault> {
+        self.binding.replay(&self.habits, seed, trial, story, control)
     }
 }
 
 impl Source for Simulation {
     type Counts = Counts;
 
-    fn worker(&self) -> Box<dyn Worker<Counts> + '_> {
-        self.binding.worker(&self.habits)
+    fn worker<'a>(&'a self, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+        self.binding.worker(&self.habits, shift)
     }
 
     fn merge(counts: &mut Counts, more: &Counts) {

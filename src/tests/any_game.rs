@@ -60,11 +60,11 @@ impl Binding for Pit {
         Vec::new()
     }
 
-    fn worker<'a>(&'a self, _: &'a Habits) -> Box<dyn Worker<Counts> + 'a> {
+    fn worker<'a>(&'a self, _: &'a Habits, _: crate::engine::Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
         Box::new(self.clone())
     }
 
-    fn replay(&self, _: &Habits, _: Seed, trial: u64, _: &mut Story) -> Result<Vec<i64>, Fault> {
+    fn replay(&self, _: &Habits, _: Seed, trial: u64, _: &mut Story, _: &Control) -> Result<Vec<i64>, Fault> {
         self.trial(trial).map(|died| vec![died])
     }
 

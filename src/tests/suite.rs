@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use crate::dice::Seed;
-use crate::engine::{Batch, Control, Measure, Source};
+use crate::engine::{Backend, Batch, Control, Measure, Shift, Source};
 use crate::experiment::{self, Question, Request, Watcher, WhichTrial};
 use crate::files::{self, Folder};
 use crate::games::SHELF;
@@ -122,10 +122,13 @@ fn a_trial_alone_silent_or_narrated_equals_that_trial_in_a_batch() {
     for scenario in ladders() {
         let (simulation, mut alone) = (scenario.simulation(), Vec::new());
         for (trial, counted) in (0..).zip(rows(&scenario, 200)) {
-            simulation.worker().play(Seed::new(1), trial..trial + 1, &mut alone).unwrap();
+            simulation
+                .worker(Shift { control: &Control::default(), trials: 1 })
+                .play(Seed::new(1), trial..trial + 1, &mut alone)
+                .unwrap();
             assert_eq!(alone, counted, "{} trial {trial}", scenario.source);
             assert_eq!(
-                simulation.replay(Seed::new(1), trial, &mut Story::default()).unwrap(),
+                simulation.replay(Seed::new(1), trial, &mut Story::default(), &Control::default()).unwrap(),
                 counted,
                 "{} trial {trial}, narrated",
                 scenario.source
@@ -192,9 +195,11 @@ fn all_wins_and_no_wins_give_valid_numbers_and_charts() {
 
 #[test]
 fn trials_allocate_nothing() {
-    for scenario in ladders() {
-        let (simulation, mut rows) = (scenario.simulation(), Vec::new());
-        let mut worker = simulation.worker();
+    for (scenario, backend) in
+        ladders().into_iter().flat_map(|it| [(it.clone(), Backend::Interpreted), (it, Backend::Compiled)])
+    {
+        let (simulation, control, mut rows) = (scenario.simulation(), &Control::on(Some(backend)), Vec::new());
+        let mut worker = simulation.worker(Shift { control, trials: 1000 });
         // The first pass builds the tables and stretches the histograms that these trials need.
         worker.play(Seed::new(1), 0..500, &mut rows).unwrap();
         let again = allocation_counter::measure(|| worker.play(Seed::new(1), 0..500, &mut rows).unwrap());

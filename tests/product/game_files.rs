@@ -266,3 +266,25 @@ fn files_saved_in_other_ways_give_the_same_figures_or_name_the_cause() {
     desk.write("blows.csv", BLOWS.replace(",5\n", ",\n"))
         .refuses("run duel.game", &["row 3, column `damage`", "is empty"]);
 }
+
+#[test]
+fn both_back_ends_write_the_same_files_and_meet_the_same_fault() {
+    let desk = Desk::new();
+    desk.write("t.game", "metric x = 0\nplay:\n    let die = d1000\n    track it = die\n    x = 10 / (die - 1)\n");
+    let tactic = "--set policy.rule=[{when='hero.hp<9',drink=true}]";
+    let commands =
+        [format!("run library/skirmish {tactic} --raw"), "sweep library/challenge --vary party.players=2..4".into()];
+    let played = |backend: &str| {
+        let flags = format!("--trials 3000 --no-plots -q {backend}");
+        let files = commands.iter().flat_map(|command| {
+            desk.ok(&format!("{command} {flags} --out o"));
+            desk.list("o").into_iter().filter(|name| name.ends_with(".csv")).map(|name| desk.read(&format!("o/{name}")))
+        });
+        (files.collect::<Vec<_>>(), desk.run(&format!("run t.game {flags}")).err)
+    };
+    let (files, fault) = played("--backend interpreted");
+    assert!(files.len() > 4 && fault.contains("divides by zero"));
+    for other in ["--backend compiled", "--backend compiled --threads 1", ""] {
+        assert_eq!(played(other), (files.clone(), fault.clone()), "{other}");
+    }
+}

@@ -98,3 +98,19 @@ fn an_interrupted_search_names_the_number_of_trials_that_it_played() {
     let cut = found.unwrap();
     assert_eq!(cut["replays"], Desk::new().json(&format!("{search} --trials {}", cut["total_trials"]))["replays"]);
 }
+
+#[test]
+fn a_trial_that_would_take_minutes_is_given_up() {
+    let desk = Desk::new();
+    desk.write("t.game", "metric x = 0\nplay:\n    for step in 1..9000000: x += sum(sorted(pool(1000d1000))) % 2\n");
+    for backend in ["interpreted", "compiled"] {
+        let mut command = desk.command(&format!("run t.game --backend {backend} --raw --no-plots --out {backend}"));
+        let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        while !desk.path(backend).exists() {
+            std::thread::yield_now();
+        }
+        // Nothing shows from outside that the trial has begun. If it has not, this passes for less reason.
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        assert_eq!(signalled(child, &["INT"]).0, Some(130));
+    }
+}

@@ -2,30 +2,41 @@
 
 use std::collections::BTreeMap;
 
+use crate::engine::Control;
 use crate::language::code::{Code, Mark};
 use crate::language::machine::Witness;
 use crate::language::source::Span;
 use crate::language::types::Type;
 use crate::model::{Annotated, AnnotatedFile, Use};
 
-/// By mark and value.
-#[derive(Default)]
-pub struct Marks(BTreeMap<(usize, i64), u64>);
+pub struct Marks<'a> {
+    /// By mark and value.
+    times: BTreeMap<(usize, i64), u64>,
+    control: &'a Control,
+}
 
-impl Witness for Marks {
+impl Witness for Marks<'_> {
+    fn is_called_off(&self) -> bool {
+        self.control.is_stopped()
+    }
+
     fn mark(&mut self, mark: usize, value: i64) {
-        *self.0.entry((mark, value)).or_default() += 1;
+        *self.times.entry((mark, value)).or_default() += 1;
     }
 }
 
-impl Marks {
+impl<'a> Marks<'a> {
+    pub fn new(control: &'a Control) -> Self {
+        Self { times: BTreeMap::new(), control }
+    }
+
     pub fn annotated(&self, code: &Code, trials: u64) -> Annotated {
         // By place, value and label: the times, and for an option the times that it was offered.
         let mut uses = BTreeMap::<(Span, i64, String), (u64, Option<u64>)>::new();
         let (program, times) =
-            (&code.program, |mark: usize, value: i64| self.0.get(&(mark, value)).copied().unwrap_or(0));
+            (&code.program, |mark: usize, value: i64| self.times.get(&(mark, value)).copied().unwrap_or(0));
         for (at, mark) in code.marks.iter().enumerate() {
-            let seen = self.0.range((at, i64::MIN)..=(at, i64::MAX)).map(|(&(_, value), &times)| (value, times));
+            let seen = self.times.range((at, i64::MIN)..=(at, i64::MAX)).map(|(&(_, value), &times)| (value, times));
             match *mark {
                 Mark::Block(span) => {
                     uses.insert(

@@ -1,11 +1,14 @@
 //! Games that are written in game files.
 
 mod annotate;
+mod backend;
 mod inputs;
 mod keys;
 mod library;
 mod play;
 mod reader;
+#[cfg(test)]
+mod tests;
 mod tracks;
 
 use std::sync::Arc;
@@ -21,6 +24,7 @@ use crate::language::tree::Aim;
 use crate::language::types::Type;
 use crate::model::{Binding, Game, Goal, Metric, Metrics, Mode, Rulebook, Whence, Written};
 use crate::params::{Settings, Sheet};
+use backend::Shared;
 use keys::Keys;
 use play::BoundMode;
 use reader::Files;
@@ -31,20 +35,15 @@ struct GameFile {
     program: Arc<Program>,
     keys: Keys,
     written: Written,
+    shared: Arc<Shared>,
 }
 
 pub fn game(whence: Whence<'_>) -> Result<Game> {
-    let (mut files, root) = Files::open(whence)?;
-    let name = if let Whence::Library(bundle) = whence { bundle.library_name() } else { root.name.clone() };
-    let rules = link::link(root, &mut files)?;
-    let program = Arc::new(check(rules.clone(), &[])?);
-    let (bundle, paths) = files.finish();
+    let (name, file) = GameFile::read(whence)?;
+    let (program, root) = (&file.program, file.written.bundle.root());
     let caption = |word: &str| program.caption(word).map(str::to_owned);
-    let stem = bundle.root().rsplit_once('.').map_or(bundle.root(), |(stem, _)| stem);
+    let stem = root.rsplit_once('.').map_or(root, |(stem, _)| stem);
     let title = caption("game").unwrap_or_else(|| crate::text::title(stem.replace('-', " ")));
-    let (is_built_in, cautions) = (matches!(whence, Whence::Library(_)), program.warnings.clone());
-    let written = Written { bundle, paths, is_built_in, about: caption("about"), cautions };
-    let file = GameFile { rules, keys: Keys::of(&program)?, program: Arc::clone(&program), written };
     Ok(Game {
         name,
         title,
@@ -59,6 +58,18 @@ pub fn game(whence: Whence<'_>) -> Result<Game> {
 }
 
 impl GameFile {
+    /// With the game's name.
+    fn read(whence: Whence<'_>) -> Result<(String, Self)> {
+        let (mut files, root) = Files::open(whence)?;
+        let name = if let Whence::Library(bundle) = whence { bundle.library_name() } else { root.name.clone() };
+        let rules = link::link(root, &mut files)?;
+        let program = Arc::new(check(rules.clone(), &[])?);
+        let (bundle, paths) = files.finish();
+        let (is_built_in, about) = (matches!(whence, Whence::Library(_)), program.caption("about").map(str::to_owned));
+        let written = Written { bundle, paths, is_built_in, about, cautions: program.warnings.clone() };
+        Ok((name, Self { rules, keys: Keys::of(&program)?, program, written, shared: Arc::default() }))
+    }
+
     fn mode(&self, mode: &program::Mode) -> Mode {
         let (program, name) = (&self.program, mode.name.text.to_lowercase());
         let column = |figure: usize| mode.figures.iter().position(|it| *it == figure).unwrap_or(0);
@@ -103,7 +114,7 @@ impl GameFile {
         let (inputs, tactics) = self.keys.read(&self.program, &values)?;
         let program =
             if tactics.is_empty() { Arc::clone(&self.program) } else { Arc::new(check(self.rules.clone(), &tactics)?) };
-        BoundMode::new(program, mode, inputs, &tactics)
+        BoundMode::new(program, mode, inputs, &tactics, Arc::clone(&self.shared))
     }
 }
 

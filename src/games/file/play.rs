@@ -1,12 +1,12 @@
 //! One mode of a game file, under one case's parameters.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::annotate;
-use super::tracks::{self, Tracks};
+use super::backend::{Playing, Shared};
+use super::tracks;
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, MAX_VALUE, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, MAX_VALUE, Shift, Stopped, Worker};
 use crate::error::{Error, Result};
 use crate::language::check::Tactic;
 use crate::language::code::{Code, Inputs, Purpose};
@@ -20,20 +20,27 @@ use crate::model::{
 use crate::text;
 
 pub struct BoundMode {
-    code: Code,
+    pub code: Code,
+    pub shared: Arc<Shared>,
     inputs: Inputs,
     mode: usize,
     /// The `when` of each `[[policy.rule]]`.
-    tactics: Vec<String>,
+    pub tactics: Vec<String>,
     has_endings: bool,
 }
 
 impl BoundMode {
-    pub fn new(program: Arc<Program>, mode: usize, inputs: Inputs, tactics: &[Tactic]) -> Result<Self> {
+    pub fn new(
+        program: Arc<Program>,
+        mode: usize,
+        inputs: Inputs,
+        tactics: &[Tactic],
+        shared: Arc<Shared>,
+    ) -> Result<Self> {
         if !program.routines[REQUIREMENTS].body.parts.is_empty() {
             let (code, streams) = (lower(&program, &inputs, &[REQUIREMENTS], Purpose::Play)?, Seed::new(0).trial(0));
             Machine::new(&code).play(Table {
-                dice: streams.scene(0),
+                dice: &mut streams.scene(0),
                 agent_dice: streams.agent_dice(0),
                 witness: &mut (),
             })?;
@@ -45,32 +52,35 @@ impl BoundMode {
         let has_endings =
             program.modes[mode].figures.iter().any(|&figure| program.figures[figure].counts == Counted::Ending);
         let code = lower(&program, &inputs, &[SETUP, program.modes[mode].routine], Purpose::Play)?;
-        Ok(Self { code, inputs, mode, tactics, has_endings })
+        Ok(Self { code, shared, inputs, mode, tactics, has_endings })
     }
 
     fn mode(&self) -> &program::Mode {
         &self.code.program.modes[self.mode]
     }
 
-    fn code_to(&self, purpose: Purpose) -> Result<Code> {
+    pub fn machine<'a>(&'a self, code: &'a Code) -> Machine<'a> {
+        Machine::new(code).sharing(&self.shared.tables)
+    }
+
+    pub fn code_to(&self, purpose: Purpose) -> Result<Code> {
         lower(&self.code.program, &self.inputs, &[SETUP, self.mode().routine], purpose)
     }
 
     /// About what a trial costs, in Bananas challenges, going by the loops and calls of the first few.
     pub fn cost(&self) -> u64 {
         const WORK_IN_A_CHALLENGE: u64 = 10;
-        let (mut machine, mut work, mut trials) = (Machine::new(&self.code), 0, 0);
-        while trials < 20
-            && work < 100_000
-            && self.trial(&mut machine, Seed::new(0), trials, &mut (), &mut Vec::new()).is_ok()
-        {
+        const ENOUGH: u64 = 5000;
+        let (mut machine, mut work, mut trials) = (self.machine(&self.code).with_most_passes(ENOUGH), 0, 0);
+        while trials < 20 && work < ENOUGH {
+            self.trial(&mut machine, Seed::new(0), trials, &mut (), &mut Vec::new()).ok();
             (work, trials) = (work + machine.work(), trials + 1);
         }
-        1 + work / (WORK_IN_A_CHALLENGE * trials.max(1))
+        1 + work / (WORK_IN_A_CHALLENGE * trials)
     }
 
     /// Adds the trial's metrics to `rows`, and returns its ending.
-    fn trial(
+    pub fn trial(
         &self,
         machine: &mut Machine<'_>,
         seed: Seed,
@@ -78,11 +88,21 @@ impl BoundMode {
         witness: &mut impl Witness,
         rows: &mut Vec<i64>,
     ) -> Result<Option<usize>, Fault> {
-        let (program, streams, start) = (&self.code.program, seed.trial(trial), rows.len());
-        let fault = |cause: Error| Fault { trial, cause };
-        let ending = machine
-            .play(Table { dice: streams.scene(0), agent_dice: streams.agent_dice(0), witness })
-            .map_err(fault)?;
+        let streams = seed.trial(trial);
+        let table = Table { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), witness };
+        let ending = machine.play(table).map_err(|cause| Fault { trial, cause })?;
+        self.add_row(trial, ending, |global| machine.global(global), rows).map(|()| ending)
+    }
+
+    #[inline]
+    pub fn add_row(
+        &self,
+        trial: u64,
+        ending: Option<usize>,
+        value_of: impl Fn(usize) -> i64,
+        rows: &mut Vec<i64>,
+    ) -> Result<(), Fault> {
+        let (program, start, fault) = (&self.code.program, rows.len(), |cause: Error| Fault { trial, cause });
         if ending.is_none() && self.has_endings {
             let complaint = self.mode().name.span.says("the trial came to the end of this `play` without an ending");
             return Err(fault(
@@ -95,7 +115,7 @@ impl BoundMode {
             match figure.counts {
                 Counted::Ending => rows.push((ending == Some(at)).into()),
                 Counted::Global(global) => {
-                    let (value, name) = (machine.global(global), &figure.name);
+                    let (value, name) = (value_of(global), &figure.name);
                     let misfit = match value {
                         0 | 1 => None,
                         _ if program.types.get(program.globals[global].type_id) == Type::Truth => {
@@ -118,13 +138,14 @@ impl BoundMode {
                 Counted::Ratio(..) => {}
             }
         }
-        Ok(ending)
+        Ok(())
     }
 }
 
 struct Narrator<'a> {
     story: &'a mut Story,
     tactics: &'a [String],
+    control: &'a Control,
 }
 
 impl Witness for Narrator<'_> {
@@ -132,6 +153,10 @@ impl Witness for Narrator<'_> {
 
     fn is_listening(&self) -> bool {
         !self.story.is_full()
+    }
+
+    fn is_called_off(&self) -> bool {
+        self.control.is_overdue()
     }
 
     fn say(&mut self, line: String) {
@@ -162,21 +187,24 @@ impl Binding for BoundMode {
         Vec::new()
     }
 
-    fn worker<'a>(&'a self, _: &'a Habits) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(Playing {
-            mode: self,
-            machine: Machine::new(&self.code),
-            tracks: Tracks::new(&self.code, &self.tactics),
-        })
+    fn worker<'a>(&'a self, _: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+        Box::new(Playing::new(self, shift))
     }
 
-    fn replay(&self, _: &Habits, seed: Seed, trial: u64, story: &mut Story) -> Result<Vec<i64>, Fault> {
+    fn replay(
+        &self,
+        _: &Habits,
+        seed: Seed,
+        trial: u64,
+        story: &mut Story,
+        control: &Control,
+    ) -> Result<Vec<i64>, Fault> {
         let (code, mut row) = (self.code_to(Purpose::Narrate).map_err(|cause| Fault { trial, cause })?, Vec::new());
         let ending = self.trial(
-            &mut Machine::new(&code),
+            &mut self.machine(&code).with_spare_dice(seed.trial(trial).scene(1)),
             seed,
             trial,
-            &mut Narrator { story, tactics: &self.tactics },
+            &mut Narrator { story, tactics: &self.tactics, control },
             &mut row,
         )?;
         if let Some(ending) = ending.map(|ending| &code.program.figures[ending]) {
@@ -208,28 +236,13 @@ impl Binding for BoundMode {
 
     fn annotate(&self, _: &Habits, seed: Seed, trials: u64, control: &Control) -> Option<Annotated> {
         let code = self.code_to(Purpose::Annotate).ok()?;
-        let (mut machine, mut marks, mut row) = (Machine::new(&code), annotate::Marks::default(), Vec::new());
+        let (mut machine, mut marks, mut row) = (Machine::new(&code), annotate::Marks::new(control), Vec::new());
         for trial in 0..trials {
             row.clear();
-            control.go_on().ok().and_then(|()| self.trial(&mut machine, seed, trial, &mut marks, &mut row).ok())?;
+            // These dice are not the run's, so they may meet a rare fault that it did not. What came before it counts.
+            self.trial(&mut machine, seed, trial, &mut marks, &mut row).ok();
+            control.go_on().ok()?;
         }
         Some(marks.annotated(&code, trials))
-    }
-}
-
-struct Playing<'a> {
-    mode: &'a BoundMode,
-    machine: Machine<'a>,
-    tracks: Tracks<'a>,
-}
-
-impl Worker<Counts> for Playing<'_> {
-    fn play(&mut self, seed: Seed, mut trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
-        rows.clear();
-        trials.try_for_each(|trial| self.mode.trial(&mut self.machine, seed, trial, &mut self.tracks, rows).map(drop))
-    }
-
-    fn finish(self: Box<Self>, tally: Tally) -> Counts {
-        Counts { breakdowns: self.tracks.breakdowns(tally.trials), tally }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::Sample;
+use crate::engine::{Collector, Control, Sample};
 use crate::language::code::{Code, Instruction};
 use crate::language::machine::Witness;
 use crate::language::program::Track;
@@ -27,8 +27,13 @@ const TAKEN: [&str; 13] = [
     "distributions",
 ];
 
+/// The keys from 0 up to this are counted the quick way, which takes 4 kB for each that comes up.
+const QUICK_KEYS: usize = 32;
+
 pub struct Tracks<'a> {
     code: &'a Code,
+    control: &'a Control,
+    quick: Vec<[Option<Box<Collector>>; QUICK_KEYS]>,
     /// For each track, its values by their key. Without `by` there is one key, unless the values are labels themselves.
     samples: Vec<BTreeMap<i64, Sample>>,
     are_labels: Vec<bool>,
@@ -70,7 +75,14 @@ pub fn views(code: &Code) -> Vec<View> {
 impl Witness for Tracks<'_> {
     fn track(&mut self, track: usize, value: i64, key: i64) {
         let (key, value) = if self.are_labels[track] { (value, 0) } else { (key, value) };
-        self.samples[track].entry(key).or_default().add(value, 1);
+        match self.quick[track].get_mut(key as usize) {
+            Some(collector) => collector.get_or_insert_default().add(value),
+            None => self.samples[track].entry(key).or_default().add(value, 1),
+        }
+    }
+
+    fn is_called_off(&self) -> bool {
+        self.control.is_overdue()
     }
 
     fn fired(&mut self, rule: usize) {
@@ -79,13 +91,17 @@ impl Witness for Tracks<'_> {
 }
 
 impl<'a> Tracks<'a> {
-    pub fn new(code: &'a Code, tactics: &'a [String]) -> Self {
+    pub fn new(code: &'a Code, tactics: &'a [String], control: &'a Control) -> Self {
         let tracks = &code.program.tracks;
         let are_labels = tracks.values().map(|track| track.key.is_none() && sorted_by(code, track).is_some()).collect();
-        Self { code, samples: vec![BTreeMap::new(); tracks.len()], are_labels, tactics, fired: vec![0; tactics.len()] }
+        let (quick, samples) = (vec![Default::default(); tracks.len()], vec![BTreeMap::new(); tracks.len()]);
+        Self { code, control, quick, samples, are_labels, tactics, fired: vec![0; tactics.len()] }
     }
 
-    pub fn breakdowns(&self, trials: u64) -> Vec<Breakdown> {
+    pub fn breakdowns(mut self, trials: u64) -> Vec<Breakdown> {
+        for (samples, quick) in self.samples.iter_mut().zip(&self.quick) {
+            samples.extend((0..).zip(quick).filter_map(|(key, collector)| Some((key, collector.as_ref()?.sample()))));
+        }
         let noun = self.code.program.caption("noun").unwrap_or("game");
         let labels =
             (1..).zip(self.tactics).map(|(number, when)| format!("rule {number}: when {}", text::shorten(when, 80)));

@@ -1,6 +1,6 @@
 //! The built-in functions and methods.
 
-use super::Lowering;
+use super::{Label, Lowering};
 use crate::language::code::{Instruction, ListOperation, Reading, Register};
 use crate::language::data::CERTAIN;
 use crate::language::table::{COPIES, WEIGHT};
@@ -13,11 +13,7 @@ impl Lowering<'_> {
         use Builtin::*;
         let first = &node.parts[0];
         let instruction = match (builtin, &node.parts[..]) {
-            (If, [test, yes, no])
-                if self.is_at_hand(yes)
-                    && self.is_at_hand(no)
-                    && !matches!(test.op, Op::And | Op::Or | Op::Not | Op::In) =>
-            {
+            (If, [test, yes, no]) if self.is_harmless(yes) && self.is_harmless(no) => {
                 Instruction::Either { to, test: self.value(test), yes: self.value(yes), no: self.value(no) }
             }
             (If, [test, yes, no]) => {
@@ -35,7 +31,14 @@ impl Lowering<'_> {
                 Instruction::Count { to, list: self.value(list), comparison, value: self.value(value) }
             }
             (Len | Sum | Count, _) => return self.total(first, builtin),
-            (Any | All, _) => return self.whether(first, builtin == Any),
+            (Any | All, _) => {
+                let (answer, done) = (self.reserve(Type::Truth), self.label());
+                self.set_number(answer, (builtin == Any).into());
+                self.seek(first, builtin == Any, done);
+                self.set_number(answer, (builtin != Any).into());
+                self.place(done);
+                return answer;
+            }
             (Min | Max | Least | Most, [list]) => return self.best(node, list, builtin),
             (Min | Max, operands) => {
                 let (values, pick) =
@@ -61,10 +64,11 @@ impl Lowering<'_> {
             (Sorted | Reversed | Highest | Lowest | Deck, _) => return self.rearranged(node, builtin),
             (Copy, _) if !self.kind(node).is_stored() => return self.value(first),
 
-            (Pool, _) => return self.roll(to, first, Reading::Pool, None),
-            (Hits, [dice, least]) => return self.roll(to, dice, Reading::Hits, Some(least)),
+            (Pool, _) if self.uses.is_unsorted(node) => return self.roll(to, node, first, Reading::Unsorted, None),
+            (Pool, _) => return self.roll(to, node, first, Reading::Pool, None),
+            (Hits, [dice, least]) => return self.roll(to, node, dice, Reading::Hits, Some(least)),
             (Roll, _) if self.program.is_dice(self.instance, first) => {
-                return self.roll(to, first, Reading::Total, None);
+                return self.roll(to, node, first, Reading::Total, None);
             }
             (Roll, _) => return self.value(first),
             (Dice, _) => return self.unrolled(first),
@@ -188,20 +192,19 @@ impl Lowering<'_> {
         total
     }
 
-    /// Whether any item is true, or whether none is false. It stops at the first that settles it.
-    fn whether(&mut self, list: &Node, sought: bool) -> Register {
-        let (answer, done) = (self.reserve(Type::Truth), self.label());
-        self.set_number(answer, sought.into());
-        let look = |this: &mut Self, value| this.jump_if_zero(value, !sought, done);
+    /// Jumps at the first item that is true or, if that is sought, false.
+    pub(super) fn seek(&mut self, list: &Node, sought: bool, found: Label) {
         // In square brackets, it is a whole list before anything looks at it.
-        if self.program.sources.text(list.span).starts_with('[') {
-            self.each(list, None, &[], &mut |this, item, _| look(this, item));
-        } else {
-            self.fold(list, &mut |this, _, value| look(this, value));
-        }
-        self.set_number(answer, (!sought).into());
-        self.place(done);
-        answer
+        let is_whole = self.program.sources.text(list.span).starts_with('[');
+        self.scoped(|this| match (&list.op, &list.parts[..]) {
+            (Op::Each(variable), [source, test, value]) if !is_whole => {
+                this.each(source, Some(variable.slot), &list.parts[1..], &mut |this, _, next| {
+                    test.given().into_iter().for_each(|test| this.branch(test, false, next));
+                    this.branch(value, sought, found);
+                });
+            }
+            _ => this.each(list, None, &[], &mut |this, item, _| this.jump_if_zero(item, !sought, found)),
+        });
     }
 
     fn best(&mut self, node: &Node, list: &Node, builtin: Builtin) -> Register {
@@ -230,7 +233,7 @@ impl Lowering<'_> {
     fn rearranged(&mut self, node: &Node, builtin: Builtin) -> Register {
         use ListOperation::{Deal, Extend, Reverse, Sort, Truncate};
         let values = self.values(&node.parts);
-        let (list, last) = (self.fresh(self.kind(node)), values[values.len() - 1]);
+        let (list, last) = (self.fresh(node), values[values.len() - 1]);
         let start = if builtin == Builtin::Deck && self.has_column(&node.parts[0], COPIES) { Deal } else { Extend };
         self.emit(Instruction::OnList(start, list, list, values[0]));
         let steps: &[_] = match builtin {

@@ -1,9 +1,12 @@
 //! Choices: the legal options, the agent's pick among them, and the tactics that overrule it.
 
+use std::collections::HashSet;
+
 use super::Lowering;
+use super::expressions::is_equal_only_to_itself;
 use crate::language::code::{Agent, Instruction, ListOperation, Mark, Purpose, Register};
 use crate::language::program::Tactic;
-use crate::language::tree::{Node, Op, Variable};
+use crate::language::tree::{Builtin, Comparison, Node, Op, Variable};
 use crate::language::types::{Type, TypeId};
 
 #[derive(Clone, Copy)]
@@ -14,20 +17,31 @@ struct Choice<'n> {
     /// The list of legal options, and the variable that takes one.
     legal: Register,
     chosen: Register,
+    /// The options, if they are always the same.
+    known: Option<&'n [i64]>,
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn choose(&mut self, node: &Node, variable: &Variable) {
         let [options, test, _, opposed] = &node.parts[..] else { return };
         let (option, chosen) = (self.instance.locals[variable.slot], self.locals[variable.slot]);
-        let legal = self.legal_options(options.given(), test.given(), option, chosen);
-        let (count, has_some) = (self.reserve(Type::Number), self.label());
-        self.emit(Instruction::Len(count, legal));
-        self.jump_if_zero(count, false, has_some);
-        self.fail(&format!("there is no legal option for `{}`", variable.name.text), &[options, test]);
-        self.place(has_some);
+        let known = if options.given().is_some() { self.known_items(options) } else { Some(vec![0, 1]) };
+        let known = known.filter(|items| test.given().is_none() && !items.is_empty());
+        let legal = match &known {
+            Some(items) => self.fixed_list(Type::List(option), items.clone()),
+            None => {
+                let legal = self.legal_options(options.given(), test.given(), option, chosen);
+                let (count, has_some) = (self.reserve(Type::Number), self.label());
+                self.emit(Instruction::Len(count, legal));
+                self.jump_if_zero(count, false, has_some);
+                self.fail(&format!("there is no legal option for `{}`", variable.name.text), &[options, test]);
+                self.place(has_some);
+                legal
+            }
+        };
 
-        let (choice, theirs, done) = (Choice { node, variable, option, legal, chosen }, self.label(), self.label());
+        let choice = Choice { node, variable, option, legal, chosen, known: known.as_deref() };
+        let (theirs, done) = (self.label(), self.label());
         self.branch(opposed, true, theirs);
         self.pick(choice, self.inputs.player, true);
         self.overrule(choice);
@@ -49,25 +63,21 @@ impl<'a> Lowering<'a> {
         option: TypeId,
         chosen: Register,
     ) -> Register {
-        let is_looked_at = |options: &&Node| test.is_none() && options.op == Op::List;
-        if let Some(options) = options.filter(is_looked_at) {
-            return self.looked_at(options);
-        }
-        let list = self.fresh(Type::List(option));
-        let offer = |this: &mut Self, item: Register, next| {
+        let list = self.scratch(Type::List(option));
+        let offer = |this: &mut Self, item: Register| {
             this.set(chosen, item);
-            test.into_iter().for_each(|test| this.branch(test, false, next));
-            this.emit(Instruction::Push { list, item });
+            let push = match test {
+                Some(test) => Instruction::PushIf { list, item, test: this.value(test) },
+                None => Instruction::Push { list, item },
+            };
+            this.emit(push);
         };
         match options {
-            Some(options) => {
-                self.scoped(|this| this.each(options, None, &[], &mut |this, item, next| offer(this, item, next)))
-            }
+            Some(options) => self.scoped(|this| this.each(options, None, &[], &mut |this, item, _| offer(this, item))),
             None => {
                 for truth in [0, 1] {
-                    let (item, next) = (self.constant(truth), self.label());
-                    offer(self, item, next);
-                    self.place(next);
+                    let item = self.constant(truth);
+                    offer(self, item);
                 }
             }
         }
@@ -84,8 +94,18 @@ impl<'a> Lowering<'a> {
         let Choice { legal, chosen, .. } = choice;
         let key = self.tactics(choice).find(|tactic| tactic.rule.is_none() && follows_the_key);
         match (agent, key, choice.node.parts[2].given()) {
-            (Agent::Novice, ..) => self.emit(Instruction::OnList(ListOperation::AnyDistinct, chosen, legal, legal)),
+            (Agent::Novice, ..) => {
+                let differ = match choice.known {
+                    Some(options) => options.iter().collect::<HashSet<_>>().len() == options.len(),
+                    None => matches!(choice.node.parts[0].op, Op::Range | Op::Table(_) | Op::Absent),
+                };
+                let any = if differ { ListOperation::AnyOption } else { ListOperation::AnyDistinct };
+                self.emit(Instruction::OnList(any, chosen, legal, legal));
+            }
             (Agent::Fixed, Some(key), _) => self.follow(choice, key),
+            (Agent::Fixed, None, Some(default)) if self.is_always_legal(choice, default) => {
+                self.value_into(chosen, default)
+            }
             (Agent::Fixed, None, Some(default)) => {
                 let wish = self.value(default);
                 self.grant(choice, wish, self.kind(default));
@@ -94,6 +114,17 @@ impl<'a> Lowering<'a> {
                 let first = self.constant(1);
                 self.emit(Instruction::Item(chosen, legal, first));
             }
+        }
+    }
+
+    fn is_always_legal(&self, choice: Choice<'_>, wish: &Node) -> bool {
+        let is_legal = |value: i64| choice.known.is_some_and(|options| options.contains(&value));
+        match (&wish.op, &wish.parts[..]) {
+            (Op::Builtin(Builtin::If), [_, either @ ..]) => {
+                either.iter().all(|wish| self.is_always_legal(choice, wish))
+            }
+            (Op::Compare(_) | Op::And | Op::Or | Op::Not | Op::In, _) => is_legal(0) && is_legal(1),
+            _ => self.known(wish).is_some_and(is_legal),
         }
     }
 
@@ -126,9 +157,16 @@ impl<'a> Lowering<'a> {
             self.emit(Instruction::OnList(ListOperation::Named, chosen, legal, wish));
             wish = chosen;
         }
-        let operation =
-            if option.is_whole() || option == Type::Chance { ListOperation::Nearest } else { ListOperation::Wished };
-        self.emit(Instruction::OnList(operation, chosen, legal, wish));
+        if option.is_whole() || option == Type::Chance {
+            self.emit(Instruction::OnList(ListOperation::Nearest, chosen, legal, wish));
+        } else if is_equal_only_to_itself(option) {
+            let (is_legal, first, one) = (self.reserve(Type::Number), self.reserve(option), self.constant(1));
+            self.emit(Instruction::Count { to: is_legal, list: legal, comparison: Comparison::Equal, value: wish });
+            self.emit(Instruction::Item(first, legal, one));
+            self.emit(Instruction::Either { to: chosen, test: is_legal, yes: wish, no: first });
+        } else {
+            self.emit(Instruction::OnList(ListOperation::Wished, chosen, legal, wish));
+        }
     }
 
     /// Options that are made in play, such as records, are not the same from one trial to the next.
@@ -137,12 +175,10 @@ impl<'a> Lowering<'a> {
         if self.purpose != Purpose::Annotate || kind.is_stored() {
             return;
         }
-        let ([item, place], top, next) = ([(); 2].map(|()| self.reserve(Type::Number)), self.label(), self.label());
-        self.set_number(place, 0);
-        self.emit(Instruction::Jump(next.0));
+        let ([item, place], top) = ([(); 2].map(|()| self.reserve(Type::Number)), self.label());
+        self.emit(Instruction::Enter { item, list: legal, place, to: top.0 });
         self.place(top);
         self.mark(Mark::Offered(variable.name.span, option), Some(item));
-        self.place(next);
         self.emit(Instruction::Next { item, list: legal, place, to: top.0 });
         self.mark(Mark::Chosen(variable.name.span, option), Some(chosen));
         self.mark_row(kind, chosen);

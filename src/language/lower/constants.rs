@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Lowering;
-use crate::language::code::{Code, Inputs, Object, Shape, row};
+use crate::language::code::{Code, Inputs, Object, Register, Shape, row};
 use crate::language::data::{Datum, Recipe};
 use crate::language::program::Program;
 use crate::language::table::{self, COPIES, Holds, NAME, ROLL, Table, WEIGHT};
 use crate::language::tree::{Node, Op, RollStyle};
+use crate::language::types::Type;
 
 fn alphabetical(word: &str) -> (String, &str) {
     (word.to_lowercase(), word)
@@ -23,7 +24,12 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         instructions: Vec::new(),
         spans: Vec::new(),
         start: 0,
+        routines: Vec::new(),
         constants: Vec::new(),
+        parameters: Vec::new(),
+        scratch: Vec::new(),
+        shortcuts: Vec::new(),
+        has_none: program.routines.iter().flat_map(|routine| routine.body.all()).any(|node| node.op == Op::None),
         // The first is `none`, which has no field to read.
         objects: vec![Object { shape: Shape::Plain, items: Vec::new() }],
         roots: Vec::new(),
@@ -39,7 +45,10 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
 impl Lowering<'_> {
     pub(super) fn lay_out_inputs(&mut self) {
         let (program, inputs) = (self.program, self.inputs);
-        self.parameters = inputs.parameters.iter().map(|datum| self.datum(datum)).collect();
+        for (place, datum) in inputs.parameters.iter().enumerate() {
+            let value = self.datum(datum);
+            self.code.parameters.push((Register::MAX.wrapping_sub(place as Register), value));
+        }
         for (table, rows) in program.tables.iter().zip(&inputs.tables) {
             let rows = (1..).zip(rows).map(|(number, cells)| self.row(table, number, cells)).collect();
             let list = self.object(Shape::Plain, rows);
@@ -117,9 +126,15 @@ impl Lowering<'_> {
             Op::Word(word) => Some(self.word(word)),
             Op::None | Op::Absent => Some(0),
             Op::Table(table) => Some(self.code.tables[*table]),
-            Op::Parameter(at) if !self.program.is_dice(self.instance, node) => Some(self.parameters[*at]),
+            Op::Parameter(at) if !self.program.is_dice(self.instance, node) => Some(self.code.parameters[*at].1),
             _ => node.number(),
         }
+    }
+
+    /// The register of a node that is known.
+    pub(super) fn settled(&mut self, node: &Node) -> Option<Register> {
+        let value = self.known(node)?;
+        Some(if let Op::Parameter(at) = node.op { self.code.parameters[at].0 } else { self.constant(value) })
     }
 
     /// Whether a register holds it already.
@@ -128,14 +143,19 @@ impl Lowering<'_> {
     }
 
     /// A list that will only be looked at, and so need not be made afresh.
-    pub(super) fn looked_at(&mut self, list: &Node) -> crate::language::code::Register {
-        let items = list.parts.iter().map(|item| self.known(item)).collect::<Option<Vec<_>>>();
-        match items.filter(|_| list.op == Op::List) {
-            Some(items) => {
-                let object = self.object(self.shape(self.kind(list)), items);
-                self.constant(object)
-            }
+    pub(super) fn looked_at(&mut self, list: &Node) -> Register {
+        match self.known_items(list) {
+            Some(items) => self.fixed_list(self.kind(list), items),
             None => self.value(list),
         }
+    }
+
+    pub(super) fn known_items(&self, list: &Node) -> Option<Vec<i64>> {
+        (list.op == Op::List).then(|| list.parts.iter().map(|item| self.known(item)).collect())?
+    }
+
+    pub(super) fn fixed_list(&mut self, kind: Type, items: Vec<i64>) -> Register {
+        let object = self.object(self.shape(kind), items);
+        self.constant(object)
     }
 }

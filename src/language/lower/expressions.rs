@@ -3,7 +3,7 @@
 use super::{Label, Lowering};
 use crate::language::code::{Instruction, ListOperation, Reading, Register, row};
 use crate::language::program::Local;
-use crate::language::tree::{Arithmetic, Comparison, Node, Op};
+use crate::language::tree::{Arithmetic, Builtin, Comparison, Node, Op};
 use crate::language::types::Type;
 
 pub fn arithmetic(operator: Arithmetic) -> fn(Register, Register, Register) -> Instruction {
@@ -14,6 +14,10 @@ pub fn arithmetic(operator: Arithmetic) -> fn(Register, Register, Register) -> I
         Arithmetic::Divide => Instruction::Divide,
         Arithmetic::Remainder => Instruction::Remainder,
     }
+}
+
+pub fn is_equal_only_to_itself(kind: Type) -> bool {
+    kind.item().is_none() && kind != Type::Dice
 }
 
 impl Comparison {
@@ -47,18 +51,17 @@ impl Comparison {
 impl Lowering<'_> {
     /// A register that holds the value. It may be a variable's own, and so must not be written to.
     pub(super) fn value(&mut self, node: &Node) -> Register {
-        match (&node.op, self.known(node)) {
-            (_, Some(value)) => self.constant(value),
-            (Op::Local(slot), _) => self.locals[*slot],
-            (Op::Global(global), _) => *global as Register,
+        match node.op {
+            Op::Local(slot) => self.locals[slot],
+            Op::Global(global) => self.globals[global],
             _ => self.copied(node),
         }
     }
 
     /// The same in a register of its own, which nothing else changes.
     pub(super) fn copied(&mut self, node: &Node) -> Register {
-        if let Some(value) = self.known(node) {
-            return self.constant(value);
+        if let Some(register) = self.settled(node) {
+            return register;
         }
         let to = self.reserve(self.kind(node));
         self.value_into(to, node);
@@ -98,20 +101,28 @@ impl Lowering<'_> {
             _ if self.known(node).is_some() => return self.value(node),
             (Op::Local(_) | Op::Global(_), _) => return self.value(node),
             (Op::Builtin(builtin), _) => return self.builtin(to, node, *builtin),
-            (Op::Roll(_) | Op::Parameter(_), _) => return self.roll(to, node, Reading::Total, None),
+            (Op::Roll(_) | Op::Parameter(_), _) => return self.roll(to, node, node, Reading::Total, None),
             (Op::Field(_), _) if self.program.is_dice(self.instance, node) && kind.is_whole() => {
-                return self.roll(to, node, Reading::Total, None);
+                return self.roll(to, node, node, Reading::Total, None);
             }
             (Op::Routine(routine), arguments) => {
                 return self.call_with(node, *routine, arguments);
             }
             (Op::Make(record), _) => self.make(to, node, *record),
-            (Op::List, items) if items.iter().all(|item| self.known(item).is_some()) => {
+            (Op::List, _) if !self.uses.is_passing(node) && self.known_items(node).is_some() => {
                 Instruction::Duplicate(to, self.looked_at(node))
             }
+            (Op::Field(_), [owner]) if self.is_a_row(owner) => {
+                Instruction::Cell { to, row: self.value(owner), field: self.field(node) }
+            }
             (Op::Field(_), [owner]) => Instruction::Field { to, owner: self.value(owner), field: self.field(node) },
+            (Op::Not, [operand]) => Instruction::Equal(to, self.value(operand), self.constant(0)),
+            (Op::And | Op::Or, [left, right]) if self.is_harmless(right) => {
+                let join = if node.op == Op::And { Instruction::And } else { Instruction::Or };
+                join(to, self.value(left), self.value(right))
+            }
             (Op::Item, [list @ Node { op: Op::Field(_), .. }, position])
-                if self.is_at_hand(position) && self.kind(position).is_whole() =>
+                if self.is_at_hand(position) && self.kind(position).is_whole() && !self.is_a_row(&list.parts[0]) =>
             {
                 Instruction::FieldItem {
                     to,
@@ -154,7 +165,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn by_contents(&mut self, kind: Type, left: Register, right: Register) -> (Register, Register) {
-        if kind.item().is_none() && kind != Type::Dice {
+        if is_equal_only_to_itself(kind) {
             return (left, right);
         }
         let same = self.reserve(Type::Truth);
@@ -177,7 +188,15 @@ impl Lowering<'_> {
                 let (left, right) = this.compared(operands);
                 this.emit(if when { *comparison } else { comparison.opposite() }.jump(left, right, to));
             }
-            (Op::Field(_), [owner], _) if !this.program.is_dice(this.instance, test) => {
+            (Op::Builtin(sought @ (Builtin::Any | Builtin::All)), [list], _) => {
+                let (sought, past) = (*sought == Builtin::Any, this.label());
+                this.seek(list, sought, if sought == when { to } else { past });
+                if sought != when {
+                    this.emit(Instruction::Jump(to.0));
+                }
+                this.place(past);
+            }
+            (Op::Field(_), [owner], _) if !this.is_a_row(owner) => {
                 let owner = this.value(owner);
                 this.span = test.span;
                 this.emit(Instruction::JumpIfField { owner, field: this.field(test), when, to: to.0 });
@@ -205,9 +224,16 @@ impl Lowering<'_> {
             self.emit(if when { Comparison::AtMost } else { Comparison::Greater }.jump(item, last, to));
             return self.place(past);
         }
-        let (list, position) = (self.looked_at(list), self.reserve(Type::Number));
-        self.emit(Instruction::OnList(ListOperation::IndexOf, position, list, item));
-        self.jump_if_zero(position, !when, to);
+        let (kind, list, found) = (self.item_kind(list), self.looked_at(list), self.reserve(Type::Number));
+        self.emit(match is_equal_only_to_itself(kind) {
+            true => Instruction::Count { to: found, list, comparison: Comparison::Equal, value: item },
+            false => Instruction::OnList(ListOperation::IndexOf, found, list, item),
+        });
+        self.jump_if_zero(found, !when, to);
+    }
+
+    pub(super) fn is_a_row(&self, node: &Node) -> bool {
+        matches!(self.kind(node), Type::Row(_))
     }
 
     /// Where a field is in its record or row.
@@ -268,9 +294,9 @@ impl Lowering<'_> {
             {
                 // A default that is written out is not worth a call.
                 let own = &self.program.instances[self.instance.calls[&(part.id, routine)].instance];
-                let caller = std::mem::replace(&mut self.instance, own);
+                let caller = (std::mem::replace(&mut self.instance, own), std::mem::take(&mut self.uses));
                 self.value_into(values[field], written);
-                self.instance = caller;
+                (self.instance, self.uses) = caller;
             } else {
                 let named = |local: &Local| fields.iter().position(|it| it.name.text == local.name.text);
                 let earlier: Vec<_> =
@@ -306,7 +332,7 @@ impl Lowering<'_> {
     }
 
     fn list(&mut self, node: &Node) -> Register {
-        let list = self.fresh(self.kind(node));
+        let list = self.fresh(node);
         if node.op == Op::List {
             for item in &node.parts {
                 self.scoped(|this| {
@@ -315,7 +341,7 @@ impl Lowering<'_> {
                 });
             }
         } else {
-            self.fold(node, &mut |this, _, item| this.emit(Instruction::Push { list, item }));
+            self.gather_into(list, node);
         }
         list
     }
@@ -323,7 +349,7 @@ impl Lowering<'_> {
     /// `a + b` or `a * n`, of lists.
     fn joined(&mut self, node: &Node, left: &Node, right: &Node) -> Register {
         let (first, second) = self.pair(&node.parts);
-        let list = self.fresh(self.kind(node));
+        let list = self.fresh(node);
         let steps = match (self.kind(left).item(), self.kind(right).item()) {
             (Some(_), Some(_)) => [(ListOperation::Extend, first), (ListOperation::Extend, second)],
             (Some(_), None) => [(ListOperation::Extend, first), (ListOperation::Repeat, second)],

@@ -6,18 +6,26 @@ mod constants;
 mod dice;
 mod expressions;
 mod statements;
+mod straight;
+mod stretches;
+mod uses;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::code::{Address, Code, Inputs, Instruction, Mark, Note, Purpose, REGISTERS, Register, Shape};
-use super::program::{Instance, Program, Routine};
+use super::code::{self, Address, Code, Inputs, Instruction, Mark, Note, Purpose, REGISTERS, Register, Shape};
+use super::program::{Instance, Program, Routine, SETUP};
 use super::source::Span;
 use super::tree::{Node, Op};
 use super::types::{Type, TypeId};
 use crate::error::{Error, Result};
+use stretches::Seal;
+use uses::Uses;
+
+/// A game has no more shortcuts, and no more scratch lists, than this.
+const MOST_OF_EACH: usize = 256;
 
 /// An address that may not be known yet.
 #[derive(Clone, Copy)]
@@ -31,6 +39,8 @@ struct Entry {
     passed: Vec<Register>,
     /// The first register above its own and those of all that it calls.
     top: usize,
+    /// If a stretch may call it.
+    seal: Option<Seal>,
 }
 
 struct Lowering<'a> {
@@ -41,12 +51,14 @@ struct Lowering<'a> {
     labels: Vec<Address>,
     marks: IndexSet<Mark>,
     constants: HashMap<i64, Register>,
-    parameters: Vec<i64>,
+    /// Each is its own number, except while a stretch adds up what it gains.
+    globals: Vec<Register>,
     entries: HashMap<usize, Entry>,
     /// Where a routine leaves its value.
     result: Register,
 
     instance: &'a Instance,
+    uses: Uses,
     locals: Vec<Register>,
     /// The first register of this routine's own.
     base: usize,
@@ -68,7 +80,8 @@ pub fn lower(program: &Arc<Program>, inputs: &Inputs, starts: &[usize], purpose:
         labels: Vec::new(),
         marks: IndexSet::new(),
         constants: HashMap::new(),
-        parameters: Vec::new(),
+        globals: (0..program.globals.len()).map(|global| global as Register).collect(),
+        uses: Uses::default(),
         entries: HashMap::new(),
         result: program.globals.len() as Register,
         instance: &program.instances[0],
@@ -97,10 +110,12 @@ impl<'a> Lowering<'a> {
         self.base = callees.max().unwrap_or(self.program.globals.len() + 1);
         (self.top, self.locals) = (self.base, vec![0; instance.locals.len()]);
 
-        let start = self.label();
+        self.uses = Uses::of(self.program, instance);
+
+        let (start, first) = (self.label(), self.here());
         self.place(start);
         let slots: Vec<_> = (0..routine.arguments).chain(routine.locals.len()..instance.locals.len()).collect();
-        let passed = slots.into_iter().map(|slot| self.declare(slot)).collect();
+        let passed: Vec<_> = slots.into_iter().map(|slot| self.declare(slot)).collect();
         self.statement(&routine.body);
         self.span = routine.name.span;
         if self.program.types.get(instance.result) == Type::Nothing {
@@ -117,7 +132,8 @@ impl<'a> Lowering<'a> {
             );
         }
         self.release(0);
-        self.entries.insert(at, Entry { start: start.0, passed, top: self.top });
+        self.code.routines.push(code::Routine { instructions: first..self.here(), arguments: passed.clone() });
+        self.entries.insert(at, Entry { start: start.0, passed, top: self.top, seal: self.seal() });
     }
 
     fn finish(mut self, starts: &[usize]) -> Result<Code> {
@@ -125,9 +141,15 @@ impl<'a> Lowering<'a> {
         for start in starts {
             self.span = self.program.routines[self.program.instances[*start].routine].name.span;
             self.emit(Instruction::Call(self.entries[start].start));
+            let effects = &self.program.instances[*start].effects;
+            let tells = |(_, node): (_, &Node)| matches!(node.op, Op::Say(_) | Op::Track(..));
+            let is_certain = *start == SETUP && effects.rolls.or(effects.chooses).is_none();
+            if is_certain && self.purpose == Purpose::Play && !self.program.reach([SETUP]).any(tells) {
+                self.emit(Instruction::Ready);
+            }
         }
         self.emit(Instruction::End(None));
-        let used = self.entries.values().map(|entry| entry.top).max().unwrap_or(0) + self.constants.len();
+        let used = self.entries.values().map(|entry| entry.top).max().unwrap_or(0) + self.constants_so_far();
         let most_fields = self.program.records.iter().map(|record| record.fields.len()).max().unwrap_or(0);
         if used.max(self.code.styles.len()).max(self.program.records.len()) >= REGISTERS
             || most_fields > super::limits::ITEMS
@@ -144,6 +166,7 @@ impl<'a> Lowering<'a> {
             .iter_mut()
             .filter_map(Instruction::target)
             .for_each(|to| *to = self.labels[*to as usize]);
+        straight::shorten_jumps(&mut self.code.instructions);
         self.code.constants = self.constants.into_iter().map(|(value, register)| (register, value)).collect();
         Ok(Code { marks: self.marks.into_iter().collect(), ..self.code })
     }
@@ -182,9 +205,13 @@ impl<'a> Lowering<'a> {
         self.labels[label.0 as usize] = self.here();
     }
 
+    fn constants_so_far(&self) -> usize {
+        self.code.parameters.len() + self.constants.len()
+    }
+
     /// Constants take the registers from the last one down.
     fn constant(&mut self, value: i64) -> Register {
-        let next = Register::MAX.wrapping_sub(self.constants.len() as Register);
+        let next = Register::MAX.wrapping_sub(self.constants_so_far() as Register);
         *self.constants.entry(value).or_insert(next)
     }
 
@@ -228,10 +255,25 @@ impl<'a> Lowering<'a> {
         self.set(to, from);
     }
 
-    /// A new, empty list or deck of this type.
-    fn fresh(&mut self, kind: Type) -> Register {
+    /// A new, empty list or deck for the value of this node.
+    fn fresh(&mut self, node: &Node) -> Register {
+        if self.uses.is_passing(node) { self.scratch(self.kind(node)) } else { self.new_list(self.kind(node)) }
+    }
+
+    fn new_list(&mut self, kind: Type) -> Register {
         let list = self.reserve(kind);
         self.emit(Instruction::New(list, self.shape(kind)));
+        list
+    }
+
+    /// An empty list that nothing will hold by the time that play comes here again.
+    fn scratch(&mut self, kind: Type) -> Register {
+        if self.code.scratch.len() == MOST_OF_EACH {
+            return self.new_list(kind);
+        }
+        let list = self.reserve(kind);
+        self.emit(Instruction::Reuse(list, self.code.scratch.len() as u32));
+        self.code.scratch.push(self.shape(kind));
         list
     }
 
@@ -275,8 +317,8 @@ impl<'a> Lowering<'a> {
         for (whole, node) in about.iter().flat_map(|whole| whole.all().map(move |node| (whole, node))) {
             let register = match node.op {
                 Op::Local(slot) if self.this_routine().locals[slot].sight.start < whole.id => self.locals[slot],
-                Op::Global(global) => global as Register,
-                Op::Parameter(at) if !self.program.is_dice(self.instance, node) => self.constant(self.parameters[at]),
+                Op::Global(global) => self.globals[global],
+                Op::Parameter(at) if !self.program.is_dice(self.instance, node) => self.code.parameters[at].0,
                 _ => continue,
             };
             named.insert(self.program.sources.quote(node.span), (register, self.id(node)));

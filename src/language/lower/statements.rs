@@ -21,10 +21,11 @@ impl<'a> Lowering<'a> {
                 if node.span.start < node.span.end && this.program.sources.text(node.span).ends_with(':') {
                     this.mark(Mark::Block(node.span), None);
                 }
-                statements.iter().for_each(|statement| this.statement(statement));
+                this.statements(statements);
             }
             (Op::Let(variable), [value]) => this.value_into(this.locals[variable.slot], value),
             (Op::Assign(operator), [target, value]) => this.assignment(*operator, target, value),
+            (Op::If, [test, block]) if this.assignment_if(test, block) => {}
             (Op::If, parts) => this.branches(parts),
             (Op::While, [test, body]) => {
                 let (again, done) = (this.label(), this.label());
@@ -138,6 +139,7 @@ impl<'a> Lowering<'a> {
         }
         if let (Op::Item, [list @ Node { op: Op::Field(_), .. }, position], None) =
             (&target.op, &target.parts[..], operator)
+            && !self.is_a_row(&list.parts[0])
             && self.is_at_hand(position)
             && self.is_at_hand(value)
         {
@@ -191,14 +193,18 @@ impl<'a> Lowering<'a> {
             self.set(item, counter);
             Instruction::Step { counter, last, to: top.0 }
         } else {
-            let mut list = if source.op == Op::List { self.looked_at(source) } else { self.copied(source) };
+            let assigns = |node: &Node| matches!(node.op, Op::Assign(_)) && node.parts[0].op == source.op;
+            let mut list = match source.op {
+                Op::List => self.looked_at(source),
+                Op::Local(slot) if !nodes().any(assigns) => self.locals[slot],
+                _ => self.copied(source),
+            };
             if source.op != Op::List && self.known(source).is_none() && nodes().any(|node| self.may_rearrange(node)) {
-                let before = std::mem::replace(&mut list, self.fresh(self.kind(source)));
+                let before = std::mem::replace(&mut list, self.scratch(self.kind(source)));
                 self.emit(Instruction::OnList(ListOperation::Extend, list, list, before));
             }
             let place = self.reserve(Type::Number);
-            self.set_number(place, 0);
-            self.emit(Instruction::Jump(next.0));
+            self.emit(Instruction::Enter { item, list, place, to: done.0 });
             self.place(top);
             Instruction::Next { item, list, place, to: top.0 }
         };

@@ -29,7 +29,7 @@ impl Machine<'_> {
             Pick => items[table.dice.pick(items.len())],
             PickByWeight => {
                 let total = items.iter().fold(0i64, |total, row| total.saturating_add(cell(row, row::WEIGHT)));
-                let mut left = below(total, &mut table.dice).ok_or(Trap::Weights(total))?;
+                let mut left = below(total, table.dice).ok_or(Trap::Weights(total))?;
                 *items.iter().find(|row| (left -= cell(row, row::WEIGHT), left < 0).1).unwrap_or(&items[0])
             }
             At => *items
@@ -44,6 +44,7 @@ impl Machine<'_> {
                 let which = table.agent_dice.pick(distinct.clone().count());
                 items[distinct.nth(which).unwrap_or(0)]
             }
+            AnyOption => items[table.agent_dice.pick(items.len())],
             Copy => self.copy(at, list)?,
             Draw => {
                 let place = table.dice.pick(items.len());

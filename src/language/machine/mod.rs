@@ -2,18 +2,29 @@
 
 mod lists;
 mod rolls;
+mod shortcuts;
 mod store;
 mod words;
 
 use std::hint::select_unpredictable;
 
 use super::code::{Address, Code, Instruction, Object, REGISTERS, Register};
-use super::limits::{CALLS, KEY, PASSES};
+use super::limits::{CALLS, KEY, PASSES, TRACKED};
+use super::shortcut::SharedTables;
 use super::tree::{Arithmetic, Comparison};
-use crate::dice::Dice;
+use crate::dice::{Dice, Seed, Stream};
 use crate::error::Error;
-use store::Store;
+use shortcuts::Directory;
+#[cfg(feature = "compiler")]
+pub use shortcuts::Found;
+use store::{Opening, Store};
 use words::Trap;
+
+/// A long trial asks whether it is still wanted after so many passes of loops, or so many calls.
+const PATIENCE: u64 = 256;
+
+/// A trap, and where it was met.
+type Halt = (usize, Trap);
 
 /// Hears what a trial tells. Which of these it tells depends on the code's [`Purpose`](super::code::Purpose).
 pub trait Witness {
@@ -23,6 +34,10 @@ pub trait Witness {
     /// Whether it has room for more of them.
     fn is_listening(&self) -> bool {
         Self::LISTENS
+    }
+
+    fn is_called_off(&self) -> bool {
+        false
     }
 
     fn say(&mut self, _line: String) {}
@@ -36,7 +51,7 @@ impl Witness for () {}
 
 /// What a trial is played with. The agents' own dice never shift the game's.
 pub struct Table<'a, D, A, W> {
-    pub dice: D,
+    pub dice: &'a mut D,
     pub agent_dice: A,
     pub witness: &'a mut W,
 }
@@ -51,23 +66,52 @@ pub struct Machine<'c> {
     faces: Vec<i64>,
     passes: u64,
     most_passes: u64,
+    /// When it next looks up from its loops.
+    next_look: u64,
     calls: u64,
+    opening: Option<Opening>,
+    directory: Directory,
+    shared: Option<&'c SharedTables>,
+    /// For the dice that a replay shows where the trial drew from a table.
+    spare_dice: Stream,
 }
 
 impl<'c> Machine<'c> {
     pub fn new(code: &'c Code) -> Self {
         let mut registers: Box<[i64; REGISTERS]> = vec![0; REGISTERS].try_into().expect("it has that length");
-        code.constants.iter().for_each(|&(register, value)| registers[usize::from(register)] = value);
+        code.constants
+            .iter()
+            .chain(&code.parameters)
+            .for_each(|&(register, value)| registers[usize::from(register)] = value);
         Self {
             code,
             registers,
-            store: Store::new(&code.objects),
+            store: Store::new(&code.objects, &code.scratch),
             returns: Vec::new(),
             faces: Vec::new(),
             passes: 0,
             most_passes: PASSES,
+            next_look: 0,
             calls: 0,
+            opening: None,
+            directory: Directory::default(),
+            shared: None,
+            spare_dice: Seed::new(0).trial(0).scene(0),
         }
+    }
+
+    pub fn sharing(self, tables: &'c SharedTables) -> Self {
+        Self { shared: Some(tables), ..self }
+    }
+
+    pub fn with_spare_dice(self, spare_dice: Stream) -> Self {
+        Self { spare_dice, ..self }
+    }
+
+    /// The tables that its trials have needed.
+    #[cfg(feature = "compiler")]
+    pub fn tables_found(&self) -> &[Found] {
+        &self.directory.found
     }
 
     /// Stops a trial sooner than the language's limit would.
@@ -90,10 +134,15 @@ impl<'c> Machine<'c> {
         &mut self,
         mut table: Table<'_, D, A, W>,
     ) -> Result<Option<usize>, Error> {
-        (self.passes, self.calls) = (0, 0);
+        self.reset();
+        let start = self.open().unwrap_or(self.code.start as usize);
+        self.run(start, None, &mut table).map_err(|(at, trap)| self.fault(at, trap))
+    }
+
+    fn reset(&mut self) {
+        (self.passes, self.calls, self.next_look) = (0, 0, PATIENCE.min(self.most_passes));
         self.returns.clear();
         self.store.clear();
-        self.run(&mut table).map_err(|(at, trap)| self.fault(at, trap))
     }
 
     #[inline]
@@ -125,22 +174,31 @@ impl<'c> Machine<'c> {
     }
 
     #[inline]
-    fn pass(&mut self) -> Result<(), Trap> {
-        self.count_passes(1)
-    }
-
-    #[inline]
-    fn count_passes(&mut self, passes: u64) -> Result<(), Trap> {
+    fn count_passes(&mut self, passes: u64, witness: &impl Witness) -> Result<(), Trap> {
         self.passes += passes;
-        if self.passes > self.most_passes { Err(Trap::Passes) } else { Ok(()) }
+        if self.passes > self.next_look { self.look_up_from_loops(witness) } else { Ok(()) }
     }
 
+    #[cold]
+    fn look_up_from_loops(&mut self, witness: &impl Witness) -> Result<(), Trap> {
+        self.next_look = self.most_passes.min(self.passes + PATIENCE);
+        match self.passes > self.most_passes {
+            true => Err(Trap::Passes),
+            false if witness.is_called_off() => Err(Trap::CalledOff),
+            false => Ok(()),
+        }
+    }
+
+    /// Plays from `next` to the end of the trial, or to where the shortcut `until` comes out.
+    #[inline(never)]
     fn run<D: Dice, A: Dice, W: Witness>(
         &mut self,
+        mut next: usize,
+        until: Option<u32>,
         table: &mut Table<'_, D, A, W>,
-    ) -> Result<Option<usize>, (usize, Trap)> {
+    ) -> Result<Option<usize>, Halt> {
         use Instruction::*;
-        let (instructions, mut next) = (&self.code.instructions[..], self.code.start as usize);
+        let instructions = &self.code.instructions[..];
         loop {
             let at = next;
             next += 1;
@@ -160,6 +218,8 @@ impl<'c> Machine<'c> {
                 Equal(to, a, b) => self.set(to, (self.get(a) == self.get(b)).into()),
                 Unequal(to, a, b) => self.set(to, (self.get(a) != self.get(b)).into()),
 
+                And(to, a, b) => self.set(to, ((self.get(a) != 0) & (self.get(b) != 0)).into()),
+                Or(to, a, b) => self.set(to, (self.get(a) | self.get(b) != 0).into()),
                 Either { to, test, yes, no } => {
                     self.set(to, self.get(select_unpredictable(self.get(test) != 0, yes, no)))
                 }
@@ -170,17 +230,33 @@ impl<'c> Machine<'c> {
                 }
                 Start { counter, first, last, to } => {
                     self.set(counter, self.get(first));
-                    if self.get(first) > self.get(last) { next = to as usize } else { self.pass().map_err(stop)? }
+                    if self.get(first) > self.get(last) {
+                        next = to as usize
+                    } else {
+                        self.count_passes(1, table.witness).map_err(stop)?
+                    }
                 }
+                Enter { item, list, place, to } => match self.store.items(self.get(list)).first() {
+                    Some(&first) => {
+                        self.set(item, first);
+                        self.set(place, 1);
+                        self.count_passes(1, table.witness).map_err(stop)?;
+                    }
+                    None => next = to as usize,
+                },
+                Shortcut(number, to) => jump_if(self.take_shortcut(at, number as usize, table)?, to),
+                Rejoin(number) if until == Some(number) => return Ok(None),
+                Rejoin(_) => {}
+                Ready => self.keep_the_opening(next),
                 JumpIfLess(a, b, to) => jump_if(self.get(a) < self.get(b), to),
                 JumpIfAtMost(a, b, to) => jump_if(self.get(a) <= self.get(b), to),
                 JumpIfEqual(a, b, to) => jump_if(self.get(a) == self.get(b), to),
                 JumpIfUnequal(a, b, to) => jump_if(self.get(a) != self.get(b), to),
-                Pass => self.pass().map_err(stop)?,
+                Pass => self.count_passes(1, table.witness).map_err(stop)?,
                 Step { counter, last, to } => {
                     if self.get(counter) < self.get(last) {
                         self.set(counter, self.get(counter) + 1);
-                        self.pass().map_err(stop)?;
+                        self.count_passes(1, table.witness).map_err(stop)?;
                         next = to as usize;
                     }
                 }
@@ -188,14 +264,14 @@ impl<'c> Machine<'c> {
                     if let Some(&value) = self.store.items(self.get(list)).get(self.get(place) as usize) {
                         self.set(item, value);
                         self.set(place, self.get(place) + 1);
-                        self.pass().map_err(stop)?;
+                        self.count_passes(1, table.witness).map_err(stop)?;
                         next = to as usize;
                     }
                 }
                 Call(to) => {
                     self.calls += 1;
-                    if self.calls > CALLS {
-                        return Err(stop(Trap::Calls));
+                    if self.calls % PATIENCE == 1 && (self.calls > CALLS || table.witness.is_called_off()) {
+                        return Err(stop(if self.calls > CALLS { Trap::Calls } else { Trap::CalledOff }));
                     }
                     self.returns.push(at as Address + 1);
                     next = to as usize;
@@ -206,6 +282,11 @@ impl<'c> Machine<'c> {
                 New(to, shape) => {
                     let object = self.allocate(at, shape).map_err(stop)?;
                     self.set(to, object);
+                }
+                Reuse(to, scratch) => {
+                    let list = (self.code.objects.len() + scratch as usize) as i64;
+                    self.store.empty(list);
+                    self.set(to, list);
                 }
                 Gather { to, shape, first, count } => {
                     let object = self.allocate(at, shape).map_err(stop)?;
@@ -219,8 +300,13 @@ impl<'c> Machine<'c> {
                     self.set(to, object);
                 }
                 Push { list, item } => self.store.push(self.get(list), self.get(item)).map_err(stop)?,
+                PushIf { list, item, test } => {
+                    self.store.push_if(self.get(list), self.get(item), self.get(test) != 0).map_err(stop)?
+                }
                 Len(to, list) => self.set(to, self.store.items(self.get(list)).len() as i64),
-                Field { to, owner, field } => self.set(to, self.field(owner, field).map_err(stop)?),
+                Field { to, owner, field } | Cell { to, row: owner, field } => {
+                    self.set(to, self.field(owner, field).map_err(stop)?)
+                }
                 SetField { owner, field, from } => {
                     let (owner, value) = (self.get(owner), self.get(from));
                     *self
@@ -241,7 +327,6 @@ impl<'c> Machine<'c> {
                 Count { to, list, comparison, value } => {
                     let (items, value) = (self.store.items(self.get(list)), self.get(value));
                     let count = items.iter().filter(|item| comparison.holds(**item, value)).count();
-                    self.count_passes(items.len() as u64).map_err(stop)?;
                     self.set(to, count as i64);
                 }
                 OnList(operation, to, list, other) => {
@@ -251,15 +336,18 @@ impl<'c> Machine<'c> {
                 Die(to, sides) => self.set(to, table.dice.roll(sides).into()),
                 Roll { to, reading, style, count, sides, kept, least } => {
                     let term = [self.get(count), self.get(sides), self.get(kept), style.into(), 1];
-                    let value = self.roll(at, term, reading, self.get(least), table).map_err(stop)?;
+                    let value = self
+                        .roll(at, term, reading, self.get(if reading.is_a_pool() { to } else { least }), table)
+                        .map_err(stop)?;
                     self.set(to, value);
                 }
                 RollKept { to, reading, dice, least } => {
-                    let value = self.roll_kept(at, self.get(dice), reading, self.get(least), table).map_err(stop)?;
+                    let with = self.get(if reading.is_a_pool() { to } else { least });
+                    let value = self.roll_kept(at, self.get(dice), reading, with, table).map_err(stop)?;
                     self.set(to, value);
                 }
                 Chance(to, times, out_of) => {
-                    let happens = rolls::chance(self.get(times), self.get(out_of), &mut table.dice).map_err(stop)?;
+                    let happens = rolls::chance(self.get(times), self.get(out_of), table.dice).map_err(stop)?;
                     self.set(to, happens.into());
                 }
 
@@ -284,9 +372,8 @@ impl<'c> Machine<'c> {
     }
 
     fn track(&self, track: usize, value: i64, key: i64, witness: &mut impl Witness) -> Result<(), Trap> {
-        const LARGEST: u64 = 10u64.pow(13);
         let (program, key_type) = (&self.code.program, self.code.program.tracks[track].key);
-        if value.unsigned_abs() > LARGEST {
+        if value.unsigned_abs() > TRACKED as u64 {
             return Err(Trap::Tracked(value));
         }
         if key.unsigned_abs() > KEY as u64 && key_type.is_some_and(|key| program.types.get(key).is_whole()) {

@@ -3,7 +3,7 @@
 use super::words::Trap;
 use super::{Machine, Table, Witness};
 use crate::dice::Dice;
-use crate::language::code::{Reading, Shape, TERM};
+use crate::language::code::{Reading, TERM};
 use crate::language::limits::{DICE, SIDES};
 use crate::language::tree::{Arithmetic, RollStyle};
 
@@ -36,13 +36,14 @@ fn add(total: i64, more: i64) -> Result<i64, Trap> {
 }
 
 impl Machine<'_> {
+    /// `with` is the least face that is a hit, or the empty list that takes a pool.
     #[inline(always)]
     pub(super) fn roll<D: Dice, A, W: Witness>(
         &mut self,
         at: usize,
         [count, sides, kept, style, _]: [i64; TERM],
         reading: Reading,
-        least: i64,
+        with: i64,
         table: &mut Table<'_, D, A, W>,
     ) -> Result<i64, Trap> {
         if !(0..=DICE).contains(&count) || !(1..=SIDES).contains(&sides) {
@@ -51,14 +52,17 @@ impl Machine<'_> {
         let plain = (0..count).map(|_| i64::from(table.dice.roll(sides as u32)));
         match reading {
             Reading::Total if style == 0 && !W::LISTENS => Ok(plain.sum()),
-            Reading::Hits if style == 0 && !W::LISTENS => Ok(plain.filter(|face| *face >= least).count() as i64),
+            Reading::Hits if style == 0 && !W::LISTENS => Ok(plain.filter(|face| *face >= with).count() as i64),
             Reading::Pool if style == 0 && count <= FEW && !W::LISTENS => {
-                let pool = self.allocate(at, Shape::Plain)?;
-                let faces = self.store.items_mut(pool)?;
+                let faces = self.store.items_mut(with)?;
                 plain.for_each(|face| insert_in_order(faces, face));
-                Ok(pool)
+                Ok(with)
             }
-            _ => self.roll_in_full(at, [count, sides, kept, style], reading, least, table),
+            Reading::Unsorted if style == 0 && !W::LISTENS => {
+                self.store.items_mut(with)?.extend(plain);
+                Ok(with)
+            }
+            _ => self.roll_in_full(at, [count, sides, kept, style], reading, with, table),
         }
     }
 
@@ -68,10 +72,10 @@ impl Machine<'_> {
         at: usize,
         [count, sides, kept, style]: [i64; 4],
         reading: Reading,
-        least: i64,
+        with: i64,
         table: &mut Table<'_, D, A, W>,
     ) -> Result<i64, Trap> {
-        self.throw(count, sides, &self.code.styles[style as usize], &mut table.dice)?;
+        self.throw(count, sides, &self.code.styles[style as usize], table)?;
         let thrown = table.witness.is_listening().then(|| self.faces.clone());
         let keep = self.code.styles[style as usize].keep;
         if keep.is_some() || reading == Reading::Pool {
@@ -81,11 +85,10 @@ impl Machine<'_> {
         let counted = keep.map_or(0..self.faces.len(), |keep| keep.places(self.faces.len(), kept));
         let value = match reading {
             Reading::Total => self.faces[counted.clone()].iter().try_fold(0, |total, face| add(total, *face))?,
-            Reading::Hits => self.faces[counted.clone()].iter().filter(|face| **face >= least).count() as i64,
-            Reading::Pool => {
-                let pool = self.allocate(at, Shape::Plain)?;
-                self.store.items_mut(pool)?.extend_from_slice(&self.faces[counted.clone()]);
-                pool
+            Reading::Hits => self.faces[counted.clone()].iter().filter(|face| **face >= with).count() as i64,
+            Reading::Pool | Reading::Unsorted => {
+                self.store.items_mut(with)?.extend_from_slice(&self.faces[counted.clone()]);
+                with
             }
         };
         if let Some(thrown) = thrown {
@@ -95,18 +98,24 @@ impl Machine<'_> {
         Ok(value)
     }
 
-    fn throw(&mut self, count: i64, sides: i64, style: &RollStyle, dice: &mut impl Dice) -> Result<(), Trap> {
+    fn throw<D: Dice, A, W: Witness>(
+        &mut self,
+        count: i64,
+        sides: i64,
+        style: &RollStyle,
+        table: &mut Table<'_, D, A, W>,
+    ) -> Result<(), Trap> {
         let top = style.faces.iter().copied().max().unwrap_or(sides);
         self.faces.clear();
         for _ in 0..count {
             let mut total = 0;
             loop {
-                let side = dice.roll(sides as u32);
+                let side = table.dice.roll(sides as u32);
                 let face = style.faces.get(side as usize - 1).copied().unwrap_or(side.into());
                 total = add(total, face)?;
                 match style.explodes && face == top {
                     true if sides == 1 => return Err(Trap::Endless),
-                    true => self.pass()?,
+                    true => self.count_passes(1, table.witness)?,
                     false => break,
                 }
             }
@@ -121,20 +130,20 @@ impl Machine<'_> {
         at: usize,
         dice: i64,
         reading: Reading,
-        least: i64,
+        with: i64,
         table: &mut Table<'_, D, A, W>,
     ) -> Result<i64, Trap> {
         let term = |machine: &Self, place: usize| machine.store.items(dice).as_chunks::<TERM>().0.get(place).copied();
         if reading != Reading::Total {
             return match (term(self, 0), term(self, 1)) {
-                (Some(only @ [_, 1..=SIDES, _, _, 1]), None) => self.roll(at, only, reading, least, table),
-                (Some([0, 0, _, _, 0]), None) => self.roll(at, [0, 1, 0, 0, 1], reading, least, table),
+                (Some(only @ [_, 1..=SIDES, _, _, 1]), None) => self.roll(at, only, reading, with, table),
+                (Some([0, 0, _, _, 0]), None) => self.roll(at, [0, 1, 0, 0, 1], reading, with, table),
                 _ => Err(Trap::NoPool(dice)),
             };
         }
         let (mut total, mut place) = (0, 0);
         while let Some(term @ [count, sides, .., times]) = term(self, place) {
-            let rolled = if (count, sides) == (0, 0) { 1 } else { self.roll(at, term, reading, least, table)? };
+            let rolled = if (count, sides) == (0, 0) { 1 } else { self.roll(at, term, reading, with, table)? };
             total =
                 add(total, rolled.checked_mul(times).ok_or(Trap::Arithmetic(rolled, Arithmetic::Multiply, times))?)?;
             place += 1;

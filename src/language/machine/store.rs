@@ -12,6 +12,8 @@ pub struct Store {
     objects: Vec<Object>,
     /// How many come first and never change.
     fixed: usize,
+    /// The same with the scratch lists, which are never free.
+    lasting: usize,
     /// How many this trial has come to use, and those of them that are free again.
     used: usize,
     free: Vec<usize>,
@@ -22,15 +24,31 @@ pub struct Store {
     waiting: Vec<i64>,
 }
 
+/// How every trial stands once its globals are set up.
+pub struct Opening {
+    next: usize,
+    globals: Vec<i64>,
+    objects: Vec<Object>,
+    room: usize,
+    work: (u64, u64),
+}
+
 impl Store {
-    pub fn new(fixed: &[Object]) -> Self {
-        let (free, notes, waiting) = (Vec::new(), vec![0; fixed.len()], Vec::new());
-        Self { objects: fixed.to_vec(), fixed: fixed.len(), used: fixed.len(), free, room: 0, notes, waiting }
+    pub fn new(fixed: &[Object], scratch: &[Shape]) -> Self {
+        let scratch = scratch.iter().map(|&shape| Object { shape, items: Vec::new() });
+        let objects: Vec<_> = fixed.iter().cloned().chain(scratch).collect();
+        let (lasting, free, waiting) = (objects.len(), Vec::new(), Vec::new());
+        Self { objects, fixed: fixed.len(), lasting, used: lasting, free, room: 0, notes: vec![0; lasting], waiting }
     }
 
     pub fn clear(&mut self) {
-        (self.used, self.room) = (self.fixed, 4 * BREATHING_SPACE);
+        (self.used, self.room) = (self.lasting, 4 * BREATHING_SPACE);
         self.free.clear();
+    }
+
+    #[inline]
+    pub fn empty(&mut self, list: i64) {
+        self.objects[list as usize].items.clear();
     }
 
     #[inline]
@@ -59,6 +77,14 @@ impl Store {
         }
         items.push(item);
         Ok(())
+    }
+
+    #[inline]
+    pub fn push_if(&mut self, list: i64, item: i64, is_wanted: bool) -> Result<(), Trap> {
+        let items = &mut self.objects[list as usize].items;
+        items.push(item);
+        items.truncate(items.len() - usize::from(!is_wanted));
+        if items.len() > ITEMS { Err(Trap::Items) } else { Ok(()) }
     }
 
     /// For a new object. A few items are copied faster one by one than by a call.
@@ -95,6 +121,32 @@ impl Store {
 }
 
 impl Machine<'_> {
+    /// `next` is the instruction that play goes on from.
+    #[cold]
+    pub(super) fn keep_the_opening(&mut self, next: usize) {
+        let Store { objects, lasting, used, free, room, .. } = &self.store;
+        self.opening = free.is_empty().then(|| Opening {
+            next,
+            globals: self.registers[..self.code.program.globals.len()].to_vec(),
+            objects: objects[*lasting..*used].to_vec(),
+            room: *room,
+            work: (self.passes, self.calls),
+        });
+    }
+
+    /// Sets out the opening, if it has one, and returns the instruction after it.
+    pub(super) fn open(&mut self) -> Option<usize> {
+        let (opening, store) = (self.opening.as_ref()?, &mut self.store);
+        self.registers[..opening.globals.len()].copy_from_slice(&opening.globals);
+        for (object, kept) in store.objects[store.lasting..].iter_mut().zip(&opening.objects) {
+            object.shape = kept.shape;
+            object.items.clone_from(&kept.items);
+        }
+        (store.used, store.room) = (store.lasting + opening.objects.len(), opening.room);
+        (self.passes, self.calls) = opening.work;
+        Some(opening.next)
+    }
+
     #[inline]
     pub(super) fn allocate(&mut self, at: usize, shape: Shape) -> Result<i64, Trap> {
         if self.store.room == 0 {
@@ -135,9 +187,10 @@ impl Machine<'_> {
                 }
             }
         }
-        let Store { objects, notes, free, room, .. } = &mut self.store;
+        let Store { objects, lasting, notes, free, room, .. } = &mut self.store;
+        notes[fixed..*lasting].fill(0);
         free.clear();
-        free.extend((fixed..used).rev().filter(|&object| std::mem::take(&mut notes[object]) == 0));
+        free.extend((*lasting..used).rev().filter(|&object| std::mem::take(&mut notes[object]) == 0));
         free.iter().for_each(|&object| objects[object].items.clear());
         *room = in_reach.min(OBJECTS.saturating_sub(in_reach)).max(if in_reach + BREATHING_SPACE > OBJECTS {
             16

@@ -29,6 +29,7 @@ pub enum Trap {
     Objects,
     Passes,
     Calls,
+    CalledOff,
     Tracked(i64),
     Key(i64),
 }
@@ -190,6 +191,7 @@ impl Machine<'_> {
                 limit("this trial goes past", "10,000,000 passes of loops").help("see that the loop can end")
             }
             Trap::Calls => limit("this trial goes past", "100,000,000 calls"),
+            Trap::CalledOff => Error::new("the trial was stopped here"),
             Trap::Tracked(value) => limit(&format!("{value} is past"), "±10^13 for what is tracked"),
             Trap::Key(key) => limit(&format!("{key} is past"), "±10,000 for what `track` sorts by")
                 .help("divide it, as in `by gold / 100`"),

@@ -37,7 +37,7 @@ impl Interpreter {
     fn code(&self) -> Result<Code> {
         let inputs =
             Inputs { parameters: Vec::new(), tables: Vec::new(), player: Agent::Fixed, opponent: Agent::Fixed };
-        lower(&self.0, &inputs, &[SETUP], Purpose::Play)
+        lower(&self.0, &inputs, &[SETUP], Purpose::Enumerate)
     }
 
     pub fn kind(&self, node: &Node) -> Type {
@@ -59,7 +59,7 @@ impl Interpreter {
         let settled = |(part, value): (&Node, &i64)| Node { id: part.id, ..Node::leaf(Op::Number(*value), part.span) };
         *self.played() = Node { parts: node.parts.iter().zip(values).map(settled).collect(), ..node.clone() };
         let streams = Seed::new(0).trial(0);
-        let table = Table { dice: streams.scene(0), agent_dice: streams.agent_dice(0), witness: &mut () };
+        let table = Table { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), witness: &mut () };
         self.code().and_then(|code| Machine::new(&code).play(table)).map_or_else(Halt::Fault, |_| Halt::Unknown)
     }
 
@@ -129,7 +129,7 @@ impl Odometer {
     }
 }
 
-impl Dice for &mut Odometer {
+impl Dice for Odometer {
     fn roll(&mut self, sides: u32) -> i32 {
         self.answer(sides, |_| 1.0 / f64::from(sides)) as i32 + 1
     }

@@ -6,6 +6,7 @@
 
 mod compose;
 mod distribution;
+mod handful;
 mod interpreter;
 mod lists;
 mod pool;
@@ -17,6 +18,7 @@ use super::types::Type;
 use crate::error::{Error, Place, Result};
 use compose::Composer;
 pub use distribution::Distribution;
+pub use handful::table_for;
 use interpreter::Interpreter;
 
 pub struct Odds {

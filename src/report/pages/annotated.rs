@@ -27,7 +27,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
     let sample = text::count(text::thousands(annotated.trials), noun);
     let mut blocks = vec![Block::Paragraph(format!(
         "In the margin is how many times per {noun} a block was entered, or a row was rolled, drawn, chosen or looked up. \
-         Under a choice is how often each option was taken when it could be. It is counted on the first {sample}."
+         Under a choice is how often each option was taken when it could be. It is counted on a sample of {sample}."
     ))];
     for file in &annotated.files {
         blocks.extend((annotated.files.len() > 1).then(|| Block::Paragraph(format!("`{}`:", file.name))));
@@ -45,7 +45,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
         style: BarStyle::Grouped,
     };
     let chart = super::chart(results, "rules", "The rules that come up least", Plot::Bars(bars));
-    blocks.extend((!names.is_empty()).then(|| chart.note(&format!("Counted on the first {sample}.")).into()));
+    blocks.extend((!names.is_empty()).then(|| chart.note(&format!("Counted on a sample of {sample}.")).into()));
     blocks
 }
 

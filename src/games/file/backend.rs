@@ -1,0 +1,121 @@
+//! One thread's share of a game file's trials, and the choice of what plays them.
+
+use std::ops::Range;
+
+use super::play::BoundMode;
+use super::tracks::Tracks;
+use crate::dice::Seed;
+use crate::engine::{Fault, Shift, Tally, Worker};
+#[cfg(feature = "compiler")]
+use crate::language::compile::{Compiled, Compiler};
+use crate::language::machine::Machine;
+use crate::language::shortcut::SharedTables;
+use crate::model::Counts;
+
+/// What all the cases of one game have in common.
+#[derive(Default)]
+pub struct Shared {
+    pub tables: SharedTables,
+    #[cfg(feature = "compiler")]
+    compiler: Compiler,
+}
+
+#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
+pub struct Playing<'a> {
+    mode: &'a BoundMode,
+    shift: Shift<'a>,
+    machine: Machine<'a>,
+    tracks: Tracks<'a>,
+    /// The trials that have been interpreted, and their passes of loops and calls.
+    trials: u64,
+    work: u64,
+    /// Until the choice is made, the outer is `None`.
+    #[cfg(feature = "compiler")]
+    compiled: Option<Option<Compiled>>,
+}
+
+impl<'a> Playing<'a> {
+    pub fn new(mode: &'a BoundMode, shift: Shift<'a>) -> Self {
+        Self {
+            mode,
+            shift,
+            machine: mode.machine(&mode.code),
+            tracks: Tracks::new(&mode.code, &mode.tactics, shift.control),
+            trials: 0,
+            work: 0,
+            #[cfg(feature = "compiler")]
+            compiled: None,
+        }
+    }
+
+    /// Plays trials from the start of the range, up to one that is left to the interpreter.
+    #[cfg(feature = "compiler")]
+    fn play_compiled(&mut self, seed: Seed, trials: &mut Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
+        if self.compiled.is_none() {
+            self.compiled = self.choose();
+        }
+        let Some(Some(compiled)) = &mut self.compiled else { return Ok(()) };
+        if !compiled.take_tables(self.machine.tables_found()) {
+            self.compiled = Some(None);
+            return Ok(());
+        }
+        while !trials.is_empty() {
+            let (finished, gave_up) = compiled.play(seed, trials.clone(), &mut self.tracks);
+            for (outcome, trial) in finished.zip(&mut *trials) {
+                self.mode.add_row(trial, outcome.ending(), |global| outcome.global(global), rows)?;
+            }
+            if gave_up {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` until enough has been interpreted to tell what a trial costs.
+    #[cfg(feature = "compiler")]
+    fn choose(&self) -> Option<Option<Compiled>> {
+        use crate::engine::Backend;
+        use crate::language::compile::Parameters::{Folded, Open};
+
+        /// Roughly, in nanoseconds: to interpret a pass of a loop or a call, and to set up code that is compiled already.
+        const STEP: u64 = 25;
+        const SETTING_UP: u64 = 500_000;
+        /// A case has code of its own when it would take so many times as long as compiling that does.
+        const WORTH_FOLDING: u64 = 100;
+
+        let (Shift { control, trials }, code, compiler) = (self.shift, &self.mode.code, &self.mode.shared.compiler);
+        match control.backend {
+            Some(Backend::Interpreted) => return Some(None),
+            Some(Backend::Compiled) => return Some(compiler.start(code, Folded, || true)),
+            None if self.trials < 8 && self.work < 10_000 => return None,
+            None => {}
+        }
+        // While one thread compiles, the others wait.
+        let (threads, each) = (rayon::current_num_threads() as u64, STEP * (2 + self.work / self.trials));
+        let (ahead, price) = (trials.saturating_mul(each) / threads, Compiler::price(code));
+        Some(if ahead > WORTH_FOLDING * price {
+            compiler.start(code, Folded, || true)
+        } else if ahead > SETTING_UP {
+            compiler.start(code, Open, || control.affords(price * threads / each))
+        } else {
+            None
+        })
+    }
+}
+
+impl Worker<Counts> for Playing<'_> {
+    fn play(&mut self, seed: Seed, mut trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
+        rows.clear();
+        loop {
+            #[cfg(feature = "compiler")]
+            self.play_compiled(seed, &mut trials, rows)?;
+            let Some(trial) = trials.next() else { return Ok(()) };
+            self.mode.trial(&mut self.machine, seed, trial, &mut self.tracks, rows)?;
+            (self.trials, self.work) = (self.trials + 1, self.work + self.machine.work());
+        }
+    }
+
+    fn finish(self: Box<Self>, tally: Tally) -> Counts {
+        Counts { breakdowns: self.tracks.breakdowns(tally.trials), tally }
+    }
+}

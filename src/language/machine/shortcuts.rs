@@ -1,0 +1,146 @@
+//! Taking a shortcut, making its tables, and finding dice that fit a draw for a replay to tell.
+
+use std::sync::Arc;
+
+use super::words::Trap;
+use super::{Halt, Machine, Table, Witness};
+use crate::dice::{Dice, OddsTable, Seed, enumerate_within};
+use crate::language::odds::table_for;
+use crate::language::shortcut::{Answer, Subject, Yields};
+
+/// The most ways in which a stretch's dice may fall, and the most passes of loops in each.
+const WAYS: usize = 3000;
+const PASSES: u64 = 200;
+/// A machine forgets its tables when they take more bytes than this.
+const ROOM: usize = 16 << 20;
+
+/// The table, or the lack of one, for a shortcut and the place of its inputs.
+#[cfg_attr(not(feature = "compiler"), expect(dead_code))]
+pub struct Found {
+    pub shortcut: usize,
+    pub place: usize,
+    pub table: Answer,
+}
+
+#[derive(Default)]
+pub struct Directory {
+    /// In the order in which they were first needed.
+    pub found: Vec<Found>,
+    /// By shortcut and place, a position among those from 1.
+    positions: Vec<Vec<u32>>,
+    bytes: usize,
+}
+
+impl Machine<'_> {
+    /// Returns whether it could be taken.
+    #[inline(always)]
+    pub(super) fn take_shortcut<D: Dice, A: Dice, W: Witness>(
+        &mut self,
+        at: usize,
+        number: usize,
+        table: &mut Table<'_, D, A, W>,
+    ) -> Result<bool, Halt> {
+        let shortcut = &self.code.shortcuts[number];
+        let Some(place) = shortcut.place(|input| self.get(input)) else { return Ok(false) };
+        let position = match self.directory.positions.get(number).and_then(|places| places.get(place)) {
+            Some(&position @ 1..) => position as usize,
+            _ if table.witness.is_called_off() => return Err((at, Trap::CalledOff)),
+            _ => self.look_up(at, number, place),
+        };
+        let Some(odds) = &self.directory.found[position - 1].table else { return Ok(false) };
+        let row = odds.values(table.dice.row_of(odds));
+        if table.witness.is_listening() {
+            return self.tell_as_written(at, number, row.to_vec(), table).map(|()| true);
+        }
+        match &shortcut.yields {
+            Yields::Values(outputs) => {
+                outputs.iter().zip(row).for_each(|(output, value)| self.registers[usize::from(*output)] = *value);
+            }
+            Yields::Faces(list) => self.store.fill(self.registers[usize::from(*list)], row),
+        }
+        Ok(true)
+    }
+
+    #[cold]
+    fn look_up(&mut self, at: usize, number: usize, place: usize) -> usize {
+        let (shortcut, make) = (&self.code.shortcuts[number], || self.make_table(at, number).map(Arc::new));
+        let table = self.shared.map_or_else(make, |shared| shared.get((Arc::clone(&shortcut.subject), place), make));
+        if self.directory.bytes > ROOM {
+            self.directory = Directory::default();
+        }
+        let Directory { found, positions, bytes } = &mut self.directory;
+        *bytes += size_of::<Found>() + table.as_ref().map_or(0, |table| table.bytes());
+        found.push(Found { shortcut: number, place, table });
+        positions.resize(self.code.shortcuts.len(), Vec::new());
+        positions[number].resize(shortcut.places(), 0);
+        positions[number][place] = found.len() as u32;
+        found.len()
+    }
+
+    fn inputs(&self, number: usize) -> Vec<i64> {
+        self.code.shortcuts[number].inputs.iter().map(|&input| self.get(input)).collect()
+    }
+
+    fn make_table(&self, at: usize, number: usize) -> Option<OddsTable> {
+        let inputs = self.inputs(number);
+        if let Subject::Roll { style, reading, numbers } = &*self.code.shortcuts[number].subject {
+            let mut inputs = inputs.into_iter();
+            return table_for(style, *reading, numbers.map(|known| known.or_else(|| inputs.next()).unwrap_or(0)));
+        }
+        let mut machine = Machine { shared: self.shared, ..Machine::new(self.code).with_most_passes(PASSES) };
+        let odds = enumerate_within(WAYS, |dice| {
+            machine.reset();
+            machine.go_the_long_way(at, number, &inputs, dice, &mut ()).ok()
+        });
+        OddsTable::new(odds?.into_iter().collect())
+    }
+
+    /// Plays what a shortcut stands for, and returns the row that it comes to.
+    fn go_the_long_way(
+        &mut self,
+        at: usize,
+        number: usize,
+        inputs: &[i64],
+        dice: &mut impl Dice,
+        witness: &mut impl Witness,
+    ) -> Result<Vec<i64>, Halt> {
+        let shortcut = &self.code.shortcuts[number];
+        shortcut.inputs.iter().zip(inputs).for_each(|(&input, &value)| self.set(input, value));
+        if let Yields::Faces(list) = shortcut.yields {
+            self.store.empty(self.get(list));
+        }
+        let agent_dice = Seed::new(0).trial(0).agent_dice(0);
+        self.run(at + 1, Some(number as u32), &mut Table { dice, agent_dice, witness })?;
+        Ok(match &shortcut.yields {
+            Yields::Values(outputs) => outputs.iter().map(|&output| self.get(output)).collect(),
+            Yields::Faces(list) => {
+                let mut faces = self.store.items(self.get(*list)).to_vec();
+                faces.sort_unstable_by(|a, b| b.cmp(a));
+                faces
+            }
+        })
+    }
+
+    /// Rolls spare dice until they come to the row that was drawn, and tells those. On average that takes as many
+    /// tries as the table has rows.
+    #[cold]
+    fn tell_as_written<D, A, W: Witness>(
+        &mut self,
+        at: usize,
+        number: usize,
+        row: Vec<i64>,
+        table: &mut Table<'_, D, A, W>,
+    ) -> Result<(), Halt> {
+        let (inputs, work) = (self.inputs(number), (self.passes, self.calls));
+        let mut dice = Seed::new(self.spare_dice.bits()).trial(0).scene(0);
+        loop {
+            let mut same_dice = dice.clone();
+            (self.passes, self.calls) = (0, 0);
+            if self.go_the_long_way(at, number, &inputs, &mut dice, &mut ())? == row {
+                self.go_the_long_way(at, number, &inputs, &mut same_dice, table.witness)?;
+                (self.passes, self.calls) = work;
+                return Ok(());
+            }
+        }
+    }
+}
