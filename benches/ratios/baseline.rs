@@ -1,10 +1,10 @@
 //! Speed yardsticks for the benchmark challenge: 4 players, pile 28, 2 blue dice, best gear, no banana. Both are
 //! hard-coded to it, and tally only wins and trouble, on one thread.
 
-struct Xoshiro([u64; 4]);
+pub struct Xoshiro(pub [u64; 4]);
 
 impl Xoshiro {
-    fn next(&mut self) -> u64 {
+    pub fn next(&mut self) -> u64 {
         let s = &mut self.0;
         let out = s[0].wrapping_add(s[3]).rotate_left(23).wrapping_add(s[0]);
         let t = s[1] << 17;
@@ -17,7 +17,7 @@ impl Xoshiro {
         out
     }
 
-    fn d6(&mut self) -> u32 {
+    pub fn d6(&mut self) -> u32 {
         (((self.next() >> 32) * 6) >> 32) as u32 + 1
     }
 }
@@ -160,7 +160,7 @@ pub fn tuned(trials: u64) -> f64 {
     win_rate(trials, || challenge(|yellow, hindered| tables[yellow * 2 + usize::from(hindered)].draw(rng.next())))
 }
 
-const SEED: [u64; 4] = [0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb, 0x2545f4914f6cdd1d];
+pub const SEED: [u64; 4] = [0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb, 0x2545f4914f6cdd1d];
 
 #[inline(always)]
 fn win_rate(trials: u64, mut play: impl FnMut() -> (bool, u32)) -> f64 {

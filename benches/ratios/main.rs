@@ -4,9 +4,10 @@
 //! drifting machine moves both alike.
 
 mod baseline;
+mod games;
 mod work;
 
-use work::{Work, checking, drawing, memory, program, python, simulation, yardstick};
+use work::{Work, by_hand, checking, drawing, memory, open_spiel, pig_actions, program, python, simulation, yardstick};
 
 const ROUNDS: usize = 9;
 const CHALLENGE: &[&str] = &["rules.pile_extra=12", "policy.banana=never"];
@@ -87,11 +88,12 @@ fn groups() -> Vec<Group> {
         ("Numba", python("numba", 640_000), plain()),
         ("tuned", yardstick(baseline::tuned), plain()),
         ("tabletune", simulation("bananas/challenge", CHALLENGE, 2_000_000, 1, None), plain()),
-        ("a game file", simulation("library/challenge", &[], 300_000, 1, None), plain()),
+        ("a game file", simulation("library/challenge", &[], 2_000_000, 1, None), plain()),
+        ("a game file, interpreted", program("run library/challenge --trials 1e6 --backend interpreted"), plain()),
     ];
     let costs = MODES.map(|(mode, trials, _)| (mode, simulation(mode, &[], trials, 1, None), plain()));
     let threads = [2, 4, 8, 16].into_iter().filter(|threads| *threads <= cores).flat_map(|threads| {
-        [MODES[0], MODES[4]].map(|(mode, trials, _)| {
+        [MODES[0], MODES[4], ("library/skirmish", 300_000, None)].map(|(mode, trials, _)| {
             let on = |threads| simulation(mode, &[], 2 * trials * threads as u64, threads, None);
             (format!("{mode} on {threads}"), on(threads), on(1))
         })
@@ -137,7 +139,63 @@ fn groups() -> Vec<Group> {
         Group { rounds: 1, ..Group::new("peak memory over that at 1e5 trials (MB)", memories) },
     ];
     groups.extend(sweeps);
+    groups.extend(game_files());
     groups
+}
+
+fn game_files() -> Vec<Group> {
+    let by_hand = [
+        ("skirmish", simulation("library/skirmish", &[], 500_000, 1, None), by_hand(games::skirmish, 0.8385, 300_000)),
+        ("pig/duel", simulation("library/pig/duel", &[], 1_000_000, 1, None), by_hand(games::pig, 0.534_698, 500_000)),
+    ];
+    let library = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/library")).unwrap();
+    let mut library: Vec<_> =
+        library.filter_map(|it| Some(it.ok()?.file_name().to_str()?.strip_suffix(".game")?.to_owned())).collect();
+    library.sort();
+    let starts = library
+        .iter()
+        .map(|name| (name, program(&format!("run library/{name} --trials 1e4")), yardstick(baseline::plain)));
+    // The cases lie on both sides of the defaults, and are on average a little longer.
+    let sweeps = [
+        ("challenge", "rules.pile_size=14..53 rules.limit=8..32"),
+        ("skirmish", "rules.hero_hp=8..32 rules.potions=0..4 rules.monsters.ogre.hp=22..29"),
+    ]
+    .map(|(name, cases)| {
+        let sweep = program(&format!("sweep library/{name} --vary {cases} --trials 1e4"));
+        (name, sweep, program(&format!("run library/{name} --trials 1e7")))
+    });
+    let forced = |cases: &str| {
+        memory(&format!(
+            "sweep library/challenge --vary {cases} --trials 100 --backend compiled --summary-only --no-plots"
+        ))
+    };
+    let memories = [
+        (
+            "1e8 trials over 1e5",
+            memory("run library/challenge --trials 1e8"),
+            memory("run library/challenge --trials 1e5"),
+        ),
+        (
+            "1,000 compiled over 100",
+            forced("rules.pile_size=1..100 rules.limit=1..10"),
+            forced("rules.pile_size=1..100"),
+        ),
+    ];
+    vec![
+        Group::new("game files: speed over the same in plain Rust (ns a trial)", by_hand).of_speeds(),
+        Group::new(
+            "game files: speed over OpenSpiel's (ns a roll or choice)",
+            [("pig/duel, novice", pig_actions(), open_spiel())],
+        )
+        .of_speeds(),
+        Group::new("game files: a command of 10,000 trials, in millions of plain trials (ms)", starts),
+        Group {
+            rounds: 3,
+            ..Group::new("game files: sweep of 1,000 cases of 10,000 trials: speed over one run's (ms)", sweeps)
+                .of_speeds()
+        },
+        Group { rounds: 1, ..Group::new("game files: peak memory (MB)", memories) },
+    ]
 }
 
 fn main() {

@@ -19,15 +19,42 @@ fn nanoseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
 }
 
 /// A yardstick counts only if it plays the same game.
-fn check_win(win: f64, trials: u64) {
-    let standard_error = (EXACT_WIN * (1.0 - EXACT_WIN) / trials as f64).sqrt();
-    assert!((win - EXACT_WIN).abs() < 5.0 * standard_error, "a win rate of {win} is not the benchmark challenge's");
+fn check_win(win: f64, known: f64, trials: u64) {
+    let standard_error = (known * (1.0 - known) / trials as f64).sqrt();
+    assert!((win - known).abs() < 5.0 * standard_error, "a win rate of {win} is not that of the game, {known}");
 }
 
-/// Nanoseconds a trial, and so milliseconds a million.
+/// Nanoseconds a trial of the benchmark challenge, and so milliseconds a million.
 pub fn yardstick(play: fn(u64) -> f64) -> Work {
-    const TRIALS: u64 = 1_000_000;
-    Box::new(move || Some(nanoseconds(|| check_win(play(TRIALS), TRIALS)).0 / TRIALS as f64))
+    by_hand(play, EXACT_WIN, 1_000_000)
+}
+
+/// Nanoseconds a trial.
+pub fn by_hand(play: fn(u64) -> f64, win: f64, trials: u64) -> Work {
+    Box::new(move || Some(nanoseconds(|| check_win(play(trials), win, trials)).0 / trials as f64))
+}
+
+/// Nanoseconds a roll or a choice.
+pub fn open_spiel() -> Work {
+    Box::new(|| {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/open_spiel_pig.py");
+        let output = Command::new("python3").args([script, "10000"]).output().ok()?;
+        Some(1e9 / serde_json::from_slice::<serde_json::Value>(&output.stdout).ok()?["actions_per_second"].as_f64()?)
+    })
+}
+
+/// The same for the library's duel between novices. A copy of its rules counts the rolls and choices.
+pub fn pig_actions() -> Work {
+    let (folder, novice) = (TempDir::new().unwrap(), ["policy.name=novice"]);
+    let counting = include_str!("../../scenarios/library/pig.game")
+        .replace("let face = d6", "actions += 1\n        let face = d6")
+        .replace("choose action", "actions += 1\n        choose action");
+    std::fs::write(folder.path().join("pig.game"), counting + "\nmetric actions = 0\n").unwrap();
+    let mut scenario = Scenario::load(folder.path().join("pig.game/duel")).unwrap();
+    scenario.set("policy.name", "novice").unwrap();
+    let actions = scenario.simulate().unwrap().estimate("actions").unwrap().value();
+    let trial = simulation("library/pig/duel", &novice, 500_000, 1, None);
+    Box::new(move || Some(trial()? / actions))
 }
 
 /// Nanoseconds a trial.
@@ -37,7 +64,7 @@ pub fn python(engine: &'static str, trials: u64) -> Work {
         let mut python = Command::new("python3");
         let output = python.args([script, engine, &trials.to_string()]).env("NUMBA_NUM_THREADS", "1").output().ok()?;
         let report: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
-        check_win(report["win"].as_f64()?, trials);
+        check_win(report["win"].as_f64()?, EXACT_WIN, trials);
         Some(1e9 / report["trials_per_second"].as_f64()?)
     })
 }
