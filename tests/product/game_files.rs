@@ -271,7 +271,7 @@ fn files_saved_in_other_ways_give_the_same_figures_or_name_the_cause() {
 fn both_back_ends_write_the_same_files_and_meet_the_same_fault() {
     let desk = Desk::new();
     desk.write("t.game", "metric x = 0\nplay:\n    let die = d1000\n    track it = die\n    x = 10 / (die - 1)\n");
-    let tactic = "--set policy.rule=[{when='hero.hp<9',drink=true}]";
+    let tactic = "--set \"policy.rule=[{when='hero.hp<9',drink=true}]\"";
     let commands =
         [format!("run library/skirmish {tactic} --raw"), "sweep library/challenge --vary party.players=2..4".into()];
     let played = |backend: &str| {

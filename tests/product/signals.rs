@@ -102,7 +102,7 @@ fn an_interrupted_search_names_the_number_of_trials_that_it_played() {
 #[test]
 fn a_trial_that_would_take_minutes_is_given_up() {
     let desk = Desk::new();
-    desk.write("t.game", "metric x = 0\nplay:\n    for step in 1..9000000: x += sum(sorted(pool(1000d1000))) % 2\n");
+    desk.write("t.game", "metric x = 0\nplay:\n    for step in 1..9000000: x += sorted(pool(1000d1000))[1]\n");
     for backend in ["interpreted", "compiled"] {
         let mut command = desk.command(&format!("run t.game --backend {backend} --raw --no-plots --out {backend}"));
         let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
