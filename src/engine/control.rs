@@ -25,6 +25,8 @@ pub struct Control {
     played: AtomicU64,
     /// The time spent on preparing, in trials.
     prepared: AtomicU64,
+    /// What a solver has worked through.
+    positions: AtomicU64,
     stopped: OnceLock<Instant>,
 }
 
@@ -60,6 +62,14 @@ impl Control {
 
     pub(super) fn count(&self, trials: u64) {
         self.played.fetch_add(trials, Relaxed);
+    }
+
+    pub fn reach(&self, positions: u64) {
+        self.positions.store(positions, Relaxed);
+    }
+
+    pub fn positions(&self) -> u64 {
+        self.positions.load(Relaxed)
     }
 
     pub fn stop(&self) {

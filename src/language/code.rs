@@ -2,14 +2,18 @@
 //!
 //! No function calls itself, so each variable has a register of its own and there is no stack of values.
 
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 
 use super::data::Datum;
 use super::program::Program;
 use super::shortcut::Shortcut;
 use super::source::Span;
-use super::tree::{Comparison, RollStyle};
+use super::tree::{Comparison, Name, RollStyle};
 use super::types::TypeId;
 
 pub type Register = u16;
@@ -19,6 +23,7 @@ pub const REGISTERS: usize = 1 << Register::BITS;
 pub type Address = u32;
 
 /// What one case settles.
+#[derive(Clone, PartialEq)]
 pub struct Inputs {
     pub parameters: Vec<Datum>,
     /// By table, row and column.
@@ -27,10 +32,27 @@ pub struct Inputs {
     pub opponent: Agent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// From the most careless to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Agent {
     Novice,
     Fixed,
+    Steady,
+    Expert,
+    Optimal,
+}
+
+impl Inputs {
+    /// Whether the code leaves its choices to a [`Player`](super::machine::Player). If it does, it leaves both sides'.
+    pub fn have_a_player(&self) -> bool {
+        self.player.max(self.opponent) > Agent::Fixed
+    }
+
+    /// Whether anybody goes by the rules' defaults, or starts from them.
+    pub fn need_defaults(&self) -> bool {
+        [self.player, self.opponent].iter().any(|agent| !matches!(agent, Agent::Novice | Agent::Optimal))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +64,8 @@ pub enum Purpose {
     Annotate,
     /// Rolls every die as written.
     Enumerate,
+    /// The same as play, with the names of what a position holds.
+    Solve,
 }
 
 pub struct Code {
@@ -72,12 +96,39 @@ pub struct Code {
     pub notes: Vec<Note>,
     pub marks: Vec<Mark>,
     pub shortcuts: Vec<Shortcut>,
+    pub questions: Vec<Question>,
+    /// The local variables in sight at each call, roll and choice, outermost first. Only a solver or a player has any.
+    pub sights: BTreeMap<Address, Vec<Variable>>,
+    /// At those of them that come while the globals are being set up, how many have been.
+    pub globals_set: BTreeMap<Address, usize>,
+    /// The `say` and `track` lines, which never bear on play.
+    pub asides: Vec<Range<Address>>,
     /// Whether the rules write `none` anywhere. If not, every record and row is there.
     pub has_none: bool,
 }
 
+/// One side's part in a `choose`.
+pub struct Question {
+    pub name: Name,
+    pub is_opposed: bool,
+    pub option: TypeId,
+    /// The list of legal options, and the variable that takes one. Until then that holds the fixed agent's.
+    pub legal: Register,
+    pub chosen: Register,
+    pub default: Option<Span>,
+    /// The legal options as a tactic would loop over them, if one can: `tile in tiles if tile < 7`.
+    pub as_a_loop: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub name: String,
+    pub register: Register,
+    pub type_id: TypeId,
+    pub is_hidden: bool,
+}
+
 /// Its loops are unbroken runs of instructions, each entered only at its first.
-#[cfg_attr(not(feature = "compiler"), expect(dead_code))]
 pub struct Routine {
     pub instructions: Range<Address>,
     pub arguments: Vec<Register>,
@@ -300,6 +351,10 @@ pub enum Instruction {
     /// True so many times out of so many.
     Chance(Register, Register, Register),
 
+    /// Waits for the answer to this question.
+    Choose(u32),
+    /// Stands in for a roll while a game is solved.
+    Pause,
     /// Stops the run with this note.
     Fail(u32),
     Say(u32),
@@ -358,9 +413,39 @@ pub enum ListOperation {
     AnyOption,
 }
 
-#[cfg(feature = "compiler")]
 impl Code {
+    pub fn globals(&self) -> impl Iterator<Item = Variable> {
+        (0..).zip(&self.program.globals).map(|(register, global)| Variable {
+            name: global.name.text.clone(),
+            register,
+            type_id: global.type_id,
+            is_hidden: global.is_hidden,
+        })
+    }
+
+    pub fn locals_at(&self, at: Address) -> &[Variable] {
+        self.sights.get(&at).map_or(&[], Vec::as_slice)
+    }
+
+    /// Its position among the routines.
+    pub fn routine_at(&self, start: Address) -> usize {
+        self.routines.partition_point(|routine| routine.instructions.start < start)
+    }
+
+    /// Code with the same number has its jumps, its objects and its words in the same places.
+    pub fn layout(&self) -> u64 {
+        let steps = self.instructions.iter().map(|&(mut it)| (std::mem::discriminant(&it), it.target().copied()));
+        FxBuildHasher.hash_one((steps.collect::<Vec<_>>(), &self.roots, self.objects.len(), &self.words))
+    }
+
+    /// The same instructions, with every shortcut taken the long way.
+    pub fn as_written(&self) -> Vec<Instruction> {
+        let written = |(next, it)| if let Instruction::Shortcut(..) = it { Instruction::Jump(next) } else { it };
+        (1..).zip(self.instructions.iter().copied()).map(written).collect()
+    }
+
     /// Whether any choice is left to the agents' dice.
+    #[cfg(feature = "compiler")]
     pub fn has_a_novice(&self) -> bool {
         use ListOperation::{AnyDistinct, AnyOption};
         self.instructions.iter().any(|it| matches!(it, Instruction::OnList(AnyDistinct | AnyOption, ..)))
@@ -374,6 +459,13 @@ impl Reading {
 }
 
 impl Instruction {
+    /// Whether play can go more than one way from here, by chance or by choice.
+    pub fn forks(self) -> bool {
+        use Instruction::*;
+        use ListOperation::{AnyDistinct, AnyOption, Draw, Pick, PickByWeight};
+        matches!(self, Die(..) | Roll { .. } | RollKept { .. } | Chance(..) | Shortcut(..) | Choose(_))
+            || matches!(self, OnList(Draw | Pick | PickByWeight | AnyDistinct | AnyOption, ..))
+    }
     pub fn target(&mut self) -> Option<&mut Address> {
         use Instruction::*;
         match self {

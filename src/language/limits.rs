@@ -13,7 +13,7 @@ pub const SIDES: i64 = 10_000;
 pub const PASSES: u64 = 10_000_000;
 /// Calls of functions in a trial.
 pub const CALLS: u64 = 100_000_000;
-/// The size of what is tracked, and of a number that `track` sorts by.
+/// The size of a metric or what is tracked, and of a number that `track` sorts by.
 pub const TRACKED: i64 = 10_000_000_000_000;
 pub const KEY: i64 = 10_000;
 pub const MODES: usize = 100;

@@ -12,7 +12,7 @@
 //! | [`lower`] | [`code`] for one case's parameters, with its [`shortcut`]s, which the [`machine`] runs |
 //! | `compile` | machine code from that, by way of WebAssembly |
 //!
-//! [`odds`] works out the exact distribution of a lone expression.
+//! [`odds`] works out the exact distribution of a lone expression. A [`survey`] of code finds what a position must hold.
 
 pub mod check;
 pub mod code;
@@ -28,6 +28,7 @@ pub mod link;
 mod lint;
 pub mod lower;
 pub mod machine;
+mod measure;
 pub mod odds;
 mod order;
 mod parser;
@@ -36,6 +37,7 @@ mod resolve;
 pub mod shortcut;
 pub mod source;
 mod spreadsheet;
+pub mod survey;
 pub mod table;
 pub mod tree;
 pub mod types;

@@ -204,6 +204,13 @@ impl Program {
     }
 }
 
+impl Mode {
+    /// Turns the goal into a score, of which more is better for the players.
+    pub fn sign(&self) -> f64 {
+        if matches!(self.goal, Some((Aim::Minimise, _))) { -1.0 } else { 1.0 }
+    }
+}
+
 impl Routine {
     /// The innermost local of this name that an agent can see from a node.
     pub fn in_sight(&self, name: &str, node: usize) -> Option<usize> {

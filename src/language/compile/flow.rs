@@ -22,16 +22,12 @@ pub struct Calls {
     pub size: usize,
 }
 
-fn routine_at(code: &Code, start: Address) -> usize {
-    code.routines.partition_point(|routine| routine.instructions.start < start)
-}
-
 impl Calls {
     pub fn of(code: &Code) -> Self {
         let callees = |run: Range<Address>| {
             let callee = |at| {
                 if let Instruction::Call(to) = code.instructions[at as usize] {
-                    Some(routine_at(code, to))
+                    Some(code.routine_at(to))
                 } else {
                     None
                 }
@@ -113,14 +109,21 @@ impl Writer<'_> {
             };
             flow.back.insert(at, self.body.open_loop());
             self.burn((jumps + (at..end).len() / INSTRUCTIONS_IN_A_PASS) as i64);
-            self.check_fuel();
+            // A loop over a list, with no loop or call within it, cannot go on for long.
+            if !matches!(self.code.instructions[end as usize - 1], Instruction::Next { .. })
+                || (at..end).any(|it| {
+                    flow.loops.contains_key(&it) || matches!(self.code.instructions[it as usize], Instruction::Call(_))
+                })
+            {
+                self.check_fuel();
+            }
             self.run(at..end, flow);
             self.body.close();
         }
     }
 
     pub(super) fn call_routine(&mut self, start: Address) {
-        let number = routine_at(self.code, start);
+        let number = self.code.routine_at(start);
         let routine = &self.code.routines[number];
         self.burn((1 + routine.instructions.len() / INSTRUCTIONS_IN_A_PASS) as i64);
         if self.calls.is_inlined[number] {

@@ -92,7 +92,7 @@ impl Writer<'_> {
                 self.body.set(ENDING, ending.map_or(0, |figure| i64::from(figure) + 1));
                 self.body.jump(self.ended());
             }
-            Fail(_) => self.body.give_up(),
+            Fail(_) | Choose(_) | Pause => self.body.give_up(),
 
             New(to, shape) => {
                 self.scratch.remove(&to);

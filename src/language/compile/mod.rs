@@ -59,9 +59,11 @@ impl Compiler {
         1_500_000 + 30_000 * Calls::of(code).size as u64
     }
 
-    /// `None` if it cannot run here, or if it has not been compiled yet and `may_compile` says no.
+    /// `None` if it cannot run here, if it has questions for a player, or if it has not been compiled yet and
+    /// `may_compile` says no.
     pub fn start(&self, code: &Code, parameters: Parameters, may_compile: impl FnOnce() -> bool) -> Option<Compiled> {
-        let (calls, layout) = (Some(Calls::of(code)).filter(|calls| calls.size <= LARGEST)?, Layout::of(code)?);
+        let calls = Some(Calls::of(code)).filter(|calls| calls.size <= LARGEST && code.questions.is_empty())?;
+        let layout = Layout::of(code)?;
         let wasm = module::write(code, &calls, &layout, parameters);
         let compile = || may_compile().then(|| Module::new(ENGINE.as_ref()?, &wasm).ok()).ok_or(());
         Compiled::new(&self.0.get_or_insert_with(&wasm, compile).ok()??, code, layout)

@@ -264,7 +264,9 @@ impl<'p> Inference<'p> {
         let text = self.program.sources.quote(span);
         Halt::Wrong(match (self.types.get(value), self.types.get(wanted)) {
             (Type::Number, Type::Dice) => complaint.help(format!("to keep dice unrolled, write `dice({text})`")),
-            (Type::Dice, Type::Number) => complaint.help(format!("write `roll({text})`")),
+            (Type::Dice, Type::Number) => complaint.help(format!(
+                "to roll them now, write `roll({text})`; to keep them for later, the other must be dice too, as in `damage = dice(d4)`"
+            )),
             (Type::Number, Type::Chance) => complaint.help("a chance is written with `%`, as in `25%` or `skill * 5%`"),
             (Type::Chance, Type::Number | Type::Truth) => {
                 complaint.help("`chance(25%)` tries a chance; for a share of a number, write `gold * 25 / 100`")

@@ -39,7 +39,7 @@ impl Lowering<'_> {
                 self.place(done);
                 return answer;
             }
-            (Min | Max | Least | Most, [list]) => return self.best(node, list, builtin),
+            (Min | Max | Least | Most, [list]) => return self.best(node, list, builtin, None),
             (Min | Max, operands) => {
                 let (values, pick) =
                     (self.values(operands), if builtin == Min { Instruction::Min } else { Instruction::Max });
@@ -207,11 +207,19 @@ impl Lowering<'_> {
         });
     }
 
-    fn best(&mut self, node: &Node, list: &Node, builtin: Builtin) -> Register {
+    /// `if_empty` has another cause for an empty list, and the nodes that it is about.
+    pub(super) fn best(
+        &mut self,
+        node: &Node,
+        list: &Node,
+        builtin: Builtin,
+        if_empty: Option<(&str, &[&Node])>,
+    ) -> Register {
         let (winner, [best, is_found]) = (self.reserve(self.kind(node)), [(); 2].map(|()| self.reserve(Type::Number)));
         let no_better =
             if matches!(builtin, Builtin::Min | Builtin::Least) { Comparison::AtLeast } else { Comparison::AtMost };
-        self.set_number(is_found, 0);
+        // A roll within the list would otherwise find them holding what was left from elsewhere.
+        [winner, best, is_found].into_iter().for_each(|register| self.set_number(register, 0));
         self.fold(list, &mut |this, item, value| {
             let (takes, passes) = (this.label(), this.label());
             this.jump_if_zero(is_found, true, takes);
@@ -224,7 +232,10 @@ impl Lowering<'_> {
         });
         let done = self.label();
         self.jump_if_zero(is_found, false, done);
-        self.fail(&format!("`{builtin}` has nothing to pick from, as the list is empty"), &[list]);
+        match if_empty {
+            Some((cause, about)) => self.fail(cause, about),
+            None => self.fail(&format!("`{builtin}` has nothing to pick from, as the list is empty"), &[list]),
+        }
         self.place(done);
         winner
     }

@@ -4,10 +4,14 @@ use std::collections::HashSet;
 
 use super::Lowering;
 use super::expressions::is_equal_only_to_itself;
-use crate::language::code::{Agent, Instruction, ListOperation, Mark, Purpose, Register};
+use crate::language::code::{Agent, Instruction, ListOperation, Mark, Purpose, Question, Register};
+use crate::language::limits::ITEMS;
 use crate::language::program::Tactic;
 use crate::language::tree::{Builtin, Comparison, Node, Op, Variable};
 use crate::language::types::{Type, TypeId};
+
+/// In bytes, of a choice's options or its test.
+const LONGEST_QUOTED: usize = 200;
 
 #[derive(Clone, Copy)]
 struct Choice<'n> {
@@ -25,7 +29,23 @@ impl<'a> Lowering<'a> {
     pub(super) fn choose(&mut self, node: &Node, variable: &Variable) {
         let [options, test, _, opposed] = &node.parts[..] else { return };
         let (option, chosen) = (self.instance.locals[variable.slot], self.locals[variable.slot]);
-        let known = if options.given().is_some() { self.known_items(options) } else { Some(vec![0, 1]) };
+        let no_option = format!("there is no legal option for `{}`", variable.name.text);
+        if let Some((default, best)) = self.default_among_the_legal(node, variable) {
+            let winner = self.best(default, &default.parts[0], best, Some((&no_option, &[options, test])));
+            self.set(chosen, winner);
+            return self.tell(|_| format!("Chooses {}: ", variable.name.text), chosen, option);
+        }
+        let known = match (&options.op, &options.parts[..]) {
+            (Op::Absent, _) => Some(vec![0, 1]),
+            (Op::Range, [first, last]) => {
+                let ends = self
+                    .known(first)
+                    .zip(self.known(last))
+                    .filter(|(first, last)| first.abs_diff(*last) < ITEMS as u64);
+                ends.map(|(first, last)| (first..=last).collect())
+            }
+            _ => self.known_items(options),
+        };
         let known = known.filter(|items| test.given().is_none() && !items.is_empty());
         let legal = match &known {
             Some(items) => self.fixed_list(Type::List(option), items.clone()),
@@ -34,7 +54,7 @@ impl<'a> Lowering<'a> {
                 let (count, has_some) = (self.reserve(Type::Number), self.label());
                 self.emit(Instruction::Len(count, legal));
                 self.jump_if_zero(count, false, has_some);
-                self.fail(&format!("there is no legal option for `{}`", variable.name.text), &[options, test]);
+                self.fail(&no_option, &[options, test]);
                 self.place(has_some);
                 legal
             }
@@ -43,17 +63,48 @@ impl<'a> Lowering<'a> {
         let choice = Choice { node, variable, option, legal, chosen, known: known.as_deref() };
         let (theirs, done) = (self.label(), self.label());
         self.branch(opposed, true, theirs);
-        self.pick(choice, self.inputs.player, true);
-        self.overrule(choice);
-        self.tell(|_| format!("Chooses {}: ", variable.name.text), chosen, option);
+        if opposed.op != Op::Truth(true) {
+            self.decide(choice, self.inputs.player, false);
+            self.overrule(choice);
+            self.tell(|_| format!("Chooses {}: ", variable.name.text), chosen, option);
+        }
         if opposed.given().is_some() {
             self.emit(Instruction::Jump(done.0));
             self.place(theirs);
-            self.pick(choice, self.inputs.opponent, false);
+            self.decide(choice, self.inputs.opponent, true);
             self.tell(|_| format!("The opponent chooses {}: ", variable.name.text), chosen, option);
         }
         self.place(done);
         self.mark_options(choice);
+    }
+
+    /// A default such as `least(foe.hp for foe in foes if foe.hp > 0)` that goes through just the legal options, where
+    /// it alone decides. They then need no list of their own.
+    fn default_among_the_legal<'n>(&self, node: &'n Node, variable: &Variable) -> Option<(&'n Node, Builtin)> {
+        let [options, test, default, Node { op: Op::Absent, .. }] = &node.parts[..] else { return None };
+        let (Op::Builtin(best), [Node { op: Op::Each(item), parts, .. }]) = (&default.op, &default.parts[..]) else {
+            return None;
+        };
+        let is_alike = |ours: &Node, theirs: &Node| {
+            let is_the_same = |(ours, theirs): (&Node, &Node)| match (&ours.op, &theirs.op) {
+                (Op::Local(ours), Op::Local(theirs)) if *ours == variable.slot => *theirs == item.slot,
+                (Op::Field(ours), Op::Field(theirs)) => ours.text == theirs.text,
+                (ours, theirs) => ours == theirs,
+            };
+            ours.all().zip(theirs.all()).all(|pair| pair.0.parts.len() == pair.1.parts.len() && is_the_same(pair))
+        };
+        let gives_an_item = matches!(best, Builtin::Least | Builtin::Most)
+            || (matches!(best, Builtin::Min | Builtin::Max) && parts[2].op == Op::Local(item.slot));
+        let has_tactics = self.instance.calls.range((node.id, 0)..=(node.id, usize::MAX)).next().is_some();
+        let is_alone = self.inputs.player == Agent::Fixed && !self.inputs.have_a_player() && !has_tactics;
+        let is_at_hand = self.is_at_hand(options) && is_equal_only_to_itself(self.kind(default));
+        (gives_an_item
+            && is_alone
+            && is_at_hand
+            && self.purpose != Purpose::Annotate
+            && is_alike(options, &parts[0])
+            && is_alike(test, &parts[1]))
+        .then_some((default, *best))
     }
 
     fn legal_options(
@@ -90,31 +141,68 @@ impl<'a> Lowering<'a> {
         self.program.tactics.iter().filter(move |tactic| instance.calls.contains_key(&(node, tactic.wish)))
     }
 
-    fn pick(&mut self, choice: Choice<'_>, agent: Agent, follows_the_key: bool) {
-        let Choice { legal, chosen, .. } = choice;
-        let key = self.tactics(choice).find(|tactic| tactic.rule.is_none() && follows_the_key);
-        match (agent, key, choice.node.parts[2].given()) {
-            (Agent::Novice, ..) => {
-                let differ = match choice.known {
-                    Some(options) => options.iter().collect::<HashSet<_>>().len() == options.len(),
-                    None => matches!(choice.node.parts[0].op, Op::Range | Op::Table(_) | Op::Absent),
-                };
-                let any = if differ { ListOperation::AnyOption } else { ListOperation::AnyDistinct };
-                self.emit(Instruction::OnList(any, chosen, legal, legal));
-            }
-            (Agent::Fixed, Some(key), _) => self.follow(choice, key),
-            (Agent::Fixed, None, Some(default)) if self.is_always_legal(choice, default) => {
-                self.value_into(chosen, default)
-            }
-            (Agent::Fixed, None, Some(default)) => {
+    fn decide(&mut self, choice: Choice<'_>, agent: Agent, is_opposed: bool) {
+        if agent == Agent::Novice && !self.inputs.have_a_player() {
+            return self.pick_any(choice);
+        }
+        let follows_keys = agent == Agent::Fixed && !is_opposed;
+        let key = self.tactics(choice).find(|tactic| tactic.rule.is_none() && follows_keys);
+        let Choice { node, variable, option, legal, chosen, .. } = choice;
+        let default = node.parts[2].given().filter(|_| self.inputs.need_defaults());
+        match (key, default) {
+            (Some(key), _) => self.follow(choice, key),
+            (None, Some(default)) if self.is_always_legal(choice, default) => self.value_into(chosen, default),
+            (None, Some(default)) => {
                 let wish = self.value(default);
                 self.grant(choice, wish, self.kind(default));
             }
-            (Agent::Fixed, None, None) => {
+            (None, None) => {
                 let first = self.constant(1);
                 self.emit(Instruction::Item(chosen, legal, first));
             }
         }
+        if self.inputs.have_a_player() {
+            let (name, default, as_a_loop) = (variable.name.clone(), default.map(|it| it.span), self.as_a_loop(choice));
+            self.emit(Instruction::Choose(self.code.questions.len() as u32));
+            self.code.questions.push(Question { name, is_opposed, option, legal, chosen, default, as_a_loop });
+        }
+    }
+
+    fn pick_any(&mut self, Choice { node, legal, chosen, known, .. }: Choice<'_>) {
+        let differ = match known {
+            Some(options) => options.iter().collect::<HashSet<_>>().len() == options.len(),
+            None => matches!(node.parts[0].op, Op::Range | Op::Table(_) | Op::Absent),
+        };
+        let any = if differ { ListOperation::AnyOption } else { ListOperation::AnyDistinct };
+        self.emit(Instruction::OnList(any, chosen, legal, legal));
+    }
+
+    /// A tactic works the options out again, so they must come to the same, from nothing that is hidden.
+    fn as_a_loop(&self, Choice { node, variable, .. }: Choice<'_>) -> Option<String> {
+        let (program, locals, name) = (self.program, &self.this_routine().locals, &variable.name.text);
+        let only_looks = |part: &Node| match part.op {
+            Op::Local(slot) => !locals[slot].is_hidden && (slot == variable.slot || locals[slot].name.text != *name),
+            Op::Global(global) => !program.globals[global].is_hidden,
+            Op::Routine(routine) => {
+                let effects = &program.instances[self.instance.calls[&(part.id, routine)].instance].effects;
+                effects.rolls.or(effects.chooses).or(effects.changes).or(effects.reads_hidden).is_none()
+                    && effects.changed_arguments.is_empty()
+                    && !self.kind(part).is_stored()
+                    && !program.sources.text(part.span).starts_with("previous")
+            }
+            Op::Make(_) | Op::Builtin(Builtin::Copy | Builtin::Chance | Builtin::Pick) => false,
+            Op::Builtin(method) if method.changes_its_owner() => false,
+            _ => !program.is_dice(self.instance, part),
+        };
+        let text = |part: &Node| {
+            let text = program.sources.text(part.span).lines().map(str::trim).collect::<Vec<_>>().join(" ");
+            (part.all().all(only_looks) && !text.contains('#') && text.len() <= LONGEST_QUOTED).then_some(text)
+        };
+        let options = text(node.parts[0].given()?)?;
+        Some(match node.parts[1].given() {
+            Some(test) => format!("{name} in {options} if {}", text(test)?),
+            None => format!("{name} in {options}"),
+        })
     }
 
     fn is_always_legal(&self, choice: Choice<'_>, wish: &Node) -> bool {

@@ -1,6 +1,6 @@
 //! What never changes in play: words, parameters, tables, and lists that are only looked at.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Lowering;
@@ -29,6 +29,10 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         parameters: Vec::new(),
         scratch: Vec::new(),
         shortcuts: Vec::new(),
+        questions: Vec::new(),
+        sights: BTreeMap::new(),
+        globals_set: BTreeMap::new(),
+        asides: Vec::new(),
         has_none: program.routines.iter().flat_map(|routine| routine.body.all()).any(|node| node.op == Op::None),
         // The first is `none`, which has no field to read.
         objects: vec![Object { shape: Shape::Plain, items: Vec::new() }],

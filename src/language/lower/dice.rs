@@ -63,7 +63,7 @@ impl Lowering<'_> {
         let Op::Parameter(at) = dice.op else { return None };
         let Datum::Dice(Recipe { handfuls, plus }) = &self.inputs.parameters[at] else { return None };
         let [Handful { count, sides, style, times: 1, .. }] = &handfuls[..] else { return None };
-        if *style != RollStyle::default() || self.purpose == Purpose::Narrate {
+        if *style != RollStyle::default() || matches!(self.purpose, Purpose::Narrate | Purpose::Enumerate) {
             return None;
         }
         let (to, [zero, plus]) = (self.reserve(Type::Number), [0, *plus].map(|it| self.constant(it)));

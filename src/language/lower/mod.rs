@@ -67,7 +67,9 @@ struct Lowering<'a> {
     top: usize,
     /// Where `continue` and `break` go, from the outermost loop.
     loops: Vec<(Label, Label)>,
+    /// What is being lowered, and the number of its statement.
     span: Span,
+    node: usize,
 }
 
 /// Code that plays these instances, one after the other.
@@ -91,6 +93,7 @@ pub fn lower(program: &Arc<Program>, inputs: &Inputs, starts: &[usize], purpose:
         top: 0,
         loops: Vec::new(),
         span: Span::default(),
+        node: 0,
     };
     lowering.lay_out_inputs();
     let reached: IndexSet<*const Instance> =
@@ -191,7 +194,27 @@ impl<'a> Lowering<'a> {
         self.code.instructions.len() as Address
     }
 
+    /// Notes the variables that are in sight of the next instruction.
+    fn look_around(&mut self, node: usize) {
+        if self.purpose != Purpose::Solve && !self.inputs.have_a_player() {
+            return;
+        }
+        let locals = self.this_routine().locals.iter().zip(&self.locals).zip(&self.instance.locals);
+        let in_sight =
+            locals.filter(|((local, _), _)| local.sight.contains(&node)).map(|((local, &register), &type_id)| {
+                code::Variable { name: local.name.text.clone(), register, type_id, is_hidden: local.is_hidden }
+            });
+        self.code.sights.insert(self.here(), in_sight.collect());
+        if self.instance.routine == SETUP {
+            let begun = self.this_routine().body.parts.partition_point(|assignment| assignment.id <= node);
+            self.code.globals_set.insert(self.here(), begun.saturating_sub(1));
+        }
+    }
+
     fn emit(&mut self, instruction: Instruction) {
+        if instruction.forks() {
+            self.look_around(self.node);
+        }
         self.code.instructions.push(instruction);
         self.code.spans.push(self.span);
     }
@@ -232,10 +255,10 @@ impl<'a> Lowering<'a> {
 
     /// Releases the registers that `lower` reserves.
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let (kept, span) = (self.held.len(), self.span);
+        let (kept, place) = (self.held.len(), (self.span, self.node));
         let lowered = lower(self);
         self.release(kept);
-        self.span = span;
+        (self.span, self.node) = place;
         lowered
     }
 
@@ -356,6 +379,7 @@ impl<'a> Lowering<'a> {
         let Entry { start, passed, .. } = self.entries[&call.instance].clone();
         let values: Vec<_> = written.iter().copied().chain(call.locals.iter().map(|&slot| self.locals[slot])).collect();
         passed.into_iter().zip(values).for_each(|(to, from)| self.set(to, from));
+        self.look_around(node.id);
         self.emit(Instruction::Call(start));
         self.result
     }

@@ -11,7 +11,8 @@ type Body<'b, 'a> = &'b mut dyn FnMut(&mut Lowering<'a>, Register, Register);
 
 impl<'a> Lowering<'a> {
     pub(super) fn statement(&mut self, node: &Node) {
-        self.span = node.span;
+        let start = self.here();
+        (self.span, self.node) = (node.span, node.id);
         // A variable outlives the statement that declares it.
         if let Op::Let(variable) | Op::Choose(variable) = &node.op {
             self.declare(variable.slot);
@@ -79,6 +80,9 @@ impl<'a> Lowering<'a> {
             }
             _ => drop(this.value(node)),
         });
+        if matches!(node.op, Op::Say(_) | Op::Track(..)) && start < self.here() {
+            self.code.asides.push(start..self.here());
+        }
     }
 
     fn loop_body(&mut self, body: &Node, again: Label, done: Label) {

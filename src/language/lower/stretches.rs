@@ -94,7 +94,8 @@ impl Lowering<'_> {
     }
 
     fn takes_shortcuts(&self) -> bool {
-        matches!(self.purpose, Purpose::Play | Purpose::Narrate) && self.code.shortcuts.len() < MOST_OF_EACH
+        matches!(self.purpose, Purpose::Play | Purpose::Narrate | Purpose::Solve)
+            && self.code.shortcuts.len() < MOST_OF_EACH
     }
 
     /// `as_written` lowers the long way round, and describes it.
@@ -103,7 +104,7 @@ impl Lowering<'_> {
             return drop(as_written(self));
         }
         let (start, past) = (self.here() as usize, self.label());
-        self.emit(Instruction::Pass);
+        self.emit(Instruction::Shortcut(0, past.0));
         let (shortcut, number) = (as_written(self), self.code.shortcuts.len() as u32);
         self.code.shortcuts.push(shortcut);
         self.code.instructions[start] = Instruction::Shortcut(number, past.0);
@@ -217,7 +218,7 @@ impl Lowering<'_> {
                 gains.push((variable, std::mem::replace(self.register_of(variable), gain), gain, span));
             }
         }
-        self.span = statements[0].span;
+        (self.span, self.node) = (statements[0].span, statements[0].id);
         self.with_shortcut(|this| {
             gains.iter().for_each(|&(_, _, gain, _)| this.set_number(gain, 0));
             statements.iter().for_each(|statement| this.statement(statement));

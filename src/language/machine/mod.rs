@@ -1,6 +1,9 @@
 //! The interpreter. Once its store has grown to fit, a trial allocates nothing.
 
+mod forks;
 mod lists;
+mod players;
+mod positions;
 mod rolls;
 mod shortcuts;
 mod store;
@@ -14,6 +17,8 @@ use super::shortcut::SharedTables;
 use super::tree::{Arithmetic, Comparison};
 use crate::dice::{Dice, Seed, Stream};
 use crate::error::Error;
+pub use forks::{Stop, Walker};
+pub use players::{Asked, Player};
 use shortcuts::Directory;
 #[cfg(feature = "compiler")]
 pub use shortcuts::Found;
@@ -58,12 +63,16 @@ pub struct Table<'a, D, A, W> {
 
 pub struct Machine<'c> {
     code: &'c Code,
+    /// The code's own, or a copy with some of them changed.
+    instructions: &'c [Instruction],
     registers: Box<[i64; REGISTERS]>,
     store: Store,
     /// Where each call that is under way goes on.
     returns: Vec<Address>,
     /// The faces of the roll in hand.
     faces: Vec<i64>,
+    /// The distinct options of the choice in hand.
+    options: Vec<i64>,
     passes: u64,
     most_passes: u64,
     /// When it next looks up from its loops.
@@ -85,7 +94,9 @@ impl<'c> Machine<'c> {
             .for_each(|&(register, value)| registers[usize::from(register)] = value);
         Self {
             code,
+            instructions: &code.instructions,
             registers,
+            options: Vec::new(),
             store: Store::new(&code.objects, &code.scratch),
             returns: Vec::new(),
             faces: Vec::new(),
@@ -102,6 +113,10 @@ impl<'c> Machine<'c> {
 
     pub fn sharing(self, tables: &'c SharedTables) -> Self {
         Self { shared: Some(tables), ..self }
+    }
+
+    pub fn following(self, instructions: &'c [Instruction]) -> Self {
+        Self { instructions, ..self }
     }
 
     pub fn with_spare_dice(self, spare_dice: Stream) -> Self {
@@ -130,13 +145,8 @@ impl<'c> Machine<'c> {
     }
 
     /// Plays one trial, and returns the figure of its ending if it came to one.
-    pub fn play<D: Dice, A: Dice, W: Witness>(
-        &mut self,
-        mut table: Table<'_, D, A, W>,
-    ) -> Result<Option<usize>, Error> {
-        self.reset();
-        let start = self.open().unwrap_or(self.code.start as usize);
-        self.run(start, None, &mut table).map_err(|(at, trap)| self.fault(at, trap))
+    pub fn play<D: Dice, A: Dice, W: Witness>(&mut self, table: Table<'_, D, A, W>) -> Result<Option<usize>, Error> {
+        self.play_with(table, &mut ())
     }
 
     fn reset(&mut self) {
@@ -146,7 +156,7 @@ impl<'c> Machine<'c> {
     }
 
     #[inline]
-    fn get(&self, register: Register) -> i64 {
+    pub fn get(&self, register: Register) -> i64 {
         self.registers[usize::from(register)]
     }
 
@@ -198,7 +208,7 @@ impl<'c> Machine<'c> {
         table: &mut Table<'_, D, A, W>,
     ) -> Result<Option<usize>, Halt> {
         use Instruction::*;
-        let instructions = &self.code.instructions[..];
+        let instructions = self.instructions;
         loop {
             let at = next;
             next += 1;
@@ -351,6 +361,7 @@ impl<'c> Machine<'c> {
                     self.set(to, happens.into());
                 }
 
+                Choose(_) | Pause => return Err(stop(Trap::Paused)),
                 Fail(note) => return Err(stop(Trap::Noted(note))),
                 Say(_) | Tell(_) if !table.witness.is_listening() => {}
                 Say(note) => table.witness.say(self.compose(note)),

@@ -41,13 +41,8 @@ impl Machine<'_> {
         table: &mut Table<'_, D, A, W>,
     ) -> Result<bool, Halt> {
         let shortcut = &self.code.shortcuts[number];
-        let Some(place) = shortcut.place(|input| self.get(input)) else { return Ok(false) };
-        let position = match self.directory.positions.get(number).and_then(|places| places.get(place)) {
-            Some(&position @ 1..) => position as usize,
-            _ if table.witness.is_called_off() => return Err((at, Trap::CalledOff)),
-            _ => self.look_up(at, number, place),
-        };
-        let Some(odds) = &self.directory.found[position - 1].table else { return Ok(false) };
+        let Some(position) = self.find_table(at, number, table.witness)? else { return Ok(false) };
+        let Some(odds) = &self.directory.found[position].table else { return Ok(false) };
         let row = odds.values(table.dice.row_of(odds));
         if table.witness.is_listening() {
             return self.tell_as_written(at, number, row.to_vec(), table).map(|()| true);
@@ -59,6 +54,22 @@ impl Machine<'_> {
             Yields::Faces(list) => self.store.fill(self.registers[usize::from(*list)], row),
         }
         Ok(true)
+    }
+
+    /// Its position in the directory, unless its inputs are out of bounds.
+    #[inline(always)]
+    pub(super) fn find_table(
+        &mut self,
+        at: usize,
+        number: usize,
+        witness: &impl Witness,
+    ) -> Result<Option<usize>, Halt> {
+        let Some(place) = self.code.shortcuts[number].place(|input| self.get(input)) else { return Ok(None) };
+        match self.directory.positions.get(number).and_then(|places| places.get(place)) {
+            Some(&position @ 1..) => Ok(Some(position as usize - 1)),
+            _ if witness.is_called_off() => Err((at, Trap::CalledOff)),
+            _ => Ok(Some(self.look_up(at, number, place) - 1)),
+        }
     }
 
     #[cold]

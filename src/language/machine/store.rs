@@ -13,15 +13,15 @@ pub struct Store {
     /// How many come first and never change.
     fixed: usize,
     /// The same with the scratch lists, which are never free.
-    lasting: usize,
+    pub(super) lasting: usize,
     /// How many this trial has come to use, and those of them that are free again.
     used: usize,
     free: Vec<usize>,
     /// How many more can be made before the next sweep.
     room: usize,
-    /// For each object: in a sweep whether it is in reach, and in a copy what it has become.
-    notes: Vec<i64>,
-    waiting: Vec<i64>,
+    /// For each object: in a sweep whether it is in reach, in a copy what it has become, and in a position its number.
+    pub(super) notes: Vec<i64>,
+    pub(super) waiting: Vec<i64>,
 }
 
 /// How every trial stands once its globals are set up.
@@ -95,7 +95,7 @@ impl Store {
     }
 
     #[inline(always)]
-    fn make(&mut self, shape: Shape) -> i64 {
+    pub(super) fn make(&mut self, shape: Shape) -> i64 {
         self.room = self.room.saturating_sub(1);
         let object = self.free.pop().unwrap_or_else(|| (self.used, self.used += 1).0);
         if object == self.objects.len() {
@@ -105,6 +105,12 @@ impl Store {
         self.objects[object].shape = shape;
         self.objects[object].items.clear();
         object as i64
+    }
+
+    #[inline]
+    pub(super) fn make_of(&mut self, shape: Shape, items: impl Iterator<Item = i64>) {
+        let object = self.make(shape);
+        self.objects[object as usize].items.extend(items);
     }
 
     /// Whether two items of a list of this shape are equal: lists by their contents, and records only to themselves.
@@ -155,7 +161,8 @@ impl Machine<'_> {
         Ok(self.store.make(shape))
     }
 
-    fn holds_an_object(&self, shape: Shape, place: usize) -> bool {
+    #[inline]
+    pub(super) fn holds_an_object(&self, shape: Shape, place: usize) -> bool {
         match shape {
             Shape::Record(record) => self.code.stored_fields[usize::from(record)].get(place) == Some(&true),
             shape => shape == Shape::Nest,

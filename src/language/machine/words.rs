@@ -30,6 +30,8 @@ pub enum Trap {
     Passes,
     Calls,
     CalledOff,
+    /// Play goes on when a choice or a roll has been settled from outside.
+    Paused,
     Tracked(i64),
     Key(i64),
 }
@@ -57,7 +59,7 @@ impl Machine<'_> {
     }
 
     /// `room` is how many more items may be shown.
-    fn show(&self, value: i64, id: TypeId, room: &mut usize) -> String {
+    pub fn show(&self, value: i64, id: TypeId, room: &mut usize) -> String {
         let (program, kind) = (&self.code.program, self.code.program.types.get(id));
         let mut several = |parts: &mut dyn Iterator<Item = (String, i64, TypeId)>| {
             let mut shown = Vec::new();
@@ -89,8 +91,12 @@ impl Machine<'_> {
     }
 
     pub(super) fn dice_in_words(&self, dice: i64) -> String {
+        self.terms_in_words(self.store.items(dice).as_chunks().0)
+    }
+
+    pub(super) fn terms_in_words(&self, terms: &[[i64; TERM]]) -> String {
         let mut recipe = Recipe::default();
-        for &[count, sides, kept, style, times] in self.store.items(dice).as_chunks::<TERM>().0 {
+        for &[count, sides, kept, style, times] in terms {
             match (count, sides) {
                 (0, 0) => recipe.plus = recipe.plus.saturating_add(times),
                 _ => recipe.handfuls.push(Handful {
@@ -191,7 +197,7 @@ impl Machine<'_> {
                 limit("this trial goes past", "10,000,000 passes of loops").help("see that the loop can end")
             }
             Trap::Calls => limit("this trial goes past", "100,000,000 calls"),
-            Trap::CalledOff => Error::new("the trial was stopped here"),
+            Trap::CalledOff | Trap::Paused => Error::new("the trial was stopped here"),
             Trap::Tracked(value) => limit(&format!("{value} is past"), "±10^13 for what is tracked"),
             Trap::Key(key) => limit(&format!("{key} is past"), "±10,000 for what `track` sorts by")
                 .help("divide it, as in `by gold / 100`"),

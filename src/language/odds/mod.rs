@@ -18,7 +18,7 @@ use super::types::Type;
 use crate::error::{Error, Place, Result};
 use compose::Composer;
 pub use distribution::Distribution;
-pub use handful::table_for;
+pub use handful::{Ways, table_for, ways_of};
 use interpreter::Interpreter;
 
 pub struct Odds {

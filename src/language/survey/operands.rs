@@ -1,0 +1,82 @@
+//! What each instruction reads, what it sets, and where it can lead.
+
+use crate::language::code::{Address, Code, Instruction, ListOperation, Register};
+
+pub struct Operands {
+    pub reads: Vec<Register>,
+    pub sets: Vec<Register>,
+    /// Whether setting those is all that it does, an overflow aside.
+    pub is_pure: bool,
+}
+
+impl Operands {
+    /// A call's arguments and its result are left out.
+    pub fn of(instruction: Instruction, code: &Code) -> Self {
+        use Instruction::*;
+        let pure = |to, reads: &[Register]| Self { reads: reads.to_vec(), sets: vec![to], is_pure: true };
+        let other =
+            |sets: &[Register], reads: &[Register]| Self { reads: reads.to_vec(), sets: sets.to_vec(), is_pure: false };
+        match instruction {
+            Move(to, from) | Len(to, from) => pure(to, &[from]),
+            Add(to, a, b) | Subtract(to, a, b) | Multiply(to, a, b) | Min(to, a, b) | Max(to, a, b) => {
+                pure(to, &[a, b])
+            }
+            Less(to, a, b) | AtMost(to, a, b) | Equal(to, a, b) | Unequal(to, a, b) => pure(to, &[a, b]),
+            And(to, a, b) | Or(to, a, b) | Count { to, list: a, value: b, .. } => pure(to, &[a, b]),
+            Either { to, test, yes, no } => pure(to, &[test, yes, no]),
+            Divide(to, a, b) | Remainder(to, a, b) | Item(to, a, b) | Chance(to, a, b) => other(&[to], &[a, b]),
+            JumpIfLess(a, b, _) | JumpIfAtMost(a, b, _) | JumpIfEqual(a, b, _) | JumpIfUnequal(a, b, _) => {
+                other(&[], &[a, b])
+            }
+            JumpIfField { owner, .. } => other(&[], &[owner]),
+            Start { counter, first, last, .. } => other(&[counter], &[first, last]),
+            Step { counter, last, .. } => other(&[counter], &[counter, last]),
+            Enter { item, list, place, .. } => other(&[item, place], &[list]),
+            Next { item, list, place, .. } => other(&[item, place], &[list, place]),
+            Shortcut(number, _) => other(&[], &code.shortcuts[number as usize].inputs),
+            New(to, _) | Reuse(to, _) | Die(to, _) => other(&[to], &[]),
+            Gather { to, first, count, .. } => other(&[to], &Vec::from_iter(first..first + count)),
+            Duplicate(to, from) | Field { to, owner: from, .. } | Cell { to, row: from, .. } => other(&[to], &[from]),
+            Push { list, item } | SetField { owner: list, from: item, .. } => other(&[], &[list, item]),
+            PushIf { list, item, test } => other(&[], &[list, item, test]),
+            SetItem { list, position, from } | SetFieldItem { owner: list, position, from, .. } => {
+                other(&[], &[list, position, from])
+            }
+            FieldItem { to, owner, position, .. } => other(&[to], &[owner, position]),
+            OnList(operation, to, list, with) => match operation {
+                ListOperation::Insert | ListOperation::AddDice => other(&[], &[to, list, with]),
+                _ if gives_nothing(operation) => other(&[], &[list, with]),
+                _ => other(&[to], &[list, with]),
+            },
+            Roll { to, reading, count, sides, kept, least, .. } => {
+                other(&[to], &[count, sides, kept, if reading.is_a_pool() { to } else { least }])
+            }
+            RollKept { to, reading, dice, least } => {
+                other(&[to], &[dice, if reading.is_a_pool() { to } else { least }])
+            }
+            Choose(question) => {
+                let question = &code.questions[question as usize];
+                other(&[question.chosen], &[question.legal, question.chosen])
+            }
+            Fail(note) | Say(note) | Tell(note) => {
+                other(&[], &Vec::from_iter(code.notes[note as usize].values.iter().map(|(register, _)| *register)))
+            }
+            Track { value, key, .. } => other(&[], &[value, key]),
+            Mark(_, value) => other(&[], &[value]),
+            Jump(_) | Rejoin(_) | Ready | Pass | Call(_) | Return | End(_) | Pause | Fired(_) => other(&[], &[]),
+        }
+    }
+}
+
+fn gives_nothing(operation: ListOperation) -> bool {
+    use ListOperation::*;
+    matches!(operation, Add | Clear | Extend | Deal | Repeat | Sort | Reverse | Truncate)
+}
+
+/// Within its routine. A shortcut leads the long way, which sets all that its table would.
+pub fn successors(mut instruction: Instruction, at: Address) -> impl Iterator<Item = Address> {
+    use Instruction::*;
+    let goes_on = !matches!(instruction, Jump(_) | Return | End(_) | Fail(_));
+    let target = if matches!(instruction, Call(_) | Shortcut(..)) { None } else { instruction.target().copied() };
+    target.into_iter().chain(goes_on.then_some(at + 1))
+}
