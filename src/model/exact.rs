@@ -53,8 +53,22 @@ impl ExactTable {
 pub struct Solution {
     pub metrics: Vec<(String, f64)>,
     pub tables: Vec<ExactTable>,
+    pub spreads: Vec<Spread>,
+    pub warnings: Vec<String>,
 }
 
+/// The exact odds of a metric, a roll or an expression.
+pub struct Spread {
+    pub name: String,
+    /// Each value with its chance, from the lowest.
+    pub outcomes: Vec<(i64, f64)>,
+    /// What each is called, unless they are numbers.
+    pub words: Vec<String>,
+    /// Whether values of negligible chance may be missing below, and above.
+    pub gaps: [bool; 2],
+}
+
+#[derive(Debug)]
 pub enum Unsolved {
     Refused(Error),
     Stopped,
@@ -63,6 +77,23 @@ pub enum Unsolved {
 impl From<Stopped> for Unsolved {
     fn from(_: Stopped) -> Self {
         Self::Stopped
+    }
+}
+
+impl From<Error> for Unsolved {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl Unsolved {
+    /// A stop is no error, but leaves nothing.
+    pub fn settle<T>(result: Result<T, Self>) -> Result<Option<T>, Error> {
+        match result {
+            Ok(found) => Ok(Some(found)),
+            Err(Self::Stopped) => Ok(None),
+            Err(Self::Refused(error)) => Err(error),
+        }
     }
 }
 
@@ -103,5 +134,5 @@ pub fn expected<S: Hash + Eq, O: Outcome>(
         Measure::Ratio { of, per, .. } => (means[per] > 0.0).then(|| (metric.name, means[of] / means[per])),
         _ => Some((metric.name, means[index])),
     };
-    Ok(Solution { metrics: O::metrics().0.into_iter().enumerate().filter_map(mean).collect(), tables: Vec::new() })
+    Ok(Solution { metrics: O::metrics().0.into_iter().enumerate().filter_map(mean).collect(), ..Solution::default() })
 }

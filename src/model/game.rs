@@ -42,6 +42,8 @@ pub struct Agent {
     pub manner: String,
     /// Whether it does as the keys of [`Section::Choices`](crate::params::Section::Choices) say.
     pub follows_keys: bool,
+    /// Whether it must solve a case to play it, which can take a gigabyte or be refused.
+    pub solves: bool,
 }
 
 /// What some of a game's words come to in this model, for `explain`.

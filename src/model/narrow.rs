@@ -8,7 +8,7 @@ use super::{
     Written,
 };
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, Measure, Shift, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, Measure, Shift, Tally, Worker};
 use crate::error::Result;
 use crate::params::Sheet;
 
@@ -92,7 +92,7 @@ impl Rulebook for Narrow<Arc<Game>> {
 }
 
 impl Binding for Narrow<Arc<dyn Binding>> {
-    fn learn(&self, control: &Control) -> Result<Habits, Stopped> {
+    fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
         self.whole.learn(control)
     }
 

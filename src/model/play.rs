@@ -74,8 +74,9 @@ pub trait Play: Send + Sync {
 }
 
 impl<P: Play> Binding for P {
-    fn learn(&self, control: &Control) -> Result<Habits, Stopped> {
-        Play::learn(self, control).map(|learnt| Habits { bytes: P::bytes(&learnt), learnt: Arc::new(learnt) })
+    fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
+        let learnt = Play::learn(self, control)?;
+        Ok(Habits { bytes: P::bytes(&learnt), learnt: Arc::new(learnt) })
     }
 
     fn describe(&self, habits: &Habits) -> Vec<Habit> {

@@ -3,15 +3,16 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Annotated, Breakdown, ExactTable, Solution, Story, Unsolved, View};
+use super::{Annotated, Breakdown, ExactTable, Solution, Spread, Story, Strategy, Unsolved, View};
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, Shift, Source, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, Shift, Source, Tally, Worker};
+use crate::error::Error;
 
 /// One mode of any game, under one case's parameters. The [`Habits`] that it is given are from the same mode and
 /// agent, but may have been learnt under other parameters.
 pub trait Binding: Send + Sync {
     /// Lets the agent learn these rules. The work is bounded, and its result depends on nothing but the parameters.
-    fn learn(&self, control: &Control) -> Result<Habits, Stopped>;
+    fn learn(&self, control: &Control) -> Result<Habits, Unsolved>;
     /// What was learnt, in the table's words. Empty for an agent that learns nothing.
     fn describe(&self, habits: &Habits) -> Vec<Habit>;
     /// Warnings about rules that an agent with these habits never meets.
@@ -29,6 +30,23 @@ pub trait Binding: Send + Sync {
     fn views(&self) -> Vec<View>;
     /// The exact odds of single rolls.
     fn odds(&self) -> Vec<ExactTable>;
+    /// The same for each roll in the game's text, if it has one.
+    fn rolls(&self, _control: &Control) -> Result<Vec<Spread>, Unsolved> {
+        Ok(Vec::new())
+    }
+
+    /// Whether there can be a [`strategy`](Self::strategy), and if not, why.
+    fn has_a_strategy(&self) -> Result<(), Error> {
+        let help =
+            "`tabletune run SCENARIO --set policy.name=expert` says what the expert of a built-in game has learnt";
+        Err(Error::new("a strategy guide is made from a game file").help(help))
+    }
+
+    /// Each worth in it is measured over at most so many trials.
+    fn strategy(&self, _trials: u64, _control: &Control) -> Result<Option<Strategy>, Unsolved> {
+        Ok(None)
+    }
+
     /// Exact metrics, under the case's agent or under the best possible play.
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved>;
     /// What a designer should be told about these rules, such as a choice that the model does not play.
@@ -77,7 +95,7 @@ pub struct Counts {
 }
 
 impl Simulation {
-    pub fn learn(binding: Arc<dyn Binding>, control: &Control) -> Result<Self, Stopped> {
+    pub fn learn(binding: Arc<dyn Binding>, control: &Control) -> Result<Self, Unsolved> {
         Ok(Self { habits: binding.learn(control)?, binding })
     }
 

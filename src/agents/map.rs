@@ -1,0 +1,145 @@
+//! The best option, over the two facts that matter most.
+
+use super::clue::{Clue, Fact};
+use super::guide::Wish;
+use super::lessons::Lessons;
+use super::saying::Saying;
+use crate::model::BestOptions;
+use crate::text;
+
+const MOST_COLUMNS: usize = 40;
+const MOST_ROWS: usize = 20;
+/// As many as there are colours to tell apart.
+const MOST_OPTIONS: usize = 6;
+/// The share of the lessons that each part of a fact must get right, and of the stake that a third option must save.
+const FEE: f32 = 0.005;
+/// A cell with fewer lessons is left blank.
+const FEWEST: usize = 3;
+
+/// A fact's values, in bands of one width.
+struct Axis<'a> {
+    fact: Option<&'a Fact>,
+    labels: Vec<String>,
+    places: Vec<Option<usize>>,
+}
+
+impl<'a> Axis<'a> {
+    /// It leaves out the rarest values at each end. `None` if there is then only one.
+    fn new(fact: &'a Fact, values: &[Option<i64>], most: usize) -> Option<Self> {
+        let mut sorted: Vec<_> = values.iter().flatten().copied().collect();
+        sorted.sort_unstable();
+        let (low, high) = (*sorted.get(sorted.len() / 1000)?, sorted[sorted.len() - 1 - sorted.len() / 1000]);
+        let widths = (0..18).flat_map(|zeros| [1, 2, 5].map(|digit| digit * 10i64.pow(zeros)));
+        let width =
+            widths.into_iter().find(|&width| high.div_euclid(width).abs_diff(low.div_euclid(width)) < most as u64)?;
+        let bands = low.div_euclid(width)..=high.div_euclid(width);
+        let label = |band: i64| {
+            if fact.is_a_test { ["no", "yes"][band as usize].to_owned() } else { (band * width).to_string() }
+        };
+        let place = |value: &Option<i64>| {
+            Some(value.as_ref()?.div_euclid(width))
+                .filter(|it| bands.contains(it))
+                .map(|it| (it - bands.start()) as usize)
+        };
+        (low < high).then(|| Self {
+            fact: Some(fact),
+            labels: bands.clone().map(label).collect(),
+            places: values.iter().map(place).collect(),
+        })
+    }
+
+    fn title(&self, saying: &Saying<'_>) -> String {
+        self.fact.map_or_else(String::new, |fact| text::capitalize(&saying.thing(&fact.clue)))
+    }
+}
+
+/// `None` if the choice never came up, or nothing in sight varies.
+pub fn best_options(saying: &Saying<'_>, lessons: &Lessons) -> Option<BestOptions> {
+    let wishes = few_wishes(lessons);
+    // For each cell: its lessons, and what each wish loses in the even ones and in the odd.
+    let losses = |rows: &Axis<'_>, columns: &Axis<'_>, weigh: fn(f32) -> f32| {
+        let mut cells = vec![(0, [[0.0f32; MOST_OPTIONS]; 2]); rows.labels.len() * columns.labels.len()];
+        for (lesson, (row, column)) in rows.places.iter().zip(&columns.places).enumerate() {
+            let Some((row, column)) = row.zip(*column) else { continue };
+            let (count, losses) = &mut cells[row * columns.labels.len() + column];
+            *count += 1;
+            losses[lesson % 2]
+                .iter_mut()
+                .zip(&wishes)
+                .for_each(|(loss, &wish)| *loss += weigh(regret(lessons, wish, lesson)));
+        }
+        cells
+    };
+    let least =
+        |losses: &[f32]| (0..wishes.len()).fold(0, |best, it| if losses[it] < losses[best] { it } else { best });
+    // The facts that matter most tell most often which option is best. Each half of the lessons is judged by the
+    // other's picks, or the finest grid would always win.
+    let is_wrong: fn(f32) -> f32 = |regret| f32::from(regret > 0.0);
+    let loss = |rows: &Axis<'_>, columns: &Axis<'_>| {
+        let cells = losses(rows, columns, is_wrong);
+        let within: f32 = cells.iter().map(|(_, [even, odd])| even[least(odd)] + odd[least(even)]).sum();
+        let outside = lessons.len() - cells.iter().map(|(count, _)| count).sum::<usize>();
+        let parts: usize = [rows, columns].iter().filter_map(|axis| axis.fact).map(|fact| fact.clue.size()).sum();
+        within + outside as f32 / 2.0 + FEE * (lessons.len() * parts) as f32
+    };
+    let axes = |most| lessons.facts.iter().filter_map(move |(fact, values)| Axis::new(fact, values, most));
+    let best = |axes: Vec<_>, loss: &dyn Fn(&Axis<'_>) -> f32| {
+        axes.into_iter().map(|axis| (loss(&axis), axis)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, axis)| axis)
+    };
+    let whole = Axis { fact: None, labels: vec![String::new()], places: vec![Some(0); lessons.len()] };
+    let columns = best(axes(MOST_COLUMNS).collect(), &|columns| loss(&whole, columns))?;
+    let is_another = |rows: &Axis<'_>| {
+        let filled = losses(rows, &columns, is_wrong).iter().filter(|(count, _)| *count > 0).count();
+        rows.fact != columns.fact && 2 * filled >= 3 * rows.labels.len().max(columns.labels.len())
+    };
+    let rows = best(axes(MOST_ROWS).filter(is_another).collect(), &|rows| loss(rows, &columns)).unwrap_or(whole);
+
+    let cell = |(count, [even, odd]): (usize, [[f32; MOST_OPTIONS]; 2])| {
+        let losses: Vec<_> = (0..wishes.len()).map(|wish| even[wish] + odd[wish]).collect();
+        let is_a_tie = losses.len() > 1 && losses.iter().all(|loss| *loss == losses[0]);
+        (count >= FEWEST).then(|| if is_a_tie { wishes.len() } else { least(&losses) })
+    };
+    let cells: Vec<_> = losses(&rows, &columns, |regret| regret).into_iter().map(cell).collect();
+    let options = wishes.iter().map(|&wish| saying.wish(&lessons.wishes[wish].0).replace('`', ""));
+    Some(BestOptions {
+        options: options.chain(cells.contains(&Some(wishes.len())).then(|| "no difference".to_owned())).collect(),
+        cells,
+        row_title: rows.title(saying),
+        column_title: columns.title(saying),
+        rows: rows.labels,
+        columns: columns.labels,
+    })
+}
+
+/// A wish that cannot be had is a little worse than the fixed agent's option, which is the last.
+fn regret(lessons: &Lessons, wish: usize, lesson: usize) -> f32 {
+    let usual = || lessons.wishes[lessons.wishes.len() - 1].1[lesson].unwrap_or(0.0);
+    lessons.wishes[wish].1[lesson].unwrap_or_else(|| usual() + FEE * lessons.stake / lessons.len() as f32)
+}
+
+/// The options themselves if they are few, and else the wishes that do best between them.
+fn few_wishes(lessons: &Lessons) -> Vec<usize> {
+    let all = 0..lessons.wishes.len();
+    let named: Vec<_> = all
+        .clone()
+        .filter(|&it| matches!(lessons.wishes[it].0, Wish::For(Clue::Number(_) | Clue::Label(_)) | Wish::IfLegal(_)))
+        .collect();
+    if (2..=MOST_OPTIONS).contains(&named.len()) {
+        return named;
+    }
+    let (mut few, mut lost) = (Vec::new(), vec![f32::MAX; lessons.len()]);
+    while few.len() < MOST_OPTIONS {
+        let with =
+            |wish: usize| lost.iter().enumerate().map(move |(lesson, loss)| loss.min(regret(lessons, wish, lesson)));
+        let own = all.clone().filter(|&wish| lessons.wishes[wish].0 != Wish::Usual || wish == 0);
+        let (total, wish) =
+            own.map(|wish| (with(wish).sum::<f32>(), wish)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+        let fee = if few.len() < 2 { 0.0 } else { FEE * lessons.stake };
+        if !few.is_empty() && total >= lost.iter().sum::<f32>() - fee {
+            break;
+        }
+        lost = with(wish).collect();
+        few.push(wish);
+    }
+    few
+}

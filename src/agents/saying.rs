@@ -1,0 +1,202 @@
+//! A rule of thumb as a person would say it.
+
+use super::clue::{Clue, Fact, Fold};
+use super::guide::{Condition, Rule, Wish};
+use super::vocabulary::{Topic, Vocabulary};
+use crate::language::types::Type;
+use crate::text;
+
+pub struct Saying<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub topic: &'a Topic,
+}
+
+fn spaced(name: &str) -> String {
+    name.replace('_', " ")
+}
+
+fn above_or_below(gap: i64) -> String {
+    format!("{} {}", gap.unsigned_abs(), if gap > 0 { "above" } else { "below" })
+}
+
+fn is_plural(name: &str) -> bool {
+    let head = name.split("_of_").next().unwrap_or(name);
+    head.split('_')
+        .any(|word| word.len() > 3 && word.ends_with('s') && !["ss", "us", "is"].iter().any(|end| word.ends_with(end)))
+}
+
+impl Saying<'_> {
+    /// One for each rule, or one for having none.
+    pub fn rules(&self, rules: &[Rule]) -> Vec<String> {
+        let said = |(place, Rule { conditions, wish }): (usize, &Rule)| match &conditions[..] {
+            [] if wish.may_be_passed_over() => format!("{} if you can", self.wish(wish)),
+            [] if place == 0 && matches!(wish, Wish::For(clue) if clue.size() == 0) => {
+                format!("always {}", self.wish(wish)).replace("always do not", "never")
+            }
+            [] if place == 0 => self.wish(wish),
+            [] => format!("otherwise {}", self.wish(wish)),
+            _ => format!(
+                "{}{} when {}",
+                self.wish(wish),
+                if wish.may_be_passed_over() { ", if you can," } else { "" },
+                text::and_list(&conditions.iter().map(|it| self.condition(it)).collect::<Vec<_>>())
+            ),
+        };
+        if rules.is_empty() { vec![self.wish(&Wish::Usual)] } else { rules.iter().enumerate().map(said).collect() }
+    }
+
+    pub fn wish(&self, wish: &Wish) -> String {
+        let Topic { name, noun, sort, default, has_a_default, .. } = self.topic;
+        match wish {
+            Wish::Usual => match default {
+                Some(default) => format!("go by the default, `{}`", text::shorten(default, 100)),
+                None if *has_a_default => "go by the default".to_owned(),
+                None => "take the first option".to_owned(),
+            },
+            Wish::IfLegal(clue) => self.wish(&Wish::For(clue.clone())),
+            Wish::For(Clue::Number(0)) if sort[0] == Type::Truth => format!("do not {}", spaced(name)),
+            Wish::For(_) if sort[0] == Type::Truth => spaced(name),
+            Wish::For(clue) if sort[0] == Type::Word => spaced(&self.thing(clue)),
+            Wish::For(clue @ (Clue::Number(_) | Clue::Label(_) | Clue::Minus(..))) => {
+                format!("choose {}", self.thing(clue))
+            }
+            Wish::For(clue) => format!("choose the same as {}", self.thing(clue)),
+            Wish::Most(key) => format!("choose {}", self.extreme(noun, key, true)),
+            Wish::Least(key) => format!("choose {}", self.extreme(noun, key, false)),
+        }
+    }
+
+    fn extreme(&self, noun: &str, key: &Fact, is_most: bool) -> String {
+        let (high, much) = if is_most { ("highest", "most") } else { ("lowest", "least") };
+        match &key.clue {
+            clue if key.is_a_test => format!("the first {noun} for which {}", self.test(clue, is_most)),
+            Clue::Option if noun.ends_with("ed") || noun.ends_with("pt") || is_plural(noun) => {
+                format!("the {high} that is allowed")
+            }
+            Clue::Option => format!("the {high} {noun}"),
+            Clue::Field(owner, _, name) if **owner == Clue::Option => {
+                format!("the {noun} with the {much} {}", spaced(name))
+            }
+            Clue::At(list, position) if **position == Clue::Option && list.size() == 1 => {
+                format!("the {noun} with the {much} {}", self.thing(list).trim_start_matches("the "))
+            }
+            Clue::Over(Fold::Count, list, each) if **each == Clue::Item.is(Clue::Option) => {
+                format!("the {noun} that is {much} common in {}", self.thing(list))
+            }
+            clue => format!("the {noun} for which {} is {high}", self.thing(clue)),
+        }
+    }
+
+    fn condition(&self, Condition { fact, within }: &Condition) -> String {
+        let is = match &fact.clue {
+            Clue::Variable(name) if is_plural(&self.vocabulary.names[*name]) => "are",
+            Clue::Field(.., name) if is_plural(name) => "are",
+            _ => "is",
+        };
+        match (*within.start(), *within.end(), &fact.clue) {
+            (least, _, clue) if fact.is_a_test => self.test(clue, least == 1),
+            (i64::MIN, 0, Clue::Len(list)) => format!("there is nothing in {}", self.thing(list)),
+            (least @ (i64::MIN | 1), 0 | i64::MAX, Clue::Over(Fold::Count, list, each))
+                if let Clue::Is(item, sought) = &**each
+                    && **item == Clue::Item =>
+            {
+                format!("{} is {}in {}", self.thing(sought), if least == 1 { "" } else { "not " }, self.thing(list))
+            }
+            (least, most, Clue::Minus(one, other)) => {
+                let by = match (least, most) {
+                    (0, 0) => "the same as".to_owned(),
+                    (0, i64::MAX) => "at least".to_owned(),
+                    (1, i64::MAX) => "more than".to_owned(),
+                    (i64::MIN, 0) => "no more than".to_owned(),
+                    (i64::MIN, -1) => "less than".to_owned(),
+                    (gap, i64::MAX) | (i64::MIN, gap) => format!(
+                        "{} {}",
+                        if (gap > 0) == (most == i64::MAX) { "at least" } else { "at most" },
+                        above_or_below(gap)
+                    ),
+                    (gap, _) => format!("exactly {}", above_or_below(gap)),
+                };
+                format!("{} is {by} {}", self.thing(one), self.thing(other))
+            }
+            (i64::MIN, most, clue) => format!("{} {is} {most} or less", self.thing(clue)),
+            (least, i64::MAX, clue) => format!("{} {is} {least} or more", self.thing(clue)),
+            (only, _, clue) => format!("{} {is} exactly {only}", self.thing(clue)),
+        }
+    }
+
+    fn test(&self, clue: &Clue, holds: bool) -> String {
+        match clue {
+            Clue::Is(one, other) => {
+                format!("{} is {}{}", self.thing(one), if holds { "" } else { "not " }, self.thing(other))
+            }
+            Clue::Variable(name) => format!("“{}” is {holds}", spaced(&self.vocabulary.names[*name])),
+            Clue::Field(owner, _, name) => format!("“{}” is {holds} for {}", spaced(name), self.thing(owner)),
+            _ => format!("{} is {holds}", self.thing(clue)),
+        }
+    }
+
+    /// As the subject of a sentence.
+    pub fn thing(&self, clue: &Clue) -> String {
+        let of_each = |each: &Clue| self.thing(each).trim_start_matches("its ").to_owned();
+        match clue {
+            Clue::Number(number) => number.to_string(),
+            Clue::Label(label) => self.vocabulary.labels[*label].said().to_owned(),
+            Clue::Variable(name) => match spaced(&self.vocabulary.names[*name]) {
+                // These are no nouns.
+                name if name.len() < 3
+                    || name.ends_with("ed")
+                    || name.starts_with("my ")
+                    || name.starts_with("their ") =>
+                {
+                    format!("“{name}”")
+                }
+                name => format!("the {name}"),
+            },
+            Clue::Option | Clue::Item => "it".to_owned(),
+            Clue::Field(owner, _, name) if matches!(**owner, Clue::Option | Clue::Item) => {
+                format!("its {}", spaced(name))
+            }
+            Clue::Field(owner, _, name) if matches!(**owner, Clue::At(..)) => {
+                format!("the {} of {}", spaced(name), self.thing(owner))
+            }
+            Clue::Field(owner, _, name) => format!("{}'s {}", self.thing(owner), spaced(name)),
+            Clue::At(list, position) if **position == Clue::Option => format!("its entry in {}", self.thing(list)),
+            Clue::At(list, position) if position.size() == 0 => {
+                format!("no. {} in {}", self.thing(position), self.thing(list))
+            }
+            Clue::At(list, position) => format!("the entry for {} in {}", self.thing(position), self.thing(list)),
+            Clue::Len(list) => match **list {
+                Clue::Variable(name) if is_plural(&self.vocabulary.names[name]) => {
+                    format!("the number of {}", spaced(&self.vocabulary.names[name]))
+                }
+                _ => format!("the size of {}", self.thing(list)),
+            },
+            Clue::Over(Fold::Count, list, each) => match &**each {
+                Clue::Is(item, sought) if **item == Clue::Item => {
+                    format!("the count of {} in {}", self.thing(sought), self.thing(list))
+                }
+                Clue::Is(part, sought) => {
+                    format!("the number in {} whose {} is {}", self.thing(list), of_each(part), self.thing(sought))
+                }
+                Clue::IsPositive(part) => format!("the number in {} with {} above 0", self.thing(list), of_each(part)),
+                Clue::Item => format!("the number that are true in {}", self.thing(list)),
+                part => format!("the number in {} for which “{}” is true", self.thing(list), of_each(part)),
+            },
+            Clue::Over(fold, list, each) => {
+                let which = [(Fold::Min, "lowest"), (Fold::Max, "highest")]
+                    .into_iter()
+                    .find(|it| it.0 == *fold)
+                    .map_or("total", |it| it.1);
+                let what = if **each == Clue::Item { "of".to_owned() } else { format!("{} in", of_each(each)) };
+                format!("the {which} {what} {}", self.thing(list))
+            }
+            Clue::Is(..) => format!("whether {}", self.test(clue, true)),
+            Clue::IsPositive(number) => format!("whether {} is above 0", self.thing(number)),
+            Clue::Plus(left, right) => format!("{} plus {}", self.thing(left), self.thing(right)),
+            Clue::Minus(left, right) if matches!(**right, Clue::Plus(..) | Clue::Minus(..)) => {
+                format!("{} minus ({})", self.thing(left), self.thing(right))
+            }
+            Clue::Minus(left, right) => format!("{} minus {}", self.thing(left), self.thing(right)),
+        }
+    }
+}

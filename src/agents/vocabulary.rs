@@ -1,0 +1,222 @@
+//! A game's choices, and the facts by which they can be made. It names things as the text does, so what is learnt in
+//! its terms can be played under other parameters and other tactics.
+
+use std::collections::BTreeSet;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::clue::{Clue, Fact};
+use crate::exact::Puzzle;
+use crate::language::code::{Address, Code, Instruction, Question, Variable, row};
+use crate::language::program::Program;
+use crate::language::types::{Type, TypeId};
+
+#[derive(Default)]
+pub struct Vocabulary {
+    pub topics: Vec<Topic>,
+    pub names: IndexSet<String>,
+    pub labels: IndexSet<Label>,
+    /// What an expression calls each item of a list: a name that the game does not use.
+    pub item: String,
+    pub has_none: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Label {
+    Word(String),
+    /// Its table, its place there, how an expression names it and how a person does.
+    Row {
+        table: usize,
+        place: usize,
+        written: String,
+        said: String,
+    },
+}
+
+/// One side's choices of one name.
+pub struct Topic {
+    pub name: String,
+    pub is_opposed: bool,
+    /// The kind of its options, then of their items, and so on.
+    pub sort: Vec<Type>,
+    /// What one option is called.
+    pub noun: String,
+    /// As the text has them, if there is only the one `choose`.
+    pub default: Option<String>,
+    pub as_a_loop: Option<String>,
+    pub has_a_default: bool,
+    /// Not if another choice of its name has options of another kind, as no tactic would fit both.
+    pub takes_rules: bool,
+    /// About the position, and about each option.
+    pub facts: Vec<Measured>,
+    pub option_facts: Vec<Measured>,
+    /// Some options that have come up, if they are numbers, words or rows; and whether each was always legal.
+    pub options: Vec<(Clue, bool)>,
+    /// How far some numbers are from those that the rules compare them with.
+    pub gaps: Vec<Clue>,
+    /// The ways by which the text has been seen to lead here.
+    pub paths: Vec<u64>,
+    /// About how often it is made in a trial.
+    pub rate: f64,
+}
+
+/// A fact, with what it usually is and how much it varies.
+#[derive(Clone)]
+pub struct Measured {
+    pub fact: Fact,
+    pub centre: f32,
+    pub spread: f32,
+}
+
+pub fn sort_of(program: &Program, id: TypeId) -> Vec<Type> {
+    let alone = |layer| match program.types.get(layer) {
+        Type::List(_) => Type::List(TypeId::default()),
+        Type::Deck(_) => Type::Deck(TypeId::default()),
+        other => other,
+    };
+    program.types.layers(id).map(alone).collect()
+}
+
+impl Vocabulary {
+    /// With no facts yet.
+    pub fn of(code: &Code) -> Self {
+        let (program, mut topics) = (&code.program, IndexMap::<_, Vec<&Question>>::new());
+        for question in &code.questions {
+            let key = (&question.name.text, question.is_opposed, sort_of(program, question.option));
+            topics.entry(key).or_default().push(question);
+        }
+        let topic = |((name, is_opposed, sort), questions): (&(&String, bool, Vec<Type>), &Vec<&Question>)| {
+            let namesakes = || code.questions.iter().filter(|it| it.name.text == **name);
+            let only = namesakes().all(|it| it.name.span == questions[0].name.span).then_some(questions[0]);
+            let noun = if let Type::Record(record) = sort[0] { &program.records[record].name.text } else { *name };
+            Topic {
+                name: (*name).clone(),
+                is_opposed: *is_opposed,
+                sort: sort.clone(),
+                noun: noun.to_lowercase().replace('_', " "),
+                default: only
+                    .and_then(|it| it.default)
+                    .map(|span| program.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ")),
+                as_a_loop: only.and_then(|it| it.as_a_loop.clone()),
+                has_a_default: questions.iter().any(|it| it.default.is_some()),
+                takes_rules: namesakes().all(|it| sort_of(program, it.option) == *sort),
+                facts: Vec::new(),
+                option_facts: Vec::new(),
+                options: Vec::new(),
+                gaps: Vec::new(),
+                paths: Vec::new(),
+                rate: 0.0,
+            }
+        };
+        let is_used = |name: &String| {
+            program
+                .sources
+                .files()
+                .iter()
+                .any(|file| file.text().split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name))
+        };
+        let mut items = ["one", "each", "item"].map(String::from).into_iter().chain((2..).map(|n| format!("item{n}")));
+        let item = items.find(|name| !is_used(name)).unwrap_or_default();
+        Self { topics: topics.iter().map(topic).collect(), item, has_none: code.has_none, ..Self::default() }
+    }
+
+    /// Those that have been seen to have a choice, each by whether it is the opponent.
+    pub fn sides(&self) -> Vec<bool> {
+        [false, true]
+            .into_iter()
+            .filter(|&side| self.topics.iter().any(|topic| topic.is_opposed == side && topic.rate > 0.0))
+            .collect()
+    }
+
+    pub fn topic_of(&self, code: &Code, question: &Question) -> Option<usize> {
+        let sort = sort_of(&code.program, question.option);
+        self.topics
+            .iter()
+            .position(|it| it.name == question.name.text && it.is_opposed == question.is_opposed && it.sort == sort)
+    }
+
+    /// `None` for `none`, and for what has no name.
+    pub fn constant(&mut self, code: &Code, value: i64, kind: Type) -> Option<Clue> {
+        let label = match kind {
+            Type::Number | Type::Truth => return Some(Clue::Number(value)),
+            Type::Word if value != 0 => Label::Word(code.show(value, kind)),
+            Type::Row(table) if value != 0 => {
+                let (rows, name) =
+                    (&code.objects[code.tables[table] as usize].items, &code.program.tables[table].name.text);
+                let (place, said) = (rows.iter().position(|row| *row == value)?, code.show(value, kind));
+                let name_of = |row: &i64| code.objects[*row as usize].items[row::NAME];
+                let is_named =
+                    name_of(&value) != 0 && rows.iter().filter(|it| name_of(it) == name_of(&value)).count() == 1;
+                let is_named = is_named && code.program.lexicon.contains(&said);
+                let key = if is_named { quoted(&said) } else { (place + 1).to_string() };
+                Label::Row { table, place, written: format!("{name}[{key}]"), said }
+            }
+            _ => return None,
+        };
+        Some(Clue::Label(self.labels.insert_full(label).0))
+    }
+
+    /// The names of all the variables that its facts read.
+    pub fn watched(&self) -> Vec<String> {
+        self.names.iter().cloned().collect()
+    }
+}
+
+pub fn quoted(word: &str) -> String {
+    format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+impl Label {
+    pub fn value(&self, code: &Code) -> Option<i64> {
+        match self {
+            Self::Word(word) => code.words.iter().position(|known| known == word).map(|place| place as i64 + 1),
+            Self::Row { table, place, .. } => code.objects[code.tables[*table] as usize].items.get(*place).copied(),
+        }
+    }
+
+    pub fn said(&self) -> &str {
+        let (Self::Word(said) | Self::Row { said, .. }) = self;
+        said
+    }
+}
+
+pub fn has_secrets(code: &Code) -> bool {
+    code.sights.values().flatten().cloned().chain(code.globals()).any(|variable| variable.is_hidden)
+}
+
+/// The variables that can bear on a choice of this name. Where something is hidden, one that the rules never read again
+/// may still hint at it. A name that stands for different kinds of value is left out.
+pub fn variables_at(puzzle: Puzzle<'_>, name: &str) -> Vec<Variable> {
+    let (code, has_secrets) = (puzzle.code, has_secrets(puzzle.code));
+    let (mut places, mut leading_there) = (Vec::<Address>::new(), BTreeSet::new());
+    for routine in &code.routines {
+        for at in routine.instructions.clone() {
+            let leads_there = match code.instructions[at as usize] {
+                Instruction::Choose(question) => code.questions[question as usize].name.text == name,
+                Instruction::Call(start) => leading_there.contains(&start),
+                _ => false,
+            };
+            places.extend(leads_there.then_some(at));
+            leading_there.extend(leads_there.then_some(routine.instructions.start));
+        }
+    }
+    // By name: the variable, whether it is wanted, and whether it is always of one kind.
+    let mut all = IndexMap::<String, (Variable, bool, bool)>::new();
+    let set = places.iter().filter_map(|at| code.globals_set.get(at)).fold(usize::MAX, |least, set| least.min(*set));
+    for at in places {
+        let is_a_choice = matches!(code.instructions[at as usize], Instruction::Choose(_));
+        let frame = &puzzle.survey.frames[at as usize];
+        for variable in code.locals_at(at).iter().rev().cloned().chain(code.globals().take(set).filter(|_| is_a_choice))
+        {
+            if !variable.is_hidden && variable.name != name {
+                let is_wanted =
+                    frame.holds(variable.register) || (has_secrets && !frame.settled.contains(&variable.register));
+                let (first, wanted, is_of_one_kind) =
+                    all.entry(variable.name.clone()).or_insert((variable.clone(), false, true));
+                *wanted |= is_wanted;
+                *is_of_one_kind &= sort_of(&code.program, first.type_id) == sort_of(&code.program, variable.type_id);
+            }
+        }
+    }
+    all.into_values().filter(|(_, wanted, is_of_one_kind)| *wanted && *is_of_one_kind).map(|(it, ..)| it).collect()
+}

@@ -1,0 +1,114 @@
+//! A rule of thumb as a `[[policy.rule]]`. Its `when` first makes sure of all that the rest takes to be there.
+
+use indexmap::IndexSet;
+
+use super::clue::{Clue, Fact, Fold};
+use super::guide::{Condition, Rule, Wish};
+use super::vocabulary::{Label, Topic, Vocabulary, quoted};
+use crate::language::types::Type;
+
+pub struct Writing<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub topic: &'a Topic,
+}
+
+impl Writing<'_> {
+    /// Empty if the rule always applies.
+    pub fn when(&self, Rule { conditions, wish }: &Rule) -> String {
+        let guards = conditions.iter().flat_map(|it| self.guards(&it.fact.clue)).chain(match wish {
+            Wish::Usual => Vec::new(),
+            Wish::For(clue) => self.guards(clue),
+            Wish::IfLegal(clue) => {
+                vec![format!("any({} == {} for {})", self.topic.name, self.clue(clue), self.options())]
+            }
+            Wish::Most(key) | Wish::Least(key) => self.for_all(self.guards(&key.clue), self.options()),
+        });
+        let all: IndexSet<_> = guards.chain(conditions.iter().map(|it| self.condition(it))).collect();
+        Vec::from_iter(all).join(" and ")
+    }
+
+    fn options(&self) -> &str {
+        self.topic.as_a_loop.as_deref().unwrap_or_default()
+    }
+
+    pub fn wish(&self, wish: &Wish) -> String {
+        let options = self.options();
+        let key = |Fact { clue, is_a_test }: &Fact| match clue {
+            Clue::Is(..) | Clue::IsPositive(_) => self.clue(clue),
+            _ if *is_a_test => format!("{} != 0", self.clue(clue)),
+            _ => self.clue(clue),
+        };
+        match wish {
+            // A rule sees the agent's own pick.
+            Wish::Usual => self.topic.name.clone(),
+            Wish::For(Clue::Number(number)) | Wish::IfLegal(Clue::Number(number))
+                if self.topic.sort[0] == Type::Truth =>
+            {
+                (*number != 0).to_string()
+            }
+            Wish::For(clue) | Wish::IfLegal(clue) => self.clue(clue),
+            Wish::Most(fact) => format!("most({} for {options})", key(fact)),
+            Wish::Least(fact) => format!("least({} for {options})", key(fact)),
+        }
+    }
+
+    fn condition(&self, Condition { fact, within }: &Condition) -> String {
+        let clue = self.clue(&fact.clue);
+        match (*within.start(), *within.end(), &fact.clue) {
+            (1, _, _) if fact.is_a_test => clue,
+            (.., Clue::Is(one, other)) => format!("{} != {}", self.clue(one), self.clue(other)),
+            _ if fact.is_a_test => format!("not {clue}"),
+            (i64::MIN, most, _) => format!("{clue} <= {most}"),
+            (least, i64::MAX, _) => format!("{clue} >= {least}"),
+            (only, ..) => format!("{clue} == {only}"),
+        }
+    }
+
+    fn clue(&self, clue: &Clue) -> String {
+        let Vocabulary { names, labels, item, .. } = self.vocabulary;
+        match clue {
+            Clue::Number(number) => number.to_string(),
+            Clue::Label(label) => match &labels[*label] {
+                Label::Word(word) => quoted(word),
+                Label::Row { written, .. } => written.clone(),
+            },
+            Clue::Variable(name) => names[*name].clone(),
+            Clue::Option => self.topic.name.clone(),
+            Clue::Item => item.clone(),
+            Clue::Field(owner, _, name) => format!("{}.{name}", self.clue(owner)),
+            Clue::At(list, position) => format!("{}[{}]", self.clue(list), self.clue(position)),
+            Clue::Len(list) => format!("len({})", self.clue(list)),
+            Clue::Over(fold, list, each) if **each == Clue::Item => format!("{fold}({})", self.clue(list)),
+            Clue::Over(fold, list, each) => format!("{fold}({} for {item} in {})", self.clue(each), self.clue(list)),
+            Clue::Is(one, other) => format!("{} == {}", self.clue(one), self.clue(other)),
+            Clue::IsPositive(number) => format!("{} > 0", self.clue(number)),
+            Clue::Plus(left, right) => format!("{} + {}", self.clue(left), self.clue(right)),
+            Clue::Minus(left, right) if matches!(**right, Clue::Plus(..) | Clue::Minus(..)) => {
+                format!("{} - ({})", self.clue(left), self.clue(right))
+            }
+            Clue::Minus(left, right) => format!("{} - {}", self.clue(left), self.clue(right)),
+        }
+    }
+
+    /// The tests, in their order, under which a clue has a value.
+    fn guards(&self, clue: &Clue) -> Vec<String> {
+        if let Clue::Over(fold, list, each) = clue {
+            let has_some = matches!(fold, Fold::Min | Fold::Max).then(|| format!("len({}) >= 1", self.clue(list)));
+            let for_each = self.for_all(self.guards(each), &format!("{} in {}", self.vocabulary.item, self.clue(list)));
+            return self.guards(list).into_iter().chain(has_some).chain(for_each).collect();
+        }
+        let own = match clue {
+            Clue::Field(owner, ..) if self.vocabulary.has_none => Some(format!("{} != none", self.clue(owner))),
+            Clue::At(list, position) => Some(match **position {
+                Clue::Number(position @ 1..) => format!("len({}) >= {position}", self.clue(list)),
+                _ => format!("{} in 1..len({})", self.clue(position), self.clue(list)),
+            }),
+            _ => None,
+        };
+        clue.parts().into_iter().flat_map(|part| self.guards(part)).chain(own).collect()
+    }
+
+    fn for_all(&self, guards: Vec<String>, each: &str) -> Vec<String> {
+        Vec::from_iter((!guards.is_empty()).then(|| format!("all({} for {each})", guards.join(" and "))))
+    }
+}
