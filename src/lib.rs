@@ -17,12 +17,14 @@
 //! # Ok::<(), tabletune::Error>(())
 //! ```
 
+mod agents;
 mod api;
 mod cli;
 mod dice;
 mod encoding;
 mod engine;
 mod error;
+mod exact;
 mod experiment;
 mod files;
 #[cfg(test)]

@@ -170,17 +170,29 @@ pub enum Command {
         shared: Shared,
     },
 
-    /// The exact answer, with no sampling: bananas/challenge, dymaxion/attempts and dungeonauts/moves
+    /// The exact answer, with no sampling: for game files, bananas/challenge, dymaxion/attempts and dungeonauts/moves
     #[command(after_help = "Examples:
+  tabletune solve library/pig --optimal
   tabletune solve bananas/challenge --set rules.pile_extra=16
   tabletune solve bananas/challenge --set party.players=2 --set rules.pile_extra=8 --optimal")]
     Solve {
         /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
-        /// Under perfect play with the best gear first, instead of the scenario's agent. For a Bananas challenge;
-        /// four players take minutes
+        /// Under perfect play by both sides, instead of the scenario's agent. For a game file or a Bananas challenge,
+        /// where the best gear goes first and four players take minutes
         #[arg(long)]
         optimal: bool,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// How is it best played? Learn a few rules of thumb for each choice in a game file
+    #[command(after_help = "Examples:
+  tabletune strategy library/pig
+  tabletune strategy library/push-your-luck --set rules.goal=40")]
+    Strategy {
+        /// A game file, a scenario file for one, or one from `tabletune list`
+        scenario: PathBuf,
         #[command(flatten)]
         shared: Shared,
     },

@@ -33,6 +33,7 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         }
         Command::Odds { scenario, shared } => ask(Question::Odds, &[scenario], shared),
         Command::Solve { scenario, optimal, shared } => ask(Question::Solve { optimal }, &[scenario], shared),
+        Command::Strategy { scenario, shared } => ask(Question::Strategy, &[scenario], shared),
         Command::Dice { expressions, output } => done(dice(&expressions, &output)),
         Command::Render { results, output } => done(render(&results, &output)),
         Command::List => done(guides::list()),

@@ -13,6 +13,7 @@ use crate::experiment::Look;
 use crate::render::terminal;
 use crate::report::document::Document;
 use crate::report::number::Unit;
+use crate::text;
 
 const TICK: Duration = Duration::from_millis(150);
 
@@ -62,13 +63,22 @@ pub fn with_progress<T>(
     let (working, looks) = mpsc::channel::<String>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} trials, {eta} left{msg}");
-            let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            let mut latest = String::new();
+            let style =
+                |template| ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            let (bar, mut latest) = (ProgressBar::new(0), String::new());
             loop {
                 match looks.recv_timeout(TICK) {
                     Ok(figure) => latest = figure,
+                    Err(mpsc::RecvTimeoutError::Timeout) if control.played() == 0 => {
+                        bar.set_style(style("{spinner} {msg}, {elapsed} so far"));
+                        bar.set_message(match control.positions() {
+                            0 => "Getting ready".to_owned(),
+                            found => format!("Working it out: {} positions", text::thousands(found)),
+                        });
+                        bar.tick();
+                    }
                     Err(mpsc::RecvTimeoutError::Timeout) => {
+                        bar.set_style(style("{wide_bar} {human_pos} of {human_len} trials, {eta} left{msg}"));
                         bar.set_length(control.planned());
                         bar.set_position(control.played());
                         bar.set_message(latest.clone());

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::engine::{Control, Fault};
 use crate::error::{Error, FailedTrial, Result};
-use crate::model::{Agent, Counts, Habit, Habits, Simulation};
+use crate::model::{Agent, Counts, Habit, Habits, Simulation, Unsolved};
 use crate::params::{Entry, Param};
 use crate::results::Case;
 use crate::scenario::{Grid, Scenario};
@@ -116,7 +116,7 @@ impl Candidate {
             let binding = self.scenario.bind()?;
             let learnt = match self.held.clone() {
                 Some(habits) => Some(Simulation { binding, habits }),
-                None => Simulation::learn(binding, control).ok(),
+                None => Unsolved::settle(Simulation::learn(binding, control)).map_err(|error| self.named_in(error))?,
             };
             if let Some(Simulation { binding, habits }) = &learnt {
                 self.learnt.told.get_or_init(|| (binding.describe(habits), binding.blind_spots(habits)));

@@ -97,7 +97,7 @@ impl Compare {
                 base.game
                     .agents
                     .iter()
-                    .rfind(|ours| other.game.agents.iter().any(|it| it.name == ours.name))
+                    .rfind(|ours| !ours.solves && other.game.agents.iter().any(|it| it.name == ours.name))
                     .map_or("fixed", |it| &it.name)
             )
         }));
@@ -112,6 +112,12 @@ impl Compare {
             holds_habits: false,
             forgives: false,
         })
+    }
+
+    pub fn leave_out(&mut self, is_unwanted: impl Fn(&Candidate) -> bool) {
+        for group in &mut self.groups {
+            group.extract_if(1.., |rival| is_unwanted(rival)).for_each(drop);
+        }
     }
 
     pub fn certain_work(&self) -> u64 {

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use crate::engine::MAX_VALUE;
 use crate::error::{Error, Place, Result};
 use crate::language::odds::{self, Odds};
-use crate::model::Metrics;
+use crate::model::{Metrics, Spread};
 use crate::results::distribution::{Distribution, Outcome, Value};
 use crate::results::{Command, Results, Subject};
 use crate::text;
@@ -38,7 +38,14 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
         if number > 1 && expression.starts_with(['+', '-']) && odds.distribution.only().is_some() {
             warnings.push(Error::new("this is taken as an expression of its own").at(&place).help(QUOTING));
         }
-        distributions.push(stored(expression, &odds));
+        let (Odds { distribution, words, .. }, name) = (&odds, expression.to_owned());
+        let gaps = [distribution.gaps.below, distribution.gaps.above];
+        distributions.push(stored(Spread {
+            name,
+            outcomes: distribution.outcomes.clone(),
+            words: words.clone(),
+            gaps,
+        }));
         warnings.extend(odds.warnings);
         if distributions.iter().map(|it| it.outcomes.len()).sum::<usize>() > MOST_OUTCOMES {
             let limit = text::thousands(MOST_OUTCOMES as u64);
@@ -53,8 +60,8 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
 }
 
 /// Every figure is worked out before the tails are cut.
-fn stored(expression: &str, Odds { distribution, words, .. }: &Odds) -> Distribution {
-    let (all, gaps, are_numbers) = (&distribution.outcomes, distribution.gaps, words.is_empty());
+pub(super) fn stored(Spread { name, outcomes: all, words, gaps }: Spread) -> Distribution {
+    let (has_gaps, are_numbers) = (gaps.contains(&true), words.is_empty());
     let total: f64 = all.iter().map(|(_, chance)| chance).sum();
     let average =
         |of: &dyn Fn(f64) -> f64| all.iter().map(|&(value, chance)| of(value as f64) * chance).sum::<f64>() / total;
@@ -77,15 +84,15 @@ fn stored(expression: &str, Odds { distribution, words, .. }: &Odds) -> Distribu
             None => Value::Number(number),
             Some(word) => word.parse().map_or_else(|_| Value::Word(word.clone()), Value::Truth),
         };
-        let at_least = are_numbers.then(|| settled(or_more, place == 0 && !gaps.below));
-        outcomes.push(Outcome { value, probability: settled(chance, distribution.only().is_some()), at_least });
+        let at_least = are_numbers.then(|| settled(or_more, place == 0 && !gaps[0]));
+        outcomes.push(Outcome { value, probability: settled(chance, all.len() == 1 && !has_gaps), at_least });
     }
     outcomes.reverse();
     Distribution {
-        expression: expression.to_owned(),
+        expression: name,
         mean: are_numbers.then_some(mean),
         sd: are_numbers.then_some(sd),
-        is_cut: gaps.any() || outcomes.len() < all.len(),
+        is_cut: has_gaps || outcomes.len() < all.len(),
         outcomes,
     }
 }

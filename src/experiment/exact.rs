@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::Watcher;
 use super::outline::{Outline, Terms};
 use super::plan::Experiment;
-use crate::engine::Measure;
+use crate::engine::{MAX_VALUE, Measure};
 use crate::error::{Error, Result};
-use crate::model::{Binding, Metrics, Unsolved};
+use crate::model::{Binding, Metrics, Spread, Unsolved};
+use crate::results::distribution::Distribution;
 use crate::results::{Case, Command, Results};
 use crate::scenario::Scenario;
 use crate::stats::Estimate;
@@ -30,14 +31,22 @@ impl Odds {
 }
 
 impl Experiment for Odds {
-    fn play(self: Box<Self>, _: &Watcher<'_>) -> Result<Results> {
-        let tables = Some(self.binding.odds()).filter(|tables| !tables.is_empty());
-        let none = || {
-            Error::new("this game has no tables of odds")
-                .help("`tabletune dice 4d6kh3` gives the exact odds of any roll")
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let (tables, results) = (self.binding.odds(), self.outline.results());
+        let Some(rolls) = Unsolved::settle(self.binding.rolls(watcher.control))? else {
+            return Ok(Results { partial: true, ..results });
         };
-        Ok(Results { tables: tables.ok_or_else(none)?, ..self.outline.results() })
+        if tables.is_empty() && rolls.is_empty() {
+            let help = "`tabletune dice 4d6kh3` gives the exact odds of any roll";
+            return Err(Error::new("this game has no rolls whose odds can be listed").help(help));
+        }
+        Ok(Results { tables, distributions: distributions(rolls), ..results })
     }
+}
+
+fn distributions(spreads: Vec<Spread>) -> Vec<Distribution> {
+    let fits = |spread: &Spread| spread.outcomes.iter().all(|(value, _)| value.unsigned_abs() <= MAX_VALUE as u64);
+    spreads.into_iter().filter(fits).map(super::dice::stored).collect()
 }
 
 impl Solve {
@@ -49,10 +58,8 @@ impl Solve {
 impl Experiment for Solve {
     fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
         let mut results = self.outline.results();
-        let mut solution = match self.binding.solve(self.optimal, watcher.control) {
-            Ok(solution) => solution,
-            Err(Unsolved::Refused(error)) => return Err(error),
-            Err(Unsolved::Stopped) => return Ok(Results { partial: true, ..results }),
+        let Some(mut solution) = Unsolved::settle(self.binding.solve(self.optimal, watcher.control))? else {
+            return Ok(Results { partial: true, ..results });
         };
         if self.optimal {
             results.subject.agent = "optimal".into();
@@ -61,7 +68,13 @@ impl Experiment for Solve {
         let exactly = |value| Estimate { estimate: Some(value), ci_low: Some(value), ci_high: Some(value), sd: None };
         let metrics = solution.metrics.into_iter().map(|(name, value)| (name, exactly(value))).collect();
         let case = Case::exact(Case::BASE.into(), results.subject.agent.clone(), metrics);
-        Ok(Results { cases: vec![case], tables: solution.tables, ..results })
+        results.warnings.extend(solution.warnings);
+        Ok(Results {
+            cases: vec![case],
+            tables: solution.tables,
+            distributions: distributions(solution.spreads),
+            ..results
+        })
     }
 }
 

@@ -63,7 +63,17 @@ impl<'a> Lineup<'a> {
         let mut played: Vec<Counts> = Vec::new();
         for group in others.chunks(GROUP).chain(others.is_empty().then_some(others)) {
             let members: Vec<_> = [first].into_iter().chain(group).collect();
-            let learnt = members.par_iter().with_max_len(1).map(|candidate| candidate.simulation(control));
+            // A solver uses every thread itself, and much memory.
+            let at_a_time = if members.iter().any(|it| it.scenario.agent().is_some_and(|agent| agent.solves)) {
+                members.len()
+            } else {
+                1
+            };
+            let learnt = members
+                .par_iter()
+                .with_min_len(at_a_time)
+                .with_max_len(at_a_time)
+                .map(|candidate| candidate.simulation(control));
             let Some(cases) = learnt.collect::<Result<Option<Vec<_>>>>()? else { break };
             let job = Job { cases: &cases, layout: &layout, seed, trials: trials.clone(), control };
             let counts = job.run(watch).map_err(|(case, fault)| members[case].failed(fault))?;

@@ -12,6 +12,7 @@ use super::report::Report;
 use super::request::{Options, Question, Request};
 use super::run::Run;
 use super::sensitivity::Sensitivity;
+use super::strategy::Strategy;
 use super::sweep::Sweep;
 use super::tune::Tune;
 use crate::engine::Control;
@@ -79,6 +80,7 @@ impl Plan {
             Question::Check { across } => Box::new(Check::plan(&scenarios, across, terms)?),
             Question::Report => Box::new(Report::plan(scenario, terms)?),
             Question::Replay(which) => Box::new(Replay::plan(scenario, which, terms)?),
+            Question::Strategy => Box::new(Strategy::plan(scenario, terms)?),
             Question::Odds => Box::new(Odds::plan(scenario, terms)?),
             Question::Solve { optimal } => Box::new(Solve::plan(scenario, *optimal, terms)?),
         };

@@ -1,9 +1,10 @@
 //! `report`: a run, and every other experiment that applies to the scenario.
 
 use super::Watcher;
-use super::candidate::{Candidate, few, name_of};
+use super::candidate::{Candidate, few};
 use super::check::judge;
 use super::compare::Compare;
+use super::ladder::{Ladder, agents_for, best_agent};
 use super::outline::{BUDGET, Effort, FIRST_LOOK, Outline, Terms, affordable};
 use super::plan::Experiment;
 use super::replay::Teller;
@@ -11,9 +12,9 @@ use super::run::Run;
 use super::sensitivity::Sensitivity;
 use crate::dice::Seed;
 use crate::error::Result;
-use crate::model::{Agent, Simulation};
+use crate::model::Simulation;
 use crate::params::{Entry, Kind, Origin, Param, Section};
-use crate::results::{Command, Judgement, Part, Results, Varied};
+use crate::results::{Command, Judgement, Part, Results};
 use crate::scenario::{Expectation, Grid, Scenario};
 
 /// These pin a rate to a third of a point, and a step's effect on it to one point.
@@ -23,6 +24,7 @@ const ENOUGH_FOR_A_STEP: u64 = 20_000;
 pub struct Report {
     run: Run,
     expectations: Vec<Expectation>,
+    ladder: Option<Ladder>,
     comparisons: Vec<(Part, Compare)>,
     sensitivities: Vec<(Part, Sensitivity)>,
 }
@@ -30,11 +32,12 @@ pub struct Report {
 impl Report {
     pub fn plan(scenario: &Scenario, terms: &Terms) -> Result<Self> {
         let (agents, variants) = (&scenario.game.agents, scenario.variants()?);
-        let trials = affordable(scenario, 2 + agents.len() + variants.len(), BUDGET).min(ENOUGH);
+        let cases = 2 + agents_for(&Candidate::base(scenario)).len() + variants.len();
+        let trials = affordable(scenario, cases, BUDGET).min(ENOUGH);
         let run = Run::within(Outline::new(Command::Report, scenario, trials, terms)?)?;
         let base = &run.base.with_default_effort();
 
-        let mut comparisons: Vec<_> = ladder(base, terms)?.map(|ladder| (Part::Ladder, ladder)).into_iter().collect();
+        let (ladder, mut comparisons) = (Ladder::plan(base, terms)?, Vec::new());
         if !variants.is_empty() {
             comparisons.push((Part::Variants, Compare::of(base, &variants, &[], &Grid::default(), terms)?));
         }
@@ -46,37 +49,15 @@ impl Report {
         if let Some(follower) = &follower {
             sensitivities.push((Part::Choices, steps(follower, |param| param.section == Section::Choices)?));
         }
-        let best = agents.last().filter(|best| scenario.agent() != Some(best));
+        let best = best_agent(base).filter(|best| scenario.agent().is_none_or(|own| own != *best && !own.solves));
         let best = best.map(|agent| base.played_by(agent)).transpose()?;
         if let Some(best) = &best {
             sensitivities.push((Part::Rulings, steps(best, |param| param.origin == Origin::Ruling)?));
         }
         // A mode may have nothing to move.
         let sensitivities = sensitivities.into_iter().filter_map(|(part, planned)| Some((part, planned?))).collect();
-        Ok(Self { run, expectations: scenario.expectations()?, comparisons, sensitivities })
+        Ok(Self { run, expectations: scenario.expectations()?, ladder, comparisons, sensitivities })
     }
-}
-
-/// Every other agent against the scenario's own, if there is another.
-fn ladder(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
-    let (scenario, agents) = (&base.scenario, &base.scenario.game.agents);
-    let Some(key) = scenario.agent_key().map(|param| &param.key).filter(|_| agents.len() > 1) else { return Ok(None) };
-    // Skill shows only against one and the same opponent.
-    let is_a_mirror =
-        |param: &Param| param.section == Section::Opponent && param.used && *scenario.value_of(param) == param.default;
-    let opponent = scenario.params().into_iter().find(is_a_mirror);
-    let opponent = opponent.map(|param| Entry { key: param.key, place: None, value: scenario.agent_name().into() });
-    let rung = |agent: &Agent| {
-        let change = [Entry { key: key.clone(), place: None, value: agent.name.as_str().into() }];
-        let changes: Vec<_> = change.iter().chain(&opponent).cloned().collect();
-        scenario.variant(Some(name_of(&changes)), &changes)
-    };
-    let others = agents.iter().filter(|agent| scenario.agent() != Some(agent)).map(rung).collect::<Result<Vec<_>>>()?;
-    let mut ladder = Compare::of(base, &others, &[], &Grid::default(), terms)?;
-    ladder.forgives = true;
-    ladder.outline.varied =
-        vec![Varied { key: key.clone(), values: agents.iter().map(|it| it.name.clone()).collect() }];
-    Ok(Some(ladder))
 }
 
 /// The scenario without each thing that the party lists, such as a role, where the rules allow that.
@@ -129,9 +110,11 @@ impl Experiment for Report {
             results.met &= results.checks.iter().all(|check| check.judgement == Judgement::Holds);
         }
 
+        let climbed = self.ladder.map_or(Ok(Vec::new()), |ladder| ladder.play(&mut results, trials, watcher))?;
         let compared = self.comparisons.iter().map(|(part, compare)| (*part, compare.results(watcher)));
         let moved = self.sensitivities.iter().map(|(part, sensitivity)| (*part, sensitivity.results(watcher)));
-        for (part, played) in compared.chain(moved) {
+        for (part, played) in climbed.into_iter().map(|(part, played)| (part, Ok(played))).chain(compared).chain(moved)
+        {
             let played = played?;
             let is_news = |warning: &&String| {
                 part == Part::Variants

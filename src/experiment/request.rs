@@ -33,6 +33,7 @@ pub enum Question {
     Replay(WhichTrial),
     Odds,
     Solve { optimal: bool },
+    Strategy,
 }
 
 /// Of several trials that fit, it is the first.
@@ -123,6 +124,7 @@ impl Question {
             Self::Report => Command::Report,
             Self::Replay(_) => Command::Replay,
             Self::Odds => Command::Odds,
+            Self::Strategy => Command::Strategy,
             Self::Solve { .. } => Command::Solve,
         }
     }
@@ -142,7 +144,7 @@ impl Question {
             Self::Replay(WhichTrial::Min(metric)) => flags.with("min", [metric]),
             Self::Replay(WhichTrial::Where(condition)) => flags.with("where", [condition]),
             Self::Solve { optimal } => flags.with_switch("optimal", *optimal),
-            Self::Run | Self::Report | Self::Replay(WhichTrial::First) | Self::Odds => flags,
+            Self::Run | Self::Report | Self::Replay(WhichTrial::First) | Self::Odds | Self::Strategy => flags,
         }
     }
 
@@ -160,6 +162,7 @@ impl Question {
             }
             Command::Check => Self::Check { across },
             Command::Report => Self::Report,
+            Command::Strategy => Self::Strategy,
             Command::Replay => {
                 let [trial, max, min, condition] = ["trial", "max", "min", "where"].map(|name| flags.last(name));
                 Self::Replay(WhichTrial::of(trial, max, min, condition))

@@ -26,6 +26,11 @@ impl Run {
         Ok(Self { outline: Outline { warnings: binding.remarks(), ..outline }, base, views: binding.views() })
     }
 
+    /// Under a name of its own, and with nothing to chart.
+    pub fn of(self, base: Candidate) -> Self {
+        Self { base, views: Vec::new(), ..self }
+    }
+
     pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
         let mut lineup = Lineup::new(std::slice::from_ref(&self.base), watcher);
         let is_precise = lineup.play(&self.outline)?;

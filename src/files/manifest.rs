@@ -10,7 +10,7 @@ use std::path::Path;
 pub const NAME: &str = ".tabletune";
 /// Heads the line that says which scenario the files are about.
 const ABOUT: &str = "about";
-const OWN_NAMES: [&str; 14] = [
+const OWN_NAMES: [&str; 16] = [
     "results.json",
     "summary.csv",
     "distributions.csv",
@@ -22,6 +22,8 @@ const OWN_NAMES: [&str; 14] = [
     "dice.csv",
     "trials.csv",
     "tuned.toml",
+    "strategy.toml",
+    "probabilities.csv",
     "report.html",
     "report.md",
     "brief.md",

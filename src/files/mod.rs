@@ -37,7 +37,9 @@ pub fn names(command: Command, options: Options) -> Vec<&'static str> {
         Command::Report => &["comparison.csv", "sensitivity.csv", "sensitivity_by_agent.csv"],
         Command::Odds => &["odds.csv"],
         Command::Dice => &["dice.csv"],
-        Command::Run | Command::Sweep | Command::Check | Command::Replay | Command::Solve => &[],
+        Command::Solve => &["probabilities.csv"],
+        Command::Strategy => &["comparison.csv", "strategy.toml"],
+        Command::Run | Command::Sweep | Command::Check | Command::Replay => &[],
     };
     let always = ["results.json", "summary.csv", "distributions.csv", "breakdowns.csv", "report.html", "report.md"];
     let wanted = [options.brief.then_some("brief.md"), options.plots.then_some("plots/")];
@@ -53,6 +55,10 @@ pub fn write(results: &Results, document: &Document, folder: &Folder, options: O
         folder.add("tuned.toml", |file| {
             write!(file, "# Written by `tabletune tune`: {setting} {verdict}.\n{scenario}")
         })?;
+    }
+    if let Some(scenario) = &results.guided_scenario {
+        let heading = "# Written by `tabletune strategy`: the steady agent's rules of thumb, as tactics to edit.";
+        folder.add("strategy.toml", |file| write!(file, "{heading}\n{scenario}"))?;
     }
     let tables = || {
         csv::tables(results)

@@ -129,4 +129,6 @@ pub enum Part {
     Removals,
     /// A step in each ruling for the best agent, if that is not the scenario's own.
     Rulings,
+    /// The best agent on both sides of an opposed game.
+    Seats,
 }

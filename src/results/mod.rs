@@ -25,7 +25,7 @@ pub use read::file_at;
 pub use subject::{Parameter, Subject};
 
 use crate::error::Error;
-use crate::model::{Annotated, ExactTable, Metric, Metrics, Story, View};
+use crate::model::{Annotated, ExactTable, Metric, Metrics, Story, Strategy, View};
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
@@ -83,7 +83,7 @@ pub struct Results {
     /// Exact odds, and tables of best play.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "As::<Vec<stored::ExactTable>>")]
     pub tables: Vec<ExactTable>,
-    /// The odds of each expression that `dice` was asked about.
+    /// The exact odds of each expression, roll or metric.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub distributions: Vec<distribution::Distribution>,
     /// Experiments that were run in support of this one, or beside it.
@@ -97,6 +97,11 @@ pub struct Results {
     /// A game file's text, with how often each part came up.
     #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<stored::Annotated>>")]
     pub annotated: Option<Annotated>,
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<stored::Strategy>>")]
+    pub strategy: Option<Strategy>,
+    /// The scenario with the strategy's rules as tactics, in TOML.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guided_scenario: Option<String>,
     /// What stopped the trial that is replayed.
     #[serde(skip)]
     pub fault: Option<Error>,
@@ -120,6 +125,7 @@ pub enum Command {
     Odds,
     Solve,
     Dice,
+    Strategy,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -166,6 +172,8 @@ impl Results {
             part: None,
             replays: Vec::new(),
             annotated: None,
+            strategy: None,
+            guided_scenario: None,
             fault: None,
             warnings: Vec::new(),
         }

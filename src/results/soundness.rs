@@ -5,7 +5,9 @@ use std::collections::HashSet;
 
 use super::{Case, Command, Results};
 use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, Sample};
-use crate::model::{Breakdown, Cell, Counts, ExactTable, Form, Metric, Metrics, Topic, View};
+use crate::model::{
+    Advice, BestOptions, Breakdown, Cell, Counts, ExactTable, Form, Metric, Metrics, Strategy, Topic, View,
+};
 use crate::stats::Estimate;
 
 const LARGEST_TOTAL: u128 = 10u128.pow(37);
@@ -40,6 +42,8 @@ pub fn flaw(results: &Results) -> Option<&'static str> {
         ("cases", results.cases.iter().all(|case| is_paired(case) && case.trials <= MAX_TRIALS)),
         ("estimates", estimates.all(estimate) && targets.all(|target| target.abs() < LARGEST_FIGURE)),
         ("tables", results.tables.iter().all(table)),
+        ("odds", results.distributions.iter().all(|it| it.is_sound())),
+        ("strategy", results.strategy.iter().all(strategy)),
         ("charts", results.charts.iter().all(view)),
         ("chart names", names.all(is_file_name)),
         ("shard numbers", results.shard.is_none_or(|shard| (1..=shard.of).contains(&shard.number))),
@@ -121,6 +125,20 @@ fn breakdown(breakdown: &Breakdown) -> bool {
 
 fn estimate(it: &Estimate) -> bool {
     [it.estimate, it.ci_low, it.ci_high, it.sd].iter().flatten().all(|figure| figure.abs() < LARGEST_FIGURE)
+}
+
+fn strategy(Strategy { choices, optimum }: &Strategy) -> bool {
+    let map = |it: &BestOptions| {
+        it.cells.len() == it.rows.len() * it.columns.len()
+            && it.cells.iter().flatten().all(|cell| *cell < it.options.len())
+    };
+    let advice = |it: &Advice| {
+        let mut worths =
+            it.rules.iter().map(|rule| &rule.worth).chain(it.options.iter().map(|option| &option.cost_of_always));
+        let shares = it.rules.iter().all(|rule| (0.0..=1.0).contains(&rule.share));
+        it.trials > 0 && shares && estimate(&it.worth) && worths.all(estimate) && it.map.iter().all(map)
+    };
+    choices.iter().all(advice) && optimum.is_none_or(|it| it.abs() < LARGEST_FIGURE)
 }
 
 fn view(view: &View) -> bool {

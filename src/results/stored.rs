@@ -73,7 +73,56 @@ twins! {
     model::Habit, "model::Habit" => struct Habit { choice: String, way: String }
     model::Goal, "model::Goal" => enum Goal { Maximise, Minimise }
 
-    model::Agent, "model::Agent" => struct Agent { name: String, manner: String, follows_keys: bool }
+    model::Agent, "model::Agent" => struct Agent {
+        name: String,
+        manner: String,
+        follows_keys: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        solves: bool,
+    }
+    model::RuleOfThumb, "model::RuleOfThumb" => struct RuleOfThumb {
+        said: String,
+        when: String,
+        wish: String,
+        share: f64,
+        #[serde(with = "Estimate")]
+        worth: stats::Estimate,
+    }
+    model::OptionUse, "model::OptionUse" => struct OptionUse {
+        label: String,
+        offered: u64,
+        best: u64,
+        #[serde(with = "Estimate")]
+        cost_of_always: stats::Estimate,
+    }
+    model::BestOptions, "model::BestOptions" => struct BestOptions {
+        row_title: String,
+        rows: Vec<String>,
+        column_title: String,
+        columns: Vec<String>,
+        options: Vec<String>,
+        cells: Vec<Option<usize>>,
+    }
+    model::Advice, "model::Advice" => struct Advice {
+        choice: String,
+        is_opposed: bool,
+        times: u64,
+        trials: u64,
+        #[serde(with = "Estimate")]
+        worth: stats::Estimate,
+        #[serde(with = "As::<Vec<RuleOfThumb>>")]
+        rules: Vec<model::RuleOfThumb>,
+        #[serde(with = "As::<Vec<OptionUse>>")]
+        options: Vec<model::OptionUse>,
+        is_a_tie: bool,
+        #[serde(with = "As::<Option<BestOptions>>")]
+        map: Option<model::BestOptions>,
+    }
+    model::Strategy, "model::Strategy" => struct Strategy {
+        #[serde(with = "As::<Vec<Advice>>")]
+        choices: Vec<model::Advice>,
+        optimum: Option<f64>,
+    }
 
     model::Metric, "model::Metric" => struct Metric {
         name: String,

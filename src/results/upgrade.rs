@@ -24,6 +24,7 @@ impl Results {
             ("expert", "has learnt these rules"),
         ];
         let agent = |(name, manner): (&str, &str)| Agent {
+            solves: false,
             name: name.to_owned(),
             manner: manner.to_owned(),
             follows_keys: name == "fixed",

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::typed;
 use crate::dice::{Dice, Seed};
-use crate::engine::{Control, Fault, Measure, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, Measure, Tally, Worker};
 use crate::error::Error;
 use crate::experiment::{self, Look, Question, Request, Watcher, WhichTrial};
 use crate::model::*;
@@ -47,9 +47,10 @@ impl Worker<Counts> for Pit {
 }
 
 impl Binding for Pit {
-    fn learn(&self, control: &Control) -> Result<Habits, Stopped> {
+    fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
         self.lessons.fetch_add(1, Relaxed);
-        control.go_on().map(|()| Habits { learnt: Arc::new(()), bytes: 0 })
+        control.go_on()?;
+        Ok(Habits { learnt: Arc::new(()), bytes: 0 })
     }
 
     fn describe(&self, _: &Habits) -> Vec<crate::model::Habit> {

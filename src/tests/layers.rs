@@ -11,6 +11,7 @@ const LAYERS: &str = "
     experiment
     scenario | results
     games
+    agents exact
     model
     stats engine params
     language

@@ -31,12 +31,16 @@ pub fn modes() -> impl Iterator<Item = Scenario> {
     modes_in_rust().chain(library.flat_map(|game| modes_of(&game)))
 }
 
-/// Every mode, with each agent.
+/// Every mode, with each agent. A game file's agents take seconds to learn, so only some of those games have them all.
 fn ladders() -> impl Iterator<Item = Scenario> {
     modes().flat_map(|scenario| {
         let played_by = |agent: &crate::model::Agent| scenario.changed(&[&format!("policy.name={}", agent.name)]);
         let alone = scenario.game.agents.is_empty().then(|| scenario.clone());
-        scenario.game.agents.iter().map(played_by).chain(alone).collect::<Vec<_>>()
+        let is_quick = |agent: &&crate::model::Agent| match (scenario.source.as_str(), agent.name.as_str()) {
+            ("library/pig/solo" | "library/progress-clock/play", _) | ("library/pig/duel", "steady" | "expert") => true,
+            (_, agent) => scenario.game.written().is_none() || ["novice", "fixed"].contains(&agent),
+        };
+        scenario.game.agents.iter().filter(is_quick).map(played_by).chain(alone).collect::<Vec<_>>()
     })
 }
 
@@ -195,9 +199,7 @@ fn all_wins_and_no_wins_give_valid_numbers_and_charts() {
 
 #[test]
 fn trials_allocate_nothing() {
-    for (scenario, backend) in
-        ladders().into_iter().flat_map(|it| [(it.clone(), Backend::Interpreted), (it, Backend::Compiled)])
-    {
+    for (scenario, backend) in ladders().flat_map(|it| [(it.clone(), Backend::Interpreted), (it, Backend::Compiled)]) {
         let (simulation, control, mut rows) = (scenario.simulation(), &Control::on(Some(backend)), Vec::new());
         let mut worker = simulation.worker(Shift { control, trials: 1000 });
         // The first pass builds the tables and stretches the histograms that these trials need.

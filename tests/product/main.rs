@@ -28,6 +28,8 @@ mod shards;
 mod sharing;
 #[cfg(unix)]
 mod signals;
+mod solving;
+mod strategy;
 
 use std::path::PathBuf;
 

@@ -15,6 +15,7 @@ impl Agent {
             name: agent.to_string(),
             manner: manner.to_owned(),
             follows_keys: *agent == Self::Fixed,
+            solves: false,
         };
         Self::all().iter().zip(manners).map(declare).collect()
     }
@@ -34,7 +35,7 @@ impl Agent {
     pub fn check_solvable(self, optimal: bool) -> Result<(), Unsolved> {
         match self {
             _ if optimal => Err(Unsolved::Refused(
-                Error::new("--optimal is only for a Bananas challenge")
+                Error::new("--optimal is only for a Bananas challenge or a game file")
                     .help("leave it out, and try --set policy.name=expert"),
             )),
             Self::Novice => Err(unsolvable("the novice chooses at random")),

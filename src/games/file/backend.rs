@@ -1,23 +1,41 @@
 //! One thread's share of a game file's trials, and the choice of what plays them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::learning::School;
 use super::play::BoundMode;
 use super::tracks::Tracks;
+use crate::agents::Seated;
 use crate::dice::Seed;
 use crate::engine::{Fault, Shift, Tally, Worker};
 #[cfg(feature = "compiler")]
 use crate::language::compile::{Compiled, Compiler};
 use crate::language::machine::Machine;
+use crate::language::program::Program;
 use crate::language::shortcut::SharedTables;
 use crate::model::Counts;
 
 /// What all the cases of one game have in common.
-#[derive(Default)]
 pub struct Shared {
+    /// Without any tactics.
+    pub program: Arc<Program>,
     pub tables: SharedTables,
+    pub school: School,
     #[cfg(feature = "compiler")]
     compiler: Compiler,
+}
+
+impl Shared {
+    pub fn of(program: &Arc<Program>) -> Self {
+        Self {
+            program: Arc::clone(program),
+            tables: SharedTables::default(),
+            school: School::default(),
+            #[cfg(feature = "compiler")]
+            compiler: Compiler::default(),
+        }
+    }
 }
 
 #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
@@ -25,6 +43,7 @@ pub struct Playing<'a> {
     mode: &'a BoundMode,
     shift: Shift<'a>,
     machine: Machine<'a>,
+    seated: Option<Seated<'a>>,
     tracks: Tracks<'a>,
     /// The trials that have been interpreted, and their passes of loops and calls.
     trials: u64,
@@ -35,8 +54,9 @@ pub struct Playing<'a> {
 }
 
 impl<'a> Playing<'a> {
-    pub fn new(mode: &'a BoundMode, shift: Shift<'a>) -> Self {
+    pub fn new(mode: &'a BoundMode, seated: Option<Seated<'a>>, shift: Shift<'a>) -> Self {
         Self {
+            seated,
             mode,
             shift,
             machine: mode.machine(&mode.code),
@@ -110,7 +130,7 @@ impl Worker<Counts> for Playing<'_> {
             #[cfg(feature = "compiler")]
             self.play_compiled(seed, &mut trials, rows)?;
             let Some(trial) = trials.next() else { return Ok(()) };
-            self.mode.trial(&mut self.machine, seed, trial, &mut self.tracks, rows)?;
+            self.mode.trial(&mut self.machine, &mut self.seated, (seed, trial), &mut self.tracks, rows)?;
             (self.trials, self.work) = (self.trials + 1, self.work + self.machine.work());
         }
     }

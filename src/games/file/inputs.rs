@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use strum::VariantArray;
+
 use super::keys::{Key, Keys, value_of};
 use crate::error::{Place, Result};
 use crate::language::check::Tactic;
@@ -25,10 +27,9 @@ impl Keys {
         let tables = keyed().skip(program.parameters.len()).take(program.tables.len()).enumerate();
         let by_name: HashMap<&str, &Value> = keyed().map(|(key, value)| (key.name.as_str(), &**value)).collect();
         let policy = |name: &str| by_name.get(format!("policy.{}", name.to_lowercase()).as_str()).copied();
-        let agent = |name: &str| match policy(name).and_then(Value::text) {
-            Some("novice") => Some(code::Agent::Novice),
-            Some("fixed") => Some(code::Agent::Fixed),
-            _ => None,
+        let agent = |key: &str| {
+            let name = policy(key)?.text()?;
+            code::Agent::VARIANTS.iter().copied().find(|agent| agent.to_string() == name)
         };
         let player = agent("name").unwrap_or(code::Agent::Fixed);
 
@@ -73,7 +74,10 @@ impl Keys {
         let (typed, name) = (value.bare().trim().to_owned(), value.place.as_ref().map_or("policy", Place::name));
         let (folded, is_a_truth) = (text::fold(&typed), options.iter().any(|option| option == "true"));
         let is_an_option = options.iter().any(|option| text::fold(option) == folded) || typed.contains([' ', '-']);
-        match (self.words.get(&folded).filter(|_| is_an_option && typed.parse::<i64>().is_err()), folded.as_str()) {
+        // Another word of the rules may differ from an option only in its capitals.
+        let word =
+            self.words.get(&folded).map(|word| options.iter().find(|it| text::fold(it) == folded).unwrap_or(word));
+        match (word.filter(|_| is_an_option && typed.parse::<i64>().is_err()), folded.as_str()) {
             (_, "yes" | "on" | "true") if is_a_truth => Place::new(name, "true"),
             (_, "no" | "off" | "false") if is_a_truth => Place::new(name, "false"),
             (Some(word), _) => Place::new(name, format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\""))),

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
+use strum::VariantArray;
 
 use crate::error::Result;
 use crate::games::fired::MAX_TACTICS;
+use crate::language::code;
 use crate::language::data::{CERTAIN, Datum};
 use crate::language::link::key_of;
 use crate::language::program::{Parameter, Program, REQUIREMENTS, SETUP};
@@ -109,12 +111,13 @@ impl Keys {
                 default,
             });
         };
+        let agents = || code::Agent::VARIANTS.iter().map(ToString::to_string);
         if has_choices {
             add(
                 "name",
                 "Who plays; the other policy keys are the fixed agent's",
                 Section::Agent,
-                Kind::choice(&["novice", "fixed"]),
+                Kind::Choice(agents().collect()),
                 "fixed".into(),
             );
         }
@@ -123,7 +126,7 @@ impl Keys {
                 "opponent",
                 "Who makes the opposed choices",
                 Section::Opponent,
-                Kind::choice(&[SAME, "novice", "fixed"]),
+                Kind::Choice([SAME.to_owned()].into_iter().chain(agents()).collect()),
                 SAME.into(),
             );
         }
@@ -156,16 +159,22 @@ impl Keys {
     }
 
     pub fn agents(&self) -> Vec<Agent> {
-        let agent = |name: &str, manner: &str| Agent {
-            name: name.to_owned(),
-            manner: manner.to_owned(),
-            follows_keys: name == "fixed",
+        let agent = |&agent: &code::Agent| {
+            let manner = match agent {
+                code::Agent::Novice => "picks any legal option",
+                code::Agent::Fixed => "takes each choice's default, or else its first option",
+                code::Agent::Steady => "follows a few rules of thumb that it has learnt",
+                code::Agent::Expert => "plays as well as it can learn to in a few seconds",
+                code::Agent::Optimal => "plays perfectly, where the game is small enough to solve",
+            };
+            let (follows_keys, solves) = (agent == code::Agent::Fixed, agent == code::Agent::Optimal);
+            Agent { name: agent.to_string(), manner: manner.to_owned(), follows_keys, solves }
         };
-        let agents = [
-            agent("novice", "picks any legal option"),
-            agent("fixed", "takes each choice's default, or else its first option"),
-        ];
-        agents.into_iter().filter(|_| self.all.iter().any(|key| key.section == Section::Agent)).collect()
+        code::Agent::VARIANTS
+            .iter()
+            .map(agent)
+            .filter(|_| self.all.iter().any(|key| key.section == Section::Agent))
+            .collect()
     }
 
     /// Returns each key's value.

@@ -4,9 +4,12 @@ mod annotate;
 mod backend;
 mod inputs;
 mod keys;
+mod learning;
 mod library;
 mod play;
 mod reader;
+mod rolls;
+mod solving;
 #[cfg(test)]
 mod tests;
 mod tracks;
@@ -67,7 +70,7 @@ impl GameFile {
         let (bundle, paths) = files.finish();
         let (is_built_in, about) = (matches!(whence, Whence::Library(_)), program.caption("about").map(str::to_owned));
         let written = Written { bundle, paths, is_built_in, about, cautions: program.warnings.clone() };
-        Ok((name, Self { rules, keys: Keys::of(&program)?, program, written, shared: Arc::default() }))
+        Ok((name, Self { rules, keys: Keys::of(&program)?, shared: Arc::new(Shared::of(&program)), program, written }))
     }
 
     fn mode(&self, mode: &program::Mode) -> Mode {

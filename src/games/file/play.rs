@@ -2,31 +2,29 @@
 
 use std::sync::Arc;
 
-use super::annotate;
 use super::backend::{Playing, Shared};
-use super::tracks;
+use super::learning::{Learnt, Script};
+use super::{annotate, tracks};
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, MAX_VALUE, Shift, Stopped, Worker};
-use crate::error::{Error, Result};
+use crate::engine::{Control, Fault, Shift, Worker};
+use crate::error::Result;
 use crate::language::check::Tactic;
 use crate::language::code::{Code, Inputs, Purpose};
 use crate::language::lower::lower;
-use crate::language::machine::{Machine, Table, Witness};
-use crate::language::program::{self, Counts as Counted, Program, REQUIREMENTS, SETUP};
-use crate::language::types::Type;
+use crate::language::machine::{Machine, Player, Table, Witness};
+use crate::language::program::{self, Program, REQUIREMENTS, SETUP};
 use crate::model::{
-    Annotated, Binding, Counts, ExactTable, Habit, Habits, Solution, Story, Unsolved, View, unsolvable,
+    Annotated, Binding, Counts, ExactTable, Habit, Habits, Solution, Spread, Story, Strategy, Unsolved, View,
 };
 use crate::text;
 
 pub struct BoundMode {
     pub code: Code,
     pub shared: Arc<Shared>,
-    inputs: Inputs,
-    mode: usize,
+    pub inputs: Inputs,
+    pub mode: usize,
     /// The `when` of each `[[policy.rule]]`.
     pub tactics: Vec<String>,
-    has_endings: bool,
 }
 
 impl BoundMode {
@@ -49,13 +47,10 @@ impl BoundMode {
             |tactic: &Tactic| Some((tactic.rule?, tactic.when.as_ref().map_or("true", |when| when.text()).to_owned()));
         let tactics =
             tactics.iter().filter_map(when).collect::<std::collections::BTreeMap<_, _>>().into_values().collect();
-        let has_endings =
-            program.modes[mode].figures.iter().any(|&figure| program.figures[figure].counts == Counted::Ending);
-        let code = lower(&program, &inputs, &[SETUP, program.modes[mode].routine], Purpose::Play)?;
-        Ok(Self { code, shared, inputs, mode, tactics, has_endings })
+        Self::played_by(&program, mode, inputs, tactics, shared)
     }
 
-    fn mode(&self) -> &program::Mode {
+    pub fn mode(&self) -> &program::Mode {
         &self.code.program.modes[self.mode]
     }
 
@@ -73,7 +68,7 @@ impl BoundMode {
         const ENOUGH: u64 = 5000;
         let (mut machine, mut work, mut trials) = (self.machine(&self.code).with_most_passes(ENOUGH), 0, 0);
         while trials < 20 && work < ENOUGH {
-            self.trial(&mut machine, Seed::new(0), trials, &mut (), &mut Vec::new()).ok();
+            self.trial(&mut machine, &mut (), (Seed::new(0), trials), &mut (), &mut Vec::new()).ok();
             (work, trials) = (work + machine.work(), trials + 1);
         }
         1 + work / (WORK_IN_A_CHALLENGE * trials)
@@ -83,14 +78,14 @@ impl BoundMode {
     pub fn trial(
         &self,
         machine: &mut Machine<'_>,
-        seed: Seed,
-        trial: u64,
+        player: &mut impl Player,
+        (seed, trial): (Seed, u64),
         witness: &mut impl Witness,
         rows: &mut Vec<i64>,
     ) -> Result<Option<usize>, Fault> {
         let streams = seed.trial(trial);
         let table = Table { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), witness };
-        let ending = machine.play(table).map_err(|cause| Fault { trial, cause })?;
+        let ending = machine.play_with(table, player).map_err(|cause| Fault { trial, cause })?;
         self.add_row(trial, ending, |global| machine.global(global), rows).map(|()| ending)
     }
 
@@ -102,43 +97,7 @@ impl BoundMode {
         value_of: impl Fn(usize) -> i64,
         rows: &mut Vec<i64>,
     ) -> Result<(), Fault> {
-        let (program, start, fault) = (&self.code.program, rows.len(), |cause: Error| Fault { trial, cause });
-        if ending.is_none() && self.has_endings {
-            let complaint = self.mode().name.span.says("the trial came to the end of this `play` without an ending");
-            return Err(fault(
-                complaint
-                    .help("where a `play` has endings, every trial needs one: add an `end` as its last line")
-                    .placed(&program.sources),
-            ));
-        }
-        for (&at, figure) in self.mode().figures.iter().map(|at| (at, &program.figures[*at])) {
-            match figure.counts {
-                Counted::Ending => rows.push((ending == Some(at)).into()),
-                Counted::Global(global) => {
-                    let (value, name) = (value_of(global), &figure.name);
-                    let misfit = match value {
-                        0 | 1 => None,
-                        _ if program.types.get(program.globals[global].type_id) == Type::Truth => {
-                            Some("but it started as true or false, which makes it a rate")
-                        }
-                        _ => {
-                            (value.unsigned_abs() > MAX_VALUE as u64).then_some("past the limit of ±10^13 for a metric")
-                        }
-                    };
-                    if let Some(misfit) = misfit {
-                        rows.truncate(start);
-                        return Err(fault(
-                            name.span
-                                .says(format!("`{}` ended at {value}, {misfit}", name.text))
-                                .placed(&program.sources),
-                        ));
-                    }
-                    rows.push(value);
-                }
-                Counted::Ratio(..) => {}
-            }
-        }
-        Ok(())
+        self.code.program.measure(self.mode(), Some(ending), value_of, rows).map_err(|cause| Fault { trial, cause })
     }
 }
 
@@ -173,42 +132,47 @@ impl Witness for Narrator<'_> {
 }
 
 impl Binding for BoundMode {
-    fn learn(&self, control: &Control) -> Result<Habits, Stopped> {
+    fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
         let bytes = 32 * self.code.instructions.len()
             + self.code.objects.iter().map(|it| 64 + 48 * it.items.len()).sum::<usize>();
-        control.go_on().map(|()| Habits { learnt: Arc::new(()), bytes })
+        let learnt = self.learnt(control)?;
+        Ok(Habits {
+            bytes: bytes + learnt.players.as_ref().map_or(0, |players| players.bytes()),
+            learnt: Arc::new(learnt),
+        })
     }
 
-    fn describe(&self, _: &Habits) -> Vec<Habit> {
-        Vec::new()
+    fn describe(&self, habits: &Habits) -> Vec<Habit> {
+        Learnt::within(habits).habits.clone()
     }
 
     fn blind_spots(&self, _: &Habits) -> Vec<String> {
         Vec::new()
     }
 
-    fn worker<'a>(&'a self, _: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(Playing::new(self, shift))
+    fn worker<'a>(&'a self, habits: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+        Box::new(Playing::new(self, Learnt::within(habits).seated(&self.code), shift))
     }
 
     fn replay(
         &self,
-        _: &Habits,
+        habits: &Habits,
         seed: Seed,
         trial: u64,
         story: &mut Story,
         control: &Control,
     ) -> Result<Vec<i64>, Fault> {
         let (code, mut row) = (self.code_to(Purpose::Narrate).map_err(|cause| Fault { trial, cause })?, Vec::new());
+        let mut seated = Learnt::within(habits).seated(&self.code);
         let ending = self.trial(
             &mut self.machine(&code).with_spare_dice(seed.trial(trial).scene(1)),
-            seed,
-            trial,
+            &mut Script::of(self, &mut self.machine(&self.code), &mut seated, (seed, trial), control),
+            (seed, trial),
             &mut Narrator { story, tactics: &self.tactics, control },
             &mut row,
         )?;
         if let Some(ending) = ending.map(|ending| &code.program.figures[ending]) {
-            let meaning = if ending.meaning.is_empty() {
+            let meaning = if ending.meaning.is_empty() || text::fold(&ending.meaning) == text::fold(&ending.name.text) {
                 String::new()
             } else {
                 format!(": {}", text::uncapitalize(&ending.meaning))
@@ -226,21 +190,36 @@ impl Binding for BoundMode {
         Vec::new()
     }
 
-    fn solve(&self, _: bool, _: &Control) -> Result<Solution, Unsolved> {
-        Err(unsolvable("game files cannot be solved"))
+    fn rolls(&self, control: &Control) -> Result<Vec<Spread>, Unsolved> {
+        self.each_roll(control)
+    }
+
+    fn has_a_strategy(&self) -> Result<()> {
+        self.can_be_learnt()
+    }
+
+    fn strategy(&self, trials: u64, control: &Control) -> Result<Option<Strategy>, Unsolved> {
+        self.studied(trials, control).map(Some)
+    }
+
+    fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
+        if optimal { self.played_perfectly()?.solution(control) } else { self.solution(control) }
     }
 
     fn remarks(&self) -> Vec<String> {
         Vec::new()
     }
 
-    fn annotate(&self, _: &Habits, seed: Seed, trials: u64, control: &Control) -> Option<Annotated> {
+    fn annotate(&self, habits: &Habits, seed: Seed, trials: u64, control: &Control) -> Option<Annotated> {
         let code = self.code_to(Purpose::Annotate).ok()?;
         let (mut machine, mut marks, mut row) = (Machine::new(&code), annotate::Marks::new(control), Vec::new());
+        let (as_written, mut seated) = (self.code.as_written(), Learnt::within(habits).seated(&self.code));
+        let mut understudy = Machine::new(&self.code).following(&as_written);
         for trial in 0..trials {
+            let script = &mut Script::of(self, &mut understudy, &mut seated, (seed, trial), control);
             row.clear();
             // These dice are not the run's, so they may meet a rare fault that it did not. What came before it counts.
-            self.trial(&mut machine, seed, trial, &mut marks, &mut row).ok();
+            self.trial(&mut machine, script, (seed, trial), &mut marks, &mut row).ok();
             control.go_on().ok()?;
         }
         Some(marks.annotated(&code, trials))

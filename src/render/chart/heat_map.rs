@@ -30,7 +30,9 @@ impl HeatMap {
         let figures: Vec<_> = self
             .values
             .iter()
-            .map(|value| value.map_or_else(String::new, |value| self.axis.unit.compact(value)))
+            .map(|value| {
+                value.filter(|_| self.kinds.is_empty()).map_or_else(String::new, |it| self.axis.unit.compact(it))
+            })
             .collect();
         let sizes = [13.0, 11.0, 9.0].map(|size| Text { size, ..Text::LABEL.aligned(Align::Centre) });
         let figure_style =
@@ -42,6 +44,7 @@ impl HeatMap {
                 top + (index / self.columns.len()) as f64 * height,
             );
             let colour = match *value {
+                Some(kind) if !self.kinds.is_empty() => style::series(kind as usize),
                 Some(value) if value != 0.0 || span.0 < 0.0 => {
                     style::shade((value - span.0) / (span.1 - span.0).max(1e-12))
                 }
@@ -59,7 +62,7 @@ impl HeatMap {
         let below = self.label_columns(canvas, left, width, floor);
         let below =
             canvas.paragraph(Area { left, top: below, ..area }, &self.column_title, Text::LABEL.aligned(Align::Centre));
-        self.key(canvas, Area { top: below + 8.0, ..area }, span)
+        if self.kinds.is_empty() { self.key(canvas, Area { top: below + 8.0, ..area }, span) } else { below }
     }
 
     /// Numbers are thinned out when they are crowded; words are wrapped and cut.

@@ -73,6 +73,7 @@ impl Plot {
 
     fn legend(&self) -> Vec<(&str, style::Colour)> {
         match self {
+            Self::HeatMap(grid) => grid.kinds.iter().map(String::as_str).zip((0..).map(style::series)).collect(),
             Self::Histograms(Histograms { series, .. })
             | Self::Lines(Lines { series, .. })
             | Self::Bars(Bars { series, .. })

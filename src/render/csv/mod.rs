@@ -35,6 +35,7 @@ pub fn tables(results: &Results) -> impl Iterator<Item = File> {
         ("breakdowns.csv", is_tallied, breakdowns),
         ("odds.csv", results.command == Command::Odds, odds),
         ("dice.csv", results.command == Command::Dice, dice),
+        ("probabilities.csv", results.command == Command::Solve && !results.distributions.is_empty(), dice),
         ("comparison.csv", results.with_parts().any(|part| part.command == Command::Compare), comparison),
         ("sensitivity.csv", results.with_parts().any(|part| part.command == Command::Sensitivity), sensitivity),
         ("sensitivity_by_agent.csv", results.command == Command::Report && steps(results).next().is_some(), by_agent),
@@ -174,11 +175,21 @@ fn odds(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
             rows.text(&table.name)?.value(row)?.value(column)?.decimal(*probability)?.end()?;
         }
     }
+    for (roll, outcome) in results.distributions.iter().flat_map(|roll| roll.outcomes.iter().map(move |it| (roll, it)))
+    {
+        rows.text("rolls")?.text(&roll.expression)?.value(&outcome.value.to_string())?;
+        rows.decimal(Some(outcome.probability))?.end()?;
+    }
     Ok(())
 }
 
 fn dice(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
-    rows.header(["expression", "value", "probability", "at_least"])?;
+    rows.header([
+        if results.command == Command::Solve { "metric" } else { "expression" },
+        "value",
+        "probability",
+        "at_least",
+    ])?;
     for distribution in &results.distributions {
         for outcome in &distribution.outcomes {
             rows.text(&distribution.expression)?.value(&outcome.value.to_string())?;

@@ -97,6 +97,8 @@ pub struct HeatMap {
     pub values: Vec<Option<f64>>,
     /// The values of the palest and darkest shades, if not the grid's own least and greatest.
     pub span: Option<(f64, f64)>,
+    /// If there are any, a value is the position of one of these, and each has a colour of its own.
+    pub kinds: Vec<String>,
 }
 
 impl Axis {
@@ -140,6 +142,13 @@ impl Chart {
     pub fn note_if(mut self, applies: bool, note: &str) -> Self {
         self.notes.extend(applies.then(|| note.to_owned()));
         self
+    }
+}
+
+impl HeatMap {
+    /// The name of a cell's kind, if it has kinds.
+    pub fn kind(&self, value: f64) -> Option<&str> {
+        self.kinds.get(value as usize).map(String::as_str)
     }
 }
 

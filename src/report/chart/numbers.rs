@@ -64,7 +64,9 @@ impl Plot {
     }
 
     fn peak(&self) -> Option<String> {
-        if let Self::HeatMap(grid) = self {
+        if let Self::HeatMap(grid) = self
+            && grid.kinds.is_empty()
+        {
             let cells = grid.values.iter().enumerate().filter_map(|(at, value)| Some((at, (*value)?)));
             let (at, value) = cells.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
             let (row, column) = (&grid.rows[at / grid.columns.len()], &grid.columns[at % grid.columns.len()]);
@@ -83,8 +85,12 @@ impl Plot {
                 let corner = (format!("{} \\ {}", grid.row_title, grid.column_title), Content::Prose);
                 let columns =
                     [corner].into_iter().chain(grid.columns.iter().map(|name| (name.clone(), Content::Number)));
-                let cell =
-                    |value: &Option<f64>| value.map_or_else(|| UNKNOWN.to_owned(), |value| grid.axis.unit.short(value));
+                let cell = |value: &Option<f64>| {
+                    value.map_or_else(
+                        || UNKNOWN.to_owned(),
+                        |value| grid.kind(value).map_or_else(|| grid.axis.unit.short(value), str::to_owned),
+                    )
+                };
                 let rows = grid.rows.iter().zip(grid.values.chunks(grid.columns.len().max(1)));
                 Some(
                     Table::new(columns)

@@ -132,6 +132,7 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
                 .note_if(is_cut, "Only the first rows are drawn; breakdowns.csv has them all.")
         }
         Form::HeatMap => chart(Plot::HeatMap(HeatMap {
+            kinds: Vec::new(),
             axis,
             row_title: breakdown.row_title.clone(),
             rows: labels(),

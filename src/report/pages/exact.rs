@@ -22,6 +22,7 @@ pub fn add(page: &mut Document, results: &Results) {
         let columns = [("metric", Content::Name), ("exactly", Content::Number), ("meaning", Content::Meaning)];
         page.summary("The exact answer", [Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()]);
     }
+    super::dice::add_spreads(page, results);
     for figures in &results.tables {
         let chart = super::chart(results, &figures.name, &figures.title, Plot::HeatMap(grid(figures)));
         let chart =
@@ -49,6 +50,7 @@ fn grid(figures: &ExactTable) -> HeatMap {
         columns,
         values,
         span: None,
+        kinds: Vec::new(),
     }
 }
 

@@ -14,6 +14,7 @@ mod habits;
 mod replay;
 mod report;
 mod sensitivity;
+mod strategy;
 mod sweep;
 mod tune;
 
@@ -63,11 +64,12 @@ pub fn of(results: &Results) -> Document {
         ),
         Command::Report => report::add(&mut page, results),
         Command::Odds | Command::Solve => exact::add(&mut page, results),
+        Command::Strategy => strategy::add(&mut page, results),
         Command::Replay => replay::add(&mut page, results),
         // It has no game, agents or parameters to speak of.
         Command::Dice => return dice::page(results),
     }
-    if results.command != Command::Report {
+    if !matches!(results.command, Command::Report | Command::Strategy) {
         habits::add(&mut page, results);
     }
     page.detail("What it rests on", basis::blocks(results, is_of_several));

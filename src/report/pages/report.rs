@@ -2,8 +2,9 @@
 
 use super::case::{self, WHISKERS};
 use super::glossary::Glossary;
-use super::{annotated, check, compare, findings, habits, replay, sensitivity};
+use super::{annotated, check, compare, findings, habits, replay, sensitivity, strategy};
 use crate::model::{Form, Topic, View};
+use crate::params::Section;
 use crate::report::chart::{Axis, BarStyle, Bars, Plot, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
@@ -20,11 +21,16 @@ pub fn add(page: &mut Document, results: &Results) {
     page.summary("Headline figures", case::metrics(results, base));
     page.summary("Expectations", check::blocks(results));
     page.summary("Your tactics", case::tactics(base));
-    habits::add(page, results);
+    // A guide says the same as the habits, and more.
+    if results.strategy.is_none() {
+        habits::add(page, results);
+    }
+    page.summary("How to play", strategy::guide(results));
     page.detail("Distributions and breakdowns", case::charts(results, base, &views(results, base)));
     if let Some(ladder) = results.part(Part::Ladder) {
         page.detail("The ladder of agents", self::ladder(ladder));
     }
+    page.detail("The seats", strategy::seats(results));
     if let Some(choices) = results.part(Part::Choices) {
         let introduction =
             "The fixed agent always makes the same choices, so each can be changed alone to see what it is worth.";
@@ -91,13 +97,21 @@ fn views(results: &Results, base: &Case) -> Vec<View> {
     results.charts.iter().cloned().chain(others.map(|breakdown| View::new(&breakdown.name, Form::Bars))).collect()
 }
 
+/// The agent that every rung of the ladder plays against, if there is an opponent.
+pub fn opponent(results: &Results) -> Option<&str> {
+    let is_met =
+        results.strategy.as_ref().is_none_or(|strategy| strategy.choices.iter().any(|advice| advice.is_opposed));
+    let key = results.parameters.iter().find(|it| it.section == Section::Opponent && is_met)?;
+    Some(if key.is_changed() { key.value.trim_matches('"') } else { &results.subject.agent })
+}
+
 /// A ladder's cases, from the most careless agent up.
 pub fn rungs(ladder: &Results) -> Vec<&Case> {
     let agents = ladder.varied.iter().flat_map(|axis| &axis.values);
     agents.filter_map(|agent| ladder.cases.iter().find(|case| case.agent == *agent)).collect()
 }
 
-fn ladder(ladder: &Results) -> Vec<Block> {
+pub fn ladder(ladder: &Results) -> Vec<Block> {
     let (rungs, metric) = (rungs(ladder), ladder.headline());
     let bars = Bars {
         axis: Axis::new(&metric.meaning, Unit::of(metric)),
@@ -114,8 +128,8 @@ fn ladder(ladder: &Results) -> Vec<Block> {
             .into_iter()
             .chain(rungs.iter().map(|case| Unit::of(metric).figure(&case.estimate(metric))))
     });
-    let manners: Vec<_> =
-        ladder.subject.agents.iter().map(|it| format!("the {} agent {}", it.name, it.manner)).collect();
+    let on_the_ladder = ladder.subject.agents.iter().filter(|agent| rungs.iter().any(|case| case.agent == agent.name));
+    let manners: Vec<_> = on_the_ladder.map(|it| format!("the {} agent {}", it.name, it.manner)).collect();
     vec![
         Block::Paragraph(format!("{}.", text::capitalize(&text::and_list(&manners)))),
         chart.note(WHISKERS).into(),

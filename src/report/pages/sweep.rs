@@ -160,6 +160,7 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                     .collect();
                 let (row_title, column_title) = (glossary.title(&rows.key), glossary.title(&columns.key));
                 Plot::HeatMap(chart::HeatMap {
+                    kinds: Vec::new(),
                     axis: Axis::new(&metric.name, axis.unit),
                     row_title,
                     rows: down.clone(),

@@ -1,16 +1,21 @@
-//! A trial is the same however it is played. `PROGRAMS=a..b` tries other random programs than the first few.
+//! A game is the same however it is played or solved. `PROGRAMS=a..b` tries other random programs than the first few.
 
 #[cfg(feature = "compiler")]
 mod compiled;
+mod learning;
 mod programs;
 mod shortcuts;
+mod solving;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::GameFile;
+use super::learning::Learnt;
 use super::play::BoundMode;
-use crate::model::{Bundle, Whence};
+use crate::dice::Seed;
+use crate::engine::Control;
+use crate::model::{Binding, Bundle, Whence};
 use crate::params::{Settings, Sheet, Value};
 
 fn numbers(usual: u64) -> Range<u64> {
@@ -20,6 +25,24 @@ fn numbers(usual: u64) -> Range<u64> {
 
 fn read(text: &str) -> crate::error::Result<GameFile> {
     GameFile::read(Whence::Held(&Bundle([("t.game".to_owned(), text.to_owned())].into()))).map(|(_, file)| file)
+}
+
+/// A large random program in which the players have something to play for, if its rules move that.
+fn with_a_goal(number: u64) -> Option<(String, GameFile)> {
+    let goal = ["maximise x", "minimise y", "maximise win"][number as usize % 3];
+    let text = programs::large(number).replace("\nplay:\n", &format!("\nplay:\n    {goal}\n"));
+    read(&text).ok().filter(|_| text.contains("choose")).map(|file| (text, file))
+}
+
+/// The first trials' rows, with `None` for a fault.
+fn rows(mode: &BoundMode, trials: u64) -> Vec<Option<Vec<i64>>> {
+    let habits = mode.learn(&Control::default()).unwrap();
+    let (mut machine, mut seated) = (mode.machine(&mode.code), Learnt::within(&habits).seated(&mode.code));
+    let row = |trial| {
+        let mut row = Vec::new();
+        mode.trial(&mut machine, &mut seated, (Seed::new(1), trial), &mut (), &mut row).ok().map(|_| row)
+    };
+    (0..trials).map(row).collect()
 }
 
 fn bound(text: &str, agent: &str) -> BoundMode {

@@ -82,7 +82,8 @@ const MORE: [Forms; 8] = [
          while $B and spins < 4:{spins += 1\n$T}; if len(pile) > 0:{x += pile.draw()}; if 2 in hand:{hand.remove(2)}; \
          if len(hand) > 0:{y += hand.pop()}; for h in party:{h.hp += $N}; if $B:{let own = $L\nown += [$N]\ny = own[1] + len(own)}; \
          if $B:{let faces = pool(($S + 5)d8)\nx += count(f > 4 for f in faces) + max(faces)}; \
-         if $B:{choose who from party default ~$H\nwho.hp += 1}; if $B:{choose peril from perils default ~$R\ny += peril.cost}; \
+         if $B:{choose who from party default ~$H\nwho.hp += 1}; if $B:{choose foe from party where foe.hp > 3 default least(h.hp for h in party if h.hp > 3)\nfoe.hp -= 1}; \
+         if $B:{choose peril from perils default ~$R\ny += peril.cost}; \
          if $B:{choose way from [\"calm\", \"wild\"] default ~$W\nmood = way}",
     ),
 ];

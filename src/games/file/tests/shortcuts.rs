@@ -11,7 +11,7 @@ use crate::language::shortcut::{Shortcut, Subject};
 use crate::model::{Binding, Story};
 
 /// The chance of each pair of metrics, or of a fault.
-fn odds(mode: &BoundMode, purpose: Purpose, ways: usize) -> Option<IndexMap<Option<[i64; 2]>, f64>> {
+pub fn odds(mode: &BoundMode, purpose: Purpose, ways: usize) -> Option<IndexMap<Option<[i64; 2]>, f64>> {
     let code = mode.code_to(purpose).unwrap();
     let mut machine = mode.machine(&code);
     enumerate_within(ways, |dice| {
@@ -85,7 +85,7 @@ fn a_replay_of_a_random_program_comes_to_the_same_end_as_its_trial() {
         let (habits, mut machine) = (mode.learn(control).unwrap(), mode.machine(&mode.code));
         for trial in 0..4 {
             let mut row = Vec::new();
-            let silent = mode.trial(&mut machine, Seed::new(1), trial, &mut (), &mut row).map(|_| row);
+            let silent = mode.trial(&mut machine, &mut (), (Seed::new(1), trial), &mut (), &mut row).map(|_| row);
             let told = mode.replay(&habits, Seed::new(1), trial, &mut Story::default(), control);
             assert_eq!(silent.map_err(|it| it.cause.to_string()), told.map_err(|it| it.cause.to_string()), "{text}");
         }

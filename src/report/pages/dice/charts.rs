@@ -27,7 +27,7 @@ fn listed(distribution: &Distribution) -> RangeInclusive<i64> {
 }
 
 /// The chance of each result, and of each result or more.
-pub fn of_numbers(all: &[&Distribution]) -> [Chart; 2] {
+pub fn of_numbers(all: &[&Distribution], noun: &str) -> [Chart; 2] {
     let cores = all.iter().map(|it| bands::core(it));
     let shown = cores.reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end())).unwrap_or(0..=0);
     let width = bands::width(&shown, MOST_POINTS);
@@ -59,7 +59,7 @@ pub fn of_numbers(all: &[&Distribution]) -> [Chart; 2] {
         _ => format!("The chance of each band of {} results", whole(width)),
     };
     let is_cropped = all.iter().any(|it| !shown.contains(listed(it).start()) || !shown.contains(listed(it).end()));
-    let cropped = "Results beyond the ends of the chart come up in under 0.01% of rolls.";
+    let cropped = &format!("Results beyond the ends of the chart come up in under 0.01% of {}.", text::plural(noun));
     [chart("chance", &title, all, each), chart("at_least", "The chance of at least each result", all, at_least)]
         .map(|chart| chart.note_if(is_cropped, cropped))
 }

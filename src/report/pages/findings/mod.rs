@@ -1,8 +1,11 @@
 //! A report's findings. Each is a general test of the results, and none knows a game or a scenario.
 
+mod choices;
 mod levers;
 mod play;
 mod variants;
+
+pub use choices::{of_a_choice, of_the_seats};
 
 use super::glossary::Glossary;
 use super::habits;
@@ -37,9 +40,10 @@ pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
     let counts =
         [judge.dead_rules(), judge.idle_rules(), judge.smallest_part()].into_iter().flatten().collect::<Vec<_>>();
     weighed.sort_by_key(|it| it.is_spare);
-    weighed.truncate(most - findings.len() - counts.len().min(1));
+    let choices = choices::all(results);
+    weighed.truncate(most - findings.len() - choices.len() - counts.len().min(1));
     weighed.sort_by(|a, b| b.size.total_cmp(&a.size));
-    findings.extend(weighed.into_iter().map(|it| it.finding).chain(counts));
+    findings.extend(weighed.into_iter().map(|it| it.finding).chain(choices).chain(counts));
 
     // Near a ceiling everything looks slight, which says nothing about the rules.
     findings.extend(slight.into_iter().filter(|_| !judge.is_near_an_end(judge.figure)).map(|it| it.finding));
@@ -101,7 +105,7 @@ impl<'a> Judge<'a> {
             Some(Part::Choices) => self.choices(part),
             Some(Part::Rules) => self.steps(part).into_iter().chain(self.guesses(part, "guesses")).collect(),
             Some(Part::Rulings) => self.guesses(part, "rulings").into_iter().filter(|it| it.size > 0.0).collect(),
-            Some(Part::Variants) | None => Vec::new(),
+            Some(Part::Variants | Part::Seats) | None => Vec::new(),
         }
     }
 

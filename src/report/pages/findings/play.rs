@@ -3,11 +3,11 @@
 use super::{Judge, Weighed, finding, weighed};
 use crate::engine::Measure;
 use crate::model::{Breakdown, Topic};
-use crate::params::Section;
+
 use crate::report::document::Finding;
 use crate::report::number::Unit;
 use crate::report::pages::annotated;
-use crate::report::pages::report::rungs;
+use crate::report::pages::report::{opponent, rungs};
 use crate::results::{Case, Part, Results};
 use crate::text;
 
@@ -95,8 +95,9 @@ impl Judge<'_> {
             .goal
             .is_some_and(|goal| (goal == crate::model::Goal::Maximise) == (rank(high_agent) > rank(low_agent)));
         let verdict = if size > 0.0 && is_skill { "Skill matters" } else { verdict };
-        let is_opposed = self.results.parameters.iter().any(|it| it.section == Section::Opponent);
-        let subject = format!("{}{}", if is_opposed { "against the same opponent, " } else { "" }, self.subject());
+        let against =
+            opponent(self.results).map_or_else(String::new, |agent| format!("against the {agent} opponent, "));
+        let subject = format!("{against}{}", self.subject());
         let (low, high) = (self.show(*low), self.show(*high));
         let sentence = match gap {
             0.0 => format!("{verdict}: {subject} is {low} with every agent."),

@@ -38,13 +38,13 @@ const TOO_LARGE: &str = "a challenge this large has too many positions";
 pub fn optimum(rules: &Rules, control: &Control) -> Result<Solution, Unsolved> {
     let (mut solver, start) = Solver::new(rules, Chooser::Perfect, control)?;
     let metrics = solver.metrics(&start)?;
-    Ok(Solution { metrics, tables: vec![solver.best_blue_dice(&start)?] })
+    Ok(Solution { metrics, tables: vec![solver.best_blue_dice(&start)?], ..Solution::default() })
 }
 
 pub fn under_policy(rules: &Rules, policy: &Policy, control: &Control) -> Result<Solution, Unsolved> {
     let habits = &policy.learn(rules, control)?;
     let (mut solver, start) = Solver::new(rules, Chooser::Agent(Players { policy, habits }), control)?;
-    Ok(Solution { metrics: solver.metrics(&start)?, tables: Vec::new() })
+    Ok(Solution { metrics: solver.metrics(&start)?, ..Solution::default() })
 }
 
 #[derive(Clone, Copy)]

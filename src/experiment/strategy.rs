@@ -1,0 +1,92 @@
+//! `strategy`: how is this game best played?
+
+use super::Watcher;
+use super::candidate::Candidate;
+use super::ladder::{Ladder, entry, same_opponent};
+use super::outline::{BUDGET, Outline, Terms, affordable};
+use super::plan::Experiment;
+use super::run::Run;
+use crate::error::Result;
+use crate::model::{self, RuleOfThumb};
+use crate::params::{Data, Entry, Kind, Section, Value};
+use crate::results::{Command, Results};
+use crate::scenario::Scenario;
+
+/// The agent that plays by the guide.
+const STEADY: &str = "steady";
+const ENOUGH: u64 = 100_000;
+
+pub struct Strategy {
+    run: Run,
+    ladder: Option<Ladder>,
+}
+
+impl Strategy {
+    pub fn plan(scenario: &Scenario, terms: &Terms) -> Result<Self> {
+        scenario.bind()?.has_a_strategy()?;
+        let changes = Vec::from_iter(scenario.agent_key().map(|param| entry(&param.key, STEADY)));
+        let steady = Candidate::base(scenario).changed(String::new(), &changes)?.scenario;
+        let trials = affordable(scenario, scenario.game.agents.len(), BUDGET).min(ENOUGH);
+        let run = Run::within(Outline::new(Command::Strategy, &steady, trials, terms)?)?;
+        Ok(Self { ladder: Ladder::plan(&run.base.with_default_effort(), terms)?, run })
+    }
+}
+
+impl Experiment for Strategy {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let (mut results, outline) = (self.run.results(watcher)?, &self.run.outline);
+        let Some((trials, ladder)) = results.cases.first().map(|case| case.trials).zip(self.ladder) else {
+            return Ok(results);
+        };
+        for (part, played) in ladder.play(&mut results, trials, watcher)?.into_iter().filter(|(_, it)| !it.partial) {
+            results.warnings.extend(played.warnings.iter().cloned());
+            results.parts.push(Results { part: Some(part), ..played.into_part() });
+        }
+        match results.strategy.as_ref().map(|strategy| by_tactics(&outline.scenario, strategy)).transpose() {
+            Ok(scenario) => results.guided_scenario = scenario.map(|scenario| scenario.to_toml()),
+            Err(error) => results.warnings.push(format!("There is no strategy.toml, as {}.", error.message())),
+        }
+        Ok(outline.conclude(results, true, watcher.control))
+    }
+}
+
+/// The scenario with the fixed agent, and the guide after its own tactics.
+fn by_tactics(steady: &Scenario, strategy: &model::Strategy) -> Result<Scenario> {
+    let (params, mut changes) = (steady.params(), Vec::from_iter(same_opponent(steady)));
+    let row = |choice: &str, RuleOfThumb { when, wish, .. }: &RuleOfThumb| {
+        let name = choice.to_lowercase();
+        let kind = params.iter().find(|param| param.key == format!("policy.{name}")).map(|param| &param.kind);
+        let wish = Entry { key: name, place: None, value: plainly(wish, kind) };
+        Data::Table((!when.is_empty()).then(|| entry("when", when)).into_iter().chain([wish]).collect())
+    };
+    let own = strategy.choices.iter().filter(|advice| !advice.is_opposed);
+    let rows =
+        own.flat_map(|advice| advice.rules.iter().filter(|it| !it.wish.is_empty()).map(|it| row(&advice.choice, it)));
+    let rows: Vec<Value> = rows.map(Value::from).collect();
+    for param in &params {
+        let value = match param.section {
+            Section::Agent => {
+                steady.game.agents.iter().find(|agent| agent.follows_keys).map(|it| it.name.as_str().into())
+            }
+            Section::Choices => (*steady.value_of(param) != param.default).then(|| param.default.clone()),
+            Section::Tactics => Some(steady.value_of(param).items().iter().chain(&rows).cloned().collect()),
+            _ => None,
+        };
+        changes.extend(value.map(|value| Entry { key: param.key.clone(), place: None, value }));
+    }
+    let mut scenario = steady.clone();
+    scenario.apply(&changes)?;
+    scenario.bind().map(|_| scenario)
+}
+
+/// A number, a switch or one of the listed options needs no quotes of its own.
+fn plainly(wish: &str, kind: Option<&Kind>) -> Value {
+    let options = if let Some(Kind::Wish(options)) = kind { &options[..] } else { &[] };
+    let is_plain = |word: &&String| wish == format!("\"{word}\"") && word.chars().all(char::is_alphabetic);
+    let word = options.iter().find(is_plain).filter(|_| options.iter().all(|option| option != "true"));
+    match (wish.parse::<i64>(), wish.parse::<bool>()) {
+        (Ok(number), _) => number.into(),
+        (_, Ok(switch)) => switch.into(),
+        _ => word.map_or(wish, String::as_str).into(),
+    }
+}

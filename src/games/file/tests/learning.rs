@@ -1,0 +1,145 @@
+//! What the steady agent and the expert learn, against the best play and against what they may not know.
+
+use std::sync::Arc;
+
+use super::{BoundMode, GameFile, modes, numbers, read, rows, with_a_goal};
+use crate::agents::solve_quickly;
+use crate::engine::Control;
+use crate::error::Place;
+use crate::language::check::{Tactic, check};
+use crate::language::code::{Agent, Inputs};
+use crate::model::{Binding, Whence};
+
+fn without_defaults(name: &str) -> String {
+    let library = super::super::library();
+    let text = library.iter().find_map(|bundle| bundle.0.get(name)).unwrap();
+    let line = |line: &str| match line.split_once("default ").filter(|_| !line.contains('#')) {
+        Some((start, rest)) => format!("{start}{}\n", rest.find("opposed").map_or("", |at| &rest[at..])),
+        None => format!("{line}\n"),
+    };
+    text.lines().map(line).collect()
+}
+
+fn exactly(file: &GameFile, mode: usize, player: Agent, opponent: Agent) -> f64 {
+    let inputs = Inputs { player, opponent, ..modes(file, "fixed").remove(mode).inputs };
+    let mode = BoundMode::new(Arc::clone(&file.program), mode, inputs, &[], Arc::clone(&file.shared)).unwrap();
+    mode.solve(false, &Control::default()).unwrap().metrics[0].1
+}
+
+fn learn_from_play(file: &GameFile, mode: usize) {
+    modes(file, "expert")[mode].schooling(false, &Control::default()).unwrap();
+}
+
+fn assert_the_gap_closes(text: &str, mode: usize) {
+    let (learnt, solved) = (read(text).unwrap(), read(text).unwrap());
+    learn_from_play(&learnt, mode);
+    let [novice, best] = [Agent::Novice, Agent::Optimal].map(|agent| exactly(&solved, mode, agent, Agent::Optimal));
+    for (file, agent, least) in
+        [(&solved, Agent::Steady, 0.75), (&learnt, Agent::Steady, 0.75), (&learnt, Agent::Expert, 0.92)]
+    {
+        let closed = (exactly(file, mode, agent, Agent::Optimal) - novice) / (best - novice);
+        println!("{agent} closes {closed:.4}");
+        assert!((least..1.0 + 1e-9).contains(&closed), "{agent} closes {closed} of the gap in\n{text}");
+    }
+}
+
+#[test]
+fn the_gap_closes_in_pig() {
+    assert_the_gap_closes(&without_defaults("pig.game"), 0);
+}
+
+#[test]
+fn the_gap_closes_in_shut_the_box() {
+    assert_the_gap_closes(&without_defaults("shut-the-box.game"), 0);
+}
+
+#[test]
+fn the_gap_closes_in_the_progress_clock() {
+    assert_the_gap_closes(&without_defaults("progress-clock.game"), 0);
+}
+
+#[test]
+#[ignore = "takes minutes: cargo test --release -- --ignored"]
+fn the_gap_closes_in_the_larger_games() {
+    assert_the_gap_closes(&without_defaults("push-your-luck.game"), 0);
+    assert_the_gap_closes(&without_defaults("pig.game"), 1);
+}
+
+#[test]
+fn the_gap_closes_where_a_choice_pays_only_much_later() {
+    let text = "metric score = 0\nplay:\n    maximise score\n    let gold = 3\n    let farms = 1\n    for round in 1..12:\n        \
+        gold += hits((farms)d6, 3)\n        choose buy from [\"save\", \"farm\", \"statue\"] where buy == \"save\" or gold >= 3\n        \
+        if buy != \"save\": gold -= 3\n        farms += buy == \"farm\"\n        score += 4 * (buy == \"statue\")\n        \
+        if d6 == 6: gold = gold / 2\n";
+    assert_the_gap_closes(text, 0);
+}
+
+#[test]
+fn an_expert_that_has_nothing_to_add_keeps_the_default() {
+    let file = read(&super::super::library()[6].0[0]).unwrap();
+    learn_from_play(&file, 0);
+    let [fixed, expert, best] =
+        [Agent::Fixed, Agent::Expert, Agent::Optimal].map(|agent| exactly(&file, 0, agent, agent));
+    assert!((fixed - best).abs() < 1e-12 && (expert - best).abs() < 1e-12, "{fixed} {expert} {best}");
+}
+
+#[test]
+fn no_agent_gains_from_what_is_hidden_or_not_yet_drawn() {
+    // Each guess wins a point one time in three, but the last, which has a hint.
+    let text = "metric points = 0\nhidden let prize = d3\ndef ask():\n    choose door from 1..3\n    return door\n\
+        play:\n    maximise points\n    let cards = deck(1..3)\n    choose card from 1..3\n    points += card == cards.draw()\n    \
+        points += prize == ask()\n    hidden let box = d3\n    match box:\n        1: points += ask() == 1\n        \
+        2: points += ask() == 2\n        3: points += ask() == 3\n    hidden let last = d3\n    let hint = last * 10\n    \
+        choose cup from 1..3\n    points += cup == last\n";
+    let file = read(text).unwrap();
+    for agent in [Agent::Steady, Agent::Expert] {
+        let points = exactly(&file, 0, agent, agent);
+        assert!((points - 2.0).abs() < 1e-9, "{agent} gets {points}");
+    }
+    let refusal = modes(&file, "fixed")[0].solve(true, &Control::default()).err().unwrap();
+    assert!(format!("{refusal:?}").contains("hidden variables"));
+}
+
+/// Returns how many rules there were.
+fn assert_its_guide_plays_the_same(text: &str, file: &GameFile) -> usize {
+    let steady = modes(file, "steady").pop().unwrap();
+    let strategy = steady.studied(2, &Control::default()).unwrap();
+    let own = strategy.choices.iter().filter(|advice| !advice.is_opposed);
+    let rules =
+        own.flat_map(|advice| advice.rules.iter().filter(|rule| !rule.wish.is_empty()).map(move |rule| (advice, rule)));
+    let tactic = |(number, (advice, rule)): (usize, (&crate::model::Advice, &crate::model::RuleOfThumb))| Tactic {
+        choice: advice.choice.clone(),
+        rule: Some(number),
+        when: (!rule.when.is_empty()).then(|| Place::new("when", &rule.when)),
+        wish: Place::new("wish", &rule.wish),
+    };
+    let tactics: Vec<_> = rules.enumerate().map(tactic).collect();
+    let program = check(file.rules.clone(), &tactics).unwrap_or_else(|error| panic!("{text}\n{error}"));
+    let inputs = Inputs { player: Agent::Fixed, ..steady.inputs.clone() };
+    let guided = BoundMode::new(Arc::new(program), steady.mode, inputs, &tactics, Arc::clone(&file.shared)).unwrap();
+    assert!(rows(&guided, 300) == rows(&steady, 300), "{text}\n{strategy:#?}");
+    tactics.len()
+}
+
+#[test]
+fn the_guides_for_random_programs_play_the_same_as_tactics() {
+    let is_quick = |(_, file): &(String, GameFile)| {
+        let mode = modes(file, "expert").remove(0);
+        let solved = mode.as_a_puzzle(&mode.code, &[], &Control::default(), |puzzle| Ok(solve_quickly(puzzle)?));
+        mode.can_be_learnt().is_ok() && solved.unwrap().is_some()
+    };
+    let games = numbers(90).filter_map(with_a_goal).filter(is_quick);
+    assert!(games.map(|(text, file)| assert_its_guide_plays_the_same(&text, &file)).sum::<usize>() > 10);
+}
+
+#[test]
+fn a_guide_makes_sure_of_the_items_and_records_that_it_asks_about() {
+    let text = "metric loot = 0\nrecord Chest:\n    gold = d6\nlet start = pick_one()\nlet bonus = [d2]\n\
+        def pick_one():\n    choose side from [\"left\", \"right\"]\n    return side\n\
+        play:\n    maximise loot\n    let row = [d4 for place in 1..d3 - 1]\n    let chest = if(d2 == 1, Chest(), none)\n    \
+        choose take from 1..3\n    if take <= len(row): loot += row[take]\n    choose open\n    \
+        if open: loot += if(chest == none, -1, chest.gold - 3)\n    loot += (start == \"right\") * bonus[1]\n";
+    assert!(assert_its_guide_plays_the_same(text, &read(text).unwrap()) >= 5);
+    let (name, file) = GameFile::read(Whence::Library(&super::super::library()[1])).unwrap();
+    assert_eq!(assert_its_guide_plays_the_same(&name, &file), 1);
+}
