@@ -7,7 +7,10 @@ mod baseline;
 mod games;
 mod work;
 
-use work::{Work, by_hand, checking, drawing, memory, open_spiel, pig_actions, program, python, simulation, yardstick};
+use work::{
+    Work, beyond_start_up, by_hand, checking, drawing, exact_peer, memory, open_spiel, pig_actions, program, python,
+    simulation, yardstick,
+};
 
 const ROUNDS: usize = 9;
 const CHALLENGE: &[&str] = &["rules.pile_extra=12", "policy.banana=never"];
@@ -140,6 +143,7 @@ fn groups() -> Vec<Group> {
     ];
     groups.extend(sweeps);
     groups.extend(game_files());
+    groups.extend(exact_answers());
     groups
 }
 
@@ -195,6 +199,36 @@ fn game_files() -> Vec<Group> {
                 .of_speeds()
         },
         Group { rounds: 1, ..Group::new("game files: peak memory (MB)", memories) },
+    ]
+}
+
+fn exact_answers() -> Vec<Group> {
+    let (pig, duel) = ("solve library/pig --optimal", "solve library/pig/duel --optimal");
+    // A d28 has as many results to write.
+    let dice = |roll: &str| (0..32).fold("dice".to_owned(), |all, plus| format!("{all} {roll}+{plus}"));
+    let peers = [
+        (
+            "pig/solo, Storm",
+            beyond_start_up(pig, &format!("{pig} --set rules.goal=1"), 1),
+            exact_peer("storm", 12.545_232),
+        ),
+        ("10d10kh3, icepool", beyond_start_up(&dice("10d10kh3"), &dice("d28"), 32), exact_peer("icepool", 25.962_092)),
+    ];
+    let learning = ["pig", "pig/duel", "shut-the-box", "skirmish", "flood"].map(|name| {
+        (
+            format!("learning {name}"),
+            program(&format!("run library/{name} --set policy.name=expert --trials 1")),
+            yardstick(baseline::plain),
+        )
+    });
+    let long = [("solving pig/duel".to_owned(), program(duel), yardstick(baseline::plain))].into_iter().chain(learning);
+    vec![
+        Group::new("exact answers: speed over a peer's (ms)", peers).of_speeds(),
+        Group { rounds: 3, ..Group::new("exact answers and learning: cost in millions of plain trials (ms)", long) },
+        Group {
+            rounds: 1,
+            ..Group::new("exact answers: peak memory (MB)", [("pig/duel over pig/solo", memory(duel), memory(pig))])
+        },
     ]
 }
 

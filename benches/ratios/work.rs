@@ -111,6 +111,27 @@ pub fn program(arguments: &str) -> Work {
     Box::new(move || milliseconds(&mut tabletune(&arguments, &TempDir::new().unwrap())))
 }
 
+/// Milliseconds that a peer takes for an exact answer.
+pub fn exact_peer(name: &'static str, known: f64) -> Work {
+    Box::new(move || {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/exact_peers.py");
+        let output = Command::new("python3").args([script, name]).output().ok()?;
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).ok()?;
+        assert!((report["answer"].as_f64()? - known).abs() < 1e-3, "{name} answers another question: {report}");
+        report["milliseconds"].as_f64()
+    })
+}
+
+/// Milliseconds by which a command outlasts one that has next to nothing to work out, for each of so many answers.
+pub fn beyond_start_up(arguments: &str, trivial: &str, answers: u32) -> Work {
+    let [whole, trivial] = [arguments, trivial].map(|arguments| {
+        let arguments = format!("{arguments} --no-plots");
+        let once = move || milliseconds(tabletune(&arguments, &TempDir::new().unwrap()).env("RAYON_NUM_THREADS", "1"));
+        move || (0..9).filter_map(|_| once()).reduce(f64::min)
+    });
+    Box::new(move || Some((whole()? - trivial()?) / f64::from(answers)))
+}
+
 /// Milliseconds to read a default run's results, and to draw and write everything again on one thread.
 pub fn drawing(built_in: &'static str) -> Work {
     let folder = LazyLock::new(move || {
