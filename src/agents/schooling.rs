@@ -16,8 +16,10 @@ use crate::exact::{Answer, BestPlay, Effort, Puzzle, Refusal};
 
 const TRAINING: u64 = 4 * SECOND;
 const CONTEST: u64 = SECOND;
-/// What a rule must save, as a share of all that choosing evenly would lose. A trained teacher is not always right, so
-/// plainer guides are tried first.
+/// Between the network, the guide and the defaults, where the first contest was too close to call.
+const DECIDER: u64 = 2 * SECOND;
+/// What a rule must save, as a share of all that choosing evenly would lose. A rule may lead where no lesson went, and a
+/// trained teacher is not always right, so plainer guides are tried first.
 const FEE: f32 = 0.015;
 const FEES: [f32; 3] = [0.15, 0.05, FEE];
 /// A scenario has room for this many `[[policy.rule]]`s.
@@ -46,7 +48,7 @@ impl Schooling {
             None => Manner::Trained(Arc::new(train(stage, &vocabulary, TRAINING)?)),
         };
         let teacher = Players { vocabulary: Arc::clone(&vocabulary), sides: [manner.clone(), manner] };
-        let guides = draft_guides(stage, &teacher, if solution.is_some() { &[FEE] } else { &FEES })?;
+        let guides = draft_guides(stage, &teacher)?;
 
         let mut schooling = Self {
             steady: Players { sides: [Manner::Usual, Manner::Usual], ..teacher.clone() },
@@ -80,7 +82,7 @@ impl Schooling {
             &entrants,
             is_opposed,
             solution.and(Some(teacher)),
-            if solution.is_some() { work / 8 } else { work },
+            if solution.is_some() { work / 4 } else { work },
         )?;
 
         let steady =
@@ -88,12 +90,12 @@ impl Schooling {
         self.steady.sides[side] = entrants[steady].sides[side].clone();
         self.expert.sides[side] = match solution {
             Some(solution) => Manner::Perfect(Arc::clone(solution), Arc::clone(&guides[steady])),
+            None if [steady, usual].iter().all(|&rival| contest.is_ahead(trained, rival, PROOF)) => {
+                teacher.sides[side].clone()
+            }
             None => {
-                let best = if contest.is_ahead(trained, steady, SIGN) { trained } else { steady };
-                let has_defaults =
-                    teacher.vocabulary.topics.iter().any(|it| it.is_opposed == is_opposed && it.has_a_default);
-                entrants[if has_defaults && !contest.is_ahead(best, usual, PROOF) { usual } else { best }].sides[side]
-                    .clone()
+                let finalists = [trained, steady, usual].map(|place| entrants[place].clone());
+                decide(stage, &finalists, is_opposed)?.sides[side].clone()
             }
         };
         Ok(())
@@ -106,6 +108,15 @@ impl Schooling {
     pub fn vocabulary(&self) -> &Arc<Vocabulary> {
         &self.teacher.vocabulary
     }
+}
+
+/// Among the network, the guide and the defaults, in that order. Defaults give way only to proof.
+fn decide<'a>(stage: &mut Stage<'_>, finalists: &'a [Players; 3], is_opposed: bool) -> Result<&'a Players, Stopped> {
+    let ([trained, steady, usual], topics) = ([0, 1, 2], &finalists[0].vocabulary.topics);
+    let contest = Contest::hold(stage, finalists, is_opposed, None, DECIDER)?;
+    let best = if contest.is_ahead(trained, steady, SIGN) { trained } else { steady };
+    let has_defaults = topics.iter().any(|it| it.is_opposed == is_opposed && it.has_a_default);
+    Ok(&finalists[if has_defaults && !contest.is_ahead(best, usual, PROOF) { usual } else { best }])
 }
 
 /// Both sides' best play, if that takes about a second.
@@ -121,7 +132,7 @@ pub fn solve_quickly(puzzle: Puzzle<'_>) -> Result<Option<Arc<BestPlay>>, Stoppe
 }
 
 /// One for each fee. A first draft is made from the teacher's own trials, and the teacher then judges that draft's too.
-fn draft_guides(stage: &mut Stage<'_>, teacher: &Players, fees: &[f32]) -> Result<Vec<Arc<Guide>>, Stopped> {
+fn draft_guides(stage: &mut Stage<'_>, teacher: &Players) -> Result<Vec<Arc<Guide>>, Stopped> {
     let topics = &teacher.vocabulary.topics;
     let (mut lessons, control) = (topics.iter().map(Lessons::new).collect::<Vec<_>>(), stage.puzzle.control);
     let mut careless: Vec<_> = topics.iter().map(Lessons::new).collect();
@@ -149,7 +160,7 @@ fn draft_guides(stage: &mut Stage<'_>, teacher: &Players, fees: &[f32]) -> Resul
     gather(stage, &mut lessons, teacher, teacher, 0.03)?;
     let first = Manner::Guided(draft(&lessons, 1.0, &[FEE])?.remove(0));
     gather(stage, &mut lessons, teacher, &Players { sides: [first.clone(), first], ..teacher.clone() }, 0.0)?;
-    let mut guides = draft(&lessons, 2.0, fees)?;
+    let mut guides = draft(&lessons, 2.0, &FEES)?;
     guides.dedup();
     Ok(guides)
 }
