@@ -127,7 +127,7 @@ fn a_step_that_meets_a_fault_is_left_out_of_a_report_with_a_warning() {
 fn skill_is_measured_against_one_opponent() {
     assert_says(
         &Desk::new().ok("report pig/duel --trials 1k --no-plots").out,
-        &["Skill matters: against the same opponent"],
+        &["Skill matters: against the fixed opponent"],
     );
 }
 

@@ -154,5 +154,7 @@ fn odds_lists_each_roll_in_each_form_that_comes_up() {
             "Goblin 50.00%",
         ],
     );
-    assert!(desk.read("o/odds.csv").lines().any(|line| line.starts_with("rolls,line 66: d20,20,0.05")));
+    let odds = desk.read("o/odds.csv");
+    let twenty = odds.lines().find_map(|line| line.strip_prefix("rolls,line 66: d20,20,")).unwrap();
+    assert!((twenty.parse::<f64>().unwrap() - 0.05).abs() < 1e-15);
 }

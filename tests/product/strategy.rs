@@ -19,7 +19,7 @@ fn the_guide_to_pig_is_one_number_to_hold_at_and_its_file_plays_the_same() {
 
 #[test]
 fn the_expert_clearly_beats_the_defaults_of_a_game_that_is_too_large_to_solve() {
-    let results = Desk::new().json("compare library/skirmish --variant policy.name=expert --trials 20k");
+    let results = Desk::new().json("compare library/skirmish --variant policy.name=expert --trials 100k");
     assert!(results["comparisons"][0]["metrics"]["win"]["ci_low"].as_f64().unwrap() > 0.02);
 }
 
