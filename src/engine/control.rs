@@ -20,6 +20,7 @@ pub enum Backend {
 #[derive(Debug, Default)]
 pub struct Control {
     /// Without one, it goes by the work ahead.
+    #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
     pub backend: Option<Backend>,
     planned: AtomicU64,
     played: AtomicU64,
