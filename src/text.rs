@@ -29,6 +29,25 @@ pub fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> 
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= 0.9).map(|(_, name)| name)
 }
 
+/// The same, but only if it is a slip of the keys away, or under another heading: not merely a name for something alike.
+pub fn really_near<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
+    let word = fold_key(&shorten(word, 100));
+    let is_a_slip = |typed: &str, meant: &str| {
+        let most = [0, 0, 0, 1, 1, 1, 1, 1].get(typed.len().min(meant.len())).copied().unwrap_or(2);
+        strsim::damerau_levenshtein(&typed.replace('.', "_"), &meant.replace('.', "_")) <= most
+    };
+    let is_near = |name: &&str| {
+        let [typed, meant] = [word.as_str(), name].map(|key| key.split('.').collect::<Vec<_>>());
+        // A key may go on past a known one, into a list or a row.
+        let starts_so = typed.len() >= meant.len() && typed.iter().zip(&meant).all(|(a, b)| is_a_slip(a, b));
+        let [typed_tail, meant_tail] = [&typed, &meant].map(|parts| parts[usize::from(parts.len() > 1)..].join("."));
+        starts_so || is_a_slip(&typed_tail, &meant_tail) || typed.last() == meant.last() && typed.len() <= 2
+    };
+    let near: Vec<_> = known.iter().map(AsRef::as_ref).filter(is_near).collect();
+    let best = nearest(&word, &near).or(near.first().copied())?;
+    near.iter().copied().find(|name| *name == best)
+}
+
 /// `text` without the characters that would command a terminal or break XML.
 pub fn printable(text: &str) -> String {
     let unsafe_char = |c: char| {
@@ -176,6 +195,12 @@ mod tests {
         assert_eq!(nearest("players", &keys), Some("party.players"));
         assert_eq!(nearest("rules.places", &keys), Some("setup.places"));
         assert_eq!(nearest("zzz", &keys), None);
+        for (typed, meant) in [("rules.pile_exta", 1), ("players", 0), ("rule.places", 3), ("rules.pile.extra", 1)] {
+            assert_eq!(really_near(typed, &keys), Some(keys[meant]));
+        }
+        for stranger in ["rules.pile_shrink", "rules.pile_per_round", "party.pets", "rules.reroll"] {
+            assert_eq!(really_near(stranger, &keys), None, "{stranger}");
+        }
     }
 
     #[test]

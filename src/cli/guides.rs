@@ -88,17 +88,8 @@ fn as_seen_from(scenario: Option<&Path>, mut named: Named) -> Result<Named> {
 /// Copies a game of the library, with its tables.
 pub fn rules(name: &str, out: Option<&Path>) -> Result<()> {
     let names = || SHELF.library.iter().map(|bundle| bundle.root().trim_end_matches(".game"));
-    let bundle = SHELF.in_library(name.trim_end_matches(".game")).ok_or_else(|| match named(name) {
-        Ok(Named { game, .. }) if game.written().is_none() => {
-            let help = format!(
-                "`tabletune init {}` lists its numbers; the games that have rules to copy are {}",
-                game.name,
-                text::and_list(&Vec::from_iter(names()))
-            );
-            Error::new(format!("{} is built in, and has no game file", game.title)).help(help)
-        }
-        _ => Error::unknown("game", name, names()),
-    })?;
+    let bundle =
+        SHELF.in_library(name.trim_end_matches(".game")).ok_or_else(|| Error::unknown("game", name, names()))?;
     let (rules, tables) = (&bundle.0[0], bundle.0.iter().skip(1));
     let Some(path) = out else {
         tables.for_each(|(table, _)| {

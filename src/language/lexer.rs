@@ -108,8 +108,12 @@ pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Complaints) -> Vec
     open.swap_remove(0).1
 }
 
+/// The words that may stand before `table`.
+const BEFORE_A_TABLE: [&str; 4] = ["assumed", "ruling", "printed", "extend"];
+
 fn heads_a_table(line: &Line<'_>) -> bool {
-    matches!(&line.tokens[..], [first, name, ..] if first.text == "table" && name.class == Class::Run)
+    let skipped = usize::from(line.tokens.first().is_some_and(|first| BEFORE_A_TABLE.contains(&first.text)));
+    matches!(&line.tokens[skipped..], [first, name, ..] if first.text == "table" && name.class == Class::Run)
 }
 
 fn is_blank(letter: char) -> bool {

@@ -7,7 +7,7 @@ use super::parser;
 use super::source::{Checked, Complaint, Complaints, Reader, Source, Sources, Span};
 use super::spreadsheet;
 use super::table::{Row, Table};
-use super::tree::{Declaration, Declared, Name};
+use super::tree::{Declaration, Declared, Name, Node};
 use crate::error::{Error, Place};
 
 #[derive(Clone, Default)]
@@ -34,7 +34,7 @@ enum Family {
 impl Declaration {
     fn identity(&self) -> (Family, String) {
         let name = &self.name.text;
-        match self.what {
+        match if let Declared::Extension(more) = &self.what { more } else { &self.what } {
             Declared::Caption | Declared::Extends => (Family::Caption, name.clone()),
             Declared::Parameter { .. } => (Family::Parameter, key_of(name)),
             Declared::Record(_) | Declared::Function { .. } => (Family::Callable, name.clone()),
@@ -47,7 +47,7 @@ impl Declaration {
 
 /// The key that scenarios set a parameter or a table by.
 pub fn key_of(name: &str) -> String {
-    let has_heading = ["party.", "setup.", "rules."].iter().any(|heading| name.starts_with(heading));
+    let has_heading = ["party.", "setup.", "rules.", "policy."].iter().any(|heading| name.starts_with(heading));
     if has_heading { name.to_lowercase() } else { format!("rules.{}", name.to_lowercase()) }
 }
 
@@ -72,38 +72,85 @@ pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
         files.push((name, declarations));
     }
 
-    let mut merged = IndexMap::<_, (usize, Declaration)>::new();
+    // With each, its file, and any rows that later ones add to it.
+    let mut merged = IndexMap::<_, (usize, Declaration, Vec<(usize, Declaration)>)>::new();
     for (file, (_, declarations)) in files.iter_mut().enumerate().rev() {
         for declaration in std::mem::take(declarations) {
-            let Name { text: name, span } = declaration.name.clone();
-            match merged.insert(declaration.identity(), (file, declaration)) {
-                Some((other, _)) if other == file => {
+            let (Name { text: name, span }, identity) = (declaration.name.clone(), declaration.identity());
+            if let Declared::Extension(more) = declaration.what {
+                let known = merged.get_mut(&identity).map(|(_, known, rows)| (&mut known.what, rows));
+                match (*more, known) {
+                    (Declared::Record(more), Some((Declared::Record(fields), _))) => add_fields(fields, more),
+                    (
+                        what @ (Declared::Table(..) | Declared::TableFrom(..)),
+                        Some((Declared::Table(..) | Declared::TableFrom(..), rows)),
+                    ) => {
+                        rows.push((file, Declaration { what, ..declaration }));
+                    }
+                    (more, _) => {
+                        let is_a_record = |what: &Declared| matches!(what, Declared::Record(_));
+                        let is_a_table =
+                            |what: &Declared| matches!(what, Declared::Table(..) | Declared::TableFrom(..));
+                        let is_alike =
+                            |what: &Declared| if is_a_record(&more) { is_a_record(what) } else { is_a_table(what) };
+                        let alike = merged.values().filter(|it| is_alike(&it.1.what)).map(|it| &it.1.name.text);
+                        let unknown = span.unknown(if is_a_record(&more) { "record" } else { "table" }, &name, alike);
+                        complaints.add(unknown.help("for a new one, leave out `extend`"));
+                    }
+                }
+                continue;
+            }
+            match merged.insert(identity, (file, declaration, Vec::new())) {
+                Some((other, ..)) if other == file => {
                     complaints
                         .add(span.says(format!("`{name}` is declared twice")).help("rename or remove one of them"));
                 }
-                Some((_, old @ Declaration { what: Declared::Function { .. }, .. })) => {
+                Some((_, old @ Declaration { what: Declared::Function { .. }, .. }, _)) => {
                     rules.replaced.push((span, old))
                 }
                 _ => {}
             }
         }
     }
-    for (file, declaration) in merged.into_values() {
-        let Declaration { name, meaning, what } = &declaration;
-        let rows = match what {
-            Declared::Table(lines) => written_rows(&rules.sources, lines),
-            Declared::TableFrom(path) => match reader.table(&files[file].0, &path.text) {
-                Ok(Source { name, text }) => Ok(spreadsheet::rows(&text, rules.sources.add(Place::new(name, &text)))),
-                Err(error) => Err(Complaint { span: path.span, error }),
-            },
-            _ => {
-                rules.declarations.push(declaration);
-                continue;
-            }
+    for (file, declaration, additions) in merged.into_values() {
+        let mut read = |file: usize, it: &Declaration| read_table(it, &files[file].0, reader, &mut rules.sources);
+        let Some(table) = read(file, &declaration) else {
+            rules.declarations.push(declaration);
+            continue;
         };
-        rules.tables.extend(complaints.note(rows.and_then(|rows| Table::new(name.clone(), meaning.clone(), rows))));
+        let mut additions = additions.iter().filter_map(|(file, more)| read(*file, more));
+        let table = table.and_then(|table| additions.try_fold(table, |table, more| table.extended(more?)));
+        rules.tables.extend(complaints.note(table));
     }
     complaints.verdict(&rules.sources).map(|()| rules)
+}
+
+/// A field that is there already gets a new default.
+fn add_fields(fields: &mut Vec<(Name, Node)>, more: Vec<(Name, Node)>) {
+    for field in more {
+        match fields.iter_mut().find(|(known, _)| known.text == field.0.text) {
+            Some(known) => *known = field,
+            None => fields.push(field),
+        }
+    }
+}
+
+/// `None` if it declares no table.
+fn read_table(
+    Declaration { name, meaning, what }: &Declaration,
+    file: &str,
+    reader: &mut dyn Reader,
+    sources: &mut Sources,
+) -> Option<Checked<Table>> {
+    let (origin, rows) = match what {
+        Declared::Table(origin, lines) => (origin, written_rows(sources, lines)),
+        Declared::TableFrom(origin, path) => match reader.table(file, &path.text) {
+            Ok(Source { name, text }) => (origin, Ok(spreadsheet::rows(&text, sources.add(Place::new(name, &text))))),
+            Err(error) => (origin, Err(Complaint { span: path.span, error })),
+        },
+        _ => return None,
+    };
+    Some(rows.and_then(|rows| Table::new(name.clone(), meaning.clone(), *origin, rows)))
 }
 
 fn written_rows(sources: &Sources, lines: &[Span]) -> Checked<Vec<Row>> {

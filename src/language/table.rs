@@ -4,7 +4,7 @@ use super::data::{CERTAIN, Datum, Recipe, chance_of};
 use super::limits::ITEMS;
 use super::parser::{self, Dialect};
 use super::source::{Checked, Span};
-use super::tree::Name;
+use super::tree::{Name, Origin};
 use crate::text;
 
 pub const NAME: &str = "name";
@@ -16,6 +16,7 @@ pub const COPIES: &str = "copies";
 pub struct Table {
     pub name: Name,
     pub title: String,
+    pub origin: Origin,
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
 }
@@ -37,6 +38,7 @@ pub enum Holds {
     Truths,
     Words,
     Lists,
+    ListsOfNumbers,
 }
 
 #[derive(Clone, Debug)]
@@ -72,7 +74,7 @@ pub fn key(heading: &str) -> String {
 
 impl Table {
     /// The first row has the headings. Columns without one, and rows with nothing under any, are left out.
-    pub fn new(name: Name, title: String, mut rows: Vec<Row>) -> Checked<Self> {
+    pub fn new(name: Name, title: String, origin: Origin, mut rows: Vec<Row>) -> Checked<Self> {
         let no_rows = || {
             name.span
                 .says(format!("the table `{}` has no rows", name.text))
@@ -110,7 +112,51 @@ impl Table {
             Column { name, holds, is_read: false }
         };
         let columns = columns.into_iter().enumerate().map(column).collect();
-        if rows.is_empty() { Err(no_rows()) } else { Ok(Self { name, title, columns, rows }) }
+        if rows.is_empty() { Err(no_rows()) } else { Ok(Self { name, title, origin, columns, rows }) }
+    }
+
+    /// A row of `more` with the name of one of these, or else its roll, changes the cells that it has. Any other is new.
+    pub fn extended(mut self, more: Self) -> Checked<Self> {
+        let span = more.name.span;
+        let is_new = |column: &&Column| self.column(&column.name).is_none();
+        let headings = self.columns.iter().chain(more.columns.iter().filter(is_new)).map(|column| column.name.clone());
+        let headings: Vec<_> = headings.map(|text| Name { text, span }).collect();
+        let blank = |span| Name { text: String::new(), span };
+        self.rows.iter_mut().for_each(|row| row.cells.resize(headings.len(), blank(row.span)));
+
+        let labels = [NAME, ROLL].into_iter().find_map(|label| self.column(label).zip(more.column(label)));
+        let missing = self.columns.iter().map(|column| &column.name).filter(|name| more.column(name).is_none());
+        let missing: Vec<_> = missing.map(|name| format!("`{name}`")).collect();
+        for row in &more.rows {
+            let is_it = |(ours, theirs): (usize, usize), old: &Row| {
+                text::fold(&old.cells[ours].text) == text::fold(&row.cells[theirs].text)
+            };
+            let at = labels.and_then(|labels| self.rows.iter().position(|old| is_it(labels, old)));
+            if at.is_none() && !missing.is_empty() {
+                let complaint = row.span.says(format!(
+                    "this is a new row of `{}`, but it has no {}",
+                    self.name.text,
+                    text::or_list(&missing)
+                ));
+                let known: Vec<_> =
+                    labels.iter().flat_map(|it| self.rows.iter().map(|old| &old.cells[it.0].text)).collect();
+                return Err(complaint.help(match labels.and_then(|it| text::nearest(&row.cells[it.1].text, &known)) {
+                    Some(meant) => format!("a new row needs every column; did you mean to change `{meant}`?"),
+                    None => "a new row needs every column".to_owned(),
+                }));
+            }
+            let at = at.unwrap_or_else(|| {
+                self.rows.push(Row { cells: vec![blank(row.span); headings.len()], ..row.clone() });
+                self.rows.len() - 1
+            });
+            let changed = &mut self.rows[at];
+            (changed.number, changed.span) = (row.number, row.span);
+            for (cell, heading) in changed.cells.iter_mut().zip(&headings) {
+                more.column(&heading.text).into_iter().for_each(|column| *cell = row.cells[column].clone());
+            }
+        }
+        self.rows.insert(0, Row { number: 0, span, cells: headings });
+        Self::new(self.name, self.title, self.origin, self.rows)
     }
 
     pub fn column(&self, name: &str) -> Option<usize> {
@@ -169,7 +215,11 @@ impl Holds {
             ROLL if count(Self::Numbers) < all => Self::Words,
             WEIGHT if count(Self::Chances) * 2 > all => Self::Chances,
             WEIGHT | COPIES => Self::Numbers,
-            _ if filled.clone().any(|cell| cell.starts_with('[') && cell.ends_with(']')) => Self::Lists,
+            _ if filled.clone().any(|cell| cell.starts_with('[') && cell.ends_with(']')) => {
+                let is_all_numbers = count(Self::ListsOfNumbers) == all;
+                let has_any = filled.clone().any(|cell| cell.contains(|letter: char| letter.is_ascii_digit()));
+                if is_all_numbers && has_any { Self::ListsOfNumbers } else { Self::Lists }
+            }
             _ if count(Self::Dice) * 2 >= all && count(Self::Dice) > count(Self::Numbers) => Self::Dice,
             _ if (count(Self::Numbers) + filled.clone().filter(looks_like_a_number).count()) * 2 >= all => {
                 Self::Numbers
@@ -193,12 +243,17 @@ impl Holds {
                 chance.filter(|chance| *chance <= CERTAIN).map(Datum::Chance)
             }
             Self::Truths => cell.to_lowercase().parse().ok().map(Datum::Truth),
-            Self::Lists => {
+            Self::Lists | Self::ListsOfNumbers => {
                 let inner = cell.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(cell);
                 let words = inner.split([',', ';']).map(|word| unquoted(word.trim())).filter(|word| !word.is_empty());
-                Some(words.map(|word| Datum::Word(word.to_owned())).collect::<Vec<_>>())
-                    .filter(|it| it.len() <= ITEMS)
-                    .map(Datum::List)
+                let item = |word: &str| {
+                    if self == Self::Lists {
+                        Some(Datum::Word(word.to_owned()))
+                    } else {
+                        number(word).map(Datum::Number)
+                    }
+                };
+                words.map(item).collect::<Option<Vec<_>>>().filter(|it| it.len() <= ITEMS).map(Datum::List)
             }
         }
     }
@@ -211,11 +266,12 @@ impl Holds {
             "true or false",
             "a value",
             "a list of up to 1,000 words",
+            "a list of up to 1,000 whole numbers",
         ][self as usize]
     }
 
     fn nothing(self) -> &'static str {
-        ["0", "0", "0%", "false", "1-8", "[]"][self as usize]
+        ["0", "0", "0%", "false", "1-8", "[]", "[]"][self as usize]
     }
 }
 

@@ -260,8 +260,10 @@ pub enum Declared {
         allowed: Allowed,
     },
     /// The rows that are written out, with the headings first.
-    Table(Vec<Span>),
-    TableFrom(Name),
+    Table(Origin, Vec<Span>),
+    TableFrom(Origin, Name),
+    /// Rows for a table, or fields for a record, of the rules that are extended.
+    Extension(Box<Declared>),
     Record(Vec<(Name, Node)>),
     Global {
         value: Node,

@@ -107,6 +107,8 @@ impl Shelf {
                 _ if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("game")) && !path.is_dir() => {
                     Whence::File(&path)
                 }
+                // By itself, a built-in game's name is not its file's.
+                _ if self.games.iter().any(|known| known.name == text::fold(game)) => continue,
                 Some(bundle) if !folder.join(name).is_file() => Whence::Library(bundle),
                 _ => continue,
             };

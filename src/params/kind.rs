@@ -55,6 +55,7 @@ pub struct Field {
 /// A small language of short phrases, such as the effects in a table.
 #[derive(Debug)]
 pub struct Vocabulary {
+    game: &'static str,
     /// What one phrase is called.
     pub noun: String,
     /// An example of each form, with its meaning.
@@ -213,10 +214,17 @@ impl Kind {
     }
 }
 
+/// For what a built-in game does not have.
+pub fn how_to_add_a_rule(game: &str) -> String {
+    format!(
+        "To add one, write a game file that starts `extends \"{game}\"`; `tabletune rules {game}` prints the rules that it can replace"
+    )
+}
+
 impl Vocabulary {
-    pub fn new(noun: &str, forms: &[(&str, &str)], knows: fn(&[&str]) -> bool) -> Arc<Self> {
+    pub fn new(game: &'static str, noun: &str, forms: &[(&str, &str)], knows: fn(&[&str]) -> bool) -> Arc<Self> {
         let forms = forms.iter().map(|&(example, meaning)| (example.to_owned(), meaning.to_owned())).collect();
-        Arc::new(Self { noun: noun.to_owned(), forms, knows })
+        Arc::new(Self { game, noun: noun.to_owned(), forms, knows })
     }
 
     fn check(&self, phrase: &str) -> Result<String> {
@@ -228,7 +236,7 @@ impl Vocabulary {
         let examples: Vec<&str> = self.forms.iter().flat_map(|(example, _)| example.split(' ')).collect();
         let respell = |(at, word): (usize, &&str)| {
             let mut respelled = words.clone();
-            respelled[at] = text::nearest(word, &examples)?;
+            respelled[at] = text::really_near(word, &examples)?;
             (self.knows)(&respelled).then(|| respelled.join(" "))
         };
         if let Some(respelled) = words.iter().enumerate().take(8).find_map(respell) {
@@ -237,7 +245,12 @@ impl Vocabulary {
             );
         }
         let forms: Vec<_> = self.forms.iter().map(|(example, _)| example).collect();
-        let help = format!("write it like {}. `tabletune explain GAME` has the words for each", text::or_list(&forms));
+        let help = format!(
+            "the built-in game has no such rule. It has the likes of {}, and `tabletune explain {}` has the words for each. {}",
+            text::or_list(&forms),
+            self.game,
+            how_to_add_a_rule(self.game)
+        );
         Err(Error::new(format!("unknown {} `{}`", self.noun, text::shorten(phrase, 80))).help(help))
     }
 }

@@ -8,7 +8,7 @@ mod table;
 mod value;
 
 pub use formula::{Formula, cut};
-pub use kind::{Field, Kind, Vocabulary, percent_advice};
+pub use kind::{Field, Kind, Vocabulary, how_to_add_a_rule, percent_advice};
 pub use sheet::{Declaration, Settings, Sheet};
 pub use table::{Landing, RolledTable};
 pub use value::{Data, Entry, Value};

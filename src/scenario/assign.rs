@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Scenario;
 use super::syntax::{self, MAX_DEPTH};
 use crate::error::{Error, Place, Result};
-use crate::params::{Data, Entry, Kind, Listing, Param, Value};
+use crate::params::{Data, Entry, Kind, Listing, Param, Value, how_to_add_a_rule};
 use crate::text;
 
 impl Scenario {
@@ -156,7 +156,15 @@ impl Scenario {
                 .help(format!("these go by name: {}", text::or_list(&named)));
         }
         let keys = self.catalog.iter().map(|param| param.key.as_str()).chain(["format", "extends", "game", "mode"]);
-        Error::unknown("key", key, keys).help(format!("`tabletune explain {}` lists the keys", self.game.name))
+        let listing = format!("`tabletune explain {}` lists the keys", self.game.name);
+        if self.game.written().is_some() || key.starts_with("run.") {
+            return Error::unknown("key", key, keys).help(listing);
+        }
+        let keys: Vec<_> = keys.collect();
+        Error::new(format!("unknown key `{}`", text::shorten(key, 80))).help(match text::really_near(key, &keys) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("the built-in game has no such rule; {listing}. {}", how_to_add_a_rule(&self.game.name)),
+        })
     }
 }
 

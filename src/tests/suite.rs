@@ -213,7 +213,8 @@ fn trials_allocate_nothing() {
 fn every_built_in_is_listed_and_runs_and_each_mode_has_its_defaults() {
     for game in &SHELF.games {
         let folder = std::fs::read_dir(format!("{}/scenarios/{}", env!("CARGO_MANIFEST_DIR"), game.name)).unwrap();
-        assert_eq!(folder.count(), game.built_ins.len(), "{}", game.name);
+        let rules = SHELF.in_library(&game.name).unwrap();
+        assert_eq!(folder.count(), game.built_ins.len() + rules.0.len(), "{}", game.name);
         game.built_ins.iter().for_each(|it| assert_valid(&Scenario::built_in(&SHELF, &it.name).unwrap().run(300)));
     }
     for scenario in modes_in_rust() {
@@ -245,7 +246,9 @@ fn every_default_is_valid_and_every_starter_holds_the_defaults() {
 #[test]
 fn every_file_in_the_library_is_listed_and_has_no_warning() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/library")).unwrap();
-    assert_eq!(folder.count(), SHELF.library.iter().map(|bundle| bundle.0.len()).sum::<usize>());
+    let others =
+        SHELF.library.iter().filter(|it| SHELF.games.iter().all(|game| it.root() != format!("{}.game", game.name)));
+    assert_eq!(folder.count(), others.map(|bundle| bundle.0.len()).sum::<usize>());
     for bundle in &SHELF.library {
         let game = SHELF.held(bundle).unwrap().game;
         assert!(game.written().is_some_and(|it| it.cautions.is_empty() && it.about.is_some()), "{}", game.name);

@@ -79,3 +79,8 @@ fn dymaxion_agrees_with_the_sampled_answers() {
 fn dungeonauts_agrees_with_the_sampled_answers() {
     assert_sampled_answers(include_str!("../known-answers/dungeonauts.json"));
 }
+
+#[test]
+fn the_other_readings_agree_with_the_sampled_answers() {
+    assert_sampled_answers(include_str!("../known-answers/readings.json"));
+}

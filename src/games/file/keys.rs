@@ -229,21 +229,25 @@ fn parameter_key(
     let kind =
         if matches!(default, Datum::List(_)) { kind.list(0..=if is_plain { MOST_ITEMS } else { 0 }) } else { kind };
     let default = kind.check(key, &value_of(default)).unwrap_or_else(|_| value_of(default));
-    let section = [("party.", Section::Party), ("setup.", Section::Setup)]
+    let section = [("party.", Section::Party), ("setup.", Section::Setup), ("policy.", Section::Choices)]
         .into_iter()
         .find(|(heading, _)| key.starts_with(heading));
     Key {
         name: key.clone(),
         meaning: meaning_or(meaning, &name.text),
-        origin: match origin {
-            tree::Origin::Printed => Origin::Printed,
-            tree::Origin::Ruling => Origin::Ruling,
-            tree::Origin::Assumed => Origin::Assumed,
-        },
+        origin: origin_of(*origin),
         section: section.map_or(Section::Rules, |(_, section)| section),
         listing: Listing::Plain,
         kind,
         default,
+    }
+}
+
+fn origin_of(origin: tree::Origin) -> Origin {
+    match origin {
+        tree::Origin::Printed => Origin::Printed,
+        tree::Origin::Ruling => Origin::Ruling,
+        tree::Origin::Assumed => Origin::Assumed,
     }
 }
 
@@ -271,6 +275,7 @@ fn table_key(table: &Table) -> Key {
             Holds::Truths => Kind::Switch,
             Holds::Words => Kind::Text,
             Holds::Lists => Kind::Text.list(0..=MOST_ITEMS),
+            Holds::ListsOfNumbers => Kind::Whole(Kind::ANY_NUMBER).list(0..=MOST_ITEMS),
         };
         let cells = cells.unwrap_or_else(|| {
             table.rows.iter().map(|row| Datum::Word(text::shorten(&row.cells[at].text, 2000))).collect()
@@ -287,7 +292,7 @@ fn table_key(table: &Table) -> Key {
     Key {
         name: key_of(&table.name.text),
         meaning: meaning_or(&table.title, &table.name.text),
-        origin: Origin::Printed,
+        origin: origin_of(table.origin),
         section: Section::Rules,
         listing: Listing::Cells,
         kind: Kind::Record(fields).list(1..=MOST_ITEMS),

@@ -2,25 +2,28 @@
 
 use crate::model::Bundle;
 
-/// Embeds each game's files from `scenarios/library`, its own first.
+/// Embeds each game's files from its folder in `scenarios`, its own first.
 macro_rules! bundles {
-    ($([$($file:literal),+]),+ $(,)?) => {
+    ($($folder:literal / [$($file:literal),+]),+ $(,)?) => {
         vec![$(Bundle([$(
-            ($file.to_owned(), include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/library/", $file)).replace('\r', ""))
+            ($file.to_owned(), include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/", $folder, "/", $file)).replace('\r', ""))
         ),+].into())),+]
     };
 }
 
 pub fn library() -> Vec<Bundle> {
     bundles![
-        ["pig.game"],
-        ["shut-the-box.game"],
-        ["skirmish.game"],
-        ["challenge.game"],
-        ["craps.game"],
-        ["opening-hand.game"],
-        ["progress-clock.game"],
-        ["push-your-luck.game"],
-        ["flood.game", "flood.csv"],
+        "library" / ["pig.game"],
+        "library" / ["shut-the-box.game"],
+        "library" / ["skirmish.game"],
+        "library" / ["challenge.game"],
+        "library" / ["craps.game"],
+        "library" / ["opening-hand.game"],
+        "library" / ["progress-clock.game"],
+        "library" / ["push-your-luck.game"],
+        "library" / ["flood.game", "flood.csv"],
+        "bananas" / ["bananas.game"],
+        "dymaxion" / ["dymaxion.game", "globe.csv"],
+        "dungeonauts" / ["dungeonauts.game"],
     ]
 }

@@ -59,6 +59,8 @@ struct Inference<'p> {
     tracks: indexmap::IndexMap<String, Track>,
     /// Each word that is compared with something, and the types of that.
     hopes: BTreeMap<(Span, &'p str), Vec<TypeId>>,
+    /// Each value that a row is looked up by, with the names of that table's rows.
+    row_names: Vec<(TypeId, TypeId)>,
 
     ready: Vec<Task<'p>>,
     /// Positions in `stalled`, by the type that they wait for.
@@ -124,6 +126,7 @@ impl<'p> Inference<'p> {
                 let kind = match column.holds {
                     Holds::Words => return (words(), false),
                     Holds::Lists => Type::List(words()),
+                    Holds::ListsOfNumbers => Type::List(types.add(Type::Number)),
                     Holds::Numbers | Holds::Dice => Type::Number,
                     Holds::Chances => Type::Chance,
                     Holds::Truths => Type::Truth,
@@ -148,6 +151,7 @@ impl<'p> Inference<'p> {
             columns,
             tracks: indexmap::IndexMap::new(),
             hopes: BTreeMap::new(),
+            row_names: Vec::new(),
             ready: Vec::new(),
             waiting: HashMap::new(),
             stalled: Vec::new(),

@@ -248,6 +248,7 @@ impl<'p> Inference<'p> {
                 Type::Row(table) => self.names_a_row(position, table),
                 _ => self.whole(position),
             },
+            (_, Type::Row(_)) => Ok(()),
             _ => self.whole(position),
         }
     }

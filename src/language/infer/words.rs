@@ -35,10 +35,18 @@ impl<'p> Inference<'p> {
     pub(super) fn names_a_row(&mut self, word: &'p Node, table: usize) -> Ruled {
         let names = self.read_column(table, NAME, word.span)?;
         self.hope_for(word, names);
+        self.row_names.push((self.id(word), names));
         Ok(())
     }
 
     pub(super) fn check_words(&mut self) {
+        // A parameter that lists no words, and names a row, may name any.
+        for (word, names) in std::mem::take(&mut self.row_names) {
+            if self.types.words(word).is_some_and(|words| words.is_open) {
+                let names = self.types.words_mut(names).known.clone();
+                self.types.words_mut(word).known.extend(names);
+            }
+        }
         for ((span, word), others) in std::mem::take(&mut self.hopes) {
             let holders: Vec<_> = others.into_iter().filter_map(|id| self.types.layers(id).last()).collect();
             for &holder in &holders {
@@ -48,7 +56,13 @@ impl<'p> Inference<'p> {
                 }
             }
             let held: Vec<_> = holders.iter().filter_map(|&holder| self.types.words(holder)).collect();
-            if !held.is_empty() && !self.complaints.is_full() && held.iter().all(|words| !words.known.contains(word)) {
+            // Rules that are extended may ask about a word that a table of theirs had, before it was changed.
+            let is_theirs = (1..self.program.files).contains(&(span.file as usize));
+            if !held.is_empty()
+                && !is_theirs
+                && !self.complaints.is_full()
+                && held.iter().all(|words| !words.known.contains(word))
+            {
                 let known: Vec<_> = held[0].known.iter().take(1000).collect();
                 let quoted: Vec<_> = known.iter().map(|word| format!("\"{word}\"")).collect();
                 let guess =

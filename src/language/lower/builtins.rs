@@ -92,8 +92,12 @@ impl Lowering<'_> {
             }
             (At, [_, result]) => {
                 let (rows, key) = self.pair(&node.parts);
-                let row =
-                    self.find_row(ListOperation::At, rows, (key, result), "no row of the table is for this result");
+                let row = self.find_row(
+                    ListOperation::At,
+                    (rows, first),
+                    (key, result),
+                    "no row of the table is for this result",
+                );
                 return self.came_up(node, row);
             }
             (Insert, parts) => {
@@ -216,19 +220,22 @@ impl Lowering<'_> {
         if_empty: Option<(&str, &[&Node])>,
     ) -> Register {
         let (winner, [best, is_found]) = (self.reserve(self.kind(node)), [(); 2].map(|()| self.reserve(Type::Number)));
-        let no_better =
-            if matches!(builtin, Builtin::Min | Builtin::Least) { Comparison::AtLeast } else { Comparison::AtMost };
+        let wants_less = matches!(builtin, Builtin::Min | Builtin::Least);
         // A roll within the list would otherwise find them holding what was left from elsewhere.
         [winner, best, is_found].into_iter().for_each(|register| self.set_number(register, 0));
         self.fold(list, &mut |this, item, value| {
-            let (takes, passes) = (this.label(), this.label());
-            this.jump_if_zero(is_found, true, takes);
-            this.emit(no_better.jump(value, best, passes));
-            this.place(takes);
-            this.set_number(is_found, 1);
-            this.set(best, value);
-            this.set(winner, if matches!(builtin, Builtin::Min | Builtin::Max) { value } else { item });
-            this.place(passes);
+            let (test, [zero, one]) = (this.reserve(Type::Truth), [0, 1].map(|it| this.constant(it)));
+            let yes = if matches!(builtin, Builtin::Min | Builtin::Max) { value } else { item };
+            this.emit(if wants_less {
+                Instruction::Less(test, value, best)
+            } else {
+                Instruction::Less(test, best, value)
+            });
+            this.emit(Instruction::Equal(is_found, is_found, zero));
+            this.emit(Instruction::Or(test, test, is_found));
+            this.emit(Instruction::Either { to: best, test, yes: value, no: best });
+            this.emit(Instruction::Either { to: winner, test, yes, no: winner });
+            this.set(is_found, one);
         });
         let done = self.label();
         self.jump_if_zero(is_found, false, done);

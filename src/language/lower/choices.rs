@@ -47,6 +47,10 @@ impl<'a> Lowering<'a> {
             _ => self.known_items(options),
         };
         let known = known.filter(|items| test.given().is_none() && !items.is_empty());
+        let (theirs, done) = (self.label(), self.label());
+        if known.is_none() {
+            self.try_the_default(node, variable, done);
+        }
         let legal = match &known {
             Some(items) => self.fixed_list(Type::List(option), items.clone()),
             None => {
@@ -61,7 +65,6 @@ impl<'a> Lowering<'a> {
         };
 
         let choice = Choice { node, variable, option, legal, chosen, known: known.as_deref() };
-        let (theirs, done) = (self.label(), self.label());
         self.branch(opposed, true, theirs);
         if opposed.op != Op::Truth(true) {
             self.decide(choice, self.inputs.player, false);
@@ -76,35 +79,6 @@ impl<'a> Lowering<'a> {
         }
         self.place(done);
         self.mark_options(choice);
-    }
-
-    /// A default such as `least(foe.hp for foe in foes if foe.hp > 0)` that goes through just the legal options, where
-    /// it alone decides. They then need no list of their own.
-    fn default_among_the_legal<'n>(&self, node: &'n Node, variable: &Variable) -> Option<(&'n Node, Builtin)> {
-        let [options, test, default, Node { op: Op::Absent, .. }] = &node.parts[..] else { return None };
-        let (Op::Builtin(best), [Node { op: Op::Each(item), parts, .. }]) = (&default.op, &default.parts[..]) else {
-            return None;
-        };
-        let is_alike = |ours: &Node, theirs: &Node| {
-            let is_the_same = |(ours, theirs): (&Node, &Node)| match (&ours.op, &theirs.op) {
-                (Op::Local(ours), Op::Local(theirs)) if *ours == variable.slot => *theirs == item.slot,
-                (Op::Field(ours), Op::Field(theirs)) => ours.text == theirs.text,
-                (ours, theirs) => ours == theirs,
-            };
-            ours.all().zip(theirs.all()).all(|pair| pair.0.parts.len() == pair.1.parts.len() && is_the_same(pair))
-        };
-        let gives_an_item = matches!(best, Builtin::Least | Builtin::Most)
-            || (matches!(best, Builtin::Min | Builtin::Max) && parts[2].op == Op::Local(item.slot));
-        let has_tactics = self.instance.calls.range((node.id, 0)..=(node.id, usize::MAX)).next().is_some();
-        let is_alone = self.inputs.player == Agent::Fixed && !self.inputs.have_a_player() && !has_tactics;
-        let is_at_hand = self.is_at_hand(options) && is_equal_only_to_itself(self.kind(default));
-        (gives_an_item
-            && is_alone
-            && is_at_hand
-            && self.purpose != Purpose::Annotate
-            && is_alike(options, &parts[0])
-            && is_alike(test, &parts[1]))
-        .then_some((default, *best))
     }
 
     fn legal_options(
@@ -239,13 +213,19 @@ impl<'a> Lowering<'a> {
         self.grant(choice, wish, self.program.types.get(instance.result));
     }
 
-    fn grant(&mut self, Choice { option, legal, chosen, .. }: Choice<'_>, mut wish: Register, wished: Type) {
+    fn grant(&mut self, Choice { option, legal, chosen, known, .. }: Choice<'_>, mut wish: Register, wished: Type) {
         let option = self.program.types.get(option);
         if wished == Type::Word && option != Type::Word {
             self.emit(Instruction::OnList(ListOperation::Named, chosen, legal, wish));
             wish = chosen;
         }
-        if option.is_whole() || option == Type::Chance {
+        let run =
+            known.filter(|all| option.is_whole() && all.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])));
+        if let Some(run) = run {
+            let [first, last] = [run[0], run[run.len() - 1]].map(|end| self.constant(end));
+            self.emit(Instruction::Max(chosen, wish, first));
+            self.emit(Instruction::Min(chosen, chosen, last));
+        } else if option.is_whole() || option == Type::Chance {
             self.emit(Instruction::OnList(ListOperation::Nearest, chosen, legal, wish));
         } else if is_equal_only_to_itself(option) {
             let (is_legal, first, one) = (self.reserve(Type::Number), self.reserve(option), self.constant(1));

@@ -131,6 +131,7 @@ impl Lowering<'_> {
             Op::None | Op::Absent => Some(0),
             Op::Table(table) => Some(self.code.tables[*table]),
             Op::Parameter(at) if !self.program.is_dice(self.instance, node) => Some(self.code.parameters[*at].1),
+            Op::Item => self.known_row(node),
             _ => node.number(),
         }
     }

@@ -253,8 +253,9 @@ impl Lowering<'_> {
         let (rows, key) =
             if list.op == Op::List { (self.looked_at(list), self.value(position)) } else { self.pair(&node.parts) };
         let found = if self.kind(position) == Type::Word {
-            self.find_row(ListOperation::Named, rows, (key, position), "no row has this name")
+            self.find_row(ListOperation::Named, (rows, list), (key, position), "no row has this name")
         } else {
+            let key = self.as_a_position(key, position);
             self.emit(Instruction::Item(to, rows, key));
             to
         };
@@ -262,21 +263,6 @@ impl Lowering<'_> {
             self.mark_row(self.kind(node), found);
         }
         found
-    }
-
-    pub(super) fn find_row(
-        &mut self,
-        operation: ListOperation,
-        rows: Register,
-        (key, written): (Register, &Node),
-        cause: &str,
-    ) -> Register {
-        let (row, found) = (self.reserve(Type::Number), self.label());
-        self.emit(Instruction::OnList(operation, row, rows, key));
-        self.jump_if_zero(row, false, found);
-        self.fail_with(cause, vec![(self.program.sources.quote(written.span), key, self.id(written))]);
-        self.place(found);
-        row
     }
 
     fn make(&mut self, to: Register, node: &Node, record: usize) -> Instruction {

@@ -3,8 +3,10 @@
 mod builtins;
 mod choices;
 mod constants;
+mod defaults;
 mod dice;
 mod expressions;
+mod rows;
 mod statements;
 mod straight;
 mod stretches;
@@ -15,7 +17,9 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::code::{self, Address, Code, Inputs, Instruction, Mark, Note, Purpose, REGISTERS, Register, Shape};
+use super::code::{
+    self, Address, Code, Inputs, Instruction, ListOperation, Mark, Note, Purpose, REGISTERS, Register, Shape,
+};
 use super::program::{Instance, Program, Routine, SETUP};
 use super::source::Span;
 use super::tree::{Node, Op};
@@ -51,6 +55,8 @@ struct Lowering<'a> {
     labels: Vec<Address>,
     marks: IndexSet<Mark>,
     constants: HashMap<i64, Register>,
+    /// By table and the way of looking: a list that has each row in the places that ask for it.
+    indexes: HashMap<(usize, ListOperation), Register>,
     /// Each is its own number, except while a stretch adds up what it gains.
     globals: Vec<Register>,
     entries: HashMap<usize, Entry>,
@@ -82,6 +88,7 @@ pub fn lower(program: &Arc<Program>, inputs: &Inputs, starts: &[usize], purpose:
         labels: Vec::new(),
         marks: IndexSet::new(),
         constants: HashMap::new(),
+        indexes: HashMap::new(),
         globals: (0..program.globals.len()).map(|global| global as Register).collect(),
         uses: Uses::default(),
         entries: HashMap::new(),

@@ -144,13 +144,17 @@ impl<'a> Lowering<'a> {
         if let (Op::Item, [list @ Node { op: Op::Field(_), .. }, position], None) =
             (&target.op, &target.parts[..], operator)
             && !self.is_a_row(&list.parts[0])
+            && !self.is_a_row(position)
             && self.is_at_hand(position)
             && self.is_at_hand(value)
         {
             let (owner, position, from) = (self.value(&list.parts[0]), self.value(position), self.value(value));
             return self.emit(Instruction::SetFieldItem { owner, field: self.field(list), position, from });
         }
-        let parts = self.values(&target.parts.iter().chain([value]).cloned().collect::<Vec<_>>());
+        let mut parts = self.values(&target.parts.iter().chain([value]).cloned().collect::<Vec<_>>());
+        if let [_, position] = &target.parts[..] {
+            parts[1] = self.as_a_position(parts[1], position);
+        }
         let (field, mut from) = (self.field(target), parts[parts.len() - 1]);
         if let Some(operator) = operator {
             let old = variable.unwrap_or_else(|| self.reserve(kind));

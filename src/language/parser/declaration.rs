@@ -65,20 +65,26 @@ impl<'a> Parser<'a> {
     fn declaration(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {
         let Token { text: word, span: start, .. } = self.token;
         let own_name = Name { text: word.to_owned(), span: start };
-        if !["let", "hidden", "assumed", "ruling", "printed", "param"].contains(&word) {
+        if !["let", "hidden", "assumed", "ruling", "printed", "param", "table"].contains(&word) {
             self.advance();
         }
         let (name, what) = match word {
             "def" => return self.function(start, inner, complaints),
             "play" => return self.mode(start, inner, complaints),
-            "table" => return self.table(inner),
+            "extend" if self.is("table") || self.is("record") => {
+                let more = self.declaration(inner, complaints)?;
+                return Ok(Declaration { what: Declared::Extension(more.what.into()), ..more });
+            }
             "record" => return self.record(inner, complaints),
             "game" | "about" | "credit" | "noun" | "extends" if self.token.class != Class::Quoted => {
                 return Err(self.unexpected("words in quotes").help(format!("write it as `{word} \"…\"`")));
             }
             "game" | "about" | "credit" | "noun" => (own_name, Declared::Caption),
             "extends" => (Name { span: self.token.span, ..own_name }, Declared::Extends),
-            "param" | "assumed" | "ruling" | "printed" => self.parameter()?,
+            "param" | "table" | "assumed" | "ruling" | "printed" => match self.origin() {
+                origin if self.take("table") => return self.table(origin, inner),
+                origin => self.parameter(origin)?,
+            },
             "let" | "hidden" => {
                 let (variable, value) = self.variable()?;
                 (variable.name, Declared::Global { value, is_hidden: variable.is_hidden })
@@ -137,10 +143,12 @@ impl<'a> Parser<'a> {
         Ok((name, Declared::Ratio([of, per])))
     }
 
-    fn parameter(&mut self) -> Checked<(Name, Declared)> {
+    fn origin(&mut self) -> Origin {
         let origins = [("assumed", Origin::Assumed), ("ruling", Origin::Ruling), ("printed", Origin::Printed)];
-        let origin =
-            origins.into_iter().find(|(word, _)| self.take(word)).map_or(Origin::Printed, |(_, origin)| origin);
+        origins.into_iter().find(|(word, _)| self.take(word)).map_or(Origin::Printed, |(_, origin)| origin)
+    }
+
+    fn parameter(&mut self, origin: Origin) -> Checked<(Name, Declared)> {
         self.expect("param")?;
         let mut name = self.name("a parameter's name")?;
         while self.take(".") {
@@ -204,18 +212,18 @@ impl<'a> Parser<'a> {
         Ok(Declaration { name, meaning, what: Declared::Mode { goal, body } })
     }
 
-    fn table(&mut self, inner: &mut Vec<Line<'a>>) -> Checked<Declaration> {
+    fn table(&mut self, origin: Origin, inner: &mut Vec<Line<'a>>) -> Checked<Declaration> {
         let name = self.name("a table's name")?;
         if self.take("from") {
             let file = self.quoted().ok_or_else(|| self.unexpected("a file's name in quotes"))?;
             let meaning = self.meaning();
             self.finish("the end of the line").and_then(|()| stray_indent(inner))?;
-            return Ok(Declaration { name, meaning, what: Declared::TableFrom(file) });
+            return Ok(Declaration { name, meaning, what: Declared::TableFrom(origin, file) });
         }
         let meaning = self.meaning();
         self.colon().and_then(|()| self.finish("the end of the line"))?;
         let rows = inner.iter().flat_map(|line| &line.tokens).map(|row| row.span).collect();
-        Ok(Declaration { name, meaning, what: Declared::Table(rows) })
+        Ok(Declaration { name, meaning, what: Declared::Table(origin, rows) })
     }
 
     fn record(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {

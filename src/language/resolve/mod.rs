@@ -147,7 +147,7 @@ impl Layout {
                 return;
             }
             Declared::Caption => return self.program.captions.push((name.text, meaning)),
-            Declared::Extends | Declared::Table(_) | Declared::TableFrom(_) => return,
+            Declared::Extends | Declared::Extension(_) | Declared::Table(..) | Declared::TableFrom(..) => return,
             Declared::Parameter { origin, default, allowed } => {
                 let (key, type_id) = (key_of(&name.text), TypeId::default());
                 return self.program.parameters.push(Parameter {
@@ -201,6 +201,18 @@ impl Layout {
         let (program, names) = (&self.program, &mut self.names);
         let tables = program.tables.iter().map(|table| (key_of(&table.name.text), &table.name));
         let mut keys: Vec<_> = program.parameters.iter().map(|it| (it.key.clone(), &it.name)).chain(tables).collect();
+        let choices = self.drafts.iter().flat_map(|draft| draft.body.all()).filter_map(|node| match &node.op {
+            Op::Choose(choice) => Some(choice.name.text.as_str()),
+            _ => None,
+        });
+        let taken: HashSet<_> = choices.chain(["name", "opponent", "rule"]).map(str::to_lowercase).collect();
+        for (key, name) in &keys {
+            if let Some(word) = key.strip_prefix("policy.").and_then(|it| taken.get(it.split('.').next()?)) {
+                let complaint =
+                    name.span.says(format!("the key `policy.{word}` is taken by a choice or by the agents"));
+                self.complaints.add(complaint.help("rename the parameter"));
+            }
+        }
         keys.sort_by(|a, b| a.0.split('.').cmp(b.0.split('.')));
         for pair in keys.windows(2) {
             let [(outer, _), (inner, name)] = pair else { continue };

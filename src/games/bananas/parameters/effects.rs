@@ -9,7 +9,7 @@ use crate::games::bananas::rules::trouble_list::{Amount, Effect, Whom};
 use crate::params::Vocabulary;
 
 pub static EFFECTS: LazyLock<Arc<Vocabulary>> =
-    LazyLock::new(|| Vocabulary::new("effect", FORMS, |words| parse(words).is_some()));
+    LazyLock::new(|| Vocabulary::new("bananas", "effect", FORMS, |words| parse(words).is_some()));
 
 const FORMS: &[(&str, &str)] = &[
     ("lose", "The challenge is lost"),

@@ -68,6 +68,7 @@ pub struct Gigs {
 }
 
 pub struct Money {
+    pub carries_cash: bool,
     pub credit_limit: i32,
     pub payment: ByBand<Formula>,
     pub duty_percent: i32,
@@ -84,6 +85,8 @@ pub struct Staff {
     pub recovery_rate: Chance,
     pub max_injuries: i32,
     pub franchise_xp_per_level: i32,
+    /// The lowest total of the headhunting dice that is an offer.
+    pub offer_on: i32,
     pub notice_weeks: i32,
 }
 
@@ -114,7 +117,7 @@ impl Rules {
                 .whole(5, 1..=1000),
             gigs: sheet.used_if(is_season, Gigs::read),
             money: sheet.used_if(is_season, Money::read),
-            staff: sheet.used_if(is_season, Staff::read),
+            staff: sheet.used_if(is_season, |sheet| Staff::read(strong_on, sheet)),
         }
     }
 }
@@ -192,6 +195,12 @@ impl Gigs {
 impl Money {
     fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
+            carries_cash: sheet
+                .ruling(
+                    "rules.carry_cash",
+                    "Whether cash carries over; if not, each week begins with the starting cash",
+                )
+                .switch(true),
             credit_limit: sheet
                 .assumed("rules.credit_limit", "Owing more than this when the books are done is bankruptcy")
                 .whole(20, SUM),
@@ -210,7 +219,7 @@ impl Money {
 }
 
 impl Staff {
-    fn read(sheet: &mut Sheet<'_>) -> Self {
+    fn read(strong_on: i32, sheet: &mut Sheet<'_>) -> Self {
         Self {
             injury_rate: sheet
                 .assumed("rules.injury_rate", "The chance that a dungeonaut's miss on a gig injures them")
@@ -222,6 +231,16 @@ impl Staff {
             franchise_xp_per_level: sheet
                 .printed("rules.franchise_xp_per_level", "Investments for a franchise advancement")
                 .whole(5, 1..=1000),
+            offer_on: match sheet
+                .ruling(
+                    "rules.offer_on",
+                    "The lowest total of the headhunting dice that is an offer; 0 is a strong hit",
+                )
+                .whole(0, 0..=60)
+            {
+                0 => strong_on,
+                total => total,
+            },
             notice_weeks: sheet.printed("rules.notice_weeks", "Weeks between an offer and leaving").whole(2, 0..=1000),
         }
     }

@@ -3,7 +3,7 @@
 use crate::dice::enumerate;
 use crate::games::dungeonauts::parameters::Rules;
 use crate::games::dungeonauts::rules::roll::Band;
-use crate::games::dungeonauts::rules::staff::prospects;
+use crate::games::dungeonauts::rules::staff::{answer, prospects};
 use crate::model::{ExactTable, numbered};
 use crate::params::Word;
 
@@ -16,7 +16,7 @@ pub fn ways(rules: &Rules, modifier: i32) -> [i32; 3] {
 pub fn tables(rules: &Rules) -> Vec<ExactTable> {
     const LEAST: i32 = -4;
     let names = || ("Band", numbered(Band::all()));
-    let by_gap: Vec<_> = (1..=6).map(|gap| enumerate(|dice| rules.band(prospects(rules, gap, dice)))).collect();
+    let by_gap: Vec<_> = (1..=6).map(|gap| enumerate(|dice| answer(rules, prospects(rules, gap, dice)))).collect();
     vec![
         ExactTable::odds(
             "bands",
@@ -27,7 +27,11 @@ pub fn tables(rules: &Rules) -> Vec<ExactTable> {
         ),
         ExactTable::odds(
             "headhunting",
-            "Headhunting, where a strong hit is an offer",
+            &if rules.staff.offer_on == rules.strong_on {
+                "Headhunting, where a strong hit is an offer".to_owned()
+            } else {
+                format!("Headhunting, where a total of {} or more is strong, and an offer", rules.staff.offer_on)
+            },
             ("Levels above the franchise", numbered(1..=6)),
             names(),
             |gap, band| by_gap[gap].get(&Band::all()[band]).copied().unwrap_or(0.0),

@@ -2,13 +2,12 @@
 
 use crate::model::Glossary;
 
-const RULINGS: [(&str, &str); 3] = [
+const RULINGS: [(&str, &str); 2] = [
     (
         "headhunting",
         "The dice, one for each level above the franchise's, are added up; the draft does not say how to read them",
     ),
     ("counter_offer", "It is a raise, made in the week of the offer or not at all"),
-    ("cash", "It carries over from week to week"),
 ];
 
 pub fn all() -> Glossary {

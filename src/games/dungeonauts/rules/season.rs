@@ -93,6 +93,9 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
     pub fn open_week(&mut self) {
         let (rules, company) = (self.rules, &mut self.company);
         (company.week, company.next_up) = (company.week + 1, HACKER);
+        if !rules.money.carries_cash {
+            company.cash = rules.setup.cash.into();
+        }
         self.log.tell(Event::WeekBegins { week: company.week, cash: company.cash });
 
         let (week, cash, dungeonauts) = (company.week.into(), company.cash, rules.party.dungeonauts as i64);

@@ -6,15 +6,22 @@ use super::player::Player;
 use super::roll::Band;
 use super::season::Season;
 use crate::dice::Dice;
-use crate::games::branchless::only_if;
+use crate::games::branchless::{either, only_if};
 use crate::games::dungeonauts::parameters::Rules;
 
-/// The total of one die for each level above the franchise's. Once a strong hit is certain, no more are rolled.
+/// The total of one die for each level above the franchise's. Once an offer is certain, no more are rolled.
 #[inline]
 pub fn prospects(rules: &Rules, gap: i32, dice: &mut impl Dice) -> i32 {
     let [first, second, third] = dice.up_to_three(6, gap.min(3));
-    let others: i32 = (3..gap.min(rules.strong_on)).map(|_| dice.roll(6)).sum();
+    let others: i32 = (3..gap.min(rules.staff.offer_on)).map(|_| dice.roll(6)).sum();
     first + only_if(gap > 1, second) + only_if(gap > 2, third) + others
+}
+
+/// Strong is an offer, and weak is interest.
+#[inline]
+pub fn answer(rules: &Rules, prospects: i32) -> Band {
+    let short_of_an_offer = either(prospects >= rules.weak_on, Band::Weak, Band::Miss);
+    either(prospects >= rules.staff.offer_on, Band::Strong, short_of_an_offer)
 }
 
 impl<D: Dice, P: Player, L: Log> Season<'_, D, P, L> {
@@ -61,7 +68,7 @@ impl<D: Dice, P: Player, L: Log> Season<'_, D, P, L> {
             return;
         }
         let total = prospects(self.rules, gap, &mut self.dice);
-        let band = self.rules.band(total);
+        let band = answer(self.rules, total);
         self.log.tell(Event::Prospects { seat, gap, total, band });
         if band != Band::Strong {
             return;

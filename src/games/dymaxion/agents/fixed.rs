@@ -21,7 +21,7 @@ pub fn read(is_crawl: bool, sheet: &mut Sheet<'_>) -> Choices {
             .whole(4, 0..=1000),
         mood: sheet.assumed("policy.mood", "How the party drives").choice(Mood::Purposeful),
         helpers: sheet
-            .assumed("policy.helpers", "Explorers who help to restock, shelter, repair and explore")
+            .assumed("policy.helpers", "Explorers who help with each task that can be helped with")
             .whole(1, 0..=MOST_HELPERS),
         push: sheet
             .assumed("policy.push", "Cycles of sleep skipped for an advantage in each race")

@@ -8,7 +8,7 @@ use crate::games::dymaxion::rules::terms::{Curber, Mood};
 use crate::params::{Field, Kind, Listing, RolledTable, Sheet, Value, Vocabulary, Word};
 
 static EFFECTS: LazyLock<Arc<Vocabulary>> =
-    LazyLock::new(|| Vocabulary::new("effect", FORMS, |words| Effect::parse(words).is_some()));
+    LazyLock::new(|| Vocabulary::new("dymaxion", "effect", FORMS, |words| Effect::parse(words).is_some()));
 
 const FORMS: &[(&str, &str)] = &[
     ("malfunction", "A repair attempt, or the party is delayed. An enduring vehicle ignores some"),

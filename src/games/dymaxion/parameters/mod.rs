@@ -14,7 +14,7 @@ pub use curbers::Curbers;
 pub use lands::{Drift, Lands, Ocean};
 pub use levels::{Gain, Level};
 pub use mishaps::{Effect, Incident, Mishap, Who};
-pub use rolls::{FLOW_LIMIT, RollRules, Session};
+pub use rolls::{FLOW_LIMIT, FlowLasts, RollRules, Session};
 pub use setup::Setup;
 pub use sites::{RIVAL_DIFFICULTIES, Sites};
 
@@ -79,6 +79,8 @@ pub struct Travel {
     pub assist_bonus: i32,
     pub chronofile_bonus: i32,
     pub max_helpers: i32,
+    /// By task.
+    pub takes_helpers: [bool; TASKS],
     pub xp_days: i32,
     /// By mood: added to the difficulty of driving, and to the roll of a race.
     pub moods: [i32; 3],
@@ -149,6 +151,12 @@ impl Travel {
             max_helpers: sheet
                 .assumed("rules.max_helpers", "The most helpers on one attempt; the draft sets no cap")
                 .whole(5, 0..=5),
+            takes_helpers: {
+                let tasks = sheet
+                    .assumed("rules.help_on", "The tasks that others can help with; the draft allows help on any")
+                    .choices(&[Task::Restock, Task::Shelter, Task::Repair, Task::Explore], 0..=TASKS);
+                std::array::from_fn(|task| tasks.contains(&Task::all()[task]))
+            },
             xp_days: sheet.assumed("rules.xp_days", "Experience is counted every so many days").whole(4, 1..=1000),
             moods: sheet.listed_as(Listing::Table, |sheet| {
                 [(Mood::Careless, 2), (Mood::Purposeful, 0), (Mood::Safe, -2)].map(|(mood, figure)| {

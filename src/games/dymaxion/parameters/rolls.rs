@@ -2,13 +2,18 @@
 
 use crate::games::dymaxion::rules::roll::Check;
 use crate::games::dymaxion::rules::terms::Purchase;
-use crate::params::{Origin, Sheet};
+use crate::params::{Origin, Sheet, words};
 
 /// The most flow that any scenario lets an explorer hold.
 pub const FLOW_LIMIT: i32 = 20;
 
+words! {
+    pub enum FlowLasts { UntilFailure, NextRoll }
+}
+
 #[derive(Clone, Copy)]
 pub struct RollRules {
+    pub flow_lasts: FlowLasts,
     pub flow_on: i32,
     pub max_flow: i32,
     pub extra_progress_on: i32,
@@ -41,6 +46,12 @@ impl RollRules {
             max_flow: sheet
                 .printed("rules.max_flow", "The most flow that an explorer can hold")
                 .whole(5, 0..=FLOW_LIMIT),
+            flow_lasts: sheet
+                .ruling(
+                    "rules.flow_lasts",
+                    "Whether flow adds to every roll, or only to the one after a roll that gained flow",
+                )
+                .choice(FlowLasts::UntilFailure),
             extra_progress_on: sheet
                 .ruling(
                     "rules.extra_progress_on",

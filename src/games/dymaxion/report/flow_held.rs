@@ -10,7 +10,7 @@ pub struct FlowHeld([u64; FLOW_LIMIT as usize + 1]);
 impl FlowHeld {
     #[inline]
     pub fn count(&mut self, roll: &Roll) {
-        self.0[roll.flow as usize] += 1;
+        self.0[roll.flow.held as usize] += 1;
     }
 
     pub fn breakdown(&self, rules: &RollRules) -> Breakdown {

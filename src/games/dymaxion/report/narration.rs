@@ -180,8 +180,8 @@ fn place(state: &State) -> String {
 impl fmt::Display for Roll {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Check { difficulty, bonus, advantage }, kept) = (self.check, self.throw.kept);
-        let flow = if self.flow > 0 { format!(" +{} flow", self.flow) } else { String::new() };
-        write!(f, "{kept} {bonus:+}{flow} = {} against {difficulty}", kept + bonus + self.flow)?;
+        let flow = if self.flow.added > 0 { format!(" +{} flow", self.flow.added) } else { String::new() };
+        write!(f, "{kept} {bonus:+}{flow} = {} against {difficulty}", kept + bonus + self.flow.added)?;
         if advantage != 0 {
             let which = if advantage > 0 { "best" } else { "worst" };
             write!(f, ", {which} of {}", count(1 + advantage.abs(), "die"))?;

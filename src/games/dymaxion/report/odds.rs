@@ -1,7 +1,7 @@
 //! The exact odds of single rolls.
 
 use crate::games::dymaxion::parameters::RollRules;
-use crate::games::dymaxion::rules::roll::{Check, Roll};
+use crate::games::dymaxion::rules::roll::{Check, Flow, Roll};
 use crate::model::{ExactTable, numbered};
 
 pub fn tables(rules: &RollRules) -> Vec<ExactTable> {
@@ -19,7 +19,7 @@ pub fn tables(rules: &RollRules) -> Vec<ExactTable> {
             check
                 .throws(0)
                 .into_iter()
-                .filter(|(throw, _)| happens(&rules.resolve(check, 0, *throw)))
+                .filter(|(throw, _)| happens(&rules.resolve(check, Flow { held: 0, added: 0 }, *throw)))
                 .map(|(_, chance)| chance)
                 .sum()
         })

@@ -4,7 +4,7 @@ use super::player::Player;
 use super::roll::{Attempt, Check, Roll, Throw};
 use super::terms::Purchase;
 use crate::dice::Dice;
-use crate::games::dymaxion::parameters::{Seen, Session};
+use crate::games::dymaxion::parameters::{FlowLasts, Seen, Session};
 use crate::games::fired::Fired;
 use crate::model::{self, metrics};
 
@@ -40,6 +40,8 @@ impl<L: model::Log<Event>> Log for L {}
 pub struct Position {
     pub attempts_made: i32,
     pub flow: i32,
+    /// Whether the last roll gained flow, where that matters.
+    pub has_just_gained: bool,
     pub peak_flow: i32,
     pub under_way: Option<Attempt>,
 }
@@ -72,7 +74,7 @@ impl<'a, P: Player, L: Log> Attempts<'a, P, L> {
         self.position.attempts_made == self.session.attempts
     }
 
-    /// Makes one roll, or buys one success. `throw` is given the check and the flow held.
+    /// Makes one roll, or buys one success. `throw` is given the check and the flow that adds to it.
     #[inline]
     pub fn step(&mut self, throw: impl FnOnce(Check, i32) -> Throw) {
         let (session, position) = (self.session, self.position);
@@ -97,10 +99,12 @@ impl<'a, P: Player, L: Log> Attempts<'a, P, L> {
         let Session { rolls, mut check, resistance, .. } = *self.session;
         check.advantage += i32::from(self.buy(Purchase::Advantage));
         let position = &mut self.position;
-        let roll = rolls.resolve(check, position.flow, throw(check, position.flow));
+        let flow = rolls.flow(position.flow, position.has_just_gained);
+        let roll = rolls.resolve(check, flow, throw(check, flow.added));
         self.log.tell(Event::Rolled(roll));
 
         position.flow = rolls.flow_after(&roll, 1);
+        position.has_just_gained = roll.earns_flow & (rolls.flow_lasts == FlowLasts::NextRoll);
         position.peak_flow = position.peak_flow.max(position.flow);
         self.outcome.rolls += 1;
         self.outcome.flow_gains += i64::from(roll.earns_flow);

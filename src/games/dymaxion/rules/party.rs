@@ -18,6 +18,8 @@ pub struct Explorer {
     pub xp: i32,
     later_perks_taken: usize,
     pub flow: i32,
+    /// Whether their last roll gained flow.
+    pub has_just_gained: bool,
     pub steps: [i32; CURBERS],
     /// Those of which they hold any steps.
     pub curbers: CurberSet,

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::dice::Dice;
 use crate::games::branchless::{either, only_if};
-use crate::games::dymaxion::parameters::RollRules;
+use crate::games::dymaxion::parameters::{FlowLasts, RollRules};
 
 /// What a roll is up against, and all that helps it except flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,11 +23,18 @@ pub struct Throw {
     pub beating: i32,
 }
 
+/// The roller's flow, after any spending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flow {
+    pub held: i32,
+    /// To the roll.
+    pub added: i32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Roll {
     pub check: Check,
-    /// Held at the time, after any spending.
-    pub flow: i32,
+    pub flow: Flow,
     pub throw: Throw,
     pub success: bool,
     pub earns_flow: bool,
@@ -81,9 +88,14 @@ impl Check {
 
 impl RollRules {
     #[inline]
-    pub fn resolve(&self, check: Check, flow: i32, throw: Throw) -> Roll {
-        let total = throw.kept + check.bonus + flow;
-        let success = throw.kept >= check.needs(flow);
+    pub fn flow(&self, held: i32, has_just_gained: bool) -> Flow {
+        Flow { held, added: only_if((self.flow_lasts == FlowLasts::UntilFailure) | has_just_gained, held) }
+    }
+
+    #[inline]
+    pub fn resolve(&self, check: Check, flow: Flow, throw: Throw) -> Roll {
+        let total = throw.kept + check.bonus + flow.added;
+        let success = throw.kept >= check.needs(flow.added);
         let earns_flow = success & (total >= self.flow_on);
         let dice_that_count = if check.advantage > 0 { throw.beating } else { 1 };
         let is_outstanding = (throw.kept == 20) | (total >= self.extra_progress_on);
@@ -94,7 +106,7 @@ impl RollRules {
     /// The roller's flow after a roll, if earning it is worth `gain`. A failure resets it, whatever its total.
     #[inline]
     pub fn flow_after(&self, roll: &Roll, gain: i32) -> i32 {
-        let flow = roll.flow + only_if(roll.earns_flow, gain);
+        let flow = roll.flow.held + only_if(roll.earns_flow, gain);
         only_if(roll.success, flow.min(self.max_flow))
     }
 }
@@ -102,7 +114,7 @@ impl RollRules {
 impl Roll {
     #[inline]
     pub fn resets_flow(&self) -> bool {
-        !self.success && self.flow > 0
+        !self.success && self.flow.held > 0
     }
 }
 

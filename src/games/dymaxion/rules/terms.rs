@@ -52,12 +52,6 @@ small_set! {
     pub struct CurberSet(u8);
 }
 
-impl Task {
-    pub fn takes_helpers(self) -> bool {
-        matches!(self, Self::Restock | Self::Shelter | Self::Repair | Self::Explore)
-    }
-}
-
 impl Role {
     pub fn group(self) -> Group {
         match self {

@@ -95,3 +95,16 @@ fn the_frontier_and_the_ways_to_it_agree_with_a_plain_search() {
         }
     }
 }
+
+#[test]
+fn the_game_file_has_the_same_globe() {
+    let mut table = "zone,continent,latitude,exits,northward\n".to_owned();
+    for (number, zone) in GLOBE.iter().enumerate() {
+        let mut exits = [0, 1, 2];
+        exits.sort_by_key(|&exit| zone.northward[exit] == 0);
+        let (continent, latitude) = (number / ZONES_PER_CONTINENT + 1, (zone.latitude * 1000.0).round());
+        let (beyond, northward) = (exits.map(|exit| zone.neighbours[exit] + 1), zone.northward[exits[0]]);
+        table += &format!("{},{continent},{latitude},\"{beyond:?}\",{northward}\n", number + 1);
+    }
+    expect_test::expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/dymaxion/globe.csv")].assert_eq(&table);
+}

@@ -8,7 +8,7 @@ fn rules(changes: &[&str]) -> RollRules {
 }
 
 fn roll(rules: &RollRules, check: Check, flow: i32, faces: &[i32]) -> Roll {
-    rules.resolve(check, flow, check.throw(flow, &mut Scripted::new(faces)))
+    rules.resolve(check, rules.flow(flow, false), check.throw(flow, &mut Scripted::new(faces)))
 }
 
 fn session(changes: &[&str], faces: &[i32]) -> attempts::Outcome {

@@ -78,7 +78,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
             self.log.tell(Event::VehicleActs(Property::Large));
         }
         let mut advantage = job.advantage;
-        if job.task.takes_helpers() {
+        if self.rules.travel.takes_helpers[job.task as usize] {
             let (helpers, count) = assignment.helpers(self.player.helpers().min(self.rules.travel.max_helpers));
             self.state.party.deeds.note(Deed::Helped, helpers);
             advantage += count;
@@ -126,8 +126,9 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         let explorer = &self.state.party.explorers[seat];
         check.advantage -= explorer.curbers.and(rules.curbers.hindering[quality as usize]).count();
 
-        let flow = explorer.flow;
-        let roll = rules.rolls.resolve(check, flow, check.throw(flow, &mut self.dice));
+        let flow = rules.rolls.flow(explorer.flow, explorer.has_just_gained);
+        let roll = rules.rolls.resolve(check, flow, check.throw(flow.added, &mut self.dice));
+        self.state.party.explorers[seat].has_just_gained = roll.earns_flow;
         self.log.tell(Event::Rolled { seat, purpose, roll });
         let gain = if self.state.party.holds(seat, Perk::Rock) && roll.earns_flow {
             self.log.tell(Event::PerkActs(Perk::Rock));

@@ -1,0 +1,91 @@
+//! Finding a table's rows, and using a row as a position.
+
+use super::Lowering;
+use crate::language::code::{Instruction, ListOperation, Purpose, Register, row};
+use crate::language::limits::ITEMS;
+use crate::language::tree::{Node, Op};
+use crate::language::types::Type;
+
+impl Lowering<'_> {
+    fn rows(&self, table: usize) -> impl Iterator<Item = (i64, &[i64])> + Clone {
+        let rows = &self.code.objects[self.code.tables[table] as usize].items;
+        rows.iter().map(|&row| (row, &self.code.objects[row as usize].items[..]))
+    }
+
+    /// As the operation would find it in play; 0 if there is none.
+    fn row_for(&self, table: usize, operation: ListOperation, key: i64) -> i64 {
+        let fits = |cells: &[i64]| match operation {
+            ListOperation::Named => key != 0 && cells[row::NAME] == key,
+            _ => (cells[row::LOWEST]..=cells[row::HIGHEST]).contains(&key),
+        };
+        self.rows(table).find(|(_, cells)| fits(cells)).map_or(0, |(row, _)| row)
+    }
+
+    /// `table["name"]`, unless its lookups are counted.
+    pub(super) fn known_row(&self, node: &Node) -> Option<i64> {
+        let [Node { op: Op::Table(table), .. }, Node { op: Op::Word(name), .. }] = &node.parts[..] else { return None };
+        let row = self.row_for(*table, ListOperation::Named, self.word(name));
+        (row != 0 && self.purpose != Purpose::Annotate).then_some(row)
+    }
+
+    /// The keys beyond which nothing changes, if they are few.
+    fn span_of_keys(&self, table: usize, operation: ListOperation) -> Option<(i64, i64)> {
+        let ends = self.rows(table).flat_map(|(_, cells)| [cells[row::LOWEST], cells[row::HIGHEST]]);
+        let ends = ends.filter(|end| ![i64::MIN, i64::MAX].contains(end));
+        let (first, last) = match operation {
+            ListOperation::Named => (0, self.code.words.len() as i64),
+            _ => (ends.clone().min()? - 1, ends.max()? + 1),
+        };
+        (first.unsigned_abs().max(last.unsigned_abs()) < ITEMS as u64 / 2).then_some((first, last))
+    }
+
+    /// In a whole table it takes no search.
+    pub(super) fn find_row(
+        &mut self,
+        operation: ListOperation,
+        (rows, list): (Register, &Node),
+        (key, written): (Register, &Node),
+        cause: &str,
+    ) -> Register {
+        let (row, found) = (self.reserve(Type::Number), self.label());
+        if let Op::Table(table) = list.op
+            && let Some((first, last)) = self.span_of_keys(table, operation)
+        {
+            let index = self.index(table, operation, first..=last);
+            let [first, last, before] = [first, last, first - 1].map(|number| self.constant(number));
+            let mut place = key;
+            if operation == ListOperation::At {
+                self.emit(Instruction::Max(row, key, first));
+                self.emit(Instruction::Min(row, row, last));
+                place = row;
+            }
+            self.emit(Instruction::Subtract(row, place, before));
+            self.emit(Instruction::Item(row, index, row));
+        } else {
+            self.emit(Instruction::OnList(operation, row, rows, key));
+        }
+        self.jump_if_zero(row, false, found);
+        self.fail_with(cause, vec![(self.program.sources.quote(written.span), key, self.id(written))]);
+        self.place(found);
+        row
+    }
+
+    fn index(&mut self, table: usize, operation: ListOperation, keys: impl Iterator<Item = i64>) -> Register {
+        if let Some(&index) = self.indexes.get(&(table, operation)) {
+            return index;
+        }
+        let rows = keys.map(|key| self.row_for(table, operation, key)).collect();
+        let index = self.fixed_list(Type::Nothing, rows);
+        *self.indexes.entry((table, operation)).or_insert(index)
+    }
+
+    /// A row stands for its number.
+    pub(super) fn as_a_position(&mut self, value: Register, written: &Node) -> Register {
+        if !self.is_a_row(written) {
+            return value;
+        }
+        let to = self.reserve(Type::Number);
+        self.emit(Instruction::Cell { to, row: value, field: row::NUMBER as u16 });
+        to
+    }
+}
