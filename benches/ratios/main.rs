@@ -152,6 +152,9 @@ fn game_files() -> Vec<Group> {
         ("skirmish", simulation("library/skirmish", &[], 500_000, 1, None), by_hand(games::skirmish, 0.8385, 300_000)),
         ("pig/duel", simulation("library/pig/duel", &[], 1_000_000, 1, None), by_hand(games::pig, 0.534_698, 500_000)),
     ];
+    let editable = [MODES[0], MODES[1], MODES[4], MODES[6]].map(|(mode, trials, _)| {
+        (mode, simulation(&format!("library/{mode}"), &[], 2 * trials, 1, None), simulation(mode, &[], trials, 1, None))
+    });
     let library = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/library")).unwrap();
     let mut library: Vec<_> =
         library.filter_map(|it| Some(it.ok()?.file_name().to_str()?.strip_suffix(".game")?.to_owned())).collect();
@@ -192,6 +195,7 @@ fn game_files() -> Vec<Group> {
             [("pig/duel, novice", pig_actions(), open_spiel())],
         )
         .of_speeds(),
+        Group { rounds: 5, ..Group::new("editable rules: cost over the built-in game's (ns a trial)", editable) },
         Group::new("game files: a command of 10,000 trials, in millions of plain trials (ms)", starts),
         Group {
             rounds: 3,

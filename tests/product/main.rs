@@ -6,6 +6,7 @@ mod charts;
 mod commands;
 mod dice;
 mod drafts;
+mod editable_rules;
 mod exact;
 mod experiments;
 mod findings;

@@ -19,6 +19,10 @@ impl Writer<'_> {
         use ListOperation::*;
         match operation {
             IndexOf => {
+                self.when(is(list, header::NEST).fails(), |this| {
+                    this.each(list, |this, item, place| this.give_if(item.equals(other), place + 1));
+                    this.body.give(0);
+                });
                 self.each(list, |this, item, place| {
                     let is_same = this.are_equal(list, item, other);
                     this.give_if(is_same, place + 1);

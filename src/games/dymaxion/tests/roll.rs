@@ -28,7 +28,10 @@ fn a_d20_reaches_11_and_15_as_often_as_published() {
     {
         let check = check(difficulty, 0, advantage);
         assert!(
-            (enumerate(|dice| rules.resolve(check, 0, check.throw(0, dice)).success)[&true] - published).abs() < 1e-12
+            (enumerate(|dice| rules.resolve(check, rules.flow(0, false), check.throw(0, dice)).success)[&true]
+                - published)
+                .abs()
+                < 1e-12
         );
     }
 }

@@ -1,0 +1,104 @@
+//! The three games' files play what the built-in games play.
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde_json::Value;
+use tabletune::{Results, Scenario};
+
+use crate::Desk;
+
+/// Each with the trials to play.
+const MODES: [(&str, u64); 4] = [
+    ("bananas/challenge", 40_000),
+    ("bananas/adventure", 10_000),
+    ("dungeonauts/season", 10_000),
+    ("dymaxion/crawl", 3000),
+];
+
+fn simulate(source: &str, trials: u64, changes: &[(String, String)]) -> Result<Results, tabletune::Error> {
+    let mut scenario = Scenario::load(source)?;
+    scenario.set("run.trials", trials)?;
+    for (key, value) in changes {
+        scenario.set(key, value)?;
+    }
+    scenario.simulate()
+}
+
+/// False if the built-in game refuses the settings.
+fn agrees(mode: &str, trials: u64, changes: &[(String, String)]) -> bool {
+    let Ok(built_in) = simulate(mode, trials, changes) else { return false };
+    let file = simulate(&format!("library/{mode}"), trials, changes).unwrap();
+    for metric in built_in.metrics() {
+        let [ours, theirs] = [&file, &built_in].map(|results| results.estimate(metric).ok());
+        let error = |it: tabletune::Estimate| it.interval().map_or(0.0, |(low, high)| (high - low) / 2.0 / 1.96);
+        let is_near = match (ours, theirs) {
+            (Some(ours), Some(theirs)) => {
+                (ours.value() - theirs.value()).abs() <= 4.5 * error(ours).hypot(error(theirs))
+            }
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        assert!(is_near, "{mode} {changes:?}: {metric} is {ours:?} in the file, and {theirs:?} built in");
+    }
+    true
+}
+
+fn leaves<'a>(schema: &'a Value, key: &str, found: &mut Vec<(String, &'a Value)>) {
+    match schema["properties"].as_object() {
+        Some(inner) => inner.iter().for_each(|(name, inner)| leaves(inner, &format!("{key}.{name}"), found)),
+        None => found.push((key[1..].to_owned(), schema)),
+    }
+}
+
+/// A value near the default, for a whole number, a chance, a switch or a word.
+fn nearby(key: &Value, dice: &mut Xoshiro256PlusPlus) -> Option<String> {
+    let words = key["enum"].as_array().or(key["examples"].as_array());
+    Some(match &key["default"] {
+        Value::Bool(on) => (!on).to_string(),
+        Value::Number(number) if key["type"].to_string().contains("integer") => {
+            let moved = number.as_i64()? + dice.random_range(-2..=2);
+            moved.clamp(key["minimum"].as_i64()?, key["maximum"].as_i64()?).to_string()
+        }
+        Value::Number(_) => format!("{}%", 10 * dice.random_range(0..=5)),
+        Value::String(_) => words.map(|words| words[dice.random_range(0..words.len())].to_string())?,
+        _ => return None,
+    })
+}
+
+#[test]
+fn each_file_agrees_with_its_built_in_game_at_the_defaults() {
+    assert!(MODES.iter().all(|&(mode, trials)| agrees(mode, trials, &[])));
+}
+
+#[test]
+fn each_file_agrees_with_its_built_in_game_at_random_settings() {
+    let rounds = std::env::var("SETTINGS").map_or(4, |rounds| rounds.parse().unwrap());
+    for (mode, trials) in MODES {
+        let game = mode.split('/').next().unwrap();
+        let [built_in, file] = [game.to_owned(), format!("library/{game}")]
+            .map(|name| serde_json::from_str::<Value>(&Desk::new().ok(&format!("schema {name}")).out).unwrap());
+        let (mut shared, mut in_the_file) = (Vec::new(), Vec::new());
+        leaves(&built_in, "", &mut shared);
+        leaves(&file, "", &mut in_the_file);
+        shared.retain(|(key, _)| {
+            let is_of_the_game = ["party.", "setup.", "rules."].iter().any(|heading| key.starts_with(heading));
+            is_of_the_game && in_the_file.iter().any(|(same, _)| same == key)
+        });
+        assert!(shared.len() > 25, "{game} shares only {} keys with its file", shared.len());
+
+        let mut dice = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut change = |(key, schema): &(String, &Value)| {
+            Some((key.clone(), nearby(schema, &mut dice).filter(|_| dice.random_ratio(1, 3))?))
+        };
+        let settings = std::iter::repeat_with(|| shared.iter().filter_map(&mut change).collect::<Vec<_>>());
+        assert_eq!(settings.take(20 * rounds).filter(|it| agrees(mode, trials, it)).take(rounds).count(), rounds);
+    }
+}
+
+#[test]
+fn an_unknown_rule_gets_a_suggestion_only_if_one_is_near_and_else_the_way_to_add_it() {
+    let (desk, way) = (Desk::new(), ["the built-in game has no such rule", "extends \"bananas\""]);
+    desk.refuses("run bananas/challenge --set rules.pile_extr=1", &["did you mean `rules.pile_extra`?"]);
+    desk.refuses("run bananas/challenge --set rules.reroll_tokens=1", &way);
+    desk.refuses("run bananas/challenge --set 'rules.tables.general.1=[\"end rond\"]'", &["did you mean `end round`?"]);
+    desk.refuses("run bananas/challenge --set 'rules.tables.general.1=[\"remove 2 trouble\"]'", &way);
+}
