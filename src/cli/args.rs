@@ -60,12 +60,13 @@ pub enum Command {
     #[command(after_help = "Examples:
   tabletune compare bananas/finishing-roll
   tabletune compare bananas/adventure --variant rules.limit_per_player=5 --across party.players=2..5
+  tabletune compare dymaxion/crawl --variant rules.roles.paths.perk=all
   tabletune compare draft-1.toml draft-2.toml")]
     Compare {
         /// One scenario, to compare its variants with it; or several, to compare the others with the first
         #[arg(required = true, value_name = "SCENARIO")]
         scenarios: Vec<PathBuf>,
-        /// Add a variant; join several changes with `;`. May be repeated
+        /// Add a variant; join several changes with `;`. KEY=all ranks every choice. May be repeated
         #[arg(long, value_name = "KEY=VALUE")]
         variant: Vec<String>,
         #[command(flatten)]
@@ -89,20 +90,30 @@ pub enum Command {
     },
 
     /// Which values give the game that I want? Search for a target
-    #[command(after_help = "Examples:
+    #[command(
+        after_help = "The work is bounded in three ways. Each combination of --vary and --across gets a first look, of 200 trials or \
+more, and there may be 100,000. Those that stay close get up to --trials. The winner then plays fresh trials until it is clearly on or \
+off the target, up to --max-trials.
+
+Examples:
   tabletune tune bananas/challenge --vary rules.pile_extra=0..40 --target win=0.6
-  tabletune tune bananas/adventure --across party.players=2..5 --vary rules.limit_extra=-8..12 --target win=0.55..0.7")]
+  tabletune tune bananas/adventure --across party.players=2..5 --vary rules.limit_extra=-8..12 --target win=0.55..0.7 --each"
+    )]
     #[command(override_usage = "tabletune tune [OPTIONS] <SCENARIO> --vary <KEY=VALUES>... --target <METRIC=VALUE>...")]
     Tune {
         /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
         #[command(flatten)]
         vary: Vary,
-        /// A point, met within 0.01 for a rate and 2% otherwise; or a band such as win=0.55..0.65. May be repeated
+        /// A point, met within 0.01 for a rate and 2% otherwise; a band such as win=0.55..0.65; or an open one such as
+        /// departures=1.. or win=..0.5. May be repeated
         #[arg(long, num_args = 1.., value_name = "METRIC=VALUE")]
         target: Vec<String>,
         #[command(flatten)]
         across: Across,
+        /// Tune each condition of --across by itself, for a table in a rulebook
+        #[arg(long)]
+        each: bool,
         #[command(flatten)]
         shared: Shared,
     },
@@ -247,10 +258,10 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
-    /// How do I write a game of my own? Copy the rules of one from the library
-    #[command(after_help = "Examples:\n  tabletune rules pig\n  tabletune rules skirmish --out delve.game")]
+    /// How do I write a game of my own? Copy the rules of a built-in game, or of one from the library
+    #[command(after_help = "Examples:\n  tabletune rules pig\n  tabletune rules bananas --out my.game")]
     Rules {
-        /// A game file from `tabletune list`
+        /// A game from `tabletune list`
         name: String,
         /// Write a new file instead of printing, and beside it any tables that it needs
         #[arg(long, value_name = "FILE")]
@@ -318,9 +329,13 @@ pub struct Shared {
     /// Instead, play until the 95% interval reaches no further than this either side, such as 0.001
     #[arg(long, value_name = "X", conflicts_with = "trials", allow_negative_numbers = true)]
     pub precision: Option<String>,
-    /// The metric that tables, charts and --precision are about [default: the mode's first]
-    #[arg(long, value_name = "METRIC")]
-    pub metric: Option<String>,
+    /// A metric or an expression, such as "turns >= 30", for tables and charts to be about. May be repeated; --precision
+    /// is about the first [default: the mode's first]
+    #[arg(long, value_name = "METRIC", allow_hyphen_values = true)]
+    pub metric: Vec<String>,
+    /// Count each --metric only in the trials that fit this, such as win
+    #[arg(long, value_name = "EXPRESSION")]
+    pub given: Option<String>,
     /// Where --precision, tune and check give up on a case [default: 1e8]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub max_trials: Option<String>,

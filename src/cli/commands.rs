@@ -20,8 +20,8 @@ pub fn dispatch(command: Command) -> Result<Exit> {
             ask(Question::Compare { variant, across: across.across }, &scenarios, shared)
         }
         Command::Sweep { scenario, vary, shared } => ask(Question::Sweep { vary: vary.vary }, &[scenario], shared),
-        Command::Tune { scenario, vary, target, across, shared } => {
-            ask(Question::Tune { vary: vary.vary, target, across: across.across }, &[scenario], shared)
+        Command::Tune { scenario, vary, target, across, each, shared } => {
+            ask(Question::Tune { vary: vary.vary, target, across: across.across, each }, &[scenario], shared)
         }
         Command::Sensitivity { scenario, origin, shared } => ask(Question::Sensitivity { origin }, &[scenario], shared),
         Command::Check { scenarios, across, shared } => {

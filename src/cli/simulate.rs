@@ -23,9 +23,21 @@ const MANY_RAW_TRIALS: u64 = 1_500_000;
 
 /// With `raw`, every trial is written too.
 pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shared) -> Result<Exit> {
-    let Shared { set, trials, precision, metric, max_trials, shard, seed, summary_only, threads, backend, output } =
-        shared;
-    let options = Options { set, trials, precision, metric, max_trials, seed, shard, summary_only };
+    let Shared {
+        set,
+        trials,
+        precision,
+        metric,
+        given,
+        max_trials,
+        shard,
+        seed,
+        summary_only,
+        threads,
+        backend,
+        output,
+    } = shared;
+    let options = Options { set, trials, precision, metric, given, max_trials, seed, shard, summary_only };
     let (command, request) = (question.command(), Request::read(&SHELF, question, sources, options)?);
     request.cautions.iter().for_each(console::warn);
 

@@ -5,7 +5,6 @@
 
 mod alias;
 mod enumerate;
-mod notation;
 #[cfg(test)]
 mod scripted;
 mod stream;
@@ -13,7 +12,6 @@ mod table;
 
 pub use alias::AliasTable;
 pub use enumerate::{enumerate, enumerate_within};
-pub use notation::Notation;
 #[cfg(test)]
 pub use scripted::Scripted;
 pub use stream::{Seed, Stream, Streams};

@@ -43,9 +43,17 @@ impl Histogram {
         other.bins().for_each(|(value, count)| self.add(value, count));
     }
 
-    /// The least value of the bin that holds this quantile.
-    pub fn quantile(&self, share: f64) -> Option<i64> {
-        let wanted = (self.counts.iter().sum::<u64>() as f64 * share).ceil() as u64;
+    pub fn less_zeros(&self, zeros: u64) -> Self {
+        let mut rest = self.clone();
+        if let Some(count) = rest.counts.get_mut(-self.first as usize) {
+            *count = count.saturating_sub(zeros);
+        }
+        rest
+    }
+
+    /// The least value of the first bin at which this share of all the values is reached.
+    pub fn percentile(&self, percent: u8) -> Option<i64> {
+        let wanted = (u128::from(self.counts.iter().sum::<u64>()) * u128::from(percent)).div_ceil(100) as u64;
         let mut seen = 0;
         let reaches = |&(_, count): &(i64, u64)| {
             seen += count;
@@ -111,7 +119,8 @@ mod tests {
     }
 
     #[test]
-    fn quantiles_count_from_the_least() {
-        assert_eq!([0.1, 0.5, 1.0].map(|share| of(&[5, -1, 3, 9]).quantile(share)), [Some(-1), Some(3), Some(9)]);
+    fn a_percentile_is_the_lowest_value_whose_cumulative_share_reaches_it() {
+        assert_eq!([10, 50, 100].map(|share| of(&[5, -1, 3, 9]).percentile(share)), [Some(-1), Some(3), Some(9)]);
+        assert_eq!(of(&Vec::from_iter(1..=100)).percentile(55), Some(55));
     }
 }

@@ -13,12 +13,26 @@ pub enum Measure {
     Mean,
     /// One column's total over another's. A `share` lies between 0 and 1.
     Ratio { of: usize, per: usize, share: bool },
+    /// A rate or a mean among the trials that meet a condition. It has two columns after the counted metrics': at `of`
+    /// the value, or 0 if the condition is not met, and next whether it is.
+    Given { of: usize, is_rate: bool },
+}
+
+impl Measure {
+    /// The columns of its numerator and its denominator, unless it has a column to itself.
+    pub fn parts(self) -> Option<(usize, usize)> {
+        match self {
+            Self::Ratio { of, per, .. } => Some((of, per)),
+            Self::Given { of, .. } => Some((of, of + 1)),
+            Self::Rate | Self::Ending | Self::Mean => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
     pub trials: u64,
-    /// One for each counted metric.
+    /// One for each column of the rows.
     pub samples: Vec<Sample>,
     /// For each ratio, the sum of its numerator times its denominator.
     pub products: Vec<i128>,
@@ -41,17 +55,26 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(measures: impl ExactSizeIterator<Item = Measure>) -> Self {
-        let parts = |measure| if let Measure::Ratio { of, per, .. } = measure { Some((of, per)) } else { None };
-        let count = measures.len();
-        let ratios: Vec<_> = measures.filter_map(parts).collect();
-        let width = count - ratios.len();
+    pub fn of(measures: impl Iterator<Item = Measure> + Clone) -> Self {
+        let columns = |measure| match measure {
+            Measure::Ratio { .. } => 0,
+            Measure::Given { .. } => 2,
+            Measure::Rate | Measure::Ending | Measure::Mean => 1,
+        };
+        let (width, ratios) =
+            (measures.clone().map(columns).sum(), Vec::from_iter(measures.filter_map(Measure::parts)));
         let crossed = ratios.iter().flat_map(|&(of, per)| [(of, per), (per, of)]);
         Self { width, paired: (0..width).map(|column| (column, column)).chain(crossed).collect(), ratios }
     }
 }
 
 impl Tally {
+    /// The values of a [`Measure::Given`], in the trials that meet its condition.
+    pub fn given(&self, of: usize) -> Sample {
+        let (all, count) = (&self.samples[of], self.samples[of + 1].sum as u64);
+        Sample { count, histogram: all.histogram.less_zeros(all.count - count), ..*all }
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.trials += other.trials;
         self.samples.iter_mut().zip(&other.samples).for_each(|(sample, more)| sample.merge(more));

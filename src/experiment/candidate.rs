@@ -34,6 +34,7 @@ struct Learnt {
     simulation: Mutex<Option<Simulation>>,
     /// The habits in words, and their blind spots.
     told: OnceLock<(Vec<Habit>, Vec<String>)>,
+    not_modelled: OnceLock<Vec<String>>,
 }
 
 /// `key=value`, joined by `;`.
@@ -107,7 +108,7 @@ impl Candidate {
 
     /// Checks the changed settings against each other, and returns what the game has to say about them.
     pub fn remarks(&self) -> Result<Vec<String>> {
-        Ok(self.scenario.bind().map_err(|error| self.named_in(error))?.remarks())
+        Ok(self.scenario.remarks(&*self.scenario.bind().map_err(|error| self.named_in(error))?))
     }
 
     /// Lets the agent learn the case, unless it has. `None` if that is stopped.
@@ -120,6 +121,7 @@ impl Candidate {
             };
             if let Some(Simulation { binding, habits }) = &learnt {
                 self.learnt.told.get_or_init(|| (binding.describe(habits), binding.blind_spots(habits)));
+                self.learnt.not_modelled.get_or_init(|| binding.not_modelled());
             }
             *self.kept() = learnt;
         }
@@ -154,7 +156,9 @@ impl Candidate {
 
     pub fn case(&self, counts: Counts) -> Case {
         let (habits, blind_spots) = self.learnt.told.get().cloned().unwrap_or_default();
+        let choice = self.label.split_once('=').map(|(_, value)| value.to_owned());
         Case {
+            is_not_modelled: choice.zip(self.learnt.not_modelled.get()).is_some_and(|(it, idle)| idle.contains(&it)),
             habits,
             blind_spots,
             holds_habits: self.held.is_some(),

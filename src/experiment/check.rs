@@ -7,7 +7,7 @@ use super::candidate::{Candidate, check_used};
 use super::lineup::{Lineup, Room};
 use super::outline::{FIRST_LOOK, LONG_RUN, Outline, Terms};
 use super::plan::Experiment;
-use crate::engine::Tally;
+use crate::engine::{Measure, Tally};
 use crate::error::{Error, Result};
 use crate::model::{Metrics, Mode};
 use crate::results::{Case, Checked, Command, Judgement, Results};
@@ -33,11 +33,11 @@ impl Check {
             let in_mode = |mode: &Arc<Mode>| {
                 let mut moded = scenario.clone();
                 (moded.source, moded.mode) = (format!("{}/{}", scenario.source, mode.name), Arc::clone(mode));
-                moded
+                moded.measured()
             };
-            if is_whole { scenario.game.modes.iter().map(in_mode).collect() } else { vec![scenario.clone()] }
+            if is_whole { scenario.game.modes.iter().map(in_mode).collect() } else { vec![Ok(scenario.clone())] }
         };
-        let scenarios: &Vec<Scenario> = &scenarios.iter().flat_map(in_each_mode).collect();
+        let scenarios = &scenarios.iter().flat_map(in_each_mode).collect::<Result<Vec<_>>>()?;
         let grids = scenarios.iter().map(|scenario| Grid::parse(scenario, "--across", across));
         let grids = grids.collect::<Result<Vec<_>>>()?;
         check_case_count(grids.iter().map(|across| across.len() as u128).sum())?;
@@ -130,7 +130,13 @@ fn weigh(case: String, &Expectation { metric, min, max }: &Expectation, metrics:
         // No interval ever shrinks to a point, so a long run without a counterexample has to do.
         _ if !has_varied && tally.trials >= LONG_RUN && [min, max].contains(&Some(value)) => (value, value),
         // How far such a figure might jump is only a guess.
-        _ if !has_varied && tally.trials < LONG_RUN && !metrics[metric].is_rate() => (f64::NAN, f64::NAN),
+        _ if !has_varied
+            && tally.trials < LONG_RUN
+            && !metrics[metric].is_rate()
+            && !matches!(metrics[metric].measure, Measure::Given { is_rate: true, .. }) =>
+        {
+            (f64::NAN, f64::NAN)
+        }
         interval => interval.unwrap_or((f64::NAN, f64::NAN)),
     };
     let judgement = if min.is_some_and(|min| high < min) || max.is_some_and(|max| low > max) {

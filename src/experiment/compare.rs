@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Watcher;
-use super::candidate::{Candidate, check_used, few};
+use super::candidate::{Candidate, check_used, few, sift};
 use super::lineup::{Lineup, Room};
 use super::outline::{BUDGET, Outline, Terms, affordable};
 use super::plan::Experiment;
@@ -24,6 +24,7 @@ pub struct Compare {
     pub holds_habits: bool,
     /// Whether a rival that meets a fault is left out. That is for those which nobody asked for by name.
     pub forgives: bool,
+    is_a_ranking: bool,
 }
 
 impl Compare {
@@ -38,12 +39,26 @@ impl Compare {
         let (scenarios, left_out) = on_shared_metrics(scenarios)?;
         let (base, others) = (&scenarios[0], &scenarios[1..]);
         let mut variants = if others.is_empty() { base.variants()? } else { Vec::new() };
+        let (mut is_a_ranking, mut skipped) = (false, Vec::new());
+        let across = Grid::parse(base, "--across", across)?;
         for changes in added {
-            variants.push(base.variant(None, &parse_changes("--variant", changes)?)?);
+            match base.every_choice(changes)? {
+                Some(choices) => {
+                    let (legal, warnings) = legal_choices(base, choices, &across)?;
+                    variants.extend(legal);
+                    skipped.extend(warnings);
+                    is_a_ranking = true;
+                }
+                None => variants.push(base.variant(None, &parse_changes("--variant", changes)?)?),
+            }
         }
-        let mut compare =
-            Self::of(&Candidate::base(base), &variants, others, &Grid::parse(base, "--across", across)?, terms)?;
-        compare.outline.warnings.extend(left_out);
+        let mut compare = Self::of(&Candidate::base(base), &variants, others, &across, terms)?;
+        compare.is_a_ranking = is_a_ranking;
+        // A ranking sets apart what is not modelled, and need not also warn of each.
+        if is_a_ranking {
+            compare.outline.warnings = Candidate::base(base).remarks()?;
+        }
+        compare.outline.warnings.extend(left_out.into_iter().chain(skipped));
         Ok(compare)
     }
 
@@ -111,6 +126,7 @@ impl Compare {
             groups,
             holds_habits: false,
             forgives: false,
+            is_a_ranking: false,
         })
     }
 
@@ -168,8 +184,23 @@ impl Compare {
             group[usize::from(self.groups.len() == 1)..].iter().for_each(Candidate::forget);
         }
         cases.append(&mut held);
-        Ok(self.outline.conclude(Results { cases, ..self.outline.results() }, is_precise, watcher.control))
+        let results = Results { cases, is_a_ranking: self.is_a_ranking, ..self.outline.results() };
+        Ok(self.outline.conclude(results, is_precise, watcher.control))
     }
+}
+
+/// Those that break no rule of the game under any condition, and warnings about the rest.
+fn legal_choices(base: &Scenario, choices: Vec<Variant>, across: &Grid) -> Result<(Vec<Variant>, Vec<String>)> {
+    let check = |choice: &Variant| {
+        let under = |condition| {
+            let candidate = Candidate::base(base).under(&across.changes(condition))?;
+            candidate.changed(choice.name.clone(), &choice.changes)?.remarks().map(drop)
+        };
+        (0..across.len()).try_for_each(under).map(|()| Vec::new())
+    };
+    check_case_count(across.len() as u128 * choices.len() as u128)?;
+    let (legal, warnings) = sift(choices.iter().map(check).collect())?;
+    Ok((legal.into_iter().map(|place| choices[place].clone()).collect(), warnings))
 }
 
 /// Plays each rival in which the same agent learnt other habits once more, with the baseline's.
@@ -206,12 +237,13 @@ impl Experiment for Compare {
 
 /// A game file can be compared with any game, on the metrics that they share. Also says which those are not.
 fn on_shared_metrics(scenarios: &[Scenario]) -> Result<(Vec<Scenario>, Option<String>)> {
-    let first = scenarios[0].metrics();
-    if scenarios.iter().all(|it| it.game.written().is_none()) || scenarios.iter().all(|it| it.metrics() == first) {
+    let first = &scenarios[0].mode.metrics;
+    if scenarios.iter().all(|it| it.game.written().is_none()) || scenarios.iter().all(|it| it.mode.metrics == *first) {
         return Ok((scenarios.to_vec(), None));
     }
-    let shared = scenarios.iter().fold(first.clone(), |shared, other| shared.shared_with(other.metrics()));
-    let names = |scenario: &Scenario| scenario.metrics().iter().map(|metric| metric.name.clone()).collect::<Vec<_>>();
+    let shared = scenarios.iter().fold(first.clone(), |shared, other| shared.shared_with(&other.mode.metrics));
+    let names =
+        |scenario: &Scenario| scenario.mode.metrics.iter().map(|metric| metric.name.clone()).collect::<Vec<_>>();
     if shared.is_empty() {
         let has: Vec<_> =
             scenarios.iter().map(|it| format!("{} has {}", it.source, text::some_of(&names(it), 6))).collect();
@@ -224,7 +256,10 @@ fn on_shared_metrics(scenarios: &[Scenario]) -> Result<(Vec<Scenario>, Option<St
         "Only the metrics that the games share are compared, which leaves out {}.",
         text::some_of(&Vec::from_iter(&others), 8)
     );
-    Ok((scenarios.iter().map(|scenario| scenario.narrowed(&shared)).collect(), (!others.is_empty()).then_some(warning)))
+    Ok((
+        scenarios.iter().map(|scenario| scenario.narrowed(&shared)).collect::<Result<_>>()?,
+        (!others.is_empty()).then_some(warning),
+    ))
 }
 
 /// Another scenario as a case, which varies whatever it sets differently.

@@ -28,8 +28,8 @@ const MAX_SHARDS: u64 = 100_000;
 pub struct Terms {
     /// For each case, where the number of trials is not fixed.
     pub max_trials: u64,
-    /// The metric that the user asked about.
-    metric: Option<Place>,
+    /// The names of the metrics that the user asked about.
+    pub metrics: Vec<String>,
     /// Which share to play, from 1, and of how many.
     shard: Option<(u64, u64)>,
     summary_only: bool,
@@ -49,6 +49,8 @@ pub struct Outline {
     pub scenario: Scenario,
     /// The position of the metric that is asked about.
     pub headline: usize,
+    /// The positions of all that are asked about or, if none is, of the scenario's own.
+    pub named: Vec<usize>,
     pub effort: Effort,
     pub max_trials: u64,
     pub shard: Option<Shard>,
@@ -68,7 +70,7 @@ impl Terms {
         let most = options.max_trials.as_ref();
         Ok(Self {
             max_trials: most.map_or(Ok(DEFAULT_MAX_TRIALS), |most| count("--max-trials", most, 1, MAX_TRIALS))?,
-            metric: options.metric.as_ref().map(|name| Place::new("--metric", name)),
+            metrics: Vec::new(),
             shard: options.shard.as_ref().map(shard).transpose()?,
             summary_only: options.summary_only,
         })
@@ -95,7 +97,8 @@ pub fn varied(grid: &Grid) -> Vec<Varied> {
 
 impl Outline {
     pub fn new(command: Command, scenario: &Scenario, default_trials: u64, terms: &Terms) -> Result<Self> {
-        let headline = terms.metric.as_ref().map_or(Ok(0), |name| scenario.metric(name.text(), name))?;
+        let asked = terms.metrics.iter().map(|name| scenario.metric(name, None)).collect::<Result<IndexSet<_>>>()?;
+        let headline = asked.first().copied().unwrap_or(0);
         let trials = Effort::Trials(scenario.trials().unwrap_or(default_trials));
         let effort = scenario.precision(headline)?.map_or(trials, Effort::Precision);
         let shard = match (terms.shard, effort) {
@@ -121,6 +124,7 @@ impl Outline {
             command,
             scenario: scenario.clone(),
             headline,
+            named: if asked.is_empty() { scenario.own_metrics() } else { Vec::from_iter(asked) },
             effort,
             max_trials: terms.max_trials,
             shard,
@@ -167,6 +171,7 @@ impl Outline {
             scenario: scenario.resolved(),
             parameters: parameters(scenario),
             headline: self.headline,
+            named: self.named.clone(),
             varied: self.varied.clone(),
             warnings: self.warnings.clone(),
             ..Results::new(self.command, subject(scenario), self.metrics().clone())

@@ -17,7 +17,7 @@ use super::sweep::Sweep;
 use super::tune::Tune;
 use crate::engine::Control;
 use crate::error::{Error, Place, Result};
-use crate::results::{Asked, Flags, Results, Shard};
+use crate::results::{Asked, Command, Flags, Results, Shard};
 use crate::scenario::Scenario;
 use crate::text;
 
@@ -61,10 +61,17 @@ pub struct Plan {
 
 impl Plan {
     pub fn of(request: &Request) -> Result<Self> {
-        let terms = &Terms::of(&request.options)?;
+        let mut terms = Terms::of(&request.options)?;
         let scenarios = request.scenarios.iter().map(|scenario| with_options(scenario, &request.options));
-        let scenarios = scenarios.collect::<Result<Vec<_>>>()?;
-        let scenario = &scenarios[0];
+        let mut scenarios = scenarios.collect::<Result<Vec<_>>>()?;
+        if request.question.command() == Command::Compare {
+            share_own_metrics(&mut scenarios)?;
+        }
+        for scenario in &mut scenarios {
+            terms.metrics = ask_about_metrics(scenario, &request.options)?;
+            scenario.validate()?;
+        }
+        let (scenario, terms) = (&scenarios[0], &terms);
         let experiment: Box<dyn Experiment> = match &request.question {
             Question::Sweep { vary } | Question::Tune { vary, .. } if vary.is_empty() => {
                 return Err(missing("--vary", "KEY=VALUES, with values such as 1..6 or a,b,c"));
@@ -75,7 +82,13 @@ impl Plan {
             Question::Run => Box::new(Run::plan(scenario, terms)?),
             Question::Compare { variant, across } => Box::new(Compare::plan(&scenarios, variant, across, terms)?),
             Question::Sweep { vary } => Box::new(Sweep::plan(scenario, vary, terms)?),
-            Question::Tune { vary, target, across } => Box::new(Tune::plan(scenario, vary, target, across, terms)?),
+            Question::Tune { each: true, across, .. } if across.is_empty() => {
+                return Err(Error::new("--each tunes each condition of --across, and there is none")
+                    .help("add one, as in --across party.players=2..6"));
+            }
+            Question::Tune { vary, target, across, each } => {
+                Box::new(Tune::plan(scenario, [vary, target, across], *each, terms)?)
+            }
             Question::Sensitivity { origin } => Box::new(Sensitivity::plan(scenario, origin, terms)?),
             Question::Check { across } => Box::new(Check::plan(&scenarios, across, terms)?),
             Question::Report => Box::new(Report::plan(scenario, terms)?),
@@ -148,6 +161,21 @@ fn with_options(scenario: &Scenario, options: &Options) -> Result<Scenario> {
             scenario.set_typed(key, None, &Place::new(flag, value.trim()))?;
         }
     }
-    scenario.validate()?;
-    Ok(scenario)
+    scenario.measured()
+}
+
+/// Scenarios that are compared all report the own metrics of any of them.
+fn share_own_metrics(scenarios: &mut [Scenario]) -> Result<()> {
+    let Some((first, others)) = scenarios.split_first_mut() else { return Ok(()) };
+    others.iter().try_for_each(|other| first.take_metrics_of(other))?;
+    for other in others {
+        *other = other.clone().with_metrics_of(first)?;
+    }
+    Ok(())
+}
+
+/// The names of those that `--metric` and `--given` ask about. Alone, `--given` is about the mode's first.
+fn ask_about_metrics(scenario: &mut Scenario, Options { metric, given, .. }: &Options) -> Result<Vec<String>> {
+    let first = (metric.is_empty() && given.is_some()).then(|| scenario.metrics()[0].name.clone());
+    metric.iter().chain(&first).map(|typed| scenario.ask_about(typed, given.as_deref())).collect()
 }

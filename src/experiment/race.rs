@@ -14,7 +14,7 @@ const DOUBT: f64 = 1.7;
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub metric: usize,
-    /// The same for a point.
+    /// The same for a point, and infinite for an open end.
     pub low: f64,
     pub high: f64,
     /// How far off a point may be, and the unit in which misses on different metrics are compared.
@@ -22,9 +22,15 @@ pub struct Target {
 }
 
 impl Target {
-    /// Reads `METRIC=VALUE` or `METRIC=LOW..HIGH`.
+    /// Reads `METRIC=VALUE` or `METRIC=LOW..HIGH`, where one end may be left out.
     pub fn parse(scenario: &Scenario, argument: &str) -> Result<Self> {
-        let (name, wanted) = split_flag("--target", argument)?;
+        // A metric that is named by its expression may have an `=` of its own.
+        let (first, rest) = split_flag("--target", argument)?;
+        let whole = Place::new("--target", argument);
+        let (name, wanted) = match argument.rfind('=').filter(|_| rest.text().contains('=')) {
+            Some(at) => (whole.part(0..at), whole.part(at + 1..argument.len())),
+            None => (first, rest),
+        };
         let (metrics, metric) = (scenario.metrics(), scenario.metric(name.text(), &name)?);
         if is_dashed_range(wanted.text()) {
             return Err(Error::new("a band takes `..` between its ends")
@@ -35,11 +41,14 @@ impl Target {
             Kind::Number.check(name.text(), &Value { data: Data::Text(place.text().to_owned()), place: Some(place) })
         };
         let (length, dots) = (wanted.text().len(), wanted.text().find(".."));
-        let low = number(wanted.part(0..dots.unwrap_or(length)))?;
-        let high = number(wanted.part(dots.map_or(0, |dots| dots + 2)..length))?;
-        let bounds = Expectation::new(metrics, metric, Some(&low), Some(&high))?;
-        let (low, high) = (bounds.min.unwrap_or(0.0), bounds.max.unwrap_or(0.0));
-        let relative = 0.02 * low.abs().max(high.abs());
+        let end = |place: Place| {
+            (!place.text().trim().is_empty() || ["", ".."].contains(&wanted.text())).then(|| number(place)).transpose()
+        };
+        let low = end(wanted.part(0..dots.unwrap_or(length)))?;
+        let high = end(wanted.part(dots.map_or(0, |dots| dots + 2)..length))?;
+        let Expectation { min, max, .. } = Expectation::new(metrics, metric, low.as_ref(), high.as_ref())?;
+        let (low, high) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
+        let relative = 0.02 * min.into_iter().chain(max).map(f64::abs).fold(0.0, f64::max);
         Ok(Self {
             metric,
             low,
@@ -52,8 +61,13 @@ impl Target {
     pub fn bounds(&self, metric: &Metric) -> Expectation {
         let slack = if self.low == self.high { self.tolerance } else { 0.0 };
         let (min, max) = (self.low - slack, self.high + slack);
-        let possible = |bound: &f64| !metric.is_percent() || (0.0..=1.0).contains(bound);
+        let possible = |bound: &f64| if metric.is_percent() { (0.0..=1.0).contains(bound) } else { bound.is_finite() };
         Expectation { metric: self.metric, min: Some(min).filter(possible), max: Some(max).filter(possible) }
+    }
+
+    /// Whether a figure is under it, on it or over it.
+    pub fn side(&self, value: f64) -> std::cmp::Ordering {
+        value.total_cmp(&value.clamp(self.low, self.high))
     }
 
     fn miss(&self, value: f64) -> f64 {

@@ -10,7 +10,7 @@ use super::{Watcher, WhichTrial};
 use crate::dice::Seed;
 use crate::engine::{Batch, Control, Job, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
-use crate::language::formula::{Expression, Registers, Scope};
+use crate::language::formula::{Registers, RowFormula};
 use crate::model::{Simulation, Story};
 use crate::results::{self, Case, Command, Results};
 use crate::scenario::Scenario;
@@ -27,7 +27,7 @@ enum Pick {
     Trial(u64),
     Max(usize),
     Min(usize),
-    Where(String, Expression),
+    Where(String, RowFormula),
 }
 
 /// Finds trials of one case, and tells them.
@@ -36,9 +36,6 @@ pub struct Teller<'a> {
     simulation: [Simulation; 1],
     control: &'a Control,
 }
-
-/// As many as a formula has room for.
-const MOST_VARIABLES: usize = 56;
 
 /// The score that no trial can beat, and that so ends a search.
 const FOUND: i64 = i64::MIN;
@@ -51,15 +48,8 @@ impl Replay {
             WhichTrial::Max(metric) => Pick::Max(counted_metric(scenario, &Place::new("--max", metric))?),
             WhichTrial::Min(metric) => Pick::Min(counted_metric(scenario, &Place::new("--min", metric))?),
             WhichTrial::Where(condition) => {
-                let names: Vec<_> = scenario.metrics().counted().map(str::to_ascii_lowercase).collect();
-                if names.len() > MOST_VARIABLES {
-                    return Err(Error::new(format!(
-                        "--where cannot search a game with more than {MOST_VARIABLES} metrics"
-                    )));
-                }
-                let scope = Scope::new("", &names.iter().map(|name| (name.as_str(), "")).collect::<Vec<_>>(), &[]);
                 let place = Place::new("--where", condition);
-                Pick::Where(condition.clone(), Expression::compile(condition, Some(&place), &scope)?)
+                Pick::Where(condition.clone(), scenario.metrics().formula(condition, Some(&place))?)
             }
         };
         scenario.bind()?;
@@ -79,7 +69,7 @@ impl Replay {
             Pick::Max(metric) => extreme("highest", *metric, -1),
             Pick::Min(metric) => extreme("lowest", *metric, 1),
             Pick::Where(condition, expression) => {
-                let fits = |row: &[i64]| (expression.evaluate(&mut Registers::holding(row)) != 0).then_some(FOUND);
+                let fits = |row: &[i64]| (expression.of(row, &mut Registers::holding(&[])) != 0).then_some(FOUND);
                 Ok(teller.search(trials, &fits)?.map(|trial| (trial, format!("The first {noun} where {condition}"))))
             }
         }
@@ -113,7 +103,7 @@ fn counted_metric(scenario: &Scenario, name: &Place) -> Result<usize> {
     if scenario.metrics()[index].is_counted() {
         return Ok(index);
     }
-    Err(Error::new(format!("`{}` is a ratio over all trials, so no single trial has one", name.text())).at(name))
+    Err(scenario.metrics()[index].is_of_no_trial().at(name))
 }
 
 impl<'a> Teller<'a> {
@@ -125,7 +115,8 @@ impl<'a> Teller<'a> {
     /// Of the first `trials`, the one whose metrics are nearest to the case's averages, and the one furthest from them.
     pub fn typical_and_extreme(&self, case: &Case, trials: u64) -> Result<Vec<results::Replay>> {
         let scenario = &self.candidate.scenario;
-        let spreads: Vec<_> = scenario.metrics().iter().map(|metric| case.estimate(metric)).collect();
+        let spreads: Vec<_> =
+            scenario.metrics().iter().filter(|it| it.is_counted()).map(|metric| case.estimate(metric)).collect();
         let oddness = |row: &[i64]| {
             let distance = |(&value, usual): (&i64, &Estimate)| {
                 Some((value as f64 - usual.estimate?).abs() / usual.sd.filter(|sd| *sd > 0.0)?)

@@ -12,7 +12,7 @@ use super::run::Run;
 use super::sensitivity::Sensitivity;
 use crate::dice::Seed;
 use crate::error::Result;
-use crate::model::Simulation;
+use crate::model::{Simulation, WhatIf};
 use crate::params::{Entry, Kind, Origin, Param, Section};
 use crate::results::{Command, Judgement, Part, Results};
 use crate::scenario::{Expectation, Grid, Scenario};
@@ -42,6 +42,8 @@ impl Report {
             comparisons.push((Part::Variants, Compare::of(base, &variants, &[], &Grid::default(), terms)?));
         }
         comparisons.extend(removals(base, terms)?.map(|removals| (Part::Removals, removals)));
+
+        comparisons.extend(builds(base, terms)?.map(|builds| (Part::Builds, builds)));
 
         let steps = |base, wanted: fn(&Param) -> bool| Sensitivity::within(base, &wanted, ENOUGH_FOR_A_STEP, terms);
         let mut sensitivities = vec![(Part::Rules, steps(base, |param| !param.section.is_policy())?)];
@@ -76,7 +78,21 @@ fn removals(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
             group.extend(without.ok().filter(|without| without.remarks().is_ok()));
         }
     }
-    let outline = Outline::new(Command::Compare, scenario, FIRST_LOOK, terms)?;
+    compared(group, terms)
+}
+
+/// The scenario without each thing that a seat brings.
+fn builds(base: &Candidate, terms: &Terms) -> Result<Option<Compare>> {
+    let without = |WhatIf { name, changes }| {
+        base.changed(name, &Vec::from_iter(changes.into_iter().map(|(key, value)| Entry { key, place: None, value })))
+    };
+    let others = base.scenario.bind()?.parts_of_the_party().into_iter().map(without);
+    compared([Ok(base.clone())].into_iter().chain(others).collect::<Result<_>>()?, terms)
+}
+
+/// With the first, if there are others.
+fn compared(group: Vec<Candidate>, terms: &Terms) -> Result<Option<Compare>> {
+    let outline = Outline::new(Command::Compare, &group[0].scenario, FIRST_LOOK, terms)?;
     (group.len() > 1).then(|| Compare::of_groups(outline, vec![group]).map(Compare::forgiving)).transpose()
 }
 

@@ -26,7 +26,7 @@ pub enum Question {
     Run,
     Compare { variant: Vec<String>, across: Vec<String> },
     Sweep { vary: Vec<String> },
-    Tune { vary: Vec<String>, target: Vec<String>, across: Vec<String> },
+    Tune { vary: Vec<String>, target: Vec<String>, across: Vec<String>, each: bool },
     Sensitivity { origin: Vec<Origin> },
     Check { across: Vec<String> },
     Report,
@@ -52,7 +52,8 @@ pub struct Options {
     pub set: Vec<String>,
     pub trials: Option<String>,
     pub precision: Option<String>,
-    pub metric: Option<String>,
+    pub metric: Vec<String>,
+    pub given: Option<String>,
     pub max_trials: Option<String>,
     pub seed: Option<String>,
     pub shard: Option<String>,
@@ -97,14 +98,15 @@ impl Request {
 impl Options {
     /// Adds those that are no keys of a scenario.
     fn terms(&self, flags: Flags) -> Flags {
-        let flags = flags.with("metric", &self.metric).with("max-trials", &self.max_trials);
+        let flags = flags.with("metric", &self.metric).with("given", &self.given).with("max-trials", &self.max_trials);
         flags.with_switch("summary-only", self.summary_only)
     }
 
     /// The same, with these flags for the terms that it leaves open.
     pub(super) fn or(self, flags: &Flags) -> Self {
         Self {
-            metric: self.metric.or(flags.last("metric")),
+            given: self.given.or(flags.last("given").filter(|_| self.metric.is_empty())),
+            metric: if self.metric.is_empty() { flags.all("metric") } else { self.metric },
             max_trials: self.max_trials.or(flags.last("max-trials")),
             summary_only: self.summary_only || flags.has("summary-only"),
             ..self
@@ -134,8 +136,8 @@ impl Question {
         match self {
             Self::Compare { variant, across } => flags.with("variant", variant).with("across", across),
             Self::Sweep { vary } => flags.with("vary", vary),
-            Self::Tune { vary, target, across } => {
-                flags.with("vary", vary).with("target", target).with("across", across)
+            Self::Tune { vary, target, across, each } => {
+                flags.with("vary", vary).with("target", target).with("across", across).with_switch("each", *each)
             }
             Self::Sensitivity { origin } => flags.with("origin", origin),
             Self::Check { across } => flags.with("across", across),
@@ -155,7 +157,7 @@ impl Question {
             Command::Run => Self::Run,
             Command::Compare => Self::Compare { variant: flags.all("variant"), across },
             Command::Sweep => Self::Sweep { vary },
-            Command::Tune => Self::Tune { vary, target: flags.all("target"), across },
+            Command::Tune => Self::Tune { vary, target: flags.all("target"), across, each: flags.has("each") },
             Command::Sensitivity => {
                 let origin = |name: &str| clap::ValueEnum::from_str(name, true).ok();
                 Self::Sensitivity { origin: flags.all("origin").join(",").split(',').filter_map(origin).collect() }

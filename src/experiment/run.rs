@@ -23,7 +23,11 @@ impl Run {
 
     pub fn within(outline: Outline) -> Result<Self> {
         let (binding, base) = (outline.scenario.bind()?, Candidate::base(&outline.scenario));
-        Ok(Self { outline: Outline { warnings: binding.remarks(), ..outline }, base, views: binding.views() })
+        Ok(Self {
+            outline: Outline { warnings: outline.scenario.remarks(&*binding), ..outline },
+            base,
+            views: binding.views(),
+        })
     }
 
     /// Under a name of its own, and with nothing to chart.

@@ -5,10 +5,9 @@ use super::candidate::{Candidate, name_of};
 use super::compare::Compare;
 use super::outline::{BUDGET, Outline, Terms, affordable};
 use super::plan::Experiment;
-use crate::dice::Notation;
 use crate::error::{Error, Result};
 use crate::language::data::Recipe;
-use crate::language::{formula, table};
+use crate::language::table;
 use crate::params::{Data, Entry, Kind, Listing, Origin, Param, Section, Value};
 use crate::results::{Command, Results, Step};
 use crate::scenario::Scenario;
@@ -138,11 +137,7 @@ fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<(String, 
                 .flat_map(|(field, value)| moves(&format!("{key}.{}", field.name), &field.kind, value, in_table))
                 .collect();
         }
-        (Kind::Dice, Data::Text(dice)) => match formula::notation(dice) {
-            Some(dice) => either_way(&|sign| Notation { plus: dice.plus + sign, ..dice }.to_string().into()),
-            None => Vec::new(),
-        },
-        (Kind::Roll, Data::Text(dice)) => {
+        (Kind::Dice | Kind::Roll, Data::Text(dice)) => {
             let dice = table::dice(dice).unwrap_or_default();
             either_way(&|sign| {
                 Recipe { plus: dice.plus.saturating_add(sign.into()), ..dice.clone() }.to_string().into()

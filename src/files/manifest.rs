@@ -10,7 +10,7 @@ use std::path::Path;
 pub const NAME: &str = ".tabletune";
 /// Heads the line that says which scenario the files are about.
 const ABOUT: &str = "about";
-const OWN_NAMES: [&str; 16] = [
+const OWN_NAMES: [&str; 18] = [
     "results.json",
     "summary.csv",
     "distributions.csv",
@@ -22,6 +22,8 @@ const OWN_NAMES: [&str; 16] = [
     "dice.csv",
     "trials.csv",
     "tuned.toml",
+    "tuned.csv",
+    "percentiles.csv",
     "strategy.toml",
     "probabilities.csv",
     "report.html",

@@ -32,7 +32,7 @@ pub struct Options {
 pub fn names(command: Command, options: Options) -> Vec<&'static str> {
     let own: &[&str] = match command {
         Command::Compare => &["comparison.csv"],
-        Command::Tune => &["tuned.toml", "sensitivity.csv"],
+        Command::Tune => &["tuned.toml", "tuned.csv", "sensitivity.csv"],
         Command::Sensitivity => &["sensitivity.csv"],
         Command::Report => &["comparison.csv", "sensitivity.csv", "sensitivity_by_agent.csv"],
         Command::Odds => &["odds.csv"],
@@ -41,7 +41,15 @@ pub fn names(command: Command, options: Options) -> Vec<&'static str> {
         Command::Strategy => &["comparison.csv", "strategy.toml"],
         Command::Run | Command::Sweep | Command::Check | Command::Replay => &[],
     };
-    let always = ["results.json", "summary.csv", "distributions.csv", "breakdowns.csv", "report.html", "report.md"];
+    let always = [
+        "results.json",
+        "summary.csv",
+        "distributions.csv",
+        "percentiles.csv",
+        "breakdowns.csv",
+        "report.html",
+        "report.md",
+    ];
     let wanted = [options.brief.then_some("brief.md"), options.plots.then_some("plots/")];
     always.iter().chain(own).copied().chain(wanted.into_iter().flatten()).collect()
 }
@@ -51,10 +59,13 @@ pub fn write(results: &Results, document: &Document, folder: &Folder, options: O
     if let Some(tuning) = &results.tuning {
         let verdict =
             if results.met { "meets the target" } else { "is the nearest found, but does not meet the target" };
-        let (setting, scenario) = (text::printable(&tuning.best.label), &tuning.scenario);
-        folder.add("tuned.toml", |file| {
-            write!(file, "# Written by `tabletune tune`: {setting} {verdict}.\n{scenario}")
-        })?;
+        let summary = match (tuning.each, results.met) {
+            (true, true) => "each variant meets the target".to_owned(),
+            (true, false) => "each variant is the nearest found, and tuned.csv says which meet the target".to_owned(),
+            (false, _) => format!("{} {verdict}", text::printable(&tuning.best.label)),
+        };
+        folder
+            .add("tuned.toml", |file| write!(file, "# Written by `tabletune tune`: {summary}.\n{}", tuning.scenario))?;
     }
     if let Some(scenario) = &results.guided_scenario {
         let heading = "# Written by `tabletune strategy`: the steady agent's rules of thumb, as tactics to edit.";

@@ -90,8 +90,12 @@ fn a_mistyped_flag_is_read_or_refused() {
 
             let plan = |question| Plan::of(&Request::new(question, scenario.clone()));
             let target = format!("{}={value}", key.get(scenario.metrics()).name);
-            let tune =
-                Question::Tune { vary: typed(&["policy.name=fixed"]), target: typed(&[&target]), across: Vec::new() };
+            let tune = Question::Tune {
+                vary: typed(&["policy.name=fixed"]),
+                target: typed(&[&target]),
+                across: Vec::new(),
+                each: false,
+            };
             accepted_or_explained(plan(tune), &target);
             accepted_or_explained(plan(Question::Replay(WhichTrial::Where(value.clone()))), &value);
             if accepted_or_explained(scenario.set_flag("--set", &argument), &argument).is_some() {

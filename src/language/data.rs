@@ -3,7 +3,10 @@
 use std::fmt;
 
 use super::limits;
+use super::parser::{self, Dialect};
+use super::source::Span;
 use super::tree::{Arithmetic, Keep, Node, Op, RollStyle};
+use crate::error::{Error, Result};
 
 /// A chance is counted in billionths.
 pub const CERTAIN: i64 = 1_000_000_000;
@@ -66,7 +69,19 @@ impl Datum {
     }
 }
 
+/// With a keyboard's signs for a word processor's. Blanks keep everything else at the same byte.
+pub fn plain_signs(text: &str) -> String {
+    text.replace(['−', '–'], "-  ").replace('×', "* ")
+}
+
 impl Recipe {
+    /// As people type them in a key or a cell, where blanks may stand around the `d`.
+    pub fn read(text: &str) -> Result<Self> {
+        let text = plain_signs(text).split(['d', 'D']).map(str::trim).collect::<Vec<_>>().join("d");
+        let tree = parser::expression(&text, Span::default(), Dialect::Game).map_err(|complaint| complaint.error)?;
+        Self::of(&tree).ok_or_else(|| Error::new("only dice and numbers can be added up here"))
+    }
+
     /// A sum of rolls and numbers, if it is within the limits.
     pub fn of(node: &Node) -> Option<Self> {
         match (&node.op, &node.parts[..]) {

@@ -219,6 +219,7 @@ impl<'a> Lexer<'a> {
                 let decimals = decimals.filter(|_| whole.bytes().all(|byte| byte.is_ascii_digit()));
                 Ok(self.take(Class::Run, whole.len() + decimals.map_or(0, |decimals| 1 + run(decimals))))
             }
+            '−' => Ok(Token { text: "-", ..self.take(Class::Sign, first.len_utf8()) }),
             // `d6!==3` is an exploding die, and a comparison.
             '!' if rest.starts_with("!==") => Ok(self.take(Class::Sign, 1)),
             _ => {

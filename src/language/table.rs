@@ -1,6 +1,6 @@
 //! Tables: from written cells to columns that each hold one kind of value.
 
-use super::data::{CERTAIN, Datum, Recipe, chance_of};
+use super::data::{CERTAIN, Datum, Recipe, chance_of, plain_signs};
 use super::limits::ITEMS;
 use super::parser::{self, Dialect};
 use super::source::{Checked, Span};
@@ -187,7 +187,7 @@ impl Table {
                 )))
             }
             _ if name == ROLL && results(&cell.text).is_none() => {
-                Err(refuse(format!("`{shown}` is no result of a roll")).help("write it like 5, 1-8, 17+ or 6-"))
+                Err(refuse(format!("`{shown}` is no result of a roll")).help(HOW_TO_WRITE_RESULTS))
             }
             Some(value) => Ok(value),
             None => {
@@ -287,12 +287,21 @@ fn number(cell: &str) -> Option<i64> {
 
 /// Dice as they are written in a cell, or given to a parameter.
 pub fn dice(text: &str) -> Option<Recipe> {
-    let text = text.replace(['−', '–'], "-").replace('×', "*");
-    Recipe::of(&parser::expression(&text, Span::default(), Dialect::Game).ok()?)
+    Recipe::of(&parser::expression(&plain_signs(text), Span::default(), Dialect::Game).ok()?)
 }
 
-/// The lowest and highest results in a cell of the column `roll`.
+/// The lowest and highest results in a cell of the column `roll`. Those in a list must follow each other.
 pub fn results(cell: &str) -> Option<(i64, i64)> {
+    let join = |run: Option<(i64, i64)>, next: Option<(i64, i64)>| {
+        run.zip(next).filter(|(run, next)| run.1.checked_add(1) == Some(next.0)).map(|(run, next)| (run.0, next.1))
+    };
+    cell.split(',').map(run_of_results).reduce(join)?
+}
+
+pub const HOW_TO_WRITE_RESULTS: &str =
+    "write it like 5, 1-8, 17+ or 6-; a list such as 11,12 must have no gap, so give other results a row of their own";
+
+fn run_of_results(cell: &str) -> Option<(i64, i64)> {
     let cell = cell.replace(['−', '–', '—'], "-").replace(' ', "");
     let end = |text: &str| if text == "00" { Some(100) } else { text.parse::<i64>().ok() };
     let dash =

@@ -21,6 +21,9 @@ pub struct ExactTable {
     pub columns: Vec<String>,
     /// Row by row.
     pub values: Vec<Option<f64>>,
+    /// Where the scenario's own roll is: in a row, in a column, or where the two meet.
+    pub own_row: Option<usize>,
+    pub own_column: Option<usize>,
 }
 
 impl ExactTable {
@@ -45,6 +48,8 @@ impl ExactTable {
             rows: rows.1,
             column_title: columns.0.to_owned(),
             columns: columns.1,
+            own_row: None,
+            own_column: None,
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What a mode measures in each trial.
 
-use crate::engine::{Layout, Measure, Tally};
+use std::borrow::Cow;
+
+use crate::engine::{Layout, Measure, Sample, Tally};
 use crate::stats::{Confidence, Difference, Estimate};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,12 +43,26 @@ impl Metrics {
     }
 
     pub fn estimate(&self, index: usize, tally: &Tally, confidence: Confidence) -> Estimate {
-        Estimate::of(self[index].measure, index, tally, confidence)
+        Estimate::of(self[index].measure, self.place_in(tally, index), tally, confidence)
     }
 
     /// `case` must have been paired with `baseline`.
     pub fn difference(&self, index: usize, case: &Tally, baseline: &Tally) -> Difference {
-        Difference::of(self[index].measure, index, case, baseline)
+        Difference::of(self[index].measure, self.place_in(case, index), case, baseline)
+    }
+
+    /// The values that single trials had. A ratio has none.
+    pub fn sample<'a>(&self, index: usize, tally: &'a Tally) -> Option<Cow<'a, Sample>> {
+        match self[index].measure {
+            Measure::Ratio { .. } => None,
+            Measure::Given { of, .. } => Some(Cow::Owned(tally.given(of))),
+            _ => Some(Cow::Borrowed(&tally.samples[index])),
+        }
+    }
+
+    /// Among the tally's columns, and then its ratios.
+    fn place_in(&self, tally: &Tally, index: usize) -> usize {
+        if self[index].is_counted() { index } else { index - self.counted().count() + tally.samples.len() }
     }
 }
 
@@ -62,11 +78,17 @@ impl Metric {
 
     /// Whether each trial has a value of its own.
     pub fn is_counted(&self) -> bool {
-        !matches!(self.measure, Measure::Ratio { .. })
+        self.measure.parts().is_none()
+    }
+
+    /// Whether it is the average of a whole number, in all trials or in some.
+    pub fn is_a_count(&self) -> bool {
+        matches!(self.measure, Measure::Mean | Measure::Given { is_rate: false, .. })
     }
 
     pub fn is_percent(&self) -> bool {
-        self.is_rate() || matches!(self.measure, Measure::Ratio { share: true, .. })
+        self.is_rate()
+            || matches!(self.measure, Measure::Ratio { share: true, .. } | Measure::Given { is_rate: true, .. })
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::{
-    Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, unsolvable,
+    Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, WhatIf, unsolvable,
 };
 use crate::dice::{Seed, Streams};
 use crate::engine::{Control, Fault, Shift, Stopped, Tally, Worker};
@@ -71,6 +71,14 @@ pub trait Play: Send + Sync {
     fn remarks(&self) -> Vec<String> {
         Vec::new()
     }
+
+    fn not_modelled(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn parts_of_the_party(&self) -> Vec<WhatIf> {
+        Vec::new()
+    }
 }
 
 impl<P: Play> Binding for P {
@@ -118,6 +126,14 @@ impl<P: Play> Binding for P {
 
     fn remarks(&self) -> Vec<String> {
         Play::remarks(self)
+    }
+
+    fn not_modelled(&self) -> Vec<String> {
+        Play::not_modelled(self)
+    }
+
+    fn parts_of_the_party(&self) -> Vec<WhatIf> {
+        Play::parts_of_the_party(self)
     }
 }
 

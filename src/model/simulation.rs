@@ -7,6 +7,7 @@ use super::{Annotated, Breakdown, ExactTable, Solution, Spread, Story, Strategy,
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Shift, Source, Tally, Worker};
 use crate::error::Error;
+use crate::params::Value;
 
 /// One mode of any game, under one case's parameters. The [`Habits`] that it is given are from the same mode and
 /// agent, but may have been learnt under other parameters.
@@ -52,10 +53,26 @@ pub trait Binding: Send + Sync {
     /// What a designer should be told about these rules, such as a choice that the model does not play.
     fn remarks(&self) -> Vec<String>;
 
+    /// The options in this case that the rulebook has and the model does not play.
+    fn not_modelled(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The party without each thing that a seat brings, for a report to say what that is worth.
+    fn parts_of_the_party(&self) -> Vec<WhatIf> {
+        Vec::new()
+    }
+
     /// The game's text, if it has one, with how often each part comes up in a sample of trials.
     fn annotate(&self, _habits: &Habits, _seed: Seed, _trials: u64, _control: &Control) -> Option<Annotated> {
         None
     }
+}
+
+/// A named set of keys with other values.
+pub struct WhatIf {
+    pub name: String,
+    pub changes: Vec<(String, Value)>,
 }
 
 /// What an agent brings to the table, in a form that only its own game can read.

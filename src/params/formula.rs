@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Data, Value};
+use crate::dice::Dice;
 use crate::error::Result;
 use crate::language::formula::{Expression, Registers, Scope};
 
@@ -21,6 +22,12 @@ impl Scope {
             _ => Expression::compile(&value.bare(), value.place.as_ref(), self),
         }
     }
+
+    pub fn compile_with_dice(&self, value: &Value) -> Result<Expression> {
+        value
+            .text()
+            .map_or_else(|| self.compile(value), |text| Expression::compile_with_dice(text, value.place.as_ref(), self))
+    }
 }
 
 impl Formula {
@@ -35,18 +42,27 @@ impl Formula {
         if let Self::Fixed(number) = *self { Some(number) } else { None }
     }
 
+    pub fn has_dice(&self) -> bool {
+        matches!(self, Self::Varying(expression, _) if expression.has_dice())
+    }
+
     #[inline(always)]
-    pub fn at<V: Into<Registers>>(&self, variables: impl FnOnce() -> V) -> i32 {
+    pub fn at<V: Into<Registers>>(&self, variables: impl FnOnce() -> V, dice: &mut impl Dice) -> i32 {
         match self {
             Self::Fixed(number) => *number,
-            Self::Varying(expression, range) => vary(expression, range, variables()),
+            Self::Varying(expression, range) => vary(expression, range, variables(), dice),
         }
     }
 }
 
 #[inline(never)]
-fn vary(expression: &Expression, range: &RangeInclusive<i32>, variables: impl Into<Registers>) -> i32 {
-    cut(expression.evaluate(&mut variables.into()), range)
+fn vary(
+    expression: &Expression,
+    range: &RangeInclusive<i32>,
+    variables: impl Into<Registers>,
+    dice: &mut impl Dice,
+) -> i32 {
+    cut(expression.roll(&mut variables.into(), dice), range)
 }
 
 /// The nearest number in the range.

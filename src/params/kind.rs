@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::{Data, Entry, Value};
-use crate::dice::Notation;
 use crate::error::{Error, Result};
-use crate::language::formula::{self, Scope};
+use crate::language::data::Recipe;
+use crate::language::formula::Scope;
 use crate::language::table;
 use crate::text;
 
@@ -19,7 +19,7 @@ pub enum Kind {
     Whole(RangeInclusive<i64>),
     /// A whole number of hundredths, which may be typed with its `%`.
     Percent(RangeInclusive<i64>),
-    /// A whole number, or an expression whose result is cut to the range.
+    /// A whole number, or an expression whose result is cut to the range. It may roll dice.
     Formula(RangeInclusive<i64>, Arc<Scope>),
     /// Any whole number, switch or expression.
     Expression(Arc<Scope>),
@@ -30,6 +30,7 @@ pub enum Kind {
     Choice(Vec<String>),
     /// A choice that a leading `-` turns into its opposite.
     Signed(Vec<String>),
+    /// Dice that are small enough for a built-in game, or a whole number.
     Dice,
     /// Any dice of the game files' language, or a whole number.
     Roll,
@@ -144,7 +145,8 @@ impl Kind {
             (Self::Formula(_, scope) | Self::Expression(scope), Data::Text(text))
                 if number(value)?.is_none() && whole(value)?.is_none() =>
             {
-                scope.compile(value).map_err(|error| error.about(format!("`{key}`")))?;
+                let compile = if matches!(self, Self::Formula(..)) { Scope::compile_with_dice } else { Scope::compile };
+                compile(scope, value).map_err(|error| error.about(format!("`{key}`")))?;
                 Data::Text(text.trim().to_owned())
             }
             (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
@@ -167,16 +169,11 @@ impl Kind {
                 let sign = if word.trim().starts_with('-') { "-" } else { "" };
                 Data::Text(format!("{sign}{}", Self::Choice(names.clone()).check(key, &name)?.bare()))
             }
-            (Self::Dice, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
-                let limits =
-                    format!("use at most {} dice, and numbers up to {}", Notation::MAX_DICE, Notation::MAX_NUMBER);
-                match formula::notation(&value.bare()).ok_or_else(|| misfit().help(limits))? {
-                    Notation { dice: 0, plus, .. } => Data::Whole(plus.into()),
-                    dice => Data::Text(dice.to_string()),
-                }
-            }
-            (Self::Roll, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
-                match table::dice(&value.bare()).ok_or_else(misfit)? {
+            (Self::Dice | Self::Roll, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
+                let fits =
+                    |dice: Recipe| if matches!(self, Self::Dice) { dice.check_size().map(|()| dice) } else { Ok(dice) };
+                let placed = |cause: Error| cause.about(misfit().message()).at(&value.place);
+                match Recipe::read(&value.bare()).and_then(fits).map_err(placed)? {
                     dice if dice.handfuls.is_empty() => Data::Whole(dice.plus),
                     dice => Data::Text(dice.to_string()),
                 }
@@ -184,9 +181,8 @@ impl Kind {
             (Self::Wish(_), Data::Switch(_) | Data::Whole(_)) => value.data.clone(),
             (Self::Wish(_), Data::Text(_)) => Self::Text.check(key, value)?.data,
             (Self::Faces(sides), _) => {
-                let on_die =
-                    |faces: &RangeInclusive<i32>| !faces.is_empty() && *faces.start() >= 1 && faces.end() <= sides;
-                match super::table::faces(&value.bare()).filter(on_die).ok_or_else(misfit)?.into_inner() {
+                let faces = super::table::faces(&value.bare(), *sides);
+                match faces.ok_or_else(|| misfit().help(table::HOW_TO_WRITE_RESULTS))?.into_inner() {
                     (first, last) if first == last => Data::Text(first.to_string()),
                     (first, last) => Data::Text(format!("{first}-{last}")),
                 }
@@ -278,7 +274,7 @@ fn number(value: &Value) -> Result<Option<f64>> {
             .error(format!("the comma in `{}` could mean decimals or thousands", text::shorten(text, 60)))
             .help("write decimals with a point, as in 0.5, and thousands with nothing or `_`, as in 10_000"));
     }
-    let parsed = text.strip_suffix('%').map_or_else(|| text.replace('_', "").parse().ok(), hundredth);
+    let parsed = text.strip_suffix('%').map_or_else(|| text.replace('_', "").replace('−', "-").parse().ok(), hundredth);
     Ok(parsed.filter(|number: &f64| number.is_finite()))
 }
 
@@ -328,7 +324,7 @@ impl fmt::Display for Kind {
                 write!(f, "a whole number from {} to {}", range.start(), range.end())
             }
             Self::Formula(range, _) => {
-                write!(f, "a whole number from {} to {} or an expression", range.start(), range.end())
+                write!(f, "a whole number from {} to {}, dice or an expression", range.start(), range.end())
             }
             Self::Expression(_) => f.write_str("a whole number, true, false or an expression"),
             Self::Rate => f.write_str("a chance from 0 to 1"),

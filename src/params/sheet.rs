@@ -7,9 +7,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{Data, Formula, Kind, Listing, Origin, Param, Section, Value, Word};
-use crate::dice::{Chance, Notation};
+use crate::dice::Chance;
 use crate::error::{Error, Result};
-use crate::language::formula::{self, Scope};
+use crate::language::data::Recipe;
+use crate::language::formula::Scope;
 
 /// The checked values that a scenario sets, by key.
 /// The values are shared, so that a case costs no more than what it changes.
@@ -156,7 +157,7 @@ impl<'a> Declaration<'_, 'a> {
     pub fn formula(self, default: i32, range: RangeInclusive<i32>, scope: &Arc<Scope>) -> Formula {
         let value =
             self.value(default, Kind::Formula((*range.start()).into()..=(*range.end()).into(), Arc::clone(scope)));
-        Formula::new(scope.compile(&value).expect("expressions are checked when they are set"), range)
+        Formula::new(scope.compile_with_dice(&value).expect("expressions are checked when they are set"), range)
     }
 
     pub fn wholes(self, default: &[i32], range: RangeInclusive<i32>, length: RangeInclusive<usize>) -> Vec<i32> {
@@ -185,7 +186,7 @@ impl<'a> Declaration<'_, 'a> {
         Chance::new(self.value(default, Kind::Rate).number().unwrap_or(default))
     }
 
-    pub fn dice(self, default: impl Into<Value>) -> Notation {
-        formula::notation(&self.value(default, Kind::Dice).bare()).expect("dice are checked when they are set")
+    pub fn dice(self, default: impl Into<Value>) -> Recipe {
+        Recipe::read(&self.value(default, Kind::Dice).bare()).expect("dice are checked when they are set")
     }
 }

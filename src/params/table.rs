@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::{Field, Kind, Value};
 use crate::dice::Dice;
 use crate::error::{Error, Result};
+use crate::language::table;
 
 #[derive(Clone, Debug)]
 pub struct RolledTable<T> {
@@ -33,10 +34,11 @@ impl Kind {
     }
 }
 
-/// Reads `5` or `1-8`.
-pub fn faces(text: &str) -> Option<RangeInclusive<i32>> {
-    let (first, last) = text.split_once(['-', '–']).or_else(|| text.split_once("..")).unwrap_or((text, text));
-    Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
+/// Reads `5`, `1-8`, `17+` or `11,12`, if they are on the die.
+pub fn faces(text: &str, sides: i32) -> Option<RangeInclusive<i32>> {
+    let (first, last) = table::results(text)?;
+    let (first, last) = (if first == i64::MIN { 1 } else { first }, if last == i64::MAX { sides.into() } else { last });
+    (1 <= first && first <= last && last <= sides.into()).then_some(first as i32..=last as i32)
 }
 
 impl<T> RolledTable<T> {
@@ -46,7 +48,7 @@ impl<T> RolledTable<T> {
         let mut rows = Vec::new();
         for row in table.items() {
             rows.push(match (row.field("roll"), row.field("weight")) {
-                (Some(roll), None) if !by_weight => (faces(&roll.bare()).unwrap_or(1..=sides), roll, row),
+                (Some(roll), None) if !by_weight => (faces(&roll.bare(), sides).unwrap_or(1..=sides), roll, row),
                 (None, Some(weight)) if by_weight => (1..=weight.whole().unwrap_or(0) as i32, weight, row),
                 (roll, weight) => {
                     return Err(roll
@@ -145,6 +147,7 @@ mod tests {
     #[test]
     fn rolls_in_any_order_and_weights_of_any_total_give_their_odds() {
         assert_eq!(odds("roll", &["11–20".into(), 1.into(), "2 - 10".into()]).unwrap(), [0.05, 0.45, 0.5]);
+        assert_eq!(odds("roll", &["10-".into(), "11,12".into(), "13+".into()]).unwrap(), [0.5, 0.1, 0.4]);
         assert_eq!(odds("weight", &[1.into(), 0.into(), 2.into()]).unwrap(), [0.333333, 0.0, 0.666667]);
     }
 

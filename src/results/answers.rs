@@ -71,21 +71,25 @@ pub struct Checked {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tuning {
     pub targets: Vec<Target>,
+    /// Under all conditions at once; or the first condition's, if each was tuned by itself.
     pub best: Setting,
     /// By their cases' labels.
     pub runners_up: Vec<String>,
     /// The best for each condition on its own.
     pub by_condition: Vec<Setting>,
+    /// Whether those are what was asked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub each: bool,
     /// The scenario with the best setting, in TOML.
     pub scenario: String,
 }
 
-/// A target: a band, or a point if both ends are the same.
+/// A target: a band, which may be open at one end, or a point if both ends are the same.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
     pub metric: String,
-    pub low: f64,
-    pub high: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
 }
 
 /// A winner, and whether fresh trials confirmed that it meets the targets.
@@ -94,6 +98,20 @@ pub struct Setting {
     pub label: String,
     pub condition: String,
     pub judgement: Judgement,
+    /// The label of the next setting, if the step to that passes over the target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beyond: Option<String>,
+}
+
+impl Setting {
+    pub fn verdict(&self) -> &'static str {
+        match self.judgement {
+            Judgement::Holds => "met",
+            Judgement::Undecided => "too close to call",
+            Judgement::Fails if self.beyond.is_some() => "stepped over",
+            Judgement::Fails => "not met",
+        }
+    }
 }
 
 /// One machine's share of an experiment.
@@ -131,4 +149,6 @@ pub enum Part {
     Rulings,
     /// The best agent on both sides of an opposed game.
     Seats,
+    /// The party without each thing that a seat brings.
+    Builds,
 }

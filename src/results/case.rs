@@ -22,6 +22,9 @@ pub struct Case {
     /// Whether it is the very same scenario as its baseline.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unchanged: bool,
+    /// Whether all that it varies is a choice that the model does not play.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_not_modelled: bool,
     pub agent: String,
     /// What the agent had learnt, if it learns.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "As::<Vec<stored::Habit>>")]
@@ -70,6 +73,7 @@ impl Case {
             label,
             baseline: None,
             is_unchanged: false,
+            is_not_modelled: false,
             agent,
             habits: Vec::new(),
             holds_habits: false,

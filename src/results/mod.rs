@@ -14,6 +14,8 @@ mod stored;
 mod subject;
 mod upgrade;
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use serde_with::As;
 
@@ -24,6 +26,7 @@ pub use join::join;
 pub use read::file_at;
 pub use subject::{Parameter, Subject};
 
+use crate::engine::Sample;
 use crate::error::Error;
 use crate::model::{Annotated, ExactTable, Metric, Metrics, Story, Strategy, View};
 
@@ -65,6 +68,12 @@ pub struct Results {
     pub metrics: Metrics,
     /// The position of the metric that headlines and charts are about.
     pub headline: usize,
+    /// The positions of the metrics that the user named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub named: Vec<usize>,
+    /// Whether its variants are every choice of some key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_a_ranking: bool,
     #[serde(with = "As::<Vec<stored::View>>")]
     pub charts: Vec<View>,
     pub cases: Vec<Case>,
@@ -159,6 +168,8 @@ impl Results {
             parameters: Vec::new(),
             metrics,
             headline: 0,
+            named: Vec::new(),
+            is_a_ranking: false,
             charts: Vec::new(),
             cases: Vec::new(),
             comparisons: Vec::new(),
@@ -208,5 +219,21 @@ impl Results {
 
     pub fn headline(&self) -> &Metric {
         &self.metrics[self.headline]
+    }
+
+    /// The headline, and then the others that the user named.
+    pub fn featured(&self) -> impl Iterator<Item = &Metric> + Clone {
+        let others = self.named.iter().filter(|index| **index != self.headline);
+        [&self.headline].into_iter().chain(others).map(|&index| &self.metrics[index])
+    }
+
+    /// The values that single trials of a case had, if those were kept.
+    pub fn sample<'a>(&self, case: &'a Case, metric: &Metric) -> Option<Cow<'a, Sample>> {
+        self.metrics.sample(self.metrics.iter().position(|it| it == metric)?, &case.counts.as_ref()?.tally)
+    }
+
+    /// The case that a tuning names.
+    pub fn tuned(&self, condition: &str, label: &str) -> Option<&Case> {
+        self.cases.iter().find(|case| case.label == label && case.condition == condition)
     }
 }

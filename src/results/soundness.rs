@@ -21,7 +21,9 @@ pub fn flaw(results: &Results) -> Option<&'static str> {
         let is_sound = !results.distributions.is_empty() && results.distributions.iter().all(|it| it.is_sound());
         return (!is_alone || !is_sound).then_some("odds");
     }
-    if !metrics(&results.metrics) || results.headline >= results.metrics.len() {
+    if !metrics(&results.metrics)
+        || results.named.iter().chain([&results.headline]).any(|it| *it >= results.metrics.len())
+    {
         return Some("metrics");
     }
     let all_counts = || results.cases.iter().filter_map(|case| case.counts.as_ref());
@@ -30,7 +32,8 @@ pub fn flaw(results: &Results) -> Option<&'static str> {
     let mut estimates = (results.cases.iter().flat_map(|case| case.metrics.values()))
         .chain(differences.map(|difference| &difference.estimate))
         .chain(results.checks.iter().map(|check| &check.estimate));
-    let mut targets = results.tuning.iter().flat_map(|tuning| &tuning.targets).flat_map(|it| [it.low, it.high]);
+    let mut targets =
+        results.tuning.iter().flat_map(|tuning| &tuning.targets).flat_map(|it| [it.low, it.high]).flatten();
     let mut names = (results.charts.iter().map(|view| &view.name))
         .chain(results.tables.iter().map(|table| &table.name))
         .chain(all_counts().flat_map(|counts| &counts.breakdowns).map(|breakdown| &breakdown.name));
@@ -70,10 +73,15 @@ pub fn are_alike(ours: &Counts, theirs: &Counts) -> bool {
         && ours.breakdowns.iter().zip(&theirs.breakdowns).all(is_of_one_kind)
 }
 
-/// The counted metrics come first, and each ratio is of two of them.
+/// The counted metrics come first, each ratio is of two of them, and each with a condition has the next two columns.
 fn metrics(metrics: &[Metric]) -> bool {
     let width = metrics.iter().take_while(|metric| metric.is_counted()).count();
-    let is_ratio = |metric: &Metric| matches!(metric.measure, Measure::Ratio { of, per, .. } if of.max(per) < width);
+    let mut next_pair = (width..).step_by(2);
+    let is_ratio = |metric: &Metric| match metric.measure {
+        Measure::Ratio { of, per, .. } => of.max(per) < width,
+        Measure::Given { of, .. } => next_pair.next() == Some(of),
+        _ => false,
+    };
     let names: HashSet<_> = metrics.iter().map(|metric| &metric.name).collect();
     width > 0 && names.len() == metrics.len() && metrics[width..].iter().all(is_ratio)
 }
@@ -81,13 +89,20 @@ fn metrics(metrics: &[Metric]) -> bool {
 fn counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> bool {
     let layout = metrics.layout();
     let fits = |totals: &Vec<i128>, length| totals.len() == length && totals.iter().copied().all(total);
-    let is_of = |(it, metric): (&Sample, &Metric)| {
-        let is_rate = (0..=i128::from(it.count)).contains(&it.sum);
-        sample(it) && it.count == tally.trials && (is_rate || !metric.is_rate())
+    let is_within = |column: usize, most: i128| (0..=most).contains(&tally.samples[column].sum);
+    let adds_up = |(column, metric): (usize, &Metric)| match metric.measure {
+        Measure::Rate | Measure::Ending => is_within(column, tally.trials.into()),
+        Measure::Given { of, is_rate } => {
+            is_within(of + 1, tally.trials.into())
+                && sample(&tally.given(of))
+                && (!is_rate || is_within(of, tally.samples[of + 1].sum))
+        }
+        Measure::Mean | Measure::Ratio { .. } => true,
     };
     tally.trials > 0
         && tally.samples.len() == layout.width
-        && tally.samples.iter().zip(metrics.iter()).all(is_of)
+        && tally.samples.iter().all(|it| sample(it) && it.count == tally.trials)
+        && metrics.iter().enumerate().all(adds_up)
         && fits(&tally.products, layout.ratios.len())
         && tally.pairing.iter().all(|pairing| fits(pairing, layout.paired.len()))
         && breakdowns.iter().all(breakdown)

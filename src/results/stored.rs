@@ -41,6 +41,7 @@ twins! {
         Ending,
         Mean,
         Ratio { of: usize, per: usize, share: bool },
+        Given { of: usize, is_rate: bool },
     }
 
     engine::Histogram, "engine::Histogram" => struct Histogram { shift: u32, first: i64, counts: Vec<u64> }
@@ -201,6 +202,10 @@ twins! {
         column_title: String,
         columns: Vec<String>,
         values: Vec<Option<f64>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        own_row: Option<usize>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        own_column: Option<usize>,
     }
 
     model::Level, "model::Level" => enum Level { Scene, Step, Detail }

@@ -68,6 +68,11 @@ impl Scenario {
 
     /// Sets one key, already in its folded spelling.
     pub fn set(&mut self, key: &str, key_place: Option<&Place>, value: &Value) -> Result<()> {
+        if key == "metric" && value.text().is_some() {
+            return Err(value.error("`metric` heads a metric of your own, and takes no name").help(
+                "to expect something of a metric, put this line under an [[expect]] heading; to ask about one, use --metric",
+            ));
+        }
         if key == "mode" {
             self.mode = self.game.mode(&value.bare()).map_err(|error| error.at(&value.place))?.clone();
             return Ok(());

@@ -10,7 +10,8 @@ use crate::params::{Data, Field, Kind, Param, Section, Settings, Sheet, Value};
 /// The newest scenario format.
 pub const FORMAT: i64 = 1;
 
-const MAX_ROWS: usize = 1000;
+pub const MAX_ROWS: usize = 1000;
+const MAX_METRICS: usize = 64;
 
 pub fn params() -> Vec<Param> {
     Sheet::declarations(&Settings::new(), |sheet| sheet.under(Section::Scenario, declare))
@@ -23,6 +24,12 @@ fn declare(sheet: &mut Sheet<'_>) {
         Field::optional("min", Kind::Number),
         Field::optional("max", Kind::Number),
     ];
+    let metric = vec![
+        Field::required("name", Kind::Text),
+        Field::required("value", Kind::Text),
+        Field::optional("given", Kind::Text),
+        Field::optional("meaning", Kind::Text),
+    ];
     let keys = [
         ("name", "A title for reports", Kind::Text),
         ("notes", "A few words on what the scenario is for, shown in reports", Kind::Text),
@@ -30,6 +37,7 @@ fn declare(sheet: &mut Sheet<'_>) {
         ("run.precision", "Play until the first metric is known to within this, instead", Kind::Number),
         ("run.seed", "The same seed gives the same dice; 1 unless set", Kind::Whole(0..=i64::MAX)),
         ("variant", "Named changes, for `compare` and `report`", Kind::Record(variant).list(0..=MAX_ROWS)),
+        ("metric", "Your own metrics: expressions over a trial's metrics", Kind::Record(metric).list(0..=MAX_METRICS)),
         ("expect", "Bounds on metrics, for `check` and `report`", Kind::Record(expectation).list(0..=MAX_ROWS)),
     ];
     for (key, meaning, kind) in keys {

@@ -40,7 +40,7 @@ impl Scenario {
         for param in self.catalog() {
             let (key, Some(value)) = (&param.key, self.setting(&param.key)) else { continue };
             let is_needed = match param.section {
-                Section::Scenario => key.starts_with("run.") || lists.contains(&key.as_str()),
+                Section::Scenario => key.starts_with("run.") || key == "metric" || lists.contains(&key.as_str()),
                 // A setting with no effect here may have one in a variant, and a seat's default moves with the party's.
                 _ => *value != param.default || param.is_seat(),
             };

@@ -90,6 +90,22 @@ impl Grid {
         positions
     }
 
+    /// The cases that have the next lower or the next higher value of one number.
+    pub fn neighbours(&self, case: usize) -> Vec<usize> {
+        let (mut stride, mut found) = (1, Vec::new());
+        for (axis, position) in self.axes.iter().zip(self.positions(case)).rev() {
+            let numbers = axis.values.iter().enumerate().filter_map(|(place, value)| Some((value.number()?, place)));
+            let mut numbers = Vec::from_iter(numbers);
+            numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let pairs = numbers.windows(2).flat_map(|pair| [(pair[0].1, pair[1].1), (pair[1].1, pair[0].1)]);
+            found.extend(
+                pairs.filter(|(from, _)| *from == position).map(|(from, to)| case - from * stride + to * stride),
+            );
+            stride *= axis.values.len();
+        }
+        found
+    }
+
     pub fn changes(&self, case: usize) -> Vec<Entry> {
         let change = |(axis, position): (&Axis, usize)| Entry {
             key: axis.key.clone(),

@@ -6,22 +6,22 @@ mod common;
 mod export;
 mod grid;
 mod load;
+mod metrics;
 mod syntax;
 mod variants;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use common::FORMAT;
+pub use common::{FORMAT, MAX_ROWS};
 pub use export::toml_key;
 pub use grid::{Axis, Grid, check_case_count};
 pub use syntax::{is_dashed_range, parse_changes, split_flag};
 pub use variants::{Expectation, Variant};
 
-use crate::error::{Error, Place, Result};
-use crate::model::{self, Agent, Binding, Game, Metrics, Mode};
-
-use crate::params::{Param, Section, Settings, Value};
+use crate::error::{Error, Result};
+use crate::model::{Agent, Binding, Game, Mode, Readout};
+use crate::params::{Kind, Param, Section, Settings, Value};
 use crate::text;
 
 #[derive(Clone)]
@@ -37,6 +37,8 @@ pub struct Scenario {
     /// Every key that the game accepts.
     catalog: Arc<[Param]>,
     settings: Settings,
+    /// Unless it reports just its mode's metrics.
+    readout: Option<Arc<Readout>>,
 }
 
 impl Scenario {
@@ -51,6 +53,7 @@ impl Scenario {
             mode: Arc::clone(mode),
             catalog: catalog.into(),
             settings: Settings::new(),
+            readout: None,
         }
     }
 
@@ -84,29 +87,23 @@ impl Scenario {
         format!("{}/{}", self.game.name, self.mode.name)
     }
 
-    pub fn metrics(&self) -> &Metrics {
-        &self.mode.metrics
-    }
-
-    /// The position of the metric that the user named at `place`.
-    pub fn metric<'a>(&self, name: &str, place: impl Into<Option<&'a Place>>) -> Result<usize> {
-        let (metrics, wanted) = (self.metrics(), text::fold(name));
-        metrics.iter().position(|metric| text::fold(&metric.name) == wanted).ok_or_else(|| {
-            Error::unknown(&format!("{} metric", self.mode.name), name, metrics.iter().map(|m| &m.name)).at(place)
-        })
-    }
-
-    /// The same, reporting only some of its metrics.
-    pub fn narrowed(&self, shared: &Metrics) -> Self {
-        let (game, mode) = model::narrowed(&self.game, &self.mode, shared);
-        let mut narrowed = Self { game, mode, ..self.clone() };
-        narrowed.settings.shift_remove("expect");
-        narrowed
-    }
-
     /// Checks the settings against each other, and binds the game to them.
     pub fn bind(&self) -> Result<Arc<dyn Binding>> {
-        self.game.bind(&self.mode, &self.settings)
+        let whole = self.game.bind(&self.mode, &self.settings)?;
+        Ok(self.readout.iter().fold(whole, |whole, readout| readout.of(whole)))
+    }
+
+    /// What a designer should be told about these rules, as bound.
+    pub fn remarks(&self, binding: &dyn Binding) -> Vec<String> {
+        let d66 = |param: &Param| {
+            let dice = self.setting(&param.key)?.text()?.to_lowercase();
+            let is_rolled = matches!(param.kind, Kind::Dice | Kind::Roll | Kind::Formula(..));
+            let has_66_sides = |(at, _)| !dice[at + 3..].starts_with(|next: char| next.is_ascii_digit());
+            (is_rolled && dice.match_indices("d66").any(has_66_sides)).then(|| {
+                format!("In `{}`, d66 is one die with 66 sides. For a die for each digit, write `10*d6+d6`.", param.key)
+            })
+        };
+        [binding.remarks(), self.catalog.iter().filter_map(d66).collect(), self.rounded_metrics()].concat()
     }
 
     /// The key that says who plays, if the game has agents.

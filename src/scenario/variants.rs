@@ -1,9 +1,10 @@
 //! What a scenario asks for beside its rules: variants to compare, and expectations to check.
 
-use super::Scenario;
+use super::{Grid, Scenario, parse_changes};
 use crate::error::{Error, Place, Result};
 use crate::model::Metric;
-use crate::params::{Entry, Section, Value, percent_advice};
+use crate::params::{Entry, Kind, Section, Value, percent_advice};
+use crate::text;
 
 /// A named set of changes.
 #[derive(Clone)]
@@ -33,6 +34,19 @@ impl Scenario {
             self.variant(row.field("name").map(Value::bare), row.field("set").map_or(&[], Value::entries))
         };
         self.current("variant").items().iter().map(read).collect()
+    }
+
+    /// If this is `KEY=all`, a variant for each other choice of that key. A key may also have a choice called `all`.
+    pub fn every_choice(&self, argument: &str) -> Result<Option<Vec<Variant>>> {
+        let [change] = &parse_changes("--variant", argument)?[..] else { return Ok(None) };
+        let key = text::fold_key(&change.key);
+        let is_a_choice = matches!(self.kind_at(&key), Some(Kind::Choice(names) | Kind::Wish(names)) if names.iter().any(|name| name == "all"));
+        if text::fold(&change.value.bare()) != "all" || is_a_choice || matches!(self.kind_at(&key), Some(Kind::Text)) {
+            return Ok(None);
+        }
+        let grid = Grid::parse(self, "--variant", &[argument.to_owned()])?;
+        let others = (0..grid.len()).map(|case| grid.changes(case)).filter(|it| it[0].value != self.value_at(&key));
+        others.map(|changes| self.variant(None, &changes)).collect::<Result<_>>().map(Some)
     }
 
     /// Checks changes to the game's own keys. Unless named, they are called what they set.

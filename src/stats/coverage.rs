@@ -69,3 +69,38 @@ fn no_interval_leaves_the_possible_range() {
         }
     }
 }
+
+/// A condition is met now and then. Given that, one case rolls a d6 and the other a d8, and both ask for 5 or more.
+#[test]
+fn figures_that_are_given_a_condition_cover_the_truth_however_seldom_it_is_met() {
+    let measures = [Measure::Given { of: 0, is_rate: false }, Measure::Given { of: 2, is_rate: true }];
+    let layout = Layout::of(measures.into_iter());
+    for (odds, trials) in [(2, 200), (20, 200), (100, 3000)] {
+        let (mut covered, mut told) = ([0; 4], [0; 4]);
+        for seed in 0..SEEDS {
+            let mut dice = Seed::new(seed).trial(0).scene(0);
+            let rows = [6, 8].map(|sides| {
+                let row = |_| {
+                    let (is_met, face) = (i64::from(dice.pick(odds) == 0), i64::from(dice.roll(sides)));
+                    [is_met * face, is_met, is_met * i64::from(face >= 5), is_met]
+                };
+                (0..trials).flat_map(row).collect::<Vec<_>>()
+            });
+            let [base, case] = [0, 1].map(|case| {
+                let mut tallying = Tallying::new(&layout, case == 1);
+                tallying.add(&rows[case], &rows[0]);
+                tallying.finish()
+            });
+            let figures = [0, 1].map(|it| Estimate::of(measures[it], 4 + it, &base, Confidence::USUAL));
+            let differences = [0, 1].map(|it| Difference::of(measures[it], 4 + it, &case, &base).estimate);
+            let truths = [3.5, 1.0 / 3.0, 1.0, 1.0 / 6.0];
+            for (place, (figure, truth)) in figures.iter().chain(&differences).zip(truths).enumerate() {
+                let Some((low, high)) = figure.interval() else { continue };
+                told[place] += 1;
+                covered[place] += u32::from((low..=high).contains(&truth));
+            }
+        }
+        let is_covered = |(covered, told): (&u32, u32)| told > 390 && f64::from(*covered) >= 0.92 * f64::from(told);
+        assert!(covered.iter().zip(told).all(is_covered), "1 in {odds}: {covered:?} of {told:?}");
+    }
+}

@@ -46,10 +46,10 @@ impl Difference {
                 let estimate = pair.mean(index).within(ours.0 - theirs.1, ours.1 - theirs.0);
                 Self::tested(estimate, pair.is_identical(index), trials)
             }
-            Measure::Ratio { of, per, share } => {
-                let (estimate, most) =
-                    (pair.ratio(index, [of, per]).unwrap_or_default(), if share { 1.0 } else { f64::MAX });
-                Self::tested(estimate.within(-most, most), pair.is_identical(of) && pair.is_identical(per), trials)
+            Measure::Ratio { of, per, share } => pair.tested_ratio(index, [of, per], share, trials),
+            Measure::Given { of, is_rate } => {
+                let met = case.samples[of + 1].sum.min(baseline.samples[of + 1].sum);
+                pair.tested_ratio(index, [of, of + 1], is_rate, met as u64)
             }
         }
     }
@@ -127,8 +127,14 @@ impl Pair<'_> {
         }
     }
 
-    /// The delta method over all four sums.
-    fn ratio(self, index: usize, columns: [usize; 2]) -> Option<Estimate> {
+    fn tested_ratio(self, index: usize, columns: [usize; 2], is_a_share: bool, telling: u64) -> Difference {
+        let (estimate, most) = (self.ratio(index, columns, telling), if is_a_share { 1.0 } else { f64::MAX });
+        let is_identical = columns.iter().all(|&column| self.is_identical(column));
+        Difference::tested(estimate.unwrap_or_default().within(-most, most), is_identical, telling)
+    }
+
+    /// The delta method over all four sums. It is as sure as the number of trials that are `telling` allows.
+    fn ratio(self, index: usize, columns: [usize; 2], telling: u64) -> Option<Estimate> {
         let Self { case, baseline, pairing } = self;
         let (number, width) = (index - case.samples.len(), case.samples.len());
         // Each side's ratio, how it moves with its two sums, and its variance.
@@ -167,7 +173,10 @@ impl Pair<'_> {
         let leaps = Leaps::of_residual(self.leaps(of), per_leaps, ours.0).over(mean(&case.samples[per])?);
         let variance =
             if self.is_identical(of) && self.is_identical(per) { variance().map(|_| 0.0) } else { variance() };
-        Some(Estimate::around(ours.0 - theirs.0, variance, leaps, case.trials, Confidence::USUAL))
+        let (some, all) = (telling as f64, case.trials as f64);
+        let per_telling_trial = (some / all).powi(2) * (all - 1.0) / (some - 1.0);
+        let variance = variance.filter(|_| telling > 1).map(|variance| variance * per_telling_trial);
+        Some(Estimate::around(ours.0 - theirs.0, variance, leaps.over(all / some), telling, Confidence::USUAL))
     }
 }
 

@@ -44,11 +44,15 @@ impl Estimate {
         self.estimate.zip(self.interval()).map(|(value, (low, high))| (value - low).max(high - value))
     }
 
-    /// The metric at `index`, over a case's trials.
+    /// A metric over a case's trials. `index` counts the columns, and then the ratios.
     pub fn of(measure: Measure, index: usize, tally: &Tally, confidence: Confidence) -> Self {
         match measure {
             Measure::Rate | Measure::Ending => Self::rate(tally.samples[index].sum as u64, tally.trials, confidence),
             Measure::Mean => Self::average(Column::of(tally, index), confidence),
+            Measure::Given { of, is_rate } => match tally.given(of) {
+                met if is_rate => Self::rate(met.sum as u64, met.count, confidence),
+                met => Self::mean(&met, confidence),
+            },
             Measure::Ratio { of, per, share } => {
                 let (of, per) = (Column::of(tally, of), Column::of(tally, per));
                 let ratio = Self::ratio(of, per, tally.products[index - tally.samples.len()], confidence);

@@ -150,6 +150,7 @@ fn a_case_is_learnt_once_however_many_looks_it_takes() {
             Question::Tune {
                 vary: typed(&["rules.deadly=498..502"]),
                 target: typed(&["died=0.5"]),
+                each: false,
                 across: Vec::new(),
             },
             6,

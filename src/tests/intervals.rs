@@ -74,6 +74,7 @@ fn the_charts_of_every_experiment_are_legible() {
         vary: typed(&["rules.travel_difficulty=9..19"]),
         target: typed(&["win=0.5..0.6"]),
         across: typed(&["policy.mood=all"]),
+        each: false,
     }));
     all.push(ask(Question::Sensitivity { origin: Vec::new() }));
     all.push(compare(

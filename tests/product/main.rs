@@ -20,6 +20,7 @@ mod long_runs;
 mod manual;
 mod many_cases;
 mod output_folder;
+mod own_metrics;
 mod promises;
 mod rehearsal;
 mod reports;

@@ -98,11 +98,23 @@ fn contract() -> BTreeSet<String> {
             found.extend(breakdowns.iter().map(|it| format!("breakdown {mode} {}", it["name"].as_str().unwrap())));
         }
     }
+    for game in GAMES {
+        let declares = |line: &&str| {
+            let kinds = ["def", "let", "record", "table", "metric", "ending", "ratio", "param", "play"];
+            line.split(' ').take(2).any(|word| kinds.contains(&word)) && !line.starts_with([' ', '#'])
+        };
+        let rules = desk.ok(&format!("rules {game}")).out;
+        let names = rules.lines().filter(declares).filter_map(|line| line.split([':', '=', '"']).next());
+        let names = names.map(|name| name.trim().trim_start_matches("assumed ").trim_start_matches("ruling "));
+        found.extend(names.map(|name| format!("rule {game} {name}")));
+    }
     let played = ["run --raw", "compare --variant party.stat=2", "sensitivity", "odds"].map(|command| {
         let (command, flags) = command.split_once(' ').unwrap_or((command, ""));
         format!("{command} dungeonauts/moves {flags} --trials 2")
     });
-    for command in played.iter().map(String::as_str).chain(["dice d6"]) {
+    let each =
+        "tune dungeonauts/moves --vary party.stat=0,1 --across setup.moves=5 --target miss=0.. --each --trials 200";
+    for command in played.iter().map(String::as_str).chain(["dice d6", each]) {
         desk.ok(&format!("{command} --no-plots --out o"));
         for file in desk.list("o").into_iter().filter(|name| name.ends_with(".csv")) {
             let header = desk.read(&format!("o/{file}")).lines().next().unwrap().to_owned();

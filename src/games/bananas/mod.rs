@@ -108,7 +108,8 @@ impl Trial for OneChallenge {
 
     #[inline]
     fn play(&self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Self::Outcome {
-        let (position, stones) = (&mut Position::new(rules.party, self.0), &mut Purses::default());
+        let scene = if rules.targets.have_dice() { self.0.set_up(rules, &mut streams.scene(1)) } else { self.0 };
+        let (position, stones) = (&mut Position::new(rules.party, scene), &mut Purses::default());
         challenge::play(rules, position, stones, player, &mut streams.scene(0), &mut streams.agent_dice(0), log).outcome
     }
 }
@@ -197,7 +198,7 @@ impl<T: Trial> Play for BoundMode<T> {
     }
 
     fn odds(&self) -> Vec<ExactTable> {
-        odds::tables(&self.rules)
+        odds::tables(&self.rules, Some(self.policy.fixed.blue).filter(|_| self.policy.agent == Agent::Fixed))
     }
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {

@@ -143,6 +143,10 @@ impl Play for SeasonMode {
         Counters::views_of_weeks(&self.rules)
     }
 
+    fn not_modelled(&self) -> Vec<String> {
+        self.rules.party.tags.idle_tags.clone()
+    }
+
     fn odds(&self) -> Vec<ExactTable> {
         odds::tables(&self.rules)
     }

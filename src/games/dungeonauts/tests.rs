@@ -243,15 +243,21 @@ fn the_badly_injured_are_fired_even_under_notice_and_the_rest_may_recover() {
 
 #[test]
 fn tags_add_up_even_twice_and_a_minus_tag_does_the_opposite() {
-    let tags =
-        game(&["party.ship=hauler", "party.dock=asteroid", "party.port=[crime,community,backwoods]"]).rules.party.tags;
-    assert_eq!(tags, Effects { jobs: -1, debt: 1, customs: 3, haul: 1, expenses: 2 });
+    let tags = game(&["party.ship=hauler", "party.dock=asteroid", "party.port=[crime,community,backwoods]"])
+        .rules
+        .party
+        .tags
+        .clone();
+    assert_eq!(tags, Effects { jobs: -1, debt: 1, customs: 3, haul: 1, expenses: 2, ..Effects::default() });
 }
 
 #[test]
 fn ships_and_tags_are_data_and_a_tags_effects_merge() {
-    let tags =
-        game(&["party.ship=bare", "rules.ships.bare=[agile,-Cramped]", "rules.tags.agile={debt=2}"]).rules.party.tags;
+    let tags = game(&["party.ship=bare", "rules.ships.bare=[agile,-Cramped]", "rules.tags.agile={debt=2}"])
+        .rules
+        .party
+        .tags
+        .clone();
     assert_eq!(tags, Effects { jobs: 1, debt: 2, customs: 1, ..Effects::default() });
 }
 

@@ -17,7 +17,7 @@ use self::agents::{Policy, expert, solver};
 use self::parameters::{RollRules, Rules, Session};
 use self::report::counters::Counters;
 use self::report::narration::Narrator;
-use self::report::{glossary, odds, remarks, session};
+use self::report::{glossary, odds, remarks, seats, session};
 use self::rules::attempts::{self, Attempts};
 use self::rules::crawl::{self, Crawl};
 use self::rules::event::Log;
@@ -27,7 +27,9 @@ use super::built_ins;
 use crate::dice::{Dice, Streams};
 use crate::engine::{Control, Stopped};
 use crate::error::Result;
-use crate::model::{Binding, Breakdown, ExactTable, Game, Habit, Mode, Outcome, Play, Solution, Story, Unsolved, View};
+use crate::model::{
+    Binding, Breakdown, ExactTable, Game, Habit, Mode, Outcome, Play, Solution, Story, Unsolved, View, WhatIf,
+};
 use crate::params::{Section, Sheet};
 
 pub fn game() -> Game {
@@ -47,8 +49,8 @@ pub fn game() -> Game {
                 summary: "A party crosses the globe day by day, until it has seen enough zones".into(),
                 cost: 40,
                 metrics: crawl::Outcome::metrics(),
-// The expert wins nearly always, whatever the numbers are.
-starter_agent: Some(Agent::Steady.to_string()),
+                // The expert wins nearly always, whatever the numbers are.
+                starter_agent: Some(Agent::Steady.to_string()),
             }),
             Arc::new(Mode {
                 name: "attempts".into(),
@@ -68,7 +70,7 @@ starter_agent: Some(Agent::Steady.to_string()),
             "dymaxion/spending-flow"
         ],
         agents: Agent::ladder(),
-glossaries: glossary::all(),
+        glossaries: glossary::all(),
         rulebook: Box::new(bind),
     }
 }
@@ -158,11 +160,19 @@ impl Play for CrawlMode {
     }
 
     fn odds(&self) -> Vec<ExactTable> {
-        odds::tables(&self.rules.rolls)
+        odds::tables(&self.rules.rolls, self.rules.travel.difficulty.fixed().map(|difficulty| (difficulty, 0)), None)
     }
 
     fn remarks(&self) -> Vec<String> {
         remarks::on_rules(&self.rules)
+    }
+
+    fn not_modelled(&self) -> Vec<String> {
+        remarks::idle_options(&self.rules).map(|(_, name)| name).collect()
+    }
+
+    fn parts_of_the_party(&self) -> Vec<WhatIf> {
+        seats::without_each_part(&self.rules)
     }
 }
 
@@ -229,7 +239,8 @@ impl Play for AttemptsMode {
     }
 
     fn odds(&self) -> Vec<ExactTable> {
-        odds::tables(&self.session.rolls)
+        let own = self.session.check;
+        odds::tables(&self.session.rolls, Some((own.difficulty, own.advantage)), Some(own.bonus))
     }
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {

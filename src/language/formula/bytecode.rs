@@ -1,12 +1,15 @@
 //! What an expression is compiled to, and how it is worked out.
 
+use super::dice::MOST_DICE;
+use crate::dice::Dice;
+use crate::language::data::Handful;
 use crate::language::tree::Arithmetic;
 
 pub const REGISTERS: usize = 64;
 /// Always holds 0, so that a constant is this register plus an offset.
 const ZERO: u8 = REGISTERS as u8 - 1;
 
-/// The variables come first, and intermediate results after them.
+/// The variables come first, then what the dice showed, and then intermediate results.
 pub struct Registers([i64; REGISTERS]);
 
 impl Registers {
@@ -15,6 +18,11 @@ impl Registers {
         let mut registers = [0; REGISTERS];
         registers[..variables.len()].copy_from_slice(variables);
         Self(registers)
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, register: usize, value: i64) {
+        self.0[register % REGISTERS] = value;
     }
 
     #[inline(always)]
@@ -50,6 +58,7 @@ pub enum Operator {
     Subtract,
     Multiply,
     Divide,
+    DivideUp,
     Remainder,
     /// Divides by 2 to the power of the right operand, which is from 0 to 62.
     Halve,
@@ -81,6 +90,9 @@ impl Operator {
             Self::Multiply => left.saturating_mul(right),
             Self::Divide if right == 0 => 0,
             Self::Divide => Arithmetic::Divide.exactly(left, right).unwrap_or(i64::MAX),
+            Self::DivideUp => {
+                Self::Divide.apply(left, right).saturating_add((Self::Remainder.apply(left, right) != 0).into())
+            }
             Self::Remainder => Arithmetic::Remainder.exactly(left, right).unwrap_or(0),
             Self::Halve => left >> (right & 63),
             Self::Equal => (left == right).into(),
@@ -112,11 +124,41 @@ pub struct Instruction {
 pub struct Expression {
     pub(super) instructions: Box<[Instruction]>,
     pub(super) result: Operand,
+    pub(super) rolls: Box<[Roll]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Roll {
+    pub count: Expression,
+    pub dice: Handful,
+    pub into: usize,
 }
 
 impl Expression {
     pub fn constant(value: i64) -> Self {
-        Self { instructions: Box::default(), result: Operand::constant(value) }
+        Self { instructions: Box::default(), result: Operand::constant(value), rolls: Box::default() }
+    }
+
+    pub fn has_dice(&self) -> bool {
+        !self.rolls.is_empty()
+    }
+
+    /// Whether it is only ever true or false, if these variables are.
+    pub(super) fn is_a_test(&self, is_a_test: impl Fn(usize) -> bool) -> bool {
+        use Operator::*;
+        match self.instructions.last().map(|last| last.operator) {
+            Some(last) => matches!(last, Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual | And | Or),
+            None => self.as_constant().is_none() && is_a_test(self.result.register.into()),
+        }
+    }
+
+    /// Rolls its dice, and works it out.
+    pub fn roll(&self, registers: &mut Registers, dice: &mut impl Dice) -> i64 {
+        for roll in &self.rolls {
+            let count = roll.count.evaluate(registers).clamp(0, MOST_DICE);
+            registers.set(roll.into, roll.dice.total(count, dice));
+        }
+        self.evaluate(registers)
     }
 
     pub fn as_constant(&self) -> Option<i64> {
@@ -127,8 +169,7 @@ impl Expression {
     #[inline(always)]
     pub fn evaluate(&self, registers: &mut Registers) -> i64 {
         for Instruction { operator, left, right, into } in &self.instructions {
-            registers.0[usize::from(into.register) % REGISTERS] =
-                operator.apply(registers.get(*left), registers.get(*right));
+            registers.set(into.register.into(), operator.apply(registers.get(*left), registers.get(*right)));
         }
         registers.get(self.result)
     }

@@ -1,50 +1,87 @@
 //! From an expression's tree to bytecode.
 
 use super::Scope;
-use super::bytecode::{Expression, Instruction, Operand, Operator};
-use crate::dice::Notation;
+use super::bytecode::{Expression, Instruction, Operand, Operator, Roll};
 use crate::error::{Error, Place, Result};
+use crate::language::data::{Recipe, plain_signs};
 use crate::language::limits::NESTING;
 use crate::language::parser::{self, Dialect};
 use crate::language::source::{Checked, Complaint, Span};
-use crate::language::tree::{Arithmetic, Comparison, Node, Op, RollStyle};
+use crate::language::tree::{Arithmetic, Comparison, Node, Op};
 
 const MAX_LENGTH: usize = 2000;
 
 struct Compiler<'a> {
     scope: &'a Scope,
     instructions: Vec<Instruction>,
+    /// `None` where there may be no dice.
+    rolls: Option<Vec<Roll>>,
+}
+
+/// Lower case, but for the F of Fate dice.
+pub fn fold_case(text: &str) -> String {
+    text.split("dF").map(str::to_ascii_lowercase).collect::<Vec<_>>().join("dF")
 }
 
 impl Expression {
     pub fn compile(text: &str, place: Option<&Place>, scope: &Scope) -> Result<Self> {
+        Self::read(text, place, Compiler { scope, instructions: Vec::new(), rolls: None })
+    }
+
+    pub fn compile_with_dice(text: &str, place: Option<&Place>, scope: &Scope) -> Result<Self> {
+        Self::read(text, place, Compiler { scope, instructions: Vec::new(), rolls: Some(Vec::new()) })
+    }
+
+    fn read(text: &str, place: Option<&Place>, compiler: Compiler<'_>) -> Result<Self> {
         if text.len() > MAX_LENGTH {
             return Err(
                 Error::new(format!("this expression is longer than the limit of {MAX_LENGTH} characters")).at(place)
             );
         }
-        let mut compiler = Compiler { scope, instructions: Vec::new() };
-        let tree = parser::expression(&text.to_ascii_lowercase(), Span::default(), Dialect::Formula);
-        let result = tree.and_then(|tree| compiler.value(&tree, scope.variables.len())).map_err(
-            |Complaint { span, error }| {
-                let within = |place: &Place| {
-                    place.text().find(text).map(|at| place.part(at + span.range().start..at + span.range().end))
-                };
-                let column = text[..span.range().start].chars().count() + 1;
-                error.about(format!("at column {column} of the expression")).at(&place.and_then(within)).at(place)
-            },
-        )?;
-        Ok(Self { instructions: compiler.instructions.into(), result })
+        let compile = |tree: Node| {
+            let rolls = tree.all().filter(|node| matches!(node.op, Op::Roll(_))).count();
+            let free = compiler.scope.variables.len() + rolls;
+            compiler.expression(&tree, free)
+        };
+        let tree = parser::expression(&fold_case(&plain_signs(text)), Span::default(), Dialect::Formula);
+        tree.and_then(compile).map_err(|Complaint { span, error }| {
+            let within = |place: &Place| {
+                place.text().find(text).map(|at| place.part(at + span.range().start..at + span.range().end))
+            };
+            let column = text[..text.ceil_char_boundary(span.range().start)].chars().count() + 1;
+            error.about(format!("at column {column} of the expression")).at(&place.and_then(within)).at(place)
+        })
     }
 }
 
 /// Each method is given `free`, the first register that it may overwrite.
 impl Compiler<'_> {
+    fn expression(mut self, node: &Node, free: usize) -> Checked<Expression> {
+        let result = self.value(node, free)?;
+        Ok(Expression { instructions: self.instructions.into(), result, rolls: self.rolls.unwrap_or_default().into() })
+    }
+
+    /// All dice are rolled before the rest is worked out.
+    fn roll(&mut self, node: &Node, free: usize) -> Checked<Operand> {
+        let Some(rolls) = &mut self.rolls else { return Err(node.span.says("dice cannot be rolled here")) };
+        let count =
+            Compiler { scope: self.scope, instructions: Vec::new(), rolls: None }.expression(&node.parts[0], free)?;
+        let mut counted = node.clone();
+        counted.parts[0].op = Op::Number(count.as_constant().unwrap_or(1).max(0));
+        let unknown = || node.span.says("the sides of these dice, and how many are kept, must be plain numbers");
+        let mut recipe = Recipe::of(&counted).ok_or_else(unknown)?;
+        recipe.check_size().map_err(|error| Complaint { span: node.span, error })?;
+        let into = self.scope.variables.len() + rolls.len();
+        rolls.push(Roll { count, dice: recipe.handfuls.remove(0), into });
+        Operand::register(into).ok_or_else(|| node.span.says("this has too many separate rolls"))
+    }
+
     fn value(&mut self, node: &Node, free: usize) -> Checked<Operand> {
         let (operator, operands) = match (&node.op, &node.parts[..]) {
             (Op::Number(number), _) => return Ok(Operand::constant(*number)),
             (Op::Truth(truth), _) => return Ok(Operand::constant((*truth).into())),
             (Op::Name(name) | Op::Word(name), _) => return self.name(name, node.span),
+            (Op::Roll(_), _) => return self.roll(node, free),
             (Op::Call(name), [test, yes, no]) if name == "if" => return self.either(test, [yes, no], free),
             _ => operation(node)?,
         };
@@ -121,38 +158,23 @@ fn operation(node: &Node) -> Checked<(Operator, &[Node])> {
             ("abs", 1) => Operator::Abs,
             ("min", 2..) => Operator::Min,
             ("max", 2..) => Operator::Max,
+            ("divide_up", 2) => Operator::DivideUp,
+            ("divide_up", _) => return Err(bracket.says("`divide_up` takes two numbers")),
+            ("ceil" | "floor" | "round", _) => {
+                let complaint = node.span.says(format!("there is no `{name}`, as all numbers here are whole"));
+                return Err(complaint.help("`a / b` rounds down, and `divide_up(a, b)` rounds up"));
+            }
             ("abs", _) => return Err(bracket.says("`abs` takes one number")),
             ("min" | "max", _) | ("if", ..3) => return Err(bracket.says("expected `,`, but found `)`")),
             ("if", _) => return Err(bracket.says("`if` takes a test and two values")),
-            _ => return Err(node.span.unknown("function", name, ["min", "max", "abs", "if"])),
+            _ => return Err(node.span.unknown("function", name, ["min", "max", "abs", "if", "divide_up"])),
         },
         _ => {
             return Err(node
                 .span
                 .says("only a game file can use this")
-                .help("here there are numbers, variables, operators, `min`, `max`, `abs` and `if`"));
+                .help("here there are numbers, variables, operators, `min`, `max`, `abs`, `divide_up` and `if`"));
         }
     };
     Ok((operator, &node.parts))
-}
-
-/// Reads `NdS`, `NdS+K`, `NdS-K` or `K`, if it is within the built-in games' limits. Blanks may stand around the `d`.
-pub fn notation(text: &str) -> Option<Notation> {
-    let closed_up = text.to_lowercase().split('d').map(str::trim).collect::<Vec<_>>().join("d");
-    let tree = parser::expression(&closed_up, Span::default(), Dialect::Game).ok()?;
-    let (roll, plus) = match (&tree.op, &tree.parts[..]) {
-        (Op::Roll(_), _) => (Some(&tree), 0),
-        (Op::Arithmetic(Arithmetic::Add), [roll, Node { op: Op::Number(plus), .. }]) => (Some(roll), *plus),
-        (Op::Arithmetic(Arithmetic::Subtract), [roll, Node { op: Op::Number(less), .. }]) => (Some(roll), -less),
-        _ => (None, tree.number()?),
-    };
-    let (dice, sides) = match roll {
-        Some(Node { op, parts, .. }) if *op == Op::Roll(RollStyle::default()) => {
-            (parts[0].number().filter(|dice| *dice > 0)?, parts[1].number()?)
-        }
-        Some(_) => return None,
-        None => (0, 1),
-    };
-    let fits = dice <= Notation::MAX_DICE.into() && sides.max(plus.abs()) <= Notation::MAX_NUMBER.into();
-    fits.then_some(Notation { dice: dice as u32, sides: sides as u32, plus: plus as i32 })
 }

@@ -1,15 +1,17 @@
 //! The built-in games' formulas: whole-number expressions of the language, in any letter case and with bare words.
 //!
-//! It serves designers' tactics, rule numbers that vary in play, and `replay --where`. There are no loops and no
-//! jumps, so every expression ends, and arithmetic saturates, so none can fail.
+//! It serves designers' tactics, rule numbers that vary in play, own metrics and `replay --where`. There are no loops and
+//! no jumps, so every expression ends, and arithmetic saturates, so none can fail.
 
 mod bytecode;
 mod compile;
+mod dice;
+mod row;
 #[cfg(test)]
 mod tests;
 
 pub use bytecode::{Expression, Registers};
-pub use compile::notation;
+pub use row::RowFormula;
 
 /// The names that an expression may use.
 #[derive(Debug)]

@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{Expression, Registers, Scope};
+use crate::dice::Scripted;
+use crate::language::data::Recipe;
 
 const VALUES: [i64; 3] = [7, -2, 0];
 
@@ -60,15 +62,49 @@ fn errors_point_at_the_column() {
 }
 
 #[test]
-fn reads_dice_as_people_write_them() {
-    for (typed, meant) in
-        [("1D6", "1d6"), ("d6", "1d6"), (" 2d4 + 1 ", "2d4+1"), ("3d6-2", "3d6-2"), ("-3", "-3"), ("2 d 6", "2d6")]
-    {
-        assert_eq!(super::notation(typed).unwrap().to_string(), meant);
+fn dice_are_rolled_as_people_write_them_in_a_key_and_in_a_formula() {
+    let cases: [(&str, &[i32], i32); _] = [
+        ("1D6+d4", &[6, 2], 8),
+        ("1d6+-1", &[3], 2),
+        ("1d6−1", &[3], 2),
+        ("1d6 – 1", &[3], 2),
+        ("4d6kh3", &[1, 5, 2, 6], 13),
+        ("d%", &[77], 77),
+        ("1d6!", &[6, 6, 2], 14),
+        ("1W6 + 1T6", &[1, 2], 3),
+        ("2dF", &[1, 1], -2),
+        ("10*d6+d6", &[2, 5], 25),
+    ];
+    let scope = Scope::new("", &[("a", "")], &[]);
+    let roll = |typed, faces| {
+        let formula = Expression::compile_with_dice(typed, None, &scope).unwrap();
+        formula.roll(&mut Registers::holding(&[2]), &mut Scripted::new(faces))
+    };
+    for (typed, faces, total) in cases {
+        assert_eq!(Recipe::read(typed).unwrap().roll(&mut Scripted::new(faces)), total, "{typed}");
+        assert_eq!(roll(typed, faces), i64::from(total), "{typed}");
     }
-    for typed in ["", "d", "0d6", "1d0", "61d6", "1d1001", "1d6+", "1d6+-1", "1d6+1d4", "1d6 2", "1001", "six"] {
-        assert_eq!(super::notation(typed), None, "{typed}");
+    assert_eq!(roll("a * a + (a + 1)d4 - divide_up(d6, 2)", &[1, 2, 3, 5]), 7);
+}
+
+#[test]
+fn a_bad_roll_is_told_its_own_mistake() {
+    let cases = [
+        ("1d0", "at least one side"),
+        ("61d6", "60 dice"),
+        ("1d1001", "limit of 1,000"),
+        ("1d6+", "found nothing"),
+        ("1d6 2", "an operator"),
+        ("six", "only dice and numbers"),
+        ("d1!", "for ever"),
+    ];
+    for (typed, cause) in cases {
+        let error = Recipe::read(typed).and_then(|dice| dice.check_size()).unwrap_err().to_string();
+        assert!(error.contains(cause) && (cause == "60 dice" || !error.contains("60")), "{typed}: {error}");
     }
+    assert!(evaluate("a + d6").unwrap_err().contains("cannot be rolled here"));
+    assert!(evaluate("ceil(a / 2)").unwrap_err().contains("divide_up(a, b)"));
+    assert!(evaluate("a −").unwrap_err().contains("found nothing"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Dice notation. A roll such as `4d6kh3` is one run of letters and digits, so it is read a few letters at a time.
 
-use super::{Dialect, Parser};
+use super::Parser;
 use crate::language::lexer::Class;
 use crate::language::limits::{DICE, SIDES};
 use crate::language::source::{Checked, Span};
@@ -38,7 +38,7 @@ pub fn reads_as_dice(run: &str) -> bool {
 impl Parser<'_> {
     pub(super) fn starts_dice(&self, has_count: bool) -> bool {
         let (run, next) = (self.token, self.peek());
-        match after_the_d(run.text, has_count).filter(|_| run.class == Class::Run && self.dialect == Dialect::Game) {
+        match after_the_d(run.text, has_count).filter(|_| run.class == Class::Run) {
             Some("") if next.span.start != run.span.end => false,
             Some("") if next.text == "%" => {
                 let divisor = self.tokens.as_slice().get(1);

@@ -56,7 +56,7 @@ impl Parser<'_> {
         while let Some((op, binding)) = self.operator().filter(|(_, binding)| *binding > floor) {
             if binding == Binding::Comparison && previous == binding {
                 let complaint = self.token.span.says("comparisons cannot be chained");
-                return Err(complaint.help("join two with `and`, as in `2 < pile and pile < 9`"));
+                return Err(complaint.help("write the middle value twice, and join the two comparisons with `and`"));
             }
             let is_negated = self.take("not");
             self.advance();
@@ -160,14 +160,16 @@ impl Parser<'_> {
         digits.parse().map(|number| Node::leaf(Op::Number(number), span)).map_err(|_| {
             let complaint = span.says(format!("`{}` is not a whole number, or is too large", text::shorten(text, 40)));
             match self.dialect {
-                Dialect::Formula => complaint.help("for a fraction, divide: `pile * 3 / 2`"),
+                Dialect::Formula if text.contains('.') => {
+                    complaint.help("for a fraction, multiply and then divide: `* 3 / 2` in place of `* 1.5`")
+                }
                 Dialect::Game if text.contains('.') => span
                     .says(format!("`{}` is not a whole number", text::shorten(text, 40)))
                     .help("for a fraction, multiply and then divide, as in `gold * 5 / 2`; for a chance, write `25%`"),
-                Dialect::Game if text.contains(char::is_alphabetic) => span
+                _ if text.contains(char::is_alphabetic) => span
                     .says(format!("`{}` is neither a number nor dice", text::shorten(text, 40)))
                     .help("dice are written `3d6`, `4d6kh3` or `2d6!`; to multiply, write `*`"),
-                Dialect::Game => complaint,
+                _ => complaint,
             }
         })
     }

@@ -22,7 +22,7 @@ const RESERVED: [&str; 19] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     Game,
-    /// The built-in games' formulas: they have no dice or chances, and may be long.
+    /// The built-in games' formulas: they have no chances, and may be long.
     Formula,
 }
 
@@ -168,7 +168,7 @@ fn advice(found: &str) -> Option<&'static str> {
         "=<" | "≤" => "write `<=`",
         "<>" | "≠" => "write `!=`",
         "is" => "compare with `==` or `!=`",
-        "−" | "–" | "—" => "that is a dash; type a plain minus: -",
+        "–" | "—" => "that is a dash; type a plain minus: -",
         "×" | "x" => "multiply with `*`",
         "÷" => "divide with `/`",
         "**" | "^" => "there are no powers; multiply, as in `n * n`",

@@ -7,9 +7,11 @@ use std::io::{self, Write};
 pub use writer::Dialect;
 use writer::Rows;
 
-use crate::engine::Batch;
+use crate::engine::{Batch, Measure};
 use crate::model::{Cell, Metrics, Topic};
-use crate::results::{Case, Command, Comparison, Results, Step};
+use crate::results::{Case, Command, Comparison, Results, Setting, Step};
+
+const PERCENTILES: [u8; 7] = [5, 10, 25, 50, 75, 90, 95];
 
 type Fill = fn(&Results, &mut Rows<'_>) -> io::Result<()>;
 
@@ -32,7 +34,9 @@ pub fn tables(results: &Results) -> impl Iterator<Item = File> {
     let files: [(&str, bool, Fill); _] = [
         ("summary.csv", !results.cases.is_empty(), summary),
         ("distributions.csv", is_tallied, distributions),
+        ("percentiles.csv", is_tallied, percentiles),
         ("breakdowns.csv", is_tallied, breakdowns),
+        ("tuned.csv", results.tuning.as_ref().is_some_and(|tuning| tuning.each), tuned),
         ("odds.csv", results.command == Command::Odds, odds),
         ("dice.csv", results.command == Command::Dice, dice),
         ("probabilities.csv", results.command == Command::Solve && !results.distributions.is_empty(), dice),
@@ -46,17 +50,21 @@ pub fn tables(results: &Results) -> impl Iterator<Item = File> {
 /// The first line of `trials.csv`.
 pub fn trials_header(metrics: &Metrics, dialect: Dialect, sink: &mut dyn Write) -> io::Result<()> {
     let mut rows = Rows::start(sink, dialect)?;
-    rows.header(["case", "trial"].into_iter().chain(metrics.counted()))?;
+    let given = metrics.iter().filter(|it| matches!(it.measure, Measure::Given { .. })).map(|it| it.name.as_str());
+    rows.header(["case", "trial"].into_iter().chain(metrics.counted()).chain(given))?;
     rows.flush()
 }
 
-/// A batch's lines of `trials.csv`.
-pub fn trials(batch: &Batch<'_>, dialect: Dialect) -> io::Result<Vec<u8>> {
+/// A batch's lines of `trials.csv`. A metric whose condition is not met has an empty cell.
+pub fn trials(batch: &Batch<'_>, counted: usize, dialect: Dialect) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
     let mut rows = Rows::resume(&mut text, dialect);
     for (trial, values) in batch.rows() {
         rows.text(Case::BASE)?.whole(trial)?;
-        values.iter().try_for_each(|&value| rows.whole(value).map(drop))?;
+        values[..counted].iter().try_for_each(|&value| rows.whole(value).map(drop))?;
+        for given in values[counted..].chunks_exact(2) {
+            if given[1] != 0 { rows.whole(given[0]) } else { rows.text("") }?;
+        }
         rows.end()?;
     }
     rows.flush()?;
@@ -90,8 +98,7 @@ fn summary(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
 fn distributions(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     rows.header(["case", "metric", "value", "count", "width"])?;
     for (results, case) in cases(results) {
-        for (metric, sample) in results.metrics.iter().zip(case.counts.iter().flat_map(|counts| &counts.tally.samples))
-        {
+        for (metric, sample) in results.metrics.iter().filter_map(|it| Some((it, results.sample(case, it)?))) {
             for (value, count) in sample.histogram.bins() {
                 rows.text(&case.name)?
                     .text(&metric.name)?
@@ -101,6 +108,41 @@ fn distributions(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
                     .end()?;
             }
         }
+    }
+    Ok(())
+}
+
+fn percentiles(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    let shares = PERCENTILES.map(|percent| format!("p{percent}"));
+    rows.header(["case", "metric"].into_iter().chain(shares.iter().map(String::as_str)).chain(["width"]))?;
+    for (results, case) in cases(results) {
+        let counts = results.metrics.iter().filter(|metric| metric.is_a_count());
+        for (metric, sample) in counts.filter_map(|it| Some((it, results.sample(case, it)?))) {
+            rows.text(&case.name)?.text(&metric.name)?;
+            for percent in PERCENTILES {
+                rows.value(&sample.histogram.percentile(percent).map_or_else(String::new, |it| it.to_string()))?;
+            }
+            rows.whole(sample.histogram.width())?.end()?;
+        }
+    }
+    Ok(())
+}
+
+fn tuned(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
+    let Some(tuning) = &results.tuning else { return Ok(()) };
+    let metrics: indexmap::IndexSet<_> = tuning.targets.iter().map(|target| &target.metric).collect();
+    let keys: Vec<&String> = results.cases.iter().take(1).flat_map(|case| case.settings.keys()).collect();
+    let figures = metrics.iter().flat_map(|name| ["", "_ci_low", "_ci_high"].map(|part| format!("{name}{part}")));
+    let rest = ["trials", "target", "neighbour", "neighbour_estimate"].map(str::to_owned);
+    rows.header(keys.iter().copied().cloned().chain(figures).chain(rest))?;
+    for setting @ Setting { condition, label, beyond, .. } in &tuning.by_condition {
+        let Some(case) = results.tuned(condition, label) else { continue };
+        let figure = |case: &Case, metric: &String| case.metrics.get(metric).copied().unwrap_or_default();
+        keys.iter().try_for_each(|key| rows.value(case.settings.get(*key).map_or("", String::as_str)).map(drop))?;
+        metrics.iter().try_for_each(|metric| rows.estimate(&figure(case, metric)).map(drop))?;
+        let next = beyond.as_ref().and_then(|label| results.tuned(condition, label)).zip(metrics.first());
+        rows.whole(case.trials)?.text(setting.verdict())?.text(beyond.as_deref().unwrap_or(""))?;
+        rows.decimal(next.and_then(|(case, metric)| figure(case, metric).estimate))?.end()?;
     }
     Ok(())
 }

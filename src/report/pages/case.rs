@@ -1,5 +1,6 @@
 //! One case in full: its metrics, and the charts that its game describes.
 
+use super::spread::{self, common_width, shares};
 use crate::engine::{Histogram, Measure};
 use crate::model::{Breakdown, Cell, Form, Marker, TACTICS, View};
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Histograms, Lines, Plot, Point, Series};
@@ -28,7 +29,14 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
         [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
     });
     let counts = format!("Counts are averages per {}. {INTERVALS}", results.subject.noun);
-    vec![Table::new(columns).rows(rows).into(), Block::Aside(counts)]
+    let unmet = results.metrics.iter().filter(|it| results.sample(case, it).is_some_and(|sample| sample.count == 0));
+    let unmet =
+        unmet.map(|it| Block::Warning(format!("No trial met the condition of `{}`, so it has no figure.", it.name)));
+    [Table::new(columns).rows(rows).into(), Block::Aside(counts)]
+        .into_iter()
+        .chain(unmet)
+        .chain(spread::table(results, case))
+        .collect()
 }
 
 /// How often each of the designer's tactics fired, so that a dead one shows.
@@ -46,7 +54,8 @@ pub fn tactics(case: &Case) -> Option<Block> {
 
 pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {
     let views = views.iter().filter_map(|view| of_view(results, case.counts.as_ref()?.breakdown(&view.name)?, view));
-    endings(results, case).into_iter().chain(views).map(Block::from).collect()
+    let own = endings(results, case).into_iter().chain(views).map(Block::from);
+    spread::of_the_named(results, &[case]).into_iter().chain(own).collect()
 }
 
 fn endings(results: &Results, case: &Case) -> Option<Chart> {
@@ -100,8 +109,8 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
         Form::Spread => {
             let point = |(label, cells): &(&str, &[Cell])| {
                 let histogram = &cells[0].sample().filter(|_| cells[0].is_well_seen(&rows[0].1[0]))?.histogram;
-                let at = |share| Some(histogram.quantile(share)? as f64 + (histogram.width() - 1) as f64 / 2.0);
-                Some(Point { x: label.parse().ok()?, y: at(0.5)?, range: at(0.1).zip(at(0.9)) })
+                let at = |percent| Some(histogram.percentile(percent)? as f64 + (histogram.width() - 1) as f64 / 2.0);
+                Some(Point { x: label.parse().ok()?, y: at(50)?, range: at(10).zip(at(90)) })
             };
             let series = vec![Series::new("Median", rows.iter().filter_map(point))];
             let is_cut = series[0].points.len() < rows.len();
@@ -141,28 +150,6 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
             values: rows.iter().flat_map(|row| row.1).map(|cell| cell.estimate().estimate).collect(),
             span: None,
         })),
-    })
-}
-
-/// The width of bin at which all these histograms fit a chart together.
-pub fn common_width<'a>(histograms: impl Iterator<Item = &'a Histogram> + Clone) -> i64 {
-    const MOST_BINS: i64 = 80;
-    let values = histograms.clone().flat_map(Histogram::bins).map(|(value, _)| value);
-    let span = values.clone().max().unwrap_or(0) - values.min().unwrap_or(0);
-    let needed = ((span / MOST_BINS + 1) as u64).next_power_of_two() as i64;
-    histograms.map(Histogram::width).fold(needed, i64::max)
-}
-
-/// The share of `total` in each bin, at the bin's middle. Bins end at `edge`.
-pub fn shares(histogram: &Histogram, width: i64, edge: i64, total: f64) -> impl Iterator<Item = Point> + use<> {
-    let mut bins = std::collections::BTreeMap::<i64, f64>::new();
-    for (value, count) in histogram.bins() {
-        *bins.entry(value - (value - edge - 1).rem_euclid(width)).or_default() += count as f64 / total;
-    }
-    bins.into_iter().map(move |(least, share)| Point {
-        x: least as f64 + (width - 1) as f64 / 2.0,
-        y: share,
-        range: None,
     })
 }
 

@@ -1,19 +1,18 @@
 //! Variants against their baseline.
 
-use super::case::{common_width, shares};
 use super::glossary::Glossary;
-use super::habits;
+use super::spread::{self, Spread};
+use super::{habits, ranking};
 use crate::engine::Measure;
 use crate::model::Metric;
-use crate::report::chart::{Axis, BarStyle, Bars, Chart, Lines, Plot, Point, Series};
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
 use crate::results::{Case, Part, Results};
 use crate::stats::{Difference, Verdict};
 
-/// More than this would not fit a chart, or be told apart by colour.
+/// More than this would not fit a chart.
 const MOST_ROWS: usize = 40;
-const MOST_CURVES: usize = 7;
 
 pub fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
@@ -26,15 +25,20 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 
 pub fn add(page: &mut Document, results: &Results) {
     page.summary("What the variants change", table(results).into_iter().chain(changes(results)));
-    page.detail(
-        "The differences",
-        forest(results, "differences", Glossary::of(results)).into_iter().chain(overlay(results)).map(Block::from),
-    );
+    let forests = (1..).zip(results.featured()).filter_map(|(number, metric)| {
+        let name = if number == 1 { "differences".to_owned() } else { format!("differences_{number}") };
+        forest_of(results, metric, &name, Glossary::of(results))
+    });
+    let mut spreads = spread::of_the_named(results, &ranking::in_order(results, results.headline()));
+    if spreads.is_empty() {
+        spreads.extend(overlay(results).map(Block::from));
+    }
+    page.detail("The differences", forests.map(Block::from).chain(spreads));
     page.detail("Every metric", all_metrics(results));
 }
 
-pub fn table(results: &Results) -> Vec<Block> {
-    let (metric, unit) = (results.headline(), Unit::of(results.headline()));
+fn figures(results: &Results, metric: &Metric) -> [Block; 2] {
+    let unit = Unit::of(metric);
     let columns = [
         ("case", Content::Prose),
         (&metric.name, Content::Number),
@@ -42,8 +46,7 @@ pub fn table(results: &Results) -> Vec<Block> {
         ("95% interval", Content::Number),
         ("verdict", Content::Verdict),
     ];
-    let adapted = results.cases.iter().filter(|case| !case.holds_habits);
-    let rows = adapted.flat_map(|case| [case].into_iter().chain(results.held(case))).map(|case| {
+    let rows = ranking::in_order(results, metric).into_iter().map(|case| {
         // Each condition heads its own variants.
         let name = if case.condition.is_empty() || case.label.is_empty() {
             case.name.clone()
@@ -55,13 +58,18 @@ pub fn table(results: &Results) -> Vec<Block> {
             results.difference(case, metric).map_or_else(Default::default, |difference| cells(metric, difference)),
         )
     });
-    let mut blocks =
-        vec![Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), Table::new(columns).rows(rows).into()];
+    [Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), Table::new(columns).rows(rows).into()]
+}
+
+pub fn table(results: &Results) -> Vec<Block> {
+    let (metric, unit) = (results.headline(), Unit::of(results.headline()));
+    let mut blocks: Vec<_> = results.featured().flat_map(|metric| figures(results, metric)).collect();
+    blocks.extend(ranking::set_apart(results));
 
     let is_inert = |case: &&Case| {
         results.metrics.iter().all(|metric| results.difference(case, metric).is_some_and(|it| it.identical))
     };
-    let inert = results.cases.iter().filter(is_inert);
+    let inert = results.cases.iter().filter(|case| !case.is_not_modelled).filter(is_inert);
     let more = left_off(inert.clone().count(), "identical cases; comparison.csv has them all");
     blocks.extend(inert.take(MOST_ROWS).map(|case| {
         let hidden = results.difference(case, metric).map(Difference::at_most).filter(|most| most.is_finite());
@@ -80,7 +88,7 @@ pub fn table(results: &Results) -> Vec<Block> {
     let disagreements = disagreements(results);
     let more = left_off(disagreements.len(), "disagreements; comparison.csv has every figure");
     blocks.extend(disagreements.into_iter().take(MOST_ROWS).map(Block::Warning).chain(more));
-    let points = if unit == Unit::Percent { "Differences are in percentage points. " } else { "" };
+    let points = if results.featured().any(Metric::is_percent) { "Differences are in percentage points. " } else { "" };
     blocks.push(Block::Aside(format!("{points}All cases play the same dice, and the verdicts allow for how many are compared. --metric picks another metric.")));
     blocks
 }
@@ -120,7 +128,7 @@ pub fn cells(metric: &Metric, difference: &Difference) -> [String; 3] {
 /// A sentence for each variant whose verdict depends on the condition.
 fn disagreements(results: &Results) -> Vec<String> {
     let mut by_variant: indexmap::IndexMap<&str, indexmap::IndexMap<&str, Vec<&str>>> = Default::default();
-    for case in &results.cases {
+    for case in results.cases.iter().filter(|case| !case.is_not_modelled) {
         if let Some(difference) = results.difference(case, results.headline()) {
             by_variant
                 .entry(&case.label)
@@ -143,10 +151,12 @@ fn disagreements(results: &Results) -> Vec<String> {
 }
 
 pub fn forest(results: &Results, name: &str, glossary: Glossary<'_>) -> Option<Chart> {
-    let metric = results.headline();
-    let adapted = results.cases.iter().filter(|case| !case.holds_habits);
-    let mut rows: Vec<_> = adapted
-        .flat_map(|case| [case].into_iter().chain(results.held(case)))
+    forest_of(results, results.headline(), name, glossary)
+}
+
+fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<'_>) -> Option<Chart> {
+    let mut rows: Vec<_> = ranking::in_order(results, metric)
+        .into_iter()
         .filter_map(|case| Some((glossary.case(&case.name), results.difference(case, metric)?)))
         .collect();
     if rows.len() > MOST_ROWS {
@@ -164,7 +174,7 @@ pub fn forest(results: &Results, name: &str, glossary: Glossary<'_>) -> Option<C
         name,
         format!(
             "What each {} does to {}",
-            if results.part == Some(Part::Removals) { "removal" } else { "variant" },
+            if matches!(results.part, Some(Part::Removals | Part::Builds)) { "removal" } else { "variant" },
             metric.name
         ),
         Plot::Bars(bars),
@@ -204,46 +214,10 @@ fn overlay(results: &Results) -> Option<Chart> {
         .rev()
         .filter(|&index| results.metrics[index].measure == Measure::Mean)
         .max_by_key(|&index| moved(index))?;
-    let cases: Vec<_> = results
-        .cases
-        .iter()
-        .filter_map(|case| Some((case, &case.counts.as_ref()?.tally.samples[index].histogram)))
-        .take(MOST_CURVES)
-        .collect();
-    let width = common_width(cases.iter().map(|(_, histogram)| *histogram));
-    let curve = |(case, histogram): &(&Case, &_)| {
-        let seen: Vec<Point> = shares(histogram, width, -1, case.trials as f64).collect();
-        // Between the values that came up, the share is zero.
-        let gaps = seen.windows(2).filter(|pair| pair[1].x - pair[0].x > width as f64);
-        let zeros = gaps.flat_map(|pair| [pair[0].x + width as f64, pair[1].x - width as f64]).map(|x| Point {
-            x,
-            y: 0.0,
-            range: None,
-        });
-        let mut points: Vec<Point> = seen.iter().copied().chain(zeros).collect();
-        points.sort_by(|a, b| a.x.total_cmp(&b.x));
-        points.dedup_by(|a, b| a.x == b.x);
-        Series::new(Glossary::of(results).case(&case.name), points)
-    };
-    let metric = &results.metrics[index];
-    let steps = if width > 1 { format!(", in steps of {width}") } else { String::new() };
-    let y = Axis::new(format!("Share of {}", crate::text::plural(&results.subject.noun)), Unit::Percent);
-    let lines =
-        Lines::new(Axis::new(format!("{}{steps}", metric.meaning), Unit::Plain), y, cases.iter().map(curve).collect());
-    let chart = super::chart(
-        results,
-        "distributions",
-        format!("How {} is spread in each case", metric.name),
-        Plot::Lines(lines),
-    );
+    let spread = Spread::of(results, &results.metrics[index], &ranking::in_order(results, results.headline()))?;
     let why =
         format!("{} has no spread to draw, so this is the count that shows the change best.", results.headline().name);
-    (!cases.is_empty()).then(|| {
-        chart.note_if(index != results.headline, &why).note_if(
-            results.cases.len() > MOST_CURVES,
-            "Only the first cases are drawn; distributions.csv has them all.",
-        )
-    })
+    Some(spread.histogram("distributions").note_if(index != results.headline, &why))
 }
 
 fn all_metrics(results: &Results) -> Vec<Block> {
@@ -266,5 +240,5 @@ fn all_metrics(results: &Results) -> Vec<Block> {
         ))
     };
     let rest = left_off(results.comparisons.len(), "cases; comparison.csv has them all");
-    results.cases.iter().filter_map(table).take(MOST_ROWS).chain(rest).collect()
+    results.cases.iter().filter(|case| !case.is_not_modelled).filter_map(table).take(MOST_ROWS).chain(rest).collect()
 }

@@ -8,6 +8,7 @@ use crate::results::Results;
 
 /// A wider table is left to its chart and its file.
 const MOST_COLUMNS: usize = 14;
+const OWN_ROLL: &str = " The scenario's own roll is marked with ▶.";
 
 pub fn add(page: &mut Document, results: &Results) {
     for case in &results.cases {
@@ -23,13 +24,16 @@ pub fn add(page: &mut Document, results: &Results) {
         page.summary("The exact answer", [Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()]);
     }
     super::dice::add_spreads(page, results);
-    for figures in &results.tables {
+    for figures in results.tables.iter().map(marked) {
+        let figures = &figures;
         let chart = super::chart(results, &figures.name, &figures.title, Plot::HeatMap(grid(figures)));
         let chart =
             chart.note_if(!figures.is_probability, "A blank cell is a position where the choice makes no difference.");
+        let chart = chart.note_if(figures.own_row.or(figures.own_column).is_some(), OWN_ROLL.trim());
         if figures.is_probability && figures.columns.len() <= MOST_COLUMNS {
+            let own = if figures.own_row.or(figures.own_column).is_some() { OWN_ROLL } else { "" };
             let heading = Block::Aside(format!(
-                "{} down the side; {} along the top.",
+                "{} down the side; {} along the top.{own}",
                 figures.row_title,
                 figures.column_title.to_lowercase()
             ));
@@ -38,6 +42,16 @@ pub fn add(page: &mut Document, results: &Results) {
             page.detail(&figures.title, [chart.into()]);
         }
     }
+}
+
+fn marked(figures: &ExactTable) -> ExactTable {
+    let mut figures = figures.clone();
+    for (labels, own) in [(&mut figures.rows, figures.own_row), (&mut figures.columns, figures.own_column)] {
+        if let Some(label) = own.and_then(|own| labels.get_mut(own)) {
+            label.insert_str(0, "▶ ");
+        }
+    }
+    figures
 }
 
 fn grid(figures: &ExactTable) -> HeatMap {

@@ -11,9 +11,11 @@ mod findings;
 mod glossary;
 mod habits;
 
+mod ranking;
 mod replay;
 mod report;
 mod sensitivity;
+mod spread;
 mod strategy;
 mod sweep;
 mod tune;

@@ -58,6 +58,15 @@ pub fn add(page: &mut Document, results: &Results) {
             [Block::Paragraph(introduction.into())].into_iter().chain(compare::table(removals)).chain(chart),
         );
     }
+    if let Some(builds) = results.part(Part::Builds) {
+        let introduction = "What each seat's role and perk is worth: the same party without it. An explorer without a role \
+            still rolls and helps, but has no qualities, skills or perk. A perk that is not modelled is left out.";
+        let chart = compare::forest(builds, "builds", glossary).map(Block::from);
+        page.detail(
+            "Roles and perks",
+            [Block::Paragraph(introduction.into())].into_iter().chain(compare::table(builds)).chain(chart),
+        );
+    }
     if let Some(rules) = results.part(Part::Rules) {
         let introduction = "Each number was moved one step each way and each switch flipped, one at a time. \
             A step is 1 for a number and 0.05 for a chance.";

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::case::{BAND, INTERVALS, WHISKERS};
 use super::glossary::Glossary;
-use super::habits;
+use super::ranking::{self, ranked};
+use super::{habits, spread};
+use crate::model::Metric;
 use crate::report::chart::{self, Axis, BarStyle, Bars, Chart, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
@@ -17,32 +19,34 @@ const MOST_CELLS: usize = 100;
 const NOT_ALL: &str = "Not every case is drawn; summary.csv has them all.";
 
 pub fn add(page: &mut Document, results: &Results) {
-    let metric = results.headline();
-    let (table, note) = table(results);
-    let notes = Block::Aside(format!("{note} --metric picks another metric; summary.csv has them all."));
-    page.summary(
-        "Results",
-        [Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), table.into(), notes]
-            .into_iter()
-            .chain(habits::differences(results, [])),
-    );
-    page.detail("The picture", chart(results, "sweep", &results.cases.iter().collect::<Vec<_>>()).map(Block::from));
+    let is_played = |case: &&Case| !case.is_not_modelled;
+    let cases: Vec<_> = results.cases.iter().filter(is_played).collect();
+    let meaning = |metric: &Metric| Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning));
+    let grids =
+        results.featured().map(|metric| grid(results, metric).map(|grid| [meaning(metric)].into_iter().chain(grid)));
+    let tables: Vec<_> = match grids.collect::<Option<Vec<_>>>() {
+        Some(grids) => grids.into_iter().flatten().collect(),
+        None => results.featured().map(meaning).chain(list(results, &cases)).collect(),
+    };
+    let notes = ranking::set_apart(results).into_iter().chain(habits::differences(results, []));
+    page.summary("Results", tables.into_iter().chain(notes));
+    let charts = (1..).zip(results.featured()).filter_map(|(number, metric)| {
+        chart(results, metric, &if number == 1 { "sweep".to_owned() } else { format!("sweep_{number}") }, &cases)
+    });
+    page.detail("The picture", charts.map(Block::from).chain(spread::of_the_named(results, &cases)));
+}
+
+fn noted(table: Table, note: &str) -> [Block; 2] {
+    [table.into(), Block::Aside(format!("{note} --metric picks another metric; summary.csv has them all."))]
 }
 
 fn setting<'a>(case: &'a Case, axis: &Varied) -> &'a str {
     case.settings.get(&axis.key).map_or("", String::as_str)
 }
 
-/// Best first.
-fn ranked<'a>(results: &Results, cases: impl IntoIterator<Item = &'a Case>) -> Vec<&'a Case> {
-    let figure = |case: &Case| case.estimate(results.headline()).estimate.unwrap_or(f64::MIN);
-    let mut cases: Vec<_> = cases.into_iter().collect();
-    cases.sort_by(|a, b| figure(b).total_cmp(&figure(a)));
-    cases
-}
-
-fn table(results: &Results) -> (Table, String) {
-    let (metric, unit) = (results.headline(), Unit::of(results.headline()));
+/// For two keys, if they fit.
+fn grid(results: &Results, metric: &Metric) -> Option<[Block; 2]> {
+    let unit = Unit::of(metric);
     if let [rows, columns] = &results.varied[..]
         && rows.values.len() <= MOST_ROWS
         && columns.values.iter().map(|value| value.len().max(6) + 2).sum::<usize>() <= 80
@@ -66,35 +70,33 @@ fn table(results: &Results) -> (Table, String) {
                 [row.clone()].into_iter().chain(columns.values.iter().map(move |column| cell(row, column)))
             }));
         let widest = cases.values().filter_map(|figure| figure.half_width()).fold(0.0, f64::max);
-        return (
-            table,
-            format!("The widest 95% interval reaches {} either side.", unit.of_differences().amount(widest)),
-        );
+        let note = format!("The widest 95% interval reaches {} either side.", unit.of_differences().amount(widest));
+        return Some(noted(table, &note));
     }
+    None
+}
 
+/// A row for each case, with every featured metric.
+fn list(results: &Results, cases: &[&Case]) -> [Block; 2] {
     let is_ordered = results.varied.iter().any(Varied::is_numeric) && results.cases.len() <= MOST_ROWS;
-    let mut cases = if is_ordered { results.cases.iter().collect() } else { ranked(results, &results.cases) };
+    let mut cases = if is_ordered { cases.to_vec() } else { ranked(results.headline(), cases.iter().copied()) };
     let is_cut = cases.len() > MOST_ROWS;
     if is_cut {
         cases.drain(10..cases.len() - 10);
     }
-    let titles = results
-        .varied
-        .iter()
-        .map(|axis| (axis.key.as_str(), Content::Name))
-        .chain([(metric.name.as_str(), Content::Number), ("95% interval", Content::Number)]);
+    let titles = results.varied.iter().map(|axis| (axis.key.as_str(), Content::Name)).chain(
+        results.featured().flat_map(|it| [(it.name.as_str(), Content::Number), ("95% interval", Content::Number)]),
+    );
     let row = |case: &Case| {
         let settings = results.varied.iter().map(|axis| crate::text::shorten(setting(case, axis), 60));
-        settings.chain([unit.figure(&case.estimate(metric)), unit.interval(&case.estimate(metric))]).collect::<Vec<_>>()
+        let figure = |it: &Metric| [Unit::of(it).figure(&case.estimate(it)), Unit::of(it).interval(&case.estimate(it))];
+        settings.chain(results.featured().flat_map(figure)).collect::<Vec<_>>()
     };
-    (
-        Table::new(titles).rows(cases.into_iter().map(row)),
-        if is_cut { "These are the ten highest and the ten lowest.".into() } else { INTERVALS.into() },
-    )
+    let note = if is_cut { "These are the ten highest and the ten lowest." } else { INTERVALS };
+    noted(Table::new(titles).rows(cases.into_iter().map(row)), note)
 }
 
-pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
-    let metric = results.headline();
+pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) -> Option<Chart> {
     let (axis, glossary) = (Axis::new(&metric.meaning, Unit::of(metric)), Glossary::of(results));
     let keys: Vec<_> = results.varied.iter().map(|axis| axis.key.as_str()).collect();
     let chart =
@@ -120,7 +122,7 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
                 .note_if(is_cut, NOT_ALL)
         }
         [only] => {
-            let shown: Vec<_> = ranked(results, cases.iter().copied()).into_iter().take(MOST_ROWS).collect();
+            let shown: Vec<_> = ranked(metric, cases.iter().copied()).into_iter().take(MOST_ROWS).collect();
             let name =
                 |case: &&Case| format!("{} {}", setting(case, only), glossary.case(&case.condition)).trim().to_owned();
             let series = vec![Series::of(&metric.name, shown.iter().map(|case| case.estimate(metric)))];
@@ -133,7 +135,7 @@ pub fn chart(results: &Results, name: &str, cases: &[&Case]) -> Option<Chart> {
             };
             chart(Plot::Bars(bars))
                 .note(WHISKERS)
-                .note_if(cases.len() > MOST_ROWS, "Only the highest are drawn; summary.csv has them all.")
+                .note_if(cases.len() > MOST_ROWS, "Only the first of the ranking are drawn; summary.csv has them all.")
         }
         [rows, columns, rest @ ..] => {
             let mut panels = indexmap::IndexMap::<String, HashMap<(&str, &str), f64>>::new();

@@ -14,7 +14,7 @@ use super::rules::party::{MAX_PLAYERS, Party};
 use super::rules::pools::Pools;
 use super::rules::roll::MAX_BLUE;
 use super::rules::trouble_list::TroubleList;
-use crate::dice::Notation;
+use crate::language::data::Recipe;
 use crate::language::formula::variables;
 use crate::params::{Formula, Listing, Section, Sheet, words};
 
@@ -82,9 +82,9 @@ pub struct Targets {
 
 /// How an adventure goes from one challenge to the next.
 pub struct Journey {
-    pub travel: Notation,
-    pub pile_growth: Notation,
-    pub pile_growth_per_player: Notation,
+    pub travel: Recipe,
+    pub pile_growth: Recipe,
+    pub pile_growth_per_player: Recipe,
     pub max_losses: i32,
     pub payout: Payout,
 }
@@ -173,6 +173,11 @@ impl Setup {
 }
 
 impl Targets {
+    pub fn have_dice(&self) -> bool {
+        let Self { pile_per_player, pile_extra, limit_per_player, limit_extra, round_trouble } = self;
+        [pile_per_player, pile_extra, limit_per_player, limit_extra, round_trouble].into_iter().any(Formula::has_dice)
+    }
+
     fn read(sheet: &mut Sheet<'_>) -> Self {
         let (pile_extra, limit_extra) = sheet.listed_as(Listing::HouseRule, |sheet| {
             let mut extra = |key, meaning| sheet.assumed(key, meaning).formula(0, -1000..=1000, &STAGE);

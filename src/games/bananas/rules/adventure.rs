@@ -33,7 +33,7 @@ pub struct Adventure {
 impl Adventure {
     #[inline]
     pub fn new(rules: &Rules, party: Party, number: i32) -> Self {
-        let scene = Scene { adventure: number, ..Scene::first(rules, rules.setup.places) }.set_up(rules);
+        let scene = Scene { adventure: number, ..Scene::first(rules, rules.setup.places) }.for_example(rules);
         Self { position: Position::new(party, scene), stones: Purses::default(), outcome: Outcome::default() }
     }
 
@@ -48,6 +48,8 @@ impl Adventure {
             let (dice, agent_dice) = (&mut streams.scene(scene), &mut streams.agent_dice(scene));
             if challenge > 1 {
                 self.travel(rules, dice);
+            } else if rules.targets.have_dice() {
+                self.position.begin(self.position.scene.set_up(rules, &mut streams.scene(scene - 1)));
             }
             let played = challenge::play(rules, &mut self.position, &mut self.stones, player, dice, agent_dice, log);
             if !self.settle(rules, &played, player, log) {
@@ -107,7 +109,7 @@ impl Adventure {
         let (number, losses, growth) = (last.number + 1, self.outcome.losses as i32, last.growth + growth);
         self.position.begin(
             Scene { number, place: last.place + moved, places_left: last.places_left - moved, losses, growth, ..last }
-                .set_up(rules),
+                .set_up(rules, dice),
         );
     }
 }

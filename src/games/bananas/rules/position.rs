@@ -1,6 +1,7 @@
 //! What is on the table during a challenge.
 
 use super::party::Party;
+use crate::dice::{Dice, Seed};
 use crate::games::bananas::parameters::{Rules, Stage};
 
 /// Where a challenge stands in its adventure, and what it is played to.
@@ -36,13 +37,19 @@ pub struct Position {
 
 impl Scene {
     /// The first challenge of an adventure with this many places. A lone challenge is an adventure of one.
+    ///
+    /// If its targets have dice, this is one example of it, and play must set it up afresh.
     pub fn first(rules: &Rules, places: i32) -> Self {
-        Self { adventure: 1, number: 1, place: 1, places_left: places - 1, ..Self::default() }.set_up(rules)
+        Self { adventure: 1, number: 1, place: 1, places_left: places - 1, ..Self::default() }.for_example(rules)
+    }
+
+    pub fn for_example(self, rules: &Rules) -> Self {
+        self.set_up(rules, &mut Seed::new(0).trial(0).scene(0))
     }
 
     /// Works out the pile and the limit from the rest.
     #[inline(always)]
-    pub fn set_up(self, rules: &Rules) -> Self {
+    pub fn set_up(self, rules: &Rules, dice: &mut impl Dice) -> Self {
         let (players, targets) = (rules.players as i32, &rules.targets);
         let stage = || Stage {
             players: players.into(),
@@ -53,13 +60,14 @@ impl Scene {
             losses: self.losses.into(),
             adventure: self.adventure.into(),
         };
-        let first_pile = (targets.pile_per_player.at(stage) * players + targets.pile_extra.at(stage)).max(1);
+        let first_pile =
+            (targets.pile_per_player.at(stage, dice) * players + targets.pile_extra.at(stage, dice)).max(1);
         let pile = (first_pile + self.growth).max(1);
         Self {
             growth: pile - first_pile,
             starting_pile: if self.places_left == 0 { (pile + rules.boss_extra).max(1) } else { pile },
-            limit: targets.limit_per_player.at(stage) * players + targets.limit_extra.at(stage),
-            round_trouble: targets.round_trouble.at(stage) * players,
+            limit: targets.limit_per_player.at(stage, dice) * players + targets.limit_extra.at(stage, dice),
+            round_trouble: targets.round_trouble.at(stage, dice) * players,
             ..self
         }
     }

@@ -18,7 +18,7 @@ words! {
 
 const EFFECTS: [&str; 5] = ["jobs", "debt", "customs", "haul", "expenses"];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
     /// Added to the job roll.
     pub jobs: i32,
@@ -28,6 +28,8 @@ pub struct Effects {
     pub customs: i32,
     pub haul: i32,
     pub expenses: i32,
+    /// Those of the company's tags that have been given no effect.
+    pub idle_tags: Vec<String>,
 }
 
 impl Tag {
@@ -93,7 +95,7 @@ fn add_up(ship: Ship, dock: Dock, mut held: Vec<Value>, sheet: &mut Sheet<'_>) -
             held.extend(tags.items().iter().filter(|_| is_ours).cloned());
         }
 
-        let mut totals = [0; EFFECTS.len()];
+        let (mut totals, mut idle_tags) = ([0; EFFECTS.len()], Vec::new());
         for tag in Tag::all() {
             let kind = Kind::Record(EFFECTS.map(|effect| Field::optional(effect, Kind::Whole(-100..=100))).into());
             let assumed = Value::table(tag.assumed_effect().map(|(effect, amount)| (effect, amount.into())));
@@ -110,11 +112,12 @@ fn add_up(ship: Ship, dock: Dock, mut held: Vec<Value>, sheet: &mut Sheet<'_>) -
                 }
             };
             let times: i32 = held.iter().filter_map(Value::text).map(sign).sum();
+            idle_tags.extend((times != 0 && effects.entries().is_empty()).then(|| tag.to_string()));
             for (total, effect) in totals.iter_mut().zip(EFFECTS) {
                 *total += times * effects.field(effect).and_then(Value::whole).unwrap_or(0) as i32;
             }
         }
         let [jobs, debt, customs, haul, expenses] = totals;
-        Effects { jobs, debt, customs, haul, expenses }
+        Effects { jobs, debt, customs, haul, expenses, idle_tags }
     })
 }

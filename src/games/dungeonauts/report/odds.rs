@@ -1,5 +1,7 @@
 //! The exact odds of single rolls.
 
+use std::collections::BTreeSet;
+
 use crate::dice::enumerate;
 use crate::games::dungeonauts::parameters::Rules;
 use crate::games::dungeonauts::rules::roll::Band;
@@ -14,17 +16,18 @@ pub fn ways(rules: &Rules, modifier: i32) -> [i32; 3] {
 }
 
 pub fn tables(rules: &Rules) -> Vec<ExactTable> {
-    const LEAST: i32 = -4;
+    let modifiers = Vec::from_iter((-4..=6).chain([rules.party.stat]).collect::<BTreeSet<_>>());
     let names = || ("Band", numbered(Band::all()));
     let by_gap: Vec<_> = (1..=6).map(|gap| enumerate(|dice| answer(rules, prospects(rules, gap, dice)))).collect();
+    let bands = ExactTable::odds(
+        "bands",
+        "The bands of 2d6, by modifier",
+        ("Modifier", numbered(&modifiers)),
+        names(),
+        |row, band| f64::from(ways(rules, modifiers[row])[band]) / 36.0,
+    );
     vec![
-        ExactTable::odds(
-            "bands",
-            "The bands of 2d6, by modifier",
-            ("Modifier", numbered(LEAST..=6)),
-            names(),
-            |row, band| f64::from(ways(rules, LEAST + row as i32)[band]) / 36.0,
-        ),
+        ExactTable { own_row: modifiers.binary_search(&rules.party.stat).ok(), ..bands },
         ExactTable::odds(
             "headhunting",
             &if rules.staff.offer_on == rules.strong_on {

@@ -101,11 +101,11 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         let (week, cash, dungeonauts) = (company.week.into(), company.cash, rules.party.dungeonauts as i64);
         let stage = || Stage { week, cash, dungeonauts, franchise_level: company.franchise_level.into() };
         let (total, band) = rules.roll(rules.party.tags.debt, &mut self.dice);
-        company.payment = rules.money.payment[band].at(stage);
+        company.payment = rules.money.payment[band].at(stage, &mut self.dice);
         self.log.tell(Event::DebtRolled { total, band, payment: company.payment });
 
         let (total, band) = rules.roll(rules.party.tags.jobs, &mut self.dice);
-        (company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(stage));
+        (company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(stage, &mut self.dice));
         self.log.tell(Event::JobsRolled { total, band, offered: rules.gigs.offered[band], pay: company.gig_pay });
 
         self.player.plan_week(company, &mut self.log);

@@ -7,4 +7,5 @@ pub mod narration;
 pub mod odds;
 pub mod remarks;
 mod route_map;
+pub mod seats;
 pub mod session;

@@ -9,11 +9,15 @@ pub fn on_rules(rules: &Rules) -> Vec<String> {
     not_modelled(rules).into_iter().chain(oddly_shrugged_off(rules)).collect()
 }
 
-fn not_modelled(rules: &Rules) -> Option<String> {
-    let perks =
-        rules.perks_held().into_iter().filter(|perk| !perk.is_modelled()).map(|perk| format!("the perk {perk}"));
+/// What kind of thing each is, and its name.
+pub fn idle_options(rules: &Rules) -> impl Iterator<Item = (&str, String)> {
+    let perks = rules.perks_held().into_iter().filter(|perk| !perk.is_modelled());
     let properties = rules.crew.properties().filter(|property| !property.is_modelled());
-    let idle: Vec<_> = perks.chain(properties.map(|property| format!("the vehicle property {property}"))).collect();
+    perks.map(|perk| ("perk", perk.to_string())).chain(properties.map(|it| ("vehicle property", it.to_string())))
+}
+
+fn not_modelled(rules: &Rules) -> Option<String> {
+    let idle: Vec<_> = idle_options(rules).map(|(kind, name)| format!("the {kind} {name}")).collect();
     (!idle.is_empty())
         .then(|| format!("Not modelled, and so without effect on these figures: {}.", text::and_list(&idle)))
 }

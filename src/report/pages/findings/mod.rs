@@ -105,7 +105,7 @@ impl<'a> Judge<'a> {
             Some(Part::Choices) => self.choices(part),
             Some(Part::Rules) => self.steps(part).into_iter().chain(self.guesses(part, "guesses")).collect(),
             Some(Part::Rulings) => self.guesses(part, "rulings").into_iter().filter(|it| it.size > 0.0).collect(),
-            Some(Part::Variants | Part::Seats) | None => Vec::new(),
+            Some(Part::Variants | Part::Seats | Part::Builds) | None => Vec::new(),
         }
     }
 

@@ -116,6 +116,8 @@ impl<'a> Solver<'a> {
             Err(unsolvable("only a single challenge can be solved: add --set mode=challenge"))
         } else if let Chooser::Agent(Players { habits: Habits::Novice, .. }) = chooser {
             Err(unsolvable("the novice chooses at random"))
+        } else if rules.targets.have_dice() {
+            Err(unsolvable("the pile, the limit or the round's trouble is rolled"))
         } else if start.scene.round_trouble == 0 {
             Err(unsolvable("with no trouble from the rounds, play can go round in a cycle"))
         } else if start.scene.limit > most_limit || start.pile > 200 || growth > 4.0 {
@@ -245,6 +247,8 @@ impl<'a> Solver<'a> {
             values.extend(piles.clone().map(|pile| (chances[pile] > 1e-6).then(|| f64::from(choices[pile].blue))));
         }
         Ok(ExactTable {
+            own_row: None,
+            own_column: None,
             name: "best_blue_dice".into(),
             title: "The best number of blue dice for a fresh party's first roll".into(),
             unit: "Blue dice".into(),

@@ -29,9 +29,9 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         let Rules { travel, sites, curbers, .. } = self.rules;
         let seen = || self.state.seen(self.rules);
         self.today = Today {
-            travel_difficulty: travel.difficulty.at(seen),
-            site_difficulty: sites.difficulty.at(seen),
-            resist_difficulty: curbers.resist_difficulty.at(seen),
+            travel_difficulty: travel.difficulty.at(seen, &mut self.dice),
+            site_difficulty: sites.difficulty.at(seen, &mut self.dice),
+            resist_difficulty: curbers.resist_difficulty.at(seen, &mut self.dice),
             ..Today::default()
         };
         let fired = self.player.plan(seen);

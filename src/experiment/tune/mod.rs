@@ -1,5 +1,7 @@
 //! `tune`: which values give the game that I want?
 
+mod verdict;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -7,26 +9,20 @@ use rayon::prelude::*;
 
 use super::Watcher;
 use super::candidate::{Candidate, check_used, name_of, sift};
-use super::check::judge;
 use super::lineup::{Lineup, Room};
 use super::outline::{BUDGET, Effort, Outline, Terms, affordable, varied};
 use super::plan::Experiment;
 use super::race::{self, Runner, Score, Target};
-use super::sensitivity::Sensitivity;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Counts;
-use crate::params::{Kind, Value};
-use crate::results::{self, Case, Command, Judgement, Results, Setting, Tuning};
-use crate::scenario::{Axis, Grid, Scenario, check_case_count};
+use crate::params::Value;
+use crate::results::{Case, Command, Results};
+use crate::scenario::{Axis, Grid, MAX_ROWS, Scenario, check_case_count};
 use crate::stats::Confidence;
-use crate::text;
 
 /// The first look at every candidate is this many halvings short of the last.
 const ROUNDS: u32 = 6;
 const FEWEST_TRIALS: u64 = 200;
-const RUNNERS_UP: usize = 4;
-/// How many of the best may try for a confirmation.
-const TRIES: usize = 3;
 
 pub struct Tune {
     outline: Outline,
@@ -36,6 +32,8 @@ pub struct Tune {
     grid: Grid,
     legal: Vec<usize>,
     targets: Vec<Target>,
+    /// Whether each condition is to have a setting of its own.
+    each: bool,
 }
 
 /// The search for the best setting under some of the conditions.
@@ -73,14 +71,17 @@ impl Experiment for Tune {
 impl Tune {
     pub fn plan(
         scenario: &Scenario,
-        vary: &[String],
-        targets: &[String],
-        across: &[String],
+        [vary, targets, across]: [&Vec<String>; 3],
+        each: bool,
         terms: &Terms,
     ) -> Result<Self> {
         let (grid, across) = (Grid::parse(scenario, "--vary", vary)?, Grid::parse(scenario, "--across", across)?);
         let targets = targets.iter().map(|target| Target::parse(scenario, target)).collect::<Result<Vec<_>>>()?;
         check_case_count(grid.len() as u128 * across.len() as u128)?;
+        if each && across.len() > MAX_ROWS {
+            let excess = format!("--each has {} conditions, and tuned.toml has room for {MAX_ROWS}", across.len());
+            return Err(Error::new(excess).help("narrow a range of --across"));
+        }
         across.check_apart_from(&grid.changes(0))?;
         let conditions = (0..across.len())
             .map(|index| Candidate::base(scenario).under(&across.changes(index)))
@@ -97,59 +98,15 @@ impl Tune {
         let trials = affordable(scenario, conditions.len() * (legal.len() / 16 + 6), BUDGET);
         let outline = Outline::new(Command::Tune, scenario, trials, terms)?;
         let outline = Outline { warnings, varied: varied(&grid), headline: targets[0].metric, ..outline };
-        Ok(Self { outline, terms: terms.clone(), conditions, grid, legal, targets })
-    }
-
-    /// Confirms each race's winner, and adds the verdict to the results.
-    fn settle(
-        &self,
-        races: &[Race],
-        screened: &Screened,
-        trials: u64,
-        results: &mut Results,
-        watcher: &Watcher<'_>,
-    ) -> Result<()> {
-        let mut confirmed = BTreeMap::new();
-        let winners = races.iter().map(|race| self.confirm(race, screened, trials, &mut confirmed, watcher));
-        let mut winners = winners.collect::<Result<Vec<_>>>()?;
-        for (cell, case) in screened.keys().zip(&mut results.cases) {
-            if let Some((fresh, _)) = confirmed.remove(cell) {
-                *case = fresh;
-            }
-        }
-        let (case, best) = winners.remove(0);
-        results.met = best.judgement == Judgement::Holds;
-        results.warnings.extend(self.edges(case));
-        if !results.met && !watcher.control.is_stopped() {
-            results.parts.extend(self.levers(case, watcher));
-        }
-
-        let scenario = &self.outline.scenario;
-        let mut tuned = scenario.clone().with_own_effort();
-        tuned.apply(&self.grid.changes(case))?;
-        tuned.set("name", None, &format!("{}, tuned", text::shorten(&scenario.title(), 200)).into())?;
-        let stored = |&Target { metric, low, high, .. }: &Target| results::Target {
-            metric: scenario.metrics()[metric].name.clone(),
-            low,
-            high,
-        };
-        let others = races[0].runners.iter().chain(&races[0].dropped).filter(|runner| runner.case != case);
-        let runners_up = others.take(RUNNERS_UP.div_ceil(self.conditions.len()).max(2));
-        results.tuning = Some(Tuning {
-            targets: self.targets.iter().map(stored).collect(),
-            best,
-            runners_up: runners_up.map(|runner| self.label(runner.case)).collect(),
-            by_condition: winners.into_iter().map(|(_, setting)| setting).collect(),
-            scenario: tuned.to_toml(),
-        });
-        Ok(())
+        Ok(Self { outline, terms: terms.clone(), conditions, grid, legal, targets, each })
     }
 
     fn label(&self, case: usize) -> String {
         name_of(&self.grid.changes(case))
     }
 
-    /// Doubles the trials of those still running, up to `trials`. The first race is under all conditions at once.
+    /// Doubles the trials of those still running, up to `trials`. The first race is under all conditions at once,
+    /// unless each is tuned by itself.
     fn race(&self, trials: u64, watcher: &Watcher<'_>) -> Result<(Vec<Race>, Screened)> {
         let now: Vec<Value> = self.grid.axes.iter().map(|axis| self.outline.scenario.value_at(&axis.key)).collect();
         let runners: Vec<_> = self
@@ -158,8 +115,9 @@ impl Tune {
             .map(|&case| Runner { case, change: self.change(case, &now), score: Score::default() })
             .collect();
         let all: Vec<usize> = (0..self.conditions.len()).collect();
-        let alone = all.iter().filter(|_| all.len() > 1).map(|&condition| vec![condition]);
-        let mut races: Vec<_> = [all.clone()]
+        let alone = all.iter().filter(|_| all.len() > 1 || self.each).map(|&condition| vec![condition]);
+        let mut races: Vec<_> = (!self.each)
+            .then(|| all.clone())
             .into_iter()
             .chain(alone)
             .map(|conditions| Race { conditions, runners: runners.clone(), dropped: Vec::new() })
@@ -247,70 +205,5 @@ impl Tune {
             }
         };
         self.grid.axes.iter().zip(self.grid.positions(case)).zip(now).map(along).sum()
-    }
-
-    /// Judges the best of a race on trials that played no part in choosing it.
-    fn confirm(
-        &self,
-        race: &Race,
-        screened: &Screened,
-        trials: u64,
-        confirmed: &mut BTreeMap<Cell, (Case, Judgement)>,
-        watcher: &Watcher<'_>,
-    ) -> Result<(usize, Setting)> {
-        let bounds: Vec<_> =
-            self.targets.iter().map(|target| target.bounds(&self.outline.metrics()[target.metric])).collect();
-        let mut tried = Vec::new();
-        for runner in race.runners.iter().take(TRIES) {
-            let mut judgement = Judgement::Holds;
-            for &condition in &race.conditions {
-                let cell = (condition, runner.case);
-                if !confirmed.contains_key(&cell)
-                    && let Some((case, checks)) =
-                        judge(&screened[&cell].0, &bounds, trials, (trials, self.outline.max_trials), watcher)?
-                {
-                    confirmed.insert(
-                        cell,
-                        (case, checks.iter().map(|check| check.judgement).fold(Judgement::Holds, Judgement::max)),
-                    );
-                }
-                judgement =
-                    judgement.max(confirmed.get(&cell).map_or(Judgement::Undecided, |(_, judgement)| *judgement));
-            }
-            let condition =
-                if let [only] = race.conditions[..] { self.conditions[only].condition.clone() } else { String::new() };
-            tried.push((runner.case, Setting { label: self.label(runner.case), condition, judgement }));
-            if judgement == Judgement::Holds || runner.score.least > 1.0 {
-                break;
-            }
-        }
-        Ok(tried.swap_remove(tried.iter().position(|(_, setting)| setting.judgement == Judgement::Holds).unwrap_or(0)))
-    }
-
-    /// A warning for each number that won at an end of its range, where it could have gone further.
-    fn edges(&self, case: usize) -> Vec<String> {
-        let edge = |(axis, position): (&Axis, usize)| {
-            let numbers: Vec<f64> = axis.values.iter().map(Value::number).collect::<Option<_>>()?;
-            let (least, most) = match self.outline.scenario.kind_at(&axis.key)? {
-                Kind::Rate => (0.0, 1.0),
-                kind => kind.range().map_or((f64::MIN, f64::MAX), |range| (*range.start() as f64, *range.end() as f64)),
-            };
-            let won = numbers[position];
-            let is_edge = (won > least && numbers.iter().all(|other| *other >= won))
-                || (won < most && numbers.iter().all(|other| *other <= won));
-            (is_edge && numbers.len() > 1).then(|| {
-                format!("{} = {won} is at the edge of the range searched; a wider range might do better.", axis.key)
-            })
-        };
-        self.grid.axes.iter().zip(self.grid.positions(case)).filter_map(edge).collect()
-    }
-
-    /// What else would move the first target's metric from the nearest setting.
-    fn levers(&self, case: usize, watcher: &Watcher<'_>) -> Option<Results> {
-        let nearest = Candidate::base(&self.outline.scenario).at(&self.grid, case).ok()?.scenario;
-        let base = Candidate::base(&nearest.with_default_effort());
-        let levers = Sensitivity::within(&base, &|param| !param.section.is_policy(), 10_000, &self.terms).ok()??;
-        let levers = levers.results(watcher).ok()?;
-        Some(Results { headline: self.targets[0].metric, ..levers.into_part() })
     }
 }

@@ -1,0 +1,62 @@
+//! Dice in the built-in games' keys and formulas.
+
+use crate::dice::Dice;
+use crate::error::{Error, Result};
+use crate::language::data::{Handful, Recipe};
+
+pub const MOST_DICE: i64 = 60;
+const LARGEST_NUMBER: i64 = 1000;
+/// No roll comes to more, so that a game can add up a thousand of them for each player in 32 bits.
+const LARGEST_TOTAL: i64 = (MOST_DICE + 1) * LARGEST_NUMBER;
+
+impl Recipe {
+    /// Refuses what is too large for a built-in game.
+    pub fn check_size(&self) -> Result<()> {
+        let largest_face =
+            |it: &Handful| it.style.faces.iter().map(|face| face.saturating_abs()).fold(it.sides, i64::max);
+        let most = |it: &Handful| largest_face(it).saturating_mul(it.count).saturating_mul(it.times.saturating_abs());
+        let plus = self.plus.saturating_abs();
+        let excess = if self.handfuls.iter().map(|it| it.count).sum::<i64>() > MOST_DICE {
+            format!("it rolls more than the limit of {MOST_DICE} dice")
+        } else if self.handfuls.iter().map(largest_face).fold(plus, i64::max) > LARGEST_NUMBER {
+            "a die or a number in it is past the limit of 1,000".to_owned()
+        } else if self.handfuls.iter().map(most).fold(plus, i64::saturating_add) > LARGEST_TOTAL {
+            "it can come to more than the limit of 61,000".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(excess))
+    }
+
+    /// Its size must have been checked.
+    #[inline]
+    pub fn roll(&self, dice: &mut impl Dice) -> i32 {
+        let total: i64 = self.handfuls.iter().map(|it| it.times * it.total(it.count, dice)).sum();
+        (total + self.plus).clamp(-LARGEST_TOTAL, LARGEST_TOTAL) as i32
+    }
+}
+
+impl Handful {
+    /// Of so many such dice, up to [`MOST_DICE`].
+    #[inline]
+    pub(super) fn total(&self, count: i64, dice: &mut impl Dice) -> i64 {
+        let Some(keep) = self.style.keep else { return (0..count).map(|_| self.one(dice)).sum() };
+        let shown = &mut [0; MOST_DICE as usize][..count as usize];
+        shown.fill_with(|| self.one(dice));
+        shown.sort_unstable_by(|a, b| b.cmp(a));
+        shown[keep.places(count as usize, self.kept as usize)].iter().sum()
+    }
+
+    #[inline]
+    fn one(&self, dice: &mut impl Dice) -> i64 {
+        let (faces, mut total) = (&self.style.faces, 0);
+        loop {
+            let side = dice.roll(self.sides as u32);
+            let face = faces.get(side as usize - 1).copied().unwrap_or(side.into());
+            total += face;
+            if !self.style.explodes || face < faces.iter().copied().max().unwrap_or(self.sides) {
+                return total;
+            }
+        }
+    }
+}

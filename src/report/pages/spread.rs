@@ -1,0 +1,149 @@
+//! How much single trials differ: medians, histograms and "at least" curves.
+
+use std::collections::BTreeMap;
+
+use super::glossary::Glossary;
+use crate::engine::{Histogram, Sample};
+use crate::model::Metric;
+use crate::report::chart::{Axis, Chart, Histograms, Lines, Plot, Point, Series};
+use crate::report::document::{Block, Content, Table};
+use crate::report::number::Unit;
+use crate::results::{Case, Results};
+use crate::text;
+
+/// More than this could not be told apart by colour.
+const MOST_CURVES: usize = 7;
+
+/// The median and the middle 80%.
+pub fn middle(histogram: &Histogram) -> Option<[String; 2]> {
+    let rough = if histogram.width() > 1 { "~" } else { "" };
+    let at = |percent| Some(format!("{rough}{}", Unit::Plain.with_decimals(histogram.percentile(percent)? as f64, 0)));
+    let (low, high) = (at(10)?, at(90)?);
+    Some([at(50)?, if low == high { low } else { format!("{low} to {high}") }])
+}
+
+pub fn table(results: &Results, case: &Case) -> Vec<Block> {
+    let row = |metric: &Metric| {
+        let [median, most] = middle(&results.sample(case, metric)?.histogram)?;
+        Some([metric.name.clone(), median, most])
+    };
+    let rows: Vec<_> = results.metrics.iter().filter(|metric| metric.is_a_count()).filter_map(row).collect();
+    let rough = match rows.iter().any(|[_, median, _]| median.starts_with('~')) {
+        true => " A figure with ~ is the low end of a bin, whose width is in percentiles.csv.",
+        false => "",
+    };
+    let note =
+        format!("At least eight {} in ten are within the middle 80%.{rough}", text::plural(&results.subject.noun));
+    let table = Table::new([("count", Content::Name), ("median", Content::Number), ("middle 80%", Content::Number)]);
+    if rows.is_empty() { Vec::new() } else { vec![table.rows(rows).into(), Block::Aside(note)] }
+}
+
+/// Both charts for each count that the user named.
+pub fn of_the_named(results: &Results, cases: &[&Case]) -> Vec<Block> {
+    let counts = results.named.iter().map(|&index| &results.metrics[index]).filter(|metric| metric.is_a_count());
+    let both = |(number, metric): (usize, &Metric)| {
+        let is_plain = metric.name.len() <= 40 && metric.name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        let stem = if is_plain { metric.name.clone() } else { format!("metric_{number}") };
+        let spread = Spread::of(results, metric, cases)?;
+        Some([spread.histogram(&format!("spread_of_{stem}")), spread.at_least(&format!("at_least_of_{stem}"))])
+    };
+    (1..).zip(counts).filter_map(both).flatten().map(Block::from).collect()
+}
+
+/// One metric's values, in one case or a few.
+pub struct Spread<'a> {
+    results: &'a Results,
+    metric: &'a Metric,
+    samples: Vec<(String, Sample)>,
+    is_cut: bool,
+    /// Of the bins that are drawn.
+    pub width: i64,
+}
+
+impl<'a> Spread<'a> {
+    /// `None` if there is nothing to draw.
+    pub fn of(results: &'a Results, metric: &'a Metric, cases: &[&Case]) -> Option<Self> {
+        let sample = |case: &&Case| {
+            let sample = results.sample(case, metric).filter(|sample| sample.count > 0)?;
+            Some((Glossary::of(results).case(&case.name), sample.into_owned()))
+        };
+        let samples: Vec<_> = cases.iter().filter_map(sample).take(MOST_CURVES).collect();
+        let width = common_width(samples.iter().map(|(_, sample)| &sample.histogram));
+        (!samples.is_empty()).then_some(Self { results, metric, samples, is_cut: cases.len() > MOST_CURVES, width })
+    }
+
+    /// Columns for one case, and a line for each of several.
+    pub fn histogram(&self, name: &str) -> Chart {
+        let (width, steps) =
+            (self.width as f64, if self.width > 1 { format!(", in steps of {}", self.width) } else { String::new() });
+        let (x, y) = (Axis::new(format!("{}{steps}", self.metric.meaning), Unit::Plain), self.share_axis());
+        let seen = |sample: &Sample| shares(&sample.histogram, self.width, -1, sample.count as f64).collect::<Vec<_>>();
+        if let [(_, only)] = &self.samples[..] {
+            let columns = Histograms { x, y, width, series: vec![Series::new("Share", seen(only))], marker: None };
+            return self.chart(name, format!("How {} is spread", self.metric.name), Plot::Histograms(columns));
+        }
+        let curves = self.samples.iter().map(|(name, sample)| Series::new(name, with_zeros(seen(sample), width)));
+        let plot = Plot::Lines(Lines::new(x, y, curves.collect()));
+        self.chart(name, format!("How {} is spread in each case", self.metric.name), plot)
+    }
+
+    pub fn at_least(&self, name: &str) -> Chart {
+        let curve = |(name, sample): &(String, Sample)| {
+            let (histogram, total) = (&sample.histogram, sample.count as f64);
+            let (first, last) = histogram.extremes().unwrap_or_default();
+            let starts = (first.div_euclid(self.width)..=last.div_euclid(self.width)).map(|bin| bin * self.width);
+            let share =
+                |start| histogram.bins().filter(|(value, _)| *value >= start).map(|(_, count)| count).sum::<u64>();
+            Series::new(
+                name,
+                starts.map(|start| Point { x: start as f64, y: share(start) as f64 / total, range: None }),
+            )
+        };
+        let x = Axis::new(format!("{}: at least this", self.metric.meaning), Unit::Plain);
+        let lines = Lines::new(x, self.share_axis(), self.samples.iter().map(curve).collect());
+        let title = format!("How often {} is at least each value", self.metric.name);
+        self.chart(name, title, Plot::Lines(Lines { span: (0.0, 1.0), ..lines }))
+    }
+
+    fn share_axis(&self) -> Axis {
+        let those = if self.metric.is_counted() { "" } else { "those " };
+        Axis::new(format!("Share of {those}{}", text::plural(&self.results.subject.noun)), Unit::Percent)
+    }
+
+    fn chart(&self, name: &str, title: String, plot: Plot) -> Chart {
+        let chart = super::chart(self.results, name, title, plot);
+        chart.note_if(self.is_cut, "Only the first cases are drawn; distributions.csv has them all.")
+    }
+}
+
+/// Between the values that came up, the share is zero.
+pub fn with_zeros(seen: Vec<Point>, width: f64) -> Vec<Point> {
+    let gaps = seen.windows(2).filter(|pair| pair[1].x - pair[0].x > width);
+    let zeros = gaps.flat_map(|pair| [pair[0].x + width, pair[1].x - width]).map(|x| Point { x, y: 0.0, range: None });
+    let mut points: Vec<Point> = seen.iter().copied().chain(zeros).collect();
+    points.sort_by(|a, b| a.x.total_cmp(&b.x));
+    points.dedup_by(|a, b| a.x == b.x);
+    points
+}
+
+/// The width of bin at which all these histograms fit a chart together.
+pub fn common_width<'a>(histograms: impl Iterator<Item = &'a Histogram> + Clone) -> i64 {
+    const MOST_BINS: i64 = 80;
+    let values = histograms.clone().flat_map(Histogram::bins).map(|(value, _)| value);
+    let span = values.clone().max().unwrap_or(0) - values.min().unwrap_or(0);
+    let needed = ((span / MOST_BINS + 1) as u64).next_power_of_two() as i64;
+    histograms.map(Histogram::width).fold(needed, i64::max)
+}
+
+/// The share of `total` in each bin, at the bin's middle. Bins end at `edge`.
+pub fn shares(histogram: &Histogram, width: i64, edge: i64, total: f64) -> impl Iterator<Item = Point> + use<> {
+    let mut bins = BTreeMap::<i64, f64>::new();
+    for (value, count) in histogram.bins() {
+        *bins.entry(value - (value - edge - 1).rem_euclid(width)).or_default() += count as f64 / total;
+    }
+    bins.into_iter().map(move |(least, share)| Point {
+        x: least as f64 + (width - 1) as f64 / 2.0,
+        y: share,
+        range: None,
+    })
+}
