@@ -151,6 +151,19 @@ impl Error {
         &self.0.message
     }
 
+    /// For itself and each mistake found with it: the file or flag, the line from 1, and what is wrong in one sentence.
+    pub(crate) fn lines(&self) -> Vec<(&str, usize, String)> {
+        let own = self.0.place.as_ref().map(|Place { source, span }| {
+            let said = self.0.help.iter().fold(self.0.message.clone(), |message, help| format!("{message}; {help}"));
+            (source.0.as_str(), 1 + source.1[..span.start].matches('\n').count(), said)
+        });
+        own.into_iter().chain(self.0.others.iter().flat_map(Self::lines)).collect()
+    }
+
+    pub(crate) fn advice(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
     pub(crate) fn render(&self, level: Level<'_>, renderer: &Renderer) -> String {
         let others = self
             .0

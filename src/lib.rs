@@ -39,6 +39,7 @@ mod report;
 mod results;
 mod scenario;
 
+mod serve;
 mod stats;
 #[cfg(test)]
 mod tests;

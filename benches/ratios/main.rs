@@ -5,6 +5,7 @@
 
 mod baseline;
 mod games;
+mod page;
 mod work;
 
 use work::{
@@ -144,6 +145,7 @@ fn groups() -> Vec<Group> {
     groups.extend(sweeps);
     groups.extend(game_files());
     groups.extend(exact_answers());
+    groups.extend(live_page());
     groups
 }
 
@@ -232,6 +234,40 @@ fn exact_answers() -> Vec<Group> {
         Group {
             rounds: 1,
             ..Group::new("exact answers: peak memory (MB)", [("pig/duel over pig/solo", memory(duel), memory(pig))])
+        },
+    ]
+}
+
+fn live_page() -> Vec<Group> {
+    let games = [
+        ("bananas/adventure", "party.players", ["3", "5"]),
+        ("dymaxion/crawl", "setup.zones", ["19", "21"]),
+        ("dungeonauts/season", "setup.weeks", ["11", "13"]),
+        ("library/bananas/adventure", "party.players", ["3", "5"]),
+        ("library/dymaxion", "setup.zones", ["19", "21"]),
+        ("library/dungeonauts", "setup.weeks", ["11", "13"]),
+        ("library/challenge", "party.players", ["3", "5"]),
+        ("library/craps", "rules.twelve_loses", ["false", "true"]),
+        ("library/flood", "party.players", ["2", "4"]),
+        ("library/opening-hand", "setup.copies", ["3", "5"]),
+        ("library/pig/duel", "rules.goal", ["99", "101"]),
+        ("library/progress-clock", "party.rating", ["1", "3"]),
+        ("library/push-your-luck", "rules.dives", ["2", "4"]),
+        ("library/shut-the-box", "policy.name", ["fixed", "fixed"]),
+        ("library/skirmish", "rules.hero_hp", ["13", "15"]),
+    ];
+    let waits = games
+        .map(|(source, key, values)| (source, page::first_figure(source, key, values), yardstick(baseline::plain)));
+    let memories = ["bananas/adventure", "library/bananas/adventure"]
+        .map(|source| (source, page::memory_after(source, 1000), page::memory_after(source, 100)));
+    vec![
+        Group {
+            rounds: 5,
+            ..Group::new("the live page: from a change to the first figure, in millions of plain trials (ms)", waits)
+        },
+        Group {
+            rounds: 1,
+            ..Group::new("the live page: memory after 1,000 changes over that after 100 (MB)", memories)
         },
     ]
 }

@@ -33,6 +33,8 @@ pub struct Stage<'a> {
     /// The next trial that has not been played.
     pub fresh: u64,
     pub work: u64,
+    /// About what there will be in all, for showing progress.
+    pub usual_work: u64,
     /// Whether the last trial met a fault or was given up.
     pub has_failed: bool,
     worst: f64,
@@ -65,7 +67,16 @@ impl Player for Counting<'_, '_> {
 impl<'a> Stage<'a> {
     pub fn new(puzzle: Puzzle<'a>) -> Self {
         let machine = Machine::new(puzzle.code).sharing(puzzle.tables).with_most_passes(MOST_PASSES);
-        Self { puzzle, machine, row: Vec::new(), fresh: 0, work: 0, has_failed: false, worst: f64::MAX }
+        Self {
+            puzzle,
+            machine,
+            row: Vec::new(),
+            fresh: 0,
+            work: 0,
+            usual_work: 6 * SECOND,
+            has_failed: false,
+            worst: f64::MAX,
+        }
     }
 
     /// Returns the score: the goal, with its sign turned if less is better. A trial that meets a fault or is given up
@@ -87,6 +98,7 @@ impl<'a> Stage<'a> {
             false => mode.sign() * self.row[0] as f64,
         };
         self.worst = self.worst.min(score);
+        control.learn(self.work, self.usual_work);
         control.go_on().map(|()| score)
     }
 

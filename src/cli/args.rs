@@ -231,6 +231,22 @@ Examples:
         #[command(flatten)]
         output: Output,
     },
+
+    /// Move a slider, and watch the game change: open the live page
+    #[command(after_help = "Examples:
+  tabletune serve
+  tabletune serve tomb.toml --port 8080 --no-open")]
+    Serve {
+        /// A scenario file or a game file in this folder, or a built-in from `tabletune list` [default: the last one]
+        scenario: Option<PathBuf>,
+        /// The port on this machine [default: any free one]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+    },
+
     /// What is there? List the built-in scenarios
     #[command(after_help = "Examples:\n  tabletune list")]
     List,

@@ -1,14 +1,15 @@
 //! From each command's arguments to what it does.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::args::{self, Command, Output};
 use super::delivery::{deliver, open_folder};
 use super::simulate::simulate;
 use super::{Exit, console, guides};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::{Question, WhichTrial};
 use crate::files::Arrival;
+use crate::serve::Server;
 use crate::{experiment, results, text};
 
 pub fn dispatch(command: Command) -> Result<Exit> {
@@ -36,6 +37,7 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         Command::Strategy { scenario, shared } => ask(Question::Strategy, &[scenario], shared),
         Command::Dice { expressions, output } => done(dice(&expressions, &output)),
         Command::Render { results, output } => done(render(&results, &output)),
+        Command::Serve { scenario, port, no_open } => done(serve(scenario.as_deref(), port, no_open)),
         Command::List => done(guides::list()),
         Command::Explain { game } => done(guides::explain(&game)),
         Command::Init { game, tables, out } => done(guides::init(&game, tables, out.as_deref())),
@@ -43,6 +45,16 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         Command::Schema { game } => done(guides::schema(game.as_deref())),
         Command::Completions { shell } => done(guides::completions(shell)),
     }
+}
+
+fn serve(scenario: Option<&Path>, port: Option<u16>, no_open: bool) -> Result<()> {
+    let server = Server::bind(scenario, port)?;
+    console::print(&format!("{}\n", server.address()))?;
+    console::note("The page is at this address until you press Ctrl-C. Unsaved work is kept for the next time.");
+    if !no_open && let Err(cause) = open::that_detached(server.address()) {
+        console::warn(&Error::new(format!("cannot open a browser: {cause}")).help("paste the address into one"));
+    }
+    server.run()
 }
 
 fn dice(expressions: &[String], output: &Output) -> Result<()> {

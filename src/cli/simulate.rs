@@ -62,7 +62,7 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         let results = console::with_progress(control, !output.quiet, |look| {
             let add = raw.as_ref().map(|raw| move |batch: &Batch<'_>| raw.add(batch));
             let batch = add.as_ref().map(|add| add as _);
-            plan.play(&Watcher { control, batch, look: look.filter(|_| command == Command::Run) })
+            plan.play(&Watcher { control, batch, look: look.filter(|_| command == Command::Run), so_far: None })
         });
         let results =
             raw.map_or(Ok(()), |raw| raw.finish(results.as_ref().map_or(0, |it| it.total_trials))).and(results)?;

@@ -28,6 +28,8 @@ pub struct Control {
     prepared: AtomicU64,
     /// What a solver has worked through.
     positions: AtomicU64,
+    /// How far an agent has come in learning, in thousandths.
+    learnt: AtomicU64,
     stopped: OnceLock<Instant>,
 }
 
@@ -71,6 +73,15 @@ impl Control {
 
     pub fn positions(&self) -> u64 {
         self.positions.load(Relaxed)
+    }
+
+    pub fn learn(&self, work: u64, of: u64) {
+        self.learnt.store((work / (of / 1000)).min(990), Relaxed);
+    }
+
+    /// From 0 to 1. It stays 0 for agents that cannot tell.
+    pub fn learnt(&self) -> f64 {
+        self.learnt.load(Relaxed) as f64 / 1000.0
     }
 
     pub fn stop(&self) {

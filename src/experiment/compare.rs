@@ -100,6 +100,7 @@ impl Compare {
         let agent_is_set = across.axes.iter().any(|axis| base.section_of(&axis.key) == Some(Section::Agent));
         let mismatched = others
             .iter()
+            .filter(|other| other.source != base.source)
             .filter(|other| other.agent().zip(base.agent()).is_some_and(|(a, b)| a.name != b.name) && !agent_is_set);
         compare.outline.warnings.extend(mismatched.map(|other| {
             format!(
@@ -163,7 +164,7 @@ impl Compare {
     }
 
     fn play_groups(&self, groups: &[Vec<Candidate>], watcher: &Watcher<'_>) -> Result<Results> {
-        watcher.control.expect(self.certain_work());
+        watcher.expect(self.certain_work());
         let (mut cases, mut held, mut is_precise) = (Vec::new(), Vec::new(), true);
         for group in groups {
             let (mut lineup, first) = (Lineup::new(group, watcher), cases.len());

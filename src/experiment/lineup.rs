@@ -13,11 +13,13 @@ use crate::dice::Seed;
 use crate::engine::Job;
 use crate::error::Result;
 use crate::model::Counts;
-use crate::results::Case;
+use crate::results::{Case, Results};
 use crate::stats::{Confidence, Estimate};
 
 /// Cases played side by side. Each needs its own tallies on every thread.
 const GROUP: usize = 32;
+/// Results so far are shown this many halvings before the first look.
+const GLIMPSES: u32 = 8;
 
 /// Each candidate after the first is paired with the first.
 pub struct Lineup<'a> {
@@ -97,28 +99,51 @@ impl<'a> Lineup<'a> {
     /// Plays for as long as the outline says, and returns whether the figures are as precise as it wants.
     pub fn play(&mut self, outline: &Outline) -> Result<bool> {
         let (all, is_in_looks) = match outline.effort {
-            Effort::Trials(_) => (outline.certain_trials(), self.watcher.look.is_some()),
+            Effort::Trials(_) => {
+                (outline.certain_trials(), self.watcher.look.is_some() || self.watcher.so_far.is_some())
+            }
             Effort::Precision(_) => (0..outline.max_trials, true),
         };
-        self.watcher.control.expect(outline.certain_work(self.candidates.len()));
-        let mut look = if is_in_looks { FIRST_LOOK } else { all.end };
+        let mut so_far = self.watcher.so_far.map(|show| (show, outline.results()));
+        let mut look = match so_far {
+            Some(_) => FIRST_LOOK.div_ceil(1 << GLIMPSES),
+            None if is_in_looks => FIRST_LOOK,
+            None => all.end,
+        };
         loop {
+            let played = self.trials() * self.candidates.len() as u64;
+            self.watcher.expect(outline.certain_work(self.candidates.len()).saturating_sub(played));
             let end = all.end.min(all.start + look);
             self.extend(all.start + self.trials()..end, &Room::new(end < all.end))?;
             self.show(outline);
+            if let Some((show, results)) = so_far.as_mut().filter(|_| self.counts.len() == self.candidates.len()) {
+                show(self.fill(results));
+            }
             let is_precise = match outline.effort {
                 Effort::Trials(_) => end == all.end,
-                Effort::Precision(wanted) => self.is_within(wanted, outline),
+                Effort::Precision(wanted) => (look >= FIRST_LOOK || end == all.end) && self.is_within(wanted, outline),
             };
             if is_precise || end == all.end || all.start + self.trials() < end {
                 return Ok(is_precise);
             }
-            look *= 2;
+            look = if look < FIRST_LOOK { FIRST_LOOK.min(2 * look) } else { 2 * look };
         }
     }
 
     pub fn into_cases(self) -> impl Iterator<Item = Case> {
         self.candidates.iter().zip(self.counts).map(|(candidate, counts)| candidate.case(counts))
+    }
+
+    /// With the cases as they stand.
+    fn fill<'r>(&self, results: &'r mut Results) -> &'r Results {
+        let case = |(place, (candidate, counts)): (usize, (&Candidate, &Counts))| {
+            let is_the_same = || place > 0 && candidate.is_the_same_as(&self.candidates[0]);
+            let is_unchanged = results.cases.get(place).map_or_else(is_the_same, |case| case.is_unchanged);
+            Case { baseline: (place > 0).then_some(0), is_unchanged, ..candidate.case(counts.clone()) }
+        };
+        results.cases = self.candidates.iter().zip(&self.counts).enumerate().map(case).collect();
+        results.conclude();
+        results
     }
 
     fn show(&self, outline: &Outline) {

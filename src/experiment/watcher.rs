@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::engine::{Batch, Control};
 use crate::model::Metric;
+use crate::results::Results;
 use crate::stats::Estimate;
 
 type WatchBatch<'a> = dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync + 'a;
@@ -15,6 +16,8 @@ pub struct Watcher<'a> {
     pub batch: Option<&'a WatchBatch<'a>>,
     /// Sees the estimates grow: it is called for each case whenever its trials have doubled. No figure depends on it.
     pub look: Option<&'a (dyn Fn(&Look<'_>) + Sync)>,
+    /// Sees the results of a `run` or a `compare` grow in the same way, from the first few trials.
+    pub so_far: Option<&'a (dyn Fn(&Results) + Sync)>,
 }
 
 /// A case's headline figure so far.
@@ -26,6 +29,13 @@ pub struct Look<'a> {
 
 impl<'a> Watcher<'a> {
     pub fn new(control: &'a Control) -> Self {
-        Self { control, batch: None, look: None }
+        Self { control, batch: None, look: None, so_far: None }
+    }
+
+    /// Announces work. A game file is compiled for much of it, which must not hold up the first results so far.
+    pub fn expect(&self, trials: u64) {
+        if self.so_far.is_none() || self.control.played() > 0 {
+            self.control.expect(trials);
+        }
     }
 }

@@ -13,12 +13,13 @@ mod tests;
 
 use std::sync::{Arc, LazyLock};
 
-use crate::model::Shelf;
+use crate::model::{Disk, Shelf};
 
 pub static SHELF: LazyLock<Shelf> = LazyLock::new(|| Shelf {
     games: [bananas::game(), dymaxion::game(), dungeonauts::game()].map(Arc::new).into(),
     library: file::library(),
     read: file::game,
+    disk: Disk::default(),
 });
 
 /// Embeds `scenarios/NAME.toml` for each name.

@@ -5,6 +5,7 @@
 
 mod annotated;
 mod breakdown;
+mod disk;
 mod exact;
 mod game;
 mod metric;
@@ -18,6 +19,7 @@ mod view;
 
 pub use annotated::{Annotated, AnnotatedFile, Use};
 pub use breakdown::{Breakdown, Cell, TACTICS, Topic, numbered};
+pub use disk::Disk;
 pub use exact::{ExactTable, Solution, Spread, Unsolved, expected, unsolvable};
 pub use game::{Agent, BuiltIn, Game, Glossary, Mode, Rulebook};
 pub(crate) use metric::metrics;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{BuiltIn, Game, Mode};
+use super::{BuiltIn, Disk, Game, Mode};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -16,6 +16,7 @@ pub struct Shelf {
     /// The game files that come with the program.
     pub library: Vec<Bundle>,
     pub read: fn(Whence<'_>) -> Result<Game>,
+    pub disk: Disk,
 }
 
 /// The text of a game's files, by their paths from its own, which is the first.
@@ -24,7 +25,7 @@ pub struct Bundle(pub IndexMap<String, String>);
 
 #[derive(Clone, Copy)]
 pub enum Whence<'a> {
-    File(&'a Path),
+    File(&'a Path, &'a Disk),
     Library(&'a Bundle),
     /// From saved results, or a scenario that stands alone.
     Held(&'a Bundle),
@@ -76,6 +77,10 @@ impl fmt::Display for Named {
 }
 
 impl Shelf {
+    pub fn on(&self, disk: Disk) -> Self {
+        Self { games: self.games.clone(), library: self.library.clone(), read: self.read, disk }
+    }
+
     pub fn built_ins(&self) -> impl Iterator<Item = &BuiltIn> {
         self.games.iter().flat_map(|game| &game.built_ins)
     }
@@ -105,7 +110,7 @@ impl Shelf {
             let path = folder.join(game);
             let whence = match self.in_library(game) {
                 _ if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("game")) && !path.is_dir() => {
-                    Whence::File(&path)
+                    Whence::File(&path, &self.disk)
                 }
                 // By itself, a built-in game's name is not its file's.
                 _ if self.games.iter().any(|known| known.name == text::fold(game)) => continue,

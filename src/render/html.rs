@@ -10,7 +10,7 @@ use crate::report::chart::Chart;
 use crate::report::document::{Block, Content, Document, Table, spans};
 use crate::text::{printable, printable_lines};
 
-const STYLE: &str = include_str!("report.css");
+pub const STYLE: &str = include_str!("report.css");
 
 struct Page<'a> {
     document: &'a Document,
@@ -45,6 +45,11 @@ pub fn render(document: &Document, plots: bool) -> io::Result<String> {
         }
     };
     Ok(markup.into_string() + "\n")
+}
+
+/// Some of a document's blocks, to go inside another page that has its style.
+pub fn fragment(document: &Document, blocks: &[Block]) -> io::Result<Markup> {
+    Page { document, plots: true }.blocks(blocks)
 }
 
 impl Page<'_> {
@@ -98,11 +103,11 @@ impl Page<'_> {
     }
 }
 
-fn prose(text: &str) -> Markup {
+pub fn prose(text: &str) -> Markup {
     html! { @for (span, is_code) in spans(&printable(text)) { @if is_code { code { (span) } } @else { (span) } } }
 }
 
-fn table(table: &Table) -> Markup {
+pub fn table(table: &Table) -> Markup {
     let has_verdicts = table.columns.iter().any(|column| column.content == Content::Verdict);
     let class = |content| match content {
         Content::Name | Content::Bar => Some("k"),

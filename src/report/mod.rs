@@ -8,5 +8,5 @@ pub mod number;
 mod pages;
 mod recipe;
 
-pub use pages::of;
+pub use pages::{live, of};
 pub use recipe::Recipe;

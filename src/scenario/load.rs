@@ -1,14 +1,12 @@
 //! Finds a scenario, follows what it extends, and lays the files over each other.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{FORMAT, Scenario, syntax};
 use crate::encoding;
 use crate::error::{Error, Result};
-use crate::model::{Bundle, Game, Named, Shelf};
+use crate::model::{Bundle, Disk, Game, Named, Shelf};
 use crate::params::{Entry, Kind, Value};
 use crate::text;
 
@@ -74,7 +72,7 @@ impl Scenario {
         let rules = game.written().into_iter().flat_map(|written| written.paths.iter().rev().cloned());
         let files = rules.chain(layers.iter().filter_map(|layer| layer.identity.clone())).collect();
         let cautions = game.written().filter(|it| !it.paths.is_empty()).into_iter().flat_map(|it| it.cautions.clone());
-        let doubts = cautions.chain(layers.iter().filter_map(Layer::outdated_file)).collect();
+        let doubts = cautions.chain(layers.iter().filter_map(|layer| layer.outdated_file(&shelf.disk))).collect();
         let mut scenario = Self { source: source.to_owned(), doubts, files, ..Self::new(game, &game.modes[0]) };
         for (layer, named) in layers.iter().zip(&games) {
             if let Some(mode) = named.as_ref().and_then(|named| named.mode.as_ref()) {
@@ -116,16 +114,13 @@ impl Layer {
         if let Some(named) = shelf.game_file(folder, &typed)? {
             return Ok(Self { game: Some(named), ..Self::new(Value::table([]))? });
         }
-        if !path.exists() || path.is_dir() {
-            let wanted = text::fold(&typed);
-            if let Some(built_in) = shelf.built_ins().find(|known| text::fold(&known.name) == wanted) {
-                return Self::parse(&built_in.name, built_in.text.as_bytes());
-            }
-            return Err(Self::missing(shelf, &path, &typed));
+        let wanted = text::fold(&typed);
+        let built_in = shelf.built_ins().find(|known| text::fold(&known.name) == wanted);
+        if let Some(built_in) = built_in.filter(|_| !path.exists() || path.is_dir()) {
+            return Self::parse(&built_in.name, built_in.text.as_bytes());
         }
-        let mut bytes = Vec::new();
-        let read = File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-        read.map_err(|cause| Error::file("read", &path, &cause))?;
+        let bytes =
+            shelf.disk.read(&path, MAX_BYTES as usize + 1)?.ok_or_else(|| Self::missing(shelf, &path, &typed))?;
         let folder = path.parent().unwrap_or(folder).to_owned();
         Ok(Self { folder, identity: path.canonicalize().ok(), ..Self::parse(&path.to_string_lossy(), &bytes)? })
     }
@@ -201,14 +196,14 @@ impl Layer {
     }
 
     /// A warning, if it holds a file that differs from one of that name beside it or in the working directory.
-    fn outdated_file(&self) -> Option<Error> {
+    fn outdated_file(&self, disk: &Disk) -> Option<Error> {
         let differs = |held: &&Entry| {
             let paths = [self.folder.join(&held.key), PathBuf::from(&held.key)];
             let is_small = |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= 2 * MAX_BYTES);
             let text = paths
                 .into_iter()
                 .find(is_small)
-                .and_then(|path| encoding::decode_written("", &std::fs::read(path).ok()?).ok());
+                .and_then(|path| encoding::decode_written("", &disk.read(&path, usize::MAX).ok()??).ok());
             text.is_some_and(|text| text != held.value.bare())
         };
         let held = self.header("files").filter(|_| self.identity.is_some())?.entries().iter().find(differs)?;

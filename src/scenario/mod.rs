@@ -3,6 +3,7 @@
 mod assign;
 mod common;
 
+mod edit;
 mod export;
 mod grid;
 mod load;

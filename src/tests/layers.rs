@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 /// Modules that are parted by `|` know nothing of each other.
 const LAYERS: &str = "
     cli | api
+    serve
     guide
     files render report
     experiment
@@ -18,7 +19,7 @@ const LAYERS: &str = "
     dice
     encoding error text";
 /// Only these may import `games`.
-const FACES: [&str; 2] = ["cli", "api"];
+const FACES: [&str; 3] = ["cli", "api", "serve"];
 
 fn may_import(user: &str, used: &str) -> bool {
     let place = |module| {

@@ -21,6 +21,7 @@ mod manual;
 mod many_cases;
 mod output_folder;
 mod own_metrics;
+mod page;
 mod promises;
 mod rehearsal;
 mod reports;

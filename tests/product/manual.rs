@@ -14,6 +14,9 @@ fn pages() -> Vec<(PathBuf, String)> {
 /// Runs a command with few trials. It may miss its target, but must be accepted.
 fn try_out(desk: &Desk, command: &str) {
     let command = command.split(" # ").next().unwrap().replace(" --open", "");
+    if let Some(arguments) = command.strip_prefix("serve") {
+        return drop(crate::page::Served::at(desk, &arguments.replace("--no-open", "").replace("8080", "0")));
+    }
     let (command, file) = command.split_once(" > ").filter(|_| !command.contains('\'')).unwrap_or((&command, "~"));
     let is_one_of = |words: &[&str]| command.split(' ').any(|word| words.contains(&word));
     let is_as_written =

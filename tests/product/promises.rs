@@ -51,6 +51,26 @@ fn format_1_results_open_whole_and_render_their_page() {
     }
 }
 
+#[test]
+fn a_format_1_game_file_and_its_results_open_whole_and_play_as_they_did() {
+    let (desk, saved) = (Desk::new(), fixture("game-file", "results.json"));
+    for name in ["heist.game", "guards.csv", "scenario.toml", "results.json"] {
+        desk.write(name, fixture("game-file", name));
+    }
+    desk.ok("render results.json --no-plots --out o");
+    let [old, new]: [Json; 2] = [saved, desk.read("o/results.json")].map(|json| serde_json::from_str(&json).unwrap());
+    assert_kept(&old, &new, "game-file");
+    for source in ["scenario.toml", "results.json"] {
+        let again = desk.json(&format!("run {source} --trials 20k"));
+        assert_kept(&old["scenario"]["rules"], &again["scenario"]["rules"], source);
+        for (name, was) in old["cases"][0]["metrics"].as_object().unwrap() {
+            let [figure, low, high] = ["estimate", "ci_low", "ci_high"].map(|part| was[part].as_f64().unwrap());
+            let now = again["cases"][0]["metrics"][name]["estimate"].as_f64().unwrap();
+            assert!((now - figure).abs() <= 1.5 * (high - low), "{name} was {figure}, and is {now}");
+        }
+    }
+}
+
 /// The keys in a schema, with the choices and the ends of the ranges that they accept.
 fn keys(schema: &Json, key: &str, found: &mut BTreeSet<String>) {
     let words = ["enum", "examples"].iter().flat_map(|field| schema[field].as_array()).flatten();

@@ -1,15 +1,13 @@
 //! Finds a game's files, and keeps the text of each that it reads.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use super::library;
 use crate::encoding;
 use crate::error::{Error, Result};
 use crate::language::source::{MAX_BYTES, Reader, Source};
-use crate::model::{Bundle, Whence};
+use crate::model::{Bundle, Disk, Whence};
 use crate::text;
 
 /// What the keys of the library's files start with, in the bundle of a game that extends one.
@@ -29,7 +27,7 @@ impl<'a> Files<'a> {
     /// With the game's own file.
     pub fn open(whence: Whence<'a>) -> Result<(Self, Source)> {
         let (folder, root) = match whence {
-            Whence::File(path) => {
+            Whence::File(path, _) => {
                 (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy())
             }
             Whence::Library(bundle) | Whence::Held(bundle) => (Path::new(""), bundle.root().into()),
@@ -56,7 +54,7 @@ impl<'a> Files<'a> {
                 (key.to_owned(), bundle.0.get(key).cloned())
             }
             (_, Some(file)) => (key.to_owned(), library().iter().find_map(|bundle| bundle.0.get(file).cloned())),
-            (Whence::File(_), None) => (path.to_string_lossy().into_owned(), Some(self.read_file(&path)?)),
+            (Whence::File(_, disk), None) => (path.to_string_lossy().into_owned(), Some(self.read_file(&path, disk)?)),
             _ => (key.to_owned(), None),
         };
         let text =
@@ -69,15 +67,14 @@ impl<'a> Files<'a> {
         Ok(Source { name, text })
     }
 
-    fn read_file(&mut self, path: &Path) -> Result<String> {
+    fn read_file(&mut self, path: &Path, disk: &Disk) -> Result<String> {
         let name = path.to_string_lossy();
-        if !path.is_file() {
-            return Err(missing(path));
+        if path.exists() && !path.is_file() {
+            return Err(disk.name(path).err().unwrap_or_else(|| missing(path)));
         }
         // Twice the limit, as UTF-16 takes that.
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(2 * MAX_BYTES as u64 + 3).read_to_end(&mut bytes));
-        if read.map_err(|cause| Error::file("read", path, &cause))? > 2 * MAX_BYTES + 2 {
+        let bytes = disk.read(path, 2 * MAX_BYTES + 3)?.ok_or_else(|| missing(path))?;
+        if bytes.len() > 2 * MAX_BYTES + 2 {
             return Err(too_large(&name));
         }
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
@@ -135,7 +132,7 @@ impl Reader for Files<'_> {
         // A link may lead out too.
         let [home, real] = [self.beside(from, "."), key.clone()]
             .map(|key| Path::new(".").join(&self.folder).join(key).canonicalize().ok());
-        if matches!(self.whence, Whence::File(_)) && home.zip(real).is_some_and(|(home, real)| !real.starts_with(home))
+        if matches!(self.whence, Whence::File(..)) && home.zip(real).is_some_and(|(home, real)| !real.starts_with(home))
         {
             return Err(outside());
         }

@@ -1,6 +1,7 @@
 //! A laid-out picture: shapes and measured text, in pixels from the top left.
 
 use super::font;
+use super::frame::Frame;
 use super::style::{self, Colour};
 use crate::text::printable;
 
@@ -11,6 +12,8 @@ pub struct Canvas {
     pub width: f64,
     pub height: f64,
     pub shapes: Vec<Shape>,
+    /// Of the last plot with numbers along both axes.
+    pub frame: Option<Frame>,
 }
 
 pub enum Shape {
@@ -107,6 +110,12 @@ impl Text {
 }
 
 impl Canvas {
+    /// The left, top, width and height of the strip of the plot between two values.
+    pub fn strip(&self, from: f64, to: f64) -> Option<[f64; 4]> {
+        let Frame { x, y, .. } = self.frame.as_ref()?;
+        Some([x.at(from), y.pixels.1, x.at(to) - x.at(from), y.pixels.0 - y.pixels.1])
+    }
+
     pub fn rectangle(&mut self, corner: Spot, opposite: Spot, colour: Colour) {
         self.shapes.push(Shape::Rectangle(corner, opposite, colour));
     }

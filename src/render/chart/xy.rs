@@ -39,7 +39,7 @@ impl Histograms {
                 Text::LABEL,
             );
         }
-        frame.bottom
+        canvas.frame.insert(frame).bottom
     }
 }
 
@@ -91,6 +91,6 @@ impl Lines {
                 points.iter().for_each(|point| canvas.dot(frame.at(point.x, point.y), colour, 3.4));
             }
         }
-        frame.bottom
+        canvas.frame.insert(frame).bottom
     }
 }

@@ -1,6 +1,7 @@
 //! Charts as plain data.
 
 mod numbers;
+mod overlay;
 
 use super::number::Unit;
 use crate::model::Map;
@@ -110,6 +111,16 @@ impl Axis {
 impl Series {
     pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = Point>) -> Self {
         Self { name: name.into(), points: points.into_iter().collect(), labels: Vec::new() }
+    }
+
+    /// For the outline of a histogram: between the values that came up, the share is zero.
+    pub fn with_zeros(mut self, width: f64) -> Self {
+        let gaps = self.points.windows(2).filter(|pair| pair[1].x - pair[0].x > width);
+        let zeros: Vec<_> = gaps.flat_map(|pair| [pair[0].x + width, pair[1].x - width]).collect();
+        self.points.extend(zeros.into_iter().map(|x| Point { x, y: 0.0, range: None }));
+        self.points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        self.points.dedup_by(|a, b| a.x == b.x);
+        self
     }
 
     /// One estimate for each category.

@@ -53,9 +53,15 @@ pub fn tactics(case: &Case) -> Option<Block> {
 }
 
 pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {
+    spread::of_the_named(results, &[case])
+        .into_iter()
+        .chain(of_the_game(results, case, views).map(Block::from))
+        .collect()
+}
+
+pub fn of_the_game(results: &Results, case: &Case, views: &[View]) -> impl Iterator<Item = Chart> {
     let views = views.iter().filter_map(|view| of_view(results, case.counts.as_ref()?.breakdown(&view.name)?, view));
-    let own = endings(results, case).into_iter().chain(views).map(Block::from);
-    spread::of_the_named(results, &[case]).into_iter().chain(own).collect()
+    endings(results, case).into_iter().chain(views)
 }
 
 fn endings(results: &Results, case: &Case) -> Option<Chart> {

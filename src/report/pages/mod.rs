@@ -11,6 +11,7 @@ mod findings;
 mod glossary;
 mod habits;
 
+pub mod live;
 mod ranking;
 mod replay;
 mod report;

@@ -82,7 +82,7 @@ impl<'a> Spread<'a> {
             let columns = Histograms { x, y, width, series: vec![Series::new("Share", seen(only))], marker: None };
             return self.chart(name, format!("How {} is spread", self.metric.name), Plot::Histograms(columns));
         }
-        let curves = self.samples.iter().map(|(name, sample)| Series::new(name, with_zeros(seen(sample), width)));
+        let curves = self.samples.iter().map(|(name, sample)| Series::new(name, seen(sample)).with_zeros(width));
         let plot = Plot::Lines(Lines::new(x, y, curves.collect()));
         self.chart(name, format!("How {} is spread in each case", self.metric.name), plot)
     }
@@ -114,16 +114,6 @@ impl<'a> Spread<'a> {
         let chart = super::chart(self.results, name, title, plot);
         chart.note_if(self.is_cut, "Only the first cases are drawn; distributions.csv has them all.")
     }
-}
-
-/// Between the values that came up, the share is zero.
-pub fn with_zeros(seen: Vec<Point>, width: f64) -> Vec<Point> {
-    let gaps = seen.windows(2).filter(|pair| pair[1].x - pair[0].x > width);
-    let zeros = gaps.flat_map(|pair| [pair[0].x + width, pair[1].x - width]).map(|x| Point { x, y: 0.0, range: None });
-    let mut points: Vec<Point> = seen.iter().copied().chain(zeros).collect();
-    points.sort_by(|a, b| a.x.total_cmp(&b.x));
-    points.dedup_by(|a, b| a.x == b.x);
-    points
 }
 
 /// The width of bin at which all these histograms fit a chart together.

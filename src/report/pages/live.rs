@@ -1,0 +1,38 @@
+//! What the live page says and draws of the results so far.
+
+use indexmap::IndexMap;
+
+use super::case;
+pub use super::compare::cells as difference;
+pub use super::spread::{Spread, middle};
+use crate::model::{Metric, View};
+use crate::report::chart::{Chart, Plot};
+use crate::results::{Case, Results};
+
+/// The count whose spread is drawn: the headline if that is one, and else the first that takes many values.
+pub fn count<'a>(results: &'a Results, case: &Case) -> Option<&'a Metric> {
+    let values = |metric: &Metric| results.sample(case, metric).map_or(0, |sample| sample.histogram.bins().count());
+    let counts = || results.metrics.iter().filter(|metric| metric.is_a_count());
+    let varied = || counts().find(|metric| values(metric) >= 12).or_else(|| counts().rev().max_by_key(|it| values(it)));
+    Some(results.headline()).filter(|metric| metric.is_a_count()).or_else(varied)
+}
+
+/// The game's own charts, each with these cases laid over each other.
+pub fn charts(results: &Results, cases: &[&Case], views: &[View]) -> Vec<Chart> {
+    let mut by_name = IndexMap::<String, Vec<(String, Chart)>>::new();
+    for case in cases {
+        for chart in case::of_the_game(results, case, views) {
+            by_name.entry(chart.name.clone()).or_default().push((case.name.clone(), chart));
+        }
+    }
+    let overlaid = |mut charts: Vec<(String, Chart)>| {
+        let (name, last) = charts.pop()?;
+        let plots = charts.into_iter().map(|(name, chart)| (name, chart.plot));
+        Some(if cases.len() == 1 {
+            last
+        } else {
+            Chart { plot: Plot::overlay(plots.chain([(name, last.plot)]).collect()), ..last }
+        })
+    };
+    by_name.into_values().filter_map(overlaid).collect()
+}

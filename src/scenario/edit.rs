@@ -1,0 +1,59 @@
+//! Changes written into a scenario file, which keeps its comments and its order.
+
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
+
+use super::{Scenario, Variant};
+use crate::params::{Data, Entry, Value};
+use crate::text;
+
+impl Scenario {
+    /// What turns another scenario of the same game into this one, as far as these keys go.
+    pub fn changes_from<'a>(&self, other: &Self, keys: impl IntoIterator<Item = &'a String>) -> Vec<Entry> {
+        let change = |key: &String| Entry { key: key.clone(), place: None, value: self.value_at(key) };
+        let keys: indexmap::IndexSet<_> = keys.into_iter().collect();
+        keys.into_iter()
+            .map(change)
+            .filter(|it| it.value.data != Data::Unset && it.value != other.value_at(&it.key))
+            .collect()
+    }
+
+    /// The key of the parameter that a key names or reaches into.
+    pub fn parameter_of(&self, key: &str) -> Option<String> {
+        self.declared(key).map(|(param, _)| param.key.clone())
+    }
+
+    /// The text of a file with these keys set, and these variants in place of any of the same names. `None` if the file
+    /// is written in a way that leaves no place for them.
+    pub fn edited(text: &str, changes: &[Entry], variants: &[Variant]) -> Option<String> {
+        let mut file: DocumentMut = text.parse().ok()?;
+        for Entry { key, value, .. } in changes {
+            put(file.as_table_mut(), &Vec::from_iter(key.split('.')), value, true)?;
+        }
+        for Variant { name, changes } in variants {
+            let rows = file.entry("variant").or_insert(ArrayOfTables::new().into()).as_array_of_tables_mut()?;
+            rows.retain(|row| row.get("name").and_then(Item::as_str) != Some(name));
+            let set = Value::from(Data::Table(changes.clone())).to_string().parse().ok()?;
+            rows.push(Table::from_iter([("name", toml_edit::Value::from(name)), ("set", set)]));
+        }
+        Some(file.to_string())
+    }
+}
+
+fn put(table: &mut dyn TableLike, path: &[&str], value: &Value, is_top: bool) -> Option<()> {
+    let (step, rest) = path.split_first()?;
+    let spelt = table.iter().map(|(key, _)| key).find(|key| text::fold(key) == *step).unwrap_or(step).to_owned();
+    if !rest.is_empty() {
+        let mut inner = Table::new();
+        inner.set_dotted(!is_top);
+        return put(table.entry(&spelt).or_insert(inner.into()).as_table_like_mut()?, rest, value, false);
+    }
+    let mut new: toml_edit::Value = value.to_string().parse().ok()?;
+    match table.get_mut(&spelt).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *new.decor_mut() = old.decor().clone();
+            *old = new;
+        }
+        None => drop(table.insert(&spelt, new.into())),
+    }
+    Some(())
+}

@@ -1,0 +1,98 @@
+// The figures and the charts. From a change until its own figures come, none is shown.
+
+import { byId, link, make, ofKind, prose, refill } from "./dom.js";
+import { replay, replayTrial } from "./tools.js";
+import { change } from "./work.js";
+
+/** @typedef {import("./server.js").News} News */
+
+const [bar, status, charts] = [ofKind("bar", HTMLProgressElement), byId("status"), byId("charts")];
+let [played, learner] = ["", ""];
+/** The name of the headline metric. */
+export let headline = "";
+
+export function awaitResults() {
+  document.querySelectorAll(".fresh").forEach((part) => part.classList.add("stale"));
+  [played, status.textContent, bar.hidden] = ["", "", true];
+  byId("bench").ariaBusy = "true";
+}
+
+/** @param {string} id @param {string} markup */
+function freshen(id, markup) {
+  refill(byId(id), markup);
+  byId(id).classList.remove("stale");
+}
+
+/** @param {News} news */
+export function showResults({ setup, cautions, progress, figures, charts, error, done }) {
+  if (setup) learner = setup.learner ?? "";
+  if (cautions) {
+    byId("problem").replaceChildren();
+    const placeless = cautions.filter(({ lines }) => !lines.some(([file]) => /\.(game|csv)$/i.test(file)));
+    byId("cautions").replaceChildren(
+      ...placeless.map(({ text }) => make("p", { className: "warning" }, ...prose(text))),
+    );
+  }
+  if (progress) showProgress(progress);
+  if (figures) {
+    [played, headline] = [figures.played, figures.metric];
+    freshen("headline", figures.headline);
+    freshen("tables", figures.tables);
+    status.textContent = `${played} so far…`;
+  }
+  if (charts !== undefined) freshen("charts", charts);
+  if (error) showProblem(error);
+  if (done || error) {
+    [status.textContent, bar.hidden, byId("bench").ariaBusy] = [done ? played : "", true, "false"];
+    byId("spoken").textContent = done ? byId("headline").innerText : "";
+  }
+}
+
+/** @param {import("./server.js").Progress} progress */
+function showProgress({ played: trials, planned, learnt }) {
+  const share = trials ? trials / planned : learnt;
+  if (share) bar.value = share;
+  else bar.removeAttribute("value");
+  bar.hidden = false;
+  if (!played)
+    status.textContent =
+      learner || learnt ? `The ${learner || "pinned"} agent is learning these rules…` : "Getting ready…";
+}
+
+/** @param {import("./server.js").Problem} problem */
+function showProblem({ text, lines, trial }) {
+  const place = lines.find(([file]) => /\.(game|csv|toml)$/i.test(file));
+  const said = make("p", {}, place ? make("b", {}, `${place[0]}, line ${place[1]}: `) : "", ...prose(text));
+  if (trial !== null)
+    said.append(
+      " ",
+      link("See how it came to this", `Replay trial ${trial}`, () => replayTrial(trial)),
+    );
+  byId("problem").replaceChildren(said);
+  byId("cautions").replaceChildren();
+  document.querySelectorAll(".fresh").forEach((part) => part.classList.add("stale"));
+}
+
+// The table is redrawn as its figures sharpen, which would swallow a click between its press and its release.
+byId("tables").onpointerdown = byId("tables").onclick = ({ target }) => {
+  const metric = target instanceof HTMLElement && target.dataset.metric;
+  if (metric) change((work) => (work.metric = metric));
+};
+
+/** @param {EventTarget | null} target */
+function replayBar(target) {
+  if (target instanceof SVGElement && target.dataset.where) replay(target.dataset.where);
+}
+
+charts.addEventListener("click", ({ target }) => replayBar(target));
+charts.addEventListener("keydown", (event) => {
+  const bar = event.target;
+  if (!(bar instanceof SVGRectElement)) return;
+  const next = { ArrowLeft: bar.previousElementSibling, ArrowRight: bar.nextElementSibling }[event.key];
+  if (next instanceof SVGElement) next.focus();
+  else if (event.key === "Enter" || event.key === " ") replayBar(bar);
+  else return;
+  event.preventDefault();
+});
+
+byId("trials").onchange = () => change((work) => (work.trials = ofKind("trials", HTMLSelectElement).value || null));

@@ -1,0 +1,88 @@
+//! A question that takes trials: it has threads of its own, and lasts while the page listens.
+
+use std::convert::Infallible;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+
+use super::answers::Asked;
+use super::{Shared, view};
+use crate::engine::Control;
+use crate::error::Error;
+
+pub const MOST_AT_ONCE: usize = 4;
+/// As much as a program's main thread has.
+pub const STACK: usize = 8 << 20;
+/// Long enough for runs that have been stopped to end.
+const PATIENCE: Duration = Duration::from_secs(3);
+const TICK: Duration = Duration::from_millis(150);
+
+pub struct Run<'a> {
+    pub shared: &'a Shared,
+    pub control: &'a Control,
+    lines: UnboundedSender<String>,
+}
+
+/// Stops the trials when the response is dropped.
+struct Listening(Arc<Control>);
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
+
+pub async fn start(shared: Arc<Shared>, asked: Asked) -> Response {
+    let Ok(Ok(place)) = tokio::time::timeout(PATIENCE, Arc::clone(&shared.runs).acquire_owned()).await else {
+        let busy =
+            format!("{MOST_AT_ONCE} runs are under way, which is the limit. Wait for one, or close another tab.");
+        return (StatusCode::TOO_MANY_REQUESTS, busy).into_response();
+    };
+    let (control, (lines, answer)) = (Arc::new(Control::default()), unbounded_channel());
+    let listening = Listening(Arc::clone(&control));
+    tokio::task::spawn_blocking(move || {
+        Run { shared: &shared, control: &control, lines }.see_through(&asked);
+        drop(place);
+    });
+    let answer = UnboundedReceiverStream::new(answer).map(move |line| {
+        let _until_dropped = &listening;
+        Ok::<_, Infallible>(line)
+    });
+    ([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(answer)).into_response()
+}
+
+impl Run<'_> {
+    pub fn tell(&self, news: Value) {
+        self.lines.send(format!("{news}\n")).ok();
+    }
+
+    /// Tells how it is going until it ends. The last line is an error, or `done`.
+    fn see_through(&self, asked: &Asked) {
+        let pool = match rayon::ThreadPoolBuilder::new().stack_size(STACK).build() {
+            Ok(pool) => pool,
+            Err(cause) => return self.tell(view::error(&Error::new(format!("cannot start threads: {cause}")))),
+        };
+        let (working, outcome) = mpsc::channel();
+        pool.in_place_scope(|scope| {
+            scope.spawn(move |_| drop(working.send(self.answer(asked))));
+            loop {
+                match outcome.recv_timeout(TICK) {
+                    Ok(Ok(())) => break self.tell(json!({ "done": true })),
+                    Ok(Err(error)) => break self.tell(view::error(&error)),
+                    Err(mpsc::RecvTimeoutError::Disconnected) => break,
+                    Err(mpsc::RecvTimeoutError::Timeout) => {
+                        let it = self.control;
+                        self.tell(json!({ "progress": { "played": it.played(), "planned": it.planned(), "learnt": it.learnt() } }));
+                    }
+                }
+            }
+        });
+    }
+}

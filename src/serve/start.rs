@@ -1,0 +1,115 @@
+//! What there is to begin with.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Shared;
+use crate::error::{Error, Result};
+use crate::games::SHELF;
+use crate::model::Bundle;
+use crate::scenario::Scenario;
+use crate::text;
+
+const STARTER: &str = include_str!("../../scenarios/starter.game");
+const DEEPEST: usize = 3;
+const MOST_FILES: usize = 200;
+
+#[derive(Deserialize)]
+pub struct NewGame {
+    /// `starter`, `copy NAME` or `extend NAME`.
+    template: String,
+    name: String,
+}
+
+impl Shared {
+    pub fn shelf(&self) -> Result<Value> {
+        let entry =
+            |source: &str, title: &str, about: &str| json!({ "source": source, "title": title, "about": about });
+        let mut groups = Vec::new();
+        for game in &SHELF.games {
+            let built_ins = game.built_ins.iter().map(|it| Scenario::built_in(&SHELF, &it.name));
+            let entries =
+                built_ins.map(|it| it.map(|it| entry(&it.source, &it.title(), it.notes().unwrap_or(&it.mode.summary))));
+            groups.push(json!({ "title": game.title, "entries": entries.collect::<Result<Vec<_>>>()? }));
+        }
+        let caption = |bundle: &Bundle, word: &str| {
+            bundle.0[0]
+                .lines()
+                .find_map(|line| line.strip_prefix(word)?.split('"').nth(1))
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let library =
+            SHELF.library.iter().map(|it| entry(&it.library_name(), &caption(it, "game "), &caption(it, "about ")));
+        groups.push(json!({ "title": "Game files in the library", "entries": Vec::from_iter(library) }));
+
+        let house_rules =
+            SHELF.games.iter().map(|it| [format!("extend {}", it.name), format!("House rules for {}", it.title)]);
+        let copies = SHELF
+            .library
+            .iter()
+            .map(|it| [format!("copy {}", it.library_name()), format!("A copy of {}", caption(it, "game "))]);
+        let starter = ["starter", "A small duel, to build on"].map(str::to_owned);
+        let templates = Vec::from_iter([starter].into_iter().chain(house_rules).chain(copies));
+
+        let mut files = Vec::new();
+        self.find_files(self.desk.folder(), DEEPEST, &mut files);
+        files.sort();
+        Ok(json!({ "groups": groups, "templates": templates, "files": files }))
+    }
+
+    fn find_files(&self, folder: &Path, depth: usize, found: &mut Vec<String>) {
+        let (disk, mut below) = (self.desk.disk(Default::default()), Vec::new());
+        for entry in folder.read_dir().into_iter().flatten().flatten().take(50 * MOST_FILES) {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                below
+                    .extend((depth > 1 && !entry.file_name().to_string_lossy().starts_with('.')).then(|| entry.path()));
+            } else if let Some(name) = disk.name(&entry.path()).ok().filter(|_| found.len() < MOST_FILES) {
+                let is_a_scenario = || {
+                    let text = self.desk.text(&name).ok().flatten().unwrap_or_default().to_lowercase();
+                    text.lines()
+                        .any(|line| ["game", "extends"].contains(&line.split('=').next().unwrap_or(line).trim()))
+                };
+                let kind = name.to_lowercase();
+                found.extend((kind.ends_with(".game") || (kind.ends_with(".toml") && is_a_scenario())).then_some(name));
+            }
+        }
+        below.iter().for_each(|folder| self.find_files(folder, depth - 1, found));
+    }
+
+    /// The drafts of a new game, its own file first. Nothing is written until they are saved.
+    pub fn template(&self, NewGame { template, name }: NewGame) -> Result<Value> {
+        let stem = name.trim().trim_end_matches(".game");
+        if stem.is_empty() || stem.contains(['/', '\\']) {
+            return Err(Error::new("give the file a name, with no folder in it"));
+        }
+        let name = self.desk.disk(Default::default()).name(Path::new(&format!("{stem}.game")))?;
+        let unknown = || Error::new(format!("there is no template called `{}`", text::shorten(&template, 60)));
+        let mut files: Vec<(String, String)> = match template.split_once(' ') {
+            Some(("copy", game)) => SHELF.in_library(game).ok_or_else(unknown)?.0.clone().into_iter().collect(),
+            Some(("extend", game)) => {
+                let advice = "# A `def` here replaces the rule of the same name, and `previous(…)` calls that.";
+                let rules = SHELF.in_library(game).ok_or_else(unknown)?.root();
+                vec![(
+                    String::new(),
+                    format!(
+                        "extends \"{game}\"\n\n{advice}\n# The rules are in {rules}, beside this file in the list above.\n"
+                    ),
+                )]
+            }
+            _ if template == "starter" => vec![(String::new(), STARTER.replace('\r', ""))],
+            _ => return Err(unknown()),
+        };
+        files[0].0 = name;
+        // A table that is there already, unchanged, will do.
+        files.retain(|(name, text)| {
+            name.ends_with(".game") || self.desk.text(name).ok().flatten().as_ref() != Some(text)
+        });
+        match files.iter().find(|(name, _)| self.desk.folder().join(name).exists()) {
+            Some((taken, _)) => Err(Error::new(format!("{taken} already exists in this folder"))),
+            None => Ok(json!(files)),
+        }
+    }
+}

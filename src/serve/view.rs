@@ -1,0 +1,182 @@
+//! Results and errors as the page shows them. All markup is made here, where the designer's text is escaped.
+
+use std::io;
+
+use maud::{Markup, PreEscaped, html};
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::model::{Metric, View};
+use crate::render::chart::Width;
+use crate::render::html::{self, prose};
+use crate::report::chart::Chart;
+use crate::report::live::{self, Spread};
+use crate::report::number::Unit;
+use crate::results::{Case, Results};
+use crate::{report, text};
+
+pub fn sentence(error: &Error) -> String {
+    let advice = error.advice().map_or_else(String::new, |advice| format!("; {advice}"));
+    let sentence = format!("{}{advice}", error.message());
+    if sentence.ends_with(['.', '?']) { sentence } else { sentence + "." }
+}
+
+pub fn problem(error: &Error) -> Value {
+    json!({ "text": sentence(error), "lines": error.lines(), "trial": error.trial().map(|trial| trial.number) })
+}
+
+pub fn error(error: &Error) -> Value {
+    json!({ "error": problem(error) })
+}
+
+pub fn undrawn(cause: io::Error) -> Error {
+    Error::new(format!("cannot draw the results: {cause}"))
+}
+
+/// What the command would print, with its charts.
+pub fn answer(results: &Results) -> Result<Value> {
+    let page = report::of(results);
+    let shown =
+        page.sections.iter().filter(|it| it.is_summary || it.blocks.iter().any(|block| !block.charts().is_empty()));
+    let mut sections: Vec<_> = shown.collect();
+    // A sweep is best read from its curve.
+    sections.sort_by_key(|section| section.is_summary && results.tuning.is_none() && !results.varied.is_empty());
+    let blocks = sections.iter().map(|it| &it.blocks).chain([&page.lead]).map(|blocks| html::fragment(&page, blocks));
+    let markup = html! {
+        @for warning in &results.warnings { p.warning { (prose(warning)) } }
+        @for blocks in blocks.collect::<io::Result<Vec<_>>>().map_err(undrawn)? { (blocks) }
+    };
+    let best = results.tuning.as_ref().and_then(|tuning| results.tuned("", &tuning.best.label));
+    Ok(json!({ "answer": markup.into_string(), "best": best.map(|case| &case.settings), "isMet": results.met }))
+}
+
+/// The present settings' case, after the reference if there is one.
+fn now_and_reference(results: &Results) -> Vec<&Case> {
+    results.cases.iter().take(2).collect()
+}
+
+pub fn figures(results: &Results) -> Value {
+    let (cases, metric) = (now_and_reference(results), results.headline());
+    let (now, unit) = (cases[cases.len() - 1], Unit::of(metric));
+    let change = |case: &Case, metric: &Metric| results.difference(case, metric).map(|it| live::difference(metric, it));
+    let points = if metric.is_percent() { " points" } else { "" };
+    let headline = html! {
+        p.name { code { (metric.name) } " " (metric.meaning) }
+        p { strong { (unit.figure(&now.estimate(metric))) } " " span.aside { "95% interval: " (unit.interval(&now.estimate(metric))) } }
+        @if let Some([size, interval, verdict]) = change(now, metric) {
+            p.change {
+                b { (size) (points) } " from “" (cases[0].name) "”: " (verdict)
+                @if !interval.is_empty() { " " span.aside { "(" (interval) ")" } }
+            }
+        }
+    };
+    let row = |case: &Case, metric: &Metric| {
+        let (unit, estimate) = (Unit::of(metric), case.estimate(metric));
+        html! {
+            td.n { (unit.figure(&estimate)) }
+            @if cases.len() == 1 {
+                td.n.aside { (unit.interval(&estimate)) }
+                @let middle = results.sample(case, metric).filter(|_| metric.is_a_count()).and_then(|it| live::middle(&it.histogram));
+                @for cell in middle.unwrap_or_default() { td.n.spare { (cell) } }
+            } @else {
+                @let [size, interval, verdict] = change(case, metric).unwrap_or_default();
+                td.n { (size) } td.n.aside.spare { (interval) } td.verdict { (verdict) }
+            }
+        }
+    };
+    let head = |first: &str, figure: &str| {
+        html! { thead { tr {
+            th { (first) } th.n { (figure) }
+            @if cases.len() == 1 { th.n { "95% interval" } th.n.spare { "median" } th.n.spare { "middle 80%" } }
+            @else { th.n { "difference" } th.n.spare { "95% interval" } th { "verdict" } }
+        } } }
+    };
+    let tables = html! {
+        @if results.cases.len() > 2 {
+            div.table { table {
+                (head("variant", &metric.name))
+                tbody { @for case in &results.cases { tr { th scope="row" { (case.name) } (row(case, metric)) } } }
+            } }
+        }
+        div.table { table {
+            (head("metric", "estimate"))
+            tbody { @for it in results.metrics.iter() { tr {
+                th scope="row" {
+                    button.link type="button" id={ "metric-" (it.name) } data-metric=(it.name) aria-pressed=(it == metric) { (it.name) }
+                    span.aside { (it.meaning) }
+                }
+                (row(now, it))
+            } } }
+        } }
+        p.aside {
+            "Counts are averages per " (results.subject.noun) ". Pick a metric to make it the headline."
+            @if cases.len() > 1 { " All cases play the same dice, and differences of rates are in percentage points." }
+        }
+        @for warning in results.subject.caveat.iter().chain(&results.warnings) { p.warning { (prose(warning)) } }
+    };
+    let played = text::count(text::thousands(now.trials), &results.subject.noun);
+    json!({ "figures": { "headline": headline.into_string(), "tables": tables.into_string(), "played": played, "metric": metric.name } })
+}
+
+pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> {
+    let cases = now_and_reference(results);
+    let now = cases[cases.len() - 1];
+    let spread = live::count(results, now).and_then(|metric| Some((metric, Spread::of(results, metric, &cases)?)));
+    let mut figures = Vec::new();
+    if let Some((metric, spread)) = &spread {
+        let bins =
+            results.sample(now, metric).filter(|_| metric.is_counted()).map(|it| Vec::from_iter(it.histogram.bins()));
+        let mut starts =
+            Vec::from_iter(bins.into_iter().flatten().map(|(value, _)| value - value.rem_euclid(spread.width)));
+        starts.dedup();
+        let hint = format!(
+            "Pick a {} to replay one such {}.",
+            if cases.len() > 1 { "value" } else { "bar" },
+            results.subject.noun
+        );
+        let chart = spread.histogram("spread").note_if(!starts.is_empty(), &hint);
+        figures.push(figure(
+            &chart,
+            width,
+            &metric.name,
+            &Vec::from_iter(starts.iter().map(|it| (*it, it + spread.width - 1))),
+        ));
+        figures.extend((*metric == results.headline()).then(|| figure(&spread.at_least("at_least"), width, "", &[])));
+    }
+    figures.extend(live::charts(results, &cases, views).iter().map(|chart| figure(chart, width, "", &[])));
+    let figures = figures.into_iter().collect::<io::Result<Vec<_>>>().map_err(undrawn)?;
+    Ok(json!({ "charts": html! { @for figure in figures { (figure) } }.into_string() }))
+}
+
+/// Each of the `bars`, from its least value of the metric to its greatest, is a button that replays such a trial.
+fn figure(chart: &Chart, width: Width, metric: &str, bars: &[(i64, i64)]) -> io::Result<Markup> {
+    let canvas = chart.draw(width);
+    let button = |(place, &(low, high)): (usize, &(i64, i64))| {
+        let [x, y, width, height] = canvas.strip(low as f64 - 0.5, high as f64 + 0.5)?;
+        let fits = if low == high {
+            format!("{metric} == {low}")
+        } else {
+            format!("{metric} >= {low} and {metric} <= {high}")
+        };
+        Some(html! {
+            rect x=(x) y=(y) width=(width) height=(height) role="button" tabindex=(if place == 0 { 0 } else { -1 }) data-where=(fits) {
+                title { "Replay one where " (fits) }
+            }
+        })
+    };
+    Ok(html! {
+        figure {
+            div.picture {
+                div role="img" aria-label=(chart.in_words()) { (PreEscaped(canvas.svg()?)) }
+                @if !bars.is_empty() {
+                    svg.bars viewBox={ "0 0 " (canvas.width) " " (canvas.height) } role="toolbar" aria-label="Replay" {
+                        @for button in bars.iter().enumerate().filter_map(button) { (button) }
+                    }
+                }
+            }
+            @if let Some(numbers) = chart.numbers() {
+                details.numbers { summary { "The numbers in this chart" } (html::table(&numbers)) }
+            }
+        }
+    })
+}

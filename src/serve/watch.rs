@@ -1,0 +1,51 @@
+//! Tells the page when one of its kinds of file is saved. The system wakes it, so waiting costs nothing.
+
+use std::convert::Infallible;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, Sse};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::broadcast;
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::BroadcastStream;
+
+use crate::model::Disk;
+
+pub struct Watch {
+    folder: PathBuf,
+    /// With the folders that it watches. Without one, the page looks at its files when it gets the focus.
+    watcher: Mutex<Option<(RecommendedWatcher, Vec<PathBuf>)>>,
+    /// The names of files.
+    changes: broadcast::Sender<String>,
+}
+
+impl Watch {
+    pub fn of(folder: &Path) -> Self {
+        let (changes, disk) = (broadcast::Sender::new(64), Disk::fenced(folder, Default::default()));
+        let sender = changes.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            let paths = event.into_iter().filter(|event| !event.kind.is_access()).flat_map(|event| event.paths);
+            paths.filter_map(|path| disk.name(&path).ok()).for_each(|name| drop(sender.send(name)));
+        });
+        Self { folder: folder.to_owned(), watcher: Mutex::new(watcher.ok().map(|it| (it, Vec::new()))), changes }
+    }
+
+    /// Editors save by putting a new file in the place of the old, so it is the folder that is watched.
+    pub fn add(&self, file: &str) {
+        let folder = self.folder.join(Path::new(file).with_file_name(""));
+        if let Some((watcher, folders)) = &mut *self.watcher.lock().unwrap_or_else(PoisonError::into_inner)
+            && !folders.contains(&folder)
+            && watcher.watch(&folder, RecursiveMode::NonRecursive).is_ok()
+        {
+            folders.push(folder);
+        }
+    }
+
+    pub fn events(&self) -> impl IntoResponse + use<> {
+        let names = BroadcastStream::new(self.changes.subscribe()).filter_map(Result::ok);
+        let events = tokio_stream::once(String::new()).chain(names);
+        Sse::new(events.map(|name| Ok::<_, Infallible>(Event::default().data(serde_json::json!(name).to_string()))))
+    }
+}

@@ -1,0 +1,146 @@
+//! What the server refuses, and what it survives.
+
+use std::io::{BufRead, BufReader};
+
+use serde_json::{Value, json};
+
+use super::{Served, client, status_and_text};
+use crate::{Desk, assert_says};
+
+fn live(source: &str, now: Value, trials: &str) -> Value {
+    json!({ "question": "live", "is_narrow": false, "work": { "source": source, "now": now, "trials": trials } })
+}
+
+fn refusal(served: &Served, source: &str, now: Value) -> String {
+    served.ask(&live(source, now, "10"))["error"]["text"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn it_answers_only_on_loopback_with_its_token_its_own_host_and_its_own_origin() {
+    let desk = Desk::new();
+    let (served, other) = (Served::at(&desk, ""), Served::at(&desk, ""));
+    let parts = |served: &Served| served.address.split('/').map(str::to_owned).collect::<Vec<_>>();
+    let (host, token, others) = (&parts(&served)[2], &parts(&served)[3], &parts(&other)[3]);
+    assert!(host.starts_with("127.0.0.1:") && token.len() == 32 && token != others);
+
+    let status = |path: &str, header: (&str, &str)| {
+        status_and_text(client().get(format!("http://{host}{path}")).header(header.0, header.1).call()).0
+    };
+    let (root, own) = (&format!("/{token}/"), ("origin", &*format!("http://{host}")));
+    assert_eq!(status(root, own), 200);
+    for path in ["/", "/main.js", "/recall", &format!("/{others}/"), &format!("/{token}x/")] {
+        assert_eq!(status(path, own), 403, "{path}");
+    }
+    for header in [
+        ("host", "elsewhere.invalid"),
+        ("origin", "http://elsewhere.invalid"),
+        ("origin", "null"),
+        ("origin", "http://127.0.0.1:1"),
+    ] {
+        assert_eq!(status(root, header), 403, "{header:?}");
+    }
+    let page = client().get(&served.address).call().unwrap();
+    assert_says(
+        page.headers()["content-security-policy"].to_str().unwrap(),
+        &["default-src 'none'; script-src 'self';"],
+    );
+}
+
+#[test]
+fn it_reads_and_writes_only_its_own_kinds_of_file_in_the_working_folder() {
+    let (desk, outside) = (Desk::new(), Desk::new());
+    let secret = outside.write("secret.toml", "game = 'bananas'").path("secret.toml");
+    let climb = format!("../{}/secret.toml", outside.path("").file_name().unwrap().to_string_lossy());
+    desk.write("child.toml", format!("extends = '{climb}'")).write("notes.txt", "game = 'bananas'");
+    desk.write("child.game", format!("extends \"{}\"", climb.replace("toml", "game"))).write(".hid/a.toml", "");
+    let mut paths = vec![(secret.to_string_lossy().into_owned(), "outside"), (climb, "outside")];
+    paths.extend([("notes.txt".into(), "no .toml, .game or .csv"), (".hid/a.toml".into(), "hidden")]);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&secret, desk.path("link.toml")).unwrap();
+        std::os::unix::fs::symlink(outside.path(""), desk.path("door")).unwrap();
+        std::os::unix::fs::symlink("notes.txt", desk.path("notes.toml")).unwrap();
+        paths.extend([
+            ("link.toml".into(), "outside"),
+            ("door/new.toml".into(), "outside"),
+            ("notes.toml".into(), "no .toml"),
+        ]);
+    }
+    let served = Served::at(&desk, "");
+    for (path, why) in &paths {
+        assert_says(&refusal(&served, path, json!({})), &[why]);
+        assert_says(&served.post("save-file", &json!({ "name": path, "text": "" })).1, &[why]);
+    }
+    ["child.toml", "child.game"].iter().for_each(|it| assert_says(&refusal(&served, it, json!({})), &["outside"]));
+    assert_eq!(
+        (outside.list(""), outside.read("secret.toml")),
+        (vec!["secret.toml".into()], "game = 'bananas'".into())
+    );
+    desk.refuses(&format!("serve --no-open {}", paths[1].0), &["outside the working folder"]);
+}
+
+#[test]
+fn saving_never_overwrites_a_file_that_is_not_as_it_was_read() {
+    let desk = Desk::new();
+    let served = Served::at(&desk, "");
+    let save = |text: &str, as_read: Value| {
+        served.post("save-file", &json!({ "name": "a.game", "text": text, "as_read": as_read }))
+    };
+    let first: Value = save("one", Value::Null).1.parse().unwrap();
+    assert_says(&save("two", Value::Null).1, &["already exists"]);
+    assert_eq!(save("two", first.clone()).0, 200);
+    assert_says(&save("three", first).1, &["has changed on the disk"]);
+    assert_eq!(desk.read("a.game"), "two");
+}
+
+#[test]
+fn unsaved_work_that_cannot_be_read_is_left_alone() {
+    let desk = Desk::new();
+    desk.write(".tabletune-page.json", "{ half").refuses("serve --no-open", &["unsaved work; move it aside"]);
+    assert_eq!(desk.read(".tabletune-page.json"), "{ half");
+}
+
+#[test]
+fn a_large_request_and_a_fifth_run_are_refused_and_hanging_up_ends_a_run() {
+    let desk = Desk::new();
+    let served = Served::at(&desk, "");
+    let (status, said) = served.post("save-file", &json!({ "name": "big.game", "text": "x".repeat(16 << 20) }));
+    assert_eq!((status, said.as_str()), (413, "That is more than the limit of 16 MiB for a request."));
+
+    let endless = live("bananas/challenge", json!({}), "1e12");
+    let begin = || client().post(format!("{}ask", served.address)).send_json(&endless).unwrap();
+    let mut runs = [begin(), begin(), begin(), begin()].map(|run| BufReader::new(run.into_body().into_reader()));
+    runs.iter_mut().for_each(|run| assert!(run.read_line(&mut String::new()).unwrap() > 0));
+    assert_says(&served.post("ask", &endless).1, &["4 runs are under way"]);
+    drop(runs);
+    assert_eq!(served.ask(&live("bananas/challenge", json!({}), "10"))["done"], true);
+}
+
+#[test]
+fn a_runaway_game_or_a_bad_value_is_an_error_and_the_server_carries_on() {
+    let desk = Desk::new();
+    let served = Served::at(&desk, "");
+    let runaway = json!({ "drafts": { "loop.game": "metric x = 0\nplay:\n    while true: x = 1" } });
+    assert_says(&refusal(&served, "loop.game", runaway), &["in trial 0", "limit"]);
+    assert_says(
+        &refusal(&served, "bananas/challenge", json!({ "changes": { "party.players": "many" } })),
+        &["whole number"],
+    );
+    assert_eq!(served.post("ask", &json!({ "question": "what" })).0, 422);
+    assert_eq!(served.ask(&live("library/pig", json!({}), "10"))["done"], true);
+}
+
+#[test]
+fn every_game_gives_the_command_lines_figures() {
+    let desk = Desk::new();
+    let served = Served::at(&desk, "");
+    let shelf: Value = served.post("shelf", &Value::Null).1.parse().unwrap();
+    for entry in shelf["groups"].as_array().unwrap().iter().flat_map(|group| group["entries"].as_array().unwrap()) {
+        let fixed = json!({ "changes": { "policy.name": "fixed" } });
+        let source = entry["source"].as_str().unwrap();
+        let news = served.ask(&live(source, if source.starts_with("library") { json!({}) } else { fixed }, "300"));
+        let command = news["command"].as_str().unwrap_or_else(|| panic!("{source}: {}", news["error"]));
+        desk.ok(&format!("{} --no-plots --out o", command.trim_start_matches("tabletune ")));
+        assert_eq!(news["files"]["summary.csv"], desk.read("o/summary.csv"), "{source}");
+    }
+}
