@@ -74,7 +74,7 @@ pub fn memory_after(source: &'static str, changes: usize) -> Work {
             server.ask(
                 source,
                 Some(("rules.pile_extra", &change.to_string())),
-                if change % 10 == 0 { "charts" } else { "figures" },
+                if change % 10 == 0 { "spread" } else { "figures" },
             );
         }
         std::thread::sleep(Duration::from_secs(1));

@@ -349,7 +349,7 @@ pub struct Shared {
     /// is about the first [default: the mode's first]
     #[arg(long, value_name = "METRIC", allow_hyphen_values = true)]
     pub metric: Vec<String>,
-    /// Count each --metric only in the trials that fit this, such as win
+    /// Count each --metric and --target only in the trials that fit this, such as win
     #[arg(long, value_name = "EXPRESSION")]
     pub given: Option<String>,
     /// Where --precision, tune and check give up on a case [default: 1e8]

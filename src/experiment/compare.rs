@@ -275,6 +275,18 @@ fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
             },
         ));
     }
+    for (bare, named) in [(other, base), (base, other)] {
+        if bare.source == bare.game.name
+            && bare.mode.name != named.mode.name
+            && bare.game.mode(&named.mode.name).is_ok()
+        {
+            let clash = format!(
+                "{} plays the mode {}, but {} plays its first, {}",
+                named.source, named.mode.name, bare.source, bare.mode.name
+            );
+            return Err(Error::new(clash).help(format!("name its mode too: {}/{}", bare.source, named.mode.name)));
+        }
+    }
     let ours = base.params();
     let differs =
         |theirs: &Param| ours.iter().any(|it| it.key == theirs.key && base.value_of(it) != other.value_of(theirs));

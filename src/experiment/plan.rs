@@ -7,6 +7,7 @@ use super::compare::Compare;
 use super::exact::{Odds, Solve};
 use super::lineup::Lineup;
 use super::outline::{Effort, Outline, Terms};
+use super::race::Target;
 use super::replay::Replay;
 use super::report::Report;
 use super::request::{Options, Question, Request};
@@ -66,9 +67,15 @@ impl Plan {
         let mut scenarios = scenarios.collect::<Result<Vec<_>>>()?;
         if request.question.command() == Command::Compare {
             share_own_metrics(&mut scenarios)?;
+            request.options.metric.iter().try_for_each(|name| check_shared(&scenarios, name))?;
         }
+        let mut targets = Vec::new();
         for scenario in &mut scenarios {
-            terms.metrics = ask_about_metrics(scenario, &request.options)?;
+            if let Question::Tune { target, .. } = &request.question {
+                let read = |typed: &String| Target::parse(scenario, typed, request.options.given.as_deref());
+                targets = target.iter().map(read).collect::<Result<Vec<_>>>()?;
+            }
+            terms.metrics = ask_about_metrics(scenario, &request.options, targets.is_empty())?;
             scenario.validate()?;
         }
         let (scenario, terms) = (&scenarios[0], &terms);
@@ -86,8 +93,8 @@ impl Plan {
                 return Err(Error::new("--each tunes each condition of --across, and there is none")
                     .help("add one, as in --across party.players=2..6"));
             }
-            Question::Tune { vary, target, across, each } => {
-                Box::new(Tune::plan(scenario, [vary, target, across], *each, terms)?)
+            Question::Tune { vary, across, each, .. } => {
+                Box::new(Tune::plan(scenario, [vary, across], targets, *each, terms)?)
             }
             Question::Sensitivity { origin } => Box::new(Sensitivity::plan(scenario, origin, terms)?),
             Question::Check { across } => Box::new(Check::plan(&scenarios, across, terms)?),
@@ -174,8 +181,23 @@ fn share_own_metrics(scenarios: &mut [Scenario]) -> Result<()> {
     Ok(())
 }
 
-/// The names of those that `--metric` and `--given` ask about. Alone, `--given` is about the mode's first.
-fn ask_about_metrics(scenario: &mut Scenario, Options { metric, given, .. }: &Options) -> Result<Vec<String>> {
-    let first = (metric.is_empty() && given.is_some()).then(|| scenario.metrics()[0].name.clone());
-    metric.iter().chain(&first).map(|typed| scenario.ask_about(typed, given.as_deref())).collect()
+fn check_shared(scenarios: &[Scenario], metric: &str) -> Result<()> {
+    match [true, false].map(|has| scenarios.iter().find(|it| it.metric(metric, None).is_ok() == has)) {
+        [Some(with), Some(without)] => Err(Error::new(format!(
+            "{} has `{metric}`, but {} has not, so they cannot be compared on it",
+            with.source, without.source
+        ))
+        .help(format!("to see it alone: {}", text::command_line(["tabletune", "run", &text::operand(&with.source)])))),
+        _ => Ok(()),
+    }
+}
+
+/// The names of those that `--metric` and `--given` ask about.
+fn ask_about_metrics(scenario: &mut Scenario, options: &Options, has_no_target: bool) -> Result<Vec<String>> {
+    let Options { metric, given, .. } = options;
+    if metric.is_empty() && given.is_some() && has_no_target {
+        return Err(Error::new("--given applies to each --metric, and there is none")
+            .help("add one, as in --metric turns --given win"));
+    }
+    metric.iter().map(|typed| scenario.ask_about(&Place::new("--metric", typed.trim()), given.as_deref())).collect()
 }

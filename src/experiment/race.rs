@@ -11,8 +11,10 @@ use crate::stats::Estimate;
 /// In 95% half-widths: how far luck is allowed to have moved a candidate before it is dropped. About 1 in 2,000.
 const DOUBT: f64 = 1.7;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Target {
+    /// The metric's name, and its position, which moves as others are added.
+    pub name: String,
     pub metric: usize,
     /// The same for a point, and infinite for an open end.
     pub low: f64,
@@ -22,8 +24,9 @@ pub struct Target {
 }
 
 impl Target {
-    /// Reads `METRIC=VALUE` or `METRIC=LOW..HIGH`, where one end may be left out.
-    pub fn parse(scenario: &Scenario, argument: &str) -> Result<Self> {
+    /// Reads `METRIC=VALUE` or `METRIC=LOW..HIGH`, where one end may be left out. An expression, or a metric that is
+    /// `given` a condition, is added to the scenario's own.
+    pub fn parse(scenario: &mut Scenario, argument: &str, given: Option<&str>) -> Result<Self> {
         // A metric that is named by its expression may have an `=` of its own.
         let (first, rest) = split_flag("--target", argument)?;
         let whole = Place::new("--target", argument);
@@ -31,7 +34,14 @@ impl Target {
             Some(at) => (whole.part(0..at), whole.part(at + 1..argument.len())),
             None => (first, rest),
         };
-        let (metrics, metric) = (scenario.metrics(), scenario.metric(name.text(), &name)?);
+        if let Some((metric, sign)) =
+            name.text().strip_suffix(['<', '>']).map(|it| (it.trim(), name.text().ends_with('>')))
+        {
+            let band = if sign { format!("{}..", wanted.text()) } else { format!("..{}", wanted.text()) };
+            return Err(Error::new("a target is a value or a band").at(&name).help(format!("write {metric}={band}")));
+        }
+        let own = scenario.ask_about(&name, given)?;
+        let (metrics, metric) = (scenario.metrics(), scenario.metric(&own, &name)?);
         if is_dashed_range(wanted.text()) {
             return Err(Error::new("a band takes `..` between its ends")
                 .at(&wanted)
@@ -50,6 +60,7 @@ impl Target {
         let (low, high) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
         let relative = 0.02 * min.into_iter().chain(max).map(f64::abs).fold(0.0, f64::max);
         Ok(Self {
+            name: own,
             metric,
             low,
             high,

@@ -100,6 +100,16 @@ pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
                 }
                 continue;
             }
+            let namesake = |heading| (Family::Parameter, format!("{heading}.{}", name.to_lowercase()));
+            let is_inherited = |key: &(Family, String)| merged.get(key).is_some_and(|(its_file, ..)| *its_file != file);
+            let is_new = identity.0 == Family::Parameter && !merged.contains_key(&identity);
+            if let Some((_, key)) =
+                ["party", "setup", "policy"].map(namesake).into_iter().find(|it| is_new && is_inherited(it))
+            {
+                let complaint = span.says(format!("the rules that this extends already have `{key}`"));
+                complaints
+                    .add(complaint.help(format!("to replace it, write `param {key}`; or else choose another name")));
+            }
             match merged.insert(identity, (file, declaration, Vec::new())) {
                 Some((other, ..)) if other == file => {
                     complaints

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::program::{Program, Role, Routine};
 use super::source::Complaints;
-use super::table::COPIES;
-use super::tree::{Arithmetic, Builtin, Comparison, Node, Op};
+use super::table::{COPIES, Column, NAME};
+use super::tree::{Arithmetic, Builtin, Comparison, Name, Node, Op};
+use crate::text;
 
 /// A statement that only works something out is a mistake. The rest are doubts.
 pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
@@ -74,6 +75,7 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
         doubts.add(name.span.says(format!("{what}`{}` is never {done}", name.text)).help("use it, or remove it"));
     }
     doubt_spellings(program, &mut doubts);
+    doubt_extensions(program, &mut doubts);
     doubts
 }
 
@@ -112,6 +114,50 @@ fn doubt_spellings(program: &Program, doubts: &mut Complaints) {
                 span.says(format!("\"{word}\" is not the same word as \"{usual}\""))
                     .help("if it is meant to be, spell the two alike"),
             );
+        }
+    }
+}
+
+/// A slip in `extend table` makes a new column, row or word, which nothing then acts on.
+fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
+    let written = program.routines.iter().flat_map(|routine| routine.body.all());
+    let mut known: HashSet<String> =
+        written.filter_map(|node| if let Op::Word(word) = &node.op { Some(word.clone()) } else { None }).collect();
+    for (table, row) in program.tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row))) {
+        let is_settled = |(cell, column): &(&Name, &Column)| {
+            cell.span.file != 0 || !cell.text.starts_with('[') || column.name == NAME
+        };
+        let values =
+            row.cells.iter().zip(&table.columns).filter(is_settled).filter_map(|(cell, it)| it.holds.read(&cell.text));
+        values.for_each(|value| known.extend(value.words().map(str::to_owned)));
+    }
+    let digits = |name: &str| name.replace(|letter: char| !letter.is_ascii_digit(), "");
+    for table in program.tables.iter().filter(|table| table.name.span.file != 0) {
+        for (at, column) in table.columns.iter().enumerate() {
+            let filled = table.rows.iter().map(|row| &row.cells[at]).filter(|cell| !cell.text.is_empty());
+            let (own, theirs): (Vec<_>, Vec<_>) = filled.partition(|cell| cell.span.file == 0);
+            if let Some(first) = own.first().filter(|_| theirs.is_empty() && !column.is_read) {
+                let others: Vec<_> = table.columns.iter().map(|it| &it.name).filter(|it| **it != column.name).collect();
+                let help = text::nearest(&column.name, &others)
+                    .map_or("use it, or remove it".to_owned(), |it| format!("did you mean `{it}`?"));
+                doubts.add(first.span.says(format!("the new column `{}` is never read", column.name)).help(help));
+            }
+            for cell in own {
+                let alike: Vec<_> =
+                    theirs.iter().map(|it| &it.text).filter(|it| digits(it) == digits(&cell.text)).collect();
+                if let Some(meant) = text::really_near(&cell.text, &alike).filter(|_| column.name == NAME) {
+                    let complaint = cell.span.says(format!("`{}` is a new row of `{}`", cell.text, table.name.text));
+                    doubts.add(complaint.help(format!("did you mean to change `{meant}`?")));
+                }
+                let list = column.holds.read(&cell.text).filter(|_| column.is_read && cell.text.starts_with('['));
+                for word in list.iter().flat_map(|list| list.words()).filter(|word| !known.contains(*word)) {
+                    let mut words = Vec::from_iter(&known);
+                    words.sort();
+                    let help = text::really_near(word, &words)
+                        .map_or("add a rule for it".to_owned(), |it| format!("did you mean `{it}`?"));
+                    doubts.add(cell.span.says(format!("nothing else in the rules names \"{word}\"")).help(help));
+                }
+            }
         }
     }
 }

@@ -151,6 +151,9 @@ impl Kind {
             }
             (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
             (Self::Expression(_), _) => Data::Whole(whole(value)?.ok_or_else(misfit)?),
+            (Self::Whole(_), Data::Text(text)) if table::dice(text).is_some_and(|dice| !dice.handfuls.is_empty()) => {
+                return Err(misfit().help("in a game file, a `param` takes dice if its default is dice, even 0d6"));
+            }
             (Self::Whole(range) | Self::Percent(range) | Self::Formula(range, _), _) => {
                 Data::Whole(whole(value)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)
             }
@@ -174,6 +177,12 @@ impl Kind {
                     |dice: Recipe| if matches!(self, Self::Dice) { dice.check_size().map(|()| dice) } else { Ok(dice) };
                 let placed = |cause: Error| cause.about(misfit().message()).at(&value.place);
                 match Recipe::read(&value.bare()).and_then(fits).map_err(placed)? {
+                    dice if dice.handfuls.is_empty()
+                        && table::results(&value.bare()).is_some_and(|(low, high)| low < high) =>
+                    {
+                        let error = value.error(format!("`{}` could be a range or a subtraction", value.bare()));
+                        return Err(error.help("write a range as dice, such as 1d6, and a number as it is"));
+                    }
                     dice if dice.handfuls.is_empty() => Data::Whole(dice.plus),
                     dice => Data::Text(dice.to_string()),
                 }

@@ -149,8 +149,10 @@ impl Scenario {
             }
             _ => false,
         };
-        let is_a_leaf = self.catalog.iter().any(|param| param.key.rsplit('.').next() == Some(leaf));
-        if let Some(list) = self.catalog.iter().find(has_field).filter(|_| !is_a_leaf) {
+        let is_a_leaf =
+            self.catalog.iter().any(|param| param.key.rsplit_once('.').is_some_and(|(_, last)| last == leaf));
+        let is_alone = ["name", "notes"].contains(&leaf);
+        if let Some(list) = self.catalog.iter().find(has_field).filter(|_| !is_a_leaf && !is_alone) {
             return Error::new(format!("unknown key `{key}`"))
                 .help(format!("`{leaf}` belongs under a [[{}]] heading", list.key));
         }

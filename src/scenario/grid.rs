@@ -214,7 +214,7 @@ impl Stretch {
 fn decimal(text: &str) -> Option<(i128, u32)> {
     let (text, hundredths) = text.trim().strip_suffix('%').map_or((text.trim(), 0), |number| (number, 2));
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let digits: i64 = format!("{whole}{fraction}").replace('_', "").parse().ok()?;
+    let digits: i64 = format!("{whole}{fraction}").replace('_', "").replace('−', "-").parse().ok()?;
     (fraction.len() <= 15).then_some((digits.into(), fraction.len() as u32 + hundredths))
 }
 

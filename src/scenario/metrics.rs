@@ -58,18 +58,22 @@ impl Scenario {
     }
 
     /// Makes a metric of what was typed after `--metric` and `--given`, unless there is one of that name. Returns its name.
-    pub fn ask_about(&mut self, typed: &str, given: Option<&str>) -> Result<String> {
-        let (typed, given) = (typed.trim(), given.map(str::trim));
+    pub fn ask_about(&mut self, place: &Place, given: Option<&str>) -> Result<String> {
+        let (typed, given) = (place.text().trim(), given.map(str::trim));
         let known = position(self.metrics(), typed).map(|index| &self.metrics()[index]);
         let value = known.map_or(typed, |metric| &metric.name);
         let name = given.map_or_else(|| value.to_owned(), |given| format!("{value} given {given}"));
         let is_a_word = typed.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         if known.is_none() && is_a_word {
-            self.metric(typed, &Place::new("--metric", typed))?;
+            self.metric(typed, place)?;
+        } else if known.is_none() && typed.contains(',') && !typed.contains('(') {
+            return Err(Error::new("this takes one metric")
+                .at(place)
+                .help(format!("repeat {} for each", place.name())));
         }
         if position(self.metrics(), &name).is_none() {
             let flag = |flag, text: &str| Value { data: Data::Text(text.into()), place: Some(Place::new(flag, text)) };
-            let fields = [("name", name.as_str().into()), ("value", flag("--metric", value))];
+            let fields = [("name", name.as_str().into()), ("value", flag(place.name(), value))];
             self.add_metric(Value::table(fields.into_iter().chain(given.map(|it| ("given", flag("--given", it))))))?;
         }
         Ok(name)

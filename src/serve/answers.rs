@@ -79,7 +79,12 @@ impl Run<'_> {
         request.options.trials = Some((GLANCE / scenario.mode.cost).clamp(100, 4000).to_string());
         let results = self.play(&request)?;
         let differences = results.comparisons.iter().filter_map(|it| it.metrics.get(&results.headline().name));
-        let mut steps: Vec<_> = results.steps.iter().zip(differences).filter(|(_, it)| it.is_seen()).collect();
+        let mut steps: Vec<_> = results
+            .steps
+            .iter()
+            .zip(differences)
+            .filter(|(step, it)| it.is_seen() && !step.section.is_policy())
+            .collect();
         steps.sort_by(|a, b| b.1.size().total_cmp(&a.1.size()));
         let is_plain = |key: &String| scenario.catalog().iter().any(|param| param.key == *key && !param.is_table());
         let keys: indexmap::IndexSet<_> =

@@ -10,7 +10,7 @@ use super::Shared;
 use super::desk::Stamp;
 use super::work::{Settings, Work};
 use crate::error::{Error, Result};
-use crate::params::{Entry, Param, Value};
+use crate::params::{Entry, Listing, Param, Value};
 use crate::scenario::{Scenario, Variant};
 
 #[derive(Deserialize)]
@@ -59,7 +59,11 @@ impl Shared {
         // A single cell is written as such, unless the file already has the whole table.
         let (base, whole) = (opened.scenario?, Vec::from_iter(keys.iter().filter_map(|key| now.parameter_of(key))));
         let edit = |keys| Scenario::edited(&text, &now.changes_from(&base, keys), &variants);
-        let text = [&keys, &whole].into_iter().filter_map(edit).find(|text| self.plays_as(&name, text, &now));
+        let is_a_cell = |key: &String| now.catalog().iter().any(|it| it.listing == Listing::Cells && it.covers(key));
+        let cells = Vec::from_iter(
+            keys.iter().zip(&whole).map(|(key, whole)| if is_a_cell(key) { key } else { whole }).cloned(),
+        );
+        let text = [&cells, &whole].into_iter().filter_map(edit).find(|text| self.plays_as(&name, text, &now));
         let text = text.ok_or_else(|| {
             Error::new(format!("{name} is laid out in a way that the page cannot edit"))
                 .help("save under another name, which extends it and leaves it as it is")

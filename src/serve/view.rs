@@ -10,6 +10,7 @@ use crate::model::{Metric, View};
 use crate::render::chart::Width;
 use crate::render::html::{self, prose};
 use crate::report::chart::Chart;
+use crate::report::document::Section;
 use crate::report::live::{self, Spread};
 use crate::report::number::Unit;
 use crate::results::{Case, Results};
@@ -41,7 +42,11 @@ pub fn answer(results: &Results) -> Result<Value> {
     let mut sections: Vec<_> = shown.collect();
     // A sweep is best read from its curve.
     sections.sort_by_key(|section| section.is_summary && results.tuning.is_none() && !results.varied.is_empty());
-    let blocks = sections.iter().map(|it| &it.blocks).chain([&page.lead]).map(|blocks| html::fragment(&page, blocks));
+    let section = |(place, it): (usize, &&Section)| {
+        let blocks = html::fragment(&page, &it.blocks)?;
+        Ok(html! { @if place > 0 { h3 { (it.title) } } (blocks) })
+    };
+    let blocks = sections.iter().enumerate().map(section).chain([html::fragment(&page, &page.lead)]);
     let markup = html! {
         @for warning in &results.warnings { p.warning { (prose(warning)) } }
         @for blocks in blocks.collect::<io::Result<Vec<_>>>().map_err(undrawn)? { (blocks) }
@@ -122,7 +127,7 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
     let cases = now_and_reference(results);
     let now = cases[cases.len() - 1];
     let spread = live::count(results, now).and_then(|metric| Some((metric, Spread::of(results, metric, &cases)?)));
-    let mut figures = Vec::new();
+    let (mut first, mut figures) = (None, Vec::new());
     if let Some((metric, spread)) = &spread {
         let bins =
             results.sample(now, metric).filter(|_| metric.is_counted()).map(|it| Vec::from_iter(it.histogram.bins()));
@@ -135,17 +140,15 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
             results.subject.noun
         );
         let chart = spread.histogram("spread").note_if(!starts.is_empty(), &hint);
-        figures.push(figure(
-            &chart,
-            width,
-            &metric.name,
-            &Vec::from_iter(starts.iter().map(|it| (*it, it + spread.width - 1))),
-        ));
+        let bars = Vec::from_iter(starts.iter().map(|it| (*it, it + spread.width - 1)));
+        first = Some(figure(&chart, width, &metric.name, &bars).map_err(undrawn)?.into_string());
         figures.extend((*metric == results.headline()).then(|| figure(&spread.at_least("at_least"), width, "", &[])));
     }
     figures.extend(live::charts(results, &cases, views).iter().map(|chart| figure(chart, width, "", &[])));
     let figures = figures.into_iter().collect::<io::Result<Vec<_>>>().map_err(undrawn)?;
-    Ok(json!({ "charts": html! { @for figure in figures { (figure) } }.into_string() }))
+    Ok(
+        json!({ "spread": first.unwrap_or_default(), "charts": html! { @for figure in figures { (figure) } }.into_string() }),
+    )
 }
 
 /// Each of the `bars`, from its least value of the metric to its greatest, is a button that replays such a trial.

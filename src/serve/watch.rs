@@ -15,7 +15,7 @@ use crate::model::Disk;
 
 pub struct Watch {
     folder: PathBuf,
-    /// With the folders that it watches. Without one, the page looks at its files when it gets the focus.
+    /// With the folders that it watches. Without one, the page looks at its files when its tab is shown.
     watcher: Mutex<Option<(RecommendedWatcher, Vec<PathBuf>)>>,
     /// The names of files.
     changes: broadcast::Sender<String>,

@@ -5,7 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 use tabletune::{Results, Scenario};
 
-use crate::Desk;
+use crate::{Desk, assert_says};
 
 /// Each with the trials to play.
 const MODES: [(&str, u64); 4] = [
@@ -101,4 +101,37 @@ fn an_unknown_rule_gets_a_suggestion_only_if_one_is_near_and_else_the_way_to_add
     desk.refuses("run bananas/challenge --set rules.reroll_tokens=1", &way);
     desk.refuses("run bananas/challenge --set 'rules.tables.general.1=[\"end rond\"]'", &["did you mean `end round`?"]);
     desk.refuses("run bananas/challenge --set 'rules.tables.general.1=[\"remove 2 trouble\"]'", &way);
+}
+
+#[test]
+fn a_slip_in_a_house_rule_is_named_at_the_designers_own_line() {
+    let cases = [
+        ("dymaxion", "extend table travel:\n    name | restok\n    desert | 8", "did you mean `restock`?"),
+        (
+            "bananas",
+            "extend table troubles:\n    name | effects | stones\n    Genral 5 | [] | 0",
+            "change `General 5`?",
+        ),
+        ("dungeonauts", "extend table ships:\n    name | tags\n    yacht | [agile, extra_lot]", "mean `extra_loot`?"),
+        ("bananas", "param players = 6", "write `param party.players`"),
+        ("bananas", "def throw(number):\n    pass", "`throw` gives no value"),
+        ("bananas/adventure", "", "leave out `/adventure`"),
+    ];
+    for (game, rule, advice) in cases {
+        let said = Desk::new()
+            .write("mine.game", format!("extends \"{game}\"\n{rule}"))
+            .run("check mine.game --trials 1 --no-plots")
+            .err;
+        assert_says(&said, &["--> mine.game:", advice]);
+    }
+}
+
+#[test]
+fn a_comparison_shows_the_changed_row_and_never_mixes_modes_by_accident() {
+    let desk = Desk::new();
+    desk.write("mine.game", "extends \"bananas\"\nextend table troubles:\n    name | stones\n    Reinforcements 3 | 9");
+    desk.refuses("compare library/bananas/adventure mine.game", &["name its mode too: mine.game/adventure"]);
+    let out = desk.ok("compare library/bananas mine.game --trials 100 --no-plots").out;
+    assert!(out.contains("Reinforcements 3") && !out.contains("General 1"), "{out}");
+    assert_says(&desk.ok("odds mine.game --no-plots").out, &["as 2d6"]);
 }

@@ -205,7 +205,8 @@ fn rules_copies_a_game_of_the_library_and_overwrites_nothing() {
     desk.ok("rules pig --out mine.game");
     assert_eq!(figures(&desk, "mine.game/duel"), figures(&desk, "pig/duel"));
     desk.refuses("rules skirmish --out mine.game", &["already exists"]);
-    desk.refuses("rules bananas", &["has no game file"]);
+    desk.ok("rules dymaxion --out trip.game");
+    assert_eq!(figures(&desk, "trip.game"), figures(&desk, "library/dymaxion"));
     desk.refuses("run pig.game", &["no file called pig.game", "tabletune rules pig"]);
     desk.write("saved.game.txt", DUEL).refuses("run saved.game", &["saved as saved.game.txt"]);
     desk.refuses("run saved.game.txt", &["does not end in .game"]);

@@ -101,6 +101,11 @@ fn they_serve_targets_expectations_precisions_and_sweeps() {
     let desk = night();
     let tuned = desk.ok("tune night.toml --vary setup.places=4..14 --target winning_turns=25.. --no-plots").out;
     assert_says(&tuned, &["meets the target of winning_turns at 25 or more"]);
+    let given = desk.ok("tune night.toml --vary setup.places=4..14 --target turns=25.. --given win --no-plots").out;
+    assert_eq!(
+        given.split(" meets").next().unwrap().lines().last(),
+        tuned.split(" meets").next().unwrap().lines().last()
+    );
     desk.write("short.toml", "extends = 'night.toml'\n[[expect]]\nmetric = 'long'\nmax = 0.1");
     assert_eq!(desk.run("check short.toml --no-plots").code, 1);
     let figure =
@@ -124,6 +129,9 @@ fn a_mistake_is_named_and_a_surprise_is_warned_of() {
     let (desk, run) = (night(), "run night.toml --no-plots");
     desk.refuses(&format!("{run} --metric 'trns > 3'"), &["did you mean `turns`?"]);
     desk.refuses(&format!("{run} --metric 'winning_turns > 3'"), &["has a `given`"]);
+    desk.refuses(&format!("{run} --given win"), &["--given applies to each --metric"]);
+    desk.refuses(&format!("{run} --set rules.travel=1-6"), &["a range or a subtraction"]);
+    desk.refuses("tune night.toml --vary setup.places=4..9 --target 'win>=0.6'", &["write win=0.6.."]);
     desk.refuses("run dymaxion/crawl --metric 'flow_rate * 2'", &["a ratio over all trials"]);
     desk.refuses(&format!("{run} --set metric.1.name=turns"), &["already a metric called `turns`"]);
     assert_says(&desk.run(&format!("{run} --metric 'turns * 10000000000000'")).err, &["in trial 0", "10^13"]);

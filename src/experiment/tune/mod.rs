@@ -71,12 +71,15 @@ impl Experiment for Tune {
 impl Tune {
     pub fn plan(
         scenario: &Scenario,
-        [vary, targets, across]: [&Vec<String>; 3],
+        [vary, across]: [&[String]; 2],
+        mut targets: Vec<Target>,
         each: bool,
         terms: &Terms,
     ) -> Result<Self> {
         let (grid, across) = (Grid::parse(scenario, "--vary", vary)?, Grid::parse(scenario, "--across", across)?);
-        let targets = targets.iter().map(|target| Target::parse(scenario, target)).collect::<Result<Vec<_>>>()?;
+        for target in &mut targets {
+            target.metric = scenario.metric(&target.name, None)?;
+        }
         check_case_count(grid.len() as u128 * across.len() as u128)?;
         if each && across.len() > MAX_ROWS {
             let excess = format!("--each has {} conditions, and tuned.toml has room for {MAX_ROWS}", across.len());

@@ -62,7 +62,7 @@ impl Jury<'_> {
 
     /// The next value of some number, if that misses the only target on its other side.
     fn beyond(&mut self, condition: usize, case: usize) -> Result<Option<usize>> {
-        let [target] = self.tune.targets[..] else { return Ok(None) };
+        let [target] = &self.tune.targets[..] else { return Ok(None) };
         let side = |jury: &Self, case: usize| {
             let (played, _) = jury.heard.get(&(condition, case))?;
             Some(target.side(played.estimate(&jury.tune.outline.metrics()[target.metric]).estimate?))
@@ -139,7 +139,8 @@ impl Tune {
             true => tuned.set("variant", None, &self.conditions.iter().zip(answers).map(variant).collect())?,
             false => tuned.apply(&self.grid.changes(answers[0].0))?,
         }
-        tuned.set("name", None, &format!("{}, tuned", text::shorten(&scenario.title(), 200)).into())?;
+        let how = if self.each { "with tuned variants" } else { "tuned" };
+        tuned.set("name", None, &format!("{}, {how}", text::shorten(&scenario.title(), 200)).into())?;
         Ok(tuned.to_toml())
     }
 

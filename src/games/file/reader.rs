@@ -110,7 +110,11 @@ impl Reader for Files<'_> {
         let wanted = text::fold(&format!("library/{}", name.trim_start_matches("library/")));
         let Some(bundle) = library.iter().find(|bundle| text::fold(&bundle.library_name()) == wanted) else {
             let names: Vec<_> = library.iter().map(Bundle::library_name).collect();
-            let help = format!("name a file that ends in .game, or one of {}", text::or_list(&names));
+            let help =
+                match wanted.rsplit_once('/').filter(|(game, _)| names.iter().any(|name| text::fold(name) == *game)) {
+                    Some((_, mode)) => format!("a file extends all the modes of a game, so leave out `/{mode}`"),
+                    None => format!("name a file that ends in .game, or one of {}", text::or_list(&names)),
+                };
             return Err(
                 Error::new(format!("there are no rules called `{}` to extend", text::shorten(name, 60))).help(help)
             );

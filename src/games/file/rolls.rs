@@ -17,6 +17,8 @@ use crate::model::{Spread, Unsolved};
 /// For each agent: forks and passes of loops, and trials.
 const WORK: u64 = 500_000;
 const TRIALS: u64 = 3000;
+/// A roll with more than these is worked out afresh each time.
+const MANY_WAYS: usize = 10_000;
 /// The commonest forms that are listed for one roll, and the most that are counted.
 const MOST_FORMS: usize = 12;
 const MOST_COUNTED: usize = 200;
@@ -66,8 +68,11 @@ fn look_for_rolls(puzzle: Puzzle<'_>, rolls: &mut Rolls) -> Result<(), Unsolved>
             let mut left = 1.0;
             let comes_up = |(_, chance): &(&[i64], f64)| dice.chance(Chance::new(chance / (left, left -= chance).0));
             let (way, _) = ways.iter().find(comes_up).unwrap_or_else(|| ways.get(0));
-            (stop, work) = (walker.take(at, way), work + 1 + ways.len() as u64 / 50);
+            let price = if ways.len() > MANY_WAYS { ways.len() } else { 1 + ways.len() / 50 };
+            (stop, work) = (walker.take(at, way), work + price as u64);
         }
+        // A roll that is too large to list takes long to give up on.
+        work += if matches!(stop, Ok(Stop::At(_))) { WORK / 4 } else { 0 };
         work += walker.machine.work();
         puzzle.control.go_on()?;
         if work >= WORK {

@@ -125,8 +125,13 @@ impl<'p> Inference<'p> {
     fn has_a_value(&self, node: &Node) -> Ruled {
         match node.op {
             Op::Routine(routine) if !self.returns[routine] => {
-                let name = &self.program.routines[routine].name.text;
-                Err(node.span.says(format!("`{name}` gives no value")).help("end it with `return` and a value").into())
+                let name = &self.program.routines[routine].name;
+                // A `def` that replaces another is where the mistake is.
+                let span = if name.span.file < node.span.file { name.span } else { node.span };
+                Err(span
+                    .says(format!("`{}` gives no value", name.text))
+                    .help("end it with `return` and a value")
+                    .into())
             }
             Op::Builtin(method @ (Builtin::Add | Builtin::Remove | Builtin::Insert | Builtin::Clear)) => Err(node
                 .span

@@ -47,5 +47,11 @@ pub fn blocks(results: &Results) -> Vec<Block> {
             text::count(checks.len(), "expectation")
         )),
     };
-    vec![Table::new(columns).rows(checks.iter().map(row)).into(), verdict]
+    let blank = checks.iter().filter(|(_, check)| check.estimate.estimate.is_none()).map(|(_, check)| &check.metric);
+    let blank = blank.collect::<indexmap::IndexSet<_>>().into_iter().map(|metric| {
+        Block::Warning(format!(
+            "`{metric}` has no figure, as what it is given or divided by never happened. No bound can settle that."
+        ))
+    });
+    [Table::new(columns).rows(checks.iter().map(row)).into(), verdict].into_iter().chain(blank).collect()
 }

@@ -48,7 +48,9 @@ fn figures(results: &Results, metric: &Metric) -> [Block; 2] {
     ];
     let rows = ranking::in_order(results, metric).into_iter().map(|case| {
         // Each condition heads its own variants.
-        let name = if case.condition.is_empty() || case.label.is_empty() {
+        let name = if results.is_a_ranking && case.name == Case::BASE {
+            format!("{} ({})", case.name, crate::text::some_of(&Vec::from_iter(case.settings.values()), 3))
+        } else if case.condition.is_empty() || case.label.is_empty() {
             case.name.clone()
         } else {
             format!("with {}", case.label)
@@ -88,6 +90,14 @@ pub fn table(results: &Results) -> Vec<Block> {
     let disagreements = disagreements(results);
     let more = left_off(disagreements.len(), "disagreements; comparison.csv has every figure");
     blocks.extend(disagreements.into_iter().take(MOST_ROWS).map(Block::Warning).chain(more));
+    let is_borderline = |it: &Difference| {
+        it.verdict() == Verdict::Unseen && it.estimate.interval().is_some_and(|(low, high)| low > 0.0 || high < 0.0)
+    };
+    let mut differences =
+        results.cases.iter().flat_map(|case| results.featured().filter_map(|it| results.difference(case, it)));
+    blocks.extend(differences.any(is_borderline).then(|| {
+        Block::Aside("An interval may just miss zero by luck, and more easily among many. More trials would settle those verdicts.".into())
+    }));
     let points = if results.featured().any(Metric::is_percent) { "Differences are in percentage points. " } else { "" };
     blocks.push(Block::Aside(format!("{points}All cases play the same dice, and the verdicts allow for how many are compared. --metric picks another metric.")));
     blocks
@@ -108,7 +118,11 @@ fn changes(results: &Results) -> Vec<Block> {
         for (key, value) in case.settings.iter().filter(|(key, _)| !case.label.contains(&format!("{key}="))) {
             let was = baseline.settings.get(key).filter(|was| *was != value);
             let short = |value: &str| crate::text::shorten(&value.replace('"', "").replace(',', ", "), 200);
-            rows.extend(was.map(|was| [case.label.clone(), key.clone(), short(was), short(value)]));
+            let row = |was: &String| {
+                let [from, to] = [(was, value), (value, was)].map(|(own, other)| short(&rows_apart(own, other)));
+                [case.label.clone(), key.clone(), from, to]
+            };
+            rows.extend(was.map(row));
         }
     }
     let columns =
@@ -116,6 +130,21 @@ fn changes(results: &Results) -> Vec<Block> {
     let more = left_off(rows.len(), "changes; summary.csv has them all");
     let table = (!rows.is_empty()).then(|| Table::new(columns).rows(rows.into_iter().take(MOST_ROWS)).into());
     table.into_iter().chain(more).collect()
+}
+
+/// Of a table, only the rows that another lacks, if they share any.
+fn rows_apart(own: &str, other: &str) -> String {
+    fn rows(table: &str) -> Vec<&str> {
+        let inside = table.strip_prefix("[{").and_then(|rest| rest.strip_suffix("}]"));
+        inside.map_or_else(Vec::new, |rows| rows.split("},{").map(str::trim).collect())
+    }
+    let (ours, theirs) = (rows(own), rows(other));
+    let apart: Vec<_> = ours.iter().copied().filter(|row| !theirs.contains(row)).collect();
+    match apart.len() {
+        count if count == ours.len() => own.to_owned(),
+        0 => crate::text::count(ours.len(), "row"),
+        _ => apart.join("; ").replace(", ", ","),
+    }
 }
 
 /// The difference, its interval and its verdict.

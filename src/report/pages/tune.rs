@@ -25,6 +25,14 @@ pub fn add(page: &mut Document, results: &Results) {
     let steps = tuning.by_condition.iter().filter_map(|setting| stepped_over(results, &targets, setting));
     let table = by_condition(results, tuning, &targets).map(Block::from);
     page.summary("The best setting for each condition", table.into_iter().chain(steps.take(MOST_STEPS)));
+    let is_a_point = targets.iter().any(|(target, _)| target.low == target.high);
+    if let Some(last) = page.sections.last_mut().filter(|_| is_a_point && !results.met) {
+        last.blocks.push(Block::Aside(
+            "A single value is met within 1 point for a rate and 2% otherwise, judged by a stricter interval than the one shown. \
+             A band, such as 0.55..0.65, is easier to meet."
+                .into(),
+        ));
+    }
     the_others(page, results, tuning, &targets);
 }
 

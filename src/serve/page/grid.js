@@ -59,16 +59,15 @@ export function gridEditor(key) {
   /** @param {number} row @param {number} column */
   function cell(row, column) {
     const { name, options } = grid.columns[column];
-    const size =
-      Math.min(34, Math.max(1, ...grid.rows.map((it) => it.cells[column][0].length))) + (options.length ? 3 : 0);
+    const letters = Math.min(34, Math.max(2, ...grid.rows.map((it) => it.cells[column][0].length || 8)));
     const ariaLabel = [key, grid.rows[row].key, name].filter(Boolean).join(", ");
     const box = make("input", {
       id: `set-${keyOf(row, column)}`,
       type: "text",
-      size: size === 1 && name ? 6 : size,
       ariaLabel,
       spellcheck: false,
     });
+    box.style.width = `${letters + (options.length ? 5 : 2)}ch`;
     box.onchange = () => {
       const [typed, without] = [box.value.trim(), written(grid, row, column)];
       if (typed) set(keyOf(row, column), typed);

@@ -6,7 +6,7 @@ import { change } from "./work.js";
 
 /** @typedef {import("./server.js").News} News */
 
-const [bar, status, charts] = [ofKind("bar", HTMLProgressElement), byId("status"), byId("charts")];
+const [bar, status] = [ofKind("bar", HTMLProgressElement), byId("status")];
 let [played, learner] = ["", ""];
 /** The name of the headline metric. */
 export let headline = "";
@@ -24,7 +24,7 @@ function freshen(id, markup) {
 }
 
 /** @param {News} news */
-export function showResults({ setup, cautions, progress, figures, charts, error, done }) {
+export function showResults({ setup, cautions, progress, figures, spread, charts, error, done }) {
   if (setup) learner = setup.learner ?? "";
   if (cautions) {
     byId("problem").replaceChildren();
@@ -40,6 +40,7 @@ export function showResults({ setup, cautions, progress, figures, charts, error,
     freshen("tables", figures.tables);
     status.textContent = `${played} so far…`;
   }
+  if (spread !== undefined) freshen("spread", spread);
   if (charts !== undefined) freshen("charts", charts);
   if (error) showProblem(error);
   if (done || error) {
@@ -84,8 +85,8 @@ function replayBar(target) {
   if (target instanceof SVGElement && target.dataset.where) replay(target.dataset.where);
 }
 
-charts.addEventListener("click", ({ target }) => replayBar(target));
-charts.addEventListener("keydown", (event) => {
+byId("spread").addEventListener("click", ({ target }) => replayBar(target));
+byId("spread").addEventListener("keydown", (event) => {
   const bar = event.target;
   if (!(bar instanceof SVGRectElement)) return;
   const next = { ArrowLeft: bar.previousElementSibling, ArrowRight: bar.nextElementSibling }[event.key];

@@ -13,7 +13,7 @@
  * @typedef {{ text: string, lines: [string, number, string][], trial: number | null }} Problem
  * @typedef {{ played: number, planned: number, learnt: number }} Progress
  * @typedef {{ texts?: Text[], setup?: Setup, cautions?: Problem[], progress?: Progress, error?: Problem, done?: boolean,
- *   figures?: { headline: string, tables: string, played: string, metric: string }, charts?: string,
+ *   figures?: { headline: string, tables: string, played: string, metric: string }, spread?: string, charts?: string,
  *   command?: string | null, noCommand?: string | null, files?: Record<string, string>, answer?: string,
  *   best?: Record<string, string> | null, isMet?: boolean, levers?: string[],
  *   margin?: Record<string, Record<string, string>> }} News

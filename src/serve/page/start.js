@@ -32,7 +32,7 @@ export function showScreen(screen) {
 
 /** @param {Entry} entry */
 function card({ source, title, about }) {
-  const parts = [make("b", {}, title), make("span", { className: "aside" }, about)];
+  const parts = [make("b", {}, title), make("span", { className: "aside" }, about.replaceAll("`", ""))];
   if (title !== source) parts.push(make("code", {}, source));
   return make("button", { type: "button", value: source, onclick: () => open(source) }, ...parts);
 }

@@ -31,7 +31,7 @@ impl Browser {
         let _alone = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         let Ok(mut driver) = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn() else {
             // What a test prints is hidden, but not what it writes.
-            writeln!(std::io::stderr(), "skipped a test of the live page, as there is no chromedriver").unwrap();
+            std::io::stderr().write_all(b"skipped a test of the live page, as there is no chromedriver\n").unwrap();
             return None;
         };
         let mut said = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);

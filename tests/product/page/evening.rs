@@ -146,7 +146,7 @@ fn a_designers_text_stays_text() {
     let markup = "<b id=made>x</b>";
     let game = format!("game \"{markup}\"\nparam n = 1 \"{markup}\"\nmetric x = 0 \"{markup}\"\nplay: x = d6 + n\n");
     evening("odd.game", &game, |_, page, _served| {
-        ["#title", "#controls", "#headline", "#charts"].iter().for_each(|part| page.sees(part, markup));
+        ["#title", "#controls", "#headline", "#spread"].iter().for_each(|part| page.sees(part, markup));
         assert!(page.evaluate("document.getElementById('made')").is_null());
     });
 }
