@@ -257,7 +257,7 @@ fn parameters(scenario: &Scenario) -> Vec<Parameter> {
 fn changed_cells<'a>(table: &'a Param, rows: &'a Value) -> Option<Vec<(String, &'a Value, &'a Value)>> {
     const FEW: usize = 20;
     let (was, mut changed) = (&table.default, Vec::new());
-    if table.listing != Listing::Cells || was == rows || was.items().len() != rows.items().len() {
+    if table.listing != Listing::Cells || was == rows || was.row_keys() != rows.row_keys() {
         return None;
     }
     for ((name, old), new) in was.row_keys().iter().zip(was.items()).zip(rows.items()) {

@@ -83,9 +83,11 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
         }
         None => ("A beginner plays", "policy.name", "novice".into()),
     };
+    let counted = mode.metrics.counted().last().unwrap_or_default();
     file += &format!(
         "\n# For `tabletune compare FILE`: changes to try, as many as you like.\n# [[variant]]\n# name = \"{name}\"\n\
-         # set = {{ \"{key}\" = {value} }}\n\n# For `tabletune check FILE`: what must stay true.\n# [[expect]]\n\
+         # set = {{ \"{key}\" = {value} }}\n\n# A metric of your own: any expression over a trial's metrics.\n\
+         # [[metric]]\n# name = \"some\"\n# value = \"{counted} >= 1\"\n\n# For `tabletune check FILE`: what must stay true.\n# [[expect]]\n\
          # metric = \"{headline}\"\n# min = 0.55\n"
     );
     if !with_tables && params.iter().any(|param| param.is_table() && param.used) {

@@ -152,7 +152,7 @@ impl Kind {
             (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
             (Self::Expression(_), _) => Data::Whole(whole(value)?.ok_or_else(misfit)?),
             (Self::Whole(_), Data::Text(text)) if table::dice(text).is_some_and(|dice| !dice.handfuls.is_empty()) => {
-                return Err(misfit().help("in a game file, a `param` takes dice if its default is dice, even 0d6"));
+                return Err(misfit().help("this key takes no dice"));
             }
             (Self::Whole(range) | Self::Percent(range) | Self::Formula(range, _), _) => {
                 Data::Whole(whole(value)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)

@@ -31,9 +31,12 @@ impl Scenario {
         }
         for Variant { name, changes } in variants {
             let rows = file.entry("variant").or_insert(ArrayOfTables::new().into()).as_array_of_tables_mut()?;
-            rows.retain(|row| row.get("name").and_then(Item::as_str) != Some(name));
-            let set = Value::from(Data::Table(changes.clone())).to_string().parse().ok()?;
-            rows.push(Table::from_iter([("name", toml_edit::Value::from(name)), ("set", set)]));
+            let set: toml_edit::Value = Value::from(Data::Table(changes.clone())).to_string().parse().ok()?;
+            let namesake = rows.iter().position(|row| row.get("name").and_then(Item::as_str) == Some(name));
+            match namesake.and_then(|row| rows.get_mut(row)) {
+                Some(row) => row["set"] = set.into(),
+                None => rows.push(Table::from_iter([("name", name.into()), ("set", set)])),
+            }
         }
         Some(file.to_string())
     }

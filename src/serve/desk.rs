@@ -77,6 +77,12 @@ impl Desk {
                 if as_read.is_some() { "has changed on the disk since the page read it" } else { "already exists" };
             return Err(Error::new(format!("{name} {why}, so it was not overwritten")).help("save under another name"));
         }
+        if !path.parent().is_some_and(Path::is_dir) {
+            return Err(Error::new(format!("the folder for {name} does not exist")));
+        }
+        // A browser's box drops the carriage returns that the file had.
+        let had_returns = self.bytes(&name)?.is_some_and(|old| old.contains(&b'\r'));
+        let text = if had_returns { &text.replace('\r', "").replace('\n', "\r\n") } else { text };
         replace(&path.canonicalize().unwrap_or(path), text.as_bytes())
             .map_err(|cause| Error::file("write", Path::new(&name), &cause))?;
         Ok(crc32fast::hash(text.as_bytes()))

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::runs::Run;
-use super::work::{Opened, Work};
+use super::work::{Opened, Work, as_typed};
 use super::{controls, view};
 use crate::error::{Error, Result};
 use crate::experiment::{Plan, Question, Request, Watcher};
@@ -96,6 +96,7 @@ fn setup<'a>(now: &Scenario, base: &Scenario, refused: impl Iterator<Item = (&'a
         "modes": Vec::from_iter(modes),
         "copy": game.written().is_none_or(|it| it.is_built_in).then(|| format!("copy {}", game.name)),
         "learner": now.agent().filter(|agent| !agent.follows_keys).map(|agent| &agent.name),
+        "variants": Vec::from_iter(now.variants().iter().flatten().map(|it| json!({ "name": it.name, "changes": as_typed(&it.changes) }))),
         "controls": controls::of(now, base),
         "refused": Value::from_iter(refused.map(|(key, error)| (key, view::sentence(error)))),
     })

@@ -76,7 +76,10 @@ impl Run<'_> {
                 match outcome.recv_timeout(TICK) {
                     Ok(Ok(())) => break self.tell(json!({ "done": true })),
                     Ok(Err(error)) => break self.tell(view::error(&error)),
-                    Err(mpsc::RecvTimeoutError::Disconnected) => break,
+                    Err(mpsc::RecvTimeoutError::Disconnected) => {
+                        let bug = Error::new("tabletune met a bug of its own, which the terminal tells of");
+                        break self.tell(view::error(&bug.help("your work is safe, and Undo steps back from this")));
+                    }
                     Err(mpsc::RecvTimeoutError::Timeout) => {
                         let it = self.control;
                         self.tell(json!({ "progress": { "played": it.played(), "planned": it.planned(), "learnt": it.learnt() } }));

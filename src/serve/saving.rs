@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::Shared;
 use super::desk::Stamp;
-use super::work::{Settings, Work};
+use super::work::{Settings, Work, as_typed};
 use crate::error::{Error, Result};
 use crate::params::{Entry, Listing, Param, Value};
 use crate::scenario::{Scenario, Variant};
@@ -33,7 +33,7 @@ impl Shared {
     }
 
     /// Into the scenario's own file, or a new one that extends its source. Pins with the same rules become variants.
-    /// Answers with its name, and each pin's changes from it.
+    /// Answers with its name, the variants' names, and each pin's changes from it.
     pub fn save_scenario(&self, ScenarioToSave { name, work, as_read }: ScenarioToSave) -> Result<Json> {
         let name = format!("{}.toml", name.trim().trim_end_matches(".toml"));
         let (name, source) = (self.desk.disk(IndexMap::new()).name(Path::new(&name))?, &work.source);
@@ -56,6 +56,13 @@ impl Shared {
             |(pin, changes): (&Settings, &Vec<Entry>)| Variant { name: pin.name.clone(), changes: changes.clone() };
         let variants: Vec<_> = work.pins.iter().zip(&pins).filter(is_a_variant).map(variant).collect();
 
+        let own = if name == *source { now.variants()? } else { Vec::new() };
+        let is_taken =
+            |pin: &&Settings| pin.variant.as_ref() != Some(&pin.name) && own.iter().any(|it| it.name == pin.name);
+        if let Some(pin) = work.pins.iter().find(is_taken) {
+            return Err(Error::new(format!("{name} has another variant called “{}”", pin.name)).help("rename the pin"));
+        }
+
         // A single cell is written as such, unless the file already has the whole table.
         let (base, whole) = (opened.scenario?, Vec::from_iter(keys.iter().filter_map(|key| now.parameter_of(key))));
         let edit = |keys| Scenario::edited(&text, &now.changes_from(&base, keys), &variants);
@@ -69,8 +76,11 @@ impl Shared {
                 .help("save under another name, which extends it and leaves it as it is")
         })?;
         self.desk.save(&name, &text, as_read)?;
-        let typed = |changes: &Vec<Entry>| Json::from_iter(changes.iter().map(|it| (it.key.clone(), it.value.bare())));
-        Ok(json!({ "source": name, "pins": Vec::from_iter(pins.iter().map(typed)) }))
+
+        let saved = Vec::from_iter(variants.iter().map(|variant| &variant.name));
+        Ok(
+            json!({ "source": name, "variants": saved, "pins": Vec::from_iter(pins.iter().map(|changes| as_typed(changes))) }),
+        )
     }
 
     fn plays_as(&self, name: &str, text: &str, wanted: &Scenario) -> bool {

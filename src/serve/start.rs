@@ -30,8 +30,15 @@ impl Shared {
         let mut groups = Vec::new();
         for game in &SHELF.games {
             let built_ins = game.built_ins.iter().map(|it| Scenario::built_in(&SHELF, &it.name));
-            let entries =
-                built_ins.map(|it| it.map(|it| entry(&it.source, &it.title(), it.notes().unwrap_or(&it.mode.summary))));
+            let entries = built_ins.map(|it| {
+                it.map(|it| {
+                    entry(
+                        &it.source,
+                        &it.title(),
+                        it.notes().filter(|notes| !notes.contains("--")).unwrap_or(&it.mode.summary),
+                    )
+                })
+            });
             groups.push(json!({ "title": game.title, "entries": entries.collect::<Result<Vec<_>>>()? }));
         }
         let caption = |bundle: &Bundle, word: &str| {
@@ -95,7 +102,7 @@ impl Shared {
                 vec![(
                     String::new(),
                     format!(
-                        "extends \"{game}\"\n\n{advice}\n# The rules are in {rules}, beside this file in the list above.\n"
+                        "extends \"{game}\"\n\n{advice}\n# To read the rules, pick {rules} in the page's list of files.\n"
                     ),
                 )]
             }

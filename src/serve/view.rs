@@ -10,7 +10,7 @@ use crate::model::{Metric, View};
 use crate::render::chart::Width;
 use crate::render::html::{self, prose};
 use crate::report::chart::Chart;
-use crate::report::document::Section;
+use crate::report::document::{Block, Section};
 use crate::report::live::{self, Spread};
 use crate::report::number::Unit;
 use crate::results::{Case, Results};
@@ -36,7 +36,9 @@ pub fn undrawn(cause: io::Error) -> Error {
 
 /// What the command would print, with its charts.
 pub fn answer(results: &Results) -> Result<Value> {
-    let page = report::of(results);
+    let mut page = report::of(results);
+    let is_about_flags = |block: &Block| matches!(block, Block::Aside(text) if text.contains(" --"));
+    page.sections.iter_mut().for_each(|section| section.blocks.retain(|block| !is_about_flags(block)));
     let shown =
         page.sections.iter().filter(|it| it.is_summary || it.blocks.iter().any(|block| !block.charts().is_empty()));
     let mut sections: Vec<_> = shown.collect();
@@ -71,7 +73,7 @@ pub fn figures(results: &Results) -> Value {
         @if let Some([size, interval, verdict]) = change(now, metric) {
             p.change {
                 b { (size) (points) } " from “" (cases[0].name) "”: " (verdict)
-                @if !interval.is_empty() { " " span.aside { "(" (interval) ")" } }
+                @if !interval.is_empty() && results.difference(now, metric).is_some_and(|it| !it.identical) { " " span.aside { "(" (interval) ")" } }
             }
         }
     };

@@ -39,6 +39,8 @@ pub struct Work {
 pub struct Settings {
     /// A pin's.
     pub name: String,
+    /// The name of the scenario's own variant that a pin stands for, if any.
+    pub variant: Option<String>,
     /// As after `--set`, in order.
     pub changes: IndexMap<String, String>,
     /// The text of files, where that is not to be read from the disk.
@@ -136,13 +138,19 @@ impl Shared {
     }
 }
 
+/// As the page holds changes.
+pub fn as_typed(changes: &[Entry]) -> serde_json::Value {
+    changes.iter().map(|change| (change.key.clone(), change.value.bare())).collect()
+}
+
 impl Settings {
     /// With the changes that it takes, and why it refuses each of the others.
     pub fn laid_over(&self, base: &Scenario) -> (Scenario, IndexMap<&str, Error>) {
         let (mut scenario, mut refused) = (base.clone(), IndexMap::new());
         for (key, value) in &self.changes {
-            let set = base
-                .check_variable(key, None)
+            let unknown = || Error::new(format!("you have set `{key}`, which these rules do not have"));
+            let set = (base.section_of(key).ok_or_else(unknown))
+                .and_then(|_| base.check_variable(key, None))
                 .and_then(|()| scenario.set_typed(key, None, &Place::new(key, value.trim())));
             refused.extend(set.err().map(|error| (key.as_str(), error)));
         }

@@ -29,6 +29,14 @@ impl Chart {
     }
 }
 
+/// Whether the panels share out lines that would fit the same axes.
+fn are_one_set_of_lines(panels: &[(String, Plot)]) -> bool {
+    let mut names = std::collections::HashSet::new();
+    panels
+        .iter()
+        .all(|(_, plot)| matches!(plot, Plot::Lines(lines) if lines.series.iter().all(|it| names.insert(&it.name))))
+}
+
 /// Series of points, and how to name a place along them.
 struct Plotted<'a> {
     series: Vec<&'a Series>,
@@ -54,7 +62,7 @@ impl Plot {
                 axis: &bars.axis,
                 place: Box::new(|point| bars.categories[point.x as usize].clone()),
             }),
-            // Panels of lines share their axes.
+            Self::Panels(panels) if !are_one_set_of_lines(panels) => None,
             Self::Panels(panels) => panels.iter().filter_map(|(_, plot)| plot.plotted()).reduce(|mut all, more| {
                 all.series.extend(more.series);
                 all
@@ -103,7 +111,15 @@ impl Plot {
                     table.rows.insert(0, vec![title.clone()]);
                     Some(table)
                 };
-                panels.iter().filter_map(titled).reduce(|all, more| all.rows(more.rows))
+                let headings = |table: &Table| Vec::from_iter(table.columns.iter().map(|column| column.title.clone()));
+                panels.iter().filter_map(titled).reduce(|mut all, mut more| {
+                    if headings(&all) != headings(&more) {
+                        more.rows.insert(1, headings(&more));
+                        let wider = more.columns.iter().skip(all.columns.len());
+                        all.columns.extend(Table::new(wider.map(|_| ("", Content::Number))).columns);
+                    }
+                    all.rows(more.rows)
+                })
             }
             _ => self.plotted().map(|figures| figures.table()),
         }

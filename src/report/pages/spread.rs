@@ -80,11 +80,11 @@ impl<'a> Spread<'a> {
         let seen = |sample: &Sample| shares(&sample.histogram, self.width, -1, sample.count as f64).collect::<Vec<_>>();
         if let [(_, only)] = &self.samples[..] {
             let columns = Histograms { x, y, width, series: vec![Series::new("Share", seen(only))], marker: None };
-            return self.chart(name, format!("How {} is spread", self.metric.name), Plot::Histograms(columns));
+            return self.chart(name, format!("The spread of {}", self.metric.name), Plot::Histograms(columns));
         }
         let curves = self.samples.iter().map(|(name, sample)| Series::new(name, seen(sample)).with_zeros(width));
         let plot = Plot::Lines(Lines::new(x, y, curves.collect()));
-        self.chart(name, format!("How {} is spread in each case", self.metric.name), plot)
+        self.chart(name, format!("The spread of {} in each case", self.metric.name), plot)
     }
 
     pub fn at_least(&self, name: &str) -> Chart {
@@ -101,7 +101,7 @@ impl<'a> Spread<'a> {
         };
         let x = Axis::new(format!("{}: at least this", self.metric.meaning), Unit::Plain);
         let lines = Lines::new(x, self.share_axis(), self.samples.iter().map(curve).collect());
-        let title = format!("How often {} is at least each value", self.metric.name);
+        let title = format!("The chance of at least each value of {}", self.metric.name);
         self.chart(name, title, Plot::Lines(Lines { span: (0.0, 1.0), ..lines }))
     }
 

@@ -49,7 +49,7 @@ export function showControls({ controls, refused }) {
   const kept = (/** @type {Control} */ control) => {
     const { key, meaning, origin, group, input, grid } = control;
     const [shape, old] = [JSON.stringify([meaning, origin, input, grid?.columns]), rows.get(key)];
-    const words = `${key} ${key.replace(/[._]/g, " ")} ${meaning} ${origin}`.toLowerCase();
+    const words = `${key} ${key.replace(/[._]/g, " ")} ${meaning} ${origin} ${group}`.toLowerCase();
     return old?.shape === shape ? old : { ...row(control), shape, group, words };
   };
   rows = new Map(controls.map((control) => [control.key, kept(control)]));
@@ -135,6 +135,9 @@ function row(control) {
     tools,
   );
   const label = make("label", { htmlFor: `set-${key}` }, ...prose(meaning || key));
+  // The rows of a built-in table share their meaning.
+  const rowName = key.split(".").slice(2).join(", ").replaceAll("_", " ");
+  if (control.group === "Tables" && rowName) label.prepend(make("b", {}, `${rowName}: `));
   const element = make("div", { className: "control", role: "group", ariaLabel: key }, label, editor.element, about);
   element.append(make("p", { className: "problem" }));
   const show = (/** @type {Control} */ control) => {

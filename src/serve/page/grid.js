@@ -81,7 +81,7 @@ export function gridEditor(key) {
   /** @param {number} row */
   function remover(row) {
     return grid.mayShrink
-      ? [link("×", `Remove row ${row + 1} of ${key}`, () => rewrite((rows) => rows.toSpliced(row, 1)))]
+      ? [link("✕", `Remove row ${row + 1} of ${key}`, () => rewrite((rows) => rows.toSpliced(row, 1)))]
       : [];
   }
 
@@ -92,10 +92,10 @@ export function gridEditor(key) {
       const chips = grid.rows.map((_, row) => make("span", {}, cell(row, 0), ...remover(row)));
       return [make("div", { className: "chips row" }, ...chips, add)];
     }
-    const head = make("tr", {}, ...grid.columns.map(({ name }) => make("th", { scope: "col" }, name)));
+    const head = make("tr", {}, make("td"), ...grid.columns.map(({ name }) => make("th", { scope: "col" }, name)));
     const line = (/** @type {number} */ row) => [
+      remover(row)[0] ?? "",
       ...grid.columns.map((_, column) => cell(row, column)),
-      ...remover(row),
     ];
     const lines = grid.rows.map((_, row) => make("tr", {}, ...line(row).map((it) => make("td", {}, it))));
     return [make("div", { className: "table", hidden: lines.length === 0 }, make("table", {}, head, ...lines)), add];

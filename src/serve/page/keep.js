@@ -72,16 +72,19 @@ async function saveRules() {
 async function saveScenario() {
   await saveRules();
   const { pins, metric, trials, source: old } = work();
-  /** @type {{ source: string, pins: Record<string, string>[] }} */
+  /** @type {{ source: string, variants: string[], pins: Record<string, string>[] }} */
   const saved = await post("save-scenario", { name: name.value, work: work(), as_read: stampOf(old) });
   // A pin's changes now start from the saved file.
   const rebased = pins.map(({ name, drafts: { [saved.source]: _own, ...drafts } }, place) => ({
     name,
+    variant: saved.variants.includes(name) ? name : undefined,
     drafts,
     changes: saved.pins[place],
   }));
   await open(saved.source, { pins: rebased, metric, trials });
-  return `Saved ${saved.source}, which the page now shows.`;
+  const left = rebased.filter((pin) => !pin.variant).map((pin) => `“${pin.name}”`);
+  const why = left.length ? ` Not in it, for having other rules or no other settings: ${left.join(", ")}.` : "";
+  return `Saved ${saved.source}, which the page now shows.${why}`;
 }
 
 byId("keep").onclick = offerKeeping;

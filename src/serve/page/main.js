@@ -38,7 +38,7 @@ function play() {
   live.ask({ question: "live", work: work(), is_narrow: narrow.matches }, (news) => {
     if (news.setup) showSetup(news.setup);
     for (const part of [showResults, showRules, showKeepsakes]) part(news);
-    if (news.texts) showPins();
+
     if (news.done && !isRanked) rank();
   });
 }
@@ -49,6 +49,7 @@ function showSetup(setup) {
   mode.replaceChildren(...setup.modes.map(([value, name]) => new Option(name, value, false, name === setup.mode)));
   mode.hidden = setup.modes.length < 2;
   showControls(setup);
+  showPins(setup);
 }
 
 /** Once for each game, when there is nothing else to do. */
@@ -62,6 +63,7 @@ function rank() {
 /** @param {string} tab */
 function showTab(tab) {
   bench.dataset.tab = tab;
+  history.replaceState(null, "", `#${tab}`);
   for (const button of tabs) button.ariaPressed = String(button.dataset.tab === tab);
   count();
 }
@@ -112,5 +114,6 @@ function listen() {
 events.addEventListener("change", refresh);
 document.addEventListener("visibilitychange", listen);
 listen();
+if (location.hash === "#rules") showTab("rules");
 const { last } = await recall();
 await (last ? open(last) : showStart());

@@ -5,6 +5,8 @@ import { editableTexts, restoreTexts } from "./rules.js";
 import { change, work } from "./work.js";
 
 const MOST = 6;
+/** @type {import("./server.js").Setup["variants"]} The scenario's own. */
+let variants = [];
 
 /** @param {string} name @param {number} [except] */
 function isTaken(name, except) {
@@ -16,7 +18,7 @@ function describe({ changes, drafts }) {
   const now = editableTexts();
   const rules = Object.keys(drafts).some((name) => name in now && now[name] !== drafts[name]) ? ["other rules"] : [];
   const typed = Object.entries(changes).map(([key, value]) => `${key} = ${value.length > 30 ? "…" : value}`);
-  return [...rules, ...typed].join(", ") || "nothing changed";
+  return [...rules, ...typed].join(", ") || "the scenario's own settings";
 }
 
 /** @param {import("./work.js").Pin} pin @param {number} place */
@@ -24,8 +26,8 @@ function row(pin, place) {
   const name = make("input", { id: `pin-${place}`, value: pin.name, ariaLabel: "The pin's name", maxLength: 60 });
   name.onchange = () => {
     const typed = name.value.trim();
-    if (typed && !isTaken(typed, place)) change(({ pins }) => (pins[place].name = typed));
-    else name.value = pin.name;
+    name.setCustomValidity(!typed ? "A pin needs a name." : isTaken(typed, place) ? "That name is in use." : "");
+    if (name.reportValidity()) change(({ pins }) => (pins[place].name = typed));
   };
   const promote = () => change(({ pins }) => pins.unshift(...pins.splice(place, 1)));
   const restore = () =>
@@ -44,16 +46,34 @@ function row(pin, place) {
   );
 }
 
-export function showPins() {
-  refill(byId("pins"), work().pins.map(row));
-  ofKind("pin", HTMLButtonElement).disabled = work().pins.length >= MOST;
+/** @param {import("./server.js").Setup} [setup] */
+export function showPins(setup) {
+  const [{ pins }, button] = [work(), ofKind("pin", HTMLButtonElement)];
+  refill(byId("pins"), pins.map(row));
+  button.disabled = pins.length >= MOST;
+  button.textContent = button.disabled ? "Remove a pin to add another" : "Pin as the reference";
+
+  variants = setup?.variants ?? variants;
+  const offer = (/** @type {(typeof variants)[number]} */ { name, changes }) =>
+    link(name, `Pin the variant ${name}`, () =>
+      change((work) => {
+        if (work.pins.length === 0) work.pins.push(present(work));
+        work.pins.push({ name, variant: name, changes: { ...work.now.changes, ...changes }, drafts: editableTexts() });
+      }),
+    );
+  const offers = variants.filter(({ name }) => !isTaken(name)).map(offer);
+  byId("variants").replaceChildren("The scenario's own variants, to pin:", ...offers);
+  byId("variants").hidden = offers.length === 0 || button.disabled;
 }
 
-// A pin holds the text of every file, so that it stays as it was whatever is edited or saved later.
-byId("pin").onclick = () => {
+/**
+ * A pin holds the text of every file, so that it stays as it was whatever is edited or saved later.
+ * @param {import("./work.js").Work} work
+ */
+function present({ now }) {
   let number = 1;
-  while (isTaken(`Pin ${number}`)) number += 1;
-  change(({ now, pins }) =>
-    pins.unshift({ name: `Pin ${number}`, changes: { ...now.changes }, drafts: editableTexts() }),
-  );
-};
+  while (isTaken(`Pin ${number}`) || variants.some(({ name }) => name === `Pin ${number}`)) number += 1;
+  return { name: `Pin ${number}`, changes: { ...now.changes }, drafts: editableTexts() };
+}
+
+byId("pin").onclick = () => change((work) => work.pins.unshift(present(work)));

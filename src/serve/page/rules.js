@@ -1,9 +1,9 @@
 // The files behind the figures, in an editor whose margin has mistakes and how often each line fires.
 
-import { byId, make, messageOf, ofKind, prose } from "./dom.js";
+import { byId, link, make, messageOf, ofKind, prose } from "./dom.js";
 import { Line, post } from "./server.js";
 import { begin } from "./start.js";
-import { change, restamp, work } from "./work.js";
+import { change, open, restamp, work } from "./work.js";
 
 /** @typedef {import("./work.js").Work} Work */
 
@@ -92,7 +92,7 @@ function offerCopy({ copy, mode }) {
     : "This game is built in, and its rules are also a game file.";
   const name = `my-${copy?.split(/[ /]/).pop()}`;
   byId("copy-rules").onclick = () =>
-    begin(copy ?? "", name, mode).catch((error) => why.replaceChildren(...messageOf(error)));
+    begin(copy ?? "", name, mode, work().now.changes).catch((error) => why.replaceChildren(...messageOf(error)));
 }
 
 function draw() {
@@ -107,6 +107,13 @@ function draw() {
   ofKind("save-file", HTMLButtonElement).disabled = !isUnsaved;
   byId("revert").hidden = !isUnsaved || file.text === null;
   byId("conflict").hidden = !isUnsaved || file.stamp === null || file.stamp === work().asRead[name];
+
+  const changed = Object.keys(work().now.changes).filter((key) => key !== "policy.name");
+  const reset = link("Reset them", "Reset those settings", () =>
+    change(({ now }) => changed.forEach((key) => delete now.changes[key])),
+  );
+  byId("overruled").replaceChildren(`Your changes under Settings overrule this text: ${changed.join(", ")}.`, reset);
+  byId("overruled").hidden = changed.length === 0 || file.isFixed;
 
   const own = remarks.filter((it) => it.file === name);
   const line = (/** @type {number} */ number) => {
@@ -168,11 +175,13 @@ area.addEventListener("keydown", (event) => {
 names.onchange = draw;
 byId("save-file").onclick = saveShownFile;
 byId("revert").onclick = () => change(({ now }) => delete now.drafts[names.value]);
-byId("save-copy").onclick = () => {
-  const name = names.value;
-  const copy = name.replace(/(\.\w+)$/, `-${new Date().toISOString().slice(0, 19).replace(/\D/g, "")}$1`);
-  const saved = post("save-file", { name: copy, text: textOf(name) }).then(() =>
-    change(({ now }) => delete now.drafts[name]),
-  );
-  report(saved.then(() => alert(`Your edits are in ${copy}.`)));
-};
+byId("save-copy").onclick = () => report(saveCopy(names.value));
+
+/** @param {string} name */
+async function saveCopy(name) {
+  const copy = prompt("Save your edits as:", name.replace(/(\.\w+)$/, "-mine$1"));
+  if (!copy) return;
+  await post("save-file", { name: copy, text: textOf(name) });
+  change(({ now }) => delete now.drafts[name]);
+  if (work().source.startsWith(name)) await open(work().source.replace(name, copy));
+}

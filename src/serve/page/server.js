@@ -8,7 +8,8 @@
  * @typedef {{ key: string, meaning: string, origin: string, group: string, isIdle: boolean, isChanged: boolean,
  *   value: string, base: string, input: Input, grid: Grid | null }} Control
  * @typedef {{ game: string, title: string, noun: string, mode: string, modes: [string, string][], copy: string | null,
- *   learner: string | null, controls: Control[], refused: Record<string, string> }} Setup
+ *   learner: string | null, variants: { name: string, changes: Record<string, string> }[],
+ *   controls: Control[], refused: Record<string, string> }} Setup
  * @typedef {{ name: string, text: string | null, stamp: number | null, isFixed: boolean }} Text
  * @typedef {{ text: string, lines: [string, number, string][], trial: number | null }} Problem
  * @typedef {{ played: number, planned: number, learnt: number }} Progress

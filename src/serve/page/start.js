@@ -42,15 +42,16 @@ function card({ source, title, about }) {
  * @param {string} template
  * @param {string} name
  * @param {string} [mode]
+ * @param {Record<string, string>} [changes]
  */
-export async function begin(template, name, mode) {
+export async function begin(template, name, mode, changes = {}) {
   /** @type {[string, string][]} */
   const files = await post("template", { template, name });
   const [own] = files[0];
   if ((await recall()).works[own]?.work.now.drafts[own]) throw new Error(`${own} is already begun, and not yet saved.`);
   const asRead = Object.fromEntries(files.map(([file]) => [file, null]));
   const hasTheMode = files[0][1].split("\n").some((line) => line.split(/[ :]/, 2).join(" ") === `play ${mode}`);
-  await open(hasTheMode ? `${own}/${mode}` : own, { now: { changes: {}, drafts: Object.fromEntries(files) }, asRead });
+  await open(hasTheMode ? `${own}/${mode}` : own, { now: { changes, drafts: Object.fromEntries(files) }, asRead });
   document.querySelector("#tabs [data-tab=rules]")?.dispatchEvent(new Event("click"));
 }
 

@@ -5,7 +5,7 @@ import { post } from "./server.js";
 
 /**
  * @typedef {{ changes: Record<string, string>, drafts: Record<string, string> }} Settings
- * @typedef {Settings & { name: string }} Pin
+ * @typedef {Settings & { name: string, variant?: string }} Pin `variant` is the name that it has in the scenario's file.
  * @typedef {{ source: string, now: Settings, pins: Pin[], metric: string | null, trials: string | null,
  *   asRead: Record<string, number | null> }} Work `asRead` has each draft's file's stamp from before it was edited.
  * @typedef {{ work: Work, past: Work[], future: Work[] }} History

@@ -144,3 +144,39 @@ fn every_game_gives_the_command_lines_figures() {
         assert_eq!(news["files"]["summary.csv"], desk.read("o/summary.csv"), "{source}");
     }
 }
+
+#[test]
+fn every_chart_can_be_laid_over_another_agents() {
+    let desk = Desk::new();
+    let served = Served::at(&desk, "");
+    for source in ["bananas/campaign", "dymaxion/crawl", "dymaxion/attempts", "dungeonauts/season", "library/skirmish"]
+    {
+        let mut question = live(source, json!({ "changes": { "policy.name": "novice" } }), "500");
+        question["work"]["pins"] = json!([{ "name": "Before" }]);
+        let news = served.ask(&question);
+        assert!(
+            news["done"] == true && news["spread"].as_str().unwrap().contains("Before"),
+            "{source}: {}",
+            news["error"]
+        );
+    }
+}
+
+#[test]
+fn saving_a_scenario_spares_its_own_variants_and_its_line_endings() {
+    let (desk, text) =
+        (Desk::new(), "game = 'bananas'\r\n\r\n# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset.party.players = 2\r\n");
+    let served = Served::at(desk.write("v.toml", text), "");
+    let as_read = &served.ask(&live("v.toml", json!({}), "1"))["texts"][0]["stamp"];
+    let save = |variant: Value| {
+        let pins = json!([{ "name": "Few", "variant": variant, "changes": { "party.players": "3" } }]);
+        let work = json!({ "source": "v.toml", "now": {}, "pins": pins });
+        served.post("save-scenario", &json!({ "name": "v.toml", "work": work, "as_read": as_read })).1
+    };
+    assert_says(&save(Value::Null), &["has another variant called “Few”"]);
+    assert_eq!(desk.read("v.toml"), text);
+    save("Few".into());
+    assert!(
+        desk.read("v.toml").contains("# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset = { \"party.players\" = 3 }\r\n")
+    );
+}
