@@ -81,7 +81,8 @@ impl Target {
         value.total_cmp(&value.clamp(self.low, self.high))
     }
 
-    fn miss(&self, value: f64) -> f64 {
+    /// How far a figure is from it, in tolerances.
+    pub fn miss(&self, value: f64) -> f64 {
         (self.low - value).max(value - self.high).max(0.0) / self.tolerance
     }
 }

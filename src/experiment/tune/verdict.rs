@@ -43,21 +43,51 @@ impl Jury<'_> {
 
     /// The case of the grid that wins a race.
     fn winner(&mut self, race: &Race) -> Result<(usize, Setting)> {
-        let mut tried = Vec::new();
         for runner in race.runners.iter().take(TRIES) {
             let worst = |worst: Judgement, &condition| self.judge((condition, runner.case)).map(|it| it.max(worst));
-            let judgement = race.conditions.iter().try_fold(Judgement::Holds, worst)?;
-            tried.push((runner.case, judgement));
-            if judgement == Judgement::Holds || runner.score.least > 1.0 {
+            if race.conditions.iter().try_fold(Judgement::Holds, worst)? == Judgement::Holds || runner.score.least > 1.0
+            {
                 break;
             }
         }
-        let (case, judgement) = tried.iter().copied().find(|(_, it)| *it == Judgement::Holds).unwrap_or(tried[0]);
+        // A neighbour that is heard only now may prove better than the race made it look.
+        let (case, judgement, beyond) = loop {
+            let best @ (case, judgement) = self.best_heard(race);
+            let beyond = match race.conditions[..] {
+                [only] if judgement == Judgement::Fails => self.beyond(only, case)?,
+                _ => None,
+            };
+            if self.best_heard(race) == best {
+                break (case, judgement, beyond);
+            }
+        };
         let setting = Setting { label: self.tune.label(case), condition: String::new(), judgement, beyond: None };
         let [only] = race.conditions[..] else { return Ok((case, setting)) };
-        let beyond = if judgement == Judgement::Fails { self.beyond(only, case)? } else { None };
         let (condition, beyond) = (self.tune.conditions[only].condition.clone(), beyond.map(|it| self.tune.label(it)));
         Ok((case, Setting { condition, beyond, ..setting }))
+    }
+
+    /// The first in the race's order that holds. Failing that, the nearest of those with the best judgement.
+    fn best_heard(&self, race: &Race) -> (usize, Judgement) {
+        let metrics = self.tune.outline.metrics();
+        let miss = |played: &Case| {
+            let miss =
+                |it: &Target| played.estimate(&metrics[it.metric]).estimate.map_or(f64::MAX, |value| it.miss(value));
+            self.tune.targets.iter().map(miss).fold(0.0, f64::max)
+        };
+        let standing = |case: usize| {
+            race.conditions.iter().try_fold(
+                (case, Judgement::Holds, 0.0),
+                |(_, worst, most): (_, _, f64), &condition| {
+                    let (played, judgement) = self.heard.get(&(condition, case))?;
+                    let miss = if *judgement == Judgement::Holds { 0.0 } else { miss(played) };
+                    Some((case, worst.max(*judgement), most.max(miss)))
+                },
+            )
+        };
+        let heard = race.runners.iter().chain(&race.dropped).filter_map(|runner| standing(runner.case));
+        let best = heard.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2)));
+        best.map_or((race.runners[0].case, Judgement::Undecided), |(case, judgement, _)| (case, judgement))
     }
 
     /// The next value of some number, if that misses the only target on its other side.

@@ -77,13 +77,15 @@ pub fn summary(results: &Results, start: &str, most_keys: usize) -> Vec<Block> {
     let Some(base) = results.cases.first() else { return Vec::new() };
     let seen = keys.iter().filter(|effects| is_seen(effects)).count();
     let inert = keys.iter().filter(|effects| effects.iter().all(|it| it.difference.identical)).count();
+    let unseen = keys.len().saturating_sub(seen + inert);
+    let [change, make] = [(seen, "change"), (unseen, "make")]
+        .map(|(keys, verb)| if keys == 1 { format!("{verb}s") } else { verb.into() });
     let mut blocks = vec![Block::Paragraph(format!(
-        "{} is {} {start}. Of {} moved, {seen} clearly change it, {} make no difference that these trials can see, \
-         and {inert} changed it in no trial.",
+        "{} is {} {start}. Of {} moved, {seen} clearly {change} it, {unseen} {make} no difference that these trials can \
+         see, and {inert} changed it in no trial.",
         metric.name,
         Unit::of(metric).figure(&base.estimate(metric)),
         text::count(keys.len(), "key"),
-        keys.len().saturating_sub(seen + inert),
     ))];
     blocks.extend((seen > 0).then(|| table(results, &keys[..seen.min(most_keys)]).into()));
     let cut = if seen > most_keys { format!("These are the largest {most_keys}. ") } else { String::new() };

@@ -114,10 +114,16 @@ fn for_a_rulebook(results: &Results, tuning: &Tuning, wanted: &str) -> Vec<Block
 fn the_others(page: &mut Document, results: &Results, tuning: &Tuning, targets: &[(&Target, &Metric)]) {
     let runners_up: Vec<_> = tuning.runners_up.iter().flat_map(|label| cases_of(results, label)).collect();
     page.summary("Runners-up", (!runners_up.is_empty()).then(|| figures(results, targets, runners_up).into()));
+    let keys = cases_of(results, &tuning.best.label).into_iter().take(1).flat_map(|case| case.settings.keys());
+    let conditions: Vec<_> = keys.filter(|key| results.varied.iter().all(|axis| axis.key != **key)).collect();
+    let start = match &conditions[..] {
+        [] => "at the nearest setting".to_owned(),
+        keys => format!("at the nearest setting with the scenario's own {}", text::and_list(keys)),
+    };
     for levers in &results.parts {
         page.summary(
             "Keys that move the metric most, from the nearest setting",
-            sensitivity::summary(levers, "at the nearest setting", 5),
+            sensitivity::summary(levers, &start, 5),
         );
     }
 
