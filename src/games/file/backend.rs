@@ -38,6 +38,15 @@ impl Shared {
     }
 }
 
+/// Who plays a worker's trials.
+#[cfg(feature = "compiler")]
+enum Chosen {
+    /// Too little has been interpreted to tell what a trial costs.
+    NotYet,
+    Interpreter,
+    Compiled(Box<Compiled>),
+}
+
 #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 pub struct Playing<'a> {
     mode: &'a BoundMode,
@@ -48,9 +57,8 @@ pub struct Playing<'a> {
     /// The trials that have been interpreted, and their passes of loops and calls.
     trials: u64,
     work: u64,
-    /// Until the choice is made, the outer is `None`.
     #[cfg(feature = "compiler")]
-    compiled: Option<Option<Compiled>>,
+    chosen: Chosen,
 }
 
 impl<'a> Playing<'a> {
@@ -64,19 +72,19 @@ impl<'a> Playing<'a> {
             trials: 0,
             work: 0,
             #[cfg(feature = "compiler")]
-            compiled: None,
+            chosen: Chosen::NotYet,
         }
     }
 
     /// Plays trials from the start of the range, up to one that is left to the interpreter.
     #[cfg(feature = "compiler")]
     fn play_compiled(&mut self, seed: Seed, trials: &mut Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
-        if self.compiled.is_none() {
-            self.compiled = self.choose();
+        if matches!(self.chosen, Chosen::NotYet) {
+            self.chosen = self.choose();
         }
-        let Some(Some(compiled)) = &mut self.compiled else { return Ok(()) };
+        let Chosen::Compiled(compiled) = &mut self.chosen else { return Ok(()) };
         if !compiled.take_tables(self.machine.tables_found()) {
-            self.compiled = Some(None);
+            self.chosen = Chosen::Interpreter;
             return Ok(());
         }
         while !trials.is_empty() {
@@ -91,9 +99,8 @@ impl<'a> Playing<'a> {
         Ok(())
     }
 
-    /// `None` until enough has been interpreted to tell what a trial costs.
     #[cfg(feature = "compiler")]
-    fn choose(&self) -> Option<Option<Compiled>> {
+    fn choose(&self) -> Chosen {
         use crate::engine::Backend;
         use crate::language::compile::Parameters::{Folded, Open};
 
@@ -104,22 +111,24 @@ impl<'a> Playing<'a> {
         const WORTH_FOLDING: u64 = 100;
 
         let (Shift { control, trials }, code, compiler) = (self.shift, &self.mode.code, &self.mode.shared.compiler);
-        match control.backend {
-            Some(Backend::Interpreted) => return Some(None),
-            Some(Backend::Compiled) => return Some(compiler.start(code, Folded, || true)),
-            None if self.trials < 8 && self.work < 10_000 => return None,
-            None => {}
-        }
-        // While one thread compiles, the others wait.
-        let (threads, each) = (rayon::current_num_threads() as u64, STEP * (2 + self.work / self.trials));
-        let (ahead, price) = (trials.saturating_mul(each) / threads, Compiler::price(code));
-        Some(if ahead > WORTH_FOLDING * price {
-            compiler.start(code, Folded, || true)
-        } else if ahead > SETTING_UP {
-            compiler.start(code, Open, || control.affords(price * threads / each))
-        } else {
-            None
-        })
+        let compiled = match control.backend {
+            Some(Backend::Interpreted) => None,
+            Some(Backend::Compiled) => compiler.start(code, Folded, || true),
+            None if self.trials < 8 && self.work < 10_000 => return Chosen::NotYet,
+            None => {
+                // While one thread compiles, the others wait.
+                let (threads, each) = (rayon::current_num_threads() as u64, STEP * (2 + self.work / self.trials));
+                let (ahead, price) = (trials.saturating_mul(each) / threads, Compiler::price(code));
+                if ahead > WORTH_FOLDING * price {
+                    compiler.start(code, Folded, || true)
+                } else if ahead > SETTING_UP {
+                    compiler.start(code, Open, || control.affords(price * threads / each))
+                } else {
+                    None
+                }
+            }
+        };
+        compiled.map_or(Chosen::Interpreter, |compiled| Chosen::Compiled(Box::new(compiled)))
     }
 }
 

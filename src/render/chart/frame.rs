@@ -30,11 +30,13 @@ impl Scale {
             pixels,
             ..Self::new(low, high, round_step(((high - low) / f64::from(count)).max(least_step)), unit)
         };
-        let has_room = |scale: &Self| {
-            let needed = TICK.widest(scale.ticks.iter().map(|(_, label)| label)) + 22.0;
+        let has_room = |scale: &Self, gap: f64| {
+            let needed = TICK.widest(scale.ticks.iter().map(|(_, label)| label)) + gap;
             scale.ticks.windows(2).all(|pair| scale.at(pair[1].0) - scale.at(pair[0].0) >= needed)
         };
-        (2..=14).rev().map(with_ticks).find(has_room).unwrap_or_else(|| with_ticks(1))
+        let fullest = |gap| (2..=14).rev().map(with_ticks).find(|scale| has_room(scale, gap));
+        // A lone tick gives no scale, so the labels may stand closer before it comes to that.
+        fullest(22.0).filter(|scale| scale.ticks.len() > 1).or_else(|| fullest(8.0)).unwrap_or_else(|| with_ticks(1))
     }
 
     fn new(low: f64, high: f64, step: f64, unit: Unit) -> Self {
