@@ -37,7 +37,8 @@ pub fn really_near<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a s
         strsim::damerau_levenshtein(&typed.replace('.', "_"), &meant.replace('.', "_")) <= most
     };
     let is_near = |name: &&str| {
-        let [typed, meant] = [word.as_str(), name].map(|key| key.split('.').collect::<Vec<_>>());
+        let name = fold_key(name);
+        let [typed, meant] = [&word, &name].map(|key| key.split('.').collect::<Vec<_>>());
         // A key may go on past a known one, into a list or a row.
         let starts_so = typed.len() >= meant.len() && typed.iter().zip(&meant).all(|(a, b)| is_a_slip(a, b));
         let [typed_tail, meant_tail] = [&typed, &meant].map(|parts| parts[usize::from(parts.len() > 1)..].join("."));

@@ -19,7 +19,7 @@ use super::tune::Tune;
 use crate::engine::Control;
 use crate::error::{Error, Place, Result};
 use crate::results::{Asked, Command, Flags, Results, Shard};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, split_flag};
 use crate::text;
 
 /// Enough to meet most of the values and rows that a case will have.
@@ -63,6 +63,7 @@ pub struct Plan {
 impl Plan {
     pub fn of(request: &Request) -> Result<Self> {
         let mut terms = Terms::of(&request.options)?;
+        request.options.set.iter().try_for_each(|change| check_key_shared(&request.scenarios, change))?;
         let scenarios = request.scenarios.iter().map(|scenario| with_options(scenario, &request.options));
         let mut scenarios = scenarios.collect::<Result<Vec<_>>>()?;
         if request.question.command() == Command::Compare {
@@ -179,6 +180,22 @@ fn share_own_metrics(scenarios: &mut [Scenario]) -> Result<()> {
         *other = other.clone().with_metrics_of(first)?;
     }
     Ok(())
+}
+
+fn check_key_shared(scenarios: &[Scenario], change: &str) -> Result<()> {
+    let (key, _) = split_flag("--set", change)?;
+    let is_unknown = |it: &Scenario| it.kind_at(key.text()).is_none() && it.clone().set_flag("--set", change).is_err();
+    match (scenarios.iter().find(|it| it.kind_at(key.text()).is_some()), scenarios.iter().find(|it| is_unknown(it))) {
+        (Some(with), Some(without)) => Err(Error::new(format!(
+            "{} has `{}`, but {} has not, and --set changes them all",
+            with.source,
+            key.text(),
+            without.source
+        ))
+        .at(&key)
+        .help("change it in the file that has it")),
+        _ => Ok(()),
+    }
 }
 
 fn check_shared(scenarios: &[Scenario], metric: &str) -> Result<()> {

@@ -35,6 +35,7 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
     }
     complaints.verdict(&rules.sources)?;
 
+    let replacements: Vec<_> = rules.replaced.iter().map(|(by, _)| *by).collect();
     let (mut program, mut complaints) = resolve::resolve(rules, wishes);
     program.files = files;
     let mut circles = Complaints::default();
@@ -54,6 +55,7 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
     }
     complaints.extend(circles);
     check_cells(&program, &mut complaints);
+    complaints.trace_to(&replacements, &program.sources);
     complaints.verdict(&program.sources)?;
 
     let mut complaints = Complaints::default();

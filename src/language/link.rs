@@ -111,6 +111,10 @@ pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
                     .add(complaint.help(format!("to replace it, write `param {key}`; or else choose another name")));
             }
             match merged.insert(identity, (file, declaration, Vec::new())) {
+                Some((other, Declaration { what: Declared::Extends, .. }, _)) if other == file => {
+                    let help = "to play two house rules together, have one of their files extend the other";
+                    complaints.add(span.says("a file can extend only one other").help(help));
+                }
                 Some((other, ..)) if other == file => {
                     complaints
                         .add(span.says(format!("`{name}` is declared twice")).help("rename or remove one of them"));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::program::{Program, Role, Routine};
 use super::source::Complaints;
 use super::table::{COPIES, Column, NAME};
-use super::tree::{Arithmetic, Builtin, Comparison, Name, Node, Op};
+use super::tree::{Allowed, Arithmetic, Builtin, Comparison, Name, Node, Op};
 use crate::text;
 
 /// A statement that only works something out is a mistake. The rest are doubts.
@@ -118,7 +118,7 @@ fn doubt_spellings(program: &Program, doubts: &mut Complaints) {
     }
 }
 
-/// A slip in `extend table` makes a new column, row or word, which nothing then acts on.
+/// A slip in `extend table` or in a `param` makes a new column, row or word, which nothing then acts on.
 fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
     let written = program.routines.iter().flat_map(|routine| routine.body.all());
     let mut known: HashSet<String> =
@@ -130,6 +130,16 @@ fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
         let values =
             row.cells.iter().zip(&table.columns).filter(is_settled).filter_map(|(cell, it)| it.holds.read(&cell.text));
         values.for_each(|value| known.extend(value.words().map(str::to_owned)));
+    }
+    let mut words = Vec::from_iter(&known);
+    words.sort();
+    for parameter in program.parameters.iter().filter(|it| it.name.span.file == 0 && it.allowed == Allowed::Any) {
+        for word in parameter.default.words().filter(|word| !known.contains(*word)) {
+            if let Some(meant) = text::really_near(word, &words).filter(|it| text::fold(it) != text::fold(word)) {
+                let complaint = parameter.name.span.says(format!("nothing else in the rules names \"{word}\""));
+                doubts.add(complaint.help(format!("did you mean \"{meant}\"?")));
+            }
+        }
     }
     let digits = |name: &str| name.replace(|letter: char| !letter.is_ascii_digit(), "");
     for table in program.tables.iter().filter(|table| table.name.span.file != 0) {
@@ -151,8 +161,6 @@ fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
                 }
                 let list = column.holds.read(&cell.text).filter(|_| column.is_read && cell.text.starts_with('['));
                 for word in list.iter().flat_map(|list| list.words()).filter(|word| !known.contains(*word)) {
-                    let mut words = Vec::from_iter(&known);
-                    words.sort();
                     let help = text::really_near(word, &words)
                         .map_or("add a rule for it".to_owned(), |it| format!("did you mean `{it}`?"));
                     doubts.add(cell.span.says(format!("nothing else in the rules names \"{word}\"")).help(help));

@@ -133,6 +133,21 @@ impl Complaints {
         self.0.len() >= Self::MOST
     }
 
+    /// Where an extended file's use of a name is at fault, the function that replaced it is what needs mending.
+    pub fn trace_to(&mut self, replacements: &[Span], sources: &Sources) {
+        for &span in replacements {
+            let name = sources.text(span);
+            let calls_it =
+                |it: &Complaint| it.span.file > span.file && sources.text(it.span).starts_with(&format!("{name}("));
+            if self.0.iter().any(calls_it) {
+                let complaint = span.says(format!("this `{name}` does not suit the rules that call it"));
+                self.add(complaint.help(
+                    "it must take the same arguments, and give the same kind of value, as the one that it replaces",
+                ));
+            }
+        }
+    }
+
     /// In the order of the text.
     pub fn placed(mut self, sources: &Sources) -> Vec<Error> {
         self.0.sort_by_key(|complaint| complaint.span);

@@ -152,7 +152,15 @@ impl Table {
             let changed = &mut self.rows[at];
             (changed.number, changed.span) = (row.number, row.span);
             for (cell, heading) in changed.cells.iter_mut().zip(&headings) {
-                more.column(&heading.text).into_iter().for_each(|column| *cell = row.cells[column].clone());
+                // The rules know a row by its name as they spell it.
+                let is_its_name = |new: &&Name| {
+                    heading.text == NAME && !cell.text.is_empty() && text::fold(&new.text) == text::fold(&cell.text)
+                };
+                if let Some(new) =
+                    more.column(&heading.text).map(|column| &row.cells[column]).filter(|new| !is_its_name(new))
+                {
+                    *cell = new.clone();
+                }
             }
         }
         self.rows.insert(0, Row { number: 0, span, cells: headings });

@@ -49,10 +49,20 @@ impl Metrics {
     pub fn formula(&self, text: &str, place: Option<&Place>) -> Result<RowFormula> {
         let words = || text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         let is_named = |metric: &&Metric| words().any(|word| word.eq_ignore_ascii_case(&metric.name));
-        match self.iter().filter(|metric| !metric.is_counted()).find(is_named) {
-            Some(metric) => Err(metric.is_of_no_trial().at(place)),
-            None => RowFormula::compile(text, place, &Vec::from_iter(self.counted())),
+        if let Some(metric) = self.iter().filter(|metric| !metric.is_counted()).find(is_named) {
+            return Err(metric.is_of_no_trial().at(place));
         }
+        let is_a_summary = |word: &&str| {
+            let is_a_percentile = word.strip_prefix('p').is_some_and(|rank| rank.parse::<u8>().is_ok());
+            (is_a_percentile || ["median", "percentile", "mean", "average"].contains(word))
+                && self.counted().all(|it| it != *word)
+        };
+        let no_summary = |word| {
+            let help = "name the count alone: its average and median are shown, and percentiles.csv has more";
+            Error::new(format!("an expression is about one trial, so it has no `{word}`")).at(place).help(help)
+        };
+        RowFormula::compile(text, place, &Vec::from_iter(self.counted()))
+            .map_err(|error| words().find(is_a_summary).map_or(error, no_summary))
     }
 }
 

@@ -146,7 +146,7 @@ impl Stretch {
                 }
                 _ => Err(Error::new(format!("`{key}` has no short list of choices for `all` to stand for"))
                     .at(item)
-                    .help("list the values, or give a range such as 1..6")),
+                    .help("list the values as a,b,c, or give numbers as a range such as 1..6")),
             },
             dashed if syntax::is_dashed_range(dashed) && !matches!(scenario.kind_at(key), Some(Kind::Faces(_))) => {
                 Err(Error::new(format!("`{dashed}` could be a range or a subtraction"))

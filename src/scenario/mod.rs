@@ -104,7 +104,14 @@ impl Scenario {
                 format!("In `{}`, d66 is one die with 66 sides. For a die for each digit, write `10*d6+d6`.", param.key)
             })
         };
-        [binding.remarks(), self.catalog.iter().filter_map(d66).collect(), self.rounded_metrics()].concat()
+        let dashed = |param: &Param| {
+            let formula = self.setting(&param.key)?.text().filter(|_| matches!(param.kind, Kind::Formula(..)))?;
+            let key = &param.key;
+            is_dashed_range(formula)
+                .then(|| format!("In `{key}`, {formula} is a subtraction. For a range, write dice, such as 1d6."))
+        };
+        let surprises = self.catalog.iter().filter_map(|param| d66(param).or_else(|| dashed(param)));
+        [binding.remarks(), surprises.collect(), self.rounded_metrics()].concat()
     }
 
     /// The key that says who plays, if the game has agents.

@@ -115,6 +115,11 @@ fn a_slip_in_a_house_rule_is_named_at_the_designers_own_line() {
         ("dungeonauts", "extend table ships:\n    name | tags\n    yacht | [agile, extra_lot]", "mean `extra_loot`?"),
         ("bananas", "param players = 6", "write `param party.players`"),
         ("bananas", "def throw(number):\n    pass", "`throw` gives no value"),
+        ("bananas", "def throw(number):\n    return (number)d8", "does not suit the rules that call it"),
+        ("bananas", "def throw(number, sides):\n    return pool((number)d(sides))", "must take the same arguments"),
+        ("bananas", "def end_of_round():\n    previous()", "replace `end_round`?"),
+        ("bananas", "param finish = \"win_frist\"", "did you mean \"win_first\"?"),
+        ("bananas", "extends \"pig\"", "extend only one"),
         ("bananas/adventure", "", "leave out `/adventure`"),
     ];
     for (game, rule, advice) in cases {
@@ -124,6 +129,16 @@ fn a_slip_in_a_house_rule_is_named_at_the_designers_own_line() {
             .err;
         assert_says(&said, &["--> mine.game:", advice]);
     }
+}
+
+#[test]
+fn a_changed_row_keeps_its_spelling_and_a_new_key_is_not_called_unknown() {
+    let desk = Desk::new();
+    let rules =
+        "extend table ships:\n    name | tags\n    Hauler | [agile]\nparam party.ship = \"hauler\"\nparam luck = 1";
+    desk.write("mine.game", format!("extends \"dungeonauts\"\n{rules}"));
+    desk.ok("run mine.game --trials 10 --no-plots");
+    desk.refuses("compare library/dungeonauts mine.game --set rules.luck=2", &["mine.game has `rules.luck`, but"]);
 }
 
 #[test]

@@ -137,6 +137,24 @@ fn a_mistake_is_named_and_a_surprise_is_warned_of() {
     assert_says(&desk.run(&format!("{run} --metric 'turns * 10000000000000'")).err, &["in trial 0", "10^13"]);
     assert_says(&desk.ok(&format!("{run} --metric 'turns / challenges'")).err, &["rounds down in each trial"]);
     assert_says(&desk.ok(&format!("{run} --metric turns --given 'turns < 0'")).out, &["No trial met the condition"]);
+    assert_says(&desk.ok(&format!("{run} --set rules.pile_extra=1-6")).err, &["1-6 is a subtraction"]);
+    desk.refuses(&format!("{run} --metric 'median(turns)'"), &["about one trial", "percentiles.csv"]);
+}
+
+#[test]
+fn a_condition_that_few_trials_meet_is_warned_of() {
+    let ask = |command| Desk::new().ok(&format!("{command} --trials 3000 --no-plots --metric turns")).out;
+    assert_says(&ask("run bananas/adventure --given 'turns > 44'"), &["Only 10 trials met the condition"]);
+    let compared = ask("compare bananas/adventure --variant party.players=5 --given 'turns > 55'");
+    assert_says(&compared, &["No trial in base met the condition", "nothing to compare"]);
+}
+
+#[test]
+fn a_neighbour_that_the_race_dropped_by_bad_luck_still_wins() {
+    let ask = "tune bananas/adventure --vary rules.limit_extra=-4..6 --target win=0.58..0.62 --trials 3000 \
+               --max-trials 20000 --no-plots";
+    assert_says(&Desk::new().run(&format!("{ask} --set party.players=2")).out, &["rules.limit_extra = 5 is nearest"]);
+    assert_says(&Desk::new().run(&format!("{ask} --across party.players=2,3")).out, &["scenario's own party.players"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::text;
 
 pub struct Body<'a> {
     pub(super) names: &'a Names,
+    pub(super) name: String,
     pub(super) previous: Option<usize>,
     role: Role,
     /// The fields that a default may name.
@@ -31,6 +32,7 @@ impl<'a> Body<'a> {
         let (locals, implied, visible) = Default::default();
         let mut body = Self {
             names,
+            name: draft.name.text.clone(),
             previous: draft.previous,
             role: draft.role,
             earlier_fields: draft.field.map_or(&[], |(record, field)| &names.fields[record][..field]),

@@ -81,6 +81,13 @@ impl Body<'_> {
                 let known: Vec<_> =
                     self.names.callables.keys().filter(|_| !is_method).take(2000).cloned().chain(builtins).collect();
                 let help = match (advice(&name), own.is_some() || builtin.is_some(), text::nearest(&name, &known)) {
+                    (Some(advice), ..) if name == "previous" => {
+                        let others: Vec<_> =
+                            self.names.callables.keys().filter(|it| **it != self.name).take(2000).collect();
+                        let guess =
+                            text::nearest(&self.name, &others).map(|it| format!("; did you mean to replace `{it}`?"));
+                        format!("{advice}{}", guess.unwrap_or_default())
+                    }
                     (Some(advice), ..) => advice.to_owned(),
                     (_, true, _) if is_method => format!("it is a function: write `{name}(x)`"),
                     (_, true, _) => format!("it is a method: write `list.{name}(…)`"),

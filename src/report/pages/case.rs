@@ -2,7 +2,7 @@
 
 use super::spread::{self, common_width, shares};
 use crate::engine::{Histogram, Measure};
-use crate::model::{Breakdown, Cell, Form, Marker, TACTICS, View};
+use crate::model::{Breakdown, Cell, Form, Marker, Metric, TACTICS, View};
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Histograms, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Table};
 use crate::report::number::Unit;
@@ -29,14 +29,27 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
         [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
     });
     let counts = format!("Counts are averages per {}. {INTERVALS}", results.subject.noun);
-    let unmet = results.metrics.iter().filter(|it| results.sample(case, it).is_some_and(|sample| sample.count == 0));
-    let unmet =
-        unmet.map(|it| Block::Warning(format!("No trial met the condition of `{}`, so it has no figure.", it.name)));
+    let seldom = results.metrics.iter().filter_map(|metric| seldom_met(results, metric, &[case]));
     [Table::new(columns).rows(rows).into(), Block::Aside(counts)]
         .into_iter()
-        .chain(unmet)
+        .chain(seldom)
         .chain(spread::table(results, case))
         .collect()
+}
+
+/// A warning if the metric is given a condition that few trials met, in the case where fewest did.
+pub fn seldom_met(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<Block> {
+    const FEW: u64 = 100;
+    let met = cases.iter().filter_map(|case| Some((results.sample(case, metric)?.count, *case)));
+    let (count, case) = met.filter(|(count, case)| *count < FEW.min(case.trials)).min_by_key(|(count, _)| *count)?;
+    let (name, place) = (&metric.name, if cases.len() > 1 { format!(" in {}", case.name) } else { String::new() });
+    Some(Block::Warning(match count {
+        0 => format!("No trial{place} met the condition of `{name}`, so it has no figure."),
+        _ => format!(
+            "Only {}{place} met the condition of `{name}`, so its figures are rough.",
+            text::count(count, "trial")
+        ),
+    }))
 }
 
 /// How often each of the designer's tactics fired, so that a dead one shows.

@@ -2,7 +2,7 @@
 
 use super::glossary::Glossary;
 use super::spread::{self, Spread};
-use super::{habits, ranking};
+use super::{case, habits, ranking};
 use crate::engine::Measure;
 use crate::model::Metric;
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
@@ -66,6 +66,7 @@ fn figures(results: &Results, metric: &Metric) -> [Block; 2] {
 pub fn table(results: &Results) -> Vec<Block> {
     let (metric, unit) = (results.headline(), Unit::of(results.headline()));
     let mut blocks: Vec<_> = results.featured().flat_map(|metric| figures(results, metric)).collect();
+    blocks.extend(results.featured().filter_map(|it| case::seldom_met(results, it, &Vec::from_iter(&results.cases))));
     blocks.extend(ranking::set_apart(results));
 
     let is_inert = |case: &&Case| {
@@ -151,7 +152,9 @@ fn rows_apart(own: &str, other: &str) -> String {
 pub fn cells(metric: &Metric, difference: &Difference) -> [String; 3] {
     let unit = Unit::of(metric).of_differences();
     let interval = if difference.at_most() == 0.0 { String::new() } else { unit.interval(&difference.estimate) };
-    [unit.figure(&difference.estimate), interval, verdict(difference.verdict()).to_owned()]
+    let has_a_figure = difference.estimate.estimate.is_some() || difference.identical;
+    let verdict = if has_a_figure { verdict(difference.verdict()) } else { "nothing to compare" };
+    [unit.figure(&difference.estimate), interval, verdict.to_owned()]
 }
 
 /// A sentence for each variant whose verdict depends on the condition.
