@@ -207,6 +207,12 @@ fn idle_statement(program: &Program, statement: &Node, mistakes: &mut Complaints
     match &statement.op {
         Op::Compare(Comparison::Equal) => mistakes
             .add(span.says("this only compares, and the answer is lost").help("to give a value, write a single `=`")),
+        Op::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract))
+            if matches!(statement.parts[0].op, Op::Local(_) | Op::Global(_) | Op::Field(_))
+                && !statement.all().any(acts) =>
+        {
+            mistakes.add(span.says("this changes nothing").help(format!("to change a variable, write `{sign}=`")));
+        }
         _ if statement.all().any(rolls) => doubts.add(span.says("this roll is never read").help(keep)),
         _ if statement.all().any(acts) => doubts.add(span.says("this value is never read").help(keep)),
         Op::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply)) => {

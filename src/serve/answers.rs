@@ -52,7 +52,13 @@ impl Run<'_> {
                 view::answer(&play(work, Question::Replay(WhichTrial::Trial(trial.to_string())))?)?
             }
             Asked::Report { work } => {
-                let page = html::render(&report::of(&play(work, Question::Report)?), true).map_err(view::undrawn)?;
+                let mut results = play(work, Question::Report)?;
+                if !self.shared.open(&work.source, &work.now).drafts.is_empty() {
+                    let unsaved = "This was made from rules with unsaved edits. The command at its end gives the same \
+                                   figures only if they were then saved.";
+                    results.warnings.push(unsaved.to_owned());
+                }
+                let page = html::render(&report::of(&results), true).map_err(view::undrawn)?;
                 json!({ "files": { "report.html": page } })
             }
             Asked::Levers { work } => json!({ "levers": self.levers(work)? }),

@@ -88,6 +88,7 @@ fn setup<'a>(now: &Scenario, base: &Scenario, refused: impl Iterator<Item = (&'a
         .iter()
         .filter(|_| now.is_a_game_file())
         .map(|mode| [format!("{}/{}", game.name, mode.name), mode.name.clone()]);
+    let in_its_file = base.catalog().iter().filter(|it| !it.section.is_policy() && *base.value_of(it) != it.default);
     json!({
         "game": game.title,
         "title": now.title(),
@@ -97,6 +98,7 @@ fn setup<'a>(now: &Scenario, base: &Scenario, refused: impl Iterator<Item = (&'a
         "copy": game.written().is_none_or(|it| it.is_built_in).then(|| format!("copy {}", game.name)),
         "learner": now.agent().filter(|agent| !agent.follows_keys).map(|agent| &agent.name),
         "variants": Vec::from_iter(now.variants().iter().flatten().map(|it| json!({ "name": it.name, "changes": as_typed(&it.changes) }))),
+        "setInItsFile": Vec::from_iter(in_its_file.map(|param| &param.key)),
         "controls": controls::of(now, base),
         "refused": Value::from_iter(refused.map(|(key, error)| (key, view::sentence(error)))),
     })

@@ -119,6 +119,7 @@ pub fn figures(results: &Results) -> Value {
             "Counts are averages per " (results.subject.noun) ". Pick a metric to make it the headline."
             @if cases.len() > 1 { " All cases play the same dice, and differences of rates are in percentage points." }
         }
+        @if let Some(tactics) = live::tactics(now) { (html::table(&tactics)) }
         @for warning in results.subject.caveat.iter().chain(&results.warnings) { p.warning { (prose(warning)) } }
     };
     let played = text::count(text::thousands(now.trials), &results.subject.noun);

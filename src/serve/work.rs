@@ -108,7 +108,11 @@ impl Shared {
         let of = |settings: &Settings| {
             let scenario = self.scenario(&work.source, settings);
             scenario.map_err(|error| {
-                if settings.name.is_empty() { error } else { error.about(format!("in “{}”", settings.name)) }
+                if settings.name.is_empty() {
+                    error
+                } else {
+                    error.about(format!("remove the pin “{}”, as it cannot be played", settings.name))
+                }
             })
         };
         work.in_order().map(of).collect()

@@ -119,6 +119,7 @@ fn a_slip_in_a_house_rule_is_named_at_the_designers_own_line() {
         ("bananas", "def throw(number, sides):\n    return pool((number)d(sides))", "must take the same arguments"),
         ("bananas", "def end_of_round():\n    previous()", "replace `end_round`?"),
         ("bananas", "param finish = \"win_frist\"", "did you mean \"win_first\"?"),
+        ("bananas", "def end_round():\n    trouble - d6", "write `-=`"),
         ("bananas", "extends \"pig\"", "extend only one"),
         ("bananas/adventure", "", "leave out `/adventure`"),
     ];

@@ -81,7 +81,8 @@ impl<'a> Files<'a> {
             return Err(Error::new(format!("{name} is an office program's own kind of file"))
                 .help("save a table as CSV, and rules as plain text"));
         }
-        self.paths.extend(path.canonicalize());
+        // The page's draft of a new file is not on the disk yet.
+        self.paths.push(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
         encoding::decode_written(&name, &bytes)
     }
 

@@ -53,7 +53,7 @@ pub fn seldom_met(results: &Results, metric: &Metric, cases: &[&Case]) -> Option
 }
 
 /// How often each of the designer's tactics fired, so that a dead one shows.
-pub fn tactics(case: &Case) -> Option<Block> {
+pub fn tactics(case: &Case) -> Option<Table> {
     let breakdown = case.counts.as_ref()?.breakdown(TACTICS)?;
     let times = |cell: &Cell| {
         cell.estimate()
@@ -62,7 +62,7 @@ pub fn tactics(case: &Case) -> Option<Block> {
             .map_or_else(|| "never".to_owned(), |times| Unit::Plain.short(times))
     };
     let table = Table::new([("tactic".to_owned(), Content::Prose), (breakdown.unit.to_lowercase(), Content::Number)]);
-    Some(table.rows(breakdown.shown_rows().map(|(rule, cells)| [rule.to_owned(), times(&cells[0])])).into())
+    Some(table.rows(breakdown.shown_rows().map(|(rule, cells)| [rule.to_owned(), times(&cells[0])])))
 }
 
 pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {

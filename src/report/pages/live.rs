@@ -1,5 +1,6 @@
 //! What the live page says and draws of the results so far.
 
+pub use super::case::tactics;
 use indexmap::IndexMap;
 
 use super::case;

@@ -53,7 +53,7 @@ pub fn of(results: &Results) -> Document {
         Command::Run => {
             for case in &results.cases {
                 page.summary("Results", case::metrics(results, case));
-                page.summary("Your tactics", case::tactics(case));
+                page.summary("Your tactics", case::tactics(case).map(Block::from));
                 page.detail("Distributions and breakdowns", case::charts(results, case, &results.charts));
             }
         }

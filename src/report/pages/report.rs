@@ -20,7 +20,7 @@ pub fn add(page: &mut Document, results: &Results) {
     );
     page.summary("Headline figures", case::metrics(results, base));
     page.summary("Expectations", check::blocks(results));
-    page.summary("Your tactics", case::tactics(base));
+    page.summary("Your tactics", case::tactics(base).map(Block::from));
     // A guide says the same as the habits, and more.
     if results.strategy.is_none() {
         habits::add(page, results);

@@ -138,13 +138,14 @@ function row(control) {
   // The rows of a built-in table share their meaning.
   const rowName = key.split(".").slice(2).join(", ").replaceAll("_", " ");
   if (control.group === "Tables" && rowName) label.prepend(make("b", {}, `${rowName}: `));
+  if (control.group === "Seat by seat") label.prepend(make("b", {}, `Seat ${/\d+/.exec(key)?.[0]}: `));
   const element = make("div", { className: "control", role: "group", ariaLabel: key }, label, editor.element, about);
   element.append(make("p", { className: "problem" }));
   const show = (/** @type {Control} */ control) => {
     latest = control;
     reset.hidden = within(key).length === 0;
     element.classList.toggle("changed", control.isChanged);
-    const change = control.base.length <= 20 ? `was ${control.base}` : "changed";
+    const change = control.base.length <= 20 ? `was ${control.base === "[]" ? "empty" : control.base}` : "changed";
     was.textContent = control.isChanged ? change + (control.isIdle ? "; no effect here" : "") : "";
     editor.show(control);
   };

@@ -101,10 +101,18 @@ export function gridEditor(key) {
     return [make("div", { className: "table", hidden: lines.length === 0 }, make("table", {}, head, ...lines)), add];
   }
 
+  /** The focus goes from Add to the new row, and from a removed row to Add. */
+  function rebuild() {
+    const [hadFocus, wasAdding] = [body.contains(document.activeElement), document.activeElement?.id === `add-${key}`];
+    refill(body, build());
+    if (wasAdding && grid.rows.length > 0) document.getElementById(`set-${keyOf(grid.rows.length - 1, 0)}`)?.focus();
+    else if (hadFocus && !body.contains(document.activeElement)) document.getElementById(`add-${key}`)?.focus();
+  }
+
   function draw() {
     if (body.parentElement === fold && !fold.open) return;
     const shape = `${grid.rows.length} ${grid.mayShrink} ${grid.fresh === null}`;
-    if (shape !== drawn) refill(body, build());
+    if (shape !== drawn) rebuild();
     drawn = shape;
     const cells = grid.rows.flatMap(({ cells }) => cells);
     body.querySelectorAll("input").forEach((box, place) => {

@@ -83,7 +83,9 @@ async function saveScenario() {
   }));
   await open(saved.source, { pins: rebased, metric, trials });
   const left = rebased.filter((pin) => !pin.variant).map((pin) => `“${pin.name}”`);
-  const why = left.length ? ` Not in it, for having other rules or no other settings: ${left.join(", ")}.` : "";
+  const why = left.length
+    ? ` It leaves out ${left.join(", ")}: a pin is saved only if it has the same rules and other settings.`
+    : "";
   return `Saved ${saved.source}, which the page now shows.${why}`;
 }
 

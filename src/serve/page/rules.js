@@ -20,6 +20,8 @@ let texts = [];
 let remarks = [];
 /** @type {Record<string, Record<string, string>>} */
 let counts = {};
+/** @type {string[]} The keys in which the scenario's file differs from its game. */
+let setInItsFile = [];
 let mayLeave = false;
 
 const onDisk = (/** @type {string} */ name) => texts.find((it) => it.name === name);
@@ -69,8 +71,9 @@ export function showRules({ texts: read, setup, cautions, error, done }) {
     );
   }
   if (setup) offerCopy(setup);
+  setInItsFile = setup?.setInItsFile ?? setInItsFile;
   if (cautions || error) remarks = (cautions ?? (error ? [error] : [])).flatMap(remark);
-  if (read || cautions || error) draw();
+  if (read || setup || cautions || error) draw();
   if (done) count();
 }
 
@@ -114,6 +117,9 @@ function draw() {
   );
   byId("overruled").replaceChildren(`Your changes under Settings overrule this text: ${changed.join(", ")}.`, reset);
   byId("overruled").hidden = changed.length === 0 || file.isFixed;
+
+  byId("overruled-by-file").textContent = `${work().source} overrules this text: ${setInItsFile.join(", ")}.`;
+  byId("overruled-by-file").hidden = setInItsFile.length === 0 || file.isFixed || /\.toml$/i.test(name);
 
   const own = remarks.filter((it) => it.file === name);
   const line = (/** @type {number} */ number) => {

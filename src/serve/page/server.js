@@ -9,7 +9,7 @@
  *   value: string, base: string, input: Input, grid: Grid | null }} Control
  * @typedef {{ game: string, title: string, noun: string, mode: string, modes: [string, string][], copy: string | null,
  *   learner: string | null, variants: { name: string, changes: Record<string, string> }[],
- *   controls: Control[], refused: Record<string, string> }} Setup
+ *   setInItsFile: string[], controls: Control[], refused: Record<string, string> }} Setup
  * @typedef {{ name: string, text: string | null, stamp: number | null, isFixed: boolean }} Text
  * @typedef {{ text: string, lines: [string, number, string][], trial: number | null }} Problem
  * @typedef {{ played: number, planned: number, learnt: number }} Progress

@@ -134,10 +134,37 @@ fn a_new_game_is_begun_from_a_template_and_written_only_when_it_is_saved() {
         page.sees("#shelf", "tomb.toml");
         page.click("#new-game button");
         page.sees("#headline", "The troll fell");
+        page.press("#text", "param spare = 1");
+        page.sees("#mistakes", "is never read");
+        page.sees("#headline", "The troll fell");
         assert!(!desk.path("my.game").exists());
         page.click("#save-file");
         read_soon(desk, "my.game", "end loss");
         assert_says(&desk.ok("run my.game --trials 100k --no-plots").out, &[&format!("win {}", page.figure())]);
+    });
+}
+
+#[test]
+fn it_says_when_a_scenario_overrules_the_rules_in_the_editor() {
+    evening("coin.game", COIN, |desk, page, _served| {
+        desk.write("hard.toml", "extends = \"coin.game\"\n[rules]\nneed = 6\n");
+        let served = Served::at(desk, "hard.toml");
+        page.go(&served.address);
+        page.click("#tabs [data-tab=rules]");
+        page.sees("#overruled-by-file", "hard.toml overrules this text: rules.need.");
+    });
+}
+
+#[test]
+fn a_new_tactic_takes_the_focus_and_shows_if_it_never_fires() {
+    evening("tomb.toml", TOMB, |_, page, _served| {
+        page.fill("#search", "policy.rule");
+        page.click("[id='add-policy.rule']");
+        let focused = || page.evaluate("document.activeElement.id");
+        eventually(|| (focused() == "set-policy.rule.1.when").then_some(()).ok_or(format!("{} has it", focused())));
+        page.press("[id='set-policy.rule.1.when']", &format!("round > 50{ENTER}"));
+        page.press("[id='set-policy.rule.1.blue']", &format!("0{ENTER}"));
+        page.sees("#tables", "never");
     });
 }
 
