@@ -127,7 +127,9 @@ pub fn figures(results: &Results) -> Value {
 }
 
 pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> {
-    let cases = now_and_reference(results);
+    // A chart's subtitle counts the cases, so those that are not drawn are left out.
+    let results = &Results { cases: now_and_reference(results).into_iter().cloned().collect(), ..results.clone() };
+    let cases = Vec::from_iter(&results.cases);
     let now = cases[cases.len() - 1];
     let spread = live::count(results, now).and_then(|metric| Some((metric, Spread::of(results, metric, &cases)?)));
     let (mut first, mut figures) = (None, Vec::new());

@@ -47,6 +47,19 @@ fn its_figures_are_those_of_the_command_that_it_gives() {
 }
 
 #[test]
+fn a_chart_counts_only_the_cases_that_it_draws() {
+    evening("tomb.toml", TOMB, |_desk, page, _served| {
+        for players in ["5", "6"] {
+            page.click("#pin");
+            page.press("[id='slide-party.players']", RIGHT);
+            page.sees(PLAYERS, players);
+        }
+        page.sees("#tables", "Pin 1");
+        page.sees("#spread", "2 cases of 4,000 adventures each");
+    });
+}
+
+#[test]
 fn a_change_hides_the_old_figures_at_once_and_a_bad_value_is_an_error_beside_its_control() {
     evening("tomb.toml", TOMB, |_, page, _served| {
         let before = page.figure();
