@@ -77,6 +77,7 @@ pub fn figures(results: &Results) -> Value {
             }
         }
     };
+    let has_counts = results.metrics.iter().any(Metric::is_a_count);
     let row = |case: &Case, metric: &Metric| {
         let (unit, estimate) = (Unit::of(metric), case.estimate(metric));
         html! {
@@ -84,7 +85,7 @@ pub fn figures(results: &Results) -> Value {
             @if cases.len() == 1 {
                 td.n.aside { (unit.interval(&estimate)) }
                 @let middle = results.sample(case, metric).filter(|_| metric.is_a_count()).and_then(|it| live::middle(&it.histogram));
-                @for cell in middle.unwrap_or_default() { td.n.spare { (cell) } }
+                @if has_counts { @for cell in middle.unwrap_or_default() { td.n.spare { (cell) } } }
             } @else {
                 @let [size, interval, verdict] = change(case, metric).unwrap_or_default();
                 td.n { (size) } td.n.aside.spare { (interval) } td.verdict { (verdict) }
@@ -94,7 +95,7 @@ pub fn figures(results: &Results) -> Value {
     let head = |first: &str, figure: &str| {
         html! { thead { tr {
             th { (first) } th.n { (figure) }
-            @if cases.len() == 1 { th.n { "95% interval" } th.n.spare { "median" } th.n.spare { "middle 80%" } }
+            @if cases.len() == 1 { th.n { "95% interval" } @if has_counts { th.n.spare { "median" } th.n.spare { "middle 80%" } } }
             @else { th.n { "difference" } th.n.spare { "95% interval" } th { "verdict" } }
         } } }
     };
@@ -116,7 +117,8 @@ pub fn figures(results: &Results) -> Value {
             } } }
         } }
         p.aside {
-            "Counts are averages per " (results.subject.noun) ". Pick a metric to make it the headline."
+            @if has_counts { "Counts are averages per " (results.subject.noun) ". " }
+            "Pick a metric to make it the headline."
             @if cases.len() > 1 { " All cases play the same dice, and differences of rates are in percentage points." }
         }
         @if let Some(tactics) = live::tactics(now) { (html::table(&tactics)) }

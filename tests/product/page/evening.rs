@@ -60,6 +60,13 @@ fn a_chart_counts_only_the_cases_that_it_draws() {
 }
 
 #[test]
+fn a_game_without_counts_has_no_columns_for_their_spread() {
+    evening("coin.game", COIN, |_desk, page, _served| {
+        assert_eq!(page.text("#tables thead"), "metric estimate 95% interval");
+    });
+}
+
+#[test]
 fn a_change_hides_the_old_figures_at_once_and_a_bad_value_is_an_error_beside_its_control() {
     evening("tomb.toml", TOMB, |_, page, _served| {
         let before = page.figure();
