@@ -212,6 +212,10 @@ fn a_report_says_what_each_role_and_perk_is_worth() {
         &desk.read("o/comparison.csv"),
         &["seat 1 without the role leader", "seat 4 without the perk healing_hands"],
     );
+    assert_says(
+        &desk.read("o/report.md"),
+        &["without one of its members is one smaller", "without a role still rolls"],
+    );
 }
 
 #[test]

@@ -50,8 +50,8 @@ pub fn add(page: &mut Document, results: &Results) {
         );
     }
     if let Some(removals) = results.part(Part::Removals) {
-        let introduction =
-            "What each part of the party is worth: the same game without it, where the rules allow that.";
+        let introduction = "What each part of the party is worth: the same game without it, where the rules allow that. \
+            A party without one of its members is one smaller.";
         let chart = compare::forest(removals, "removals", glossary).map(Block::from);
         page.detail(
             "Removals",

@@ -16,6 +16,9 @@ const TOLD_IN_FULL: usize = 4;
 
 type Compared<'a> = (&'a Case, &'a Difference);
 
+/// Tells a removal from a seat that only loses its role.
+const UNREPLACED: &str = "Nothing is put in its place, so a party without one of its members is one smaller.";
+
 impl Judge<'_> {
     /// Those that matter, from the largest down, and the others.
     fn sorted<'r>(&self, part: &'r Results) -> (Vec<Compared<'r>>, Vec<Compared<'r>>) {
@@ -98,8 +101,8 @@ impl Judge<'_> {
         let words = |case: &Case| case.name.replace('_', " ");
         let others: Vec<_> = others.iter().map(|(case, it)| format!("{}, {}", words(case), self.signed(it))).collect();
         let others = (!others.is_empty()).then(|| format!(" {}.", text::capitalize(&others.join("; "))));
-        let sentence =
-            format!("Playing {} {}{}", words(case), self.effect(case, base, difference), others.unwrap_or_default());
+        let (effect, others) = (self.effect(case, base, difference), others.unwrap_or_default());
+        let sentence = format!("Playing {} {effect}{others} {UNREPLACED}", words(case));
         vec![weighed(difference.size(), "removals", sentence)]
     }
 }
