@@ -130,8 +130,9 @@ pub fn figures(results: &Results) -> Value {
 
 pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> {
     // A chart's subtitle counts the cases, so those that are not drawn are left out.
-    let results = &Results { cases: now_and_reference(results).into_iter().cloned().collect(), ..results.clone() };
-    let cases = Vec::from_iter(&results.cases);
+    let mut drawn = results.clone();
+    drawn.cases.truncate(now_and_reference(results).len());
+    let (results, cases) = (&drawn, now_and_reference(&drawn));
     let now = cases[cases.len() - 1];
     let spread = live::count(results, now).and_then(|metric| Some((metric, Spread::of(results, metric, &cases)?)));
     let (mut first, mut figures) = (None, Vec::new());
