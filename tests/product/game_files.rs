@@ -124,6 +124,15 @@ fn a_step_that_meets_a_fault_is_left_out_of_a_report_with_a_warning() {
 }
 
 #[test]
+fn a_summary_explains_counts_only_where_there_are_some() {
+    let desk = Desk::new();
+    for (game, has_counts) in [("metric heads = chance(50%)", false), ("metric face = d6", true)] {
+        desk.write("t.game", format!("{game}\nplay:\n    pass")).ok("run t.game --trials 50 --no-plots --out o");
+        assert_eq!(desk.read("o/report.md").contains("Counts are averages"), has_counts, "{game}");
+    }
+}
+
+#[test]
 fn skill_is_measured_against_one_opponent() {
     assert_says(
         &Desk::new().ok("report pig/duel --trials 1k --no-plots").out,

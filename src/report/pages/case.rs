@@ -28,9 +28,13 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
         let (unit, estimate) = (Unit::of(metric), case.estimate(metric));
         [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
     });
-    let counts = format!("Counts are averages per {}. {INTERVALS}", results.subject.noun);
+    let aside = if results.metrics.iter().any(Metric::is_a_count) {
+        format!("Counts are averages per {}. {INTERVALS}", results.subject.noun)
+    } else {
+        INTERVALS.to_string()
+    };
     let seldom = results.metrics.iter().filter_map(|metric| seldom_met(results, metric, &[case]));
-    [Table::new(columns).rows(rows).into(), Block::Aside(counts)]
+    [Table::new(columns).rows(rows).into(), Block::Aside(aside)]
         .into_iter()
         .chain(seldom)
         .chain(spread::table(results, case))
