@@ -50,12 +50,14 @@ pub fn add(page: &mut Document, results: &Results) {
         );
     }
     if let Some(removals) = results.part(Part::Removals) {
-        let introduction = "What each part of the party is worth: the same game without it, where the rules allow that. \
-            A party without one of its members is one smaller.";
+        let introduction = format!(
+            "What each part of the party is worth: the same game without it, where the rules allow that. {}",
+            text::capitalize(findings::ONE_SMALLER)
+        );
         let chart = compare::forest(removals, "removals", glossary).map(Block::from);
         page.detail(
             "Removals",
-            [Block::Paragraph(introduction.into())].into_iter().chain(compare::table(removals)).chain(chart),
+            [Block::Paragraph(introduction)].into_iter().chain(compare::table(removals)).chain(chart),
         );
     }
     if let Some(builds) = results.part(Part::Builds) {

@@ -6,6 +6,7 @@ mod play;
 mod variants;
 
 pub use choices::{of_a_choice, of_the_seats};
+pub use variants::ONE_SMALLER;
 
 use super::glossary::Glossary;
 use super::habits;

@@ -17,7 +17,7 @@ const TOLD_IN_FULL: usize = 4;
 type Compared<'a> = (&'a Case, &'a Difference);
 
 /// Tells a removal from a seat that only loses its role.
-const UNREPLACED: &str = "Nothing is put in its place, so a party without one of its members is one smaller.";
+pub const ONE_SMALLER: &str = "a party without one of its members is one smaller.";
 
 impl Judge<'_> {
     /// Those that matter, from the largest down, and the others.
@@ -102,7 +102,8 @@ impl Judge<'_> {
         let others: Vec<_> = others.iter().map(|(case, it)| format!("{}, {}", words(case), self.signed(it))).collect();
         let others = (!others.is_empty()).then(|| format!(" {}.", text::capitalize(&others.join("; "))));
         let (effect, others) = (self.effect(case, base, difference), others.unwrap_or_default());
-        let sentence = format!("Playing {} {effect}{others} {UNREPLACED}", words(case));
+        let sentence =
+            format!("Playing {} {effect}{others} Nothing is put in its place, so {ONE_SMALLER}", words(case));
         vec![weighed(difference.size(), "removals", sentence)]
     }
 }
