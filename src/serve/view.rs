@@ -1,5 +1,6 @@
 //! Results and errors as the page shows them. All markup is made here, where the designer's text is escaped.
 
+use std::borrow::Cow;
 use std::io;
 
 use maud::{Markup, PreEscaped, html};
@@ -77,7 +78,8 @@ pub fn figures(results: &Results) -> Value {
             }
         }
     };
-    let has_counts = results.metrics.iter().any(Metric::is_a_count);
+    let about_counts = live::about_counts(results);
+    let has_counts = about_counts.is_some();
     let row = |case: &Case, metric: &Metric| {
         let (unit, estimate) = (Unit::of(metric), case.estimate(metric));
         html! {
@@ -117,7 +119,7 @@ pub fn figures(results: &Results) -> Value {
             } } }
         } }
         p.aside {
-            @if has_counts { "Counts are averages per " (results.subject.noun) ". " }
+            @if let Some(sentence) = &about_counts { (sentence) " " }
             "Pick a metric to make it the headline."
             @if cases.len() > 1 { " All cases play the same dice, and differences of rates are in percentage points." }
         }
@@ -130,9 +132,11 @@ pub fn figures(results: &Results) -> Value {
 
 pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> {
     // A chart's subtitle counts the cases, so those that are not drawn are left out.
-    let mut drawn = results.clone();
-    drawn.cases.truncate(now_and_reference(results).len());
-    let (results, cases) = (&drawn, now_and_reference(&drawn));
+    let (cases, mut drawn) = (now_and_reference(results), Cow::Borrowed(results));
+    if cases.len() < results.cases.len() {
+        drawn.to_mut().cases.truncate(cases.len());
+    }
+    let results = &*drawn;
     let now = cases[cases.len() - 1];
     let spread = live::count(results, now).and_then(|metric| Some((metric, Spread::of(results, metric, &cases)?)));
     let (mut first, mut figures) = (None, Vec::new());

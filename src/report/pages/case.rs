@@ -28,17 +28,18 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
         let (unit, estimate) = (Unit::of(metric), case.estimate(metric));
         [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
     });
-    let aside = if results.metrics.iter().any(Metric::is_a_count) {
-        format!("Counts are averages per {}. {INTERVALS}", results.subject.noun)
-    } else {
-        INTERVALS.to_string()
-    };
+    let aside = about_counts(results).map_or_else(|| INTERVALS.to_owned(), |counts| format!("{counts} {INTERVALS}"));
     let seldom = results.metrics.iter().filter_map(|metric| seldom_met(results, metric, &[case]));
     [Table::new(columns).rows(rows).into(), Block::Aside(aside)]
         .into_iter()
         .chain(seldom)
         .chain(spread::table(results, case))
         .collect()
+}
+
+/// How to read the counts, if the game has any.
+pub fn about_counts(results: &Results) -> Option<String> {
+    results.metrics.iter().any(Metric::is_a_count).then(|| format!("Counts are averages per {}.", results.subject.noun))
 }
 
 /// A warning if the metric is given a condition that few trials met, in the case where fewest did.

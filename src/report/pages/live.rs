@@ -1,6 +1,6 @@
 //! What the live page says and draws of the results so far.
 
-pub use super::case::tactics;
+pub use super::case::{about_counts, tactics};
 use indexmap::IndexMap;
 
 use super::case;
