@@ -4,8 +4,6 @@ use std::borrow::Cow;
 
 use crate::error::{Error, Place, Result};
 
-const SAVE_AGAIN: &str = "save the file as UTF-8: most editors offer it under \"Save as\"";
-
 /// Reads UTF-8, and UTF-16 by its byte order mark.
 pub fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -20,7 +18,16 @@ pub fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     } else {
         Error::new(format!("{name} starts as UTF-16 text but is damaged"))
     };
-    Err(error.help(SAVE_AGAIN))
+    Err(error.help(how_to_save(name)))
+}
+
+fn how_to_save(name: &str) -> &'static str {
+    if name.to_lowercase().ends_with(".csv") {
+        "save the table again: in Excel, pick \"CSV UTF-8\" under \"Save As\", not plain \"CSV\"; in LibreOffice, pick the \
+         character set \"Unicode (UTF-8)\""
+    } else {
+        "save the file as UTF-8: most editors offer it under \"Save as\""
+    }
 }
 
 /// The same for a file that people write: every line ends in a line feed, and the blanks that word processors leave

@@ -41,6 +41,7 @@ mod scenario;
 
 mod serve;
 mod stats;
+mod system;
 #[cfg(test)]
 mod tests;
 mod text;

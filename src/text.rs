@@ -70,12 +70,12 @@ pub fn shorten(text: &str, length: usize) -> String {
     text.chars().take(length.saturating_sub(1)).chain(['…']).collect()
 }
 
-/// A name for a file or an anchor.
+/// A name for an anchor.
 pub fn slug(text: &str) -> String {
     joined_words(text, |c| !c.is_alphanumeric())
 }
 
-/// A name for a file or a folder, which keeps the symbols and accents that tell one name from another.
+/// The start of a name for a file or a folder, which keeps the symbols and accents that tell one name from another.
 pub fn file_name(text: &str) -> String {
     let name = joined_words(&printable(text), |c| c.is_ascii_punctuation() || c.is_whitespace());
     if name.is_empty() { "scenario".to_owned() } else { name }
@@ -84,31 +84,6 @@ pub fn file_name(text: &str) -> String {
 fn joined_words(text: &str, parts_words: fn(char) -> bool) -> String {
     let words = text.split(parts_words).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(50).collect()
-}
-
-/// Words as a line to paste into a shell.
-pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    words.into_iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
-}
-
-/// A path that a command line cannot take for a flag.
-pub fn operand(path: &str) -> String {
-    if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
-}
-
-/// In double quotes where a Unix shell and cmd.exe both read those alike, and otherwise for this system's own shell.
-fn quoted(word: &str) -> String {
-    let is_bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=.,/:+%".contains(c));
-    let misleads_unix = word.replace("!=", "").contains(['$', '`', '!', '\n']) || word.contains(r"\\");
-    let misleads_cmd = word.contains('"') && word.contains(['<', '>', '&', '|', '^']);
-    if is_bare {
-        word.to_owned()
-    } else if misleads_unix || misleads_cmd {
-        shell_escape::escape(word.into()).into_owned()
-    } else {
-        let inner = word.replace(r#"\""#, r#"\\""#).replace('"', r#"\""#);
-        format!("\"{inner}{}\"", if word.ends_with('\\') { "\\" } else { "" })
-    }
 }
 
 /// `1234567890` as `1.2 GB`.
@@ -130,14 +105,21 @@ pub fn thousands(number: u64) -> String {
 /// `1 stone`, `3 stones`.
 pub fn count(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
-    if number == "1" { format!("1 {noun}") } else { format!("{number} {}", plural(noun)) }
+    if number.trim_start_matches(['+', '-']) == "1" {
+        format!("1 {noun}")
+    } else {
+        format!("{number} {}", plural(noun))
+    }
 }
 
 pub fn plural(noun: &str) -> String {
     match noun.strip_suffix("die") {
         Some(colour) => format!("{colour}dice"),
         None if noun.ends_with('s') => format!("{noun}es"),
-        None => format!("{noun}s"),
+        None => match noun.strip_suffix('y').filter(|stem| stem.ends_with(|c: char| !"aeiou ".contains(c))) {
+            Some(stem) => format!("{stem}ies"),
+            None => format!("{noun}s"),
+        },
     }
 }
 
@@ -205,19 +187,11 @@ mod tests {
     }
 
     #[test]
-    fn a_command_is_quoted_for_unix_and_cmd_exe_alike_where_it_can_be() {
-        let words = ["my tomb.toml", r"base\tomb.toml", r#"roles=["a"]"#, "win != 0", r"folder\", r#"a\"b"#];
-        let line = command_line(words);
-        assert_eq!(line, r#""my tomb.toml" "base\tomb.toml" "roles=[\"a\"]" "win != 0" "folder\\" "a\\\"b""#);
-        assert_eq!(shlex::split(&line).unwrap(), words);
-    }
-
-    #[test]
     fn numbers_and_nouns_read_as_english() {
         assert_eq!([thousands(999), thousands(1_234_567)], ["999", "1,234,567"]);
         assert_eq!(
-            [count(1, "blue die"), count(2, "blue die"), count(0, "loss")],
-            ["1 blue die", "2 blue dice", "0 losses"]
+            [count(1, "blue die"), count(2, "blue die"), count(0, "loss"), count(2, "sally"), count(2, "day")],
+            ["1 blue die", "2 blue dice", "0 losses", "2 sallies", "2 days"]
         );
     }
 }

@@ -160,7 +160,7 @@ Examples:
     #[command(after_help = "Examples:
   tabletune replay bananas/adventure --trial 7
   tabletune replay bananas/challenge --max trouble
-  tabletune replay bananas/challenge --set rules.pile_extra=16 --where 'win == 0 and trouble > 18'")]
+  tabletune replay bananas/challenge --set rules.pile_extra=16 --where \"win == 0 and trouble > 18\"")]
     Replay {
         /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
@@ -210,7 +210,7 @@ Examples:
 
     /// What are the odds? The exact distribution of any roll or expression
     #[command(after_help = "Examples:
-  tabletune dice 4d6kh3 \"3d6 + 2\" 'max(d8!, d6!)'
+  tabletune dice 4d6kh3 \"3d6 + 2\" d6!
   tabletune dice \"2d20kh1 + 5 >= 15\" \"hits(6d10, 8)\"")]
     Dice {
         /// Dice, or any expression of a game file; in quotes unless it is only letters and digits

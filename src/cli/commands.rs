@@ -64,8 +64,19 @@ fn dice(expressions: &[String], output: &Output) -> Result<()> {
 }
 
 fn render(sources: &[PathBuf], output: &Output) -> Result<()> {
-    let results = results::join(sources)?;
+    let sources: Vec<_> = sources.iter().flat_map(|source| expanded(source)).collect();
+    let results = results::join(&sources)?;
     let name = format!("{}-render", text::file_name(&results.subject.short_name));
     let folder = open_folder(output, results.command, &name)?.sparing(sources.iter().map(|it| results::file_at(it)));
     deliver(&results, folder, Arrival::Redrawn, output)
+}
+
+/// The paths that a pattern with `*` stands for, since cmd.exe and PowerShell leave that to the program. Any other
+/// path, and a pattern that matches nothing, stands for itself.
+fn expanded(path: &Path) -> Vec<PathBuf> {
+    let pattern = path.to_str().filter(|pattern| pattern.contains('*') && !path.exists());
+    let only_stars = |pattern: &str| pattern.split('*').map(glob::Pattern::escape).collect::<Vec<_>>().join("*");
+    let matches: Vec<_> =
+        pattern.and_then(|it| glob::glob(&only_stars(it)).ok()).into_iter().flatten().flatten().collect();
+    if matches.is_empty() { vec![path.to_owned()] } else { matches }
 }

@@ -73,12 +73,12 @@ pub fn with_progress<T>(
                         bar.set_style(style("{spinner} {msg}, {elapsed} so far"));
                         bar.set_message(match control.positions() {
                             0 => "Getting ready".to_owned(),
-                            found => format!("Working it out: {} positions", text::thousands(found)),
+                            found => format!("Working it out: {}", text::count(text::thousands(found), "position")),
                         });
                         bar.tick();
                     }
                     Err(mpsc::RecvTimeoutError::Timeout) => {
-                        bar.set_style(style("{wide_bar} {human_pos} of {human_len} trials, {eta} left{msg}"));
+                        bar.set_style(style("{wide_bar} trial {human_pos} of {human_len}, {eta} left{msg}"));
                         bar.set_length(control.planned());
                         bar.set_position(control.played());
                         bar.set_message(latest.clone());

@@ -14,6 +14,7 @@ use crate::games::SHELF;
 use crate::guide::{reference, schema, template};
 use crate::model::Named;
 use crate::scenario::Scenario;
+use crate::system::{self, System};
 use crate::text;
 
 pub fn list() -> Result<()> {
@@ -42,7 +43,7 @@ pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
     if !beside.exists() {
         create(&beside, &schema_text(scenario.game.written().map(|_| game))?)?;
     }
-    let run = crate::text::command_line(["tabletune", "run", &crate::text::operand(&path.to_string_lossy())]);
+    let run = system::command_line(["tabletune", "run", &system::operand(&path.to_string_lossy())]);
     console::note(&format!("Wrote {}. Edit it, then: {run}", path.display()));
     Ok(())
 }
@@ -80,7 +81,8 @@ fn as_seen_from(scenario: Option<&Path>, mut named: Named) -> Result<Named> {
     if let (Some(folder), Some(file), Some(game)) = (folder, file, Arc::get_mut(&mut named.game)) {
         let shared = folder.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
         let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
-        game.name = up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/");
+        let path: PathBuf = up.chain(file.components().skip(shared)).collect();
+        game.name = System::HOST.plain_path(&path.to_string_lossy());
     }
     Ok(named)
 }
@@ -111,7 +113,7 @@ pub fn rules(name: &str, out: Option<&Path>) -> Result<()> {
     }
     files.iter().try_for_each(|(path, text)| create(path, text))?;
     let written: Vec<_> = files.iter().map(|(path, _)| path.to_string_lossy()).collect();
-    let report = text::command_line(["tabletune", "report", &text::operand(&written[0])]);
+    let report = system::command_line(["tabletune", "report", &system::operand(&written[0])]);
     console::note(&format!("Wrote {}. Edit the rules, then: {report}", text::and_list(&written)));
     Ok(())
 }

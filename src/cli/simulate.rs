@@ -72,6 +72,10 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         };
         if results.total_trials > 0 {
             deliver(&results, folder, Arrival::Interrupted, &output)?;
+        } else if matches!(command, Command::Odds | Command::Solve) {
+            console::note("Interrupted before there was an answer, so nothing was written.");
+        } else {
+            console::note("Interrupted: no trial was played to its end, so nothing was written.");
         }
         Ok(Exit::Interrupted(code))
     })

@@ -67,6 +67,11 @@ impl Control {
         self.played.fetch_add(trials, Relaxed);
     }
 
+    /// For trials that were counted, and that no result will hold.
+    pub(super) fn take_back(&self, trials: u64) {
+        self.played.fetch_sub(trials, Relaxed);
+    }
+
     pub fn reach(&self, positions: u64) {
         self.positions.store(positions, Relaxed);
     }

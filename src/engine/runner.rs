@@ -91,6 +91,8 @@ struct Round<'a> {
     first: u64,
     /// The first trial that nobody has claimed.
     next: AtomicU64,
+    /// Over all cases: the trials that it has added to the control's count.
+    counted: AtomicU64,
     until: Instant,
     watch: &'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync),
 }
@@ -102,11 +104,14 @@ impl<S: Source> Job<'_, S> {
         let (started, mut first, mut all) = (Instant::now(), self.trials.start, Vec::new());
         while first < self.trials.end && !self.control.is_stopped() {
             let until = Instant::now() + ROUND.max(started.elapsed() / 4);
-            let round = Round { first, next: AtomicU64::new(first), until, watch };
+            let round = Round { first, next: AtomicU64::new(first), counted: AtomicU64::new(0), until, watch };
             let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
             let shares = threads.filter_map(|_| Some(self.work(self.claim(&round.next, 1)?, &round)));
             match shares.reduce_with(Self::merge) {
-                Some(Err(_)) if self.control.is_overdue() => break,
+                Some(Err(_)) if self.control.is_overdue() => {
+                    self.control.take_back(round.counted.into_inner());
+                    break;
+                }
                 Some(played) => all = if all.is_empty() { played? } else { Self::merge(Ok(all), played)? },
                 None => break,
             }
@@ -148,7 +153,9 @@ impl<S: Source> Job<'_, S> {
                 played.err().map(|fault| (index, fault))
             };
             let fault = cases.iter_mut().enumerate().filter_map(play).reduce(earlier);
-            self.control.count((trials.end - trials.start) * cases.len() as u64);
+            let played = (trials.end - trials.start) * cases.len() as u64;
+            self.control.count(played);
+            round.counted.fetch_add(played, Relaxed);
             let now = Instant::now();
             size = if now - started < LONG_BATCH { LARGEST_BATCH.min(2 * size) } else { size.div_ceil(2) };
 
@@ -216,6 +223,7 @@ mod tests {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         let kept = pool.install(|| job.run(&|_| ControlFlow::Continue(()))).unwrap().remove(0);
         assert!((4..=20).contains(&kept.trials));
+        assert_eq!(control.played(), kept.trials);
         assert_eq!(kept.samples[0].sum, (0..i128::from(kept.trials)).sum());
     }
 }

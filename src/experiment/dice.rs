@@ -8,7 +8,7 @@ use crate::language::odds::{self, Odds};
 use crate::model::{Metrics, Spread};
 use crate::results::distribution::{Distribution, Outcome, Value};
 use crate::results::{Command, Results, Subject};
-use crate::text;
+use crate::{system, text};
 
 const MOST_EXPRESSIONS: usize = 32;
 /// Of all the expressions together.
@@ -55,7 +55,7 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
     }
     let expressions = Vec::from_iter(expressions);
     let subject = Subject { title: text::some_of(&expressions, 4), short_name: "dice".into(), ..Subject::default() };
-    let reproduce = text::command_line(["tabletune", "dice"].iter().chain(&expressions));
+    let reproduce = system::command_line(["tabletune", "dice"].iter().chain(&expressions).map(|it| system::with_single_quotes(it)));
     Ok((Results { reproduce, distributions, ..Results::new(Command::Dice, subject, Metrics(Vec::new())) }, warnings))
 }
 

@@ -184,9 +184,9 @@ impl Outline {
         results.partial = control.is_stopped();
         if !is_precise && !results.partial {
             results.met = false;
-            let limit = text::thousands(self.max_trials);
+            let limit = text::count(text::thousands(self.max_trials), "trial");
             results.warnings.push(format!(
-                "The precision was not reached within the limit of {limit} trials; --max-trials raises it."
+                "The precision was not reached within the limit of {limit}; --max-trials raises it."
             ));
         }
         let told = if self.command == Command::Sensitivity { 1 } else { usize::MAX };

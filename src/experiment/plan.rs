@@ -20,7 +20,7 @@ use crate::engine::Control;
 use crate::error::{Error, Place, Result};
 use crate::results::{Asked, Command, Flags, Results, Shard};
 use crate::scenario::{Scenario, split_flag};
-use crate::text;
+use crate::system;
 
 /// Enough to meet most of the values and rows that a case will have.
 const TASTING_TRIALS: u64 = 2000;
@@ -148,8 +148,8 @@ fn with_replay(error: Error, options: &Options) -> Error {
     let Some(trial) = error.trial() else { return error };
     let changes: indexmap::IndexSet<_> = options.set.iter().chain(&trial.changes).collect();
     let flags = Flags::default().with("set", changes).with("seed", &options.seed).with("trial", [trial.number]);
-    let start = ["tabletune".to_owned(), "replay".to_owned(), text::operand(&trial.source)];
-    let command = text::command_line(start.into_iter().chain(flags.words()));
+    let start = ["tabletune".to_owned(), "replay".to_owned(), system::operand(&trial.source)];
+    let command = system::command_line(start.into_iter().chain(flags.words()));
     error.note(format!("to see how it came to this: {command}"))
 }
 
@@ -204,7 +204,7 @@ fn check_shared(scenarios: &[Scenario], metric: &str) -> Result<()> {
             "{} has `{metric}`, but {} has not, so they cannot be compared on it",
             with.source, without.source
         ))
-        .help(format!("to see it alone: {}", text::command_line(["tabletune", "run", &text::operand(&with.source)])))),
+        .help(format!("to see it alone: {}", system::command_line(["tabletune", "run", &system::operand(&with.source)])))),
         _ => Ok(()),
     }
 }

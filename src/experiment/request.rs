@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::params::Origin;
 use crate::results::{Asked, Command, Flags, Input};
 use crate::scenario::Scenario;
-use crate::text;
+use crate::system;
 
 #[derive(Clone)]
 pub struct Request {
@@ -71,11 +71,11 @@ impl Request {
             Some(saved) => (vec![saved.to_string_lossy().into_owned()], Flags::default()),
             None => (self.scenarios.iter().map(|scenario| scenario.source.clone()).collect(), self.question.flags()),
         };
-        let sources = sources.iter().map(|source| text::operand(source));
+        let sources = sources.iter().map(|source| system::operand(source));
         let Options { set, trials, precision, seed, .. } = &self.options;
         let flags = flags.with("set", set).with("trials", trials).with("precision", precision).with("seed", seed);
         let start = ["tabletune".to_owned(), self.question.command().to_string()];
-        text::command_line(start.into_iter().chain(sources).chain(self.options.terms(flags).words()))
+        system::command_line(start.into_iter().chain(sources).chain(self.options.terms(flags).words()))
     }
 
     /// For the record. `scenarios` are its own, with the options laid over them.

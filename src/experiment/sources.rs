@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::Shelf;
 use crate::results::{Asked, Command, Results};
 use crate::scenario::Scenario;
-use crate::text;
+use crate::system;
 
 impl Request {
     /// Saved results stand for their scenario. Named alone, to the command that made them and with no question of its
@@ -68,7 +68,7 @@ fn left_out(path: &Path, saved: &Results, is_same_command: bool) -> Option<Error
         } else {
             format!(
                 "for the tuned scenario, `{}` writes tuned.toml",
-                text::command_line(["tabletune", "render", &name])
+                system::command_line(["tabletune", "render", &system::operand(&name)])
             )
         };
         let setting = tuning.best.label.replace(';', ", ");
@@ -82,7 +82,7 @@ fn left_out(path: &Path, saved: &Results, is_same_command: bool) -> Option<Error
         || asked.inputs.len() > 1
         || asked.flags.has("across");
     (has_other_cases && !is_same_command).then(|| {
-        let again = text::command_line(["tabletune", &command.to_string(), &name]);
+        let again = system::command_line(["tabletune", &command.to_string(), &system::operand(&name)]);
         Error::new(format!("{name} is from `{command}`, and this plays only the scenario that it started from"))
             .help(format!("to play all its cases again: {again}"))
     })

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use super::manifest::{self, Manifest};
 use crate::error::{Error, Result};
+use crate::system;
 
 const STAGING: &str = ".tabletune-staging-";
 
@@ -49,7 +50,7 @@ impl Folder {
             let lock = File::create(staging.path().join("locking"))?;
             // Where files cannot be locked, nobody clears staging folders away either.
             lock.try_lock().ok();
-            fs::rename(staging.path().join("locking"), staging.path().join("lock"))?;
+            system::retrying(|| fs::rename(staging.path().join("locking"), staging.path().join("lock")))?;
             Ok(Self {
                 path: path.to_owned(),
                 inputs: Vec::new(),
@@ -112,7 +113,7 @@ impl Folder {
 
     pub fn close(&self, name: &str, file: BufWriter<File>) -> Result<()> {
         let file = file.into_inner().map_err(io::IntoInnerError::into_error);
-        file.and_then(|file| file.sync_data()).map_err(|cause| self.failed(name, &cause))
+        file.and_then(|file| system::unless_unsupported(file.sync_data())).map_err(|cause| self.failed(name, &cause))
     }
 
     pub fn add(&self, name: &str, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Folder;
 use super::manifest::{self, Manifest, Mark, spare_name};
 use crate::error::{Error, Result};
+use crate::system::{System, retrying};
 use crate::text;
 
 /// Held while publishing, so that two commands never mix their files.
@@ -97,6 +98,12 @@ impl<'a> Swap<'a> {
                 Fate::Kept(_) => {}
             }
         }
+        // Where capitals do not count, an earlier `plots/HP.svg` would be in the way of a new `plots/hp.svg`.
+        let is_respelt = |old: &String| {
+            !self.new.contains_key(old) && self.new.keys().any(|new| System::HOST.is_same_name(old, new))
+        };
+        let respelt: Vec<_> = free.extract_if(.., is_respelt).collect();
+        respelt.into_iter().for_each(|stale| self.remove(stale));
         for (name, mark) in std::mem::take(&mut self.new) {
             self.place(name, mark, &mut free);
         }
@@ -153,7 +160,7 @@ impl<'a> Swap<'a> {
         for (name, fate) in fates {
             let Fate::Kept(reason) = fate else { continue };
             let (from, to) = (self.path(name), haven.join(name));
-            let moved = make_parent(&to).and_then(|()| fs::rename(&from, &to));
+            let moved = make_parent(&to).and_then(|()| retrying(|| fs::rename(&from, &to)));
             if moved.is_ok() || (fs::copy(&from, &to).is_ok() && copied.insert(name.clone())) {
                 by_reason.entry(reason).or_default().push(name);
             } else {
@@ -191,7 +198,7 @@ impl<'a> Swap<'a> {
             let outcome = match () {
                 () if is_free && now == Some(mark) && !path.is_symlink() => Ok(()),
                 () if is_free || path.symlink_metadata().is_err() => {
-                    make_parent(&path).and_then(|()| fs::rename(&staged, &path))
+                    make_parent(&path).and_then(|()| retrying(|| fs::rename(&staged, &path)))
                 }
                 () => Err(io::Error::other("a file that must not be lost is in the way")),
             };
@@ -215,7 +222,7 @@ impl<'a> Swap<'a> {
 
     fn remove(&mut self, stale: String) {
         let path = self.path(&stale);
-        if let Err(cause) = fs::remove_file(&path) {
+        if let Err(cause) = retrying(|| fs::remove_file(&path)) {
             let warning =
                 Error::file("remove", &path, &cause).help("it is from an earlier run, and not of these results");
             self.published.warnings.push(warning);
@@ -226,7 +233,7 @@ impl<'a> Swap<'a> {
     fn list(&self, manifest: &Manifest) -> io::Result<()> {
         let staged = self.folder.staged_path(manifest::NAME);
         fs::write(&staged, manifest.to_string())?;
-        fs::rename(staged, self.path(manifest::NAME))
+        retrying(|| fs::rename(&staged, self.path(manifest::NAME)))
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -5,14 +5,19 @@ use indexmap::IndexMap;
 use crate::model::Game;
 use crate::params::{Data, Kind, Listing, Param, Section, Value};
 use crate::scenario::{FORMAT, Scenario, toml_key};
-use crate::text;
+use crate::{system, text};
 
 const WIDTH: usize = 100;
 
-/// What a starter for a game file points to. The built-in games share one.
+/// The file that a starter's `#:schema` line points to. The built-in games share one.
+///
+/// Editors read that line as a URL which ends at the first space, so the name has only letters, digits, `-`, `_` and
+/// dots.
 pub fn schema_name(game: &Game) -> String {
-    game.written()
-        .map_or_else(|| super::schema::FILE_NAME.to_owned(), |written| format!("{}.schema.json", written.bundle.root()))
+    let Some(written) = game.written() else { return super::schema::FILE_NAME.to_owned() };
+    let name = written.bundle.root().replace(|sign: char| !sign.is_alphanumeric() && !"-_.".contains(sign), "_");
+    let (stem, extensions) = name.split_once('.').unwrap_or((&name, "game"));
+    format!("{}.{extensions}.schema.json", system::portable_stem(stem))
 }
 
 pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
@@ -91,10 +96,8 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
          # metric = \"{headline}\"\n# min = 0.55\n"
     );
     if !with_tables && params.iter().any(|param| param.is_table() && param.used) {
-        file += &format!(
-            "\n# `tabletune init {}/{} --tables` includes the game's tables, ready to edit.\n",
-            game.name, mode.name
-        );
+        let again = system::command_line(["tabletune", "init", &system::operand(&scenario.mode_name()), "--tables"]);
+        file += &format!("\n# `{again}` includes the game's tables, ready to edit.\n");
     }
     file
 }

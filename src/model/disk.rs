@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::error::{Error, Result};
+use crate::system::System;
 
 /// By default it is the whole file system, as it stands.
 #[derive(Default)]
@@ -33,13 +34,16 @@ impl Disk {
         let outside =
             || refusal("it is outside the working folder").help("start `tabletune serve` in a folder that holds it");
         let mut inside = PathBuf::new();
-        for part in path.strip_prefix(fence).unwrap_or(path).components() {
+        for part in from_folder(fence, path).as_deref().unwrap_or(path).components() {
             match part {
                 Component::Normal(name) => inside.push(name),
                 Component::CurDir => {}
                 Component::ParentDir if inside.pop() => {}
                 _ => return Err(outside()),
             }
+        }
+        if let Some(fault) = inside.iter().find_map(|part| System::HOST.fault_in_name(&part.to_string_lossy())) {
+            return Err(refusal(&fault));
         }
         // A link may lead anywhere, and a new file's folder may be one.
         let whole = fence.join(&inside);
@@ -54,7 +58,7 @@ impl Disk {
         } else if !is_ours(&inside) || (nearest == whole && !is_ours(real)) {
             Err(refusal("it is no .toml, .game or .csv file"))
         } else {
-            Ok(inside.to_string_lossy().replace('\\', "/"))
+            Ok(System::HOST.plain_path(&inside.to_string_lossy()))
         }
     }
 
@@ -81,4 +85,16 @@ impl Disk {
     pub fn asked_for(&self) -> Vec<String> {
         self.asked_for.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
+}
+
+/// An absolute path, from the canonical `folder` on. `None` if it is relative, or never enters the folder.
+///
+/// The two may spell the way there differently: through a link, in other capitals, or as `C:` and `\\?\C:`. So the
+/// path's own start is made canonical too.
+fn from_folder(folder: &Path, path: &Path) -> Option<PathBuf> {
+    let starts: Vec<&Path> = path.ancestors().filter(|start| start.is_absolute()).collect();
+    starts.into_iter().rev().find_map(|start| {
+        let entered = start.canonicalize().ok()?.strip_prefix(folder).ok()?.to_owned();
+        Some(entered.join(path.strip_prefix(start).ok()?))
+    })
 }

@@ -2,6 +2,7 @@
 
 use super::chart::Chart;
 use crate::model::Story;
+use crate::system::FileNames;
 
 #[derive(Default)]
 pub struct Document {
@@ -91,6 +92,16 @@ impl Document {
     pub fn charts(&self) -> impl Iterator<Item = &Chart> {
         self.sections.iter().flat_map(|section| &section.blocks).flat_map(Block::charts)
     }
+
+    /// Renames each chart whose files some system would refuse, or would take for another chart's.
+    pub fn name_charts_apart(&mut self) {
+        let blocks = self.sections.iter_mut().flat_map(|section| &mut section.blocks);
+        let (mut charts, mut names) = (Vec::from_iter(blocks.flat_map(Block::charts_mut)), FileNames::default());
+        charts.sort_by_key(|chart| chart.is_of_a_breakdown);
+        for chart in charts {
+            chart.name = names.claim(&chart.name, '_');
+        }
+    }
 }
 
 impl Section {
@@ -110,6 +121,14 @@ impl Block {
         match self {
             Self::Chart(chart) => vec![chart],
             Self::Folded(_, blocks) => blocks.iter().flat_map(Self::charts).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn charts_mut(&mut self) -> Vec<&mut Chart> {
+        match self {
+            Self::Chart(chart) => vec![chart],
+            Self::Folded(_, blocks) => blocks.iter_mut().flat_map(Self::charts_mut).collect(),
             _ => Vec::new(),
         }
     }

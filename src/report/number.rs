@@ -38,7 +38,7 @@ impl Unit {
     /// The size of a difference, for a sentence.
     pub fn amount(self, difference: f64) -> String {
         let number = self.short(difference.abs()).replace('+', "");
-        if self == Self::Points { format!("{number} points") } else { number }
+        if self == Self::Points { text::count(number, "point") } else { number }
     }
 
     /// A figure that the user gave, with the digits that they gave it.

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::results::Results;
+use crate::system::{self, FileNames};
 use crate::text;
 
 pub struct Recipe<'a> {
@@ -14,18 +15,17 @@ pub struct Recipe<'a> {
 impl<'a> Recipe<'a> {
     /// `None` if the results do not hold every scenario that they played.
     pub fn of(results: &'a Results) -> Option<Self> {
-        let (asked, mut files) = (results.asked.as_ref()?, IndexMap::new());
+        let (asked, mut files, mut names) = (results.asked.as_ref()?, IndexMap::new(), FileNames::default());
         for input in &asked.inputs {
             // A scenario goes by its file's name in the tables, unless it is the only one.
             let stem = match input.source.rsplit(['/', '\\']).next() {
                 Some(name) if asked.inputs.len() > 1 => text::file_name(name.trim_end_matches(".toml")),
                 _ => "try".to_owned(),
             };
-            let mut names = [format!("{stem}.toml")].into_iter().chain((2..).map(|n| format!("{stem}-{n}.toml")));
-            files.insert(names.find(|name| !files.contains_key(name))?, input.file.as_str());
+            files.insert(format!("{}.toml", names.claim(&stem, '-')), input.file.as_str());
         }
         let start = ["tabletune".to_owned(), results.command.to_string()];
-        let command = text::command_line(start.into_iter().chain(files.keys().cloned()).chain(asked.flags.words()));
+        let command = system::command_line(start.into_iter().chain(files.keys().cloned()).chain(asked.flags.words()));
         Some(Self { files, command })
     }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Results};
 use crate::params::Value;
+use crate::system;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Asked {
@@ -58,11 +59,11 @@ impl Flags {
         self.all(name).pop()
     }
 
-    /// As they are typed.
+    /// As they are typed, with single quotes in their values where those will do.
     pub fn words(&self) -> Vec<String> {
         let typed = |(name, values): (&String, &Vec<String>)| match &values[..] {
             [] => vec![format!("--{name}")],
-            _ => values.iter().flat_map(|value| [format!("--{name}"), value.clone()]).collect(),
+            _ => values.iter().flat_map(|value| [format!("--{name}"), system::with_single_quotes(value)]).collect(),
         };
         self.0.iter().flat_map(typed).collect()
     }

@@ -6,7 +6,7 @@ use super::Scenario;
 use super::syntax::{self, MAX_DEPTH};
 use crate::error::{Error, Place, Result};
 use crate::params::{Data, Entry, Kind, Listing, Param, Value, how_to_add_a_rule};
-use crate::text;
+use crate::{system, text};
 
 impl Scenario {
     /// Applies `KEY=VALUE` as typed after `flag`.
@@ -163,7 +163,7 @@ impl Scenario {
                 .help(format!("these go by name: {}", text::or_list(&named)));
         }
         let keys = self.catalog.iter().map(|param| param.key.as_str()).chain(["format", "extends", "game", "mode"]);
-        let listing = format!("`tabletune explain {}` lists the keys", self.game.name);
+        let listing = format!("`{}` lists the keys", system::command_line(["tabletune", "explain", &system::operand(&self.game.name)]));
         if self.game.written().is_some() || key.starts_with("run.") {
             return Error::unknown("key", key, keys).help(listing);
         }

@@ -153,7 +153,7 @@ impl Stretch {
                     .at(item)
                     .help(format!("write a range as {}", dashed.replace('-', ".."))))
             }
-            range if range.contains("..") && !range.starts_with(['[', '{', '"']) => {
+            range if range.contains("..") && !range.starts_with(['[', '{', '"', '\'']) => {
                 Self::range(item).map_err(|error| error.at(item))
             }
             _ => Ok(Self::Listed(vec![syntax::parse_value(item)?])),

@@ -62,13 +62,18 @@ pub fn parse_value(place: &Place) -> Result<Value> {
 
 /// Splits at the commas that are outside brackets and quotes.
 pub fn split_list(list: &Place) -> Vec<Place> {
-    let (mut items, mut start, mut depth, mut quoted) = (Vec::new(), 0, 0, false);
+    let (mut items, mut start, mut depth, mut open_quote) = (Vec::new(), 0, 0, None);
     for (at, letter) in list.text().char_indices() {
+        // In `Ogre's` or `'tis`, it is an apostrophe.
+        let is_a_quote =
+            || !list.text()[..at].ends_with(char::is_alphanumeric) && list.text()[at + 1..].contains('\'');
         match letter {
-            '"' => quoted = !quoted,
-            '[' | '(' | '{' if !quoted => depth += 1,
-            ']' | ')' | '}' if !quoted => depth -= 1,
-            ',' if depth == 0 && !quoted => items.push(trim(&list.part(std::mem::replace(&mut start, at + 1)..at))),
+            _ if open_quote.is_some() => open_quote = open_quote.filter(|quote| *quote != letter),
+            '"' => open_quote = Some(letter),
+            '\'' if is_a_quote() => open_quote = Some(letter),
+            '[' | '(' | '{' => depth += 1,
+            ']' | ')' | '}' => depth -= 1,
+            ',' if depth == 0 => items.push(trim(&list.part(std::mem::replace(&mut start, at + 1)..at))),
             _ => {}
         }
     }
@@ -209,6 +214,7 @@ mod tests {
             ("1d6", r#""1d6""#),
             ("[leader, paths]", r#"["leader", "paths"]"#),
             ("[[lose], [], [end round, \"a, b\"]]", r#"[["lose"], [], ["end round", "a, b"]]"#),
+            ("[Ogre's, 'a, b', Troll's]", r#"["Ogre's", "a, b", "Troll's"]"#),
             ("min(4, pile)", r#""min(4, pile)""#),
         ];
         for (typed, meant) in cases {

@@ -8,9 +8,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::encoding;
 use crate::error::{Error, Result};
 use crate::model::Disk;
+use crate::{encoding, system};
 
 const UNSAVED: &str = ".tabletune-page.json";
 const FORMAT: u32 = 1;
@@ -139,8 +139,10 @@ fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
         if old.permissions().readonly() {
             return Err(std::io::ErrorKind::PermissionDenied.into());
         }
-        file.as_file().set_permissions(old.permissions())?;
+        system::unless_unsupported(file.as_file().set_permissions(old.permissions()))?;
     }
     file.write_all(content)?;
-    file.persist(path).map(drop).map_err(|failed| failed.error)
+    // The temporary file is removed when this is dropped, unless it has been renamed.
+    let written = file.into_temp_path();
+    system::retrying(|| std::fs::rename(&written, path))
 }

@@ -15,7 +15,7 @@ use crate::games::SHELF;
 use crate::params::Entry;
 use crate::results::Flags;
 use crate::scenario::Scenario;
-use crate::text;
+use crate::system;
 
 /// Unless the page or the scenario says.
 const TRIALS: &str = "100000";
@@ -136,9 +136,9 @@ impl Shared {
         let Options { trials, metric, .. } = work.options(first);
         let flags = Flags::default().with("set", own.chain(has_others.then(|| "variant=[]".to_owned())));
         let flags = flags.with("variant", &variants).with("metric", metric).with("trials", trials);
-        let start = ["tabletune", if variants.is_empty() { "run" } else { "compare" }, &text::operand(&work.source)]
+        let start = ["tabletune", if variants.is_empty() { "run" } else { "compare" }, &system::operand(&work.source)]
             .map(str::to_owned);
-        Ok(text::command_line(start.into_iter().chain(flags.words())))
+        Ok(system::command_line(start.into_iter().chain(flags.words())))
     }
 }
 

@@ -17,7 +17,7 @@ const LAYERS: &str = "
     stats engine params
     language
     dice
-    encoding error text";
+    encoding system error text";
 /// Only these may import `games`.
 const FACES: [&str; 3] = ["cli", "api", "serve"];
 

@@ -100,7 +100,7 @@ fn an_interrupted_search_names_the_number_of_trials_that_it_played() {
 }
 
 #[test]
-fn a_trial_that_would_take_minutes_is_given_up() {
+fn a_first_trial_that_would_take_minutes_is_given_up_and_none_counts_as_played() {
     let desk = Desk::new();
     desk.write("t.game", "metric x = 0\nplay:\n    for step in 1..9000000: x += sorted(pool(1000d1000))[1]\n");
     for backend in ["interpreted", "compiled"] {
@@ -111,6 +111,8 @@ fn a_trial_that_would_take_minutes_is_given_up() {
         }
         // Nothing shows from outside that the trial has begun. If it has not, this passes for less reason.
         std::thread::sleep(std::time::Duration::from_millis(300));
-        assert_eq!(signalled(child, &["INT"]).0, Some(130));
+        let (code, said) = signalled(child, &["INT"]);
+        assert_eq!((code, desk.path(backend).exists()), (Some(130), false), "{said}");
+        assert_says(&said, &["no trial was played to its end"]);
     }
 }

@@ -10,6 +10,8 @@ use crate::stats::Estimate;
 pub struct Chart {
     /// The stem of its files, and its anchor in a report.
     pub name: String,
+    /// Whether it has a breakdown's name. The designer may have chosen that, so it gives way to any other chart's.
+    pub is_of_a_breakdown: bool,
     pub title: String,
     pub subtitle: String,
     pub notes: Vec<String>,

@@ -108,7 +108,7 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
             .map(|(column, name)| Series::of(text::title(name), rows.iter().map(|row| row.1[column].estimate())))
             .collect()
     };
-    let chart = |plot| super::chart(results, &view.name, &breakdown.title, plot);
+    let chart = |plot| Chart { is_of_a_breakdown: true, ..super::chart(results, &view.name, &breakdown.title, plot) };
 
     Some(match &view.form {
         Form::SplitHistogram { noun, marker } => {

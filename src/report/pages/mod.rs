@@ -76,6 +76,7 @@ pub fn of(results: &Results) -> Document {
         habits::add(&mut page, results);
     }
     page.detail("What it rests on", basis::blocks(results, is_of_several));
+    page.name_charts_apart();
     page
 }
 
@@ -92,7 +93,7 @@ fn effort(results: &Results) -> String {
             );
         }
         ([], Some(replay)) => format!("trial {}", replay.trial),
-        _ if results.command == Command::Check => format!("{} trials in all", text::thousands(results.total_trials)),
+        _ if results.command == Command::Check => format!("{} in all", text::count(text::thousands(results.total_trials), "trial")),
         ([], None) => trials(results.total_trials),
         ([only], _) => trials(only.trials),
         ([first, rest @ ..], _) if rest.iter().all(|case| case.trials == first.trials) => {
@@ -128,6 +129,7 @@ fn chart(results: &Results, name: &str, title: impl Into<String>, plot: Plot) ->
     let subject = &results.subject;
     Chart {
         name: name.to_owned(),
+        is_of_a_breakdown: false,
         title: title.into(),
         subtitle: format!("{}: {} · {}", subject.game_title, text::shorten(&subject.title, 100), effort(results)),
         notes: subject.caveat.iter().cloned().chain(incomplete(results)).collect(),

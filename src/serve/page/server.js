@@ -90,5 +90,6 @@ export class Line {
 
 /** @param {Progress} progress */
 export function playing({ played }) {
-  return played ? `Playing: ${played.toLocaleString("en")} trials so far…` : "Getting ready…";
+  const trials = played === 1 ? "1 trial" : `${played.toLocaleString("en")} trials`;
+  return played ? `Playing: ${trials} so far…` : "Getting ready…";
 }

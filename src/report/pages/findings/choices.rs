@@ -68,9 +68,12 @@ pub fn of_a_choice(results: &Results, advice: &Advice) -> Option<String> {
         }
         (Some(cost), _) => Some(format!("It is hardly a choice, as leaving it to chance {cost}.")),
         (_, Some((option, _))) if share(option) == 1.0 => Some(format!(
-            "It is no choice, as “{}” {is_best} in all {} times that it was made.",
+            "It is no choice, as “{}” {is_best} {} that it was made.",
             option.label,
-            text::thousands(advice.times)
+            match advice.times {
+                1 => "the one time".to_owned(),
+                times => format!("in all {} times", text::thousands(times)),
+            }
         )),
         (_, Some((option, cost))) => Some(format!(
             "It is hardly a choice, as “{}” {is_best} {} of the time, and always taking it {cost}.",

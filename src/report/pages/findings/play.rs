@@ -122,9 +122,11 @@ impl Judge<'_> {
         let (players, nouns, all) = (self.players(), text::plural(&self.results.subject.noun), rules.len());
         let (first, _) = rare.first().or(rules.first()).filter(|_| self.base.trials >= RARE)?;
         if rare.is_empty() {
-            let sentence = format!(
-                "Nothing is idle for {players}: each of the {all} rules that are counted comes up at least once in {RARE} {nouns}."
-            );
+            let each = match all {
+                1 => "the one rule that is counted".to_owned(),
+                _ => format!("each of the {all} rules that are counted"),
+            };
+            let sentence = format!("Nothing is idle for {players}: {each} comes up at least once in {RARE} {nouns}.");
             return Some(finding(&first.name, sentence));
         }
 
@@ -140,10 +142,11 @@ impl Judge<'_> {
             met if met == rare.len() => format!(" Other agents do meet {}.", if met == 1 { "it" } else { "them" }),
             met => format!(" Other agents do meet {met} of them."),
         };
-        let count = rare.len();
-        let sentence = format!(
-            "Of the {all} rules that are counted, {players} almost never meets {count}, less than once in {RARE} {nouns}: {names}.{elsewhere}"
-        );
+        let never_met = match all {
+            1 => format!("{} almost never meets the one rule that is counted", text::capitalize(&players)),
+            _ => format!("Of the {all} rules that are counted, {players} almost never meets {}", rare.len()),
+        };
+        let sentence = format!("{never_met}, less than once in {RARE} {nouns}: {names}.{elsewhere}");
         Some(finding(&first.name, sentence))
     }
 

@@ -41,7 +41,7 @@ impl Judge<'_> {
     fn signed(&self, difference: &Difference) -> String {
         let unit = Unit::of(self.metric).of_differences();
         let figure = unit.short(difference.estimate.estimate.unwrap_or(0.0));
-        if unit == Unit::Points { format!("{figure} points") } else { figure }
+        if unit == Unit::Points { text::count(figure, "point") } else { figure }
     }
 
     pub(super) fn variants(&self, part: &Results) -> Vec<Finding> {
