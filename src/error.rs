@@ -160,6 +160,19 @@ impl Error {
         own.into_iter().chain(self.0.others.iter().flat_map(Self::lines)).collect()
     }
 
+    /// For a reader who lacks the files: what is wrong and where, without the advice or the names of any folders.
+    pub(crate) fn in_a_sentence(&self) -> String {
+        let message = &self.0.message;
+        match &self.0.place {
+            Some(Place { source, span }) if source.1.contains('\n') => {
+                let file = source.0.rsplit(['/', '\\']).next().unwrap_or_default();
+                format!("In {file}, line {}: {message}.", 1 + source.1[..span.start].matches('\n').count())
+            }
+            Some(Place { source, .. }) => format!("In `{}`: {message}.", text::shorten(&source.1, 80)),
+            None => format!("{message}."),
+        }
+    }
+
     pub(crate) fn advice(&self) -> Option<&str> {
         self.0.help.as_deref()
     }

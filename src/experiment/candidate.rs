@@ -165,8 +165,10 @@ impl Candidate {
             condition: self.condition.clone(),
             label: self.label.clone(),
             settings: self.varied.iter().map(|key| (key.clone(), self.scenario.value_at(key).bare())).collect(),
-            ..Case::new(self.name(), self.scenario.agent_name(), self.scenario.metrics(), counts)
+            lacks: self.scenario.lacking_metrics().to_vec(),
+            ..Case::exact(self.name(), self.scenario.agent_name(), Default::default())
         }
+        .estimated_from(self.scenario.metrics(), counts)
     }
 }
 

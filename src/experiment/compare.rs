@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Watcher;
 use super::candidate::{Candidate, check_used, few, sift};
+use super::common_metrics::{self, OnCommonMetrics};
 use super::lineup::{Lineup, Room};
 use super::outline::{BUDGET, Outline, Terms, affordable};
 use super::plan::Experiment;
@@ -14,8 +15,8 @@ use crate::model::Simulation;
 use crate::params::{Param, Section};
 use crate::results::{Case, Command, Results, Shard};
 use crate::scenario::{Grid, Scenario, Variant, check_case_count, parse_changes};
-use crate::text;
 
+#[derive(Clone)]
 pub struct Compare {
     pub outline: Outline,
     /// For each condition: the baseline, and then its rivals.
@@ -36,7 +37,8 @@ impl Compare {
     }
     /// The first scenario's own variants take part unless there are other scenarios to set against it.
     pub fn plan(scenarios: &[Scenario], added: &[String], across: &[String], terms: &Terms) -> Result<Self> {
-        let (scenarios, left_out) = on_shared_metrics(scenarios)?;
+        scenarios[1..].iter().try_for_each(|other| check_comparable(&scenarios[0], other))?;
+        let OnCommonMetrics { scenarios, own, warning: left_out } = common_metrics::of(scenarios, &terms.metrics)?;
         let (base, others) = (&scenarios[0], &scenarios[1..]);
         let mut variants = if others.is_empty() { base.variants()? } else { Vec::new() };
         let (mut is_a_ranking, mut skipped) = (false, Vec::new());
@@ -54,6 +56,9 @@ impl Compare {
         }
         let mut compare = Self::of(&Candidate::base(base), &variants, others, &across, terms)?;
         compare.is_a_ranking = is_a_ranking;
+        if terms.metrics.is_empty() {
+            compare.outline.named = own.iter().map(|name| base.metric(name, None)).collect::<Result<_>>()?;
+        }
         // A ranking sets apart what is not modelled, and need not also warn of each.
         if is_a_ranking {
             compare.outline.warnings = Candidate::base(base).remarks()?;
@@ -75,7 +80,7 @@ impl Compare {
                 .help("add --variant KEY=VALUE, name a second scenario, or write a [[variant]] in the file"));
         }
         check_case_count(across.len() as u128 * (1 + variants.len() + others.len()) as u128)?;
-        let rivals = others.iter().map(|other| rival(base, other)).collect::<Result<Vec<_>>>()?;
+        let rivals = Vec::from_iter(others.iter().map(|other| rival(base, other)));
         variants.iter().try_for_each(|variant| across.check_apart_from(&variant.changes))?;
 
         let group = |condition| {
@@ -97,6 +102,7 @@ impl Compare {
         let trials = affordable(base, groups.iter().flatten().count(), BUDGET);
         let mut compare = Self::of_groups(Outline::new(Command::Compare, base, trials, terms)?, groups)?;
         compare.holds_habits = true;
+        compare.outline.warnings.extend(compare.groups.iter().filter_map(|group| unlike_agents(group)));
         let agent_is_set = across.axes.iter().any(|axis| base.section_of(&axis.key) == Some(Section::Agent));
         let mismatched = others
             .iter()
@@ -129,6 +135,11 @@ impl Compare {
             forgives: false,
             is_a_ranking: false,
         })
+    }
+
+    /// To a comparison without conditions.
+    pub fn add_rival(&mut self, rival: Candidate) {
+        self.groups[0].push(rival);
     }
 
     pub fn leave_out(&mut self, is_unwanted: impl Fn(&Candidate) -> bool) {
@@ -236,35 +247,8 @@ impl Experiment for Compare {
     }
 }
 
-/// A game file can be compared with any game, on the metrics that they share. Also says which those are not.
-fn on_shared_metrics(scenarios: &[Scenario]) -> Result<(Vec<Scenario>, Option<String>)> {
-    let first = &scenarios[0].mode.metrics;
-    if scenarios.iter().all(|it| it.game.written().is_none()) || scenarios.iter().all(|it| it.mode.metrics == *first) {
-        return Ok((scenarios.to_vec(), None));
-    }
-    let shared = scenarios.iter().fold(first.clone(), |shared, other| shared.shared_with(&other.mode.metrics));
-    let names =
-        |scenario: &Scenario| scenario.mode.metrics.iter().map(|metric| metric.name.clone()).collect::<Vec<_>>();
-    if shared.is_empty() {
-        let has: Vec<_> =
-            scenarios.iter().map(|it| format!("{} has {}", it.source, text::some_of(&names(it), 6))).collect();
-        return Err(Error::new("these games share no metric to compare them on")
-            .help(format!("give one the same name and kind in each: {}", has.join("; "))));
-    }
-    let others: indexmap::IndexSet<_> =
-        scenarios.iter().flat_map(names).filter(|name| shared.iter().all(|it| it.name != *name)).collect();
-    let warning = format!(
-        "Only the metrics that the games share are compared, which leaves out {}.",
-        text::some_of(&Vec::from_iter(&others), 8)
-    );
-    Ok((
-        scenarios.iter().map(|scenario| scenario.narrowed(&shared)).collect::<Result<_>>()?,
-        (!others.is_empty()).then_some(warning),
-    ))
-}
-
-/// Another scenario as a case, which varies whatever it sets differently.
-fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
+/// A game file can be compared with any game, but a built-in game's scenarios only within one mode.
+fn check_comparable(base: &Scenario, other: &Scenario) -> Result<()> {
     let (ours, theirs) = (base.mode_name(), other.mode_name());
     if ours != theirs && base.game.written().or(other.game.written()).is_none() {
         return Err(Error::new(format!("{} plays {ours} and {} plays {theirs}", base.source, other.source)).help(
@@ -287,6 +271,11 @@ fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
             return Err(Error::new(clash).help(format!("name its mode too: {}/{}", bare.source, named.mode.name)));
         }
     }
+    Ok(())
+}
+
+/// Another scenario as a case, which varies whatever it sets differently.
+fn rival(base: &Scenario, other: &Scenario) -> Candidate {
     let ours = base.params();
     let differs =
         |theirs: &Param| ours.iter().any(|it| it.key == theirs.key && base.value_of(it) != other.value_of(theirs));
@@ -297,7 +286,23 @@ fn rival(base: &Scenario, other: &Scenario) -> Result<Candidate> {
         .collect();
     let mut rival = Candidate::base(other);
     (rival.label, rival.varied) = (other.short_name(), varied);
-    Ok(rival)
+    rival
+}
+
+/// A warning if an agent of one name is two different players. Each built-in game has agents of its own, and all
+/// game files share others.
+fn unlike_agents(group: &[Candidate]) -> Option<String> {
+    let base = &group[0].scenario;
+    let agent = base.agent().filter(|agent| !agent.follows_keys)?;
+    let is_unlike = |other: &&Scenario| {
+        other.game.written().is_some() != base.game.written().is_some() && other.agent_name() == agent.name
+    };
+    let other = group.iter().map(|candidate| &candidate.scenario).find(is_unlike)?;
+    Some(format!(
+        "A built-in game's {0} agent is not a game file's {0} agent, so the difference between {1} and {2} is not the \
+         rules' alone.",
+        agent.name, base.source, other.source
+    ))
 }
 
 /// Numbers any repeated names, and gives each case a value for every key that any of them varies.

@@ -55,8 +55,13 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
     }
     let expressions = Vec::from_iter(expressions);
     let subject = Subject { title: text::some_of(&expressions, 4), short_name: "dice".into(), ..Subject::default() };
-    let reproduce = system::command_line(["tabletune", "dice"].iter().chain(&expressions).map(|it| system::with_single_quotes(it)));
-    Ok((Results { reproduce, distributions, ..Results::new(Command::Dice, subject, Metrics(Vec::new())) }, warnings))
+    let reproduce =
+        system::command_line(["tabletune", "dice"].iter().chain(&expressions).map(|it| system::with_single_quotes(it)));
+    let cautions = warnings.iter().map(Error::in_a_sentence).collect();
+    Ok((
+        Results { reproduce, distributions, cautions, ..Results::new(Command::Dice, subject, Metrics(Vec::new())) },
+        warnings,
+    ))
 }
 
 /// Every figure is worked out before the tails are cut.

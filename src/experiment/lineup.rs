@@ -160,11 +160,18 @@ impl<'a> Lineup<'a> {
         let is_narrow = |figure: Estimate| {
             figure.reach().is_some_and(|reach| reach <= wanted) && (figure.sd > Some(0.0) || self.trials() >= LONG_RUN)
         };
+        let has_it = |candidate: &Candidate| !candidate.scenario.lacking_metrics().contains(&metrics[index].name);
+        let is_narrow_alone = |counts: &Counts| is_narrow(metrics.estimate(index, &counts.tally, Confidence::USUAL));
         match &self.counts[..] {
             [] => false,
-            [only] => is_narrow(metrics.estimate(index, &only.tally, Confidence::USUAL)),
+            [only] => is_narrow_alone(only),
+            // Where the first lacks the metric, or all the others do, there is no difference to be precise about.
+            all if !has_it(&self.candidates[0]) || !self.candidates[1..].iter().any(has_it) => {
+                all.iter().zip(self.candidates).all(|(counts, candidate)| !has_it(candidate) || is_narrow_alone(counts))
+            }
             [first, others @ ..] => others.iter().zip(&self.candidates[1..]).all(|(other, candidate)| {
-                candidate.is_the_same_as(&self.candidates[0])
+                !has_it(candidate)
+                    || candidate.is_the_same_as(&self.candidates[0])
                     || is_narrow(metrics.difference(index, &other.tally, &first.tally).estimate)
             }),
         }

@@ -5,10 +5,12 @@
 
 mod candidate;
 mod check;
+mod common_metrics;
 mod compare;
 mod dice;
 mod exact;
 mod ladder;
+mod large_table;
 mod lineup;
 mod outline;
 mod plan;

@@ -185,9 +185,9 @@ impl Outline {
         if !is_precise && !results.partial {
             results.met = false;
             let limit = text::count(text::thousands(self.max_trials), "trial");
-            results.warnings.push(format!(
-                "The precision was not reached within the limit of {limit}; --max-trials raises it."
-            ));
+            results
+                .warnings
+                .push(format!("The precision was not reached within the limit of {limit}; --max-trials raises it."));
         }
         let told = if self.command == Command::Sensitivity { 1 } else { usize::MAX };
         let warnings = blind_spots(&results.cases[..told.min(results.cases.len())]);

@@ -1,7 +1,9 @@
 //! A request that has been checked, and is ready to be played.
 
+use std::cmp::Reverse;
+
 use super::Watcher;
-use super::candidate::Candidate;
+use super::candidate::{Candidate, few};
 use super::check::Check;
 use super::compare::Compare;
 use super::exact::{Odds, Solve};
@@ -54,6 +56,9 @@ pub struct Plan {
     pub scenario: Scenario,
     /// Doubts about the rules, and settings that can have no effect.
     pub cautions: Vec<Error>,
+    /// What the results will hold of those, and of the request's cautions.
+    cautions_in_words: Vec<String>,
+    notes: Vec<String>,
     options: Options,
     asked: Asked,
     command_line: String,
@@ -66,19 +71,22 @@ impl Plan {
         request.options.set.iter().try_for_each(|change| check_key_shared(&request.scenarios, change))?;
         let scenarios = request.scenarios.iter().map(|scenario| with_options(scenario, &request.options));
         let mut scenarios = scenarios.collect::<Result<Vec<_>>>()?;
-        if request.question.command() == Command::Compare {
+        let (mut targets, Options { metric, given, .. }) = (Vec::new(), &request.options);
+        if let Question::Tune { target, .. } = &request.question {
+            let read = |typed: &String| Target::parse(&mut scenarios[0], typed, given.as_deref());
+            targets = target.iter().map(read).collect::<Result<Vec<_>>>()?;
+        }
+        if metric.is_empty() && given.is_some() && targets.is_empty() {
+            return Err(Error::new("--given applies to each --metric, and there is none")
+                .help("add one, as in --metric turns --given win"));
+        }
+        let is_a_comparison = request.question.command() == Command::Compare;
+        if is_a_comparison {
             share_own_metrics(&mut scenarios)?;
-            request.options.metric.iter().try_for_each(|name| check_shared(&scenarios, name))?;
         }
-        let mut targets = Vec::new();
-        for scenario in &mut scenarios {
-            if let Question::Tune { target, .. } = &request.question {
-                let read = |typed: &String| Target::parse(scenario, typed, request.options.given.as_deref());
-                targets = target.iter().map(read).collect::<Result<Vec<_>>>()?;
-            }
-            terms.metrics = ask_about_metrics(scenario, &request.options, targets.is_empty())?;
-            scenario.validate()?;
-        }
+        let ask = |typed: &String| ask_about(&mut scenarios, typed, given.as_deref(), is_a_comparison);
+        terms.metrics = metric.iter().map(ask).collect::<Result<_>>()?;
+        scenarios.iter().try_for_each(Scenario::validate)?;
         let (scenario, terms) = (&scenarios[0], &terms);
         let experiment: Box<dyn Experiment> = match &request.question {
             Question::Sweep { vary } | Question::Tune { vary, .. } if vary.is_empty() => {
@@ -105,9 +113,13 @@ impl Plan {
             Question::Odds => Box::new(Odds::plan(scenario, terms)?),
             Question::Solve { optimal } => Box::new(Solve::plan(scenario, *optimal, terms)?),
         };
+        let cautions =
+            Vec::from_iter(scenarios.iter().flat_map(|it| it.doubts.iter().cloned().chain(it.idle_settings())));
         Ok(Self {
             scenario: scenario.clone(),
-            cautions: scenarios.iter().flat_map(|it| it.doubts.iter().cloned().chain(it.idle_settings())).collect(),
+            cautions_in_words: few(request.cautions.iter().chain(&cautions).map(Error::in_a_sentence), "such warning"),
+            cautions,
+            notes: request.notes.clone(),
             options: request.options.clone(),
             asked: request.asked(&scenarios),
             command_line: request.command_line(),
@@ -139,7 +151,13 @@ impl Plan {
     pub fn play(self, watcher: &Watcher<'_>) -> Result<Results> {
         let mut results = self.experiment.play(watcher).map_err(|error| with_replay(error, &self.options))?;
         results.shed();
-        Ok(Results { reproduce: self.command_line, asked: Some(self.asked), ..results })
+        results.warnings.splice(0..0, self.notes);
+        Ok(Results {
+            reproduce: self.command_line,
+            asked: Some(self.asked),
+            cautions: self.cautions_in_words,
+            ..results
+        })
     }
 }
 
@@ -172,12 +190,11 @@ fn with_options(scenario: &Scenario, options: &Options) -> Result<Scenario> {
     scenario.measured()
 }
 
-/// Scenarios that are compared all report the own metrics of any of them.
+/// Scenarios that are compared all report the own metrics of any of them, as far as their games allow.
 fn share_own_metrics(scenarios: &mut [Scenario]) -> Result<()> {
-    let Some((first, others)) = scenarios.split_first_mut() else { return Ok(()) };
-    others.iter().try_for_each(|other| first.take_metrics_of(other))?;
-    for other in others {
-        *other = other.clone().with_metrics_of(first)?;
+    let as_written = scenarios.to_vec();
+    for scenario in scenarios {
+        as_written.iter().try_for_each(|other| scenario.take_metrics_of(other))?;
     }
     Ok(())
 }
@@ -198,23 +215,15 @@ fn check_key_shared(scenarios: &[Scenario], change: &str) -> Result<()> {
     }
 }
 
-fn check_shared(scenarios: &[Scenario], metric: &str) -> Result<()> {
-    match [true, false].map(|has| scenarios.iter().find(|it| it.metric(metric, None).is_ok() == has)) {
-        [Some(with), Some(without)] => Err(Error::new(format!(
-            "{} has `{metric}`, but {} has not, so they cannot be compared on it",
-            with.source, without.source
-        ))
-        .help(format!("to see it alone: {}", system::command_line(["tabletune", "run", &system::operand(&with.source)])))),
-        _ => Ok(()),
-    }
-}
-
-/// The names of those that `--metric` and `--given` ask about.
-fn ask_about_metrics(scenario: &mut Scenario, options: &Options, has_no_target: bool) -> Result<Vec<String>> {
-    let Options { metric, given, .. } = options;
-    if metric.is_empty() && given.is_some() && has_no_target {
-        return Err(Error::new("--given applies to each --metric, and there is none")
-            .help("add one, as in --metric turns --given win"));
-    }
-    metric.iter().map(|typed| scenario.ask_about(&Place::new("--metric", typed.trim()), given.as_deref())).collect()
+/// Adds what one `--metric` asks about to each scenario, and returns its name. In a comparison it is enough that one
+/// scenario has it.
+fn ask_about(scenarios: &mut [Scenario], typed: &str, given: Option<&str>, is_a_comparison: bool) -> Result<String> {
+    let place = Place::new("--metric", typed.trim());
+    let mut answers: Vec<_> =
+        scenarios.iter_mut().map(|it| (it.ask_about(&place, given), it.metrics().len())).collect();
+    // Of several errors, that of the game with the most metrics is the likeliest to suggest the one that was meant.
+    answers.sort_by_key(|(answer, metrics)| {
+        (answer.is_ok() != is_a_comparison, answer.is_err().then_some(Reverse(*metrics)))
+    });
+    answers.swap_remove(0).0
 }

@@ -18,6 +18,8 @@ pub struct Request {
     pub repeats: Option<PathBuf>,
     /// What it leaves out of any saved results that it takes only a scenario from.
     pub cautions: Vec<Error>,
+    /// What the results must say about how the scenarios were read.
+    pub notes: Vec<String>,
 }
 
 /// Each string is the value of the flag of the same name.
@@ -62,7 +64,8 @@ pub struct Options {
 
 impl Request {
     pub fn new(question: Question, scenario: Scenario) -> Self {
-        Self { question, scenarios: vec![scenario], options: Options::default(), repeats: None, cautions: Vec::new() }
+        let (options, repeats, cautions, notes) = Default::default();
+        Self { question, scenarios: vec![scenario], options, repeats, cautions, notes }
     }
 
     /// The command line that gives the same figures. The shard is left out, as all shards are of one experiment.

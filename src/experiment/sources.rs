@@ -13,7 +13,8 @@ impl Request {
     /// Saved results stand for their scenario. Named alone, to the command that made them and with no question of its
     /// own, they stand for the whole experiment.
     pub fn read(shelf: &Shelf, question: Question, sources: &[PathBuf], options: Options) -> Result<Self> {
-        let mut request = Self { question, scenarios: Vec::new(), options, repeats: None, cautions: Vec::new() };
+        let (scenarios, repeats, cautions, notes) = Default::default();
+        let mut request = Self { question, scenarios, options, repeats, cautions, notes };
         for source in sources {
             if !source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
                 request.scenarios.push(Scenario::load(shelf, source)?);
@@ -31,12 +32,20 @@ impl Request {
             let is_same_command = request.question.command() == saved.command;
             match &saved.asked {
                 Some(asked) if is_same_command && sources.len() == 1 && request.question.flags().is_empty() => {
-                    return request.repeating(shelf, source, asked);
+                    return request.repeating(shelf, source, asked)?.with_editions_matched(shelf);
                 }
                 _ => request.cautions.extend(left_out(source, &saved, is_same_command)),
             }
         }
-        Ok(request)
+        request.with_editions_matched(shelf)
+    }
+
+    /// In a comparison, a built-in game is played in its library edition if another scenario builds on that.
+    pub fn with_editions_matched(mut self, shelf: &Shelf) -> Result<Self> {
+        if self.question.command() == Command::Compare {
+            self.notes = Scenario::match_editions(&mut self.scenarios, shelf)?;
+        }
+        Ok(self)
     }
 
     fn repeating(mut self, shelf: &Shelf, path: &Path, asked: &Asked) -> Result<Self> {
@@ -49,12 +58,11 @@ impl Request {
                 self.scenarios.push(Scenario::from_resolved(shelf, &other.source, &other.scenario)?);
             }
         }
-        Ok(Self {
-            question: Question::of(self.question.command(), &asked.flags),
-            options: self.options.or(&asked.flags),
-            repeats: Some(path.to_owned()),
-            ..self
-        })
+        let mut question = Question::of(self.question.command(), &asked.flags);
+        if let Question::Compare { variant, .. } = &mut question {
+            variant.iter_mut().for_each(|changes| *changes = self.scenarios[0].with_subtractions_spaced(changes));
+        }
+        Ok(Self { question, options: self.options.or(&asked.flags), repeats: Some(path.to_owned()), ..self })
     }
 }
 

@@ -27,6 +27,13 @@ pub struct Use {
     pub offered: Option<u64>,
 }
 
+impl Use {
+    /// If this is a table's row: its name, or "row 3" if it has none, and the table's name.
+    pub fn row(&self) -> Option<(&str, &str)> {
+        self.label.strip_prefix('“')?.strip_suffix('`')?.rsplit_once("” in `").filter(|_| self.offered.is_none())
+    }
+}
+
 impl Annotated {
     /// The blocks and rows, each with a name that says where it is.
     pub fn rules(&self) -> impl Iterator<Item = (String, u64)> {

@@ -37,6 +37,10 @@ impl Metrics {
         Layout::of(self.iter().map(|metric| metric.measure))
     }
 
+    pub fn named(&self, name: &str) -> Option<&Metric> {
+        self.iter().find(|metric| metric.name == name)
+    }
+
     /// The names of those that each trial has a value of, in the order of its row.
     pub fn counted(&self) -> impl Iterator<Item = &str> {
         self.iter().filter(|metric| metric.is_counted()).map(|metric| metric.name.as_str())

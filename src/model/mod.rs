@@ -12,6 +12,7 @@ mod metric;
 mod play;
 mod readout;
 mod shelf;
+mod side_by_side;
 mod simulation;
 mod story;
 mod strategy;

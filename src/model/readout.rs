@@ -1,5 +1,5 @@
-//! What is reported of a mode's trials, where that is not just its own metrics: some may be left out, so that it can
-//! be compared with another game, and the designer may add others.
+//! What is reported of a mode's trials, where that is not just its own metrics: the designer may add others, and a
+//! comparison with another game lays them out in that comparison's columns.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,37 +14,6 @@ use crate::error::{Error, Place, Result};
 use crate::language::formula::{Registers, RowFormula};
 
 impl Metrics {
-    /// Those that are of the same name and kind in both, in this one's order.
-    pub fn shared_with(&self, other: &Self) -> Self {
-        let parts = |all: &Self, metric: &Metric| {
-            metric.measure.parts().map(|(of, per)| [of, per].map(|part| all[part].name.clone()))
-        };
-        let twin = |ours: &Metric| {
-            other.iter().find(|it| {
-                it.name == ours.name && it.is_rate() == ours.is_rate() && parts(other, it) == parts(self, ours)
-            })
-        };
-        let endings = |all: &Self| {
-            all.iter()
-                .filter(|it| it.measure == Measure::Ending)
-                .map(|it| it.name.clone())
-                .collect::<std::collections::BTreeSet<_>>()
-        };
-        let mut shared: Vec<Metric> = Vec::new();
-        for metric in self.iter().filter(|metric| twin(metric).is_some()) {
-            let position = |part: usize| shared.iter().position(|it| it.name == self[part].name);
-            let measure = match metric.measure {
-                Measure::Ending if endings(self) != endings(other) => Some(Measure::Rate),
-                Measure::Ratio { of, per, share } => {
-                    position(of).zip(position(per)).map(|(of, per)| Measure::Ratio { of, per, share })
-                }
-                measure => Some(measure),
-            };
-            shared.extend(measure.map(|measure| Metric { measure, ..metric.clone() }));
-        }
-        Self(shared)
-    }
-
     /// An expression over a trial's row.
     pub fn formula(&self, text: &str, place: Option<&Place>) -> Result<RowFormula> {
         let words = || text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
@@ -88,20 +57,43 @@ pub struct OwnMetric {
 pub struct Readout {
     pub metrics: Metrics,
     pub own: Vec<OwnMetric>,
-    /// Of the mode's rows, and those of their columns that are kept.
+    /// The names of those among `metrics` that only other cases have. Their columns hold 0, and give no figure.
+    pub lacks: Vec<String>,
+    /// Of the mode's rows.
     width: usize,
-    kept: Vec<usize>,
+    /// Where each reported column is in the full row: the mode's columns, and then the own metrics'.
+    columns: Vec<Option<usize>>,
 }
 
 impl Readout {
-    pub fn new(all: &Metrics, kept: &Metrics, own: Vec<OwnMetric>) -> Self {
-        let columns = kept.counted().filter_map(|name| all.counted().position(|own| own == name)).collect();
-        let (mut metrics, ratios): (Vec<_>, Vec<_>) = kept.iter().cloned().partition(Metric::is_counted);
+    /// Reports all the mode's metrics, and the designer's own.
+    pub fn new(of_the_mode: &Metrics, own: Vec<OwnMetric>) -> Self {
+        let (mut metrics, ratios): (Vec<_>, Vec<_>) = of_the_mode.iter().cloned().partition(Metric::is_counted);
         metrics.extend(own.iter().filter(|it| it.given.is_none()).map(OwnMetric::plain));
         let given = own.iter().filter(|it| it.given.is_some()).zip((metrics.len()..).step_by(2));
         let given = given.map(|(it, of)| Metric { measure: Measure::Given { of, is_rate: it.is_rate }, ..it.plain() });
         metrics.extend(ratios.into_iter().chain(given));
-        Self { metrics: Metrics(metrics), own, width: all.counted().count(), kept: columns }
+        let metrics = Metrics(metrics);
+        let columns = (0..metrics.layout().width).map(Some).collect();
+        Self { metrics, own, lacks: Vec::new(), width: of_the_mode.counted().count(), columns }
+    }
+
+    /// Reports the `wanted` metrics instead, which are [side by side](Metrics::side_by_side) with its own.
+    pub fn narrowed_to(self, wanted: &Metrics) -> Self {
+        let columns_of = |metric: &Metric| {
+            let place = self.metrics.iter().position(|ours| ours.name == metric.name);
+            match metric.measure {
+                Measure::Rate | Measure::Ending | Measure::Mean => vec![place],
+                Measure::Ratio { .. } => Vec::new(),
+                Measure::Given { .. } => {
+                    let (value, is_met) = place.and_then(|place| self.metrics[place].measure.parts()).unzip();
+                    vec![value, is_met]
+                }
+            }
+        };
+        let columns = wanted.iter().flat_map(columns_of).collect();
+        let lacks = wanted.iter().map(|it| it.name.clone()).filter(|name| self.metrics.named(name).is_none()).collect();
+        Self { metrics: wanted.clone(), lacks, columns, ..self }
     }
 
     pub fn of(self: &Arc<Self>, whole: Arc<dyn Binding>) -> Arc<dyn Binding> {
@@ -114,7 +106,6 @@ impl Readout {
         rows.clear();
         for (trial, row) in (first..).zip(whole.chunks_exact(self.width)) {
             row.clone_into(&mut known);
-            given.clear();
             for metric in &self.own {
                 let is_met = metric.given.as_ref().map(|given| given.of(&known, registers) != 0);
                 let value = if is_met == Some(false) { 0 } else { metric.value.of(&known, registers) };
@@ -127,8 +118,8 @@ impl Readout {
                     Some(is_met) => given.extend([value, is_met.into()]),
                 }
             }
-            rows.extend(self.kept.iter().map(|&column| row[column]));
-            rows.extend(known[self.width..].iter().chain(&given));
+            known.append(&mut given);
+            rows.extend(self.columns.iter().map(|column| column.map_or(0, |column| known[column])));
         }
         Ok(())
     }
@@ -232,7 +223,9 @@ impl Worker<Counts> for Read<(Box<dyn Worker<Counts> + '_>, Vec<i64>)> {
     fn finish(self: Box<Self>, tally: Tally) -> Counts {
         let mut counts = self.whole.0.finish(tally);
         let ranges = &mut counts.tally.ranges;
-        *ranges = self.readout.kept.iter().filter_map(|&column| ranges.get(column).copied()).collect();
+        if !ranges.is_empty() {
+            *ranges = self.readout.columns.iter().map(|&column| *ranges.get(column?)?).collect();
+        }
         counts
     }
 }

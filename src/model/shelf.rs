@@ -54,6 +54,11 @@ impl Bundle {
         self.0.first().map_or("", |(name, _)| name)
     }
 
+    /// Whether these rules extend one of the library's games, directly or through other files.
+    pub fn extends(&self, library_game: &Self) -> bool {
+        self.0.contains_key(&format!("library:/{}", library_game.root()))
+    }
+
     pub fn library_name(&self) -> String {
         format!("library/{}", self.root().trim_end_matches(".game"))
     }

@@ -123,9 +123,43 @@ impl Kind {
         }
     }
 
+    /// The two numbers of a text like `1-6`, if this kind would subtract them. A rulebook means a range by that, and
+    /// `1 - 6` with its spaces is the subtraction.
+    pub fn range_or_subtraction(&self, text: &str) -> Option<(i64, i64)> {
+        let subtracts = match self {
+            Self::Formula(..) | Self::Expression(_) | Self::Dice | Self::Roll => true,
+            Self::Wish(options) => !options.iter().any(|option| option == text.trim()),
+            _ => false,
+        };
+        let (low, high) = text.rsplit_once(['-', '–', '−']).filter(|_| subtracts && !text.contains(" - "))?;
+        let number = |digits: &str| digits.trim().parse::<i32>().ok().map(i64::from);
+        number(low).zip(number(high)).filter(|(low, high)| low < high)
+    }
+
+    /// Advice on the two numbers of a [`range_or_subtraction`](Self::range_or_subtraction).
+    pub fn how_to_write_either(&self, low: i64, high: i64) -> String {
+        let plus = if low == 1 { String::new() } else { format!("{:+}", low - 1) };
+        let subtraction = format!("to subtract, write `{low} - {high}` with its spaces");
+        match self {
+            Self::Formula(..) | Self::Dice | Self::Roll => {
+                format!("for a roll from {low} to {high}, write `1d{}{plus}`; {subtraction}", high - low + 1)
+            }
+            _ => format!("this key takes one answer, and no range; {subtraction}"),
+        }
+    }
+
     /// `value` in its one canonical form, or why it does not fit `key`.
     pub fn check(&self, key: &str, value: &Value) -> Result<Value> {
         let misfit = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.as_typed(), 60)));
+        if let Some((low, high)) = value.text().and_then(|text| self.range_or_subtraction(text)) {
+            // A value with no place is from saved results, which were played as a subtraction.
+            return match value.place {
+                Some(_) => Err(value
+                    .error(format!("`{}` could be a range or a subtraction", value.bare().trim()))
+                    .help(self.how_to_write_either(low, high))),
+                None => self.check(key, &format!("{low} - {high}").into()),
+            };
+        }
         let data = match (self, &value.data) {
             (Self::Switch, Data::Switch(_)) | (Self::Changes, Data::Table(_)) => value.data.clone(),
             (Self::Switch, Data::Text(word)) => match text::fold(word).as_str() {
@@ -146,7 +180,12 @@ impl Kind {
                 if number(value)?.is_none() && whole(value)?.is_none() =>
             {
                 let compile = if matches!(self, Self::Formula(..)) { Scope::compile_with_dice } else { Scope::compile };
-                compile(scope, value).map_err(|error| error.about(format!("`{key}`")))?;
+                let constant = compile(scope, value).map_err(|error| error.about(format!("`{key}`")))?.as_constant();
+                // Only a result that varies in play is cut to the range. Saved results were played with it cut.
+                let is_outside = |number: &i64| self.range().is_some_and(|range| !range.contains(number));
+                if let Some(number) = constant.filter(|number| is_outside(number) && value.place.is_some()) {
+                    return Err(misfit().help(format!("that comes to {number}")));
+                }
                 Data::Text(text.trim().to_owned())
             }
             (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
@@ -177,12 +216,6 @@ impl Kind {
                     |dice: Recipe| if matches!(self, Self::Dice) { dice.check_size().map(|()| dice) } else { Ok(dice) };
                 let placed = |cause: Error| cause.about(misfit().message()).at(&value.place);
                 match Recipe::read(&value.bare()).and_then(fits).map_err(placed)? {
-                    dice if dice.handfuls.is_empty()
-                        && table::results(&value.bare()).is_some_and(|(low, high)| low < high) =>
-                    {
-                        let error = value.error(format!("`{}` could be a range or a subtraction", value.bare()));
-                        return Err(error.help("write a range as dice, such as 1d6, and a number as it is"));
-                    }
                     dice if dice.handfuls.is_empty() => Data::Whole(dice.plus),
                     dice => Data::Text(dice.to_string()),
                 }

@@ -1,15 +1,21 @@
-//! A forum post: the gist of a document, one picture, and a scenario to paste.
+//! A forum post: the gist of a document, its warnings, one picture, and a scenario to paste.
+
+use indexmap::IndexSet;
 
 use super::markdown::{self, escape, fenced, prose};
 use crate::report::Recipe;
 use crate::report::document::{Block, Content, Document, Table};
 use crate::results::{Command, Results};
-use crate::text::shorten;
+use crate::text::{count, shorten};
 
 /// What chat servers and many forums allow in one message, as they count it.
 const LONGEST: usize = 1999;
 /// The scenario may not crowd out everything else.
 const LONGEST_RECIPE: usize = 1300;
+/// The warnings may not crowd out the figures that they are about.
+const LONGEST_WARNINGS: usize = 1000;
+/// A scenario is given only if it leaves this much for the figures, beside the warnings.
+const LEAST_GIST: usize = 250;
 const CUT: &str = "… and more, in the full report.\n";
 
 fn length(text: &str) -> usize {
@@ -23,10 +29,13 @@ pub fn render(results: &Results, document: &Document) -> String {
         let caption = escape(&shorten(&chart.title, 80));
         format!("![{caption}](plots/{}.png)\n*{caption}*", chart.name)
     });
-    let ending: Vec<String> = picture.into_iter().chain([recipe(results)]).collect();
+    let mut ending: Vec<String> = warnings(results, document).into_iter().chain(picture).collect();
+    let room_beside =
+        |ending: &[String]| LONGEST.saturating_sub([&title].into_iter().chain(ending).map(|it| length(it) + 2).sum());
+    ending.push(recipe(results, room_beside(&ending).saturating_sub(LEAST_GIST).min(LONGEST_RECIPE)));
 
-    let room = LONGEST.saturating_sub([&title].into_iter().chain(&ending).map(|part| length(part) + 2).sum());
-    let mut lines: Vec<String> = gist(document).into_iter().map(|line| line + "\n").collect();
+    let room = room_beside(&ending);
+    let mut lines: Vec<String> = gist(results, document).into_iter().map(|line| line + "\n").collect();
     if length(&lines.concat()) > room {
         let mut used = length(CUT);
         lines.retain(|line| {
@@ -38,13 +47,36 @@ pub fn render(results: &Results, document: &Document) -> String {
     format!("{title}\n{}\n{}\n", lines.concat(), ending.join("\n\n"))
 }
 
+/// Every warning that the terminal shows, or as many as fit and a count of the rest.
+fn warnings(results: &Results, document: &Document) -> Vec<String> {
+    let summary = document.sections.iter().filter(|section| section.is_summary).flat_map(|section| &section.blocks);
+    fn text_of(block: &Block) -> Option<&String> {
+        if let Block::Warning(text) = block { Some(text) } else { None }
+    }
+    let told_in_the_gist: Vec<_> = opening(document).filter_map(text_of).collect();
+    let all: IndexSet<&String> = (document.lead.iter().filter_map(text_of))
+        .chain(&results.warnings)
+        .chain(summary.filter_map(text_of).filter(|text| !told_in_the_gist.contains(text)))
+        .chain(&results.cautions)
+        .collect();
+    let (mut notes, mut used) = (Vec::new(), 0);
+    for warning in &all {
+        let note = markdown::block(&Block::Warning(shorten(warning, 400)), document, false);
+        used += length(&note) + 2;
+        notes.extend((used <= LONGEST_WARNINGS).then_some(note));
+    }
+    let rest = all.len() - notes.len();
+    notes.extend((rest > 0).then(|| format!("> **Note:** The full report has {}.", count(rest, "more warning"))));
+    notes
+}
+
 /// All of it or none, since a part would give other figures.
-fn recipe(results: &Results) -> String {
+fn recipe(results: &Results, longest: usize) -> String {
     let outcome = Recipe::outcome(results);
     if results.command == Command::Dice {
         let recipe = format!("To {outcome}, type:\n{}", fenced("sh", &results.reproduce));
         let too_long = "The expressions are too long for a post; `report.html` has them.";
-        return if length(&recipe) <= LONGEST_RECIPE { recipe } else { too_long.to_owned() };
+        return if length(&recipe) <= longest { recipe } else { too_long.to_owned() };
     }
     let Some(Recipe { files, command }) = Recipe::of(results) else {
         return format!("To {outcome}, you need the scenario files that were played.");
@@ -52,7 +84,7 @@ fn recipe(results: &Results) -> String {
     let save = |(name, text): (&String, &&str)| format!("save this as `{name}`:\n{}\n", fenced("toml", text));
     let steps: Vec<_> = files.iter().map(save).collect();
     let recipe = format!("To {outcome}, {}and type:\n{}", steps.join("then "), fenced("sh", &command));
-    if length(&recipe) <= LONGEST_RECIPE {
+    if length(&recipe) <= longest {
         return recipe;
     }
     format!(
@@ -61,22 +93,27 @@ fn recipe(results: &Results) -> String {
     )
 }
 
+/// The blocks of the first summary that are told in their own places. A warning that opens the summary is its verdict,
+/// and stays; a later one joins the other [`warnings`], so that a long table cannot push it out.
+fn opening(document: &Document) -> impl Iterator<Item = &Block> {
+    let summary = document.sections.iter().filter(|it| it.is_summary).take(1).flat_map(|section| &section.blocks);
+    summary.enumerate().filter(|(place, block)| *place == 0 || !matches!(block, Block::Warning(_))).map(|(_, it)| it)
+}
+
 /// Lines in order of importance, each of which can be the last.
-fn gist(document: &Document) -> Vec<String> {
-    let lead = document.lead.iter().filter(|block| matches!(block, Block::Paragraph(_) | Block::Warning(_)));
-    let summary =
-        document.sections.iter().filter(|section| section.is_summary).take(1).flat_map(|section| &section.blocks);
+fn gist(results: &Results, document: &Document) -> Vec<String> {
+    let lead = document.lead.iter().filter(|block| matches!(block, Block::Paragraph(_)));
     let lines = |block: &Block| match block {
         Block::Findings(findings) => findings.iter().map(|finding| format!("- {}", prose(&finding.text))).collect(),
-        Block::Table(table) => rows(table),
+        Block::Table(table) => rows(table, results),
         Block::Paragraph(_) | Block::Warning(_) => vec![format!("\n{}\n", markdown::block(block, document, false))],
         _ => Vec::new(),
     };
-    lead.chain(summary).flat_map(lines).collect()
+    lead.chain(opening(document)).flat_map(lines).collect()
 }
 
-/// As a list, since many forums have no tables.
-fn rows(table: &Table) -> Vec<String> {
+/// As a list, since many forums have no tables. The metrics that were asked about come first, where they are not cut.
+fn rows(table: &Table, results: &Results) -> Vec<String> {
     let row = |cells: &Vec<String>| {
         let rest =
             cells.iter().zip(&table.columns).skip(1).filter(|(cell, column)| {
@@ -87,7 +124,11 @@ fn rows(table: &Table) -> Vec<String> {
     };
     let names = table.columns.first().filter(|column| column.content == Content::Name && !column.title.is_empty());
     let heading = names.map(|column| format!("By {}:", escape(&column.title)));
-    heading.into_iter().chain(table.rows.iter().filter_map(row)).collect()
+    let mut in_order = Vec::from_iter(&table.rows);
+    if results.command == Command::Run {
+        in_order.sort_by_key(|cells| !results.featured().any(|metric| cells.first() == Some(&metric.name)));
+    }
+    heading.into_iter().chain(in_order.into_iter().filter_map(row)).collect()
 }
 
 /// Two numbers side by side would read as one.

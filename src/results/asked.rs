@@ -110,6 +110,24 @@ fn recovered_file(results: &Results) -> String {
     common.iter().filter_map(written).chain(changed).chain(lists).collect::<Vec<_>>().join("\n")
 }
 
+impl Results {
+    /// Whether all the cases are known to roll the same dice. Every case has the same random numbers, but two games, or
+    /// two editions of one, spend them on different rolls. A game file and a house rule for it are one game.
+    pub fn plays_the_same_dice(&self) -> bool {
+        let first = &self.scenario;
+        let is_the_same_game = |other: &serde_json::Value| match [first, other].map(|it| it["files"].as_object()) {
+            [Some(ours), Some(theirs)] => {
+                let mut rules = ours.iter().filter(|(name, _)| name.to_lowercase().ends_with(".game"));
+                first["game"] == other["game"] || rules.any(|(_, text)| theirs.values().any(|its| its == text))
+            }
+            [None, None] => first["game"] == other["game"],
+            _ => false,
+        };
+        let mut others = self.asked.iter().flat_map(|asked| asked.inputs.iter().skip(1)).map(|input| &input.scenario);
+        others.all(|other| other["mode"] == first["mode"] && is_the_same_game(other))
+    }
+}
+
 impl Command {
     /// The lists in a scenario file that bear on this command's figures.
     pub fn lists_read(self) -> &'static [&'static str] {

@@ -38,6 +38,9 @@ pub struct Case {
     /// The value of each varied key, as typed in a flag.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub settings: IndexMap<String, String>,
+    /// The metrics that only other cases have. Their tallies hold zeros, which are no figures.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacks: Vec<String>,
     /// 0 for exact figures.
     pub trials: u64,
     #[serde(with = "As::<IndexMap<Same, stored::Estimate>>")]
@@ -53,13 +56,12 @@ impl Case {
     /// What a case's name ends in when it is played again with its baseline's habits.
     pub const HELD: &str = " (habits held)";
 
-    pub fn new(name: String, agent: String, metrics: &Metrics, counts: Counts) -> Self {
-        Self::exact(name, agent, IndexMap::new()).estimated_from(metrics, counts)
-    }
-
     /// The same case, with the figures of these counts.
     pub fn estimated_from(self, metrics: &Metrics, counts: Counts) -> Self {
-        let estimate = |index| metrics.estimate(index, &counts.tally, Confidence::USUAL);
+        let estimate = |index: usize| match self.has(&metrics[index]) {
+            true => metrics.estimate(index, &counts.tally, Confidence::USUAL),
+            false => Estimate::default(),
+        };
         let metrics =
             metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), estimate(index))).collect();
         Self { trials: counts.tally.trials, metrics, counts: Some(counts), ..self }
@@ -79,10 +81,15 @@ impl Case {
             holds_habits: false,
             blind_spots: Vec::new(),
             settings: IndexMap::new(),
+            lacks: Vec::new(),
             trials: 0,
             metrics,
             counts: None,
         }
+    }
+
+    pub fn has(&self, metric: &Metric) -> bool {
+        !self.lacks.contains(&metric.name)
     }
 
     pub fn estimate(&self, metric: &Metric) -> Estimate {

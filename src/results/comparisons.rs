@@ -10,7 +10,8 @@ impl Results {
         let compare = |case: &Case| {
             let baseline = self.cases.get(case.baseline?)?;
             let (ours, theirs) = (&case.counts.as_ref()?.tally, &baseline.counts.as_ref()?.tally);
-            let difference = |index| match case.is_unchanged {
+            let difference = |index: usize| match case.is_unchanged {
+                _ if !case.has(&self.metrics[index]) || !baseline.has(&self.metrics[index]) => Difference::default(),
                 true => Difference::nothing(),
                 false => self.metrics.difference(index, ours, theirs),
             };

@@ -64,6 +64,9 @@ fn finished_shard(results: &Results, path: &std::path::Path) -> Result<Shard> {
 impl Results {
     fn difference_from(&self, other: &Self) -> Option<&'static str> {
         let split = |results: &Self| results.shard.map(|shard| (shard.of, shard.trials));
+        let compared = |results: &Self| {
+            Vec::from_iter(results.asked.iter().flat_map(|asked| &asked.inputs).skip(1).map(|it| it.scenario.clone()))
+        };
         let is_same = |(ours, theirs): (&Case, &Case)| {
             (&ours.name, &ours.settings, ours.baseline) == (&theirs.name, &theirs.settings, theirs.baseline)
                 && ours
@@ -79,6 +82,7 @@ impl Results {
             ("its seed differs", self.seed == other.seed),
             ("its number of trials or of shards differs", split(self) == split(other)),
             ("its scenario differs", self.scenario == other.scenario && self.metrics == other.metrics),
+            ("a scenario that it compares differs", compared(self) == compared(other)),
             (
                 "its cases differ",
                 self.cases.len() == other.cases.len() && self.cases.iter().zip(&other.cases).all(is_same),

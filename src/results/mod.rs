@@ -117,6 +117,9 @@ pub struct Results {
     /// What a reader should know before trusting the figures.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// The warnings about the files and the settings, which the terminal showed at their lines before any trial.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -187,6 +190,7 @@ impl Results {
             guided_scenario: None,
             fault: None,
             warnings: Vec::new(),
+            cautions: Vec::new(),
         }
     }
 
@@ -214,7 +218,7 @@ impl Results {
     }
 
     pub fn metric(&self, name: &str) -> Option<&Metric> {
-        self.metrics.iter().find(|metric| metric.name == name)
+        self.metrics.named(name)
     }
 
     pub fn headline(&self) -> &Metric {
@@ -229,7 +233,8 @@ impl Results {
 
     /// The values that single trials of a case had, if those were kept.
     pub fn sample<'a>(&self, case: &'a Case, metric: &Metric) -> Option<Cow<'a, Sample>> {
-        self.metrics.sample(self.metrics.iter().position(|it| it == metric)?, &case.counts.as_ref()?.tally)
+        let counts = case.counts.as_ref().filter(|_| case.has(metric))?;
+        self.metrics.sample(self.metrics.iter().position(|it| it == metric)?, &counts.tally)
     }
 
     /// The case that a tuning names.

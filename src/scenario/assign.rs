@@ -163,7 +163,10 @@ impl Scenario {
                 .help(format!("these go by name: {}", text::or_list(&named)));
         }
         let keys = self.catalog.iter().map(|param| param.key.as_str()).chain(["format", "extends", "game", "mode"]);
-        let listing = format!("`{}` lists the keys", system::command_line(["tabletune", "explain", &system::operand(&self.game.name)]));
+        let listing = format!(
+            "`{}` lists the keys",
+            system::command_line(["tabletune", "explain", &system::operand(&self.game.name)])
+        );
         if self.game.written().is_some() || key.starts_with("run.") {
             return Error::unknown("key", key, keys).help(listing);
         }

@@ -148,10 +148,20 @@ impl Stretch {
                     .at(item)
                     .help("list the values as a,b,c, or give numbers as a range such as 1..6")),
             },
-            dashed if syntax::is_dashed_range(dashed) && !matches!(scenario.kind_at(key), Some(Kind::Faces(_))) => {
-                Err(Error::new(format!("`{dashed}` could be a range or a subtraction"))
-                    .at(item)
-                    .help(format!("write a range as {}", dashed.replace('-', ".."))))
+            dashed
+                if syntax::is_dashed_range(dashed)
+                    && !dashed.contains(" - ")
+                    && !matches!(scenario.kind_at(key), Some(Kind::Faces(_))) =>
+            {
+                let as_one_value = scenario.kind_at(key).and_then(|kind| {
+                    let (low, high) = kind.range_or_subtraction(dashed)?;
+                    Some(format!(". As a single value: {}", kind.how_to_write_either(low, high)))
+                });
+                Err(Error::new(format!("`{dashed}` could be a range or a subtraction")).at(item).help(format!(
+                    "to try each number, write a range as {}{}",
+                    dashed.replace('-', ".."),
+                    as_one_value.unwrap_or_default()
+                )))
             }
             range if range.contains("..") && !range.starts_with(['[', '{', '"', '\'']) => {
                 Self::range(item).map_err(|error| error.at(item))
@@ -201,9 +211,13 @@ impl Stretch {
         match self {
             Self::Listed(values) => values,
             Self::Range { first, step, count, decimals, place } => {
-                let exact = |index| format!("{}e-{decimals}", first + index * step).parse().unwrap_or(f64::NAN);
+                // A whole number is the same value as when it is listed, so it suits every key that a list does.
+                let exact = |digits: i128| match i64::try_from(digits / 10i128.pow(decimals)) {
+                    Ok(whole) if digits % 10i128.pow(decimals) == 0 => Data::Whole(whole),
+                    _ => Data::Decimal(format!("{digits}e-{decimals}").parse().unwrap_or(f64::NAN)),
+                };
                 (0..count as i128)
-                    .map(|index| Value { data: Data::Decimal(exact(index)), place: Some(place.clone()) })
+                    .map(|index| Value { data: exact(first + index * step), place: Some(place.clone()) })
                     .collect()
             }
         }

@@ -31,18 +31,23 @@ impl Scenario {
 
     /// With its own metrics among those that it reports. They are read last, since any layer may set the mode.
     pub fn measured(self) -> Result<Self> {
-        let mode = Arc::clone(&self.mode);
-        self.reporting(&mode.metrics)
+        let readout = Some(self.full_readout()?).filter(|readout| !readout.own.is_empty());
+        Ok(Self { readout: readout.map(Arc::new), ..self })
     }
 
-    /// The same, reporting only some of its mode's metrics.
-    pub fn narrowed(&self, shared: &Metrics) -> Result<Self> {
-        let mut narrowed = self.clone().reporting(shared)?;
+    /// The same, reporting the metrics of a comparison with other games.
+    pub fn reporting_only(&self, common: &Metrics) -> Result<Self> {
+        let mut narrowed = Self { readout: Some(Arc::new(self.full_readout()?.narrowed_to(common))), ..self.clone() };
         narrowed.settings.shift_remove("expect");
         Ok(narrowed)
     }
 
-    fn reporting(self, kept: &Metrics) -> Result<Self> {
+    /// The names of the metrics that it reports only because another case has them.
+    pub fn lacking_metrics(&self) -> &[String] {
+        self.readout.as_ref().map_or(&[], |readout| &readout.lacks)
+    }
+
+    fn full_readout(&self) -> Result<Readout> {
         let (mut known, mut own) = (self.mode.metrics.clone(), Vec::new());
         for row in self.current(KEY).items() {
             let metric = read(row, &known)?;
@@ -53,8 +58,7 @@ impl Scenario {
             }
             own.push(metric);
         }
-        let is_plain = own.is_empty() && *kept == self.mode.metrics;
-        Ok(Self { readout: (!is_plain).then(|| Arc::new(Readout::new(&self.mode.metrics, kept, own))), ..self })
+        Ok(Readout::new(&self.mode.metrics, own))
     }
 
     /// Makes a metric of what was typed after `--metric` and `--given`, unless there is one of that name. Returns its name.
@@ -79,13 +83,20 @@ impl Scenario {
         Ok(name)
     }
 
-    /// Adds another scenario's own metrics, so that the two can be compared on them.
+    /// Adds another scenario's own metrics, so that the two can be compared on them. One that reads a metric which this
+    /// game lacks is left to the other.
     pub fn take_metrics_of(&mut self, other: &Self) -> Result<()> {
         let terms = |row: &Value| ["value", "given"].map(|part| row.field(part).map(|it| it.bare().replace(' ', "")));
         for row in other.current(KEY).items() {
             let name = |row: &Value| row.field("name").map(|name| text::fold(&name.bare()));
             match self.current(KEY).items().iter().find(|own| name(own) == name(row)) {
-                None => self.add_metric(row.clone()).map_err(|error| error.about(&self.source))?,
+                None => {
+                    let is_taken = name(row).is_some_and(|name| position(self.metrics(), &name).is_some());
+                    match self.add_metric(row.clone()) {
+                        Err(error) if is_taken => return Err(error.about(&self.source)),
+                        Ok(()) | Err(_) => {}
+                    }
+                }
                 Some(own) if terms(own) == terms(row) => {}
                 Some(own) => {
                     let clash = format!("{} has another metric of this name", other.source);
@@ -100,15 +111,11 @@ impl Scenario {
         Ok(())
     }
 
-    /// In place of its own.
-    pub fn with_metrics_of(mut self, other: &Self) -> Result<Self> {
-        self.settings.extend(other.settings.get_key_value(KEY).map(|(key, rows)| (key.clone(), Arc::clone(rows))));
-        self.clone().measured().map_err(|error| error.about(&self.source))
-    }
-
+    /// After an error the scenario is as it was.
     fn add_metric(&mut self, row: Value) -> Result<()> {
-        self.set(KEY, None, &self.current(KEY).items().iter().cloned().chain([row]).collect())?;
-        *self = self.clone().measured()?;
+        let mut added = self.clone();
+        added.set(KEY, None, &self.current(KEY).items().iter().cloned().chain([row]).collect())?;
+        *self = added.measured()?;
         Ok(())
     }
 

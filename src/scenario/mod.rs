@@ -2,8 +2,8 @@
 
 mod assign;
 mod common;
-
 mod edit;
+mod edition;
 mod export;
 mod grid;
 mod load;
@@ -104,13 +104,7 @@ impl Scenario {
                 format!("In `{}`, d66 is one die with 66 sides. For a die for each digit, write `10*d6+d6`.", param.key)
             })
         };
-        let dashed = |param: &Param| {
-            let formula = self.setting(&param.key)?.text().filter(|_| matches!(param.kind, Kind::Formula(..)))?;
-            let key = &param.key;
-            is_dashed_range(formula)
-                .then(|| format!("In `{key}`, {formula} is a subtraction. For a range, write dice, such as 1d6."))
-        };
-        let surprises = self.catalog.iter().filter_map(|param| d66(param).or_else(|| dashed(param)));
+        let surprises = self.catalog.iter().filter_map(d66);
         [binding.remarks(), surprises.collect(), self.rounded_metrics()].concat()
     }
 

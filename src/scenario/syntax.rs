@@ -65,8 +65,7 @@ pub fn split_list(list: &Place) -> Vec<Place> {
     let (mut items, mut start, mut depth, mut open_quote) = (Vec::new(), 0, 0, None);
     for (at, letter) in list.text().char_indices() {
         // In `Ogre's` or `'tis`, it is an apostrophe.
-        let is_a_quote =
-            || !list.text()[..at].ends_with(char::is_alphanumeric) && list.text()[at + 1..].contains('\'');
+        let is_a_quote = || !list.text()[..at].ends_with(char::is_alphanumeric) && list.text()[at + 1..].contains('\'');
         match letter {
             _ if open_quote.is_some() => open_quote = open_quote.filter(|quote| *quote != letter),
             '"' => open_quote = Some(letter),
@@ -194,7 +193,10 @@ fn explain(source: &Place, error: &toml::de::Error) -> Error {
             "write decimals as 0.5, thousands as 10_000 and lists as [1, 2]",
         )
     } else if is_dashed_range(value) {
-        (format!("`{value}` is not a number"), "put a run of faces in quotes, as in roll = \"6-12\"")
+        (
+            format!("`{value}` is not a number"),
+            "write a roll as dice, such as 1d6; put a run of faces in quotes, as in roll = \"6-12\"",
+        )
     } else if value.starts_with('"') && value.contains('\\') {
         (error.message().into(), "write paths with `/`, or put them in 'single quotes'")
     } else {

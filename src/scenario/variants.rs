@@ -60,6 +60,17 @@ impl Scenario {
         Ok(Variant { name: if name.is_empty() { "unchanged".into() } else { name }, changes })
     }
 
+    /// A `--variant` from saved results, with each `1-6` that was played as a subtraction written as `1 - 6`.
+    pub fn with_subtractions_spaced(&self, changes: &str) -> String {
+        let spaced = |change: &str| {
+            let (key, value) = change.split_once('=')?;
+            let (low, high) =
+                self.kind_at(&text::fold_key(key))?.range_or_subtraction(value.trim_matches(['"', '\'', ' ']))?;
+            Some(format!("{key}={low} - {high}"))
+        };
+        Vec::from_iter(changes.split(';').map(|it| spaced(it).unwrap_or_else(|| it.to_owned()))).join(";")
+    }
+
     /// Refuses a key that cannot differ between the cases of one experiment.
     pub fn check_variable(&self, key: &str, place: Option<&Place>) -> Result<()> {
         match self.section_of(key) {

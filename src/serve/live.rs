@@ -11,6 +11,7 @@ use super::work::{Opened, Work, as_typed};
 use super::{controls, view};
 use crate::error::{Error, Result};
 use crate::experiment::{Plan, Question, Request, Watcher};
+use crate::games::SHELF;
 use crate::render::chart::Width;
 use crate::render::csv::{self, Dialect};
 use crate::results::Results;
@@ -35,7 +36,7 @@ impl Run<'_> {
             false => Question::Compare { variant: Vec::new(), across: Vec::new() },
         };
         let request = Request { options: work.options(&now), scenarios, ..Request::new(question, now.clone()) };
-        let plan = Plan::of(&request)?;
+        let plan = Plan::of(&request.clone().with_editions_matched(&SHELF)?)?;
         self.tell(json!({ "cautions": Vec::from_iter(plan.cautions.iter().map(view::problem)) }));
 
         let (width, views) = (if is_narrow { Width::Phone } else { Width::Page }, OnceLock::new());

@@ -71,7 +71,7 @@ pub fn figures(results: &Results) -> Value {
     let headline = html! {
         p.name { code { (metric.name) } " " (metric.meaning) }
         p { strong { (unit.figure(&now.estimate(metric))) } " " span.aside { "95% interval: " (unit.interval(&now.estimate(metric))) } }
-        @if let Some([size, interval, verdict]) = change(now, metric) {
+        @if let Some([size, interval, verdict]) = change(now, metric).filter(|_| cases.iter().all(|it| it.has(metric))) {
             p.change {
                 b { (size) (points) } " from “" (cases[0].name) "”: " (verdict)
                 @if !interval.is_empty() && results.difference(now, metric).is_some_and(|it| !it.identical) { " " span.aside { "(" (interval) ")" } }
@@ -121,7 +121,10 @@ pub fn figures(results: &Results) -> Value {
         p.aside {
             @if let Some(sentence) = &about_counts { (sentence) " " }
             "Pick a metric to make it the headline."
-            @if cases.len() > 1 { " All cases play the same dice, and differences of rates are in percentage points." }
+            @if cases.len() > 1 {
+                @if results.plays_the_same_dice() { " All cases play the same dice." }
+                " Differences of rates are in percentage points."
+            }
         }
         @if let Some(tactics) = live::tactics(now) { (html::table(&tactics)) }
         @for warning in results.subject.caveat.iter().chain(&results.warnings) { p.warning { (prose(warning)) } }

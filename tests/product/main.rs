@@ -4,6 +4,7 @@ mod agents;
 mod bananas;
 mod charts;
 mod commands;
+mod comparing;
 mod dice;
 mod drafts;
 mod editable_rules;
@@ -33,6 +34,7 @@ mod sharing;
 mod signals;
 mod solving;
 mod strategy;
+mod systems;
 
 use std::path::PathBuf;
 

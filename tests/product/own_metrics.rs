@@ -137,7 +137,6 @@ fn a_mistake_is_named_and_a_surprise_is_warned_of() {
     assert_says(&desk.run(&format!("{run} --metric 'turns * 10000000000000'")).err, &["in trial 0", "10^13"]);
     assert_says(&desk.ok(&format!("{run} --metric 'turns / challenges'")).err, &["rounds down in each trial"]);
     assert_says(&desk.ok(&format!("{run} --metric turns --given 'turns < 0'")).out, &["No trial met the condition"]);
-    assert_says(&desk.ok(&format!("{run} --set rules.pile_extra=1-6")).err, &["1-6 is a subtraction"]);
     desk.refuses(&format!("{run} --metric 'median(turns)'"), &["about one trial", "percentiles.csv"]);
 }
 

@@ -7,7 +7,8 @@ use crate::results::{Command, Parameter, Results};
 use crate::text;
 
 pub fn blocks(results: &Results, is_of_several: bool) -> Vec<Block> {
-    let mut blocks: Vec<Block> = results.warnings.iter().cloned().map(Block::Warning).collect();
+    let mut blocks: Vec<Block> =
+        results.warnings.iter().chain(&results.cautions).cloned().map(Block::Warning).collect();
     let seed = match results.command {
         Command::Odds | Command::Solve => String::new(),
         _ => format!(", seed {}", results.seed),

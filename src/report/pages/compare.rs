@@ -67,6 +67,7 @@ pub fn table(results: &Results) -> Vec<Block> {
     let (metric, unit) = (results.headline(), Unit::of(results.headline()));
     let mut blocks: Vec<_> = results.featured().flat_map(|metric| figures(results, metric)).collect();
     blocks.extend(results.featured().filter_map(|it| case::seldom_met(results, it, &Vec::from_iter(&results.cases))));
+    blocks.extend(results.featured().filter_map(|metric| lacking(results, metric)));
     blocks.extend(ranking::set_apart(results));
 
     let is_inert = |case: &&Case| {
@@ -100,8 +101,23 @@ pub fn table(results: &Results) -> Vec<Block> {
         Block::Aside("An interval may just miss zero by luck, and more easily among many. More trials would settle those verdicts.".into())
     }));
     let points = if results.featured().any(Metric::is_percent) { "Differences are in percentage points. " } else { "" };
-    blocks.push(Block::Aside(format!("{points}All cases play the same dice, and the verdicts allow for how many are compared. --metric picks another metric.")));
+    let verdicts =
+        if results.plays_the_same_dice() { "All cases play the same dice, and the verdicts" } else { "The verdicts" };
+    blocks.push(Block::Aside(format!(
+        "{points}{verdicts} allow for how many are compared. --metric picks another metric."
+    )));
     blocks
+}
+
+/// Says which cases have no figure because their rules lack the metric, if any.
+fn lacking(results: &Results, metric: &Metric) -> Option<Block> {
+    let without = results.cases.iter().filter(|case| !case.has(metric) && !case.holds_habits);
+    let names: indexmap::IndexSet<_> =
+        without.map(|case| if case.label.is_empty() { Case::BASE } else { &case.label }).collect();
+    (!names.is_empty()).then(|| {
+        let names = crate::text::some_of(&Vec::from_iter(names), 4);
+        Block::Paragraph(format!("The rules of {names} do not count `{}`, so it has no figure there.", metric.name))
+    })
 }
 
 /// `what` completes "These are the first 40 of 50".
@@ -190,6 +206,7 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
     let mut rows: Vec<_> = ranking::in_order(results, metric)
         .into_iter()
         .filter_map(|case| Some((glossary.case(&case.name), results.difference(case, metric)?)))
+        .filter(|(_, difference)| difference.estimate.estimate.is_some() || difference.identical)
         .collect();
     if rows.len() > MOST_ROWS {
         rows.sort_by(|a, b| b.1.size().total_cmp(&a.1.size()));

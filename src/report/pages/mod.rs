@@ -93,7 +93,9 @@ fn effort(results: &Results) -> String {
             );
         }
         ([], Some(replay)) => format!("trial {}", replay.trial),
-        _ if results.command == Command::Check => format!("{} in all", text::count(text::thousands(results.total_trials), "trial")),
+        _ if results.command == Command::Check => {
+            format!("{} in all", text::count(text::thousands(results.total_trials), "trial"))
+        }
         ([], None) => trials(results.total_trials),
         ([only], _) => trials(only.trials),
         ([first, rest @ ..], _) if rest.iter().all(|case| case.trials == first.trials) => {

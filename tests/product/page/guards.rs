@@ -80,6 +80,14 @@ fn it_reads_and_writes_only_its_own_kinds_of_file_in_the_working_folder() {
 }
 
 #[test]
+fn a_range_with_a_dash_is_refused_in_a_box_as_it_is_in_a_flag() {
+    let desk = Desk::new();
+    let said =
+        refusal(&Served::at(&desk, ""), "bananas/adventure", json!({ "changes": { "rules.pile_extra": "1-6" } }));
+    assert_says(&said, &["`1d6`", "`1 - 6`"]);
+}
+
+#[test]
 fn saving_never_overwrites_a_file_that_is_not_as_it_was_read() {
     let desk = Desk::new();
     let served = Served::at(&desk, "");

@@ -15,7 +15,14 @@ const MOST_COLUMNS: usize = 150;
 fn chart(file: &str, title: &str, about: &[&Distribution], plot: Plot) -> Chart {
     let names: Vec<_> = about.iter().map(|it| name(it)).collect();
     let subtitle = format!("{} · worked out exactly", text::some_of(&names, 4));
-    Chart { name: file.to_owned(), is_of_a_breakdown: false, title: title.to_owned(), subtitle, notes: Vec::new(), plot }
+    Chart {
+        name: file.to_owned(),
+        is_of_a_breakdown: false,
+        title: title.to_owned(),
+        subtitle,
+        notes: Vec::new(),
+        plot,
+    }
 }
 
 fn point(x: f64, y: f64) -> Point {

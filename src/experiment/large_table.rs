@@ -1,0 +1,26 @@
+//! Picks the rows in which a sensitivity analysis takes steps, where a table has too many cells for all of them.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use crate::language::link::key_of;
+use crate::model::Annotated;
+use crate::params::{Param, Value};
+
+/// The positions of a table's rows, from the one that came up most often in the annotated trials. Rows that came up
+/// equally often stay in their order.
+pub fn most_used_first(table: &Param, rows: &Value, annotated: Option<&Annotated>) -> Vec<usize> {
+    let mut times = HashMap::<&str, u64>::new();
+    for used in annotated.iter().flat_map(|it| &it.files).flat_map(|file| &file.uses) {
+        if let Some((row, _)) = used.row().filter(|(_, name)| key_of(name) == table.key) {
+            *times.entry(row).or_default() += used.times;
+        }
+    }
+    let times_of = |place: usize| {
+        let by_name = rows.items()[place].field("name").and_then(|name| times.get(name.bare().as_str()));
+        by_name.or_else(|| times.get(format!("row {}", place + 1).as_str())).copied().unwrap_or(0)
+    };
+    let mut places: Vec<usize> = (0..rows.items().len()).collect();
+    places.sort_by_cached_key(|&place| Reverse(times_of(place)));
+    places
+}

@@ -1,0 +1,71 @@
+//! The metrics on which different games, or different drafts of one, are compared.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
+use super::{Metric, Metrics};
+use crate::engine::Measure;
+
+impl Metrics {
+    /// The metrics that `all` have, and those named in `also` even if only some have them. Their order is that of the
+    /// first game to have each.
+    ///
+    /// The error is the name of one that is wanted, and that two games count in different ways.
+    pub fn side_by_side(all: &[&Self], also: &[String]) -> Result<Self, String> {
+        let mut picked = IndexMap::<&str, (&Self, &Metric)>::new();
+        for &owner in all {
+            for metric in owner.iter() {
+                let is_shared = all.iter().all(|other| other.has_the_like_of(metric, owner));
+                if is_shared || also.contains(&metric.name) {
+                    for needed in owner.ratio_parts(metric).into_iter().flatten().chain([metric]) {
+                        picked.entry(&needed.name).or_insert((owner, needed));
+                    }
+                }
+            }
+        }
+        for (&name, &(owner, metric)) in &picked {
+            if all.iter().any(|other| other.named(name).is_some() && !other.has_the_like_of(metric, owner)) {
+                return Err(name.to_owned());
+            }
+        }
+
+        // A row has the counted metrics, and then two columns for each metric with a condition.
+        picked.sort_by_cached_key(|_, (_, it)| (!it.is_counted(), matches!(it.measure, Measure::Given { .. })));
+        let mut next_pair = picked.values().filter(|(_, metric)| metric.is_counted()).count();
+        let are_endings_alike = all.iter().all(|metrics| metrics.endings() == all[0].endings());
+        let placed = |&(owner, metric): &(&Self, &Metric)| {
+            let column = |part: usize| picked.get_index_of(owner[part].name.as_str()).unwrap_or_default();
+            let measure = match metric.measure {
+                Measure::Ending if !are_endings_alike => Measure::Rate,
+                Measure::Ratio { of, per, share } => Measure::Ratio { of: column(of), per: column(per), share },
+                Measure::Given { is_rate, .. } => {
+                    next_pair += 2;
+                    Measure::Given { of: next_pair - 2, is_rate }
+                }
+                measure @ (Measure::Rate | Measure::Ending | Measure::Mean) => measure,
+            };
+            Metric { measure, ..metric.clone() }
+        };
+        Ok(Self(picked.values().map(placed).collect()))
+    }
+
+    /// Whether one of these has the name and the kind of `metric`, which is one of `owner`'s.
+    fn has_the_like_of(&self, metric: &Metric, owner: &Self) -> bool {
+        let kind = |all: &Self, it: &Metric| {
+            let parts = all.ratio_parts(it).map(|parts| parts.map(|part| (part.name.clone(), part.is_rate())));
+            let is_a_given_rate = matches!(it.measure, Measure::Given { is_rate: true, .. });
+            (it.is_counted(), it.is_rate(), is_a_given_rate, parts)
+        };
+        self.named(&metric.name).is_some_and(|ours| kind(self, ours) == kind(owner, metric))
+    }
+
+    /// The numerator and the denominator, if it is a ratio.
+    fn ratio_parts(&self, metric: &Metric) -> Option<[&Metric; 2]> {
+        if let Measure::Ratio { of, per, .. } = metric.measure { Some([&self[of], &self[per]]) } else { None }
+    }
+
+    fn endings(&self) -> BTreeSet<&str> {
+        self.iter().filter(|metric| metric.measure == Measure::Ending).map(|metric| metric.name.as_str()).collect()
+    }
+}

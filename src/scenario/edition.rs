@@ -1,0 +1,78 @@
+//! A built-in game has two editions: one in Rust, and a game file in the library. They have the same rules, but roll
+//! their dice in another order and have different learning agents. So a house rule, which builds on the file, is
+//! measured against the file.
+
+use std::sync::Arc;
+
+use super::Scenario;
+use crate::error::{Error, Result};
+use crate::model::{Bundle, Game, Shelf, Whence};
+
+impl Scenario {
+    /// Moves each scenario of a built-in game to that game's library edition, if another scenario builds on the edition.
+    /// Returns a sentence for the reader about each.
+    pub fn match_editions(scenarios: &mut [Self], shelf: &Shelf) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        for place in 0..scenarios.len() {
+            let scenario = &scenarios[place];
+            let Some(bundle) = shelf.in_library(&scenario.game.name).filter(|_| scenario.game.written().is_none())
+            else {
+                continue;
+            };
+            let Some(house_rules) = scenarios.iter().find(|it| builds_on(&it.game, &scenario.game, bundle)) else {
+                continue;
+            };
+            let edition = Arc::new((shelf.read)(Whence::Library(bundle))?);
+            let (file, ours, name) = (&house_rules.source, &scenario.source, &edition.name);
+            let reason = format!(
+                "{file} builds on {name}, the game's editable edition, so {ours} is played in that edition too"
+            );
+            let Some(moved) = scenario.in_edition(&edition, &reason)? else { continue };
+            notes.push(format!(
+                "{reason}. Its figures may differ from the built-in game's, above all for an agent that learns."
+            ));
+            scenarios[place] = moved;
+        }
+        Ok(notes)
+    }
+
+    /// The same settings in another edition. `None` if that lacks the mode.
+    fn in_edition(&self, edition: &Arc<Game>, reason: &str) -> Result<Option<Self>> {
+        let Ok(mode) = edition.mode(&self.mode.name) else { return Ok(None) };
+        let Self { source, doubts, files, .. } = self.clone();
+        let (mut moved, params) = (Self { source, doubts, files, ..Self::new(edition, mode) }, self.params());
+        // Scenarios that are compared with each other leave out their variants and their expectations.
+        for (key, value) in self.settings.iter().filter(|(key, _)| !["variant", "expect"].contains(&key.as_str())) {
+            let param = params.iter().find(|param| param.key == *key);
+            if param.is_some_and(|param| **value == param.default) {
+                continue;
+            }
+            let mut changed = moved.clone();
+            match changed.set(key, None, value).and_then(|()| changed.check_choice(key)) {
+                Ok(()) => moved = changed,
+                Err(_) if param.is_some_and(|param| !param.used) => {}
+                Err(_) => {
+                    let error = Error::new(format!("{} cannot play this setting of `{key}`", edition.name));
+                    return Err(error.at(&value.place).help(format!(
+                        "{reason}. Take the setting out, or write it as a house rule in a game file and compare the two files"
+                    )));
+                }
+            }
+        }
+        Ok(Some(moved))
+    }
+
+    /// A game file checks the answer to a choice only when it is bound.
+    fn check_choice(&self, key: &str) -> Result<()> {
+        if self.section_of(key).is_some_and(|section| section.is_policy()) { self.bind().map(drop) } else { Ok(()) }
+    }
+}
+
+/// Whether `game` extends the library's `edition` of a built-in game, at any remove, or is a copy of that which has
+/// kept its title. The edition itself is not, so that it can be compared with the built-in game.
+fn builds_on(game: &Game, built_in: &Game, edition: &Bundle) -> bool {
+    game.written().is_some_and(|written| {
+        let is_the_edition = written.paths.is_empty() && written.bundle == *edition;
+        written.bundle.extends(edition) || (game.title == built_in.title && !is_the_edition)
+    })
+}
