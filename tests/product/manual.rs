@@ -13,11 +13,11 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 /// Runs a command with few trials. It may miss its target, but must be accepted.
 fn try_out(desk: &Desk, command: &str) {
-    let command = command.split(" # ").next().unwrap().replace(" --open", "");
+    let command = command.replace(" --open", "");
     if let Some(arguments) = command.strip_prefix("serve") {
         return drop(crate::page::Served::at(desk, &arguments.replace("--no-open", "").replace("8080", "0")));
     }
-    let (command, file) = command.split_once(" > ").filter(|_| !command.contains('\'')).unwrap_or((&command, "~"));
+    let (command, file) = command.split_once(" > ").filter(|_| !command.contains('"')).unwrap_or((&command, "~"));
     let is_one_of = |words: &[&str]| command.split(' ').any(|word| words.contains(&word));
     let is_as_written =
         is_one_of(&["list", "explain", "init", "rules", "schema", "completions", "render", "dice", "help"])
@@ -38,7 +38,6 @@ fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
         println!("{}", path.display());
         let desk = Desk::new();
         for block in page.split("```").skip(1).step_by(2) {
-            let block = block.replace("\\\n", "");
             match block.split_once('\n').unwrap() {
                 ("toml", text) => {
                     let name = text.lines().next().unwrap().strip_prefix("# ").unwrap_or("example.toml");
@@ -58,7 +57,7 @@ fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
                 ("sh", text) => text
                     .lines()
                     .filter_map(|line| line.strip_prefix("tabletune "))
-                    .filter(|line| !line.contains(['$', '*']))
+                    .filter(|line| !line.contains("-*/"))
                     .for_each(|line| try_out(&desk, line)),
                 ("console", text) => {
                     for (command, shown) in text.split("$ tabletune ").skip(1).map(|it| it.split_once('\n').unwrap()) {
@@ -74,6 +73,37 @@ fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
             }
         }
     }
+}
+
+/// The first sign that bash, zsh, cmd.exe and PowerShell would not all pass on as it is written.
+fn unportable_sign(command: &str) -> Option<char> {
+    let sign_in = |(place, part): (usize, &str)| match place % 2 {
+        // `render` expands a star itself, ` > ` redirects on purpose, and `!` is harmless before a space.
+        0 => format!("{part} ")
+            .replace("-*/", "")
+            .replace(" > ", "")
+            .replace("! ", "")
+            .chars()
+            .find(|sign| !sign.is_alphanumeric() && !" -_=.,/:+%".contains(*sign)),
+        _ => part.replace("!=", "").replace("! ", "").chars().find(|sign| "$`!\\".contains(*sign)),
+    };
+    command.split('"').enumerate().find_map(sign_in)
+}
+
+/// The examples in `--help` are among them, by way of the command reference.
+#[test]
+fn every_command_in_the_manual_reads_alike_in_the_shells_of_every_system() {
+    let mut unportable = Vec::new();
+    for (path, page) in pages() {
+        let lines = page.split("```").skip(1).step_by(2).flat_map(str::lines);
+        let commands = lines.map(|line| line.trim_start_matches(['$', ' '])).filter(|line| {
+            // A script of completions is for one shell.
+            (line.starts_with("tabletune ") || line.starts_with("cargo ")) && !line.contains(" completions ")
+        });
+        let fault = |command: &str| Some(format!("{}: {} in {command}", path.display(), unportable_sign(command)?));
+        unportable.extend(commands.filter_map(fault));
+    }
+    assert!(unportable.is_empty(), "{unportable:#?}");
 }
 
 #[test]
