@@ -27,6 +27,7 @@ mod error;
 mod exact;
 mod experiment;
 mod files;
+mod fraction;
 #[cfg(test)]
 mod fuzz;
 mod games;

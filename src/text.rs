@@ -29,7 +29,15 @@ pub fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> 
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= 0.9).map(|(_, name)| name)
 }
 
-/// The same, but only if it is a slip of the keys away, or under another heading: not merely a name for something alike.
+/// The known word that this one is a slip for. Another number makes another word: `tier1` is no slip for `tier2`.
+pub fn misspelling_of<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
+    let digits = |word: &str| word.replace(|letter: char| !letter.is_ascii_digit(), "");
+    let alike = known.iter().map(AsRef::as_ref).filter(|it| digits(it) == digits(word));
+    let near = really_near(word, &Vec::from_iter(alike))?.to_owned();
+    known.iter().map(AsRef::as_ref).find(|it| *it == near)
+}
+
+/// Like [`nearest`], but only if it is a slip of the keys away, or under another heading: not merely a name for something alike.
 pub fn really_near<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
     let word = fold_key(&shorten(word, 100));
     let is_a_slip = |typed: &str, meant: &str| {

@@ -1,6 +1,8 @@
 //! What an agent can work out from the variables in sight. Each is also an expression that a tactic could write.
 
 use super::eyes::Scene;
+use crate::fraction;
+use crate::language::machine::index_of;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Clue {
@@ -15,6 +17,8 @@ pub enum Clue {
     Field(Box<Clue>, usize, String),
     At(Box<Clue>, Box<Clue>),
     Len(Box<Clue>),
+    /// A fraction, as the nearest whole number of hundredths.
+    Hundredths(Box<Clue>),
     /// A list, and what is taken of each item.
     Over(Fold, Box<Clue>, Box<Clue>),
     Is(Box<Clue>, Box<Clue>),
@@ -60,11 +64,12 @@ impl Clue {
 
     fn compound(&self, scene: &Scene<'_>, option: i64, item: i64) -> Option<i64> {
         let value = |clue: &Self| clue.within(scene, option, item);
-        let items = |list: &Self| value(list).map(|list| scene.machine.items(list));
+        let items =
+            |list: &Self| value(list).filter(|it| !scene.face_down.contains(it)).map(|list| scene.machine.items(list));
         match self {
             Self::Field(owner, field, _) => items(owner)?.get(*field).copied(),
-            Self::At(list, position) => items(list)?.get(value(position)?.wrapping_sub(1) as usize).copied(),
-            Self::Len(list) => Some(items(list)?.len() as i64),
+            Self::At(list, position) => items(list)?.get(index_of(value(position)?)).copied(),
+            Self::Len(list) => Some(scene.machine.items(value(list)?).len() as i64),
             Self::Over(fold, list, each) => {
                 let mut values = items(list)?.iter().map(|&item| each.within(scene, option, item));
                 match fold {
@@ -75,6 +80,7 @@ impl Clue {
                 }
             }
             Self::Is(one, other) => Some((value(one)? == value(other)?).into()),
+            Self::Hundredths(number) => fraction::multiply_divide(value(number)?, 100, fraction::ONE),
             Self::IsPositive(number) => Some((value(number)? > 0).into()),
             Self::Plus(left, right) => value(left)?.checked_add(value(right)?),
             Self::Minus(left, right) => value(left)?.checked_sub(value(right)?),
@@ -84,7 +90,7 @@ impl Clue {
 
     pub fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Field(only, ..) | Self::Len(only) | Self::IsPositive(only) => vec![only],
+            Self::Field(only, ..) | Self::Len(only) | Self::Hundredths(only) | Self::IsPositive(only) => vec![only],
             Self::At(a, b) | Self::Over(_, a, b) | Self::Is(a, b) | Self::Plus(a, b) | Self::Minus(a, b) => vec![a, b],
             _ => Vec::new(),
         }
@@ -97,7 +103,10 @@ impl Clue {
 
     /// How much a player has to take in.
     pub fn size(&self) -> usize {
-        self.all().into_iter().filter(|it| !matches!(it, Self::Number(_) | Self::Label(_) | Self::Item)).count()
+        self.all()
+            .into_iter()
+            .filter(|it| !matches!(it, Self::Number(_) | Self::Label(_) | Self::Item | Self::Hundredths(_)))
+            .count()
     }
 
     pub fn is_about_the_option(&self) -> bool {

@@ -1,10 +1,13 @@
-//! What an agent sees at a choice: each variable by its name, the innermost winning, unless it is hidden.
+//! What an agent sees at a choice: each variable by its name, the innermost winning, unless it is hidden. Of a
+//! list that lies face down, it sees only the size.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::vocabulary::Vocabulary;
-use crate::language::code::{Address, Code, Register};
+use crate::language::code::{Address, Code, Register, Variable};
 use crate::language::machine::{Asked, Machine};
+use crate::language::program::Program;
+use crate::language::types::{Type, TypeId};
 
 pub struct Eyes<'a> {
     code: &'a Code,
@@ -12,10 +15,19 @@ pub struct Eyes<'a> {
     /// By question.
     topics: Vec<Option<usize>>,
     labels: Vec<Option<i64>>,
-    /// By the calls under way and the choice: the register of each name, and the path.
+    /// By the calls under way and the choice: a position among the views.
     places: FxHashMap<Vec<Address>, usize>,
-    views: Vec<(Vec<Option<Register>>, u64)>,
+    views: Vec<View>,
     here: Vec<Address>,
+    face_down: Vec<i64>,
+}
+
+struct View {
+    /// For each name.
+    registers: Vec<Option<Register>>,
+    path: u64,
+    /// The variables in sight that may be, or may hold, a face-down list.
+    holders: Vec<(Register, TypeId)>,
 }
 
 pub struct Scene<'a> {
@@ -23,6 +35,8 @@ pub struct Scene<'a> {
     pub topic: usize,
     pub registers: &'a [Option<Register>],
     pub labels: &'a [Option<i64>],
+    /// The lists in sight that show only their size.
+    pub face_down: &'a [i64],
     pub path: u64,
     /// The position of the fixed agent's option.
     pub usual: usize,
@@ -38,6 +52,7 @@ impl<'a> Eyes<'a> {
             places: FxHashMap::default(),
             views: Vec::new(),
             here: Vec::new(),
+            face_down: Vec::new(),
         }
     }
 
@@ -50,8 +65,20 @@ impl<'a> Eyes<'a> {
         self.here.clear();
         self.here.extend(machine.calls().chain([asked.at as Address]));
         let view = self.places.get(&self.here).copied().unwrap_or_else(|| self.add_view(machine.path(asked)));
-        let (topic, (registers, path)) = (self.topic(asked)?, &self.views[view]);
-        Some(Scene { machine, topic, registers, labels: &self.labels, path: *path, usual: machine.usual_option(asked) })
+        let (topic, View { registers, path, holders }) = (self.topic(asked)?, &self.views[view]);
+        self.face_down.clear();
+        if !self.code.program.face_down.is_empty() {
+            let option = self.code.questions[asked.question].option;
+            let values = holders.iter().map(|&(register, id)| (machine.get(register), id));
+            find_face_down(
+                machine,
+                &self.code.program,
+                values.chain(machine.options().iter().map(|&it| (it, option))).collect(),
+                &mut self.face_down,
+            );
+        }
+        let (labels, face_down) = (&self.labels, &self.face_down);
+        Some(Scene { machine, topic, registers, labels, face_down, path: *path, usual: machine.usual_option(asked) })
     }
 
     #[cold]
@@ -59,8 +86,29 @@ impl<'a> Eyes<'a> {
         let locals = self.here.iter().flat_map(|&at| self.code.locals_at(at)).cloned();
         let in_sight: Vec<_> = self.code.globals().chain(locals).filter(|variable| !variable.is_hidden).collect();
         let register = |name: &String| in_sight.iter().rfind(|it| it.name == *name).map(|it| it.register);
-        self.views.push((self.names.iter().map(register).collect(), path));
+        let registers: Vec<_> = self.names.iter().map(register).collect();
+        let may_hold_one = |it: &&Variable| {
+            registers.contains(&Some(it.register)) && self.code.program.shows_less_than_all_of(it.type_id)
+        };
+        let holders = in_sight.iter().filter(may_hold_one).map(|it| (it.register, it.type_id)).collect();
+        self.views.push(View { registers, path, holders });
         self.places.insert(self.here.clone(), self.views.len() - 1);
         self.views.len() - 1
+    }
+}
+
+/// Adds the face-down lists among these values, and within them.
+fn find_face_down(machine: &Machine<'_>, program: &Program, mut waiting: Vec<(i64, TypeId)>, found: &mut Vec<i64>) {
+    let mut seen = FxHashSet::default();
+    while let Some((value, id)) = waiting.pop() {
+        let (kind, items) = (program.types.get(id), || machine.items(value).iter().copied());
+        match kind {
+            _ if !kind.is_stored() || !seen.insert((value, id)) => {}
+            _ if program.is_face_down(id) => found.push(value),
+            Type::Record(record) => {
+                waiting.extend(items().zip(program.records[record].fields.iter().map(|it| it.type_id)))
+            }
+            _ => waiting.extend(kind.item().into_iter().flat_map(|item| items().map(move |it| (it, item)))),
+        }
     }
 }

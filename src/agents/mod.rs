@@ -18,6 +18,8 @@ mod lessons;
 mod map;
 mod network;
 mod notice;
+#[cfg(test)]
+mod observations;
 mod players;
 mod saying;
 mod schooling;
@@ -28,7 +30,8 @@ mod training;
 mod vocabulary;
 mod writing;
 
+#[cfg(test)]
+pub use observations::first_observations;
 pub use players::{Manner, Players, Seated};
 pub use schooling::{Schooling, solve_quickly};
 pub use study::study;
-pub use vocabulary::has_secrets;

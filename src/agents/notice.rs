@@ -8,12 +8,12 @@ use super::clue::{Clue, Fact, Fold};
 use super::eyes::{Eyes, Scene};
 use super::stage::{Price, SECOND, Stage};
 use super::tested;
-use super::vocabulary::{Measured, Vocabulary, has_secrets, variables_at};
+use super::vocabulary::{Measured, Vocabulary, variables_at};
 use crate::dice::{Dice, Stream};
 use crate::engine::Stopped;
 use crate::language::code::{Code, row};
-use crate::language::machine::{Asked, Machine};
-use crate::language::table::{COPIES, Holds, ROLL, WEIGHT};
+use crate::language::machine::{Asked, Machine, index_of};
+use crate::language::table::Holds;
 use crate::language::types::{Type, TypeId};
 
 const MOST_FACTS: usize = 64;
@@ -91,7 +91,7 @@ pub fn notice(stage: &mut Stage<'_>) -> Result<Vocabulary, Stopped> {
         };
         vocabulary.topics[topic].options = some.into_iter().filter_map(named).collect();
         // The way here could give away what is hidden.
-        let is_told = notes.paths.len() > 1 && !has_secrets(code);
+        let is_told = notes.paths.len() > 1 && !code.has_secrets();
         vocabulary.topics[topic].paths = notes.paths.iter().copied().take(MOST_PATHS).filter(|_| is_told).collect();
     }
     measure(stage, &mut vocabulary, notes)?;
@@ -205,7 +205,9 @@ impl Looking<'_> {
         if clue.size() > LARGEST || self.found.len() > 2 * MOST_TRIED {
             return;
         }
-        let plain = if kind.is_whole() {
+        let plain = if kind == Type::Fraction {
+            Some(Fact::number(Clue::Hundredths(clue.clone().into())))
+        } else if kind.is_whole() {
             Some(Fact { clue: clue.clone(), is_a_test: kind == Type::Truth })
         } else {
             self.vocabulary.constant(self.code, value, kind).map(|label| Fact::test(clue.clone().is(label)))
@@ -262,7 +264,7 @@ impl Looking<'_> {
             self.found.insert(Fact::number(clue.over(Fold::Count, Clue::Item.is(Clue::Option))));
         }
         let is_a_position = matches!(kind, Type::List(_)) && option_kind == Type::Number;
-        if let Some(&value) = self.machine.items(value).get(option.wrapping_sub(1) as usize).filter(|_| is_a_position) {
+        if let Some(&value) = self.machine.items(value).get(index_of(option)).filter(|_| is_a_position) {
             self.describe(Clue::At(clue.clone().into(), Clue::Option.into()), item, value);
         }
     }
@@ -279,11 +281,16 @@ impl Looking<'_> {
                 fields.filter_map(|(place, it)| field((place, &it.name.text, program.types.get(it.type_id)))).collect()
             }
             Type::Row(table) => {
-                let kinds = [(Holds::Numbers, Type::Number), (Holds::Truths, Type::Truth), (Holds::Words, Type::Word)];
+                let kinds = [
+                    (Holds::Numbers, Type::Number),
+                    (Holds::Fractions, Type::Fraction),
+                    (Holds::Truths, Type::Truth),
+                    (Holds::Words, Type::Word),
+                ];
                 let kind = |holds| kinds.iter().find(|(known, _)| *known == holds).map(|(_, kind)| *kind);
                 let columns = (row::CELLS..).zip(&program.tables[table].columns);
-                let columns =
-                    columns.filter(|(_, it)| it.is_read && ![COPIES, WEIGHT, ROLL].contains(&it.name.as_str()));
+                let columns = columns
+                    .filter(|(place, it)| it.is_read && !program.tables[table].is_for_drawing(place - row::CELLS));
                 columns.filter_map(|(place, it)| field((place, &it.name, kind(it.holds)?))).collect()
             }
             _ => Vec::new(),

@@ -165,6 +165,7 @@ impl Saying<'_> {
                 format!("no. {} in {}", self.thing(position), self.thing(list))
             }
             Clue::At(list, position) => format!("the entry for {} in {}", self.thing(position), self.thing(list)),
+            Clue::Hundredths(number) => format!("100 times {}", self.thing(number)),
             Clue::Len(list) => match **list {
                 Clue::Variable(name) if is_plural(&self.vocabulary.names[name]) => {
                     format!("the number of {}", spaced(&self.vocabulary.names[name]))

@@ -10,7 +10,7 @@ use super::notice::notice;
 use super::players::{Manner, Players};
 use super::stage::{SECOND, Stage};
 use super::training::train;
-use super::vocabulary::{Vocabulary, has_secrets};
+use super::vocabulary::Vocabulary;
 use crate::engine::Stopped;
 use crate::exact::{Answer, BestPlay, Effort, Puzzle, Refusal};
 
@@ -121,7 +121,7 @@ fn decide<'a>(stage: &mut Stage<'_>, finalists: &'a [Players; 3], is_opposed: bo
 
 /// Both sides' best play, if that takes about a second.
 pub fn solve_quickly(puzzle: Puzzle<'_>) -> Result<Option<Arc<BestPlay>>, Stopped> {
-    if has_secrets(puzzle.code) {
+    if puzzle.code.has_secrets() {
         return Ok(None);
     }
     match puzzle.solve(Effort::Quick, &|| Box::new(|_, _| Answer::Best)) {

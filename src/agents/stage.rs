@@ -90,7 +90,8 @@ impl<'a> Stage<'a> {
         self.work += WORK_IN_A_PASS * (10 + self.machine.work()) + price.0 * player.choices + price.1 * player.options;
         self.fresh = self.fresh.max(trial + 1);
         self.row.clear();
-        let measure = |ending| code.program.measure(mode, Some(ending), |it| self.machine.global(it), &mut self.row);
+        let measure =
+            |ending| code.program.measure(mode, Some(ending), true, |it| self.machine.global(it), &mut self.row);
         self.has_failed = ending.and_then(measure).is_err();
         self.work += if self.has_failed { WORK_IN_A_FAULT } else { 0 };
         let score = match self.has_failed {

@@ -197,6 +197,7 @@ impl Study<'_> {
         other: &mut Choosing<'_>,
     ) -> Result<(Estimate, u64), Stopped> {
         let (stage, price, mut gains) = (&mut self.stage, players.price(), Sample::default());
+        gains.histogram.scale = stage.puzzle.goal_scale();
         let mut has_failed = false;
         let (until, side) = (stage.work + self.work, if topic.is_opposed { -1.0 } else { 1.0 });
         while stage.work < until && gains.count < self.trials {

@@ -12,7 +12,7 @@ use wide::f32x8;
 use super::eyes::Eyes;
 use super::network::{Layer, Network, Units};
 use super::stage::{Stage, score_so_far};
-use super::vocabulary::{Topic, Vocabulary, has_secrets};
+use super::vocabulary::{Topic, Vocabulary};
 use crate::dice::{Chance, Dice, Seed, Stream};
 use crate::engine::Stopped;
 use crate::language::machine::{Asked, Machine};
@@ -73,7 +73,7 @@ pub fn train(stage: &mut Stage<'_>, vocabulary: &Vocabulary, work: u64) -> Resul
     let (puzzle, started, mut dice) = (stage.puzzle, stage.work, Seed::new(u64::MAX - 1).trial(0).scene(0));
     let mut pupils: Vec<_> = vocabulary.topics.iter().map(|topic| Pupil::new(topic, &mut dice)).collect();
     let (mut eyes, mut moves, mut inputs) = (Eyes::new(puzzle.code, vocabulary), Vec::<Move>::new(), Vec::new());
-    let patience = if has_secrets(puzzle.code) { PATIENCE_WITH_SECRETS } else { PATIENCE };
+    let patience = if puzzle.code.has_secrets() { PATIENCE_WITH_SECRETS } else { PATIENCE };
 
     let (price, mut edges, mut last_lesson) = (vocabulary.price(WORK_FOR_AN_INPUT), Vec::new(), started);
     let mut places = Vec::new();

@@ -180,14 +180,10 @@ impl Label {
     }
 }
 
-pub fn has_secrets(code: &Code) -> bool {
-    code.sights.values().flatten().cloned().chain(code.globals()).any(|variable| variable.is_hidden)
-}
-
 /// The variables that can bear on a choice of this name. Where something is hidden, one that the rules never read again
 /// may still hint at it. A name that stands for different kinds of value is left out.
 pub fn variables_at(puzzle: Puzzle<'_>, name: &str) -> Vec<Variable> {
-    let (code, has_secrets) = (puzzle.code, has_secrets(puzzle.code));
+    let (code, has_secrets) = (puzzle.code, puzzle.code.has_secrets());
     let (mut places, mut leading_there) = (Vec::<Address>::new(), BTreeSet::new());
     for routine in &code.routines {
         for at in routine.instructions.clone() {
@@ -209,8 +205,9 @@ pub fn variables_at(puzzle: Puzzle<'_>, name: &str) -> Vec<Variable> {
         for variable in code.locals_at(at).iter().rev().cloned().chain(code.globals().take(set).filter(|_| is_a_choice))
         {
             if !variable.is_hidden && variable.name != name {
-                let is_wanted =
-                    frame.holds(variable.register) || (has_secrets && !frame.settled.contains(&variable.register));
+                let is_wanted = frame.holds(variable.register)
+                    || variable.is_a_copy
+                    || (has_secrets && !frame.settled.contains(&variable.register));
                 let (first, wanted, is_of_one_kind) =
                     all.entry(variable.name.clone()).or_insert((variable.clone(), false, true));
                 *wanted |= is_wanted;

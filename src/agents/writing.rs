@@ -78,6 +78,7 @@ impl Writing<'_> {
             Clue::Field(owner, _, name) => format!("{}.{name}", self.clue(owner)),
             Clue::At(list, position) => format!("{}[{}]", self.clue(list), self.clue(position)),
             Clue::Len(list) => format!("len({})", self.clue(list)),
+            Clue::Hundredths(number) => format!("round({} * 100)", self.clue(number)),
             Clue::Over(fold, list, each) if **each == Clue::Item => format!("{fold}({})", self.clue(list)),
             Clue::Over(fold, list, each) => format!("{fold}({} for {item} in {})", self.clue(each), self.clue(list)),
             Clue::Is(one, other) => format!("{} == {}", self.clue(one), self.clue(other)),

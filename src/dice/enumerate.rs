@@ -61,8 +61,14 @@ impl Dice for Odometer {
 
     fn row_of(&mut self, table: &OddsTable) -> usize {
         let row = self.answer(table.limits.len() as u32) as usize;
-        self.probability *= table.chance_of(row);
+        self.probability *= table.chances[row];
         row
+    }
+
+    fn odds(&mut self, times: i64, out_of: i64) -> bool {
+        let happens = self.answer(2) == 1;
+        self.probability *= if happens { times } else { out_of - times } as f64 / out_of as f64;
+        happens
     }
 
     fn chance(&mut self, chance: Chance) -> bool {

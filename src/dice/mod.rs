@@ -24,6 +24,12 @@ pub trait Dice {
     /// True with the given probability.
     fn chance(&mut self, probability: Chance) -> bool;
 
+    /// True so many times out of so many. Dice that count every way keep a long shot's odds exact.
+    #[inline]
+    fn odds(&mut self, times: i64, out_of: i64) -> bool {
+        self.chance(Chance::new(times as f64 / out_of as f64))
+    }
+
     /// From one to three dice. The places of those not rolled repeat the first.
     #[inline]
     fn up_to_three(&mut self, sides: u32, count: i32) -> [i32; 3] {
@@ -41,8 +47,8 @@ pub trait Dice {
     fn row_of(&mut self, table: &OddsTable) -> usize {
         let (last, mut left) = (table.limits.len() - 1, 1.0);
         let comes_up = |row: &usize| {
-            let share = table.chance_of(*row) / left;
-            left -= table.chance_of(*row);
+            let share = table.chances[*row] / left;
+            left -= table.chances[*row];
             self.chance(Chance::new(share))
         };
         (0..last).find(comes_up).unwrap_or(last)

@@ -9,6 +9,8 @@ pub struct OddsTable {
     pub limits: Vec<u64>,
     /// For each value of a word's top byte, the first row that it can give.
     pub guide: [u8; 256],
+    /// For each row, its chance before that was rounded to whole words. Exact answers use these.
+    pub chances: Vec<f64>,
     /// How many values a row has.
     pub width: usize,
     values: Vec<i64>,
@@ -32,7 +34,8 @@ impl OddsTable {
         let limits: Vec<_> = odds[..odds.len() - 1].iter().map(limit).chain([u64::MAX]).collect();
         let guide =
             std::array::from_fn(|top| limits.partition_point(|it| *it < (top as u64) << Self::GUIDE_SHIFT) as u8);
-        Some(Self { limits, guide, width, values: odds.into_iter().flat_map(|(values, _)| values).collect() })
+        let chances = odds.iter().map(|(_, chance)| *chance).collect();
+        Some(Self { limits, guide, chances, width, values: odds.into_iter().flat_map(|(values, _)| values).collect() })
     }
 
     #[inline]
@@ -49,12 +52,11 @@ impl OddsTable {
         &self.values[row * self.width..][..self.width]
     }
 
-    pub fn chance_of(&self, row: usize) -> f64 {
-        (self.limits[row] - row.checked_sub(1).map_or(0, |below| self.limits[below])) as f64 / WORDS
-    }
-
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.limits[..]) + size_of_val(&self.values[..])
+        size_of::<Self>()
+            + size_of_val(&self.limits[..])
+            + size_of_val(&self.chances[..])
+            + size_of_val(&self.values[..])
     }
 }
 
@@ -71,7 +73,8 @@ mod tests {
             let table = OddsTable::new(odds.collect()).unwrap();
             for (row, &limit) in table.limits.iter().enumerate() {
                 assert_eq!(table.values(row), [row as i64]);
-                assert!((table.chance_of(row) - weights[row] / total).abs() < 1e-13);
+                let words = limit - row.checked_sub(1).map_or(0, |below| table.limits[below]);
+                assert!((words as f64 / WORDS - weights[row] / total).abs() < 1e-13);
                 assert_eq!(table.row_for(limit), row);
                 assert!(limit.checked_add(1).is_none_or(|word| table.row_for(word) == row + 1));
             }

@@ -1,43 +1,91 @@
-//! Counts of whole numbers in bounded memory.
+//! Counts of numbers in bounded memory.
 
-/// Bins are as wide as the smallest power of two that needs at most [`Histogram::MAX_BINS`] of them, and aligned at
-/// zero. That depends only on the least and the greatest value, so the order of adding and merging never shows.
+use crate::fraction::Scale;
+
+/// Bins are aligned at zero, and their width is one of a series in which each divides the next: 1, 2, 4 and so on for
+/// whole numbers, and 1, 5, 10, 50 and so on billionths for fractions.
+///
+/// The width is the widest, up to 1, that every value is a multiple of; or else the narrowest that needs at most
+/// [`Histogram::MAX_BINS`]. Neither depends on the order of adding and merging, so that never shows.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Histogram {
-    /// The bins' width is 2 to this power.
+    /// The place of the bins' width in the series.
     pub shift: u32,
     /// The first bin starts at this many widths from zero.
     pub first: i64,
     pub counts: Vec<u64>,
+    pub scale: Scale,
+    /// The place of the widest width, up to 1, that every value is a multiple of.
+    pub exact_shift: u32,
 }
 
 impl Histogram {
     pub const MAX_BINS: i64 = 1024;
 
+    pub fn of(scale: Scale) -> Self {
+        let shift = Self::widths(scale).take_while(|width| *width < scale.one()).count() as u32;
+        Self { shift, scale, exact_shift: shift, ..Self::default() }
+    }
+
+    /// The series, from the narrowest.
+    pub fn widths(scale: Scale) -> impl Iterator<Item = i64> {
+        (0..if scale.is_whole() { 63 } else { 38 }).map(move |shift| Self::width_at(scale, shift))
+    }
+
+    #[inline]
+    fn width_at(scale: Scale, shift: u32) -> i64 {
+        match scale {
+            Scale::Whole => 1 << shift,
+            Scale::Billionths => 10i64.pow(shift / 2) * if shift % 2 == 1 { 5 } else { 1 },
+        }
+    }
+
     pub fn width(&self) -> i64 {
-        1 << self.shift
+        Self::width_at(self.scale, self.shift)
+    }
+
+    /// Every value is a multiple of this.
+    pub fn step(&self) -> i64 {
+        Self::width_at(self.scale, self.exact_shift)
+    }
+
+    /// Whether each bin holds just one value.
+    pub fn is_exact(&self) -> bool {
+        self.shift == self.exact_shift
     }
 
     /// The least value and the count of each bin that holds anything.
     pub fn bins(&self) -> impl Iterator<Item = (i64, u64)> + Clone {
-        let bins = (self.first..).zip(&self.counts).filter(|(_, count)| **count > 0);
-        bins.map(|(bin, count)| (bin << self.shift, *count))
+        let (bins, width) = ((self.first..).zip(&self.counts).filter(|(_, count)| **count > 0), self.width());
+        bins.map(move |(bin, count)| (bin * width, *count))
     }
 
     /// The least and the greatest value, to within a bin.
     pub fn extremes(&self) -> Option<(i64, i64)> {
-        Some((self.bins().next()?.0, self.bins().last()?.0 + self.width() - 1))
+        Some((self.bins().next()?.0, self.bins().last()?.0 + self.width() - self.step()))
+    }
+
+    #[inline]
+    fn bin_of(&self, value: i64) -> i64 {
+        if self.scale.is_whole() { value >> self.shift } else { value.div_euclid(self.width()) }
     }
 
     pub fn add(&mut self, value: i64, count: u64) {
-        if !(0..self.counts.len() as i64).contains(&((value >> self.shift) - self.first)) {
+        while self.exact_shift > 0 && value % self.step() != 0 {
+            self.refine(self.exact_shift - 1);
+        }
+        if !(0..self.counts.len() as i64).contains(&(self.bin_of(value) - self.first)) {
             self.stretch(value);
         }
-        self.counts[((value >> self.shift) - self.first) as usize] += count;
+        let place = (self.bin_of(value) - self.first) as usize;
+        self.counts[place] += count;
     }
 
     pub fn merge(&mut self, other: &Self) {
-        while self.shift < other.shift {
+        if other.exact_shift < self.exact_shift {
+            self.refine(other.exact_shift);
+        }
+        while self.shift < other.shift && !other.is_exact() {
             self.widen_bins();
         }
         other.bins().for_each(|(value, count)| self.add(value, count));
@@ -45,7 +93,7 @@ impl Histogram {
 
     pub fn less_zeros(&self, zeros: u64) -> Self {
         let mut rest = self.clone();
-        if let Some(count) = rest.counts.get_mut(-self.first as usize) {
+        if let Some(count) = usize::try_from(-self.first).ok().and_then(|place| rest.counts.get_mut(place)) {
             *count = count.saturating_sub(zeros);
         }
         rest
@@ -62,13 +110,23 @@ impl Histogram {
         self.bins().find(reaches).map(|(value, _)| value)
     }
 
+    /// Makes room for finer values. Bins that hold several values each are already as narrow as they can be.
+    #[cold]
+    fn refine(&mut self, exact_shift: u32) {
+        if self.is_exact() {
+            let coarse = std::mem::replace(self, Self { shift: exact_shift, exact_shift, ..Self::of(self.scale) });
+            coarse.bins().for_each(|(value, count)| self.add(value, count));
+        }
+        self.exact_shift = exact_shift;
+    }
+
     #[cold]
     fn stretch(&mut self, value: i64) {
         if self.counts.is_empty() {
-            self.first = value >> self.shift;
+            self.first = self.bin_of(value);
         }
         loop {
-            let bin = value >> self.shift;
+            let bin = self.bin_of(value);
             let (first, end) = (self.first.min(bin), (self.first + self.counts.len() as i64).max(bin + 1));
             if end - first <= Self::MAX_BINS {
                 self.counts.splice(0..0, std::iter::repeat_n(0, (self.first - first) as usize));
@@ -81,11 +139,12 @@ impl Histogram {
     }
 
     fn widen_bins(&mut self) {
-        if self.first & 1 == 1 && !self.counts.is_empty() {
-            self.counts.insert(0, 0);
+        let factor = Self::width_at(self.scale, self.shift + 1) / self.width();
+        if !self.counts.is_empty() {
+            self.counts.splice(0..0, std::iter::repeat_n(0, self.first.rem_euclid(factor) as usize));
         }
-        self.counts = self.counts.chunks(2).map(|pair| pair.iter().sum()).collect();
-        self.first >>= 1;
+        self.counts = self.counts.chunks(factor as usize).map(|narrow| narrow.iter().sum()).collect();
+        self.first = self.first.div_euclid(factor);
         self.shift += 1;
     }
 }
@@ -115,6 +174,32 @@ mod tests {
             early.merge(&of(&values[cut..]));
             late.merge(&of(&values[..cut]));
             assert_eq!((early, late), (of(&values), of(&values)));
+        }
+    }
+
+    fn of_fractions(values: &[&str]) -> Histogram {
+        let mut histogram = Histogram::of(Scale::Billionths);
+        values.iter().for_each(|value| histogram.add(crate::fraction::parse(value).unwrap(), 1));
+        histogram
+    }
+
+    #[test]
+    fn round_fractions_keep_their_exact_values() {
+        let halves = of_fractions(&["2", "0.5", "-1.5"]);
+        assert_eq!(Vec::from_iter(halves.bins().map(|(value, _)| halves.scale.show(value))), ["-1.5", "0.5", "2"]);
+        assert!(halves.is_exact() && !of_fractions(&["2", "0.333333333"]).is_exact());
+    }
+
+    #[test]
+    fn fractions_merge_to_the_same_bins_in_any_order() {
+        let values = ["3", "1", "0.5", "2.25", "-7.125", "40", "0.333333333", "900000", "0"];
+        for end in 1..=values.len() {
+            for cut in 0..end {
+                let (mut early, mut late) = (of_fractions(&values[..cut]), of_fractions(&values[cut..end]));
+                early.merge(&of_fractions(&values[cut..end]));
+                late.merge(&of_fractions(&values[..cut]));
+                assert_eq!((early, late), (of_fractions(&values[..end]), of_fractions(&values[..end])));
+            }
         }
     }
 

@@ -16,6 +16,6 @@ pub use sample::{Collector, Sample};
 pub use tally::Tallying;
 pub use tally::{Layout, Measure, Tally};
 
-/// The most trials of one case, and the largest value in a row. Within them, every sum fits 128 bits.
+/// The most trials of one case, and the largest whole number in a row.
 pub const MAX_TRIALS: u64 = 1_000_000_000_000;
 pub const MAX_VALUE: i64 = 10_000_000_000_000;

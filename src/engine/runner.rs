@@ -218,12 +218,13 @@ mod tests {
 
     #[test]
     fn a_trial_that_is_given_up_leaves_the_rounds_before_it_without_a_gap() {
-        let (layout, control) = (&Layout::of([Measure::Mean].into_iter()), &Control::default());
+        let (layout, control) =
+            (&Layout::of([(Measure::Mean, crate::fraction::Scale::Whole)].into_iter()), &Control::default());
         let job = Job { cases: &[Dawdler], layout, seed: Seed::new(1), trials: 0..1000, control };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         let kept = pool.install(|| job.run(&|_| ControlFlow::Continue(()))).unwrap().remove(0);
         assert!((4..=20).contains(&kept.trials));
         assert_eq!(control.played(), kept.trials);
-        assert_eq!(kept.samples[0].sum, (0..i128::from(kept.trials)).sum());
+        assert_eq!(kept.samples[0].sum, (0..i128::from(kept.trials)).sum::<i128>());
     }
 }

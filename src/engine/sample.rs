@@ -1,21 +1,28 @@
-//! Many observations of one whole number.
+//! Many observations of one number.
+
+use ethnum::I256;
 
 use super::Histogram;
+use crate::fraction::Scale;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sample {
     pub count: u64,
     pub sum: i128,
-    pub squares: i128,
+    /// Fractions are stored as large integers, and the sum of their squares outgrows 128 bits.
+    pub squares: I256,
     pub histogram: Histogram,
 }
 
 impl Sample {
+    pub fn of(scale: Scale) -> Self {
+        Self { histogram: Histogram::of(scale), ..Self::default() }
+    }
     pub fn add(&mut self, value: i64, count: u64) {
         let sum = i128::from(value) * i128::from(count);
         self.count += count;
         self.sum += sum;
-        self.squares += sum * i128::from(value);
+        self.squares += sum.checked_mul(value.into()).map_or_else(|| I256::from(sum) * I256::from(value), I256::from);
         self.histogram.add(value, count);
     }
 
@@ -38,10 +45,14 @@ impl Collector {
     const COMMON: usize = 512;
     const LEAST: i64 = -128;
 
+    pub fn of(scale: Scale) -> Self {
+        Self { common: [0; Self::COMMON], rare: Sample::of(scale) }
+    }
+
     #[inline]
     pub fn add(&mut self, value: impl Into<i64>) {
         let value = value.into();
-        match self.common.get_mut((value - Self::LEAST) as usize) {
+        match usize::try_from((value - Self::LEAST) as u64).ok().and_then(|place| self.common.get_mut(place)) {
             Some(count) => *count += 1,
             None => self.add_rare(value),
         }
@@ -63,7 +74,7 @@ impl Collector {
 
 impl Default for Collector {
     fn default() -> Self {
-        Self { common: [0; Self::COMMON], rare: Sample::default() }
+        Self::of(Scale::Whole)
     }
 }
 
@@ -74,7 +85,7 @@ mod tests {
     #[test]
     fn a_collector_agrees_with_adding_one_by_one() {
         let (mut collector, mut sample) = (Collector::default(), Sample::default());
-        for value in [0, 0, -128, -129, 383, 384, -10_000_000_000_000, 7i64] {
+        for value in [0, 0, -128, -129, 383, 384, -10_000_000_000_000, (1 << 32) + 3, -(1 << 32) - 3, 7i64] {
             collector.add(value);
             sample.add(value, 1);
         }

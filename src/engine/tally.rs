@@ -1,6 +1,9 @@
 //! Everything that is kept of a case's trials. It is all integers, so merging is exact in any order.
 
+use ethnum::I256;
+
 use super::{Collector, Sample};
+use crate::fraction::Scale;
 
 /// How a metric's figure is made of the trials' rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,7 +12,7 @@ pub enum Measure {
     Rate,
     /// A rate that is one of the ways in which a trial ends. Exactly one of them holds in each trial.
     Ending,
-    /// The average of a whole number.
+    /// The average of a number.
     Mean,
     /// One column's total over another's. A `share` lies between 0 and 1.
     Ratio { of: usize, per: usize, share: bool },
@@ -35,10 +38,10 @@ pub struct Tally {
     /// One for each column of the rows.
     pub samples: Vec<Sample>,
     /// For each ratio, the sum of its numerator times its denominator.
-    pub products: Vec<i128>,
+    pub products: Vec<I256>,
 
     /// How the trials line up with the same trials of a baseline, where there is one.
-    pub pairing: Option<Vec<i128>>,
+    pub pairing: Option<Vec<I256>>,
     /// For each counted metric, the furthest that a trial fell below and rose above the baseline's. May be empty.
     pub swings: Vec<(i64, i64)>,
     /// For each counted metric, the least and the most that the rules allow, if known. May be empty.
@@ -48,6 +51,8 @@ pub struct Tally {
 /// Which columns are multiplied, trial by trial, so that variances of ratios and differences can be worked out.
 pub struct Layout {
     pub width: usize,
+    /// For each column.
+    pub scales: Vec<Scale>,
     /// Within a case: each ratio's numerator and denominator.
     pub ratios: Vec<(usize, usize)>,
     /// A case's column and the baseline's: each with itself, then each ratio's two parts both ways round.
@@ -55,16 +60,16 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(measures: impl Iterator<Item = Measure> + Clone) -> Self {
-        let columns = |measure| match measure {
-            Measure::Ratio { .. } => 0,
-            Measure::Given { .. } => 2,
-            Measure::Rate | Measure::Ending | Measure::Mean => 1,
+    pub fn of(metrics: impl Iterator<Item = (Measure, Scale)> + Clone) -> Self {
+        let columns = |(measure, scale)| match measure {
+            Measure::Ratio { .. } => Vec::new(),
+            Measure::Given { .. } => vec![scale, Scale::Whole],
+            Measure::Rate | Measure::Ending | Measure::Mean => vec![scale],
         };
-        let (width, ratios) =
-            (measures.clone().map(columns).sum(), Vec::from_iter(measures.filter_map(Measure::parts)));
+        let scales: Vec<_> = metrics.clone().flat_map(columns).collect();
+        let (width, ratios) = (scales.len(), Vec::from_iter(metrics.filter_map(|(measure, _)| measure.parts())));
         let crossed = ratios.iter().flat_map(|&(of, per)| [(of, per), (per, of)]);
-        Self { width, paired: (0..width).map(|column| (column, column)).chain(crossed).collect(), ratios }
+        Self { width, paired: (0..width).map(|column| (column, column)).chain(crossed).collect(), scales, ratios }
     }
 }
 
@@ -93,8 +98,8 @@ fn widen(swing: &mut (i64, i64), (down, up): (i64, i64)) {
 pub struct Tallying<'a> {
     layout: &'a Layout,
     collectors: Vec<Collector>,
-    products: Vec<i128>,
-    pairing: Option<Vec<i128>>,
+    products: Vec<I256>,
+    pairing: Option<Vec<I256>>,
     swings: Vec<(i64, i64)>,
 }
 
@@ -102,22 +107,28 @@ impl<'a> Tallying<'a> {
     pub fn new(layout: &'a Layout, paired: bool) -> Self {
         Self {
             layout,
-            collectors: vec![Collector::default(); layout.width],
-            products: vec![0; layout.ratios.len()],
-            pairing: paired.then(|| vec![0; layout.paired.len()]),
+            collectors: layout.scales.iter().map(|&scale| Collector::of(scale)).collect(),
+            products: vec![I256::ZERO; layout.ratios.len()],
+            pairing: paired.then(|| vec![I256::ZERO; layout.paired.len()]),
             swings: vec![(0, 0); if paired { layout.width } else { 0 }],
         }
     }
 
     pub fn add(&mut self, rows: &[i64], baseline: &[i64]) {
-        let Layout { width, ratios, paired } = self.layout;
+        let Layout { width, scales, ratios, paired } = self.layout;
         for row in rows.chunks_exact(*width) {
             self.collectors.iter_mut().zip(row).for_each(|(collector, &value)| collector.add(value));
         }
-        let multiply = |totals: &mut [i128], columns: &[(usize, usize)], others: &[i64]| {
+        let multiply = |totals: &mut [I256], columns: &[(usize, usize)], others: &[i64]| {
             for (total, &(left, right)) in totals.iter_mut().zip(columns) {
                 let pairs = rows.chunks_exact(*width).zip(others.chunks_exact(*width));
-                *total += pairs.map(|(row, other)| i128::from(row[left]) * i128::from(other[right])).sum::<i128>();
+                let products = pairs.map(|(row, other)| i128::from(row[left]) * i128::from(other[right]));
+                // A batch's products of whole numbers fit 128 bits, which add up faster.
+                *total += if scales[left].is_whole() && scales[right].is_whole() {
+                    products.sum::<i128>().into()
+                } else {
+                    products.map(I256::from).sum::<I256>()
+                };
             }
         };
         multiply(&mut self.products, ratios, rows);

@@ -14,8 +14,10 @@ use super::{Refusal, Solved};
 use crate::language::machine::{Asked, Machine};
 use crate::language::survey::Survey;
 
-/// Options that differ by less than this share of their worth are equal.
+/// Options that differ by less than this share of their worth are equal, as rounding errors could make the difference.
 const TIE: f64 = 1e-12;
+/// Where the goal is huge, that share would hide a whole point of it. Then only this share is a tie.
+const TIE_AT_LEAST: f64 = 64.0 * f64::EPSILON;
 const MOST_CHANGES: usize = 2000;
 
 #[derive(Default)]
@@ -91,7 +93,9 @@ impl Solved<'_> {
     /// Whether each option is as good as any.
     fn are_best(&self, picks: &Picks, node: u32) -> impl Iterator<Item = bool> + Clone {
         let best = self.merits(picks, node).fold(f64::MIN, f64::max);
-        self.merits(picks, node).map(move |merit| merit >= best - TIE * best.abs().max(1e-3))
+        let (size, a_little) = (best.abs().max(1e-3), 1e-3 * self.puzzle.goal_scale().one() as f64);
+        let tie = (TIE * size).min(a_little.max(TIE_AT_LEAST * size));
+        self.merits(picks, node).map(move |merit| merit >= best - tie)
     }
 
     fn first_best(&self, picks: &Picks, node: u32) -> u16 {
@@ -172,7 +176,11 @@ impl Solved<'_> {
     }
 
     pub fn best_play(&self) -> BestPlay {
-        let outcome = self.picks.worths.get(START as usize).map_or(f64::NAN, |worth| self.puzzle.mode.sign() * worth);
+        let outcome = self
+            .picks
+            .worths
+            .get(START as usize)
+            .map_or(f64::NAN, |worth| self.puzzle.mode.sign() * self.puzzle.goal_scale().of(*worth));
         let (survey, layout, (positions, choices, regrets)) =
             (Arc::clone(self.puzzle.survey), self.puzzle.code.layout(), Default::default());
         let mut play = BestPlay { survey, layout, positions, choices, regrets, outcome };

@@ -152,7 +152,7 @@ impl<'a> Scout<'a> {
         let (Puzzle { code, mode, .. }, walker) = (self.puzzle, &mut self.walker);
         self.gains.clear();
         let ending = if let Stop::Ended(ending) = stop { Some(ending) } else { None };
-        code.program.measure(mode, ending, |metric| walker.gain(stop, metric), &mut self.gains)?;
+        code.program.measure(mode, ending, false, |metric| walker.gain(stop, metric), &mut self.gains)?;
         self.outcome.clear();
         self.gains.iter().for_each(|gain| self.outcome.extend_from_slice(&gain.to_le_bytes()));
         match stop {
@@ -193,6 +193,7 @@ impl<'a> Scout<'a> {
         drop(ways);
         self.all_gains.clear();
         self.new.clear();
+        graph.fallbacks.extend(self.walker.fallbacks());
         (self.found, graph.is_cut) = (0, graph.is_cut || self.is_cut);
         std::mem::take(&mut self.work)
     }

@@ -17,6 +17,8 @@ const MOST_CARRIED: usize = 150_000_000;
 pub struct Figures {
     pub means: Vec<f64>,
     pub odds: Vec<Odds>,
+    /// How many rolls and choices a trial takes, on average.
+    pub steps: f64,
 }
 
 pub enum Odds {
@@ -34,6 +36,7 @@ impl Solved<'_> {
         let width = self.graph.gains(self.graph.edges(START)[0]).len();
         let mut visits = vec![0.0; self.graph.len()];
         visits[START as usize] = 1.0;
+        let mut steps = 0.0;
         // For each figure: its mean; the odds of its last gain; and whether it has others, and any in a cycle.
         let (mut means, mut last_gains) = (vec![0.0; width], vec![BTreeMap::<i64, f64>::new(); width]);
         let (mut gains_early, mut goes_round) = (vec![false; width], vec![false; width]);
@@ -45,6 +48,7 @@ impl Solved<'_> {
             }
             self.puzzle.control.go_on()?;
             for (&node, times) in component.nodes.iter().zip(here) {
+                steps += times;
                 for &edge in self.taken(&self.picks, node) {
                     let times = times * self.graph.chance(edge);
                     visits[edge.to as usize] += times;
@@ -65,7 +69,14 @@ impl Solved<'_> {
             true => self.add_up(figure, &components, &mut equations),
             false => Ok(Odds::Listed(last_gains.into_iter().collect())),
         };
-        Ok(Figures { means, odds: last_gains.into_iter().enumerate().map(odds).collect::<Result<_, _>>()? })
+        let odds: Vec<Odds> = last_gains.into_iter().enumerate().map(odds).collect::<Result<_, _>>()?;
+        // Large gains and losses on the way cost the running mean its digits, and cancel exactly in the totals.
+        for (mean, odds) in means.iter_mut().zip(&odds) {
+            if let Odds::Listed(totals) = odds {
+                *mean = totals.iter().map(|&(total, chance)| total as f64 * chance).sum();
+            }
+        }
+        Ok(Figures { means, odds, steps })
     }
 
     fn is_a_cycle(&self, component: Component<'_>) -> bool {

@@ -37,6 +37,8 @@ pub struct Graph {
     /// What is added to each of the mode's counted figures.
     gains: IndexSet<Vec<i64>, FxBuildHasher>,
     pub is_cut: bool,
+    /// The code's wishes that are illegal in some position.
+    pub fallbacks: std::collections::BTreeSet<usize>,
 }
 
 impl Graph {

@@ -25,6 +25,7 @@ pub use figures::{Figures, Odds};
 
 use crate::engine::{Control, Stopped};
 use crate::error::Error;
+use crate::fraction::Scale;
 use crate::language::code::Code;
 use crate::language::machine::{Asked, Machine, Walker};
 use crate::language::program::Mode;
@@ -79,7 +80,14 @@ impl From<Stopped> for Refusal {
 
 impl From<Error> for Refusal {
     fn from(fault: Error) -> Self {
-        Self::Flawed(fault.note("this can happen in play, so the game has no exact answer".into()))
+        Self::Flawed(Self::note_on(fault))
+    }
+}
+
+impl Refusal {
+    /// Says why a fault leaves no answer.
+    pub fn note_on(fault: Error) -> Error {
+        fault.note("this can happen in play, so the game has no exact answer".into())
     }
 }
 
@@ -102,6 +110,11 @@ impl<'a> Puzzle<'a> {
         Ok(solved)
     }
 
+    /// What the stored values of the mode's first figure count.
+    pub fn goal_scale(self) -> Scale {
+        self.code.program.scale_of_figure(self.mode.figures[0])
+    }
+
     pub fn walker(self) -> Walker<'a> {
         Walker::new(self.code, self.survey, self.tables, Box::new(|| self.control.is_stopped()))
     }
@@ -122,6 +135,11 @@ impl Solved<'_> {
     /// Whether an exploding die has lost its tail.
     pub fn is_cut(&self) -> bool {
         self.graph.is_cut
+    }
+
+    /// The code's wishes that are illegal in some position.
+    pub fn fallbacks(&self) -> impl Iterator<Item = usize> {
+        self.graph.fallbacks.iter().copied()
     }
 
     /// Points at the roll or the choice of a position.

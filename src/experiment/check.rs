@@ -65,6 +65,8 @@ impl Experiment for Check {
         let mut all = Vec::new();
         for (outline, cases, expectations) in &self.jobs {
             let mut results = outline.results();
+            results.readings =
+                outline.scenario.game.written().map(|written| written.readings.clone()).unwrap_or_default();
             for candidate in cases {
                 let first_look =
                     candidate.scenario.trials().unwrap_or(if expectations.is_empty() { A_FEW } else { FIRST_LOOK });

@@ -2,7 +2,6 @@
 
 use indexmap::IndexSet;
 
-use crate::engine::MAX_VALUE;
 use crate::error::{Error, Place, Result};
 use crate::language::odds::{self, Odds};
 use crate::model::{Metrics, Spread};
@@ -32,8 +31,9 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
         let name = if expressions.len() > 1 { format!("expression {number}") } else { "expression".to_owned() };
         let place = Place::new(name, expression);
         let odds = odds::of(&place)?;
-        if !odds.distribution.is_within(-MAX_VALUE..=MAX_VALUE) {
-            return Err(Error::new("this can pass the limit of ±10^13 for a result").at(&place));
+        if !odds.distribution.is_within(-odds.scale.limit()..=odds.scale.limit()) {
+            return Err(Error::new(format!("this can pass the limit of {} for a result", odds.scale.limit_in_words()))
+                .at(&place));
         }
         if number > 1 && expression.starts_with(['+', '-']) && odds.distribution.only().is_some() {
             warnings.push(Error::new("this is taken as an expression of its own").at(&place).help(QUOTING));
@@ -43,6 +43,7 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
         distributions.push(stored(Spread {
             name,
             outcomes: distribution.outcomes.clone(),
+            scale: odds.scale,
             words: words.clone(),
             gaps,
         }));
@@ -65,7 +66,7 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
 }
 
 /// Every figure is worked out before the tails are cut.
-pub(super) fn stored(Spread { name, outcomes: all, words, gaps }: Spread) -> Distribution {
+pub(super) fn stored(Spread { name, outcomes: all, scale, words, gaps }: Spread) -> Distribution {
     let (has_gaps, are_numbers) = (gaps.contains(&true), words.is_empty());
     let total: f64 = all.iter().map(|(_, chance)| chance).sum();
     let average =
@@ -95,8 +96,9 @@ pub(super) fn stored(Spread { name, outcomes: all, words, gaps }: Spread) -> Dis
     outcomes.reverse();
     Distribution {
         expression: name,
-        mean: are_numbers.then_some(mean),
-        sd: are_numbers.then_some(sd),
+        mean: are_numbers.then_some(scale.of(mean)),
+        sd: are_numbers.then_some(scale.of(sd)),
+        scale,
         is_cut: has_gaps || outcomes.len() < all.len(),
         outcomes,
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Watcher;
 use super::outline::{Outline, Terms};
 use super::plan::Experiment;
-use crate::engine::{MAX_VALUE, Measure};
+use crate::engine::Measure;
 use crate::error::{Error, Result};
 use crate::model::{Binding, Metrics, Spread, Unsolved};
 use crate::results::distribution::Distribution;
@@ -45,7 +45,8 @@ impl Experiment for Odds {
 }
 
 fn distributions(spreads: Vec<Spread>) -> Vec<Distribution> {
-    let fits = |spread: &Spread| spread.outcomes.iter().all(|(value, _)| value.unsigned_abs() <= MAX_VALUE as u64);
+    let fits =
+        |spread: &Spread| spread.outcomes.iter().all(|(value, _)| value.unsigned_abs() <= spread.scale.limit() as u64);
     spreads.into_iter().filter(fits).map(super::dice::stored).collect()
 }
 
@@ -72,6 +73,7 @@ impl Experiment for Solve {
         Ok(Results {
             cases: vec![case],
             tables: solution.tables,
+            digits: solution.digits,
             distributions: distributions(solution.spreads),
             ..results
         })

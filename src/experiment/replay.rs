@@ -1,5 +1,6 @@
 //! `replay`: what happened in that game?
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
@@ -10,8 +11,9 @@ use super::{Watcher, WhichTrial};
 use crate::dice::Seed;
 use crate::engine::{Batch, Control, Job, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
-use crate::language::formula::{Registers, RowFormula};
-use crate::model::{Simulation, Story};
+use crate::fraction::Scale;
+use crate::language::formula::RowFormula;
+use crate::model::{Metric, Simulation, Story};
 use crate::results::{self, Case, Command, Results};
 use crate::scenario::Scenario;
 use crate::stats::Estimate;
@@ -27,7 +29,7 @@ enum Pick {
     Trial(u64),
     Max(usize),
     Min(usize),
-    Where(String, RowFormula),
+    Where(String, Box<RowFormula>),
 }
 
 /// Finds trials of one case, and tells them.
@@ -36,6 +38,9 @@ pub struct Teller<'a> {
     simulation: [Simulation; 1],
     control: &'a Control,
 }
+
+/// Scores one trial's row. A trial may have no score.
+type Score<'a> = Box<dyn FnMut(&[i64]) -> Result<Option<i64>> + 'a>;
 
 /// The score that no trial can beat, and that so ends a search.
 const FOUND: i64 = i64::MIN;
@@ -49,7 +54,7 @@ impl Replay {
             WhichTrial::Min(metric) => Pick::Min(counted_metric(scenario, &Place::new("--min", metric))?),
             WhichTrial::Where(condition) => {
                 let place = Place::new("--where", condition);
-                Pick::Where(condition.clone(), scenario.metrics().formula(condition, Some(&place))?)
+                Pick::Where(condition.clone(), scenario.metrics().formula(condition, Some(&place))?.into())
             }
         };
         scenario.bind()?;
@@ -60,7 +65,8 @@ impl Replay {
         let (scenario, control) = (&self.outline.scenario, teller.control);
         let noun = &scenario.mode.noun;
         let extreme = |which: &str, metric: usize, sign: i64| {
-            let found = teller.search(trials, &|row| Some(sign * row[metric]))?;
+            let score = |row: &[i64]| Ok(scenario.metrics().value_in(row, metric).map(|value| sign * value));
+            let found = teller.search(trials, &|| Box::new(score))?;
             let among = text::count(text::thousands(control.played()), noun);
             Ok(found.map(|trial| (trial, format!("The {which} {} in {among}", scenario.metrics()[metric].name))))
         };
@@ -69,7 +75,10 @@ impl Replay {
             Pick::Max(metric) => extreme("highest", *metric, -1),
             Pick::Min(metric) => extreme("lowest", *metric, 1),
             Pick::Where(condition, expression) => {
-                let fits = |row: &[i64]| (expression.of(row, &mut Registers::holding(&[])) != 0).then_some(FOUND);
+                let fits = || -> Score<'_> {
+                    let mut reader = scenario.metrics().reader(expression);
+                    Box::new(move |row| Ok(reader.of(row)?.filter(|value| *value != 0).map(|_| FOUND)))
+                };
                 Ok(teller.search(trials, &fits)?.map(|trial| (trial, format!("The first {noun} where {condition}"))))
             }
         }
@@ -100,7 +109,7 @@ impl Experiment for Replay {
 /// The position of a metric that each trial has a value of.
 fn counted_metric(scenario: &Scenario, name: &Place) -> Result<usize> {
     let index = scenario.metric(name.text(), name)?;
-    if scenario.metrics()[index].is_counted() {
+    if scenario.metrics()[index].is_of_one_trial() {
         return Ok(index);
     }
     Err(scenario.metrics()[index].is_of_no_trial().at(name))
@@ -116,16 +125,16 @@ impl<'a> Teller<'a> {
     pub fn typical_and_extreme(&self, case: &Case, trials: u64) -> Result<Vec<results::Replay>> {
         let scenario = &self.candidate.scenario;
         let spreads: Vec<_> =
-            scenario.metrics().iter().filter(|it| it.is_counted()).map(|metric| case.estimate(metric)).collect();
+            scenario.metrics().iter().filter(|it| it.is_counted()).map(|it| (case.estimate(it), it.scale)).collect();
         let oddness = |row: &[i64]| {
-            let distance = |(&value, usual): (&i64, &Estimate)| {
-                Some((value as f64 - usual.estimate?).abs() / usual.sd.filter(|sd| *sd > 0.0)?)
+            let distance = |(&value, (usual, scale)): (&i64, &(Estimate, Scale))| {
+                Some((scale.of(value as f64) - usual.estimate?).abs() / usual.sd.filter(|sd| *sd > 0.0)?)
             };
             (1e6 * row.iter().zip(&spreads).filter_map(distance).sum::<f64>()) as i64
         };
         let (noun, among, mut replays) = (&scenario.mode.noun, text::thousands(trials), Vec::new());
         for (sign, which) in [(1, "ordinary"), (-1, "unusual")] {
-            let found = self.search(trials, &|row| Some(sign * oddness(row)))?;
+            let found = self.search(trials, &|| Box::new(|row| Ok(Some(sign * oddness(row)))))?;
             if let Some(trial) = found.filter(|_| !self.control.is_stopped()) {
                 replays.push(self.tell(trial, format!("The most {which} {noun} of the first {among}")).0);
             }
@@ -144,15 +153,34 @@ impl<'a> Teller<'a> {
                 (Vec::new(), Some(self.candidate.failed(fault)))
             }
         };
-        let metrics = scenario.metrics().counted().map(str::to_owned).zip(row).collect();
+        let value = |(index, metric): (usize, &Metric)| {
+            let value = scenario.metrics().value_in(&row, index)?;
+            Some((metric.name.clone(), metric.scale.show(value).parse().ok()?))
+        };
+        let metrics = scenario
+            .metrics()
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.is_of_one_trial() && !row.is_empty())
+            .filter_map(value)
+            .collect();
         (results::Replay { title, trial, metrics, story }, fault)
     }
 
-    /// The first trial with the lowest score. A trial may have none.
-    fn search(&self, trials: u64, score: &(dyn Fn(&[i64]) -> Option<i64> + Sync)) -> Result<Option<u64>> {
-        let best = Mutex::new(None);
+    /// The first trial with the lowest score. `scorer` makes one thread's means of scoring a batch.
+    fn search<'s>(&self, trials: u64, scorer: &(dyn Fn() -> Score<'s> + Sync)) -> Result<Option<u64>> {
+        let (best, unscored) = (Mutex::new(None), Mutex::new(BTreeMap::new()));
         let watch = |batch: &Batch<'_>| {
-            let best_here = batch.rows().filter_map(|(trial, row)| Some((score(row)?, trial))).min();
+            let mut score = scorer();
+            let mut scored = |(trial, row): (u64, &[i64])| {
+                // A trial that cannot be scored ends the search, as one that is found does.
+                let score = score(row).unwrap_or_else(|error| {
+                    unscored.lock().unwrap_or_else(PoisonError::into_inner).insert(trial, error);
+                    Some(FOUND)
+                });
+                Some((score?, trial))
+            };
+            let best_here = batch.rows().filter_map(&mut scored).min();
             let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
             *best = best_here.into_iter().chain(*best).min();
             if matches!(*best, Some((FOUND, _))) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -161,7 +189,11 @@ impl<'a> Teller<'a> {
         control.expect(trials);
         let (layout, seed) = (&scenario.metrics().layout(), Seed::new(scenario.seed()));
         let played = Job { cases: &self.simulation, layout, seed, trials: 0..trials, control }.run(&watch);
-        match (played, best.into_inner().unwrap_or_else(PoisonError::into_inner)) {
+        let best = best.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let error =
+            best.and_then(|(_, trial)| unscored.into_inner().unwrap_or_else(PoisonError::into_inner).remove(&trial));
+        error.map_or(Ok(()), Err)?;
+        match (played, best) {
             // Whether another thread got as far as a later fault is luck.
             (Err((_, fault)), Some((FOUND, trial))) if trial < fault.trial => Ok(Some(trial)),
             (Err((_, fault)), _) => Err(self.candidate.failed(fault)),

@@ -8,6 +8,7 @@ use super::{Watcher, large_table};
 use crate::dice::Seed;
 use crate::engine::Control;
 use crate::error::{Error, Result};
+use crate::fraction;
 use crate::language::data::Recipe;
 use crate::language::table;
 use crate::model::Annotated;
@@ -178,7 +179,7 @@ fn rows_left_out(table: &Param, rows: &Value, places: &[usize]) -> Option<String
 fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<Move> {
     let either_way = |step: &dyn Fn(i32) -> Value| vec![step(-1), step(1)];
     let moved = match (kind, &value.data) {
-        (Kind::List(kind, _), Data::List(items)) if matches!(**kind, Kind::Whole(_)) => {
+        (Kind::List(kind, _), Data::List(items)) if matches!(**kind, Kind::Whole(_) | Kind::Fraction(_)) => {
             return (1..)
                 .zip(items)
                 .flat_map(|(number, item)| moves(&format!("{key}.{number}"), kind, item, in_table))
@@ -198,6 +199,12 @@ fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<Move> {
         }
         (Kind::Wish(options), _) => options.iter().map(|option| option.as_str().into()).collect(),
         (Kind::Choice(names), _) if !in_table => names.iter().map(|name| name.as_str().into()).collect(),
+        (Kind::Fraction(_), Data::Decimal(number)) => {
+            // One in the first digit after the leading one, as from 1.5 to 1.6 and from 0.25 to 0.26.
+            let stored = fraction::from_float(*number).unwrap_or(0);
+            let step = 10i64.pow(stored.unsigned_abs().checked_ilog10().unwrap_or(9).saturating_sub(1));
+            either_way(&|sign| fraction::to_float(stored.saturating_add(i64::from(sign) * step)).into())
+        }
         (_, Data::Switch(on)) => vec![(!on).into()],
         (_, Data::Whole(number)) => either_way(&|sign| number.saturating_add(sign.into()).into()),
         (_, Data::Decimal(rate)) => {

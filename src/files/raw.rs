@@ -18,7 +18,7 @@ pub struct RawTrials<'a> {
     dialect: Dialect,
     first_trial: u64,
     /// How many metrics every trial has a value of.
-    counted: usize,
+    metrics: Metrics,
     queue: Mutex<Queue>,
     written: Condvar,
 }
@@ -48,12 +48,12 @@ impl<'a> RawTrials<'a> {
         let mut file = folder.create(NAME)?;
         let header = csv::trials_header(metrics, dialect, &mut file);
         let queue = Mutex::new(Queue { next: first_trial, file: header.map(|()| file), settled: 0 });
-        Ok(Self { folder, dialect, first_trial, counted: metrics.counted().count(), queue, written: Condvar::new() })
+        Ok(Self { folder, dialect, first_trial, metrics: metrics.clone(), queue, written: Condvar::new() })
     }
 
     /// Waits for the batches before this one. They were claimed earlier by threads that are at work on them.
     pub fn add(&self, batch: &Batch<'_>) -> ControlFlow<()> {
-        let text = csv::trials(batch, self.counted, self.dialect);
+        let text = csv::trials(batch, &self.metrics, self.dialect);
         let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
         let mut queue = self
             .written

@@ -62,8 +62,9 @@ pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
             Table::new(columns).rows(params.iter().filter(|(param, _)| belongs(param)).map(|(_, row)| row.clone()));
         page.summary(title, (!table.rows.is_empty()).then(|| table.into()));
     };
+    let printed = format!("Printed: {}", Origin::meaning_of_printed(game.is_a_designers()));
     let origins = [
-        (Origin::Printed, "Printed: the book states it"),
+        (Origin::Printed, printed.as_str()),
         (Origin::Ruling, "Ruling: the book can be read in two ways"),
         (Origin::Assumed, "Assumed: the book is silent"),
     ];
@@ -72,6 +73,8 @@ pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
     }
     group("House rules: not in the book, and off by default", &is_house_rule);
     group("Policy: how the simulated players choose (assumed)", &is_policy);
+    let readings = game.written().into_iter().flat_map(|written| &written.readings);
+    page.summary("How the tables are read", readings.cloned().map(Block::Paragraph));
 
     for Glossary { title, noun, entries } in &game.glossaries {
         let rows = entries.iter().map(|(word, meaning)| [word.to_owned(), format!("{meaning}.")]);

@@ -88,10 +88,15 @@ fn of_kind(kind: &Kind) -> Json {
         Kind::Formula(range, _) => {
             json!({ "type": ["integer", "string"], "minimum": range.start(), "maximum": range.end() })
         }
-        Kind::Wish(options) => json!({ "type": ["integer", "boolean", "string"], "examples": options }),
+        Kind::Wish(options) => json!({ "type": ["number", "boolean", "string"], "examples": options }),
         Kind::Whole(_) => json!({ "type": "integer" }),
         Kind::Expression(_) => json!({ "type": ["integer", "boolean", "string"] }),
         Kind::Rate => json!({ "type": ["number", "string"], "minimum": 0, "maximum": 1, "pattern": PERCENT }),
+        Kind::Fraction(range) if *range != Kind::ANY_NUMBER => {
+            let [least, most] = [range.start(), range.end()].map(|end| crate::fraction::to_float(*end));
+            json!({ "type": ["number", "string"], "minimum": least, "maximum": most })
+        }
+        Kind::Fraction(_) => json!({ "type": ["number", "string"] }),
         Kind::Number => json!({ "type": ["number", "string"], "pattern": PERCENT }),
         Kind::Choice(names) => json!({ "enum": names }),
         Kind::Signed(names) => {

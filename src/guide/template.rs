@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::model::Game;
-use crate::params::{Data, Kind, Listing, Param, Section, Value};
+use crate::params::{Data, Kind, Listing, Origin, Param, Section, Value};
 use crate::scenario::{FORMAT, Scenario, toml_key};
 use crate::{system, text};
 
@@ -25,9 +25,10 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
     let modes: Vec<_> = game.modes.iter().map(|mode| &mode.name).collect();
     let introduction = format!(
         "A tabletune scenario for {}. Play it with `tabletune run FILE`. Change what you like; a key that you delete keeps \
-         its default. Each is marked printed (the book states it), ruling (the book can be read in two ways) or assumed \
+         its default. Each is marked printed ({}), ruling (the book can be read in two ways) or assumed \
          (the book is silent). {}",
         game.title,
+        Origin::meaning_of_printed(game.is_a_designers()),
         game.caveat.as_deref().unwrap_or("")
     );
     let is_mode = scenario.source == scenario.mode_name();
@@ -108,7 +109,7 @@ fn describe(param: &Param) -> String {
         Kind::Whole(range) if *range == Kind::ANY_NUMBER => String::new(),
         Kind::Whole(range) | Kind::Percent(range) => format!("; {} to {}", range.start(), range.end()),
         Kind::Formula(range, _) => format!("; {} to {}, or an expression", range.start(), range.end()),
-        Kind::Choice(_) | Kind::Rate | Kind::Wish(_) => format!("; {}", param.kind),
+        Kind::Choice(_) | Kind::Rate | Kind::Fraction(_) | Kind::Wish(_) => format!("; {}", param.kind),
         Kind::List(of, _) if matches!(**of, Kind::Choice(_)) => format!("; any of {of}"),
         _ => String::new(),
     };

@@ -7,11 +7,9 @@ use super::link::Rules;
 use super::parser::{self, Dialect};
 use super::program::{Counts, Program, SETUP};
 use super::resolve::{self, Wish};
-use super::source::{Complaints, Span};
-use super::table::{self, ROLL};
-use super::tree::{Builtin, Declaration, Declared, Name, Node, Op};
-use super::types::Type;
-use super::{effects, infer, lint, order};
+use super::source::{Complaints, Sources, Span};
+use super::tree::{Declaration, Declared, Name, Node, Op};
+use super::{effects, infer, legality, lint, order, table};
 use crate::error::{Place, Result};
 
 /// A scenario's own way to make a choice, as it was typed.
@@ -50,19 +48,20 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
         );
     }
     // A name that was not found has no type, so nothing that depends on it is judged.
-    if circles.is_empty() {
-        infer::infer(&mut program, &order, &mut complaints);
-    }
+    let mut doubts =
+        if circles.is_empty() { infer::infer(&mut program, &order, &mut complaints) } else { Complaints::default() };
     complaints.extend(circles);
-    check_cells(&program, &mut complaints);
+    table::usage::settle(&mut program, &mut complaints);
     complaints.trace_to(&replacements, &program.sources);
     complaints.verdict(&program.sources)?;
 
     let mut complaints = Complaints::default();
-    effects::survey(&mut program, &mut complaints);
+    effects::survey(&mut program, &mut complaints, &mut doubts);
     find_figures(&mut program, &mut complaints);
     check_tactics(&program, &mut complaints);
-    program.warnings = lint::lint(&program, &mut complaints).placed(&program.sources);
+    legality::check(&program, &mut complaints);
+    doubts.extend(lint::lint(&program, &mut complaints));
+    program.warnings = doubts.placed(&program.sources);
     program.lexicon = program.words().collect();
     complaints.verdict(&program.sources).map(|()| program)
 }
@@ -74,49 +73,45 @@ pub fn expression(place: &Place) -> Result<Program> {
     let value = parser::expression(place.text(), span, Dialect::Game).map_err(|it| it.placed(&rules.sources))?;
     let (name, what) = (Name { text: String::new(), span }, Declared::Global { value, is_hidden: false });
     rules.declarations.push(Declaration { name, meaning: String::new(), what });
-
-    let (mut program, mut complaints) = resolve::resolve(rules, Vec::new());
-    let order = order::order(&program, &mut complaints);
-    complaints.verdict(&program.sources)?;
-
-    let mut complaints = Complaints::default();
-    infer::infer(&mut program, &order, &mut complaints);
-    complaints.verdict(&program.sources)?;
-
+    let (mut program, mut doubts) = typed(rules, false)?;
     // It is reported, as a metric is, so it needs no reader.
     program.globals[0].is_metric = true;
     let mut complaints = Complaints::default();
-    effects::survey(&mut program, &mut complaints);
-    program.warnings = lint::lint(&program, &mut complaints).placed(&program.sources);
+    effects::survey(&mut program, &mut complaints, &mut doubts);
+    doubts.extend(lint::lint(&program, &mut complaints));
+    lint::doubt_lone_divisions(&program, &mut doubts);
+    program.warnings = doubts.placed(&program.sources);
     program.lexicon = program.words().collect();
     complaints.verdict(&program.sources).map(|()| program)
 }
 
-impl Program {
-    /// Whether the rules look rows of this table up by their results.
-    pub fn is_rolled_on(&self, table: usize) -> bool {
-        let nodes =
-            self.instances.iter().flat_map(|it| self.routines[it.routine].body.all().map(move |node| (it, node)));
-        nodes.into_iter().any(|(instance, node)| {
-            node.op == Op::Builtin(Builtin::At) && self.type_of(instance, node) == Type::Row(table)
-        })
-    }
+/// The same for an expression over named inputs, each given with a value of its kind. They are the first globals, which
+/// the program does not set, and the result is the next.
+pub fn formula(sources: Sources, inputs: Vec<(String, Op)>, value: Node) -> Result<Program> {
+    let (span, count) = (value.span, inputs.len());
+    let globals =
+        inputs.into_iter().map(|(name, start)| (name, Node::leaf(start, span))).chain([(String::new(), value)]);
+    let global = |(text, value)| Declaration {
+        name: Name { text, span },
+        meaning: String::new(),
+        what: Declared::Global { value, is_hidden: false },
+    };
+    let mut program =
+        typed(Rules { sources, declarations: globals.map(global).collect(), ..Rules::default() }, true)?.0;
+    program.routines[SETUP].body.parts.drain(..count);
+    Ok(program)
 }
 
-fn check_cells(program: &Program, complaints: &mut Complaints) {
-    for (at, table) in program.tables.iter().enumerate() {
-        for (column, _) in table.columns.iter().enumerate().filter(|(_, column)| column.is_read) {
-            complaints.note(table.rows.iter().try_for_each(|row| table.value(row, column).map(drop)));
-        }
-        let Some(column) = table.column(ROLL).filter(|&column| table.columns[column].is_read) else { continue };
-        let results: Option<Vec<_>> = table.rows.iter().map(|row| table::results(&row.cells[column].text)).collect();
-        if let Some((row, cause)) =
-            results.and_then(|results| table::misfit(&results)).filter(|_| program.is_rolled_on(at))
-        {
-            let complaint = table.rows[row].cells[column].span.says(format!("in `{}`, {cause}", table.name.text));
-            complaints.add(complaint.help("each result needs exactly one row"));
-        }
-    }
+/// Rules that only set globals, with the warnings so far.
+fn typed(rules: Rules, divides_exactly: bool) -> Result<(Program, Complaints)> {
+    let (mut program, mut complaints) = resolve::resolve(rules, Vec::new());
+    program.divides_exactly = divides_exactly;
+    let order = order::order(&program, &mut complaints);
+    complaints.verdict(&program.sources)?;
+    let mut complaints = Complaints::default();
+    let doubts = infer::infer(&mut program, &order, &mut complaints);
+    table::usage::settle(&mut program, &mut complaints);
+    complaints.verdict(&program.sources).map(|()| (program, doubts))
 }
 
 /// A mode reports the endings that it can reach, and the metrics that it can move.
@@ -127,8 +122,8 @@ fn find_figures(program: &mut Program, complaints: &mut Complaints) {
             match (&node.op, &node.parts[..]) {
                 (Op::End(_, ending), _) => reached.insert(*ending),
                 (Op::Assign(_), [Node { op: Op::Global(global), .. }, value]) => {
-                    let is_a_start =
-                        instance.routine == SETUP && (value.number().is_some() || matches!(value.op, Op::Truth(_)));
+                    let is_a_start = instance.routine == SETUP
+                        && (value.number().is_some() || matches!(value.op, Op::Truth(_) | Op::Fraction(_)));
                     !is_a_start && moved.insert(*global)
                 }
                 _ => false,
@@ -163,11 +158,16 @@ fn find_figures(program: &mut Program, complaints: &mut Complaints) {
 }
 
 fn check_tactics(program: &Program, complaints: &mut Complaints) {
-    for tactic in program.tactics.iter().filter(|tactic| program.instances.iter().all(|it| it.routine != tactic.wish)) {
+    let played = program.reach(program.modes.iter().map(|mode| mode.routine).chain([SETUP]));
+    let consulted: BTreeSet<usize> =
+        played.take_while(|_| !program.tactics.is_empty()).map(|(it, _)| it.routine).collect();
+    for tactic in program.tactics.iter().filter(|tactic| !consulted.contains(&tactic.wish)) {
         let routines = tactic.when.into_iter().chain([tactic.wish]).map(|routine| &program.routines[routine]);
         let mut names: Vec<_> = routines.flat_map(|it| &it.locals[..it.arguments]).collect();
         let is_hidden = |name: &str| {
-            program.routines.iter().flat_map(|it| &it.locals).any(|it| it.is_hidden && it.name.text == name)
+            let mut locals =
+                program.instances.iter().flat_map(|it| program.routines[it.routine].locals.iter().zip(&it.is_hidden));
+            locals.any(|(local, is_hidden)| *is_hidden && local.name.text == name)
         };
         if names.iter().any(|local| is_hidden(&local.name.text)) {
             names.retain(|local| is_hidden(&local.name.text));

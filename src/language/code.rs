@@ -11,9 +11,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::data::Datum;
 use super::program::Program;
+use super::roll_style::RollStyle;
 use super::shortcut::Shortcut;
 use super::source::Span;
-use super::tree::{Comparison, Name, RollStyle};
+use super::tree::{Comparison, Name};
 use super::types::TypeId;
 
 pub type Register = u16;
@@ -103,8 +104,31 @@ pub struct Code {
     pub globals_set: BTreeMap<Address, usize>,
     /// The `say` and `track` lines, which never bear on play.
     pub asides: Vec<Range<Address>>,
+    /// The wishes that may turn out not to be legal.
+    pub wishes: indexmap::IndexSet<Wish>,
+    /// The choices that the fixed agent always answers in one way: where each is, and a sentence that says so.
+    pub unvarying: Vec<(Address, String)>,
     /// Whether the rules write `none` anywhere. If not, every record and row is there.
     pub has_none: bool,
+}
+
+/// A way of making a choice that names an option, which may not be legal.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wish {
+    pub choice: String,
+    pub from: WishFrom,
+    /// Whether an illegal one becomes the nearest legal number, and not the first legal option.
+    pub is_a_number: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum WishFrom {
+    Default,
+    /// The default, where it is only a suggestion to an agent that learns.
+    Suggestion,
+    Key,
+    /// The number of a `[[policy.rule]]`, from 0.
+    Rule(usize),
 }
 
 /// One side's part in a `choose`.
@@ -126,6 +150,8 @@ pub struct Variable {
     pub register: Register,
     pub type_id: TypeId,
     pub is_hidden: bool,
+    /// Whether it only shows the players a roll that the rules hold elsewhere.
+    pub is_a_copy: bool,
 }
 
 /// Its loops are unbroken runs of instructions, each entered only at its first.
@@ -151,15 +177,15 @@ pub enum Shape {
     Record(u16),
 }
 
-/// What every row starts with, whatever its columns.
+/// What every row starts with, whatever its columns. Its cells follow, and then each of its table's shares.
 pub mod row {
     pub const NAME: usize = 0;
     pub const LOWEST: usize = 1;
     pub const HIGHEST: usize = 2;
-    pub const WEIGHT: usize = 3;
-    pub const COPIES: usize = 4;
-    pub const NUMBER: usize = 5;
-    pub const CELLS: usize = 6;
+    pub const NUMBER: usize = 3;
+    /// The number of the first row that is the same in all that the rules read.
+    pub const FIRST_ALIKE: usize = 4;
+    pub const CELLS: usize = 5;
 }
 
 /// Unrolled dice are a list of terms, each of a count, sides, how many to keep, a style and a factor. A term with no
@@ -192,6 +218,8 @@ pub enum Instruction {
     Multiply(Register, Register, Register),
     Divide(Register, Register, Register),
     Remainder(Register, Register, Register),
+    /// A product over a divisor, rounded to the nearest: the arithmetic of fractions.
+    MultiplyDivide(Register, Register, Register, Register),
     Min(Register, Register, Register),
     Max(Register, Register, Register),
     Less(Register, Register, Register),
@@ -366,6 +394,8 @@ pub enum Instruction {
     },
     /// This `[[policy.rule]]` has decided something.
     Fired(u32),
+    /// If the register is true, this wish was not legal.
+    FellBack(u32, Register),
     Mark(u32, Register),
 }
 
@@ -387,8 +417,10 @@ pub enum ListOperation {
     Pop,
     Clear,
     Extend,
-    /// Extends, with each row of a whole table as many times as it has copies.
+    /// Extends with each row so many times. The result's register holds the place of that number in a row.
     Deal,
+    /// The same if the rows are a whole table. Any other list has been dealt already, and is taken as it is.
+    DealIfWhole,
     /// Extends with the terms of other dice, times the result's register.
     AddDice,
     Repeat,
@@ -401,6 +433,7 @@ pub enum ListOperation {
     Copy,
     Draw,
     Pick,
+    /// The other value is the place of the weight in a row.
     PickByWeight,
     /// The row for a result, or of a name; `none` if there is none.
     At,
@@ -420,6 +453,7 @@ impl Code {
             register,
             type_id: global.type_id,
             is_hidden: global.is_hidden,
+            is_a_copy: false,
         })
     }
 
@@ -430,6 +464,13 @@ impl Code {
     /// Its position among the routines.
     pub fn routine_at(&self, start: Address) -> usize {
         self.routines.partition_point(|routine| routine.instructions.start < start)
+    }
+
+    /// Whether some variable, or some list's contents, is out of the players' sight.
+    pub fn has_secrets(&self) -> bool {
+        let mut variables = self.sights.values().flatten().cloned().chain(self.globals());
+        let is_face_down = |variable: &Variable| self.program.shows_less_than_all_of(variable.type_id);
+        variables.any(|variable| variable.is_hidden || is_face_down(&variable))
     }
 
     /// Code with the same number has its jumps, its objects and its words in the same places.
@@ -449,6 +490,19 @@ impl Code {
     pub fn has_a_novice(&self) -> bool {
         use ListOperation::{AnyDistinct, AnyOption};
         self.instructions.iter().any(|it| matches!(it, Instruction::OnList(AnyDistinct | AnyOption, ..)))
+    }
+}
+
+impl Wish {
+    /// Who wishes, and what is played if that is illegal. `None` if nobody goes by the wish.
+    pub fn in_words(&self) -> Option<(String, &'static str)> {
+        let who = match self.from {
+            WishFrom::Suggestion => return None,
+            WishFrom::Default => format!("the default for `{}`", self.choice),
+            WishFrom::Key => format!("`policy.{}`", self.choice.to_lowercase()),
+            WishFrom::Rule(rule) => format!("your rule {} for `{}`", rule + 1, self.choice),
+        };
+        Some((who, if self.is_a_number { "the nearest legal number" } else { "the first legal option" }))
     }
 }
 

@@ -2,20 +2,23 @@
 
 use std::fmt;
 
-use super::limits;
 use super::parser::{self, Dialect};
+use super::roll_style::RollStyle;
 use super::source::Span;
-use super::tree::{Arithmetic, Keep, Node, Op, RollStyle};
+use super::tree::{Arithmetic, Node, Op};
+use super::{limits, table};
 use crate::error::{Error, Result};
+use crate::fraction;
 
 /// A chance is counted in billionths.
-pub const CERTAIN: i64 = 1_000_000_000;
+pub const CERTAIN: i64 = fraction::ONE;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Datum {
     Number(i64),
     Truth(bool),
     Chance(i64),
+    Fraction(i64),
     Word(String),
     Dice(Recipe),
     List(Vec<Datum>),
@@ -47,7 +50,11 @@ impl Datum {
             Op::Truth(truth) => Self::Truth(*truth),
             Op::Chance(chance) => Self::Chance(*chance),
             Op::Word(word) => Self::Word(word.clone()),
-            Op::List => Self::List(node.parts.iter().map(Self::of).collect::<Option<_>>()?),
+            Op::Fraction(fraction) => Self::Fraction(*fraction),
+            Op::List => {
+                let list = Self::List(node.parts.iter().map(Self::of).collect::<Option<_>>()?);
+                if list.has_a_fraction() { list.as_fractions().unwrap_or(list) } else { list }
+            }
             _ => match Recipe::of(node)? {
                 Recipe { handfuls, plus } if handfuls.is_empty() => Self::Number(plus),
                 dice => Self::Dice(dice),
@@ -63,9 +70,36 @@ impl Datum {
         self.items().iter().filter_map(|item| if let Self::Word(word) = item { Some(word.as_str()) } else { None })
     }
 
-    /// A number or a chance, as the rules count it.
+    /// A number, a fraction or a chance, as the rules store it.
     pub fn amount(&self) -> Option<i64> {
-        if let Self::Number(amount) | Self::Chance(amount) = *self { Some(amount) } else { None }
+        if let Self::Number(amount) | Self::Fraction(amount) | Self::Chance(amount) = *self {
+            Some(amount)
+        } else {
+            None
+        }
+    }
+
+    pub fn has_a_fraction(&self) -> bool {
+        self.items().iter().any(|item| matches!(item, Self::Fraction(_)))
+    }
+
+    /// `None` unless it is a number, or a list of them.
+    pub fn as_fractions(&self) -> Option<Self> {
+        match self {
+            Self::Number(number) => number.checked_mul(fraction::ONE).map(Self::Fraction),
+            Self::Fraction(_) => Some(self.clone()),
+            Self::List(items) => items.iter().map(Self::as_fractions).collect::<Option<_>>().map(Self::List),
+            Self::Truth(_) | Self::Chance(_) | Self::Word(_) | Self::Dice(_) | Self::Blank => None,
+        }
+    }
+
+    /// Of a cell in a table's column of results: the lowest and the highest.
+    pub fn results(&self) -> Option<(i64, i64)> {
+        match self {
+            Self::Number(result) => Some((*result, *result)),
+            Self::Word(results) => table::results(results),
+            _ => None,
+        }
     }
 }
 
@@ -133,7 +167,7 @@ impl fmt::Display for Recipe {
                 [-1, 0, 1] => write!(f, "{count}dF")?,
                 faces => write!(f, "{count}d{{{}}}", faces.iter().map(i64::to_string).collect::<Vec<_>>().join(","))?,
             }
-            f.write_str(if style.explodes { "!" } else { "" })?;
+            write!(f, "{style}")?;
             style.keep.map_or(Ok(()), |keep| write!(f, "{}{kept}", keep.letters()))?;
             if times.unsigned_abs() != 1 {
                 write!(f, "*{}", times.unsigned_abs())?;
@@ -145,32 +179,6 @@ impl fmt::Display for Recipe {
             plus => write!(f, "{plus:+}"),
         }
     }
-}
-
-impl Keep {
-    pub const ALL: [Self; 4] = [Self::Highest, Self::Lowest, Self::AllButHighest, Self::AllButLowest];
-
-    pub fn letters(self) -> &'static str {
-        ["kh", "kl", "dh", "dl"][self as usize]
-    }
-
-    /// The places that count among so many dice, sorted from the highest.
-    pub fn places(self, count: usize, number: usize) -> std::ops::Range<usize> {
-        let number = number.min(count);
-        match self {
-            Self::Highest => 0..number,
-            Self::Lowest => count - number..count,
-            Self::AllButHighest => number..count,
-            Self::AllButLowest => 0..count - number,
-        }
-    }
-}
-
-/// Reads `12.5` as so many percent.
-pub fn chance_of(percent: &str) -> Option<i64> {
-    let is_plain = percent.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    let billionths: f64 = format!("{percent}e7").parse().ok().filter(|_| is_plain)?;
-    (billionths < 1e15).then_some(billionths.round() as i64)
 }
 
 pub fn percent(chance: i64) -> String {

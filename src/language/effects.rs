@@ -2,7 +2,7 @@
 
 use super::program::{self, Effects, Instance, Program, Role, Routine};
 use super::source::{Complaints, Span};
-use super::tree::{Arithmetic, Builtin, Node, Op};
+use super::tree::{Arithmetic, Builtin, Node, Op, Variable};
 
 impl Effects {
     fn add(&mut self, more: Self) {
@@ -10,6 +10,7 @@ impl Effects {
         self.chooses = self.chooses.or(more.chooses);
         self.changes = self.changes.or(more.changes);
         self.reads_hidden = self.reads_hidden.or(more.reads_hidden);
+        self.reads_face_down = self.reads_face_down.or(more.reads_face_down);
         self.rearranges |= more.rearranges;
         self.last_global = self.last_global.max(more.last_global);
         self.changed_arguments.extend(more.changed_arguments);
@@ -30,14 +31,15 @@ struct Survey<'a> {
     routine: &'a Routine,
     own: Vec<Own>,
     complaints: &'a mut Complaints,
+    doubts: &'a mut Complaints,
 }
 
-pub fn survey(program: &mut Program, complaints: &mut Complaints) {
+pub fn survey(program: &mut Program, complaints: &mut Complaints, doubts: &mut Complaints) {
     for at in program.callees_first.clone() {
         let instance = &program.instances[at];
         let routine = &program.routines[instance.routine];
         let mut survey =
-            Survey { program, instance, routine, own: vec![Own::Nothing; routine.locals.len()], complaints };
+            Survey { program, instance, routine, own: vec![Own::Nothing; routine.locals.len()], complaints, doubts };
         survey.find_own();
         let mut effects = survey.effects(&routine.body);
         match routine.role {
@@ -156,7 +158,11 @@ impl Survey<'_> {
             match (&node.op, place) {
                 (Op::Say(_), _) => self.only_looks(part, &effects, "`say`", false),
                 (Op::Track(..), _) => self.only_looks(part, &effects, "`track`", false),
-                (Op::Choose(_), 1) => self.only_looks(part, &effects, "`where`", false),
+                (Op::Choose(choice), 0) => self.doubt_secrets(choice, "`from`", part, &effects),
+                (Op::Choose(choice), 1) => {
+                    self.only_looks(part, &effects, "`where`", false);
+                    self.doubt_secrets(choice, "`where`", part, &effects);
+                }
                 (Op::Choose(_), 2) => self.only_looks(part, &effects, "`default`", true),
                 (Op::Assign(_), 1) if self.instance.routine == program::SETUP => {
                     self.check_order(&node.parts[0], part, &effects)
@@ -170,7 +176,16 @@ impl Survey<'_> {
             let here = |effect: Option<Span>| effect.map(|_| span);
             let (rolls, chooses, changes, reads_hidden) =
                 (here(callee.rolls), here(callee.chooses), here(callee.changes), here(callee.reads_hidden));
-            all.add(Effects { rolls, chooses, changes, reads_hidden, changed_arguments: Vec::new(), ..*callee });
+            let reads_face_down = here(callee.reads_face_down);
+            all.add(Effects {
+                rolls,
+                chooses,
+                changes,
+                reads_hidden,
+                reads_face_down,
+                changed_arguments: Vec::new(),
+                ..*callee
+            });
             callee
                 .changed_arguments
                 .iter()
@@ -180,6 +195,9 @@ impl Survey<'_> {
         if let Some(list) = program.rearranged(self.instance, node) {
             all.rearranges |= self.made(list) == Own::Nothing;
             all.add(self.change(list, span));
+        }
+        if program.looks_into_a_face_down_list(self.instance, node) {
+            all.reads_face_down = all.reads_face_down.or(Some(span));
         }
         use Builtin::{Chance, Draw, Hits, Pick, Pool, Roll};
         match (&node.op, &node.parts[..]) {
@@ -196,7 +214,7 @@ impl Survey<'_> {
                 (all.last_global, all.reads_hidden) =
                     (Some(*global), program.globals[*global].is_hidden.then_some(span))
             }
-            (Op::Local(slot), _) if self.routine.locals[*slot].is_hidden => all.reads_hidden = Some(span),
+            (Op::Local(slot), _) if self.instance.is_hidden[*slot] => all.reads_hidden = Some(span),
             _ => {}
         }
         // What a routine reads of its own hidden locals is its own business.
@@ -247,6 +265,11 @@ impl Survey<'_> {
                 "read a hidden variable",
                 "players cannot see it, so they cannot go by it",
             ),
+            (
+                effects.reads_face_down.filter(|_| is_an_agent),
+                "look into a list that a hidden variable is drawn from",
+                "what is left in it would give the secret away, so players see only its `len`",
+            ),
         ];
         if let Some((span, deed, help)) = sins.into_iter().find_map(|(span, deed, help)| Some((span?, deed, help))) {
             let complaint =
@@ -256,6 +279,22 @@ impl Survey<'_> {
             } else {
                 complaint.help(help)
             });
+        }
+    }
+
+    /// Players know their legal options, so those may depend on a secret. That is seldom meant.
+    fn doubt_secrets(&mut self, choice: &Variable, clause: &str, part: &Node, effects: &Effects) {
+        let is_face_down = part.given().is_some() && self.program.is_face_down(self.instance.nodes[part.id]);
+        let secret = effects.reads_hidden.or(effects.reads_face_down).or(is_face_down.then_some(part.span));
+        if let Some(span) = secret.filter(|span| span.file == 0) {
+            let cause = format!(
+                "{clause} reads a secret here, so the legal options for `{}` tell the players something about it",
+                choice.name.text
+            );
+            self.doubts.add(
+                span.says(cause)
+                    .help("if they should not know, offer every option, and test the secret after the choice"),
+            );
         }
     }
 

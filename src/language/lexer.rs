@@ -20,6 +20,8 @@ pub struct Token<'a> {
     pub class: Class,
     pub text: &'a str,
     pub span: Span,
+    /// Whether it looks like dice, but its file declares it as a name.
+    pub is_declared: bool,
 }
 
 #[derive(Debug, Default)]
@@ -49,7 +51,11 @@ struct Lexer<'a> {
 pub fn tokens(text: &str, whole: Span) -> Checked<Vec<Token<'_>>> {
     let (mut lexer, mut tokens) = (Lexer { text, whole, at: 0 }, Vec::new());
     while lexer.skip(char::is_whitespace) {
-        tokens.push(lexer.token(false)?);
+        if lexer.rest().starts_with('#') {
+            lexer.skip(|letter| letter != '\n');
+        } else {
+            tokens.push(lexer.token(false)?);
+        }
     }
     Ok(tokens)
 }
@@ -152,7 +158,7 @@ impl<'a> Lexer<'a> {
     fn take(&mut self, class: Class, length: usize) -> Token<'a> {
         let range = self.at..self.at + length;
         self.at = range.end;
-        Token { class, text: &self.text[range.clone()], span: self.whole.part(range) }
+        Token { class, text: &self.text[range.clone()], span: self.whole.part(range), is_declared: false }
     }
 
     fn row(&mut self) -> Line<'a> {
@@ -212,6 +218,12 @@ impl<'a> Lexer<'a> {
             '“' | '”' | '„' | '‘' | '’' | '«' | '»' => Err(here
                 .says(format!("{first} is a curly quote, as word processors make them"))
                 .help("type a straight one: \"")),
+            // `.5` has no whole part, but `..5` is the end of a range and `row.5` a column.
+            '.' if rest[1..].starts_with(|c: char| c.is_ascii_digit())
+                && !self.text[..self.at].ends_with(|c| is_in_a_run(c) || ")]".contains(c)) =>
+            {
+                Ok(self.take(Class::Run, 1 + rest[1..].find(|letter| !is_in_a_run(letter)).unwrap_or(rest.len() - 1)))
+            }
             _ if is_in_a_run(first) => {
                 let run = |text: &str| text.find(|letter| !is_in_a_run(letter)).unwrap_or(text.len());
                 let (whole, after) = rest.split_at(run(rest));

@@ -9,12 +9,16 @@ pub const ITEMS: usize = 1000;
 pub const OBJECTS: usize = 10_000;
 pub const DICE: i64 = 1000;
 pub const SIDES: i64 = 10_000;
+pub const EXPLODING_FACE: u64 = 1_000_000_000;
+/// Items of nested lists that a trial compares.
+pub const COMPARISONS: u64 = 100_000_000;
 /// Passes of loops in a trial.
 pub const PASSES: u64 = 10_000_000;
 /// Calls of functions in a trial.
 pub const CALLS: u64 = 100_000_000;
-/// The size of a metric or what is tracked, and of a number that `track` sorts by.
-pub const TRACKED: i64 = 10_000_000_000_000;
+/// A fraction is 64 bits of billionths. This completes "… is past".
+pub const FRACTION_LIMIT: &str = "the limit of ±9,223,372,036 for a fraction";
+/// The size of a number that `track` sorts by.
 pub const KEY: i64 = 10_000;
 pub const MODES: usize = 100;
 /// Files that extend each other.

@@ -1,14 +1,17 @@
 //! Gathers a game's declarations from its own file, those that it extends, and its tables.
 
-use indexmap::IndexMap;
+use std::mem::discriminant;
 
+use indexmap::{IndexMap, IndexSet};
+
+use super::data::Datum;
 use super::limits::EXTENDS;
 use super::parser;
 use super::source::{Checked, Complaint, Complaints, Reader, Source, Sources, Span};
-use super::spreadsheet;
-use super::table::{Row, Table};
-use super::tree::{Declaration, Declared, Name, Node};
+use super::table::{Row, Table, spreadsheet};
+use super::tree::{Allowed, Declaration, Declared, Name, Node};
 use crate::error::{Error, Place};
+use crate::text;
 
 #[derive(Clone, Default)]
 pub struct Rules {
@@ -45,6 +48,53 @@ impl Declaration {
     }
 }
 
+impl Declaration {
+    /// A `param` that replaces another keeps what it does not state: the meaning, and the range, widened to take in the
+    /// new default.
+    fn inherit_from(&mut self, old: &Self) -> Checked<()> {
+        let (Declared::Parameter { default, allowed, .. }, Declared::Parameter { default: was, allowed: range, .. }) =
+            (&mut self.what, &old.what)
+        else {
+            return Ok(());
+        };
+        if self.meaning.is_empty() {
+            self.meaning.clone_from(&old.meaning);
+        }
+        if let (Allowed::Any, [Datum::Fraction(_), ..]) = (&allowed, was.items()) {
+            *default = default.as_fractions().unwrap_or_else(|| default.clone());
+        }
+        let is_alike = |new: &Datum| was.items().iter().all(|old| discriminant(old) == discriminant(new));
+        if *allowed == Allowed::Any && default.items().iter().all(is_alike) {
+            let amounts = || default.items().iter().filter_map(Datum::amount);
+            *allowed = match range {
+                Allowed::Any => Allowed::Any,
+                Allowed::Between(least, most) => {
+                    Allowed::Between(amounts().fold(*least, i64::min), amounts().fold(*most, i64::max))
+                }
+                Allowed::Among(values) => {
+                    check_spelling(&self.name, default, values)?;
+                    Allowed::Among(Vec::from_iter(
+                        values.iter().chain(default.items()).cloned().collect::<IndexSet<_>>(),
+                    ))
+                }
+            };
+        }
+        Ok(())
+    }
+}
+
+/// A default may add a word to those that its parameter inherits, but not a misspelling of one.
+fn check_spelling(name: &Name, default: &Datum, inherited: &[Datum]) -> Checked<()> {
+    let words = Vec::from_iter(inherited.iter().flat_map(Datum::words));
+    for word in default.words().filter(|word| !words.contains(word)) {
+        if let Some(meant) = text::misspelling_of(word, &words) {
+            let help = format!("did you mean \"{meant}\"? If the word is new, list them all after `in`");
+            return Err(name.span.says(format!("\"{word}\" is not one of the words of `{}`", name.text)).help(help));
+        }
+    }
+    Ok(())
+}
+
 /// The key that scenarios set a parameter or a table by.
 pub fn key_of(name: &str) -> String {
     let has_heading = ["party.", "setup.", "rules.", "policy."].iter().any(|heading| name.starts_with(heading));
@@ -75,7 +125,7 @@ pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
     // With each, its file, and any rows that later ones add to it.
     let mut merged = IndexMap::<_, (usize, Declaration, Vec<(usize, Declaration)>)>::new();
     for (file, (_, declarations)) in files.iter_mut().enumerate().rev() {
-        for declaration in std::mem::take(declarations) {
+        for mut declaration in std::mem::take(declarations) {
             let (Name { text: name, span }, identity) = (declaration.name.clone(), declaration.identity());
             if let Declared::Extension(more) = declaration.what {
                 let known = merged.get_mut(&identity).map(|(_, known, rows)| (&mut known.what, rows));
@@ -109,6 +159,9 @@ pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
                 let complaint = span.says(format!("the rules that this extends already have `{key}`"));
                 complaints
                     .add(complaint.help(format!("to replace it, write `param {key}`; or else choose another name")));
+            }
+            if let Some((_, old, _)) = merged.get(&identity) {
+                complaints.note(declaration.inherit_from(old));
             }
             match merged.insert(identity, (file, declaration, Vec::new())) {
                 Some((other, Declaration { what: Declared::Extends, .. }, _)) if other == file => {
@@ -159,7 +212,7 @@ fn read_table(
     let (origin, rows) = match what {
         Declared::Table(origin, lines) => (origin, written_rows(sources, lines)),
         Declared::TableFrom(origin, path) => match reader.table(file, &path.text) {
-            Ok(Source { name, text }) => (origin, Ok(spreadsheet::rows(&text, sources.add(Place::new(name, &text))))),
+            Ok(Source { name, text }) => (origin, spreadsheet::rows(&text, sources.add(Place::new(name, &text)))),
             Err(error) => (origin, Err(Complaint { span: path.span, error })),
         },
         _ => return None,

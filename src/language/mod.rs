@@ -8,7 +8,8 @@
 //! | [`link`] | one set of them from all the files, with the [`table`]s |
 //! | [`resolve`], [`order`] | a [`program`] in which every name stands for something, and nothing calls itself |
 //! | [`infer`] | its [`types`] |
-//! | [`effects`], [`lint`] | what may roll, choose or change the game; and warnings |
+//! | [`secrets`] | which variables the players cannot see, and which lists show only their size |
+//! | [`effects`], [`legality`], [`lint`] | what may roll, choose or change the game; wishes that are never legal; and warnings |
 //! | [`lower`] | [`code`] for one case's parameters, with its [`shortcut`]s, which the [`machine`] runs |
 //! | `compile` | machine code from that, by way of WebAssembly |
 //!
@@ -22,6 +23,7 @@ pub mod data;
 mod effects;
 pub mod formula;
 mod infer;
+mod legality;
 mod lexer;
 mod limits;
 pub mod link;
@@ -34,9 +36,10 @@ mod order;
 mod parser;
 pub mod program;
 mod resolve;
+pub mod roll_style;
+mod secrets;
 pub mod shortcut;
 pub mod source;
-mod spreadsheet;
 pub mod survey;
 pub mod table;
 pub mod tree;

@@ -37,6 +37,10 @@ pub struct Program {
     /// Every word in the rules and their defaults.
     pub lexicon: std::collections::BTreeSet<String>,
     pub warnings: Vec<Error>,
+    /// The alias classes of the lists and decks that show only their size, as something hidden is drawn from them.
+    pub face_down: std::collections::BTreeSet<TypeId>,
+    /// Whether `/` keeps the fraction even between whole numbers, as it does in a designer's own metric.
+    pub divides_exactly: bool,
 }
 
 /// The routines, and their instances, that every program starts with.
@@ -127,6 +131,8 @@ pub struct Local {
     pub is_declared: bool,
     /// The nodes that can see it.
     pub sight: Range<usize>,
+    /// For a variable that nobody wrote: the node whose roll it shows to the players. See [`rolled`](super::resolve::rolled).
+    pub shows: Option<usize>,
 }
 
 /// A scenario's own way to make a choice.
@@ -148,20 +154,34 @@ pub struct Track {
     pub by: String,
 }
 
-/// A routine, for one mix of kinds of argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conversion {
+    /// A whole number where a fraction is needed.
+    ToFraction,
+    /// A word that is compared with a table's cell, and has this value when it is read as that is: `"yes"` or `"1/4"`.
+    AsACell(i64),
+}
+
+/// A routine, for one mix of kinds of argument, and of open and hidden ones.
+#[derive(Clone)]
 pub struct Instance {
     pub routine: usize,
     /// Variables of its callers that some tactic names. They are passed after the arguments.
     pub inherited: Vec<String>,
     /// The routine's own, and then the inherited.
     pub locals: Vec<TypeId>,
+    /// For each of those, whether it is out of the players' sight.
+    pub is_hidden: Vec<bool>,
     pub nodes: Vec<TypeId>,
+    /// The nodes whose values are taken as another kind than their own.
+    pub conversions: std::collections::BTreeMap<usize, Conversion>,
     pub result: TypeId,
     /// By the node that makes it and, at a choice, the routine of the tactic.
     pub calls: std::collections::BTreeMap<(usize, usize), Call>,
     pub effects: Effects,
 }
 
+#[derive(Clone)]
 pub struct Call {
     pub instance: usize,
     /// The caller's locals that are passed after any written arguments.
@@ -179,6 +199,8 @@ pub struct Effects {
     /// Whether any list or deck that it did not make may gain, lose or change an item.
     pub rearranges: bool,
     pub reads_hidden: Option<Span>,
+    /// Looks into a list that shows only its size.
+    pub reads_face_down: Option<Span>,
     /// The last global, in the order written, that it touches.
     pub last_global: Option<usize>,
 }
@@ -190,6 +212,11 @@ impl Program {
 
     pub fn type_of(&self, instance: &Instance, node: &Node) -> Type {
         self.types.get(instance.nodes[node.id])
+    }
+
+    /// Every node of every instance.
+    pub fn nodes(&self) -> impl Iterator<Item = (&Instance, &Node)> {
+        self.instances.iter().flat_map(|it| self.routines[it.routine].body.all().map(move |node| (it, node)))
     }
 
     /// Every node that these instances can come to, with its instance.

@@ -11,8 +11,8 @@ use quick_cache::sync::Cache;
 
 use super::code::{Reading, Register};
 use super::data::Datum;
+use super::roll_style::RollStyle;
 use super::source::Span;
-use super::tree::RollStyle;
 use crate::dice::OddsTable;
 
 pub const MOST_INPUTS: usize = 3;
@@ -21,6 +21,8 @@ pub struct Shortcut {
     pub subject: Arc<Subject>,
     pub inputs: Vec<Register>,
     pub yields: Yields,
+    /// Each output that adds up what a variable gains, with that variable.
+    pub gains: Vec<(Register, Register)>,
 }
 
 /// All that a shortcut's tables depend on, beside its inputs.

@@ -4,6 +4,7 @@
 //! The parser leaves names as they were typed, and [`resolve`](super::resolve) replaces each with what it stands for.
 
 use super::data::Datum;
+use super::roll_style::RollStyle;
 use super::source::Span;
 
 #[derive(Clone, Debug)]
@@ -22,8 +23,9 @@ pub enum Op {
     Absent,
     Number(i64),
     Truth(bool),
-    /// In billionths.
+    /// These two are in billionths.
     Chance(i64),
+    Fraction(i64),
     Word(String),
     None,
 
@@ -35,6 +37,8 @@ pub enum Op {
     CallOn(Name),
     /// Not yet resolved, an argument with a name: `[value]`.
     Named(String),
+    /// The column in `deck(cards, copies = qty)` or `pick(foes, weight = forest)`.
+    Column(String),
 
     Local(usize),
     Global(usize),
@@ -140,23 +144,6 @@ pub enum Comparison {
     AtLeast,
 }
 
-/// All about a roll but its numbers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct RollStyle {
-    /// Empty if they count from 1.
-    pub faces: Vec<i64>,
-    pub explodes: bool,
-    pub keep: Option<Keep>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Keep {
-    Highest,
-    Lowest,
-    AllButHighest,
-    AllButLowest,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Builtin {
@@ -170,6 +157,9 @@ pub enum Builtin {
     Reversed,
     IndexOf,
     DivideUp,
+    Round,
+    Floor,
+    Ceil,
     Count,
     Any,
     All,
@@ -193,6 +183,19 @@ pub enum Builtin {
     Clear,
     Draw,
     At,
+}
+
+impl Comparison {
+    pub fn as_written(self) -> &'static str {
+        match self {
+            Self::Equal => "==",
+            Self::Unequal => "!=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+        }
+    }
 }
 
 impl Builtin {

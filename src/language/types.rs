@@ -6,8 +6,10 @@
 use std::collections::BTreeSet;
 
 use super::limits::NESTING;
+use super::tree::Arithmetic;
+use crate::fraction::{ONE, Scale};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +20,7 @@ pub enum Type {
     Number,
     /// A number in all but how it is shown.
     Truth,
+    Fraction,
     Chance,
     Dice,
     Word,
@@ -34,10 +37,16 @@ pub struct Words {
     pub known: BTreeSet<String>,
     /// Whether a parameter may bring in any other.
     pub is_open: bool,
+    /// The words that the rules compare it with.
+    pub sought: BTreeSet<String>,
+    /// Whether it comes from a column with an empty cell, which is `none`.
+    pub has_blanks: bool,
 }
 
 struct Entry {
     parent: TypeId,
+    /// The same for a coarser grouping, in which two lists are joined if they may be the very same list.
+    alias: TypeId,
     size: u32,
     kind: Type,
     words: Option<Box<Words>>,
@@ -68,6 +77,11 @@ impl Type {
         matches!(self, Self::Number | Self::Truth)
     }
 
+    /// What its stored values count.
+    pub fn scale(self) -> Scale {
+        if self == Self::Fraction { Scale::Billionths } else { Scale::Whole }
+    }
+
     pub fn item(self) -> Option<TypeId> {
         if let Self::List(item) | Self::Deck(item) = self { Some(item) } else { None }
     }
@@ -78,17 +92,33 @@ impl Type {
     }
 }
 
+/// A product of two fractions has billionths of billionths, and their quotient has none. This is what such a product is
+/// divided by, or what the dividend is multiplied by. `None` where whole-number arithmetic serves as it is.
+pub fn fraction_scaling(operator: Arithmetic, sides: [Type; 2], divides_exactly: bool) -> Option<i64> {
+    let [left, right] = sides.map(|kind| if matches!(kind, Type::Fraction | Type::Chance) { ONE } else { 1 });
+    match operator {
+        Arithmetic::Multiply if left == ONE && right == ONE => Some(ONE),
+        Arithmetic::Divide if sides.contains(&Type::Fraction) || divides_exactly => Some(ONE / left * right),
+        Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Remainder => {
+            None
+        }
+    }
+}
+
 impl Types {
     pub fn add(&mut self, kind: Type) -> TypeId {
         let id = TypeId(self.entries.len() as u32);
-        self.entries.push(Entry { parent: id, size: 1, kind, words: None });
+        self.entries.push(Entry { parent: id, alias: id, size: 1, kind, words: None });
         id
     }
 
     pub fn add_words<'a>(&mut self, words: impl IntoIterator<Item = &'a str>, is_open: bool) -> TypeId {
         let id = self.add(Type::Word);
-        self.entries[id.0 as usize].words =
-            Some(Box::new(Words { known: words.into_iter().map(str::to_owned).collect(), is_open }));
+        self.entries[id.0 as usize].words = Some(Box::new(Words {
+            known: words.into_iter().map(str::to_owned).collect(),
+            is_open,
+            ..Words::default()
+        }));
         id
     }
 
@@ -98,6 +128,24 @@ impl Types {
             id = self.entries[id.0 as usize].parent;
         }
         id
+    }
+
+    /// Two lists or decks can be one and the same in play only if this is the same for both.
+    pub fn alias_class(&self, mut id: TypeId) -> TypeId {
+        while self.entries[id.0 as usize].alias != id {
+            id = self.entries[id.0 as usize].alias;
+        }
+        id
+    }
+
+    fn alias(&mut self, one: TypeId, other: TypeId) {
+        let class = self.alias_class(one).min(self.alias_class(other));
+        for mut id in [one, other] {
+            while id != class {
+                let next = std::mem::replace(&mut self.entries[id.0 as usize].alias, class);
+                id = if next == id { class } else { next };
+            }
+        }
     }
 
     pub fn get(&self, id: TypeId) -> Type {
@@ -136,6 +184,9 @@ impl Types {
                 (Type::Unknown, _) => return self.settle(one, other),
                 (_, Type::Unknown) => return self.settle(other, one),
                 (Type::List(ours), Type::List(theirs)) | (Type::Deck(ours), Type::Deck(theirs)) => {
+                    if shares_words {
+                        self.alias(one, other);
+                    }
                     (one, other) = (ours, theirs)
                 }
                 (Type::Word, Type::Word) if shares_words => {
@@ -165,6 +216,7 @@ impl Types {
         let (root, child) = if size(one) > size(other) { (one, other) } else { (other, one) };
         let (size, words) = (size(child), self.entries[child.0 as usize].words.take());
         self.entries[child.0 as usize].parent = root;
+        self.alias(root, child);
         self.entries[root.0 as usize].size += size;
         if let Some(mut words) = words {
             let all = self.words_mut(root);
@@ -173,6 +225,7 @@ impl Types {
             }
             all.known.extend(words.known);
             all.is_open |= words.is_open;
+            all.has_blanks |= words.has_blanks;
         }
         root
     }

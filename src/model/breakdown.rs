@@ -3,10 +3,15 @@
 use std::collections::BTreeMap;
 
 use crate::engine::Sample;
+use crate::fraction;
 use crate::stats::{Confidence, Estimate};
 
 /// The name of the breakdown that says how often each of a designer's tactics fired.
 pub const TACTICS: &str = "tactics";
+/// The same for how often a default, a key or a tactic asked for an option that was not legal.
+pub const FALLBACKS: &str = "illegal_wishes";
+/// In each of its rows, this stands between who asked and what was played instead.
+pub const REPLACED_BY: &str = ", replaced by ";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Breakdown {
@@ -123,13 +128,13 @@ impl Breakdown {
             return self.cells.iter_mut().zip(&other.cells).for_each(|(cell, more)| cell.merge(more));
         }
         // Only rows that are numbers can differ, and those have one cell each.
-        let mut rows = BTreeMap::<(Option<i64>, &String), Cell>::new();
+        let mut rows = BTreeMap::<(Option<i64>, Option<i64>, &String), Cell>::new();
         for (label, cell) in self.rows.iter().zip(&self.cells).chain(other.rows.iter().zip(&other.cells)) {
-            rows.entry((label.parse().ok(), label))
+            rows.entry((fraction::parse(label).ok(), label.parse().ok(), label))
                 .and_modify(|known| known.merge(cell))
                 .or_insert_with(|| cell.clone());
         }
-        (self.rows, self.cells) = rows.into_iter().map(|((_, label), cell)| (label.clone(), cell)).unzip();
+        (self.rows, self.cells) = rows.into_iter().map(|((.., label), cell)| (label.clone(), cell)).unzip();
     }
 }
 
@@ -152,7 +157,7 @@ impl Cell {
             Self::Rate(count, of) => Estimate::rate(*count, *of, Confidence::USUAL),
             Self::Share(count, of) | Self::Frequency(count, of) => per(*count as f64, *of),
             Self::Mean(sample) => Estimate::mean(sample, Confidence::USUAL),
-            Self::Pooled(sample) => per(sample.sum as f64, sample.count),
+            Self::Pooled(sample) => per(sample.histogram.scale.of(sample.sum as f64), sample.count),
         }
     }
 

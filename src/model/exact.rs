@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::{Metric, Outcome};
 use crate::engine::{Control, Measure, Stopped};
 use crate::error::Error;
+use crate::fraction::Scale;
 
 /// A table of exact figures.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +61,8 @@ pub struct Solution {
     pub tables: Vec<ExactTable>,
     pub spreads: Vec<Spread>,
     pub warnings: Vec<String>,
+    /// How many digits of each figure are sure, where something was left out that limits them.
+    pub digits: Option<u8>,
 }
 
 /// The exact odds of a metric, a roll or an expression.
@@ -67,6 +70,7 @@ pub struct Spread {
     pub name: String,
     /// Each value with its chance, from the lowest.
     pub outcomes: Vec<(i64, f64)>,
+    pub scale: Scale,
     /// What each is called, unless they are numbers.
     pub words: Vec<String>,
     /// Whether values of negligible chance may be missing below, and above.

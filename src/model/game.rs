@@ -85,6 +85,11 @@ impl Game {
     pub fn written(&self) -> Option<&Written> {
         self.rulebook.written()
     }
+    /// Whether its rules come from a designer's own files.
+    pub fn is_a_designers(&self) -> bool {
+        self.written().is_some_and(|written| !written.is_built_in)
+    }
+
     pub fn mode(&self, name: &str) -> Result<&Arc<Mode>> {
         let wanted = text::fold(name);
         let unknown = || Error::unknown(&format!("{} mode", self.name), name, self.modes.iter().map(|mode| &mode.name));

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::engine::{Layout, Measure, Sample, Tally};
+use crate::fraction::Scale;
 use crate::stats::{Confidence, Difference, Estimate};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -10,8 +11,21 @@ pub struct Metric {
     pub name: String,
     pub meaning: String,
     pub measure: Measure,
+    /// What its value in a trial's row counts.
+    pub scale: Scale,
+    pub leaves_out: LeavesOut,
     /// `None` unless this is what the players play for.
     pub goal: Option<Goal>,
+}
+
+/// Which trials a metric is not measured in. Only one that is [`Measure::Given`] has any such.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LeavesOut {
+    /// Those that do not meet its condition, if it has one.
+    #[default]
+    Unmet,
+    DivisionsByZero,
+    Both,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +48,7 @@ impl std::ops::Deref for Metrics {
 
 impl Metrics {
     pub fn layout(&self) -> Layout {
-        Layout::of(self.iter().map(|metric| metric.measure))
+        Layout::of(self.iter().map(|metric| (metric.measure, metric.scale)))
     }
 
     pub fn named(&self, name: &str) -> Option<&Metric> {
@@ -85,7 +99,7 @@ impl Metric {
         self.measure.parts().is_none()
     }
 
-    /// Whether it is the average of a whole number, in all trials or in some.
+    /// Whether it is the average of a number, in all trials or in some.
     pub fn is_a_count(&self) -> bool {
         matches!(self.measure, Measure::Mean | Measure::Given { is_rate: false, .. })
     }
@@ -126,7 +140,8 @@ macro_rules! metrics {
             fn metrics() -> $crate::model::Metrics {
                 use $crate::engine::Measure;
                 let metric = |name: &str, meaning: &str, measure, goal| {
-                    $crate::model::Metric { name: name.to_owned(), meaning: meaning.to_owned(), measure, goal }
+                    let (scale, leaves_out) = Default::default();
+                    $crate::model::Metric { name: name.to_owned(), meaning: meaning.to_owned(), measure, scale, leaves_out, goal }
                 };
                 let metrics = vec![$(
                     metric(stringify!($field), $meaning, Measure::$measure, None $(.or(Some($crate::model::Goal::$goal)))?)

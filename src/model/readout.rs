@@ -4,54 +4,26 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::formula::RowReader;
 use super::{
-    Annotated, Binding, Counts, ExactTable, Habit, Habits, Metric, Metrics, Solution, Spread, Story, Strategy,
-    Unsolved, View, WhatIf,
+    Annotated, Binding, Counts, ExactTable, Habit, Habits, LeavesOut, Metric, Metrics, Solution, Spread, Story,
+    Strategy, Unsolved, View, WhatIf,
 };
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, MAX_VALUE, Measure, Shift, Tally, Worker};
-use crate::error::{Error, Place, Result};
-use crate::language::formula::{Registers, RowFormula};
-
-impl Metrics {
-    /// An expression over a trial's row.
-    pub fn formula(&self, text: &str, place: Option<&Place>) -> Result<RowFormula> {
-        let words = || text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        let is_named = |metric: &&Metric| words().any(|word| word.eq_ignore_ascii_case(&metric.name));
-        if let Some(metric) = self.iter().filter(|metric| !metric.is_counted()).find(is_named) {
-            return Err(metric.is_of_no_trial().at(place));
-        }
-        let is_a_summary = |word: &&str| {
-            let is_a_percentile = word.strip_prefix('p').is_some_and(|rank| rank.parse::<u8>().is_ok());
-            (is_a_percentile || ["median", "percentile", "mean", "average"].contains(word))
-                && self.counted().all(|it| it != *word)
-        };
-        let no_summary = |word| {
-            let help = "name the count alone: its average and median are shown, and percentiles.csv has more";
-            Error::new(format!("an expression is about one trial, so it has no `{word}`")).at(place).help(help)
-        };
-        RowFormula::compile(text, place, &Vec::from_iter(self.counted()))
-            .map_err(|error| words().find(is_a_summary).map_or(error, no_summary))
-    }
-}
-
-impl Metric {
-    pub fn is_of_no_trial(&self) -> Error {
-        Error::new(match self.measure {
-            Measure::Given { .. } => format!("`{}` has a `given`, so not every trial has a value of it", self.name),
-            _ => format!("`{}` is a ratio over all trials, so no single trial has one", self.name),
-        })
-    }
-}
+use crate::engine::{Control, Fault, Measure, Shift, Tally, Worker};
+use crate::error::{Error, Result};
+use crate::fraction::Scale;
+use crate::language::formula::RowFormula;
 
 /// A metric of the designer's.
 pub struct OwnMetric {
     pub name: String,
     pub meaning: String,
-    pub is_rate: bool,
-    /// Both are over the mode's counted metrics, and then the earlier own ones that have no condition.
+    /// Both are over the mode's counted metrics, and the earlier own ones that have no condition.
     pub value: RowFormula,
     pub given: Option<RowFormula>,
+    /// Whether either may, by itself or by way of a metric that it names.
+    pub may_divide_by_zero: bool,
 }
 
 pub struct Readout {
@@ -61,33 +33,31 @@ pub struct Readout {
     pub lacks: Vec<String>,
     /// Of the mode's rows.
     width: usize,
-    /// Where each reported column is in the full row: the mode's columns, and then the own metrics'.
-    columns: Vec<Option<usize>>,
+    /// The mode's metrics and the designer's own, which lay out the full row.
+    full: Metrics,
+    /// Where each reported column is in the full row, and what it is multiplied by to be of the reported scale.
+    columns: Vec<(Option<usize>, i64)>,
 }
 
 impl Readout {
     /// Reports all the mode's metrics, and the designer's own.
     pub fn new(of_the_mode: &Metrics, own: Vec<OwnMetric>) -> Self {
-        let (mut metrics, ratios): (Vec<_>, Vec<_>) = of_the_mode.iter().cloned().partition(Metric::is_counted);
-        metrics.extend(own.iter().filter(|it| it.given.is_none()).map(OwnMetric::plain));
-        let given = own.iter().filter(|it| it.given.is_some()).zip((metrics.len()..).step_by(2));
-        let given = given.map(|(it, of)| Metric { measure: Measure::Given { of, is_rate: it.is_rate }, ..it.plain() });
-        metrics.extend(ratios.into_iter().chain(given));
-        let metrics = Metrics(metrics);
-        let columns = (0..metrics.layout().width).map(Some).collect();
-        Self { metrics, own, lacks: Vec::new(), width: of_the_mode.counted().count(), columns }
+        let metrics = of_the_mode.with(&own);
+        let columns = (0..metrics.layout().width).map(|column| (Some(column), 1)).collect();
+        Self { full: metrics.clone(), metrics, own, lacks: Vec::new(), width: of_the_mode.counted().count(), columns }
     }
 
     /// Reports the `wanted` metrics instead, which are [side by side](Metrics::side_by_side) with its own.
     pub fn narrowed_to(self, wanted: &Metrics) -> Self {
         let columns_of = |metric: &Metric| {
             let place = self.metrics.iter().position(|ours| ours.name == metric.name);
+            let factor = place.map_or(1, |place| metric.scale.one() / self.metrics[place].scale.one());
             match metric.measure {
-                Measure::Rate | Measure::Ending | Measure::Mean => vec![place],
+                Measure::Rate | Measure::Ending | Measure::Mean => vec![(place, factor)],
                 Measure::Ratio { .. } => Vec::new(),
                 Measure::Given { .. } => {
                     let (value, is_met) = place.and_then(|place| self.metrics[place].measure.parts()).unzip();
-                    vec![value, is_met]
+                    vec![(value, factor), (is_met, 1)]
                 }
             }
         };
@@ -100,46 +70,113 @@ impl Readout {
         Arc::new(Read { whole, readout: Arc::clone(self) })
     }
 
+    fn reader(&self) -> Reader<'_> {
+        let mut own = Vec::new();
+        for OwnMetric { name, value, given, .. } in &self.own {
+            let place = self.full.iter().position(|metric| metric.name == *name).expect("it was laid out with these");
+            own.push((place, self.full.reader(value), given.as_ref().map(|given| self.full.reader(given))));
+        }
+        Reader { readout: self, own, row: vec![0; self.full.layout().width], scales: self.metrics.layout().scales }
+    }
+}
+
+/// One thread's means of making the reported rows.
+struct Reader<'a> {
+    readout: &'a Readout,
+    /// For each own metric: its position among all, its value and its condition.
+    own: Vec<(usize, RowReader<'a>, Option<RowReader<'a>>)>,
+    /// The full row in hand.
+    row: Vec<i64>,
+    /// Of the reported columns.
+    scales: Vec<Scale>,
+}
+
+impl Reader<'_> {
     /// From the mode's rows, which start at trial `first`. After a fault, there is one for each trial before it.
-    fn read(&self, first: u64, whole: &[i64], rows: &mut Vec<i64>) -> Result<(), Fault> {
-        let (mut known, mut given, registers) = (Vec::new(), Vec::new(), &mut Registers::holding(&[]));
+    fn read(&mut self, first: u64, whole: &[i64], rows: &mut Vec<i64>) -> Result<(), Fault> {
         rows.clear();
-        for (trial, row) in (first..).zip(whole.chunks_exact(self.width)) {
-            row.clone_into(&mut known);
-            for metric in &self.own {
-                let is_met = metric.given.as_ref().map(|given| given.of(&known, registers) != 0);
-                let value = if is_met == Some(false) { 0 } else { metric.value.of(&known, registers) };
-                if !(-MAX_VALUE..=MAX_VALUE).contains(&value) {
-                    let cause = Error::new(format!("`{}` passes the limit of ±10^13 for a metric", metric.name));
-                    return Err(Fault { trial, cause });
-                }
-                match is_met {
-                    None => known.push(value),
-                    Some(is_met) => given.extend([value, is_met.into()]),
-                }
+        for (trial, row) in (first..).zip(whole.chunks_exact(self.readout.width)) {
+            self.row[..row.len()].copy_from_slice(row);
+            self.add_own_metrics().and_then(|()| self.report(rows)).map_err(|cause| Fault { trial, cause })?;
+        }
+        Ok(())
+    }
+
+    fn add_own_metrics(&mut self) -> Result<()> {
+        for (place, value, given) in &mut self.own {
+            let is_met = given.as_mut().map_or(Ok(Some(1)), |given| given.of(&self.row))?.is_some_and(|it| it != 0);
+            let (metric, value) = (&self.readout.full[*place], if is_met { value.of(&self.row)? } else { None });
+            if value.is_some_and(|value| value.unsigned_abs() > metric.scale.limit() as u64) {
+                let limit = metric.scale.limit_in_words();
+                return Err(Error::new(format!("`{}` passes the limit of {limit} for a metric", metric.name)));
             }
-            known.append(&mut given);
-            rows.extend(self.columns.iter().map(|column| column.map_or(0, |column| known[column])));
+            match metric.measure.parts() {
+                Some((of, is_met)) => (self.row[of], self.row[is_met]) = (value.unwrap_or(0), value.is_some().into()),
+                None => self.row[*place] = value.unwrap_or(0),
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&self, rows: &mut Vec<i64>) -> Result<()> {
+        let start = rows.len();
+        let value =
+            |&(column, factor): &(Option<usize>, i64)| column.map_or(0, |it| self.row[it].saturating_mul(factor));
+        rows.extend(self.readout.columns.iter().map(value));
+        if rows[start..].iter().zip(&self.scales).any(|(value, scale)| value.unsigned_abs() > scale.limit() as u64) {
+            rows.truncate(start);
+            let limit = Scale::Billionths.limit_in_words();
+            return Err(Error::new(format!(
+                "a metric that is a fraction in another case passes the limit of {limit} for one"
+            )));
         }
         Ok(())
     }
 }
 
-impl OwnMetric {
-    /// As it is without its condition.
-    pub fn plain(&self) -> Metric {
-        let measure = if self.is_rate { Measure::Rate } else { Measure::Mean };
-        Metric { name: self.name.clone(), meaning: self.meaning.clone(), measure, goal: None }
+impl Metrics {
+    /// These and a designer's own. One that may leave trials out has two columns, after all the others.
+    pub fn with(&self, own: &[OwnMetric]) -> Self {
+        let (mut metrics, ratios): (Vec<_>, Vec<_>) = self.iter().cloned().partition(Metric::is_counted);
+        let (partial, whole): (Vec<_>, Vec<_>) = own.iter().partition(|it| it.given.is_some() || it.may_divide_by_zero);
+        metrics.extend(
+            whole.into_iter().map(|it| it.measured_as(if it.value.is_a_test { Measure::Rate } else { Measure::Mean })),
+        );
+        let partial = partial.into_iter().zip((metrics.len()..).step_by(2));
+        metrics.extend(
+            ratios
+                .into_iter()
+                .chain(partial.map(|(it, of)| it.measured_as(Measure::Given { of, is_rate: it.value.is_a_test }))),
+        );
+        Self(metrics)
     }
 }
 
-/// A binding or a worker, whose rows go through a readout.
-struct Read<T> {
-    whole: T,
+impl OwnMetric {
+    fn measured_as(&self, measure: Measure) -> Metric {
+        let leaves_out = match (self.may_divide_by_zero, &self.given) {
+            (false, _) => LeavesOut::Unmet,
+            (true, None) => LeavesOut::DivisionsByZero,
+            (true, Some(_)) => LeavesOut::Both,
+        };
+        Metric {
+            name: self.name.clone(),
+            meaning: self.meaning.clone(),
+            measure,
+            scale: self.value.scale,
+            leaves_out,
+            goal: None,
+        }
+    }
+}
+
+/// A binding whose rows go through a readout.
+struct Read {
+    whole: Arc<dyn Binding>,
     readout: Arc<Readout>,
 }
 
-impl Binding for Read<Arc<dyn Binding>> {
+impl Binding for Read {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
         self.whole.learn(control)
     }
@@ -153,7 +190,11 @@ impl Binding for Read<Arc<dyn Binding>> {
     }
 
     fn worker<'a>(&'a self, habits: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(Read { whole: (self.whole.worker(habits, shift), Vec::new()), readout: Arc::clone(&self.readout) })
+        Box::new(ReadWorker {
+            worker: self.whole.worker(habits, shift),
+            rows: Vec::new(),
+            reader: self.readout.reader(),
+        })
     }
 
     fn replay(
@@ -165,7 +206,7 @@ impl Binding for Read<Arc<dyn Binding>> {
         control: &Control,
     ) -> Result<Vec<i64>, Fault> {
         let (whole, mut row) = (self.whole.replay(habits, seed, trial, story, control)?, Vec::new());
-        self.readout.read(trial, &whole, &mut row).map(|()| row)
+        self.readout.reader().read(trial, &whole, &mut row).map(|()| row)
     }
 
     fn views(&self) -> Vec<View> {
@@ -212,19 +253,24 @@ impl Binding for Read<Arc<dyn Binding>> {
     }
 }
 
-/// The worker has room for its own rows beside it.
-impl Worker<Counts> for Read<(Box<dyn Worker<Counts> + '_>, Vec<i64>)> {
+/// The same for a worker, with room for its own rows.
+struct ReadWorker<'a> {
+    worker: Box<dyn Worker<Counts> + 'a>,
+    rows: Vec<i64>,
+    reader: Reader<'a>,
+}
+
+impl Worker<Counts> for ReadWorker<'_> {
     fn play(&mut self, seed: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
-        let (worker, whole) = &mut self.whole;
-        let played = worker.play(seed, trials.clone(), whole);
-        self.readout.read(trials.start, whole, rows).and(played)
+        let played = self.worker.play(seed, trials.clone(), &mut self.rows);
+        self.reader.read(trials.start, &self.rows, rows).and(played)
     }
 
     fn finish(self: Box<Self>, tally: Tally) -> Counts {
-        let mut counts = self.whole.0.finish(tally);
-        let ranges = &mut counts.tally.ranges;
+        let mut counts = self.worker.finish(tally);
+        let (ranges, columns) = (&mut counts.tally.ranges, self.reader.readout.columns.iter());
         if !ranges.is_empty() {
-            *ranges = self.readout.columns.iter().map(|&column| *ranges.get(column?)?).collect();
+            *ranges = columns.map(|&(column, factor)| ranges.get(column?)?.filter(|_| factor == 1)).collect();
         }
         counts
     }

@@ -38,6 +38,8 @@ pub struct Written {
     pub paths: Vec<PathBuf>,
     pub is_built_in: bool,
     pub about: Option<String>,
+    /// A sentence on each column of a table that is read in a special way.
+    pub readings: Vec<String>,
     /// What is legal in them, but seldom meant.
     pub cautions: Vec<Error>,
 }

@@ -45,7 +45,9 @@ impl Metrics {
                 }
                 measure @ (Measure::Rate | Measure::Ending | Measure::Mean) => measure,
             };
-            Metric { measure, ..metric.clone() }
+            // Where one game counts it in whole numbers and another in fractions, both are read as fractions.
+            let scales = all.iter().filter_map(|other| Some(other.named(&metric.name)?.scale));
+            Metric { measure, scale: scales.max_by_key(|scale| scale.one()).unwrap_or_default(), ..metric.clone() }
         };
         Ok(Self(picked.values().map(placed).collect()))
     }

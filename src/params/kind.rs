@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::{Data, Entry, Value};
 use crate::error::{Error, Result};
+use crate::fraction;
 use crate::language::data::Recipe;
 use crate::language::formula::Scope;
-use crate::language::table;
+use crate::language::table::{self, Holds};
 use crate::text;
 
 const MAX_TEXT: usize = 2000;
@@ -25,6 +26,8 @@ pub enum Kind {
     Expression(Arc<Scope>),
     /// A chance, from 0 to 1.
     Rate,
+    /// A number of up to nine decimals. The range is in billionths.
+    Fraction(RangeInclusive<i64>),
     /// Any finite number.
     Number,
     Choice(Vec<String>),
@@ -51,6 +54,8 @@ pub struct Field {
     pub name: String,
     pub kind: Kind,
     pub required: bool,
+    /// For a column of a game file's table: text is first read as a cell of that column would be, so `x` may be true.
+    pub as_a_cell: Option<Holds>,
 }
 
 /// A small language of short phrases, such as the effects in a table.
@@ -66,12 +71,16 @@ pub struct Vocabulary {
 }
 
 impl Field {
+    fn read_as_a_cell(&self, value: &Value) -> Option<Value> {
+        let text = value.text().filter(|text| table::doubtful_mark(text).is_none())?;
+        Some(Value { place: value.place.clone(), ..Value::from(&self.as_a_cell?.read(text.trim())?) })
+    }
     pub fn required(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, required: true }
+        Self { name: name.to_owned(), kind, required: true, as_a_cell: None }
     }
 
     pub fn optional(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, required: false }
+        Self { name: name.to_owned(), kind, required: false, as_a_cell: None }
     }
 }
 
@@ -200,6 +209,16 @@ impl Kind {
                 rate if (0.0..=1.0).contains(&rate) => Data::Decimal(rate),
                 _ => return Err(percent_advice(misfit(), value)),
             },
+            (Self::Fraction(range), _) => {
+                // A comma is ambiguous here, as it is in any other number.
+                let typed = number(value)?
+                    .filter(|_| !value.text().is_some_and(|text| text.contains('%')))
+                    .map(fraction::from_float);
+                match typed.or_else(|| value.text().and_then(table::fraction).map(Ok)).ok_or_else(misfit)? {
+                    Ok(billionths) if range.contains(&billionths) => Data::Decimal(fraction::to_float(billionths)),
+                    _ => return Err(misfit()),
+                }
+            }
             (Self::Number, _) => Data::Decimal(number(value)?.ok_or_else(misfit)?),
             (Self::Choice(names), Data::Text(word)) => match text::fold(word) {
                 name if names.contains(&name) => Data::Text(name),
@@ -221,7 +240,7 @@ impl Kind {
                 }
             }
             (Self::Wish(_), Data::Switch(_) | Data::Whole(_)) => value.data.clone(),
-            (Self::Wish(_), Data::Text(_)) => Self::Text.check(key, value)?.data,
+            (Self::Wish(_), Data::Text(_) | Data::Decimal(_)) => Self::Text.check(key, value)?.data,
             (Self::Faces(sides), _) => {
                 let faces = super::table::faces(&value.bare(), *sides);
                 match faces.ok_or_else(|| misfit().help(table::HOW_TO_WRITE_RESULTS))?.into_inner() {
@@ -345,7 +364,9 @@ fn record(fields: &[Field], key: &str, record: &Value) -> Result<Vec<Entry>> {
         if checked.iter().any(|earlier| earlier.key == name) {
             return Err(Error::new(format!("`{key}.{name}` is set twice")).at(&entry.place).help("remove one of them"));
         }
-        let value = field.kind.check(&format!("{key}.{name}"), &entry.value)?;
+        let check = |value: &Value| field.kind.check(&format!("{key}.{name}"), value);
+        let value = check(&entry.value)
+            .or_else(|error| field.read_as_a_cell(&entry.value).ok_or(error).and_then(|it| check(&it)))?;
         checked.push(Entry { key: name, place: entry.place.clone(), value });
     }
     match fields.iter().find(|field| field.required && checked.iter().all(|entry| entry.key != field.name)) {
@@ -371,6 +392,10 @@ impl fmt::Display for Kind {
             Self::Expression(_) => f.write_str("a whole number, true, false or an expression"),
             Self::Rate => f.write_str("a chance from 0 to 1"),
             Self::Number => f.write_str("a number"),
+            Self::Fraction(range) if *range == Self::ANY_NUMBER => f.write_str("a number of up to nine decimals"),
+            Self::Fraction(range) => {
+                write!(f, "a number from {} to {}", fraction::show(*range.start()), fraction::show(*range.end()))
+            }
             Self::Choice(names) => f.write_str(&text::or_list(names)),
             Self::Signed(_) => f.write_str("a name, or `-` and a name for its opposite"),
             Self::Dice | Self::Roll => f.write_str("dice such as 2d6+1, or a whole number"),

@@ -25,6 +25,13 @@ pub enum Origin {
     Assumed,
 }
 
+impl Origin {
+    /// A designer's own numbers are in no book, and are printed unless their file says otherwise.
+    pub fn meaning_of_printed(is_a_designers_game: bool) -> &'static str {
+        if is_a_designers_game { "as the game file gives it" } else { "the book states it" }
+    }
+}
+
 /// What a parameter is about, in the order in which parameters are listed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {

@@ -6,6 +6,8 @@ use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 use super::Word;
 use crate::error::{Error, Place};
+use crate::fraction;
+use crate::language::data::Datum;
 use crate::language::table;
 
 #[derive(Clone, Debug)]
@@ -131,6 +133,20 @@ impl Value {
             Data::Text(text) => text.as_str().into(),
             Data::List(items) => items.iter().map(Value::to_json).collect(),
             Data::Table(entries) => entries.iter().map(|entry| (&entry.key, entry.value.to_json())).collect(),
+        }
+    }
+}
+
+impl From<&Datum> for Value {
+    fn from(datum: &Datum) -> Self {
+        match datum {
+            Datum::Number(number) => (*number).into(),
+            Datum::Truth(truth) => (*truth).into(),
+            Datum::Chance(billionths) | Datum::Fraction(billionths) => fraction::to_float(*billionths).into(),
+            Datum::Word(word) => word.as_str().into(),
+            Datum::Dice(dice) => dice.to_string().into(),
+            Datum::List(items) => items.iter().collect(),
+            Datum::Blank => "".into(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Figures as people read them: percentages for rates, and no more digits than the trials support.
 
+use crate::fraction::Scale;
 use crate::model::Metric;
 use crate::stats::Estimate;
 use crate::text;
@@ -39,6 +40,13 @@ impl Unit {
     pub fn amount(self, difference: f64) -> String {
         let number = self.short(difference.abs()).replace('+', "");
         if self == Self::Points { text::count(number, "point") } else { number }
+    }
+
+    /// An integer of a row or a histogram, as the number that it stands for, with all its digits.
+    pub fn stored(number: i64, scale: Scale) -> String {
+        let (sign, digits) = (if number < 0 { "-" } else { "" }, scale.show(number.saturating_abs()));
+        let (whole, decimals) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+        format!("{sign}{}{decimals}", whole.parse().map_or_else(|_| whole.to_owned(), text::thousands))
     }
 
     /// A figure that the user gave, with the digits that they gave it.

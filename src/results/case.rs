@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{As, FromInto, Same};
 
 use super::stored;
-use crate::model::{Counts, Habit, Metric, Metrics};
+use crate::model::{Breakdown, Counts, FALLBACKS, Habit, LeavesOut, Metric, Metrics};
 use crate::stats::{Confidence, Estimate};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,6 +45,12 @@ pub struct Case {
     pub trials: u64,
     #[serde(with = "As::<IndexMap<Same, stored::Estimate>>")]
     pub metrics: IndexMap<String, Estimate>,
+    /// For each metric that may divide by zero, the trials that it was measured in. This outlasts the tallies.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub measured_in: IndexMap<String, u64>,
+    /// The same for each default, key or tactic that asked for an illegal option: how often it did in a trial.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub illegal_wishes: IndexMap<String, f64>,
     /// Exact figures have none, nor do the many cases that `tune` and `sensitivity` only glance at.
     #[serde(rename = "tally", default, with = "As::<Option<FromInto<stored::Counts>>>")]
     pub counts: Option<Counts>,
@@ -58,13 +64,20 @@ impl Case {
 
     /// The same case, with the figures of these counts.
     pub fn estimated_from(self, metrics: &Metrics, counts: Counts) -> Self {
+        let dividing = metrics.iter().enumerate().filter(|(_, it)| it.leaves_out != LeavesOut::Unmet && self.has(it));
+        let measured_in = dividing
+            .filter_map(|(index, it)| Some((it.name.clone(), metrics.sample(index, &counts.tally)?.count)))
+            .collect();
+        let wishes = counts.breakdown(FALLBACKS).into_iter().flat_map(Breakdown::shown_rows);
+        let illegal_wishes =
+            wishes.filter_map(|(wish, cells)| Some((wish.to_owned(), cells.first()?.estimate().estimate?))).collect();
         let estimate = |index: usize| match self.has(&metrics[index]) {
             true => metrics.estimate(index, &counts.tally, Confidence::USUAL),
             false => Estimate::default(),
         };
         let metrics =
             metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), estimate(index))).collect();
-        Self { trials: counts.tally.trials, metrics, counts: Some(counts), ..self }
+        Self { trials: counts.tally.trials, metrics, measured_in, illegal_wishes, counts: Some(counts), ..self }
     }
 
     pub fn exact(name: String, agent: String, metrics: IndexMap<String, Estimate>) -> Self {
@@ -84,6 +97,8 @@ impl Case {
             lacks: Vec::new(),
             trials: 0,
             metrics,
+            measured_in: IndexMap::new(),
+            illegal_wishes: IndexMap::new(),
             counts: None,
         }
     }

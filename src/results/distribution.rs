@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::stored;
 use crate::engine::MAX_VALUE;
+use crate::fraction::Scale;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Distribution {
@@ -16,6 +18,9 @@ pub struct Distribution {
     pub is_cut: bool,
     /// Numbers from the lowest, or words in their order.
     pub outcomes: Vec<Outcome>,
+    /// What those numbers count.
+    #[serde(default, skip_serializing_if = "stored::is_default", with = "stored::Scale")]
+    pub scale: Scale,
 }
 
 /// A chance is 1 only if it is certain, and is never 0.
@@ -49,6 +54,11 @@ impl Outcome {
 impl Distribution {
     /// The most that the results which are left out add up to.
     pub const TAILS: f64 = 1e-12;
+
+    /// One of its results, with all its digits.
+    pub fn show(&self, value: &Value) -> String {
+        if let Value::Number(number) = value { self.scale.show(*number) } else { value.to_string() }
+    }
 
     pub fn is_of_numbers(&self) -> bool {
         self.outcomes.iter().all(|outcome| matches!(outcome.value, Value::Number(_)))
@@ -85,7 +95,7 @@ impl Distribution {
         let fits = |it: &Outcome| {
             is_a_chance(it.probability)
                 && it.at_least.is_none_or(is_a_chance)
-                && (-MAX_VALUE..=MAX_VALUE).contains(&it.number())
+                && it.number().unsigned_abs() <= self.scale.limit() as u64
         };
         let total: f64 = self.outcomes.iter().map(|outcome| outcome.probability).sum();
         (total - 1.0).abs() < 1e-6

@@ -95,6 +95,12 @@ pub struct Results {
     /// The exact odds of each expression, roll or metric.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub distributions: Vec<distribution::Distribution>,
+    /// How many digits of an exact figure are sure, where that is fewer than usual.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digits: Option<u8>,
+    /// How each special column of the game's tables was read. Only `check` says.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<String>,
     /// Experiments that were run in support of this one, or beside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Results>,
@@ -145,7 +151,7 @@ pub struct Replay {
     /// Why this trial was picked.
     pub title: String,
     pub trial: u64,
-    pub metrics: indexmap::IndexMap<String, i64>,
+    pub metrics: indexmap::IndexMap<String, serde_json::Number>,
     #[serde(with = "stored::Story")]
     pub story: Story,
 }
@@ -182,6 +188,8 @@ impl Results {
             tuning: None,
             tables: Vec::new(),
             distributions: Vec::new(),
+            digits: None,
+            readings: Vec::new(),
             parts: Vec::new(),
             part: None,
             replays: Vec::new(),
@@ -207,6 +215,11 @@ impl Results {
             self.cases.iter_mut().for_each(|case| case.counts = None);
             self.parts.iter_mut().for_each(Self::shed);
         }
+    }
+
+    /// The digits of an exact figure that no rounding error has reached.
+    pub fn sure_digits(&self) -> usize {
+        self.digits.map_or(12, |digits| digits.clamp(1, 12).into())
     }
 
     pub fn with_parts(&self) -> impl Iterator<Item = &Self> + Clone {

@@ -2,6 +2,9 @@
 //! estimates and drawn, without an overflow or an index out of range.
 
 use std::collections::HashSet;
+use std::mem::{Discriminant, discriminant};
+
+use ethnum::I256;
 
 use super::{Case, Command, Results};
 use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, Sample};
@@ -10,7 +13,7 @@ use crate::model::{
 };
 use crate::stats::Estimate;
 
-const LARGEST_TOTAL: u128 = 10u128.pow(37);
+const LARGEST_TOTAL: f64 = 1e49;
 const LARGEST_COUNT: u64 = 1 << 60;
 const LARGEST_FIGURE: f64 = 1e40;
 
@@ -60,17 +63,21 @@ pub fn are_alike(ours: &Counts, theirs: &Counts) -> bool {
     fn shape(counts: &Counts) -> impl Iterator<Item = impl PartialEq + '_> {
         counts.breakdowns.iter().map(|table| {
             let is_open = table.topic == Topic::Keyed;
-            let kinds: Vec<_> = table.cells.iter().map(std::mem::discriminant).collect();
+            let kinds: Vec<_> = table.cells.iter().map(kind_of).collect();
             (&table.name, &table.columns, (!is_open).then_some((&table.rows, kinds)), is_open)
         })
     }
     let is_of_one_kind = |(ours, theirs): (&Breakdown, &Breakdown)| {
-        let kinds: HashSet<_> = ours.cells.iter().chain(&theirs.cells).map(std::mem::discriminant).collect();
+        let kinds: HashSet<_> = ours.cells.iter().chain(&theirs.cells).map(kind_of).collect();
         ours.topic != Topic::Keyed || (kinds.len() <= 1 && ours.columns.len() == 1)
     };
     ours.tally.pairing.is_some() == theirs.tally.pairing.is_some()
         && shape(ours).eq(shape(theirs))
         && ours.breakdowns.iter().zip(&theirs.breakdowns).all(is_of_one_kind)
+}
+
+fn kind_of(cell: &Cell) -> (Discriminant<Cell>, Option<i64>) {
+    (discriminant(cell), cell.sample().map(|sample| sample.histogram.scale.one()))
 }
 
 /// The counted metrics come first, each ratio is of two of them, and each with a condition has the next two columns.
@@ -88,7 +95,7 @@ fn metrics(metrics: &[Metric]) -> bool {
 
 fn counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> bool {
     let layout = metrics.layout();
-    let fits = |totals: &Vec<i128>, length| totals.len() == length && totals.iter().copied().all(total);
+    let fits = |totals: &Vec<I256>, length| totals.len() == length && totals.iter().copied().all(total);
     let is_within = |column: usize, most: i128| (0..=most).contains(&tally.samples[column].sum);
     let adds_up = |(column, metric): (usize, &Metric)| match metric.measure {
         Measure::Rate | Measure::Ending => is_within(column, tally.trials.into()),
@@ -100,7 +107,7 @@ fn counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> bool {
         Measure::Mean | Measure::Ratio { .. } => true,
     };
     tally.trials > 0
-        && tally.samples.len() == layout.width
+        && tally.samples.iter().map(|it| it.histogram.scale).eq(layout.scales.iter().copied())
         && tally.samples.iter().all(|it| sample(it) && it.count == tally.trials)
         && metrics.iter().enumerate().all(adds_up)
         && fits(&tally.products, layout.ratios.len())
@@ -108,21 +115,24 @@ fn counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> bool {
         && breakdowns.iter().all(breakdown)
 }
 
-fn total(total: i128) -> bool {
-    total.unsigned_abs() <= LARGEST_TOTAL
+fn total(total: I256) -> bool {
+    total.as_f64().abs() <= LARGEST_TOTAL
 }
 
 fn sample(sample: &Sample) -> bool {
-    let (count, sum, squares) = (sample.count as f64, sample.sum as f64, sample.squares as f64);
+    let (count, sum, squares) = (sample.count as f64, sample.sum as f64, sample.squares.as_f64());
     sample.count <= LARGEST_COUNT
         && total(sample.squares)
-        && sum.abs() <= count * MAX_VALUE as f64
+        && sum.abs() <= count * sample.histogram.scale.limit() as f64
         && (sum * sum..).contains(&(1.001 * count * squares))
         && histogram(&sample.histogram, sample.count)
 }
 
-fn histogram(Histogram { shift, first, counts }: &Histogram, count: u64) -> bool {
-    let is_near = |bin: i64| *shift < 48 && bin.unsigned_abs() <= (MAX_VALUE >> shift) as u64 + 1;
+fn histogram(histogram @ Histogram { shift, first, counts, scale, exact_shift }: &Histogram, count: u64) -> bool {
+    let widest = if scale.is_whole() { 47 } else { 34 };
+    let is_near = |bin: i64| {
+        *shift <= widest && exact_shift <= shift && bin.unsigned_abs() <= (scale.limit() / histogram.width()) as u64 + 1
+    };
     counts.len() as i64 <= Histogram::MAX_BINS
         && is_near(*first)
         && is_near(first + counts.len() as i64)

@@ -3,11 +3,16 @@
 //! Those types know nothing of files. Each has a twin here, which the compiler holds to the same fields, so that no
 //! change to them can alter the format unnoticed.
 
+use ethnum::I256;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_with::{As, DeserializeAs, DisplayFromStr, SerializeAs};
 
 use crate::model::Spot;
-use crate::{engine, model, params, stats};
+use crate::{engine, fraction, model, params, stats};
+
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 /// Declares twins, for use as in `#[serde(with = "As::<Vec<stored::Metric>>")]`.
 macro_rules! twins {
@@ -44,7 +49,19 @@ twins! {
         Given { of: usize, is_rate: bool },
     }
 
-    engine::Histogram, "engine::Histogram" => struct Histogram { shift: u32, first: i64, counts: Vec<u64> }
+    fraction::Scale, "fraction::Scale" => enum Scale { Whole, Billionths }
+
+    model::LeavesOut, "model::LeavesOut" => enum LeavesOut { Unmet, DivisionsByZero, Both }
+
+    engine::Histogram, "engine::Histogram" => struct Histogram {
+        shift: u32,
+        first: i64,
+        counts: Vec<u64>,
+        #[serde(default, skip_serializing_if = "is_default", with = "Scale")]
+        scale: fraction::Scale,
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact_shift: u32,
+    }
 
     // Totals are strings, since readers of JSON round large numbers.
     engine::Sample, "engine::Sample" => struct Sample {
@@ -52,7 +69,7 @@ twins! {
         #[serde(with = "As::<DisplayFromStr>")]
         sum: i128,
         #[serde(with = "As::<DisplayFromStr>")]
-        squares: i128,
+        squares: I256,
         #[serde(with = "Histogram")]
         histogram: engine::Histogram,
     }
@@ -130,6 +147,10 @@ twins! {
         meaning: String,
         #[serde(with = "Measure")]
         measure: engine::Measure,
+        #[serde(default, skip_serializing_if = "is_default", with = "Scale")]
+        scale: fraction::Scale,
+        #[serde(default, skip_serializing_if = "is_default", with = "LeavesOut")]
+        leaves_out: model::LeavesOut,
         #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Goal>>")]
         goal: Option<model::Goal>,
     }
@@ -238,11 +259,11 @@ pub struct Counts {
     #[serde(with = "As::<Vec<Sample>>")]
     samples: Vec<engine::Sample>,
     #[serde(with = "As::<Vec<DisplayFromStr>>")]
-    products: Vec<i128>,
+    products: Vec<I256>,
     #[serde(with = "As::<Vec<Breakdown>>")]
     breakdowns: Vec<model::Breakdown>,
     #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Vec<DisplayFromStr>>>")]
-    pairing: Option<Vec<i128>>,
+    pairing: Option<Vec<I256>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     swings: Vec<(i64, i64)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

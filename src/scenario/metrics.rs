@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Scenario;
 use crate::error::{Error, Place, Result};
-use crate::model::{Metric, Metrics, OwnMetric, Readout};
+use crate::model::{Metrics, OwnMetric, Readout};
 use crate::params::{Data, Value};
 use crate::text;
 
@@ -48,15 +48,9 @@ impl Scenario {
     }
 
     fn full_readout(&self) -> Result<Readout> {
-        let (mut known, mut own) = (self.mode.metrics.clone(), Vec::new());
+        let mut own = Vec::new();
         for row in self.current(KEY).items() {
-            let metric = read(row, &known)?;
-            let measure = crate::engine::Measure::Given { of: 0, is_rate: metric.is_rate };
-            match metric.given {
-                None => known.0.insert(known.counted().count(), metric.plain()),
-                Some(_) => known.0.push(Metric { measure, ..metric.plain() }),
-            }
-            own.push(metric);
+            own.push(read(row, &self.mode.metrics.with(&own))?);
         }
         Ok(Readout::new(&self.mode.metrics, own))
     }
@@ -118,18 +112,6 @@ impl Scenario {
         *self = added.measured()?;
         Ok(())
     }
-
-    /// A warning for each that divides, which a designer may expect a fraction of.
-    pub(super) fn rounded_metrics(&self) -> Vec<String> {
-        let warning = |row: &Value| {
-            let (name, _) = (row.field("name")?.bare(), row.field("value")?.bare().find('/')?);
-            Some(format!(
-                "In `{name}`, `/` rounds down in each trial, and gives 0 for a division by zero. To keep two decimals, \
-                 multiply by 100 first."
-            ))
-        };
-        self.current(KEY).items().iter().filter_map(warning).collect()
-    }
 }
 
 /// A name is read in any spelling, but `a-b` may also be a subtraction.
@@ -150,15 +132,18 @@ fn read(row: &Value, known: &Metrics) -> Result<OwnMetric> {
     let formula = |value: &Value| known.formula(&value.bare(), value.place.as_ref());
     let (given, typed) = (row.field("given"), text(value));
     let value = formula(value)?;
-    let is_rate = value.is_a_test(|column| known[column].is_rate());
+
     let what = match position(known, &typed) {
         Some(same) => known[same].meaning.clone(),
-        None if is_rate => format!("How often {typed}"),
+        None if value.is_a_test => format!("How often {typed}"),
         None => format!("The value of {typed}"),
     };
     let meaning = row.field("meaning").map(text).filter(|meaning| !meaning.is_empty());
     let meaning =
         meaning.unwrap_or_else(|| given.map_or(what.clone(), |given| format!("{what}, given {}", text(given))));
     let (meaning, given) = (meaning.trim_end_matches('.').to_owned(), given.map(formula).transpose()?);
-    Ok(OwnMetric { name: text(name), meaning, is_rate, value, given })
+    let names_a_division = |name: &String| known.named(name).is_some_and(|it| !it.is_counted());
+    let may_divide_by_zero =
+        given.iter().chain([&value]).any(|it| it.may_divide_by_zero || it.inputs.iter().any(names_a_division));
+    Ok(OwnMetric { name: text(name), meaning, value, given, may_divide_by_zero })
 }

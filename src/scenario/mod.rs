@@ -105,7 +105,7 @@ impl Scenario {
             })
         };
         let surprises = self.catalog.iter().filter_map(d66);
-        [binding.remarks(), surprises.collect(), self.rounded_metrics()].concat()
+        [binding.remarks(), surprises.collect()].concat()
     }
 
     /// The key that says who plays, if the game has agents.

@@ -58,6 +58,19 @@ fn input(kind: &Kind, base: &Value) -> Json {
             let low = if *range == Kind::ANY_NUMBER && near >= 0 { 0 } else { low };
             json!({ "form": "slider", "low": low, "high": high, "step": 1, "hint": hint })
         }
+        (Kind::Fraction(range), _) => {
+            let value = base.number().unwrap_or(0.0);
+            let near = (if value < 0.0 { 2.0 * value } else { 0.0 }, (2.0 * value).max(1.0));
+            let [least, most] = [range.start(), range.end()].map(|end| crate::fraction::to_float(*end));
+            let (low, high) = if *range.end() == i64::MAX { near } else { (least, most) };
+            // From ten to a hundred notches, and fine enough to rest on the value and on the low end.
+            let steps = (0..=9).map(|decimals| 10f64.powi(-decimals));
+            let rests_on = |step: f64, it: f64| (it / step - (it / step).round()).abs() < 1e-6;
+            let step = steps
+                .into_iter()
+                .find(|&step| 10.0 * step < high - low && rests_on(step, value) && rests_on(step, low));
+            json!({ "form": "slider", "low": low, "high": high, "step": step.unwrap_or(1e-9), "hint": hint })
+        }
         (Kind::Rate, _) => json!({ "form": "slider", "low": 0, "high": 1, "step": 0.01, "hint": hint }),
         (Kind::Switch, _) => json!({ "form": "switch", "options": ["false", "true"] }),
         (Kind::Choice(names), _) => json!({ "form": "choice", "options": names }),

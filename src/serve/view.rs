@@ -12,7 +12,7 @@ use crate::render::chart::Width;
 use crate::render::html::{self, prose};
 use crate::report::chart::Chart;
 use crate::report::document::{Block, Section};
-use crate::report::live::{self, Spread};
+use crate::report::live::{self, Bins, Spread};
 use crate::report::number::Unit;
 use crate::results::{Case, Results};
 use crate::{report, text};
@@ -147,7 +147,7 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
         let bins =
             results.sample(now, metric).filter(|_| metric.is_counted()).map(|it| Vec::from_iter(it.histogram.bins()));
         let mut starts =
-            Vec::from_iter(bins.into_iter().flatten().map(|(value, _)| value - value.rem_euclid(spread.width)));
+            Vec::from_iter(bins.into_iter().flatten().map(|(value, _)| value - value.rem_euclid(spread.bins.width)));
         starts.dedup();
         let hint = format!(
             "Pick a {} to replay one such {}.",
@@ -155,27 +155,38 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
             results.subject.noun
         );
         let chart = spread.histogram("spread").note_if(!starts.is_empty(), &hint);
-        let bars = Vec::from_iter(starts.iter().map(|it| (*it, it + spread.width - 1)));
-        first = Some(figure(&chart, width, &metric.name, &bars).map_err(undrawn)?.into_string());
-        figures.extend((*metric == results.headline()).then(|| figure(&spread.at_least("at_least"), width, "", &[])));
+        let bars = Vec::from_iter(starts.iter().map(|&start| Bar::new(&metric.name, spread.bins, start)));
+        first = Some(figure(&chart, width, &bars).map_err(undrawn)?.into_string());
+        figures.extend((*metric == results.headline()).then(|| figure(&spread.at_least("at_least"), width, &[])));
     }
-    figures.extend(live::charts(results, &cases, views).iter().map(|chart| figure(chart, width, "", &[])));
+    figures.extend(live::charts(results, &cases, views).iter().map(|chart| figure(chart, width, &[])));
     let figures = figures.into_iter().collect::<io::Result<Vec<_>>>().map_err(undrawn)?;
     Ok(
         json!({ "spread": first.unwrap_or_default(), "charts": html! { @for figure in figures { (figure) } }.into_string() }),
     )
 }
 
-/// Each of the `bars`, from its least value of the metric to its greatest, is a button that replays such a trial.
-fn figure(chart: &Chart, width: Width, metric: &str, bars: &[(i64, i64)]) -> io::Result<Markup> {
-    let canvas = chart.draw(width);
-    let button = |(place, &(low, high)): (usize, &(i64, i64))| {
-        let [x, y, width, height] = canvas.strip(low as f64 - 0.5, high as f64 + 0.5)?;
-        let fits = if low == high {
-            format!("{metric} == {low}")
-        } else {
-            format!("{metric} >= {low} and {metric} <= {high}")
+/// A column of a histogram: its two edges on the axis, and the condition for a trial to be in it.
+struct Bar([f64; 2], String);
+
+impl Bar {
+    fn new(metric: &str, bins: Bins, start: i64) -> Self {
+        let [low, high, next] =
+            [start, start + bins.width - bins.step, start + bins.width].map(|it| bins.scale.show(it));
+        let fits = match () {
+            () if low == high => format!("{metric} == {low}"),
+            () if bins.scale.is_whole() => format!("{metric} >= {low} and {metric} <= {high}"),
+            () => format!("{metric} >= {low} and {metric} < {next}"),
         };
+        Self([-0.5, 0.5].map(|side| bins.middle(start) + side * bins.drawn_width()), fits)
+    }
+}
+
+/// Each of the `bars` is a button that replays such a trial.
+fn figure(chart: &Chart, width: Width, bars: &[Bar]) -> io::Result<Markup> {
+    let canvas = chart.draw(width);
+    let button = |(place, Bar([left, right], fits)): (usize, &Bar)| {
+        let [x, y, width, height] = canvas.strip(*left, *right)?;
         Some(html! {
             rect x=(x) y=(y) width=(width) height=(height) role="button" tabindex=(if place == 0 { 0 } else { -1 }) data-where=(fits) {
                 title { "Replay one where " (fits) }

@@ -18,7 +18,10 @@ const MEASURES: [Measure; 7] = [
 /// One trial in `odds` has an event, which does d8 damage. Every trial takes 9 or 11 rolls, and the event is the only one
 /// of them that fails. Returns those trials, and the same ones without any event.
 fn play(seed: u64, odds: usize, trials: usize) -> [Tally; 2] {
-    let (layout, mut dice) = (Layout::of(MEASURES.into_iter()), Seed::new(seed).trial(0).scene(0));
+    let (layout, mut dice) = (
+        Layout::of(MEASURES.into_iter().map(|it| (it, crate::fraction::Scale::Whole))),
+        Seed::new(seed).trial(0).scene(0),
+    );
     let (mut eventful, mut quiet) = (Vec::new(), Vec::new());
     for _ in 0..trials {
         let (event, rolls) = (i64::from(dice.pick(odds) == 0), 9 + 2 * dice.pick(2) as i64);
@@ -74,7 +77,7 @@ fn no_interval_leaves_the_possible_range() {
 #[test]
 fn figures_that_are_given_a_condition_cover_the_truth_however_seldom_it_is_met() {
     let measures = [Measure::Given { of: 0, is_rate: false }, Measure::Given { of: 2, is_rate: true }];
-    let layout = Layout::of(measures.into_iter());
+    let layout = Layout::of(measures.into_iter().map(|it| (it, crate::fraction::Scale::Whole)));
     for (odds, trials) in [(2, 200), (20, 200), (100, 3000)] {
         let (mut covered, mut told) = ([0; 4], [0; 4]);
         for seed in 0..SEEDS {

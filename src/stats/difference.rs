@@ -1,5 +1,6 @@
 //! Differences between two cases that played the same trials.
 
+use ethnum::I256;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 use super::moments::{covariance, covariance_of_sums, mean, variance};
@@ -31,11 +32,17 @@ pub enum Verdict {
 impl Difference {
     /// `case` must have been paired with `baseline`.
     pub fn of(measure: Measure, index: usize, case: &Tally, baseline: &Tally) -> Self {
+        let stored = Self::of_stored_values(measure, index, case, baseline);
+        Self { estimate: stored.estimate.over(super::unit_of(measure, index, case)), ..stored }
+    }
+
+    fn of_stored_values(measure: Measure, index: usize, case: &Tally, baseline: &Tally) -> Self {
         let Some(pairing) = &case.pairing else { return Self::default() };
         let (pair, trials) = (Pair { case, baseline, pairing }, case.trials);
         match measure {
             Measure::Rate | Measure::Ending => {
-                let (net, changed) = pair.sums(index);
+                let (net, squares) = pair.sums(index);
+                let changed = squares.as_i128();
                 let [up, down] = [changed + net, changed - net].map(|twice| twice as f64 / 2.0);
                 let (low, high) = Confidence::USUAL.of_changes(up, down, trials as f64);
                 let estimate = Estimate { ci_low: Some(low), ci_high: Some(high), ..pair.mean(index) };
@@ -92,12 +99,12 @@ impl Difference {
 struct Pair<'a> {
     case: &'a Tally,
     baseline: &'a Tally,
-    pairing: &'a [i128],
+    pairing: &'a [I256],
 }
 
 impl Pair<'_> {
     /// The sum of the trials' differences, and of their squares.
-    fn sums(self, column: usize) -> (i128, i128) {
+    fn sums(self, column: usize) -> (i128, I256) {
         let (ours, theirs, shared) = (&self.case.samples[column], &self.baseline.samples[column], self.pairing[column]);
         (ours.sum - theirs.sum, (ours.squares - shared) + (theirs.squares - shared))
     }

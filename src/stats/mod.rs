@@ -8,6 +8,7 @@ mod moments;
 mod rarity;
 
 pub use difference::{Difference, Verdict, adjust};
+use ethnum::I256;
 pub use interval::Confidence;
 use moments::covariance;
 use rarity::{Column, Leaps};
@@ -48,14 +49,15 @@ impl Estimate {
     pub fn of(measure: Measure, index: usize, tally: &Tally, confidence: Confidence) -> Self {
         match measure {
             Measure::Rate | Measure::Ending => Self::rate(tally.samples[index].sum as u64, tally.trials, confidence),
-            Measure::Mean => Self::average(Column::of(tally, index), confidence),
+            Measure::Mean => Self::average(Column::of(tally, index), confidence).over(unit_of(measure, index, tally)),
             Measure::Given { of, is_rate } => match tally.given(of) {
                 met if is_rate => Self::rate(met.sum as u64, met.count, confidence),
                 met => Self::mean(&met, confidence),
             },
             Measure::Ratio { of, per, share } => {
                 let (of, per) = (Column::of(tally, of), Column::of(tally, per));
-                let ratio = Self::ratio(of, per, tally.products[index - tally.samples.len()], confidence);
+                let ratio = Self::ratio(of, per, tally.products[index - tally.samples.len()], confidence)
+                    .over(unit_of(measure, index, tally));
                 match share {
                     true => ratio.as_share(per.sample, confidence).within(0.0, 1.0),
                     false if of.range().0.min(per.range().0) >= 0.0 => ratio.within(0.0, f64::MAX),
@@ -76,7 +78,14 @@ impl Estimate {
     }
 
     pub fn mean(sample: &Sample, confidence: Confidence) -> Self {
-        Self::average(Column::alone(sample), confidence)
+        Self::average(Column::alone(sample), confidence).over(sample.histogram.scale.one() as f64)
+    }
+
+    /// From stored integers to the numbers that they stand for.
+    fn over(self, unit: f64) -> Self {
+        let [estimate, ci_low, ci_high, sd] =
+            [self.estimate, self.ci_low, self.ci_high, self.sd].map(|it| Some(it? / unit));
+        Self { estimate, ci_low, ci_high, sd }
     }
 
     fn average(column: Column<'_>, confidence: Confidence) -> Self {
@@ -86,7 +95,7 @@ impl Estimate {
     }
 
     /// By the delta method: the ratio varies as `of - ratio × per` does, scaled by the mean of `per`.
-    fn ratio(of: Column<'_>, per: Column<'_>, product: i128, confidence: Confidence) -> Self {
+    fn ratio(of: Column<'_>, per: Column<'_>, product: I256, confidence: Confidence) -> Self {
         let Some(scale) = moments::mean(per.sample).filter(|mean| *mean != 0.0) else { return Self::default() };
         let ratio = of.sample.sum as f64 / per.sample.sum as f64;
         let variance = || {
@@ -110,7 +119,7 @@ impl Estimate {
         let chances = match sd > 0.0 && noise > 0.0 {
             true => (noise * per.count as f64 / (sd * sd)).min(total),
             // With no spread to go by, all of a trial's chances may stand or fall together.
-            false => total * total / per.squares as f64,
+            false => total * total / per.squares.as_f64(),
         };
         if noise * chances >= AMPLE || !(1.0..f64::INFINITY).contains(&chances) {
             return self;
@@ -134,6 +143,12 @@ impl Estimate {
     }
 }
 
+/// What a metric's figure comes to for a value of 1, if it is worked out from the stored integers.
+fn unit_of(measure: Measure, index: usize, tally: &Tally) -> f64 {
+    let one = |column: usize| tally.samples[column].histogram.scale.one() as f64;
+    measure.parts().map_or_else(|| one(index), |(of, per)| one(of) / one(per))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,7 +160,7 @@ mod tests {
     }
 
     fn ratio(of: &[i64], per: &[i64], product: i128) -> Estimate {
-        Estimate::ratio(Column::alone(&sample(of)), Column::alone(&sample(per)), product, Confidence::USUAL)
+        Estimate::ratio(Column::alone(&sample(of)), Column::alone(&sample(per)), product.into(), Confidence::USUAL)
     }
 
     #[test]

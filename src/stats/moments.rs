@@ -1,5 +1,7 @@
 //! Means, variances and covariances from integer sums, without cancellation.
 
+use ethnum::I256;
+
 use crate::engine::Sample;
 
 pub fn mean(sample: &Sample) -> Option<f64> {
@@ -11,16 +13,16 @@ pub fn variance(sample: &Sample) -> Option<f64> {
 }
 
 /// Of two samples of the same trials, given the sum of their products.
-pub fn covariance(x: &Sample, y: &Sample, products: i128) -> Option<f64> {
+pub fn covariance(x: &Sample, y: &Sample, products: I256) -> Option<f64> {
     covariance_of_sums(x.count, x.sum, y.sum, products)
 }
 
 /// Takes out the whole part of each mean in integers, so that large values with a small spread lose no digits.
-pub fn covariance_of_sums(count: u64, x: i128, y: i128, products: i128) -> Option<f64> {
+pub fn covariance_of_sums(count: u64, x: i128, y: i128, products: I256) -> Option<f64> {
     let n = i128::from(count);
     (n > 1).then(|| {
-        let centred = products - (x / n) * y - (y / n) * (x % n);
-        (centred as f64 - ((x % n) * (y % n)) as f64 / n as f64) / (n - 1) as f64
+        let centred = products - I256::from(x / n) * y - I256::from(y / n) * (x % n);
+        (centred.as_f64() - ((x % n) * (y % n)) as f64 / n as f64) / (n - 1) as f64
     })
 }
 

@@ -49,11 +49,12 @@ pub struct Column<'a> {
 
 impl<'a> Column<'a> {
     pub fn alone(sample: &'a Sample) -> Self {
-        Self { sample, declared: None, scale: largest(sample).max(1.0) }
+        Self { sample, declared: None, scale: largest(sample).max(1.0) * sample.histogram.scale.one() as f64 }
     }
 
     pub fn of(tally: &'a Tally, index: usize) -> Self {
-        let scale = tally.samples.iter().map(largest).fold(1.0, f64::max);
+        let scale =
+            tally.samples.iter().map(largest).fold(1.0, f64::max) * tally.samples[index].histogram.scale.one() as f64;
         Self { sample: &tally.samples[index], declared: tally.ranges.get(index).copied().flatten(), scale }
     }
 
@@ -87,8 +88,9 @@ impl<'a> Column<'a> {
     }
 }
 
-fn largest(sample: &Sample) -> f64 {
-    sample.histogram.extremes().map_or(0.0, |(least, most)| least.abs().max(most.abs()) as f64)
+/// As the number that it stands for.
+fn largest(Sample { histogram, .. }: &Sample) -> f64 {
+    histogram.extremes().map_or(0.0, |(least, most)| histogram.scale.of(least.abs().max(most.abs()) as f64))
 }
 
 /// How far a total may be from its expectation on one side. `spread` is its variance as seen, and `critical` the

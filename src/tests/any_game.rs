@@ -95,7 +95,14 @@ fn pit(changes: &[&str]) -> (Scenario, Arc<AtomicUsize>) {
         let sound = sheet.used_if(false, |sheet| sheet.assumed("rules.sound", "").whole(1000, 0..=1000));
         Ok(Arc::new(Pit { deadly, sound, lessons: Arc::clone(&counted) }) as Arc<dyn Binding>)
     };
-    let died = Metric { name: "died".into(), meaning: "Fell in".into(), measure: Measure::Rate, goal: None };
+    let died = Metric {
+        name: "died".into(),
+        meaning: "Fell in".into(),
+        measure: Measure::Rate,
+        scale: Default::default(),
+        leaves_out: Default::default(),
+        goal: None,
+    };
     let mode = Arc::new(Mode {
         name: "leap".into(),
         noun: "leap".into(),

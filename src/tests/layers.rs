@@ -17,7 +17,7 @@ const LAYERS: &str = "
     stats engine params
     language
     dice
-    encoding system error text";
+    encoding system fraction error text";
 /// Only these may import `games`.
 const FACES: [&str; 3] = ["cli", "api", "serve"];
 
@@ -88,7 +88,7 @@ fn an_upward_import_is_noticed_however_it_is_written() {
 fn the_architecture_page_draws_the_real_imports() {
     let imports = imports();
     let modules = || LAYERS.split_whitespace().filter(|word| *word != "|");
-    let is_shared = |module: &&str| ["error", "text"].contains(module);
+    let is_shared = |module: &&str| ["fraction", "error", "text"].contains(module);
     let line = |user: &str| {
         let used = modules().filter(|used| !is_shared(used) && imports.contains(&(user.into(), (*used).into())));
         format!("{user:12}{}\n", used.collect::<Vec<_>>().join(" ")).replace(" \n", "\n").trim_end().to_owned() + "\n"

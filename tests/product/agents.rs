@@ -94,7 +94,7 @@ fn a_mistake_in_an_expression_is_shown_at_its_column() {
     desk.write("s.toml", "game = 'bananas'\n[[policy.rule]]\nwhen = 'pile > 3 and truble < 2'\nblue = 1")
         .refuses("run s.toml", &["s.toml:3:22", "column 14", "did you mean `trouble`?"]);
     desk.refuses("run bananas/adventure --set 'rules.pile_extra=place +'", &["rules.pile_extra", "column 8"]);
-    desk.refuses("replay bananas/adventure --where 'win = 0'", &["column 5", "`==`"]);
+    desk.refuses("replay bananas/adventure --where 'win = 0'", &["--where:1:5", "`==`"]);
 }
 
 #[test]

@@ -273,8 +273,8 @@ fn files_saved_in_other_ways_give_the_same_figures_or_name_the_cause() {
         let ran = desk.write("t.csv", format!("place\nMill\n{slip}")).ok("check t.game --trials 5 --no-plots");
         assert_says(&ran.err, &["is not the same word as \"Mill\"", "t.csv:3"]);
     }
-    desk.write("blows.csv", BLOWS.replace(",5\n", ",\n"))
-        .refuses("run duel.game", &["row 3, column `damage`", "is empty"]);
+    let with_damage = |cell| figures(desk.write("blows.csv", BLOWS.replace(",5\n", cell)), "duel.game");
+    assert_eq!(with_damage(",\n"), with_damage(",0\n"));
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn every_construct_gives_its_exact_value() {
     for Case { claim, desk, command, answers } in cases("constructs.txt") {
         let trials = if command.contains("--trials") { "" } else { "--trials 20k" };
         let ran = desk.ok(&format!("{command} {trials} --json --no-plots -q"));
-        assert!(ran.err.is_empty() && !answers.is_empty(), "{claim}\n{}", ran.err);
+        assert!(ran.err.is_empty() != claim.ends_with("with a warning") && !answers.is_empty(), "{claim}\n{}", ran.err);
         let case = serde_json::from_str::<serde_json::Value>(&ran.out).unwrap()["cases"][0].take();
         for (metric, exact) in answers {
             let [estimate, spread] = ["estimate", "sd"].map(|field| case["metrics"][&metric][field].as_f64().unwrap());

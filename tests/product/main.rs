@@ -6,11 +6,13 @@ mod charts;
 mod commands;
 mod comparing;
 mod dice;
+mod dice_modifiers;
 mod drafts;
 mod editable_rules;
 mod exact;
 mod experiments;
 mod findings;
+mod fractions;
 mod game_files;
 mod honest_figures;
 mod known_answers;
@@ -28,13 +30,16 @@ mod rehearsal;
 mod reports;
 mod reruns;
 mod scenario_files;
+mod secrets;
 mod shards;
 mod sharing;
 #[cfg(unix)]
 mod signals;
 mod solving;
 mod strategy;
+mod substitutions;
 mod systems;
+mod tables;
 
 use std::path::PathBuf;
 
@@ -96,6 +101,24 @@ impl Desk {
 
     fn json(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_str(&self.ok(&format!("{arguments} --json --no-plots")).out).unwrap()
+    }
+
+    /// A metric's exact mean.
+    fn solved(&self, arguments: &str, metric: &str) -> f64 {
+        self.json(&format!("solve {arguments}"))["cases"][0]["metrics"][metric]["estimate"].as_f64().unwrap()
+    }
+
+    /// Checks that each back end plays the same trials, whose mean is within four standard errors of the exact one.
+    #[track_caller]
+    fn plays_as_solved(&self, arguments: &str, metric: &str) {
+        let played = |backend: &str| {
+            self.json(&format!("run {arguments} --trials 10k --backend {backend} --out played"))["cases"][0].take()
+        };
+        let (case, exact) = (played("interpreted"), self.solved(arguments, metric));
+        let [mean, spread] = ["estimate", "sd"].map(|part| case["metrics"][metric][part].as_f64().unwrap());
+        assert!((mean - exact).abs() <= 0.04 * spread + 1e-9, "{mean} is not {exact}:\n{}", self.read("t.game"));
+        #[cfg(feature = "compiler")]
+        assert_eq!(played("compiled"), case);
     }
 
     /// Checks that bad input exits 2, says all of these things, and writes nothing.

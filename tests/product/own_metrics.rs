@@ -135,7 +135,7 @@ fn a_mistake_is_named_and_a_surprise_is_warned_of() {
     desk.refuses("run dymaxion/crawl --metric 'flow_rate * 2'", &["a ratio over all trials"]);
     desk.refuses(&format!("{run} --set metric.1.name=turns"), &["already a metric called `turns`"]);
     assert_says(&desk.run(&format!("{run} --metric 'turns * 10000000000000'")).err, &["in trial 0", "10^13"]);
-    assert_says(&desk.ok(&format!("{run} --metric 'turns / challenges'")).err, &["rounds down in each trial"]);
+    assert_says(&desk.ok(&format!("{run} --metric 'turns / losses'")).out, &["in which it divides by zero"]);
     assert_says(&desk.ok(&format!("{run} --metric turns --given 'turns < 0'")).out, &["No trial met the condition"]);
     desk.refuses(&format!("{run} --metric 'median(turns)'"), &["about one trial", "percentiles.csv"]);
 }

@@ -9,7 +9,7 @@ use crate::{Desk, helps, in_repository};
 
 const GAMES: [&str; 3] = ["bananas", "dymaxion", "dungeonauts"];
 
-fn fixture(game: &str, name: &str) -> String {
+pub fn fixture(game: &str, name: &str) -> String {
     std::fs::read_to_string(in_repository(&format!("tests/format-1/{game}/{name}"))).unwrap().replace('\r', "")
 }
 
@@ -69,6 +69,24 @@ fn a_format_1_game_file_and_its_results_open_whole_and_play_as_they_did() {
             assert!((now - figure).abs() <= 1.5 * (high - low), "{name} was {figure}, and is {now}");
         }
     }
+}
+
+/// Its table has "Yes", `1/8`, blanks and dashes, which its results hold as words.
+#[test]
+fn format_1_results_of_each_command_on_a_spreadsheet_open_whole_and_play_again() {
+    let desk = Desk::new();
+    for command in ["compare", "solve", "dice", "strategy", "report"] {
+        let saved = fixture("spreadsheet", &format!("{command}.json"));
+        desk.write(&format!("{command}.json"), &saved).ok(&format!("render {command}.json --no-plots --out o"));
+        let [old, new]: [Json; 2] = [saved, desk.read("o/results.json")].map(|it| serde_json::from_str(&it).unwrap());
+        assert_kept(&old, &new, command);
+    }
+    for name in ["stall.game", "wares.csv", "scenario.toml"] {
+        desk.write(name, fixture("spreadsheet", name));
+    }
+    assert_eq!(["solve.json", "compare.json", "scenario.toml"].map(|it| desk.solved(it, "gold")), [3.0, 2.0, 2.0]);
+    let blessed = &desk.json("compare compare.json")["cases"][1]["metrics"]["gold"]["estimate"];
+    assert!((blessed.as_f64().unwrap() - 5.5).abs() < 0.3);
 }
 
 /// The keys in a schema, with the choices and the ends of the ranges that they accept.

@@ -180,6 +180,9 @@ impl Tune {
             let numbers: Vec<f64> = axis.values.iter().map(Value::number).collect::<Option<_>>()?;
             let (least, most) = match self.outline.scenario.kind_at(&axis.key)? {
                 Kind::Rate => (0.0, 1.0),
+                Kind::Fraction(range) => {
+                    (crate::fraction::to_float(*range.start()), crate::fraction::to_float(*range.end()))
+                }
                 kind => kind.range().map_or((f64::MIN, f64::MAX), |range| (*range.start() as f64, *range.end() as f64)),
             };
             let won = numbers[position];

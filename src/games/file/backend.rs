@@ -8,9 +8,10 @@ use super::play::BoundMode;
 use super::tracks::Tracks;
 use crate::agents::Seated;
 use crate::dice::Seed;
-use crate::engine::{Fault, Shift, Tally, Worker};
+use crate::engine::{Backend, Control, Fault, Shift, Tally, Worker};
+use crate::error::Error;
 #[cfg(feature = "compiler")]
-use crate::language::compile::{Compiled, Compiler};
+use crate::language::compile::{Compiled, Compiler, NotCompiled, Parameters};
 use crate::language::machine::Machine;
 use crate::language::program::Program;
 use crate::language::shortcut::SharedTables;
@@ -36,6 +37,28 @@ impl Shared {
             compiler: Compiler::default(),
         }
     }
+}
+
+impl BoundMode {
+    /// Refuses a back end that was asked for by name and cannot play these rules.
+    pub(super) fn check_backend(&self, control: &Control) -> Result<(), Error> {
+        if control.backend != Some(Backend::Compiled) {
+            return Ok(());
+        }
+        #[cfg(feature = "compiler")]
+        let cause = match self.shared.compiler.start(&self.code, Parameters::Folded, || true) {
+            Ok(_) | Err(NotCompiled::HasQuestions | NotCompiled::NotWorthIt) => return Ok(()),
+            Err(NotCompiled::Failed(cause)) => cause,
+        };
+        #[cfg(not(feature = "compiler"))]
+        let cause = "this tabletune was built without its compiler";
+        Err(cannot_compile(&cause))
+    }
+}
+
+fn cannot_compile(cause: &impl std::fmt::Display) -> Error {
+    Error::new(format!("these rules cannot be compiled: {cause}"))
+        .help("leave out `--backend compiled`, and they are interpreted, with the same results")
 }
 
 /// Who plays a worker's trials.
@@ -80,7 +103,7 @@ impl<'a> Playing<'a> {
     #[cfg(feature = "compiler")]
     fn play_compiled(&mut self, seed: Seed, trials: &mut Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
         if matches!(self.chosen, Chosen::NotYet) {
-            self.chosen = self.choose();
+            self.chosen = self.choose().map_err(|cause| Fault { trial: trials.start, cause })?;
         }
         let Chosen::Compiled(compiled) = &mut self.chosen else { return Ok(()) };
         if !compiled.take_tables(self.machine.tables_found()) {
@@ -100,9 +123,8 @@ impl<'a> Playing<'a> {
     }
 
     #[cfg(feature = "compiler")]
-    fn choose(&self) -> Chosen {
-        use crate::engine::Backend;
-        use crate::language::compile::Parameters::{Folded, Open};
+    fn choose(&self) -> Result<Chosen, Error> {
+        use Parameters::{Folded, Open};
 
         /// Roughly, in nanoseconds: to interpret a pass of a loop or a call, and to set up code that is compiled already.
         const STEP: u64 = 25;
@@ -112,9 +134,9 @@ impl<'a> Playing<'a> {
 
         let (Shift { control, trials }, code, compiler) = (self.shift, &self.mode.code, &self.mode.shared.compiler);
         let compiled = match control.backend {
-            Some(Backend::Interpreted) => None,
+            Some(Backend::Interpreted) => Err(NotCompiled::NotWorthIt),
             Some(Backend::Compiled) => compiler.start(code, Folded, || true),
-            None if self.trials < 8 && self.work < 10_000 => return Chosen::NotYet,
+            None if self.trials < 8 && self.work < 10_000 => return Ok(Chosen::NotYet),
             None => {
                 // While one thread compiles, the others wait.
                 let (threads, each) = (rayon::current_num_threads() as u64, STEP * (2 + self.work / self.trials));
@@ -124,11 +146,15 @@ impl<'a> Playing<'a> {
                 } else if ahead > SETTING_UP {
                     compiler.start(code, Open, || control.affords(price * threads / each))
                 } else {
-                    None
+                    Err(NotCompiled::NotWorthIt)
                 }
             }
         };
-        compiled.map_or(Chosen::Interpreter, |compiled| Chosen::Compiled(Box::new(compiled)))
+        match compiled {
+            Ok(compiled) => Ok(Chosen::Compiled(Box::new(compiled))),
+            Err(NotCompiled::Failed(cause)) if control.backend.is_some() => Err(cannot_compile(&cause)),
+            Err(_) => Ok(Chosen::Interpreter),
+        }
     }
 }
 

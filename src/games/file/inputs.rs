@@ -5,13 +5,14 @@ use std::collections::HashMap;
 
 use strum::VariantArray;
 
-use super::keys::{Key, Keys, value_of};
+use super::keys::{Key, Keys};
 use crate::error::{Place, Result};
+use crate::fraction;
 use crate::language::check::Tactic;
 use crate::language::code::{self, Inputs};
-use crate::language::data::{CERTAIN, Datum, percent};
+use crate::language::data::{Datum, percent};
 use crate::language::program::{Parameter, Program};
-use crate::language::table::{self, ROLL};
+use crate::language::table::{self, Share};
 use crate::language::tree::Allowed;
 use crate::params::{Data, Field, Kind, Value};
 use crate::text;
@@ -95,7 +96,8 @@ impl Keys {
         match (kind, &value.data) {
             (Kind::List(kind, _), _) => Datum::List(value.items().iter().map(|item| self.datum(item, kind)).collect()),
             (Kind::Roll, _) => Datum::Dice(table::dice(&value.bare()).unwrap_or_default()),
-            (Kind::Rate, _) => Datum::Chance((value.number().unwrap_or(0.0) * CERTAIN as f64).round() as i64),
+            (Kind::Rate, _) => Datum::Chance(billionths(value).unwrap_or(0)),
+            (Kind::Fraction(_), _) => Datum::Fraction(billionths(value).unwrap_or(0)),
             (_, Data::Whole(number)) => Datum::Number(*number),
             (_, Data::Switch(truth)) => Datum::Truth(*truth),
             (_, Data::Text(word)) if word.is_empty() => Datum::Blank,
@@ -111,11 +113,14 @@ impl Keys {
     }
 
     fn parameter(&self, parameter: &Parameter, key: &Key, value: &Value) -> Result<Datum> {
+        check_decimals(&key.name, value)?;
         let datum = if *value == key.default { parameter.default.clone() } else { self.datum(value, &key.kind) };
         let wanted = match &parameter.allowed {
             allowed if datum.items().iter().all(|item| allowed.admits(item)) => return Ok(datum),
             Allowed::Between(least, most) => format!("a chance from {} to {}", percent(*least), percent(*most)),
-            Allowed::Among(values) => text::or_list(&values.iter().map(|it| value_of(it).bare()).collect::<Vec<_>>()),
+            Allowed::Among(values) => {
+                text::or_list(&values.iter().map(|it| Value::from(it).bare()).collect::<Vec<_>>())
+            }
             Allowed::Any => return Ok(datum),
         };
         Err(value.error(format!("`{}` must be {wanted}, not {}", key.name, value.as_typed())))
@@ -124,8 +129,15 @@ impl Keys {
     fn table(&self, program: &Program, at: usize, key: &Key, rows: &Value) -> Result<Vec<Vec<Datum>>> {
         let Kind::List(row, _) = &key.kind else { return Ok(Vec::new()) };
         let Kind::Record(fields) = &**row else { return Ok(Vec::new()) };
-        if *rows != key.default && program.is_rolled_on(at) {
-            let cells: Vec<&Value> = rows.items().iter().map(|row| row.field(ROLL).unwrap_or(row)).collect();
+        let written = &program.tables[at];
+        let mut read_cells = rows
+            .items()
+            .iter()
+            .flat_map(|row| fields.iter().filter(|it| it.required).filter_map(|it| row.field(&it.name)));
+        read_cells.try_for_each(|cell| check_decimals(&key.name, cell))?;
+        if let Some(column) = written.rolled_on.filter(|_| *rows != key.default) {
+            let cells: Vec<&Value> =
+                rows.items().iter().map(|row| row.field(&fields[column].name).unwrap_or(row)).collect();
             let results = |cell: &&Value| {
                 let unreadable = || {
                     cell.error(format!("in `{}`, {} is no result of a roll", key.name, cell.as_typed()))
@@ -145,6 +157,28 @@ impl Keys {
             (None, Kind::List(..)) => Datum::List(Vec::new()),
             (None, _) => Datum::Blank,
         };
-        Ok(rows.items().iter().map(|row| fields.iter().map(|field| cell(row, field)).collect()).collect())
+        let cells: Vec<Vec<Datum>> =
+            rows.items().iter().map(|row| fields.iter().map(|field| cell(row, field)).collect()).collect();
+        for &share in written.shares.iter().filter(|share| matches!(share, Share::Roll(_))) {
+            written.shares_of(share, &cells).map_err(|(row, cause)| {
+                rows.items()[row].error(format!("`pick` cannot roll on `{}`, as {cause}", key.name)).at(&rows.place)
+            })?;
+        }
+        Ok(cells)
+    }
+}
+
+fn billionths(value: &Value) -> Option<i64> {
+    fraction::from_float(value.number()?).ok()
+}
+
+/// A chance that is too small for nine decimals would be played as another.
+fn check_decimals(key: &str, value: &Value) -> Result<()> {
+    value.items().iter().try_for_each(|item| check_decimals(key, item))?;
+    match value.data {
+        Data::Decimal(_) if billionths(value).is_none() => {
+            Err(value.error(format!("in `{key}`, {} has more than the limit of nine decimals", value.as_typed())))
+        }
+        _ => Ok(()),
     }
 }

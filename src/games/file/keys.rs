@@ -9,10 +9,11 @@ use strum::VariantArray;
 use crate::error::Result;
 use crate::games::fired::MAX_TACTICS;
 use crate::language::code;
-use crate::language::data::{CERTAIN, Datum};
+use crate::language::data::Datum;
 use crate::language::link::key_of;
 use crate::language::program::{Parameter, Program, REQUIREMENTS, SETUP};
-use crate::language::table::{self, COPIES, Holds, Table, WEIGHT};
+
+use crate::language::table::{self, Holds, Table};
 use crate::language::tree::{self, Allowed, Node, Op};
 use crate::language::types::{Type, TypeId};
 use crate::model::Agent;
@@ -194,18 +195,6 @@ impl Keys {
     }
 }
 
-pub fn value_of(datum: &Datum) -> Value {
-    match datum {
-        Datum::Number(number) => (*number).into(),
-        Datum::Truth(truth) => (*truth).into(),
-        Datum::Chance(chance) => (*chance as f64 / CERTAIN as f64).into(),
-        Datum::Word(word) => word.as_str().into(),
-        Datum::Dice(dice) => dice.to_string().into(),
-        Datum::List(items) => items.iter().map(value_of).collect(),
-        Datum::Blank => "".into(),
-    }
-}
-
 fn parameter_key(
     program: &Program,
     Parameter { key, name, meaning, origin, default, allowed, type_id }: &Parameter,
@@ -218,6 +207,8 @@ fn parameter_key(
         (Type::Word, ..) => Kind::Text,
         (Type::Truth, ..) => Kind::Switch,
         (Type::Chance, ..) => Kind::Rate,
+        (Type::Fraction, Allowed::Between(least, most), _) => Kind::Fraction(*least..=*most),
+        (Type::Fraction, ..) => Kind::Fraction(Kind::ANY_NUMBER),
         (Type::Dice, ..) => Kind::Roll,
         (Type::Number | Type::Unknown, Allowed::Between(least, most), _) => Kind::Whole(*least..=*most),
         (Type::Number | Type::Unknown, ..) => Kind::Whole(Kind::ANY_NUMBER),
@@ -228,7 +219,7 @@ fn parameter_key(
         && !matches!(program.types.get(item), Type::Record(_) | Type::Row(_));
     let kind =
         if matches!(default, Datum::List(_)) { kind.list(0..=if is_plain { MOST_ITEMS } else { 0 }) } else { kind };
-    let default = kind.check(key, &value_of(default)).unwrap_or_else(|_| value_of(default));
+    let default = kind.check(key, &Value::from(default)).unwrap_or_else(|_| Value::from(default));
     let section = [("party.", Section::Party), ("setup.", Section::Setup), ("policy.", Section::Choices)]
         .into_iter()
         .find(|(heading, _)| key.starts_with(heading));
@@ -267,7 +258,10 @@ fn table_key(table: &Table) -> Key {
         let cells: Option<Vec<Datum>> = table.rows.iter().map(|row| table.value(row, at).ok()).collect();
         let kind = match column.holds {
             _ if cells.is_none() => Kind::Text,
-            Holds::Numbers if [WEIGHT, COPIES].contains(&column.name.as_str()) => Kind::Whole(0..=i32::MAX.into()),
+            Holds::Numbers if table.is_a_share(at) => Kind::Whole(0..=i32::MAX.into()),
+            Holds::Fractions if table.is_a_share(at) => Kind::Fraction(0..=i64::MAX),
+            Holds::Fractions => Kind::Fraction(Kind::ANY_NUMBER),
+            Holds::ListsOfFractions => Kind::Fraction(Kind::ANY_NUMBER).list(0..=MOST_ITEMS),
 
             Holds::Numbers => Kind::Whole(Kind::ANY_NUMBER),
             Holds::Dice => Kind::Roll,
@@ -281,11 +275,12 @@ fn table_key(table: &Table) -> Key {
             table.rows.iter().map(|row| Datum::Word(text::shorten(&row.cells[at].text, 2000))).collect()
         });
         for (row, cell) in rows.iter_mut().zip(&cells) {
-            row.push(Entry { key: column.name.clone(), place: None, value: value_of(cell) });
+            row.push(Entry { key: column.name.clone(), place: None, value: Value::from(cell) });
         }
         fields.push(Field {
             name: column.name.clone(),
             kind,
+            as_a_cell: (!table.is_for_drawing(at)).then_some(column.holds),
             required: column.is_read && !matches!(column.holds, Holds::Words | Holds::Lists),
         });
     }
@@ -306,7 +301,7 @@ fn known_options(program: &Program, options: &Node, option: TypeId) -> Vec<Strin
     let all: Vec<String> = match (program.types.get(option), &options.op, numbers().as_deref()) {
         (Type::Truth, ..) => vec!["false".into(), "true".into()],
         (Type::Word, Op::List, _) if options.parts.iter().all(|it| matches!(it.op, Op::Word(_))) => {
-            options.parts.iter().filter_map(Datum::of).map(|word| value_of(&word).bare()).collect()
+            options.parts.iter().filter_map(Datum::of).map(|word| Value::from(&word).bare()).collect()
         }
         (Type::Word, ..) => {
             program.types.words(option).into_iter().flat_map(|words| words.known.iter().cloned()).collect()
@@ -318,6 +313,10 @@ fn known_options(program: &Program, options: &Node, option: TypeId) -> Vec<Strin
                 .iter()
                 .filter_map(|row| Some(row.cells[names?].text.clone()).filter(|name| !name.is_empty()))
                 .collect()
+        }
+        (Type::Fraction, Op::List, _) => {
+            let written = |option| Some(Value::from(&Datum::of(option)?).bare());
+            options.parts.iter().map(written).collect::<Option<_>>().unwrap_or_default()
         }
         (_, Op::Range, Some(&[first, last])) => {
             (first..=last).take(MOST_OPTIONS + 1).map(|number| number.to_string()).collect()

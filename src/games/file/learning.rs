@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::annotate::Marks;
 use super::backend::Shared;
 use super::play::BoundMode;
-use crate::agents::{Manner, Players, Schooling, Seated, has_secrets, solve_quickly, study};
+use crate::agents::{Manner, Players, Schooling, Seated, solve_quickly, study};
 use crate::dice::{Dice, Seed};
 use crate::engine::Control;
 use crate::error::{Error, Result};
@@ -87,7 +87,7 @@ impl BoundMode {
             needs_a_goal(program, mode, &format!("the {best} agent"))?;
         }
         let code = lower(program, &inputs, &[SETUP, program.modes[mode].routine], Purpose::Play)?;
-        if best == Agent::Optimal && has_secrets(&code) {
+        if best == Agent::Optimal && code.has_secrets() {
             let help = "the expert learns to play by what it can see: --set policy.name=expert";
             return Err(Error::new("perfect play cannot be worked out for a game with hidden variables").help(help));
         }

@@ -23,9 +23,10 @@ use crate::error::{Error, Result};
 use crate::language::check::check;
 use crate::language::link::{self, Rules};
 use crate::language::program::{self, Counts, Program};
+use crate::language::table::Table;
 use crate::language::tree::Aim;
 use crate::language::types::Type;
-use crate::model::{Binding, Game, Goal, Metric, Metrics, Mode, Rulebook, Whence, Written};
+use crate::model::{Binding, Game, Goal, LeavesOut, Metric, Metrics, Mode, Rulebook, Whence, Written};
 use crate::params::{Settings, Sheet};
 use backend::Shared;
 use keys::Keys;
@@ -69,7 +70,8 @@ impl GameFile {
         let program = Arc::new(check(rules.clone(), &[])?);
         let (bundle, paths) = files.finish();
         let (is_built_in, about) = (matches!(whence, Whence::Library(_)), program.caption("about").map(str::to_owned));
-        let written = Written { bundle, paths, is_built_in, about, cautions: program.warnings.clone() };
+        let readings = program.tables.iter().flat_map(Table::readings).collect();
+        let written = Written { readings, bundle, paths, is_built_in, about, cautions: program.warnings.clone() };
         Ok((name, Self { rules, keys: Keys::of(&program)?, shared: Arc::new(Shared::of(&program)), program, written }))
     }
 
@@ -95,7 +97,15 @@ impl GameFile {
             } else {
                 figure.meaning.clone()
             };
-            Metric { name: figure.name.text.clone(), meaning: meaning.trim_end_matches('.').to_owned(), measure, goal }
+            let scale = program.scale_of_figure(at);
+            Metric {
+                name: figure.name.text.clone(),
+                meaning: meaning.trim_end_matches('.').to_owned(),
+                measure,
+                scale,
+                leaves_out: LeavesOut::Unmet,
+                goal,
+            }
         };
         Mode {
             noun: program.caption("noun").unwrap_or("game").to_owned(),

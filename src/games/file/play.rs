@@ -97,7 +97,10 @@ impl BoundMode {
         value_of: impl Fn(usize) -> i64,
         rows: &mut Vec<i64>,
     ) -> Result<(), Fault> {
-        self.code.program.measure(self.mode(), Some(ending), value_of, rows).map_err(|cause| Fault { trial, cause })
+        self.code
+            .program
+            .measure(self.mode(), Some(ending), true, value_of, rows)
+            .map_err(|cause| Fault { trial, cause })
     }
 }
 
@@ -135,6 +138,7 @@ impl Binding for BoundMode {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
         let bytes = 32 * self.code.instructions.len()
             + self.code.objects.iter().map(|it| 64 + 48 * it.items.len()).sum::<usize>();
+        self.check_backend(control)?;
         let learnt = self.learnt(control)?;
         Ok(Habits {
             bytes: bytes + learnt.players.as_ref().map_or(0, |players| players.bytes()),

@@ -6,6 +6,7 @@ use super::play::BoundMode;
 use crate::dice::{Chance, Dice, Seed};
 use crate::engine::Control;
 use crate::exact::Puzzle;
+use crate::fraction::Scale;
 use crate::language::code::{Agent, Code, Instruction, ListOperation, Purpose, Register};
 use crate::language::data::{CERTAIN, percent};
 use crate::language::machine::{Stop, Walker};
@@ -137,5 +138,5 @@ fn spread(code: &Code, at: usize, form: &str, table: Option<usize>, ways: &Ways)
     };
     let (name, words) =
         (format!("line {line}{of_file}: {written}{form}{part}"), odds.keys().filter_map(word).collect());
-    Spread { name, words, outcomes: odds.into_iter().collect(), gaps: [false, ways.is_cut] }
+    Spread { name, words, scale: Scale::Whole, outcomes: odds.into_iter().collect(), gaps: [false, ways.is_cut] }
 }

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
+use super::annotate::Marks;
 use super::play::BoundMode;
 use crate::agents::Players;
+use crate::dice::Seed;
 use crate::engine::Control;
 use crate::error::Error;
 use crate::exact::{BestPlay, Effort, Figures, Odds, Puzzle, Refusal};
 use crate::language::code::{Agent, Code, Purpose};
+use crate::language::odds::Ways;
 use crate::language::program::Counts;
 use crate::language::survey::Survey;
 use crate::model::{Solution, Spread, Unsolved};
 use crate::text;
 
+/// An answer that may be off by more than this share of itself is not given.
+const MOST_DOUBT: f64 = 1e-6;
 const SAMPLING: &str = "`tabletune run SCENARIO --precision 0.001` estimates it as closely as you like";
 const LEARNING: &str = "`tabletune run SCENARIO --set policy.name=expert` estimates what good play comes to";
 
@@ -53,23 +58,79 @@ impl BoundMode {
         let own = (!self.inputs.have_a_player()).then(|| self.code_to(Purpose::Solve)).transpose()?;
         let code = own.as_ref().unwrap_or(&self.code);
         let help = if open.contains(&true) { LEARNING } else { SAMPLING };
-        let (figures, is_cut) = self.as_a_puzzle(code, &players.watched(), control, |puzzle| {
+        self.look_for_faults(&players, control)?;
+        let (figures, is_cut, fallbacks) = self.as_a_puzzle(code, &players.watched(), control, |puzzle| {
             let solved = puzzle.solve(Effort::Full, &|| players.answering(code, open));
-            let figures = solved.and_then(|solved| Ok((solved.figures()?, solved.is_cut())));
+            let figures =
+                solved.and_then(|solved| Ok((solved.figures()?, solved.is_cut(), Vec::from_iter(solved.fallbacks()))));
             figures.map_err(|refusal| refused(refusal, "this game is too large to solve", help))
         })?;
-        let mut solution = self.named(figures, is_cut);
+        self.check_limits(&figures)?;
+        // Each roll of exploding dice may lose this much of its chance, and the losses add up over a trial.
+        let doubt = if is_cut { figures.steps * Ways::TAIL } else { 0.0 };
+        if doubt > MOST_DOUBT {
+            let cause = "this game rolls so often that the rarest results of its exploding dice, which are left out, could matter";
+            return Err(Error::new(cause).help(help).into());
+        }
+        let digits = (doubt > 0.0).then(|| (-doubt.log10()).floor() as u8);
+        let mut solution = Solution { digits, ..self.named(figures, is_cut) };
         let cut = "Exploding dice are followed until less than 10^-12 of a roll's chance is left, one in a trillion.";
         let overruled = "Your tactics overrule perfect play wherever they apply.";
         let warnings = [(is_cut, cut), (open[0] && !self.tactics.is_empty(), overruled)];
         solution.warnings.extend(warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, it)| it.to_owned()));
+        let fallback = |(who, instead): (String, &str)| {
+            format!(
+                "{} can ask for an option that is not legal, and {instead} is then played; `run` says how often.",
+                text::capitalize(&who)
+            )
+        };
+        solution.warnings.extend(fallbacks.into_iter().filter_map(|wish| code.wishes[wish].in_words()).map(fallback));
         Ok(solution)
     }
 
-    fn named(&self, Figures { means, odds }: Figures, is_cut: bool) -> Solution {
+    /// The solver skips what cannot bear on the figures, such as a `say` or a value that is never read. A fault there
+    /// stops a run all the same, so some trials are played in full.
+    fn look_for_faults(&self, players: &Players, control: &Control) -> Result<(), Unsolved> {
+        const TRIALS: u64 = 2000;
+        const WORK: u64 = 500_000;
+        let mut machine = self.machine(&self.code).with_most_passes(WORK);
+        let (mut seated, mut work) = (Some(players.seated(&self.code)), 0);
+        for trial in 0..TRIALS {
+            let played =
+                self.trial(&mut machine, &mut seated, (Seed::new(0), trial), &mut Marks::new(control), &mut Vec::new());
+            control.go_on()?;
+            work += machine.work();
+            match played {
+                _ if work > WORK => break,
+                Ok(_) => {}
+                Err(fault) => return Err(flawed(fault.cause)),
+            }
+        }
+        Ok(())
+    }
+
+    /// A metric may pass its limit on the way, as it may in a run, but may not end there.
+    fn check_limits(&self, figures: &Figures) -> Result<(), Unsolved> {
+        let program = &self.code.program;
+        for ((&figure, mean), odds) in self.mode().figures.iter().zip(&figures.means).zip(&figures.odds) {
+            let Counts::Global(global) = program.figures[figure].counts else { continue };
+            let totals = if let Odds::Listed(totals) = odds {
+                totals.iter().map(|it| it.0).collect()
+            } else {
+                vec![*mean as i64]
+            };
+            if let Some(&total) = totals.iter().find(|&&total| !program.is_within_its_limit(global, total)) {
+                return Err(flawed(program.misfit(global, total)));
+            }
+        }
+        Ok(())
+    }
+
+    fn named(&self, Figures { means, odds, .. }: Figures, is_cut: bool) -> Solution {
         let (program, figures, mut solution) = (&self.code.program, &self.mode().figures, Solution::default());
         let (mut endless, mut too_many) = (Vec::new(), Vec::new());
-        for ((figure, mean), odds) in figures.iter().map(|&it| &program.figures[it]).zip(means).zip(odds) {
+        for ((&figure, mean), odds) in figures.iter().zip(means).zip(odds) {
+            let (figure, scale) = (&program.figures[figure], program.scale_of_figure(figure));
             let name = figure.name.text.clone();
             let is_a_count = matches!(figure.counts, Counts::Global(global) if !program.is_a_rate(global));
             // Rounding errors must neither spoil a certainty nor make one.
@@ -78,10 +139,10 @@ impl BoundMode {
                 _ if is_a_count => mean,
                 _ => mean.min(1f64.next_down()),
             };
-            solution.metrics.push((name.clone(), mean));
+            solution.metrics.push((name.clone(), scale.of(mean)));
             match odds {
                 Odds::Listed(outcomes) if is_a_count => {
-                    solution.spreads.push(Spread { name, outcomes, words: Vec::new(), gaps: [is_cut; 2] })
+                    solution.spreads.push(Spread { name, outcomes, scale, words: Vec::new(), gaps: [is_cut; 2] })
                 }
                 Odds::Listed(_) => {}
                 Odds::Endless => endless.push(format!("`{name}`")),
@@ -104,6 +165,10 @@ impl BoundMode {
         solution.warnings.extend(unlisted.into_iter().filter_map(warning));
         solution
     }
+}
+
+fn flawed(fault: Error) -> Unsolved {
+    Refusal::note_on(fault).into()
 }
 
 fn refused(refusal: Refusal, too_large: &str, help: &str) -> Unsolved {

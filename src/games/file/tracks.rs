@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 
 use crate::engine::{Collector, Control, Sample};
+use crate::fraction::Scale;
 use crate::language::code::{Code, Instruction};
 use crate::language::machine::Witness;
 use crate::language::program::Track;
 use crate::language::types::Type;
-use crate::model::{Breakdown, Cell, Form, TACTICS, Topic, View};
+use crate::model::{Breakdown, Cell, FALLBACKS, Form, REPLACED_BY, TACTICS, Topic, View};
 use crate::text;
 
 /// The names of the reports' own charts.
-const TAKEN: [&str; 13] = [
+const TAKEN: [&str; 14] = [
     TACTICS,
+    FALLBACKS,
     "endings",
     "ladder",
     "choices",
@@ -37,8 +39,11 @@ pub struct Tracks<'a> {
     /// For each track, its values by their key. Without `by` there is one key, unless the values are labels themselves.
     samples: Vec<BTreeMap<i64, Sample>>,
     are_labels: Vec<bool>,
+    scales: Vec<Scale>,
     tactics: &'a [String],
     fired: Vec<u64>,
+    /// For each of the code's wishes, how often it was not legal.
+    fallbacks: Vec<u64>,
 }
 
 /// The type of what a track's rows stand for, if it has rows.
@@ -47,7 +52,7 @@ fn sorted_by(code: &Code, track: &Track) -> Option<Type> {
     track
         .key
         .map(|key| types.get(key))
-        .or(Some(types.get(track.value)).filter(|kind| !matches!(kind, Type::Number | Type::Unknown)))
+        .or(Some(types.get(track.value)).filter(|kind| !matches!(kind, Type::Number | Type::Fraction | Type::Unknown)))
 }
 
 /// Those that this mode can reach.
@@ -75,9 +80,10 @@ pub fn views(code: &Code) -> Vec<View> {
 impl Witness for Tracks<'_> {
     fn track(&mut self, track: usize, value: i64, key: i64) {
         let (key, value) = if self.are_labels[track] { (value, 0) } else { (key, value) };
-        match self.quick[track].get_mut(key as usize) {
-            Some(collector) => collector.get_or_insert_default().add(value),
-            None => self.samples[track].entry(key).or_default().add(value, 1),
+        let scale = self.scales[track];
+        match usize::try_from(key).ok().and_then(|key| self.quick[track].get_mut(key)) {
+            Some(collector) => collector.get_or_insert_with(|| Collector::of(scale).into()).add(value),
+            None => self.samples[track].entry(key).or_insert_with(|| Sample::of(scale)).add(value, 1),
         }
     }
 
@@ -88,6 +94,10 @@ impl Witness for Tracks<'_> {
     fn fired(&mut self, rule: usize) {
         self.fired[rule] += 1;
     }
+
+    fn fell_back(&mut self, wish: usize) {
+        self.fallbacks[wish] += 1;
+    }
 }
 
 impl<'a> Tracks<'a> {
@@ -95,7 +105,9 @@ impl<'a> Tracks<'a> {
         let tracks = &code.program.tracks;
         let are_labels = tracks.values().map(|track| track.key.is_none() && sorted_by(code, track).is_some()).collect();
         let (quick, samples) = (vec![Default::default(); tracks.len()], vec![BTreeMap::new(); tracks.len()]);
-        Self { code, control, quick, samples, are_labels, tactics, fired: vec![0; tactics.len()] }
+        let scales = tracks.values().map(|track| code.program.types.get(track.value).scale()).collect();
+        let (fired, fallbacks) = (vec![0; tactics.len()], vec![0; code.wishes.len()]);
+        Self { code, control, quick, samples, are_labels, scales, tactics, fired, fallbacks }
     }
 
     pub fn breakdowns(mut self, trials: u64) -> Vec<Breakdown> {
@@ -110,9 +122,27 @@ impl<'a> Tracks<'a> {
                 .topic(Topic::Rules)
                 .rows("Tactic", labels)
                 .column("times", |rule| Cell::Frequency(self.fired[rule], trials));
+        let followed: Vec<_> = self
+            .code
+            .wishes
+            .iter()
+            .zip(&self.fallbacks)
+            .filter_map(|(wish, times)| {
+                wish.in_words().map(|(who, instead)| (format!("{who}{REPLACED_BY}{instead}"), *times))
+            })
+            .collect();
+        let fallbacks = Breakdown::new(
+            FALLBACKS,
+            "How often the option that was asked for is not legal",
+            &format!("Times per {noun}"),
+        )
+        .topic(Topic::Found)
+        .rows("Asked for by", followed.iter().map(|(label, _)| label))
+        .column("times", |row| Cell::Frequency(followed[row].1, trials));
         in_play(self.code)
             .map(|(at, track)| self.breakdown(at, track))
             .chain((!self.tactics.is_empty()).then_some(tactics))
+            .chain((!followed.is_empty()).then_some(fallbacks))
             .collect()
     }
 
@@ -121,7 +151,9 @@ impl<'a> Tracks<'a> {
         let title = if track.title.trim().is_empty() { &what } else { &track.title };
         let Some(kind) = sorted_by(code, track) else {
             let all = Breakdown::new(&name_of(track), title, &what).topic(Topic::Distribution).rows("", ["all"]);
-            return all.column("mean", |_| Cell::Pooled(samples.get(&0).cloned().unwrap_or_default()));
+            return all.column("mean", |_| {
+                Cell::Pooled(samples.get(&0).cloned().unwrap_or_else(|| Sample::of(self.scales[at])))
+            });
         };
         let keys: Vec<i64> = match kind {
             Type::Word => (0..=code.words.len() as i64).collect(),
@@ -134,7 +166,9 @@ impl<'a> Tracks<'a> {
         let sample = |row: usize| {
             let fits = |key: i64| if kind == Type::Truth { (key != 0) == (row == 1) } else { key == keys[row] };
             let among = if kind == Type::Truth { samples.range(..) } else { samples.range(keys[row]..=keys[row]) };
-            among.filter(|(key, _)| fits(**key)).fold(Sample::default(), |mut all, (_, more)| (all.merge(more), all).1)
+            among
+                .filter(|(key, _)| fits(**key))
+                .fold(Sample::of(self.scales[at]), |mut all, (_, more)| (all.merge(more), all).1)
         };
         let rows = |unit: &str, by: &str| {
             Breakdown::new(&name_of(track), title, unit)

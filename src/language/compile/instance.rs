@@ -1,6 +1,6 @@
 //! One thread's copy of a compiled game, and all that passes through its memory.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use wasmtime::{Instance, Memory, Module, Store, TypedFunc};
 
@@ -73,11 +73,19 @@ fn furnish(memory: &mut [u8], code: &Code, layout: &Layout) {
         put_halves(memory, list * header::SIZE, [layout.items_of_scratch(list), 0, ITEMS as i64, layout.shape(shape)]);
     }
     for (number, dice) in (0..).zip(&code.styles) {
-        let highest = dice.faces.iter().copied().max();
+        let ends = |faces: Option<RangeInclusive<i64>>| faces.map_or((1, 0), RangeInclusive::into_inner);
+        // The sides may not be known before play, so 0 stands for them here.
+        let (rerolled, exploding) = (ends(dice.reroll.clone().map(|it| it.faces)), ends(dice.exploding_faces(0)));
         let fields = [
-            highest.map_or(0, |_| top),
-            highest.unwrap_or(0),
-            dice.explodes.into(),
+            if dice.faces.is_empty() { 0 } else { top },
+            rerolled.0,
+            rerolled.1,
+            dice.reroll.as_ref().is_some_and(|it| it.is_once).into(),
+            exploding.0,
+            exploding.1,
+            (dice.exploding_faces(0) != dice.exploding_faces(1)).into(),
+            dice.adds_dice().into(),
+            dice.minimum.unwrap_or(i64::MIN),
             dice.keep.map_or(0, |it| it as i64 + 1),
         ];
         put_words(memory, layout.styles + number * style::SIZE, fields);
@@ -90,14 +98,14 @@ fn furnish(memory: &mut [u8], code: &Code, layout: &Layout) {
 }
 
 impl Compiled {
-    pub(super) fn new(module: &Module, code: &Code, layout: Layout) -> Option<Self> {
+    pub(super) fn new(module: &Module, code: &Code, layout: Layout) -> wasmtime::Result<Self> {
         let mut store = Store::new(module.engine(), ());
-        let instance = Instance::new(&mut store, module, &[]).ok()?;
-        let (memory, play) =
-            (instance.get_memory(&mut store, MEMORY)?, instance.get_typed_func(&mut store, PLAY).ok()?);
+        let instance = Instance::new(&mut store, module, &[])?;
+        let memory = instance.get_memory(&mut store, MEMORY).expect("every module exports its memory");
+        let play = instance.get_typed_func(&mut store, PLAY)?;
         furnish(memory.data_mut(&mut store), code, &layout);
         let has_an_agent = code.has_a_novice();
-        Some(Self { store, memory, play, has_an_agent, tables: 0, next_table: layout.tables.start, layout })
+        Ok(Self { store, memory, play, has_an_agent, tables: 0, next_table: layout.tables.start, layout })
     }
 
     /// Takes the tables that an interpreter has found since the last call. Returns whether there was room for them.
@@ -150,7 +158,8 @@ impl Compiled {
         for told in part(layout.log.start, layout.logged, entry::SIZE) {
             match word(told, entry::TELLER) {
                 track @ 0.. => witness.track(track as usize, word(told, entry::VALUE), word(told, entry::KEY)),
-                tactic => witness.fired(!tactic as usize),
+                entry::FIRED => witness.fired(word(told, entry::VALUE) as usize),
+                _ => witness.fell_back(word(told, entry::VALUE) as usize),
             }
         }
         let slots = part(layout.slots, layout.progress, layout.slot_size());

@@ -7,7 +7,7 @@ use super::module::{ENDING, NEXT_ENTRY, Writer};
 use super::wasm::Width::Whole;
 use super::wasm::{Term, Test, Value, Variable, max, min};
 use crate::language::code::{Address, Instruction, Register};
-use crate::language::limits::{KEY, TRACKED};
+use crate::language::limits::KEY;
 use crate::language::tree::{Arithmetic, Comparison};
 
 impl Comparison {
@@ -37,6 +37,7 @@ impl Writer<'_> {
             Multiply(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.reckon(a, Arithmetic::Multiply, b)),
             Divide(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.reckon(a, Arithmetic::Divide, b)),
             Remainder(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.reckon(a, Arithmetic::Remainder, b)),
+            MultiplyDivide(to, a, b, divisor) => self.assign(to, [a, b, divisor], Self::multiply_divide),
             Min(to, a, b) => self.assign(to, [a, b], |_, [a, b]| min(a, b)),
             Max(to, a, b) => self.assign(to, [a, b], |_, [a, b]| max(a, b)),
             Less(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.below(b)),
@@ -161,7 +162,11 @@ impl Writer<'_> {
             }
 
             Track { track, value, key } => self.track(track, value, key),
-            Fired(tactic) => self.log([!i64::from(tactic), 0, 0].map(Value::from)),
+            Fired(tactic) => self.log([entry::FIRED, tactic.into(), 0].map(Value::from)),
+            FellBack(wish, test) => {
+                let test = self.get(test).differs_from(0);
+                self.when(test, |this| this.log([entry::FELL_BACK, wish.into(), 0].map(Value::from)));
+            }
             // A loop burns its fuel at its start, and the last three are not in code that is for play.
             Pass | Ready | Rejoin(_) | Say(_) | Tell(_) | Mark(..) => {}
         }
@@ -220,6 +225,21 @@ impl Writer<'_> {
         result
     }
 
+    /// As [`multiply_divide`](crate::fraction::multiply_divide), with no division of 128 bits. Floats estimate the
+    /// quotient to 50 bits, so what the estimate leaves over fits 64, and wrapping arithmetic gives that exactly.
+    fn multiply_divide(&mut self, numbers: [Value; 3]) -> Value {
+        let numbers = numbers.map(|number| self.body.keep(number));
+        let is_negative = (numbers[0] ^ numbers[1] ^ numbers[2]).below(0);
+        let [left, right, divisor] = numbers.map(|it| self.body.keep(max(it, Value::from(0) - it)));
+        let [_, high] = self.body.multiply(left, right, false);
+        self.give_up_if((left | right | (divisor - 1)).outside(1 << 61).or(high.outside(1 << 46)));
+        let estimate = self.body.keep(left.times_share(right, divisor));
+        self.give_up_if(estimate.outside(1 << 62));
+        let correction = self.reckon(left * right - estimate * divisor + (divisor >> 1), Arithmetic::Divide, divisor);
+        let size = self.body.keep(estimate + correction);
+        is_negative.pick(Value::from(0) - size, size)
+    }
+
     fn check_it_is_there(&mut self, owner: &Value) {
         if self.code.has_none {
             self.give_up_if(owner.equals(0));
@@ -253,7 +273,8 @@ impl Writer<'_> {
 
     fn track(&mut self, track: u32, value: Register, key: Register) {
         let (program, value, key) = (&self.code.program, self.get(value), self.get(key));
-        self.give_up_if((&value + TRACKED).beyond(2 * TRACKED));
+        let limit = program.types.get(program.tracks[track as usize].value).scale().limit();
+        self.give_up_if((&value + limit).beyond(2 * limit));
         if program.tracks[track as usize].key.is_some_and(|key| program.types.get(key).is_whole()) {
             self.give_up_if((&key + KEY).beyond(2 * KEY));
         }

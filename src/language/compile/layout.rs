@@ -30,8 +30,10 @@ pub mod slot {
 /// What `track` lines and tactics have told.
 pub mod entry {
     pub const SIZE: i64 = 24;
-    /// A track's number, or a tactic's with its bits inverted.
+    /// A track's number or, with the number of a tactic or a wish for its value, one of the next two.
     pub const TELLER: i64 = 0;
+    pub const FIRED: i64 = -1;
+    pub const FELL_BACK: i64 = -2;
     pub const VALUE: i64 = 8;
     pub const KEY: i64 = 16;
 }
@@ -47,13 +49,19 @@ pub mod table {
 }
 
 pub mod style {
-    pub const SIZE: i64 = 32;
+    pub const SIZE: i64 = 80;
     /// Their address, or 0 if they count from 1.
     pub const FACES: i64 = 0;
-    pub const TOP_FACE: i64 = 8;
-    pub const EXPLODES: i64 = 16;
-    /// One more than its position in `Keep::ALL`, or 0.
-    pub const KEEP: i64 = 24;
+    /// The lowest and the highest face that is rerolled, and whether that happens only once.
+    pub const REROLLED: [i64; 2] = [8, 16];
+    pub const IS_ONCE: i64 = 24;
+    /// The same for the faces that explode; whether that is the top side instead; and whether they add a die.
+    pub const EXPLODING: [i64; 2] = [32, 40];
+    pub const EXPLODES_ON_TOP: i64 = 48;
+    pub const ADDS_A_DIE: i64 = 56;
+    pub const MINIMUM: i64 = 64;
+    /// One more than its position in `Keep`, or 0.
+    pub const KEEP: i64 = 72;
 }
 
 /// Trials in one call.
@@ -64,6 +72,7 @@ const ARENA: usize = 4 << 20;
 const PAGE: i64 = 1 << 16;
 
 /// All are addresses, but where it says otherwise.
+#[derive(Clone)]
 pub struct Layout {
     /// Numbers of objects: the first scratch list, the one that takes the faces of a roll, and the first new one.
     pub scratch: i64,

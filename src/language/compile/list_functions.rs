@@ -2,11 +2,11 @@
 
 use super::layout::{WORD, header};
 use super::lists::{NEARLY_SORTED, is, item, items, length, of};
-use super::module::{NEXT_OBJECT, Writer};
+use super::module::{COMPARED, NEXT_OBJECT, Writer};
 use super::wasm::Width::{Byte, Half, Whole};
 use super::wasm::{Term, Test, Value, Variable, max, min};
 use crate::language::code::{ListOperation, TERM, row};
-use crate::language::limits::ITEMS;
+use crate::language::limits::{COMPARISONS, ITEMS};
 use crate::language::tree::Arithmetic;
 
 /// `none` has a 0 in every cell.
@@ -35,7 +35,7 @@ impl Writer<'_> {
             }
             Nearest => self.nearest(list, other),
             AnyDistinct => self.any_distinct(list, third),
-            PickByWeight => self.pick_by_weight(list, third),
+            PickByWeight => self.pick_by_weight(list, other, third),
             At => self.each(list, |this, row, _| {
                 let fits = cell(row, row::LOWEST).at_most(other).and(other.at_most(cell(row, row::HIGHEST)));
                 this.give_if(row.differs_from(0).and(fits), row);
@@ -76,9 +76,10 @@ impl Writer<'_> {
                     this.body.store(Whole, to + place * WORD, 0, value);
                 });
             }
-            Deal => self.each(other, |this, row, _| {
-                let is_a_table = other.below(this.layout.scratch).and(row.differs_from(0));
-                this.times(is_a_table.pick(cell(row, row::COPIES), 1), |this, _| this.push(list, row));
+            Deal | DealIfWhole => self.each(other, |this, row, _| {
+                let whole_tables = if operation == Deal { i64::MAX } else { this.layout.scratch };
+                let has_copies = other.below(whole_tables).and(row.differs_from(0));
+                this.times(has_copies.pick(item(row, third), 1), |this, _| this.push(list, row));
             }),
             Repeat => {
                 let once = self.body.keep(length(list));
@@ -109,6 +110,9 @@ impl Writer<'_> {
         let are_objects = is(list, header::NEST).and(one.differs_from(0)).and(other.differs_from(0));
         self.when(is_same.equals(0).and(are_objects), |this| {
             this.when(of(one, header::SHAPE).at_most(header::NEST), |this| {
+                // The interpreter may compare the same items a few times more often, so this stops well short of its limit.
+                this.body.set(COMPARED, COMPARED + length(one) + 1);
+                this.give_up_if(COMPARED.above(COMPARISONS as i64 / 8));
                 let contents = this.list_call(ListOperation::Same, one, other, 0);
                 this.body.set(is_same, contents);
             });
@@ -150,16 +154,17 @@ impl Writer<'_> {
     }
 
     /// The row is the number of running totals that the draw has reached, which needs no branch.
-    fn pick_by_weight(&mut self, rows: Variable, word: Variable) {
+    fn pick_by_weight(&mut self, rows: Variable, weight_at: Variable, word: Variable) {
+        let weight = |row: Variable| row.equals(0).pick(0, item(row, weight_at));
         let (total, place) = (self.body.keep(0), self.body.keep(0));
         self.each(rows, |this, row, _| {
-            this.body.set(total, total + cell(row, row::WEIGHT));
-            this.give_up_if((cell(row, row::WEIGHT) | total).beyond(i64::from(i32::MAX)));
+            this.body.set(total, total + weight(row));
+            this.give_up_if((weight(row) | total).beyond(i64::from(i32::MAX)));
         });
         self.give_up_if(total.equals(0));
         let left = self.scaled(word, total);
         self.each(rows, |this, row, _| {
-            this.body.set(left, left - cell(row, row::WEIGHT));
+            this.body.set(left, left - weight(row));
             this.body.set(place, place + left.at_least(0));
         });
         self.body.give(item(rows, place));

@@ -165,14 +165,26 @@ impl Writer<'_> {
         }
         if matches!(
             operation,
-            Add | Insert | Remove | Pop | Clear | Extend | Deal | AddDice | Repeat | Sort | Reverse | Truncate | Draw
+            Add | Insert
+                | Remove
+                | Pop
+                | Clear
+                | Extend
+                | Deal
+                | DealIfWhole
+                | AddDice
+                | Repeat
+                | Sort
+                | Reverse
+                | Truncate
+                | Draw
         ) {
             self.check_it_may_change(list);
         }
         let third: Value = match operation {
             Pick | PickByWeight | Draw => self.word(self.dice).into(),
             AnyOption | AnyDistinct => self.word(AGENT_DICE).into(),
-            Insert | AddDice => self.get(to),
+            Insert | AddDice | Deal | DealIfWhole => self.get(to),
             Copy => NEXT_OBJECT.into(),
             _ => 0.into(),
         };
@@ -195,7 +207,7 @@ impl Writer<'_> {
             _ => {
                 let value = self.list_call(operation, list, other, third);
                 self.burn(if operation == AnyDistinct { length(list) * length(list) } else { length(list) });
-                if matches!(operation, Insert | Extend | Deal | AddDice | Repeat | Sort | Reverse) {
+                if matches!(operation, Insert | Extend | Deal | DealIfWhole | AddDice | Repeat | Sort | Reverse) {
                     return self.keep_sorted(list, 0);
                 }
                 value.into()

@@ -28,7 +28,9 @@ pub const ENDING: Variable = Variable::Global(5);
 pub const NEXT_OBJECT: Variable = Variable::Global(6);
 pub const NEXT_ITEM: Variable = Variable::Global(7);
 pub const NEXT_ENTRY: Variable = Variable::Global(8);
-const STATE: usize = 9;
+/// The items of nested lists that the trial has compared.
+pub const COMPARED: Variable = Variable::Global(9);
+const STATE: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Callee {
@@ -153,9 +155,13 @@ impl Writer<'_> {
                 this.body.set(low, slot.load(Whole, at));
                 this.body.set(high, slot.load(Whole, at + WORD));
             }
-            for (variable, value) in
-                [(this.fuel, PASSES as i64), (ENDING, 0), (NEXT_OBJECT, layout.new), (NEXT_ITEM, layout.arena)]
-            {
+            for (variable, value) in [
+                (this.fuel, PASSES as i64),
+                (ENDING, 0),
+                (COMPARED, 0),
+                (NEXT_OBJECT, layout.new),
+                (NEXT_ITEM, layout.arena),
+            ] {
                 this.body.set(variable, value);
             }
 

@@ -8,8 +8,9 @@ use super::wasm::{Label, Term, Test, Value, Variable, max, min};
 use crate::dice::{Chance, OddsTable};
 use crate::language::code::{ListOperation, Reading, TERM};
 use crate::language::limits::{DICE, SIDES};
+use crate::language::roll_style::Keep;
 use crate::language::shortcut::Yields;
-use crate::language::tree::{Arithmetic, Keep};
+use crate::language::tree::Arithmetic;
 
 impl Writer<'_> {
     /// One step of xoroshiro128++, by Blackman and Vigna.
@@ -127,27 +128,46 @@ impl Writer<'_> {
     /// Leaves the faces that are kept in the hand.
     pub(super) fn throw(&mut self, [count, sides, kept, style]: [Variable; 4]) -> Value {
         let (hand, about) = (self.layout.hand, style * style::SIZE + self.layout.styles);
-        let [faces, top, explodes, keep] = [style::FACES, style::TOP_FACE, style::EXPLODES, style::KEEP]
-            .map(|it| self.body.keep((&about).load(Whole, it)));
+        let mut read = |field: i64| self.body.keep((&about).load(Whole, field));
+        let [faces, is_once, on_top, adds_a_die, minimum, keep] =
+            [style::FACES, style::IS_ONCE, style::EXPLODES_ON_TOP, style::ADDS_A_DIE, style::MINIMUM, style::KEEP]
+                .map(&mut read);
+        let (rerolled, exploding) = (style::REROLLED.map(&mut read), style::EXPLODING.map(&mut read));
         self.check_dice(count, sides);
         self.give_up_if(kept.below(0));
-        self.body.set(top, faces.equals(0).pick(sides, top));
-        self.set_length(hand, count);
-        self.times(count, |this, place| {
-            let (total, again) = (this.body.keep(0), this.body.open_loop());
+        exploding.into_iter().for_each(|end| self.body.set(end, on_top.differs_from(0).pick(sides, end)));
+        let (place, face) = (self.body.keep(0), self.body.local());
+        let shows = |[lowest, highest]: [Variable; 2]| face.at_least(lowest).and(face.at_most(highest));
+        let throw = |this: &mut Self| {
             let side = this.die(sides);
-            let face = this.body.keep(side);
+            this.body.set(face, side);
             this.when(faces.differs_from(0), |this| this.body.set(face, (faces + (face - 1) * WORD).load(Whole, 0)));
-            this.add_to(total, face);
-            this.when(explodes.differs_from(0).and(face.equals(top)), |this| {
-                this.give_up_if(sides.equals(1));
-                this.burn(1);
-                this.check_fuel();
-                this.body.jump(again);
+        };
+        let repeat = |this: &mut Self, from: Label| {
+            this.burn(1);
+            this.check_fuel();
+            this.body.jump(from);
+        };
+        self.repeat_while(place.below(count), |this| {
+            let (total, explode) = (this.body.keep(0), this.body.open_loop());
+            let (is_final, reroll) = (this.body.keep(0), this.body.open_loop());
+            throw(this);
+            this.when(shows(rerolled).and(is_final.equals(0)), |this| {
+                this.body.set(is_final, is_once);
+                repeat(this, reroll);
             });
             this.body.close();
-            this.put(hand, place, total);
+            this.add_to(total, face);
+            this.when(shows(exploding), |this| {
+                this.when(adds_a_die.equals(0), |this| repeat(this, explode));
+                this.body.set(count, count + 1);
+                this.give_up_if(count.above(DICE));
+            });
+            this.body.close();
+            this.put(hand, place, max(total, minimum));
+            this.body.set(place, place + 1);
         });
+        self.set_length(hand, count);
         self.when(keep.differs_from(0), |this| {
             let (number, is) = (this.body.keep(min(kept, count)), |which: Keep| keep.equals(which as i64 + 1));
             let first = is(Keep::Lowest).pick(count - number, is(Keep::AllButHighest).pick(number, 0));

@@ -114,6 +114,12 @@ pub trait Term: Into<Value> {
         let [part, whole] = [self.into(), whole.into()].map(|it| apply([it.0], |it| it.f64_convert_i64_s()));
         Value(apply([part, whole], |it| it.f64_div().f64_const(number.into()).f64_mul().i64_trunc_sat_f64_s()))
     }
+
+    /// About `self * part / whole`, by way of floats.
+    fn times_share(self, part: impl Term, whole: impl Term) -> Value {
+        let floats = [self.into(), part.into(), whole.into()].map(|it| apply([it.0], |it| it.f64_convert_i64_s()));
+        Value(apply(floats, |it| it.f64_div().f64_mul().i64_trunc_sat_f64_s()))
+    }
 }
 
 impl<T: Into<Value>> Term for T {}

@@ -143,15 +143,6 @@ impl Expression {
         !self.rolls.is_empty()
     }
 
-    /// Whether it is only ever true or false, if these variables are.
-    pub(super) fn is_a_test(&self, is_a_test: impl Fn(usize) -> bool) -> bool {
-        use Operator::*;
-        match self.instructions.last().map(|last| last.operator) {
-            Some(last) => matches!(last, Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual | And | Or),
-            None => self.as_constant().is_none() && is_a_test(self.result.register.into()),
-        }
-    }
-
     /// Rolls its dice, and works it out.
     pub fn roll(&self, registers: &mut Registers, dice: &mut impl Dice) -> i64 {
         for roll in &self.rolls {

@@ -1,8 +1,13 @@
 //! Dice in the built-in games' keys and formulas.
 
+use std::convert::Infallible;
+
+use smallvec::SmallVec;
+
 use crate::dice::Dice;
 use crate::error::{Error, Result};
 use crate::language::data::{Handful, Recipe};
+use crate::language::roll_style::Thrown;
 
 pub const MOST_DICE: i64 = 60;
 const LARGEST_NUMBER: i64 = 1000;
@@ -12,8 +17,9 @@ const LARGEST_TOTAL: i64 = (MOST_DICE + 1) * LARGEST_NUMBER;
 impl Recipe {
     /// Refuses what is too large for a built-in game.
     pub fn check_size(&self) -> Result<()> {
-        let largest_face =
-            |it: &Handful| it.style.faces.iter().map(|face| face.saturating_abs()).fold(it.sides, i64::max);
+        let largest_face = |it: &Handful| {
+            it.style.faces.iter().chain(&it.style.minimum).map(|face| face.saturating_abs()).fold(it.sides, i64::max)
+        };
         let most = |it: &Handful| largest_face(it).saturating_mul(it.count).saturating_mul(it.times.saturating_abs());
         let plus = self.plus.saturating_abs();
         let excess = if self.handfuls.iter().map(|it| it.count).sum::<i64>() > MOST_DICE {
@@ -40,23 +46,22 @@ impl Handful {
     /// Of so many such dice, up to [`MOST_DICE`].
     #[inline]
     pub(super) fn total(&self, count: i64, dice: &mut impl Dice) -> i64 {
-        let Some(keep) = self.style.keep else { return (0..count).map(|_| self.one(dice)).sum() };
-        let shown = &mut [0; MOST_DICE as usize][..count as usize];
-        shown.fill_with(|| self.one(dice));
+        if self.style.keep.is_none() && !self.style.adds_dice() {
+            return (0..count).map(|_| self.one(dice).value).sum();
+        }
+        let (mut shown, mut count) = (SmallVec::<[i64; MOST_DICE as usize]>::new(), count as usize);
+        while shown.len() < count {
+            let thrown = self.one(dice);
+            shown.push(thrown.value);
+            count += usize::from(thrown.adds_a_die);
+        }
         shown.sort_unstable_by(|a, b| b.cmp(a));
-        shown[keep.places(count as usize, self.kept as usize)].iter().sum()
+        shown[self.style.keep.map_or(0..count, |keep| keep.places(count, self.kept))].iter().sum()
     }
 
     #[inline]
-    fn one(&self, dice: &mut impl Dice) -> i64 {
-        let (faces, mut total) = (&self.style.faces, 0);
-        loop {
-            let side = dice.roll(self.sides as u32);
-            let face = faces.get(side as usize - 1).copied().unwrap_or(side.into());
-            total += face;
-            if !self.style.explodes || face < faces.iter().copied().max().unwrap_or(self.sides) {
-                return total;
-            }
-        }
+    fn one(&self, dice: &mut impl Dice) -> Thrown {
+        let Ok(thrown) = self.style.throw(self.sides, |_| Ok::<_, Infallible>(dice.roll(self.sides as u32).into()));
+        thrown
     }
 }

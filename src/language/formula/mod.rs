@@ -1,7 +1,7 @@
 //! The built-in games' formulas: whole-number expressions of the language, in any letter case and with bare words.
 //!
-//! It serves designers' tactics, rule numbers that vary in play, own metrics and `replay --where`. There are no loops and
-//! no jumps, so every expression ends, and arithmetic saturates, so none can fail.
+//! It serves designers' tactics, and rule numbers that vary in play. There are no loops and no jumps, so every
+//! expression ends, and arithmetic saturates, so none can fail. Own metrics are in [`row`].
 
 mod bytecode;
 mod compile;
@@ -11,7 +11,7 @@ mod row;
 mod tests;
 
 pub use bytecode::{Expression, Registers};
-pub use row::RowFormula;
+pub use row::{Evaluator, Named, RowFormula};
 
 /// The names that an expression may use.
 #[derive(Debug)]

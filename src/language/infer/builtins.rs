@@ -2,9 +2,9 @@
 
 use super::{Inference, Ruled};
 use crate::language::program::Program;
-use crate::language::table::{COPIES, Holds, ROLL, WEIGHT};
+use crate::language::table::{Holds, ROLL};
 use crate::language::tree::{Arithmetic, Builtin, Node, Op};
-use crate::language::types::{Type, TypeId};
+use crate::language::types::Type;
 
 impl Program {
     /// Whether this is dice that reading it would roll: a parameter, or a cell of a row of this type.
@@ -34,9 +34,7 @@ impl<'p> Inference<'p> {
         match (builtin, &node.parts[..]) {
             (If, [test, yes, no]) => {
                 let branches = if self.types.get(self.id(no)) == Type::Number { [no, yes] } else { [yes, no] };
-                branches
-                    .iter()
-                    .try_for_each(|it| self.flows(self.id(it), self.id(node), it.span, "to go with the other value"))?;
+                self.store_all(branches.into_iter(), self.id(node), "to go with the other value")?;
                 self.test(test)
             }
             (Len | Count, _) => self.gives(node, Type::Number).and_then(|()| self.items(first).map(drop)),
@@ -48,12 +46,22 @@ impl<'p> Inference<'p> {
                 )
                 .and_then(|kind| self.gives(node, kind)),
             (Min | Max | Abs, amounts) => {
-                let kind = self.amount(first)?;
-                self.gives(node, kind)?;
-                amounts.iter().try_for_each(|it| {
-                    if self.amount(it)? == kind { Ok(()) } else { Err(self.needs(it, self.id(it), kind)) }
-                })
+                let kinds = amounts.iter().map(|it| self.amount(it)).collect::<Ruled<Vec<_>>>()?;
+                self.gives(
+                    node,
+                    if kinds[0] == Type::Number && kinds.contains(&Type::Fraction) { Type::Fraction } else { kinds[0] },
+                )?;
+                amounts.iter().try_for_each(|it| self.stores(it, self.id(node), "here"))
             }
+            (Round | Floor | Ceil, _) => {
+                self.gives(node, Type::Number)?;
+                if self.kind(first)? == Type::Fraction { Ok(()) } else { self.whole(first) }
+            }
+            (DivideUp, numbers) if numbers.iter().any(|it| self.types.get(self.id(it)) == Type::Fraction) => Err(node
+                .span
+                .says("`divide_up` is for whole numbers")
+                .help("with a fraction, write `ceil(a / b)`")
+                .into()),
             (DivideUp, numbers) => {
                 self.gives(node, Type::Number).and_then(|()| numbers.iter().try_for_each(|it| self.whole(it)))
             }
@@ -69,8 +77,7 @@ impl<'p> Inference<'p> {
             (Reversed, _) => self.ordered(first).and_then(|item| self.gives(node, Type::List(item))),
             (IndexOf, [list, sought]) => {
                 self.gives(node, Type::Number)?;
-                self.ordered(list)
-                    .and_then(|item| self.compare_with(sought, self.id(sought), item, "to look for it there"))
+                self.ordered(list).and_then(|item| self.compare_with(sought, item, "to look for it there"))
             }
             (Least | Most, [each]) => {
                 let Op::Each(variable) = &each.op else { return Ok(()) };
@@ -79,12 +86,11 @@ impl<'p> Inference<'p> {
             (Copy, _) => self.gives_as(node, self.id(first)),
             (Deck, _) => {
                 let item = self.items(first)?;
-                self.gives(node, Type::Deck(item)).map(|()| self.read_if_there(item, COPIES))
+                self.gives(node, Type::Deck(item))
             }
             (Pick, _) => {
                 let item = self.items(first)?;
-                self.gives_as(node, item)?;
-                self.wait_for(item).map(|_| self.read_if_there(item, WEIGHT))
+                self.gives_as(node, item)
             }
 
             (Pool, _) => self.gives_numbers(node).and_then(|()| self.dice(first, builtin)),
@@ -101,28 +107,25 @@ impl<'p> Inference<'p> {
             }
 
             (Add, [list, new]) => {
-                self.items(list).and_then(|item| self.flows(self.id(new), item, new.span, "to go with the other items"))
+                self.items(list).and_then(|item| self.stores(new, item, "to go with the other items"))
             }
             (Remove, [list, old]) => {
-                self.items(list).and_then(|item| self.compare_with(old, self.id(old), item, "to look for it there"))
+                self.items(list).and_then(|item| self.compare_with(old, item, "to look for it there"))
             }
             (Insert, [list, position, new]) => {
                 let item = self.ordered(list)?;
-                self.flows(self.id(new), item, new.span, "to go with the other items")
-                    .and_then(|()| self.whole(position))
+                self.stores(new, item, "to go with the other items").and_then(|()| self.whole(position))
             }
             (Pop, _) => self.ordered(first).and_then(|item| self.gives_as(node, item)),
             (Draw, _) => self.items(first).and_then(|item| self.gives_as(node, item)),
             (At, [list, result]) => {
                 let item = self.items(list)?;
                 match self.wait_for(item)? {
-                    Type::Row(table) if self.program.tables[table].column(ROLL).is_some() => {
-                        self.read_if_there(item, ROLL)
-                    }
+                    Type::Row(table) if self.program.tables[table].column(ROLL).is_some() => {}
                     _ => {
                         return Err(list
                             .span
-                            .says("`.at` is for a table with a column called `roll`")
+                            .says("`.at` is for a table with a column of results, headed `roll` or by its dice, such as `d20`")
                             .help("for an item by its position, write `list[2]`")
                             .into());
                     }
@@ -133,17 +136,11 @@ impl<'p> Inference<'p> {
         }
     }
 
-    fn read_if_there(&mut self, row: TypeId, column: &str) {
-        if let Type::Row(table) = self.types.get(row) {
-            drop(self.read_column(table, column, Default::default()));
-        }
-    }
-
     /// What the items of a list of numbers or chances add up to.
     fn amounts(&mut self, list: &Node, help: &str) -> Ruled<Type> {
         let item = self.items(list)?;
         match self.wait_for(item)? {
-            Type::Chance => Ok(Type::Chance),
+            kind @ (Type::Chance | Type::Fraction) => Ok(kind),
             Type::Number | Type::Truth | Type::Unknown => Ok(Type::Number),
             _ => {
                 let complaint =
@@ -176,7 +173,11 @@ impl<'p> Inference<'p> {
             (Type::Chance, Op::Chance(1_000_000_001..), _) => {
                 Err(node.span.says("a chance cannot be over 100%").into())
             }
-            (Type::Chance, ..) => Ok(()),
+            (Type::Fraction, Op::Fraction(..0 | 1_000_000_001..), _) => {
+                let complaint = node.span.says("a fraction is a chance only from 0 to 1");
+                Err(complaint.help("a percentage is written with `%`, as in `12.5%`").into())
+            }
+            (Type::Chance | Type::Fraction, ..) => Ok(()),
             (_, Op::Arithmetic(Arithmetic::Divide), [times, of]) => {
                 let complaint = node.span.says("`/` rounds down, so this is no chance");
                 Err(complaint.help(format!("write `chance({}, {})`", quote(times), quote(of))).into())

@@ -15,13 +15,17 @@ impl<'p> Inference<'p> {
         let (Routine { locals, arguments, body, nodes, .. }, instance) =
             (&self.program.routines[routine], self.instances.len());
         let mut unknown = |count: usize| (0..count).map(|_| self.types.add(Type::Unknown)).collect::<Vec<_>>();
+        let mut is_hidden: Vec<bool> = locals.iter().map(|local| local.is_hidden).collect();
+        is_hidden.resize(locals.len() + inherited.len(), false);
         let locals = [&passed[..*arguments], &unknown(locals.len() - arguments), &passed[*arguments..]].concat();
         let (types, result) = (unknown(*nodes), if self.returns[routine] { unknown(1)[0] } else { TypeId::default() });
         self.instances.push(Instance {
             routine,
             inherited,
             locals,
+            is_hidden,
             nodes: types,
+            conversions: BTreeMap::new(),
             result,
             calls: BTreeMap::new(),
             effects: Effects::default(),
@@ -123,7 +127,7 @@ impl<'p> Inference<'p> {
             let (Op::Given(field) | Op::Default(field)) = part.op else { continue };
             let field = &self.program.records[record].fields[field];
             if let [value] = &part.parts[..] {
-                self.flows(self.id(value), field.type_id, value.span, &format!("for `{}`", field.name.text))?;
+                self.stores(value, field.type_id, &format!("for `{}`", field.name.text))?;
             } else {
                 let instance = self.known_instances[&(field.default, Vec::new(), Vec::new())];
                 self.instances[self.instance]
@@ -169,8 +173,10 @@ impl<'p> Inference<'p> {
     /// A default or a tactic, which may name a row by its word.
     pub(super) fn wish(&mut self, value: &'p Node, id: TypeId, option: TypeId) -> Ruled {
         match (self.wait_for(id)?, self.wait_for(option)?) {
+            // The wish is granted by the nearest option, which takes it as a fraction.
+            (Type::Number | Type::Truth, Type::Fraction) => Ok(()),
             (Type::Word, Type::Row(table)) => self.names_a_row(value, table),
-            _ => self.compare_with(value, id, option, "for this choice"),
+            _ => self.match_kinds(value, id, option, "for this choice"),
         }
     }
 
@@ -180,6 +186,7 @@ impl<'p> Inference<'p> {
             Type::Number | Type::Truth | Type::Unknown => return Ok(()),
             Type::List(_) | Type::Deck(_) => format!("to ask whether it has anything in it, write `len({text}) > 0`"),
             Type::Chance => format!("to try a chance, write `chance({text})`"),
+            Type::Fraction => format!("compare it, as in `{text} > 0`; or, if it is a chance, write `chance({text})`"),
             Type::Word => "compare it, as in `mood == \"calm\" or mood == \"wary\"`".to_owned(),
             Type::Dice => format!("roll them and compare, as in `roll({text}) >= 7`"),
             _ => format!("to ask whether there is one, write `{text} != none`"),

@@ -5,6 +5,7 @@
 
 mod builtins;
 mod calls;
+mod numbers;
 mod rules;
 mod words;
 
@@ -14,6 +15,7 @@ use super::data::Datum;
 use super::limits::NESTING;
 use super::order::{HOLDS_ITSELF, Order};
 use super::program::{Instance, Program, Role, Track};
+use super::secrets;
 use super::source::{Complaint, Complaints, Span};
 use super::table::Holds;
 use super::tree::{Allowed, Node, Op};
@@ -59,6 +61,8 @@ struct Inference<'p> {
     tracks: indexmap::IndexMap<String, Track>,
     /// Each word that is compared with something, and the types of that.
     hopes: BTreeMap<(Span, &'p str), Vec<TypeId>>,
+    /// The types of each two values that are compared, where neither is written out.
+    compared: Vec<(TypeId, TypeId)>,
     /// Each value that a row is looked up by, with the names of that table's rows.
     row_names: Vec<(TypeId, TypeId)>,
 
@@ -72,7 +76,8 @@ struct Inference<'p> {
     complaints: &'p mut Complaints,
 }
 
-pub fn infer(program: &mut Program, order: &Order, complaints: &mut Complaints) {
+/// Returns warnings.
+pub fn infer(program: &mut Program, order: &Order, complaints: &mut Complaints) -> Complaints {
     let mut types = Types::default();
     for parameter in &mut program.parameters {
         parameter.type_id = type_of_parameter(&mut types, &parameter.default, &parameter.allowed);
@@ -86,18 +91,26 @@ pub fn infer(program: &mut Program, order: &Order, complaints: &mut Complaints) 
 
     let mut inference = Inference::new(program, order, types, complaints);
     inference.run();
+    let mut doubts = Complaints::default();
     if inference.complaints.is_empty() {
         inference.check_words();
+        inference.check_stray_words(&mut doubts);
+        inference.check_counted_items();
         inference.check_nones();
         inference.check_records();
     }
     let Inference { types, instances, columns, tracks, .. } = inference;
     for (table, columns) in program.tables.iter_mut().zip(columns) {
-        table.columns.iter_mut().zip(columns).for_each(|(column, (_, is_read))| column.is_read = is_read);
+        table.columns.iter_mut().zip(columns).for_each(|(column, found)| (column.type_id, column.is_read) = found);
     }
-    program.callees_first = (0..instances.len()).collect();
-    program.callees_first.sort_by_key(|&at| (order.chooses[instances[at].routine], order.rank[instances[at].routine]));
     (program.types, program.instances, program.tracks) = (types, instances, tracks);
+    if complaints.is_empty() {
+        secrets::spread(program);
+    }
+    let routines: Vec<_> = program.instances.iter().map(|instance| instance.routine).collect();
+    program.callees_first = (0..routines.len()).collect();
+    program.callees_first.sort_by_key(|&at| (order.chooses[routines[at]], order.rank[routines[at]]));
+    doubts
 }
 
 fn type_of_parameter(types: &mut Types, default: &Datum, allowed: &Allowed) -> TypeId {
@@ -108,6 +121,7 @@ fn type_of_parameter(types: &mut Types, default: &Datum, allowed: &Allowed) -> T
         }
         Some(Datum::Truth(_)) => types.add(Type::Truth),
         Some(Datum::Chance(_)) => types.add(Type::Chance),
+        Some(Datum::Fraction(_)) => types.add(Type::Fraction),
         Some(Datum::Dice(_)) => types.add(Type::Dice),
         None if *allowed == Allowed::Any => types.add(Type::Unknown),
         _ => types.add(Type::Number),
@@ -122,13 +136,19 @@ impl<'p> Inference<'p> {
             let column = |(at, column): (usize, &super::table::Column)| {
                 let cells: Vec<Datum> =
                     table.rows.iter().filter_map(|row| column.holds.read(&row.cells[at].text)).collect();
-                let mut words = || types.add_words(cells.iter().flat_map(Datum::words), false);
+                let mut words = || {
+                    let id = types.add_words(cells.iter().flat_map(Datum::words), false);
+                    types.words_mut(id).has_blanks = cells.contains(&Datum::Blank);
+                    id
+                };
                 let kind = match column.holds {
                     Holds::Words => return (words(), false),
                     Holds::Lists => Type::List(words()),
                     Holds::ListsOfNumbers => Type::List(types.add(Type::Number)),
                     Holds::Numbers | Holds::Dice => Type::Number,
                     Holds::Chances => Type::Chance,
+                    Holds::Fractions => Type::Fraction,
+                    Holds::ListsOfFractions => Type::List(types.add(Type::Fraction)),
                     Holds::Truths => Type::Truth,
                 };
                 (types.add(kind), false)
@@ -151,6 +171,7 @@ impl<'p> Inference<'p> {
             columns,
             tracks: indexmap::IndexMap::new(),
             hopes: BTreeMap::new(),
+            compared: Vec::new(),
             row_names: Vec::new(),
             ready: Vec::new(),
             waiting: HashMap::new(),
@@ -263,17 +284,30 @@ impl<'p> Inference<'p> {
                 .says(format!("this list would hold itself, or nest deeper than the limit of {NESTING}"))
                 .into();
         }
-        let complaint =
-            span.says(format!("this is {}, but {} is needed {place}", self.describe(value), self.describe(wanted)));
+        let kinds = [value, wanted].map(|id| self.types.layers(id).last().map(|item| self.types.get(item)));
+        let [what, needed] = [value, wanted].map(|id| match kinds.contains(&Some(Type::Fraction)) {
+            true => self.describe(id).replace("number", "whole number"),
+            false => self.describe(id),
+        });
+        let complaint = span.says(format!("this is {what}, but {needed} is needed {place}"));
         let text = self.program.sources.quote(span);
         Halt::Wrong(match (self.types.get(value), self.types.get(wanted)) {
             (Type::Number, Type::Dice) => complaint.help(format!("to keep dice unrolled, write `dice({text})`")),
             (Type::Dice, Type::Number) => complaint.help(format!(
                 "to roll them now, write `roll({text})`; to keep them for later, the other must be dice too, as in `damage = dice(d4)`"
             )),
+            (Type::Fraction, Type::Number | Type::Truth) => {
+                let bare = text.strip_prefix('(').and_then(|it| it.strip_suffix(')')).filter(|it| !it.contains(')'));
+                let bare = bare.unwrap_or(&text);
+                let or_else = if place == "here" { "" } else { "; or, to hold fractions, start with one, as in `0.0`" };
+                complaint.help(format!("write `round({bare})`, `floor({bare})` or `ceil({bare})`{or_else}"))
+            }
+            _ if kinds.contains(&Some(Type::Fraction)) && kinds.contains(&Some(Type::Number)) => {
+                complaint.help("write the whole numbers with a point, as in `[1.0, 2.0]`")
+            }
             (Type::Number, Type::Chance) => complaint.help("a chance is written with `%`, as in `25%` or `skill * 5%`"),
             (Type::Chance, Type::Number | Type::Truth) => {
-                complaint.help("`chance(25%)` tries a chance; for a share of a number, write `gold * 25 / 100`")
+                complaint.help("`chance(25%)` tries a chance; for a share of a number, write `gold * 0.25`")
             }
             (Type::Word, Type::Number) => {
                 complaint.help("a word can be compared, and shown with `say`, but is no number")
@@ -300,6 +334,7 @@ impl<'p> Inference<'p> {
                 Type::Number => ("a number".into(), "numbers".into()),
                 Type::Truth => ("true or false".into(), "true or false".into()),
                 Type::Chance => ("a chance".into(), "chances".into()),
+                Type::Fraction => ("a fraction".into(), "fractions".into()),
                 Type::Dice => ("a set of unrolled dice".into(), "sets of unrolled dice".into()),
                 Type::Word => ("a word".into(), "words".into()),
                 Type::List(_) => ("a list".into(), "lists".into()),
@@ -324,7 +359,11 @@ impl<'p> Inference<'p> {
 
     fn check_nones(&mut self) {
         for instance in &self.instances {
-            for none in self.program.routines[instance.routine].body.all().filter(|node| node.op == Op::None) {
+            for none in self.program.routines[instance.routine]
+                .body
+                .all()
+                .filter(|node| node.op == Op::None && !instance.conversions.contains_key(&node.id))
+            {
                 let id = instance.nodes[none.id];
                 if !matches!(self.types.get(id), Type::Record(_) | Type::Row(_) | Type::Word | Type::Unknown) {
                     let complaint = none.span.says(format!(

@@ -12,8 +12,18 @@ impl<'p> Inference<'p> {
         if node.op != Op::Block {
             node.parts.iter().try_for_each(|part| self.has_a_value(part))?;
         }
+        let routine = &self.program.routines[self.instances[self.instance].routine];
+        if let Some(slot) =
+            routine.locals.iter().rev().take_while(|it| it.shows.is_some()).position(|it| it.shows == Some(node.id))
+        {
+            self.flows(self.id(node), self.local(routine.locals.len() - 1 - slot), node.span, "here")?;
+        }
+        if std::ptr::eq(node, &routine.body) {
+            self.results(node)?;
+        }
         match (&node.op, &node.parts[..]) {
             (Op::Number(_), _) => self.gives(node, Type::Number),
+            (Op::Fraction(_), _) => self.gives(node, Type::Fraction),
             (Op::Truth(_), _) => self.gives(node, Type::Truth),
             (Op::Chance(_), _) => self.gives(node, Type::Chance),
             (Op::Word(word), _) => {
@@ -49,14 +59,22 @@ impl<'p> Inference<'p> {
                     self.amount(left).and(self.amount(right))?;
                 }
                 let (left, right) = if left.op == Op::None { (right, left) } else { (left, right) };
-                self.compare_with(right, self.id(right), self.id(left), "to compare it with the other side")?;
+                if self.reads_as_a_cell(right, left) || self.reads_as_a_cell(left, right) {
+                    return Ok(());
+                } else if self.types.get(self.id(left)).is_whole() && self.types.get(self.id(right)) == Type::Fraction {
+                    return self.stores(left, self.id(right), "here");
+                }
+                self.compare_with(right, self.id(left), "to compare it with the other side")?;
                 self.hope_for(left, self.id(right));
                 Ok(())
             }
             (Op::In, [item, list]) => {
                 self.gives(node, Type::Truth)?;
                 let items = self.items(list)?;
-                self.compare_with(item, self.id(item), items, "to look for it there")?;
+                if self.is_sought_among_written_items(item, list)? {
+                    return Ok(());
+                }
+                self.compare_with(item, items, "to look for it there")?;
                 self.hope_for(list, self.id(item));
                 Ok(())
             }
@@ -71,9 +89,7 @@ impl<'p> Inference<'p> {
             }
             (Op::List, items) => {
                 let item = self.types.add(Type::Unknown);
-                items
-                    .iter()
-                    .try_for_each(|it| self.flows(self.id(it), item, it.span, "to go with the others in this list"))?;
+                self.store_all(items.iter(), item, "to go with the others in this list")?;
                 self.gives(node, Type::List(item))
             }
             (Op::Each(variable), [source, test, value]) => {
@@ -98,16 +114,11 @@ impl<'p> Inference<'p> {
                 let mut patterns = cases.iter().flat_map(|case| &case.parts).filter(|part| part.op != Op::Block);
                 patterns.try_for_each(|pattern| match pattern.op {
                     Op::Range => self.whole(subject),
-                    _ => self.compare_with(pattern, self.id(pattern), self.id(subject), "in this `match`"),
+                    _ if self.reads_as_a_cell(pattern, subject) => Ok(()),
+                    _ => self.compare_with(pattern, self.id(subject), "in this `match`"),
                 })
             }
-            (Op::Return, [value]) if value.given().is_some() => self.flows(
-                self.id(value),
-                self.instances[self.instance].result,
-                value.span,
-                "to go with its other values",
-            ),
-            (Op::Return, _) if self.returns[self.instances[self.instance].routine] => {
+            (Op::Return, [value]) if value.given().is_none() && self.returns[self.instances[self.instance].routine] => {
                 Err(node.span.says("this `return` needs a value, as the function's others have one").into())
             }
             (Op::Track(name, title), [value, key]) => self.track(name, title, value, key.given()),
@@ -120,6 +131,13 @@ impl<'p> Inference<'p> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// All that a routine returns is of one kind.
+    fn results(&mut self, body: &Node) -> Ruled {
+        let values: Vec<_> =
+            body.all().filter(|node| node.op == Op::Return).filter_map(|node| node.parts[0].given()).collect();
+        self.store_all(values.into_iter(), self.instances[self.instance].result, "to go with its other values")
     }
 
     fn has_a_value(&self, node: &Node) -> Ruled {
@@ -158,9 +176,12 @@ impl<'p> Inference<'p> {
         }
     }
 
-    /// A number or a chance.
+    /// A whole number, a fraction or a chance.
     pub(super) fn amount(&mut self, node: &Node) -> Ruled<Type> {
-        if self.kind(node)? == Type::Chance { Ok(Type::Chance) } else { self.whole(node).map(|()| Type::Number) }
+        match self.kind(node)? {
+            kind @ (Type::Chance | Type::Fraction) => Ok(kind),
+            _ => self.whole(node).map(|()| Type::Number),
+        }
     }
 
     pub(super) fn gives_numbers(&mut self, node: &Node) -> Ruled {
@@ -205,9 +226,7 @@ impl<'p> Inference<'p> {
 
     pub(super) fn read_column(&mut self, table: usize, name: &str, span: Span) -> Ruled<TypeId> {
         let found = &self.program.tables[table];
-        let names = found.columns.iter().map(|column| &column.name);
-        let column =
-            found.column(name).ok_or_else(|| span.unknown(&format!("`{}` column", found.name.text), name, names))?;
+        let column = found.column(name).ok_or_else(|| found.unknown_column(name, span))?;
         self.columns[table][column].1 = true;
         Ok(self.columns[table][column].0)
     }
@@ -259,7 +278,7 @@ impl<'p> Inference<'p> {
     }
 
     fn arithmetic(&mut self, operator: Arithmetic, left: &Node, right: &Node) -> Ruled<Type> {
-        use Arithmetic::{Add, Divide, Multiply, Subtract};
+        use Arithmetic::{Add, Multiply, Subtract};
         match (operator, self.kind(left)?, self.kind(right)?) {
             (Add, whole @ (Type::List(item) | Type::Deck(item)), Type::List(more) | Type::Deck(more)) => {
                 self.flows(more, item, right.span, "to go with the items on the left").map(|()| whole)
@@ -288,15 +307,7 @@ impl<'p> Inference<'p> {
                 }
                 self.whole(times).map(|()| list)
             }
-            (Add | Subtract, Type::Chance, Type::Chance) => Ok(Type::Chance),
-            (Add | Subtract, Type::Chance, _) => Err(self.needs(right, self.id(right), Type::Chance)),
-            (Multiply | Divide, Type::Chance, Type::Chance) => {
-                let complaint = right.span.says(format!("`{operator}` cannot put two chances together"));
-                Err(complaint.help("for both to happen, write `chance(a) and chance(b)`").into())
-            }
-            (Multiply | Divide, Type::Chance, _) => self.whole(right).map(|()| Type::Chance),
-            (Multiply, _, Type::Chance) => self.whole(left).map(|()| Type::Chance),
-            _ => self.whole(left).and(self.whole(right)).map(|()| Type::Number),
+            _ => self.arithmetic_of_amounts(operator, left, right),
         }
     }
 
@@ -321,18 +332,22 @@ impl<'p> Inference<'p> {
     fn assignment(&mut self, operator: Option<Arithmetic>, target: &Node, value: &Node) -> Ruled {
         let place = format!("for `{}`", self.program.sources.quote(target.span));
         match operator {
-            None => self.flows(self.id(value), self.id(target), value.span, &place)?,
+            None => self.stores(value, self.id(target), &place)?,
             Some(operator) => {
                 let result = self.arithmetic(operator, target, value)?;
                 if operator == Arithmetic::Multiply && result.item().is_some() {
                     return Err(target.span.says("`*=` is for numbers").help("write `list = list * n`").into());
                 }
+
                 let result = self.types.add(result);
                 self.flows(result, self.id(target), value.span, &place)?;
             }
         }
         match target.op {
-            Op::Global(global) if self.program.globals[global].is_metric && !self.kind(target)?.is_whole() => {
+            Op::Global(global)
+                if self.program.globals[global].is_metric
+                    && !matches!(self.kind(target)?, Type::Number | Type::Truth | Type::Fraction) =>
+            {
                 Err(value
                     .span
                     .says(format!(
@@ -346,16 +361,26 @@ impl<'p> Inference<'p> {
         }
     }
 
-    fn track(&mut self, name: &Name, title: &str, value: &Node, key: Option<&Node>) -> Ruled {
+    fn track(&mut self, name: &Name, title: &str, value: &'p Node, key: Option<&Node>) -> Ruled {
         let label = key.unwrap_or(value);
-        if !matches!(self.kind(label)?, Type::Number | Type::Truth | Type::Word | Type::Row(_) | Type::Unknown) {
+        // A fraction that is worked out in play could have a row of its own in every trial.
+        let is_a_cell = matches!(label.op, Op::Field(_)) && matches!(self.kind(&label.parts[0])?, Type::Row(_));
+        if key.is_some() && self.kind(label)? == Type::Fraction && !is_a_cell {
+            return self.whole(label);
+        }
+        if !matches!(
+            self.kind(label)?,
+            Type::Number | Type::Fraction | Type::Truth | Type::Word | Type::Row(_) | Type::Unknown
+        ) {
             let complaint = label.span.says(format!(
                 "`track` sorts by numbers, words or rows, but this is {}",
                 self.describe(self.id(label))
             ));
             return Err(complaint.into());
         }
-        key.map_or(Ok(()), |_| self.whole(value))?;
+        if key.is_some() && self.kind(value)? != Type::Fraction {
+            self.whole(value)?;
+        }
         let new = Track {
             name: name.clone(),
             title: title.to_owned(),
@@ -372,7 +397,13 @@ impl<'p> Inference<'p> {
                 .help("give the two different names")
                 .into());
         }
-        let theirs = known.key.unwrap_or(known.value);
+        let (theirs, their_value) = (known.key.unwrap_or(known.value), known.value);
+        if [self.id(value), their_value].iter().any(|id| self.types.get(*id) == Type::Fraction) {
+            self.compare_with(value, their_value, "to go with the other `track` of this name")?;
+            if !is_keyed {
+                return Ok(());
+            }
+        }
         self.types
             .liken(ours, theirs)
             .map_err(|clash| self.clash(clash, ours, theirs, label.span, "to go with the other `track` of this name"))

@@ -1,9 +1,9 @@
 //! The built-in functions and methods.
 
 use super::{Label, Lowering};
+use crate::fraction;
 use crate::language::code::{Instruction, ListOperation, Reading, Register};
 use crate::language::data::CERTAIN;
-use crate::language::table::{COPIES, WEIGHT};
 use crate::language::tree::{Builtin, Comparison, Node, Op};
 use crate::language::types::Type;
 
@@ -54,12 +54,17 @@ impl Lowering<'_> {
                 Instruction::Max(to, value, opposite)
             }
             (DivideUp, operands) => {
-                let ((number, divisor), zero) = (self.pair(operands), self.constant(0));
-                let [quotient, rest] = [(); 2].map(|()| self.reserve(Type::Number));
-                self.emit(Instruction::Divide(quotient, number, divisor));
-                self.emit(Instruction::Remainder(rest, number, divisor));
-                self.emit(Instruction::Unequal(rest, rest, zero));
-                Instruction::Add(to, quotient, rest)
+                let (number, divisor) = self.pair(operands);
+                self.divide_up(to, number, divisor)
+            }
+            (Round | Floor | Ceil, _) if self.kind(first) != Type::Fraction => return self.value(first),
+            (Round | Floor | Ceil, _) => {
+                let (value, one) = (self.value(first), self.constant(fraction::ONE));
+                match builtin {
+                    Round => Instruction::MultiplyDivide(to, value, self.constant(1), one),
+                    Floor => Instruction::Divide(to, value, one),
+                    _ => self.divide_up(to, value, one),
+                }
             }
             (Sorted | Reversed | Highest | Lowest | Deck, _) => return self.rearranged(node, builtin),
             (Copy, _) if !self.kind(node).is_stored() => return self.value(first),
@@ -75,19 +80,22 @@ impl Lowering<'_> {
             (Chance, odds) => {
                 let odds = self.values(odds);
                 let out_of = odds.get(1).copied().unwrap_or_else(|| self.constant(CERTAIN));
+                if self.kind(first) == Type::Fraction {
+                    self.check_it_is_a_chance(first, odds[0]);
+                }
                 self.emit(Instruction::Chance(to, odds[0], out_of));
                 return self.came_up(node, to);
             }
             (Pick, _) if first.op == Op::Range => return self.pick_between(node, first),
-            (Pick | Draw, _) => {
-                let by_weight =
-                    if self.has_column(first, WEIGHT) { ListOperation::PickByWeight } else { ListOperation::Pick };
-                let (operation, list) = if builtin == Draw {
-                    (ListOperation::Draw, self.value(first))
-                } else {
-                    (by_weight, self.looked_at(first))
-                };
-                self.emit(Instruction::OnList(operation, to, list, list));
+            (Draw, _) => {
+                let list = self.value(first);
+                self.emit(Instruction::OnList(ListOperation::Draw, to, list, list));
+                return self.came_up(node, to);
+            }
+            (Pick, _) => {
+                let (list, weight) = (self.looked_at(first), self.share_of_each_row(node));
+                let operation = if weight.is_some() { ListOperation::PickByWeight } else { ListOperation::Pick };
+                self.emit(Instruction::OnList(operation, to, list, weight.unwrap_or(list)));
                 return self.came_up(node, to);
             }
             (At, [_, result]) => {
@@ -130,7 +138,8 @@ impl Lowering<'_> {
             return None;
         };
         let (Op::Compare(comparison), [left, value]) = (&test.op, &test.parts[..]) else { return None };
-        let is_simple = left.op == Op::Local(item.slot) && value.op != left.op && self.is_at_hand(value);
+        let is_simple =
+            left.op == Op::Local(item.slot) && self.is_at_hand(left) && value.op != left.op && self.is_at_hand(value);
         (is_simple && list.op != Op::Range && !self.kind(left).is_stored()).then_some((list, *comparison, value))
     }
 
@@ -140,8 +149,22 @@ impl Lowering<'_> {
         value
     }
 
-    fn has_column(&self, list: &Node, name: &str) -> bool {
-        matches!(self.item_kind(list), Type::Row(table) if self.program.tables[table].column(name).is_some())
+    /// Returns its last instruction.
+    fn divide_up(&mut self, to: Register, number: Register, divisor: Register) -> Instruction {
+        let ([quotient, rest], zero) = ([(); 2].map(|()| self.reserve(Type::Number)), self.constant(0));
+        self.emit(Instruction::Divide(quotient, number, divisor));
+        self.emit(Instruction::Remainder(rest, number, divisor));
+        self.emit(Instruction::Unequal(rest, rest, zero));
+        Instruction::Add(to, quotient, rest)
+    }
+
+    /// A fraction such as 12.5 was probably meant as a percentage.
+    fn check_it_is_a_chance(&mut self, node: &Node, value: Register) {
+        let (one, is_one) = (self.constant(fraction::ONE), self.label());
+        self.emit(Comparison::AtMost.jump(value, one, is_one));
+        let cause = "a fraction is a chance only up to 1, so multiply a percentage by `1%`";
+        self.fail_with(cause, vec![(self.program.sources.quote(node.span), value, self.id(node))]);
+        self.place(is_one);
     }
 
     fn check_it_is_there(&mut self, node: &Node, list: Register, item: Register) {
@@ -249,11 +272,14 @@ impl Lowering<'_> {
 
     /// A new list or deck of the same items.
     fn rearranged(&mut self, node: &Node, builtin: Builtin) -> Register {
-        use ListOperation::{Deal, Extend, Reverse, Sort, Truncate};
+        use ListOperation::{Deal, DealIfWhole, Extend, Reverse, Sort, Truncate};
         let values = self.values(&node.parts);
         let (list, last) = (self.fresh(node), values[values.len() - 1]);
-        let start = if builtin == Builtin::Deck && self.has_column(&node.parts[0], COPIES) { Deal } else { Extend };
-        self.emit(Instruction::OnList(start, list, list, values[0]));
+        let (start, third) = match (builtin == Builtin::Deck).then(|| self.share_of_each_row(node)).flatten() {
+            Some(copies) => (if values.len() > 1 { Deal } else { DealIfWhole }, copies),
+            None => (Extend, list),
+        };
+        self.emit(Instruction::OnList(start, third, list, values[0]));
         let steps: &[_] = match builtin {
             Builtin::Sorted => &[Sort],
             Builtin::Reversed => &[Reverse],

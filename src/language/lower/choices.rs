@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::Lowering;
 use super::expressions::is_equal_only_to_itself;
-use crate::language::code::{Agent, Instruction, ListOperation, Mark, Purpose, Question, Register};
+use crate::fraction;
+use crate::language::code::{Agent, Instruction, ListOperation, Mark, Purpose, Question, Register, Wish, WishFrom};
+use crate::language::data::Datum;
 use crate::language::limits::ITEMS;
 use crate::language::program::Tactic;
 use crate::language::tree::{Builtin, Comparison, Node, Op, Variable};
@@ -128,18 +130,34 @@ impl<'a> Lowering<'a> {
             (None, Some(default)) if self.is_always_legal(choice, default) => self.value_into(chosen, default),
             (None, Some(default)) => {
                 let wish = self.value(default);
-                self.grant(choice, wish, self.kind(default));
+                let from = if agent == Agent::Fixed { WishFrom::Default } else { WishFrom::Suggestion };
+                self.grant(choice, from, wish, self.kind(default));
             }
             (None, None) => {
                 let first = self.constant(1);
                 self.emit(Instruction::Item(chosen, legal, first));
             }
         }
+        if agent == Agent::Fixed && (is_opposed || self.tactics(choice).all(|tactic| tactic.rule.is_none())) {
+            self.note_if_unvarying(choice, key.map(|key| &self.program.routines[key.wish].body.parts[0]).or(default));
+        }
         if self.inputs.have_a_player() {
             let (name, default, as_a_loop) = (variable.name.clone(), default.map(|it| it.span), self.as_a_loop(choice));
             self.emit(Instruction::Choose(self.code.questions.len() as u32));
             self.code.questions.push(Question { name, is_opposed, option, legal, chosen, default, as_a_loop });
         }
+    }
+
+    /// A loop that waits for another answer never ends, so its fault names these.
+    fn note_if_unvarying(&mut self, Choice { node, variable, .. }: Choice<'_>, wish: Option<&Node>) {
+        let (name, is_unconditional) = (&variable.name.text, node.parts[0].given().or(node.parts[1].given()).is_none());
+        let answer = match wish {
+            None if is_unconditional => "false, as it has no `default`".to_owned(),
+            None => "its first legal option, as it has no `default`".to_owned(),
+            Some(wish) if Datum::of(wish).is_some() => self.program.sources.quote(wish.span),
+            Some(_) => return,
+        };
+        self.code.unvarying.push((self.here() - 1, format!("the fixed agent always answers `{name}` with {answer}")));
     }
 
     fn pick_any(&mut self, Choice { node, legal, chosen, known, .. }: Choice<'_>) {
@@ -155,11 +173,20 @@ impl<'a> Lowering<'a> {
     fn as_a_loop(&self, Choice { node, variable, .. }: Choice<'_>) -> Option<String> {
         let (program, locals, name) = (self.program, &self.this_routine().locals, &variable.name.text);
         let only_looks = |part: &Node| match part.op {
-            Op::Local(slot) => !locals[slot].is_hidden && (slot == variable.slot || locals[slot].name.text != *name),
+            _ if program.is_face_down(self.id(part)) => false,
+            Op::Local(slot) => {
+                !self.instance.is_hidden[slot] && (slot == variable.slot || locals[slot].name.text != *name)
+            }
             Op::Global(global) => !program.globals[global].is_hidden,
             Op::Routine(routine) => {
                 let effects = &program.instances[self.instance.calls[&(part.id, routine)].instance].effects;
-                effects.rolls.or(effects.chooses).or(effects.changes).or(effects.reads_hidden).is_none()
+                effects
+                    .rolls
+                    .or(effects.chooses)
+                    .or(effects.changes)
+                    .or(effects.reads_hidden)
+                    .or(effects.reads_face_down)
+                    .is_none()
                     && effects.changed_arguments.is_empty()
                     && !self.kind(part).is_stored()
                     && !program.sources.text(part.span).starts_with("previous")
@@ -182,6 +209,7 @@ impl<'a> Lowering<'a> {
     fn is_always_legal(&self, choice: Choice<'_>, wish: &Node) -> bool {
         let is_legal = |value: i64| choice.known.is_some_and(|options| options.contains(&value));
         match (&wish.op, &wish.parts[..]) {
+            _ if self.program.types.get(choice.option) == Type::Fraction && self.kind(wish) != Type::Fraction => false,
             (Op::Builtin(Builtin::If), [_, either @ ..]) => {
                 either.iter().all(|wish| self.is_always_legal(choice, wish))
             }
@@ -210,22 +238,33 @@ impl<'a> Lowering<'a> {
     fn follow(&mut self, choice: Choice<'_>, tactic: &Tactic) {
         let instance = &self.program.instances[self.instance.calls[&(choice.node.id, tactic.wish)].instance];
         let wish = self.call(choice.node, tactic.wish, &[]);
-        self.grant(choice, wish, self.program.types.get(instance.result));
+        self.grant(
+            choice,
+            tactic.rule.map_or(WishFrom::Key, WishFrom::Rule),
+            wish,
+            self.program.types.get(instance.result),
+        );
     }
 
-    fn grant(&mut self, Choice { option, legal, chosen, known, .. }: Choice<'_>, mut wish: Register, wished: Type) {
-        let option = self.program.types.get(option);
+    /// Takes the legal option that is nearest to a wish, and counts the times that it is not the wish itself.
+    fn grant(&mut self, choice: Choice<'_>, from: WishFrom, mut wish: Register, wished: Type) {
+        let Choice { variable, legal, chosen, known, .. } = choice;
+        let option = self.program.types.get(choice.option);
         if wished == Type::Word && option != Type::Word {
-            self.emit(Instruction::OnList(ListOperation::Named, chosen, legal, wish));
-            wish = chosen;
+            let name = std::mem::replace(&mut wish, self.reserve(Type::Number));
+            self.emit(Instruction::OnList(ListOperation::Named, wish, legal, name));
+        } else if option == Type::Fraction && wished != Type::Fraction {
+            let (whole, one) = (std::mem::replace(&mut wish, self.reserve(option)), self.constant(fraction::ONE));
+            self.emit(Instruction::Multiply(wish, whole, one));
         }
+        let is_a_number = option.is_whole() || matches!(option, Type::Fraction | Type::Chance);
         let run =
             known.filter(|all| option.is_whole() && all.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])));
         if let Some(run) = run {
             let [first, last] = [run[0], run[run.len() - 1]].map(|end| self.constant(end));
             self.emit(Instruction::Max(chosen, wish, first));
             self.emit(Instruction::Min(chosen, chosen, last));
-        } else if option.is_whole() || option == Type::Chance {
+        } else if is_a_number {
             self.emit(Instruction::OnList(ListOperation::Nearest, chosen, legal, wish));
         } else if is_equal_only_to_itself(option) {
             let (is_legal, first, one) = (self.reserve(Type::Number), self.reserve(option), self.constant(1));
@@ -234,6 +273,15 @@ impl<'a> Lowering<'a> {
             self.emit(Instruction::Either { to: chosen, test: is_legal, yes: wish, no: first });
         } else {
             self.emit(Instruction::OnList(ListOperation::Wished, chosen, legal, wish));
+        }
+        // Any number will do for true.
+        if option != Type::Truth || known.is_none() {
+            let (fell_back, (granted, asked)) = (self.reserve(Type::Truth), self.by_contents(option, chosen, wish));
+            let wish =
+                Wish { choice: variable.name.text.clone(), from, is_a_number: is_a_number && option != Type::Truth };
+            let number = self.code.wishes.insert_full(wish).0 as u32;
+            self.emit(Instruction::Unequal(fell_back, granted, asked));
+            self.emit(Instruction::FellBack(number, fell_back));
         }
     }
 

@@ -1,14 +1,16 @@
 //! What never changes in play: words, parameters, tables, and lists that are only looked at.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::Lowering;
+use crate::fraction;
 use crate::language::code::{Code, Inputs, Object, Register, Shape, row};
 use crate::language::data::{Datum, Recipe};
-use crate::language::program::Program;
-use crate::language::table::{self, COPIES, Holds, NAME, ROLL, Table, WEIGHT};
-use crate::language::tree::{Node, Op, RollStyle};
+use crate::language::program::{Conversion, Program};
+use crate::language::roll_style::RollStyle;
+use crate::language::table::{Holds, NAME, Table};
+use crate::language::tree::{Node, Op};
 use crate::language::types::Type;
 
 fn alphabetical(word: &str) -> (String, &str) {
@@ -33,6 +35,8 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         sights: BTreeMap::new(),
         globals_set: BTreeMap::new(),
         asides: Vec::new(),
+        wishes: indexmap::IndexSet::new(),
+        unvarying: Vec::new(),
         has_none: program.routines.iter().flat_map(|routine| routine.body.all()).any(|node| node.op == Op::None),
         // The first is `none`, which has no field to read.
         objects: vec![Object { shape: Shape::Plain, items: Vec::new() }],
@@ -54,7 +58,19 @@ impl Lowering<'_> {
             self.code.parameters.push((Register::MAX.wrapping_sub(place as Register), value));
         }
         for (table, rows) in program.tables.iter().zip(&inputs.tables) {
-            let rows = (1..).zip(rows).map(|(number, cells)| self.row(table, number, cells)).collect();
+            // Shares that cannot be worked out are refused when the inputs are read.
+            let shares = table.shares.iter().map(|&share| table.shares_of(share, rows).unwrap_or_default());
+            let (shares, mut first_alike) = (shares.collect::<Vec<_>>(), HashMap::new());
+            let row = |(at, cells): (usize, &Vec<Datum>)| {
+                let read =
+                    cells.iter().zip(&table.columns).filter(|(_, column)| column.is_read).map(|(cell, _)| cell.clone());
+                let mut items = self.row(table, cells);
+                items[row::NUMBER] = at as i64 + 1;
+                items[row::FIRST_ALIKE] = *first_alike.entry(Vec::from_iter(read)).or_insert(at as i64 + 1);
+                items.extend(shares.iter().map(|share| share.get(at).copied().unwrap_or(0)));
+                self.object(Shape::Plain, items)
+            };
+            let rows = rows.iter().enumerate().map(row).collect();
             let list = self.object(Shape::Plain, rows);
             self.code.tables.push(list);
         }
@@ -78,7 +94,7 @@ impl Lowering<'_> {
 
     fn datum(&mut self, datum: &Datum) -> i64 {
         match datum {
-            Datum::Number(value) | Datum::Chance(value) => *value,
+            Datum::Number(value) | Datum::Fraction(value) | Datum::Chance(value) => *value,
             Datum::Truth(truth) => (*truth).into(),
             Datum::Word(word) => self.word(word),
             Datum::Blank => 0,
@@ -98,18 +114,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn row(&mut self, table: &Table, number: i64, cells: &[Datum]) -> i64 {
-        let cell = |name: &str| table.column(name).map(|column| &cells[column]);
+    /// Its name, its results and its cells.
+    fn row(&mut self, table: &Table, cells: &[Datum]) -> Vec<i64> {
         let mut items = vec![0; row::CELLS];
-        items[row::NAME] = cell(NAME).map_or(0, |name| self.datum(name));
-        (items[row::LOWEST], items[row::HIGHEST]) = match cell(ROLL) {
-            Some(Datum::Number(result)) => (*result, *result),
-            Some(Datum::Word(results)) => table::results(results).unwrap_or((1, 0)),
-            _ => (1, 0),
-        };
-        [items[row::WEIGHT], items[row::COPIES]] =
-            [WEIGHT, COPIES].map(|name| cell(name).and_then(Datum::amount).unwrap_or(1));
-        items[row::NUMBER] = number;
+        items[row::NAME] =
+            table.columns.iter().position(|it| it.name == NAME).map_or(0, |name| self.datum(&cells[name]));
+        (items[row::LOWEST], items[row::HIGHEST]) =
+            table.rolled_on.and_then(|column| cells[column].results()).unwrap_or((1, 0));
         for (column, cell) in table.columns.iter().zip(cells) {
             items.push(match cell {
                 _ if !column.is_read => 0,
@@ -119,16 +130,28 @@ impl Lowering<'_> {
                 _ => self.datum(cell),
             });
         }
-        self.object(Shape::Plain, items)
+        items
+    }
+
+    pub(super) fn conversion(&self, node: &Node) -> Option<Conversion> {
+        self.instance.conversions.get(&node.id).copied()
     }
 
     /// The value of a node that is the same whenever it is reached, and is no new object.
     pub(super) fn known(&self, node: &Node) -> Option<i64> {
+        match self.conversion(node) {
+            None => self.known_as_written(node),
+            Some(Conversion::ToFraction) => self.known_as_written(node)?.checked_mul(fraction::ONE),
+            Some(Conversion::AsACell(value)) => Some(value),
+        }
+    }
+
+    pub(super) fn known_as_written(&self, node: &Node) -> Option<i64> {
         match &node.op {
-            Op::Chance(value) => Some(*value),
+            Op::Chance(value) | Op::Fraction(value) => Some(*value),
             Op::Truth(truth) => Some((*truth).into()),
             Op::Word(word) => Some(self.word(word)),
-            Op::None | Op::Absent => Some(0),
+            Op::None | Op::Absent | Op::Column(_) => Some(0),
             Op::Table(table) => Some(self.code.tables[*table]),
             Op::Parameter(at) if !self.program.is_dice(self.instance, node) => Some(self.code.parameters[*at].1),
             Op::Item => self.known_row(node),
@@ -139,12 +162,16 @@ impl Lowering<'_> {
     /// The register of a node that is known.
     pub(super) fn settled(&mut self, node: &Node) -> Option<Register> {
         let value = self.known(node)?;
-        Some(if let Op::Parameter(at) = node.op { self.code.parameters[at].0 } else { self.constant(value) })
+        Some(match node.op {
+            Op::Parameter(at) if self.conversion(node).is_none() => self.code.parameters[at].0,
+            _ => self.constant(value),
+        })
     }
 
     /// Whether a register holds it already.
     pub(super) fn is_at_hand(&self, node: &Node) -> bool {
-        matches!(node.op, Op::Local(_) | Op::Global(_)) || self.known(node).is_some()
+        (matches!(node.op, Op::Local(_) | Op::Global(_)) && self.conversion(node).is_none())
+            || self.known(node).is_some()
     }
 
     /// A list that will only be looked at, and so need not be made afresh.

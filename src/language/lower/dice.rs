@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::Lowering;
 use crate::language::code::{Instruction, ListOperation, Purpose, Reading, Register};
 use crate::language::data::{Datum, Handful, Recipe};
+use crate::language::roll_style::RollStyle;
 use crate::language::shortcut::{MOST_INPUTS, Shortcut, Subject, Yields};
-use crate::language::tree::{Builtin, Node, Op, RollStyle};
+use crate::language::tree::{Builtin, Node, Op};
 use crate::language::types::Type;
 
 impl Lowering<'_> {
@@ -46,14 +47,19 @@ impl Lowering<'_> {
         let inputs: Vec<_> = inputs.map(|(_, register)| register).collect();
         // Two dice are added as fast as they are looked up.
         let few = if reading == Reading::Total && written.keep.is_none() { 2 } else { 1 };
-        if written.explodes || known_count.is_some_and(|count| count <= few) || inputs.len() > MOST_INPUTS {
+        if written.explosion.is_some() || known_count.is_some_and(|count| count <= few) || inputs.len() > MOST_INPUTS {
             self.emit(roll);
             return to;
         }
         self.with_shortcut(|this| {
             this.emit(roll);
             let yields = if reading.is_a_pool() { Yields::Faces(to) } else { Yields::Values(vec![to]) };
-            Shortcut { subject: Arc::new(Subject::Roll { style: written.clone(), reading, numbers }), inputs, yields }
+            Shortcut {
+                subject: Arc::new(Subject::Roll { style: written.clone(), reading, numbers }),
+                inputs,
+                yields,
+                gains: Vec::new(),
+            }
         });
         to
     }

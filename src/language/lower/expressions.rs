@@ -1,10 +1,11 @@
 //! Expressions: into a register, or into a jump.
 
 use super::{Label, Lowering};
+use crate::fraction;
 use crate::language::code::{Instruction, ListOperation, Reading, Register, row};
-use crate::language::program::Local;
+use crate::language::program::{Conversion, Local};
 use crate::language::tree::{Arithmetic, Builtin, Comparison, Node, Op};
-use crate::language::types::Type;
+use crate::language::types::{Type, fraction_scaling};
 
 pub fn arithmetic(operator: Arithmetic) -> fn(Register, Register, Register) -> Instruction {
     match operator {
@@ -51,10 +52,14 @@ impl Comparison {
 impl Lowering<'_> {
     /// A register that holds the value. It may be a variable's own, and so must not be written to.
     pub(super) fn value(&mut self, node: &Node) -> Register {
+        self.variable(node).filter(|_| self.conversion(node).is_none()).unwrap_or_else(|| self.copied(node))
+    }
+
+    fn variable(&self, node: &Node) -> Option<Register> {
         match node.op {
-            Op::Local(slot) => self.locals[slot],
-            Op::Global(global) => self.globals[global],
-            _ => self.copied(node),
+            Op::Local(slot) => Some(self.locals[slot]),
+            Op::Global(global) => Some(self.globals[global]),
+            _ => None,
         }
     }
 
@@ -89,17 +94,49 @@ impl Lowering<'_> {
     pub(super) fn value_into(&mut self, to: Register, node: &Node) {
         self.scoped(|this| {
             this.span = node.span;
+            if let Some(known) = this.settled(node) {
+                return this.set(to, known);
+            }
             let from = this.work_out(to, node);
-            this.set(to, from);
+            this.show_to_the_players(node, from);
+            if this.conversion(node) == Some(Conversion::ToFraction) {
+                let one = this.constant(fraction::ONE);
+                this.emit(Instruction::Multiply(to, from, one));
+            } else {
+                this.set(to, from);
+            }
         });
+    }
+
+    /// Copies a roll that waits for a choice into the variable that shows it.
+    fn show_to_the_players(&mut self, node: &Node, value: Register) {
+        let unwritten = self.this_routine().locals.iter().enumerate().rev().take_while(|(_, it)| it.shows.is_some());
+        for (slot, _) in unwritten.filter(|(_, local)| local.shows == Some(node.id)) {
+            self.set(self.locals[slot], value);
+        }
+    }
+
+    /// Each side comes with its kind, from before any conversion.
+    pub(super) fn arithmetic_on(
+        &mut self,
+        operator: Arithmetic,
+        to: Register,
+        [(left, ours), (right, theirs)]: [(Register, Type); 2],
+    ) -> Instruction {
+        match (operator, fraction_scaling(operator, [ours, theirs], self.program.divides_exactly)) {
+            (Arithmetic::Divide, Some(factor)) => Instruction::MultiplyDivide(to, left, self.constant(factor), right),
+            (_, Some(divisor)) => Instruction::MultiplyDivide(to, left, right, self.constant(divisor)),
+            (_, None) => arithmetic(operator)(to, left, right),
+        }
     }
 
     /// Returns where the value is, which is `to` if that could be used.
     fn work_out(&mut self, to: Register, node: &Node) -> Register {
         let kind = self.kind(node);
         let instruction = match (&node.op, &node.parts[..]) {
-            _ if self.known(node).is_some() => return self.value(node),
-            (Op::Local(_) | Op::Global(_), _) => return self.value(node),
+            // It is too large to be converted, which is then a fault in play.
+            _ if let Some(known) = self.known_as_written(node) => return self.constant(known),
+            _ if let Some(variable) = self.variable(node) => return variable,
             (Op::Builtin(builtin), _) => return self.builtin(to, node, *builtin),
             (Op::Roll(_) | Op::Parameter(_), _) => return self.roll(to, node, node, Reading::Total, None),
             (Op::Field(_), _) if self.program.is_dice(self.instance, node) && kind.is_whole() => {
@@ -136,7 +173,7 @@ impl Lowering<'_> {
             (Op::Arithmetic(_), [left, right]) if kind.item().is_some() => return self.joined(node, left, right),
             (Op::Arithmetic(operator), operands) => {
                 let (left, right) = self.pair(operands);
-                arithmetic(*operator)(to, left, right)
+                self.arithmetic_on(*operator, to, [(left, self.kind(&operands[0])), (right, self.kind(&operands[1]))])
             }
             (Op::Compare(comparison), operands) => {
                 let (left, right) = self.compared(operands);
@@ -253,7 +290,7 @@ impl Lowering<'_> {
         let (rows, key) =
             if list.op == Op::List { (self.looked_at(list), self.value(position)) } else { self.pair(&node.parts) };
         let found = if self.kind(position) == Type::Word {
-            self.find_row(ListOperation::Named, (rows, list), (key, position), "no row has this name")
+            self.find_named_row((rows, list), (key, position))
         } else {
             let key = self.as_a_position(key, position);
             self.emit(Instruction::Item(to, rows, key));
@@ -274,10 +311,9 @@ impl Lowering<'_> {
             let written = &default.body.parts[0];
             if let [value] = &part.parts[..] {
                 self.value_into(values[field], value);
-            } else if written
-                .all()
-                .all(|it| matches!(it.op, Op::Number(_) | Op::Truth(_) | Op::Word(_) | Op::None | Op::List))
-            {
+            } else if written.all().all(|it| {
+                matches!(it.op, Op::Number(_) | Op::Fraction(_) | Op::Truth(_) | Op::Word(_) | Op::None | Op::List)
+            }) {
                 // A default that is written out is not worth a call.
                 let own = &self.program.instances[self.instance.calls[&(part.id, routine)].instance];
                 let caller = (std::mem::replace(&mut self.instance, own), std::mem::take(&mut self.uses));

@@ -126,6 +126,9 @@ impl<'a> Lowering<'a> {
         self.place(start);
         let slots: Vec<_> = (0..routine.arguments).chain(routine.locals.len()..instance.locals.len()).collect();
         let passed: Vec<_> = slots.into_iter().map(|slot| self.declare(slot)).collect();
+        for (slot, _) in routine.locals.iter().enumerate().filter(|(_, local)| local.shows.is_some()) {
+            self.declare(slot);
+        }
         self.statement(&routine.body);
         self.span = routine.name.span;
         if self.program.types.get(instance.result) == Type::Nothing {
@@ -206,11 +209,14 @@ impl<'a> Lowering<'a> {
         if self.purpose != Purpose::Solve && !self.inputs.have_a_player() {
             return;
         }
-        let locals = self.this_routine().locals.iter().zip(&self.locals).zip(&self.instance.locals);
-        let in_sight =
-            locals.filter(|((local, _), _)| local.sight.contains(&node)).map(|((local, &register), &type_id)| {
-                code::Variable { name: local.name.text.clone(), register, type_id, is_hidden: local.is_hidden }
-            });
+        let locals = self.this_routine().locals.iter().enumerate();
+        let in_sight = locals.filter(|(_, local)| local.sight.contains(&node)).map(|(slot, local)| code::Variable {
+            name: local.name.text.clone(),
+            register: self.locals[slot],
+            type_id: self.instance.locals[slot],
+            is_hidden: self.instance.is_hidden[slot],
+            is_a_copy: local.shows.is_some(),
+        });
         self.code.sights.insert(self.here(), in_sight.collect());
         if self.instance.routine == SETUP {
             let begun = self.this_routine().body.parts.partition_point(|assignment| assignment.id <= node);

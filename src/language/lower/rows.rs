@@ -1,9 +1,11 @@
 //! Finding a table's rows, and using a row as a position.
 
+use std::collections::HashMap;
+
 use super::Lowering;
 use crate::language::code::{Instruction, ListOperation, Purpose, Register, row};
 use crate::language::limits::ITEMS;
-use crate::language::tree::{Node, Op};
+use crate::language::tree::{Comparison, Node, Op};
 use crate::language::types::Type;
 
 impl Lowering<'_> {
@@ -25,7 +27,57 @@ impl Lowering<'_> {
     pub(super) fn known_row(&self, node: &Node) -> Option<i64> {
         let [Node { op: Op::Table(table), .. }, Node { op: Op::Word(name), .. }] = &node.parts[..] else { return None };
         let row = self.row_for(*table, ListOperation::Named, self.word(name));
-        (row != 0 && self.purpose != Purpose::Annotate).then_some(row)
+        (row != 0 && self.purpose != Purpose::Annotate && !self.has_namesakes(*table, Some(self.word(name))))
+            .then_some(row)
+    }
+
+    /// Whether two rows that differ have the same name: this one, or else any.
+    fn has_namesakes(&self, table: usize, name: Option<i64>) -> bool {
+        let mut firsts = HashMap::new();
+        let mut named = self
+            .rows(table)
+            .map(|(_, cells)| cells)
+            .filter(|cells| cells[row::NAME] != 0 && name.is_none_or(|it| it == cells[row::NAME]));
+        named.any(|cells| *firsts.entry(cells[row::NAME]).or_insert(cells[row::FIRST_ALIKE]) != cells[row::FIRST_ALIKE])
+    }
+
+    /// Stops the run unless the name is of one row, or of several that are alike.
+    pub(super) fn find_named_row(
+        &mut self,
+        (rows, list): (Register, &Node),
+        (name, written): (Register, &Node),
+    ) -> Register {
+        let found = self.find_row(ListOperation::Named, (rows, list), (name, written), "no row has this name");
+        if !matches!(self.item_kind(list), Type::Row(table) if self.has_namesakes(table, None)) {
+            return found;
+        }
+        let [row, place, ours, theirs] = [(); 4].map(|()| self.reserve(Type::Number));
+        let [top, next] = [(); 2].map(|()| self.label());
+        let cell = |to, row, field: usize| Instruction::Cell { to, row, field: field as u16 };
+        self.emit(cell(ours, found, row::FIRST_ALIKE));
+        self.emit(Instruction::Enter { item: row, list: rows, place, to: top.0 });
+        self.place(top);
+        self.jump_if_zero(row, true, next);
+        self.emit(cell(theirs, row, row::NAME));
+        self.emit(Comparison::Unequal.jump(theirs, name, next));
+        self.emit(cell(theirs, row, row::FIRST_ALIKE));
+        self.emit(Comparison::Equal.jump(theirs, ours, next));
+        self.fail_with(
+            "two rows that differ have this name",
+            vec![(self.program.sources.quote(written.span), name, self.id(written))],
+        );
+        self.place(next);
+        self.emit(Instruction::Next { item: row, list: rows, place, to: top.0 });
+        found
+    }
+
+    /// For a call of `deck` or `pick`: the place of each row's share, unless all items count alike.
+    pub(super) fn share_of_each_row(&mut self, call: &Node) -> Option<Register> {
+        let Type::Row(table) = self.item_kind(&call.parts[0]) else { return None };
+        let table = &self.program.tables[table];
+        let share = table.share_for(call).ok()??;
+        let place = row::CELLS + table.columns.len() + table.shares.iter().position(|known| *known == share)?;
+        Some(self.constant(place as i64))
     }
 
     /// The keys beyond which nothing changes, if they are few.

@@ -1,6 +1,5 @@
 //! Statements and loops.
 
-use super::expressions::arithmetic;
 use super::{Label, Lowering};
 use crate::language::code::{Instruction, ListOperation, Mark, Purpose, Register};
 use crate::language::tree::{Arithmetic, Comparison, Node, Op};
@@ -166,7 +165,8 @@ impl<'a> Lowering<'a> {
             if kind.item().is_some() {
                 return self.emit(Instruction::OnList(ListOperation::Extend, old, old, from));
             }
-            self.emit(arithmetic(operator)(old, old, from));
+            let instruction = self.arithmetic_on(operator, old, [(old, kind), (from, self.kind(value))]);
+            self.emit(instruction);
             from = old;
         }
         match parts[..] {

@@ -16,6 +16,7 @@ impl Lowering<'_> {
     pub(super) fn is_harmless(&self, node: &Node) -> bool {
         let is_harmless = |node: &Node| match node.op {
             _ if self.is_at_hand(node) => true,
+            _ if self.conversion(node).is_some() => false,
             Op::Field(_) => !self.code.has_none && !self.program.is_dice(self.instance, node),
             Op::Compare(_) => !self.kind(&node.parts[0]).is_stored(),
             Op::And | Op::Or | Op::Not | Op::Builtin(Builtin::If) => true,

@@ -179,7 +179,7 @@ impl Lowering<'_> {
                 stretch.seal.parameters.insert(*at);
                 stretch.seal.rolls += rolls * usize::from(self.program.is_dice(self.instance, node));
             }
-            (Op::Roll(style), [count, ..]) if !style.explodes => {
+            (Op::Roll(style), [count, ..]) if !style.is_unbounded() => {
                 stretch.seal.rolls += if self.known(count).is_some_and(|count| count <= 2) { rolls } else { 2 };
             }
             (Op::Builtin(Builtin::Chance | Builtin::Pick | Builtin::Draw), _) => stretch.seal.rolls += rolls,
@@ -233,6 +233,7 @@ impl Lowering<'_> {
                 subject: Arc::new(subject),
                 inputs: stretch.inputs().map(|input| *this.register_of(input)).collect(),
                 yields: Yields::Values(outputs.map(|output| *this.register_of(output)).collect()),
+                gains: gains.iter().map(|&(_, total, gain, _)| (gain, total)).collect(),
             }
         });
         for (variable, total, gain, span) in gains {

@@ -1,5 +1,6 @@
 //! Play that stops wherever it can go more than one way, and goes on whichever way it is told.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use super::words::Trap;
 use super::{Asked, Machine, Table, Witness, rolls};
 use crate::dice::{OddsTable, Seed};
 use crate::error::{Error, Result};
-use crate::language::code::{Code, Instruction, ListOperation, Reading, Register, Shape, TERM, row};
+use crate::language::code::{Code, Instruction, ListOperation, Reading, Register, Shape, TERM};
 use crate::language::odds::{Ways, ways_of};
 use crate::language::shortcut::{SharedTables, Yields};
 use crate::language::survey::Survey;
@@ -30,7 +31,7 @@ type Throw = (Vec<[i64; TERM]>, Reading, i64);
 pub struct Walker<'c> {
     pub machine: Machine<'c>,
     survey: &'c Survey,
-    is_called_off: CallOff<'c>,
+    listener: Listener<'c>,
     rolls: FxHashMap<Throw, Option<Arc<Ways>>>,
     /// By shortcut and place.
     tables: FxHashMap<(u32, usize), Arc<Ways>>,
@@ -39,16 +40,32 @@ pub struct Walker<'c> {
 
 type CallOff<'c> = Box<dyn Fn() -> bool + Send + 'c>;
 
-impl Witness for CallOff<'_> {
+struct Listener<'c> {
+    is_called_off: CallOff<'c>,
+    /// The wishes that have been found illegal.
+    fallbacks: BTreeSet<usize>,
+}
+
+impl Witness for Listener<'_> {
     fn is_called_off(&self) -> bool {
-        self()
+        (self.is_called_off)()
+    }
+
+    fn fell_back(&mut self, wish: usize) {
+        self.fallbacks.insert(wish);
     }
 }
 
 impl<'c> Walker<'c> {
     pub fn new(code: &'c Code, survey: &'c Survey, tables: &'c SharedTables, is_called_off: CallOff<'c>) -> Self {
         let machine = Machine::new(code).sharing(tables).following(&survey.instructions);
-        Self { machine, survey, is_called_off, rolls: FxHashMap::default(), tables: FxHashMap::default(), kept: 0 }
+        let listener = Listener { is_called_off, fallbacks: BTreeSet::new() };
+        Self { machine, survey, listener, rolls: FxHashMap::default(), tables: FxHashMap::default(), kept: 0 }
+    }
+
+    /// The wishes that were not legal somewhere on the ways that it has taken.
+    pub fn fallbacks(&self) -> &BTreeSet<usize> {
+        &self.listener.fallbacks
     }
 
     pub fn begin(&mut self) -> Result<Stop> {
@@ -82,8 +99,7 @@ impl<'c> Walker<'c> {
     fn go_from(&mut self, mut next: usize) -> Result<Stop> {
         let (mut dice, streams) = (self.machine.spare_dice.clone(), Seed::new(0).trial(0));
         loop {
-            let table =
-                &mut Table { dice: &mut dice, agent_dice: streams.agent_dice(0), witness: &mut self.is_called_off };
+            let table = &mut Table { dice: &mut dice, agent_dice: streams.agent_dice(0), witness: &mut self.listener };
             let at = match self.machine.run(next, None, table) {
                 Ok(ending) => return Ok(Stop::Ended(ending)),
                 Err((at, Trap::Paused)) => at,
@@ -115,7 +131,10 @@ impl<'c> Walker<'c> {
                 machine.offer(machine.get(list));
                 Ok(evenly(&machine.options))
             }
-            OnList(operation, _, list, _) => machine.places(operation, machine.get(list)),
+            OnList(ListOperation::PickByWeight, _, list, weight) => {
+                machine.places(machine.get(list), Some(machine.get(weight) as usize))
+            }
+            OnList(_, _, list, _) => machine.places(machine.get(list), None),
             Chance(_, times, out_of) => {
                 let (times, out_of) = (machine.get(times), machine.get(out_of));
                 let ways = |times: i64| Ways::by_weight([(0, out_of - times), (1, times)]);
@@ -211,12 +230,9 @@ impl<'c> Walker<'c> {
 }
 
 impl Machine<'_> {
-    /// The places in a list that may be drawn or picked. Equal neighbours count as one.
-    fn places(&self, operation: ListOperation, list: i64) -> Result<Ways, Trap> {
-        let weight = |item: i64| match operation {
-            ListOperation::PickByWeight => self.items(item).get(row::WEIGHT).copied().unwrap_or(0),
-            _ => 1,
-        };
+    /// The places in a list that may be drawn or picked. Equal neighbours count as one. `weight` is where each row has its.
+    fn places(&self, list: i64, weight: Option<usize>) -> Result<Ways, Trap> {
+        let weight = |item: i64| weight.map_or(1, |weight| self.items(item).get(weight).copied().unwrap_or(0));
         let total = self.items(list).iter().fold(0i64, |total, item| total.saturating_add(weight(*item)));
         if !(1..=i32::MAX.into()).contains(&total) {
             return Err(if self.items(list).is_empty() { Trap::Empty } else { Trap::Weights(total) });

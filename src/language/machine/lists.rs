@@ -28,9 +28,9 @@ impl Machine<'_> {
             Same => (list == other || store.have_equal_contents(list, other)).into(),
             Pick => items[table.dice.pick(items.len())],
             PickByWeight => {
-                let total = items.iter().fold(0i64, |total, row| total.saturating_add(cell(row, row::WEIGHT)));
+                let total = items.iter().fold(0i64, |total, row| total.saturating_add(cell(row, other as usize)));
                 let mut left = below(total, table.dice).ok_or(Trap::Weights(total))?;
-                *items.iter().find(|row| (left -= cell(row, row::WEIGHT), left < 0).1).unwrap_or(&items[0])
+                *items.iter().find(|row| (left -= cell(row, other as usize), left < 0).1).unwrap_or(&items[0])
             }
             At => *items
                 .iter()
@@ -58,7 +58,7 @@ impl Machine<'_> {
             _ => return self.change_list(operation, list, other, self.get(to)),
         };
         self.set(to, value);
-        Ok(())
+        self.store.check_comparisons()
     }
 
     fn change_list(&mut self, operation: ListOperation, list: i64, other: i64, third: i64) -> Result<(), Trap> {
@@ -72,14 +72,11 @@ impl Machine<'_> {
                 store.push(list, other)?;
                 store.items_mut(list)?[third as usize - 1..].rotate_right(1);
             }
-            Extend | Deal | AddDice => {
+            Extend | Deal | DealIfWhole | AddDice => {
+                let deals = operation == Deal || (operation == DealIfWhole && store.is_fixed(other));
                 for place in 0..store.items(other).len() {
                     let item = store.items(other)[place];
-                    let copies = if operation == Deal && store.is_fixed(other) && item != 0 {
-                        store.items(item)[row::COPIES]
-                    } else {
-                        1
-                    };
+                    let copies = if deals && item != 0 { store.items(item)[third as usize] } else { 1 };
                     let factor = if operation == AddDice && place % TERM == TERM - 1 { third } else { 1 };
                     let item = item.checked_mul(factor).ok_or(Trap::Arithmetic(item, Arithmetic::Multiply, factor))?;
                     (0..copies).try_for_each(|_| store.push(list, item))?;
@@ -91,7 +88,7 @@ impl Machine<'_> {
             Repeat => {
                 (1..other).try_for_each(|_| store.items_mut(list).map(|items| items.extend_from_within(..length)))?
             }
-            Truncate => store.items_mut(list)?.truncate(other as usize),
+            Truncate => store.items_mut(list)?.truncate(other.min(length as i64) as usize),
             Sort => store.items_mut(list)?.sort_unstable(),
             Reverse => store.items_mut(list)?.reverse(),
             _ => store.items_mut(list)?.clear(),

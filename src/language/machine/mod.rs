@@ -2,6 +2,7 @@
 
 mod forks;
 mod lists;
+mod loops;
 mod players;
 mod positions;
 mod rolls;
@@ -12,11 +13,12 @@ mod words;
 use std::hint::select_unpredictable;
 
 use super::code::{Address, Code, Instruction, Object, REGISTERS, Register};
-use super::limits::{CALLS, KEY, PASSES, TRACKED};
+use super::limits::{CALLS, KEY, PASSES};
 use super::shortcut::SharedTables;
 use super::tree::{Arithmetic, Comparison};
 use crate::dice::{Dice, Seed, Stream};
 use crate::error::Error;
+use crate::fraction;
 pub use forks::{Stop, Walker};
 pub use players::{Asked, Player};
 use shortcuts::Directory;
@@ -49,6 +51,8 @@ pub trait Witness {
     fn tell(&mut self, _detail: String) {}
     fn track(&mut self, _track: usize, _value: i64, _key: i64) {}
     fn fired(&mut self, _rule: usize) {}
+    /// This one of the code's wishes was not legal.
+    fn fell_back(&mut self, _wish: usize) {}
     fn mark(&mut self, _mark: usize, _value: i64) {}
 }
 
@@ -77,6 +81,8 @@ pub struct Machine<'c> {
     most_passes: u64,
     /// When it next looks up from its loops.
     next_look: u64,
+    /// Once the limit on passes is near: the outermost loop that still goes round, by its depth of calls and address.
+    outermost_loop: Option<(usize, usize)>,
     calls: u64,
     opening: Option<Opening>,
     directory: Directory,
@@ -103,6 +109,7 @@ impl<'c> Machine<'c> {
             passes: 0,
             most_passes: PASSES,
             next_look: 0,
+            outermost_loop: None,
             calls: 0,
             opening: None,
             directory: Directory::default(),
@@ -149,8 +156,22 @@ impl<'c> Machine<'c> {
         self.play_with(table, &mut ())
     }
 
+    /// Plays code that rolls nothing, with its first globals set to these values. Returns whether it came to its end,
+    /// which it does not if it divides by zero.
+    pub fn evaluate(&mut self, globals: impl Iterator<Item = i64>) -> Result<bool, Error> {
+        self.reset();
+        self.registers.iter_mut().zip(globals).for_each(|(register, value)| *register = value);
+        let (mut dice, agent_dice) = (self.spare_dice.clone(), self.spare_dice.clone());
+        match self.run(self.code.start as usize, None, &mut Table { dice: &mut dice, agent_dice, witness: &mut () }) {
+            Ok(_) => Ok(true),
+            Err((_, Trap::Arithmetic(_, Arithmetic::Divide | Arithmetic::Remainder, 0))) => Ok(false),
+            Err((at, trap)) => Err(self.fault(at, trap)),
+        }
+    }
+
     fn reset(&mut self) {
         (self.passes, self.calls, self.next_look) = (0, 0, PATIENCE.min(self.most_passes));
+        self.outermost_loop = None;
         self.returns.clear();
         self.store.clear();
     }
@@ -173,30 +194,14 @@ impl<'c> Machine<'c> {
     #[inline]
     fn item(&self, list: i64, position: Register) -> Result<i64, Trap> {
         let (items, position) = (self.store.items(list), self.get(position));
-        items.get(position.wrapping_sub(1) as usize).copied().ok_or(Trap::Position(position, items.len()))
+        items.get(index_of(position)).copied().ok_or(Trap::Position(position, items.len()))
     }
 
     #[inline]
     fn set_item(&mut self, list: i64, position: Register, from: Register) -> Result<(), Trap> {
         let (position, value, items) = (self.get(position), self.get(from), self.store.items_mut(list)?);
         let missing = Trap::Position(position, items.len());
-        items.get_mut(position.wrapping_sub(1) as usize).map(|item| *item = value).ok_or(missing)
-    }
-
-    #[inline]
-    fn count_passes(&mut self, passes: u64, witness: &impl Witness) -> Result<(), Trap> {
-        self.passes += passes;
-        if self.passes > self.next_look { self.look_up_from_loops(witness) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn look_up_from_loops(&mut self, witness: &impl Witness) -> Result<(), Trap> {
-        self.next_look = self.most_passes.min(self.passes + PATIENCE);
-        match self.passes > self.most_passes {
-            true => Err(Trap::Passes),
-            false if witness.is_called_off() => Err(Trap::CalledOff),
-            false => Ok(()),
-        }
+        items.get_mut(index_of(position)).map(|item| *item = value).ok_or(missing)
     }
 
     /// Plays from `next` to the end of the trial, or to where the shortcut `until` comes out.
@@ -221,6 +226,11 @@ impl<'c> Machine<'c> {
                 Multiply(to, a, b) => self.work_out(Arithmetic::Multiply, to, a, b).map_err(stop)?,
                 Divide(to, a, b) => self.work_out(Arithmetic::Divide, to, a, b).map_err(stop)?,
                 Remainder(to, a, b) => self.work_out(Arithmetic::Remainder, to, a, b).map_err(stop)?,
+                MultiplyDivide(to, a, b, divisor) => {
+                    let (a, b, divisor) = (self.get(a), self.get(b), self.get(divisor));
+                    let trap = Trap::Arithmetic(a, Arithmetic::Divide, divisor);
+                    self.set(to, fraction::multiply_divide(a, b, divisor).ok_or(stop(trap))?);
+                }
                 Min(to, a, b) => self.set(to, self.get(a).min(self.get(b))),
                 Max(to, a, b) => self.set(to, self.get(a).max(self.get(b))),
                 Less(to, a, b) => self.set(to, (self.get(a) < self.get(b)).into()),
@@ -243,14 +253,14 @@ impl<'c> Machine<'c> {
                     if self.get(first) > self.get(last) {
                         next = to as usize
                     } else {
-                        self.count_passes(1, table.witness).map_err(stop)?
+                        self.count_passes(at, table.witness).map_err(stop)?
                     }
                 }
                 Enter { item, list, place, to } => match self.store.items(self.get(list)).first() {
                     Some(&first) => {
                         self.set(item, first);
                         self.set(place, 1);
-                        self.count_passes(1, table.witness).map_err(stop)?;
+                        self.count_passes(at, table.witness).map_err(stop)?;
                     }
                     None => next = to as usize,
                 },
@@ -262,11 +272,11 @@ impl<'c> Machine<'c> {
                 JumpIfAtMost(a, b, to) => jump_if(self.get(a) <= self.get(b), to),
                 JumpIfEqual(a, b, to) => jump_if(self.get(a) == self.get(b), to),
                 JumpIfUnequal(a, b, to) => jump_if(self.get(a) != self.get(b), to),
-                Pass => self.count_passes(1, table.witness).map_err(stop)?,
+                Pass => self.count_passes(at, table.witness).map_err(stop)?,
                 Step { counter, last, to } => {
                     if self.get(counter) < self.get(last) {
                         self.set(counter, self.get(counter) + 1);
-                        self.count_passes(1, table.witness).map_err(stop)?;
+                        self.count_passes(at, table.witness).map_err(stop)?;
                         next = to as usize;
                     }
                 }
@@ -274,7 +284,7 @@ impl<'c> Machine<'c> {
                     if let Some(&value) = self.store.items(self.get(list)).get(self.get(place) as usize) {
                         self.set(item, value);
                         self.set(place, self.get(place) + 1);
-                        self.count_passes(1, table.witness).map_err(stop)?;
+                        self.count_passes(at, table.witness).map_err(stop)?;
                         next = to as usize;
                     }
                 }
@@ -370,6 +380,8 @@ impl<'c> Machine<'c> {
                     self.track(track as usize, self.get(value), self.get(key), table.witness).map_err(stop)?
                 }
                 Fired(rule) => table.witness.fired(rule as usize),
+                FellBack(wish, test) if self.get(test) != 0 => table.witness.fell_back(wish as usize),
+                FellBack(..) => {}
                 Mark(mark, value) => table.witness.mark(mark as usize, self.get(value)),
             }
         }
@@ -384,8 +396,9 @@ impl<'c> Machine<'c> {
 
     fn track(&self, track: usize, value: i64, key: i64, witness: &mut impl Witness) -> Result<(), Trap> {
         let (program, key_type) = (&self.code.program, self.code.program.tracks[track].key);
-        if value.unsigned_abs() > TRACKED as u64 {
-            return Err(Trap::Tracked(value));
+        let scale = program.types.get(program.tracks[track].value).scale();
+        if value.unsigned_abs() > scale.limit() as u64 {
+            return Err(Trap::Tracked(value, scale));
         }
         if key.unsigned_abs() > KEY as u64 && key_type.is_some_and(|key| program.types.get(key).is_whole()) {
             return Err(Trap::Key(key));
@@ -395,9 +408,15 @@ impl<'c> Machine<'c> {
     }
 }
 
+/// From a position that counts from 1. One that no list can have gives an index past the end of any.
+#[inline]
+pub fn index_of(position: i64) -> usize {
+    usize::try_from(position.wrapping_sub(1) as u64).unwrap_or(usize::MAX)
+}
+
 impl Comparison {
     #[inline]
-    fn holds(self, left: i64, right: i64) -> bool {
+    pub fn holds(self, left: i64, right: i64) -> bool {
         [left == right, left != right, left < right, left <= right, left > right, left >= right][self as usize]
     }
 }

@@ -48,6 +48,7 @@ impl Machine<'_> {
                 Err(halt) => halt,
             };
             let asked = self.ask(at).ok_or_else(|| self.fault(at, trap))?;
+            self.store.check_comparisons().map_err(|trap| self.fault(at, trap))?;
             let pick = if self.options.len() > 1 { player.choose(self, asked, &mut table.agent_dice) } else { Some(0) };
             let pick = pick.ok_or_else(|| self.fault(at, Trap::CalledOff))?;
             self.set(self.code.questions[asked.question].chosen, self.options[pick]);

@@ -5,7 +5,8 @@ use super::{Machine, Table, Witness};
 use crate::dice::Dice;
 use crate::language::code::{Reading, TERM};
 use crate::language::limits::{DICE, SIDES};
-use crate::language::tree::{Arithmetic, RollStyle};
+use crate::language::roll_style::RollStyle;
+use crate::language::tree::Arithmetic;
 
 /// From 0 up to `count`, which is left out. `None` if that is no number of sides.
 pub fn below(count: i64, dice: &mut impl Dice) -> Option<i64> {
@@ -16,7 +17,7 @@ pub fn chance(times: i64, out_of: i64, dice: &mut impl Dice) -> Result<bool, Tra
     if out_of <= 0 {
         return Err(Trap::OutOf(out_of));
     }
-    Ok(dice.chance(crate::dice::Chance::new(times.clamp(0, out_of) as f64 / out_of as f64)))
+    Ok(dice.odds(times.clamp(0, out_of), out_of))
 }
 
 /// Up to so many faces are sorted as they fall.
@@ -75,13 +76,15 @@ impl Machine<'_> {
         with: i64,
         table: &mut Table<'_, D, A, W>,
     ) -> Result<i64, Trap> {
-        self.throw(count, sides, &self.code.styles[style as usize], table)?;
+        self.throw(at, count, sides, &self.code.styles[style as usize], table)?;
         let thrown = table.witness.is_listening().then(|| self.faces.clone());
         let keep = self.code.styles[style as usize].keep;
         if keep.is_some() || reading == Reading::Pool {
             self.faces.sort_unstable_by(|a, b| b.cmp(a));
         }
-        let kept = usize::try_from(kept).map_err(|_| Trap::Negative(kept))?;
+        if kept < 0 {
+            return Err(Trap::Negative(kept));
+        }
         let counted = keep.map_or(0..self.faces.len(), |keep| keep.places(self.faces.len(), kept));
         let value = match reading {
             Reading::Total => self.faces[counted.clone()].iter().try_fold(0, |total, face| add(total, *face))?,
@@ -100,26 +103,29 @@ impl Machine<'_> {
 
     fn throw<D: Dice, A, W: Witness>(
         &mut self,
+        at: usize,
         count: i64,
         sides: i64,
         style: &RollStyle,
         table: &mut Table<'_, D, A, W>,
     ) -> Result<(), Trap> {
-        let top = style.faces.iter().copied().max().unwrap_or(sides);
+        if style.is_unbounded() && count > 0 && style.never_ends(sides) {
+            return Err(Trap::Endless);
+        }
         self.faces.clear();
-        for _ in 0..count {
-            let mut total = 0;
-            loop {
-                let side = table.dice.roll(sides as u32);
-                let face = style.faces.get(side as usize - 1).copied().unwrap_or(side.into());
-                total = add(total, face)?;
-                match style.explodes && face == top {
-                    true if sides == 1 => return Err(Trap::Endless),
-                    true => self.count_passes(1, table.witness)?,
-                    false => break,
+        let mut count = count;
+        while (self.faces.len() as i64) < count {
+            let thrown = style.throw(sides, |is_a_repeat| {
+                if is_a_repeat {
+                    self.count_passes(at, table.witness)?;
                 }
+                Ok(table.dice.roll(sides as u32).into())
+            })?;
+            self.faces.push(thrown.value);
+            count += i64::from(thrown.adds_a_die);
+            if count > DICE {
+                return Err(Trap::Dice(count, sides));
             }
-            self.faces.push(total);
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! The lists, decks and records of a trial. Those out of reach are swept up when room runs short, and keep their memory.
 
+use std::cell::Cell;
+
 use super::Machine;
 use super::words::Trap;
 use crate::language::code::{Address, Object, Shape};
-use crate::language::limits::{ITEMS, OBJECTS};
+use crate::language::limits::{COMPARISONS, ITEMS, OBJECTS};
 
 /// The least that is made between two sweeps.
 const BREATHING_SPACE: usize = 256;
@@ -22,6 +24,8 @@ pub struct Store {
     /// For each object: in a sweep whether it is in reach, in a copy what it has become, and in a position its number.
     pub(super) notes: Vec<i64>,
     pub(super) waiting: Vec<i64>,
+    /// The items of nested lists that this trial has compared. Past the limit, no two such lists are equal.
+    comparisons: Cell<u64>,
 }
 
 /// How every trial stands once its globals are set up.
@@ -38,12 +42,28 @@ impl Store {
         let scratch = scratch.iter().map(|&shape| Object { shape, items: Vec::new() });
         let objects: Vec<_> = fixed.iter().cloned().chain(scratch).collect();
         let (lasting, free, waiting) = (objects.len(), Vec::new(), Vec::new());
-        Self { objects, fixed: fixed.len(), lasting, used: lasting, free, room: 0, notes: vec![0; lasting], waiting }
+        Self {
+            objects,
+            fixed: fixed.len(),
+            lasting,
+            used: lasting,
+            free,
+            room: 0,
+            notes: vec![0; lasting],
+            waiting,
+            comparisons: Cell::new(0),
+        }
     }
 
     pub fn clear(&mut self) {
         (self.used, self.room) = (self.lasting, 4 * BREATHING_SPACE);
         self.free.clear();
+        self.comparisons.set(0);
+    }
+
+    #[inline]
+    pub fn check_comparisons(&self) -> Result<(), Trap> {
+        if self.comparisons.get() > COMPARISONS { Err(Trap::Comparisons) } else { Ok(()) }
     }
 
     #[inline]
@@ -115,7 +135,12 @@ impl Store {
 
     /// Whether two items of a list of this shape are equal: lists by their contents, and records only to themselves.
     pub fn are_equal(&self, shape: Shape, one: i64, other: i64) -> bool {
-        one == other || (shape == Shape::Nest && one != 0 && other != 0 && self.have_equal_contents(one, other))
+        if one == other || shape != Shape::Nest || one == 0 || other == 0 || matches!(self.shape(one), Shape::Record(_))
+        {
+            return one == other;
+        }
+        self.comparisons.set(self.comparisons.get() + 1 + self.items(one).len() as u64);
+        self.check_comparisons().is_ok() && self.have_equal_contents(one, other)
     }
 
     pub fn have_equal_contents(&self, one: i64, other: i64) -> bool {
@@ -179,7 +204,7 @@ impl Machine<'_> {
         }
         while let Some(object) = self.store.waiting.pop() {
             // A register that has not been written to yet may hold anything.
-            if !(fixed..used).contains(&(object as usize))
+            if !(fixed as i64..used as i64).contains(&object)
                 || std::mem::replace(&mut self.store.notes[object as usize], 1) == 1
             {
                 continue;

@@ -2,9 +2,11 @@
 
 use super::Machine;
 use crate::error::Error;
+use crate::fraction::{self, Scale};
 use crate::language::code::{Code, Instruction, Reading, TERM, row};
 use crate::language::data::{Handful, Recipe, percent};
-use crate::language::tree::Arithmetic;
+use crate::language::limits::FRACTION_LIMIT;
+use crate::language::tree::{Arithmetic, Op};
 use crate::language::types::{Type, TypeId};
 use crate::text;
 
@@ -27,12 +29,14 @@ pub enum Trap {
     Noted(u32),
     Items,
     Objects,
-    Passes,
+    /// With the address of the outermost loop that was still going round.
+    Passes(usize),
+    Comparisons,
     Calls,
     CalledOff,
     /// Play goes on when a choice or a roll has been settled from outside.
     Paused,
-    Tracked(i64),
+    Tracked(i64, Scale),
     Key(i64),
 }
 
@@ -43,6 +47,7 @@ impl Code {
             (Type::Word | Type::Row(_) | Type::Record(_), 0) => "none".to_owned(),
             (Type::Truth, 0 | 1) => (value == 1).to_string(),
             (Type::Chance, _) => percent(value),
+            (Type::Fraction, _) => fraction::show(value),
             (Type::Word, _) => self.words[value as usize - 1].clone(),
             (Type::Row(_), _) => match &self.objects[value as usize].items {
                 cells if cells[row::NAME] != 0 => self.show(cells[row::NAME], Type::Word),
@@ -130,7 +135,7 @@ impl Machine<'_> {
         let list = |faces: &[i64], joint: &str| {
             text::shorten(&faces.iter().map(i64::to_string).collect::<Vec<_>>().join(joint), 200)
         };
-        let style = crate::language::tree::RollStyle { keep: None, ..self.code.styles[style as usize].clone() };
+        let style = crate::language::roll_style::RollStyle { keep: None, ..self.code.styles[style as usize].clone() };
         let dice = Recipe { handfuls: vec![Handful { count, sides, kept: 0, style, times: 1 }], plus: 0 }.to_string();
         let written = self.source(at);
         let is_evident = written.contains(&dice) || (count == 1 && written.contains(&dice[1..]));
@@ -156,9 +161,22 @@ impl Machine<'_> {
         }
     }
 
+    /// If so, its registers hold billionths, which a message must not show as they are.
+    fn is_about_fractions(&self, at: usize) -> bool {
+        let program = &self.code.program;
+        program.nodes().filter(|(_, node)| node.span == self.code.spans[at]).any(|(instance, node)| {
+            let result = if matches!(node.op, Op::Assign(_)) { &node.parts[0] } else { node };
+            program.type_of(instance, result) == Type::Fraction || instance.conversions.contains_key(&node.id)
+        })
+    }
+
     pub(super) fn fault(&self, at: usize, trap: Trap) -> Error {
         let limit = |what: &str, limit: &str| Error::new(format!("{what} the limit of {limit}"));
         let error = match trap {
+            Trap::Arithmetic(_, Arithmetic::Divide | Arithmetic::Remainder, 0) if self.is_about_fractions(at) => {
+                Error::new("this divides by zero")
+            }
+            Trap::Arithmetic(..) if self.is_about_fractions(at) => Error::new(format!("this is past {FRACTION_LIMIT}")),
             Trap::Arithmetic(left, operator @ (Arithmetic::Divide | Arithmetic::Remainder), 0) => {
                 Error::new(format!("{left} {operator} 0 divides by zero"))
             }
@@ -184,7 +202,9 @@ impl Machine<'_> {
             Trap::Dice(count, sides) => {
                 limit(&format!("{count} dice of {sides} sides pass"), "1,000 dice of 10,000 sides")
             }
-            Trap::Endless => Error::new("this die has one side, so it would explode for ever"),
+            Trap::Endless => {
+                Error::new("every face of this die calls for another throw, so it would be thrown for ever")
+            }
             Trap::NoPool(dice) => Error::new(format!("{} is no pool", self.dice_in_words(dice)))
                 .help("a pool is dice of one kind, with nothing added"),
             Trap::OutOf(out_of) => Error::new(format!("a chance cannot be out of {out_of}")),
@@ -193,12 +213,18 @@ impl Machine<'_> {
             Trap::Noted(note) => Error::new(self.compose(note)),
             Trap::Items => limit("this list grows past", "1,000 items"),
             Trap::Objects => limit("there are more lists, decks and records in reach than", "10,000"),
-            Trap::Passes => {
-                limit("this trial goes past", "10,000,000 passes of loops").help("see that the loop can end")
+            Trap::Passes(outermost) => {
+                let error =
+                    limit("this trial goes past", "10,000,000 passes of loops").help(self.advice_on_a_loop(outermost));
+                return error.at(&self.code.program.sources.place(self.code.spans[outermost]));
             }
+            Trap::Comparisons => limit("this trial compares lists within lists past", "100,000,000 items"),
             Trap::Calls => limit("this trial goes past", "100,000,000 calls"),
             Trap::CalledOff | Trap::Paused => Error::new("the trial was stopped here"),
-            Trap::Tracked(value) => limit(&format!("{value} is past"), "±10^13 for what is tracked"),
+            Trap::Tracked(value, scale) => limit(
+                &format!("{} is past", scale.show(value)),
+                &format!("{} for what is tracked", scale.limit_in_words()),
+            ),
             Trap::Key(key) => limit(&format!("{key} is past"), "±10,000 for what `track` sorts by")
                 .help("divide it, as in `by gold / 100`"),
         };

@@ -5,9 +5,11 @@ use std::cmp::Ordering;
 use super::distribution::{Distribution, Gaps, Tally};
 use super::interpreter::Interpreter;
 use super::{Budget, Found, Halt};
+use crate::fraction;
 use crate::language::data::CERTAIN;
+use crate::language::program::Conversion;
 use crate::language::tree::{Arithmetic, Builtin, Comparison, Node, Op};
-use crate::language::types::Type;
+use crate::language::types::{Type, fraction_scaling};
 
 /// What a visit to a node costs, in steps.
 const VISIT: usize = 8;
@@ -26,10 +28,13 @@ impl Composer {
 
     pub(super) fn odds(&mut self, node: &Node) -> Found {
         self.budget.spend(VISIT)?;
-        if !matches!(self.interpreter.kind(node), Type::Number | Type::Truth | Type::Word | Type::Chance) {
+        if !matches!(
+            self.interpreter.kind(node),
+            Type::Number | Type::Fraction | Type::Truth | Type::Word | Type::Chance
+        ) {
             return Err(Halt::Unknown);
         }
-        let odds = match self.composed(node) {
+        let odds = match self.converted(node) {
             Err(Halt::Unknown) if node.all().all(|part| self.item_of(part).is_none()) => {
                 self.interpreter.enumerate(node, &mut self.budget)
             }
@@ -42,10 +47,18 @@ impl Composer {
         self.bound.iter().rev().find(|(slot, _)| node.op == Op::Local(*slot)).map(|&(_, item)| item)
     }
 
+    fn converted(&mut self, node: &Node) -> Found {
+        match self.interpreter.conversion(node) {
+            None => self.composed(node),
+            Some(Conversion::AsACell(value)) => Ok(Distribution::certain(value)),
+            Some(Conversion::ToFraction) => self.composed(node)?.mapped(|whole| whole.checked_mul(fraction::ONE)),
+        }
+    }
+
     fn composed(&mut self, node: &Node) -> Found {
         let certain = |value: i64| Ok(Distribution::certain(value));
         match (&node.op, &node.parts[..]) {
-            (Op::Number(value) | Op::Chance(value), _) => certain(*value),
+            (Op::Number(value) | Op::Fraction(value) | Op::Chance(value), _) => certain(*value),
             (Op::Truth(truth), _) => certain((*truth).into()),
             (Op::Word(word), _) => certain(self.interpreter.word(word)),
             (Op::Local(_), _) => certain(self.item_of(node).ok_or(Halt::Unknown)?),
@@ -99,6 +112,14 @@ impl Composer {
                 })
             }
             (Builtin::Roll, [dice]) => self.odds(dice),
+            (Builtin::Round | Builtin::Floor | Builtin::Ceil, [number]) => {
+                let one = self.interpreter.kind(number).scale().one();
+                self.odds(number)?.mapped(|value| match builtin {
+                    Builtin::Round => fraction::multiply_divide(value, 1, one),
+                    Builtin::Floor => Some(value.div_euclid(one)),
+                    _ => Some(value.div_euclid(one) + i64::from(value % one != 0)),
+                })
+            }
             (Builtin::Pick, [Node { op: Op::List, parts: items, .. }]) if !items.is_empty() => {
                 let mut tally = Tally::default();
                 for item in items {
@@ -106,6 +127,7 @@ impl Composer {
                 }
                 tally.finish()
             }
+            (Builtin::Chance, [share]) if self.interpreter.kind(share) == Type::Fraction => Err(Halt::Unknown),
             (Builtin::Chance, [share]) => self.given(share, |_, share| chance(share, CERTAIN)),
             (Builtin::Chance, [times, out_of]) => self.given(times, |this, times| {
                 this.given(out_of, |this, out_of| match out_of {
@@ -162,7 +184,12 @@ impl Composer {
         if let Some(added) = added.filter(|added| left.can_add(added)) {
             return left.plus(&added, &mut self.budget);
         }
-        let result = self.pairwise(node, left, right, |left, right| operator.exactly(left, right))?;
+        let scaling = fraction_scaling(operator, [0, 1].map(|side| self.interpreter.kind(&node.parts[side])), false);
+        let result = self.pairwise(node, left, right, |left, right| match (operator, scaling) {
+            (Arithmetic::Divide, Some(factor)) => fraction::multiply_divide(left, factor, right),
+            (_, Some(divisor)) => fraction::multiply_divide(left, right, divisor),
+            (_, None) => operator.exactly(left, right),
+        })?;
         let is_never_negative = |it: &Distribution| it.lowest() >= 0 && !it.gaps.below;
         let rises_with_both = match operator {
             Arithmetic::Multiply => is_never_negative(left) && is_never_negative(right),

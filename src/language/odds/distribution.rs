@@ -124,6 +124,13 @@ impl Distribution {
         tally.finish().map(Self::of_a_test)
     }
 
+    /// `change` must keep values in their order, and gives `None` if one overflows.
+    pub(super) fn mapped(&self, change: impl Fn(i64) -> Option<i64>) -> Found {
+        let mut tally = Tally { gaps: self.gaps, ..Tally::default() };
+        self.outcomes.iter().try_for_each(|&(value, chance)| tally.add(change(value).ok_or(Halt::Unknown)?, chance))?;
+        tally.finish()
+    }
+
     /// `None` if that overflows.
     pub(super) fn negated(&self) -> Option<Self> {
         let outcomes = self.outcomes.iter().rev().map(|&(value, chance)| Some((value.checked_neg()?, chance)));

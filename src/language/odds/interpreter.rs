@@ -6,10 +6,11 @@ use super::distribution::{Distribution, Gaps, NEGLIGIBLE, Tally};
 use super::{Budget, Found, Halt};
 use crate::dice::{Chance, Dice, Seed};
 use crate::error::Result;
+use crate::fraction;
 use crate::language::code::{Agent, Code, Inputs, Purpose};
 use crate::language::lower::lower;
 use crate::language::machine::{Machine, Table};
-use crate::language::program::{Program, SETUP};
+use crate::language::program::{Conversion, Program, SETUP};
 use crate::language::tree::{Arithmetic, Node, Op};
 use crate::language::types::Type;
 
@@ -44,6 +45,10 @@ impl Interpreter {
         self.0.type_of(&self.0.instances[SETUP], node)
     }
 
+    pub fn conversion(&self, node: &Node) -> Option<Conversion> {
+        self.0.instances[SETUP].conversions.get(&node.id).copied()
+    }
+
     /// Its value, as in [`Code::words`].
     pub fn word(&self, word: &str) -> i64 {
         self.0.lexicon.iter().take_while(|known| known.as_str() <= word).count() as i64
@@ -56,8 +61,13 @@ impl Interpreter {
 
     /// What the machine says against a node whose parts have come to these values.
     pub(super) fn fault(&mut self, node: &Node, values: &[i64]) -> Halt {
-        let settled = |(part, value): (&Node, &i64)| Node { id: part.id, ..Node::leaf(Op::Number(*value), part.span) };
-        *self.played() = Node { parts: node.parts.iter().zip(values).map(settled).collect(), ..node.clone() };
+        let settled = |(part, value): (&Node, &i64)| {
+            let as_written =
+                if self.conversion(part) == Some(Conversion::ToFraction) { value / fraction::ONE } else { *value };
+            Node { id: part.id, ..Node::leaf(Op::Number(as_written), part.span) }
+        };
+        let parts = node.parts.iter().zip(values).map(settled).collect();
+        *self.played() = Node { parts, ..node.clone() };
         let streams = Seed::new(0).trial(0);
         let table = Table { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), witness: &mut () };
         self.code().and_then(|code| Machine::new(&code).play(table)).map_or_else(Halt::Fault, |_| Halt::Unknown)
@@ -135,10 +145,13 @@ impl Dice for Odometer {
     }
 
     fn chance(&mut self, chance: Chance) -> bool {
-        let odds = chance.probability();
-        if chance.is_certain() || odds == 0.0 {
-            return chance.is_certain();
+        self.odds((chance.probability() * (1u64 << Chance::BITS) as f64) as i64, 1 << Chance::BITS)
+    }
+
+    fn odds(&mut self, times: i64, out_of: i64) -> bool {
+        if times == 0 || times == out_of {
+            return times == out_of;
         }
-        self.answer(2, |answer| if answer == 1 { odds } else { 1.0 - odds }) == 1
+        self.answer(2, |answer| if answer == 1 { times } else { out_of - times } as f64 / out_of as f64) == 1
     }
 }

@@ -1,11 +1,13 @@
 //! Questions about rolls and lists that need no list to be made: most are the total of a score for each item.
 
 use super::compose::Composer;
-use super::distribution::{Distribution, Gaps};
-use super::pool::{self, Pool};
+use super::die::Die;
+use super::distribution::{Distribution, Gaps, Tally};
+use super::pool::Pool;
 use super::{Found, Halt};
 use crate::language::limits::{DICE, ITEMS, SIDES};
-use crate::language::tree::{Arithmetic, Builtin, Keep, Node, Op};
+use crate::language::roll_style::Keep;
+use crate::language::tree::{Arithmetic, Builtin, Node, Op};
 
 type Score<'a> = &'a mut dyn FnMut(&mut Composer, i64) -> Found;
 type Reading<'a> = &'a mut dyn FnMut(&mut Composer, Pool<'_>) -> Found;
@@ -15,11 +17,12 @@ impl Composer {
         match (builtin, arguments) {
             (Builtin::Hits, [dice, least]) => self.given(least, |this, least| {
                 let mut hit = |_: &mut Self, face| Ok(Distribution::certain(face >= least));
-                this.with_roll(dice, &mut |this, pool| {
+                let hits = this.with_roll(dice, &mut |this, pool| {
                     let hits = this.scored(&pool, &mut hit)?;
                     let is_whole = hits.outcomes.len() == pool.kept.len() + 1;
-                    Ok(if is_whole { Distribution { gaps: Gaps::default(), ..hits } } else { hits.of_a_count() })
-                })
+                    Ok(if is_whole { Distribution { gaps: Gaps::default(), ..hits } } else { hits })
+                });
+                hits.map(Distribution::of_a_count)
             }),
             (Builtin::Sum, [list @ Node { op: Op::Builtin(_), .. }]) => {
                 self.with_pool(list, &mut |this, pool| pool.total(&mut this.budget))
@@ -101,17 +104,18 @@ impl Composer {
     }
 
     fn scored(&mut self, pool: &Pool<'_>, score: Score<'_>) -> Found {
-        if pool.kept.is_empty() {
-            return Ok(Distribution::certain(0));
+        let mut total = Distribution::certain(0);
+        for group in pool.groups() {
+            let mut scores = Vec::new();
+            for &(face, _) in &group.die.outcomes {
+                let scored = score(self, face)?;
+                // All of them are held at once, so they cost more than the time that they take.
+                self.budget.spend(8 * scored.outcomes.len())?;
+                scores.push(scored);
+            }
+            total = total.plus(&group.score(&scores, &mut self.budget)?, &mut self.budget)?;
         }
-        let mut scores = Vec::new();
-        for &(face, _) in &pool.die.outcomes {
-            let scored = score(self, face)?;
-            // All of them are held at once, so they cost more than the time that they take.
-            self.budget.spend(8 * scored.outcomes.len())?;
-            scores.push(scored);
-        }
-        pool.score(&scores, &mut self.budget)
+        Ok(total)
     }
 
     /// Reads a list that is some of the dice of one roll.
@@ -125,7 +129,7 @@ impl Composer {
             (Builtin::Highest | Builtin::Lowest, [list, number]) => self.with_pool(list, &mut |this, pool| {
                 let keep = if builtin == Builtin::Highest { Keep::Highest } else { Keep::Lowest };
                 this.given(number, |this, number| {
-                    let kept = pool.keeping(keep, usize::try_from(number).map_err(|_| Halt::Unknown)?);
+                    let kept = pool.keeping(keep, Some(number).filter(|number| *number >= 0).ok_or(Halt::Unknown)?);
                     read(this, Pool { is_lowest_first: keep == Keep::Lowest, ..kept })
                 })
             }),
@@ -137,13 +141,17 @@ impl Composer {
     pub(super) fn with_roll(&mut self, roll: &Node, read: Reading<'_>) -> Found {
         let (Op::Roll(style), [count, sides, kept]) = (&roll.op, &roll.parts[..]) else { return Err(Halt::Unknown) };
         let mut rolled = |this: &mut Self, count: i64, sides: i64, kept: i64| {
-            let is_endless = style.explodes && sides == 1;
-            if !(0..=DICE).contains(&count) || !(1..=SIDES).contains(&sides) || kept < 0 || is_endless {
+            if !(0..=DICE).contains(&count) || !(1..=SIDES).contains(&sides) || kept < 0 || style.never_ends(sides) {
                 return Err(this.interpreter.fault(roll, &[count, sides, kept]));
             }
-            let (die, count) = (pool::die(sides, style, &mut this.budget)?, count as usize);
-            let kept = style.keep.map_or(0..count, |keep| keep.places(count, kept.min(DICE) as usize));
-            read(this, Pool { die: &die, count, kept, is_lowest_first: false })
+            let (die, mut tally) = (Die::new(sides, style, &mut this.budget)?, Tally::default());
+            // The pools that are left out have more dice, which lower no total unless a face is negative.
+            let is_cut = die.adds_dice() && count > 0;
+            tally.gaps = Gaps { below: is_cut && style.faces.iter().any(|face| *face < 0), above: is_cut };
+            for (pool, chance) in die.pools(count as usize, kept, &mut this.budget)? {
+                tally.mix(&read(this, pool)?, chance, &mut this.budget)?;
+            }
+            tally.finish()
         };
         self.given(count, |this, count| {
             this.given(sides, |this, sides| match kept.given() {

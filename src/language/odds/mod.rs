@@ -5,6 +5,7 @@
 //! every way that its dice can fall. All of them draw on one [`Budget`].
 
 mod compose;
+mod die;
 mod distribution;
 mod handful;
 mod interpreter;
@@ -16,6 +17,7 @@ mod tests;
 use super::check;
 use super::types::Type;
 use crate::error::{Error, Place, Result};
+use crate::fraction::Scale;
 use compose::Composer;
 pub use distribution::Distribution;
 pub use handful::{Ways, table_for, ways_of};
@@ -23,6 +25,7 @@ use interpreter::Interpreter;
 
 pub struct Odds {
     pub distribution: Distribution,
+    pub scale: Scale,
     /// What each outcome is called, unless they are numbers.
     pub words: Vec<String>,
     pub warnings: Vec<Error>,
@@ -58,7 +61,7 @@ pub fn of(expression: &Place) -> Result<Odds> {
     let kind = interpreter.kind(&whole);
     let refusal = |message: &str, help: &str| Error::new(message).at(expression).help(help);
     match kind {
-        Type::Number | Type::Truth | Type::Word | Type::Chance => {}
+        Type::Number | Type::Fraction | Type::Truth | Type::Word | Type::Chance => {}
         Type::Dice => return Err(refusal("these dice are kept, and never rolled", "leave out `dice(…)`")),
         _ => {
             let help = "ask one thing about a list, as in `max(pool(3d6))` or `count(f >= 5 for f in pool(3d6))`";
@@ -73,7 +76,8 @@ pub fn of(expression: &Place) -> Result<Odds> {
             "use fewer or smaller dice; or make it a metric of a game file, which `tabletune run` estimates",
         ),
     })?;
-    let is_a_number = kind == Type::Number || (kind == Type::Truth && !distribution.is_within(0..=1));
+    let is_a_number =
+        matches!(kind, Type::Number | Type::Fraction) || (kind == Type::Truth && !distribution.is_within(0..=1));
     let words = if is_a_number { Vec::new() } else { composer.interpreter.words(&distribution, kind)? };
-    Ok(Odds { distribution, words, warnings })
+    Ok(Odds { distribution, scale: kind.scale(), words, warnings })
 }

@@ -2,41 +2,30 @@
 
 use std::ops::Range;
 
-use super::distribution::{Distribution, Gaps, MOST_VALUES, NEGLIGIBLE, Tally, running_totals};
+use super::distribution::{Distribution, MOST_VALUES, Tally, running_totals};
 use super::{Budget, Found, Halt};
-use crate::language::tree::{Keep, RollStyle};
+use crate::language::roll_style::Keep;
 
 #[derive(Clone)]
 pub struct Pool<'a> {
-    pub die: &'a Distribution,
-    pub count: usize,
+    /// Each kind of die with its count. Every die of one kind is at least as high as every die of the next. There are
+    /// several kinds only where some faces add dice: see [`Die::pools`](super::die::Die::pools).
+    pub kinds: Vec<(&'a Distribution, usize)>,
     /// The places that are kept, counted from the highest die.
     pub kept: Range<usize>,
     /// How they are listed.
     pub is_lowest_first: bool,
 }
 
-/// One die, with all that it explodes into. It has more than one face if it explodes.
-pub fn die(sides: i64, style: &RollStyle, budget: &mut Budget) -> Found {
-    let faces = if style.faces.is_empty() { (1..=sides).collect() } else { style.faces.clone() };
-    let top = faces.iter().copied().max().filter(|_| style.explodes);
-    let each = 1.0 / faces.len() as f64;
-    let again = each * faces.iter().filter(|face| Some(**face) == top).count() as f64;
-    let (mut tally, mut so_far, mut chance) = (Tally::default(), 0i64, 1.0);
-    while chance >= NEGLIGIBLE {
-        budget.spend(faces.len())?;
-        for &face in faces.iter().filter(|face| Some(**face) != top) {
-            tally.add(so_far.checked_add(face).ok_or(Halt::Unknown)?, chance * each)?;
-        }
-        so_far = so_far.checked_add(top.unwrap_or(0)).ok_or(Halt::Unknown)?;
-        chance *= again;
-    }
-    tally.gaps = Gaps { below: top.is_some_and(|top| top < 0), above: top.is_some_and(|top| top > 0) };
-    tally.finish()
+/// The dice of one kind in a pool, with the places among them that are kept.
+pub struct Group<'a> {
+    pub die: &'a Distribution,
+    pub count: usize,
+    pub kept: Range<usize>,
 }
 
-impl Pool<'_> {
-    pub fn keeping(&self, keep: Keep, number: usize) -> Self {
+impl<'a> Pool<'a> {
+    pub fn keeping(&self, keep: Keep, number: i64) -> Self {
         let Range { start, end } = keep.places(self.kept.len(), number);
         Self { kept: self.kept.start + start..self.kept.start + end, ..self.clone() }
     }
@@ -48,15 +37,31 @@ impl Pool<'_> {
         Some(Self { kept: place..place + 1, ..self.clone() })
     }
 
+    /// Those of which any die is kept, from the highest. They are independent of each other.
+    pub fn groups(&self) -> impl Iterator<Item = Group<'a>> {
+        let mut higher = 0;
+        let group = move |&(die, count): &(&'a Distribution, usize)| {
+            let [start, end] =
+                [self.kept.start, self.kept.end].map(|place| place.clamp(higher, higher + count) - higher);
+            higher += count;
+            Group { die, count, kept: start..end }
+        };
+        self.kinds.iter().map(group).filter(|group| !group.kept.is_empty())
+    }
+
     pub fn total(&self, budget: &mut Budget) -> Found {
-        match self.kept.len() {
-            0 => Ok(Distribution::certain(0)),
-            all if all == self.count => self.die.repeated(all, budget),
-            _ => {
-                let total = self.sweep(self.die.outcomes.clone(), budget)?;
-                Ok(Distribution { gaps: self.die.gaps, ..total })
-            }
+        let mut groups = self.groups();
+        let first = groups.next().map_or(Ok(Distribution::certain(0)), |group| group.total(budget))?;
+        groups.try_fold(first, |sum, group| sum.plus(&group.total(budget)?, budget))
+    }
+}
+
+impl Group<'_> {
+    fn total(&self, budget: &mut Budget) -> Found {
+        if self.kept.len() == self.count {
+            return self.die.repeated(self.count, budget);
         }
+        Ok(Distribution { gaps: self.die.gaps, ..self.sweep(self.die.outcomes.clone(), budget)? })
     }
 
     /// The total of what the kept dice score, given the score of each face from the lowest.
@@ -120,7 +125,7 @@ impl Pool<'_> {
 
 /// The chance that none of so many dice show a face, that one does, and so on. The number of ways fits a float, as
 /// there are at most 1,000 dice.
-fn binomial(dice: usize, shows: f64, passes: f64) -> Vec<f64> {
+pub(super) fn binomial(dice: usize, shows: f64, passes: f64) -> Vec<f64> {
     let mut ways = 1.0;
     let chance = |showing: usize| {
         let chance = ways * shows.powi(showing as i32) * passes.powi((dice - showing) as i32);

@@ -16,7 +16,8 @@ const DECLARATIONS: [&str; 16] = [
 
 pub fn declarations(text: &str, whole: Span, complaints: &mut Complaints) -> Vec<Declaration> {
     let (mut own, mut declarations) = (Complaints::default(), Vec::new());
-    let lines = lexer::lines(text, whole, &mut own);
+    let mut lines = lexer::lines(text, whole, &mut own);
+    super::dice::mark_declared_names(&mut lines);
     // What a later format has added would only be a confusing list of mistakes.
     if let Err(newer) = lines.iter().try_for_each(check_format) {
         complaints.add(newer);
@@ -278,22 +279,30 @@ fn default(value: &Node) -> Checked<Datum> {
         Some(chance) => Err(value
             .span
             .says(format!("a chance cannot be {}", percent(chance)))
-            .help("for a multiplier, use a whole number and divide by 100")),
+            .help("for a multiplier, write a fraction, as in `1.5`")),
         None => Ok(default),
     }
 }
 
 fn allowed(range: &Node, default: &Datum) -> Checked<Allowed> {
-    let values: Option<Vec<Datum>> = range.parts.iter().map(Datum::of).collect();
+    let as_the_default = |value: Datum| if default.has_a_fraction() { value.as_fractions() } else { Some(value) };
+    let values: Option<Vec<Datum>> = range.parts.iter().map(|end| as_the_default(Datum::of(end)?)).collect();
+    let has_a_fraction = values.iter().flatten().any(Datum::has_a_fraction);
     let kind = |datum: &Datum| std::mem::discriminant(datum);
     let values = values.filter(|values| {
         values.iter().chain(default.items()).all(|it| values.first().is_some_and(|first| kind(first) == kind(it)))
     });
     let allowed = match (&range.op, values.as_deref()) {
-        (Op::Range, Some([Datum::Number(least) | Datum::Chance(least), Datum::Number(most) | Datum::Chance(most)])) => {
-            Allowed::Between(*least, *most)
+        (Op::Range, Some([least, most])) if let Some((least, most)) = least.amount().zip(most.amount()) => {
+            Allowed::Between(least, most)
         }
-        (Op::List, Some(values @ [Datum::Word(_) | Datum::Number(_), ..])) => Allowed::Among(values.to_vec()),
+        (Op::List, Some(values @ [Datum::Word(_) | Datum::Number(_) | Datum::Fraction(_), ..])) => {
+            Allowed::Among(values.to_vec())
+        }
+        _ if has_a_fraction && !default.has_a_fraction() => {
+            let complaint = range.span.says("this range has fractions, but the default is a whole number");
+            return Err(complaint.help("a parameter is a fraction if its default is written with a point, as in `1.0`"));
+        }
         _ => {
             let help =
                 "write `in 1..6` for a number, `in 0%..50%` for a chance, or `in [\"safe\", \"fast\"]` for a word";

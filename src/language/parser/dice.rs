@@ -1,21 +1,72 @@
 //! Dice notation. A roll such as `4d6kh3` is one run of letters and digits, so it is read a few letters at a time.
 
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
 use super::Parser;
-use crate::language::lexer::Class;
-use crate::language::limits::{DICE, SIDES};
-use crate::language::source::{Checked, Span};
-use crate::language::tree::{Keep, Node, Op, RollStyle};
+use crate::language::lexer::{Class, Line};
+use crate::language::limits::{DICE, EXPLODING_FACE, SIDES};
+use crate::language::roll_style::{Explosion, Keep, Reroll, RollStyle};
+use crate::language::source::{Checked, Complaint, Span};
+use crate::language::tree::{Node, Op};
+use crate::text;
+
+/// What may follow the sides of a die.
+#[derive(Clone, Copy, PartialEq)]
+enum Modifier {
+    RerollOnce,
+    RerollAlways,
+    /// Rollers disagree about which of those two it means.
+    BareReroll,
+    Compound,
+    ExtraDie,
+    Minimum,
+    Keep(Keep),
+}
+
+/// Each comes before any shorter one that it starts with.
+const SPELLINGS: [(&str, Modifier); 12] = [
+    ("ro", Modifier::RerollOnce),
+    ("rr", Modifier::RerollAlways),
+    ("r", Modifier::BareReroll),
+    ("!", Modifier::Compound),
+    ("x", Modifier::ExtraDie),
+    ("min", Modifier::Minimum),
+    ("mi", Modifier::Minimum),
+    ("kh", Modifier::Keep(Keep::Highest)),
+    ("kl", Modifier::Keep(Keep::Lowest)),
+    ("k", Modifier::Keep(Keep::Highest)),
+    ("dh", Modifier::Keep(Keep::AllButHighest)),
+    ("dl", Modifier::Keep(Keep::AllButLowest)),
+];
+
+impl Modifier {
+    /// The one that the text starts with, and its length.
+    fn starting(text: &str) -> Option<(Self, usize)> {
+        let starts_with = |letters: &str| text.get(..letters.len()).is_some_and(|it| it.eq_ignore_ascii_case(letters));
+        SPELLINGS.iter().find(|(letters, _)| starts_with(letters)).map(|(letters, it)| (*it, letters.len()))
+    }
+
+    /// Modifiers are written in the order in which they apply.
+    fn step(self) -> u8 {
+        match self {
+            Self::RerollOnce | Self::RerollAlways | Self::BareReroll => 1,
+            Self::Compound | Self::ExtraDie => 2,
+            Self::Minimum => 3,
+            Self::Keep(_) => 4,
+        }
+    }
+}
 
 fn without_digits(text: &str) -> &str {
     text.trim_start_matches(|c: char| c.is_ascii_digit())
 }
 
-fn keep_in(text: &str) -> Option<Keep> {
-    Keep::ALL.into_iter().find(|keep| text.get(..2).is_some_and(|letters| letters.eq_ignore_ascii_case(keep.letters())))
-}
-
-fn is_a_keep(text: &str) -> bool {
-    keep_in(text).is_some() && without_digits(&text[2..]).is_empty()
+fn are_modifiers(mut text: &str) -> bool {
+    while let Some((_, length)) = Modifier::starting(text) {
+        text = without_digits(&text[length..]);
+    }
+    text.is_empty()
 }
 
 /// What follows the `d` in a run that starts with one.
@@ -26,19 +77,46 @@ fn after_the_d(run: &str, has_count: bool) -> Option<&str> {
     rest.strip_prefix(letters)
 }
 
-fn has_sides(after_the_d: &str) -> bool {
+/// The modifiers of a run that is dice, given what follows its `d`.
+fn after_the_sides(after_the_d: &str) -> Option<&str> {
     let rest = after_the_d.strip_prefix('F').unwrap_or_else(|| without_digits(after_the_d));
-    rest.len() < after_the_d.len() && (rest.is_empty() || is_a_keep(rest))
+    (rest.len() < after_the_d.len() && are_modifiers(rest)).then_some(rest)
 }
 
-pub fn reads_as_dice(run: &str) -> bool {
-    after_the_d(run, false).is_some_and(has_sides)
+/// `d6` and `d20kh1` are never names. With any other modifier, as in `d20r` or `d6x`, a run may be declared as one.
+pub fn is_never_a_name(run: &str) -> bool {
+    let only_keeps = |modifiers: &str| {
+        matches!(Modifier::starting(modifiers), Some((Modifier::Keep(_), 2)))
+            && without_digits(&modifiers[2..]).is_empty()
+    };
+    after_the_d(run, false).and_then(after_the_sides).is_some_and(|rest| rest.is_empty() || only_keeps(rest))
+}
+
+/// Marks the runs that look like dice, but that this file declares as names.
+pub fn mark_declared_names(lines: &mut [Line<'_>]) {
+    const DECLARING: [&str; 8] = ["let", "for", "param", "metric", "choose", "table", "record", "def"];
+    fn visit<'a>(lines: &mut [Line<'a>], act: &mut impl FnMut(&mut Line<'a>)) {
+        for line in lines {
+            act(line);
+            visit(&mut line.block, act);
+        }
+    }
+    let mut declared = HashSet::new();
+    visit(lines, &mut |line| {
+        let arguments = line.tokens.iter().take_while(|it| line.tokens[0].text == "def" && it.text != ")");
+        let field = line.tokens.first().filter(|_| line.tokens.get(1).is_some_and(|it| it.text == "="));
+        let named = line.tokens.windows(2).filter(|pair| DECLARING.contains(&pair[0].text) || pair[0].text == ".");
+        let names = named.map(|pair| &pair[1]).chain(arguments).chain(field).map(|token| token.text);
+        declared.extend(names.filter(|name| name.starts_with(['d', 'D']) && !is_never_a_name(name)));
+    });
+    declared.retain(|name| after_the_d(name, false).and_then(after_the_sides).is_some());
+    visit(lines, &mut |line| line.tokens.iter_mut().for_each(|it| it.is_declared = declared.contains(it.text)));
 }
 
 impl Parser<'_> {
     pub(super) fn starts_dice(&self, has_count: bool) -> bool {
         let (run, next) = (self.token, self.peek());
-        match after_the_d(run.text, has_count).filter(|_| run.class == Class::Run) {
+        match after_the_d(run.text, has_count).filter(|_| run.class == Class::Run && (has_count || !run.is_declared)) {
             Some("") if next.span.start != run.span.end => false,
             Some("") if next.text == "%" => {
                 let divisor = self.tokens.as_slice().get(1);
@@ -47,7 +125,7 @@ impl Parser<'_> {
                     || divisor.is_none_or(|it| !it.text.starts_with(|c: char| c.is_ascii_digit() || c == '('))
             }
             Some("") => matches!(next.text, "(" | "{"),
-            Some(rest) => has_sides(rest),
+            Some(rest) => after_the_sides(rest).is_some(),
             None => false,
         }
     }
@@ -63,12 +141,17 @@ impl Parser<'_> {
         self.taken
     }
 
-    /// Digits, or an expression in brackets.
-    fn amount(&mut self) -> Checked<Option<Node>> {
+    fn digits(&mut self) -> Option<Node> {
         let text = self.token.text;
         let digits = &text[..text.len() - without_digits(text).len()];
-        if !digits.is_empty() {
-            return Ok(Some(Node::leaf(Op::Number(digits.parse().unwrap_or(i64::MAX)), self.bite(digits.len()))));
+        (!digits.is_empty())
+            .then(|| Node::leaf(Op::Number(digits.parse().unwrap_or(i64::MAX)), self.bite(digits.len())))
+    }
+
+    /// Digits, or an expression in brackets.
+    fn amount(&mut self) -> Checked<Option<Node>> {
+        if let Some(digits) = self.digits() {
+            return Ok(Some(digits));
         }
         if !self.take("(") {
             return Ok(None);
@@ -91,7 +174,8 @@ impl Parser<'_> {
         };
         self.bite(1);
         let mut style = RollStyle::default();
-        let sides = if self.take("%") {
+        let is_percentile = self.token.text.strip_prefix("00").is_some_and(|rest| without_digits(rest) == rest);
+        let sides = if self.take("%") || (is_percentile && self.digits().is_some()) {
             number(100)
         } else if let Some(sides) = self.amount()? {
             sides
@@ -99,21 +183,106 @@ impl Parser<'_> {
             style.faces = self.faces()?;
             number(style.faces.len() as i64)
         };
+        let kept = self.modifiers(&mut style)?;
+        let roll = self.node(Op::Roll(style), vec![count, sides, kept], start)?;
+        check(&roll).and_then(|()| self.check_what_follows_dice()).map(|()| Some(roll))
+    }
 
-        let mut kept = self.absent();
-        while self.touches() {
-            if !style.explodes && self.take("!") {
-                style.explodes = true;
-            } else if style.keep.is_none() && is_a_keep(self.token.text) {
-                style.keep = keep_in(self.token.text);
-                self.bite(2);
-                kept = if self.touches() { self.amount()? } else { None }.unwrap_or(number(1));
-            } else {
-                break;
+    /// Returns how many dice are kept or dropped.
+    fn modifiers(&mut self, style: &mut RollStyle) -> Checked<Node> {
+        let (mut kept, mut last_step) = (self.absent(), 0);
+        while self.touches() && (self.is("!") || are_modifiers(self.token.text)) {
+            let Some((modifier, length)) = Modifier::starting(self.token.text) else { break };
+            let span = self.bite(length);
+            if modifier.step() <= std::mem::replace(&mut last_step, modifier.step()) {
+                let help =
+                    "each comes once, in this order: a reroll, `!` or `x`, `min`, and what is kept, as in `6d4!kh3`";
+                return Err(span.says("this is out of order, so it could apply before or after the rest").help(help));
+            }
+            match modifier {
+                Modifier::BareReroll => {
+                    let help = "write `ro` to reroll once, as in `2d6ro1`, or `rr` to reroll until those faces are gone, as in `2d6rr1`";
+                    return Err(span.says("dice rollers disagree about what a bare `r` means").help(help));
+                }
+                Modifier::RerollOnce | Modifier::RerollAlways => {
+                    let missing = || {
+                        span.says("this does not say which faces are rerolled")
+                            .help("write it like `2d6ro1` or `2d6ro<3`")
+                    };
+                    let faces = self.face_test()?.ok_or_else(missing)?;
+                    style.reroll = Some(Reroll { faces, is_once: modifier == Modifier::RerollOnce });
+                }
+                Modifier::Compound => {
+                    // `!!` is the same as `!`.
+                    let _ = self.touches() && self.take("!");
+                    style.explosion = Some(Explosion::Compound);
+                }
+                Modifier::ExtraDie => match self.touching_digits() {
+                    Some(number) => {
+                        let help = format!(
+                            "to multiply, write `* {number}`; for a further die on each {number}, write `x={number}`"
+                        );
+                        return Err(span
+                            .to(self.taken)
+                            .says("this could multiply the dice, or add to them")
+                            .help(help));
+                    }
+                    None => style.explosion = Some(Explosion::ExtraDie(self.face_test()?)),
+                },
+                Modifier::Minimum => {
+                    let missing = || span.says("this minimum has no number").help("write it like `8d6min2`");
+                    style.minimum = Some(self.touching_digits().ok_or_else(missing)?);
+                }
+                Modifier::Keep(keep) => {
+                    style.keep = Some(keep);
+                    kept =
+                        if self.touches() { self.amount()? } else { None }.unwrap_or(Node::leaf(Op::Number(1), span));
+                }
             }
         }
-        let roll = self.node(Op::Roll(style), vec![count, sides, kept], start)?;
-        check(&roll).map(|()| Some(roll))
+        Ok(kept)
+    }
+
+    fn touching_digits(&mut self) -> Option<i64> {
+        if self.touches() { self.digits()?.number() } else { None }
+    }
+
+    /// A face such as `1`, or a sign and a face such as `<3`, with no spaces.
+    fn face_test(&mut self) -> Checked<Option<RangeInclusive<i64>>> {
+        if !self.touches() || !["=", "==", "<", "<=", ">", ">="].contains(&self.token.text) {
+            return Ok(self.touching_digits().map(|face| face..=face));
+        }
+        let sign = self.advance();
+        let is_negative = self.touches() && self.take("-");
+        let Some(face) = self.touching_digits().map(|face| if is_negative { -face } else { face }) else {
+            let help = "write a face right after it, as in `5d10x>=8`; to compare the total, put a space before it";
+            return Err(sign.span.says("this sign is a part of the dice, so it needs a plain number").help(help));
+        };
+        Ok(Some(match sign.text {
+            "<" => i64::MIN..=face - 1,
+            "<=" => i64::MIN..=face,
+            ">" => face.saturating_add(1)..=i64::MAX,
+            ">=" => face..=i64::MAX,
+            _ => face..=face,
+        }))
+    }
+
+    /// What other rollers write after dice.
+    fn check_what_follows_dice(&self) -> Checked<()> {
+        let refuse = |cause: &str, help: String| -> Complaint { self.token.span.says(cause).help(help) };
+        match (self.token.text, self.peek().text) {
+            ("=", face) if self.touches() && face.parse::<i64>().is_ok() => Err(refuse(
+                "this could ask about the total, or count dice",
+                format!(
+                    "for the total, write `== {face}`; to count the dice that show {face}, write it like `count(f == {face} for f in pool(2d6))`"
+                ),
+            )),
+            ("[", _) => Err(refuse(
+                "dice give their total, which has no items and takes no label",
+                "start a comment with `#`; for one of the dice, write it like `pool(3d6)[1]`".into(),
+            )),
+            _ => Ok(()),
+        }
     }
 
     fn faces(&mut self) -> Checked<Vec<i64>> {
@@ -133,18 +302,30 @@ impl Parser<'_> {
 /// Refuses what is wrong whatever happens in play.
 fn check(roll: &Node) -> Checked<()> {
     let (Op::Roll(style), [count, sides, _]) = (&roll.op, &roll.parts[..]) else { return Ok(()) };
-    let is_flat = sides.number() == Some(1)
-        || (!style.faces.is_empty() && style.faces.iter().all(|face| *face == style.faces[0]));
+    let misses = |faces: &RangeInclusive<i64>, sides| !style.all_faces(sides).any(|face| faces.contains(&face));
     Err(roll.span.says(match (count.number(), sides.number()) {
         (Some(..0), _) => "the number of dice cannot be negative".to_owned(),
         (Some(count), _) if count > DICE => {
-            format!("this rolls more than the limit of {} dice", crate::text::thousands(DICE as u64))
+            format!("this rolls more than the limit of {} dice", text::thousands(DICE as u64))
         }
         (_, Some(..=0)) => "a die needs at least one side".to_owned(),
         (_, Some(sides)) if sides > SIDES => {
-            format!("this die has more than the limit of {} sides", crate::text::thousands(SIDES as u64))
+            format!("this die has more than the limit of {} sides", text::thousands(SIDES as u64))
         }
-        _ if style.explodes && is_flat => "this die always shows its top face, so it would explode for ever".to_owned(),
+        _ if style.explosion.is_some() && style.faces.iter().any(|face| face.unsigned_abs() > EXPLODING_FACE) => {
+            format!("a face of this exploding die is past the limit of {}", text::thousands(EXPLODING_FACE))
+        }
+        (_, Some(sides)) if style.never_ends(sides) => match (&style.reroll, &style.explosion) {
+            (None, Some(Explosion::Compound)) => "this die always shows its top face, so it would explode for ever",
+            _ => "every face of this die calls for another throw, so it would be thrown for ever",
+        }
+        .to_owned(),
+        (_, Some(sides)) if style.reroll.as_ref().is_some_and(|reroll| misses(&reroll.faces, sides)) => {
+            "this die has none of the faces that are to be rerolled".to_owned()
+        }
+        (_, Some(sides)) if style.exploding_faces(sides).is_some_and(|faces| misses(&faces, sides)) => {
+            "this die has none of the faces that are to add a die".to_owned()
+        }
         _ => return Ok(()),
     }))
 }

@@ -1,8 +1,9 @@
 //! Expressions, by precedence climbing.
 
 use super::{Dialect, Parser, RESERVED};
-use crate::language::data::chance_of;
+use crate::fraction::{self, Unreadable};
 use crate::language::lexer::{Class, Token};
+use crate::language::limits::FRACTION_LIMIT;
 use crate::language::source::{Checked, Span};
 use crate::language::tree::{Arithmetic, Comparison, Name, Node, Op, Variable};
 use crate::text;
@@ -76,7 +77,10 @@ impl Parser<'_> {
             self.node(Op::Not, vec![operand], start)
         } else if self.take("-") {
             let operand = self.nested(Self::unary)?;
-            self.node(Op::Negate, vec![operand], start)
+            match operand.op {
+                Op::Fraction(size) => Ok(Node::leaf(Op::Fraction(-size), start.to(self.taken))),
+                _ => self.node(Op::Negate, vec![operand], start),
+            }
         } else if self.take("+") {
             self.nested(Self::unary)
         } else {
@@ -114,13 +118,13 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self) -> Checked<Node> {
-        let Token { class, text, span } = self.token;
+        let Token { class, text, span, .. } = self.token;
         if let Some(roll) = self.roll(None, span)? {
             return Ok(roll);
         }
         let op = match (class, text) {
             (Class::Quoted, _) => return Ok(Node::leaf(Op::Word(self.meaning()), span)),
-            (Class::Run, _) if text.starts_with(|c: char| c.is_ascii_digit()) => return self.number(),
+            (Class::Run, _) if super::starts_a_number(text) => return self.number(),
             (_, "(") => return self.bracketed(),
             (_, "[") => return self.list(),
             (_, "{") => {
@@ -148,14 +152,37 @@ impl Parser<'_> {
             Class::Run => !RESERVED.iter().chain(&CLAUSES).any(|word| *word == next.text),
             _ => next.text == "(",
         };
-        is_an_operand || self.dialect == Dialect::Formula
+        is_an_operand || self.dialect != Dialect::Game
     }
 
     fn number(&mut self) -> Checked<Node> {
         let Token { text, span, .. } = self.advance();
         let digits = text.replace('_', "");
-        if let Some(chance) = chance_of(&digits).filter(|_| self.is("%") && self.touches() && !self.is_remainder()) {
-            return Ok(Node::leaf(Op::Chance(chance), span.to(self.advance().span)));
+        let too_fine = |what: &str, decimals: &str| {
+            span.says(format!(
+                "`{}` has more than the limit of {decimals} decimals for {what}",
+                text::shorten(text, 40)
+            ))
+        };
+        if self.is("%") && self.touches() && !self.is_remainder() {
+            match fraction::parse_percent(&digits) {
+                Ok(chance) => return Ok(Node::leaf(Op::Chance(chance), span.to(self.advance().span))),
+                Err(Unreadable::TooFine) => {
+                    return Err(too_fine("a percentage", "seven")
+                        .help("write a long shot as odds, as in `chance(1, 10_000_000_000)`"));
+                }
+                Err(Unreadable::NoNumber | Unreadable::TooLarge) => {}
+            }
+        }
+        if text.contains('.') && self.dialect != Dialect::Formula {
+            match fraction::parse(&digits) {
+                Ok(fraction) => return Ok(Node::leaf(Op::Fraction(fraction), span)),
+                Err(Unreadable::TooFine) => return Err(too_fine("a fraction", "nine")),
+                Err(Unreadable::TooLarge) => {
+                    return Err(span.says(format!("`{}` is past {FRACTION_LIMIT}", text::shorten(text, 40))));
+                }
+                Err(Unreadable::NoNumber) => {}
+            }
         }
         digits.parse().map(|number| Node::leaf(Op::Number(number), span)).map_err(|_| {
             let complaint = span.says(format!("`{}` is not a whole number, or is too large", text::shorten(text, 40)));
@@ -163,9 +190,7 @@ impl Parser<'_> {
                 Dialect::Formula if text.contains('.') => {
                     complaint.help("for a fraction, multiply and then divide: `* 3 / 2` in place of `* 1.5`")
                 }
-                Dialect::Game if text.contains('.') => span
-                    .says(format!("`{}` is not a whole number", text::shorten(text, 40)))
-                    .help("for a fraction, multiply and then divide, as in `gold * 5 / 2`; for a chance, write `25%`"),
+
                 _ if text.contains(char::is_alphabetic) => span
                     .says(format!("`{}` is neither a number nor dice", text::shorten(text, 40)))
                     .help("dice are written `3d6`, `4d6kh3` or `2d6!`; to multiply, write `*`"),
@@ -228,7 +253,7 @@ impl Parser<'_> {
     fn arguments(&mut self, mut arguments: Vec<Node>) -> Checked<Vec<Node>> {
         self.expect("(")?;
         arguments.extend(self.several(")", |parser| {
-            if parser.token.class != Class::Run || parser.peek().text != "=" || parser.dialect == Dialect::Formula {
+            if parser.token.class != Class::Run || parser.peek().text != "=" || parser.dialect != Dialect::Game {
                 return parser.item();
             }
             let (name, _) = (parser.advance(), parser.advance());

@@ -24,6 +24,8 @@ pub enum Dialect {
     Game,
     /// The built-in games' formulas: they have no chances, and may be long.
     Formula,
+    /// A designer's own metrics: they have no chances either, and `%` is always a remainder.
+    Metric,
 }
 
 pub struct Parser<'a> {
@@ -44,7 +46,7 @@ pub fn expression(text: &str, whole: Span, dialect: Dialect) -> Checked<Node> {
 
 impl<'a> Parser<'a> {
     fn new(tokens: Vec<Token<'a>>, near: Span) -> Self {
-        let token = Token { class: Class::End, text: "", span: near.part(0..0) };
+        let token = Token { class: Class::End, text: "", span: near.part(0..0), is_declared: false };
         let mut parser =
             Self { tokens: tokens.into_iter(), token, taken: token.span, depth: 0, dialect: Dialect::Game };
         parser.advance();
@@ -60,7 +62,8 @@ impl<'a> Parser<'a> {
 
     /// The token after this one.
     fn peek(&self) -> Token<'a> {
-        let end = Token { class: Class::End, text: "", span: Span { start: self.token.span.end, ..self.token.span } };
+        let span = Span { start: self.token.span.end, ..self.token.span };
+        let end = Token { class: Class::End, text: "", span, is_declared: false };
         self.tokens.as_slice().first().copied().unwrap_or(end)
     }
 
@@ -90,17 +93,15 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self, wanted: &str) -> Checked<Name> {
-        let Token { class, text, span } = self.token;
+        let Token { class, text, span, .. } = self.token;
         match class {
             Class::Run if RESERVED.contains(&text) => Err(span
                 .says(format!("`{text}` is a word of the language, so it cannot be {wanted}"))
                 .help("choose another name")),
-            Class::Run if dice::reads_as_dice(text) => Err(span
+            Class::Run if dice::is_never_a_name(text) => Err(span
                 .says(format!("`{text}` reads as dice, so it cannot be {wanted}"))
                 .help("choose a longer name, such as `die1`")),
-            Class::Run if !text.starts_with(|c: char| c.is_ascii_digit()) => {
-                Ok(Name { text: text.to_owned(), span: self.advance().span })
-            }
+            Class::Run if !starts_a_number(text) => Ok(Name { text: text.to_owned(), span: self.advance().span }),
             _ => Err(self.unexpected(wanted)),
         }
     }
@@ -120,7 +121,7 @@ impl<'a> Parser<'a> {
     fn node(&self, op: Op, parts: Vec<Node>, start: Span) -> Checked<Node> {
         let node = Node::new(op, parts, start.to(self.taken));
         // Its statement and its innermost value are no operations.
-        if node.height > CHAIN + 2 && self.dialect == Dialect::Game {
+        if node.height > CHAIN + 2 && self.dialect != Dialect::Formula {
             let complaint = self.taken.says(format!("this chains more than the limit of {CHAIN} operations"));
             return Err(complaint.help("work some of it out first, with `let`"));
         }
@@ -148,6 +149,10 @@ impl<'a> Parser<'a> {
             text => format!("`{}`", text::shorten(text, 40)),
         };
         let complaint = self.token.span.says(format!("expected {wanted}, but found {found}"));
+        let next = self.peek().text;
+        if self.is("//") && next.starts_with(char::is_alphabetic) && self.peek().span.start > self.token.span.end {
+            return complaint.help("a comment starts with `#`; to divide, write a single `/`");
+        }
         // A word that ends the line is a name, whatever it may mean between two values.
         match advice(self.token.text).filter(|_| {
             self.token.class != Class::Run || self.peek().class != Class::End || self.is("then") || self.is("do")
@@ -156,6 +161,10 @@ impl<'a> Parser<'a> {
             None => complaint,
         }
     }
+}
+
+fn starts_a_number(run: &str) -> bool {
+    run.starts_with(|c: char| c.is_ascii_digit() || c == '.')
 }
 
 /// For what other languages, and word processors, would have.
@@ -172,7 +181,8 @@ fn advice(found: &str) -> Option<&'static str> {
         "×" | "x" => "multiply with `*`",
         "÷" => "divide with `/`",
         "**" | "^" => "there are no powers; multiply, as in `n * n`",
-        "//" | "/*" => "`/` already rounds down, and a comment starts with `#`",
+        "//" => "`/` between whole numbers already rounds down",
+        "/*" => "a comment starts with `#`",
         "++" => "write `+= 1`",
         "/=" | "%=" => "write it out, as in `x = x / 2`",
         ":=" => "declare with `let x = 1`, and change with `x = 2`",

@@ -305,7 +305,7 @@ fn flatten(line: Line<'_>) -> Vec<Token<'_>> {
 }
 
 /// What is wrong with a word that stands where a statement's own word should.
-fn misplaced(Token { class, text: word, span }: Token<'_>) -> Option<Complaint> {
+fn misplaced(Token { class, text: word, span, .. }: Token<'_>) -> Option<Complaint> {
     let unknown = || span.says(format!("no statement starts with `{}`", text::shorten(word, 40)));
     Some(match word {
         _ if class != Class::Run || word.starts_with(|c: char| c.is_ascii_digit()) || word == "not" => return None,

@@ -89,7 +89,13 @@ impl<'a> Body<'a> {
         same.push((variable.slot, depth));
         self.blocks[depth - 1].push(variable.slot);
         let sight = self.nodes..usize::MAX;
-        self.locals.push(Local { name: variable.name.clone(), is_hidden: variable.is_hidden, is_declared, sight });
+        self.locals.push(Local {
+            name: variable.name.clone(),
+            is_hidden: variable.is_hidden,
+            is_declared,
+            sight,
+            shows: None,
+        });
     }
 
     fn close_block(&mut self) {
@@ -240,7 +246,7 @@ impl<'a> Body<'a> {
             let slot = self.locals.len();
             let name = Name { text: name.to_owned(), span };
             self.visible.entry(name.text.clone()).or_default().push((slot, 0));
-            self.locals.push(Local { name, is_hidden: false, is_declared: false, sight: 0..usize::MAX });
+            self.locals.push(Local { name, is_hidden: false, is_declared: false, sight: 0..usize::MAX, shows: None });
             self.implied.push(slot);
             return Ok(Op::Local(slot));
         }

@@ -7,6 +7,7 @@ use strum::VariantArray;
 use super::Callable;
 use super::body::Body;
 use crate::language::source::{Checked, Span};
+use crate::language::table::{COPIES, WEIGHT};
 use crate::language::tree::{Builtin, Name, Node, Op};
 use crate::text;
 
@@ -16,12 +17,12 @@ impl Builtin {
         match self {
             Self::If => (3..=3, "if(test, a, b)"),
             Self::Min | Self::Max => (1..=usize::MAX, "NAME(a, b)` or `NAME(list)"),
-            Self::Len | Self::Sum | Self::Sorted | Self::Reversed | Self::Copy | Self::Deck | Self::Pick => {
-                (1..=1, "NAME(list)")
-            }
+            Self::Len | Self::Sum | Self::Sorted | Self::Reversed | Self::Copy => (1..=1, "NAME(list)"),
+            Self::Deck => (1..=2, "deck(list)` or `deck(cards, copies = qty)"),
+            Self::Pick => (1..=2, "pick(list)` or `pick(foes, weight = odds)"),
             Self::Count | Self::Any | Self::All => (1..=1, "NAME(face >= 5 for face in faces)"),
             Self::Least | Self::Most => (1..=1, "NAME(foe.hp for foe in foes)"),
-            Self::Abs => (1..=1, "abs(number)"),
+            Self::Abs | Self::Round | Self::Floor | Self::Ceil => (1..=1, "NAME(number)"),
             Self::IndexOf => (2..=2, "index_of(list, item)"),
             Self::DivideUp => (2..=2, "divide_up(a, b)"),
             Self::Highest | Self::Lowest => (2..=2, "NAME(list, 2)"),
@@ -51,8 +52,8 @@ fn advice(name: &str) -> Option<&'static str> {
         "length" | "size" => "write `len(list)`",
         "index" | "find" => "write `index_of(list, item)`",
         "contains" => "write `item in list`",
-        "floor" | "int" | "round" => "all numbers are whole, and `/` rounds down",
-        "ceil" => "write `divide_up(a, b)`",
+        "int" | "trunc" | "ceiling" => "write `round(x)`, `floor(x)` or `ceil(x)`",
+        "float" => "for a fraction, write a number with a point, as in `x * 1.0`",
         "enumerate" | "zip" => "loop over the positions: `for i in 1..len(list)`",
         "list" => "write a comprehension: `[x for x in source]`",
         "previous" => "only a `def` that replaces one in the file that it extends has a `previous`",
@@ -153,13 +154,31 @@ impl Body<'_> {
     }
 }
 
-fn check_form(builtin: Builtin, node: &Node) -> Checked<()> {
+/// What follows `copies =` or `weight =` is a column, and no value.
+fn name_the_column(builtin: Builtin, given: &mut Node) -> Option<()> {
+    let wanted = if builtin == Builtin::Deck { COPIES } else { WEIGHT };
+    let value = given.parts.first().filter(|_| matches!(&given.op, Op::Named(name) if name == wanted))?;
+    let op = match &value.op {
+        Op::Name(column) | Op::Word(column) => Op::Column(column.clone()),
+        Op::Number(1) => Op::Number(1),
+        _ => return None,
+    };
+    *given = Node::leaf(op, value.span);
+    Some(())
+}
+
+fn check_form(builtin: Builtin, node: &mut Node) -> Checked<()> {
     let (arguments, example) = builtin.form();
     let refuse = |span: Span, cause: &str| {
         Err(span
             .says(format!("`{builtin}` {cause}"))
             .help(format!("write it like `{}`", example.replace("NAME", &builtin.to_string()))))
     };
+    if let (Builtin::Deck | Builtin::Pick, [_, given]) = (builtin, &mut node.parts[..]) {
+        let (span, word) = (given.span, if builtin == Builtin::Deck { COPIES } else { WEIGHT });
+        return name_the_column(builtin, given)
+            .map_or_else(|| refuse(span, &format!("takes one list, and then only `{word} =` with a column or 1")), Ok);
+    }
     match (builtin, &node.parts[..]) {
         (_, given) if given.len() < *arguments.start() => refuse(node.span, "needs more arguments"),
         (Builtin::Pop, [_, position]) => Err(position

@@ -2,6 +2,7 @@
 
 mod body;
 mod calls;
+pub mod rolled;
 
 use std::collections::{HashMap, HashSet};
 
@@ -83,6 +84,7 @@ pub fn resolve(rules: Rules, wishes: Vec<Wish>) -> (Program, Complaints) {
     }
     layout.name_parameters();
     layout.resolve_drafts();
+    rolled::put_in_sight(&mut layout.program);
     layout.add_tactics(wishes);
     (layout.program, layout.complaints)
 }
@@ -281,6 +283,11 @@ impl Program {
     pub fn words(&self) -> impl Iterator<Item = String> {
         let written = self.routines.iter().flat_map(|routine| routine.body.all());
         let written = written.filter_map(|node| if let Op::Word(word) = &node.op { Some(word.clone()) } else { None });
+        written.chain(self.words_in_data())
+    }
+
+    /// Those in the parameters and the tables.
+    pub fn words_in_data(&self) -> impl Iterator<Item = String> {
         let among = |it: &Parameter| {
             if let super::tree::Allowed::Among(values) = &it.allowed {
                 values.clone()
@@ -294,6 +301,6 @@ impl Program {
             })
         });
         let data = self.parameters.iter().flat_map(among).chain(cells);
-        written.chain(data.flat_map(|datum| datum.words().map(str::to_owned).collect::<Vec<_>>()))
+        data.flat_map(|datum| datum.words().map(str::to_owned).collect::<Vec<_>>())
     }
 }

@@ -82,10 +82,27 @@ impl Survey {
     }
 }
 
+/// Where a shortcut has no table, its dice are followed one by one. What its stretch adds up for a variable then goes
+/// straight to that variable, so that no position has to hold the sum so far.
+fn add_gains_directly(code: &Code, instructions: &mut [Instruction]) {
+    // Inner stretches start later, and add to the sums of outer ones.
+    for start in (0..instructions.len()).rev() {
+        let Instruction::Shortcut(number, past) = instructions[start] else { continue };
+        for instruction in &mut instructions[start..past as usize] {
+            if let Instruction::Add(sum, same, _) | Instruction::Subtract(sum, same, _) = instruction
+                && let Some(&(_, total)) = code.shortcuts[number as usize].gains.iter().find(|(gain, _)| gain == sum)
+            {
+                (*sum, *same) = (total, total);
+            }
+        }
+    }
+}
+
 impl<'a> Liveness<'a> {
     fn new(code: &'a Code, watched: &'a [String]) -> Option<Self> {
         let mut instructions = code.instructions.clone();
         code.asides.iter().for_each(|aside| instructions[aside.start as usize] = Instruction::Jump(aside.end));
+        add_gains_directly(code, &mut instructions);
         let result = code.program.globals.len();
         let set = code.instructions.iter().flat_map(|&it| Operands::of(it, code).sets);
         let set = set.chain(code.routines.iter().flat_map(|routine| routine.arguments.iter().copied()));

@@ -5,7 +5,7 @@ use crate::language::code::{Address, Code, Instruction, ListOperation, Register}
 pub struct Operands {
     pub reads: Vec<Register>,
     pub sets: Vec<Register>,
-    /// Whether setting those is all that it does, an overflow aside.
+    /// Whether setting those is all that it does, but for an overflow that only huge numbers could cause.
     pub is_pure: bool,
 }
 
@@ -16,8 +16,15 @@ impl Operands {
         let pure = |to, reads: &[Register]| Self { reads: reads.to_vec(), sets: vec![to], is_pure: true };
         let other =
             |sets: &[Register], reads: &[Register]| Self { reads: reads.to_vec(), sets: sets.to_vec(), is_pure: false };
+        let is_modest = |register: Register| {
+            let mut known = code.constants.iter().chain(&code.parameters);
+            known.any(|&(its, value)| its == register && value.unsigned_abs() <= i32::MAX as u64)
+        };
         match instruction {
             Move(to, from) | Len(to, from) => pure(to, &[from]),
+            // Products outgrow 64 bits within a few steps, unless one side is a modest constant.
+            Multiply(to, a, b) if ![a, b].into_iter().any(is_modest) => other(&[to], &[a, b]),
+            MultiplyDivide(to, a, b, divisor) => other(&[to], &[a, b, divisor]),
             Add(to, a, b) | Subtract(to, a, b) | Multiply(to, a, b) | Min(to, a, b) | Max(to, a, b) => {
                 pure(to, &[a, b])
             }
@@ -44,7 +51,9 @@ impl Operands {
             }
             FieldItem { to, owner, position, .. } => other(&[to], &[owner, position]),
             OnList(operation, to, list, with) => match operation {
-                ListOperation::Insert | ListOperation::AddDice => other(&[], &[to, list, with]),
+                ListOperation::Insert | ListOperation::AddDice | ListOperation::Deal | ListOperation::DealIfWhole => {
+                    other(&[], &[to, list, with])
+                }
                 _ if gives_nothing(operation) => other(&[], &[list, with]),
                 _ => other(&[to], &[list, with]),
             },
@@ -62,7 +71,7 @@ impl Operands {
                 other(&[], &Vec::from_iter(code.notes[note as usize].values.iter().map(|(register, _)| *register)))
             }
             Track { value, key, .. } => other(&[], &[value, key]),
-            Mark(_, value) => other(&[], &[value]),
+            Mark(_, value) | FellBack(_, value) => other(&[], &[value]),
             Jump(_) | Rejoin(_) | Ready | Pass | Call(_) | Return | End(_) | Pause | Fired(_) => other(&[], &[]),
         }
     }
@@ -70,7 +79,7 @@ impl Operands {
 
 fn gives_nothing(operation: ListOperation) -> bool {
     use ListOperation::*;
-    matches!(operation, Add | Clear | Extend | Deal | Repeat | Sort | Reverse | Truncate)
+    matches!(operation, Add | Clear | Extend | Repeat | Sort | Reverse | Truncate)
 }
 
 /// Within its routine. A shortcut leads the long way, which sets all that its table would.

@@ -56,14 +56,17 @@ pub fn trials_header(metrics: &Metrics, dialect: Dialect, sink: &mut dyn Write) 
 }
 
 /// A batch's lines of `trials.csv`. A metric whose condition is not met has an empty cell.
-pub fn trials(batch: &Batch<'_>, counted: usize, dialect: Dialect) -> io::Result<Vec<u8>> {
+pub fn trials(batch: &Batch<'_>, metrics: &Metrics, dialect: Dialect) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
     let mut rows = Rows::resume(&mut text, dialect);
     for (trial, values) in batch.rows() {
         rows.text(Case::BASE)?.whole(trial)?;
-        values[..counted].iter().try_for_each(|&value| rows.whole(value).map(drop))?;
-        for given in values[counted..].chunks_exact(2) {
-            if given[1] != 0 { rows.whole(given[0]) } else { rows.text("") }?;
+        for (index, metric) in metrics.iter().enumerate().filter(|(_, it)| !matches!(it.measure, Measure::Ratio { .. }))
+        {
+            match metrics.value_in(values, index) {
+                Some(value) => rows.stored(value, metric.scale)?,
+                None => rows.text("")?,
+            };
         }
         rows.end()?;
     }
@@ -85,7 +88,15 @@ fn summary(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     rows.header(["case", "metric", "estimate", "ci_low", "ci_high", "sd", "trials"].iter().chain(&varied))?;
     for (_, case) in cases(results) {
         for (metric, estimate) in &case.metrics {
-            rows.text(&case.name)?.text(metric)?.estimate(estimate)?.decimal(estimate.sd)?.whole(case.trials)?;
+            rows.text(&case.name)?.text(metric)?;
+            for figure in [estimate.estimate, estimate.ci_low, estimate.ci_high] {
+                if results.command == Command::Solve {
+                    rows.exact(figure, results.sure_digits())
+                } else {
+                    rows.decimal(figure)
+                }?;
+            }
+            rows.decimal(estimate.sd)?.whole(case.trials)?;
             for key in &varied {
                 rows.value(case.settings.get(*key).map_or("", String::as_str))?;
             }
@@ -102,9 +113,9 @@ fn distributions(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
             for (value, count) in sample.histogram.bins() {
                 rows.text(&case.name)?
                     .text(&metric.name)?
-                    .whole(value)?
+                    .stored(value, metric.scale)?
                     .whole(count)?
-                    .whole(sample.histogram.width())?
+                    .stored(sample.histogram.width(), metric.scale)?
                     .end()?;
             }
         }
@@ -120,9 +131,9 @@ fn percentiles(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
         for (metric, sample) in counts.filter_map(|it| Some((it, results.sample(case, it)?))) {
             rows.text(&case.name)?.text(&metric.name)?;
             for percent in PERCENTILES {
-                rows.value(&sample.histogram.percentile(percent).map_or_else(String::new, |it| it.to_string()))?;
+                rows.value(&sample.histogram.percentile(percent).map_or_else(String::new, |it| metric.scale.show(it)))?;
             }
-            rows.whole(sample.histogram.width())?.end()?;
+            rows.stored(sample.histogram.width(), metric.scale)?.end()?;
         }
     }
     Ok(())
@@ -156,8 +167,9 @@ fn breakdowns(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
                     rows.text(&case.name)?.text(&breakdown.name)?.value(row)?.value(column)?;
                     rows.estimate(&cell.estimate())?.whole(cell.count())?.end()?;
                     let sample = cell.sample().filter(|_| breakdown.topic == Topic::Distribution);
+                    let scale = sample.map(|sample| sample.histogram.scale).unwrap_or_default();
                     for (value, count) in sample.iter().flat_map(|sample| sample.histogram.bins()) {
-                        rows.text(&case.name)?.text(&breakdown.name)?.whole(value)?.text("share")?;
+                        rows.text(&case.name)?.text(&breakdown.name)?.stored(value, scale)?.text("share")?;
                         rows.estimate(&Cell::Share(count, cell.count()).estimate())?.whole(count)?.end()?;
                     }
                 }
@@ -214,13 +226,13 @@ fn odds(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     for table in &results.tables {
         let cells = table.rows.iter().flat_map(|row| table.columns.iter().map(move |column| (row, column)));
         for ((row, column), probability) in cells.zip(&table.values) {
-            rows.text(&table.name)?.value(row)?.value(column)?.decimal(*probability)?.end()?;
+            rows.text(&table.name)?.value(row)?.value(column)?.exact(*probability, results.sure_digits())?.end()?;
         }
     }
     for (roll, outcome) in results.distributions.iter().flat_map(|roll| roll.outcomes.iter().map(move |it| (roll, it)))
     {
-        rows.text("rolls")?.text(&roll.expression)?.value(&outcome.value.to_string())?;
-        rows.decimal(Some(outcome.probability))?.end()?;
+        rows.text("rolls")?.text(&roll.expression)?.value(&roll.show(&outcome.value))?;
+        rows.exact(Some(outcome.probability), results.sure_digits())?.end()?;
     }
     Ok(())
 }
@@ -234,8 +246,10 @@ fn dice(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     ])?;
     for distribution in &results.distributions {
         for outcome in &distribution.outcomes {
-            rows.text(&distribution.expression)?.value(&outcome.value.to_string())?;
-            rows.decimal(Some(outcome.probability))?.decimal(outcome.at_least)?.end()?;
+            rows.text(&distribution.expression)?.value(&distribution.show(&outcome.value))?;
+            rows.exact(Some(outcome.probability), results.sure_digits())?
+                .exact(outcome.at_least, results.sure_digits())?
+                .end()?;
         }
     }
     Ok(())

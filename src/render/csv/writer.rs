@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
+use crate::fraction::Scale;
 use crate::stats::Estimate;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -57,6 +58,25 @@ impl<'a> Rows<'a> {
     pub fn whole(&mut self, number: impl itoa::Integer) -> io::Result<&mut Self> {
         self.writer.write_field(itoa::Buffer::new().format(number))?;
         Ok(self)
+    }
+
+    /// An integer of a row or a histogram, as the number that it stands for.
+    pub fn stored(&mut self, number: i64, scale: Scale) -> io::Result<&mut Self> {
+        if scale.is_whole() { self.whole(number) } else { self.cell(scale.show(number), true) }
+    }
+
+    /// A figure that was worked out exactly, without the digits that rounding errors may have reached. It keeps its whole
+    /// part, and a chance never rounds to a certainty.
+    pub fn exact(&mut self, number: Option<f64>, digits: usize) -> io::Result<&mut Self> {
+        let rounded = |number: f64| {
+            let digits = digits.max(format!("{:.0}", number.abs()).len());
+            format!("{number:.0$e}", digits - 1)
+                .parse()
+                .ok()
+                .filter(|it: &f64| *it != 1.0 || number > 1.0)
+                .unwrap_or(number)
+        };
+        self.decimal(number.map(rounded))
     }
 
     /// With all its digits, or empty if it is not known.

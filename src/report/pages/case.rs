@@ -1,8 +1,10 @@
 //! One case in full: its metrics, and the charts that its game describes.
 
-use super::spread::{self, common_width, shares};
+use indexmap::IndexMap;
+
+use super::spread::{self, Bins};
 use crate::engine::{Histogram, Measure};
-use crate::model::{Breakdown, Cell, Form, Marker, Metric, TACTICS, View};
+use crate::model::{Breakdown, Cell, Form, LeavesOut, Marker, Metric, REPLACED_BY, TACTICS, View};
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Histograms, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Table};
 use crate::report::number::Unit;
@@ -29,7 +31,7 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
         [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
     });
     let aside = about_counts(results).map_or_else(|| INTERVALS.to_owned(), |counts| format!("{counts} {INTERVALS}"));
-    let seldom = results.metrics.iter().filter_map(|metric| seldom_met(results, metric, &[case]));
+    let seldom = results.metrics.iter().filter_map(|metric| left_out(results, metric, &[case]));
     [Table::new(columns).rows(rows).into(), Block::Aside(aside)]
         .into_iter()
         .chain(seldom)
@@ -42,19 +44,59 @@ pub fn about_counts(results: &Results) -> Option<String> {
     results.metrics.iter().any(Metric::is_a_count).then(|| format!("Counts are averages per {}.", results.subject.noun))
 }
 
-/// A warning if the metric is given a condition that few trials met, in the case where fewest did.
-pub fn seldom_met(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<Block> {
+/// A warning if trials are left out of a metric for dividing by zero, or if few met its condition. It is about the case
+/// in which fewest count.
+pub fn left_out(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<Block> {
     const FEW: u64 = 100;
-    let met = cases.iter().filter_map(|case| Some((results.sample(case, metric)?.count, *case)));
-    let (count, case) = met.filter(|(count, case)| *count < FEW.min(case.trials)).min_by_key(|(count, _)| *count)?;
+    let met = cases.iter().filter_map(|case| {
+        Some((
+            case.measured_in.get(&metric.name).copied().or_else(|| Some(results.sample(case, metric)?.count))?,
+            *case,
+        ))
+    });
+    let (count, case) = met.filter(|(count, case)| *count < case.trials).min_by_key(|(count, _)| *count)?;
     let (name, place) = (&metric.name, if cases.len() > 1 { format!(" in {}", case.name) } else { String::new() });
-    Some(Block::Warning(match count {
-        0 => format!("No trial{place} met the condition of `{name}`, so it has no figure."),
-        _ => format!(
+    let [some, all] = [text::thousands(case.trials - count), text::count(text::thousands(case.trials), "trial")];
+    let leaves_out = |which: &str| {
+        let rest = match count {
+            0 => ", so it has no figure",
+            1..FEW => ", so its figures are rough",
+            _ => "",
+        };
+        format!("`{name}` leaves out {some} of the {all}{place}, {which}{rest}.")
+    };
+    Some(Block::Warning(match (metric.leaves_out, count) {
+        (LeavesOut::DivisionsByZero, _) => leaves_out("in which it divides by zero"),
+        (LeavesOut::Both, _) => leaves_out("in which its condition is not met or it divides by zero"),
+        (LeavesOut::Unmet, FEW..) => return None,
+        (LeavesOut::Unmet, 0) => format!("No trial{place} met the condition of `{name}`, so it has no figure."),
+        (LeavesOut::Unmet, _) => format!(
             "Only {}{place} met the condition of `{name}`, so its figures are rough.",
             text::count(count, "trial")
         ),
     }))
+}
+
+/// How often a default, a key or a tactic asked for an option that was not legal, in the case where each did most.
+pub fn fallbacks(results: &Results) -> Vec<Block> {
+    let mut most = IndexMap::<&str, (f64, &Case)>::new();
+    for case in &results.cases {
+        for (wish, &times) in &case.illegal_wishes {
+            let known = most.entry(wish).or_insert((times, case));
+            *known = if times > known.0 { (times, case) } else { *known };
+        }
+    }
+    let warning = |(wish, (times, case)): (&str, (f64, &Case))| {
+        let (who, instead) = wish.split_once(REPLACED_BY).unwrap_or((wish, "another"));
+        let place = if results.cases.len() > 1 { format!(" in {}", case.name) } else { String::new() };
+        let times = text::count(Unit::Plain.short(times), "time");
+        Block::Warning(format!(
+            "{} asks for an option that is not legal {times} per {}{place}, and {instead} is played instead.",
+            text::capitalize(who),
+            results.subject.noun
+        ))
+    };
+    most.into_iter().map(warning).collect()
 }
 
 /// How often each of the designer's tactics fired, so that a dead one shows.
@@ -179,21 +221,18 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
 
 fn stacked(parts: &[(String, &Histogram)], unit: &str, noun: &str, marker: Option<Marker>) -> Histograms {
     let histograms = parts.iter().map(|(_, histogram)| *histogram);
-    let width = common_width(histograms.clone());
+    let bins = Bins::common_to(histograms.clone());
     let total = histograms.clone().flat_map(Histogram::bins).map(|(_, count)| count as f64).sum();
     // No column straddles the marker, where the tallies are fine enough to allow that.
     let edge = marker
         .as_ref()
         .filter(|_| histograms.clone().all(|histogram| histogram.width() == 1))
-        .map_or(-1, |marker| marker.value);
+        .map_or(0, |marker| marker.value + 1);
     Histograms {
-        x: Axis::new(if width > 1 { format!("{unit}, in steps of {width}") } else { unit.to_owned() }, Unit::Plain),
+        x: bins.axis(unit),
         y: Axis::new(format!("Share of {noun}"), Unit::Percent),
-        width: width as f64,
-        series: parts
-            .iter()
-            .map(|(name, histogram)| Series::new(name, shares(histogram, width, edge, total)))
-            .collect(),
+        width: bins.drawn_width(),
+        series: parts.iter().map(|(name, histogram)| Series::new(name, bins.shares(histogram, edge, total))).collect(),
         marker: marker.map(|marker| (marker.value as f64 + 0.5, marker.label)),
     }
 }

@@ -66,7 +66,7 @@ fn figures(results: &Results, metric: &Metric) -> [Block; 2] {
 pub fn table(results: &Results) -> Vec<Block> {
     let (metric, unit) = (results.headline(), Unit::of(results.headline()));
     let mut blocks: Vec<_> = results.featured().flat_map(|metric| figures(results, metric)).collect();
-    blocks.extend(results.featured().filter_map(|it| case::seldom_met(results, it, &Vec::from_iter(&results.cases))));
+    blocks.extend(results.featured().filter_map(|it| case::left_out(results, it, &Vec::from_iter(&results.cases))));
     blocks.extend(results.featured().filter_map(|metric| lacking(results, metric)));
     blocks.extend(ranking::set_apart(results));
 

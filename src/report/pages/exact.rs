@@ -14,9 +14,10 @@ pub fn add(page: &mut Document, results: &Results) {
     for case in &results.cases {
         let row = |metric: &crate::model::Metric| {
             let (unit, value) = (Unit::of(metric), case.estimate(metric).estimate?);
+            let sure = results.sure_digits().saturating_sub(format!("{:.0}", (value * unit.scale()).abs()).len());
             Some([
                 metric.name.clone(),
-                unit.with_decimals(value, if metric.is_percent() { 4 } else { 6 }),
+                unit.with_decimals(value, sure.min(if metric.is_percent() { 4 } else { 6 })),
                 metric.meaning.clone(),
             ])
         };

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::case;
 pub use super::compare::cells as difference;
-pub use super::spread::{Spread, middle};
+pub use super::spread::{Bins, Spread, middle};
 use crate::model::{Metric, View};
 use crate::report::chart::{Chart, Plot};
 use crate::results::{Case, Results};

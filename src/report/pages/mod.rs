@@ -48,6 +48,7 @@ pub fn of(results: &Results) -> Document {
     }
     let caveats: indexmap::IndexSet<_> = results.with_parts().filter_map(|part| part.subject.caveat.clone()).collect();
     page.lead.extend(caveats.into_iter().chain(incomplete(results)).map(Block::Warning));
+    page.lead.extend(results.with_parts().filter(|part| part.part.is_none()).flat_map(case::fallbacks));
 
     match results.command {
         Command::Run => {
@@ -61,10 +62,12 @@ pub fn of(results: &Results) -> Document {
         Command::Sweep => sweep::add(&mut page, results),
         Command::Tune => tune::add(&mut page, results),
         Command::Sensitivity => sensitivity::add(&mut page, results),
-        Command::Check => page.summary(
-            if results.with_parts().all(|it| it.checks.is_empty()) { "The rules" } else { "Expectations" },
-            check::blocks(results),
-        ),
+        Command::Check => {
+            let has_none = results.with_parts().all(|it| it.checks.is_empty());
+            page.summary(if has_none { "The rules" } else { "Expectations" }, check::blocks(results));
+            let readings: indexmap::IndexSet<_> = results.with_parts().flat_map(|part| &part.readings).collect();
+            page.summary("How the tables are read", readings.into_iter().cloned().map(Block::Paragraph));
+        }
         Command::Report => report::add(&mut page, results),
         Command::Odds | Command::Solve => exact::add(&mut page, results),
         Command::Strategy => strategy::add(&mut page, results),

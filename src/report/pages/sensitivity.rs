@@ -138,7 +138,7 @@ pub fn tornado(
     };
     let chart =
         super::chart(results, name, format!("What {steps} does to {}", results.headline().name), Plot::Bars(bars));
-    let origins = "Printed: the book states it. Assumed: the book is silent. Ruling: it can be read in two ways.";
+    let origins = "Printed: the rules state it. Assumed: they are silent. Ruling: they can be read in two ways.";
     let cut =
         format!("These are {} of the {} keys that were moved; the report lists every step.", shown.len(), keys.len());
     let chart = chart.note_if(!are_choices, origins).note("Whiskers show 95% intervals.");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::glossary::Glossary;
 use crate::engine::{Histogram, Sample};
+use crate::fraction::Scale;
 use crate::model::Metric;
 use crate::report::chart::{Axis, Chart, Histograms, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Table};
@@ -16,8 +17,8 @@ const MOST_CURVES: usize = 7;
 
 /// The median and the middle 80%.
 pub fn middle(histogram: &Histogram) -> Option<[String; 2]> {
-    let rough = if histogram.width() > 1 { "~" } else { "" };
-    let at = |percent| Some(format!("{rough}{}", Unit::Plain.with_decimals(histogram.percentile(percent)? as f64, 0)));
+    let rough = if histogram.is_exact() { "" } else { "~" };
+    let at = |percent| Some(format!("{rough}{}", Unit::stored(histogram.percentile(percent)?, histogram.scale)));
     let (low, high) = (at(10)?, at(90)?);
     Some([at(50)?, if low == high { low } else { format!("{low} to {high}") }])
 }
@@ -56,8 +57,8 @@ pub struct Spread<'a> {
     metric: &'a Metric,
     samples: Vec<(String, Sample)>,
     is_cut: bool,
-    /// Of the bins that are drawn.
-    pub width: i64,
+    /// Those that are drawn.
+    pub bins: Bins,
 }
 
 impl<'a> Spread<'a> {
@@ -68,16 +69,14 @@ impl<'a> Spread<'a> {
             Some((Glossary::of(results).case(&case.name), sample.into_owned()))
         };
         let samples: Vec<_> = cases.iter().filter_map(sample).take(MOST_CURVES).collect();
-        let width = common_width(samples.iter().map(|(_, sample)| &sample.histogram));
-        (!samples.is_empty()).then_some(Self { results, metric, samples, is_cut: cases.len() > MOST_CURVES, width })
+        let bins = Bins::common_to(samples.iter().map(|(_, sample)| &sample.histogram));
+        (!samples.is_empty()).then_some(Self { results, metric, samples, is_cut: cases.len() > MOST_CURVES, bins })
     }
 
     /// Columns for one case, and a line for each of several.
     pub fn histogram(&self, name: &str) -> Chart {
-        let (width, steps) =
-            (self.width as f64, if self.width > 1 { format!(", in steps of {}", self.width) } else { String::new() });
-        let (x, y) = (Axis::new(format!("{}{steps}", self.metric.meaning), Unit::Plain), self.share_axis());
-        let seen = |sample: &Sample| shares(&sample.histogram, self.width, -1, sample.count as f64).collect::<Vec<_>>();
+        let (width, x, y) = (self.bins.drawn_width(), self.bins.axis(&self.metric.meaning), self.share_axis());
+        let seen = |sample: &Sample| self.bins.shares(&sample.histogram, 0, sample.count as f64).collect::<Vec<_>>();
         if let [(_, only)] = &self.samples[..] {
             let columns = Histograms { x, y, width, series: vec![Series::new("Share", seen(only))], marker: None };
             return self.chart(name, format!("The spread of {}", self.metric.name), Plot::Histograms(columns));
@@ -91,12 +90,13 @@ impl<'a> Spread<'a> {
         let curve = |(name, sample): &(String, Sample)| {
             let (histogram, total) = (&sample.histogram, sample.count as f64);
             let (first, last) = histogram.extremes().unwrap_or_default();
-            let starts = (first.div_euclid(self.width)..=last.div_euclid(self.width)).map(|bin| bin * self.width);
+            let Bins { width, scale, .. } = self.bins;
+            let starts = (first.div_euclid(width)..=last.div_euclid(width)).map(|bin| bin * width);
             let share =
                 |start| histogram.bins().filter(|(value, _)| *value >= start).map(|(_, count)| count).sum::<u64>();
             Series::new(
                 name,
-                starts.map(|start| Point { x: start as f64, y: share(start) as f64 / total, range: None }),
+                starts.map(|start| Point { x: scale.of(start as f64), y: share(start) as f64 / total, range: None }),
             )
         };
         let x = Axis::new(format!("{}: at least this", self.metric.meaning), Unit::Plain);
@@ -116,24 +116,52 @@ impl<'a> Spread<'a> {
     }
 }
 
-/// The width of bin at which all these histograms fit a chart together.
-pub fn common_width<'a>(histograms: impl Iterator<Item = &'a Histogram> + Clone) -> i64 {
-    const MOST_BINS: i64 = 80;
-    let values = histograms.clone().flat_map(Histogram::bins).map(|(value, _)| value);
-    let span = values.clone().max().unwrap_or(0) - values.min().unwrap_or(0);
-    let needed = ((span / MOST_BINS + 1) as u64).next_power_of_two() as i64;
-    histograms.map(Histogram::width).fold(needed, i64::max)
+/// The bins in which several histograms are drawn together. Sizes are in stored integers.
+#[derive(Clone, Copy)]
+pub struct Bins {
+    pub width: i64,
+    /// Every value is a multiple of this.
+    pub step: i64,
+    pub scale: Scale,
 }
 
-/// The share of `total` in each bin, at the bin's middle. Bins end at `edge`.
-pub fn shares(histogram: &Histogram, width: i64, edge: i64, total: f64) -> impl Iterator<Item = Point> + use<> {
-    let mut bins = BTreeMap::<i64, f64>::new();
-    for (value, count) in histogram.bins() {
-        *bins.entry(value - (value - edge - 1).rem_euclid(width)).or_default() += count as f64 / total;
+impl Bins {
+    /// The narrowest at which all these histograms fit a chart.
+    pub fn common_to<'a>(histograms: impl Iterator<Item = &'a Histogram> + Clone) -> Self {
+        const MOST_BINS: i64 = 80;
+        let scale = histograms.clone().next().map(|it| it.scale).unwrap_or_default();
+        let values = histograms.clone().flat_map(Histogram::bins).map(|(value, _)| value);
+        let span = values.clone().max().unwrap_or(0) - values.min().unwrap_or(0);
+        let step = histograms.clone().map(Histogram::step).min().unwrap_or(1);
+        let needed =
+            histograms.filter(|it| !it.is_exact()).map(Histogram::width).fold(step.max(span / MOST_BINS + 1), i64::max);
+        Self { width: Histogram::widths(scale).find(|width| *width >= needed).unwrap_or(needed), step, scale }
     }
-    bins.into_iter().map(move |(least, share)| Point {
-        x: least as f64 + (width - 1) as f64 / 2.0,
-        y: share,
-        range: None,
-    })
+
+    pub fn drawn_width(self) -> f64 {
+        self.scale.of(self.width as f64)
+    }
+
+    pub fn axis(self, title: &str) -> Axis {
+        let steps = if self.width > self.step {
+            format!(", in steps of {}", self.scale.show(self.width))
+        } else {
+            String::new()
+        };
+        Axis::new(format!("{title}{steps}"), Unit::Plain)
+    }
+
+    /// Where the bin that starts at this value has its middle.
+    pub fn middle(self, start: i64) -> f64 {
+        self.scale.of(start as f64 + (self.width - self.step) as f64 / 2.0)
+    }
+
+    /// The share of `total` in each bin, at the bin's middle. One bin starts at `edge`.
+    pub fn shares(self, histogram: &Histogram, edge: i64, total: f64) -> impl Iterator<Item = Point> + use<> {
+        let mut bins = BTreeMap::<i64, f64>::new();
+        for (value, count) in histogram.bins() {
+            *bins.entry(value - (value - edge).rem_euclid(self.width)).or_default() += count as f64 / total;
+        }
+        bins.into_iter().map(move |(start, share)| Point { x: self.middle(start), y: share, range: None })
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::case::{BAND, INTERVALS, WHISKERS, seldom_met};
+use super::case::{BAND, INTERVALS, WHISKERS, left_out};
 use super::glossary::Glossary;
 use super::ranking::{self, ranked};
 use super::{habits, spread};
@@ -29,7 +29,7 @@ pub fn add(page: &mut Document, results: &Results) {
         None => results.featured().map(meaning).chain(list(results, &cases)).collect(),
     };
     let notes = ranking::set_apart(results).into_iter().chain(habits::differences(results, []));
-    let seldom = results.featured().filter_map(|metric| seldom_met(results, metric, &cases));
+    let seldom = results.featured().filter_map(|metric| left_out(results, metric, &cases));
     page.summary("Results", tables.into_iter().chain(seldom).chain(notes));
     let charts = (1..).zip(results.featured()).filter_map(|(number, metric)| {
         chart(results, metric, &if number == 1 { "sweep".to_owned() } else { format!("sweep_{number}") }, &cases)

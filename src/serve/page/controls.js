@@ -23,9 +23,9 @@ const GROUPS = [
 ];
 const FOLDED = ["Choices and tactics", "Tables", "Seat by seat"];
 const ORIGINS = {
-  printed: "The book states it",
-  ruling: "The book can be read in two ways",
-  assumed: "The book is silent",
+  printed: "The rules state it",
+  ruling: "The rules can be read in two ways",
+  assumed: "The rules are silent",
 };
 
 /** @type {Map<string, Editor & { shape: string, group: string, words: string }>} */

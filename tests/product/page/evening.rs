@@ -2,6 +2,7 @@
 
 use super::Served;
 use super::browser::{Browser, ENTER, RIGHT, UNDO, eventually};
+use crate::promises::fixture;
 use crate::{Desk, assert_says};
 
 const TOMB: &str =
@@ -120,6 +121,19 @@ fn unsaved_work_outlasts_the_server_and_saving_keeps_a_files_comments() {
         assert_eq!(page.figure(), figure);
         assert_says(&desk.ok("compare tomb.toml --no-plots").out, &[&format!("base {figure}")]);
     });
+}
+
+#[test]
+fn format_1_unsaved_work_opens_with_its_changes_its_draft_and_its_pin() {
+    let (desk, stored) = (Desk::new(), |name| fixture("spreadsheet", name));
+    desk.write("stall.game", stored("stall.game")).write("wares.csv", stored("wares.csv"));
+    let Some(page) = Browser::start(desk.write(".tabletune-page.json", stored("page.json"))) else { return };
+    let served = Served::at(&desk, "");
+    page.go(&served.address);
+    page.sees("#headline", "from “Pin 1”: higher");
+    assert!((page.figure().parse::<f64>().unwrap() - 4.5).abs() < 0.1);
+    page.click("#tabs [data-tab=rules]");
+    page.sees("#text", "# Not yet saved.");
 }
 
 #[test]

@@ -13,13 +13,18 @@ impl Witness for Told {
     fn track(&mut self, track: usize, value: i64, key: i64) {
         self.0.push((track, value, key));
     }
+
+    fn fell_back(&mut self, wish: usize) {
+        self.0.push((usize::MAX, wish as i64, 0));
+    }
 }
 
 /// Giving up would hide any mistake, so it is allowed only at a fault or after more than `patience` steps. Returns how
 /// many trials the compiled code finished.
 fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, patience: u64) -> u64 {
     let (seed, mut machine, mut finished) = (Seed::new(7), mode.machine(&mode.code), 0);
-    let mut compiled = Compiler::default().start(&mode.code, parameters, || true).unwrap_or_else(|| panic!("{text}"));
+    let mut compiled =
+        Compiler::default().start(&mode.code, parameters, || true).unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
     let metrics: Vec<_> =
         (0..).zip(&mode.code.program.globals).filter(|(_, it)| it.is_metric).map(|(at, _)| at).collect();
     for trial in 0..trials {

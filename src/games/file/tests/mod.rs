@@ -4,6 +4,7 @@
 mod compiled;
 mod learning;
 mod programs;
+mod secrets;
 mod shortcuts;
 mod solving;
 

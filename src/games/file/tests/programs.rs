@@ -15,7 +15,8 @@ const NUMBERS: Forms = Forms(
      -($N); abs($N); min($N, $N); max($N, $N, $N); if($B, $N, $N); divide_up($N, 2); (0 + $B); \
      !($S)d3; !hits(($S)d4, $N); !3d3kh2; !($S)d2kl($S); !3d2dl1; !3d3dh($S); !2dF; !2d{0, 0, 2}; !hits(3d3kh2, 2); \
      !sum(pool(2d3)); !count(f >= $N for f in pool(($S)d3)); !pool(3d2)[2]; !max(pool(2d4)); !pick(1..3); !twist($N); \
-     !pick([$N, $N]); !blow; ?!($N)d($N)",
+     !pick([$N, $N]); !blow; ?!($N)d($N); !2d3ro1; !($S)d3min2; !hits(3d3ro<3kh2, 3); \
+     round($N * 1.5); floor(($N + 0.25) * -12.75); ceil($N / 0.3); round(1000 * min($N, 2.5) / (0.5 + $S)); (0 + ($N % 0.75 > 0.3))",
 );
 const TESTS: Forms = Forms(
     'B',
@@ -39,7 +40,9 @@ const MORE: [Forms; 8] = [
          least(n % 3 for n in $L + [4]); most(abs(n) for n in [1] + $L); index_of($L, $N); ($L + [7])[1]; ?$L[$N]; \
          $H.hp; $H.hp; len($H.bag); $H.bag[1]; $R.cost; !$R.harm; !roll($D); !hits(dice(($S)d6), 4); ?!hits($D, 2); \
          !pick($L + [2]); !deck($L + [3]).draw(); ?!hand.pop(); ?!pile.draw(); !ask($N); !($S + 250)d2; len(grid[1 + $S % 2]); \
-         index_of(grid, $L); index_of(party, $H); sum(digest(line) for line in copy(grid)); digest($L); !d($S + 2)!",
+         index_of(grid, $L); index_of(party, $H); sum(digest(line) for line in copy(grid)); digest($L); !d($S + 2)!; \
+         !3d4rr<3; !($S)d4x; !hits(3d6ro1x>=5kh3, 4); !sum(pool(2d{0, 1, 1, 3}x=1min1)); !2d4rr2!; !pick(perils, weight = cost).cost; \
+         len(deck([it for it in perils], copies = cost)); round(($N + 123456.789) * 4321.5 / -0.37)",
     ),
     Forms(
         'B',

@@ -54,7 +54,7 @@ fn small_random_programs_have_the_odds_of_their_dice() {
 /// Compares how often each figure is at most its median, which long tails cannot upset. Returns whether it could.
 fn agrees_with_play(text: &str, mode: &BoundMode) -> bool {
     const TRIALS: u64 = 2000;
-    let Ok(Figures { means, odds }) = quickly(mode) else { return false };
+    let Ok(Figures { means, odds, .. }) = quickly(mode) else { return false };
     let Some(rows) = rows(mode, TRIALS).into_iter().collect::<Option<Vec<_>>>() else { return false };
     for (figure, (mean, odds)) in means.iter().zip(&odds).enumerate() {
         let Odds::Listed(odds) = odds else { continue };

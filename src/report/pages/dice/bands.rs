@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::whole;
+use crate::report::number::Unit;
 use crate::results::distribution::Distribution;
 
 /// An end with less chance than this would show as a run of `<0.01%`.
@@ -42,14 +42,19 @@ pub fn width(results: &RangeInclusive<i64>, most: usize) -> i64 {
 /// About so many rows at most, none of them empty; and the width of their bands.
 pub fn rows(distribution: &Distribution, most: usize) -> (Vec<Row>, i64) {
     let (outcomes, core) = (&distribution.outcomes, core(distribution));
+    let (whole, is_of_fractions) = (|number| Unit::stored(number, distribution.scale), !distribution.scale.is_whole());
     let shown = distribution.place_of(core.end() + 1) - distribution.place_of(*core.start());
     let width = if shown <= most { 1 } else { width(&core, most) };
     let has_low_tail = distribution.place_of(*core.start()) > 0;
-    let first = core.start() - if has_low_tail { core.start().rem_euclid(width) } else { 0 };
+    let first = core.start() - if has_low_tail || is_of_fractions { core.start().rem_euclid(width) } else { 0 };
 
     let (mut rows, mut place) = (Vec::new(), distribution.place_of(first));
     rows.extend((place > 0).then(|| Row {
-        label: format!("{} or less", whole(first - 1)),
+        label: if is_of_fractions {
+            format!("under {}", whole(first))
+        } else {
+            format!("{} or less", whole(first - 1))
+        },
         places: 0..place,
         has_a_start: false,
     }));
@@ -65,7 +70,13 @@ pub fn rows(distribution: &Distribution, most: usize) -> (Vec<Row>, i64) {
         }
         let end = distribution.place_of(start + width);
         let last = if end == outcomes.len() { outcomes[end - 1].number() } else { start + width - 1 };
-        let label = if last == start { whole(start) } else { format!("{} to {}", whole(start), whole(last)) };
+        let label = if last == start {
+            whole(start)
+        } else if is_of_fractions {
+            format!("{} to under {}", whole(start), whole(start + width))
+        } else {
+            format!("{} to {}", whole(start), whole(last))
+        };
         rows.push(Row { label, places: place..end, has_a_start: true });
         place = end;
     }

@@ -1,8 +1,10 @@
 //! Expressions drawn over each other.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::{bands, chance_of, name, whole};
+use super::{bands, chance_of, name};
+use crate::fraction::{ONE, Scale};
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Histograms, Lines, Plot, Point, Series};
 use crate::report::number::Unit;
 use crate::results::distribution::Distribution;
@@ -35,6 +37,9 @@ fn listed(distribution: &Distribution) -> RangeInclusive<i64> {
 
 /// The chance of each result, and of each result or more.
 pub fn of_numbers(all: &[&Distribution], noun: &str) -> [Chart; 2] {
+    if all.iter().any(|it| !it.scale.is_whole()) {
+        return of_fractions(all, noun);
+    }
     let cores = all.iter().map(|it| bands::core(it));
     let shown = cores.reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end())).unwrap_or(0..=0);
     let width = bands::width(&shown, MOST_POINTS);
@@ -51,24 +56,78 @@ pub fn of_numbers(all: &[&Distribution], noun: &str) -> [Chart; 2] {
         let drawn = |start| Some(point(start as f64, it.outcomes.get(it.place_of(start))?.at_least?));
         Series::new(name(it), own.filter_map(drawn))
     };
+    let title = match width {
+        1 => "The chance of each result".to_owned(),
+        _ => format!("The chance of each band of {} results", Unit::stored(width, Scale::Whole)),
+    };
+    let is_cropped = all.iter().any(|it| !shown.contains(listed(it).start()) || !shown.contains(listed(it).end()));
+    drawn(
+        all,
+        (all.iter().map(exactly).collect(), width as f64, title),
+        all.iter().map(or_more).collect(),
+        is_cropped.then_some(noun),
+    )
+}
+
+/// The same where some are fractions. A band is a multiple of a round width, from which its results are counted.
+fn of_fractions(all: &[&Distribution], noun: &str) -> [Chart; 2] {
+    let in_billionths =
+        |it: &Distribution, value: i64| value.saturating_mul(ONE / it.scale.one()).clamp(-ONE * ONE, ONE * ONE);
+    let results = |it: &Distribution| {
+        let core = bands::core(it);
+        Vec::from_iter(
+            it.outcomes
+                .iter()
+                .filter(|outcome| core.contains(&outcome.number()))
+                .map(|outcome| (in_billionths(it, outcome.number()), outcome.clone())),
+        )
+    };
+    let results: Vec<_> = all.iter().map(|it| results(it)).collect();
+    let values = Vec::from_iter(results.iter().flatten().map(|(value, _)| *value).collect::<BTreeSet<_>>());
+    let (shown, closest) =
+        (values[0]..=values[values.len() - 1], values.windows(2).map(|pair| pair[1] - pair[0]).min().unwrap_or(ONE));
+    let are_apart = (shown.end() - shown.start()) / closest < MOST_COLUMNS as i64;
+    let width = if are_apart { closest } else { bands::width(&shown, MOST_COLUMNS / 2) };
+    let (real, mut each, mut or_more) = (|value: i64| Scale::Billionths.of(value as f64), Vec::new(), Vec::new());
+    for (it, results) in all.iter().zip(&results) {
+        let bands = results.chunk_by(|a, b| !are_apart && a.0.div_euclid(width) == b.0.div_euclid(width));
+        let middle = |value: i64| real(if are_apart { value } else { value - value.rem_euclid(width) + width / 2 });
+        each.push(Series::new(
+            name(it),
+            bands.clone().map(|band| point(middle(band[0].0), band.iter().map(|it| it.1.probability).sum())),
+        ));
+        or_more.push(Series::new(name(it), bands.filter_map(|band| Some(point(real(band[0].0), band[0].1.at_least?)))));
+    }
+    let title = if are_apart {
+        "The chance of each result".to_owned()
+    } else {
+        format!("The chance of each band of {}", Unit::stored(width, Scale::Billionths))
+    };
+    let is_cropped = all.iter().zip(&results).any(|(it, shown)| shown.len() < it.outcomes.len());
+    drawn(all, (each, real(width), title), or_more, is_cropped.then_some(noun))
+}
+
+/// `cropped` is what gives one result, if some results lie beyond the ends.
+fn drawn(
+    all: &[&Distribution],
+    (series, width, title): (Vec<Series>, f64, String),
+    or_more: Vec<Series>,
+    cropped: Option<&str>,
+) -> [Chart; 2] {
     let (x, y) = (Axis::new("Result", Unit::Plain), Axis::new("Chance", Unit::Percent));
-    let series: Vec<_> = all.iter().map(exactly).collect();
     let each = match &series[..] {
         [only] if only.points.len() <= MOST_COLUMNS => {
-            Plot::Histograms(Histograms { x: x.clone(), y: y.clone(), width: width as f64, series, marker: None })
+            Plot::Histograms(Histograms { x: x.clone(), y: y.clone(), width, series, marker: None })
         }
         _ => Lines::new(x.clone(), y.clone(), series).into_plot(),
     };
-    let at_least = Lines { span: (0.0, 1.0), ..Lines::new(x, y, all.iter().map(or_more).collect()) }.into_plot();
-
-    let title = match width {
-        1 => "The chance of each result".to_owned(),
-        _ => format!("The chance of each band of {} results", whole(width)),
-    };
-    let is_cropped = all.iter().any(|it| !shown.contains(listed(it).start()) || !shown.contains(listed(it).end()));
-    let cropped = &format!("Results beyond the ends of the chart come up in under 0.01% of {}.", text::plural(noun));
+    let at_least = Lines { span: (0.0, 1.0), ..Lines::new(x, y, or_more) }.into_plot();
+    let note = format!(
+        "Results beyond the ends of the chart come up in under 0.01% of {}.",
+        text::plural(cropped.unwrap_or_default())
+    );
     [chart("chance", &title, all, each), chart("at_least", "The chance of at least each result", all, at_least)]
-        .map(|chart| chart.note_if(is_cropped, cropped))
+        .map(|chart| chart.note_if(cropped.is_some(), &note))
 }
 
 fn bars(category_title: &str, chances: impl Iterator<Item = (String, f64)>) -> Plot {

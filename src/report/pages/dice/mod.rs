@@ -96,7 +96,8 @@ fn summary(numbers: &[&Distribution], subject: &str, noun: &str) -> [Block; 2] {
             Unit::Plain.with_decimals(value, decimals)
         };
         let moments = [it.mean, it.sd].map(|value| value.map_or_else(String::new, figure));
-        let percentiles = PERCENTILES.map(|(_, share)| whole(it.outcomes[it.percentile(share)].number()));
+        let percentiles =
+            PERCENTILES.map(|(_, share)| Unit::stored(it.outcomes[it.percentile(share)].number(), it.scale));
         [name(it)].into_iter().chain(moments).chain(percentiles)
     };
     let key = format!(
@@ -152,10 +153,6 @@ fn each_word(number: usize, distribution: &Distribution, file: &str) -> Vec<Bloc
         .into_iter()
         .chain(rest.map(Block::Aside))
         .collect()
-}
-
-fn whole(number: i64) -> String {
-    Unit::Plain.with_decimals(number as f64, 0)
 }
 
 fn percent(chance: f64, decimals: usize) -> String {

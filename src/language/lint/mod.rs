@@ -1,11 +1,14 @@
 //! What is legal, but seldom meant.
 
+mod dice;
+
 use std::collections::{BTreeMap, HashSet};
 
-use super::program::{Program, Role, Routine};
+use super::program::{Instance, Program, Role, Routine};
 use super::source::Complaints;
-use super::table::{COPIES, Column, NAME};
+use super::table::{self, Column, Holds, NAME, ROLL, Row, Share};
 use super::tree::{Allowed, Arithmetic, Builtin, Comparison, Name, Node, Op};
+use super::types::Type;
 use crate::text;
 
 /// A statement that only works something out is a mistake. The rest are doubts.
@@ -26,14 +29,14 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
             };
             // What a file extends is not its writer's to mend.
             if node.span.file == 0 {
-                doubt_dice(program, node, &mut doubts);
-                doubt_copies(program, node, &mut doubts);
+                dice::doubt_dice(program, node, &mut doubts);
             }
             node.parts
                 .iter()
                 .filter(|_| node.op == Op::Block)
                 .for_each(|it| idle_statement(program, it, mistakes, &mut doubts));
         }
+        dice::doubt_rolls_in_sight(program, routine, &mut doubts);
         let unread =
             routine.locals.iter().enumerate().filter(|(slot, local)| local.is_declared && !locals.contains(slot));
         for (_, local) in unread.filter(|(_, local)| local.name.span.file == 0 && !local.name.text.starts_with('_')) {
@@ -75,46 +78,108 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
         doubts.add(name.span.says(format!("{what}`{}` is never {done}", name.text)).help("use it, or remove it"));
     }
     doubt_spellings(program, &mut doubts);
+    doubt_tables(program, &mut doubts);
+    doubt_lost_fractions(program, &mut doubts);
     doubt_extensions(program, &mut doubts);
     doubts
 }
 
-/// A cell that is nearly a word of the rules or of other cells, as `MILL` and `Mill.` are nearly `Mill`, is another word.
+/// A cell that is nearly a word which the rules look for in its column, or nearly another of that column's cells, as
+/// `MILL` and `Mill.` are nearly `Mill`, is another word.
 fn doubt_spellings(program: &Program, doubts: &mut Complaints) {
     let narrow = |letter: char| {
         if ('！'..='～').contains(&letter) { char::from((letter as u32 - 0xfee0) as u8) } else { letter }
     };
     let gist = |word: &str| word.trim_end_matches('.').chars().map(narrow).collect::<String>().to_lowercase();
-    let mut cells = Vec::new();
     for table in &program.tables {
         for (at, column) in table.columns.iter().enumerate().filter(|(_, column)| column.is_read) {
             let values =
                 table.rows.iter().filter_map(|row| Some((column.holds.read(&row.cells[at].text)?, row.cells[at].span)));
-            cells.extend(
-                values.flat_map(|(value, span)| value.words().map(|word| (word.to_owned(), span)).collect::<Vec<_>>()),
-            );
+            let cells: Vec<_> = values
+                .flat_map(|(value, span)| value.words().map(|word| (word.to_owned(), span)).collect::<Vec<_>>())
+                .collect();
+            let words = program.types.layers(column.type_id).last().and_then(|id| program.types.words(id));
+            // The usual spelling is the one in the rules, or else the commonest.
+            let mut weights = BTreeMap::<String, BTreeMap<&str, usize>>::new();
+            let sought = words.iter().flat_map(|words| &words.sought).map(|word| (word, cells.len()));
+            for (word, weight) in cells.iter().map(|(word, _)| (word, 1)).chain(sought) {
+                *weights.entry(gist(word)).or_default().entry(word).or_default() += weight;
+            }
+            for (word, span) in &cells {
+                let spellings = &weights[&gist(word)];
+                let usual = spellings.iter().max_by_key(|(_, weight)| **weight);
+                if let Some((usual, _)) =
+                    usual.filter(|(usual, _)| *usual != word && spellings[word.as_str()] <= cells.len())
+                {
+                    let complaint = span.says(format!("\"{word}\" is not the same word as \"{usual}\""));
+                    doubts.add(complaint.help("if it is meant to be, spell the two alike"));
+                }
+            }
         }
     }
-    // The usual spelling is the one in the rules, or else the commonest.
-    let mut weights = BTreeMap::<String, BTreeMap<&str, usize>>::new();
-    let written = program.routines.iter().flat_map(|routine| routine.body.all());
-    let written =
-        written.filter_map(|node| if let Op::Word(word) = &node.op { Some((word, cells.len())) } else { None });
-    for (word, weight) in cells.iter().map(|(word, _)| (word, 1)).chain(written) {
-        *weights.entry(gist(word)).or_default().entry(word).or_default() += weight;
-    }
-    for (word, span) in &cells {
-        let spellings = &weights[&gist(word)];
-        let usual = spellings
-            .iter()
-            .max_by_key(|(_, weight)| **weight)
-            .filter(|(usual, _)| *usual != word && spellings[word.as_str()] <= cells.len());
-        if let Some((usual, _)) = usual {
-            doubts.add(
-                span.says(format!("\"{word}\" is not the same word as \"{usual}\""))
-                    .help("if it is meant to be, spell the two alike"),
-            );
+}
+
+/// What a table has that a designer may not expect to be played as it is.
+fn doubt_tables(program: &Program, doubts: &mut Complaints) {
+    for table in program.tables.iter().filter(|table| table.name.span.file == 0) {
+        let is_a_number = |column: &&Column| {
+            column.is_read && matches!(column.holds, Holds::Numbers | Holds::Fractions | Holds::Dice)
+        };
+        let has_numbers = table.columns.len() > 2 && table.columns[1..].iter().any(|it| is_a_number(&it));
+        let is_bare = |row: &&Row| (1..row.cells.len()).all(|column| !row.is_filled(column));
+        for row in table.rows.iter().filter(|_| has_numbers).filter(is_bare) {
+            let complaint = row.span.says(format!(
+                "row {} of `{}` has only its first cell, so it is played with 0 for each number",
+                row.number, table.name.text
+            ));
+            doubts.add(complaint.help("if it is a note or a subheading, remove it; if not, fill in a 0"));
         }
+        let Some(column) =
+            table.rolled_on.filter(|&at| table.shares.contains(&Share::Roll(at)) && table.columns[at].name == ROLL)
+        else {
+            continue;
+        };
+        let results = table.rows.iter().filter_map(|row| table::results(&row.cells[column].text));
+        let ends = results.reduce(|all, more| (all.0.min(more.0), all.1.max(more.1)));
+        if let Some((count @ 2..=4, highest)) = ends.filter(|(lowest, highest)| {
+            [4, 6, 8, 10, 12, 20].iter().any(|sides| lowest.checked_mul(*sides) == Some(*highest))
+        }) {
+            let (dice, heading) = (format!("{count}d{}", highest / count), &table.columns[column].heading);
+            let complaint = heading
+                .span
+                .says(format!("these results are those of {dice}, but `pick` takes each as equally likely"));
+            doubts.add(complaint.help(format!("to roll {dice} on them, head the column `{dice}`")));
+        }
+    }
+}
+
+/// A division of whole numbers has rounded down already, so what follows cannot keep or round its fraction.
+fn doubt_lost_fractions(program: &Program, doubts: &mut Complaints) {
+    for (instance, node) in program.nodes().filter(|(_, node)| node.span.file == 0) {
+        let wants_a_fraction = matches!(node.op, Op::Builtin(Builtin::Round | Builtin::Ceil))
+            || (matches!(node.op, Op::Arithmetic(_)) && program.type_of(instance, node) == Type::Fraction);
+        let is_taken_as_one = |part: &&Node| wants_a_fraction || instance.conversions.contains_key(&part.id);
+        node.parts.iter().filter(is_taken_as_one).for_each(|part| doubt_division(program, instance, part, doubts));
+    }
+}
+
+/// Dice rollers disagree about whether `4d20/4` rounds.
+pub fn doubt_lone_divisions(program: &Program, doubts: &mut Complaints) {
+    for (instance, node) in program.nodes().filter(|(_, node)| node.op != Op::Builtin(Builtin::Floor)) {
+        node.parts.iter().for_each(|part| doubt_division(program, instance, part, doubts));
+    }
+}
+
+fn doubt_division(program: &Program, instance: &Instance, node: &Node, doubts: &mut Complaints) {
+    if node.op == Op::Arithmetic(Arithmetic::Divide) && program.type_of(instance, node) == Type::Number {
+        let [text, left, right] = [node, &node.parts[0], &node.parts[1]].map(|it| program.sources.quote(it.span));
+        let exact = if node.parts[1].number().is_some() && !right.contains(')') {
+            format!("{left} / {right}.0")
+        } else {
+            format!("{left} * 1.0 / {right}")
+        };
+        let help = format!("to keep the fraction, write `{exact}`; to say that it rounds down, write `floor({text})`");
+        doubts.add(node.span.says("`/` between whole numbers rounds down").help(help));
     }
 }
 
@@ -141,7 +206,6 @@ fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
             }
         }
     }
-    let digits = |name: &str| name.replace(|letter: char| !letter.is_ascii_digit(), "");
     for table in program.tables.iter().filter(|table| table.name.span.file != 0) {
         for (at, column) in table.columns.iter().enumerate() {
             let filled = table.rows.iter().map(|row| &row.cells[at]).filter(|cell| !cell.text.is_empty());
@@ -153,9 +217,8 @@ fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
                 doubts.add(first.span.says(format!("the new column `{}` is never read", column.name)).help(help));
             }
             for cell in own {
-                let alike: Vec<_> =
-                    theirs.iter().map(|it| &it.text).filter(|it| digits(it) == digits(&cell.text)).collect();
-                if let Some(meant) = text::really_near(&cell.text, &alike).filter(|_| column.name == NAME) {
+                let theirs = Vec::from_iter(theirs.iter().map(|it| &it.text));
+                if let Some(meant) = text::misspelling_of(&cell.text, &theirs).filter(|_| column.name == NAME) {
                     let complaint = cell.span.says(format!("`{}` is a new row of `{}`", cell.text, table.name.text));
                     doubts.add(complaint.help(format!("did you mean to change `{meant}`?")));
                 }
@@ -222,70 +285,5 @@ fn idle_statement(program: &Program, statement: &Node, mistakes: &mut Complaints
             span.says("these words do nothing").help("start a comment with `#`, and a line of the replay with `say`"),
         ),
         _ => mistakes.add(span.says("this changes nothing").help(keep)),
-    }
-}
-
-fn doubt_copies(program: &Program, node: &Node, doubts: &mut Complaints) {
-    if let (Op::Builtin(Builtin::Deck), [Node { op: Op::Each(_), parts, .. }]) = (&node.op, &node.parts[..])
-        && let Op::Table(table) = parts[0].op
-        && program.tables[table].column(COPIES).is_some()
-    {
-        let complaint = parts[0].span.says("this takes each row once, whatever its `copies`");
-        doubts.add(
-            complaint.help(format!("for every copy, go through `deck({})` here", program.tables[table].name.text)),
-        );
-    }
-}
-
-fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
-    if let (Op::Roll(style), [_, sides, _]) = (&node.op, &node.parts[..])
-        && style.faces.is_empty()
-        && let Some((sides, meant)) =
-            [(66, "10 * d6 + d6"), (666, "100 * d6 + 10 * d6 + d6")].into_iter().find(|it| sides.op == Op::Number(it.0))
-    {
-        doubts.add(
-            node.span
-                .says(format!("this die has {sides} sides"))
-                .help(format!("for a die for each digit, write `{meant}`")),
-        );
-    }
-    let is_a_test = |place: usize| match node.op {
-        Op::If | Op::While | Op::Not | Op::And | Op::Or | Op::Require(_) | Op::Choose(_) => true,
-        Op::Builtin(Builtin::If) => place == 0,
-        Op::Each(_) => place == 1,
-        _ => false,
-    };
-    let is_added = matches!(node.op, Op::Arithmetic(_) | Op::Assign(Some(_)));
-    for (place, comparison) in node.parts.iter().enumerate() {
-        let (Op::Compare(sign @ (Comparison::Greater | Comparison::AtLeast)), [roll, target]) =
-            (&comparison.op, &comparison.parts[..])
-        else {
-            continue;
-        };
-        let (Op::Roll(style), [count, sides, _]) = (&roll.op, &roll.parts[..]) else { continue };
-        if count.number() == Some(1) || style.keep.is_some() || !style.faces.is_empty() {
-            continue;
-        }
-        let least = target.number().map(|target| target.saturating_add((*sign == Comparison::Greater).into()));
-        let is_always_true = least.zip(count.number()).is_some_and(|(least, count)| least <= count);
-        let fits_a_die = least.zip(sides.number()).is_some_and(|(least, sides)| least <= sides);
-        let is_unspaced = target.span.start - roll.span.end == if *sign == Comparison::Greater { 1 } else { 2 };
-        let cause = match () {
-            () if is_always_true => "this is about the dice's total, so it is always true",
-            () if !is_a_test(place) && (is_unspaced || (is_added && fits_a_die)) => {
-                "this is about the dice's total, and counts no dice"
-            }
-            () => continue,
-        };
-        let dice = program.sources.quote(roll.span);
-        let help = match least {
-            Some(least) if fits_a_die || sides.number().is_none() => {
-                format!("to count the dice that show {least} or more, write `hits({dice}, {least})`")
-            }
-            _ => format!(
-                "to count the dice that show 5 or more, write `hits({dice}, 5)`; if the total is meant, put spaces around the sign"
-            ),
-        };
-        doubts.add(comparison.span.says(cause).help(help));
     }
 }

@@ -1,0 +1,164 @@
+//! The rows of a CSV file, as spreadsheets save them.
+
+use std::collections::HashMap;
+
+use super::cell::{Holds, fraction, is_nothing};
+use super::{NAME, Row, holds_results, key};
+use crate::language::source::{Checked, Span};
+use crate::language::tree::Name;
+use crate::text;
+
+/// From the headings on, without any title above them.
+pub fn rows(text: &str, whole: Span) -> Checked<Vec<Row>> {
+    let readings = [b',', b';', b'\t', b'|'].map(|separator| read(text, whole, separator));
+    let mut rows = readings.into_iter().rev().max_by_key(|rows| evenness(rows)).unwrap_or_default();
+    check_quotes(&rows, text)?;
+    rows.drain(..headings(&rows));
+    check_lengths(&rows)?;
+    check_for_totals(&rows).map(|()| rows)
+}
+
+fn read(text: &str, whole: Span, separator: u8) -> Vec<Row> {
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let (mut rows, mut number) = (Vec::<Row>::new(), 0);
+    for record in reader.records().flatten() {
+        // The reader counts the empty lines before a record as its start.
+        let from = record.position().map_or(0, |position| position.byte() as usize);
+        let rest = text[from..].trim_start_matches('\n');
+        let start = text.len() - rest.len();
+        number += 1 + start - from;
+        let span = whole.part(start..start + rest.find('\n').unwrap_or(rest.len()));
+        let (line, mut at) = (&text[span.range()], 0);
+        let cell = |cell: &str| {
+            let start = line[at..].find(cell).map_or(at, |offset| at + offset);
+            let end = if line[start..].starts_with(cell) { start + cell.len() } else { start };
+            at = line[end..].find(char::from(separator)).map_or(line.len(), |offset| end + offset + 1);
+            Name { text: cell.split_whitespace().collect::<Vec<_>>().join(" "), span: span.part(start..end) }
+        };
+        let cells: Vec<Name> = record.iter().map(cell).collect();
+        let filled = cells.iter().filter(|cell| !cell.text.is_empty()).count();
+        let stands_apart = filled == 1 && rows.last().is_some_and(|above| above.number + 1 < number);
+        let decimal_mark = if separator == b';' { ',' } else { '.' };
+        rows.extend((filled > 0).then_some(Row { number, span, cells, decimal_mark, stands_apart }));
+    }
+    rows
+}
+
+/// The right separator cuts the most rows, the headings among them, into the same number of cells.
+fn evenness(rows: &[Row]) -> (usize, usize) {
+    let mut widths = HashMap::<usize, usize>::new();
+    rows.iter().filter(|row| row.cells.len() > 1).for_each(|row| *widths.entry(row.cells.len()).or_default() += 1);
+    let even = widths.into_iter().map(|(width, rows)| (rows, width)).max().unwrap_or_default();
+    if even.0 * 2 >= rows.len().min(6) { even } else { (0, 0) }
+}
+
+/// A quote that is never closed takes all the rows after it into one cell.
+fn check_quotes(rows: &[Row], text: &str) -> Checked<()> {
+    let starts = rows.iter().map(|row| row.span.start as usize);
+    for (row, end) in rows.iter().zip(starts.skip(1).chain([text.len()])) {
+        let written = &text[row.span.start as usize..end];
+        let lines = written.lines().filter(|line| line.contains(char::is_alphanumeric)).count();
+        if lines > 1 && written.matches('"').count() % 2 == 1 {
+            let complaint = row.span.says(format!("row {} has a quote that is never closed", row.number));
+            return Err(complaint.help("close it, or remove it; within a quoted cell, a quote is written twice"));
+        }
+    }
+    Ok(())
+}
+
+/// The first row that has something in every column that most rows fill, unless the row above it is the headings with
+/// some left blank.
+fn headings(rows: &[Row]) -> usize {
+    let names_the_rows = |row: &Row| row.cells.iter().any(|cell| key(&cell.text) == NAME);
+    if let Some(named) = rows.iter().take(5).position(names_the_rows) {
+        return named;
+    }
+    let widest = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    let is_main = |&column: &usize| 2 * rows.iter().filter(|row| row.is_filled(column)).count() >= rows.len().min(8);
+    let main: Vec<usize> = (0..widest.min(1000)).filter(is_main).collect();
+    let filled = |row: &Row| main.iter().filter(|&&column| row.is_filled(column)).count();
+    let Some(full) = rows.iter().position(|row| filled(row) == main.len()) else { return 0 };
+    // A title stands in the first column, and alone.
+    let could_head = |row: &Row| 2 * filled(row) >= main.len() && (filled(row) > 1 || !row.is_filled(main[0]));
+    match sign_of(&rows[full..]) {
+        Sign::OfHeadings => full,
+        _ => rows[..full].iter().position(could_head).unwrap_or(full),
+    }
+}
+
+/// What a first row shows itself to be, beside the rows under it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    None,
+    OfData,
+    OfHeadings,
+}
+
+fn sign_of(rows: &[Row]) -> Sign {
+    let sign = |(at, heading): (usize, &Name)| {
+        sign_in_a_column(
+            &heading.text,
+            &Vec::from_iter(rows[1..].iter().take(200).filter_map(|row| Some(row.cells.get(at)?.text.as_str()))),
+        )
+    };
+    rows[0].cells.iter().take(200).enumerate().map(sign).max().unwrap_or(Sign::None)
+}
+
+fn sign_in_a_column(heading: &str, cells: &[&str]) -> Sign {
+    let is_a_range = |cell: &&str| super::results(cell).is_some();
+    match Holds::of(cells) {
+        _ if is_nothing(heading) || cells.iter().all(|cell| is_nothing(cell)) => Sign::None,
+        _ if key(heading) == NAME || holds_results(&key(heading), heading, cells) => Sign::OfHeadings,
+        _ if is_a_range(&heading) && cells.iter().all(is_a_range) => Sign::OfData,
+        Holds::Words | Holds::Lists if cells.contains(&heading) => Sign::OfData,
+        Holds::Words | Holds::Lists => Sign::None,
+        holds if holds.read(heading).is_some() || fraction(heading).is_some() => Sign::OfData,
+        _ => Sign::OfHeadings,
+    }
+}
+
+impl super::Table {
+    /// Whether what was taken for its headings looks like one more row.
+    pub fn seems_headless(&self) -> bool {
+        let signs = self.columns.iter().enumerate().map(|(at, it)| sign_in_a_column(&it.heading.text, &self.cells(at)));
+        signs.max() == Some(Sign::OfData)
+    }
+}
+
+fn check_lengths(rows: &[Row]) -> Checked<()> {
+    let Some((headings, rows)) = rows.split_first() else { return Ok(()) };
+    let length = |row: &Row| row.cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+    let Some(long) = rows.iter().find(|row| length(row) > headings.cells.len()) else { return Ok(()) };
+    let cause = format!(
+        "row {} is too long: it has {} cells, under {}",
+        long.number,
+        length(long),
+        text::count(headings.cells.len(), "heading")
+    );
+    let help = "a cell probably holds the separator, as 1,000 does in a file with commas; put that cell in quotes, or write it without";
+    Err(long.span.says(cause).help(help))
+}
+
+/// A last row that adds up the others would be played as one of them.
+fn check_for_totals(rows: &[Row]) -> Checked<()> {
+    const TOTALS: [&str; 10] =
+        ["total", "totals", "grand_total", "sum", "summe", "gesamt", "summa", "totale", "totaal", "suma"];
+    let [_, above @ .., last] = rows else { return Ok(()) };
+    let value = |row: &Row, at: usize| row.cells.get(at).and_then(|cell| fraction(&cell.text)).map(i128::from);
+    let adds_up = |at: usize| {
+        value(last, at)
+            .is_some_and(|sum| sum != 0 && sum == above.iter().filter_map(|row| value(row, at)).sum::<i128>())
+    };
+    let mut words =
+        last.cells.iter().filter(|cell| !is_nothing(&cell.text) && fraction(&cell.text).is_none()).peekable();
+    let is_named_so = words.peek().is_some_and(|word| TOTALS.contains(&key(&word.text).as_str()));
+    let is_unnamed =
+        words.next().is_none() && !last.is_filled(0) && above.len() > 1 && above.iter().all(|row| row.is_filled(0));
+    let has_a_number = (0..last.cells.len()).any(|at| value(last, at).is_some());
+    if (is_named_so && has_a_number && words.next().is_none()) || (is_unnamed && (0..last.cells.len()).any(adds_up)) {
+        let complaint = last.span.says(format!("row {} looks like the total of the rows above it", last.number));
+        return Err(complaint.help("remove it from the file; if it is a row like the others, give it another name"));
+    }
+    Ok(())
+}

@@ -1,0 +1,340 @@
+//! Which columns `deck`, `pick` and `.at` go by, and whether each table can be used as the rules use it.
+
+use super::{COPIES, Holds, NAME, ROLL, Row, Table, WEIGHT, results};
+use crate::language::data::Datum;
+use crate::language::program::{Instance, Program, SETUP};
+use crate::language::source::{Checked, Complaint, Complaints, Span};
+use crate::language::tree::{Arithmetic, Builtin, Node, Op};
+use crate::language::types::Type;
+use crate::text;
+
+/// Columns that may count copies, but may as well number the rows or say what they give.
+const MAYBE_COPIES: [&str; 4] = ["count", "num", "number", "amount"];
+
+/// What gives each row its share of a deck or of the picks, with the column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Share {
+    Copies(usize),
+    Weight(usize),
+    /// The chance of its results.
+    Roll(usize),
+}
+
+impl Table {
+    /// For a call of `deck` or `pick` on its rows. `None` if they all count alike.
+    pub fn share_for(&self, call: &Node) -> Checked<Option<Share>> {
+        let deals = call.op == Op::Builtin(Builtin::Deck);
+        let share = if deals { Share::Copies } else { Share::Weight };
+        Ok(match call.parts.get(1).map(|given| (&given.op, given.span)) {
+            Some((Op::Column(name), span)) => match self.only_column(name, span)? {
+                Some(column) if !deals && self.columns_for(ROLL).contains(&column) => Some(Share::Roll(column)),
+                Some(column) => Some(share(column)),
+                None => return Err(self.unknown_column(name, span)),
+            },
+            Some(_) => None,
+            None if deals => self.only_column(COPIES, call.span)?.map(share),
+            None if let Some(weights) = self.column(WEIGHT) => Some(share(weights)),
+            None => self.only_column(ROLL, call.span)?.map(Share::Roll),
+        })
+    }
+
+    fn only_column(&self, name: &str, span: Span) -> Checked<Option<usize>> {
+        let columns = self.columns_for(&super::key(name));
+        if columns.len() > 1 {
+            let headings: Vec<_> = columns.iter().map(|&at| format!("`{}`", self.columns[at].heading.text)).collect();
+            let cause =
+                format!("in `{}`, {} could each be the column `{name}`", self.name.text, text::and_list(&headings));
+            return Err(span.says(cause).help(format!("head one of them `{name}`, or rename the others")));
+        }
+        Ok(columns.first().copied())
+    }
+
+    pub fn unknown_column(&self, name: &str, span: Span) -> Complaint {
+        match self.seems_headless() {
+            true => self.headless(),
+            false => {
+                span.unknown(&format!("`{}` column", self.name.text), name, self.columns.iter().map(|it| &it.name))
+            }
+        }
+    }
+
+    fn headless(&self) -> Complaint {
+        let span = self.columns[0].heading.span.to(self.columns[self.columns.len() - 1].heading.span);
+        let complaint =
+            span.says(format!("the first row of `{}` looks like data, and not like headings", self.name.text));
+        complaint.help("add a row above it that names each column")
+    }
+
+    /// Each row's share as a whole number, given the cells of one case. A refusal has the row that it is about.
+    pub fn shares_of(&self, share: Share, rows: &[Vec<Datum>]) -> Result<Vec<i64>, (usize, String)> {
+        match share {
+            Share::Copies(column) | Share::Weight(column) => {
+                let amounts: Vec<i64> = rows.iter().map(|cells| cells[column].amount().unwrap_or(0)).collect();
+                Ok(match (share, self.columns[column].holds) {
+                    (Share::Copies(_), Holds::Fractions) => {
+                        amounts.iter().map(|it| it / crate::fraction::ONE).collect()
+                    }
+                    (_, Holds::Fractions) => in_whole_numbers(&amounts),
+                    _ => amounts,
+                })
+            }
+            Share::Roll(column) => {
+                let results: Vec<_> = rows.iter().map(|cells| cells[column].results().unwrap_or((1, 0))).collect();
+                results::ways(&results, results::dice_in(&self.columns[column].heading.text))
+            }
+        }
+    }
+
+    /// A sentence on each column that is read in a special way.
+    pub fn readings(&self) -> Vec<String> {
+        let heading =
+            |column: usize| format!("In `{}`, the column “{}”", self.name.text, self.columns[column].heading.text);
+        let share = |share: &Share| match *share {
+            Share::Copies(column) => {
+                let copies = self.rows.iter().filter_map(|row| self.value(row, column).ok()?.amount());
+                format!(
+                    "{} is how many copies of each row a deck holds: {} in all.",
+                    heading(column),
+                    copies.fold(0, i64::saturating_add)
+                )
+            }
+            Share::Weight(column) => format!("{} is each row's share of the picks.", heading(column)),
+            Share::Roll(column) => match results::dice_in(&self.columns[column].heading.text) {
+                Some((count, sides)) => {
+                    format!("{} holds results, and `pick` rolls {count}d{sides} on them.", heading(column))
+                }
+                None => format!("{} holds results, and `pick` takes each result as equally likely.", heading(column)),
+            },
+        };
+        let looked_up = self.rolled_on.filter(|&column| !self.shares.contains(&Share::Roll(column)));
+        let looked_up = looked_up.map(|column| format!("{} holds the results that `.at` looks up.", heading(column)));
+        let read_as = |(at, column): (usize, &super::Column)| {
+            let has_blanks = self.cells(at).into_iter().any(super::is_nothing);
+            let (kind, blank) = match column.holds {
+                Holds::Truths => (Some("true and false"), "false"),
+                Holds::Fractions => (Some("fractions"), "0"),
+                Holds::Numbers | Holds::Dice => (has_blanks.then_some("numbers"), "0"),
+                Holds::Chances => (has_blanks.then_some("chances"), "0%"),
+                Holds::Words | Holds::Lists | Holds::ListsOfNumbers | Holds::ListsOfFractions => (None, ""),
+            };
+            let is_evident = self.cells(at).iter().all(|cell| ["true", "false"].contains(cell));
+            let blanks = if has_blanks { format!(", with a blank or a dash as {blank}") } else { String::new() };
+            kind.filter(|_| column.is_read && !is_evident)
+                .map(|kind| format!("{} is read as {kind}{blanks}.", heading(at)))
+        };
+        self.shares
+            .iter()
+            .map(share)
+            .chain(looked_up)
+            .chain(self.columns.iter().enumerate().filter_map(read_as))
+            .collect()
+    }
+
+    fn check_cells(&self) -> Checked<()> {
+        if self.seems_headless() && !self.columns.iter().any(|column| column.is_read) {
+            return Err(self.headless());
+        }
+        for (at, column) in self.columns.iter().enumerate().filter(|(_, column)| column.is_read) {
+            if let Some(repeat) = column.repeat {
+                let cause =
+                    format!("two columns of `{}` are called `{}`, and the rules read it", self.name.text, column.name);
+                return Err(repeat.says(cause).help("rename one of them"));
+            }
+            self.rows.iter().try_for_each(|row| self.check_share(row, at, &self.value(row, at)?))?;
+        }
+        let Some(column) = self.rolled_on else { return Ok(()) };
+        let all: Vec<_> = self.cells(column).into_iter().filter_map(results).collect();
+        let at = |row: usize| self.rows[row].cells[column].span;
+        if let Some((row, cause)) = results::misfit(&all) {
+            return Err(at(row)
+                .says(format!("in `{}`, {cause}", self.name.text))
+                .help("each result needs exactly one row"));
+        }
+        match results::ways(&all, results::dice_in(&self.columns[column].heading.text)) {
+            Err((row, cause)) if self.shares.contains(&Share::Roll(column)) => {
+                let help = format!(
+                    "head the column with its dice, such as `d20`; or roll them yourself, as in `{0}.at(d20)`; or, for every row alike, write `pick({0}, weight = 1)`",
+                    self.name.text
+                );
+                Err(at(row).says(format!("`pick` cannot roll on `{}`, as {cause}", self.name.text)).help(help))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_share(&self, row: &Row, column: usize, value: &Datum) -> Checked<()> {
+        let (deals, cell) = (self.shares.contains(&Share::Copies(column)), &row.cells[column].text);
+        let is_wrong = match value {
+            Datum::Number(_) => false,
+            Datum::Fraction(fraction) => deals && fraction % crate::fraction::ONE != 0,
+            Datum::Chance(_) => deals,
+            Datum::Word(_) => Holds::Numbers.read(cell).is_none(),
+            Datum::Truth(_) | Datum::Dice(_) | Datum::List(_) | Datum::Blank => true,
+        };
+        if !is_wrong || !self.is_a_share(column) {
+            return Ok(());
+        }
+        let (wanted, help) = match deals {
+            true => (
+                "a whole number of copies",
+                format!("for one of each row, write `deck({}, copies = 1)`", self.name.text),
+            ),
+            false => ("a weight", format!("for every row alike, write `pick({}, weight = 1)`", self.name.text)),
+        };
+        Err(self.complain(row, column, &format!("`{}` is not {wanted}", text::shorten(cell, 40))).help(help))
+    }
+}
+
+/// Weights in the same proportions, to nine digits, whose total a die can have as its sides.
+fn in_whole_numbers(weights: &[i64]) -> Vec<i64> {
+    let gcd = |mut a: i64, mut b: i64| {
+        while b != 0 {
+            (a, b) = (b, a % b);
+        }
+        a
+    };
+    let total = weights.iter().fold(0i64, |total, weight| total.saturating_add(*weight));
+    let divisor = weights.iter().fold(0, |all, weight| gcd(all, *weight)).max(1 + total / (1 << 30));
+    weights.iter().map(|weight| crate::fraction::multiply_divide(*weight, 1, divisor).unwrap_or(0)).collect()
+}
+
+/// Notes in each table how the rules use it, and refuses what is wrong or ambiguous.
+pub fn settle(program: &mut Program, complaints: &mut Complaints) {
+    let (mut shares, mut rolled_on) = (Vec::new(), Vec::new());
+    let tables: Vec<_> = program
+        .nodes()
+        .filter(|(_, node)| matches!(node.op, Op::Table(_)))
+        .map(|(it, node)| program.types.alias_class(it.nodes[node.id]))
+        .collect();
+    for (instance, node) in program.nodes() {
+        let Op::Builtin(builtin @ (Builtin::Deck | Builtin::Pick | Builtin::At)) = node.op else { continue };
+        let list = &node.parts[0];
+        let Some(Type::Row(at)) = program.type_of(instance, list).item().map(|item| program.types.get(item)) else {
+            if let Some(given) = node.parts.get(1).filter(|_| builtin != Builtin::At) {
+                complaints.add(given.span.says("this is for the rows of a table, and the list has none"));
+            }
+            continue;
+        };
+        let table = &program.tables[at];
+        if builtin == Builtin::At {
+            rolled_on.extend(complaints.note(table.only_column(ROLL, node.span)).flatten().map(|column| (at, column)));
+        } else if let Some(share) = complaints.note(table.share_for(node)) {
+            let is_whole = tables.contains(&program.types.alias_class(instance.nodes[list.id]));
+            complaints.note(check_it_is_meant(program, table, (instance, node), share, is_whole));
+            shares.extend(share.map(|share| (at, share)));
+        }
+    }
+    for (at, share) in shares {
+        let (Share::Copies(column) | Share::Weight(column) | Share::Roll(column)) = share;
+        let table = &mut program.tables[at];
+        table.columns[column].is_read = true;
+        rolled_on.extend((share == Share::Roll(column)).then_some((at, column)));
+        if !table.shares.contains(&share) {
+            table.shares.push(share);
+        }
+    }
+    for (at, column) in rolled_on {
+        (program.tables[at].rolled_on, program.tables[at].columns[column].is_read) = (Some(column), true);
+    }
+    let look_ups = program.nodes().map(|(_, node)| check_look_up(program, node));
+    program
+        .tables
+        .iter()
+        .map(Table::check_cells)
+        .chain(look_ups)
+        .filter_map(Result::err)
+        .for_each(|it| complaints.add(it));
+}
+
+/// `is_whole` says whether the call may be given the table itself.
+fn check_it_is_meant(
+    program: &Program,
+    table: &Table,
+    (instance, call): (&Instance, &Node),
+    share: Option<Share>,
+    is_whole: bool,
+) -> Checked<()> {
+    let [list] = &call.parts[..] else { return Ok(()) };
+    let (text, name) = (program.sources.quote(list.span), &table.name.text);
+    let is_a_selection = selects_rows(program, instance, list, 4) && !is_whole;
+    let unsure_copies = |column: usize, cause: String| {
+        let help = format!(
+            "write `deck({text}, copies = {})` for so many of each row, or `deck({text}, copies = 1)` for one of each",
+            table.columns[column].name
+        );
+        Err(call.span.says(cause).help(help))
+    };
+    let may_count =
+        |it: &super::Column| MAYBE_COPIES.contains(&it.name.as_str()) && !it.is_read && it.holds == Holds::Numbers;
+    match share {
+        Some(Share::Weight(column)) if table.columns[column].is_read => {
+            let cause = format!(
+                "the rules read `weight` in `{name}`, so it may be what a row weighs, and not how often it is picked"
+            );
+            let help = format!(
+                "write `pick({text}, weight = weight)` to pick by it, or `pick({text}, weight = 1)` for every row alike"
+            );
+            Err(call.span.says(cause).help(help))
+        }
+        Some(Share::Copies(column)) if is_a_selection => {
+            let heading = &table.columns[column].heading.text;
+            unsure_copies(
+                column,
+                format!("this list has each row of `{name}` once, whatever its column `{heading}` says"),
+            )
+        }
+        None if call.op == Op::Builtin(Builtin::Deck)
+            && (is_whole || is_a_selection)
+            && let Some(column) = table.columns.iter().position(may_count) =>
+        {
+            let heading = &table.columns[column].heading.text;
+            unsure_copies(
+                column,
+                format!("the column `{heading}` of `{name}` is never read, and may be how many copies there are"),
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a list is made straight from a table's rows, looking through so many variables.
+fn selects_rows(program: &Program, instance: &Instance, list: &Node, depth: usize) -> bool {
+    let within = |instance, part: &Node| depth > 0 && selects_rows(program, instance, part, depth - 1);
+    let starts_so = |instance: &Instance, is_its_start: &dyn Fn(&Node) -> bool| {
+        let start = program.routines[instance.routine].body.all().find(|node| is_its_start(node));
+        start
+            .and_then(|start| start.parts.last())
+            .is_some_and(|value| depth > 0 && selects_rows(program, instance, value, depth - 1))
+    };
+    match (&list.op, &list.parts[..]) {
+        (Op::Table(_), _) => true,
+        (Op::Each(item), [source, _, value]) => value.op == Op::Local(item.slot) && within(instance, source),
+        (Op::Builtin(Builtin::Sorted | Builtin::Reversed | Builtin::Copy) | Op::Arithmetic(Arithmetic::Add), parts) => {
+            parts.iter().any(|part| within(instance, part))
+        }
+        (Op::Local(slot), _) => starts_so(instance, &|node| matches!(&node.op, Op::Let(it) if it.slot == *slot)),
+        (Op::Global(_), _) => {
+            starts_so(&program.instances[SETUP], &|node| node.op == Op::Assign(None) && node.parts[0].op == list.op)
+        }
+        _ => false,
+    }
+}
+
+/// `table["name"]` must find one row.
+fn check_look_up(program: &Program, node: &Node) -> Checked<()> {
+    let (Op::Item, [Node { op: Op::Table(table), .. }, Node { op: Op::Word(name), span, .. }]) =
+        (&node.op, &node.parts[..])
+    else {
+        return Ok(());
+    };
+    let table = &program.tables[*table];
+    table.namesakes(name).map_or(Ok(()), |[first, second]| {
+        let cause = format!(
+            "rows {} and {} of `{}` both have the {NAME} \"{name}\"",
+            first.number, second.number, table.name.text
+        );
+        let help =
+            format!("rename or remove one of them, or take a row by its position, as in `{}[1]`", table.name.text);
+        Err(span.says(cause).help(help))
+    })
+}
