@@ -57,6 +57,11 @@ impl Place {
         &self.source.0
     }
 
+    /// The line that it starts on, from 1.
+    pub(crate) fn line(&self) -> usize {
+        1 + self.source.1[..self.span.start].matches('\n').count()
+    }
+
     pub fn is_flag(&self) -> bool {
         self.source.0.starts_with("--")
     }
@@ -153,9 +158,9 @@ impl Error {
 
     /// For itself and each mistake found with it: the file or flag, the line from 1, and what is wrong in one sentence.
     pub(crate) fn lines(&self) -> Vec<(&str, usize, String)> {
-        let own = self.0.place.as_ref().map(|Place { source, span }| {
+        let own = self.0.place.as_ref().map(|place| {
             let said = self.0.help.iter().fold(self.0.message.clone(), |message, help| format!("{message}; {help}"));
-            (source.0.as_str(), 1 + source.1[..span.start].matches('\n').count(), said)
+            (place.name(), place.line(), said)
         });
         own.into_iter().chain(self.0.others.iter().flat_map(Self::lines)).collect()
     }
@@ -164,9 +169,9 @@ impl Error {
     pub(crate) fn in_a_sentence(&self) -> String {
         let message = &self.0.message;
         match &self.0.place {
-            Some(Place { source, span }) if source.1.contains('\n') => {
+            Some(place @ Place { source, .. }) if source.1.contains('\n') => {
                 let file = source.0.rsplit(['/', '\\']).next().unwrap_or_default();
-                format!("In {file}, line {}: {message}.", 1 + source.1[..span.start].matches('\n').count())
+                format!("In {file}, line {}: {message}.", place.line())
             }
             Some(Place { source, .. }) => format!("In `{}`: {message}.", text::shorten(&source.1, 80)),
             None => format!("{message}."),

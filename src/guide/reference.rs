@@ -74,7 +74,7 @@ pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
     group("House rules: not in the book, and off by default", &is_house_rule);
     group("Policy: how the simulated players choose (assumed)", &is_policy);
     let readings = game.written().into_iter().flat_map(|written| &written.readings);
-    page.summary("How the tables are read", readings.cloned().map(Block::Paragraph));
+    page.summary("How the files are read", readings.cloned().map(Block::Paragraph));
 
     for Glossary { title, noun, entries } in &game.glossaries {
         let rows = entries.iter().map(|(word, meaning)| [word.to_owned(), format!("{meaning}.")]);

@@ -10,10 +10,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::program::{Instance, Program, Role};
+use super::source::Span;
 use super::tree::{Builtin, Node, Op};
 use super::types::{Type, TypeId};
 
-/// Sets each instance's hidden locals, and the program's face-down lists.
+/// Sets each instance's hidden locals, and the program's face-down lists, reveals and secret choices.
 pub fn spread(program: &mut Program) {
     let locals = program.routines.iter().flat_map(|routine| &routine.locals);
     if !locals.map(|it| it.is_hidden).chain(program.globals.iter().map(|it| it.is_hidden)).any(|is_hidden| is_hidden) {
@@ -22,9 +23,10 @@ pub fn spread(program: &mut Program) {
     let as_typed = program.instances.clone();
     // A loop over a face-down list hides its variable, which may in turn lay further lists face down.
     loop {
-        program.instances = Specialiser::run(program, &as_typed);
-        let (known, found) = (program.face_down.len(), Draws::into_secrets(program));
-        program.face_down.extend(found);
+        (program.instances, program.reveals) = Specialiser::run(program, &as_typed);
+        let (known, Draws { lists, choices, .. }) = (program.face_down.len(), Draws::into_secrets(program));
+        program.face_down.extend(lists);
+        program.secret_choices = choices;
         if program.face_down.len() == known {
             return;
         }
@@ -68,6 +70,23 @@ impl Program {
         }
     }
 
+    /// A sentence on each of the first lines of the designer's own file that reveal a secret.
+    pub fn reveals_in_words(&self) -> impl Iterator<Item = String> {
+        const MOST: usize = 12;
+        self.reveals.iter().filter(|span| span.file == 0).take(MOST).map(|&span| {
+            let (line, text) = (self.sources.place(span).line(), self.sources.quote(span));
+            format!("Line {line} reveals a secret, by storing it where the players can see it: `{text}`.")
+        })
+    }
+
+    /// Whether this is a hidden variable, or a field or an item of one.
+    fn is_within_a_secret(&self, instance: &Instance, place: &Node) -> bool {
+        match place.op {
+            Op::Field(_) | Op::Item => self.is_within_a_secret(instance, &place.parts[0]),
+            _ => self.names_a_secret(instance, place),
+        }
+    }
+
     fn names_a_secret(&self, instance: &Instance, node: &Node) -> bool {
         match node.op {
             Op::Local(slot) => instance.is_hidden[slot],
@@ -87,14 +106,15 @@ struct Specialiser<'a> {
     /// For each instance: the one that it is a copy of, and whether it returns a secret, once that is known.
     originals: Vec<usize>,
     returns_a_secret: Vec<Option<bool>>,
+    reveals: BTreeSet<Span>,
 }
 
 impl<'a> Specialiser<'a> {
-    fn run(program: &'a Program, as_typed: &'a [Instance]) -> Vec<Instance> {
+    fn run(program: &'a Program, as_typed: &'a [Instance]) -> (Vec<Instance>, BTreeSet<Span>) {
         let copies = (0..).zip(as_typed).map(|(at, it)| ((at, it.is_hidden.clone()), at)).collect();
         let (instances, originals) = (as_typed.to_vec(), (0..as_typed.len()).collect());
-        let mut this =
-            Self { program, as_typed, instances, copies, originals, returns_a_secret: vec![None; as_typed.len()] };
+        let (returns_a_secret, reveals) = (vec![None; as_typed.len()], BTreeSet::new());
+        let mut this = Self { program, as_typed, instances, copies, originals, returns_a_secret, reveals };
         // Calls may nest deeper than the stack would allow, so an instance is put off until its callees are done.
         let mut waiting: Vec<usize> = (0..as_typed.len()).collect();
         while let Some(at) = waiting.pop() {
@@ -111,7 +131,7 @@ impl<'a> Specialiser<'a> {
                 waiting.extend((!unfinished.is_empty()).then_some(at).into_iter().chain(unfinished));
             }
         }
-        this.instances
+        (this.instances, this.reveals)
     }
 
     /// Returns whether the node's value is a secret.
@@ -136,6 +156,14 @@ impl<'a> Specialiser<'a> {
             || program.names_a_secret(instance, node)
             || program.looks_into_a_face_down_list(instance, node);
         *returns_a_secret |= node.op == Op::Return && is_secret;
+        let stores_in_the_open = match &node.op {
+            Op::Let(variable) => !instance.is_hidden[variable.slot],
+            Op::Assign(_) | Op::Builtin(Builtin::Add | Builtin::Insert) => {
+                !program.is_within_a_secret(instance, &node.parts[0])
+            }
+            _ => false,
+        };
+        self.reveals.extend((stores_in_the_open && parts.last() == Some(&true)).then_some(node.span));
         let calls: Vec<_> = instance.calls.range((node.id, 0)..=(node.id, usize::MAX)).map(|(key, _)| *key).collect();
         for key in calls {
             let written = if matches!(node.op, Op::Routine(_)) { &parts[..] } else { &[] };
@@ -181,18 +209,21 @@ struct Draws<'a> {
     /// The instances whose results do.
     results: HashSet<usize>,
     lists: BTreeSet<TypeId>,
+    /// The names of the choices whose answers go into a hidden place.
+    choices: BTreeSet<Span>,
 }
 
 impl<'a> Draws<'a> {
-    fn into_secrets(program: &'a Program) -> BTreeSet<TypeId> {
-        let mut this = Self { program, locals: HashSet::new(), results: HashSet::new(), lists: BTreeSet::new() };
+    fn into_secrets(program: &'a Program) -> Self {
+        let (locals, results, lists, choices) = Default::default();
+        let mut this = Self { program, locals, results, lists, choices };
         loop {
             let known = this.locals.len() + this.results.len();
             for (at, instance) in program.instances.iter().enumerate() {
                 program.routines[instance.routine].body.all().for_each(|node| this.look_at(at, node));
             }
             if this.locals.len() + this.results.len() == known {
-                return this.lists;
+                return this;
             }
         }
     }
@@ -245,8 +276,11 @@ impl<'a> Draws<'a> {
         self.results.extend(calls.map(|(_, call)| call.instance));
         match value.op {
             Op::Builtin(Builtin::Draw | Builtin::Pop) => self.lay_face_down(at, &value.parts[0]),
-            // The players know what they chose, wherever it goes.
-            Op::Local(slot) if is_carried && !self.is_a_choice(at, slot) => drop(self.locals.insert((at, slot))),
+            Op::Local(slot) if is_carried => match self.choice_of(at, slot) {
+                // The players know what they chose, wherever it goes.
+                Some(name) => drop(self.choices.insert(name)),
+                None => drop(self.locals.insert((at, slot))),
+            },
             _ => {}
         }
         let holds_its_parts = matches!(
@@ -263,9 +297,13 @@ impl<'a> Draws<'a> {
         }
     }
 
-    fn is_a_choice(&self, at: usize, slot: usize) -> bool {
+    /// The name of the choice that fills this local, if one does.
+    fn choice_of(&self, at: usize, slot: usize) -> Option<Span> {
         let body = &self.program.routines[self.program.instances[at].routine].body;
-        body.all().any(|node| matches!(&node.op, Op::Choose(choice) if choice.slot == slot))
+        body.all().find_map(|node| match &node.op {
+            Op::Choose(choice) if choice.slot == slot => Some(choice.name.span),
+            _ => None,
+        })
     }
 
     /// A list that is hidden by its own name needs nothing more.

@@ -200,8 +200,11 @@ fn reach<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Res
     match (kind, &mut value.data) {
         (Kind::List(kind, _), Data::List(items)) => {
             let Some(number) = row.filter(|row| *row <= items.len()).map(|row| row + 1) else {
-                return Err(Error::new(format!("there is no `{inner_key}`: the list has {}", items.len()))
-                    .help("count from 1; the number after the last adds to the list"));
+                let help = match (&**kind, step.parse::<usize>()) {
+                    (Kind::Record(_), Err(_)) => "rows go by their numbers, from 1, unless a column is headed `name`",
+                    _ => "count from 1; the number after the last adds to the list",
+                };
+                return Err(Error::new(format!("there is no `{inner_key}`: the list has {}", items.len())).help(help));
             };
             items.resize(items.len().max(number), Data::Unset.into());
             reach(&mut items[number - 1], kind, &inner_key, rest)

@@ -77,6 +77,7 @@ fn what_means_something_else_in_other_rollers_gets_their_spelling() {
         ("2d6!>4", "`2d6x>4`"),
         ("2d6!=5", "`2d6x=5`"),
         ("4d20/4", "`4d20 / 4.0`"),
+        ("2d6ro<2", "`<=2`"),
     ] {
         assert_says(&desk.ok(&format!("dice \"{typed}\" --no-plots")).err, &["warning", theirs]);
     }

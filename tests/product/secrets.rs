@@ -51,6 +51,34 @@ fn a_function_sees_an_argument_wherever_that_is_open() {
 }
 
 #[test]
+fn check_says_which_lines_reveal_a_secret() {
+    let reveals = |play: &str| {
+        let play =
+            format!("let shown = [0]\nhidden let s = d4\n{play}\nchoose g from 1..4\nif g == s + len(shown): end win");
+        let said =
+            game("def twice(n):\n    let v = n\n    return 2 * v", &play).ok("check t.game --trials 9 --no-plots").out;
+        Vec::from_iter(
+            said.lines().filter(|line| line.contains("reveals a secret")).map(|line| line[5..7].trim().to_owned()),
+        )
+    };
+    assert_eq!(reveals("shown.add(s)"), ["10"]);
+    assert_eq!(reveals("shown[1] += s"), ["10"]);
+    assert_eq!(reveals("s = twice(s)"), ["4"]);
+    assert!(reveals("s += twice(1) + s").is_empty());
+}
+
+#[test]
+fn a_secret_that_the_other_side_chooses_gets_a_warning() {
+    let said = |spot: &str| {
+        let play =
+            format!("choose spot from 1..3 opposed\nhidden let s = {spot}\nchoose g from 1..3\nif g == s: end win");
+        game("", &play).ok("check t.game --trials 9 --no-plots").err
+    };
+    assert_says(&said("spot"), &["`spot` is chosen in secret"]);
+    assert!(!said("d(spot)").contains("warning"));
+}
+
+#[test]
 fn options_that_depend_on_a_secret_get_a_warning() {
     for (clauses, word) in [("from 1..4 where g != s % 4 + 1", "`where`"), ("from 1..s", "`from`")] {
         let desk = game("", &format!("hidden let s = d4\nchoose g {clauses}\nif g == s: end win"));

@@ -153,6 +153,33 @@ fn fractions_are_read_as_they_are_saved() {
 }
 
 #[test]
+fn other_headings_for_copies_are_asked_about_and_a_pick_that_ignores_them_is_warned_of() {
+    for heading in ["# of Copies", "Qty in deck", "Card Count", "No. in deck", "Number of cards"] {
+        refuses(&COINS.replace("Qty", heading), "deck(t).draw().gold", &["may be how many copies there are"]);
+    }
+    let said = |value| game(COINS, "0", value).ok("check t.game --trials 9 --no-plots").err;
+    assert_says(&said("pick(t).gold"), &["`pick` takes every row alike", "`pick(t, weight = qty)`"]);
+    assert!(!said("pick(t, weight = 1).gold").contains("warning"));
+}
+
+#[test]
+fn a_fraction_that_is_rounded_or_lost_is_warned_of() {
+    let said = |table, start, value| game(table, start, value).ok("check t.game --trials 9 --no-plots").err;
+    assert_says(&said("Name,Cost\nA,1/2\nB,2/3\n", "0.0", "pick(t).cost"), &["`2/3` is played as 0.666666667"]);
+    assert!(!said("Name,Cost\nA,1/2\nB,3/8\n", "0.0", "pick(t).cost").contains("warning"));
+    for (start, value) in [("0", "1/2 * t[1].gold"), ("0.0", "3 * t[1].gold / 4 + 1"), ("0", "ceil(t[1].gold / 2)")] {
+        assert_says(&said(COINS, start, value), &["`/` between whole numbers rounds down"]);
+    }
+}
+
+#[test]
+fn a_spreadsheets_exponents_are_read_and_its_units_are_pointed_at() {
+    gives("Name;Rate\nA;2,5E-01\nB;1,5E+00\n", "sum(it.rate for it in t)", 1.75);
+    gives("Code,Cost\n1E3,2\n2E1,3\n", "count(it.code == \"1E3\" for it in t)", 1.0);
+    refuses("Name,Cost\nA,$3\nB,$4\n", "t[1].cost * 2", &["the column `cost` of `t` holds words, such as `$3`"]);
+}
+
+#[test]
 fn a_repeated_or_blank_heading_matters_only_if_it_is_read() {
     let repeated = "Type,Gold,Pct,Gems,Pct\nA,2d6,35,1d6,50\n";
     gives(repeated, "t[1].gold", 7.0);

@@ -70,7 +70,7 @@ impl GameFile {
         let program = Arc::new(check(rules.clone(), &[])?);
         let (bundle, paths) = files.finish();
         let (is_built_in, about) = (matches!(whence, Whence::Library(_)), program.caption("about").map(str::to_owned));
-        let readings = program.tables.iter().flat_map(Table::readings).collect();
+        let readings = program.tables.iter().flat_map(Table::readings).chain(program.reveals_in_words()).collect();
         let written = Written { readings, bundle, paths, is_built_in, about, cautions: program.warnings.clone() };
         Ok((name, Self { rules, keys: Keys::of(&program)?, shared: Arc::new(Shared::of(&program)), program, written }))
     }

@@ -17,6 +17,14 @@ pub fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
                 .help(format!("for a die for each digit, write `{meant}`")),
         );
     }
+    // `<2` is a long way to write `1`, unless its writer's roller takes it to include the 2.
+    if let Op::Roll(RollStyle { reroll: Some(reroll), .. }) = &node.op
+        && reroll.faces == (i64::MIN..=1)
+        && program.sources.text(node.span).contains("<2")
+    {
+        let cause = "`<2` rerolls only ones here, though some rollers reroll twos as well";
+        doubts.add(node.span.says(cause).help("for ones and twos, write `<=2` in its place; for ones, write `1`"));
+    }
     let is_a_test = |place: usize| match node.op {
         Op::If | Op::While | Op::Not | Op::And | Op::Or | Op::Require(_) | Op::Choose(_) => true,
         Op::Builtin(Builtin::If) => place == 0,

@@ -6,7 +6,7 @@ use crate::language::FORMAT;
 use crate::language::data::{CERTAIN, Datum, percent};
 use crate::language::lexer::{self, Class, Line, Token};
 use crate::language::source::{Checked, Complaints, Span};
-use crate::language::tree::{Aim, Allowed, Declaration, Declared, Name, Node, Op, Origin};
+use crate::language::tree::{Aim, Allowed, Arithmetic, Declaration, Declared, Name, Node, Op, Origin};
 use crate::text;
 
 const DECLARATIONS: [&str; 16] = [
@@ -257,6 +257,7 @@ fn default(value: &Node) -> Checked<Datum> {
                 "write it in lower case".to_owned()
             }
             Op::Name(word) => format!("a word stands in quotes: \"{word}\""),
+            Op::Arithmetic(Arithmetic::Divide) => "write a fraction with a point, as in `0.5`".to_owned(),
             _ => "write a number, true or false, a chance, dice, a word or a list; work anything else out with `let`"
                 .to_owned(),
         };

@@ -190,10 +190,9 @@ impl Parser<'_> {
                 Dialect::Formula if text.contains('.') => {
                     complaint.help("for a fraction, multiply and then divide: `* 3 / 2` in place of `* 1.5`")
                 }
-
                 _ if text.contains(char::is_alphabetic) => span
                     .says(format!("`{}` is neither a number nor dice", text::shorten(text, 40)))
-                    .help("dice are written `3d6`, `4d6kh3` or `2d6!`; to multiply, write `*`"),
+                    .help("dice are written `3d6`, `4d6kh3`, `4d6dl1` or `2d6!`; to multiply, write `*`"),
                 _ => complaint,
             }
         })

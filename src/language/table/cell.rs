@@ -166,12 +166,16 @@ fn number(cell: &str) -> Option<i64> {
     whole.replace(['−', '–'], "-").parse().ok()
 }
 
-/// `3`, `0.25`, `0,25`, `1/8`, `1 1/2` or `½`, in billionths.
+/// `3`, `0.25`, `0,25`, `2.5E-01`, `1/8`, `1 1/2` or `½`, in billionths.
 pub fn fraction(cell: &str) -> Option<i64> {
     const GLYPHS: [(char, &str); 6] =
         [('½', " 1/2"), ('⅓', " 1/3"), ('⅔', " 2/3"), ('¼', " 1/4"), ('¾', " 3/4"), ('⅛', " 1/8")];
     let cell =
         GLYPHS.iter().fold(cell.replace(['−', '–'], "-"), |cell, (glyph, plain)| cell.replace(*glyph, plain));
+    // A spreadsheet writes the sign of an exponent. Without one, `1E3` may be the code of a card.
+    if cell.split_once(['e', 'E']).is_some_and(|(_, exponent)| exponent.starts_with(['+', '-'])) {
+        return fraction::from_float(cell.replace(',', ".").parse().ok()?).ok();
+    }
     let Some((above, below)) = cell.split_once('/') else {
         return fraction::parse(&cell.replace(',', ".")).ok().filter(|_| !cell.ends_with(['.', ',']));
     };
@@ -180,6 +184,13 @@ pub fn fraction(cell: &str) -> Option<i64> {
     let [whole, above, below] = [whole, above, below]
         .map(|part| if part.is_empty() { Some(0) } else { part.trim().parse::<u32>().ok().map(i64::from) });
     fraction::multiply_divide(sign * whole?.checked_mul(below?)?.checked_add(above?)?, fraction::ONE, below?)
+}
+
+/// Whether this is a fraction such as `1/3`, which nine decimals do not hold.
+pub fn is_rounded(cell: &str) -> bool {
+    let below = cell.split_once('/').and_then(|(_, below)| below.trim().parse::<i64>().ok());
+    let is_inexact = |(value, below): (i64, i64)| value.checked_mul(below).is_some_and(|it| it % fraction::ONE != 0);
+    cell.contains(['⅓', '⅔']) || fraction(cell).zip(below).is_some_and(is_inexact)
 }
 
 /// Nobody writes a fraction as `2/2` or `3/1`, so these are two numbers, such as a creature's attack and health.

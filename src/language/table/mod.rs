@@ -8,7 +8,7 @@ mod results;
 pub mod spreadsheet;
 pub mod usage;
 
-pub use cell::{Holds, dice, doubtful_mark, fraction, is_nothing, truth};
+pub use cell::{Holds, dice, doubtful_mark, fraction, is_nothing, is_rounded, truth};
 pub use results::{HOW_TO_WRITE_RESULTS, misfit, results};
 pub use usage::Share;
 
@@ -246,7 +246,7 @@ impl Table {
     }
 
     /// The column of this name, or else all that could stand for it.
-    fn columns_for(&self, name: &str) -> Vec<usize> {
+    pub fn columns_for(&self, name: &str) -> Vec<usize> {
         let stands_for = |&at: &usize| match name {
             COPIES => QUANTITIES.contains(&self.columns[at].name.as_str()),
             ROLL => holds_results(&self.columns[at].name, &self.columns[at].heading.text, &self.cells(at)),
@@ -296,7 +296,13 @@ impl Table {
             }
             _ if is_nothing(cell) && (is_a_result || is_a_share) => refuse(
                 if cell.is_empty() { "the cell is empty".into() } else { "the cell has only a dash".into() },
-                if is_a_result { "fill it with results, such as 1-8" } else { "fill it with a number, which may be 0" },
+                match () {
+                    () if (1..row.cells.len()).all(|it| !row.is_filled(it)) => {
+                        "if this row is a note or a subheading, remove it; if not, fill it in"
+                    }
+                    () if is_a_result => "fill it with results, such as 1-8",
+                    () => "fill it with a number, which may be 0",
+                },
             ),
             _ if cell.is_empty() && row.stands_apart && *holds != Holds::Words => refuse(
                 "the cell is empty, and the row looks like a note or a subheading".into(),

@@ -50,7 +50,7 @@ pub fn misfit(results: &[(i64, i64)]) -> Option<(usize, String)> {
 }
 
 /// Whether these are the results of dice that are read as digits, from 11 to 66 or from 111 to 666.
-fn is_a_d66(results: &[(i64, i64)]) -> bool {
+pub fn is_a_d66(results: &[(i64, i64)]) -> bool {
     let ends = results.iter().map(|it| it.0).min().zip(results.iter().map(|it| it.1).max());
     matches!(ends, Some((11, 66) | (111, 666)))
 }

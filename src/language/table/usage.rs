@@ -8,8 +8,13 @@ use crate::language::tree::{Arithmetic, Builtin, Node, Op};
 use crate::language::types::Type;
 use crate::text;
 
-/// Columns that may count copies, but may as well number the rows or say what they give.
-const MAYBE_COPIES: [&str; 4] = ["count", "num", "number", "amount"];
+/// Whether a column of this name may count copies, though it may as well number the rows or say what they give.
+fn may_be_copies(name: &str) -> bool {
+    let is_about_copies = |word| ["copies", "qty", "quantity", "count"].contains(&word);
+    ["num", "number", "amount"].contains(&name)
+        || name.split('_').any(is_about_copies)
+        || ["in_deck", "per_deck", "of_cards"].iter().any(|ending| name.ends_with(ending))
+}
 
 /// What gives each row its share of a deck or of the picks, with the column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +105,14 @@ impl Table {
             }
             Share::Weight(column) => format!("{} is each row's share of the picks.", heading(column)),
             Share::Roll(column) => match results::dice_in(&self.columns[column].heading.text) {
+                Some((1, digits @ (66 | 666)))
+                    if results::is_a_d66(&Vec::from_iter(self.cells(column).into_iter().filter_map(results))) =>
+                {
+                    format!(
+                        "{} holds results, and `pick` rolls a d{digits} on them, with a d6 for each digit.",
+                        heading(column)
+                    )
+                }
                 Some((count, sides)) => {
                     format!("{} holds results, and `pick` rolls {count}d{sides} on them.", heading(column))
                 }
@@ -115,6 +128,14 @@ impl Table {
                 Holds::Fractions => (Some("fractions"), "0"),
                 Holds::Numbers | Holds::Dice => (has_blanks.then_some("numbers"), "0"),
                 Holds::Chances => (has_blanks.then_some("chances"), "0%"),
+                Holds::Words
+                    if column.is_read && self.cells(at).iter().any(|it| !it.is_empty() && super::is_nothing(it)) =>
+                {
+                    return Some(format!(
+                        "{} is read as words. A dash is a word too, and only a blank is `none`.",
+                        heading(at)
+                    ));
+                }
                 Holds::Words | Holds::Lists | Holds::ListsOfNumbers | Holds::ListsOfFractions => (None, ""),
             };
             let is_evident = self.cells(at).iter().all(|cell| ["true", "false"].contains(cell));
@@ -130,18 +151,27 @@ impl Table {
             .collect()
     }
 
-    fn check_cells(&self) -> Checked<()> {
-        if self.seems_headless() && !self.columns.iter().any(|column| column.is_read) {
-            return Err(self.headless());
+    /// The first mistake in each column that is read. If there is none, any in how the results fit together.
+    fn mistakes(&self) -> Vec<Complaint> {
+        let read = Vec::from_iter((0..self.columns.len()).filter(|&at| self.columns[at].is_read));
+        if self.seems_headless() && read.is_empty() {
+            return vec![self.headless()];
         }
-        for (at, column) in self.columns.iter().enumerate().filter(|(_, column)| column.is_read) {
-            if let Some(repeat) = column.repeat {
-                let cause =
-                    format!("two columns of `{}` are called `{}`, and the rules read it", self.name.text, column.name);
-                return Err(repeat.says(cause).help("rename one of them"));
-            }
-            self.rows.iter().try_for_each(|row| self.check_share(row, at, &self.value(row, at)?))?;
+        let mistakes = Vec::from_iter(read.into_iter().filter_map(|at| self.check_column(at).err()));
+        if mistakes.is_empty() { Vec::from_iter(self.check_results().err()) } else { mistakes }
+    }
+
+    fn check_column(&self, at: usize) -> Checked<()> {
+        let column = &self.columns[at];
+        if let Some(repeat) = column.repeat {
+            let cause =
+                format!("two columns of `{}` are called `{}`, and the rules read it", self.name.text, column.name);
+            return Err(repeat.says(cause).help("rename one of them"));
         }
+        self.rows.iter().try_for_each(|row| self.check_share(row, at, &self.value(row, at)?))
+    }
+
+    fn check_results(&self) -> Checked<()> {
         let Some(column) = self.rolled_on else { return Ok(()) };
         let all: Vec<_> = self.cells(column).into_iter().filter_map(results).collect();
         let at = |row: usize| self.rows[row].cells[column].span;
@@ -236,14 +266,8 @@ pub fn settle(program: &mut Program, complaints: &mut Complaints) {
     for (at, column) in rolled_on {
         (program.tables[at].rolled_on, program.tables[at].columns[column].is_read) = (Some(column), true);
     }
-    let look_ups = program.nodes().map(|(_, node)| check_look_up(program, node));
-    program
-        .tables
-        .iter()
-        .map(Table::check_cells)
-        .chain(look_ups)
-        .filter_map(Result::err)
-        .for_each(|it| complaints.add(it));
+    let look_ups = program.nodes().filter_map(|(_, node)| check_look_up(program, node).err());
+    program.tables.iter().flat_map(Table::mistakes).chain(look_ups).for_each(|it| complaints.add(it));
 }
 
 /// `is_whole` says whether the call may be given the table itself.
@@ -264,8 +288,7 @@ fn check_it_is_meant(
         );
         Err(call.span.says(cause).help(help))
     };
-    let may_count =
-        |it: &super::Column| MAYBE_COPIES.contains(&it.name.as_str()) && !it.is_read && it.holds == Holds::Numbers;
+    let may_count = |it: &super::Column| may_be_copies(&it.name) && !it.is_read && it.holds == Holds::Numbers;
     match share {
         Some(Share::Weight(column)) if table.columns[column].is_read => {
             let cause = format!(

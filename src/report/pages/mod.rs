@@ -66,7 +66,7 @@ pub fn of(results: &Results) -> Document {
             let has_none = results.with_parts().all(|it| it.checks.is_empty());
             page.summary(if has_none { "The rules" } else { "Expectations" }, check::blocks(results));
             let readings: indexmap::IndexSet<_> = results.with_parts().flat_map(|part| &part.readings).collect();
-            page.summary("How the tables are read", readings.into_iter().cloned().map(Block::Paragraph));
+            page.summary("How the files are read", readings.into_iter().cloned().map(Block::Paragraph));
         }
         Command::Report => report::add(&mut page, results),
         Command::Odds | Command::Solve => exact::add(&mut page, results),
