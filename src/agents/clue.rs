@@ -44,6 +44,10 @@ pub struct Fact {
 }
 
 impl Clue {
+    /// The fraction itself, where this is its hundredths.
+    pub fn in_its_own_units(&self) -> &Self {
+        if let Self::Hundredths(fraction) = self { fraction } else { self }
+    }
     /// `None` if a variable is out of sight, or there is no such record or item.
     #[inline]
     pub fn value(&self, scene: &Scene<'_>, option: i64) -> Option<i64> {

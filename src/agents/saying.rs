@@ -3,6 +3,7 @@
 use super::clue::{Clue, Fact, Fold};
 use super::guide::{Condition, Rule, Wish};
 use super::vocabulary::{Topic, Vocabulary};
+use crate::fraction;
 use crate::language::types::Type;
 use crate::text;
 
@@ -68,7 +69,7 @@ impl Saying<'_> {
 
     fn extreme(&self, noun: &str, key: &Fact, is_most: bool) -> String {
         let (high, much) = if is_most { ("highest", "most") } else { ("lowest", "least") };
-        match &key.clue {
+        match key.clue.in_its_own_units() {
             clue if key.is_a_test => format!("the first {noun} for which {}", self.test(clue, is_most)),
             Clue::Option if noun.ends_with("ed") || noun.ends_with("pt") || is_plural(noun) => {
                 format!("the {high} that is allowed")
@@ -88,7 +89,12 @@ impl Saying<'_> {
     }
 
     fn condition(&self, Condition { fact, within }: &Condition) -> String {
-        let is = match &fact.clue {
+        let amount = |stored: i64| match fact.clue {
+            Clue::Hundredths(_) => fraction::show(stored.saturating_mul(fraction::ONE / 100)),
+            _ => stored.to_string(),
+        };
+        let subject = self.thing(fact.clue.in_its_own_units());
+        let is = match fact.clue.in_its_own_units() {
             Clue::Variable(name) if is_plural(&self.vocabulary.names[*name]) => "are",
             Clue::Field(.., name) if is_plural(name) => "are",
             _ => "is",
@@ -118,9 +124,10 @@ impl Saying<'_> {
                 };
                 format!("{} is {by} {}", self.thing(one), self.thing(other))
             }
-            (i64::MIN, most, clue) => format!("{} {is} {most} or less", self.thing(clue)),
-            (least, i64::MAX, clue) => format!("{} {is} {least} or more", self.thing(clue)),
-            (only, _, clue) => format!("{} {is} exactly {only}", self.thing(clue)),
+            (i64::MIN, most, _) => format!("{subject} {is} {} or less", amount(most)),
+            (least, i64::MAX, _) => format!("{subject} {is} {} or more", amount(least)),
+            (only, _, Clue::Hundredths(_)) => format!("{subject} {is} {}, to two decimals", amount(only)),
+            (only, ..) => format!("{subject} {is} exactly {only}"),
         }
     }
 

@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::data::Datum;
 use super::program::{Program, Routine, SETUP};
-use super::source::{Complaints, Span};
-use super::tree::{Comparison, Node, Op, Variable};
+use super::source::{Checked, Complaints, Span};
+use super::tree::{Arithmetic, Comparison, Node, Op, Variable};
 use super::types::Type;
 
 /// A variable, by its routine unless it is a global.
@@ -33,6 +33,12 @@ pub fn check(program: &Program, complaints: &mut Complaints) {
         let wishes = tactics.map(|tactic| (tactic.wish, &program.routines[tactic.wish].body.parts[0]));
         let kind = program.types.get(instance.locals[choice.slot]);
         for (routine, wish) in wishes.chain(default.given().map(|default| (instance.routine, default))) {
+            if kind == Type::Fraction
+                && let Err(complaint) = check_division(program, wish)
+            {
+                complaints.add(complaint);
+                continue;
+            }
             let Some(option) = Constants { starts: &starts, routine, option: None }.value(wish) else { continue };
             let here = Constants { starts: &starts, routine: instance.routine, option: Some((choice.slot, &option)) };
             // A row is wished for by its name, which is not what the clauses compare.
@@ -47,6 +53,18 @@ pub fn check(program: &Program, complaints: &mut Complaints) {
                 .help("another option would always be played in its place; name one that `from` and `where` allow"),
         );
     }
+}
+
+/// `1/2` is 0.5 in a cell or a parameter's key, but a wish is an expression, where it would be 0.
+fn check_division(program: &Program, wish: &Node) -> Checked<()> {
+    if let (Op::Arithmetic(Arithmetic::Divide), [above, below]) = (&wish.op, &wish.parts[..])
+        && let Some((above, below)) = above.number().zip(below.number())
+        && above.checked_rem(below).is_some_and(|rest| rest != 0)
+    {
+        let cause = format!("`{}` rounds down here, as both its numbers are whole", program.sources.quote(wish.span));
+        return Err(wish.span.says(cause).help(format!("for the fraction, write `{above} / {below}.0`")));
+    }
+    Ok(())
 }
 
 fn unchanging(program: &Program) -> HashMap<Place, Datum> {

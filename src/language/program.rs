@@ -39,7 +39,7 @@ pub struct Program {
     pub warnings: Vec<Error>,
     /// The alias classes of the lists and decks that show only their size, as something hidden is drawn from them.
     pub face_down: std::collections::BTreeSet<TypeId>,
-    /// The statements that store a secret where the players can see it.
+    /// The statements that store a secret in the open, or change something open if a secret says so.
     pub reveals: std::collections::BTreeSet<Span>,
     /// The choices whose answers are stored as secrets, by their names.
     pub secret_choices: std::collections::BTreeSet<Span>,

@@ -75,7 +75,7 @@ impl Program {
         const MOST: usize = 12;
         self.reveals.iter().filter(|span| span.file == 0).take(MOST).map(|&span| {
             let (line, text) = (self.sources.place(span).line(), self.sources.quote(span));
-            format!("Line {line} reveals a secret, by storing it where the players can see it: `{text}`.")
+            format!("Line {line} reveals a secret, by changing what the players can see: `{text}`.")
         })
     }
 
@@ -107,6 +107,8 @@ struct Specialiser<'a> {
     originals: Vec<usize>,
     returns_a_secret: Vec<Option<bool>>,
     reveals: BTreeSet<Span>,
+    /// Whether a secret decides if the node that is being visited is played at all.
+    is_under_a_secret: bool,
 }
 
 impl<'a> Specialiser<'a> {
@@ -114,7 +116,16 @@ impl<'a> Specialiser<'a> {
         let copies = (0..).zip(as_typed).map(|(at, it)| ((at, it.is_hidden.clone()), at)).collect();
         let (instances, originals) = (as_typed.to_vec(), (0..as_typed.len()).collect());
         let (returns_a_secret, reveals) = (vec![None; as_typed.len()], BTreeSet::new());
-        let mut this = Self { program, as_typed, instances, copies, originals, returns_a_secret, reveals };
+        let mut this = Self {
+            program,
+            as_typed,
+            instances,
+            copies,
+            originals,
+            returns_a_secret,
+            reveals,
+            is_under_a_secret: false,
+        };
         // Calls may nest deeper than the stack would allow, so an instance is put off until its callees are done.
         let mut waiting: Vec<usize> = (0..as_typed.len()).collect();
         while let Some(at) = waiting.pop() {
@@ -138,8 +149,11 @@ impl<'a> Specialiser<'a> {
     fn visit(&mut self, at: usize, node: &Node, unfinished: &mut Vec<usize>, returns_a_secret: &mut bool) -> bool {
         let (program, mut parts) = (self.program, Vec::new());
         let routine = &program.routines[self.instances[at].routine];
+        let was_under_a_secret = self.is_under_a_secret;
         for part in &node.parts {
             let is_secret = self.visit(at, part, unfinished, returns_a_secret);
+            self.is_under_a_secret |=
+                is_secret && parts.is_empty() && matches!(node.op, Op::If | Op::While | Op::Match);
             let instance = &mut self.instances[at];
             let has_secret_items = is_secret || program.is_face_down(instance.nodes[part.id]);
             if let (Op::For(item) | Op::Each(item), []) = (&node.op, &parts[..]) {
@@ -151,19 +165,21 @@ impl<'a> Specialiser<'a> {
                 .for_each(|(slot, _)| instance.is_hidden[slot] |= is_secret);
             parts.push(is_secret);
         }
+        self.is_under_a_secret = was_under_a_secret;
         let instance = &self.instances[at];
         let mut is_secret = parts.contains(&true)
             || program.names_a_secret(instance, node)
             || program.looks_into_a_face_down_list(instance, node);
         *returns_a_secret |= node.op == Op::Return && is_secret;
-        let stores_in_the_open = match &node.op {
-            Op::Let(variable) => !instance.is_hidden[variable.slot],
+        let stores_a_secret = parts.last() == Some(&true);
+        let reveals = match &node.op {
+            Op::Let(variable) => stores_a_secret && !instance.is_hidden[variable.slot],
             Op::Assign(_) | Op::Builtin(Builtin::Add | Builtin::Insert) => {
-                !program.is_within_a_secret(instance, &node.parts[0])
+                (stores_a_secret || was_under_a_secret) && !program.is_within_a_secret(instance, &node.parts[0])
             }
             _ => false,
         };
-        self.reveals.extend((stores_in_the_open && parts.last() == Some(&true)).then_some(node.span));
+        self.reveals.extend(reveals.then_some(node.span));
         let calls: Vec<_> = instance.calls.range((node.id, 0)..=(node.id, usize::MAX)).map(|(key, _)| *key).collect();
         for key in calls {
             let written = if matches!(node.op, Op::Routine(_)) { &parts[..] } else { &[] };

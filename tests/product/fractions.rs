@@ -61,6 +61,20 @@ fn agents_choose_among_fractions_and_play_for_one() {
 }
 
 #[test]
+fn a_wish_for_a_fraction_is_never_rounded_down_in_silence() {
+    market().refuses("run t.game --set policy.stake=1/4", &["`1/4` rounds down here", "`1 / 4.0`"]);
+    assert_eq!(market().solved("t.game --set policy.stake=1/4.0", "gold"), 0.9375);
+}
+
+#[test]
+fn a_guide_speaks_of_fractions_as_they_are_written() {
+    let desk = Desk::new();
+    desk.write("t.game", "metric gain = 0.0\nplay:\n    maximise gain\n    let luck = (2 * d4 - 5) / 4.0\n    choose bet from [-0.5, 0.25, 1.5]\n    gain = bet * luck\n");
+    let guide = desk.ok("strategy t.game --trials 500 --no-plots").out;
+    assert!(guide.contains("the luck is") && guide.contains("0.") && !guide.contains("100 times"), "{guide}");
+}
+
+#[test]
 fn large_and_tiny_fractions_keep_their_nine_decimals_across_shards() {
     let desk = Desk::new();
     desk.write(

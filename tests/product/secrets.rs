@@ -64,6 +64,7 @@ fn check_says_which_lines_reveal_a_secret() {
     assert_eq!(reveals("shown.add(s)"), ["10"]);
     assert_eq!(reveals("shown[1] += s"), ["10"]);
     assert_eq!(reveals("s = twice(s)"), ["4"]);
+    assert_eq!(reveals("if s == 1: shown[1] = 1\nshown[1] += 2"), ["10"]);
     assert!(reveals("s += twice(1) + s").is_empty());
 }
 
