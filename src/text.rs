@@ -114,7 +114,7 @@ pub fn thousands(number: u64) -> String {
 pub fn count(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
     if number.trim_start_matches(['+', '-']) == "1" {
-        format!("1 {noun}")
+        format!("{number} {noun}")
     } else {
         format!("{number} {}", plural(noun))
     }
@@ -201,5 +201,6 @@ mod tests {
             [count(1, "blue die"), count(2, "blue die"), count(0, "loss"), count(2, "sally"), count(2, "day")],
             ["1 blue die", "2 blue dice", "0 losses", "2 sallies", "2 days"]
         );
+        assert_eq!([count("-1", "point"), count("+1", "point")], ["-1 point", "+1 point"]);
     }
 }

@@ -176,6 +176,8 @@ fn a_fraction_that_is_rounded_or_lost_is_warned_of() {
 fn a_spreadsheets_exponents_are_read_and_its_units_are_pointed_at() {
     gives("Name;Rate\nA;2,5E-01\nB;1,5E+00\n", "sum(it.rate for it in t)", 1.75);
     gives("Code,Cost\n1E3,2\n2E1,3\n", "count(it.code == \"1E3\" for it in t)", 1.0);
+    let dealt = game("Name,Qty\nA,1.0E+01\nB,2.0E+00\n", "0", "len(deck(t))").ok("check t.game --trials 9 --no-plots");
+    assert_says(&dealt.out, &["a deck holds: 12 in all."]);
     refuses("Name,Cost\nA,$3\nB,$4\n", "t[1].cost * 2", &["the column `cost` of `t` holds words, such as `$3`"]);
 }
 

@@ -96,7 +96,8 @@ impl Table {
             |column: usize| format!("In `{}`, the column “{}”", self.name.text, self.columns[column].heading.text);
         let share = |share: &Share| match *share {
             Share::Copies(column) => {
-                let copies = self.rows.iter().filter_map(|row| self.value(row, column).ok()?.amount());
+                let one = if self.columns[column].holds == Holds::Fractions { crate::fraction::ONE } else { 1 };
+                let copies = self.rows.iter().filter_map(|row| Some(self.value(row, column).ok()?.amount()? / one));
                 format!(
                     "{} is how many copies of each row a deck holds: {} in all.",
                     heading(column),
