@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::engine::Control;
 use crate::error::{Error, Place};
 use crate::experiment::{self, Question, Request, Watcher};
-use crate::games::SHELF;
+use crate::native::{HOST, REGISTRY};
 use crate::{results, scenario, text};
 
 /// A game, a mode, and the settings to play it with.
@@ -16,12 +16,12 @@ pub struct Scenario(scenario::Scenario);
 impl Scenario {
     /// Reads a scenario file, a game file such as `pig.game` or `pig.game/duel`, or a built-in such as `bananas/adventure`.
     pub fn load(source: impl AsRef<Path>) -> Result<Self, Error> {
-        scenario::Scenario::load(&SHELF, source).map(Self)
+        scenario::Scenario::load(&REGISTRY, source).map(Self)
     }
 
     /// Reads the text of a scenario file. A path after `extends` starts from the working directory.
     pub fn from_toml(text: &str) -> Result<Self, Error> {
-        scenario::Scenario::from_text(&SHELF, "scenario", text).map(Self)
+        scenario::Scenario::from_text(&REGISTRY, "scenario", text).map(Self)
     }
 
     /// Changes one key, as `--set KEY=VALUE` does. After an error the scenario is as it was.
@@ -39,7 +39,7 @@ impl Scenario {
     /// The keys `run.trials`, `run.precision` and `run.seed` say how much is played.
     pub fn simulate(&self) -> Result<Results, Error> {
         let request = Request::new(Question::Run, self.0.clone());
-        experiment::answer(&request, &Watcher::new(&Control::default())).map(Results)
+        experiment::answer(&request, &Watcher::new(&Control::new(HOST, None))).map(Results)
     }
 }
 

@@ -17,35 +17,51 @@
 //! # Ok::<(), tabletune::Error>(())
 //! ```
 
-mod agents;
+#![cfg_attr(test, allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types))]
+
+// Outside the core: only these modules touch a disk, a clock, a socket or a terminal. See `clippy.toml`.
 mod api;
+#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod cli;
+#[cfg(feature = "compiler")]
+mod jit;
+#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
+mod native;
+#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
+mod output;
+#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
+mod serve;
+
+// The core.
+mod agents;
+mod codegen;
 mod dice;
 mod encoding;
 mod engine;
 mod error;
 mod exact;
 mod experiment;
-mod files;
 mod fraction;
-#[cfg(test)]
-mod fuzz;
 mod games;
-mod guide;
+mod help;
+mod host;
 mod language;
 mod model;
+mod page;
 mod params;
 mod render;
 mod report;
 mod results;
 mod scenario;
-
-mod serve;
 mod stats;
 mod system;
+mod text;
+mod vm;
+
+#[cfg(test)]
+mod fuzz;
 #[cfg(test)]
 mod tests;
-mod text;
 
 pub use api::{Estimate, Results, Scenario};
 #[doc(hidden)]

@@ -3,6 +3,8 @@
 //! Each row is measured in turn with its yardstick, several times, and the median ratio is shown, so that a busy or
 //! drifting machine moves both alike.
 
+#![allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
+
 mod baseline;
 mod games;
 mod page;

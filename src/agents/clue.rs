@@ -2,7 +2,7 @@
 
 use super::eyes::Scene;
 use crate::fraction;
-use crate::language::machine::index_of;
+use crate::vm::interpreter::index_of;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Clue {

@@ -20,10 +20,10 @@ impl Contest {
         judge: Option<&Players>,
         work: u64,
     ) -> Result<Self, Stopped> {
-        let (puzzle, until, mut scores) = (stage.puzzle, stage.work + work, vec![Vec::new(); entrants.len()]);
-        let mut judge = judge.map(|judge| judge.seated(puzzle.code));
+        let (problem, until, mut scores) = (stage.problem, stage.work + work, vec![Vec::new(); entrants.len()]);
+        let mut judge = judge.map(|judge| judge.seated(problem.code));
         let mut seated: Vec<_> =
-            entrants.iter().map(|players| (players.seated(puzzle.code), players.price())).collect();
+            entrants.iter().map(|players| (players.seated(problem.code), players.price())).collect();
         while stage.work < until && scores[0].len() < MOST_TRIALS {
             let trial = stage.fresh;
             for ((seated, price), scores) in seated.iter_mut().zip(&mut scores) {
@@ -31,7 +31,7 @@ impl Contest {
                 let score = stage.play(trial, *price, &mut |machine, asked, dice| {
                     let option = seated.pick(machine, asked, dice);
                     if let Some(judge) =
-                        judge.as_mut().filter(|_| puzzle.code.questions[asked.question].is_opposed == is_opposed)
+                        judge.as_mut().filter(|_| problem.code.questions[asked.question].is_opposed == is_opposed)
                     {
                         judge.answer(machine, asked);
                         lost += judge.regrets.get(option).map_or(0.0, |&regret| f64::from(regret));

@@ -4,10 +4,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::vocabulary::Vocabulary;
-use crate::language::code::{Address, Code, Register, Variable};
-use crate::language::machine::{Asked, Machine};
 use crate::language::program::Program;
 use crate::language::types::{Type, TypeId};
+use crate::vm::bytecode::{Address, Code, Register, Variable};
+use crate::vm::interpreter::{Asked, Machine};
 
 pub struct Eyes<'a> {
     code: &'a Code,

@@ -17,7 +17,7 @@ pub struct Guide(pub Vec<Vec<Rule>>);
 #[derive(Clone, PartialEq)]
 pub struct Rule {
     pub conditions: Vec<Condition>,
-    pub wish: Wish,
+    pub wish: Preference,
 }
 
 #[derive(Clone, PartialEq)]
@@ -28,7 +28,7 @@ pub struct Condition {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Wish {
+pub enum Preference {
     /// The fixed agent's.
     Usual,
     /// If it is not legal: the nearest number, or else the first option.
@@ -52,7 +52,7 @@ impl Guide {
     }
 }
 
-impl Wish {
+impl Preference {
     /// `None` if it asks about something that is not there.
     pub fn option(&self, topic: &Topic, scene: &Scene<'_>) -> Option<usize> {
         let options = scene.machine.options();

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use super::clue::{Clue, Fact};
-use super::guide::{Condition, Rule, Wish};
+use super::guide::{Condition, Preference, Rule};
 use super::lessons::Lessons;
 
 pub const MOST_RULES: usize = 8;
@@ -133,12 +133,12 @@ impl<'a> Induction<'a> {
     }
 
     fn regrets(&self, wish: usize) -> &[Option<f32>] {
-        &self.lessons.wishes[wish].1
+        &self.lessons.preferences[wish].1
     }
 
     /// To be an exception, as it is not always there to be had.
     fn needs_no_test(&self, wish: usize) -> bool {
-        self.lessons.wishes[wish].0.may_be_passed_over()
+        self.lessons.preferences[wish].0.may_be_passed_over()
     }
 
     fn passes(&self, tests: &[Test], lesson: usize) -> bool {
@@ -151,7 +151,7 @@ impl<'a> Induction<'a> {
 
     /// The fixed agent's option is the last wish, and can always be had.
     fn usual_regret(&self, lesson: usize) -> f32 {
-        self.regrets(self.lessons.wishes.len() - 1)[lesson].unwrap_or(0.0)
+        self.regrets(self.lessons.preferences.len() - 1)[lesson].unwrap_or(0.0)
     }
 
     /// From the best for all that these rules leave. A wish must be a little better than a plainer one.
@@ -159,19 +159,21 @@ impl<'a> Induction<'a> {
         let left: Vec<_> = (0..self.lessons.len()).filter(|&lesson| self.regret(earlier, lesson).is_none()).collect();
         let loss =
             |wish| left.iter().map(|&it| self.regrets(wish)[it].unwrap_or_else(|| self.usual_regret(it))).sum::<f32>();
-        let losses: Vec<_> = (0..self.lessons.wishes.len()).map(|wish| loss(wish) + self.surcharge(wish)).collect();
-        let mut wishes: Vec<_> = (0..losses.len()).filter(|&wish| !self.needs_no_test(wish)).collect();
-        wishes.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
-        wishes
+        let losses: Vec<_> =
+            (0..self.lessons.preferences.len()).map(|wish| loss(wish) + self.surcharge(wish)).collect();
+        let mut preferences: Vec<_> = (0..losses.len()).filter(|&wish| !self.needs_no_test(wish)).collect();
+        preferences.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
+        preferences
     }
 
     /// A default is there to be read, but is seldom as plain as a rule of one's own.
     fn surcharge(&self, wish: usize) -> f32 {
-        match &self.lessons.wishes[wish].0 {
-            Wish::Usual => 2.5 * self.fee,
-            Wish::For(clue) | Wish::IfLegal(clue) | Wish::Most(Fact { clue, .. }) | Wish::Least(Fact { clue, .. }) => {
-                self.fee * FOR_A_PART * clue.size().saturating_sub(1) as f32
-            }
+        match &self.lessons.preferences[wish].0 {
+            Preference::Usual => 2.5 * self.fee,
+            Preference::For(clue)
+            | Preference::IfLegal(clue)
+            | Preference::Most(Fact { clue, .. })
+            | Preference::Least(Fact { clue, .. }) => self.fee * FOR_A_PART * clue.size().saturating_sub(1) as f32,
         }
     }
 
@@ -191,13 +193,13 @@ impl<'a> Induction<'a> {
         for place in indexmap::IndexSet::from([drafts.len() - 1, 0]) {
             let left = self.left_at(drafts, place);
             let hope = |savings: &Savings| savings.iter().map(|(_, saving)| saving.max(0.1 * saving)).sum::<f32>();
-            let mut wishes: Vec<_> =
-                (0..self.lessons.wishes.len()).map(|wish| (wish, self.savings(&left, wish))).collect();
-            wishes.retain(|(wish, savings)| {
-                self.lessons.wishes[*wish].0 != Wish::Usual && savings.iter().any(|it| it.1 > 0.0)
+            let mut preferences: Vec<_> =
+                (0..self.lessons.preferences.len()).map(|wish| (wish, self.savings(&left, wish))).collect();
+            preferences.retain(|(wish, savings)| {
+                self.lessons.preferences[*wish].0 != Preference::Usual && savings.iter().any(|it| it.1 > 0.0)
             });
-            wishes.sort_by_cached_key(|(_, savings)| std::cmp::Reverse((hope(savings) / self.fee * 100.0) as i64));
-            for (wish, savings) in wishes.into_iter().take(TRIED) {
+            preferences.sort_by_cached_key(|(_, savings)| std::cmp::Reverse((hope(savings) / self.fee * 100.0) as i64));
+            for (wish, savings) in preferences.into_iter().take(TRIED) {
                 // The first condition may count on a second to keep out some of the losses.
                 let hopeful: Savings =
                     savings.iter().map(|&(lesson, saving)| (lesson, saving.max(0.3 * saving))).collect();
@@ -289,6 +291,6 @@ impl<'a> Induction<'a> {
                 within: least..=if last + 1 == bands.len() { i64::MAX } else { bands[last].1 },
             }
         };
-        Rule { conditions: tests.into_iter().map(condition).collect(), wish: self.lessons.wishes[wish].0.clone() }
+        Rule { conditions: tests.into_iter().map(condition).collect(), wish: self.lessons.preferences[wish].0.clone() }
     }
 }

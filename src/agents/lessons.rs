@@ -2,13 +2,13 @@
 
 use super::clue::Fact;
 use super::eyes::Scene;
-use super::guide::Wish;
+use super::guide::Preference;
 use super::players::Players;
 use super::stage::{SECOND, Stage};
 use super::vocabulary::{Topic, Vocabulary};
 use crate::dice::{Chance, Dice, Stream};
 use crate::engine::Stopped;
-use crate::language::machine::{Asked, Machine};
+use crate::vm::interpreter::{Asked, Machine};
 
 /// In one round, for all topics together.
 const LESSONS: usize = 5000;
@@ -21,7 +21,7 @@ const MOST_TRIALS: u64 = 4000;
 pub struct Lessons {
     pub facts: Vec<(Fact, Vec<Option<i64>>)>,
     /// What each wish loses. The sum over all lessons is the loss in a trial.
-    pub wishes: Vec<(Wish, Vec<Option<f32>>)>,
+    pub preferences: Vec<(Preference, Vec<Option<f32>>)>,
     /// The same sum for choosing evenly.
     pub stake: f32,
 }
@@ -29,17 +29,17 @@ pub struct Lessons {
 impl Lessons {
     pub fn new(topic: &Topic) -> Self {
         let facts = topic.facts.iter().map(|it| (it.fact.clone(), Vec::new())).collect();
-        let wishes = Wish::all(topic).into_iter().map(|wish| (wish, Vec::new())).collect();
-        Self { facts, wishes, stake: 0.0 }
+        let preferences = Preference::all(topic).into_iter().map(|wish| (wish, Vec::new())).collect();
+        Self { facts, preferences, stake: 0.0 }
     }
 
     pub fn len(&self) -> usize {
-        self.wishes[0].1.len()
+        self.preferences[0].1.len()
     }
 
     fn add(&mut self, topic: &Topic, scene: &Scene<'_>, regrets: &[f32], weight: f32) {
         self.facts.iter_mut().for_each(|(fact, values)| values.push(fact.value(scene, 0)));
-        self.wishes
+        self.preferences
             .iter_mut()
             .for_each(|(wish, losses)| losses.push(wish.option(topic, scene).map(|it| weight * regrets[it])));
         self.stake += weight * regrets.iter().sum::<f32>() / regrets.len() as f32;
@@ -55,7 +55,7 @@ pub fn gather(
     strays: f64,
 ) -> Result<(), Stopped> {
     let (vocabulary, price): (&Vocabulary, _) = (&teacher.vocabulary, pupils.price());
-    let (mut judge, mut seated) = (teacher.seated(stage.puzzle.code), pupils.seated(stage.puzzle.code));
+    let (mut judge, mut seated) = (teacher.seated(stage.problem.code), pupils.seated(stage.problem.code));
     let mut choose = |machine: &mut Machine<'_>, asked: Asked, dice: &mut Stream| {
         let own = seated.answer(machine, asked).filter(|_| !dice.chance(Chance::new(strays)));
         own.unwrap_or_else(|| dice.pick(machine.options().len()))

@@ -1,7 +1,7 @@
 //! The best option, over the two facts that matter most.
 
 use super::clue::{Clue, Fact};
-use super::guide::Wish;
+use super::guide::Preference;
 use super::lessons::Lessons;
 use super::saying::Saying;
 use crate::model::BestOptions;
@@ -55,7 +55,7 @@ impl<'a> Axis<'a> {
 
 /// `None` if the choice never came up, or nothing in sight varies.
 pub fn best_options(saying: &Saying<'_>, lessons: &Lessons) -> Option<BestOptions> {
-    let wishes = few_wishes(lessons);
+    let preferences = few_wishes(lessons);
     // For each cell: its lessons, and what each wish loses in the even ones and in the odd.
     let losses = |rows: &Axis<'_>, columns: &Axis<'_>, weigh: fn(f32) -> f32| {
         let mut cells = vec![(0, [[0.0f32; MOST_OPTIONS]; 2]); rows.labels.len() * columns.labels.len()];
@@ -65,13 +65,13 @@ pub fn best_options(saying: &Saying<'_>, lessons: &Lessons) -> Option<BestOption
             *count += 1;
             losses[lesson % 2]
                 .iter_mut()
-                .zip(&wishes)
+                .zip(&preferences)
                 .for_each(|(loss, &wish)| *loss += weigh(regret(lessons, wish, lesson)));
         }
         cells
     };
     let least =
-        |losses: &[f32]| (0..wishes.len()).fold(0, |best, it| if losses[it] < losses[best] { it } else { best });
+        |losses: &[f32]| (0..preferences.len()).fold(0, |best, it| if losses[it] < losses[best] { it } else { best });
     // The facts that matter most tell most often which option is best. Each half of the lessons is judged by the
     // other's picks, or the finest grid would always win.
     let is_wrong: fn(f32) -> f32 = |regret| f32::from(regret > 0.0);
@@ -95,14 +95,14 @@ pub fn best_options(saying: &Saying<'_>, lessons: &Lessons) -> Option<BestOption
     let rows = best(axes(MOST_ROWS).filter(is_another).collect(), &|rows| loss(rows, &columns)).unwrap_or(whole);
 
     let cell = |(count, [even, odd]): (usize, [[f32; MOST_OPTIONS]; 2])| {
-        let losses: Vec<_> = (0..wishes.len()).map(|wish| even[wish] + odd[wish]).collect();
+        let losses: Vec<_> = (0..preferences.len()).map(|wish| even[wish] + odd[wish]).collect();
         let is_a_tie = losses.len() > 1 && losses.iter().all(|loss| *loss == losses[0]);
-        (count >= FEWEST).then(|| if is_a_tie { wishes.len() } else { least(&losses) })
+        (count >= FEWEST).then(|| if is_a_tie { preferences.len() } else { least(&losses) })
     };
     let cells: Vec<_> = losses(&rows, &columns, |regret| regret).into_iter().map(cell).collect();
-    let options = wishes.iter().map(|&wish| saying.wish(&lessons.wishes[wish].0).replace('`', ""));
+    let options = preferences.iter().map(|&wish| saying.wish(&lessons.preferences[wish].0).replace('`', ""));
     Some(BestOptions {
-        options: options.chain(cells.contains(&Some(wishes.len())).then(|| "no difference".to_owned())).collect(),
+        options: options.chain(cells.contains(&Some(preferences.len())).then(|| "no difference".to_owned())).collect(),
         cells,
         row_title: rows.title(saying),
         column_title: columns.title(saying),
@@ -113,16 +113,21 @@ pub fn best_options(saying: &Saying<'_>, lessons: &Lessons) -> Option<BestOption
 
 /// A wish that cannot be had is a little worse than the fixed agent's option, which is the last.
 fn regret(lessons: &Lessons, wish: usize, lesson: usize) -> f32 {
-    let usual = || lessons.wishes[lessons.wishes.len() - 1].1[lesson].unwrap_or(0.0);
-    lessons.wishes[wish].1[lesson].unwrap_or_else(|| usual() + FEE * lessons.stake / lessons.len() as f32)
+    let usual = || lessons.preferences[lessons.preferences.len() - 1].1[lesson].unwrap_or(0.0);
+    lessons.preferences[wish].1[lesson].unwrap_or_else(|| usual() + FEE * lessons.stake / lessons.len() as f32)
 }
 
 /// The options themselves if they are few, and else the wishes that do best between them.
 fn few_wishes(lessons: &Lessons) -> Vec<usize> {
-    let all = 0..lessons.wishes.len();
+    let all = 0..lessons.preferences.len();
     let named: Vec<_> = all
         .clone()
-        .filter(|&it| matches!(lessons.wishes[it].0, Wish::For(Clue::Number(_) | Clue::Label(_)) | Wish::IfLegal(_)))
+        .filter(|&it| {
+            matches!(
+                lessons.preferences[it].0,
+                Preference::For(Clue::Number(_) | Clue::Label(_)) | Preference::IfLegal(_)
+            )
+        })
         .collect();
     if (2..=MOST_OPTIONS).contains(&named.len()) {
         return named;
@@ -131,7 +136,7 @@ fn few_wishes(lessons: &Lessons) -> Vec<usize> {
     while few.len() < MOST_OPTIONS {
         let with =
             |wish: usize| lost.iter().enumerate().map(move |(lesson, loss)| loss.min(regret(lessons, wish, lesson)));
-        let own = all.clone().filter(|&wish| lessons.wishes[wish].0 != Wish::Usual || wish == 0);
+        let own = all.clone().filter(|&wish| lessons.preferences[wish].0 != Preference::Usual || wish == 0);
         let (total, wish) =
             own.map(|wish| (with(wish).sum::<f32>(), wish)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         let fee = if few.len() < 2 { 0.0 } else { FEE * lessons.stake };

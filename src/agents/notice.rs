@@ -11,10 +11,10 @@ use super::tested;
 use super::vocabulary::{Measured, Vocabulary, variables_at};
 use crate::dice::{Dice, Stream};
 use crate::engine::Stopped;
-use crate::language::code::{Code, row};
-use crate::language::machine::{Asked, Machine, index_of};
 use crate::language::table::Holds;
 use crate::language::types::{Type, TypeId};
+use crate::vm::bytecode::{Code, row};
+use crate::vm::interpreter::{Asked, Machine, index_of};
 
 const MOST_FACTS: usize = 64;
 const MOST_OPTION_FACTS: usize = 28;
@@ -46,16 +46,16 @@ struct Notes {
 }
 
 pub fn notice(stage: &mut Stage<'_>) -> Result<Vocabulary, Stopped> {
-    let (puzzle, code) = (stage.puzzle, stage.puzzle.code);
+    let (problem, code) = (stage.problem, stage.problem.code);
     let mut vocabulary = Vocabulary::of(code);
     let mut notes: Vec<Notes> = vocabulary.topics.iter().map(|_| Notes::default()).collect();
     for question in &code.questions {
         let topic = vocabulary.topic_of(code, question).expect("it was made from these questions");
         if notes[topic].starts.is_empty() {
-            let variables = variables_at(puzzle, &question.name.text);
+            let variables = variables_at(problem, &question.name.text);
             let mut named = |name: &String| Clue::Variable(vocabulary.names.insert_full(name.clone()).0);
             let mut starts: Vec<_> = variables.iter().map(|it| (named(&it.name), it.type_id)).collect();
-            let (tested, gaps) = tested::by_the_rules(puzzle, question, &variables, &vocabulary.names);
+            let (tested, gaps) = tested::by_the_rules(problem, question, &variables, &vocabulary.names);
             starts.extend(tested);
             vocabulary.topics[topic].gaps = gaps;
             (notes[topic].starts, notes[topic].option) = (starts, question.option);
@@ -105,7 +105,7 @@ fn wander(
     looks: usize,
     see: &mut dyn FnMut(&Machine<'_>, Asked, bool) -> usize,
 ) -> Result<Vec<f64>, Stopped> {
-    let (code, until, first) = (stage.puzzle.code, stage.work + SECOND / 15, stage.fresh);
+    let (code, until, first) = (stage.problem.code, stage.work + SECOND / 15, stage.fresh);
     let (mut times, mut topics) = (vec![0; code.questions.len()], vec![0; code.questions.len()]);
     while stage.work < until && stage.fresh < first + 2 * looks as u64 {
         let (played, whim) = ((stage.fresh - first) as usize, [2, 1, 8, 4][stage.fresh as usize % 4]);
@@ -124,7 +124,7 @@ fn wander(
 
 /// Keeps the simplest facts that vary, and that do not just repeat another.
 fn measure(stage: &mut Stage<'_>, vocabulary: &mut Vocabulary, notes: Vec<Notes>) -> Result<(), Stopped> {
-    let code = stage.puzzle.code;
+    let code = stage.problem.code;
     let tried = |mut notes: Notes| {
         // A plain variable may come to vary only in better play than this.
         for (clue, id) in

@@ -3,13 +3,13 @@
 use super::eyes::Eyes;
 use super::notice::notice;
 use super::stage::{Price, Stage};
-use crate::exact::Puzzle;
+use crate::exact::Problem;
 
 /// For each trial: its first global, and the observation at its first choice, with the options and the default.
-pub fn first_observations(puzzle: Puzzle<'_>, trials: u64) -> Vec<(i64, Vec<Option<i64>>)> {
-    let mut stage = Stage::new(puzzle);
+pub fn first_observations(problem: Problem<'_>, trials: u64) -> Vec<(i64, Vec<Option<i64>>)> {
+    let mut stage = Stage::new(problem);
     let vocabulary = notice(&mut stage).unwrap();
-    let mut eyes = Eyes::new(puzzle.code, &vocabulary);
+    let mut eyes = Eyes::new(problem.code, &vocabulary);
     let observe = |trial| {
         let mut first = None;
         let played = stage.play(trial, Price::LOW, &mut |machine, asked, _| {

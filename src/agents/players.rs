@@ -10,8 +10,8 @@ use super::training::first_best;
 use super::vocabulary::Vocabulary;
 use crate::dice::Dice;
 use crate::exact::{Answer, Answering, BestPlay};
-use crate::language::code::Code;
-use crate::language::machine::{Asked, Machine, Player};
+use crate::vm::bytecode::Code;
+use crate::vm::interpreter::{Asked, Machine, Player};
 
 const WORK_FOR_AN_INPUT: u64 = 18;
 

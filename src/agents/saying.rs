@@ -1,7 +1,7 @@
 //! A rule of thumb as a person would say it.
 
 use super::clue::{Clue, Fact, Fold};
-use super::guide::{Condition, Rule, Wish};
+use super::guide::{Condition, Preference, Rule};
 use super::vocabulary::{Topic, Vocabulary};
 use crate::fraction;
 use crate::language::types::Type;
@@ -31,7 +31,7 @@ impl Saying<'_> {
     pub fn rules(&self, rules: &[Rule]) -> Vec<String> {
         let said = |(place, Rule { conditions, wish }): (usize, &Rule)| match &conditions[..] {
             [] if wish.may_be_passed_over() => format!("{} if you can", self.wish(wish)),
-            [] if place == 0 && matches!(wish, Wish::For(clue) if clue.size() == 0) => {
+            [] if place == 0 && matches!(wish, Preference::For(clue) if clue.size() == 0) => {
                 format!("always {}", self.wish(wish)).replace("always do not", "never")
             }
             [] if place == 0 => self.wish(wish),
@@ -43,27 +43,31 @@ impl Saying<'_> {
                 text::and_list(&conditions.iter().map(|it| self.condition(it)).collect::<Vec<_>>())
             ),
         };
-        if rules.is_empty() { vec![self.wish(&Wish::Usual)] } else { rules.iter().enumerate().map(said).collect() }
+        if rules.is_empty() {
+            vec![self.wish(&Preference::Usual)]
+        } else {
+            rules.iter().enumerate().map(said).collect()
+        }
     }
 
-    pub fn wish(&self, wish: &Wish) -> String {
+    pub fn wish(&self, wish: &Preference) -> String {
         let Topic { name, noun, sort, default, has_a_default, .. } = self.topic;
         match wish {
-            Wish::Usual => match default {
+            Preference::Usual => match default {
                 Some(default) => format!("go by the default, `{}`", text::shorten(default, 100)),
                 None if *has_a_default => "go by the default".to_owned(),
                 None => "take the first option".to_owned(),
             },
-            Wish::IfLegal(clue) => self.wish(&Wish::For(clue.clone())),
-            Wish::For(Clue::Number(0)) if sort[0] == Type::Truth => format!("do not {}", spaced(name)),
-            Wish::For(_) if sort[0] == Type::Truth => spaced(name),
-            Wish::For(clue) if sort[0] == Type::Word => spaced(&self.thing(clue)),
-            Wish::For(clue @ (Clue::Number(_) | Clue::Label(_) | Clue::Minus(..))) => {
+            Preference::IfLegal(clue) => self.wish(&Preference::For(clue.clone())),
+            Preference::For(Clue::Number(0)) if sort[0] == Type::Truth => format!("do not {}", spaced(name)),
+            Preference::For(_) if sort[0] == Type::Truth => spaced(name),
+            Preference::For(clue) if sort[0] == Type::Word => spaced(&self.thing(clue)),
+            Preference::For(clue @ (Clue::Number(_) | Clue::Label(_) | Clue::Minus(..))) => {
                 format!("choose {}", self.thing(clue))
             }
-            Wish::For(clue) => format!("choose the same as {}", self.thing(clue)),
-            Wish::Most(key) => format!("choose {}", self.extreme(noun, key, true)),
-            Wish::Least(key) => format!("choose {}", self.extreme(noun, key, false)),
+            Preference::For(clue) => format!("choose the same as {}", self.thing(clue)),
+            Preference::Most(key) => format!("choose {}", self.extreme(noun, key, true)),
+            Preference::Least(key) => format!("choose {}", self.extreme(noun, key, false)),
         }
     }
 

@@ -12,7 +12,7 @@ use super::stage::{SECOND, Stage};
 use super::training::train;
 use super::vocabulary::Vocabulary;
 use crate::engine::Stopped;
-use crate::exact::{Answer, BestPlay, Effort, Puzzle, Refusal};
+use crate::exact::{Answer, BestPlay, Effort, Problem, Refusal};
 
 const TRAINING: u64 = 4 * SECOND;
 const CONTEST: u64 = SECOND;
@@ -38,10 +38,10 @@ pub struct Schooling {
 
 impl Schooling {
     /// Without `may_solve`, even a small game is learnt from play.
-    pub fn of(puzzle: Puzzle<'_>, may_solve: bool) -> Result<Self, Stopped> {
-        let stage = &mut Stage::new(puzzle);
+    pub fn of(problem: Problem<'_>, may_solve: bool) -> Result<Self, Stopped> {
+        let stage = &mut Stage::new(problem);
         let vocabulary = Arc::new(notice(stage)?);
-        let solution = if may_solve { solve_quickly(puzzle)? } else { None };
+        let solution = if may_solve { solve_quickly(problem)? } else { None };
         let manner = match &solution {
             Some(solution) => Manner::Perfect(Arc::clone(solution), Arc::default()),
             None if vocabulary.topics.is_empty() => Manner::Usual,
@@ -120,11 +120,11 @@ fn decide<'a>(stage: &mut Stage<'_>, finalists: &'a [Players; 3], is_opposed: bo
 }
 
 /// Both sides' best play, if that takes about a second.
-pub fn solve_quickly(puzzle: Puzzle<'_>) -> Result<Option<Arc<BestPlay>>, Stopped> {
-    if puzzle.code.has_secrets() {
+pub fn solve_quickly(problem: Problem<'_>) -> Result<Option<Arc<BestPlay>>, Stopped> {
+    if problem.code.has_secrets() {
         return Ok(None);
     }
-    match puzzle.solve(Effort::Quick, &|| Box::new(|_, _| Answer::Best)) {
+    match problem.solve(Effort::Quick, &|| Box::new(|_, _| Answer::Best)) {
         Ok(solved) => Ok(Some(Arc::new(solved.best_play()))),
         Err(Refusal::Stopped) => Err(Stopped),
         Err(_) => Ok(None),
@@ -134,7 +134,7 @@ pub fn solve_quickly(puzzle: Puzzle<'_>) -> Result<Option<Arc<BestPlay>>, Stoppe
 /// One for each fee. A first draft is made from the teacher's own trials, and the teacher then judges that draft's too.
 fn draft_guides(stage: &mut Stage<'_>, teacher: &Players) -> Result<Vec<Arc<Guide>>, Stopped> {
     let topics = &teacher.vocabulary.topics;
-    let (mut lessons, control) = (topics.iter().map(Lessons::new).collect::<Vec<_>>(), stage.puzzle.control);
+    let (mut lessons, control) = (topics.iter().map(Lessons::new).collect::<Vec<_>>(), stage.problem.control);
     let mut careless: Vec<_> = topics.iter().map(Lessons::new).collect();
     for is_opposed in teacher.vocabulary.sides() {
         gather(stage, &mut careless, teacher, &teacher.with(is_opposed, Manner::Careless), 0.0)?;

@@ -4,9 +4,9 @@
 use super::training::SHORTLIST;
 use crate::dice::{Dice, Seed, Stream};
 use crate::engine::{Control, Stopped};
-use crate::exact::Puzzle;
-use crate::language::machine::{Asked, Machine, Player, Table, Witness};
+use crate::exact::Problem;
 use crate::language::program::Counts;
+use crate::vm::interpreter::{Asked, Context, Machine, Observer, Player};
 
 /// Work is counted in rough nanoseconds.
 pub const SECOND: u64 = 1_000_000_000;
@@ -27,7 +27,7 @@ impl Price {
 pub type Choosing<'a> = dyn FnMut(&mut Machine<'_>, Asked, &mut Stream) -> usize + 'a;
 
 pub struct Stage<'a> {
-    pub puzzle: Puzzle<'a>,
+    pub problem: Problem<'a>,
     machine: Machine<'a>,
     row: Vec<i64>,
     /// The next trial that has not been played.
@@ -42,8 +42,8 @@ pub struct Stage<'a> {
 
 struct Watch<'a>(&'a Control);
 
-impl Witness for Watch<'_> {
-    fn is_called_off(&self) -> bool {
+impl Observer for Watch<'_> {
+    fn is_cancelled(&self) -> bool {
         self.0.is_stopped()
     }
 }
@@ -65,10 +65,10 @@ impl Player for Counting<'_, '_> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(puzzle: Puzzle<'a>) -> Self {
-        let machine = Machine::new(puzzle.code).sharing(puzzle.tables).with_most_passes(MOST_PASSES);
+    pub fn new(problem: Problem<'a>) -> Self {
+        let machine = Machine::new(problem.code).sharing(problem.tables).with_most_passes(MOST_PASSES);
         Self {
-            puzzle,
+            problem,
             machine,
             row: Vec::new(),
             fresh: 0,
@@ -82,10 +82,10 @@ impl<'a> Stage<'a> {
     /// Returns the score: the goal, with its sign turned if less is better. A trial that meets a fault or is given up
     /// scores as badly as any has.
     pub fn play(&mut self, trial: u64, price: Price, choosing: &mut Choosing<'_>) -> Result<f64, Stopped> {
-        let (Puzzle { code, mode, control, .. }, streams) = (self.puzzle, Seed::new(u64::MAX).trial(trial));
+        let (Problem { code, mode, control, .. }, streams) = (self.problem, Seed::new(u64::MAX).trial(trial));
         let mut player = Counting { choosing, dice: streams.scene(1), choices: 0, options: 0 };
         let table =
-            Table { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), witness: &mut Watch(control) };
+            Context { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), observer: &mut Watch(control) };
         let ending = self.machine.play_with(table, &mut player);
         self.work += WORK_IN_A_PASS * (10 + self.machine.work()) + price.0 * player.choices + price.1 * player.options;
         self.fresh = self.fresh.max(trial + 1);
@@ -95,7 +95,7 @@ impl<'a> Stage<'a> {
         self.has_failed = ending.and_then(measure).is_err();
         self.work += if self.has_failed { WORK_IN_A_FAULT } else { 0 };
         let score = match self.has_failed {
-            true => self.worst.min(score_so_far(self.puzzle, &self.machine)),
+            true => self.worst.min(score_so_far(self.problem, &self.machine)),
             false => mode.sign() * self.row[0] as f64,
         };
         self.worst = self.worst.min(score);
@@ -119,9 +119,9 @@ impl<'a> Stage<'a> {
 }
 
 /// It may rest on what is hidden, so no choice goes by it.
-pub fn score_so_far(puzzle: Puzzle<'_>, machine: &Machine<'_>) -> f64 {
-    match puzzle.code.program.figures[puzzle.mode.figures[0]].counts {
-        Counts::Global(global) => puzzle.mode.sign() * machine.global(global) as f64,
+pub fn score_so_far(problem: Problem<'_>, machine: &Machine<'_>) -> f64 {
+    match problem.code.program.figures[problem.mode.figures[0]].counts {
+        Counts::Global(global) => problem.mode.sign() * machine.global(global) as f64,
         _ => 0.0,
     }
 }

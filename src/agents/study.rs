@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::guide::{Guide, Wish};
+use super::guide::{Guide, Preference};
 use super::lessons::{Lessons, gather};
 use super::map::best_options;
 use super::players::{Manner, Players};
@@ -14,11 +14,11 @@ use super::vocabulary::Topic;
 use super::writing::Writing;
 use crate::dice::{Dice, Stream};
 use crate::engine::{Sample, Stopped};
-use crate::exact::Puzzle;
-use crate::language::machine::{Asked, Machine};
+use crate::exact::Problem;
 use crate::language::types::Type;
 use crate::model::{Advice, Habit, OptionUse, RuleOfThumb, Strategy};
 use crate::stats::{Confidence, Estimate};
+use crate::vm::interpreter::{Asked, Machine};
 
 /// For all the worths together.
 const WORK: u64 = 3 * SECOND;
@@ -61,8 +61,8 @@ struct Study<'a> {
     trials: u64,
 }
 
-pub fn study(puzzle: Puzzle<'_>, schooling: &Schooling, trials: u64) -> Result<Strategy, Stopped> {
-    let (vocabulary, mut stage) = (schooling.vocabulary(), Stage::new(puzzle));
+pub fn study(problem: Problem<'_>, schooling: &Schooling, trials: u64) -> Result<Strategy, Stopped> {
+    let (vocabulary, mut stage) = (schooling.vocabulary(), Stage::new(problem));
     let worths =
         |(place, topic): (usize, &Topic)| 3 + schooling.steady.guide(topic.is_opposed).rules(place).len() as u64;
     let work = WORK / vocabulary.topics.iter().enumerate().map(worths).sum::<u64>().max(1);
@@ -84,8 +84,8 @@ pub fn study(puzzle: Puzzle<'_>, schooling: &Schooling, trials: u64) -> Result<S
 
 impl Study<'_> {
     fn advice(&mut self, place: usize, topic: &Topic) -> Result<Advice, Stopped> {
-        let (puzzle, expert) = (self.stage.puzzle, &self.schooling.expert);
-        let (mut seated, mut careless) = (expert.seated(puzzle.code), expert.seated(puzzle.code));
+        let (problem, expert) = (self.stage.problem, &self.schooling.expert);
+        let (mut seated, mut careless) = (expert.seated(problem.code), expert.seated(problem.code));
         let (mut times, mut is_a_tie, mut uses) =
             (0, self.schooling.solution().is_some(), BTreeMap::<i64, (u64, u64)>::new());
         let is_named = matches!(topic.sort[0], Type::Number | Type::Truth | Type::Word | Type::Row(_));
@@ -114,7 +114,7 @@ impl Study<'_> {
         let favourite = uses.iter().max_by_key(|(_, (_, best))| *best).map(|(&option, _)| option);
         let loss_in_a_rut = favourite.map(|option| self.loss_in_a_rut(place, topic, option)).transpose()?;
         let used = |(&option, &(offered, best))| OptionUse {
-            label: puzzle.code.show(option, topic.sort[0]),
+            label: problem.code.show(option, topic.sort[0]),
             offered,
             best,
             cost_of_always: loss_in_a_rut.filter(|_| favourite == Some(option)).unwrap_or_default(),
@@ -134,7 +134,7 @@ impl Study<'_> {
 
     /// What the expert loses by taking this option whenever it is legal.
     fn loss_in_a_rut(&mut self, place: usize, topic: &Topic, option: i64) -> Result<Estimate, Stopped> {
-        let (code, expert) = (self.stage.puzzle.code, &self.schooling.expert);
+        let (code, expert) = (self.stage.problem.code, &self.schooling.expert);
         let (mut free, mut stuck) = (expert.seated(code), expert.seated(code));
         let mut in_a_rut = |machine: &mut Machine<'_>, asked: Asked, dice: &mut Stream| {
             let always =
@@ -146,12 +146,12 @@ impl Study<'_> {
 
     fn rules(&mut self, place: usize, topic: &Topic) -> Result<Vec<RuleOfThumb>, Stopped> {
         // A guide is made for good play on the other side.
-        let (puzzle, Schooling { steady, expert, .. }) = (self.stage.puzzle, self.schooling);
+        let (problem, Schooling { steady, expert, .. }) = (self.stage.problem, self.schooling);
         let steady = &expert.with(topic.is_opposed, steady.sides[usize::from(topic.is_opposed)].clone());
         let (vocabulary, guide) = (&*steady.vocabulary, steady.guide(topic.is_opposed));
         let (writing, rules) = (Writing { vocabulary, topic }, guide.rules(place));
         let said = Saying { vocabulary, topic }.rules(rules);
-        let (last, mut seated, mut times) = (said.len() - 1, steady.seated(puzzle.code), vec![0u64; said.len()]);
+        let (last, mut seated, mut times) = (said.len() - 1, steady.seated(problem.code), vec![0u64; said.len()]);
         self.stage.play_for((self.trials, self.work), steady.price(), &mut |machine, asked, dice| {
             if let Some(scene) = seated.eyes.look(machine, asked).filter(|scene| scene.topic == place) {
                 times[guide.consult(topic, &scene).map_or(last, |(rule, _)| rule)] += 1;
@@ -161,7 +161,7 @@ impl Study<'_> {
         let measured = |(number, said): (usize, String)| {
             let mut without = (*guide).clone();
             without.0.get_mut(place).filter(|rules| !rules.is_empty()).map(|rules| rules.remove(number));
-            let mut other = steady.seated(puzzle.code);
+            let mut other = steady.seated(problem.code);
             let (worth, _) = self.gain(
                 (topic, steady),
                 &mut |machine, asked, dice| seated.pick(machine, asked, dice),
@@ -175,7 +175,7 @@ impl Study<'_> {
                     }
                 },
             )?;
-            let rule = rules.get(number).filter(|rule| rule.wish != Wish::Usual);
+            let rule = rules.get(number).filter(|rule| rule.wish != Preference::Usual);
             let (when, wish) = rule.map(|rule| (writing.when(rule), writing.wish(&rule.wish))).unwrap_or_default();
             Ok(RuleOfThumb {
                 said,
@@ -197,7 +197,7 @@ impl Study<'_> {
         other: &mut Choosing<'_>,
     ) -> Result<(Estimate, u64), Stopped> {
         let (stage, price, mut gains) = (&mut self.stage, players.price(), Sample::default());
-        gains.histogram.scale = stage.puzzle.goal_scale();
+        gains.histogram.scale = stage.problem.goal_scale();
         let mut has_failed = false;
         let (until, side) = (stage.work + self.work, if topic.is_opposed { -1.0 } else { 1.0 });
         while stage.work < until && gains.count < self.trials {

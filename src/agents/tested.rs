@@ -4,11 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::clue::Clue;
 use super::vocabulary::sort_of;
-use crate::exact::Puzzle;
-use crate::language::code::{Question, Variable, row};
+use crate::exact::Problem;
 use crate::language::program::{Instance, Program};
 use crate::language::tree::{Arithmetic, Builtin, Node, Op};
 use crate::language::types::{Type, TypeId};
+use crate::vm::bytecode::{Question, Variable, row};
 
 const MOST: usize = 24;
 const MOST_TERMS: usize = 4;
@@ -16,19 +16,19 @@ const MOST_TERMS: usize = 4;
 /// From `banked + pot >= 100` it takes `banked + pot`, and the gap `100 - (banked + pot)`. From `fruit[tree] -= 1` it
 /// takes `fruit[tree]`.
 pub fn by_the_rules(
-    puzzle: Puzzle<'_>,
+    problem: Problem<'_>,
     question: &Question,
     variables: &[Variable],
     names: &IndexSet<String>,
 ) -> (Vec<(Clue, TypeId)>, Vec<Clue>) {
-    let (program, mut gaps) = (&*puzzle.code.program, IndexSet::new());
-    let found = program.reach([puzzle.mode.routine]).filter_map(|(instance, node)| {
+    let (program, mut gaps) = (&*problem.code.program, IndexSet::new());
+    let found = program.reach([problem.mode.routine]).filter_map(|(instance, node)| {
         let reading = Reading { program, instance, question, variables, names };
         match (&node.op, &node.parts[..]) {
             (Op::Compare(_), [left, right]) if program.type_of(instance, left) == Type::Number => {
                 let difference = reading.difference(left, right)?;
                 let mark = match right.op {
-                    Op::Parameter(at) if !program.is_dice(instance, right) => Some(puzzle.code.parameters[at].1),
+                    Op::Parameter(at) if !program.is_dice(instance, right) => Some(problem.code.parameters[at].1),
                     _ => right.number(),
                 };
                 let mark = mark.filter(|mark| (2..1 << 40).contains(mark) && !difference.is_about_the_option());

@@ -15,7 +15,7 @@ use super::stage::{Stage, score_so_far};
 use super::vocabulary::{Topic, Vocabulary};
 use crate::dice::{Chance, Dice, Seed, Stream};
 use crate::engine::Stopped;
-use crate::language::machine::{Asked, Machine};
+use crate::vm::interpreter::{Asked, Machine};
 
 /// How much of a choice's verdict is left to what comes after the next. Facts say less where something is hidden.
 const PATIENCE: f32 = 0.8;
@@ -70,10 +70,10 @@ struct Pupil {
 }
 
 pub fn train(stage: &mut Stage<'_>, vocabulary: &Vocabulary, work: u64) -> Result<Network, Stopped> {
-    let (puzzle, started, mut dice) = (stage.puzzle, stage.work, Seed::new(u64::MAX - 1).trial(0).scene(0));
+    let (problem, started, mut dice) = (stage.problem, stage.work, Seed::new(u64::MAX - 1).trial(0).scene(0));
     let mut pupils: Vec<_> = vocabulary.topics.iter().map(|topic| Pupil::new(topic, &mut dice)).collect();
-    let (mut eyes, mut moves, mut inputs) = (Eyes::new(puzzle.code, vocabulary), Vec::<Move>::new(), Vec::new());
-    let patience = if puzzle.code.has_secrets() { PATIENCE_WITH_SECRETS } else { PATIENCE };
+    let (mut eyes, mut moves, mut inputs) = (Eyes::new(problem.code, vocabulary), Vec::<Move>::new(), Vec::new());
+    let patience = if problem.code.has_secrets() { PATIENCE_WITH_SECRETS } else { PATIENCE };
 
     let (price, mut edges, mut last_lesson) = (vocabulary.price(WORK_FOR_AN_INPUT), Vec::new(), started);
     let mut places = Vec::new();
@@ -95,7 +95,7 @@ pub fn train(stage: &mut Stage<'_>, vocabulary: &Vocabulary, work: u64) -> Resul
             let favourite = shortlist(topic, &mut edges, (&mut inputs, start), favourite, &mut places, dice);
             let taken = if dice.chance(Chance::new(curiosity.into())) { dice.pick(edges.len()) } else { favourite };
             let (score, detour) =
-                (score_so_far(puzzle, machine) as f32, pupil.in_score(edges[taken] - edges[favourite]));
+                (score_so_far(problem, machine) as f32, pupil.in_score(edges[taken] - edges[favourite]));
             let (topic, expected, inputs) =
                 (scene.topic, score + pupil.worth_of(&inputs[start..]).0, start..inputs.len());
             moves.push(Move { topic, inputs, taken, favourite, curiosity, score, expected, detour, outcome: 0.0 });

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use indexmap::{IndexMap, IndexSet};
 
 use super::clue::{Clue, Fact};
-use crate::exact::Puzzle;
-use crate::language::code::{Address, Code, Instruction, Question, Variable, row};
+use crate::exact::Problem;
 use crate::language::program::Program;
 use crate::language::types::{Type, TypeId};
+use crate::vm::bytecode::{Address, Code, Instruction, Question, Variable, row};
 
 #[derive(Default)]
 pub struct Vocabulary {
@@ -182,8 +182,8 @@ impl Label {
 
 /// The variables that can bear on a choice of this name. Where something is hidden, one that the rules never read again
 /// may still hint at it. A name that stands for different kinds of value is left out.
-pub fn variables_at(puzzle: Puzzle<'_>, name: &str) -> Vec<Variable> {
-    let (code, has_secrets) = (puzzle.code, puzzle.code.has_secrets());
+pub fn variables_at(problem: Problem<'_>, name: &str) -> Vec<Variable> {
+    let (code, has_secrets) = (problem.code, problem.code.has_secrets());
     let (mut places, mut leading_there) = (Vec::<Address>::new(), BTreeSet::new());
     for routine in &code.routines {
         for at in routine.instructions.clone() {
@@ -201,7 +201,7 @@ pub fn variables_at(puzzle: Puzzle<'_>, name: &str) -> Vec<Variable> {
     let set = places.iter().filter_map(|at| code.globals_set.get(at)).fold(usize::MAX, |least, set| least.min(*set));
     for at in places {
         let is_a_choice = matches!(code.instructions[at as usize], Instruction::Choose(_));
-        let frame = &puzzle.survey.frames[at as usize];
+        let frame = &problem.liveness.frames[at as usize];
         for variable in code.locals_at(at).iter().rev().cloned().chain(code.globals().take(set).filter(|_| is_a_choice))
         {
             if !variable.is_hidden && variable.name != name {

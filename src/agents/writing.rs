@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::clue::{Clue, Fact, Fold};
-use super::guide::{Condition, Rule, Wish};
+use super::guide::{Condition, Preference, Rule};
 use super::vocabulary::{Label, Topic, Vocabulary, quoted};
 use crate::language::types::Type;
 
@@ -16,12 +16,12 @@ impl Writing<'_> {
     /// Empty if the rule always applies.
     pub fn when(&self, Rule { conditions, wish }: &Rule) -> String {
         let guards = conditions.iter().flat_map(|it| self.guards(&it.fact.clue)).chain(match wish {
-            Wish::Usual => Vec::new(),
-            Wish::For(clue) => self.guards(clue),
-            Wish::IfLegal(clue) => {
+            Preference::Usual => Vec::new(),
+            Preference::For(clue) => self.guards(clue),
+            Preference::IfLegal(clue) => {
                 vec![format!("any({} == {} for {})", self.topic.name, self.clue(clue), self.options())]
             }
-            Wish::Most(key) | Wish::Least(key) => self.for_all(self.guards(&key.clue), self.options()),
+            Preference::Most(key) | Preference::Least(key) => self.for_all(self.guards(&key.clue), self.options()),
         });
         let all: IndexSet<_> = guards.chain(conditions.iter().map(|it| self.condition(it))).collect();
         Vec::from_iter(all).join(" and ")
@@ -31,7 +31,7 @@ impl Writing<'_> {
         self.topic.as_a_loop.as_deref().unwrap_or_default()
     }
 
-    pub fn wish(&self, wish: &Wish) -> String {
+    pub fn wish(&self, wish: &Preference) -> String {
         let options = self.options();
         let key = |Fact { clue, is_a_test }: &Fact| match clue {
             Clue::Is(..) | Clue::IsPositive(_) => self.clue(clue),
@@ -40,15 +40,15 @@ impl Writing<'_> {
         };
         match wish {
             // A rule sees the agent's own pick.
-            Wish::Usual => self.topic.name.clone(),
-            Wish::For(Clue::Number(number)) | Wish::IfLegal(Clue::Number(number))
+            Preference::Usual => self.topic.name.clone(),
+            Preference::For(Clue::Number(number)) | Preference::IfLegal(Clue::Number(number))
                 if self.topic.sort[0] == Type::Truth =>
             {
                 (*number != 0).to_string()
             }
-            Wish::For(clue) | Wish::IfLegal(clue) => self.clue(clue),
-            Wish::Most(fact) => format!("most({} for {options})", key(fact)),
-            Wish::Least(fact) => format!("least({} for {options})", key(fact)),
+            Preference::For(clue) | Preference::IfLegal(clue) => self.clue(clue),
+            Preference::Most(fact) => format!("most({} for {options})", key(fact)),
+            Preference::Least(fact) => format!("least({} for {options})", key(fact)),
         }
     }
 

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use super::args::{self, Command, Output};
 use super::delivery::{deliver, open_folder};
 use super::simulate::simulate;
-use super::{Exit, console, guides};
+use super::{Exit, console, help};
 use crate::error::{Error, Result};
 use crate::experiment::{Question, WhichTrial};
-use crate::files::Arrival;
+use crate::native::REGISTRY;
+use crate::output::Arrival;
 use crate::serve::Server;
 use crate::{experiment, results, text};
 
@@ -38,12 +39,12 @@ pub fn dispatch(command: Command) -> Result<Exit> {
         Command::Dice { expressions, output } => done(dice(&expressions, &output)),
         Command::Render { results, output } => done(render(&results, &output)),
         Command::Serve { scenario, port, no_open } => done(serve(scenario.as_deref(), port, no_open)),
-        Command::List => done(guides::list()),
-        Command::Explain { game } => done(guides::explain(&game)),
-        Command::Init { game, tables, out } => done(guides::init(&game, tables, out.as_deref())),
-        Command::Rules { name, out } => done(guides::rules(&name, out.as_deref())),
-        Command::Schema { game } => done(guides::schema(game.as_deref())),
-        Command::Completions { shell } => done(guides::completions(shell)),
+        Command::List => done(help::list()),
+        Command::Explain { game } => done(help::explain(&game)),
+        Command::Init { game, tables, out } => done(help::init(&game, tables, out.as_deref())),
+        Command::Rules { name, out } => done(help::rules(&name, out.as_deref())),
+        Command::Schema { game } => done(help::schema(game.as_deref())),
+        Command::Completions { shell } => done(help::completions(shell)),
     }
 }
 
@@ -65,9 +66,10 @@ fn dice(expressions: &[String], output: &Output) -> Result<()> {
 
 fn render(sources: &[PathBuf], output: &Output) -> Result<()> {
     let sources: Vec<_> = sources.iter().flat_map(|source| expanded(source)).collect();
-    let results = results::join(&sources)?;
+    let results = results::join(&REGISTRY.disk, &sources)?;
     let name = format!("{}-render", text::file_name(&results.subject.short_name));
-    let folder = open_folder(output, results.command, &name)?.sparing(sources.iter().map(|it| results::file_at(it)));
+    let folder = open_folder(output, results.command, &name)?
+        .sparing(sources.iter().map(|it| results::file_at(&REGISTRY.disk, it)));
     deliver(&results, folder, Arrival::Redrawn, output)
 }
 

@@ -5,25 +5,25 @@ use std::path::PathBuf;
 use super::args::Output;
 use super::console;
 use crate::error::{Error, Result};
-use crate::files::{self, Arrival, Folder};
+use crate::output::{self, Arrival, Folder};
 use crate::results::{Command, Results};
 use crate::text;
 use crate::{render, report};
 
 pub fn open_folder(output: &Output, command: Command, default_name: &str) -> Result<Folder> {
     let folder = Folder::open(&output.out.clone().unwrap_or_else(|| PathBuf::from("reports").join(default_name)))?;
-    folder.make_room_for(&files::names(command, file_options(output)))?;
+    folder.make_room_for(&output::names(command, file_options(output)))?;
     Ok(folder)
 }
 
-fn file_options(output: &Output) -> files::Options {
-    files::Options { plots: !output.no_plots, brief: output.brief, csv: output.csv }
+fn file_options(output: &Output) -> output::Options {
+    output::Options { plots: !output.no_plots, brief: output.brief, csv: output.csv }
 }
 
 /// Writes the files and prints the summary. If either cannot be done, the other still is.
 pub fn deliver(results: &Results, folder: Folder, arrival: Arrival, output: &Output) -> Result<()> {
     let (page, path) = (report::of(results), folder.path().to_owned());
-    let written = files::write(results, &page, &folder, file_options(output))
+    let written = output::write(results, &page, &folder, file_options(output))
         .and_then(|warning| Ok((warning, folder.publish(arrival)?)));
     let shown = match output {
         Output { json: true, .. } => console::write(|out| render::json(results, out)),

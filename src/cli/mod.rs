@@ -4,9 +4,10 @@ mod args;
 mod commands;
 mod console;
 mod delivery;
-mod guides;
+mod help;
 mod signals;
 mod simulate;
+mod values;
 
 use std::process::ExitCode;
 

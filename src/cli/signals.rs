@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::engine::{Backend, Control};
+use crate::native::HOST;
 
 /// A signal handler can do no more than leave a note, and Windows has no way to wait for one.
 const POLL: Duration = Duration::from_millis(10);
@@ -24,7 +25,7 @@ pub struct Signals {
 impl Signals {
     /// The first signal stops the work. A later one gives up on writing it too.
     pub fn listen(backend: Option<Backend>) -> Arc<Self> {
-        let signals = Arc::new(Self { control: Control::on(backend), first: OnceLock::new() });
+        let signals = Arc::new(Self { control: Control::new(HOST, backend), first: OnceLock::new() });
         let note = Arc::new(AtomicUsize::new(0));
         let own = Arc::clone(&signals);
         let read = Arc::clone(&note);

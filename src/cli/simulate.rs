@@ -9,8 +9,8 @@ use super::{Exit, console};
 use crate::engine::Batch;
 use crate::error::{Error, Result};
 use crate::experiment::{Foretaste, Options, Plan, Question, Request, Watcher};
-use crate::files::{Arrival, RawTrials, size};
-use crate::games::SHELF;
+use crate::native::REGISTRY;
+use crate::output::{Arrival, RawTrials, size};
 use crate::results::Command;
 use crate::scenario::Scenario;
 use crate::text;
@@ -38,7 +38,7 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         output,
     } = shared;
     let options = Options { set, trials, precision, metric, given, max_trials, seed, shard, summary_only };
-    let (command, request) = (question.command(), Request::read(&SHELF, question, sources, options)?);
+    let (command, request) = (question.command(), Request::read(&REGISTRY, question, sources, options)?);
     request.cautions.iter().for_each(console::warn);
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();

@@ -61,6 +61,19 @@ pub trait Dice {
     }
 }
 
+/// The dice for code that is known to roll none.
+pub struct NoDice;
+
+impl Dice for NoDice {
+    fn roll(&mut self, _: u32) -> i32 {
+        unreachable!("the checker has found that nothing here rolls")
+    }
+
+    fn chance(&mut self, _: Chance) -> bool {
+        unreachable!("the checker has found that nothing here rolls")
+    }
+}
+
 /// A probability in 2^53ths, so that testing it takes one integer comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chance(u64);

@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::host::{Clock, Host, Runtime};
 
 /// After a stop, the trials under way have this long to end.
 const GRACE: Duration = Duration::from_millis(400);
@@ -11,17 +13,19 @@ const GRACE: Duration = Duration::from_millis(400);
 const PREPARATION: u64 = 3;
 
 /// What plays a game file. It never changes a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     Interpreted,
     Compiled,
 }
 
-#[derive(Debug, Default)]
+/// The default has no host: its time stands still, and it interprets every game file. That suits small, private work.
+#[derive(Default)]
 pub struct Control {
     /// Without one, it goes by the work ahead.
-    #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
     pub backend: Option<Backend>,
+    pub runtime: Option<&'static dyn Runtime>,
+    clock: Option<&'static dyn Clock>,
     planned: AtomicU64,
     played: AtomicU64,
     /// The time spent on preparing, in trials.
@@ -30,7 +34,8 @@ pub struct Control {
     positions: AtomicU64,
     /// How far an agent has come in learning, in thousandths.
     learnt: AtomicU64,
-    stopped: OnceLock<Instant>,
+    /// When it was told to stop.
+    stopped: OnceLock<Duration>,
 }
 
 /// Work that has no partial result was given up, as the user asked.
@@ -38,13 +43,17 @@ pub struct Control {
 pub struct Stopped;
 
 impl Control {
-    pub fn on(backend: Option<Backend>) -> Self {
-        Self { backend, ..Self::default() }
+    pub fn new(host: Host, backend: Option<Backend>) -> Self {
+        Self { backend, runtime: host.runtime, clock: Some(host.clock), ..Self::default() }
+    }
+
+    /// The time since some fixed moment. It may pace work, but must never decide a result.
+    pub fn now(&self) -> Duration {
+        self.clock.map_or(Duration::ZERO, Clock::now)
     }
 
     /// Whether the work is large enough for one more preparation that takes as long as so many trials. If so, it is
     /// counted as made.
-    #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
     pub fn affords(&self, trials: u64) -> bool {
         let with_it = |spent: u64| spent.checked_add(trials).filter(|all| *all <= self.planned() / PREPARATION);
         self.prepared.fetch_update(Relaxed, Relaxed, with_it).is_ok()
@@ -90,7 +99,7 @@ impl Control {
     }
 
     pub fn stop(&self) {
-        self.stopped.get_or_init(Instant::now);
+        self.stopped.get_or_init(|| self.now());
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -99,7 +108,7 @@ impl Control {
 
     /// Whether a trial that is still under way should be given up.
     pub fn is_overdue(&self) -> bool {
-        self.stopped.get().is_some_and(|since| since.elapsed() > GRACE)
+        self.stopped.get().is_some_and(|since| self.now() > *since + GRACE)
     }
 
     /// For long work to call between its steps.

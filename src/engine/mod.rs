@@ -10,7 +10,7 @@ mod tally;
 
 pub use control::{Backend, Control, Stopped};
 pub use histogram::Histogram;
-pub use runner::{Batch, Fault, Job, Shift, Source, Worker};
+pub use runner::{Batch, Fault, Job, Source, Worker, WorkerContext};
 pub use sample::{Collector, Sample};
 #[cfg(test)]
 pub use tally::Tallying;

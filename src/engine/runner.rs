@@ -9,7 +9,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -28,10 +28,9 @@ const ROUND: Duration = Duration::from_secs(2);
 
 /// What a worker is taken on for.
 #[derive(Clone, Copy)]
-pub struct Shift<'a> {
+pub struct WorkerContext<'a> {
     pub control: &'a Control,
     /// How many of its case's trials are still to be played, by all workers.
-    #[cfg_attr(not(feature = "compiler"), allow(dead_code))]
     pub trials: u64,
 }
 
@@ -40,7 +39,7 @@ pub trait Source: Sync {
     /// What is kept of its trials: their tally, and whatever it counts within them.
     type Counts: Send;
 
-    fn worker<'a>(&'a self, shift: Shift<'a>) -> Box<dyn Worker<Self::Counts> + 'a>;
+    fn worker<'a>(&'a self, shift: WorkerContext<'a>) -> Box<dyn Worker<Self::Counts> + 'a>;
     fn merge(counts: &mut Self::Counts, more: &Self::Counts);
 }
 
@@ -93,7 +92,7 @@ struct Round<'a> {
     next: AtomicU64,
     /// Over all cases: the trials that it has added to the control's count.
     counted: AtomicU64,
-    until: Instant,
+    until: Duration,
     watch: &'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync),
 }
 
@@ -101,9 +100,10 @@ impl<S: Source> Job<'_, S> {
     /// Gives no counts if no trial was played. Every batch is shown to `watch`, on the thread that played it; after a
     /// break no further batch is begun.
     pub fn run(&self, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Played<S> {
-        let (started, mut first, mut all) = (Instant::now(), self.trials.start, Vec::new());
+        let (started, mut first, mut all) = (self.control.now(), self.trials.start, Vec::new());
         while first < self.trials.end && !self.control.is_stopped() {
-            let until = Instant::now() + ROUND.max(started.elapsed() / 4);
+            let now = self.control.now();
+            let until = now + ROUND.max((now - started) / 4);
             let round = Round { first, next: AtomicU64::new(first), counted: AtomicU64::new(0), until, watch };
             let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
             let shares = threads.filter_map(|_| Some(self.work(self.claim(&round.next, 1)?, &round)));
@@ -138,7 +138,8 @@ impl<S: Source> Job<'_, S> {
     }
 
     fn work(&self, first: Range<u64>, round: &Round<'_>) -> Played<S> {
-        let (next, shift) = (&round.next, Shift { control: self.control, trials: self.trials.end - round.first });
+        let (next, shift) =
+            (&round.next, WorkerContext { control: self.control, trials: self.trials.end - round.first });
         let mut cases: Vec<_> = (0..)
             .zip(self.cases)
             .map(|(index, case)| (case.worker(shift), Tallying::new(self.layout, index > 0)))
@@ -146,7 +147,7 @@ impl<S: Source> Job<'_, S> {
         let (mut baseline, mut rows) = (Vec::new(), Vec::new());
         let (mut claimed, mut size) = (Some(first), 1);
         while let Some(trials) = claimed {
-            let started = Instant::now();
+            let started = self.control.now();
             let play = |(index, (worker, tallying)): (usize, &mut (Box<dyn Worker<_> + '_>, Tallying<'_>))| {
                 let played = worker.play(self.seed, trials.clone(), if index == 0 { &mut baseline } else { &mut rows });
                 tallying.add(if index == 0 { &baseline } else { &rows }, &baseline);
@@ -156,7 +157,7 @@ impl<S: Source> Job<'_, S> {
             let played = (trials.end - trials.start) * cases.len() as u64;
             self.control.count(played);
             round.counted.fetch_add(played, Relaxed);
-            let now = Instant::now();
+            let now = self.control.now();
             size = if now - started < LONG_BATCH { LARGEST_BATCH.min(2 * size) } else { size.div_ceil(2) };
 
             let opens_a_round = trials.start == round.first;
@@ -187,7 +188,7 @@ mod tests {
     impl Source for Dawdler {
         type Counts = Tally;
 
-        fn worker<'a>(&'a self, shift: Shift<'a>) -> Box<dyn Worker<Tally> + 'a> {
+        fn worker<'a>(&'a self, shift: WorkerContext<'a>) -> Box<dyn Worker<Tally> + 'a> {
             Box::new(shift)
         }
 
@@ -196,7 +197,7 @@ mod tests {
         }
     }
 
-    impl Worker<Tally> for Shift<'_> {
+    impl Worker<Tally> for WorkerContext<'_> {
         fn play(&mut self, _: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
             *rows = trials.clone().map(|trial| trial as i64).collect();
             if trials.contains(&3) {
@@ -218,8 +219,10 @@ mod tests {
 
     #[test]
     fn a_trial_that_is_given_up_leaves_the_rounds_before_it_without_a_gap() {
-        let (layout, control) =
-            (&Layout::of([(Measure::Mean, crate::fraction::Scale::Whole)].into_iter()), &Control::default());
+        let (layout, control) = (
+            &Layout::of([(Measure::Mean, crate::fraction::Scale::Whole)].into_iter()),
+            &Control::new(crate::native::HOST, None),
+        );
         let job = Job { cases: &[Dawdler], layout, seed: Seed::new(1), trials: 0..1000, control };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         let kept = pool.install(|| job.run(&|_| ControlFlow::Continue(()))).unwrap().remove(0);

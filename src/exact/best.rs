@@ -11,8 +11,8 @@ use super::components::Component;
 use super::equations::Equations;
 use super::graph::{Decider, END, Edge, START};
 use super::{Refusal, Solved};
-use crate::language::machine::{Asked, Machine};
-use crate::language::survey::Survey;
+use crate::vm::interpreter::{Asked, Machine};
+use crate::vm::liveness::Liveness;
 
 /// Options that differ by less than this share of their worth are equal, as rounding errors could make the difference.
 const TIE: f64 = 1e-12;
@@ -31,7 +31,7 @@ pub struct Picks {
 /// What to do at every open choice that play can come to.
 pub struct BestPlay {
     /// How its positions are written, and the layout of the code that they are in.
-    survey: Arc<Survey>,
+    liveness: Arc<Liveness>,
     pub layout: u64,
     positions: Catalogue,
     /// For each, the best option and where its regrets end.
@@ -45,7 +45,7 @@ impl BestPlay {
     /// The best option, and how much worse each is for the side that chooses.
     pub fn at(&self, machine: &mut Machine<'_>, asked: Asked, position: &mut Vec<u8>) -> Option<(usize, &[f32])> {
         position.clear();
-        machine.save(&self.survey, asked.at, position);
+        machine.save(&self.liveness, asked.at, position);
         let number = self.positions.find(position)? as usize;
         let (start, (best, end)) =
             (number.checked_sub(1).map_or(0, |before| self.choices[before].1), self.choices[number]);
@@ -81,7 +81,7 @@ impl Solved<'_> {
     /// The goal is the first figure.
     #[inline]
     fn worth(&self, picks: &Picks, edge: Edge) -> f64 {
-        self.puzzle.mode.sign() * self.graph.gains(edge)[0] as f64 + picks.worths[edge.to as usize]
+        self.problem.mode.sign() * self.graph.gains(edge)[0] as f64 + picks.worths[edge.to as usize]
     }
 
     /// What each option is worth to the side that chooses.
@@ -93,7 +93,7 @@ impl Solved<'_> {
     /// Whether each option is as good as any.
     fn are_best(&self, picks: &Picks, node: u32) -> impl Iterator<Item = bool> + Clone {
         let best = self.merits(picks, node).fold(f64::MIN, f64::max);
-        let (size, a_little) = (best.abs().max(1e-3), 1e-3 * self.puzzle.goal_scale().one() as f64);
+        let (size, a_little) = (best.abs().max(1e-3), 1e-3 * self.problem.goal_scale().one() as f64);
         let tie = (TIE * size).min(a_little.max(TIE_AT_LEAST * size));
         self.merits(picks, node).map(move |merit| merit >= best - tie)
     }
@@ -109,7 +109,7 @@ impl Solved<'_> {
     pub(super) fn find_the_best(&self) -> Result<Picks, Refusal> {
         let count = if (0..self.graph.len() as u32).any(|node| self.is_open(node)) { self.graph.len() } else { 0 };
         let mut picks = Picks { options: vec![0; count], worths: vec![0.0; count] };
-        let mut equations = Equations::new(self.effort, self.puzzle.control);
+        let mut equations = Equations::new(self.effort, self.problem.control);
         for component in self.components.iter().filter(|component| component.nodes != [END]) {
             let (node, edges) = (component.nodes[0], || component.nodes.iter().flat_map(|&it| self.graph.edges(it)));
             if edges().all(|edge| component.place_of(edge.to).is_some()) {
@@ -180,10 +180,10 @@ impl Solved<'_> {
             .picks
             .worths
             .get(START as usize)
-            .map_or(f64::NAN, |worth| self.puzzle.mode.sign() * self.puzzle.goal_scale().of(*worth));
-        let (survey, layout, (positions, choices, regrets)) =
-            (Arc::clone(self.puzzle.survey), self.puzzle.code.layout(), Default::default());
-        let mut play = BestPlay { survey, layout, positions, choices, regrets, outcome };
+            .map_or(f64::NAN, |worth| self.problem.mode.sign() * self.problem.goal_scale().of(*worth));
+        let (liveness, layout, (positions, choices, regrets)) =
+            (Arc::clone(self.problem.liveness), self.problem.code.layout(), Default::default());
+        let mut play = BestPlay { liveness, layout, positions, choices, regrets, outcome };
         for node in (0..self.graph.len() as u32).filter(|&node| self.is_open(node)) {
             let (merits, are_best) = (self.merits(&self.picks, node), self.are_best(&self.picks, node));
             let best = merits.clone().fold(f64::MIN, f64::max);

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::catalogue::Catalogue;
 use super::forecast;
 use super::graph::{Decider, END, Graph, START};
-use super::{Answer, Answering, Effort, Puzzle, Refusal};
-use crate::language::machine::{Stop, Walker};
+use super::{Answer, Answering, Effort, Problem, Refusal};
+use crate::vm::interpreter::{Stepper, Stop};
 
 /// Past this many bytes, it is worth a forecast whether the rest will fit.
 const SMALL: usize = 12 << 20;
@@ -19,11 +19,11 @@ const PASSES_IN_A_WAY: u64 = 12;
 const WORD: usize = size_of::<i64>();
 
 pub fn explore<'a>(
-    puzzle: Puzzle<'a>,
+    problem: Problem<'a>,
     effort: Effort,
     answering: &dyn Fn() -> Answering<'a>,
 ) -> Result<Graph, Refusal> {
-    let (mut graph, mut scouts) = (Graph::default(), vec![Scout::new(puzzle, effort, answering())]);
+    let (mut graph, mut scouts) = (Graph::default(), vec![Scout::new(problem, effort, answering())]);
     // No position is written as a single byte.
     for node in [END, START] {
         graph.positions.add(&[node as u8]);
@@ -33,7 +33,7 @@ pub fn explore<'a>(
     while graph.len() < graph.positions.len() {
         let nodes = graph.len()..graph.positions.len().min(graph.len() + round);
         let hands = (nodes.len() / 128).clamp(1, rayon::current_num_threads());
-        scouts.extend((scouts.len()..hands).map(|_| Scout::new(puzzle, effort, answering())));
+        scouts.extend((scouts.len()..hands).map(|_| Scout::new(problem, effort, answering())));
         let edge = |hand: usize| (nodes.start + nodes.len() * hand / hands) as u32;
         let surveyed = scouts[..hands].par_iter_mut().enumerate();
         let surveyed: Vec<_> =
@@ -43,10 +43,10 @@ pub fn explore<'a>(
         let found: usize = scouts[..hands].iter().map(|scout| scout.found).sum();
         round = (BYTES_IN_A_ROUND * nodes.len() / found.max(1)).clamp(1, 2 * nodes.len().max(8));
         work += scouts[..hands].iter_mut().map(|scout| scout.report(&mut graph)).sum::<u64>();
-        puzzle.control.reach(graph.len() as u64);
+        problem.control.reach(graph.len() as u64);
         let is_due = graph.bytes() > SMALL && !std::mem::replace(&mut is_forecast, true);
         if graph.bytes() > effort.bytes() || work > effort.work() {
-            return Err(forecast::blame(puzzle, &graph.positions, graph.positions.len() as u64));
+            return Err(forecast::blame(problem, &graph.positions, graph.positions.len() as u64));
         } else if is_due {
             forecast::check(&mut scouts[0], &graph)?;
         }
@@ -62,9 +62,9 @@ struct Found {
 }
 
 pub struct Scout<'a> {
-    pub puzzle: Puzzle<'a>,
+    pub problem: Problem<'a>,
     pub effort: Effort,
-    pub walker: Walker<'a>,
+    pub stepper: Stepper<'a>,
     pub answering: Answering<'a>,
     /// The gains and the position that one way comes to; and all that the position in hand has come to, with chances.
     outcome: Vec<u8>,
@@ -83,13 +83,13 @@ pub struct Scout<'a> {
 }
 
 impl<'a> Scout<'a> {
-    fn new(puzzle: Puzzle<'a>, effort: Effort, answering: Answering<'a>) -> Self {
+    fn new(problem: Problem<'a>, effort: Effort, answering: Answering<'a>) -> Self {
         let (outcome, outcomes, chances, gains, closed, ways, all_gains, new) = Default::default();
-        let (walker, found, work, is_cut) = (puzzle.walker(), 0, 0, false);
+        let (stepper, found, work, is_cut) = (problem.stepper(), 0, 0, false);
         Self {
-            puzzle,
+            problem,
             effort,
-            walker,
+            stepper,
             answering,
             outcome,
             outcomes,
@@ -116,28 +116,28 @@ impl<'a> Scout<'a> {
     }
 
     fn begin(&mut self) -> Result<Decider, Refusal> {
-        let stop = self.walker.begin()?;
+        let stop = self.stepper.begin()?;
         self.arrive(stop, 1.0).map(|()| Decider::Chance)
     }
 
     fn follow(&mut self, graph: &Graph, node: u32) -> Result<Decider, Refusal> {
-        let (position, code) = (graph.positions.get(node), self.puzzle.code);
-        let at = self.walker.restore(position);
-        let asked = self.walker.ask(at);
-        let answer = asked.map_or(Answer::Evenly, |asked| (self.answering)(&mut self.walker.machine, asked));
-        let ways = self.walker.ways(at)?.ok_or_else(|| forecast::too_many_results(code, at))?;
+        let (position, code) = (graph.positions.get(node), self.problem.code);
+        let at = self.stepper.restore(position);
+        let asked = self.stepper.ask(at);
+        let answer = asked.map_or(Answer::Evenly, |asked| (self.answering)(&mut self.stepper.machine, asked));
+        let ways = self.stepper.ways(at)?.ok_or_else(|| forecast::too_many_results(code, at))?;
         self.is_cut |= ways.is_cut;
         let taken = if let Answer::Option(option) = answer { option..option + 1 } else { 0..ways.len() };
         for (way, chance) in taken.map(|way| ways.get(way)) {
-            self.puzzle.control.go_on()?;
-            self.walker.restore(position);
-            let stop = self.walker.take(at, way)?;
+            self.problem.control.go_on()?;
+            self.stepper.restore(position);
+            let stop = self.stepper.take(at, way)?;
             self.arrive(stop, if matches!(answer, Answer::Evenly) { chance } else { 1.0 })?;
             if matches!(answer, Answer::Best) {
                 self.keep_outcomes(graph);
             }
             if self.outcomes.bytes() + self.new.len() > self.effort.bytes() / 8 || self.work > self.effort.work() {
-                return Err(forecast::blame(self.puzzle, &graph.positions, graph.positions.len() as u64));
+                return Err(forecast::blame(self.problem, &graph.positions, graph.positions.len() as u64));
             }
         }
         Ok(match asked.filter(|_| matches!(answer, Answer::Best)) {
@@ -149,17 +149,17 @@ impl<'a> Scout<'a> {
 
     /// Ways that come to the same are one.
     fn arrive(&mut self, stop: Stop, chance: f64) -> Result<(), Refusal> {
-        let (Puzzle { code, mode, .. }, walker) = (self.puzzle, &mut self.walker);
+        let (Problem { code, mode, .. }, stepper) = (self.problem, &mut self.stepper);
         self.gains.clear();
         let ending = if let Stop::Ended(ending) = stop { Some(ending) } else { None };
-        code.program.measure(mode, ending, false, |metric| walker.gain(stop, metric), &mut self.gains)?;
+        code.program.measure(mode, ending, false, |metric| stepper.gain(stop, metric), &mut self.gains)?;
         self.outcome.clear();
         self.gains.iter().for_each(|gain| self.outcome.extend_from_slice(&gain.to_le_bytes()));
         match stop {
-            Stop::At(at) => walker.save(at, &mut self.outcome),
+            Stop::At(at) => stepper.save(at, &mut self.outcome),
             Stop::Ended(_) => self.outcome.push(END as u8),
         }
-        self.work += 1 + walker.machine.work() / PASSES_IN_A_WAY + self.outcome.len() as u64 / 100;
+        self.work += 1 + stepper.machine.work() / PASSES_IN_A_WAY + self.outcome.len() as u64 / 100;
         let outcome = self.outcomes.add(&self.outcome) as usize;
         self.chances.resize(self.outcomes.len(), 0.0);
         self.chances[outcome] += chance;
@@ -193,7 +193,7 @@ impl<'a> Scout<'a> {
         drop(ways);
         self.all_gains.clear();
         self.new.clear();
-        graph.fallbacks.extend(self.walker.fallbacks());
+        graph.fallbacks.extend(self.stepper.fallbacks());
         (self.found, graph.is_cut) = (0, graph.is_cut || self.is_cut);
         std::mem::take(&mut self.work)
     }

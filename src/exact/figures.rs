@@ -32,7 +32,7 @@ pub enum Odds {
 impl Solved<'_> {
     pub fn figures(&self) -> Result<Figures, Refusal> {
         let components = Components::of(self.graph.len(), |node| self.taken(&self.picks, node));
-        let mut equations = Equations::new(self.effort, self.puzzle.control);
+        let mut equations = Equations::new(self.effort, self.problem.control);
         let width = self.graph.gains(self.graph.edges(START)[0]).len();
         let mut visits = vec![0.0; self.graph.len()];
         visits[START as usize] = 1.0;
@@ -46,7 +46,7 @@ impl Solved<'_> {
                 self.set_equations(&mut equations, &self.picks, component)?;
                 equations.count_visits(&mut here)?;
             }
-            self.puzzle.control.go_on()?;
+            self.problem.control.go_on()?;
             for (&node, times) in component.nodes.iter().zip(here) {
                 steps += times;
                 for &edge in self.taken(&self.picks, node) {
@@ -89,7 +89,7 @@ impl Solved<'_> {
         let mut waiting = FxHashMap::from_iter([(START, vec![(0i64, 1.0)])]);
         let (mut held, mut carried) = (1, 0);
         for component in components.iter().rev().filter(|component| component.nodes != [END]) {
-            self.puzzle.control.go_on()?;
+            self.problem.control.go_on()?;
             let entering: Vec<_> =
                 component.nodes.iter().map(|node| waiting.remove(node).unwrap_or_default()).collect();
             held -= entering.iter().map(Vec::len).sum::<usize>();

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use super::catalogue::Catalogue;
 use super::explore::Scout;
 use super::graph::{Edge, Graph, START};
-use super::{Answer, Effort, Puzzle, Refusal};
+use super::{Answer, Effort, Problem, Refusal};
 use crate::dice::{Dice, Seed};
-use crate::language::code::{Address, Code};
-use crate::language::machine::Stop;
 use crate::text;
+use crate::vm::bytecode::{Address, Code};
+use crate::vm::interpreter::Stop;
 
 /// A walk starts again after so many forks.
 const LONGEST_WALK: u64 = 20_000;
@@ -24,28 +24,28 @@ pub fn too_many_results(code: &Code, at: usize) -> Refusal {
 /// Wanders through the game, taking all ways alike. The more of its positions it meets only once, the more there are
 /// that it has not met. Chao's estimate of those is a lower bound, so a game that would fit is not refused.
 pub fn check(scout: &mut Scout<'_>, graph: &Graph) -> Result<(), Refusal> {
-    let (puzzle, effort) = (scout.puzzle, scout.effort);
+    let (problem, effort) = (scout.problem, scout.effort);
     let (mut met, mut times, mut position) = (Catalogue::default(), Vec::<(usize, u32)>::new(), Vec::new());
     let (mut dice, mut work, mut walked) = (Seed::new(0).trial(0).scene(0), 0, 0);
     let (mut stop, enough) = (Stop::Ended(None), if effort == Effort::Quick { 300_000 } else { 3_000_000 });
     while work < enough {
-        puzzle.control.go_on()?;
+        problem.control.go_on()?;
         let (Stop::At(at), ..LONGEST_WALK) = (stop, walked) else {
-            (stop, walked, work) = (scout.walker.begin()?, 0, work + 1);
+            (stop, walked, work) = (scout.stepper.begin()?, 0, work + 1);
             continue;
         };
         position.clear();
-        scout.walker.save(at, &mut position);
+        scout.stepper.save(at, &mut position);
         let number = met.add(&position) as usize;
         times.resize(met.len(), (at, 0));
         times[number].1 += 1;
 
-        scout.walker.restore(&position);
-        let answer = scout.walker.ask(at).map(|asked| (scout.answering)(&mut scout.walker.machine, asked));
-        let ways = scout.walker.ways(at)?.ok_or_else(|| too_many_results(puzzle.code, at))?;
+        scout.stepper.restore(&position);
+        let answer = scout.stepper.ask(at).map(|asked| (scout.answering)(&mut scout.stepper.machine, asked));
+        let ways = scout.stepper.ways(at)?.ok_or_else(|| too_many_results(problem.code, at))?;
         let way = if let Some(Answer::Option(option)) = answer { option } else { dice.pick(ways.len()) };
-        stop = scout.walker.take(at, ways.get(way).0)?;
-        (walked, work) = (walked + 1, work + 1 + (scout.walker.machine.work() + position.len() as u64) / 20);
+        stop = scout.stepper.take(at, ways.get(way).0)?;
+        (walked, work) = (walked + 1, work + 1 + (scout.stepper.machine.work() + position.len() as u64) / 20);
     }
     // By fork: how many positions were met once, and how many twice.
     let mut rare = BTreeMap::<usize, [u64; 2]>::new();
@@ -58,22 +58,22 @@ pub fn check(scout: &mut Scout<'_>, graph: &Graph) -> Result<(), Refusal> {
         + super::graph::BYTES_TO_SOLVE
         + graph.edges_each().max(4) / 2 * size_of::<Edge>();
     match positions * each as u64 > effort.bytes() as u64 {
-        true => Err(blame(puzzle, &met, positions.max(graph.positions.len() as u64))),
+        true => Err(blame(problem, &met, positions.max(graph.positions.len() as u64))),
         false => Ok(()),
     }
 }
 
 /// Names the variables that take the most values among some positions of a game that has `at_least` so many.
-pub fn blame(puzzle: Puzzle<'_>, positions: &Catalogue, at_least: u64) -> Refusal {
-    let (code, mut walker, mut values) = (puzzle.code, puzzle.walker(), BTreeMap::<_, HashSet<_>>::new());
+pub fn blame(problem: Problem<'_>, positions: &Catalogue, at_least: u64) -> Refusal {
+    let (code, mut stepper, mut values) = (problem.code, problem.stepper(), BTreeMap::<_, HashSet<_>>::new());
     let looked_at = (START + 1..positions.len() as u32).step_by(positions.len() / LOOKED_AT + 1);
     let mut room_left = 100 * LOOKED_AT;
     for node in looked_at.rev() {
-        let (at, machine) = (walker.restore(positions.get(node)) as Address, &walker.machine);
+        let (at, machine) = (stepper.restore(positions.get(node)) as Address, &stepper.machine);
         let locals =
             machine.calls().chain([at]).flat_map(|at| code.locals_at(at).iter().map(move |it| (at, it.clone())));
         for (at, variable) in locals.chain(code.globals().map(|global| (at, global))) {
-            if puzzle.survey.frames[at as usize].holds(variable.register) {
+            if problem.liveness.frames[at as usize].holds(variable.register) {
                 let value = machine.show(machine.get(variable.register), variable.type_id, &mut room_left);
                 values.entry(variable.name).or_default().insert(value);
             }

@@ -14,6 +14,7 @@ mod catalogue;
 mod components;
 mod equations;
 mod explore;
+pub mod expression;
 mod figures;
 mod forecast;
 mod graph;
@@ -26,19 +27,19 @@ pub use figures::{Figures, Odds};
 use crate::engine::{Control, Stopped};
 use crate::error::Error;
 use crate::fraction::Scale;
-use crate::language::code::Code;
-use crate::language::machine::{Asked, Machine, Walker};
 use crate::language::program::Mode;
-use crate::language::shortcut::SharedTables;
-use crate::language::survey::Survey;
+use crate::vm::bytecode::Code;
+use crate::vm::interpreter::{Asked, Machine, Stepper};
+use crate::vm::liveness::Liveness;
+use crate::vm::tabulation::SharedTables;
 use best::Picks;
 use components::Components;
 use graph::Graph;
 
 #[derive(Clone, Copy)]
-pub struct Puzzle<'a> {
+pub struct Problem<'a> {
     pub code: &'a Code,
-    pub survey: &'a Arc<Survey>,
+    pub liveness: &'a Arc<Liveness>,
     pub mode: &'a Mode,
     pub tables: &'a SharedTables,
     pub control: &'a Control,
@@ -92,20 +93,20 @@ impl Refusal {
 }
 
 pub struct Solved<'a> {
-    puzzle: Puzzle<'a>,
+    problem: Problem<'a>,
     effort: Effort,
     graph: Graph,
     components: Components,
     picks: Picks,
 }
 
-impl<'a> Puzzle<'a> {
+impl<'a> Problem<'a> {
     pub fn solve(self, effort: Effort, answering: &dyn Fn() -> Answering<'a>) -> Result<Solved<'a>, Refusal> {
         let explored = explore::explore(self, effort, answering);
         // A trial that is called off looks like one with a fault.
         let graph = self.control.go_on().map(|()| explored)??;
         let components = Components::of(graph.len(), |node| graph.edges(node));
-        let mut solved = Solved { puzzle: self, effort, graph, components, picks: Picks::default() };
+        let mut solved = Solved { problem: self, effort, graph, components, picks: Picks::default() };
         solved.picks = solved.find_the_best()?;
         Ok(solved)
     }
@@ -115,8 +116,8 @@ impl<'a> Puzzle<'a> {
         self.code.program.scale_of_figure(self.mode.figures[0])
     }
 
-    pub fn walker(self) -> Walker<'a> {
-        Walker::new(self.code, self.survey, self.tables, Box::new(|| self.control.is_stopped()))
+    pub fn stepper(self) -> Stepper<'a> {
+        Stepper::new(self.code, self.liveness, self.tables, Box::new(|| self.control.is_stopped()))
     }
 }
 
@@ -144,7 +145,9 @@ impl Solved<'_> {
 
     /// Points at the roll or the choice of a position.
     fn flaw(&self, node: u32, message: &str, help: &str) -> Refusal {
-        let at = self.puzzle.walker().restore(self.graph.positions.get(node));
-        Refusal::Flawed(self.puzzle.code.spans[at].says(message).help(help).placed(&self.puzzle.code.program.sources))
+        let at = self.problem.stepper().restore(self.graph.positions.get(node));
+        Refusal::Flawed(
+            self.problem.code.spans[at].error(message).help(help).into_error(&self.problem.code.program.sources),
+        )
     }
 }

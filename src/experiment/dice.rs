@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::error::{Error, Place, Result};
-use crate::language::odds::{self, Odds};
+use crate::exact::{self, expression::Odds};
 use crate::model::{Metrics, Spread};
 use crate::results::distribution::{Distribution, Outcome, Value};
 use crate::results::{Command, Results, Subject};
@@ -30,7 +30,7 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
     for (number, &expression) in (1..).zip(&expressions) {
         let name = if expressions.len() > 1 { format!("expression {number}") } else { "expression".to_owned() };
         let place = Place::new(name, expression);
-        let odds = odds::of(&place)?;
+        let odds = exact::expression::of(&place)?;
         if !odds.distribution.is_within(-odds.scale.limit()..=odds.scale.limit()) {
             return Err(Error::new(format!("this can pass the limit of {} for a result", odds.scale.limit_in_words()))
                 .at(&place));

@@ -12,7 +12,7 @@ use crate::dice::Seed;
 use crate::engine::{Batch, Control, Job, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
 use crate::fraction::Scale;
-use crate::language::formula::RowFormula;
+use crate::model::RowFormula;
 use crate::model::{Metric, Simulation, Story};
 use crate::results::{self, Case, Command, Results};
 use crate::scenario::Scenario;

@@ -162,7 +162,7 @@ impl Question {
             Command::Sweep => Self::Sweep { vary },
             Command::Tune => Self::Tune { vary, target: flags.all("target"), across, each: flags.has("each") },
             Command::Sensitivity => {
-                let origin = |name: &str| clap::ValueEnum::from_str(name, true).ok();
+                let origin = |name: &str| name.to_lowercase().parse().ok();
                 Self::Sensitivity { origin: flags.all("origin").join(",").split(',').filter_map(origin).collect() }
             }
             Command::Check => Self::Check { across },

@@ -9,7 +9,7 @@ use crate::dice::Seed;
 use crate::engine::Control;
 use crate::error::{Error, Result};
 use crate::fraction;
-use crate::language::data::Recipe;
+use crate::language::data::DiceSum;
 use crate::language::table;
 use crate::model::Annotated;
 use crate::params::{Data, Entry, Field, Kind, Listing, Origin, Param, Section, Value};
@@ -194,10 +194,10 @@ fn moves(key: &str, kind: &Kind, value: &Value, in_table: bool) -> Vec<Move> {
         (Kind::Dice | Kind::Roll, Data::Text(dice)) => {
             let dice = table::dice(dice).unwrap_or_default();
             either_way(&|sign| {
-                Recipe { plus: dice.plus.saturating_add(sign.into()), ..dice.clone() }.to_string().into()
+                DiceSum { plus: dice.plus.saturating_add(sign.into()), ..dice.clone() }.to_string().into()
             })
         }
-        (Kind::Wish(options), _) => options.iter().map(|option| option.as_str().into()).collect(),
+        (Kind::Preference(options), _) => options.iter().map(|option| option.as_str().into()).collect(),
         (Kind::Choice(names), _) if !in_table => names.iter().map(|name| name.as_str().into()).collect(),
         (Kind::Fraction(_), Data::Decimal(number)) => {
             // One in the first digit after the leading one, as from 1.5 to 1.6 and from 0.25 to 0.26.

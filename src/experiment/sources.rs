@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Options, Question, Request};
 use crate::error::{Error, Result};
-use crate::model::Shelf;
+use crate::host::Disk;
+use crate::model::Registry;
 use crate::results::{Asked, Command, Results};
 use crate::scenario::Scenario;
 use crate::system;
@@ -12,66 +13,66 @@ use crate::system;
 impl Request {
     /// Saved results stand for their scenario. Named alone, to the command that made them and with no question of its
     /// own, they stand for the whole experiment.
-    pub fn read(shelf: &Shelf, question: Question, sources: &[PathBuf], options: Options) -> Result<Self> {
+    pub fn read(registry: &Registry, question: Question, sources: &[PathBuf], options: Options) -> Result<Self> {
         let (scenarios, repeats, cautions, notes) = Default::default();
         let mut request = Self { question, scenarios, options, repeats, cautions, notes };
         for source in sources {
             if !source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-                request.scenarios.push(Scenario::load(shelf, source)?);
+                request.scenarios.push(Scenario::load(registry, source)?);
                 continue;
             }
-            let saved = Results::read(source)?;
+            let saved = Results::read(&registry.disk, source)?;
             if saved.command == Command::Dice {
                 let error = Error::new(format!("{} is from `dice`, and holds no scenario", source.display()));
                 return Err(error.help("`tabletune render` redraws it"));
             }
-            let mut scenario = Scenario::from_resolved(shelf, &source.to_string_lossy(), &saved.scenario)?;
-            scenario.files = source.canonicalize().into_iter().collect();
+            let mut scenario = Scenario::from_resolved(registry, &source.to_string_lossy(), &saved.scenario)?;
+            scenario.files = registry.disk.canonical(source).into_iter().collect();
             request.scenarios.push(scenario);
 
             let is_same_command = request.question.command() == saved.command;
             match &saved.asked {
                 Some(asked) if is_same_command && sources.len() == 1 && request.question.flags().is_empty() => {
-                    return request.repeating(shelf, source, asked)?.with_editions_matched(shelf);
+                    return request.repeating(registry, source, asked)?.with_editions_matched(registry);
                 }
-                _ => request.cautions.extend(left_out(source, &saved, is_same_command)),
+                _ => request.cautions.extend(left_out(&registry.disk, source, &saved, is_same_command)),
             }
         }
-        request.with_editions_matched(shelf)
+        request.with_editions_matched(registry)
     }
 
     /// In a comparison, a built-in game is played in its library edition if another scenario builds on that.
-    pub fn with_editions_matched(mut self, shelf: &Shelf) -> Result<Self> {
+    pub fn with_editions_matched(mut self, registry: &Registry) -> Result<Self> {
         if self.question.command() == Command::Compare {
-            self.notes = Scenario::match_editions(&mut self.scenarios, shelf)?;
+            self.notes = Scenario::match_editions(&mut self.scenarios, registry)?;
         }
         Ok(self)
     }
 
-    fn repeating(mut self, shelf: &Shelf, path: &Path, asked: &Asked) -> Result<Self> {
+    fn repeating(mut self, registry: &Registry, path: &Path, asked: &Asked) -> Result<Self> {
         // Among several, a scenario's source is its name in the tables.
         if let [first, others @ ..] = &asked.inputs[..]
             && !others.is_empty()
         {
             self.scenarios[0].source.clone_from(&first.source);
             for other in others {
-                self.scenarios.push(Scenario::from_resolved(shelf, &other.source, &other.scenario)?);
+                self.scenarios.push(Scenario::from_resolved(registry, &other.source, &other.scenario)?);
             }
         }
         let mut question = Question::of(self.question.command(), &asked.flags);
         if let Question::Compare { variant, .. } = &mut question {
-            variant.iter_mut().for_each(|changes| *changes = self.scenarios[0].with_subtractions_spaced(changes));
+            variant.iter_mut().for_each(|changes| *changes = self.scenarios[0].migrated_variant(changes));
         }
         Ok(Self { question, options: self.options.or(&asked.flags), repeats: Some(path.to_owned()), ..self })
     }
 }
 
 /// A caution, if the scenario in saved results is not all that they played.
-fn left_out(path: &Path, saved: &Results, is_same_command: bool) -> Option<Error> {
+fn left_out(disk: &Disk, path: &Path, saved: &Results, is_same_command: bool) -> Option<Error> {
     let (name, command) = (path.to_string_lossy(), saved.command);
     if let Some(tuning) = saved.tuning.as_ref().filter(|_| !is_same_command) {
         let tuned = path.with_file_name("tuned.toml");
-        let help = if tuned.is_file() {
+        let help = if disk.is_file(&tuned) {
             format!("for the tuned scenario, name {} instead", tuned.display())
         } else {
             format!(

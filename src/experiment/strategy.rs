@@ -81,7 +81,7 @@ fn by_tactics(steady: &Scenario, strategy: &model::Strategy) -> Result<Scenario>
 
 /// A number, a switch or one of the listed options needs no quotes of its own.
 fn plainly(wish: &str, kind: Option<&Kind>) -> Value {
-    let options = if let Some(Kind::Wish(options)) = kind { &options[..] } else { &[] };
+    let options = if let Some(Kind::Preference(options)) = kind { &options[..] } else { &[] };
     let is_plain = |word: &&String| wish == format!("\"{word}\"") && word.chars().all(char::is_alphabetic);
     let word = options.iter().find(is_plain).filter(|_| options.iter().all(|option| option != "true"));
     match (wish.parse::<i64>(), wish.parse::<bool>()) {

@@ -7,10 +7,10 @@ use proptest::sample::{Index, select};
 
 use super::runner;
 use crate::dice::Seed;
-use crate::engine::{Control, Shift, Source};
+use crate::engine::{Control, Source, WorkerContext};
 use crate::error::Result;
-use crate::games::SHELF;
 use crate::model::{Bundle, Story};
+use crate::native::REGISTRY;
 use crate::scenario::Scenario;
 
 const PIECES: &str = "if elif else while for in not and or let hidden def play: end win return match choose from where default opposed \
@@ -20,8 +20,8 @@ const PIECES: &str = "if elif else while for in not and or let hidden def play: 
 
 fn load(text: &str) -> Result<Scenario> {
     let mut bundle = Bundle([("t.game".to_owned(), text.to_owned())].into());
-    bundle.0.extend(SHELF.library.iter().flat_map(|bundle| bundle.0.clone()));
-    SHELF.held(&bundle).map(|named| Scenario::new(&named.game, named.mode()))
+    bundle.0.extend(REGISTRY.library.iter().flat_map(|bundle| bundle.0.clone()));
+    REGISTRY.held(&bundle).map(|named| Scenario::new(&named.game, named.mode()))
 }
 
 /// Returns whether the text is a game. Its trials may meet faults, but the same ones however they are played.
@@ -36,7 +36,7 @@ fn try_out(text: &str) -> bool {
     let novice = (!scenario.game.agents.is_empty()).then(|| scenario.changed(&["policy.name=novice"]));
     for simulation in [scenario].into_iter().chain(novice).map(|scenario| scenario.simulation()) {
         let control = &Control::default();
-        let (mut worker, mut row) = (simulation.worker(Shift { control, trials: 3 }), Vec::new());
+        let (mut worker, mut row) = (simulation.worker(WorkerContext { control, trials: 3 }), Vec::new());
         for trial in 0..3 {
             let silent = worker.play(Seed::new(1), trial..trial + 1, &mut row).map(|()| row.clone());
             let narrated = simulation.replay(Seed::new(1), trial, &mut Story::default(), control);
@@ -75,7 +75,7 @@ type Slip = (Index, Result<&'static str, Index>);
 
 #[test]
 fn a_library_game_with_slips_in_it_is_refused_or_played() {
-    let games: Vec<String> = SHELF.library.iter().map(|bundle| bundle.0[0].clone()).collect();
+    let games: Vec<String> = REGISTRY.library.iter().map(|bundle| bundle.0[0].clone()).collect();
     let slip = (any::<Index>(), prop_oneof![piece().prop_map(Ok), any::<Index>().prop_map(Err)]);
     let played = Cell::new(0);
     let check = |(game, slips): (String, Vec<Slip>)| {

@@ -32,7 +32,7 @@ fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
         Kind::Fraction(range) => range.clone().prop_map(|it| crate::fraction::to_float(it).into()).boxed(),
         Kind::Rate | Kind::Number => prop_oneof![Just(0.0), Just(1.0), 0.0..1.0].prop_map(Value::from).boxed(),
         Kind::Choice(names) | Kind::Signed(names) => select(names.clone()).prop_map(Value::from).boxed(),
-        Kind::Wish(options) => {
+        Kind::Preference(options) => {
             select([options.clone(), vec!["default".into(), "1".into()]].concat()).prop_map(Value::from).boxed()
         }
         Kind::Dice | Kind::Roll => {

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::runner;
 use crate::error::Result;
 use crate::experiment::{Question, WhichTrial};
-use crate::files::{self, Folder};
+use crate::output::{self, Folder};
 use crate::results::Results;
 use crate::scenario::Scenario;
 use crate::tests::typed;
@@ -118,8 +118,8 @@ fn damaged_results_are_drawn_or_refused() {
             Err(error) => assert!(error.message().starts_with("r.json is ")),
             Ok(results) => {
                 let (page, out) = (report::of(&results), tempfile::tempdir().unwrap());
-                let options = files::Options { plots: true, brief: true, ..Default::default() };
-                files::write(&results, &page, &Folder::open(out.path()).unwrap(), options).unwrap();
+                let options = output::Options { plots: true, brief: true, ..Default::default() };
+                output::write(&results, &page, &Folder::open(out.path()).unwrap(), options).unwrap();
                 assert!(!render::terminal::render(&page, 80).is_empty());
             }
         }

@@ -8,8 +8,8 @@ use super::runner;
 use crate::encoding::decode_written;
 use crate::error::Result;
 use crate::experiment::{Plan, Question, Request, WhichTrial};
-use crate::games::SHELF;
-use crate::guide::template;
+use crate::help::template;
+use crate::native::REGISTRY;
 use crate::scenario::{Grid, Scenario, parse_changes};
 use crate::tests::suite::modes;
 use crate::tests::typed;
@@ -47,13 +47,14 @@ fn accepted_or_explained<T>(result: Result<T>, typed: &str) -> Option<T> {
 fn use_up(scenario: &Scenario, typed: &str) {
     assert!(scenario.idle_settings().iter().all(|warning| warning.to_string().contains("no effect")));
     accepted_or_explained(scenario.validate().and_then(|()| scenario.bind()), typed);
-    let written = Scenario::from_text(&SHELF, "written", &scenario.to_toml()).unwrap_or_else(|error| panic!("{error}"));
+    let written =
+        Scenario::from_text(&REGISTRY, "written", &scenario.to_toml()).unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(written.resolved(), scenario.resolved());
 }
 
 #[test]
 fn a_mangled_scenario_is_read_or_refused() {
-    let built_ins = SHELF.games.iter().flat_map(|game| &game.built_ins).map(|built_in| built_in.text.clone());
+    let built_ins = REGISTRY.games.iter().flat_map(|game| &game.built_ins).map(|built_in| built_in.text.clone());
     let without_comments = |text: String| {
         text.lines().filter(|line| !line.starts_with('#')).map(|line| format!("{line}\n")).collect::<String>()
     };
@@ -68,7 +69,7 @@ fn a_mangled_scenario_is_read_or_refused() {
         }
         let text = decode_written("s.toml", &bytes);
         let typed = text.clone().unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
-        let read = text.and_then(|text| Scenario::from_text(&SHELF, "s.toml", &text));
+        let read = text.and_then(|text| Scenario::from_text(&REGISTRY, "s.toml", &text));
         accepted_or_explained(read, &typed).iter().for_each(|scenario| use_up(scenario, &typed));
         Ok(())
     });

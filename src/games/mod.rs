@@ -11,16 +11,16 @@ mod sets;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use crate::model::{Disk, Shelf};
+use crate::host::Disk;
+use crate::model::Registry;
 
-pub static SHELF: LazyLock<Shelf> = LazyLock::new(|| Shelf {
-    games: [bananas::game(), dymaxion::game(), dungeonauts::game()].map(Arc::new).into(),
-    library: file::library(),
-    read: file::game,
-    disk: Disk::default(),
-});
+/// The built-in games and the library, and any game file on this disk.
+pub fn registry(disk: Disk) -> Registry {
+    let games = [bananas::game(), dymaxion::game(), dungeonauts::game()].map(Arc::new).into();
+    Registry { games, library: file::library(), read: file::game, disk }
+}
 
 /// Embeds `scenarios/NAME.toml` for each name.
 macro_rules! built_ins {

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::SHELF;
+use crate::native::REGISTRY;
 
 /// An import has to name its module, so looking for whole words finds it however it is written.
 const ABOVE_THE_RULES: [&str; 2] = ["agents", "report"];
 const AGENTS: [&str; 3] = ["novice", "steady", "expert"];
 
 fn folders() -> impl Iterator<Item = PathBuf> {
-    SHELF.games.iter().map(|game| Path::new(env!("CARGO_MANIFEST_DIR")).join("src/games").join(&game.name))
+    REGISTRY.games.iter().map(|game| Path::new(env!("CARGO_MANIFEST_DIR")).join("src/games").join(&game.name))
 }
 
 /// Each file of a folder, with its text.

@@ -20,7 +20,7 @@ pub enum Datum {
     Chance(i64),
     Fraction(i64),
     Word(String),
-    Dice(Recipe),
+    Dice(DiceSum),
     List(Vec<Datum>),
     /// An empty cell.
     Blank,
@@ -28,14 +28,14 @@ pub enum Datum {
 
 /// Dice that are not yet rolled, such as `2d6 + 1d4 - 1`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Recipe {
-    pub handfuls: Vec<Handful>,
+pub struct DiceSum {
+    pub terms: Vec<DiceTerm>,
     pub plus: i64,
 }
 
 /// Dice of one kind, and what their total is multiplied by.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Handful {
+pub struct DiceTerm {
     pub count: i64,
     pub sides: i64,
     pub kept: i64,
@@ -55,8 +55,8 @@ impl Datum {
                 let list = Self::List(node.parts.iter().map(Self::of).collect::<Option<_>>()?);
                 if list.has_a_fraction() { list.as_fractions().unwrap_or(list) } else { list }
             }
-            _ => match Recipe::of(node)? {
-                Recipe { handfuls, plus } if handfuls.is_empty() => Self::Number(plus),
+            _ => match DiceSum::of(node)? {
+                DiceSum { terms, plus } if terms.is_empty() => Self::Number(plus),
                 dice => Self::Dice(dice),
             },
         })
@@ -108,7 +108,7 @@ pub fn plain_signs(text: &str) -> String {
     text.replace(['−', '–'], "-  ").replace('×', "* ")
 }
 
-impl Recipe {
+impl DiceSum {
     /// As people type them in a key or a cell, where blanks may stand around the `d`.
     pub fn read(text: &str) -> Result<Self> {
         let text = plain_signs(text).split(['d', 'D']).map(str::trim).collect::<Vec<_>>().join("d");
@@ -119,18 +119,18 @@ impl Recipe {
     /// A sum of rolls and numbers, if it is within the limits.
     pub fn of(node: &Node) -> Option<Self> {
         match (&node.op, &node.parts[..]) {
-            (Op::Number(plus), _) => Some(Self { handfuls: Vec::new(), plus: *plus }),
+            (Op::Number(plus), _) => Some(Self { terms: Vec::new(), plus: *plus }),
             (Op::Negate, [inner]) => Self::of(inner)?.times(-1),
             (Op::Roll(style), [count, sides, kept]) => {
                 let count = count.number().filter(|count| (0..=limits::DICE).contains(count))?;
                 let sides = sides.number().filter(|sides| (1..=limits::SIDES).contains(sides))?;
                 let kept = kept.given().map_or(Some(0), Node::number).filter(|kept| *kept >= 0)?;
-                Some(Self { handfuls: vec![Handful { count, sides, kept, style: style.clone(), times: 1 }], plus: 0 })
+                Some(Self { terms: vec![DiceTerm { count, sides, kept, style: style.clone(), times: 1 }], plus: 0 })
             }
             (Op::Arithmetic(operator), [left, right]) => match (operator, Self::of(left)?, Self::of(right)?) {
                 (Arithmetic::Add, left, right) => left.and(right),
                 (Arithmetic::Subtract, left, right) => left.and(right.times(-1)?),
-                (Arithmetic::Multiply, dice, by) | (Arithmetic::Multiply, by, dice) if by.handfuls.is_empty() => {
+                (Arithmetic::Multiply, dice, by) | (Arithmetic::Multiply, by, dice) if by.terms.is_empty() => {
                     dice.times(by.plus)
                 }
                 _ => None,
@@ -140,21 +140,21 @@ impl Recipe {
     }
 
     pub fn and(mut self, more: Self) -> Option<Self> {
-        self.handfuls.extend(more.handfuls);
+        self.terms.extend(more.terms);
         Some(Self { plus: self.plus.checked_add(more.plus)?, ..self })
     }
 
     fn times(mut self, factor: i64) -> Option<Self> {
-        for handful in &mut self.handfuls {
+        for handful in &mut self.terms {
             handful.times = handful.times.checked_mul(factor)?;
         }
         Some(Self { plus: self.plus.checked_mul(factor)?, ..self })
     }
 }
 
-impl fmt::Display for Recipe {
+impl fmt::Display for DiceSum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (place, Handful { count, sides, kept, style, times }) in self.handfuls.iter().enumerate() {
+        for (place, DiceTerm { count, sides, kept, style, times }) in self.terms.iter().enumerate() {
             f.write_str(if *times < 0 {
                 "-"
             } else if place > 0 {
@@ -174,7 +174,7 @@ impl fmt::Display for Recipe {
             }
         }
         match self.plus {
-            plus if self.handfuls.is_empty() => write!(f, "{plus}"),
+            plus if self.terms.is_empty() => write!(f, "{plus}"),
             0 => Ok(()),
             plus => write!(f, "{plus:+}"),
         }

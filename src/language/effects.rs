@@ -1,7 +1,7 @@
 //! What each routine may do beside giving a value, and the places where it may not.
 
 use super::program::{self, Effects, Instance, Program, Role, Routine};
-use super::source::{Complaints, Span};
+use super::source::{Diagnostics, Span};
 use super::tree::{Arithmetic, Builtin, Node, Op, Variable};
 
 impl Effects {
@@ -25,21 +25,21 @@ enum Own {
     All,
 }
 
-struct Survey<'a> {
+struct Liveness<'a> {
     program: &'a Program,
     instance: &'a Instance,
     routine: &'a Routine,
     own: Vec<Own>,
-    complaints: &'a mut Complaints,
-    doubts: &'a mut Complaints,
+    complaints: &'a mut Diagnostics,
+    doubts: &'a mut Diagnostics,
 }
 
-pub fn survey(program: &mut Program, complaints: &mut Complaints, doubts: &mut Complaints) {
+pub fn survey(program: &mut Program, complaints: &mut Diagnostics, doubts: &mut Diagnostics) {
     for at in program.callees_first.clone() {
         let instance = &program.instances[at];
         let routine = &program.routines[instance.routine];
         let mut survey =
-            Survey { program, instance, routine, own: vec![Own::Nothing; routine.locals.len()], complaints, doubts };
+            Liveness { program, instance, routine, own: vec![Own::Nothing; routine.locals.len()], complaints, doubts };
         survey.find_own();
         let mut effects = survey.effects(&routine.body);
         match routine.role {
@@ -99,7 +99,7 @@ impl Program {
     }
 }
 
-impl Survey<'_> {
+impl Liveness<'_> {
     fn find_own(&mut self) {
         for node in self.routine.body.all() {
             match (&node.op, &node.parts[..]) {
@@ -238,7 +238,7 @@ impl Survey<'_> {
             for part in if is_rolled { term.parts.iter().collect() } else { vec![term] }.into_iter().chain(factors) {
                 let effects = self.effects(part);
                 if effects.rolls.is_some() && !is_rolled && self.program.type_of(self.instance, part).is_whole() {
-                    let complaint = part.span.says("this cannot be kept unrolled");
+                    let complaint = part.span.error("this cannot be kept unrolled");
                     self.complaints.add(
                         complaint.help("`dice` keeps a sum of dice and numbers; write a function for any other roll"),
                     );
@@ -273,7 +273,7 @@ impl Survey<'_> {
         ];
         if let Some((span, deed, help)) = sins.into_iter().find_map(|(span, deed, help)| Some((span?, deed, help))) {
             let complaint =
-                span.says(format!("{what} may not {deed}, but `{}` does", self.program.sources.quote(span)));
+                span.error(format!("{what} may not {deed}, but `{}` does", self.program.sources.quote(span)));
             self.complaints.add(if self.routine.role == Role::Tactic && help == before {
                 complaint
             } else {
@@ -292,7 +292,7 @@ impl Survey<'_> {
                 choice.name.text
             );
             self.doubts.add(
-                span.says(cause)
+                span.error(cause)
                     .help("if they should not know, offer every option, and test the secret after the choice"),
             );
         }
@@ -303,7 +303,7 @@ impl Survey<'_> {
             && last >= *global
         {
             let [early, late] = [*global, last].map(|it| &self.program.globals[it].name.text);
-            let complaint = value.span.says(format!("this uses `{late}` before it has a value"));
+            let complaint = value.span.error(format!("this uses `{late}` before it has a value"));
             self.complaints.add(if last == *global {
                 complaint
             } else {
@@ -318,7 +318,7 @@ impl Survey<'_> {
             self.only_looks(requirement, &effects, "a `require` outside all blocks", false);
             if let Some(global) = effects.last_global {
                 let name = &self.program.globals[global].name.text;
-                let complaint = requirement.span.says(format!(
+                let complaint = requirement.span.error(format!(
                     "a `require` outside all blocks is about parameters, but `{name}` has a value only in play"
                 ));
                 self.complaints.add(complaint.help("move it into `play`"));

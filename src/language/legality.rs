@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::data::Datum;
 use super::program::{Program, Routine, SETUP};
-use super::source::{Checked, Complaints, Span};
+use super::source::{Checked, Diagnostics, Span};
 use super::tree::{Arithmetic, Comparison, Node, Op, Variable};
 use super::types::Type;
 
@@ -23,31 +23,31 @@ struct Constants<'a> {
     option: Option<(usize, &'a Datum)>,
 }
 
-pub fn check(program: &Program, complaints: &mut Complaints) {
+pub fn check(program: &Program, complaints: &mut Diagnostics) {
     let starts = unchanging(program);
     // By where a wish is written: the choice's name, and whether the wish is illegal everywhere that it applies.
     let mut verdicts = std::collections::BTreeMap::<Span, (&str, bool)>::new();
     for (instance, node) in program.nodes() {
         let (Op::Choose(choice), [options, test, default, _]) = (&node.op, &node.parts[..]) else { continue };
-        let tactics = program.tactics.iter().filter(|tactic| instance.calls.contains_key(&(node.id, tactic.wish)));
-        let wishes = tactics.map(|tactic| (tactic.wish, &program.routines[tactic.wish].body.parts[0]));
+        let tactics = program.tactics.iter().filter(|tactic| instance.calls.contains_key(&(node.id, tactic.preferred)));
+        let preferences = tactics.map(|tactic| (tactic.preferred, &program.routines[tactic.preferred].body.parts[0]));
         let kind = program.types.get(instance.locals[choice.slot]);
-        for (routine, wish) in wishes.chain(default.given().map(|default| (instance.routine, default))) {
+        for (routine, preferred) in preferences.chain(default.given().map(|default| (instance.routine, default))) {
             if kind == Type::Fraction
-                && let Err(complaint) = check_division(program, wish)
+                && let Err(complaint) = check_division(program, preferred)
             {
                 complaints.add(complaint);
                 continue;
             }
-            let Some(option) = Constants { starts: &starts, routine, option: None }.value(wish) else { continue };
+            let Some(option) = Constants { starts: &starts, routine, option: None }.value(preferred) else { continue };
             let here = Constants { starts: &starts, routine: instance.routine, option: Some((choice.slot, &option)) };
             // A row is wished for by its name, which is not what the clauses compare.
             let is_illegal = !matches!(kind, Type::Row(_)) && here.rules_out(&option, options, test);
-            verdicts.entry(wish.span).or_insert((&choice.name.text, true)).1 &= is_illegal;
+            verdicts.entry(preferred.span).or_insert((&choice.name.text, true)).1 &= is_illegal;
         }
     }
     for (span, (choice, _)) in verdicts.into_iter().filter(|(_, (_, is_illegal))| *is_illegal) {
-        let complaint = span.says(format!("{} is never a legal option for `{choice}`", program.sources.quote(span)));
+        let complaint = span.error(format!("{} is never a legal option for `{choice}`", program.sources.quote(span)));
         complaints.add(
             complaint
                 .help("another option would always be played in its place; name one that `from` and `where` allow"),
@@ -56,13 +56,14 @@ pub fn check(program: &Program, complaints: &mut Complaints) {
 }
 
 /// `1/2` is 0.5 in a cell or a parameter's key, but a wish is an expression, where it would be 0.
-fn check_division(program: &Program, wish: &Node) -> Checked<()> {
-    if let (Op::Arithmetic(Arithmetic::Divide), [above, below]) = (&wish.op, &wish.parts[..])
+fn check_division(program: &Program, preferred: &Node) -> Checked<()> {
+    if let (Op::Arithmetic(Arithmetic::Divide), [above, below]) = (&preferred.op, &preferred.parts[..])
         && let Some((above, below)) = above.number().zip(below.number())
         && above.checked_rem(below).is_some_and(|rest| rest != 0)
     {
-        let cause = format!("`{}` rounds down here, as both its numbers are whole", program.sources.quote(wish.span));
-        return Err(wish.span.says(cause).help(format!("for the fraction, write `{above} / {below}.0`")));
+        let cause =
+            format!("`{}` rounds down here, as both its numbers are whole", program.sources.quote(preferred.span));
+        return Err(preferred.span.error(cause).help(format!("for the fraction, write `{above} / {below}.0`")));
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! From text to lines of tokens, each with the lines that are indented under it.
 
 use super::limits::NESTING;
-use super::source::{Checked, Complaints, Span};
+use super::source::{Checked, Diagnostics, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -60,7 +60,7 @@ pub fn tokens(text: &str, whole: Span) -> Checked<Vec<Token<'_>>> {
     Ok(tokens)
 }
 
-pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Complaints) -> Vec<Line<'a>> {
+pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Diagnostics) -> Vec<Line<'a>> {
     let mut lexer = Lexer { text, whole, at: 0 };
     // Each block that is open, with its indentation.
     let mut open: Vec<(&str, Vec<Line<'a>>)> = vec![("", Vec::new())];
@@ -84,7 +84,7 @@ pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Complaints) -> Vec
             None if is_row && depth > 0 => depth,
             None if !indent.starts_with(outer) => depth,
             None if depth >= NESTING => {
-                complaints.add(here.says(format!("this block nests deeper than the limit of {NESTING}")));
+                complaints.add(here.error(format!("this block nests deeper than the limit of {NESTING}")));
                 return Vec::new();
             }
             None => {
@@ -94,10 +94,10 @@ pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Complaints) -> Vec
             Some(inner) => {
                 complaints.add(match inner.starts_with(indent) {
                     true => here
-                        .says("this line's indentation matches no line above it")
+                        .error("this line's indentation matches no line above it")
                         .help("line it up with the block that it belongs to"),
                     false => here
-                        .says("this line mixes tabs and spaces otherwise than the lines above it")
+                        .error("this line mixes tabs and spaces otherwise than the lines above it")
                         .help("indent with only spaces, or only tabs"),
                 });
                 depth + 1
@@ -169,7 +169,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// A line, with those that it goes on over while a bracket is open.
-    fn line(&mut self, complaints: &mut Complaints) -> Line<'a> {
+    fn line(&mut self, complaints: &mut Diagnostics) -> Line<'a> {
         let (mut line, mut brackets) = (Line::default(), Vec::<Token<'a>>::new());
         while self.skip(is_blank) {
             if self.rest().starts_with(['\n', '#']) {
@@ -196,7 +196,7 @@ impl<'a> Lexer<'a> {
             line.tokens.push(token);
         }
         if let Some(open) = brackets.last() {
-            complaints.add(open.span.says(format!("this `{}` is never closed", open.text)));
+            complaints.add(open.span.error(format!("this `{}` is never closed", open.text)));
             line.is_spoilt = true;
         }
         line
@@ -210,13 +210,13 @@ impl<'a> Lexer<'a> {
         match first {
             '"' | '\'' => {
                 let unclosed =
-                    || here.says("this quote is never closed").help(format!("end it with {first} on the same line"));
+                    || here.error("this quote is never closed").help(format!("end it with {first} on the same line"));
                 let length =
                     quoted_length(rest, is_said).or_else(|| quoted_length(rest, false)).ok_or_else(unclosed)?;
                 Ok(self.take(Class::Quoted, length))
             }
             '“' | '”' | '„' | '‘' | '’' | '«' | '»' => Err(here
-                .says(format!("{first} is a curly quote, as word processors make them"))
+                .error(format!("{first} is a curly quote, as word processors make them"))
                 .help("type a straight one: \"")),
             // `.5` has no whole part, but `..5` is the end of a range and `row.5` a column.
             '.' if rest[1..].starts_with(|c: char| c.is_ascii_digit())

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::data::Datum;
 use super::limits::EXTENDS;
 use super::parser;
-use super::source::{Checked, Complaint, Complaints, Reader, Source, Sources, Span};
+use super::source::{Checked, Diagnostic, Diagnostics, Reader, Source, Sources, Span};
 use super::table::{Row, Table, spreadsheet};
 use super::tree::{Allowed, Declaration, Declared, Name, Node};
 use crate::error::{Error, Place};
@@ -89,7 +89,7 @@ fn check_spelling(name: &Name, default: &Datum, inherited: &[Datum]) -> Checked<
     for word in default.words().filter(|word| !words.contains(word)) {
         if let Some(meant) = text::misspelling_of(word, &words) {
             let help = format!("did you mean \"{meant}\"? If the word is new, list them all after `in`");
-            return Err(name.span.says(format!("\"{word}\" is not one of the words of `{}`", name.text)).help(help));
+            return Err(name.span.error(format!("\"{word}\" is not one of the words of `{}`", name.text)).help(help));
         }
     }
     Ok(())
@@ -102,22 +102,23 @@ pub fn key_of(name: &str) -> String {
 }
 
 pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
-    let (mut rules, mut complaints) = (Rules::default(), Complaints::default());
+    let (mut rules, mut complaints) = (Rules::default(), Diagnostics::default());
     let (mut files, mut next) = (Vec::<(String, Vec<Declaration>)>::new(), Some(root));
     while let Some(Source { name, text }) = next.take() {
         let whole = rules.sources.add(Place::new(&name, &text));
         let declarations = parser::declarations(&text, whole, &mut complaints);
         if let Some(extends) = declarations.iter().find(|it| matches!(it.what, Declared::Extends)) {
             let span = extends.name.span;
-            next =
-                complaints.note(match reader.rules(&name, &extends.meaning) {
-                    _ if files.len() >= EXTENDS => {
-                        Err(span.says(format!("`extends` goes deeper than the limit of {EXTENDS} files")))
-                    }
-                    Ok(base) if base.name == name || files.iter().any(|(known, _)| *known == base.name) => Err(span
-                        .says(format!("`extends` goes round in a cycle: {} leads back to this file", extends.meaning))),
-                    read => read.map_err(|error| Complaint { span, error }),
-                });
+            next = complaints.note(match reader.rules(&name, &extends.meaning) {
+                _ if files.len() >= EXTENDS => {
+                    Err(span.error(format!("`extends` goes deeper than the limit of {EXTENDS} files")))
+                }
+                Ok(base) if base.name == name || files.iter().any(|(known, _)| *known == base.name) => {
+                    Err(span
+                        .error(format!("`extends` goes round in a cycle: {} leads back to this file", extends.meaning)))
+                }
+                read => read.map_err(|error| Diagnostic { span, error }),
+            });
         }
         files.push((name, declarations));
     }
@@ -156,7 +157,7 @@ pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
             if let Some((_, key)) =
                 ["party", "setup", "policy"].map(namesake).into_iter().find(|it| is_new && is_inherited(it))
             {
-                let complaint = span.says(format!("the rules that this extends already have `{key}`"));
+                let complaint = span.error(format!("the rules that this extends already have `{key}`"));
                 complaints
                     .add(complaint.help(format!("to replace it, write `param {key}`; or else choose another name")));
             }
@@ -166,11 +167,11 @@ pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
             match merged.insert(identity, (file, declaration, Vec::new())) {
                 Some((other, Declaration { what: Declared::Extends, .. }, _)) if other == file => {
                     let help = "to play two house rules together, have one of their files extend the other";
-                    complaints.add(span.says("a file can extend only one other").help(help));
+                    complaints.add(span.error("a file can extend only one other").help(help));
                 }
                 Some((other, ..)) if other == file => {
                     complaints
-                        .add(span.says(format!("`{name}` is declared twice")).help("rename or remove one of them"));
+                        .add(span.error(format!("`{name}` is declared twice")).help("rename or remove one of them"));
                 }
                 Some((_, old @ Declaration { what: Declared::Function { .. }, .. }, _)) => {
                     rules.replaced.push((span, old))
@@ -213,7 +214,7 @@ fn read_table(
         Declared::Table(origin, lines) => (origin, written_rows(sources, lines)),
         Declared::TableFrom(origin, path) => match reader.table(file, &path.text) {
             Ok(Source { name, text }) => (origin, spreadsheet::rows(&text, sources.add(Place::new(name, &text)))),
-            Err(error) => (origin, Err(Complaint { span: path.span, error })),
+            Err(error) => (origin, Err(Diagnostic { span: path.span, error })),
         },
         _ => return None,
     };
@@ -229,7 +230,7 @@ fn written_rows(sources: &Sources, lines: &[Span]) -> Checked<Vec<Row>> {
             let (has, wanted) = (crate::text::count(odd.cells.len(), "cell"), rows[0].cells.len());
             Err(odd
                 .span
-                .says(format!("this row has {has}, but the headings have {wanted}"))
+                .error(format!("this row has {has}, but the headings have {wanted}"))
                 .help("put a `|` between each two cells, empty ones too"))
         }
         None => Ok(rows.iter().filter(|row| !is_a_rule(row)).cloned().collect()),

@@ -18,9 +18,9 @@ impl Program {
         row: &mut Vec<i64>,
     ) -> Result<()> {
         if ended == Some(None) && mode.figures.iter().any(|&figure| self.figures[figure].counts == Counts::Ending) {
-            let complaint = mode.name.span.says("the trial came to the end of this `play` without an ending");
+            let complaint = mode.name.span.error("the trial came to the end of this `play` without an ending");
             let help = "where a `play` has endings, every trial needs one: add an `end` as its last line";
-            return Err(complaint.help(help).placed(&self.sources));
+            return Err(complaint.help(help).into_error(&self.sources));
         }
         let start = row.len();
         for &figure in &mode.figures {
@@ -76,6 +76,6 @@ impl Program {
                 format!("past the limit of {} for a metric that is a fraction", scale.limit_in_words())
             }
         };
-        name.span.says(format!("`{}` ended at {}, {cause}", name.text, scale.show(value))).placed(&self.sources)
+        name.span.error(format!("`{}` ended at {}, {cause}", name.text, scale.show(value))).into_error(&self.sources)
     }
 }

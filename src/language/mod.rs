@@ -16,31 +16,27 @@
 //! [`odds`] works out the exact distribution of a lone expression. A [`survey`] of code finds what a position must hold.
 
 pub mod check;
-pub mod code;
-#[cfg(feature = "compiler")]
-pub mod compile;
+
 pub mod data;
 mod effects;
 pub mod formula;
 mod infer;
 mod legality;
 mod lexer;
-mod limits;
+pub mod limits;
 pub mod link;
 mod lint;
-pub mod lower;
-pub mod machine;
+
+mod call_graph;
 mod measure;
-pub mod odds;
-mod order;
 mod parser;
 pub mod program;
 mod resolve;
 pub mod roll_style;
 mod secrets;
-pub mod shortcut;
+
 pub mod source;
-pub mod survey;
+
 pub mod table;
 pub mod tree;
 pub mod types;

@@ -145,7 +145,7 @@ pub struct Tactic {
     /// The number of its `[[policy.rule]]`. `None` for the fixed agent's key.
     pub rule: Option<usize>,
     pub when: Option<usize>,
-    pub wish: usize,
+    pub preferred: usize,
     pub span: Span,
 }
 

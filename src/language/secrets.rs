@@ -199,8 +199,8 @@ impl<'a> Specialiser<'a> {
         let passed: Vec<bool> =
             written.iter().copied().chain(calls[&key].locals.iter().map(|&slot| is_hidden[slot])).collect();
         if routine.role == Role::Tactic && passed.contains(&true) {
-            for tactic in self.program.tactics.iter().filter(|it| it.wish == key.1 || it.when == Some(key.1)) {
-                tactic.when.into_iter().chain([tactic.wish]).for_each(|part| drop(calls.remove(&(key.0, part))));
+            for tactic in self.program.tactics.iter().filter(|it| it.preferred == key.1 || it.when == Some(key.1)) {
+                tactic.when.into_iter().chain([tactic.preferred]).for_each(|part| drop(calls.remove(&(key.0, part))));
             }
             return None;
         }

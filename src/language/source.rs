@@ -75,43 +75,43 @@ impl Sources {
 
 /// A mistake or a doubt, before it is shown with its line.
 #[derive(Clone, Debug)]
-pub struct Complaint {
+pub struct Diagnostic {
     pub span: Span,
     pub error: Error,
 }
 
-pub type Checked<T> = Result<T, Complaint>;
+pub type Checked<T> = Result<T, Diagnostic>;
 
 impl Span {
-    pub fn says(self, message: impl Into<String>) -> Complaint {
-        Complaint { span: self, error: Error::new(message) }
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { span: self, error: Error::new(message) }
     }
 
     /// `word` is not among the `known` names of a `thing`.
-    pub fn unknown<S: AsRef<str>>(self, thing: &str, word: &str, known: impl IntoIterator<Item = S>) -> Complaint {
-        Complaint { span: self, error: Error::unknown(thing, word, known.into_iter().take(2000)) }
+    pub fn unknown<S: AsRef<str>>(self, thing: &str, word: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
+        Diagnostic { span: self, error: Error::unknown(thing, word, known.into_iter().take(2000)) }
     }
 }
 
-impl Complaint {
+impl Diagnostic {
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { error: self.error.help(help), ..self }
     }
 
-    pub fn placed(self, sources: &Sources) -> Error {
+    pub fn into_error(self, sources: &Sources) -> Error {
         self.error.at(&sources.place(self.span))
     }
 }
 
 /// Those of one pass. More than a screenful help nobody, so the rest are dropped.
 #[derive(Clone, Debug, Default)]
-pub struct Complaints(Vec<Complaint>);
+pub struct Diagnostics(Vec<Diagnostic>);
 
-impl Complaints {
+impl Diagnostics {
     const MOST: usize = 12;
 
     /// Only the first about any one place is kept.
-    pub fn add(&mut self, complaint: Complaint) {
+    pub fn add(&mut self, complaint: Diagnostic) {
         if !self.is_full() && self.0.iter().all(|known| known.span != complaint.span) {
             self.0.push(complaint);
         }
@@ -138,9 +138,9 @@ impl Complaints {
         for &span in replacements {
             let name = sources.text(span);
             let calls_it =
-                |it: &Complaint| it.span.file > span.file && sources.text(it.span).starts_with(&format!("{name}("));
+                |it: &Diagnostic| it.span.file > span.file && sources.text(it.span).starts_with(&format!("{name}("));
             if self.0.iter().any(calls_it) {
-                let complaint = span.says(format!("this `{name}` does not suit the rules that call it"));
+                let complaint = span.error(format!("this `{name}` does not suit the rules that call it"));
                 self.add(complaint.help(
                     "it must take the same arguments, and give the same kind of value, as the one that it replaces",
                 ));
@@ -149,13 +149,13 @@ impl Complaints {
     }
 
     /// In the order of the text.
-    pub fn placed(mut self, sources: &Sources) -> Vec<Error> {
+    pub fn into_error(mut self, sources: &Sources) -> Vec<Error> {
         self.0.sort_by_key(|complaint| complaint.span);
-        self.0.into_iter().map(|complaint| complaint.placed(sources)).collect()
+        self.0.into_iter().map(|complaint| complaint.into_error(sources)).collect()
     }
 
     /// An error with them all, unless there are none.
     pub fn verdict(self, sources: &Sources) -> Result<(), Error> {
-        self.placed(sources).into_iter().reduce(Error::and).map_or(Ok(()), Err)
+        self.into_error(sources).into_iter().reduce(Error::and).map_or(Ok(()), Err)
     }
 }

@@ -1,9 +1,24 @@
 //! Expressions over the metrics in a trial's row.
 
 use super::{LeavesOut, Metric, Metrics};
+use crate::dice::NoDice;
 use crate::engine::Measure;
 use crate::error::{Error, Place, Result};
-use crate::language::formula::{Evaluator, Named, RowFormula};
+use crate::fraction::Scale;
+use crate::language::formula::{Environment, Output, Text};
+use crate::language::types::Type;
+use crate::vm::formula::{Evaluator, Formula};
+
+/// A designer's own metric, or the condition of one or of a replay. In it, `/` always keeps the fraction.
+pub struct RowFormula {
+    formula: Formula,
+    /// The names of the metrics that it reads.
+    pub inputs: Vec<String>,
+    pub scale: Scale,
+    /// Whether it is only ever true or false.
+    pub is_a_test: bool,
+    pub may_divide_by_zero: bool,
+}
 
 impl Metrics {
     pub fn formula(&self, text: &str, place: Option<&Place>) -> Result<RowFormula> {
@@ -21,13 +36,14 @@ impl Metrics {
             let help = "name the count alone: its average and median are shown, and percentiles.csv has more";
             Error::new(format!("an expression is about one trial, so it has no `{word}`")).at(place).help(help)
         };
-        let known = self.iter().filter(|it| it.is_of_one_trial()).map(|it| Named {
-            name: &it.name,
-            is_a_rate: it.is_percent(),
-            scale: it.scale,
-        });
-        RowFormula::compile(text, place, &Vec::from_iter(known))
-            .map_err(|error| words().find(is_a_summary).map_or(error, no_summary))
+        let known: Vec<_> = self.iter().filter(|it| it.is_of_one_trial()).collect();
+        let inputs = known.iter().map(|metric| (metric.name.as_str(), metric.type_in_a_formula())).collect();
+        let environment = Environment { inputs, constants: Vec::new(), may_roll: false, divides_exactly: true };
+        let formula = Formula::compile(&[Text { text, place }], &environment)
+            .map_err(|error| words().find(is_a_summary).map_or(error, no_summary))?;
+        let Output { kind, is_a_test, may_divide_by_zero, .. } = formula.outputs[0];
+        let inputs = formula.inputs.iter().map(|&input| known[input].name.clone()).collect();
+        Ok(RowFormula { formula, inputs, scale: kind.scale(), is_a_test, may_divide_by_zero })
     }
 
     /// A metric's value in a trial's row, unless that trial is left out of it.
@@ -41,27 +57,44 @@ impl Metrics {
 
     /// The formula must name only metrics that are among these.
     pub fn reader<'a>(&'a self, formula: &'a RowFormula) -> RowReader<'a> {
-        let inputs = formula.inputs.iter().filter_map(|name| self.iter().position(|it| it.name == *name)).collect();
-        RowReader { metrics: self, inputs, evaluator: formula.evaluator() }
+        let column = |name: &String| self.iter().position(|it| it.name == *name);
+        let columns = formula.inputs.iter().filter_map(column).collect();
+        RowReader { metrics: self, columns, evaluator: formula.formula.evaluator() }
     }
 }
 
 /// Works out a formula for one row after another.
 pub struct RowReader<'a> {
     metrics: &'a Metrics,
-    inputs: Vec<usize>,
+    /// The position among the metrics of each of the formula's inputs.
+    columns: Vec<usize>,
     evaluator: Evaluator<'a>,
 }
 
 impl RowReader<'_> {
     /// `None` if it divides by zero, or names a metric that does.
     pub fn of(&mut self, row: &[i64]) -> Result<Option<i64>> {
-        let values = self.inputs.iter().map(|&input| self.metrics.value_in(row, input));
-        if values.clone().any(|value| value.is_none()) { Ok(None) } else { self.evaluator.of(values.flatten()) }
+        let values = self.columns.iter().map(|&column| self.metrics.value_in(row, column));
+        if values.clone().any(|value| value.is_none()) {
+            return Ok(None);
+        }
+        match self.evaluator.evaluate(values.flatten(), &mut NoDice) {
+            Ok(outputs) => Ok(Some(outputs[0])),
+            Err((_, trap)) if trap.is_a_division_by_zero() => Ok(None),
+            Err(halt) => Err(self.evaluator.error(halt)),
+        }
     }
 }
 
 impl Metric {
+    fn type_in_a_formula(&self) -> Type {
+        match self.scale {
+            _ if self.is_percent() => Type::Truth,
+            Scale::Whole => Type::Number,
+            Scale::Billionths => Type::Fraction,
+        }
+    }
+
     /// Whether an expression may name it.
     pub fn is_of_one_trial(&self) -> bool {
         self.is_counted() || self.leaves_out == LeavesOut::DivisionsByZero

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Binding, Metrics, Written};
 use crate::error::{Error, Result};
-use crate::params::{Param, Settings, Sheet};
+use crate::params::{Param, Settings, Sheet, catch_fault};
 use crate::text;
 
 pub struct Game {
@@ -77,7 +77,7 @@ pub trait Rulebook: Send + Sync {
 
 impl<F: Fn(&str, &mut Sheet<'_>) -> Result<Arc<dyn Binding>> + Send + Sync> Rulebook for F {
     fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
-        self(mode, sheet)
+        catch_fault(|| self(mode, sheet))?
     }
 }
 

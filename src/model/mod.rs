@@ -5,14 +5,14 @@
 
 mod annotated;
 mod breakdown;
-mod disk;
+
 mod exact;
 mod formula;
 mod game;
 mod metric;
 mod play;
 mod readout;
-mod shelf;
+mod registry;
 mod side_by_side;
 mod simulation;
 mod story;
@@ -21,14 +21,14 @@ mod view;
 
 pub use annotated::{Annotated, AnnotatedFile, Use};
 pub use breakdown::{Breakdown, Cell, FALLBACKS, REPLACED_BY, TACTICS, Topic, numbered};
-pub use disk::Disk;
 pub use exact::{ExactTable, Solution, Spread, Unsolved, expected, unsolvable};
+pub use formula::RowFormula;
 pub use game::{Agent, BuiltIn, Game, Glossary, Mode, Rulebook};
 pub(crate) use metric::metrics;
 pub use metric::{Goal, LeavesOut, Metric, Metrics, Outcome};
 pub use play::{Log, Play};
 pub use readout::{OwnMetric, Readout};
-pub use shelf::{Bundle, Named, Shelf, Whence, Written};
+pub use registry::{Bundle, GameSource, Named, Registry, Written};
 pub use simulation::{Binding, Counts, Habit, Habits, Simulation, WhatIf};
 pub use story::{Level, Map, Spot, Story};
 pub use strategy::{Advice, BestOptions, OptionUse, RuleOfThumb, Strategy};

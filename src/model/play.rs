@@ -7,7 +7,8 @@ use super::{
     Binding, Breakdown, Counts, ExactTable, Habit, Habits, Outcome, Solution, Story, Unsolved, View, WhatIf, unsolvable,
 };
 use crate::dice::{Seed, Streams};
-use crate::engine::{Control, Fault, Shift, Stopped, Tally, Worker};
+use crate::engine::{Control, Fault, Stopped, Tally, Worker, WorkerContext};
+use crate::params::catch_fault;
 
 /// Hears what happens in play. The rules are written once, against this trait: the hot loop's log counts a few
 /// events and compiles the rest away, and a replay's log narrates them all.
@@ -28,7 +29,9 @@ impl<Event, L: Log<Event>> Log<Event> for &mut L {
     }
 }
 
-/// One mode of a game, under one case's parameters. Its trials cannot fail. See [`Binding`] for each method's part.
+/// One mode of a game, under one case's parameters. See [`Binding`] for each method's part.
+///
+/// Its trials fail only in a designer's expressions, whose errors are caught here by [`catch_fault`].
 pub trait Play: Send + Sync {
     type Outcome: Outcome;
     /// What the breakdowns are made from. Each thread has its own.
@@ -83,7 +86,7 @@ pub trait Play: Send + Sync {
 
 impl<P: Play> Binding for P {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
-        let learnt = Play::learn(self, control)?;
+        let learnt = catch_fault(|| Play::learn(self, control))??;
         Ok(Habits { bytes: P::bytes(&learnt), learnt: Arc::new(learnt) })
     }
 
@@ -95,7 +98,7 @@ impl<P: Play> Binding for P {
         Play::blind_spots(self, own::<P>(habits))
     }
 
-    fn worker<'a>(&'a self, habits: &'a Habits, _: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+    fn worker<'a>(&'a self, habits: &'a Habits, _: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
         Box::new(Playing { mode: self, habits: own::<P>(habits), counters: self.counters() })
     }
 
@@ -108,7 +111,8 @@ impl<P: Play> Binding for P {
         _: &Control,
     ) -> Result<Vec<i64>, Fault> {
         let mut row = vec![0; P::Outcome::WIDTH];
-        self.narrate(own::<P>(habits), seed.trial(trial), story).write(&mut row);
+        let outcome = catch_fault(|| self.narrate(own::<P>(habits), seed.trial(trial), story));
+        outcome.map_err(|cause| Fault { trial, cause })?.write(&mut row);
         Ok(row)
     }
 
@@ -121,7 +125,7 @@ impl<P: Play> Binding for P {
     }
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
-        Play::solve(self, optimal, control)
+        catch_fault(|| Play::solve(self, optimal, control))?
     }
 
     fn remarks(&self) -> Vec<String> {
@@ -149,9 +153,15 @@ struct Playing<'a, P: Play> {
 
 impl<P: Play> Worker<Counts> for Playing<'_, P> {
     fn play(&mut self, seed: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
-        rows.resize((trials.end - trials.start) as usize * P::Outcome::WIDTH, 0);
-        for (trial, row) in trials.zip(rows.chunks_exact_mut(P::Outcome::WIDTH)) {
-            self.mode.count(self.habits, seed.trial(trial), &mut self.counters).write(row);
+        let (first, width) = (trials.start, P::Outcome::WIDTH);
+        rows.resize((trials.end - first) as usize * width, 0);
+        for (trial, row) in trials.zip(rows.chunks_exact_mut(width)) {
+            if let Err(cause) =
+                catch_fault(|| self.mode.count(self.habits, seed.trial(trial), &mut self.counters).write(row))
+            {
+                rows.truncate((trial - first) as usize * width);
+                return Err(Fault { trial, cause });
+            }
         }
         Ok(())
     }

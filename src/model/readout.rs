@@ -4,16 +4,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::formula::RowReader;
+use super::formula::{RowFormula, RowReader};
 use super::{
     Annotated, Binding, Counts, ExactTable, Habit, Habits, LeavesOut, Metric, Metrics, Solution, Spread, Story,
     Strategy, Unsolved, View, WhatIf,
 };
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, Measure, Shift, Tally, Worker};
+use crate::engine::{Control, Fault, Measure, Tally, Worker, WorkerContext};
 use crate::error::{Error, Result};
 use crate::fraction::Scale;
-use crate::language::formula::RowFormula;
 
 /// A metric of the designer's.
 pub struct OwnMetric {
@@ -189,7 +188,7 @@ impl Binding for Read {
         self.whole.blind_spots(habits)
     }
 
-    fn worker<'a>(&'a self, habits: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+    fn worker<'a>(&'a self, habits: &'a Habits, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
         Box::new(ReadWorker {
             worker: self.whole.worker(habits, shift),
             rows: Vec::new(),

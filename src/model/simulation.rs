@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Annotated, Breakdown, ExactTable, Solution, Spread, Story, Strategy, Unsolved, View};
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, Shift, Source, Tally, Worker};
+use crate::engine::{Control, Fault, Source, Tally, Worker, WorkerContext};
 use crate::error::Error;
 use crate::params::Value;
 
@@ -18,7 +18,7 @@ pub trait Binding: Send + Sync {
     fn describe(&self, habits: &Habits) -> Vec<Habit>;
     /// Warnings about rules that an agent with these habits never meets.
     fn blind_spots(&self, habits: &Habits) -> Vec<String>;
-    fn worker<'a>(&'a self, habits: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a>;
+    fn worker<'a>(&'a self, habits: &'a Habits, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a>;
     /// Tells one trial up to its end or its fault, and returns its row of metrics.
     fn replay(
         &self,
@@ -124,7 +124,7 @@ impl Simulation {
 impl Source for Simulation {
     type Counts = Counts;
 
-    fn worker<'a>(&'a self, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+    fn worker<'a>(&'a self, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
         self.binding.worker(&self.habits, shift)
     }
 

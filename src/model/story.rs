@@ -1,5 +1,7 @@
 //! An account of one trial.
 
+use crate::params;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Story {
     pub lines: Vec<(Level, String)>,
@@ -54,6 +56,10 @@ impl Story {
     }
 
     fn add(&mut self, level: Level, text: String) {
+        // A built-in game plays on after one of its expressions has failed, but nothing that follows is true.
+        if params::has_faulted() {
+            return;
+        }
         if self.lines.len() + 1 == Self::MAX_LINES {
             self.lines
                 .push((Level::Scene, format!("The account stops here, at the limit of {} lines", Self::MAX_LINES)));

@@ -1,33 +1,15 @@
-//! A rule's number that may vary in play.
+//! A rule's number that a scenario may replace with an expression, so that it varies in play.
 
 use std::ops::RangeInclusive;
 
-use super::{Data, Value};
+use super::{Expression, Variables};
 use crate::dice::Dice;
-use crate::error::Result;
-use crate::language::formula::{Expression, Registers, Scope};
 
 #[derive(Clone, Debug)]
 pub enum Formula {
     Fixed(i32),
     /// Its result is cut to the parameter's range.
     Varying(Expression, RangeInclusive<i32>),
-}
-
-impl Scope {
-    /// A number, a switch, or the text of an expression.
-    pub fn compile(&self, value: &Value) -> Result<Expression> {
-        match &value.data {
-            Data::Whole(number) => Ok(Expression::constant(*number)),
-            _ => Expression::compile(&value.bare(), value.place.as_ref(), self),
-        }
-    }
-
-    pub fn compile_with_dice(&self, value: &Value) -> Result<Expression> {
-        value
-            .text()
-            .map_or_else(|| self.compile(value), |text| Expression::compile_with_dice(text, value.place.as_ref(), self))
-    }
 }
 
 impl Formula {
@@ -46,23 +28,19 @@ impl Formula {
         matches!(self, Self::Varying(expression, _) if expression.has_dice())
     }
 
+    /// Its value now. The variables are gathered only if it varies.
     #[inline(always)]
-    pub fn at<V: Into<Registers>>(&self, variables: impl FnOnce() -> V, dice: &mut impl Dice) -> i32 {
+    pub fn at<V: Variables>(&self, variables: impl FnOnce() -> V, dice: &mut impl Dice) -> i32 {
         match self {
             Self::Fixed(number) => *number,
-            Self::Varying(expression, range) => vary(expression, range, variables(), dice),
+            Self::Varying(expression, range) => vary(expression, range, variables().values().as_ref(), dice),
         }
     }
 }
 
 #[inline(never)]
-fn vary(
-    expression: &Expression,
-    range: &RangeInclusive<i32>,
-    variables: impl Into<Registers>,
-    dice: &mut impl Dice,
-) -> i32 {
-    cut(expression.roll(&mut variables.into(), dice), range)
+fn vary(expression: &Expression, range: &RangeInclusive<i32>, variables: &[i64], dice: &mut impl Dice) -> i32 {
+    cut(expression.roll(variables, dice), range)
 }
 
 /// The nearest number in the range.

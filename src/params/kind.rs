@@ -4,11 +4,11 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::Scope;
 use super::{Data, Entry, Value};
 use crate::error::{Error, Result};
 use crate::fraction;
-use crate::language::data::Recipe;
-use crate::language::formula::Scope;
+use crate::language::data::DiceSum;
 use crate::language::table::{self, Holds};
 use crate::text;
 
@@ -38,7 +38,7 @@ pub enum Kind {
     /// Any dice of the game files' language, or a whole number.
     Roll,
     /// An expression of a game file, which its game checks. The options are those known before play.
-    Wish(Vec<String>),
+    Preference(Vec<String>),
     /// One face or a run of faces of a die with this many sides.
     Faces(i32),
     Text,
@@ -89,7 +89,7 @@ impl Kind {
     pub const ANY_NUMBER: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 
     /// The wish that leaves a choice to the game's own default.
-    pub const NO_WISH: &str = "default";
+    pub const NO_PREFERENCE: &str = "default";
 
     pub fn whole(range: &RangeInclusive<i32>) -> Self {
         Self::Whole(i64::from(*range.start())..=i64::from(*range.end()))
@@ -137,7 +137,7 @@ impl Kind {
     pub fn range_or_subtraction(&self, text: &str) -> Option<(i64, i64)> {
         let subtracts = match self {
             Self::Formula(..) | Self::Expression(_) | Self::Dice | Self::Roll => true,
-            Self::Wish(options) => !options.iter().any(|option| option == text.trim()),
+            Self::Preference(options) => !options.iter().any(|option| option == text.trim()),
             _ => false,
         };
         let (low, high) = text.rsplit_once(['-', '–', '−']).filter(|_| subtracts && !text.contains(" - "))?;
@@ -161,13 +161,8 @@ impl Kind {
     pub fn check(&self, key: &str, value: &Value) -> Result<Value> {
         let misfit = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.as_typed(), 60)));
         if let Some((low, high)) = value.text().and_then(|text| self.range_or_subtraction(text)) {
-            // A value with no place is from saved results, which were played as a subtraction.
-            return match value.place {
-                Some(_) => Err(value
-                    .error(format!("`{}` could be a range or a subtraction", value.bare().trim()))
-                    .help(self.how_to_write_either(low, high))),
-                None => self.check(key, &format!("{low} - {high}").into()),
-            };
+            let error = value.error(format!("`{}` could be a range or a subtraction", value.bare().trim()));
+            return Err(error.help(self.how_to_write_either(low, high)));
         }
         let data = match (self, &value.data) {
             (Self::Switch, Data::Switch(_)) | (Self::Changes, Data::Table(_)) => value.data.clone(),
@@ -190,16 +185,16 @@ impl Kind {
             {
                 let compile = if matches!(self, Self::Formula(..)) { Scope::compile_with_dice } else { Scope::compile };
                 let constant = compile(scope, value).map_err(|error| error.about(format!("`{key}`")))?.as_constant();
-                // Only a result that varies in play is cut to the range. Saved results were played with it cut.
+                // Only a result that varies in play is cut to the range.
                 let is_outside = |number: &i64| self.range().is_some_and(|range| !range.contains(number));
-                if let Some(number) = constant.filter(|number| is_outside(number) && value.place.is_some()) {
+                if let Some(number) = constant.filter(is_outside) {
                     return Err(misfit().help(format!("that comes to {number}")));
                 }
                 Data::Text(text.trim().to_owned())
             }
             (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
             (Self::Expression(_), _) => Data::Whole(whole(value)?.ok_or_else(misfit)?),
-            (Self::Whole(_), Data::Text(text)) if table::dice(text).is_some_and(|dice| !dice.handfuls.is_empty()) => {
+            (Self::Whole(_), Data::Text(text)) if table::dice(text).is_some_and(|dice| !dice.terms.is_empty()) => {
                 return Err(misfit().help("this key takes no dice"));
             }
             (Self::Whole(range) | Self::Percent(range) | Self::Formula(range, _), _) => {
@@ -231,16 +226,17 @@ impl Kind {
                 Data::Text(format!("{sign}{}", Self::Choice(names.clone()).check(key, &name)?.bare()))
             }
             (Self::Dice | Self::Roll, Data::Whole(_) | Data::Decimal(_) | Data::Text(_)) => {
-                let fits =
-                    |dice: Recipe| if matches!(self, Self::Dice) { dice.check_size().map(|()| dice) } else { Ok(dice) };
+                let fits = |dice: DiceSum| {
+                    if matches!(self, Self::Dice) { dice.check_size().map(|()| dice) } else { Ok(dice) }
+                };
                 let placed = |cause: Error| cause.about(misfit().message()).at(&value.place);
-                match Recipe::read(&value.bare()).and_then(fits).map_err(placed)? {
-                    dice if dice.handfuls.is_empty() => Data::Whole(dice.plus),
+                match DiceSum::read(&value.bare()).and_then(fits).map_err(placed)? {
+                    dice if dice.terms.is_empty() => Data::Whole(dice.plus),
                     dice => Data::Text(dice.to_string()),
                 }
             }
-            (Self::Wish(_), Data::Switch(_) | Data::Whole(_)) => value.data.clone(),
-            (Self::Wish(_), Data::Text(_) | Data::Decimal(_)) => Self::Text.check(key, value)?.data,
+            (Self::Preference(_), Data::Switch(_) | Data::Whole(_)) => value.data.clone(),
+            (Self::Preference(_), Data::Text(_) | Data::Decimal(_)) => Self::Text.check(key, value)?.data,
             (Self::Faces(sides), _) => {
                 let faces = super::table::faces(&value.bare(), *sides);
                 match faces.ok_or_else(|| misfit().help(table::HOW_TO_WRITE_RESULTS))?.into_inner() {
@@ -381,8 +377,8 @@ impl fmt::Display for Kind {
         match self {
             Self::Switch => f.write_str("true or false"),
             Self::Whole(range) if *range == Self::ANY_NUMBER => f.write_str("a whole number"),
-            Self::Wish(options) if options.is_empty() => f.write_str("an option or an expression"),
-            Self::Wish(options) => write!(f, "{}, or an expression", options.join(", ")),
+            Self::Preference(options) if options.is_empty() => f.write_str("an option or an expression"),
+            Self::Preference(options) => write!(f, "{}, or an expression", options.join(", ")),
             Self::Whole(range) | Self::Percent(range) => {
                 write!(f, "a whole number from {} to {}", range.start(), range.end())
             }

@@ -1,12 +1,16 @@
 //! Parameters. A game declares each one once, on a [`Sheet`], in the same expression that reads its value.
 //! Validation, `explain`, `init` and everything else that lists parameters work from those declarations.
 
+mod dice;
+mod expression;
 mod formula;
 mod kind;
 mod sheet;
 mod table;
 mod value;
 
+pub(crate) use expression::variables;
+pub use expression::{Conditions, Expression, Scope, Variables, catch_fault, has_faulted};
 pub use formula::{Formula, cut};
 pub use kind::{Field, Kind, Vocabulary, how_to_add_a_rule, percent_advice};
 pub use sheet::{Declaration, Settings, Sheet};
@@ -14,7 +18,7 @@ pub use table::{Landing, RolledTable};
 pub use value::{Data, Entry, Value};
 
 /// Where a parameter's default comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Origin {
     /// The book states it.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::Scope;
 use super::{Data, Formula, Kind, Listing, Origin, Param, Section, Value, Word};
 use crate::dice::Chance;
 use crate::error::{Error, Result};
-use crate::language::data::Recipe;
-use crate::language::formula::Scope;
+use crate::language::data::DiceSum;
 
 /// The checked values that a scenario sets, by key.
 /// The values are shared, so that a case costs no more than what it changes.
@@ -186,7 +186,7 @@ impl<'a> Declaration<'_, 'a> {
         Chance::new(self.value(default, Kind::Rate).number().unwrap_or(default))
     }
 
-    pub fn dice(self, default: impl Into<Value>) -> Recipe {
-        Recipe::read(&self.value(default, Kind::Dice).bare()).expect("dice are checked when they are set")
+    pub fn dice(self, default: impl Into<Value>) -> DiceSum {
+        DiceSum::read(&self.value(default, Kind::Dice).bare()).expect("dice are checked when they are set")
     }
 }

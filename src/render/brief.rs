@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::markdown::{self, escape, fenced, prose};
-use crate::report::Recipe;
+use crate::report::DiceSum;
 use crate::report::document::{Block, Content, Document, Table};
 use crate::results::{Command, Results};
 use crate::text::{count, shorten};
@@ -72,13 +72,13 @@ fn warnings(results: &Results, document: &Document) -> Vec<String> {
 
 /// All of it or none, since a part would give other figures.
 fn recipe(results: &Results, longest: usize) -> String {
-    let outcome = Recipe::outcome(results);
+    let outcome = DiceSum::outcome(results);
     if results.command == Command::Dice {
         let recipe = format!("To {outcome}, type:\n{}", fenced("sh", &results.reproduce));
         let too_long = "The expressions are too long for a post; `report.html` has them.";
         return if length(&recipe) <= longest { recipe } else { too_long.to_owned() };
     }
-    let Some(Recipe { files, command }) = Recipe::of(results) else {
+    let Some(DiceSum { files, command }) = DiceSum::of(results) else {
         return format!("To {outcome}, you need the scenario files that were played.");
     };
     let save = |(name, text): (&String, &&str)| format!("save this as `{name}`:\n{}\n", fenced("toml", text));

@@ -9,4 +9,4 @@ mod pages;
 mod recipe;
 
 pub use pages::{live, of};
-pub use recipe::Recipe;
+pub use recipe::DiceSum;

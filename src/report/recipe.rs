@@ -6,13 +6,13 @@ use crate::results::Results;
 use crate::system::{self, FileNames};
 use crate::text;
 
-pub struct Recipe<'a> {
+pub struct DiceSum<'a> {
     /// The text of each scenario file, by the name to save it under.
     pub files: IndexMap<String, &'a str>,
     pub command: String,
 }
 
-impl<'a> Recipe<'a> {
+impl<'a> DiceSum<'a> {
     /// `None` if the results do not hold every scenario that they played.
     pub fn of(results: &'a Results) -> Option<Self> {
         let (asked, mut files, mut names) = (results.asked.as_ref()?, IndexMap::new(), FileNames::default());

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Results};
-use crate::params::Value;
+
 use crate::system;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,6 +43,11 @@ impl Flags {
         self
     }
 
+    pub fn without(mut self, names: &[&str]) -> Self {
+        self.0.retain(|name, _| !names.contains(&name.as_str()));
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -67,47 +72,6 @@ impl Flags {
         };
         self.0.iter().flat_map(typed).collect()
     }
-}
-
-impl Asked {
-    /// The first release kept only the command line. `None` if that names scenarios which the results do not hold.
-    pub(super) fn recovered_from(results: &Results) -> Option<Self> {
-        let (mut flags, mut sources) = (Flags::default(), Vec::new());
-        let mut words = shlex::split(&results.reproduce)?.into_iter().skip(2).peekable();
-        while let Some(word) = words.next() {
-            match word.strip_prefix("--").map(|flag| (flag, flag.split_once('='))) {
-                None => sources.push(word),
-                Some(("", _)) => {}
-                Some(("optimal", _)) => flags = flags.with_switch("optimal", true),
-                Some((_, Some((name, value)))) => flags = flags.with(name, [value]),
-                Some((name @ ("vary" | "target"), _)) => {
-                    flags = flags.with(name, std::iter::from_fn(|| words.next_if(|word| !word.starts_with("--"))));
-                }
-                Some((name, _)) => flags = flags.with(name, words.next()),
-            }
-        }
-        flags.0.retain(|name, _| !["set", "trials", "precision", "seed"].contains(&name.as_str()));
-
-        let held: Vec<_> = results.with_parts().filter(|part| !part.scenario.is_null()).collect();
-        let input = |(place, (source, part)): (usize, (String, &Results))| Input {
-            source,
-            file: recovered_file(part),
-            scenario: if place == 0 { serde_json::Value::Null } else { part.scenario.clone() },
-        };
-        let is_whole = held.len() == sources.len() && !held.is_empty();
-        is_whole.then(|| Self { flags, inputs: sources.into_iter().zip(held).enumerate().map(input).collect() })
-    }
-}
-
-fn recovered_file(results: &Results) -> String {
-    let common = ["game", "mode", "run.trials", "run.precision", "run.seed"];
-    let written = |key: &&str| {
-        let value = results.scenario.pointer(&format!("/{}", key.replace('.', "/")))?;
-        Some(format!("{key} = {}", Value::from(value)))
-    };
-    let changed = results.parameters.iter().filter(|it| it.is_changed()).map(|it| format!("{} = {}", it.key, it.value));
-    let lists = results.command.lists_read().iter().filter_map(written);
-    common.iter().filter_map(written).chain(changed).chain(lists).collect::<Vec<_>>().join("\n")
 }
 
 impl Results {

@@ -68,9 +68,10 @@ impl Case {
         let measured_in = dividing
             .filter_map(|(index, it)| Some((it.name.clone(), metrics.sample(index, &counts.tally)?.count)))
             .collect();
-        let wishes = counts.breakdown(FALLBACKS).into_iter().flat_map(Breakdown::shown_rows);
-        let illegal_wishes =
-            wishes.filter_map(|(wish, cells)| Some((wish.to_owned(), cells.first()?.estimate().estimate?))).collect();
+        let preferences = counts.breakdown(FALLBACKS).into_iter().flat_map(Breakdown::shown_rows);
+        let illegal_wishes = preferences
+            .filter_map(|(wish, cells)| Some((wish.to_owned(), cells.first()?.estimate().estimate?)))
+            .collect();
         let estimate = |index: usize| match self.has(&metrics[index]) {
             true => metrics.estimate(index, &counts.tally, Confidence::USUAL),
             false => Estimate::default(),

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use super::{Case, Results, Shard, soundness};
 use crate::error::{Error, Result};
+use crate::host::Disk;
 use crate::text;
 
 /// Reads one whole set of results, or every shard of one. Only two are in memory at a time.
-pub fn join(paths: &[PathBuf]) -> Result<Results> {
-    let mut joined = Results::read(&paths[0])?;
+pub fn join(disk: &Disk, paths: &[PathBuf]) -> Result<Results> {
+    let mut joined = Results::read(disk, &paths[0])?;
     if paths.len() == 1 && joined.shard.is_none() {
         return Ok(joined);
     }
@@ -17,7 +18,7 @@ pub fn join(paths: &[PathBuf]) -> Result<Results> {
     let Shard { number, of, .. } = finished_shard(&joined, &paths[0])?;
     let mut seen = BTreeMap::from([(number, &paths[0])]);
     for path in &paths[1..] {
-        let (results, name) = (Results::read(path)?, path.display());
+        let (results, name) = (Results::read(disk, path)?, path.display());
         let number = finished_shard(&results, path)?.number;
         if let Some(difference) = results.difference_from(&joined) {
             return Err(Error::new(format!("{name} is a shard of another experiment than {first}: {difference}")));

@@ -8,11 +8,11 @@ mod case;
 mod comparisons;
 pub mod distribution;
 mod join;
+mod migrations;
 mod read;
 mod soundness;
 mod stored;
 mod subject;
-mod upgrade;
 
 use std::borrow::Cow;
 
@@ -32,7 +32,7 @@ use crate::model::{Annotated, ExactTable, Metric, Metrics, Story, Strategy, View
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
-/// Counts the additions to the format whose absence means something; see [`upgrade`].
+/// Counts the additions to the format whose absence means something; see [`migrations`].
 const REVISION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Asked, FORMAT, Results, soundness};
+use super::{FORMAT, Results, soundness};
 use crate::encoding;
 use crate::error::{Error, Result};
+use crate::host::{Disk, FileKind};
 
 /// The one field that every format has.
 #[derive(Deserialize)]
@@ -15,19 +16,20 @@ struct Header {
 }
 
 /// A folder stands for the results in it.
-pub fn file_at(path: &Path) -> PathBuf {
-    if path.is_dir() { path.join("results.json") } else { path.to_owned() }
+pub fn file_at(disk: &Disk, path: &Path) -> PathBuf {
+    if disk.is_folder(path) { path.join("results.json") } else { path.to_owned() }
 }
 
 impl Results {
     /// Reads a `results.json`, or the one in a folder.
-    pub fn read(path: &Path) -> Result<Self> {
-        let path = file_at(path);
+    pub fn read(disk: &Disk, path: &Path) -> Result<Self> {
+        let path = file_at(disk, path);
         let name = path.to_string_lossy();
-        if path.exists() && !path.is_file() {
+        if matches!(disk.kind(&path), Some(FileKind::Folder | FileKind::Special)) {
             return Err(Error::new(format!("{name} is not an ordinary file")));
         }
-        let bytes = std::fs::read(&path).map_err(|cause| Error::file("read", &path, &cause))?;
+        let bytes =
+            disk.read(&path, usize::MAX)?.ok_or_else(|| Error::file("read", &path, &"there is no such file"))?;
         Self::parse(&name, &encoding::decode(&name, &bytes)?)
     }
 
@@ -45,8 +47,7 @@ impl Results {
         }
         let flaw = match parsed.map(|results| (soundness::flaw(&results), results)) {
             Ok((None, mut results)) => {
-                results.upgrade();
-                results.asked = results.asked.take().or_else(|| Asked::recovered_from(&results));
+                results.migrate();
                 return Ok(results);
             }
             Ok((Some(part), _)) => format!("its {part} do not add up"),

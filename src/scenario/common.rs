@@ -62,7 +62,9 @@ impl Scenario {
     /// The source without folders or extension; a built-in keeps its game.
     pub fn short_name(&self) -> String {
         let path = Path::new(&self.source);
-        let stem = path.file_stem().filter(|_| path.extension().is_some() || path.is_file());
+        let is_a_file =
+            path.extension().is_some() || self.files.last().is_some_and(|it| it.file_name() == path.file_name());
+        let stem = path.file_stem().filter(|_| is_a_file);
         stem.map_or_else(|| self.source.clone(), |stem| stem.to_string_lossy().into_owned())
     }
 

@@ -6,23 +6,23 @@ use std::sync::Arc;
 
 use super::Scenario;
 use crate::error::{Error, Result};
-use crate::model::{Bundle, Game, Shelf, Whence};
+use crate::model::{Bundle, Game, GameSource, Registry};
 
 impl Scenario {
     /// Moves each scenario of a built-in game to that game's library edition, if another scenario builds on the edition.
     /// Returns a sentence for the reader about each.
-    pub fn match_editions(scenarios: &mut [Self], shelf: &Shelf) -> Result<Vec<String>> {
+    pub fn match_editions(scenarios: &mut [Self], registry: &Registry) -> Result<Vec<String>> {
         let mut notes = Vec::new();
         for place in 0..scenarios.len() {
             let scenario = &scenarios[place];
-            let Some(bundle) = shelf.in_library(&scenario.game.name).filter(|_| scenario.game.written().is_none())
+            let Some(bundle) = registry.in_library(&scenario.game.name).filter(|_| scenario.game.written().is_none())
             else {
                 continue;
             };
             let Some(house_rules) = scenarios.iter().find(|it| builds_on(&it.game, &scenario.game, bundle)) else {
                 continue;
             };
-            let edition = Arc::new((shelf.read)(Whence::Library(bundle))?);
+            let edition = Arc::new((registry.read)(GameSource::Library(bundle))?);
             let (file, ours, name) = (&house_rules.source, &scenario.source, &edition.name);
             let reason = format!(
                 "{file} builds on {name}, the game's editable edition, so {ours} is played in that edition too"

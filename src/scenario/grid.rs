@@ -134,8 +134,12 @@ impl Stretch {
                 .at(item)
                 .help("write values as 1..6, 0..1:0.25, a,b,c or all")),
             word if text::fold(word) == "all" => match scenario.kind_at(key) {
-                Some(Kind::Wish(options)) if !options.is_empty() => Ok(listed(
-                    [Kind::NO_WISH].into_iter().chain(options.iter().map(String::as_str)).map(Value::from).collect(),
+                Some(Kind::Preference(options)) if !options.is_empty() => Ok(listed(
+                    [Kind::NO_PREFERENCE]
+                        .into_iter()
+                        .chain(options.iter().map(String::as_str))
+                        .map(Value::from)
+                        .collect(),
                 )),
                 Some(Kind::Choice(names) | Kind::Signed(names)) => {
                     Ok(listed(names.iter().map(|name| name.as_str().into()).collect()))

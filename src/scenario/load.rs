@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::{FORMAT, Scenario, syntax};
 use crate::encoding;
 use crate::error::{Error, Result};
-use crate::model::{Bundle, Disk, Game, Named, Shelf};
+use crate::host::{Disk, FileKind};
+use crate::model::{Bundle, Game, Named, Registry};
 use crate::params::{Entry, Kind, Value};
 use crate::text;
 
@@ -24,36 +25,43 @@ struct Layer {
     identity: Option<PathBuf>,
     /// Where a game file stands in a scenario's place: its game and mode.
     game: Option<Named>,
+    /// Whether it comes from saved results, and so may need migrating.
+    is_saved: bool,
 }
 
 impl Scenario {
     /// Reads a file, or the built-in of that name.
-    pub fn load(shelf: &Shelf, source: impl AsRef<Path>) -> Result<Self> {
+    pub fn load(registry: &Registry, source: impl AsRef<Path>) -> Result<Self> {
         let source = source.as_ref();
-        let top = Layer::find(shelf, Path::new(""), source)?;
+        let top = Layer::find(registry, Path::new(""), source)?;
         let name = top.game.as_ref().map_or_else(|| source.to_string_lossy().into_owned(), Named::to_string);
-        Self::stack(shelf, &name, top)
+        Self::stack(registry, &name, top)
     }
 
     /// Reads a built-in, whatever files there are.
-    pub fn built_in(shelf: &Shelf, name: &str) -> Result<Self> {
-        let unknown = || Error::unknown("built-in", name, shelf.built_ins().map(|known| &known.name));
-        Self::from_text(shelf, name, &shelf.built_ins().find(|known| known.name == name).ok_or_else(unknown)?.text)
+    pub fn built_in(registry: &Registry, name: &str) -> Result<Self> {
+        let unknown = || Error::unknown("built-in", name, registry.built_ins().map(|known| &known.name));
+        Self::from_text(
+            registry,
+            name,
+            &registry.built_ins().find(|known| known.name == name).ok_or_else(unknown)?.text,
+        )
     }
 
     /// Reads the text of a scenario file. Paths in it start from the working directory.
-    pub fn from_text(shelf: &Shelf, name: &str, text: &str) -> Result<Self> {
-        Self::stack(shelf, name, Layer::parse(name, text.as_bytes())?)
+    pub fn from_text(registry: &Registry, name: &str, text: &str) -> Result<Self> {
+        Self::stack(registry, name, Layer::parse(name, text.as_bytes())?)
     }
 
     /// Reads what [`resolved`](Self::resolved) wrote.
-    pub fn from_resolved(shelf: &Shelf, name: &str, resolved: &serde_json::Value) -> Result<Self> {
-        Self::stack(shelf, name, Layer::new(resolved.into())?).map_err(|error| error.about(name))
+    pub fn from_resolved(registry: &Registry, name: &str, resolved: &serde_json::Value) -> Result<Self> {
+        Self::stack(registry, name, Layer { is_saved: true, ..Layer::new(resolved.into())? })
+            .map_err(|error| error.about(name))
     }
 
-    fn stack(shelf: &Shelf, source: &str, top: Layer) -> Result<Self> {
-        let layers = top.with_parents(shelf)?;
-        let games = layers.iter().map(|layer| layer.named(shelf)).collect::<Result<Vec<_>>>()?;
+    fn stack(registry: &Registry, source: &str, top: Layer) -> Result<Self> {
+        let layers = top.with_parents(registry)?;
+        let games = layers.iter().map(|layer| layer.named(registry)).collect::<Result<Vec<_>>>()?;
         let mut game = None::<&Arc<Game>>;
         for (layer, Named { game: named, .. }) in
             layers.iter().zip(&games).filter_map(|(layer, named)| Some((layer, named.as_ref()?)))
@@ -64,7 +72,7 @@ impl Scenario {
             }
         }
         let Some(game) = game else {
-            let names: Vec<_> = shelf.games.iter().map(|game| format!("`game = \"{}\"`", game.name)).collect();
+            let names: Vec<_> = registry.games.iter().map(|game| format!("`game = \"{}\"`", game.name)).collect();
             return Err(Error::new(format!("{source} does not say which game it is for"))
                 .help(format!("above the first [heading], write {}, or an `extends` line", text::or_list(&names))));
         };
@@ -72,7 +80,7 @@ impl Scenario {
         let rules = game.written().into_iter().flat_map(|written| written.paths.iter().rev().cloned());
         let files = rules.chain(layers.iter().filter_map(|layer| layer.identity.clone())).collect();
         let cautions = game.written().filter(|it| !it.paths.is_empty()).into_iter().flat_map(|it| it.cautions.clone());
-        let doubts = cautions.chain(layers.iter().filter_map(|layer| layer.outdated_file(&shelf.disk))).collect();
+        let doubts = cautions.chain(layers.iter().filter_map(|layer| layer.outdated_file(&registry.disk))).collect();
         let mut scenario = Self { source: source.to_owned(), doubts, files, ..Self::new(game, &game.modes[0]) };
         for (layer, named) in layers.iter().zip(&games) {
             if let Some(mode) = named.as_ref().and_then(|named| named.mode.as_ref()) {
@@ -83,7 +91,12 @@ impl Scenario {
             if let Some(mode) = layer.header("mode") {
                 scenario.set("mode", None, mode)?;
             }
-            scenario.apply(layer.table.entries().iter().filter(|entry| !HEADER.iter().any(|key| is(entry, key))))?;
+            let entries = layer.table.entries().iter().filter(|entry| !HEADER.iter().any(|key| is(entry, key)));
+            if layer.is_saved {
+                scenario.apply(&Vec::from_iter(entries.map(|entry| scenario.migrated_entry("", entry))))?;
+            } else {
+                scenario.apply(entries)?;
+            }
         }
         Ok(scenario)
     }
@@ -109,31 +122,35 @@ fn misread_backslash(path: &Value) -> Option<Error> {
 }
 
 impl Layer {
-    fn find(shelf: &Shelf, folder: &Path, source: &Path) -> Result<Self> {
+    fn find(registry: &Registry, folder: &Path, source: &Path) -> Result<Self> {
         let (path, typed) = (folder.join(source), source.to_string_lossy());
-        if let Some(named) = shelf.game_file(folder, &typed)? {
+        if let Some(named) = registry.game_file(folder, &typed)? {
             return Ok(Self { game: Some(named), ..Self::new(Value::table([]))? });
         }
         let wanted = text::fold(&typed);
-        let built_in = shelf.built_ins().find(|known| text::fold(&known.name) == wanted);
-        if let Some(built_in) = built_in.filter(|_| !path.exists() || path.is_dir()) {
+        let built_in = registry.built_ins().find(|known| text::fold(&known.name) == wanted);
+        if let Some(built_in) = built_in.filter(|_| matches!(registry.disk.kind(&path), None | Some(FileKind::Folder)))
+        {
             return Self::parse(&built_in.name, built_in.text.as_bytes());
         }
         let bytes =
-            shelf.disk.read(&path, MAX_BYTES as usize + 1)?.ok_or_else(|| Self::missing(shelf, &path, &typed))?;
+            registry.disk.read(&path, MAX_BYTES as usize + 1)?.ok_or_else(|| Self::missing(registry, &path, &typed))?;
         let folder = path.parent().unwrap_or(folder).to_owned();
-        Ok(Self { folder, identity: path.canonicalize().ok(), ..Self::parse(&path.to_string_lossy(), &bytes)? })
+        Ok(Self { folder, identity: registry.disk.canonical(&path), ..Self::parse(&path.to_string_lossy(), &bytes)? })
     }
 
-    fn missing(shelf: &Shelf, path: &Path, typed: &str) -> Error {
-        let what = if path.is_dir() { "a folder, not a scenario" } else { "neither a file nor a built-in scenario" };
+    fn missing(registry: &Registry, path: &Path, typed: &str) -> Error {
+        let what = if registry.disk.is_folder(path) {
+            "a folder, not a scenario"
+        } else {
+            "neither a file nor a built-in scenario"
+        };
         let error = Error::new(format!("`{}` is {what}", path.display()));
-        let mut names: Vec<String> = shelf.built_ins().map(|known| known.name.clone()).collect();
-        let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let files = beside.read_dir().into_iter().flatten().flatten().take(1000).map(|file| file.file_name());
+        let mut names: Vec<String> = registry.built_ins().map(|known| known.name.clone()).collect();
+        let files = registry.disk.names_beside(path).into_iter();
         let files = files.map(|file| Path::new(typed).with_file_name(file).to_string_lossy().into_owned());
         names.extend(files.filter(|file| file.contains(".toml") || file.contains(".game")));
-        names.extend(shelf.library.iter().map(Bundle::library_name));
+        names.extend(registry.library.iter().map(Bundle::library_name));
         let completion = names.iter().find(|name| name.starts_with(typed)).map(String::as_str);
         match completion.or_else(|| text::nearest(typed, &names)) {
             Some(name) => error.help(format!("did you mean `{name}`? `tabletune list` shows the built-ins")),
@@ -162,7 +179,7 @@ impl Layer {
                 return Err(Error::new(format!("`{key}` is set twice")).at(&again.place).help("remove one of them"));
             }
         }
-        let layer = Self { table, folder: PathBuf::new(), identity: None, game: None };
+        let layer = Self { table, folder: PathBuf::new(), identity: None, game: None, is_saved: false };
         if let Some(format) = layer.header("format")
             && Kind::Whole(1..=i64::MAX).check("format", format)?.whole() > Some(FORMAT)
         {
@@ -178,7 +195,7 @@ impl Layer {
     }
 
     /// The game that it says it is for. A file that holds its game's files needs none beside it.
-    fn named(&self, shelf: &Shelf) -> Result<Option<Named>> {
+    fn named(&self, registry: &Registry) -> Result<Option<Named>> {
         let Some(name) = self.header("game") else { return Ok(self.game.clone()) };
         let typed = name.bare().trim().replace('\\', "/");
         let named = match self.header("files") {
@@ -188,9 +205,9 @@ impl Layer {
                 let root =
                     held.0.get_index_of(&typed).ok_or_else(|| name.error(format!("[files] holds no {typed}")))?;
                 held.0.move_index(root, 0);
-                shelf.held(&held)
+                registry.held(&held)
             }
-            None => shelf.named(&self.folder, &typed),
+            None => registry.named(&self.folder, &typed),
         };
         named.map(Some).map_err(|error| misread_backslash(name).unwrap_or(error).at(&name.place))
     }
@@ -199,11 +216,9 @@ impl Layer {
     fn outdated_file(&self, disk: &Disk) -> Option<Error> {
         let differs = |held: &&Entry| {
             let paths = [self.folder.join(&held.key), PathBuf::from(&held.key)];
-            let is_small = |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= 2 * MAX_BYTES);
-            let text = paths
-                .into_iter()
-                .find(is_small)
-                .and_then(|path| encoding::decode_written("", &disk.read(&path, usize::MAX).ok()??).ok());
+            let path = paths.into_iter().find(|path| disk.is_file(path));
+            let bytes = path.and_then(|path| disk.read(&path, 2 * MAX_BYTES as usize + 3).ok()?);
+            let text = bytes.and_then(|bytes| encoding::decode_written("", &bytes).ok());
             text.is_some_and(|text| text != held.value.bare())
         };
         let held = self.header("files").filter(|_| self.identity.is_some())?.entries().iter().find(differs)?;
@@ -215,14 +230,14 @@ impl Layer {
     }
 
     /// This file and all that it extends, the most distant first.
-    fn with_parents(self, shelf: &Shelf) -> Result<Vec<Self>> {
+    fn with_parents(self, registry: &Registry) -> Result<Vec<Self>> {
         let mut layers = vec![self];
         while let Some(extends) = layers[0].header("extends") {
             if layers.len() > MAX_EXTENDS {
                 return Err(extends.error(format!("`extends` goes deeper than the limit of {MAX_EXTENDS} files")));
             }
             let path = Kind::Text.check("extends", extends)?.bare().trim().replace('\\', "/");
-            let parent = Self::find(shelf, &layers[0].folder, Path::new(&path))
+            let parent = Self::find(registry, &layers[0].folder, Path::new(&path))
                 .map_err(|error| misread_backslash(extends).unwrap_or(error).at(&extends.place))?;
             if parent.identity.is_some() && layers.iter().any(|layer| layer.identity == parent.identity) {
                 return Err(extends.error(format!("`extends` goes round in a cycle: {path} leads back to this file")));

@@ -8,6 +8,7 @@ mod export;
 mod grid;
 mod load;
 mod metrics;
+mod migrations;
 mod syntax;
 mod variants;
 

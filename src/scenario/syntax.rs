@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
 use crate::error::{Error, Place, Result};
-use crate::language::data::Recipe;
+use crate::language::data::DiceSum;
 use crate::params::{Data, Entry, Value};
 
 pub const MAX_DEPTH: usize = 32;
@@ -110,7 +110,7 @@ fn mask_bare_words(text: &str) -> (String, BareWords) {
         let is_plain = word.starts_with(|c: char| c.is_ascii_alphabetic())
             && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-/".contains(c));
         let is_percent = word.strip_suffix('%').is_some_and(|number| number.trim().parse::<f64>().is_ok());
-        let is_dice = Recipe::read(word).is_ok_and(|dice| !dice.handfuls.is_empty());
+        let is_dice = DiceSum::read(word).is_ok_and(|dice| !dice.terms.is_empty());
         if (is_plain || is_percent || is_dice) && DeValue::parse(word).is_err() {
             let start = end - text[start..end].trim_start().len();
             masked.replace_range(start..start + word.len(), &format!("0{}", " ".repeat(word.len() - 1)));

@@ -40,7 +40,7 @@ impl Scenario {
     pub fn every_choice(&self, argument: &str) -> Result<Option<Vec<Variant>>> {
         let [change] = &parse_changes("--variant", argument)?[..] else { return Ok(None) };
         let key = text::fold_key(&change.key);
-        let is_a_choice = matches!(self.kind_at(&key), Some(Kind::Choice(names) | Kind::Wish(names)) if names.iter().any(|name| name == "all"));
+        let is_a_choice = matches!(self.kind_at(&key), Some(Kind::Choice(names) | Kind::Preference(names)) if names.iter().any(|name| name == "all"));
         if text::fold(&change.value.bare()) != "all" || is_a_choice || matches!(self.kind_at(&key), Some(Kind::Text)) {
             return Ok(None);
         }
@@ -58,17 +58,6 @@ impl Scenario {
         let set = changes.iter().map(|change| format!("{}={}", change.key, changed.value_at(&change.key).bare()));
         let name = name.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| set.collect::<Vec<_>>().join(";"));
         Ok(Variant { name: if name.is_empty() { "unchanged".into() } else { name }, changes })
-    }
-
-    /// A `--variant` from saved results, with each `1-6` that was played as a subtraction written as `1 - 6`.
-    pub fn with_subtractions_spaced(&self, changes: &str) -> String {
-        let spaced = |change: &str| {
-            let (key, value) = change.split_once('=')?;
-            let (low, high) =
-                self.kind_at(&text::fold_key(key))?.range_or_subtraction(value.trim_matches(['"', '\'', ' ']))?;
-            Some(format!("{key}={low} - {high}"))
-        };
-        Vec::from_iter(changes.split(';').map(|it| spaced(it).unwrap_or_else(|| it.to_owned()))).join(";")
     }
 
     /// Refuses a key that cannot differ between the cases of one experiment.

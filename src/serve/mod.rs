@@ -1,20 +1,12 @@
-//! The live page: a face over the same requests as the command line, for a browser on this machine.
+//! Serves the live [`page`](crate::page) over HTTP with axum, to a browser on this machine only.
 //!
-//! The page holds the designer's [`work`], and sends it with every question. An answer is a stream of JSON lines, and
-//! hanging up stops its trials. So the server keeps nothing but a few loaded scenarios, and the [`desk`]'s one file.
+//! An answer is a stream of JSON lines, and closing the connection stops its trials. Changes to the designer's files
+//! are sent as server-sent events.
 
-mod answers;
-mod controls;
-mod desk;
 mod guard;
-mod live;
 mod routes;
 mod runs;
-mod saving;
-mod start;
-mod view;
 mod watch;
-mod work;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
@@ -23,14 +15,15 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
-use desk::Desk;
+use crate::native::{HOST, REGISTRY};
+use crate::page::{Page, Workspace};
 use guard::Guard;
 
 /// What every request may use.
 struct Shared {
-    desk: Desk,
-    loaded: work::Loaded,
-    watch: watch::Watch,
+    page: Page,
+    watch: Arc<watch::Watch>,
+    /// A permit for each run that may be under way at once.
     runs: Arc<Semaphore>,
 }
 
@@ -43,12 +36,14 @@ pub struct Server {
 impl Server {
     /// In the working folder. The page opens with the scenario, if one is given.
     pub fn bind(scenario: Option<&Path>, port: Option<u16>) -> Result<Self> {
-        let desk = Desk::open()?;
-        let (watch, runs) = (watch::Watch::of(desk.folder()), Arc::new(Semaphore::new(runs::MOST_AT_ONCE)));
-        let shared = Shared { desk, loaded: work::Loaded::default(), watch, runs };
+        let workspace = Workspace::open(HOST.files)?;
+        let watch = Arc::new(watch::Watch::of(&workspace));
+        let watching = Arc::clone(&watch);
+        let page = Page::new(workspace, &REGISTRY, move |file| watching.add(file));
         if let Some(scenario) = scenario {
-            shared.desk.begin_with(&shared.source_of(scenario)?)?;
+            page.workspace.begin_with(&page.source_of(scenario)?)?;
         }
+        let shared = Shared { page, watch, runs: Arc::new(Semaphore::new(runs::MOST_AT_ONCE)) };
         let listen = || {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0)))?;
             listener.set_nonblocking(true)?;

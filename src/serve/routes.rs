@@ -14,46 +14,24 @@ use serde_json::Value;
 use super::guard::{self, Guard};
 use super::{Shared, runs};
 use crate::error::Result;
-use crate::render::html;
+use crate::page::{ASSETS, Page, view};
 
 const MOST_MEGABYTES: usize = 16;
 
-macro_rules! scripts {
-    ($($name:literal),+) => { [$(($name, "text/javascript", include_str!(concat!("page/", $name)))),+] };
-}
-
 pub fn all(guard: Guard, shared: Arc<Shared>) -> Router {
-    let pages = [
-        ("", "text/html", include_str!("page/index.html")),
-        ("report.css", "text/css", html::STYLE),
-        ("page.css", "text/css", include_str!("page/page.css")),
-    ];
-    let scripts = scripts![
-        "controls.js",
-        "dom.js",
-        "grid.js",
-        "keep.js",
-        "main.js",
-        "pins.js",
-        "results.js",
-        "rules.js",
-        "server.js",
-        "start.js",
-        "tools.js",
-        "work.js"
-    ];
-    let files = pages.into_iter().chain(scripts).map(|(name, kind, text)| {
-        (name, get(move || async move { ([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))], text) }))
+    let files = ASSETS.iter().map(|asset| {
+        let headers = [(header::CONTENT_TYPE, format!("{}; charset=utf-8", asset.media_type))];
+        (asset.name, get(move || async move { (headers, asset.text) }))
     });
     let questions = [
         ("ask", post(|State(shared), Sent(asked)| runs::start(shared, asked))),
         ("changes", get(|State(shared): State<Arc<Shared>>| async move { shared.watch.events() })),
-        ("shelf", task(|shared, (): ()| shared.shelf())),
-        ("template", task(Shared::template)),
-        ("recall", task(|shared, (): ()| shared.desk.recall())),
-        ("remember", task(|shared, kept| shared.desk.remember(kept).map(|()| Value::Null))),
-        ("save-file", task(Shared::save_file)),
-        ("save-scenario", task(Shared::save_scenario)),
+        ("games", task(|page, (): ()| page.games())),
+        ("template", task(Page::template)),
+        ("recall", task(|page, (): ()| page.workspace.recall())),
+        ("remember", task(|page, kept| page.workspace.remember(kept).map(|()| Value::Null))),
+        ("save-file", task(Page::save_file)),
+        ("save-scenario", task(Page::save_scenario)),
     ];
     let add = |router: Router<_>, (name, route)| router.route(&format!("{}{name}", guard.root()), route);
     let router = files.chain(questions).fold(Router::new(), add).layer(DefaultBodyLimit::max(MOST_MEGABYTES << 20));
@@ -61,11 +39,11 @@ pub fn all(guard: Guard, shared: Arc<Shared>) -> Router {
 }
 
 /// Work that may wait for the disk, and has one answer.
-fn task<T: DeserializeOwned + Send + 'static>(work: fn(&Shared, T) -> Result<Value>) -> MethodRouter<Arc<Shared>> {
+fn task<T: DeserializeOwned + Send + 'static>(work: fn(&Page, T) -> Result<Value>) -> MethodRouter<Arc<Shared>> {
     post(move |State(shared): State<Arc<Shared>>, Sent(sent)| async move {
-        match tokio::task::spawn_blocking(move || work(&shared, sent)).await {
+        match tokio::task::spawn_blocking(move || work(&shared.page, sent)).await {
             Ok(Ok(answer)) => Json(answer).into_response(),
-            Ok(Err(error)) => (StatusCode::UNPROCESSABLE_ENTITY, super::view::sentence(&error)).into_response(),
+            Ok(Err(error)) => (StatusCode::UNPROCESSABLE_ENTITY, view::sentence(&error)).into_response(),
             Err(cause) => (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()).into_response(),
         }
     })

@@ -12,21 +12,22 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
-use super::answers::Asked;
-use super::{Shared, view};
+use super::Shared;
 use crate::engine::Control;
 use crate::error::Error;
+use crate::native::HOST;
+use crate::page::{Asked, Page, view};
 
 pub const MOST_AT_ONCE: usize = 4;
 /// As much as a program's main thread has.
 pub const STACK: usize = 8 << 20;
 /// Long enough for runs that have been stopped to end.
-const PATIENCE: Duration = Duration::from_secs(3);
+const WAIT_FOR_A_PERMIT: Duration = Duration::from_secs(3);
 const TICK: Duration = Duration::from_millis(150);
 
-pub struct Run<'a> {
-    pub shared: &'a Shared,
-    pub control: &'a Control,
+struct Run<'a> {
+    page: &'a Page,
+    control: &'a Control,
     lines: UnboundedSender<String>,
 }
 
@@ -40,15 +41,15 @@ impl Drop for Listening {
 }
 
 pub async fn start(shared: Arc<Shared>, asked: Asked) -> Response {
-    let Ok(Ok(place)) = tokio::time::timeout(PATIENCE, Arc::clone(&shared.runs).acquire_owned()).await else {
+    let Ok(Ok(place)) = tokio::time::timeout(WAIT_FOR_A_PERMIT, Arc::clone(&shared.runs).acquire_owned()).await else {
         let busy =
             format!("{MOST_AT_ONCE} runs are under way, which is the limit. Wait for one, or close another tab.");
         return (StatusCode::TOO_MANY_REQUESTS, busy).into_response();
     };
-    let (control, (lines, answer)) = (Arc::new(Control::default()), unbounded_channel());
+    let (control, (lines, answer)) = (Arc::new(Control::new(HOST, None)), unbounded_channel());
     let listening = Listening(Arc::clone(&control));
     tokio::task::spawn_blocking(move || {
-        Run { shared: &shared, control: &control, lines }.see_through(&asked);
+        Run { page: &shared.page, control: &control, lines }.see_through(&asked);
         drop(place);
     });
     let answer = UnboundedReceiverStream::new(answer).map(move |line| {
@@ -59,30 +60,30 @@ pub async fn start(shared: Arc<Shared>, asked: Asked) -> Response {
 }
 
 impl Run<'_> {
-    pub fn tell(&self, news: Value) {
-        self.lines.send(format!("{news}\n")).ok();
+    fn send(&self, event: Value) {
+        self.lines.send(format!("{event}\n")).ok();
     }
 
     /// Tells how it is going until it ends. The last line is an error, or `done`.
     fn see_through(&self, asked: &Asked) {
         let pool = match rayon::ThreadPoolBuilder::new().stack_size(STACK).build() {
             Ok(pool) => pool,
-            Err(cause) => return self.tell(view::error(&Error::new(format!("cannot start threads: {cause}")))),
+            Err(cause) => return self.send(view::error(&Error::new(format!("cannot start threads: {cause}")))),
         };
         let (working, outcome) = mpsc::channel();
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(working.send(self.answer(asked))));
+            scope.spawn(move |_| drop(working.send(self.page.answer(asked, self.control, &|event| self.send(event)))));
             loop {
                 match outcome.recv_timeout(TICK) {
-                    Ok(Ok(())) => break self.tell(json!({ "done": true })),
-                    Ok(Err(error)) => break self.tell(view::error(&error)),
+                    Ok(Ok(())) => break self.send(json!({ "done": true })),
+                    Ok(Err(error)) => break self.send(view::error(&error)),
                     Err(mpsc::RecvTimeoutError::Disconnected) => {
                         let bug = Error::new("tabletune met a bug of its own, which the terminal tells of");
-                        break self.tell(view::error(&bug.help("your work is safe, and Undo steps back from this")));
+                        break self.send(view::error(&bug.help("your work is safe, and Undo steps back from this")));
                     }
                     Err(mpsc::RecvTimeoutError::Timeout) => {
                         let it = self.control;
-                        self.tell(json!({ "progress": { "played": it.played(), "planned": it.planned(), "learnt": it.learnt() } }));
+                        self.send(json!({ "progress": { "played": it.played(), "planned": it.planned(), "learnt": it.learnt() } }));
                     }
                 }
             }

@@ -11,7 +11,7 @@ use tokio::sync::broadcast;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::BroadcastStream;
 
-use crate::model::Disk;
+use crate::page::Workspace;
 
 pub struct Watch {
     folder: PathBuf,
@@ -22,14 +22,18 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn of(folder: &Path) -> Self {
-        let (changes, disk) = (broadcast::Sender::new(64), Disk::fenced(folder, Default::default()));
+    pub fn of(workspace: &Workspace) -> Self {
+        let (changes, disk) = (broadcast::Sender::new(64), workspace.disk(Default::default()));
         let sender = changes.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let paths = event.into_iter().filter(|event| !event.kind.is_access()).flat_map(|event| event.paths);
             paths.filter_map(|path| disk.name(&path).ok()).for_each(|name| drop(sender.send(name)));
         });
-        Self { folder: folder.to_owned(), watcher: Mutex::new(watcher.ok().map(|it| (it, Vec::new()))), changes }
+        Self {
+            folder: workspace.folder().to_owned(),
+            watcher: Mutex::new(watcher.ok().map(|it| (it, Vec::new()))),
+            changes,
+        }
     }
 
     /// Editors save by putting a new file in the place of the old, so it is the folder that is watched.

@@ -9,7 +9,7 @@ mod writes;
 
 pub use names::{FileNames, portable_stem};
 pub use shell::{command_line, operand, with_single_quotes};
-pub use writes::{retrying, unless_unsupported};
+pub use writes::unless_unsupported;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {

@@ -5,14 +5,8 @@ use std::time::Duration;
 
 use super::System;
 
-/// In milliseconds: the pauses between the tries of [`retrying`].
+/// In milliseconds: the pauses between the tries of [`System::retrying`].
 const PAUSES: [u64; 6] = [10, 20, 40, 80, 160, 320];
-
-/// Renames or removes a file, and tries again for a moment while another program holds it. Virus scanners and search
-/// indexers open each new file briefly.
-pub fn retrying(change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
-    System::HOST.retrying(change, std::thread::sleep)
-}
 
 /// The outcome of a step that a file is whole without, such as flushing it to the disk. Network shares and memory
 /// sticks may answer that they do not support the step, which is no failure.
@@ -21,7 +15,12 @@ pub fn unless_unsupported(outcome: io::Result<()>) -> io::Result<()> {
 }
 
 impl System {
-    fn retrying(self, mut change: impl FnMut() -> io::Result<()>, mut wait: impl FnMut(Duration)) -> io::Result<()> {
+    /// Makes a change to a file, and tries again after each pause for as long as another program holds the file.
+    pub fn retrying(
+        self,
+        mut change: impl FnMut() -> io::Result<()>,
+        mut wait: impl FnMut(Duration),
+    ) -> io::Result<()> {
         for pause in PAUSES {
             match change() {
                 Err(error) if self.means_in_use(&error) => wait(Duration::from_millis(pause)),

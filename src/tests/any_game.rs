@@ -61,7 +61,7 @@ impl Binding for Pit {
         Vec::new()
     }
 
-    fn worker<'a>(&'a self, _: &'a Habits, _: crate::engine::Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+    fn worker<'a>(&'a self, _: &'a Habits, _: crate::engine::WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
         Box::new(self.clone())
     }
 

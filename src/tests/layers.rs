@@ -5,21 +5,32 @@ use std::path::{Path, PathBuf};
 
 /// Modules that are parted by `|` know nothing of each other.
 const LAYERS: &str = "
-    cli | api
-    serve
-    guide
-    files render report
+    cli serve api
+    output native
+    page
+    help render report
     experiment
     scenario | results
     games
     agents exact
     model
     stats engine params
+    jit | codegen
+    vm
     language
-    dice
+    dice host
     encoding system fraction error text";
-/// Only these may import `games`.
-const FACES: [&str; 3] = ["cli", "api", "serve"];
+
+/// Libraries for the outside world, each with the only module that may name it.
+const CONFINED: [(&str, &str); 7] = [
+    ("wasmtime", "jit"),
+    ("wasm_encoder", "codegen"),
+    ("clap", "cli"),
+    ("axum", "serve"),
+    ("tokio", "serve"),
+    ("notify", "serve"),
+    ("resvg", "output"),
+];
 
 fn may_import(user: &str, used: &str) -> bool {
     let place = |module| {
@@ -29,7 +40,8 @@ fn may_import(user: &str, used: &str) -> bool {
     };
     let ((row, column, line), (its_row, its_column, _)) = (place(user), place(used));
     let is_below = its_row > row || (its_row == row && its_column > column && !line.contains('|'));
-    is_below && (used != "games" || FACES.contains(&user))
+    // The rest reach these two through a `Registry` and a `Runtime`.
+    is_below && (!["games", "jit"].contains(&used) || user == "native")
 }
 
 fn source_files(path: &Path) -> Vec<PathBuf> {
@@ -76,12 +88,24 @@ fn no_module_imports_one_above_it() {
 }
 
 #[test]
+fn each_library_for_the_outside_world_is_named_by_one_module() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for path in source_files(&root) {
+        let (text, inner) =
+            (std::fs::read_to_string(&path).unwrap(), path.strip_prefix(&root).unwrap().with_extension(""));
+        for (library, _) in CONFINED.iter().filter(|(_, module)| !inner.starts_with(module)) {
+            assert!(!text.contains(&format!("{library}::")), "{} names {library}", path.display());
+        }
+    }
+}
+
+#[test]
 fn an_upward_import_is_noticed_however_it_is_written() {
     for source in ["use crate::cli::main;", "use crate::{text, cli};", "let x = super::super::cli::main();"] {
         assert!(named_in(source, 2).contains("cli"), "{source}");
     }
     let pairs = [("engine", "model"), ("scenario", "results"), ("results", "scenario"), ("experiment", "games")];
-    assert!(pairs.iter().all(|(user, used)| !may_import(user, used)) && may_import("files", "render"));
+    assert!(pairs.iter().all(|(user, used)| !may_import(user, used)) && may_import("output", "render"));
 }
 
 #[test]

@@ -8,15 +8,15 @@ pub mod suite;
 use crate::engine::Control;
 use crate::error::Result;
 use crate::experiment::{self, Question, Request, Watcher};
-use crate::games::SHELF;
 use crate::model::Simulation;
+use crate::native::{HOST, REGISTRY};
 use crate::results::Results;
 use crate::scenario::Scenario;
 
 impl Scenario {
     /// A built-in with changes, each as typed after `--set`.
     pub fn with(built_in: &str, changes: &[&str]) -> Self {
-        Self::load(&SHELF, built_in).unwrap().changed(changes)
+        Self::load(&REGISTRY, built_in).unwrap().changed(changes)
     }
 
     pub fn changed(&self, changes: &[&str]) -> Self {
@@ -26,11 +26,11 @@ impl Scenario {
     }
 
     pub fn simulation(&self) -> Simulation {
-        Simulation::learn(self.bind().unwrap(), &Control::default()).unwrap()
+        Simulation::learn(self.bind().unwrap(), &Control::new(HOST, None)).unwrap()
     }
 
     pub fn ask(&self, question: Question) -> Result<Results> {
-        experiment::answer(&Request::new(question, self.clone()), &Watcher::new(&Control::default()))
+        experiment::answer(&Request::new(question, self.clone()), &Watcher::new(&Control::new(HOST, None)))
     }
 
     pub fn run(&self, trials: u64) -> Results {

@@ -6,12 +6,12 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use crate::dice::Seed;
-use crate::engine::{Backend, Batch, Control, Measure, Shift, Source};
+use crate::engine::{Backend, Batch, Control, Measure, Source, WorkerContext};
 use crate::experiment::{self, Question, Request, Watcher, WhichTrial};
-use crate::files::{self, Folder};
-use crate::games::SHELF;
-use crate::guide;
+use crate::help;
 use crate::model::{Game, Story};
+use crate::native::REGISTRY;
+use crate::output::{self, Folder};
 use crate::params::Section;
 use crate::render::chart::tests::assert_legible;
 use crate::results::Results;
@@ -23,11 +23,12 @@ fn modes_of(game: &Arc<Game>) -> Vec<Scenario> {
 }
 
 pub fn modes_in_rust() -> impl Iterator<Item = Scenario> {
-    SHELF.games.iter().flat_map(modes_of)
+    REGISTRY.games.iter().flat_map(modes_of)
 }
 
 pub fn modes() -> impl Iterator<Item = Scenario> {
-    let library = SHELF.library.iter().map(|bundle| SHELF.named(Path::new(""), &bundle.library_name()).unwrap().game);
+    let library =
+        REGISTRY.library.iter().map(|bundle| REGISTRY.named(Path::new(""), &bundle.library_name()).unwrap().game);
     modes_in_rust().chain(library.flat_map(|game| modes_of(&game)))
 }
 
@@ -69,9 +70,9 @@ fn rows(scenario: &Scenario, trials: u64) -> Vec<Vec<i64>> {
 fn files(results: &Results) -> Vec<Vec<u8>> {
     let out = tempfile::tempdir().unwrap();
     let folder = Folder::open(out.path()).unwrap();
-    files::write(results, &report::of(results), &folder, files::Options::default()).unwrap();
+    output::write(results, &report::of(results), &folder, output::Options::default()).unwrap();
     folder
-        .publish(files::Arrival::Finished)
+        .publish(output::Arrival::Finished)
         .unwrap()
         .names
         .iter()
@@ -127,7 +128,7 @@ fn a_trial_alone_silent_or_narrated_equals_that_trial_in_a_batch() {
         let (simulation, mut alone) = (scenario.simulation(), Vec::new());
         for (trial, counted) in (0..).zip(rows(&scenario, 200)) {
             simulation
-                .worker(Shift { control: &Control::default(), trials: 1 })
+                .worker(WorkerContext { control: &Control::default(), trials: 1 })
                 .play(Seed::new(1), trial..trial + 1, &mut alone)
                 .unwrap();
             assert_eq!(alone, counted, "{} trial {trial}", scenario.source);
@@ -173,8 +174,8 @@ fn each_mode_replays_as_recorded() {
 
 #[test]
 fn each_games_reference_page_is_current() {
-    for game in &SHELF.games {
-        let page = render::markdown::render(&guide::reference::explain(game, None), false);
+    for game in &REGISTRY.games {
+        let page = render::markdown::render(&help::reference::explain(game, None), false);
         let notice =
             format!("<!-- `tabletune explain {}`, kept current by `UPDATE_EXPECT=1 cargo test`. -->", game.name);
         assert_current(&format!("docs/reference/{}.md", game.name), &format!("{notice}\n\n{page}"));
@@ -200,8 +201,9 @@ fn all_wins_and_no_wins_give_valid_numbers_and_charts() {
 #[test]
 fn trials_allocate_nothing() {
     for (scenario, backend) in ladders().flat_map(|it| [(it.clone(), Backend::Interpreted), (it, Backend::Compiled)]) {
-        let (simulation, control, mut rows) = (scenario.simulation(), &Control::on(Some(backend)), Vec::new());
-        let mut worker = simulation.worker(Shift { control, trials: 1000 });
+        let (simulation, control, mut rows) =
+            (scenario.simulation(), &Control::new(crate::native::HOST, Some(backend)), Vec::new());
+        let mut worker = simulation.worker(WorkerContext { control, trials: 1000 });
         // The first pass builds the tables and stretches the histograms that these trials need.
         worker.play(Seed::new(1), 0..500, &mut rows).unwrap();
         let again = allocation_counter::measure(|| worker.play(Seed::new(1), 0..500, &mut rows).unwrap());
@@ -211,14 +213,14 @@ fn trials_allocate_nothing() {
 
 #[test]
 fn every_built_in_is_listed_and_runs_and_each_mode_has_its_defaults() {
-    for game in &SHELF.games {
+    for game in &REGISTRY.games {
         let folder = std::fs::read_dir(format!("{}/scenarios/{}", env!("CARGO_MANIFEST_DIR"), game.name)).unwrap();
-        let rules = SHELF.in_library(&game.name).unwrap();
+        let rules = REGISTRY.in_library(&game.name).unwrap();
         assert_eq!(folder.count(), game.built_ins.len() + rules.0.len(), "{}", game.name);
-        game.built_ins.iter().for_each(|it| assert_valid(&Scenario::built_in(&SHELF, &it.name).unwrap().run(300)));
+        game.built_ins.iter().for_each(|it| assert_valid(&Scenario::built_in(&REGISTRY, &it.name).unwrap().run(300)));
     }
     for scenario in modes_in_rust() {
-        let built_in = Scenario::built_in(&SHELF, &scenario.source).unwrap();
+        let built_in = Scenario::built_in(&REGISTRY, &scenario.source).unwrap();
         assert_eq!(built_in.mode.name, scenario.mode.name);
         assert!(built_in.params().iter().all(|param| *built_in.value_of(param) == param.default));
     }
@@ -231,7 +233,8 @@ fn every_default_is_valid_and_every_starter_holds_the_defaults() {
             assert_eq!(param.kind.check(&param.key, &param.default).unwrap(), param.default, "{}", param.key);
         }
         for tables in [false, true] {
-            let starter = Scenario::from_text(&SHELF, "starter", &guide::template::starter(&scenario, tables)).unwrap();
+            let starter =
+                Scenario::from_text(&REGISTRY, "starter", &help::template::starter(&scenario, tables)).unwrap();
             let agent = scenario.mode.starter_agent.as_ref().map(|agent| format!("policy.name={agent}"));
             assert_eq!(
                 rows(&starter, 20),
@@ -246,11 +249,13 @@ fn every_default_is_valid_and_every_starter_holds_the_defaults() {
 #[test]
 fn every_file_in_the_library_is_listed_and_has_no_warning() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/library")).unwrap();
-    let others =
-        SHELF.library.iter().filter(|it| SHELF.games.iter().all(|game| it.root() != format!("{}.game", game.name)));
+    let others = REGISTRY
+        .library
+        .iter()
+        .filter(|it| REGISTRY.games.iter().all(|game| it.root() != format!("{}.game", game.name)));
     assert_eq!(folder.count(), others.map(|bundle| bundle.0.len()).sum::<usize>());
-    for bundle in &SHELF.library {
-        let game = SHELF.held(bundle).unwrap().game;
+    for bundle in &REGISTRY.library {
+        let game = REGISTRY.held(bundle).unwrap().game;
         assert!(game.written().is_some_and(|it| it.cautions.is_empty() && it.about.is_some()), "{}", game.name);
     }
 }

@@ -1,7 +1,7 @@
 //! The ladder of agents, and designers' own tactics.
 
 use crate::known_answers::simulate;
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 fn win(built_in: &str, agent: &str, changes: &[&str], trials: u64) -> f64 {
     let changes = changes.iter().filter_map(|change| change.split_once('=')).chain([("policy.name", agent)]);
@@ -26,7 +26,7 @@ fn the_expert_finds_the_flood_of_blue_dice_when_the_win_comes_first() {
 
 #[test]
 fn a_cap_on_trouble_is_harmless_to_fixed_and_broken_by_the_expert() {
-    let results = Desk::new()
+    let results = Workspace::new()
         .json("compare bananas/adventure --variant rules.max_trouble_per_roll=3 --across policy.name=all --trials 5k");
     let win = |agent: &str| {
         let comparisons = results["comparisons"].as_array().unwrap();
@@ -47,7 +47,7 @@ fn each_rung_of_the_ladder_wins_more() {
 /// Finds the best `fixed` setting in a grid, and plays it against the expert on other dice.
 fn assert_expert_beats_the_sweep(built_in: &str, changes: &[&str], vary: &str) {
     let set: String = changes.iter().map(|change| format!(" --set {change}")).collect();
-    let sweep = Desk::new().json(&format!("sweep {built_in}{set} --vary {vary} --trials 400 --seed 2"));
+    let sweep = Workspace::new().json(&format!("sweep {built_in}{set} --vary {vary} --trials 400 --seed 2"));
     let rate = |case: &&serde_json::Value| (case["metrics"]["win"]["estimate"].as_f64().unwrap() * 1e6) as u64;
     let best = sweep["cases"].as_array().unwrap().iter().max_by_key(rate).unwrap()["name"].as_str().unwrap();
     let fixed = win(built_in, "fixed", &[changes, &best.split(';').collect::<Vec<_>>()].concat(), 10_000);
@@ -76,37 +76,39 @@ fn the_dungeonauts_expert_is_as_good_as_the_best_fixed_setting() {
 
 #[test]
 fn tactics_overrule_any_agent_and_a_dead_one_shows() {
-    let desk = Desk::new();
-    desk.write("s.toml", "game = 'bananas'\npolicy.name = 'expert'\n[[policy.rule]]\nblue = '4 / 2'\nbanana = 'last_place'\n[[policy.rule]]\nwhen = 'round > 0'\nblue = 9");
+    let workspace = Workspace::new();
+    workspace.write("s.toml", "game = 'bananas'\npolicy.name = 'expert'\n[[policy.rule]]\nblue = '4 / 2'\nbanana = 'last_place'\n[[policy.rule]]\nwhen = 'round > 0'\nblue = 9");
     assert_says(
-        &desk.ok("run s.toml --trials 1k --no-plots").out,
+        &workspace.ok("run s.toml --trials 1k --no-plots").out,
         &["rule 1: when true 3.4", "rule 2: when round > 0 never"],
     );
     assert_eq!(
-        desk.json("run s.toml --trials 1k")["cases"][0]["metrics"],
-        desk.json("run bananas/challenge --trials 1k")["cases"][0]["metrics"]
+        workspace.json("run s.toml --trials 1k")["cases"][0]["metrics"],
+        workspace.json("run bananas/challenge --trials 1k")["cases"][0]["metrics"]
     );
 }
 
 #[test]
 fn a_mistake_in_an_expression_is_shown_at_its_column() {
-    let desk = Desk::new();
-    desk.write("s.toml", "game = 'bananas'\n[[policy.rule]]\nwhen = 'pile > 3 and truble < 2'\nblue = 1")
+    let workspace = Workspace::new();
+    workspace
+        .write("s.toml", "game = 'bananas'\n[[policy.rule]]\nwhen = 'pile > 3 and truble < 2'\nblue = 1")
         .refuses("run s.toml", &["s.toml:3:22", "column 14", "did you mean `trouble`?"]);
-    desk.refuses("run bananas/adventure --set 'rules.pile_extra=place +'", &["rules.pile_extra", "column 8"]);
-    desk.refuses("replay bananas/adventure --where 'win = 0'", &["--where:1:5", "`==`"]);
+    workspace.refuses("run bananas/adventure --set 'rules.pile_extra=place +'", &["rules.pile_extra", "column 8"]);
+    workspace.refuses("replay bananas/adventure --where 'win = 0'", &["--where:1:5", "`==`"]);
 }
 
 #[test]
 fn replay_finds_the_first_trial_that_fits_or_exits_1() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let found = |threads| {
-        desk.json(&format!("replay bananas/challenge --where 'win == 0 and trouble > 17' --threads {threads}"))["replays"][0].take()
+        workspace.json(&format!("replay bananas/challenge --where 'win == 0 and trouble > 17' --threads {threads}"))["replays"][0].take()
     };
     let replay = found(1);
     assert!(replay["metrics"]["win"] == 0 && replay["metrics"]["trouble"].as_i64() > Some(17) && replay == found(6));
     assert_eq!(
-        desk.run(&format!("replay bananas/challenge --where 'win == 0 and trouble > 17' --trials {}", replay["trial"]))
+        workspace
+            .run(&format!("replay bananas/challenge --where 'win == 0 and trouble > 17' --trials {}", replay["trial"]))
             .code,
         1
     );

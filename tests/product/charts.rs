@@ -1,12 +1,12 @@
 //! A chart shows everything, or says what it leaves out.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 fn tuning_chart(across: &str) -> (String, String) {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let search = "--vary rules.limit_extra=-2..2:2 --target win=0..1 --trials 20 --max-trials 20 --out o";
-    assert!(desk.run(&format!("tune bananas/challenge {across} {search}")).code <= 1);
-    (desk.read("o/plots/tuning.svg"), desk.read("o/report.html"))
+    assert!(workspace.run(&format!("tune bananas/challenge {across} {search}")).code <= 1);
+    (workspace.read("o/plots/tuning.svg"), workspace.read("o/report.html"))
 }
 
 /// Each line of a chart is drawn two pixels wide, and nothing else is.
@@ -33,20 +33,20 @@ fn more_lines_than_panels_hold_are_said_to_be_left_out() {
 
 #[test]
 fn a_tornado_says_how_many_keys_it_leaves_out() {
-    let desk = Desk::new();
-    desk.ok("sensitivity dungeonauts/season --trials 20 --out o");
-    assert_says(&desk.read("o/plots/tornado.svg"), &["keys that were moved; the report lists every step"]);
+    let workspace = Workspace::new();
+    workspace.ok("sensitivity dungeonauts/season --trials 20 --out o");
+    assert_says(&workspace.read("o/plots/tornado.svg"), &["keys that were moved; the report lists every step"]);
 }
 
 /// The picture of a comparison with one variant of this name, and the warnings about it.
 fn drawn(name: &str) -> (Vec<u8>, String) {
-    let desk = Desk::new();
-    desk.write(
+    let workspace = Workspace::new();
+    workspace.write(
         "s.toml",
         format!("extends = 'bananas/challenge'\nvariant = [{{ name = '{name}', set.party.players = 3 }}]"),
     );
-    let said = desk.ok("compare s.toml --trials 20 --quiet --out o").err;
-    (std::fs::read(desk.path("o/plots/differences.png")).unwrap(), said)
+    let said = workspace.ok("compare s.toml --trials 20 --quiet --out o").err;
+    (std::fs::read(workspace.path("o/plots/differences.png")).unwrap(), said)
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! `tabletune dice`.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 fn shown(arguments: &str) -> String {
-    Desk::new().ok(&format!("dice {arguments} --no-plots")).out
+    Workspace::new().ok(&format!("dice {arguments} --no-plots")).out
 }
 
 #[test]
@@ -16,8 +16,8 @@ fn the_summary_has_the_mean_the_spread_and_the_percentiles() {
 
 #[test]
 fn the_csv_has_every_result_of_every_kind() {
-    let desk = Desk::new();
-    desk.ok(r#"dice d2 'd4 > 1' 'pick(["hit", "miss"])' --no-plots"#);
+    let workspace = Workspace::new();
+    workspace.ok(r#"dice d2 'd4 > 1' 'pick(["hit", "miss"])' --no-plots"#);
     let expected = expect_test::expect![[r#"
         expression,value,probability,at_least
         d2,1,0.5,1.0
@@ -27,7 +27,7 @@ fn the_csv_has_every_result_of_every_kind() {
         "pick([""hit"", ""miss""])",hit,0.5,
         "pick([""hit"", ""miss""])",miss,0.5,
     "#]];
-    expected.assert_eq(&desk.read("reports/dice/dice.csv"));
+    expected.assert_eq(&workspace.read("reports/dice/dice.csv"));
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn only_certainty_reads_as_0_or_100_percent() {
 #[test]
 fn cut_tails_are_owned_up_to_and_hold_under_a_trillionth() {
     assert_says(&shown("3d6 100d6 d6!"), &["The far tails of `100d6` and `d6!` are cut", "below 10^-12"]);
-    let results = Desk::new().json("dice d6!");
+    let results = Workspace::new().json("dice d6!");
     let outcomes = results["distributions"][0]["outcomes"].as_array().unwrap();
     let last = outcomes.last().unwrap();
     let left_out = last["at_least"].as_f64().unwrap() - last["probability"].as_f64().unwrap();
@@ -57,35 +57,36 @@ fn many_results_go_in_bands() {
 
 #[test]
 fn an_expression_may_start_with_a_minus_among_flags() {
-    let desk = Desk::new();
-    assert_eq!(desk.ok("dice -d4 -q '-1 + d2' -dF --no-plots --out o").out, "");
-    assert_says(&desk.read("o/report.md"), &["| `-d4` | -2.50 |", "| `-1 + d2` | 0.50 |", "`-dF`"]);
+    let workspace = Workspace::new();
+    assert_eq!(workspace.ok("dice -d4 -q '-1 + d2' -dF --no-plots --out o").out, "");
+    assert_says(&workspace.read("o/report.md"), &["| `-d4` | -2.50 |", "| `-1 + d2` | 0.50 |", "`-dF`"]);
 }
 
 #[test]
 fn mistakes_and_doubts_point_into_their_expression() {
-    let desk = Desk::new();
-    desk.refuses("dice d6 '2d6 + bonus'", &["unknown name `bonus`", "expression 2:1:7", "write a number in its place"]);
-    desk.refuses("dice '100d6 / (d6 - 1)'", &["divides by zero"]);
-    desk.refuses("dice 3d6 + 2", &["`+` alone is no expression", "in quotes"]);
-    desk.refuses("dice 'pool(3d6)'", &["this is not one number"]);
-    desk.refuses("dice 'd10000 * d10000'", &["too large"]);
-    desk.refuses("dice 'd6 * 10000000000000'", &["±10^13"]);
-    assert_says(&desk.ok("dice d66 --no-plots").err, &["this die has 66 sides"]);
-    assert_says(&desk.ok("dice 3d6 -2 --no-plots").err, &["an expression of its own"]);
+    let workspace = Workspace::new();
+    workspace
+        .refuses("dice d6 '2d6 + bonus'", &["unknown name `bonus`", "expression 2:1:7", "write a number in its place"]);
+    workspace.refuses("dice '100d6 / (d6 - 1)'", &["divides by zero"]);
+    workspace.refuses("dice 3d6 + 2", &["`+` alone is no expression", "in quotes"]);
+    workspace.refuses("dice 'pool(3d6)'", &["this is not one number"]);
+    workspace.refuses("dice 'd10000 * d10000'", &["too large"]);
+    workspace.refuses("dice 'd6 * 10000000000000'", &["±10^13"]);
+    assert_says(&workspace.ok("dice d66 --no-plots").err, &["this die has 66 sides"]);
+    assert_says(&workspace.ok("dice 3d6 -2 --no-plots").err, &["an expression of its own"]);
 }
 
 #[test]
 fn saved_odds_redraw_as_they_were_and_damaged_ones_are_refused() {
-    let desk = Desk::new();
-    let first = desk.ok(r#"dice 2d6 d8! 'chance(1, 3)' 'if(d4 > 1, "a", "b")' --brief --out a"#);
-    assert_eq!(desk.ok("render a --brief --out b").out, first.out);
-    assert_eq!(desk.list("a/plots").len(), 8);
+    let workspace = Workspace::new();
+    let first = workspace.ok(r#"dice 2d6 d8! 'chance(1, 3)' 'if(d4 > 1, "a", "b")' --brief --out a"#);
+    assert_eq!(workspace.ok("render a --brief --out b").out, first.out);
+    assert_eq!(workspace.list("a/plots").len(), 8);
     for file in ["results.json", "dice.csv", "report.html", "brief.md"] {
-        assert_eq!(desk.read(&format!("a/{file}")), desk.read(&format!("b/{file}")), "{file}");
+        assert_eq!(workspace.read(&format!("a/{file}")), workspace.read(&format!("b/{file}")), "{file}");
     }
-    desk.refuses("run a/results.json", &["holds no scenario"]);
-    let mut results: serde_json::Value = serde_json::from_str(&desk.read("a/results.json")).unwrap();
+    workspace.refuses("run a/results.json", &["holds no scenario"]);
+    let mut results: serde_json::Value = serde_json::from_str(&workspace.read("a/results.json")).unwrap();
     results["distributions"][0]["outcomes"] = serde_json::json!([]);
-    desk.write("r.json", results.to_string()).refuses("render r.json", &["its odds do not add up"]);
+    workspace.write("r.json", results.to_string()).refuses("render r.json", &["its odds do not add up"]);
 }

@@ -1,12 +1,12 @@
 //! What is said of the two unfinished games, Dymaxion and Dungeonauts: starters, caveats and origins.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 #[test]
 fn the_starter_is_played_by_steady_and_responds_to_its_numbers() {
-    let desk = Desk::new();
-    desk.write("s.toml", desk.ok("init dymaxion").out);
-    let results = desk.json("sweep s.toml --vary rules.travel_difficulty=11,17 --trials 3k");
+    let workspace = Workspace::new();
+    workspace.write("s.toml", workspace.ok("init dymaxion").out);
+    let results = workspace.json("sweep s.toml --vary rules.travel_difficulty=11,17 --trials 3k");
     let [easy, hard] = [0, 1].map(|case| results["cases"][case]["metrics"]["win"]["estimate"].as_f64().unwrap());
     assert!(results["cases"][0]["agent"] == "steady" && easy < 0.9 && hard < easy - 0.04, "{easy} and {hard}");
 }
@@ -14,7 +14,7 @@ fn the_starter_is_played_by_steady_and_responds_to_its_numbers() {
 #[test]
 fn a_crawls_figures_come_with_the_caveat_that_its_goal_and_tables_are_assumed() {
     for command in ["run dymaxion/crawl --trials 10 --no-plots", "explain dymaxion"] {
-        assert_says(&Desk::new().ok(command).out, &["the draft sets no goal"]);
+        assert_says(&Workspace::new().ok(command).out, &["the draft sets no goal"]);
     }
 }
 
@@ -36,9 +36,9 @@ fn a_figure_that_rests_on_a_reading_is_a_ruling_and_one_that_the_draft_lacks_is_
 
 #[test]
 fn explain_says_what_the_model_makes_of_the_drafts_words() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     assert_says(
-        &desk.ok("explain dymaxion").out,
+        &workspace.ok("explain dymaxion").out,
         &[
             "buys only explorations",
             "healing_hands Heals everyone's trauma",
@@ -46,5 +46,5 @@ fn explain_says_what_the_model_makes_of_the_drafts_words() {
             "hot Not modelled",
         ],
     );
-    assert_says(&desk.ok("explain dungeonauts").out, &["The draft requires a dock", "are added up"]);
+    assert_says(&workspace.ok("explain dungeonauts").out, &["The draft requires a dock", "are added up"]);
 }

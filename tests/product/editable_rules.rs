@@ -5,7 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 use tabletune::{Results, Scenario};
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 /// Each with the trials to play.
 const MODES: [(&str, u64); 4] = [
@@ -75,7 +75,7 @@ fn each_file_agrees_with_its_built_in_game_at_random_settings() {
     for (mode, trials) in MODES {
         let game = mode.split('/').next().unwrap();
         let [built_in, file] = [game.to_owned(), format!("library/{game}")]
-            .map(|name| serde_json::from_str::<Value>(&Desk::new().ok(&format!("schema {name}")).out).unwrap());
+            .map(|name| serde_json::from_str::<Value>(&Workspace::new().ok(&format!("schema {name}")).out).unwrap());
         let (mut shared, mut in_the_file) = (Vec::new(), Vec::new());
         leaves(&built_in, "", &mut shared);
         leaves(&file, "", &mut in_the_file);
@@ -96,11 +96,12 @@ fn each_file_agrees_with_its_built_in_game_at_random_settings() {
 
 #[test]
 fn an_unknown_rule_gets_a_suggestion_only_if_one_is_near_and_else_the_way_to_add_it() {
-    let (desk, way) = (Desk::new(), ["the built-in game has no such rule", "extends \"bananas\""]);
-    desk.refuses("run bananas/challenge --set rules.pile_extr=1", &["did you mean `rules.pile_extra`?"]);
-    desk.refuses("run bananas/challenge --set rules.reroll_tokens=1", &way);
-    desk.refuses("run bananas/challenge --set 'rules.tables.general.1=[\"end rond\"]'", &["did you mean `end round`?"]);
-    desk.refuses("run bananas/challenge --set 'rules.tables.general.1=[\"remove 2 trouble\"]'", &way);
+    let (workspace, way) = (Workspace::new(), ["the built-in game has no such rule", "extends \"bananas\""]);
+    workspace.refuses("run bananas/challenge --set rules.pile_extr=1", &["did you mean `rules.pile_extra`?"]);
+    workspace.refuses("run bananas/challenge --set rules.reroll_tokens=1", &way);
+    workspace
+        .refuses("run bananas/challenge --set 'rules.tables.general.1=[\"end rond\"]'", &["did you mean `end round`?"]);
+    workspace.refuses("run bananas/challenge --set 'rules.tables.general.1=[\"remove 2 trouble\"]'", &way);
 }
 
 #[test]
@@ -124,7 +125,7 @@ fn a_slip_in_a_house_rule_is_named_at_the_designers_own_line() {
         ("bananas/adventure", "", "leave out `/adventure`"),
     ];
     for (game, rule, advice) in cases {
-        let said = Desk::new()
+        let said = Workspace::new()
             .write("mine.game", format!("extends \"{game}\"\n{rule}"))
             .run("check mine.game --trials 1 --no-plots")
             .err;
@@ -134,20 +135,21 @@ fn a_slip_in_a_house_rule_is_named_at_the_designers_own_line() {
 
 #[test]
 fn a_changed_row_keeps_its_spelling_and_a_new_key_is_not_called_unknown() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let rules =
         "extend table ships:\n    name | tags\n    Hauler | [agile]\nparam party.ship = \"hauler\"\nparam luck = 1";
-    desk.write("mine.game", format!("extends \"dungeonauts\"\n{rules}"));
-    desk.ok("run mine.game --trials 10 --no-plots");
-    desk.refuses("compare library/dungeonauts mine.game --set rules.luck=2", &["mine.game has `rules.luck`, but"]);
+    workspace.write("mine.game", format!("extends \"dungeonauts\"\n{rules}"));
+    workspace.ok("run mine.game --trials 10 --no-plots");
+    workspace.refuses("compare library/dungeonauts mine.game --set rules.luck=2", &["mine.game has `rules.luck`, but"]);
 }
 
 #[test]
 fn a_comparison_shows_the_changed_row_and_never_mixes_modes_by_accident() {
-    let desk = Desk::new();
-    desk.write("mine.game", "extends \"bananas\"\nextend table troubles:\n    name | stones\n    Reinforcements 3 | 9");
-    desk.refuses("compare library/bananas/adventure mine.game", &["name its mode too: mine.game/adventure"]);
-    let out = desk.ok("compare library/bananas mine.game --trials 100 --no-plots").out;
+    let workspace = Workspace::new();
+    workspace
+        .write("mine.game", "extends \"bananas\"\nextend table troubles:\n    name | stones\n    Reinforcements 3 | 9");
+    workspace.refuses("compare library/bananas/adventure mine.game", &["name its mode too: mine.game/adventure"]);
+    let out = workspace.ok("compare library/bananas mine.game --trials 100 --no-plots").out;
     assert!(out.contains("Reinforcements 3") && !out.contains("General 1"), "{out}");
-    assert_says(&desk.ok("odds mine.game --no-plots").out, &["as 2d6"]);
+    assert_says(&workspace.ok("odds mine.game --no-plots").out, &["as 2d6"]);
 }

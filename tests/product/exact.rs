@@ -1,10 +1,10 @@
 //! `solve` and `odds`.
 
 use crate::known_answers::EXACT_CHALLENGES;
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 fn solved(arguments: &str) -> f64 {
-    Desk::new().json(&format!("solve bananas/challenge {arguments}"))["cases"][0]["metrics"]["win"]["estimate"]
+    Workspace::new().json(&format!("solve bananas/challenge {arguments}"))["cases"][0]["metrics"]["win"]["estimate"]
         .as_f64()
         .unwrap()
 }
@@ -37,9 +37,9 @@ fn optimal_play_is_solved_to_six_decimals_for_large_parties() {
 
 /// Every exact figure must lie within 4.5 standard errors of the simulated one.
 fn assert_simulation_agrees(scenario: &str) {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let (exact, simulated) =
-        (desk.json(&format!("solve {scenario}")), desk.json(&format!("run {scenario} --trials 40k")));
+        (workspace.json(&format!("solve {scenario}")), workspace.json(&format!("run {scenario} --trials 40k")));
     assert_eq!(exact["cases"][0]["trials"], 0);
     for (metric, exact) in exact["cases"][0]["metrics"].as_object().unwrap() {
         let [value, low, high] = ["estimate", "ci_low", "ci_high"]
@@ -117,7 +117,7 @@ fn simulation_agrees_with_the_exact_means_of_attempts_and_moves() {
 
 #[test]
 fn what_has_no_exact_answer_is_refused_with_the_command_to_use() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let refusals = [
         ("bananas/adventure", "only a single challenge"),
         ("dymaxion/crawl", "too many positions"),
@@ -127,22 +127,22 @@ fn what_has_no_exact_answer_is_refused_with_the_command_to_use() {
     ];
     refusals
         .into_iter()
-        .for_each(|(arguments, cause)| desk.refuses(&format!("solve {arguments}"), &[cause, "tabletune run"]));
+        .for_each(|(arguments, cause)| workspace.refuses(&format!("solve {arguments}"), &[cause, "tabletune run"]));
 }
 
 #[test]
 fn odds_follow_the_scenarios_rules() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let chance = |arguments: &str, cell: &str| {
-        desk.ok(&format!("odds {arguments} --no-plots --out o"));
-        assert!(desk.read("o/odds.csv").starts_with("table,row,column,probability\n"));
+        workspace.ok(&format!("odds {arguments} --no-plots --out o"));
+        assert!(workspace.read("o/odds.csv").starts_with("table,row,column,probability\n"));
         let chance: f64 =
-            desk.read("o/odds.csv").lines().find_map(|line| line.strip_prefix(cell)).unwrap().parse().unwrap();
+            workspace.read("o/odds.csv").lines().find_map(|line| line.strip_prefix(cell)).unwrap().parse().unwrap();
         format!("{chance:.6}")
     };
     assert_eq!(chance("bananas/challenge", "trouble,2 blue,3,"), "0.125000");
     assert_eq!(chance("bananas/challenge --set rules.trouble_on=2", "cells,stuff 3,2 blue,"), "0.018519");
     assert_eq!(chance("dymaxion/attempts", "success,\"difficulty 15, advantage 1\",0,"), "0.510000");
     assert_eq!(chance("dungeonauts/moves --set rules.strong_on=12", "bands,0,strong,"), "0.027778");
-    assert_says(&desk.ok("odds dungeonauts/season --no-plots").out, &["3 62.5% 28.2% 9.3%"]);
+    assert_says(&workspace.ok("odds dungeonauts/season --no-plots").out, &["3 62.5% 28.2% 9.3%"]);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 fn case<'a>(results: &'a Value, name: &str) -> &'a Value {
     results["cases"]
@@ -19,9 +19,10 @@ fn half_width(figure: &Value) -> f64 {
 
 #[test]
 fn precision_stops_at_the_first_checkpoint_that_is_narrow_enough_on_any_threads() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let run = |threads| {
-        desk.json(&format!("run bananas/challenge --set rules.pile_extra=16 --precision 0.004 --threads {threads}"))
+        workspace
+            .json(&format!("run bananas/challenge --set rules.pile_extra=16 --precision 0.004 --threads {threads}"))
     };
     let results = run(1);
     assert!(results["total_trials"] == 80_000 && half_width(&results["cases"][0]["metrics"]["win"]) <= 0.004);
@@ -30,33 +31,33 @@ fn precision_stops_at_the_first_checkpoint_that_is_narrow_enough_on_any_threads(
 
 #[test]
 fn precision_is_not_fooled_by_identical_results_and_gives_up_at_the_limit() {
-    let desk = Desk::new();
-    assert_eq!(desk.json("run bananas/challenge --precision 0.1 --metric stalled")["total_trials"], 1_280_000);
-    let ran = desk.run("run bananas/challenge --precision 1e-9 --max-trials 25k --no-plots");
+    let workspace = Workspace::new();
+    assert_eq!(workspace.json("run bananas/challenge --precision 0.1 --metric stalled")["total_trials"], 1_280_000);
+    let ran = workspace.run("run bananas/challenge --precision 1e-9 --max-trials 25k --no-plots");
     assert!(ran.code == 1 && ran.out.contains("25,000 challenges") && ran.err.contains("precision was not reached"));
 }
 
 #[test]
 fn precision_in_a_comparison_is_of_the_differences_and_all_cases_stop_together() {
-    let results = Desk::new().json("compare bananas/challenge --set rules.pile_extra=16 --variant rules.limit_extra=1 --variant rules.pile_extra=20 --precision 0.004");
+    let results = Workspace::new().json("compare bananas/challenge --set rules.pile_extra=16 --variant rules.limit_extra=1 --variant rules.pile_extra=20 --precision 0.004");
     assert!((0..2).all(|index| half_width(&results["comparisons"][index]["metrics"]["win"]) <= 0.004));
     assert!((1..3).all(|index| results["cases"][index]["trials"] == results["cases"][0]["trials"]));
 }
 
 #[test]
 fn a_against_a_is_exactly_nothing() {
-    let desk = Desk::new();
-    let ran = desk.ok("compare dymaxion/crawl dymaxion/crawl --trials 300 --no-plots --out o");
+    let workspace = Workspace::new();
+    let ran = workspace.ok("compare dymaxion/crawl dymaxion/crawl --trials 300 --no-plots --out o");
     assert_says(&ran.out, &["identical in every trial", "is the same scenario as its baseline"]);
-    let csv = desk.read("o/comparison.csv");
+    let csv = workspace.read("o/comparison.csv");
     assert!(csv.starts_with("case,baseline,metric,difference,ci_low,ci_high,p_value\ndymaxion/crawl,base,win,"));
     assert!(csv.contains("flow_rate") && csv.lines().skip(1).all(|line| line.ends_with(",0.0,0.0,0.0,1.0")));
 }
 
 #[test]
 fn a_cases_figures_depend_on_no_other_case_and_equal_its_own_run() {
-    let desk = Desk::new();
-    let alone = desk.json("run bananas/adventure --trials 700 --set party.players=3");
+    let workspace = Workspace::new();
+    let alone = workspace.json("run bananas/adventure --trials 700 --set party.players=3");
     let many: String = (1..40).map(|extra| format!(" --variant rules.pile_extra={extra}")).collect();
     let experiments = [
         "compare bananas/adventure --variant party.players=3".to_owned(),
@@ -64,23 +65,23 @@ fn a_cases_figures_depend_on_no_other_case_and_equal_its_own_run() {
         "sweep bananas/adventure --vary party.players=5,3,2".to_owned(),
     ];
     for experiment in experiments {
-        let results = desk.json(&format!("{experiment} --trials 700"));
+        let results = workspace.json(&format!("{experiment} --trials 700"));
         assert_eq!(case(&results, "party.players=3")["metrics"], alone["cases"][0]["metrics"], "{experiment}");
     }
 }
 
 #[test]
 fn compare_warns_when_the_verdicts_disagree_across_conditions() {
-    let ran = Desk::new().ok("compare bananas/adventure --variant rules.max_trouble_per_roll=3 --across policy.blue=2,5 --trials 2k --no-plots");
+    let ran = Workspace::new().ok("compare bananas/adventure --variant rules.max_trouble_per_roll=3 --across policy.blue=2,5 --trials 2k --no-plots");
     assert_says(&ran.out, &["disagree: identical in every trial with policy.blue=2; higher with policy.blue=5"]);
 }
 
 #[test]
 fn a_sweep_names_its_cases_adds_a_column_for_each_key_and_skips_illegal_parties() {
-    let desk = Desk::new();
-    let ran = desk.ok("sweep dymaxion/crawl --vary party.roles.2=all --vary rules.site_rate=0.1..0.3:0.2 --trials 20 --no-plots --out o");
+    let workspace = Workspace::new();
+    let ran = workspace.ok("sweep dymaxion/crawl --vary party.roles.2=all --vary rules.site_rate=0.1..0.3:0.2 --trials 20 --no-plots --out o");
     assert_says(&ran.err, &["Skipped party.roles.2=leader;rules.site_rate=0.1: a party has exactly one leader"]);
-    let csv = desk.read("o/summary.csv");
+    let csv = workspace.read("o/summary.csv");
     let lines: Vec<_> = csv.lines().filter(|line| line.contains(",win,")).collect();
     assert!(csv.starts_with("case,metric,estimate,ci_low,ci_high,sd,trials,party.roles.2,rules.site_rate\n"));
     assert!(
@@ -92,16 +93,16 @@ fn a_sweep_names_its_cases_adds_a_column_for_each_key_and_skips_illegal_parties(
 
 #[test]
 fn tune_finds_16_for_a_fraction_of_a_sweeps_trials_and_its_file_runs_anywhere() {
-    let desk = Desk::new();
-    let results = desk.json("tune bananas/challenge --vary rules.pile_extra=0..40 --target win=0.6 --out o");
+    let workspace = Workspace::new();
+    let results = workspace.json("tune bananas/challenge --vary rules.pile_extra=0..40 --target win=0.6 --out o");
     assert_eq!(results["tuning"]["best"]["label"], "rules.pile_extra=16");
     assert!(
         3 * results["total_trials"].as_u64().unwrap()
             < 41 * case(&results, "rules.pile_extra=16")["trials"].as_u64().unwrap()
     );
-    let elsewhere = Desk::new();
+    let elsewhere = Workspace::new();
     assert_eq!(
-        elsewhere.write("t.toml", desk.read("o/tuned.toml")).json("run t.toml --trials 1")["scenario"]["rules"]["pile_extra"],
+        elsewhere.write("t.toml", workspace.read("o/tuned.toml")).json("run t.toml --trials 1")["scenario"]["rules"]["pile_extra"],
         16
     );
 }
@@ -109,7 +110,8 @@ fn tune_finds_16_for_a_fraction_of_a_sweeps_trials_and_its_file_runs_anywhere() 
 #[test]
 fn tune_assumes_no_shape_and_prefers_the_smallest_change_among_equals() {
     let best = |arguments: &str| {
-        Desk::new().json(&format!("tune bananas/challenge {arguments} --trials 20k"))["tuning"]["best"]["label"].take()
+        Workspace::new().json(&format!("tune bananas/challenge {arguments} --trials 20k"))["tuning"]["best"]["label"]
+            .take()
     };
     // The win rate dips in the middle of this range, and only its far end is high enough.
     assert_eq!(
@@ -127,8 +129,8 @@ fn tune_assumes_no_shape_and_prefers_the_smallest_change_among_equals() {
 
 #[test]
 fn an_unreachable_target_exits_1_with_the_nearest_its_edge_and_better_levers() {
-    let ran =
-        Desk::new().run("tune dymaxion/attempts --vary setup.bonus=0..2 --target successes=19 --trials 2k --no-plots");
+    let ran = Workspace::new()
+        .run("tune dymaxion/attempts --vary setup.bonus=0..2 --target successes=19 --trials 2k --no-plots");
     assert_eq!(ran.code, 1);
     assert_says(
         &ran.out,
@@ -139,7 +141,7 @@ fn an_unreachable_target_exits_1_with_the_nearest_its_edge_and_better_levers() {
 
 #[test]
 fn tune_across_conditions_finds_one_setting_and_one_for_each() {
-    let ran = Desk::new().run("tune bananas/challenge --across party.players=2,4 --vary rules.pile_extra=6..18 --target win=0.6 --trials 50k --json --no-plots");
+    let ran = Workspace::new().run("tune bananas/challenge --across party.players=2,4 --vary rules.pile_extra=6..18 --target win=0.6 --trials 50k --json --no-plots");
     let tuning = &serde_json::from_str::<Value>(&ran.out).unwrap()["tuning"];
     assert_eq!((ran.code, &tuning["best"]["judgement"]), (1, &"fails".into()));
     assert_eq!(
@@ -147,7 +149,7 @@ fn tune_across_conditions_finds_one_setting_and_one_for_each() {
         ["rules.pile_extra=8", "rules.pile_extra=16"]
     );
     let sweep =
-        Desk::new().json("sweep bananas/challenge --vary party.players=2,4 rules.pile_extra=6..18 --trials 50k");
+        Workspace::new().json("sweep bananas/challenge --vary party.players=2,4 rules.pile_extra=6..18 --trials 50k");
     let miss = |players, extra| {
         (case(&sweep, &format!("party.players={players};rules.pile_extra={extra}"))["metrics"]["win"]["estimate"]
             .as_f64()
@@ -161,10 +163,10 @@ fn tune_across_conditions_finds_one_setting_and_one_for_each() {
 
 #[test]
 fn sensitivity_steps_each_way_flips_switches_and_keeps_to_an_origin() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let steps = |flags: &str| {
-        desk.ok(&format!("sensitivity bananas/adventure --trials 300 --no-plots --out o {flags}"));
-        desk.read("o/sensitivity.csv")
+        workspace.ok(&format!("sensitivity bananas/adventure --trials 300 --no-plots --out o {flags}"));
+        workspace.read("o/sensitivity.csv")
     };
     let all = steps("");
     assert_says(
@@ -187,10 +189,10 @@ fn sensitivity_steps_each_way_flips_switches_and_keeps_to_an_origin() {
 
 #[test]
 fn check_adds_trials_until_it_can_tell_and_exits_1_unless_all_hold() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let check = |expect: &str, flags: &str| {
-        desk.write("s.toml", format!("game = 'bananas'\nrules.pile_extra = 16\n[[expect]]\n{expect}"));
-        let ran = desk.run(&format!("check s.toml --json --no-plots {flags}"));
+        workspace.write("s.toml", format!("game = 'bananas'\nrules.pile_extra = 16\n[[expect]]\n{expect}"));
+        let ran = workspace.run(&format!("check s.toml --json --no-plots {flags}"));
         let check = &serde_json::from_str::<Value>(&ran.out).unwrap()["checks"][0];
         (ran.code, check["judgement"].as_str().unwrap().to_owned(), check["trials"].as_u64().unwrap())
     };
@@ -205,9 +207,9 @@ fn check_adds_trials_until_it_can_tell_and_exits_1_unless_all_hold() {
 
 #[test]
 fn bad_questions_are_refused_before_anything_is_played() {
-    let desk = Desk::new();
-    desk.write("s.toml", "game = 'bananas'\n[[expect]]\nmetric = 'win'\nmin = 55");
-    desk.write("v.toml", "game = 'bananas'\n[[variant]]\nset.rules.pile_exta = 1");
+    let workspace = Workspace::new();
+    workspace.write("s.toml", "game = 'bananas'\n[[expect]]\nmetric = 'win'\nmin = 55");
+    workspace.write("v.toml", "game = 'bananas'\n[[variant]]\nset.rules.pile_exta = 1");
     let refusals: [(&str, &[&str]); _] = [
         ("sweep bananas/challenge --vary rules.pile_extra=5..1", &["reversed"]),
         ("sweep bananas/challenge --vary rules.pile_extra=", &["is missing"]),
@@ -238,25 +240,26 @@ fn bad_questions_are_refused_before_anything_is_played() {
         ("run bananas/challenge --precision 0", &["above 0"]),
         ("run bananas/challenge --precision 0.01 --shard 1/2", &["fixed number of trials"]),
     ];
-    refusals.into_iter().for_each(|(arguments, says)| desk.refuses(arguments, says));
+    refusals.into_iter().for_each(|(arguments, says)| workspace.refuses(arguments, says));
 }
 
 #[test]
 fn comparing_files_shows_all_that_differs_and_warns_of_another_agent() {
-    let desk = Desk::new();
-    desk.write("mine.toml", "game = 'bananas'\nparty.players = 3\npolicy.name = 'steady'");
-    let ran = desk.ok("compare bananas/challenge mine.toml --trials 50 --no-plots");
+    let workspace = Workspace::new();
+    workspace.write("mine.toml", "game = 'bananas'\nparty.players = 3\npolicy.name = 'steady'");
+    let ran = workspace.ok("compare bananas/challenge mine.toml --trials 50 --no-plots");
     assert_says(&ran.out, &["mine party.players 4 3", "mine policy.name fixed steady"]);
     assert_says(&ran.err, &["not the rules' alone"]);
     assert_eq!(
-        desk.ok("compare bananas/challenge mine.toml --set policy.name=steady --trials 50 --no-plots -q").err,
+        workspace.ok("compare bananas/challenge mine.toml --set policy.name=steady --trials 50 --no-plots -q").err,
         ""
     );
 }
 
 #[test]
 fn a_tuned_scenario_does_not_keep_the_trials_of_the_search() {
-    let desk = Desk::new();
-    desk.ok("tune bananas/challenge --vary rules.pile_extra=0,20 --target win=0.9..1 --trials 300 --no-plots --out o");
-    assert!(!desk.read("o/tuned.toml").contains("trials"));
+    let workspace = Workspace::new();
+    workspace
+        .ok("tune bananas/challenge --vary rules.pile_extra=0,20 --target win=0.9..1 --trials 300 --no-plots --out o");
+    assert!(!workspace.read("o/tuned.toml").contains("trials"));
 }

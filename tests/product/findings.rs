@@ -5,18 +5,18 @@ use std::collections::HashMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 /// Each finding as Markdown has it.
-fn findings_on(desk: &Desk, scenario: &str, trials: &str) -> Vec<String> {
-    desk.write("s.toml", scenario).ok(&format!("report s.toml --trials {trials} --no-plots --out o"));
-    let page = desk.read("o/report.md");
+fn findings_on(workspace: &Workspace, scenario: &str, trials: &str) -> Vec<String> {
+    workspace.write("s.toml", scenario).ok(&format!("report s.toml --trials {trials} --no-plots --out o"));
+    let page = workspace.read("o/report.md");
     let list = page.split("## Findings\n\n").nth(1).unwrap().split("\n\n").next().unwrap();
     list.lines().map(|line| line.split_once(". ").unwrap().1.replace('\\', "")).collect()
 }
 
 fn findings(scenario: &str) -> Vec<String> {
-    findings_on(&Desk::new(), scenario, "3k")
+    findings_on(&Workspace::new(), scenario, "3k")
 }
 
 const KINDS: [&str; 7] = [
@@ -73,7 +73,7 @@ fn the_designers_variants_come_first_each_by_name_and_the_largest_ahead() {
 #[test]
 fn a_role_is_measured_by_its_removal_and_a_count_is_called_a_count() {
     let found = findings_on(
-        &Desk::new(),
+        &Workspace::new(),
         "extends = 'dymaxion/crawl'\npolicy.name = 'steady'\nrules.travel_difficulty = 15",
         "500",
     );
@@ -90,9 +90,9 @@ fn a_ruinous_choice_is_a_finding() {
 
 type Row = HashMap<String, String>;
 
-fn rows(desk: &Desk, name: &str) -> Vec<Row> {
-    let rows =
-        csv::Reader::from_path(desk.path(&format!("o/{name}"))).map(|file| file.into_deserialize().map(Result::unwrap));
+fn rows(workspace: &Workspace, name: &str) -> Vec<Row> {
+    let rows = csv::Reader::from_path(workspace.path(&format!("o/{name}")))
+        .map(|file| file.into_deserialize().map(Result::unwrap));
     rows.into_iter().flatten().filter(|row: &Row| row.get("metric").is_none_or(|metric| metric == "win")).collect()
 }
 
@@ -108,8 +108,8 @@ fn assert_shows(shown: &str, row: &Row, column: &str, finding: &str) {
 }
 
 /// Checks a finding against the CSV files, and returns its size in points if it has one.
-fn bear_out(desk: &Desk, finding: &str) -> Option<f64> {
-    let summary = rows(desk, "summary.csv");
+fn bear_out(workspace: &Workspace, finding: &str) -> Option<f64> {
+    let summary = rows(workspace, "summary.csv");
     let case = |name: &str| summary.iter().find(|row| row["case"] == name);
     let played_by = |agent: &str| case(&format!("policy.name={agent}")).unwrap_or(&summary[0]);
     if let Some(gap) = between(finding, "a gap of ", " points") {
@@ -121,7 +121,7 @@ fn bear_out(desk: &Desk, finding: &str) -> Option<f64> {
         return gap.parse().ok().filter(|_| finding.contains("matters:"));
     }
     if let Some(names) = between(finding, "less than once in 100 ", ".").filter(|_| finding.contains("almost never")) {
-        let counts = rows(desk, "breakdowns.csv");
+        let counts = rows(workspace, "breakdowns.csv");
         for name in names.split('“').skip(1).map(|rest| rest.split('”').next().unwrap().to_lowercase()) {
             let is_named = |row: &&Row| {
                 [row["row"].clone(), format!("{} {}", row["row"], row["column"])]
@@ -145,7 +145,8 @@ fn bear_out(desk: &Desk, finding: &str) -> Option<f64> {
     );
     let name = between(finding, "The variant “", "”").or_else(|| between(finding, "Playing ", moves));
     let row = if let Some(name) = name {
-        let row = rows(desk, "comparison.csv").into_iter().find(|row| row["case"].replace('_', " ") == name).unwrap();
+        let row =
+            rows(workspace, "comparison.csv").into_iter().find(|row| row["case"].replace('_', " ") == name).unwrap();
         assert_shows(after, case(&row["case"]).unwrap(), "estimate", finding);
         row
     } else {
@@ -153,7 +154,8 @@ fn bear_out(desk: &Desk, finding: &str) -> Option<f64> {
         let going = between(finding, "Going from ", moves).map(|going| going.rsplit(' ').next().unwrap());
         let value = going.or_else(|| between(finding, "`). `", "` in place of")).unwrap();
         let is_it = |row: &Row| [&row["agent"], &row["key"], &row["value"]] == [agent, key, value];
-        let row = rows(desk, "sensitivity_by_agent.csv").into_iter().find(is_it).unwrap_or_else(|| panic!("{finding}"));
+        let row =
+            rows(workspace, "sensitivity_by_agent.csv").into_iter().find(is_it).unwrap_or_else(|| panic!("{finding}"));
         assert_shows(after, &row, "estimate", finding);
         row
     };
@@ -185,10 +187,10 @@ fn every_claim_about_a_random_scenario_is_in_its_csv_files_over_the_floor_and_in
     let config = Config { cases: 10, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
     let claims = std::cell::Cell::new(0);
     let check = |scenario: String| {
-        let desk = Desk::new();
-        let found = findings_on(&desk, &scenario, "400");
+        let workspace = Workspace::new();
+        let found = findings_on(&workspace, &scenario, "400");
         assert!(found[0].contains("“Mine”"), "{found:#?}");
-        let sizes: Vec<_> = found.iter().map(|finding| bear_out(&desk, finding)).collect();
+        let sizes: Vec<_> = found.iter().map(|finding| bear_out(&workspace, finding)).collect();
         assert!(sizes.iter().flatten().all(|size| *size >= 3.0), "{found:#?}");
         assert!(sizes[1..].iter().flatten().is_sorted_by(|a, b| a >= b), "{found:#?}");
         claims.set(claims.get() + sizes.iter().flatten().count());

@@ -4,11 +4,11 @@
 //! with a metric `x`. A line with `--` starts another file, one with `$` is the command, and one with `?` has a metric
 //! and its exact value.
 
-use crate::{Desk, in_repository};
+use crate::{Workspace, in_repository};
 
 struct Case {
     claim: String,
-    desk: Desk,
+    workspace: Workspace,
     command: String,
     answers: Vec<(String, f64)>,
 }
@@ -28,26 +28,26 @@ fn cases(file: &str) -> Vec<Case> {
                 _ => files.last_mut().unwrap().1.push(line),
             }
         }
-        let desk = Desk::new();
+        let workspace = Workspace::new();
         for (name, lines) in files {
             let is_whole = name != "t.game"
                 || lines.iter().any(|line| ["play", "extends", "metric"].iter().any(|word| line.starts_with(word)));
-            desk.write(
+            workspace.write(
                 name,
                 if is_whole { lines.join("\n") } else { format!("metric x = 0\nplay:\n    {}", lines.join("\n    ")) }
                     + "\n",
             );
         }
-        Case { claim: claim.to_owned(), desk, command: command.to_owned(), answers }
+        Case { claim: claim.to_owned(), workspace, command: command.to_owned(), answers }
     };
     format!("\n{text}").split("\n== ").skip(1).map(case).collect()
 }
 
 #[test]
 fn every_construct_gives_its_exact_value() {
-    for Case { claim, desk, command, answers } in cases("constructs.txt") {
+    for Case { claim, workspace, command, answers } in cases("constructs.txt") {
         let trials = if command.contains("--trials") { "" } else { "--trials 20k" };
-        let ran = desk.ok(&format!("{command} {trials} --json --no-plots -q"));
+        let ran = workspace.ok(&format!("{command} {trials} --json --no-plots -q"));
         assert!(ran.err.is_empty() != claim.ends_with("with a warning") && !answers.is_empty(), "{claim}\n{}", ran.err);
         let case = serde_json::from_str::<serde_json::Value>(&ran.out).unwrap()["cases"][0].take();
         for (metric, exact) in answers {
@@ -60,8 +60,8 @@ fn every_construct_gives_its_exact_value() {
 
 #[test]
 fn every_mistake_gets_its_recorded_message() {
-    let said = |Case { claim, desk, command, .. }: Case| {
-        let ran = desk.run(&format!("{command} --trials 50 --no-plots -q"));
+    let said = |Case { claim, workspace, command, .. }: Case| {
+        let ran = workspace.run(&format!("{command} --trials 50 --no-plots -q"));
         assert_eq!(ran.code, if claim.starts_with("warnings") { 0 } else { 2 }, "{claim}\n{}", ran.err);
         format!("== {claim}\n{}\n", ran.err.replace('\\', "/"))
     };
@@ -73,11 +73,12 @@ fn every_mistake_gets_its_recorded_message() {
 #[test]
 fn each_limit_is_refused_by_name_under_a_cap_on_memory() {
     let game = |text: String| {
-        let desk = Desk::new();
-        desk.write("t.game", text)
+        let workspace = Workspace::new();
+        workspace
+            .write("t.game", text)
             .write("long.csv", format!("a\n{}", "1\n".repeat(1001)))
             .write("large.csv", "a".repeat(1 << 21));
-        desk
+        workspace
     };
     let doubling: String = (1..40).map(|n| format!("def f{n}():\n    f{0}()\n    f{0}()\n", n - 1)).collect();
     let written = [
@@ -90,19 +91,19 @@ fn each_limit_is_refused_by_name_under_a_cap_on_memory() {
         format!("metric x = 0\ndef f0():\n    x = 1\n{doubling}play:\n    f39()"),
     ];
     let limits =
-        cases("mistakes.txt").into_iter().filter(|case| case.claim.starts_with("limit: ")).map(|case| case.desk);
-    for desk in limits.chain(written.map(game)) {
+        cases("mistakes.txt").into_iter().filter(|case| case.claim.starts_with("limit: ")).map(|case| case.workspace);
+    for workspace in limits.chain(written.map(game)) {
         let script = "ulimit -d 400000; exec \"$0\" run t.game --threads 1 --no-plots";
         let ran = std::process::Command::new("sh")
             .args(["-c", script, env!("CARGO_BIN_EXE_tabletune")])
-            .current_dir(desk.path(""))
+            .current_dir(workspace.path(""))
             .output()
             .unwrap();
         let said = String::from_utf8_lossy(&ran.stderr);
         assert!(
             ran.status.code() == Some(2) && said.contains("the limit of"),
             "{:.200}\n{said:.400}",
-            desk.read("t.game")
+            workspace.read("t.game")
         );
     }
 }

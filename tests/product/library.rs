@@ -2,14 +2,14 @@
 
 use tabletune::Scenario;
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 #[test]
 fn the_library_gives_the_figures_of_the_command() {
     let mut scenario = Scenario::from_toml("extends = 'dymaxion/attempts'\nrun.trials = 500").unwrap();
     scenario.set("setup.Difficulty", 15).unwrap();
     let results = scenario.simulate().unwrap();
-    let ran = Desk::new().json("run dymaxion/attempts --trials 500 --set setup.difficulty=15");
+    let ran = Workspace::new().json("run dymaxion/attempts --trials 500 --set setup.difficulty=15");
     assert_eq!((results.trials(), results.metrics().next()), (500, Some("successes")));
     for name in results.metrics() {
         let (estimate, shown) = (results.estimate(name).unwrap(), &ran["cases"][0]["metrics"][name]);

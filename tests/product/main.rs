@@ -1,5 +1,7 @@
 //! Tests from the outside: through the library's public interface, and through the binary.
 
+#![allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
+
 mod agents;
 mod bananas;
 mod charts;
@@ -44,7 +46,7 @@ mod tables;
 use std::path::PathBuf;
 
 /// An empty working directory to run the binary in.
-struct Desk(tempfile::TempDir);
+struct Workspace(tempfile::TempDir);
 
 struct Ran {
     code: i32,
@@ -52,7 +54,7 @@ struct Ran {
     err: String,
 }
 
-impl Desk {
+impl Workspace {
     fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -137,11 +139,14 @@ fn in_repository(path: &str) -> PathBuf {
 
 /// Each command's name and its help.
 fn helps() -> Vec<(String, String)> {
-    let desk = Desk::new();
-    let overview = desk.ok("--help").out;
+    let workspace = Workspace::new();
+    let overview = workspace.ok("--help").out;
     let listed = overview.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
     let names = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-    names.filter(|name| *name != "help").map(|name| (name.to_owned(), desk.ok(&format!("{name} -h")).out)).collect()
+    names
+        .filter(|name| *name != "help")
+        .map(|name| (name.to_owned(), workspace.ok(&format!("{name} -h")).out))
+        .collect()
 }
 
 /// Looks for phrases in text, however it is wrapped.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Desk, assert_says, helps, in_repository};
+use crate::{Workspace, assert_says, helps, in_repository};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let folders = ["docs", "docs/games", "docs/reference"].map(|folder| in_repository(folder).read_dir().unwrap());
@@ -12,20 +12,20 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 /// Runs a command with few trials. It may miss its target, but must be accepted.
-fn try_out(desk: &Desk, command: &str) {
+fn try_out(workspace: &Workspace, command: &str) {
     let command = command.replace(" --open", "");
     if let Some(arguments) = command.strip_prefix("serve") {
-        return drop(crate::page::Served::at(desk, &arguments.replace("--no-open", "").replace("8080", "0")));
+        return drop(crate::page::Served::at(workspace, &arguments.replace("--no-open", "").replace("8080", "0")));
     }
     let (command, file) = command.split_once(" > ").filter(|_| !command.contains('"')).unwrap_or((&command, "~"));
     let is_one_of = |words: &[&str]| command.split(' ').any(|word| words.contains(&word));
     let is_as_written =
         is_one_of(&["list", "explain", "init", "rules", "schema", "completions", "render", "dice", "help"])
             || is_one_of(&["--trials", "--precision"]);
-    let ran = desk.run(&format!("{command} {}", if is_as_written { "" } else { "--trials 50 --max-trials 200" }));
+    let ran = workspace.run(&format!("{command} {}", if is_as_written { "" } else { "--trials 50 --max-trials 200" }));
     assert!(ran.code <= 1, "{command}\n{}", ran.err);
     if !file.starts_with('~') {
-        desk.write(file, ran.out);
+        workspace.write(file, ran.out);
     }
 }
 
@@ -36,32 +36,32 @@ fn try_out(desk: &Desk, command: &str) {
 fn every_example_in_the_manual_runs_and_prints_what_is_shown() {
     for (path, page) in pages() {
         println!("{}", path.display());
-        let desk = Desk::new();
+        let workspace = Workspace::new();
         for block in page.split("```").skip(1).step_by(2) {
             match block.split_once('\n').unwrap() {
                 ("toml", text) => {
                     let name = text.lines().next().unwrap().strip_prefix("# ").unwrap_or("example.toml");
                     assert_eq!(
-                        desk.write(name, text).ok(&format!("run {name} --trials 5 --no-plots -q --out o")).err,
+                        workspace.write(name, text).ok(&format!("run {name} --trials 5 --no-plots -q --out o")).err,
                         ""
                     );
                 }
                 (kind @ ("game" | "csv"), text) => {
                     let title = text.lines().next().unwrap().strip_prefix("# ").expect("a file's name comes first");
                     let name = title.trim_end_matches(", with a mistake");
-                    desk.write(name, text);
+                    workspace.write(name, text);
                     if kind == "game" && name == title {
-                        assert_eq!(desk.ok(&format!("check {name} --no-plots -q")).err, "");
+                        assert_eq!(workspace.ok(&format!("check {name} --no-plots -q")).err, "");
                     }
                 }
                 ("sh", text) => text
                     .lines()
                     .filter_map(|line| line.strip_prefix("tabletune "))
                     .filter(|line| !line.contains("-*/"))
-                    .for_each(|line| try_out(&desk, line)),
+                    .for_each(|line| try_out(&workspace, line)),
                 ("console", text) => {
                     for (command, shown) in text.split("$ tabletune ").skip(1).map(|it| it.split_once('\n').unwrap()) {
-                        let ran = desk.run(command);
+                        let ran = workspace.run(command);
                         assert!(ran.code <= 1 || shown.starts_with("error"), "{command}\n{}", ran.err);
                         for line in shown.lines().filter(|line| line.trim() != "...") {
                             let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -118,17 +118,17 @@ fn every_link_in_the_manual_leads_somewhere() {
 
 #[test]
 fn every_help_has_examples_that_are_accepted() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let scenario = "extends = 'bananas/adventure'\nsetup.places = 2\n[[expect]]\nmetric = 'win'\nmin = 0.1";
     for name in ["tomb", "temple", "draft-1", "draft-2"] {
-        desk.write(&format!("{name}.toml"), scenario);
+        workspace.write(&format!("{name}.toml"), scenario);
     }
     for (name, help) in helps() {
         let examples = help.split("Examples:\n").nth(1).unwrap_or_else(|| panic!("{name} has no examples"));
         let examples = examples.replace('\n', " ");
         for example in examples.split("  tabletune ").skip(1).map(str::trim).filter(|it| !it.contains('*')) {
             assert!(example.starts_with(&name), "{example}");
-            if name == "init" { try_out(&Desk::new(), example) } else { try_out(&desk, example) }
+            if name == "init" { try_out(&Workspace::new(), example) } else { try_out(&workspace, example) }
         }
     }
 }

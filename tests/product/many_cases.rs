@@ -3,12 +3,12 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 /// The megabytes that a command announces. It is stopped as soon as it has.
 fn announced(arguments: &str, help: &str) -> f64 {
-    let desk = Desk::new();
-    let mut child = desk.command(arguments).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let workspace = Workspace::new();
+    let mut child = workspace.command(arguments).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
     let mut warning: Vec<_> = lines.skip_while(|line| !line.contains("will take about")).take(3).collect();
     child.kill().and_then(|()| child.wait()).unwrap();
@@ -18,27 +18,27 @@ fn announced(arguments: &str, help: &str) -> f64 {
     size[0].parse::<f64>().unwrap() * if size[1] == "GB" { 1e3 } else { 1.0 }
 }
 
-fn megabytes(desk: &Desk, names: &[&str]) -> f64 {
-    names.iter().map(|name| desk.path(&format!("o/{name}")).metadata().unwrap().len() as f64 / 1e6).sum()
+fn megabytes(workspace: &Workspace, names: &[&str]) -> f64 {
+    names.iter().map(|name| workspace.path(&format!("o/{name}")).metadata().unwrap().len() as f64 / 1e6).sum()
 }
 
 #[test]
 fn a_large_sweep_says_its_size_first() {
     let sweep = "sweep dymaxion/crawl --trials 1000 --no-plots --out o --vary setup.zones=18..21";
     let said = announced(&format!("{sweep} rules.site_rate=0.3..0.3999:0.0001"), "--summary-only");
-    let desk = Desk::new();
-    assert_eq!(desk.ok(&format!("{sweep} rules.site_rate=0.3501 --quiet")).err, "");
-    let whole = 1000.0 * megabytes(&desk, &["results.json", "summary.csv", "distributions.csv", "breakdowns.csv"]);
+    let workspace = Workspace::new();
+    assert_eq!(workspace.ok(&format!("{sweep} rules.site_rate=0.3501 --quiet")).err, "");
+    let whole = 1000.0 * megabytes(&workspace, &["results.json", "summary.csv", "distributions.csv", "breakdowns.csv"]);
     assert!((0.8..1.25).contains(&(said / whole)), "{said} MB for {whole}");
 }
 
 #[test]
 fn many_raw_trials_say_their_size_first() {
     let run = "run bananas/adventure --raw --no-plots --out o --trials";
-    let (said, desk) = (announced(&format!("{run} 1e8"), "leave out --raw"), Desk::new());
-    desk.ok(&format!("{run} 1e4"));
+    let (said, workspace) = (announced(&format!("{run} 1e8"), "leave out --raw"), Workspace::new());
+    workspace.ok(&format!("{run} 1e4"));
     // Each trial's number is then four digits longer.
-    let whole = 1e4 * megabytes(&desk, &["trials.csv"]) + 400.0;
+    let whole = 1e4 * megabytes(&workspace, &["trials.csv"]) + 400.0;
     assert!((0.9..1.1).contains(&(said / whole)), "{said} MB for {whole}");
 }
 
@@ -50,38 +50,41 @@ fn summary_only_keeps_every_estimate_and_nothing_else() {
         "compare dymaxion/crawl --variant setup.zones=5 --across policy.flow=all",
     ];
     for command in commands {
-        let desk = Desk::new();
-        desk.ok(&format!("{command} --trials 50 --out full"));
-        desk.ok(&format!("{command} --trials 50 --summary-only --out o"));
-        let tables: Vec<_> = desk.list("o").into_iter().filter(|name| name.ends_with(".csv")).collect();
+        let workspace = Workspace::new();
+        workspace.ok(&format!("{command} --trials 50 --out full"));
+        workspace.ok(&format!("{command} --trials 50 --summary-only --out o"));
+        let tables: Vec<_> = workspace.list("o").into_iter().filter(|name| name.ends_with(".csv")).collect();
         assert!(tables == ["summary.csv"] || tables == ["comparison.csv", "summary.csv"], "{tables:?}");
         for name in tables {
-            assert!(desk.read(&format!("o/{name}")) == desk.read(&format!("full/{name}")), "{command}: {name}");
+            assert!(
+                workspace.read(&format!("o/{name}")) == workspace.read(&format!("full/{name}")),
+                "{command}: {name}"
+            );
         }
-        assert!(!desk.read("o/results.json").contains("histogram"), "{command}");
+        assert!(!workspace.read("o/results.json").contains("histogram"), "{command}");
 
         for shard in 1..=2 {
-            desk.ok(&format!("{command} --trials 50 --summary-only --no-plots --shard {shard}/2 --out {shard}"));
+            workspace.ok(&format!("{command} --trials 50 --summary-only --no-plots --shard {shard}/2 --out {shard}"));
         }
-        desk.ok("render 1 2 --no-plots --out joined");
-        assert!(desk.read("joined/results.json") == desk.read("o/results.json"), "{command}");
+        workspace.ok("render 1 2 --no-plots --out joined");
+        assert!(workspace.read("joined/results.json") == workspace.read("o/results.json"), "{command}");
     }
-    Desk::new().refuses("report dymaxion/crawl --summary-only", &["its findings rest on the breakdowns"]);
+    Workspace::new().refuses("report dymaxion/crawl --summary-only", &["its findings rest on the breakdowns"]);
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_thousand_variants_take_little_memory_under_any_conditions() {
     let variant = |n| format!("[[variant]]\nset.rules = {{ pile_extra = {}, limit_extra = {} }}\n", n % 40, n / 40);
-    let desk = Desk::new();
-    desk.write("s.toml", format!("extends = 'bananas/challenge'\n{}", (0..1000).map(variant).collect::<String>()));
+    let workspace = Workspace::new();
+    workspace.write("s.toml", format!("extends = 'bananas/challenge'\n{}", (0..1000).map(variant).collect::<String>()));
     let script =
         "ulimit -d 150000; exec \"$0\" compare s.toml --across party.players=3,4 --trials 2 --threads 1 --no-plots -q";
     let mut shell = std::process::Command::new("sh");
     assert!(
         shell
             .args(["-c", script, env!("CARGO_BIN_EXE_tabletune")])
-            .current_dir(desk.path(""))
+            .current_dir(workspace.path(""))
             .status()
             .unwrap()
             .success()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::{Desk, helps, in_repository};
+use crate::{Workspace, helps, in_repository};
 
 const GAMES: [&str; 3] = ["bananas", "dymaxion", "dungeonauts"];
 
@@ -29,11 +29,11 @@ fn assert_kept(old: &Json, new: &Json, path: &str) {
 #[test]
 fn format_1_scenarios_mean_what_they_meant_defaults_included() {
     for game in GAMES {
-        let desk = Desk::new();
+        let workspace = Workspace::new();
         let saved: Json = serde_json::from_str(&fixture(game, "results.json")).unwrap();
-        desk.write("s.toml", fixture(game, "scenario.toml")).write("r.json", saved.to_string());
+        workspace.write("s.toml", fixture(game, "scenario.toml")).write("r.json", saved.to_string());
         for source in ["s.toml", "r.json"] {
-            assert_kept(&saved["scenario"], &desk.json(&format!("run {source}"))["scenario"], game);
+            assert_kept(&saved["scenario"], &workspace.json(&format!("run {source}"))["scenario"], game);
         }
     }
 }
@@ -41,27 +41,28 @@ fn format_1_scenarios_mean_what_they_meant_defaults_included() {
 #[test]
 fn format_1_results_open_whole_and_render_their_page() {
     for game in GAMES {
-        let (desk, saved) = (Desk::new(), fixture(game, "results.json"));
-        desk.write("r.json", &saved).ok("render r.json --out o");
-        let [old, new] = [saved, desk.read("o/results.json")].map(|json| serde_json::from_str(&json).unwrap());
+        let (workspace, saved) = (Workspace::new(), fixture(game, "results.json"));
+        workspace.write("r.json", &saved).ok("render r.json --out o");
+        let [old, new] = [saved, workspace.read("o/results.json")].map(|json| serde_json::from_str(&json).unwrap());
         assert_kept(&old, &new, game);
         let page = if game == "dungeonauts" { "report.html" } else { "report.md" };
         let recorded = in_repository(&format!("tests/format-1/{game}/{page}"));
-        expect_test::expect_file![recorded].assert_eq(&desk.read(&format!("o/{page}")));
+        expect_test::expect_file![recorded].assert_eq(&workspace.read(&format!("o/{page}")));
     }
 }
 
 #[test]
 fn a_format_1_game_file_and_its_results_open_whole_and_play_as_they_did() {
-    let (desk, saved) = (Desk::new(), fixture("game-file", "results.json"));
+    let (workspace, saved) = (Workspace::new(), fixture("game-file", "results.json"));
     for name in ["heist.game", "guards.csv", "scenario.toml", "results.json"] {
-        desk.write(name, fixture("game-file", name));
+        workspace.write(name, fixture("game-file", name));
     }
-    desk.ok("render results.json --no-plots --out o");
-    let [old, new]: [Json; 2] = [saved, desk.read("o/results.json")].map(|json| serde_json::from_str(&json).unwrap());
+    workspace.ok("render results.json --no-plots --out o");
+    let [old, new]: [Json; 2] =
+        [saved, workspace.read("o/results.json")].map(|json| serde_json::from_str(&json).unwrap());
     assert_kept(&old, &new, "game-file");
     for source in ["scenario.toml", "results.json"] {
-        let again = desk.json(&format!("run {source} --trials 20k"));
+        let again = workspace.json(&format!("run {source} --trials 20k"));
         assert_kept(&old["scenario"]["rules"], &again["scenario"]["rules"], source);
         for (name, was) in old["cases"][0]["metrics"].as_object().unwrap() {
             let [figure, low, high] = ["estimate", "ci_low", "ci_high"].map(|part| was[part].as_f64().unwrap());
@@ -74,18 +75,19 @@ fn a_format_1_game_file_and_its_results_open_whole_and_play_as_they_did() {
 /// Its table has "Yes", `1/8`, blanks and dashes, which its results hold as words.
 #[test]
 fn format_1_results_of_each_command_on_a_spreadsheet_open_whole_and_play_again() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     for command in ["compare", "solve", "dice", "strategy", "report"] {
         let saved = fixture("spreadsheet", &format!("{command}.json"));
-        desk.write(&format!("{command}.json"), &saved).ok(&format!("render {command}.json --no-plots --out o"));
-        let [old, new]: [Json; 2] = [saved, desk.read("o/results.json")].map(|it| serde_json::from_str(&it).unwrap());
+        workspace.write(&format!("{command}.json"), &saved).ok(&format!("render {command}.json --no-plots --out o"));
+        let [old, new]: [Json; 2] =
+            [saved, workspace.read("o/results.json")].map(|it| serde_json::from_str(&it).unwrap());
         assert_kept(&old, &new, command);
     }
     for name in ["stall.game", "wares.csv", "scenario.toml"] {
-        desk.write(name, fixture("spreadsheet", name));
+        workspace.write(name, fixture("spreadsheet", name));
     }
-    assert_eq!(["solve.json", "compare.json", "scenario.toml"].map(|it| desk.solved(it, "gold")), [3.0, 2.0, 2.0]);
-    let blessed = &desk.json("compare compare.json")["cases"][1]["metrics"]["gold"]["estimate"];
+    assert_eq!(["solve.json", "compare.json", "scenario.toml"].map(|it| workspace.solved(it, "gold")), [3.0, 2.0, 2.0]);
+    let blessed = &workspace.json("compare compare.json")["cases"][1]["metrics"]["gold"]["estimate"];
     assert!((blessed.as_f64().unwrap() - 5.5).abs() < 0.3);
 }
 
@@ -112,7 +114,7 @@ fn keys(schema: &Json, key: &str, found: &mut BTreeSet<String>) {
 
 /// Every name that a script or a scenario can rely on, one to a line.
 fn contract() -> BTreeSet<String> {
-    let (desk, mut found) = (Desk::new(), BTreeSet::new());
+    let (workspace, mut found) = (Workspace::new(), BTreeSet::new());
     for (command, help) in helps() {
         let flags = help.lines().filter(|line| line.trim_start().starts_with('-'));
         let flags = flags.flat_map(|line| {
@@ -121,7 +123,7 @@ fn contract() -> BTreeSet<String> {
         found.extend(flags.map(|flag| format!("flag {command} {flag}")).chain([format!("command {command}")]));
     }
     for game in GAMES {
-        let schema: Json = serde_json::from_str(&desk.ok(&format!("schema {game}")).out).unwrap();
+        let schema: Json = serde_json::from_str(&workspace.ok(&format!("schema {game}")).out).unwrap();
         keys(&schema, &format!("{game}:"), &mut found);
         let reference = std::fs::read_to_string(in_repository(&format!("docs/reference/{game}.md"))).unwrap();
         for (number, table) in (1..).zip(reference.split("\n## ").filter(|part| part.starts_with("Variables"))) {
@@ -130,7 +132,7 @@ fn contract() -> BTreeSet<String> {
         }
         for mode in schema["properties"]["mode"]["enum"].as_array().unwrap() {
             let mode = format!("{game}/{}", mode.as_str().unwrap());
-            let case = desk.json(&format!("run {mode} --trials 1"))["cases"][0].take();
+            let case = workspace.json(&format!("run {mode} --trials 1"))["cases"][0].take();
             found.extend(case["metrics"].as_object().unwrap().keys().map(|name| format!("metric {mode} {name}")));
             let breakdowns = case["tally"]["breakdowns"].as_array().unwrap();
             found.extend(breakdowns.iter().map(|it| format!("breakdown {mode} {}", it["name"].as_str().unwrap())));
@@ -141,7 +143,7 @@ fn contract() -> BTreeSet<String> {
             let kinds = ["def", "let", "record", "table", "metric", "ending", "ratio", "param", "play"];
             line.split(' ').take(2).any(|word| kinds.contains(&word)) && !line.starts_with([' ', '#'])
         };
-        let rules = desk.ok(&format!("rules {game}")).out;
+        let rules = workspace.ok(&format!("rules {game}")).out;
         let names = rules.lines().filter(declares).filter_map(|line| line.split([':', '=', '"']).next());
         let names = names.map(|name| name.trim().trim_start_matches("assumed ").trim_start_matches("ruling "));
         found.extend(names.map(|name| format!("rule {game} {name}")));
@@ -153,9 +155,9 @@ fn contract() -> BTreeSet<String> {
     let each =
         "tune dungeonauts/moves --vary party.stat=0,1 --across setup.moves=5 --target miss=0.. --each --trials 200";
     for command in played.iter().map(String::as_str).chain(["dice d6", each]) {
-        desk.ok(&format!("{command} --no-plots --out o"));
-        for file in desk.list("o").into_iter().filter(|name| name.ends_with(".csv")) {
-            let header = desk.read(&format!("o/{file}")).lines().next().unwrap().to_owned();
+        workspace.ok(&format!("{command} --no-plots --out o"));
+        for file in workspace.list("o").into_iter().filter(|name| name.ends_with(".csv")) {
+            let header = workspace.read(&format!("o/{file}")).lines().next().unwrap().to_owned();
             let fixed = match file.as_str() {
                 "summary.csv" => 7,
                 "trials.csv" => 2,

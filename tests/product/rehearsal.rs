@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 const PONTOON: &str = "dungeonauts/year --set party.dock=pontoon --set policy.name=expert";
 const EXPERT_CRAWL: &str = "dymaxion/crawl --set policy.name=expert";
@@ -13,12 +13,12 @@ fn cases(results: &Json) -> &[Json] {
 }
 
 fn warnings(arguments: &str) -> String {
-    Desk::new().json(&format!("run {arguments} --trials 10"))["warnings"].to_string()
+    Workspace::new().json(&format!("run {arguments} --trials 10"))["warnings"].to_string()
 }
 
 #[test]
 fn more_gigs_than_the_crew_can_work_change_no_habit_and_no_trial() {
-    let results = Desk::new().json(&format!("compare {PONTOON} --variant rules.gigs.strong=100 --trials 500"));
+    let results = Workspace::new().json(&format!("compare {PONTOON} --variant rules.gigs.strong=100 --trials 500"));
     let [base, variant] = cases(&results) else { panic!("a case with held habits was added") };
     assert!(base["habits"].is_array() && base["habits"] == variant["habits"]);
     assert_eq!(results["comparisons"][0]["metrics"]["win"]["identical"], true);
@@ -26,7 +26,7 @@ fn more_gigs_than_the_crew_can_work_change_no_habit_and_no_trial() {
 
 #[test]
 fn each_coin_of_starting_cash_is_worth_about_the_same() {
-    let results = Desk::new().json(&format!("sweep {PONTOON} --vary setup.cash=7..9 --trials 10k"));
+    let results = Workspace::new().json(&format!("sweep {PONTOON} --vary setup.cash=7..9 --trials 10k"));
     for pair in cases(&results).windows(2) {
         let [poorer, richer] = [0, 1].map(|case| pair[case]["metrics"]["win"]["estimate"].as_f64().unwrap());
         assert!((0.013..0.025).contains(&(richer - poorer)), "from {poorer} to {richer}");
@@ -36,7 +36,8 @@ fn each_coin_of_starting_cash_is_worth_about_the_same() {
 
 #[test]
 fn slightly_harder_sites_do_not_change_how_flow_is_spent() {
-    let results = Desk::new().json(&format!("compare {EXPERT_CRAWL} --variant rules.site_difficulty=16 --trials 2k"));
+    let results =
+        Workspace::new().json(&format!("compare {EXPERT_CRAWL} --variant rules.site_difficulty=16 --trials 2k"));
     let [base, variant] = cases(&results) else { panic!("a case with held habits was added") };
     let [before, after] = [base, variant].map(|case| case["metrics"]["flow_rate"]["estimate"].as_f64().unwrap());
     assert!(base["habits"] == variant["habits"] && (after - before).abs() < 0.005, "from {before} to {after}");
@@ -47,7 +48,7 @@ fn only_an_expert_with_something_to_learn_has_habits() {
     for (mode, learnt) in
         [("dymaxion/crawl", 7), ("dymaxion/attempts", 1), ("dungeonauts/season", 7), ("dungeonauts/moves", 0)]
     {
-        let results = Desk::new().json(&format!("sweep {mode} --vary policy.name=all --trials 10"));
+        let results = Workspace::new().json(&format!("sweep {mode} --vary policy.name=all --trials 10"));
         let habits: Vec<_> = cases(&results).iter().map(|case| case["habits"].as_array().map_or(0, Vec::len)).collect();
         assert_eq!(habits, [0, 0, 0, learnt], "{mode}");
     }
@@ -79,8 +80,8 @@ fn a_changed_rule_that_nobody_plays_is_named_unless_a_tactic_plays_it() {
 #[test]
 fn a_rule_that_is_set_to_its_default_is_not_warned_of() {
     for game in ["dymaxion", "dungeonauts"] {
-        let desk = Desk::new();
-        desk.write("s.toml", desk.ok(&format!("init {game} --tables")).out);
-        assert!(!desk.json("run s.toml --trials 10")["warnings"].to_string().contains("never"), "{game}");
+        let workspace = Workspace::new();
+        workspace.write("s.toml", workspace.ok(&format!("init {game} --tables")).out);
+        assert!(!workspace.json("run s.toml --trials 10")["warnings"].to_string().contains("never"), "{game}");
     }
 }

@@ -1,16 +1,16 @@
 //! `report`, `render`, `--brief`, and the pages that every command writes.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 #[test]
 fn a_report_has_its_parts_in_order_needs_nothing_else_and_links_only_to_itself() {
-    let desk = Desk::new();
-    desk.write(
+    let workspace = Workspace::new();
+    workspace.write(
         "s.toml",
         "extends = 'dungeonauts/season'\n[[variant]]\nset.rules.wage = 2\n[[expect]]\nmetric = 'win'\nmin = 0.99",
     );
-    assert_eq!(desk.run("report s.toml --trials 200 --out o").code, 1, "the expectation fails");
-    let page = desk.read("o/report.html");
+    assert_eq!(workspace.run("report s.toml --trials 200 --out o").code, 1, "the expectation fails");
+    let page = workspace.read("o/report.html");
     let headings: Vec<_> = page.split("<h2>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect();
     assert_eq!(
         headings.join(" | "),
@@ -25,48 +25,54 @@ fn a_report_has_its_parts_in_order_needs_nothing_else_and_links_only_to_itself()
     assert!(["<script", " src=", "url(", "@import"].iter().all(|request| !page.contains(request)));
     assert_eq!(page.matches("<figure").count(), page.matches("role=\"img\" aria-label").count());
     assert_says(&page, &["tabletune report s.toml --trials 200", "rules.credit_limit", "economy is assumed"]);
-    for picture in desk.read("o/report.md").split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
-        assert!(desk.path(&format!("o/{picture}")).exists(), "{picture}");
+    for picture in workspace.read("o/report.md").split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+        assert!(workspace.path(&format!("o/{picture}")).exists(), "{picture}");
     }
 }
 
 #[test]
 fn names_stay_text_in_html_svg_markdown_and_csv() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let variants = ["<script>", "=1+1", "Rädda & \"fly\""]
         .map(|name| format!("[[variant]]\nname = '{name}'\nset.policy.blue = 0\n"));
     let heading = "game = 'bananas'\nname = '<script>*a*'\nnotes = '<script>[b](c)'\nrules.pile_extra = 16\n";
-    desk.write("s.toml", heading.to_owned() + &variants.concat()).ok("report s.toml --trials 100 --brief --out o");
+    workspace.write("s.toml", heading.to_owned() + &variants.concat()).ok("report s.toml --trials 100 --brief --out o");
     for name in ["report.html", "plots/variants.svg"] {
-        let text = desk.read(&format!("o/{name}"));
+        let text = workspace.read(&format!("o/{name}"));
         assert!(!text.contains("<script"), "{name}");
         assert_says(&text, &["&lt;script&gt;*a*", "=1+1", "Rädda &amp; &quot;fly&quot;"]);
     }
-    let outside_code = |name| desk.read(name).split("```").step_by(2).collect::<String>();
+    let outside_code = |name| workspace.read(name).split("```").step_by(2).collect::<String>();
     assert!(!outside_code("o/report.md").contains("<script") && !outside_code("o/brief.md").contains("<script"));
-    assert_says(&desk.read("o/report.md"), &[r"&lt;script\>\*a\*", r"\[b\](c)", "| =1+1 |", "| Rädda & \"fly\" |"]);
-    assert_says(&desk.read("o/comparison.csv"), &["<script>,base", "'=1+1,base", "\"Rädda & \"\"fly\"\"\",base"]);
+    assert_says(
+        &workspace.read("o/report.md"),
+        &[r"&lt;script\>\*a\*", r"\[b\](c)", "| =1+1 |", "| Rädda & \"fly\" |"],
+    );
+    assert_says(&workspace.read("o/comparison.csv"), &["<script>,base", "'=1+1,base", "\"Rädda & \"\"fly\"\"\",base"]);
 }
 
 #[test]
 fn a_brief_is_short_has_one_picture_and_its_toml_plays_the_same_game() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let changes = "--set party.seats.2.items=[3] --set 'rules.tables.general.1=[end round]' --set 'policy.rule=[{when=\"pile < 3\", blue=0}]'";
     for command in ["run", "report", "sweep --vary policy.blue=0..60"] {
         let (command, flags) = command.split_once(' ').unwrap_or((command, ""));
-        desk.ok(&format!(
+        workspace.ok(&format!(
             "{command} bananas/adventure {flags} {changes} --seed 9 --trials 200 --brief --out {command}"
         ));
-        let brief = desk.read(&format!("{command}/brief.md"));
+        let brief = workspace.read(&format!("{command}/brief.md"));
         assert!(brief.chars().count() < 2000 && brief.matches(".png)").count() == 1, "{brief}");
-        desk.write("try.toml", brief.split("```toml").nth(1).unwrap().split("```").next().unwrap());
-        assert_eq!(desk.json("run try.toml --trials 200")["cases"], desk.json("run run/results.json")["cases"]);
+        workspace.write("try.toml", brief.split("```toml").nth(1).unwrap().split("```").next().unwrap());
+        assert_eq!(
+            workspace.json("run try.toml --trials 200")["cases"],
+            workspace.json("run run/results.json")["cases"]
+        );
     }
 }
 
 #[test]
 fn render_redraws_every_command_to_the_same_bytes() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let commands = [
         "run dymaxion/crawl",
         "compare bananas/challenge --variant policy.blue=3",
@@ -78,38 +84,43 @@ fn render_redraws_every_command_to_the_same_bytes() {
         "solve dymaxion/attempts",
     ];
     for command in commands {
-        let first = desk.ok(&format!("{command} --trials 300 --out a")).out;
-        assert_eq!(desk.ok("render a/results.json --out b").out, first);
-        assert!(desk.list("a").contains(&"report.html".to_owned()) && desk.list("a") == desk.list("b"));
-        for name in desk.list("a").into_iter().filter(|name| name != "plots") {
-            assert!(desk.read(&format!("a/{name}")) == desk.read(&format!("b/{name}")), "{command}: {name}");
+        let first = workspace.ok(&format!("{command} --trials 300 --out a")).out;
+        assert_eq!(workspace.ok("render a/results.json --out b").out, first);
+        assert!(workspace.list("a").contains(&"report.html".to_owned()) && workspace.list("a") == workspace.list("b"));
+        for name in workspace.list("a").into_iter().filter(|name| name != "plots") {
+            assert!(workspace.read(&format!("a/{name}")) == workspace.read(&format!("b/{name}")), "{command}: {name}");
         }
     }
 }
 
 #[test]
 fn rendering_in_place_keeps_the_raw_trials() {
-    let desk = Desk::new();
-    desk.ok("run bananas/challenge --trials 5 --raw --no-plots --out o");
-    desk.ok("render o --out o");
-    assert_eq!(desk.read("o/trials.csv").lines().count(), 6);
+    let workspace = Workspace::new();
+    workspace.ok("run bananas/challenge --trials 5 --raw --no-plots --out o");
+    workspace.ok("render o --out o");
+    assert_eq!(workspace.read("o/trials.csv").lines().count(), 6);
 }
 
 #[test]
 fn results_that_are_newer_damaged_or_something_else_are_refused() {
-    let desk = Desk::new();
-    let json = desk.ok("run bananas/challenge --trials 5 --no-plots --json").out;
-    desk.write("new.json", r#"{"cases": "quite different", "format": 2}"#)
+    let workspace = Workspace::new();
+    let json = workspace.ok("run bananas/challenge --trials 5 --no-plots --json").out;
+    workspace
+        .write("new.json", r#"{"cases": "quite different", "format": 2}"#)
         .refuses("render new.json", &["new.json is in results format 2"]);
-    desk.write("cut.json", &json[..json.len() / 2])
+    workspace
+        .write("cut.json", &json[..json.len() / 2])
         .refuses("render cut.json", &["cut.json is not a results.json", "EOF"]);
-    desk.write("bad.json", json.replace("\"headline\":0", "\"headline\":99"))
+    workspace
+        .write("bad.json", json.replace("\"headline\":0", "\"headline\":99"))
         .refuses("render bad.json", &["its metrics"]);
-    desk.write("out.json", json.replace("\"final_trouble\"", "\"../x\""))
+    workspace
+        .write("out.json", json.replace("\"final_trouble\"", "\"../x\""))
         .refuses("render out.json", &["its chart names"]);
-    desk.write("far.json", json.replace("\"marker\":{\"value\":16", &format!("\"marker\":{{\"value\":{}", i64::MIN)))
+    workspace
+        .write("far.json", json.replace("\"marker\":{\"value\":16", &format!("\"marker\":{{\"value\":{}", i64::MIN)))
         .refuses("render far.json", &["its charts"]);
-    desk.refuses("render gone.json", &["cannot read gone.json"]);
+    workspace.refuses("render gone.json", &["cannot read gone.json"]);
     let powershell: Vec<u8> = format!("\u{feff}{json}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    desk.write("wide.json", powershell).ok("render wide.json --no-plots");
+    workspace.write("wide.json", powershell).ok("render wide.json --no-plots");
 }

@@ -1,18 +1,21 @@
 //! Reading scenario files: layers, mistakes, limits, and files as people save them.
 
-use crate::Desk;
+use crate::Workspace;
 
-fn resolved(desk: &Desk, arguments: &str) -> serde_json::Value {
-    desk.json(&format!("run {arguments} --trials 1"))["scenario"].take()
+fn resolved(workspace: &Workspace, arguments: &str) -> serde_json::Value {
+    workspace.json(&format!("run {arguments} --trials 1"))["scenario"].take()
 }
 
 #[test]
 fn later_layers_win_tables_merge_and_lists_replace() {
-    let desk = Desk::new();
-    desk.write("my games/bas é.toml", "extends = 'bananas/adventure'\n[party]\nplayers = 2\ntraits = [4, 4, 4]\n[rules]\npile_extra = 1\nlimit_extra = 1");
-    desk.write("my games/sub/top.toml", "extends = '../bas é.toml'\nparty.traits = [1, 2]\n[rules]\npile_extra = 2");
-    let scenario =
-        resolved(&desk, "'my games/sub/top.toml' --set party.players=3 --set party.traits.2=5 --set party.traits.3=6");
+    let workspace = Workspace::new();
+    workspace.write("my games/bas é.toml", "extends = 'bananas/adventure'\n[party]\nplayers = 2\ntraits = [4, 4, 4]\n[rules]\npile_extra = 1\nlimit_extra = 1");
+    workspace
+        .write("my games/sub/top.toml", "extends = '../bas é.toml'\nparty.traits = [1, 2]\n[rules]\npile_extra = 2");
+    let scenario = resolved(
+        &workspace,
+        "'my games/sub/top.toml' --set party.players=3 --set party.traits.2=5 --set party.traits.3=6",
+    );
     assert_eq!(scenario["mode"], "adventure");
     assert_eq!((&scenario["party"]["players"], &scenario["party"]["traits"]), (&3.into(), &vec![1, 5, 6].into()));
     assert_eq!((&scenario["rules"]["pile_extra"], &scenario["rules"]["limit_extra"]), (&2.into(), &1.into()));
@@ -42,10 +45,12 @@ fn a_mistake_is_shown_with_file_line_and_remedy() {
         ("extends = 'gone.toml'", &["s.toml:2:", "neither a file nor a built-in"]),
     ];
     for (lines, says) in mistakes {
-        Desk::new().write("s.toml", format!("game = 'bananas'\n{lines}\n")).refuses("run s.toml", says);
+        Workspace::new().write("s.toml", format!("game = 'bananas'\n{lines}\n")).refuses("run s.toml", says);
     }
-    Desk::new().write("s.toml", "").refuses("run s.toml", &["does not say which game"]);
-    Desk::new().write("s.toml", b"game = 'bananas'\nname = 'R\xe4dda'").refuses("run s.toml", &["s.toml:2:", "UTF-8"]);
+    Workspace::new().write("s.toml", "").refuses("run s.toml", &["does not say which game"]);
+    Workspace::new()
+        .write("s.toml", b"game = 'bananas'\nname = 'R\xe4dda'")
+        .refuses("run s.toml", &["s.toml:2:", "UTF-8"]);
 }
 
 #[test]
@@ -58,30 +63,33 @@ fn text_that_cannot_be_read_gets_its_cause_and_its_fix() {
         ([0xfeff, 0xd800].into_iter().chain(units()).flat_map(u16::to_le_bytes).collect(), "damaged"),
     ];
     for (bytes, cause) in saved {
-        Desk::new().write("s.toml", &bytes).refuses("run s.toml", &[cause, "save the file as UTF-8"]);
-        Desk::new().write("r.json", &bytes).refuses("render r.json", &[cause, "save the file as UTF-8"]);
+        Workspace::new().write("s.toml", &bytes).refuses("run s.toml", &[cause, "save the file as UTF-8"]);
+        Workspace::new().write("r.json", &bytes).refuses("render r.json", &[cause, "save the file as UTF-8"]);
     }
 }
 
 #[test]
 fn an_error_quotes_what_was_typed() {
-    let ran = Desk::new().write("s.toml", "game = dymaxion\nrules.site_rate=155% # often").run("run s.toml");
+    let ran = Workspace::new().write("s.toml", "game = dymaxion\nrules.site_rate=155% # often").run("run s.toml");
     crate::assert_says(&ran.err, &["not 155%", "s.toml:2:17", "rules.site_rate=155% # often"]);
     assert!(!ran.err.contains("1.55"), "{}", ran.err);
-    Desk::new().refuses("tune bananas/challenge --vary policy.blue=1,2 --target win=50%..155%", &["cannot be 155%"]);
+    Workspace::new()
+        .refuses("tune bananas/challenge --vary policy.blue=1,2 --target win=50%..155%", &["cannot be 155%"]);
 }
 
 #[test]
 fn files_past_a_limit_are_refused_by_it() {
-    let desk = Desk::new();
-    desk.write("big.toml", format!("game = 'bananas'\n{}", "#".repeat(1 << 20))).refuses("run big.toml", &["1 MiB"]);
-    desk.write("0.toml", "game = 'bananas'");
+    let workspace = Workspace::new();
+    workspace
+        .write("big.toml", format!("game = 'bananas'\n{}", "#".repeat(1 << 20)))
+        .refuses("run big.toml", &["1 MiB"]);
+    workspace.write("0.toml", "game = 'bananas'");
     for depth in 1..=17 {
-        desk.write(&format!("{depth}.toml"), format!("extends = '{}.toml'", depth - 1));
+        workspace.write(&format!("{depth}.toml"), format!("extends = '{}.toml'", depth - 1));
     }
-    desk.refuses("run 17.toml", &["limit of 16"]);
-    desk.refuses(&format!("run 0.toml --set {}a=1", "a.".repeat(32)), &["limit of 32"]);
-    desk.ok("run 16.toml --trials 1 --no-plots");
+    workspace.refuses("run 17.toml", &["limit of 16"]);
+    workspace.refuses(&format!("run 0.toml --set {}a=1", "a.".repeat(32)), &["limit of 32"]);
+    workspace.ok("run 16.toml --trials 1 --no-plots");
 }
 
 #[test]
@@ -98,11 +106,11 @@ fn files_as_people_save_them_read_like_the_clean_one() {
             .into(),
         clean.replace("= 5", "= 5.0").replace("\"1d4\"", "D4").replace("win_first", "Win-First ").into(),
     ];
-    let desk = Desk::new();
-    let expected = resolved(desk.write("clean.toml", clean), "clean.toml");
+    let workspace = Workspace::new();
+    let expected = resolved(workspace.write("clean.toml", clean), "clean.toml");
     for bytes in saved {
         assert_eq!(
-            resolved(desk.write("saved.toml", &bytes), "saved.toml"),
+            resolved(workspace.write("saved.toml", &bytes), "saved.toml"),
             expected,
             "{}",
             String::from_utf8_lossy(&bytes)
@@ -112,12 +120,12 @@ fn files_as_people_save_them_read_like_the_clean_one() {
 
 #[test]
 fn percentages_and_switches_may_be_written_as_they_are_said() {
-    let desk = Desk::new();
-    desk.write(
+    let workspace = Workspace::new();
+    workspace.write(
         "s.toml",
         "game = 'dungeonauts'\n[rules]\ninjury_rate = 55%\nduty_percent = 40%\n[[policy.rule]]\nsmuggle = yes",
     );
-    let scenario = resolved(&desk, "s.toml");
+    let scenario = resolved(&workspace, "s.toml");
     assert_eq!((&scenario["rules"]["injury_rate"], &scenario["rules"]["duty_percent"]), (&0.55.into(), &40.into()));
     assert_eq!(scenario["policy"]["rule"][0]["smuggle"], true);
 }
@@ -138,7 +146,7 @@ fn an_illegal_party_vehicle_or_table_is_refused_by_its_rule_and_line() {
         ("rules.levels.2.xp = 5".into(), &["s.toml:2:", "less than the level below"]),
     ];
     for (lines, says) in mistakes {
-        Desk::new().write("s.toml", format!("game = 'dymaxion'\n{lines}\n")).refuses("run s.toml", says);
+        Workspace::new().write("s.toml", format!("game = 'dymaxion'\n{lines}\n")).refuses("run s.toml", says);
     }
 }
 
@@ -153,7 +161,7 @@ fn an_unknown_ship_dock_or_tag_gets_the_nearest_name() {
         ("rules.tags.agile.custom = 2", "`customs`"),
     ];
     for (line, nearest) in mistakes {
-        Desk::new()
+        Workspace::new()
             .write("s.toml", format!("game = 'dungeonauts'\n{line}\n"))
             .refuses("run s.toml", &["s.toml:2:", &format!("did you mean {nearest}")]);
     }

@@ -1,15 +1,15 @@
 //! What agents, defaults and tactics see is what a player at the table sees.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
-fn game(functions: &str, play: &str) -> Desk {
-    let desk = Desk::new();
+fn game(functions: &str, play: &str) -> Workspace {
+    let workspace = Workspace::new();
     let play = play.replace('\n', "\n    ");
-    desk.write(
+    workspace.write(
         "t.game",
         format!("ending win\nending loss\n{functions}\nplay:\n    maximise win\n    {play}\n    end loss\n"),
     );
-    desk
+    workspace
 }
 
 const FACE_DOWN: &str = "let cards = deck(1..6)\nhidden let s = cards.draw()\nlet mine = cards.draw()\nchoose higher DEFAULT\nif higher == (s > mine): end win";
@@ -17,10 +17,10 @@ const ASK: &str = "record B:\n    v = 0\ndef ask(b):\n    choose g from 1..4 DEF
 
 #[test]
 fn the_expert_cannot_work_out_a_face_down_card_from_the_deck() {
-    let desk = game("", &FACE_DOWN.replace("DEFAULT", ""));
-    assert!((desk.solved("t.game --set policy.name=expert", "win") - 0.8).abs() < 1e-9);
-    desk.refuses("solve t.game --optimal", &["hidden variables"]);
-    desk.refuses(
+    let workspace = game("", &FACE_DOWN.replace("DEFAULT", ""));
+    assert!((workspace.solved("t.game --set policy.name=expert", "win") - 0.8).abs() < 1e-9);
+    workspace.refuses("solve t.game --optimal", &["hidden variables"]);
+    workspace.refuses(
         "run t.game --set \"policy.higher=21 - sum(cards) > 2 * mine\"",
         &["may not look into a list that a hidden variable is drawn from"],
     );
@@ -32,19 +32,19 @@ fn the_expert_cannot_work_out_a_face_down_card_from_the_deck() {
 #[test]
 fn a_secret_stays_hidden_when_it_is_passed_to_a_function() {
     let play = "hidden let s = B(d4)\nif ask(s): end win";
-    let desk = game(&ASK.replace("DEFAULT", ""), play);
-    assert!((desk.solved("t.game --set policy.name=expert", "win") - 0.25).abs() < 1e-9);
-    desk.refuses("run t.game --set policy.g=b.v", &["no choice of `g` has `b` in sight"]);
+    let workspace = game(&ASK.replace("DEFAULT", ""), play);
+    assert!((workspace.solved("t.game --set policy.name=expert", "win") - 0.25).abs() < 1e-9);
+    workspace.refuses("run t.game --set policy.g=b.v", &["no choice of `g` has `b` in sight"]);
     game(&ASK.replace("DEFAULT", "default b.v"), play).refuses("check t.game", &["may not read a hidden variable"]);
 }
 
 #[test]
 fn a_function_sees_an_argument_wherever_that_is_open() {
-    let desk = game(
+    let workspace = game(
         &ASK.replace("DEFAULT", ""),
         "hidden let s = B(d4)\nlet shown = B(d4)\nif ask(s) + ask(shown) == 2: end win",
     );
-    assert!((desk.solved("t.game --set policy.g=b.v", "win") - 0.25).abs() < 1e-9);
+    assert!((workspace.solved("t.game --set policy.g=b.v", "win") - 0.25).abs() < 1e-9);
     let revealed =
         game(&ASK.replace("DEFAULT", "default b.v"), "hidden let s = B(d4)\nlet shown = s\nif ask(shown): end win");
     assert_eq!(revealed.solved("t.game", "win"), 1.0);
@@ -82,9 +82,9 @@ fn a_secret_that_the_other_side_chooses_gets_a_warning() {
 #[test]
 fn options_that_depend_on_a_secret_get_a_warning() {
     for (clauses, word) in [("from 1..4 where g != s % 4 + 1", "`where`"), ("from 1..s", "`from`")] {
-        let desk = game("", &format!("hidden let s = d4\nchoose g {clauses}\nif g == s: end win"));
+        let workspace = game("", &format!("hidden let s = d4\nchoose g {clauses}\nif g == s: end win"));
         assert_says(
-            &desk.ok("check t.game").err,
+            &workspace.ok("check t.game").err,
             &[&format!("{word} reads a secret here"), "tell the players something"],
         );
     }
@@ -92,19 +92,19 @@ fn options_that_depend_on_a_secret_get_a_warning() {
 
 #[test]
 fn a_roll_that_is_made_before_a_choice_is_in_everybodys_sight() {
-    let desk = Desk::new();
-    desk.write(
+    let workspace = Workspace::new();
+    workspace.write(
         "t.game",
         "metric landed = 0\nlet tokens = 1\ndef boost():\n    choose spend where tokens > 0 or not spend\n    if spend: tokens -= 1\n    \
          return if(spend, 5, 0)\nplay:\n    maximise landed\n    for attack in 1..4:\n        if d20 + boost() >= 15: landed += 1\n",
     );
     assert_says(
-        &desk.ok("check t.game").err,
+        &workspace.ok("check t.game").err,
         &["`d20` is rolled before a choice", "put the choice on an earlier line"],
     );
     // The token is spent on the first roll from 10 to 14, if there is one.
     let best = 4.0 * 0.3 + 1.0 - 0.75f64.powi(4);
     for flags in ["--optimal", "--set policy.name=steady", "--set \"policy.spend=rolled in 10..14\""] {
-        assert!((desk.solved(&format!("t.game {flags}"), "landed") - best).abs() < 1e-9, "{flags}");
+        assert!((workspace.solved(&format!("t.game {flags}"), "landed") - best).abs() < 1e-9, "{flags}");
     }
 }

@@ -1,6 +1,6 @@
 //! `--shard`, and the joining of shards by `render`.
 
-use crate::Desk;
+use crate::Workspace;
 
 #[test]
 fn shards_join_in_any_order_into_the_bytes_of_a_single_run() {
@@ -10,16 +10,16 @@ fn shards_join_in_any_order_into_the_bytes_of_a_single_run() {
         "sweep bananas/adventure --vary party.players=2..4",
     ];
     for experiment in experiments {
-        let desk = Desk::new();
-        desk.ok(&format!("{experiment} --trials 1000 --no-plots --out whole"));
+        let workspace = Workspace::new();
+        workspace.ok(&format!("{experiment} --trials 1000 --no-plots --out whole"));
         (1..=3).for_each(|number| {
-            drop(desk.ok(&format!("{experiment} --trials 1000 --no-plots --shard {number}/3 --out {number}")))
+            drop(workspace.ok(&format!("{experiment} --trials 1000 --no-plots --shard {number}/3 --out {number}")))
         });
-        desk.ok("render 3/results.json 1/results.json 2 --no-plots --out joined");
-        assert_eq!(desk.list("joined"), desk.list("whole"));
-        for name in desk.list("whole") {
+        workspace.ok("render 3/results.json 1/results.json 2 --no-plots --out joined");
+        assert_eq!(workspace.list("joined"), workspace.list("whole"));
+        for name in workspace.list("whole") {
             assert!(
-                desk.read(&format!("whole/{name}")) == desk.read(&format!("joined/{name}")),
+                workspace.read(&format!("whole/{name}")) == workspace.read(&format!("joined/{name}")),
                 "{experiment}: {name}"
             );
         }
@@ -28,15 +28,16 @@ fn shards_join_in_any_order_into_the_bytes_of_a_single_run() {
 
 #[test]
 fn a_missing_repeated_or_foreign_shard_is_refused_by_name() {
-    let desk = Desk::new();
-    let play =
-        |flags: &str, out: &str| desk.ok(&format!("run bananas/challenge --trials 30 --no-plots {flags} --out {out}"));
+    let workspace = Workspace::new();
+    let play = |flags: &str, out: &str| {
+        workspace.ok(&format!("run bananas/challenge --trials 30 --no-plots {flags} --out {out}"))
+    };
     play("--shard 1/3", "one");
     play("--shard 1/3", "again");
     play("--shard 3/3", "three");
-    desk.refuses("render one three", &["shard 2 of 3 is missing", "--shard 2/3"]);
-    desk.refuses("render one", &["shards 2 and 3 of 3 are missing"]);
-    desk.refuses("render one three again", &["shard 1 of 3 is repeated: one and again"]);
+    workspace.refuses("render one three", &["shard 2 of 3 is missing", "--shard 2/3"]);
+    workspace.refuses("render one", &["shards 2 and 3 of 3 are missing"]);
+    workspace.refuses("render one three again", &["shard 1 of 3 is repeated: one and again"]);
     let foreign = [
         ("--shard 2/3 --seed 2", "its seed differs"),
         ("--shard 2/4", "number of trials or of shards differs"),
@@ -45,8 +46,8 @@ fn a_missing_repeated_or_foreign_shard_is_refused_by_name() {
     ];
     for (flags, cause) in foreign {
         play(flags, "other");
-        desk.refuses("render one other three", &["other is", cause]);
+        workspace.refuses("render one other three", &["other is", cause]);
     }
-    desk.refuses("report bananas/challenge --shard 1/2", &["cannot be split"]);
-    desk.refuses("run bananas/challenge --shard 0/2", &["from 1 to 2"]);
+    workspace.refuses("report bananas/challenge --shard 1/2", &["cannot be split"]);
+    workspace.refuses("run bananas/challenge --shard 0/2", &["from 1 to 2"]);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::{Desk, assert_says, in_repository};
+use crate::{Workspace, assert_says, in_repository};
 
 /// A key that the scenario's agent ignores and a variant's does not, and a seat that is set to the party's own ranks.
 const TOMB: &str = r#"
@@ -42,36 +42,36 @@ fn figures(results: &Json) -> Json {
     own.into_iter().chain(["command", "headline", "replays", "tables"].map(|key| results[key].clone())).collect()
 }
 
-fn saved(desk: &Desk, folder: &str) -> Json {
-    serde_json::from_str(&desk.read(&format!("{folder}/results.json"))).unwrap()
+fn saved(workspace: &Workspace, folder: &str) -> Json {
+    serde_json::from_str(&workspace.read(&format!("{folder}/results.json"))).unwrap()
 }
 
 /// Saves each file of a post under the name that it gives, and types its command.
 fn follow(post: &str) -> Json {
-    let (desk, pieces) = (Desk::new(), post.split("```").collect::<Vec<_>>());
+    let (workspace, pieces) = (Workspace::new(), post.split("```").collect::<Vec<_>>());
     let mut command = "";
     for pair in pieces.chunks_exact(2) {
         match pair[1].split_once('\n').unwrap() {
-            ("toml", text) => drop(desk.write(pair[0].rsplit('`').nth(1).unwrap(), text)),
+            ("toml", text) => drop(workspace.write(pair[0].rsplit('`').nth(1).unwrap(), text)),
             (_, text) => command = text.trim().strip_prefix("tabletune ").unwrap(),
         }
     }
-    desk.json(command)
+    workspace.json(command)
 }
 
 #[test]
 fn a_post_and_saved_results_give_the_same_figures_for_every_command() {
     for command in COMMANDS {
-        let desk = Desk::new();
-        desk.write("tomb.toml", TOMB).write("other tomb.toml", "extends = 'tomb.toml'\nrules.pile_extra = 4");
-        desk.ok(&format!("{command} --brief --out o"));
-        let (first, post) = (saved(&desk, "o"), desk.read("o/brief.md"));
+        let workspace = Workspace::new();
+        workspace.write("tomb.toml", TOMB).write("other tomb.toml", "extends = 'tomb.toml'\nrules.pile_extra = 4");
+        workspace.ok(&format!("{command} --brief --out o"));
+        let (first, post) = (saved(&workspace, "o"), workspace.read("o/brief.md"));
         assert!(post.chars().count() < 2000 && figures(&follow(&post)) == figures(&first), "{command}\n{post}");
 
         // The results are handed on alone, and so are those made from them.
         let (mut handed, name) = (first.clone(), command.split(' ').next().unwrap());
         for _ in 0..2 {
-            handed = Desk::new().write("r.json", handed.to_string()).json(&format!("{name} r.json"));
+            handed = Workspace::new().write("r.json", handed.to_string()).json(&format!("{name} r.json"));
             assert!(figures(&handed) == figures(&first) && handed["cases"] == first["cases"], "{command}");
         }
     }
@@ -80,78 +80,80 @@ fn a_post_and_saved_results_give_the_same_figures_for_every_command() {
 #[test]
 fn a_scenario_too_long_for_a_post_is_not_given_in_part() {
     let variants: String = (0..60).map(|n| format!("[[variant]]\nset.rules.pile_extra = {n}\n")).collect();
-    let desk = Desk::new();
-    desk.write("s.toml", format!("extends = 'bananas/challenge'\n{variants}"))
+    let workspace = Workspace::new();
+    workspace
+        .write("s.toml", format!("extends = 'bananas/challenge'\n{variants}"))
         .ok("compare s.toml --trials 9 --brief --out o");
-    let post = desk.read("o/brief.md");
+    let post = workspace.read("o/brief.md");
     assert!(post.chars().count() < 2000 && !post.contains("```"), "{post}");
     assert_says(&post, &["and more, in the full report", "`tabletune compare results.json`"]);
 }
 
 #[test]
 fn results_that_hold_only_their_command_line_are_repeated_too() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let mut first =
-        desk.json("sweep bananas/challenge --vary party.players=3,4 policy.blue=1,2 --metric turns --trials 50");
+        workspace.json("sweep bananas/challenge --vary party.players=3,4 policy.blue=1,2 --metric turns --trials 50");
     first.as_object_mut().unwrap().remove("asked").unwrap();
     first["reproduce"] =
         "tabletune sweep --trials 50 bananas/challenge --vary party.players=3,4 'policy.blue=1,2' --metric=turns"
             .into();
-    assert_eq!(figures(&desk.write("r.json", first.to_string()).json("sweep r.json")), figures(&first));
-    desk.ok("render r.json --brief --out o");
-    assert_eq!(figures(&follow(&desk.read("o/brief.md"))), figures(&first));
+    assert_eq!(figures(&workspace.write("r.json", first.to_string()).json("sweep r.json")), figures(&first));
+    workspace.ok("render r.json --brief --out o");
+    assert_eq!(figures(&follow(&workspace.read("o/brief.md"))), figures(&first));
 
     let released = std::fs::read(in_repository("tests/format-1/dymaxion/results.json")).unwrap();
-    desk.write("old.json", released).ok("render old.json --brief --out o");
-    assert_eq!(figures(&follow(&desk.read("o/brief.md"))), figures(&desk.json("compare old.json")));
+    workspace.write("old.json", released).ok("render old.json --brief --out o");
+    assert_eq!(figures(&follow(&workspace.read("o/brief.md"))), figures(&workspace.json("compare old.json")));
 }
 
 #[test]
 fn results_that_lack_a_scenario_which_they_played_say_so() {
-    let desk = Desk::new();
-    let mut first = desk.json("compare bananas/adventure bananas/sanctuary --trials 5");
+    let workspace = Workspace::new();
+    let mut first = workspace.json("compare bananas/adventure bananas/sanctuary --trials 5");
     first.as_object_mut().unwrap().remove("asked").unwrap();
-    desk.write("r.json", first.to_string())
+    workspace
+        .write("r.json", first.to_string())
         .refuses("compare r.json", &["holds only the first of the scenarios", "bananas/adventure bananas/sanctuary"]);
 }
 
 #[test]
 fn a_new_question_takes_only_the_scenario_from_saved_results() {
-    let desk = Desk::new();
-    desk.ok(
+    let workspace = Workspace::new();
+    workspace.ok(
         "compare bananas/challenge --variant policy.blue=3 --across party.players=2,3 --trials 9 --no-plots --out o",
     );
-    assert_eq!(desk.json("compare o/results.json --variant policy.blue=1")["cases"].as_array().unwrap().len(), 2);
-    let said = desk.ok("run o/results.json --no-plots").err;
+    assert_eq!(workspace.json("compare o/results.json --variant policy.blue=1")["cases"].as_array().unwrap().len(), 2);
+    let said = workspace.ok("run o/results.json --no-plots").err;
     assert_says(&said, &["plays only the scenario that it started from", "tabletune compare o/results.json"]);
-    desk.refuses("sweep bananas/challenge", &["--vary is required"]);
-    desk.refuses("tune bananas/challenge --vary policy.blue=1..3", &["--target is required"]);
+    workspace.refuses("sweep bananas/challenge", &["--vary is required"]);
+    workspace.refuses("tune bananas/challenge --vary policy.blue=1..3", &["--target is required"]);
 }
 
 #[test]
 fn playing_a_tunes_results_says_that_they_are_untuned_and_names_the_tuned_file() {
-    let desk = Desk::new();
-    desk.ok(
+    let workspace = Workspace::new();
+    workspace.ok(
         "tune bananas/challenge --vary rules.pile_extra=10..20:5 --target win=0.1..0.9 --trials 200 --no-plots --out o",
     );
     assert_says(
-        &desk.ok("run o/results.json --no-plots").err,
+        &workspace.ok("run o/results.json --no-plots").err,
         &["before tuning, without rules.pile_extra=", "tuned.toml instead"],
     );
-    let alone = desk.write("r.json", desk.read("o/results.json")).ok("run r.json --no-plots");
+    let alone = workspace.write("r.json", workspace.read("o/results.json")).ok("run r.json --no-plots");
     assert_says(&alone.err, &["`tabletune render r.json` writes tuned.toml"]);
 }
 
 #[test]
 fn a_spreadsheet_that_splits_at_both_separators_sees_the_same_cells() {
     for (dialect, other) in [("plain", ';'), ("excel", ';'), ("excel-eu", ',')] {
-        let desk = Desk::new();
-        desk.ok(&format!(
+        let workspace = Workspace::new();
+        workspace.ok(&format!(
             "sweep bananas/adventure --vary party.players=3,4 setup.places=10,16 --trials 9 --csv {dialect} --no-plots --out o"
         ));
-        assert!(desk.read("o/summary.csv").contains(other));
+        assert!(workspace.read("o/summary.csv").contains(other));
         for name in ["summary", "distributions", "breakdowns"] {
-            let text = desk.read(&format!("o/{name}.csv"));
+            let text = workspace.read(&format!("o/{name}.csv"));
             assert!(text.split('"').step_by(2).all(|bare| !bare.contains(other)), "{dialect} {name}");
         }
     }
@@ -159,26 +161,27 @@ fn a_spreadsheet_that_splits_at_both_separators_sees_the_same_cells() {
 
 #[test]
 fn a_backslash_that_toml_took_for_an_escape_is_named() {
-    let desk = Desk::new();
-    desk.write("base/tomb.toml", "game = 'bananas'");
+    let workspace = Workspace::new();
+    workspace.write("base/tomb.toml", "game = 'bananas'");
     for (path, cause) in [(r"base\tomb.toml", r"`\t` means a tab"), (r"base\new.toml", r"`\n` means a new line")] {
-        desk.write("s.toml", format!("extends = \"{path}\""))
+        workspace
+            .write("s.toml", format!("extends = \"{path}\""))
             .refuses("run s.toml", &[cause, "s.toml:1", "'single quotes'"]);
     }
-    desk.write("s.toml", r"extends = 'base\tomb.toml'").ok("run s.toml --trials 1 --no-plots");
+    workspace.write("s.toml", r"extends = 'base\tomb.toml'").ok("run s.toml --trials 1 --no-plots");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_printed_command_works_when_it_is_pasted() {
     for name in ["my tomb.toml", r"base\tomb.toml", "Rädda's $5 tomb!.toml", r#"a "tomb" & co.toml"#, "-t.toml"] {
-        let desk = Desk::new();
-        let printed = desk.command("init bananas/challenge").arg(format!("--out={name}")).output().unwrap().stderr;
+        let workspace = Workspace::new();
+        let printed = workspace.command("init bananas/challenge").arg(format!("--out={name}")).output().unwrap().stderr;
         let pasted = |command: &str| {
             let script = format!("tabletune() {{ \"$0\" \"$@\" --no-plots --json; }}; {command}");
             let mut shell = std::process::Command::new("sh");
             let output =
-                shell.args(["-c", &script, env!("CARGO_BIN_EXE_tabletune")]).current_dir(desk.path("")).output();
+                shell.args(["-c", &script, env!("CARGO_BIN_EXE_tabletune")]).current_dir(workspace.path("")).output();
             serde_json::from_slice::<Json>(&output.unwrap().stdout).unwrap_or_else(|_| panic!("{command}"))
         };
         let first = pasted(&format!(
@@ -198,5 +201,5 @@ fn every_table_in_the_schema_says_whether_it_takes_other_keys() {
         let fields = schema.as_object().into_iter().flat_map(|fields| fields.values());
         fields.chain(schema.as_array().into_iter().flatten()).for_each(check);
     }
-    check(&serde_json::from_str(&Desk::new().ok("schema").out).unwrap());
+    check(&serde_json::from_str(&Workspace::new().ok("schema").out).unwrap());
 }

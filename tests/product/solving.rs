@@ -1,22 +1,23 @@
 //! `solve` and `odds` on game files.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 #[track_caller]
-fn assert_solves(desk: &Desk, arguments: &str, metric: &str, known: f64) {
-    let found = desk.json(&format!("solve {arguments}"))["cases"][0]["metrics"][metric]["estimate"].as_f64().unwrap();
+fn assert_solves(workspace: &Workspace, arguments: &str, metric: &str, known: f64) {
+    let found =
+        workspace.json(&format!("solve {arguments}"))["cases"][0]["metrics"][metric]["estimate"].as_f64().unwrap();
     assert!((found - known).abs() < 1e-9 * known.abs().max(1.0), "{arguments}: {metric} is {found}, not {known}");
 }
 
-fn with(game: &str) -> Desk {
-    let desk = Desk::new();
-    desk.write("t.game", game);
-    desk
+fn with(game: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace.write("t.game", game);
+    workspace
 }
 
 #[test]
 fn the_known_answers_come_out() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     for (arguments, metric, known) in [
         ("pig/solo", "turns", 12.636_769_490),
         ("pig/solo --optimal", "turns", 12.545_232_352),
@@ -28,9 +29,9 @@ fn the_known_answers_come_out() {
         ("craps", "win", 244.0 / 495.0),
         ("opening-hand", "in_hand", 0.399_499_626),
     ] {
-        assert_solves(&desk, &format!("library/{arguments}"), metric, known);
+        assert_solves(&workspace, &format!("library/{arguments}"), metric, known);
     }
-    let desk = with(
+    let workspace = with(
         "metric critical = false\nmetric full = false\nmetric partial = false\nmetric stat = 0\nmetric best = 0\nplay:\n    \
          let faces = pool(4d6)\n    critical = faces[2] == 6\n    full = faces[1] == 6 and not critical\n    \
          partial = faces[1] in 4..5\n    stat = 4d6kh3\n    best = 10d10kh3\n",
@@ -38,25 +39,25 @@ fn the_known_answers_come_out() {
     let blades =
         [("critical", 171.0), ("full", 500.0), ("partial", 544.0)].map(|(metric, ways)| (metric, ways / 1296.0));
     for (metric, known) in blades.into_iter().chain([("stat", 12.244_598_765), ("best", 25.962_091_710)]) {
-        assert_solves(&desk, "t.game", metric, known);
+        assert_solves(&workspace, "t.game", metric, known);
     }
 }
 
 #[test]
 #[ignore = "takes minutes: cargo test --release -- --ignored"]
 fn the_large_known_answers_come_out() {
-    assert_solves(&Desk::new(), "library/pig/duel --optimal", "first_wins", 0.530_592_725);
-    assert_solves(&Desk::new(), "library/challenge", "win", 0.346_091_065);
+    assert_solves(&Workspace::new(), "library/pig/duel --optimal", "first_wins", 0.530_592_725);
+    assert_solves(&Workspace::new(), "library/challenge", "win", 0.346_091_065);
 }
 
 #[test]
 fn the_challenge_as_a_file_has_the_built_in_solvers_answer() {
-    let desk = Desk::new();
-    let built_in =
-        desk.json("solve bananas/challenge --set party.players=2 --set rules.pile_extra=6 --set policy.banana=never");
+    let workspace = Workspace::new();
+    let built_in = workspace
+        .json("solve bananas/challenge --set party.players=2 --set rules.pile_extra=6 --set policy.banana=never");
     let win = built_in["cases"][0]["metrics"]["win"]["estimate"].as_f64().unwrap();
     assert_solves(
-        &desk,
+        &workspace,
         "library/challenge --set party.players=2 --set rules.pile_size=14 --set rules.limit=8",
         "win",
         win,
@@ -78,23 +79,23 @@ fn cycles_are_solved_however_long_they_last() {
 
 #[test]
 fn what_is_never_read_again_is_left_out_of_a_position() {
-    let desk = with(
+    let workspace = with(
         "metric gold = 0\nplay:\n    let round = 0\n    while d6 > 1:\n        round += 1\n        gold += d100\n        \
          say \"Round {round}\"\n        track so_far = gold by round\n",
     );
-    assert_solves(&desk, "t.game", "gold", 5.0 * 50.5);
+    assert_solves(&workspace, "t.game", "gold", 5.0 * 50.5);
 }
 
 #[test]
 fn a_finite_metric_has_its_odds_and_an_exploding_one_says_that_it_is_cut() {
-    let desk = with(
+    let workspace = with(
         "metric total = 0\nmetric wild = 0\nratio share = wild / total\nplay:\n    total += d6\n    \
          while d4 == 1: pass\n    total += d6\n    wild = d6!\n",
     );
-    let ran = desk.ok("solve t.game --no-plots --out o");
+    let ran = workspace.ok("solve t.game --no-plots --out o");
     assert_says(&ran.err, &["less than 10^-12"]);
     assert_says(&ran.out, &["total 7.000000", "wild 4.200000", "share 0.600000"]);
-    let odds = desk.read("o/probabilities.csv");
+    let odds = workspace.read("o/probabilities.csv");
     let seven = odds.lines().find_map(|line| line.strip_prefix("total,7,")).unwrap();
     let figures: Vec<f64> = seven.split(',').map(|figure| figure.parse().unwrap()).collect();
     assert!(odds.starts_with("metric,value,probability,at_least\n"));
@@ -103,25 +104,25 @@ fn a_finite_metric_has_its_odds_and_an_exploding_one_says_that_it_is_cut() {
 
 #[test]
 fn perfect_play_takes_the_first_of_equal_options_unless_that_would_stall() {
-    let desk = with(
+    let workspace = with(
         "ending win\nending loss\nmetric lefts = 0\nplay:\n    maximise win\n    while true:\n        \
          choose way from [\"wait\", \"left\", \"right\"]\n        lefts += way == \"left\"\n        \
          if way == \"wait\": continue\n        if d4 == 1: end win\n        end loss\n",
     );
-    assert_solves(&desk, "t.game --optimal", "win", 0.25);
-    assert_solves(&desk, "t.game --optimal", "lefts", 1.0);
+    assert_solves(&workspace, "t.game --optimal", "win", 0.25);
+    assert_solves(&workspace, "t.game --optimal", "lefts", 1.0);
 }
 
 #[test]
 fn an_opponent_plays_against_the_goal_and_perfect_play_makes_the_most_of_a_weak_one() {
-    let desk = with(
+    let workspace = with(
         "metric gain = 0\nplay:\n    maximise gain\n    choose bold\n    choose block opposed\n    \
          gain = if(bold, if(block, -4, 10), 1)\n",
     );
-    assert_solves(&desk, "t.game --optimal --set policy.opponent=novice", "gain", 1.0);
-    assert_solves(&desk, "t.game --set policy.name=optimal --set policy.opponent=novice", "gain", 3.0);
-    assert_solves(&desk, "t.game --set policy.name=novice --set policy.opponent=optimal", "gain", -1.5);
-    assert_solves(&desk, "t.game --set policy.name=expert --set policy.opponent=fixed", "gain", 1.0);
+    assert_solves(&workspace, "t.game --optimal --set policy.opponent=novice", "gain", 1.0);
+    assert_solves(&workspace, "t.game --set policy.name=optimal --set policy.opponent=novice", "gain", 3.0);
+    assert_solves(&workspace, "t.game --set policy.name=novice --set policy.opponent=optimal", "gain", -1.5);
+    assert_solves(&workspace, "t.game --set policy.name=expert --set policy.opponent=fixed", "gain", 1.0);
 }
 
 #[test]
@@ -138,13 +139,13 @@ fn what_cannot_be_solved_is_refused_by_its_cause() {
     for command in ["solve t.game --optimal", "run t.game --set policy.name=steady", "strategy t.game"] {
         aimless.refuses(command, &["must know what the players want", "maximise"]);
     }
-    Desk::new().refuses("solve library/skirmish", &["too large to solve", "`party`", "`foes`", "tabletune run"]);
+    Workspace::new().refuses("solve library/skirmish", &["too large to solve", "`party`", "`foes`", "tabletune run"]);
 }
 
 #[test]
 fn odds_lists_each_roll_in_each_form_that_comes_up() {
-    let desk = Desk::new();
-    let ran = desk.ok("odds library/skirmish --no-plots --out o");
+    let workspace = Workspace::new();
+    let ran = workspace.ok("odds library/skirmish --no-plots --out o");
     assert_says(
         &ran.out,
         &[
@@ -154,7 +155,7 @@ fn odds_lists_each_roll_in_each_form_that_comes_up() {
             "Goblin 50.00%",
         ],
     );
-    let odds = desk.read("o/odds.csv");
+    let odds = workspace.read("o/odds.csv");
     let twenty = odds.lines().find_map(|line| line.strip_prefix("rolls,line 66: d20,20,")).unwrap();
     assert!((twenty.parse::<f64>().unwrap() - 0.05).abs() < 1e-15);
 }

@@ -1,36 +1,37 @@
 //! `strategy`, and the agents that learn a game file.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 /// Holding at 19 takes 12.638 turns, at 20 it takes 12.637, and at 21 it takes 12.799.
 #[test]
 fn the_guide_to_pig_is_one_number_to_hold_at_and_its_file_plays_the_same() {
-    let desk = Desk::new();
-    let ran = desk.ok("strategy library/pig --trials 3000 --out o");
+    let workspace = Workspace::new();
+    let ran = workspace.ok("strategy library/pig --trials 3000 --out o");
     assert_says(&ran.out, &["Hold when the pot is 19 or more", "Otherwise roll", "perfect play"]);
-    assert_says(&desk.read("o/strategy.toml"), &["[[policy.rule]] when = \"pot >= 19\" action = \"hold\""]);
-    assert!(desk.path("o/plots/best_option_1.png").exists());
-    let figures =
-        |scenario: &str| desk.json(&format!("run {scenario} --trials 2000 --seed 5"))["cases"][0]["metrics"].clone();
+    assert_says(&workspace.read("o/strategy.toml"), &["[[policy.rule]] when = \"pot >= 19\" action = \"hold\""]);
+    assert!(workspace.path("o/plots/best_option_1.png").exists());
+    let figures = |scenario: &str| {
+        workspace.json(&format!("run {scenario} --trials 2000 --seed 5"))["cases"][0]["metrics"].clone()
+    };
     assert_eq!(figures("o/strategy.toml"), figures("library/pig --set policy.name=steady"));
-    desk.ok("render o --out again");
-    assert_eq!(desk.read("again/strategy.toml"), desk.read("o/strategy.toml"));
+    workspace.ok("render o --out again");
+    assert_eq!(workspace.read("again/strategy.toml"), workspace.read("o/strategy.toml"));
 }
 
 #[test]
 fn the_expert_clearly_beats_the_defaults_of_a_game_that_is_too_large_to_solve() {
-    let results = Desk::new().json("compare library/skirmish --variant policy.name=expert --trials 100k");
+    let results = Workspace::new().json("compare library/skirmish --variant policy.name=expert --trials 100k");
     assert!(results["comparisons"][0]["metrics"]["win"]["ci_low"].as_f64().unwrap() > 0.02);
 }
 
 #[test]
 fn what_is_learnt_is_the_same_on_any_threads_and_its_changes_are_shown_as_habits() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let game = "param bust = 2 in 1..6\nmetric pot = 0\nplay:\n    maximise pot\n    while pot < 40:\n        choose stop\n        \
                 if stop: return\n        pot += 3\n        if d6 <= bust:\n            pot = 0\n            return\n";
-    desk.write("t.game", game);
+    workspace.write("t.game", game);
     let on = |threads| {
-        desk.ok(&format!("compare t.game --set policy.name=expert --variant rules.bust=1 --trials 2000 --no-plots --threads {threads}")).out
+        workspace.ok(&format!("compare t.game --set policy.name=expert --variant rules.bust=1 --trials 2000 --no-plots --threads {threads}")).out
     };
     let told = on(1);
     assert_eq!(told, on(3));
@@ -39,13 +40,13 @@ fn what_is_learnt_is_the_same_on_any_threads_and_its_changes_are_shown_as_habits
 
 #[test]
 fn a_report_finds_choices_that_are_none_and_options_and_seats_that_are_uneven() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let game = "ending first\nending second\nplay:\n    maximise first\n    let wind = d2\n    \
                 choose sail from [\"north\", \"south\", \"anchor\"]\n    choose flag from [\"red\", \"blue\"]\n    choose chase opposed\n    \
                 say \"{flag}\"\n    let speed = (sail == [\"north\", \"south\"][wind]) * 4\n    \
                 if d10 + speed - chase > 5: end first\n    end second\n";
-    desk.write("t.game", game);
-    let ran = desk.ok("report t.game --trials 4000 --no-plots");
+    workspace.write("t.game", game);
+    let ran = workspace.ok("report t.game --trials 4000 --no-plots");
     assert_says(
         &ran.out,
         &[
@@ -59,7 +60,7 @@ fn a_report_finds_choices_that_are_none_and_options_and_seats_that_are_uneven() 
 
 #[test]
 fn a_strategy_needs_a_game_file_with_a_choice() {
-    let desk = Desk::new();
-    desk.refuses("strategy bananas/challenge", &["made from a game file", "policy.name=expert"]);
-    desk.refuses("strategy library/craps", &["has no choices"]);
+    let workspace = Workspace::new();
+    workspace.refuses("strategy bananas/challenge", &["made from a game file", "policy.name=expert"]);
+    workspace.refuses("strategy library/craps", &["has no choices"]);
 }

@@ -1,21 +1,22 @@
 //! Tables as designers keep them: each gives the right figure, or is refused with its cause.
 
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 /// A game with the table `t`, whose metric `m` starts as `start` and is set to `value`.
-fn game(table: &str, start: &str, value: &str) -> Desk {
-    let desk = Desk::new();
-    desk.write("t.csv", table)
+fn game(table: &str, start: &str, value: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace
+        .write("t.csv", table)
         .write("t.game", format!("table t from \"t.csv\"\nmetric m = {start}\nplay: m = {value}\n"));
-    desk
+    workspace
 }
 
 #[track_caller]
 fn gives(table: &str, value: &str, wanted: f64) {
-    let desk = game(table, "0.0", value);
-    let exact = desk.solved("t.game", "m");
+    let workspace = game(table, "0.0", value);
+    let exact = workspace.solved("t.game", "m");
     assert!((exact - wanted).abs() < 1e-9, "{value} is {exact}, not {wanted}, with\n{table}");
-    desk.plays_as_solved("t.game", "m");
+    workspace.plays_as_solved("t.game", "m");
 }
 
 #[track_caller]
@@ -71,8 +72,8 @@ fn yes_and_no_are_true_and_false_in_any_spelling() {
         gives(&table, &format!("100 * count(r.unique for r in t) + {own_words}"), 102.0);
     }
     gives("Name,Unique\nInn,x\nFarm,\n", "t[1].unique != none and t[2].unique == none", 1.0);
-    let desk = game("Name,Unique\nInn,x\nFarm,\n", "0", "count(r.unique for r in t)");
-    assert_eq!(desk.solved("t.game --set rules.t.farm.unique=x", "m"), 2.0);
+    let workspace = game("Name,Unique\nInn,x\nFarm,\n", "0", "count(r.unique for r in t)");
+    assert_eq!(workspace.solved("t.game --set rules.t.farm.unique=x", "m"), 2.0);
 }
 
 #[test]
@@ -221,10 +222,10 @@ fn a_name_is_looked_up_only_if_it_means_one_row() {
 #[test]
 fn check_and_explain_say_how_each_special_column_was_read() {
     let table = "Name,Qty,d6,Rare,CR,Gold\nA,7,1-2,yes,1/4,\nB,3,3-6,no,2,5\n";
-    let desk = game(table, "0.0", "deck(t).draw().gold + pick(t).rare + t[1].cr");
+    let workspace = game(table, "0.0", "deck(t).draw().gold + pick(t).rare + t[1].cr");
     for command in ["check t.game", "explain t.game"] {
         assert_says(
-            &desk.ok(command).out,
+            &workspace.ok(command).out,
             &[
                 "“Qty” is how many copies of each row a deck holds: 10 in all.",
                 "“d6” holds results, and `pick` rolls 1d6 on them.",

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::error::Error;
 use crate::games::fired::{Fired, MAX_TACTICS};
 use crate::games::sets::small_set;
-use crate::language::formula::{Expression, Registers, Scope};
+
 use crate::model::{Breakdown, Cell, TACTICS, Topic};
-use crate::params::{Data, Field, Kind, Section, Sheet, Value, Word};
+use crate::params::{Conditions, Data, Expression, Field, Kind, Scope, Section, Sheet, Value, Variables, Word};
 use crate::text;
 
 /// Something that a tactic may set, and how its value becomes one of the game's orders.
@@ -42,11 +42,12 @@ fn compile(scope: &Scope, value: &Value) -> Expression {
 /// The scenario's `[[policy.rule]]`s.
 pub struct Tactics<O> {
     rules: Vec<Tactic<O>>,
+    /// The `when` of every rule. `None` if there are no rules.
+    conditions: Option<Conditions>,
 }
 
 struct Tactic<O> {
-    text: String,
-    when: Expression,
+    when: Value,
     /// Each with the option that it sets.
     orders: Vec<(Options, O)>,
 }
@@ -71,14 +72,18 @@ impl<O> Tactics<O> {
             };
             let when = row.field("when").cloned().unwrap_or(true.into());
             let orders = options.iter().enumerate().filter_map(order).collect();
-            Tactic { text: when.bare(), when: compile(scope, &when), orders }
+            Tactic { when, orders }
         };
         let rules: Vec<_> = rows.items().iter().map(tactic).collect();
         if let Some(idle) = rules.iter().position(|rule| rule.orders.is_empty()) {
             let error = Error::new("this rule chooses nothing").help(format!("set one of {names}"));
             sheet.refuse_key("policy.rule", Some(idle), error);
         }
-        Self { rules }
+        let tests: Vec<_> = rules.iter().map(|rule| rule.when.clone()).collect();
+        let conditions = (!tests.is_empty()).then(|| scope.compile_conditions(&tests));
+        let conditions =
+            conditions.and_then(|it| it.map_err(|error| sheet.refuse_key("policy.rule", None, error)).ok());
+        Self { rules, conditions }
     }
 
     #[inline]
@@ -94,14 +99,14 @@ impl<O> Tactics<O> {
     /// Gives each option's order from the first matching rule that sets it. `obey` says whether that choice is being
     /// made now. Returns the rules that decided something.
     #[inline]
-    pub fn apply(&self, variables: impl Into<Registers>, mut obey: impl FnMut(&O, &mut Registers) -> bool) -> Fired {
-        let (mut registers, mut decided, mut fired) = (variables.into(), Options::NONE, Fired::NONE);
-        for (index, rule) in self.rules.iter().enumerate() {
-            if rule.when.evaluate(&mut registers) == 0 {
-                continue;
-            }
-            for (option, order) in &rule.orders {
-                if decided.and(*option).is_empty() && obey(order, &mut registers) {
+    pub fn apply(&self, variables: impl Variables, mut obey: impl FnMut(&O, &[i64]) -> bool) -> Fired {
+        let (values, mut decided, mut fired) = (variables.values(), Options::NONE, Fired::NONE);
+        let mut matching = self.conditions.as_ref().map_or(0, |conditions| conditions.evaluate(values.as_ref()));
+        while matching != 0 {
+            let index = matching.trailing_zeros() as usize;
+            matching &= matching - 1;
+            for (option, order) in &self.rules[index].orders {
+                if decided.and(*option).is_empty() && obey(order, values.as_ref()) {
                     decided = decided.or(*option);
                     fired.insert(index);
                 }
@@ -113,7 +118,7 @@ impl<O> Tactics<O> {
     pub fn breakdown(&self, firings: &Firings, trials: u64, noun: &str) -> Option<Breakdown> {
         let labels = (1..)
             .zip(&self.rules)
-            .map(|(number, rule)| format!("rule {number}: when {}", text::shorten(&rule.text, 80)));
+            .map(|(number, rule)| format!("rule {number}: when {}", text::shorten(&rule.when.bare(), 80)));
         let breakdown =
             Breakdown::new(TACTICS, "How often each of your tactics decides something", &format!("Times per {noun}"));
         (!self.is_empty()).then(|| {

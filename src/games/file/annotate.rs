@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::engine::Control;
-use crate::language::code::{Code, Mark};
-use crate::language::machine::Witness;
 use crate::language::source::Span;
 use crate::language::types::Type;
 use crate::model::{Annotated, AnnotatedFile, Use};
+use crate::vm::bytecode::{Code, Probe};
+use crate::vm::interpreter::Observer;
 
 pub struct Marks<'a> {
     /// By mark and value.
@@ -15,8 +15,8 @@ pub struct Marks<'a> {
     control: &'a Control,
 }
 
-impl Witness for Marks<'_> {
-    fn is_called_off(&self) -> bool {
+impl Observer for Marks<'_> {
+    fn is_cancelled(&self) -> bool {
         self.control.is_stopped()
     }
 
@@ -35,16 +35,16 @@ impl<'a> Marks<'a> {
         let mut uses = BTreeMap::<(Span, i64, String), (u64, Option<u64>)>::new();
         let (program, times) =
             (&code.program, |mark: usize, value: i64| self.times.get(&(mark, value)).copied().unwrap_or(0));
-        for (at, mark) in code.marks.iter().enumerate() {
+        for (at, mark) in code.probes.iter().enumerate() {
             let seen = self.times.range((at, i64::MIN)..=(at, i64::MAX)).map(|(&(_, value), &times)| (value, times));
             match *mark {
-                Mark::Block(span) => {
+                Probe::Block(span) => {
                     uses.insert(
                         (span, 0, format!("the block `{}`", program.sources.quote(span))),
                         (times(at, 0), None),
                     );
                 }
-                Mark::Row(table) => {
+                Probe::Row(table) => {
                     let (written, rows) = (&program.tables[table], &code.objects[code.tables[table] as usize].items);
                     // A scenario's own rows have no lines, so they stand at the table's name.
                     let is_as_written = rows.len() == written.rows.len();
@@ -56,11 +56,11 @@ impl<'a> Marks<'a> {
                         );
                     }
                 }
-                Mark::Offered(span, option) | Mark::Chosen(span, option) => {
+                Probe::Offered(span, option) | Probe::Chosen(span, option) => {
                     for (value, times) in seen {
                         let (chosen, offered) =
                             uses.entry((span, value, code.show(value, program.types.get(option)))).or_default();
-                        *if matches!(mark, Mark::Chosen(..)) { chosen } else { offered.get_or_insert(0) } += times;
+                        *if matches!(mark, Probe::Chosen(..)) { chosen } else { offered.get_or_insert(0) } += times;
                     }
                 }
             }

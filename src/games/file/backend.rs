@@ -7,15 +7,14 @@ use super::learning::School;
 use super::play::BoundMode;
 use super::tracks::Tracks;
 use crate::agents::Seated;
+use crate::codegen::{Compiled, Compiler, NotCompiled, Parameters};
 use crate::dice::Seed;
-use crate::engine::{Backend, Control, Fault, Shift, Tally, Worker};
+use crate::engine::{Backend, Control, Fault, Tally, Worker, WorkerContext};
 use crate::error::Error;
-#[cfg(feature = "compiler")]
-use crate::language::compile::{Compiled, Compiler, NotCompiled, Parameters};
-use crate::language::machine::Machine;
 use crate::language::program::Program;
-use crate::language::shortcut::SharedTables;
 use crate::model::Counts;
+use crate::vm::interpreter::Machine;
+use crate::vm::tabulation::SharedTables;
 
 /// What all the cases of one game have in common.
 pub struct Shared {
@@ -23,7 +22,6 @@ pub struct Shared {
     pub program: Arc<Program>,
     pub tables: SharedTables,
     pub school: School,
-    #[cfg(feature = "compiler")]
     compiler: Compiler,
 }
 
@@ -33,7 +31,6 @@ impl Shared {
             program: Arc::clone(program),
             tables: SharedTables::default(),
             school: School::default(),
-            #[cfg(feature = "compiler")]
             compiler: Compiler::default(),
         }
     }
@@ -45,13 +42,13 @@ impl BoundMode {
         if control.backend != Some(Backend::Compiled) {
             return Ok(());
         }
-        #[cfg(feature = "compiler")]
-        let cause = match self.shared.compiler.start(&self.code, Parameters::Folded, || true) {
+        let Some(runtime) = control.runtime else {
+            return Err(cannot_compile(&"this tabletune was built without its compiler"));
+        };
+        let cause = match self.shared.compiler.instantiate(runtime, &self.code, Parameters::Folded, || true) {
             Ok(_) | Err(NotCompiled::HasQuestions | NotCompiled::NotWorthIt) => return Ok(()),
             Err(NotCompiled::Failed(cause)) => cause,
         };
-        #[cfg(not(feature = "compiler"))]
-        let cause = "this tabletune was built without its compiler";
         Err(cannot_compile(&cause))
     }
 }
@@ -62,7 +59,6 @@ fn cannot_compile(cause: &impl std::fmt::Display) -> Error {
 }
 
 /// Who plays a worker's trials.
-#[cfg(feature = "compiler")]
 enum Chosen {
     /// Too little has been interpreted to tell what a trial costs.
     NotYet,
@@ -70,22 +66,20 @@ enum Chosen {
     Compiled(Box<Compiled>),
 }
 
-#[cfg_attr(not(feature = "compiler"), allow(dead_code))]
 pub struct Playing<'a> {
     mode: &'a BoundMode,
-    shift: Shift<'a>,
+    shift: WorkerContext<'a>,
     machine: Machine<'a>,
     seated: Option<Seated<'a>>,
     tracks: Tracks<'a>,
     /// The trials that have been interpreted, and their passes of loops and calls.
     trials: u64,
     work: u64,
-    #[cfg(feature = "compiler")]
     chosen: Chosen,
 }
 
 impl<'a> Playing<'a> {
-    pub fn new(mode: &'a BoundMode, seated: Option<Seated<'a>>, shift: Shift<'a>) -> Self {
+    pub fn new(mode: &'a BoundMode, seated: Option<Seated<'a>>, shift: WorkerContext<'a>) -> Self {
         Self {
             seated,
             mode,
@@ -94,37 +88,34 @@ impl<'a> Playing<'a> {
             tracks: Tracks::new(&mode.code, &mode.tactics, shift.control),
             trials: 0,
             work: 0,
-            #[cfg(feature = "compiler")]
             chosen: Chosen::NotYet,
         }
     }
 
     /// Plays trials from the start of the range, up to one that is left to the interpreter.
-    #[cfg(feature = "compiler")]
     fn play_compiled(&mut self, seed: Seed, trials: &mut Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
         if matches!(self.chosen, Chosen::NotYet) {
             self.chosen = self.choose().map_err(|cause| Fault { trial: trials.start, cause })?;
         }
         let Chosen::Compiled(compiled) = &mut self.chosen else { return Ok(()) };
-        if !compiled.take_tables(self.machine.tables_found()) {
+        if !compiled.copy_tables(self.machine.cached_tables()) {
             self.chosen = Chosen::Interpreter;
             return Ok(());
         }
         while !trials.is_empty() {
-            let (finished, gave_up) = compiled.play(seed, trials.clone(), &mut self.tracks);
+            let (finished, bailed_out) = compiled.play(seed, trials.clone(), &mut self.tracks);
             for (outcome, trial) in finished.zip(&mut *trials) {
                 self.mode.add_row(trial, outcome.ending(), |global| outcome.global(global), rows)?;
             }
-            if gave_up {
+            if bailed_out {
                 break;
             }
         }
         Ok(())
     }
 
-    #[cfg(feature = "compiler")]
     fn choose(&self) -> Result<Chosen, Error> {
-        use Parameters::{Folded, Open};
+        use Parameters::{Folded, Loaded};
 
         /// Roughly, in nanoseconds: to interpret a pass of a loop or a call, and to set up code that is compiled already.
         const STEP: u64 = 25;
@@ -132,19 +123,21 @@ impl<'a> Playing<'a> {
         /// A case has code of its own when it would take so many times as long as compiling that does.
         const WORTH_FOLDING: u64 = 100;
 
-        let (Shift { control, trials }, code, compiler) = (self.shift, &self.mode.code, &self.mode.shared.compiler);
+        let (WorkerContext { control, trials }, code, compiler) =
+            (self.shift, &self.mode.code, &self.mode.shared.compiler);
+        let Some(runtime) = control.runtime else { return Ok(Chosen::Interpreter) };
         let compiled = match control.backend {
             Some(Backend::Interpreted) => Err(NotCompiled::NotWorthIt),
-            Some(Backend::Compiled) => compiler.start(code, Folded, || true),
+            Some(Backend::Compiled) => compiler.instantiate(runtime, code, Folded, || true),
             None if self.trials < 8 && self.work < 10_000 => return Ok(Chosen::NotYet),
             None => {
                 // While one thread compiles, the others wait.
                 let (threads, each) = (rayon::current_num_threads() as u64, STEP * (2 + self.work / self.trials));
-                let (ahead, price) = (trials.saturating_mul(each) / threads, Compiler::price(code));
+                let (ahead, price) = (trials.saturating_mul(each) / threads, Compiler::estimated_time(code));
                 if ahead > WORTH_FOLDING * price {
-                    compiler.start(code, Folded, || true)
+                    compiler.instantiate(runtime, code, Folded, || true)
                 } else if ahead > SETTING_UP {
-                    compiler.start(code, Open, || control.affords(price * threads / each))
+                    compiler.instantiate(runtime, code, Loaded, || control.affords(price * threads / each))
                 } else {
                     Err(NotCompiled::NotWorthIt)
                 }
@@ -162,7 +155,6 @@ impl Worker<Counts> for Playing<'_> {
     fn play(&mut self, seed: Seed, mut trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
         rows.clear();
         loop {
-            #[cfg(feature = "compiler")]
             self.play_compiled(seed, &mut trials, rows)?;
             let Some(trial) = trials.next() else { return Ok(()) };
             self.mode.trial(&mut self.machine, &mut self.seated, (seed, trial), &mut self.tracks, rows)?;

@@ -9,13 +9,13 @@ use super::keys::{Key, Keys};
 use crate::error::{Place, Result};
 use crate::fraction;
 use crate::language::check::Tactic;
-use crate::language::code::{self, Inputs};
 use crate::language::data::{Datum, percent};
 use crate::language::program::{Parameter, Program};
 use crate::language::table::{self, Share};
 use crate::language::tree::Allowed;
 use crate::params::{Data, Field, Kind, Value};
 use crate::text;
+use crate::vm::bytecode::{self, Inputs};
 
 impl Keys {
     pub fn read(&self, program: &Program, values: &[Cow<'_, Value>]) -> Result<(Inputs, Vec<Tactic>)> {
@@ -30,28 +30,29 @@ impl Keys {
         let policy = |name: &str| by_name.get(format!("policy.{}", name.to_lowercase()).as_str()).copied();
         let agent = |key: &str| {
             let name = policy(key)?.text()?;
-            code::Agent::VARIANTS.iter().copied().find(|agent| agent.to_string() == name)
+            bytecode::Agent::VARIANTS.iter().copied().find(|agent| agent.to_string() == name)
         };
-        let player = agent("name").unwrap_or(code::Agent::Fixed);
+        let player = agent("name").unwrap_or(bytecode::Agent::Fixed);
 
         for (choice, options) in &self.choices {
-            let wish = policy(choice).filter(|wish| wish.text().is_none_or(|text| text::fold(text) != Kind::NO_WISH));
-            tactics.extend(wish.map(|wish| Tactic {
+            let preferred = policy(choice)
+                .filter(|preferred| preferred.text().is_none_or(|text| text::fold(text) != Kind::NO_PREFERENCE));
+            tactics.extend(preferred.map(|preferred| Tactic {
                 choice: choice.clone(),
                 rule: None,
                 when: None,
-                wish: self.expression(wish, options),
+                preferred: self.expression(preferred, options),
             }));
         }
         for (rule, row) in policy("rule").map_or(&[][..], Value::items).iter().enumerate() {
             let (when, before) = (row.field("when").map(|when| self.expression(when, &["true".into()])), tactics.len());
             for (choice, options) in &self.choices {
-                let wish = row.field(&choice.to_lowercase()).map(|wish| self.expression(wish, options));
-                tactics.extend(wish.map(|wish| Tactic {
+                let preferred = row.field(&choice.to_lowercase()).map(|preferred| self.expression(preferred, options));
+                tactics.extend(preferred.map(|preferred| Tactic {
                     choice: choice.clone(),
                     rule: Some(rule),
                     when: when.clone(),
-                    wish,
+                    preferred,
                 }));
             }
             if tactics.len() == before {

@@ -8,10 +8,10 @@ use strum::VariantArray;
 
 use crate::error::Result;
 use crate::games::fired::MAX_TACTICS;
-use crate::language::code;
 use crate::language::data::Datum;
 use crate::language::link::key_of;
 use crate::language::program::{Parameter, Program, REQUIREMENTS, SETUP};
+use crate::vm::bytecode;
 
 use crate::language::table::{self, Holds, Table};
 use crate::language::tree::{self, Allowed, Node, Op};
@@ -88,8 +88,8 @@ impl Keys {
                 return Err(choice
                     .name
                     .span
-                    .says(format!("`{name}` differs from another choice only in its capitals"))
-                    .placed(&program.sources));
+                    .error(format!("`{name}` differs from another choice only in its capitals"))
+                    .into_error(&program.sources));
             }
             if opposed.op != Op::Truth(true) {
                 let known = self.choices.entry(name.clone()).or_default();
@@ -112,7 +112,7 @@ impl Keys {
                 default,
             });
         };
-        let agents = || code::Agent::VARIANTS.iter().map(ToString::to_string);
+        let agents = || bytecode::Agent::VARIANTS.iter().map(ToString::to_string);
         if has_choices {
             add(
                 "name",
@@ -136,8 +136,8 @@ impl Keys {
                 name,
                 &format!("How “{}” is decided", name.replace('_', " ")),
                 Section::Choices,
-                Kind::Wish(options.clone()),
-                Kind::NO_WISH.into(),
+                Kind::Preference(options.clone()),
+                Kind::NO_PREFERENCE.into(),
             );
         }
         if !self.choices.is_empty() {
@@ -145,7 +145,7 @@ impl Keys {
             let fields = ["when"]
                 .into_iter()
                 .chain(names.iter().map(String::as_str))
-                .map(|name| Field::optional(name, Kind::Wish(Vec::new())));
+                .map(|name| Field::optional(name, Kind::Preference(Vec::new())));
             let meaning =
                 format!("Your own tactics, over any agent: rows with `when` and any of {}", text::or_list(&names));
             add(
@@ -160,18 +160,18 @@ impl Keys {
     }
 
     pub fn agents(&self) -> Vec<Agent> {
-        let agent = |&agent: &code::Agent| {
+        let agent = |&agent: &bytecode::Agent| {
             let manner = match agent {
-                code::Agent::Novice => "picks any legal option",
-                code::Agent::Fixed => "takes each choice's default, or else its first option",
-                code::Agent::Steady => "follows a few rules of thumb that it has learnt",
-                code::Agent::Expert => "plays as well as it can learn to in a few seconds",
-                code::Agent::Optimal => "plays perfectly, where the game is small enough to solve",
+                bytecode::Agent::Novice => "picks any legal option",
+                bytecode::Agent::Fixed => "takes each choice's default, or else its first option",
+                bytecode::Agent::Steady => "follows a few rules of thumb that it has learnt",
+                bytecode::Agent::Expert => "plays as well as it can learn to in a few seconds",
+                bytecode::Agent::Optimal => "plays perfectly, where the game is small enough to solve",
             };
-            let (follows_keys, solves) = (agent == code::Agent::Fixed, agent == code::Agent::Optimal);
+            let (follows_keys, solves) = (agent == bytecode::Agent::Fixed, agent == bytecode::Agent::Optimal);
             Agent { name: agent.to_string(), manner: manner.to_owned(), follows_keys, solves }
         };
-        code::Agent::VARIANTS
+        bytecode::Agent::VARIANTS
             .iter()
             .map(agent)
             .filter(|_| self.all.iter().any(|key| key.section == Section::Agent))

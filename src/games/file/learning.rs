@@ -10,12 +10,12 @@ use crate::agents::{Manner, Players, Schooling, Seated, solve_quickly, study};
 use crate::dice::{Dice, Seed};
 use crate::engine::Control;
 use crate::error::{Error, Result};
-use crate::language::code::{Agent, Code, Inputs, Purpose};
-use crate::language::lower::lower;
-use crate::language::machine::{Asked, Machine, Player};
 use crate::language::program::{Program, SETUP};
 use crate::language::tree::{Node, Op};
 use crate::model::{Habit, Habits, Strategy, Unsolved};
+use crate::vm::bytecode::{Agent, Code, Inputs, Purpose};
+use crate::vm::interpreter::{Asked, Machine, Player};
+use crate::vm::lower::lower;
 
 /// A case's agents share their schooling, and so do cases that differ only in tactics.
 const SCHOOLINGS_KEPT: usize = 4;
@@ -58,9 +58,9 @@ fn choices(program: &Program, mode: usize) -> impl Iterator<Item = &Node> {
 fn needs_a_goal(program: &Program, mode: usize, what: &str) -> Result<()> {
     let mode = &program.modes[mode];
     let complaint =
-        mode.name.span.says(format!("{what} must know what the players want, and this `play` does not say"));
+        mode.name.span.error(format!("{what} must know what the players want, and this `play` does not say"));
     let help = "make its first line `maximise win` or `minimise turns`, with an ending or a metric of your own";
-    if mode.goal.is_some() { Ok(()) } else { Err(complaint.help(help).placed(&program.sources)) }
+    if mode.goal.is_some() { Ok(()) } else { Err(complaint.help(help).into_error(&program.sources)) }
 }
 
 impl BoundMode {
@@ -120,7 +120,7 @@ impl BoundMode {
             return Ok(Arc::clone(schooling));
         }
         let schooling =
-            classroom.as_a_puzzle(&classroom.code, &[], control, |puzzle| Ok(Schooling::of(puzzle, may_solve)?))?;
+            classroom.as_a_problem(&classroom.code, &[], control, |problem| Ok(Schooling::of(problem, may_solve)?))?;
         let (schooling, mut kept) = (Arc::new(schooling), school.kept());
         kept.push_front((case, Arc::clone(&schooling)));
         kept.truncate(SCHOOLINGS_KEPT);
@@ -129,7 +129,7 @@ impl BoundMode {
 
     pub(super) fn studied(&self, trials: u64, control: &Control) -> Result<Strategy, Unsolved> {
         let (schooling, classroom) = (self.schooling(true, control)?, self.classroom()?);
-        classroom.as_a_puzzle(&classroom.code, &[], control, |puzzle| Ok(study(puzzle, &schooling, trials)?))
+        classroom.as_a_problem(&classroom.code, &[], control, |problem| Ok(study(problem, &schooling, trials)?))
     }
 
     /// Whether each side is played perfectly.
@@ -154,7 +154,7 @@ impl BoundMode {
                     if best.layout != self.code.layout() || !self.code.program.tactics.is_empty() =>
                 {
                     let around_tactics =
-                        self.as_a_puzzle(&self.code, &[], control, |puzzle| Ok(solve_quickly(puzzle)?))?;
+                        self.as_a_problem(&self.code, &[], control, |problem| Ok(solve_quickly(problem)?))?;
                     around_tactics
                         .map_or(Manner::Guided(Arc::clone(guide)), |best| Manner::Perfect(best, Arc::clone(guide)))
                 }

@@ -26,7 +26,7 @@ use crate::language::program::{self, Counts, Program};
 use crate::language::table::Table;
 use crate::language::tree::Aim;
 use crate::language::types::Type;
-use crate::model::{Binding, Game, Goal, LeavesOut, Metric, Metrics, Mode, Rulebook, Whence, Written};
+use crate::model::{Binding, Game, GameSource, Goal, LeavesOut, Metric, Metrics, Mode, Rulebook, Written};
 use crate::params::{Settings, Sheet};
 use backend::Shared;
 use keys::Keys;
@@ -42,8 +42,8 @@ struct GameFile {
     shared: Arc<Shared>,
 }
 
-pub fn game(whence: Whence<'_>) -> Result<Game> {
-    let (name, file) = GameFile::read(whence)?;
+pub fn game(game_source: GameSource<'_>) -> Result<Game> {
+    let (name, file) = GameFile::read(game_source)?;
     let (program, root) = (&file.program, file.written.bundle.root());
     let caption = |word: &str| program.caption(word).map(str::to_owned);
     let stem = root.rsplit_once('.').map_or(root, |(stem, _)| stem);
@@ -63,13 +63,15 @@ pub fn game(whence: Whence<'_>) -> Result<Game> {
 
 impl GameFile {
     /// With the game's name.
-    fn read(whence: Whence<'_>) -> Result<(String, Self)> {
-        let (mut files, root) = Files::open(whence)?;
-        let name = if let Whence::Library(bundle) = whence { bundle.library_name() } else { root.name.clone() };
+    fn read(game_source: GameSource<'_>) -> Result<(String, Self)> {
+        let (mut files, root) = Files::open(game_source)?;
+        let name =
+            if let GameSource::Library(bundle) = game_source { bundle.library_name() } else { root.name.clone() };
         let rules = link::link(root, &mut files)?;
         let program = Arc::new(check(rules.clone(), &[])?);
         let (bundle, paths) = files.finish();
-        let (is_built_in, about) = (matches!(whence, Whence::Library(_)), program.caption("about").map(str::to_owned));
+        let (is_built_in, about) =
+            (matches!(game_source, GameSource::Library(_)), program.caption("about").map(str::to_owned));
         let readings = program.tables.iter().flat_map(Table::readings).chain(program.reveals_in_words()).collect();
         let written = Written { readings, bundle, paths, is_built_in, about, cautions: program.warnings.clone() };
         Ok((name, Self { rules, keys: Keys::of(&program)?, shared: Arc::new(Shared::of(&program)), program, written }))

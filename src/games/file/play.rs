@@ -6,17 +6,17 @@ use super::backend::{Playing, Shared};
 use super::learning::{Learnt, Script};
 use super::{annotate, tracks};
 use crate::dice::Seed;
-use crate::engine::{Control, Fault, Shift, Worker};
+use crate::engine::{Control, Fault, Worker, WorkerContext};
 use crate::error::Result;
 use crate::language::check::Tactic;
-use crate::language::code::{Code, Inputs, Purpose};
-use crate::language::lower::lower;
-use crate::language::machine::{Machine, Player, Table, Witness};
 use crate::language::program::{self, Program, REQUIREMENTS, SETUP};
 use crate::model::{
     Annotated, Binding, Counts, ExactTable, Habit, Habits, Solution, Spread, Story, Strategy, Unsolved, View,
 };
 use crate::text;
+use crate::vm::bytecode::{Code, Inputs, Purpose};
+use crate::vm::interpreter::{Context, Machine, Observer, Player};
+use crate::vm::lower::lower;
 
 pub struct BoundMode {
     pub code: Code,
@@ -37,10 +37,10 @@ impl BoundMode {
     ) -> Result<Self> {
         if !program.routines[REQUIREMENTS].body.parts.is_empty() {
             let (code, streams) = (lower(&program, &inputs, &[REQUIREMENTS], Purpose::Play)?, Seed::new(0).trial(0));
-            Machine::new(&code).play(Table {
+            Machine::new(&code).play(Context {
                 dice: &mut streams.scene(0),
                 agent_dice: streams.agent_dice(0),
-                witness: &mut (),
+                observer: &mut (),
             })?;
         }
         let when =
@@ -80,11 +80,11 @@ impl BoundMode {
         machine: &mut Machine<'_>,
         player: &mut impl Player,
         (seed, trial): (Seed, u64),
-        witness: &mut impl Witness,
+        observer: &mut impl Observer,
         rows: &mut Vec<i64>,
     ) -> Result<Option<usize>, Fault> {
         let streams = seed.trial(trial);
-        let table = Table { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), witness };
+        let table = Context { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), observer };
         let ending = machine.play_with(table, player).map_err(|cause| Fault { trial, cause })?;
         self.add_row(trial, ending, |global| machine.global(global), rows).map(|()| ending)
     }
@@ -110,14 +110,14 @@ struct Narrator<'a> {
     control: &'a Control,
 }
 
-impl Witness for Narrator<'_> {
+impl Observer for Narrator<'_> {
     const LISTENS: bool = true;
 
     fn is_listening(&self) -> bool {
         !self.story.is_full()
     }
 
-    fn is_called_off(&self) -> bool {
+    fn is_cancelled(&self) -> bool {
         self.control.is_overdue()
     }
 
@@ -154,7 +154,7 @@ impl Binding for BoundMode {
         Vec::new()
     }
 
-    fn worker<'a>(&'a self, habits: &'a Habits, shift: Shift<'a>) -> Box<dyn Worker<Counts> + 'a> {
+    fn worker<'a>(&'a self, habits: &'a Habits, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
         Box::new(Playing::new(self, Learnt::within(habits).seated(&self.code), shift))
     }
 

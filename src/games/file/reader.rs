@@ -6,15 +6,16 @@ use std::path::{Component, Path, PathBuf};
 use super::library;
 use crate::encoding;
 use crate::error::{Error, Result};
+use crate::host::{Disk, FileKind};
 use crate::language::source::{MAX_BYTES, Reader, Source};
-use crate::model::{Bundle, Disk, Whence};
+use crate::model::{Bundle, GameSource};
 use crate::text;
 
 /// What the keys of the library's files start with, in the bundle of a game that extends one.
 const LIBRARY: &str = "library:/";
 
 pub struct Files<'a> {
-    whence: Whence<'a>,
+    game_source: GameSource<'a>,
     /// The folder of the game's own file.
     folder: PathBuf,
     read: Bundle,
@@ -25,15 +26,15 @@ pub struct Files<'a> {
 
 impl<'a> Files<'a> {
     /// With the game's own file.
-    pub fn open(whence: Whence<'a>) -> Result<(Self, Source)> {
-        let (folder, root) = match whence {
-            Whence::File(path, _) => {
+    pub fn open(game_source: GameSource<'a>) -> Result<(Self, Source)> {
+        let (folder, root) = match game_source {
+            GameSource::File(path, _) => {
                 (path.parent().unwrap_or(Path::new("")), path.file_name().unwrap_or_default().to_string_lossy())
             }
-            Whence::Library(bundle) | Whence::Held(bundle) => (Path::new(""), bundle.root().into()),
+            GameSource::Library(bundle) | GameSource::Held(bundle) => (Path::new(""), bundle.root().into()),
         };
         let mut files = Self {
-            whence,
+            game_source,
             folder: folder.to_owned(),
             read: Bundle::default(),
             paths: Vec::new(),
@@ -49,12 +50,14 @@ impl<'a> Files<'a> {
 
     fn source(&mut self, key: &str) -> Result<Source> {
         let path = self.folder.join(key);
-        let (name, held) = match (self.whence, key.strip_prefix(LIBRARY)) {
-            (Whence::Library(bundle) | Whence::Held(bundle), _) if bundle.0.contains_key(key) => {
+        let (name, held) = match (self.game_source, key.strip_prefix(LIBRARY)) {
+            (GameSource::Library(bundle) | GameSource::Held(bundle), _) if bundle.0.contains_key(key) => {
                 (key.to_owned(), bundle.0.get(key).cloned())
             }
             (_, Some(file)) => (key.to_owned(), library().iter().find_map(|bundle| bundle.0.get(file).cloned())),
-            (Whence::File(_, disk), None) => (path.to_string_lossy().into_owned(), Some(self.read_file(&path, disk)?)),
+            (GameSource::File(_, disk), None) => {
+                (path.to_string_lossy().into_owned(), Some(self.read_file(&path, disk)?))
+            }
             _ => (key.to_owned(), None),
         };
         let text =
@@ -69,11 +72,11 @@ impl<'a> Files<'a> {
 
     fn read_file(&mut self, path: &Path, disk: &Disk) -> Result<String> {
         let name = path.to_string_lossy();
-        if path.exists() && !path.is_file() {
-            return Err(disk.name(path).err().unwrap_or_else(|| missing(path)));
+        if matches!(disk.kind(path), Some(FileKind::Folder | FileKind::Special)) {
+            return Err(disk.name(path).err().unwrap_or_else(|| missing(path, disk)));
         }
         // Twice the limit, as UTF-16 takes that.
-        let bytes = disk.read(path, 2 * MAX_BYTES + 3)?.ok_or_else(|| missing(path))?;
+        let bytes = disk.read(path, 2 * MAX_BYTES + 3)?.ok_or_else(|| missing(path, disk))?;
         if bytes.len() > 2 * MAX_BYTES + 2 {
             return Err(too_large(&name));
         }
@@ -82,7 +85,7 @@ impl<'a> Files<'a> {
                 .help("save a table as CSV, and rules as plain text"));
         }
         // The page's draft of a new file is not on the disk yet.
-        self.paths.push(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+        self.paths.push(disk.canonical(path).unwrap_or_else(|| path.to_owned()));
         encoding::decode_written(&name, &bytes)
     }
 
@@ -135,11 +138,14 @@ impl Reader for Files<'_> {
         }
         let key = self.beside(from, name);
         // A link may lead out too.
-        let [home, real] = [self.beside(from, "."), key.clone()]
-            .map(|key| Path::new(".").join(&self.folder).join(key).canonicalize().ok());
-        if matches!(self.whence, Whence::File(..)) && home.zip(real).is_some_and(|(home, real)| !real.starts_with(home))
-        {
-            return Err(outside());
+        if let GameSource::File(_, disk) = self.game_source {
+            let canonical = |key: &str| disk.canonical(&Path::new(".").join(&self.folder).join(key));
+            if canonical(&self.beside(from, "."))
+                .zip(canonical(&key))
+                .is_some_and(|(home, real)| !real.starts_with(home))
+            {
+                return Err(outside());
+            }
         }
         self.source(&key)
     }
@@ -149,18 +155,9 @@ fn too_large(name: &str) -> Error {
     Error::new(format!("{name} is larger than the limit of 1 MiB for a game file or a table"))
 }
 
-fn missing(path: &Path) -> Error {
+fn missing(path: &Path, disk: &Disk) -> Error {
     let error = Error::new(format!("there is no file called {}", path.display()));
-    let (name, folder) =
-        (path.file_name().unwrap_or_default().to_string_lossy(), Path::new(".").join(path).with_file_name(""));
-    let files: Vec<_> = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .take(1000)
-        .map(|file| file.file_name().to_string_lossy().into_owned())
-        .collect();
+    let (name, files) = (path.file_name().unwrap_or_default().to_string_lossy(), disk.names_beside(path));
     let stem = name.rsplit_once('.').map_or(&*name, |(stem, _)| stem);
     let like: Vec<_> = files.iter().filter(|file| Path::new(file).extension() == path.extension()).collect();
     match (

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use super::play::BoundMode;
 use crate::dice::{Chance, Dice, Seed};
 use crate::engine::Control;
-use crate::exact::Puzzle;
+use crate::exact::Problem;
 use crate::fraction::Scale;
-use crate::language::code::{Agent, Code, Instruction, ListOperation, Purpose, Register};
 use crate::language::data::{CERTAIN, percent};
-use crate::language::machine::{Stop, Walker};
-use crate::language::odds::Ways;
 use crate::language::source::Span;
 use crate::language::types::Type;
 use crate::model::{Spread, Unsolved};
+use crate::vm::bytecode::{Agent, Code, Instruction, ListOperation, Purpose, Register};
+use crate::vm::interpreter::{Stepper, Stop};
+use crate::vm::odds::Outcomes;
 
 /// For each agent: forks and passes of loops, and trials.
 const WORK: u64 = 500_000;
@@ -32,7 +32,7 @@ impl BoundMode {
         let mut rolls = Rolls::new();
         for agent in [Agent::Fixed, Agent::Novice] {
             let code = self.with_agent(agent, &self.code.program, Vec::new())?.code_to(Purpose::Enumerate)?;
-            self.as_a_puzzle(&code, &[], control, |puzzle| look_for_rolls(puzzle, &mut rolls))?;
+            self.as_a_problem(&code, &[], control, |problem| look_for_rolls(problem, &mut rolls))?;
         }
         let commonest = |forms: BTreeMap<String, (u64, Spread)>| {
             let mut forms: Vec<_> = forms.into_values().collect();
@@ -52,30 +52,30 @@ impl BoundMode {
     }
 }
 
-fn look_for_rolls(puzzle: Puzzle<'_>, rolls: &mut Rolls) -> Result<(), Unsolved> {
-    let (code, mut walker, mut dice, mut work) = (puzzle.code, puzzle.walker(), Seed::new(0).trial(0).scene(0), 0);
+fn look_for_rolls(problem: Problem<'_>, rolls: &mut Rolls) -> Result<(), Unsolved> {
+    let (code, mut stepper, mut dice, mut work) = (problem.code, problem.stepper(), Seed::new(0).trial(0).scene(0), 0);
     for at in (0..code.instructions.len()).filter(|&at| is_always_the_same(code, code.instructions[at])) {
-        if let Ok(Some(ways)) = walker.ways(at) {
-            note(code, &walker, at, &ways, rolls);
+        if let Ok(Some(ways)) = stepper.ways(at) {
+            note(code, &stepper, at, &ways, rolls);
         }
     }
     for _ in 0..TRIALS {
-        let mut stop = walker.begin();
+        let mut stop = stepper.begin();
         while let Ok(Stop::At(at)) = stop
-            && work + walker.machine.work() < WORK
-            && let Ok(Some(ways)) = walker.ways(at)
+            && work + stepper.machine.work() < WORK
+            && let Ok(Some(ways)) = stepper.ways(at)
         {
-            note(code, &walker, at, &ways, rolls);
+            note(code, &stepper, at, &ways, rolls);
             let mut left = 1.0;
             let comes_up = |(_, chance): &(&[i64], f64)| dice.chance(Chance::new(chance / (left, left -= chance).0));
             let (way, _) = ways.iter().find(comes_up).unwrap_or_else(|| ways.get(0));
             let price = if ways.len() > MANY_WAYS { ways.len() } else { 1 + ways.len() / 50 };
-            (stop, work) = (walker.take(at, way), work + price as u64);
+            (stop, work) = (stepper.take(at, way), work + price as u64);
         }
         // A roll that is too large to list takes long to give up on.
         work += if matches!(stop, Ok(Stop::At(_))) { WORK / 4 } else { 0 };
-        work += walker.machine.work();
-        puzzle.control.go_on()?;
+        work += stepper.machine.work();
+        problem.control.go_on()?;
         if work >= WORK {
             break;
         }
@@ -94,8 +94,8 @@ fn is_always_the_same(code: &Code, instruction: Instruction) -> bool {
     }
 }
 
-fn note(code: &Code, walker: &Walker<'_>, at: usize, ways: &Ways, rolls: &mut Rolls) {
-    let (machine, span) = (&walker.machine, code.spans[at]);
+fn note(code: &Code, stepper: &Stepper<'_>, at: usize, ways: &Outcomes, rolls: &mut Rolls) {
+    let (machine, span) = (&stepper.machine, code.spans[at]);
     let (form, table) = match code.instructions[at] {
         Instruction::Chance(_, times, out_of) => match (machine.get(times), machine.get(out_of)) {
             (times, CERTAIN) => (percent(times), None),
@@ -105,7 +105,7 @@ fn note(code: &Code, walker: &Walker<'_>, at: usize, ways: &Ways, rolls: &mut Ro
             let Some(table) = code.tables.iter().position(|rows| *rows == machine.get(list)) else { return };
             (String::new(), Some(table))
         }
-        _ if let Some(dice) = walker.dice_in_words(at) => (dice, None),
+        _ if let Some(dice) = stepper.dice_in_words(at) => (dice, None),
         _ => return,
     };
     let forms = rolls.entry(span).or_default();
@@ -116,7 +116,7 @@ fn note(code: &Code, walker: &Walker<'_>, at: usize, ways: &Ways, rolls: &mut Ro
     }
 }
 
-fn spread(code: &Code, at: usize, form: &str, table: Option<usize>, ways: &Ways) -> Spread {
+fn spread(code: &Code, at: usize, form: &str, table: Option<usize>, ways: &Outcomes) -> Spread {
     let (sources, span, mut odds) = (&code.program.sources, code.spans[at], BTreeMap::<i64, f64>::new());
     ways.iter().for_each(|(way, chance)| *odds.entry(way.first().copied().unwrap_or(0)).or_default() += chance);
     let word = |&value: &i64| match (code.instructions[at], table) {

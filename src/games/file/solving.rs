@@ -8,13 +8,12 @@ use crate::agents::Players;
 use crate::dice::Seed;
 use crate::engine::Control;
 use crate::error::Error;
-use crate::exact::{BestPlay, Effort, Figures, Odds, Puzzle, Refusal};
-use crate::language::code::{Agent, Code, Purpose};
-use crate::language::odds::Ways;
+use crate::exact::{BestPlay, Effort, Figures, Odds, Problem, Refusal};
 use crate::language::program::Counts;
-use crate::language::survey::Survey;
 use crate::model::{Solution, Spread, Unsolved};
 use crate::text;
+use crate::vm::bytecode::{Agent, Code, Purpose};
+use crate::vm::liveness::Liveness;
 
 /// An answer that may be off by more than this share of itself is not given.
 const MOST_DOUBT: f64 = 1e-6;
@@ -23,19 +22,19 @@ const LEARNING: &str = "`tabletune run SCENARIO --set policy.name=expert` estima
 
 impl BoundMode {
     /// `watched` names the variables that its positions must hold for a player to look at.
-    pub(super) fn as_a_puzzle<T>(
+    pub(super) fn as_a_problem<T>(
         &self,
         code: &Code,
         watched: &[String],
         control: &Control,
-        work: impl FnOnce(Puzzle<'_>) -> Result<T, Unsolved>,
+        work: impl FnOnce(Problem<'_>) -> Result<T, Unsolved>,
     ) -> Result<T, Unsolved> {
         let too_long = || {
             Error::new("these rules are too long to solve or to learn")
                 .help("the fixed agent and the novice can play them")
         };
-        let survey = &Arc::new(Survey::of(code, watched).ok_or_else(too_long)?);
-        work(Puzzle { code, survey, mode: self.mode(), tables: &self.shared.tables, control })
+        let liveness = &Arc::new(Liveness::of(code, watched).ok_or_else(too_long)?);
+        work(Problem { code, liveness, mode: self.mode(), tables: &self.shared.tables, control })
     }
 
     pub(super) fn played_perfectly(&self) -> Result<Self, Error> {
@@ -43,8 +42,8 @@ impl BoundMode {
     }
 
     pub(super) fn best_play(&self, players: &Players, control: &Control) -> Result<BestPlay, Unsolved> {
-        self.as_a_puzzle(&self.code, &players.watched(), control, |puzzle| {
-            let solved = puzzle.solve(Effort::Full, &|| players.answering(&self.code, self.open_sides()));
+        self.as_a_problem(&self.code, &players.watched(), control, |problem| {
+            let solved = problem.solve(Effort::Full, &|| players.answering(&self.code, self.open_sides()));
             let help = "the expert learns to play well without solving it: --set policy.name=expert";
             Ok(solved
                 .map_err(|refusal| refused(refusal, "this game is too large to play perfectly", help))?
@@ -59,15 +58,15 @@ impl BoundMode {
         let code = own.as_ref().unwrap_or(&self.code);
         let help = if open.contains(&true) { LEARNING } else { SAMPLING };
         self.look_for_faults(&players, control)?;
-        let (figures, is_cut, fallbacks) = self.as_a_puzzle(code, &players.watched(), control, |puzzle| {
-            let solved = puzzle.solve(Effort::Full, &|| players.answering(code, open));
+        let (figures, is_cut, fallbacks) = self.as_a_problem(code, &players.watched(), control, |problem| {
+            let solved = problem.solve(Effort::Full, &|| players.answering(code, open));
             let figures =
                 solved.and_then(|solved| Ok((solved.figures()?, solved.is_cut(), Vec::from_iter(solved.fallbacks()))));
             figures.map_err(|refusal| refused(refusal, "this game is too large to solve", help))
         })?;
         self.check_limits(&figures)?;
         // Each roll of exploding dice may lose this much of its chance, and the losses add up over a trial.
-        let doubt = if is_cut { figures.steps * Ways::TAIL } else { 0.0 };
+        let doubt = if is_cut { figures.steps * crate::vm::odds::TAIL } else { 0.0 };
         if doubt > MOST_DOUBT {
             let cause = "this game rolls so often that the rarest results of its exploding dice, which are left out, could matter";
             return Err(Error::new(cause).help(help).into());
@@ -84,7 +83,9 @@ impl BoundMode {
                 text::capitalize(&who)
             )
         };
-        solution.warnings.extend(fallbacks.into_iter().filter_map(|wish| code.wishes[wish].in_words()).map(fallback));
+        solution
+            .warnings
+            .extend(fallbacks.into_iter().filter_map(|preferred| code.preferences[preferred].in_words()).map(fallback));
         Ok(solution)
     }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::engine::{Collector, Control, Sample};
 use crate::fraction::Scale;
-use crate::language::code::{Code, Instruction};
-use crate::language::machine::Witness;
 use crate::language::program::Track;
 use crate::language::types::Type;
 use crate::model::{Breakdown, Cell, FALLBACKS, Form, REPLACED_BY, TACTICS, Topic, View};
 use crate::text;
+use crate::vm::bytecode::{Code, Instruction};
+use crate::vm::interpreter::Observer;
 
 /// The names of the reports' own charts.
 const TAKEN: [&str; 14] = [
@@ -77,7 +77,7 @@ pub fn views(code: &Code) -> Vec<View> {
     in_play(code).map(|(_, track)| View::new(&name_of(track), form(track))).collect()
 }
 
-impl Witness for Tracks<'_> {
+impl Observer for Tracks<'_> {
     fn track(&mut self, track: usize, value: i64, key: i64) {
         let (key, value) = if self.are_labels[track] { (value, 0) } else { (key, value) };
         let scale = self.scales[track];
@@ -87,7 +87,7 @@ impl Witness for Tracks<'_> {
         }
     }
 
-    fn is_called_off(&self) -> bool {
+    fn is_cancelled(&self) -> bool {
         self.control.is_overdue()
     }
 
@@ -95,8 +95,8 @@ impl Witness for Tracks<'_> {
         self.fired[rule] += 1;
     }
 
-    fn fell_back(&mut self, wish: usize) {
-        self.fallbacks[wish] += 1;
+    fn fell_back(&mut self, preferred: usize) {
+        self.fallbacks[preferred] += 1;
     }
 }
 
@@ -106,7 +106,7 @@ impl<'a> Tracks<'a> {
         let are_labels = tracks.values().map(|track| track.key.is_none() && sorted_by(code, track).is_some()).collect();
         let (quick, samples) = (vec![Default::default(); tracks.len()], vec![BTreeMap::new(); tracks.len()]);
         let scales = tracks.values().map(|track| code.program.types.get(track.value).scale()).collect();
-        let (fired, fallbacks) = (vec![0; tactics.len()], vec![0; code.wishes.len()]);
+        let (fired, fallbacks) = (vec![0; tactics.len()], vec![0; code.preferences.len()]);
         Self { code, control, quick, samples, are_labels, scales, tactics, fired, fallbacks }
     }
 
@@ -124,11 +124,11 @@ impl<'a> Tracks<'a> {
                 .column("times", |rule| Cell::Frequency(self.fired[rule], trials));
         let followed: Vec<_> = self
             .code
-            .wishes
+            .preferences
             .iter()
             .zip(&self.fallbacks)
-            .filter_map(|(wish, times)| {
-                wish.in_words().map(|(who, instead)| (format!("{who}{REPLACED_BY}{instead}"), *times))
+            .filter_map(|(preferred, times)| {
+                preferred.in_words().map(|(who, instead)| (format!("{who}{REPLACED_BY}{instead}"), *times))
             })
             .collect();
         let fallbacks = Breakdown::new(

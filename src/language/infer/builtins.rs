@@ -59,7 +59,7 @@ impl<'p> Inference<'p> {
             }
             (DivideUp, numbers) if numbers.iter().any(|it| self.types.get(self.id(it)) == Type::Fraction) => Err(node
                 .span
-                .says("`divide_up` is for whole numbers")
+                .error("`divide_up` is for whole numbers")
                 .help("with a fraction, write `ceil(a / b)`")
                 .into()),
             (DivideUp, numbers) => {
@@ -125,7 +125,7 @@ impl<'p> Inference<'p> {
                     _ => {
                         return Err(list
                             .span
-                            .says("`.at` is for a table with a column of results, headed `roll` or by its dice, such as `d20`")
+                            .error("`.at` is for a table with a column of results, headed `roll` or by its dice, such as `d20`")
                             .help("for an item by its position, write `list[2]`")
                             .into());
                     }
@@ -144,7 +144,7 @@ impl<'p> Inference<'p> {
             Type::Number | Type::Truth | Type::Unknown => Ok(Type::Number),
             _ => {
                 let complaint =
-                    list.span.says(format!("this is {}, but numbers are needed here", self.describe(self.id(list))));
+                    list.span.error(format!("this is {}, but numbers are needed here", self.describe(self.id(list))));
                 Err(complaint.help(help).into())
             }
         }
@@ -162,7 +162,7 @@ impl<'p> Inference<'p> {
         };
         Err(node
             .span
-            .says(format!("`{builtin}` needs dice, but this is {}", self.describe(self.id(node))))
+            .error(format!("`{builtin}` needs dice, but this is {}", self.describe(self.id(node))))
             .help(help)
             .into())
     }
@@ -171,15 +171,15 @@ impl<'p> Inference<'p> {
         let quote = |node: &Node| self.program.sources.quote(node.span);
         match (self.kind(node)?, &node.op, &node.parts[..]) {
             (Type::Chance, Op::Chance(1_000_000_001..), _) => {
-                Err(node.span.says("a chance cannot be over 100%").into())
+                Err(node.span.error("a chance cannot be over 100%").into())
             }
             (Type::Fraction, Op::Fraction(..0 | 1_000_000_001..), _) => {
-                let complaint = node.span.says("a fraction is a chance only from 0 to 1");
+                let complaint = node.span.error("a fraction is a chance only from 0 to 1");
                 Err(complaint.help("a percentage is written with `%`, as in `12.5%`").into())
             }
             (Type::Chance | Type::Fraction, ..) => Ok(()),
             (_, Op::Arithmetic(Arithmetic::Divide), [times, of]) => {
-                let complaint = node.span.says("`/` rounds down, so this is no chance");
+                let complaint = node.span.error("`/` rounds down, so this is no chance");
                 Err(complaint.help(format!("write `chance({}, {})`", quote(times), quote(of))).into())
             }
             _ => Err(self.needs(node, self.id(node), Type::Chance)),

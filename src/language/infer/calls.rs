@@ -106,7 +106,7 @@ impl<'p> Inference<'p> {
         if self.nodes > NODES {
             return Err(node
                 .span
-                .says("the game is too large: its functions are called with too many mixes of values")
+                .error("the game is too large: its functions are called with too many mixes of values")
                 .into());
         }
         let instance = self.instance_for(routine, &passed, inherited);
@@ -154,15 +154,16 @@ impl<'p> Inference<'p> {
                         .collect::<Option<Vec<_>>>()?,
                 ))
             };
-            let Some(routines) = tactic.when.into_iter().chain([tactic.wish]).map(passed).collect::<Option<Vec<_>>>()
+            let Some(routines) =
+                tactic.when.into_iter().chain([tactic.preferred]).map(passed).collect::<Option<Vec<_>>>()
             else {
                 continue;
             };
             for (routine, locals) in routines {
                 let instance = self.enter(node, routine, &[], locals, Vec::new())?;
                 let (result, value) = (self.instances[instance].result, &program.routines[routine].body.parts[0]);
-                match routine == tactic.wish {
-                    true => self.wish(value, result, self.local(choice.slot))?,
+                match routine == tactic.preferred {
+                    true => self.preferred(value, result, self.local(choice.slot))?,
                     false => self.test_of(result, value.span)?,
                 }
             }
@@ -171,7 +172,7 @@ impl<'p> Inference<'p> {
     }
 
     /// A default or a tactic, which may name a row by its word.
-    pub(super) fn wish(&mut self, value: &'p Node, id: TypeId, option: TypeId) -> Ruled {
+    pub(super) fn preferred(&mut self, value: &'p Node, id: TypeId, option: TypeId) -> Ruled {
         match (self.wait_for(id)?, self.wait_for(option)?) {
             // The wish is granted by the nearest option, which takes it as a fraction.
             (Type::Number | Type::Truth, Type::Fraction) => Ok(()),
@@ -191,6 +192,6 @@ impl<'p> Inference<'p> {
             Type::Dice => format!("roll them and compare, as in `roll({text}) >= 7`"),
             _ => format!("to ask whether there is one, write `{text} != none`"),
         };
-        Err(span.says(format!("this is {}, but a test must be true or false", self.describe(id))).help(help).into())
+        Err(span.error(format!("this is {}, but a test must be true or false", self.describe(id))).help(help).into())
     }
 }

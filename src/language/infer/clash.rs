@@ -11,7 +11,7 @@ impl Inference<'_> {
     pub(super) fn clash(&self, clash: Clash, value: TypeId, wanted: TypeId, span: Span, place: &str) -> Halt {
         if let Clash::TooDeep = clash {
             return span
-                .says(format!("this list would hold itself, or nest deeper than the limit of {NESTING}"))
+                .error(format!("this list would hold itself, or nest deeper than the limit of {NESTING}"))
                 .into();
         }
         let kinds = [value, wanted].map(|id| self.types.layers(id).last().map(|item| self.types.get(item)));
@@ -19,7 +19,7 @@ impl Inference<'_> {
             true => self.describe(id).replace("number", "whole number"),
             false => self.describe(id),
         });
-        let complaint = span.says(format!("this is {what}, but {needed} is needed {place}"));
+        let complaint = span.error(format!("this is {what}, but {needed} is needed {place}"));
         let text = self.program.sources.quote(span);
         Halt::Wrong(match (self.types.get(value), self.types.get(wanted)) {
             (Type::Number, Type::Dice) => complaint.help(format!("to keep dice unrolled, write `dice({text})`")),

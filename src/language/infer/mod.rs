@@ -12,12 +12,12 @@ mod words;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
+use super::call_graph::{HOLDS_ITSELF, Order};
 use super::data::Datum;
 use super::limits::NESTING;
-use super::order::{HOLDS_ITSELF, Order};
 use super::program::{Instance, Program, Role, Track};
 use super::secrets;
-use super::source::{Complaint, Complaints, Span};
+use super::source::{Diagnostic, Diagnostics, Span};
 use super::table::Holds;
 use super::tree::{Allowed, Node, Op};
 use super::types::{Type, TypeId, Types};
@@ -31,7 +31,7 @@ struct Task<'p> {
 /// Why a rule did not finish.
 enum Halt {
     Waits(TypeId),
-    Wrong(Complaint),
+    Wrong(Diagnostic),
 }
 
 /// A routine, the layers of each value that is passed to it, and the names that it inherits.
@@ -39,8 +39,8 @@ type Signature = (usize, Vec<Vec<Type>>, Vec<String>);
 
 type Ruled<T = ()> = Result<T, Halt>;
 
-impl From<Complaint> for Halt {
-    fn from(complaint: Complaint) -> Self {
+impl From<Diagnostic> for Halt {
+    fn from(complaint: Diagnostic) -> Self {
         Self::Wrong(complaint)
     }
 }
@@ -74,11 +74,11 @@ struct Inference<'p> {
     /// The instance whose node is being typed, and whether there is no more to wait for.
     instance: usize,
     is_forced: bool,
-    complaints: &'p mut Complaints,
+    complaints: &'p mut Diagnostics,
 }
 
 /// Returns warnings.
-pub fn infer(program: &mut Program, order: &Order, complaints: &mut Complaints) -> Complaints {
+pub fn infer(program: &mut Program, order: &Order, complaints: &mut Diagnostics) -> Diagnostics {
     let mut types = Types::default();
     for parameter in &mut program.parameters {
         parameter.type_id = type_of_parameter(&mut types, &parameter.default, &parameter.allowed);
@@ -92,7 +92,7 @@ pub fn infer(program: &mut Program, order: &Order, complaints: &mut Complaints) 
 
     let mut inference = Inference::new(program, order, types, complaints);
     inference.run();
-    let mut doubts = Complaints::default();
+    let mut doubts = Diagnostics::default();
     if inference.complaints.is_empty() {
         inference.check_words();
         inference.check_stray_words(&mut doubts);
@@ -131,7 +131,7 @@ fn type_of_parameter(types: &mut Types, default: &Datum, allowed: &Allowed) -> T
 }
 
 impl<'p> Inference<'p> {
-    fn new(program: &'p Program, order: &'p Order, mut types: Types, complaints: &'p mut Complaints) -> Self {
+    fn new(program: &'p Program, order: &'p Order, mut types: Types, complaints: &'p mut Diagnostics) -> Self {
         let mut columns = Vec::new();
         for table in &program.tables {
             let column = |(at, column): (usize, &super::table::Column)| {
@@ -319,7 +319,7 @@ impl<'p> Inference<'p> {
             {
                 let id = instance.nodes[none.id];
                 if !matches!(self.types.get(id), Type::Record(_) | Type::Row(_) | Type::Word | Type::Unknown) {
-                    let complaint = none.span.says(format!(
+                    let complaint = none.span.error(format!(
                         "`none` stands for no record, row or word, but {} is needed here",
                         self.describe(id)
                     ));
@@ -350,7 +350,7 @@ impl<'p> Inference<'p> {
                 "through `{}`, a record could hold its own kind, or nest deeper than the limit of {NESTING}",
                 field.name.text
             );
-            self.complaints.add(field.name.span.says(cause).help(HOLDS_ITSELF));
+            self.complaints.add(field.name.span.error(cause).help(HOLDS_ITSELF));
         }
     }
 }

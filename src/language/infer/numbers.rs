@@ -34,7 +34,7 @@ impl Inference<'_> {
             (Add | Subtract, Chance, Chance) => Ok(Chance),
             (Add | Subtract, Chance, _) => Err(self.needs(right, self.id(right), Chance)),
             (Multiply | Divide, Chance, Chance) => {
-                let complaint = right.span.says(format!("`{operator}` cannot put two chances together"));
+                let complaint = right.span.error(format!("`{operator}` cannot put two chances together"));
                 Err(complaint.help("for both to happen, write `chance(a) and chance(b)`").into())
             }
             (Multiply | Divide, Chance, _) | (Multiply, _, Chance) => Ok(Chance),

@@ -85,7 +85,7 @@ impl<'p> Inference<'p> {
                 self.gives(node, Type::Number).and_then(|()| amounts.iter().try_for_each(|it| self.whole(it)))
             }
             (Op::List, items) if items.len() > ITEMS => {
-                Err(node.span.says("this list is longer than the limit of 1,000 items").into())
+                Err(node.span.error("this list is longer than the limit of 1,000 items").into())
             }
             (Op::List, items) => {
                 let item = self.types.add(Type::Unknown);
@@ -119,14 +119,14 @@ impl<'p> Inference<'p> {
                 })
             }
             (Op::Return, [value]) if value.given().is_none() && self.returns[self.instances[self.instance].routine] => {
-                Err(node.span.says("this `return` needs a value, as the function's others have one").into())
+                Err(node.span.error("this `return` needs a value, as the function's others have one").into())
             }
             (Op::Track(name, title), [value, key]) => self.track(name, title, value, key.given()),
             (Op::Choose(variable), [options, legal, default, opposed]) => {
                 let option = if options.given().is_some() { self.items(options)? } else { self.types.add(Type::Truth) };
                 self.flows(option, self.local(variable.slot), options.span, "here")?;
                 self.test(legal).and(self.test(opposed))?;
-                default.given().map_or(Ok(()), |default| self.wish(default, self.id(default), option))?;
+                default.given().map_or(Ok(()), |default| self.preferred(default, self.id(default), option))?;
                 if opposed.op == Op::Truth(true) { Ok(()) } else { self.consult_tactics(node, variable) }
             }
             _ => Ok(()),
@@ -147,13 +147,13 @@ impl<'p> Inference<'p> {
                 // A `def` that replaces another is where the mistake is.
                 let span = if name.span.file < node.span.file { name.span } else { node.span };
                 Err(span
-                    .says(format!("`{}` gives no value", name.text))
+                    .error(format!("`{}` gives no value", name.text))
                     .help("end it with `return` and a value")
                     .into())
             }
             Op::Builtin(method @ (Builtin::Add | Builtin::Remove | Builtin::Insert | Builtin::Clear)) => Err(node
                 .span
-                .says(format!("`.{method}` changes the list, and gives no value"))
+                .error(format!("`.{method}` changes the list, and gives no value"))
                 .help("write it on a line of its own")
                 .into()),
             _ => Ok(()),
@@ -190,7 +190,7 @@ impl<'p> Inference<'p> {
     }
 
     fn never_filled(&self, node: &Node) -> Halt {
-        let complaint = node.span.says(format!(
+        let complaint = node.span.error(format!(
             "nothing is ever put in `{}`, so there is no telling what it is",
             self.program.sources.quote(node.span)
         ));
@@ -200,7 +200,7 @@ impl<'p> Inference<'p> {
     /// What a list or a deck holds.
     pub(super) fn items(&mut self, node: &Node) -> Ruled<TypeId> {
         let text = self.program.sources.quote(node.span);
-        let complaint = node.span.says(format!("this is {}, but a list is needed here", self.describe(self.id(node))));
+        let complaint = node.span.error(format!("this is {}, but a list is needed here", self.describe(self.id(node))));
         Err(match self.kind(node)? {
             Type::List(item) | Type::Deck(item) => return Ok(item),
             Type::Unknown => self.never_filled(node),
@@ -215,10 +215,10 @@ impl<'p> Inference<'p> {
     /// The same, of something that must have an order.
     pub(super) fn ordered(&mut self, node: &Node) -> Ruled<TypeId> {
         if self.kind(node)?.is_whole() && !matches!(node.op, Op::Roll(_)) {
-            return Err(node.span.says("this is a number, but a list is needed here").into());
+            return Err(node.span.error("this is a number, but a list is needed here").into());
         }
         if let Type::Deck(_) = self.kind(node)? {
-            let complaint = node.span.says("a deck has no order, so nothing in it has a position");
+            let complaint = node.span.error("a deck has no order, so nothing in it has a position");
             return Err(complaint.help("take any item with `.draw()`; where the order matters, use a list").into());
         }
         self.items(node)
@@ -243,7 +243,7 @@ impl<'p> Inference<'p> {
             Type::Unknown => return Err(self.never_filled(owner)),
             other => {
                 let (text, what) = (self.program.sources.quote(owner.span), self.describe(self.id(owner)));
-                let complaint = span.says(format!("`{text}` is {what}, which has no field `{name}`"));
+                let complaint = span.error(format!("`{text}` is {what}, which has no field `{name}`"));
                 return Err(Halt::Wrong(match (other.item(), name.as_str()) {
                     (None, _) => complaint,
                     (_, "len" | "length" | "size" | "count") => complaint.help(format!("write `len({text})`")),
@@ -261,11 +261,11 @@ impl<'p> Inference<'p> {
         let text = self.program.sources.quote(list.span);
         match (position.number(), self.kind(position)?) {
             (Some(0), _) => {
-                Err(position.span.says("lists count from 1").help(format!("the first item is `{text}[1]`")).into())
+                Err(position.span.error("lists count from 1").help(format!("the first item is `{text}[1]`")).into())
             }
             (Some(..0), _) => Err(position
                 .span
-                .says("a position cannot be negative")
+                .error("a position cannot be negative")
                 .help(format!("the last item is `{text}[len({text})]`"))
                 .into()),
             (_, Type::Word) => match self.wait_for(item)? {
@@ -291,7 +291,7 @@ impl<'p> Inference<'p> {
                 );
                 Err(right
                     .span
-                    .says(format!("`{operator}` cannot put {} and a list together", self.describe(self.id(right))))
+                    .error(format!("`{operator}` cannot put {} and a list together", self.describe(self.id(right))))
                     .help(help)
                     .into())
             }
@@ -300,7 +300,7 @@ impl<'p> Inference<'p> {
                 if matches!(self.wait_for(item)?, Type::List(_) | Type::Deck(_) | Type::Record(_)) {
                     let [one, times] = [repeated.parts.first().unwrap_or(repeated), times]
                         .map(|it| self.program.sources.quote(it.span));
-                    let complaint = repeated.span.says("this would put the very same thing in every place");
+                    let complaint = repeated.span.error("this would put the very same thing in every place");
                     return Err(complaint
                         .help(format!("to make one for each, write `[{one} for i in 1..{times}]`"))
                         .into());
@@ -317,12 +317,12 @@ impl<'p> Inference<'p> {
         match (&owner.op, self.kind(owner)?) {
             (_, Type::Row(_)) => Err(owner
                 .span
-                .says("a table's row cannot change in play")
+                .error("a table's row cannot change in play")
                 .help("keep what changes in a `record`, with the row as one of its fields")
                 .into()),
             (Op::Table(_) | Op::Parameter(_), _) => Err(owner
                 .span
-                .says(format!("`{text}` cannot change in play"))
+                .error(format!("`{text}` cannot change in play"))
                 .help(format!("start a variable from `deck({text})` or `copy({text})`"))
                 .into()),
             _ => Ok(()),
@@ -336,7 +336,7 @@ impl<'p> Inference<'p> {
             Some(operator) => {
                 let result = self.arithmetic(operator, target, value)?;
                 if operator == Arithmetic::Multiply && result.item().is_some() {
-                    return Err(target.span.says("`*=` is for numbers").help("write `list = list * n`").into());
+                    return Err(target.span.error("`*=` is for numbers").help("write `list = list * n`").into());
                 }
 
                 let result = self.types.add(result);
@@ -350,7 +350,7 @@ impl<'p> Inference<'p> {
             {
                 Err(value
                     .span
-                    .says(format!(
+                    .error(format!(
                         "a metric is a number, or true or false, but this is {}",
                         self.describe(self.id(target))
                     ))
@@ -372,7 +372,7 @@ impl<'p> Inference<'p> {
             self.kind(label)?,
             Type::Number | Type::Fraction | Type::Truth | Type::Word | Type::Row(_) | Type::Unknown
         ) {
-            let complaint = label.span.says(format!(
+            let complaint = label.span.error(format!(
                 "`track` sorts by numbers, words or rows, but this is {}",
                 self.describe(self.id(label))
             ));
@@ -393,7 +393,7 @@ impl<'p> Inference<'p> {
         if known.key.is_some() != is_keyed {
             return Err(name
                 .span
-                .says(format!("`{}` is tracked both with `by` and without", name.text))
+                .error(format!("`{}` is tracked both with `by` and without", name.text))
                 .help("give the two different names")
                 .into());
         }

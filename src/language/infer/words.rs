@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Halt, Inference, Ruled};
 use crate::language::program::Conversion;
-use crate::language::source::Complaints;
+use crate::language::source::Diagnostics;
 use crate::language::table::{self, NAME};
 use crate::language::tree::{Builtin, Node, Op};
 use crate::language::types::{Type, TypeId};
@@ -113,13 +113,14 @@ impl<'p> Inference<'p> {
                 }
                 _ => continue,
             };
-            let complaint = node.parts[0].span.says(format!("`{counts}` asks which items hold, but these are {cause}"));
+            let complaint =
+                node.parts[0].span.error(format!("`{counts}` asks which items hold, but these are {cause}"));
             self.complaints.add(complaint.help(format!("{help}; for how many there are, write `len([…])`")));
         }
     }
 
     /// A word that is passed or stored, and that nothing ever tests for, is probably a slip for one that is.
-    pub(super) fn check_stray_words(&mut self, doubts: &mut Complaints) {
+    pub(super) fn check_stray_words(&mut self, doubts: &mut Diagnostics) {
         let program = self.program;
         let data: HashSet<String> = program.words_in_data().collect();
         // By the class of a word's type: the classes that it is compared with.
@@ -152,9 +153,10 @@ impl<'p> Inference<'p> {
                     let stray =
                         (!data.contains(word)).then(|| self.stray(word, class, rivals.get(&class)?, &data)).flatten();
                     let verdict = stray.map(|(help, is_sure)| {
-                        let complaint = node
-                            .span
-                            .says(format!("nothing that this is compared with can be \"{}\"", text::shorten(word, 60)));
+                        let complaint = node.span.error(format!(
+                            "nothing that this is compared with can be \"{}\"",
+                            text::shorten(word, 60)
+                        ));
                         (complaint.help(help), is_sure && is_passed && !elsewhere.contains(word))
                     });
                     let known = strays.entry(node.span).or_insert(verdict.clone());
@@ -233,7 +235,7 @@ impl<'p> Inference<'p> {
                 let guess =
                     text::nearest(word, &known).map(|meant| format!("did you mean \"{meant}\"? ")).unwrap_or_default();
                 let all = if guess.is_empty() { "it" } else { "It" };
-                let complaint = span.says(format!("this can never be \"{}\"", text::shorten(word, 60)));
+                let complaint = span.error(format!("this can never be \"{}\"", text::shorten(word, 60)));
                 self.complaints.add(
                     complaint.help(format!("{guess}{all} can be {}", text::shorten(&text::or_list(&quoted), 200))),
                 );

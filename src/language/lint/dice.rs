@@ -2,10 +2,10 @@
 
 use crate::language::program::{Program, Routine};
 use crate::language::roll_style::{Explosion, Keep, RollStyle};
-use crate::language::source::Complaints;
+use crate::language::source::Diagnostics;
 use crate::language::tree::{Builtin, Comparison, Node, Op};
 
-pub fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
+pub fn doubt_dice(program: &Program, node: &Node, doubts: &mut Diagnostics) {
     if let (Op::Roll(style), [_, sides, _]) = (&node.op, &node.parts[..])
         && style.faces.is_empty()
         && let Some((sides, meant)) =
@@ -13,7 +13,7 @@ pub fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
     {
         doubts.add(
             node.span
-                .says(format!("this die has {sides} sides"))
+                .error(format!("this die has {sides} sides"))
                 .help(format!("for a die for each digit, write `{meant}`")),
         );
     }
@@ -23,7 +23,7 @@ pub fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
         && program.sources.text(node.span).contains("<2")
     {
         let cause = "`<2` rerolls only ones here, though some rollers reroll twos as well";
-        doubts.add(node.span.says(cause).help("for ones and twos, write `<=2` in its place; for ones, write `1`"));
+        doubts.add(node.span.error(cause).help("for ones and twos, write `<=2` in its place; for ones, write `1`"));
     }
     let is_a_test = |place: usize| match node.op {
         Op::If | Op::While | Op::Not | Op::And | Op::Or | Op::Require(_) | Op::Choose(_) => true,
@@ -44,7 +44,7 @@ pub fn doubt_dice(program: &Program, node: &Node, doubts: &mut Complaints) {
         if let Some((cause, help)) =
             compared.as_an_explosion().or_else(|| compared.as_a_count(is_a_test(place), is_added))
         {
-            doubts.add(comparison.span.says(cause).help(help));
+            doubts.add(comparison.span.error(cause).help(help));
         }
     }
 }
@@ -118,7 +118,7 @@ impl Compared<'_> {
 const SPACES: &str = "if the total is meant, put spaces around the sign";
 
 /// See [`rolled`](crate::language::resolve::rolled).
-pub fn doubt_rolls_in_sight(program: &Program, routine: &Routine, doubts: &mut Complaints) {
+pub fn doubt_rolls_in_sight(program: &Program, routine: &Routine, doubts: &mut Diagnostics) {
     for local in routine.locals.iter().filter(|local| local.shows.is_some() && local.name.span.file == 0) {
         let text = program.sources.quote(local.name.span);
         let cause = format!("`{text}` is rolled before a choice, so the players see it when they choose");
@@ -126,6 +126,6 @@ pub fn doubt_rolls_in_sight(program: &Program, routine: &Routine, doubts: &mut C
             "if they choose first, put the choice on an earlier line; if they roll first, write `let {0} = {text}` above, or `hidden let` for a secret roll. Tactics can read it as `{0}`",
             local.name.text
         );
-        doubts.add(local.name.span.says(cause).help(help));
+        doubts.add(local.name.span.error(cause).help(help));
     }
 }

@@ -1,12 +1,12 @@
 //! Divisions of whole numbers that round down where a fraction seems to be meant.
 
 use crate::language::program::{Instance, Program};
-use crate::language::source::Complaints;
+use crate::language::source::Diagnostics;
 use crate::language::tree::{Arithmetic, Builtin, Node, Op};
 use crate::language::types::Type;
 
 /// A division of whole numbers has rounded down already, so what follows cannot keep or round its fraction.
-pub fn doubt_lost_fractions(program: &Program, doubts: &mut Complaints) {
+pub fn doubt_lost_fractions(program: &Program, doubts: &mut Diagnostics) {
     for (instance, node) in program.nodes().filter(|(_, node)| node.span.file == 0) {
         let rounds = matches!(node.op, Op::Builtin(Builtin::Round | Builtin::Ceil));
         let is_a_fraction = matches!(node.op, Op::Arithmetic(_)) && program.type_of(instance, node) == Type::Fraction;
@@ -30,7 +30,7 @@ pub fn doubt_lost_fractions(program: &Program, doubts: &mut Complaints) {
 }
 
 /// Dice rollers disagree about whether `4d20/4` rounds.
-pub fn doubt_lone_divisions(program: &Program, doubts: &mut Complaints) {
+pub fn doubt_lone_divisions(program: &Program, doubts: &mut Diagnostics) {
     for (instance, node) in program.nodes().filter(|(_, node)| node.op != Op::Builtin(Builtin::Floor)) {
         let rounds = matches!(node.op, Op::Builtin(Builtin::Round | Builtin::Ceil));
         node.parts.iter().for_each(|part| doubt_division(program, instance, part, !rounds, doubts));
@@ -38,7 +38,7 @@ pub fn doubt_lone_divisions(program: &Program, doubts: &mut Complaints) {
 }
 
 /// `may_be_meant` is false within `round` and `ceil`, where rounding down first makes no sense.
-fn doubt_division(program: &Program, instance: &Instance, node: &Node, may_be_meant: bool, doubts: &mut Complaints) {
+fn doubt_division(program: &Program, instance: &Instance, node: &Node, may_be_meant: bool, doubts: &mut Diagnostics) {
     if node.op == Op::Arithmetic(Arithmetic::Divide) && program.type_of(instance, node) == Type::Number {
         let [text, left, right] = [node, &node.parts[0], &node.parts[1]].map(|it| program.sources.quote(it.span));
         let exact = if node.parts[1].number().is_some() && !right.contains(')') {
@@ -50,6 +50,6 @@ fn doubt_division(program: &Program, instance: &Instance, node: &Node, may_be_me
             true => format!("to keep the fraction, write `{exact}`; to say that it rounds down, write `floor({text})`"),
             false => format!("that leaves nothing to round, so write `{exact}` in its place"),
         };
-        doubts.add(node.span.says("`/` between whole numbers rounds down").help(help));
+        doubts.add(node.span.error("`/` between whole numbers rounds down").help(help));
     }
 }

@@ -8,12 +8,12 @@ use std::collections::HashSet;
 
 pub use self::divisions::doubt_lone_divisions;
 use super::program::{Program, Role, Routine};
-use super::source::Complaints;
+use super::source::Diagnostics;
 use super::tree::{Arithmetic, Builtin, Comparison, Node, Op};
 
 /// A statement that only works something out is a mistake. The rest are doubts.
-pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
-    let mut doubts = Complaints::default();
+pub fn lint(program: &Program, mistakes: &mut Diagnostics) -> Diagnostics {
+    let mut doubts = Diagnostics::default();
     let (mut parameters, mut globals, mut tables, mut called) =
         (HashSet::new(), HashSet::new(), HashSet::new(), HashSet::new());
     for routine in &program.routines {
@@ -40,8 +40,9 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
         let unread =
             routine.locals.iter().enumerate().filter(|(slot, local)| local.is_declared && !locals.contains(slot));
         for (_, local) in unread.filter(|(_, local)| local.name.span.file == 0 && !local.name.text.starts_with('_')) {
-            doubts
-                .add(local.name.span.says(format!("`{}` is never read", local.name.text)).help("use it, or remove it"));
+            doubts.add(
+                local.name.span.error(format!("`{}` is never read", local.name.text)).help("use it, or remove it"),
+            );
         }
     }
     let parameters = program
@@ -75,7 +76,7 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
         parameters.chain(globals).chain(tables).chain(functions).chain(figures).filter(|(name, ..)| name.span.file == 0)
     {
         let what = if what == "figure" { String::new() } else { format!("the {what} ") };
-        doubts.add(name.span.says(format!("{what}`{}` is never {done}", name.text)).help("use it, or remove it"));
+        doubts.add(name.span.error(format!("{what}`{}` is never {done}", name.text)).help("use it, or remove it"));
     }
     tables::doubt_spellings(program, &mut doubts);
     tables::doubt_tables(program, &mut doubts);
@@ -87,7 +88,7 @@ pub fn lint(program: &Program, mistakes: &mut Complaints) -> Complaints {
 }
 
 /// No agent mixes its play, so a choice that is kept from the other side is no secret to one that learns.
-fn doubt_bluffs(program: &Program, doubts: &mut Complaints) {
+fn doubt_bluffs(program: &Program, doubts: &mut Diagnostics) {
     let is_opposed = |node: &Node| matches!(node.op, Op::Choose(_)) && node.parts[3].given().is_some();
     let has_two_sides = program.nodes().any(|(_, node)| is_opposed(node));
     for span in program.secret_choices.iter().filter(|span| has_two_sides && span.file == 0) {
@@ -95,7 +96,7 @@ fn doubt_bluffs(program: &Program, doubts: &mut Complaints) {
             "`{}` is chosen in secret, but only the novice varies its choices, so a learning agent on the other side will know it",
             program.sources.quote(*span)
         );
-        doubts.add(span.says(cause).help("to keep it a secret, leave it to chance, as with `pick` or a roll"));
+        doubts.add(span.error(cause).help("to keep it a secret, leave it to chance, as with `pick` or a roll"));
     }
 }
 
@@ -115,7 +116,7 @@ fn read_in(body: &Node) -> impl Iterator<Item = &Node> {
     })
 }
 
-fn idle_statement(program: &Program, statement: &Node, mistakes: &mut Complaints, doubts: &mut Complaints) {
+fn idle_statement(program: &Program, statement: &Node, mistakes: &mut Diagnostics, doubts: &mut Diagnostics) {
     use Op::{
         Assign, Block, Break, Choose, Continue, End, For, If, Let, Match, Require, Return, Routine, Say, Track, While,
     };
@@ -135,21 +136,21 @@ fn idle_statement(program: &Program, statement: &Node, mistakes: &mut Complaints
     let keep = format!("keep the result, as in `let result = {text}`");
     match &statement.op {
         Op::Compare(Comparison::Equal) => mistakes
-            .add(span.says("this only compares, and the answer is lost").help("to give a value, write a single `=`")),
+            .add(span.error("this only compares, and the answer is lost").help("to give a value, write a single `=`")),
         Op::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract))
             if matches!(statement.parts[0].op, Op::Local(_) | Op::Global(_) | Op::Field(_))
                 && !statement.all().any(acts) =>
         {
-            mistakes.add(span.says("this changes nothing").help(format!("to change a variable, write `{sign}=`")));
+            mistakes.add(span.error("this changes nothing").help(format!("to change a variable, write `{sign}=`")));
         }
-        _ if statement.all().any(rolls) => doubts.add(span.says("this roll is never read").help(keep)),
-        _ if statement.all().any(acts) => doubts.add(span.says("this value is never read").help(keep)),
+        _ if statement.all().any(rolls) => doubts.add(span.error("this roll is never read").help(keep)),
+        _ if statement.all().any(acts) => doubts.add(span.error("this value is never read").help(keep)),
         Op::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply)) => {
-            mistakes.add(span.says("this changes nothing").help(format!("to change a variable, write `{sign}=`")));
+            mistakes.add(span.error("this changes nothing").help(format!("to change a variable, write `{sign}=`")));
         }
         Op::Word(_) => mistakes.add(
-            span.says("these words do nothing").help("start a comment with `#`, and a line of the replay with `say`"),
+            span.error("these words do nothing").help("start a comment with `#`, and a line of the replay with `say`"),
         ),
-        _ => mistakes.add(span.says("this changes nothing").help(keep)),
+        _ => mistakes.add(span.error("this changes nothing").help(keep)),
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::language::program::Program;
-use crate::language::source::Complaints;
+use crate::language::source::Diagnostics;
 use crate::language::table::{self, Column, Holds, NAME, ROLL, Row, Share};
 use crate::language::tree::{Allowed, Builtin, Name, Node, Op};
 use crate::text;
 
 /// A cell that is nearly a word which the rules look for in its column, or nearly another of that column's cells, as
 /// `MILL` and `Mill.` are nearly `Mill`, is another word.
-pub fn doubt_spellings(program: &Program, doubts: &mut Complaints) {
+pub fn doubt_spellings(program: &Program, doubts: &mut Diagnostics) {
     let narrow = |letter: char| {
         if ('！'..='～').contains(&letter) { char::from((letter as u32 - 0xfee0) as u8) } else { letter }
     };
@@ -35,7 +35,7 @@ pub fn doubt_spellings(program: &Program, doubts: &mut Complaints) {
                 if let Some((usual, _)) =
                     usual.filter(|(usual, _)| *usual != word && spellings[word.as_str()] <= cells.len())
                 {
-                    let complaint = span.says(format!("\"{word}\" is not the same word as \"{usual}\""));
+                    let complaint = span.error(format!("\"{word}\" is not the same word as \"{usual}\""));
                     doubts.add(complaint.help("if it is meant to be, spell the two alike"));
                 }
             }
@@ -44,7 +44,7 @@ pub fn doubt_spellings(program: &Program, doubts: &mut Complaints) {
 }
 
 /// What a table has that a designer may not expect to be played as it is.
-pub fn doubt_tables(program: &Program, doubts: &mut Complaints) {
+pub fn doubt_tables(program: &Program, doubts: &mut Diagnostics) {
     for table in program.tables.iter().filter(|table| table.name.span.file == 0) {
         let is_a_number = |column: &&Column| {
             column.is_read && matches!(column.holds, Holds::Numbers | Holds::Fractions | Holds::Dice)
@@ -52,7 +52,7 @@ pub fn doubt_tables(program: &Program, doubts: &mut Complaints) {
         let has_numbers = table.columns.len() > 2 && table.columns[1..].iter().any(|it| is_a_number(&it));
         let is_bare = |row: &&Row| (1..row.cells.len()).all(|column| !row.is_filled(column));
         for row in table.rows.iter().filter(|_| has_numbers).filter(is_bare) {
-            let complaint = row.span.says(format!(
+            let complaint = row.span.error(format!(
                 "row {} of `{}` has only its first cell, so it is played with 0 for each number",
                 row.number, table.name.text
             ));
@@ -70,7 +70,7 @@ pub fn doubt_tables(program: &Program, doubts: &mut Complaints) {
                     format!("`{}` is played as {held}, so a sum of them can just miss a whole number", cell.text);
                 doubts.add(
                     cell.span
-                        .says(cause)
+                        .error(cause)
                         .help(format!("count this column in smaller units; or, if that is near enough, write {held}")),
                 );
             }
@@ -88,14 +88,14 @@ pub fn doubt_tables(program: &Program, doubts: &mut Complaints) {
             let (dice, heading) = (format!("{count}d{}", highest / count), &table.columns[column].heading);
             let complaint = heading
                 .span
-                .says(format!("these results are those of {dice}, but `pick` takes each as equally likely"));
+                .error(format!("these results are those of {dice}, but `pick` takes each as equally likely"));
             doubts.add(complaint.help(format!("to roll {dice} on them, head the column `{dice}`")));
         }
     }
 }
 
 /// `pick` does not go by copies, which is a surprise if nothing else does.
-pub fn doubt_picks(program: &Program, doubts: &mut Complaints) {
+pub fn doubt_picks(program: &Program, doubts: &mut Diagnostics) {
     for (_, node) in program.nodes().filter(|(_, node)| node.op == Op::Builtin(Builtin::Pick) && node.span.file == 0) {
         if let [Node { op: Op::Table(at), .. }] = &node.parts[..]
             && let table = &program.tables[*at]
@@ -108,13 +108,13 @@ pub fn doubt_picks(program: &Program, doubts: &mut Complaints) {
                 "to pick by it, write `pick({0}, weight = {1})`; for every row alike, `pick({0}, weight = 1)`",
                 table.name.text, column.name
             );
-            doubts.add(node.span.says(cause).help(help));
+            doubts.add(node.span.error(cause).help(help));
         }
     }
 }
 
 /// A slip in `extend table` or in a `param` makes a new column, row or word, which nothing then acts on.
-pub fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
+pub fn doubt_extensions(program: &Program, doubts: &mut Diagnostics) {
     let written = program.routines.iter().flat_map(|routine| routine.body.all());
     let mut known: HashSet<String> =
         written.filter_map(|node| if let Op::Word(word) = &node.op { Some(word.clone()) } else { None }).collect();
@@ -131,7 +131,7 @@ pub fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
     for parameter in program.parameters.iter().filter(|it| it.name.span.file == 0 && it.allowed == Allowed::Any) {
         for word in parameter.default.words().filter(|word| !known.contains(*word)) {
             if let Some(meant) = text::really_near(word, &words).filter(|it| text::fold(it) != text::fold(word)) {
-                let complaint = parameter.name.span.says(format!("nothing else in the rules names \"{word}\""));
+                let complaint = parameter.name.span.error(format!("nothing else in the rules names \"{word}\""));
                 doubts.add(complaint.help(format!("did you mean \"{meant}\"?")));
             }
         }
@@ -144,19 +144,19 @@ pub fn doubt_extensions(program: &Program, doubts: &mut Complaints) {
                 let others: Vec<_> = table.columns.iter().map(|it| &it.name).filter(|it| **it != column.name).collect();
                 let help = text::nearest(&column.name, &others)
                     .map_or("use it, or remove it".to_owned(), |it| format!("did you mean `{it}`?"));
-                doubts.add(first.span.says(format!("the new column `{}` is never read", column.name)).help(help));
+                doubts.add(first.span.error(format!("the new column `{}` is never read", column.name)).help(help));
             }
             for cell in own {
                 let theirs = Vec::from_iter(theirs.iter().map(|it| &it.text));
                 if let Some(meant) = text::misspelling_of(&cell.text, &theirs).filter(|_| column.name == NAME) {
-                    let complaint = cell.span.says(format!("`{}` is a new row of `{}`", cell.text, table.name.text));
+                    let complaint = cell.span.error(format!("`{}` is a new row of `{}`", cell.text, table.name.text));
                     doubts.add(complaint.help(format!("did you mean to change `{meant}`?")));
                 }
                 let list = column.holds.read(&cell.text).filter(|_| column.is_read && cell.text.starts_with('['));
                 for word in list.iter().flat_map(|list| list.words()).filter(|word| !known.contains(*word)) {
                     let help = text::really_near(word, &words)
                         .map_or("add a rule for it".to_owned(), |it| format!("did you mean `{it}`?"));
-                    doubts.add(cell.span.says(format!("nothing else in the rules names \"{word}\"")).help(help));
+                    doubts.add(cell.span.error(format!("nothing else in the rules names \"{word}\"")).help(help));
                 }
             }
         }

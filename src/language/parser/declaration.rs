@@ -5,7 +5,7 @@ use super::statement::{self, stray_indent};
 use crate::language::FORMAT;
 use crate::language::data::{CERTAIN, Datum, percent};
 use crate::language::lexer::{self, Class, Line, Token};
-use crate::language::source::{Checked, Complaints, Span};
+use crate::language::source::{Checked, Diagnostics, Span};
 use crate::language::tree::{Aim, Allowed, Arithmetic, Declaration, Declared, Name, Node, Op, Origin};
 use crate::text;
 
@@ -14,8 +14,8 @@ const DECLARATIONS: [&str; 16] = [
     "ratio", "require", "def", "play",
 ];
 
-pub fn declarations(text: &str, whole: Span, complaints: &mut Complaints) -> Vec<Declaration> {
-    let (mut own, mut declarations) = (Complaints::default(), Vec::new());
+pub fn declarations(text: &str, whole: Span, complaints: &mut Diagnostics) -> Vec<Declaration> {
+    let (mut own, mut declarations) = (Diagnostics::default(), Vec::new());
     let mut lines = lexer::lines(text, whole, &mut own);
     super::dice::mark_declared_names(&mut lines);
     // What a later format has added would only be a confusing list of mistakes.
@@ -45,11 +45,11 @@ fn check_format(line: &Line<'_>) -> Checked<()> {
         [Some(1..=FORMAT)] => Ok(()),
         [Some(newer @ 1..)] => Err(rest[0]
             .span
-            .says(format!("this game is in format {newer}, and this tabletune reads up to {FORMAT}"))
+            .error(format!("this game is in format {newer}, and this tabletune reads up to {FORMAT}"))
             .help("install a newer tabletune")),
         _ => Err(first
             .span
-            .says("a format is a number from 1")
+            .error("a format is a number from 1")
             .help(format!("write `format {FORMAT}`, or leave the line out"))),
     }
 }
@@ -63,7 +63,7 @@ fn aim(line: &Line<'_>) -> Option<Aim> {
 }
 
 impl<'a> Parser<'a> {
-    fn declaration(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {
+    fn declaration(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Declaration> {
         let Token { text: word, span: start, .. } = self.token;
         let own_name = Name { text: word.to_owned(), span: start };
         if !["let", "hidden", "assumed", "ruling", "printed", "param", "table"].contains(&word) {
@@ -113,8 +113,8 @@ impl<'a> Parser<'a> {
         stray_indent(inner).map(|()| Declaration { name, meaning, what })
     }
 
-    fn no_declaration(&self, Name { text: word, span }: Name) -> crate::language::source::Complaint {
-        let complaint = span.says(format!("no declaration starts with `{}`", text::shorten(&word, 40)));
+    fn no_declaration(&self, Name { text: word, span }: Name) -> crate::language::source::Diagnostic {
+        let complaint = span.error(format!("no declaration starts with `{}`", text::shorten(&word, 40)));
         let in_play = [
             "if", "while", "for", "say", "end", "choose", "track", "match", "return", "maximise", "minimise",
             "maximize", "minimize",
@@ -169,15 +169,15 @@ impl<'a> Parser<'a> {
         &mut self,
         start: Span,
         inner: &mut Vec<Line<'a>>,
-        complaints: &mut Complaints,
+        complaints: &mut Diagnostics,
     ) -> Checked<Declaration> {
         let name = self.name("a function's name")?;
         self.expect("(").map_err(|it| it.help(format!("even with no arguments, write `def {}():`", name.text)))?;
         let parameters = self.several(")", |parser| {
             let name = parser.name("an argument's name")?;
             match parser.token.text {
-                "=" => Err(parser.token.span.says("an argument cannot have a default").help("give it at each call")),
-                ":" => Err(parser.token.span.says("an argument needs no type").help("write only its name")),
+                "=" => Err(parser.token.span.error("an argument cannot have a default").help("give it at each call")),
+                ":" => Err(parser.token.span.error("an argument needs no type").help("write only its name")),
                 _ => Ok(name),
             }
         })?;
@@ -189,7 +189,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn mode(&mut self, start: Span, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {
+    fn mode(&mut self, start: Span, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Declaration> {
         let name = if self.token.class == Class::Run {
             self.name("a mode's name")?
         } else {
@@ -227,12 +227,12 @@ impl<'a> Parser<'a> {
         Ok(Declaration { name, meaning, what: Declared::Table(origin, rows) })
     }
 
-    fn record(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Declaration> {
+    fn record(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Declaration> {
         let (name, meaning) = (self.name("a record's name")?, self.meaning());
         self.colon().and_then(|()| self.finish("the end of the line"))?;
         let help = "each line under a record is a field with its default, as in `hp = 10`";
         if inner.is_empty() {
-            return Err(name.span.says("this record has no fields").help(help));
+            return Err(name.span.error("this record has no fields").help(help));
         }
         let field = |line: Line<'a>| {
             let mut parser = Parser::new(line.tokens, name.span);
@@ -261,7 +261,7 @@ fn default(value: &Node) -> Checked<Datum> {
             _ => "write a number, true or false, a chance, dice, a word or a list; work anything else out with `let`"
                 .to_owned(),
         };
-        return Err(value.span.says("a parameter's default must be written out").help(help));
+        return Err(value.span.error("a parameter's default must be written out").help(help));
     };
     let items = default.items();
     if items
@@ -270,7 +270,7 @@ fn default(value: &Node) -> Checked<Datum> {
     {
         return Err(value
             .span
-            .says("a parameter's list must hold plain values of one kind")
+            .error("a parameter's list must hold plain values of one kind")
             .help("for rows and columns, write a `table`"));
     }
     match items
@@ -279,7 +279,7 @@ fn default(value: &Node) -> Checked<Datum> {
     {
         Some(chance) => Err(value
             .span
-            .says(format!("a chance cannot be {}", percent(chance)))
+            .error(format!("a chance cannot be {}", percent(chance)))
             .help("for a multiplier, write a fraction, as in `1.5`")),
         None => Ok(default),
     }
@@ -301,18 +301,18 @@ fn allowed(range: &Node, default: &Datum) -> Checked<Allowed> {
             Allowed::Among(values.to_vec())
         }
         _ if has_a_fraction && !default.has_a_fraction() => {
-            let complaint = range.span.says("this range has fractions, but the default is a whole number");
+            let complaint = range.span.error("this range has fractions, but the default is a whole number");
             return Err(complaint.help("a parameter is a fraction if its default is written with a point, as in `1.0`"));
         }
         _ => {
             let help =
                 "write `in 1..6` for a number, `in 0%..50%` for a chance, or `in [\"safe\", \"fast\"]` for a word";
-            return Err(range.span.says("this range does not suit the default").help(help));
+            return Err(range.span.error("this range does not suit the default").help(help));
         }
     };
     match default.items().iter().all(|item| allowed.admits(item)) {
         true => Ok(allowed),
-        false => Err(range.span.says("the default is outside this range")),
+        false => Err(range.span.error("the default is outside this range")),
     }
 }
 

@@ -7,7 +7,7 @@ use super::Parser;
 use crate::language::lexer::{Class, Line};
 use crate::language::limits::{DICE, EXPLODING_FACE, SIDES};
 use crate::language::roll_style::{Explosion, Keep, Reroll, RollStyle};
-use crate::language::source::{Checked, Complaint, Span};
+use crate::language::source::{Checked, Diagnostic, Span};
 use crate::language::tree::{Node, Op};
 use crate::text;
 
@@ -168,7 +168,7 @@ impl Parser<'_> {
         let number = |number| Node::leaf(Op::Number(number), start);
         let count = match (count, self.amount()?) {
             (Some(_), Some(second)) => {
-                return Err(second.span.says("these dice have two counts").help("to multiply, write `*`"));
+                return Err(second.span.error("these dice have two counts").help("to multiply, write `*`"));
             }
             (one, other) => one.or(other).unwrap_or(number(1)),
         };
@@ -197,16 +197,16 @@ impl Parser<'_> {
             if modifier.step() <= std::mem::replace(&mut last_step, modifier.step()) {
                 let help =
                     "each comes once, in this order: a reroll, `!` or `x`, `min`, and what is kept, as in `6d4!kh3`";
-                return Err(span.says("this is out of order, so it could apply before or after the rest").help(help));
+                return Err(span.error("this is out of order, so it could apply before or after the rest").help(help));
             }
             match modifier {
                 Modifier::BareReroll => {
                     let help = "write `ro` to reroll once, as in `2d6ro1`, or `rr` to reroll until those faces are gone, as in `2d6rr1`";
-                    return Err(span.says("dice rollers disagree about what a bare `r` means").help(help));
+                    return Err(span.error("dice rollers disagree about what a bare `r` means").help(help));
                 }
                 Modifier::RerollOnce | Modifier::RerollAlways => {
                     let missing = || {
-                        span.says("this does not say which faces are rerolled")
+                        span.error("this does not say which faces are rerolled")
                             .help("write it like `2d6ro1` or `2d6ro<3`")
                     };
                     let faces = self.face_test()?.ok_or_else(missing)?;
@@ -224,13 +224,13 @@ impl Parser<'_> {
                         );
                         return Err(span
                             .to(self.taken)
-                            .says("this could multiply the dice, or add to them")
+                            .error("this could multiply the dice, or add to them")
                             .help(help));
                     }
                     None => style.explosion = Some(Explosion::ExtraDie(self.face_test()?)),
                 },
                 Modifier::Minimum => {
-                    let missing = || span.says("this minimum has no number").help("write it like `8d6min2`");
+                    let missing = || span.error("this minimum has no number").help("write it like `8d6min2`");
                     style.minimum = Some(self.touching_digits().ok_or_else(missing)?);
                 }
                 Modifier::Keep(keep) => {
@@ -256,7 +256,7 @@ impl Parser<'_> {
         let is_negative = self.touches() && self.take("-");
         let Some(face) = self.touching_digits().map(|face| if is_negative { -face } else { face }) else {
             let help = "write a face right after it, as in `5d10x>=8`; to compare the total, put a space before it";
-            return Err(sign.span.says("this sign is a part of the dice, so it needs a plain number").help(help));
+            return Err(sign.span.error("this sign is a part of the dice, so it needs a plain number").help(help));
         };
         Ok(Some(match sign.text {
             "<" => i64::MIN..=face - 1,
@@ -269,7 +269,7 @@ impl Parser<'_> {
 
     /// What other rollers write after dice.
     fn check_what_follows_dice(&self) -> Checked<()> {
-        let refuse = |cause: &str, help: String| -> Complaint { self.token.span.says(cause).help(help) };
+        let refuse = |cause: &str, help: String| -> Diagnostic { self.token.span.error(cause).help(help) };
         match (self.token.text, self.peek().text) {
             ("=", face) if self.touches() && face.parse::<i64>().is_ok() => Err(refuse(
                 "this could ask about the total, or count dice",
@@ -293,7 +293,7 @@ impl Parser<'_> {
         self.several("}", |parser| {
             let face = parser.expression()?;
             let complaint =
-                || face.span.says("a face must be a plain number").help("for other faces, write `pick([a, b, c])`");
+                || face.span.error("a face must be a plain number").help("for other faces, write `pick([a, b, c])`");
             face.number().ok_or_else(complaint)
         })
     }
@@ -303,7 +303,7 @@ impl Parser<'_> {
 fn check(roll: &Node) -> Checked<()> {
     let (Op::Roll(style), [count, sides, _]) = (&roll.op, &roll.parts[..]) else { return Ok(()) };
     let misses = |faces: &RangeInclusive<i64>, sides| !style.all_faces(sides).any(|face| faces.contains(&face));
-    Err(roll.span.says(match (count.number(), sides.number()) {
+    Err(roll.span.error(match (count.number(), sides.number()) {
         (Some(..0), _) => "the number of dice cannot be negative".to_owned(),
         (Some(count), _) if count > DICE => {
             format!("this rolls more than the limit of {} dice", text::thousands(DICE as u64))

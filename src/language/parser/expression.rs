@@ -56,7 +56,7 @@ impl Parser<'_> {
         let (mut left, mut previous) = (self.nested(Self::unary)?, Binding::Loosest);
         while let Some((op, binding)) = self.operator().filter(|(_, binding)| *binding > floor) {
             if binding == Binding::Comparison && previous == binding {
-                let complaint = self.token.span.says("comparisons cannot be chained");
+                let complaint = self.token.span.error("comparisons cannot be chained");
                 return Err(complaint.help("write the middle value twice, and join the two comparisons with `and`"));
             }
             let is_negated = self.take("not");
@@ -106,7 +106,7 @@ impl Parser<'_> {
                 let position = if self.is(":") { self.absent() } else { self.expression()? };
                 if self.is(":") || position.op == Op::Range {
                     let complaint =
-                        if self.is(":") { self.token.span } else { position.span }.says("a list cannot be sliced");
+                        if self.is(":") { self.token.span } else { position.span }.error("a list cannot be sliced");
                     return Err(complaint.help("write `[list[i] for i in 2..4]`, or `highest(list, n)`"));
                 }
                 self.expect("]")?;
@@ -129,7 +129,7 @@ impl Parser<'_> {
             (_, "[") => return self.list(),
             (_, "{") => {
                 return Err(span
-                    .says("a value cannot start with `{`")
+                    .error("a value cannot start with `{`")
                     .help("keep named values in a `record`, and several values in a list: `[1, 2]`"));
             }
             (_, "true" | "false") => Op::Truth(text == "true"),
@@ -159,7 +159,7 @@ impl Parser<'_> {
         let Token { text, span, .. } = self.advance();
         let digits = text.replace('_', "");
         let too_fine = |what: &str, decimals: &str| {
-            span.says(format!(
+            span.error(format!(
                 "`{}` has more than the limit of {decimals} decimals for {what}",
                 text::shorten(text, 40)
             ))
@@ -174,26 +174,23 @@ impl Parser<'_> {
                 Err(Unreadable::NoNumber | Unreadable::TooLarge) => {}
             }
         }
-        if text.contains('.') && self.dialect != Dialect::Formula {
+        if text.contains('.') {
             match fraction::parse(&digits) {
                 Ok(fraction) => return Ok(Node::leaf(Op::Fraction(fraction), span)),
                 Err(Unreadable::TooFine) => return Err(too_fine("a fraction", "nine")),
                 Err(Unreadable::TooLarge) => {
-                    return Err(span.says(format!("`{}` is past {FRACTION_LIMIT}", text::shorten(text, 40))));
+                    return Err(span.error(format!("`{}` is past {FRACTION_LIMIT}", text::shorten(text, 40))));
                 }
                 Err(Unreadable::NoNumber) => {}
             }
         }
         digits.parse().map(|number| Node::leaf(Op::Number(number), span)).map_err(|_| {
-            let complaint = span.says(format!("`{}` is not a whole number, or is too large", text::shorten(text, 40)));
-            match self.dialect {
-                Dialect::Formula if text.contains('.') => {
-                    complaint.help("for a fraction, multiply and then divide: `* 3 / 2` in place of `* 1.5`")
-                }
-                _ if text.contains(char::is_alphabetic) => span
-                    .says(format!("`{}` is neither a number nor dice", text::shorten(text, 40)))
+            let shown = text::shorten(text, 40);
+            match text.contains(char::is_alphabetic) {
+                true => span
+                    .error(format!("`{shown}` is neither a number nor dice"))
                     .help("dice are written `3d6`, `4d6kh3`, `4d6dl1` or `2d6!`; to multiply, write `*`"),
-                _ => complaint,
+                false => span.error(format!("`{shown}` is not a whole number, or is too large")),
             }
         })
     }
@@ -244,7 +241,7 @@ impl Parser<'_> {
             |(first, item): &(Span, Node)| matches!(item.op, Op::Each(_)) && item.parts[2].span.start == first.start;
         match items.pop_if(|item| is_bare(item)) {
             Some((_, each)) if items.is_empty() => Ok(Node { span: start.to(self.taken), ..each }),
-            Some((_, each)) => Err(each.span.says("a comprehension needs brackets of its own")),
+            Some((_, each)) => Err(each.span.error("a comprehension needs brackets of its own")),
             None => self.node(Op::List, items.into_iter().map(|(_, item)| item).collect(), start),
         }
     }

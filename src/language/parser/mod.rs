@@ -9,7 +9,7 @@ pub use declaration::declarations;
 
 use super::lexer::{self, Class, Token};
 use super::limits::{CHAIN, NESTING};
-use super::source::{Checked, Complaint, Span};
+use super::source::{Checked, Diagnostic, Span};
 use super::tree::{Name, Node, Op};
 use crate::text;
 
@@ -22,10 +22,8 @@ const RESERVED: [&str; 19] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     Game,
-    /// The built-in games' formulas: they have no chances, and may be long.
+    /// A [formula](super::formula): `%` is always a remainder, and a chain of operations may be longer.
     Formula,
-    /// A designer's own metrics: they have no chances either, and `%` is always a remainder.
-    Metric,
 }
 
 pub struct Parser<'a> {
@@ -96,10 +94,10 @@ impl<'a> Parser<'a> {
         let Token { class, text, span, .. } = self.token;
         match class {
             Class::Run if RESERVED.contains(&text) => Err(span
-                .says(format!("`{text}` is a word of the language, so it cannot be {wanted}"))
+                .error(format!("`{text}` is a word of the language, so it cannot be {wanted}"))
                 .help("choose another name")),
             Class::Run if dice::is_never_a_name(text) => Err(span
-                .says(format!("`{text}` reads as dice, so it cannot be {wanted}"))
+                .error(format!("`{text}` reads as dice, so it cannot be {wanted}"))
                 .help("choose a longer name, such as `die1`")),
             Class::Run if !starts_a_number(text) => Ok(Name { text: text.to_owned(), span: self.advance().span }),
             _ => Err(self.unexpected(wanted)),
@@ -122,7 +120,7 @@ impl<'a> Parser<'a> {
         let node = Node::new(op, parts, start.to(self.taken));
         // Its statement and its innermost value are no operations.
         if node.height > CHAIN + 2 && self.dialect != Dialect::Formula {
-            let complaint = self.taken.says(format!("this chains more than the limit of {CHAIN} operations"));
+            let complaint = self.taken.error(format!("this chains more than the limit of {CHAIN} operations"));
             return Err(complaint.help("work some of it out first, with `let`"));
         }
         Ok(node)
@@ -134,7 +132,7 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         if self.depth > NESTING {
-            return Err(self.token.span.says(format!("this nests deeper than the limit of {NESTING}")));
+            return Err(self.token.span.error(format!("this nests deeper than the limit of {NESTING}")));
         }
         self.depth += 1;
         let read = read(self);
@@ -142,13 +140,13 @@ impl<'a> Parser<'a> {
         read
     }
 
-    fn unexpected(&self, wanted: &str) -> Complaint {
+    fn unexpected(&self, wanted: &str) -> Diagnostic {
         let found = match self.token.text {
             "" => "nothing".to_owned(),
             text if text.chars().any(char::is_control) => "an invisible character".to_owned(),
             text => format!("`{}`", text::shorten(text, 40)),
         };
-        let complaint = self.token.span.says(format!("expected {wanted}, but found {found}"));
+        let complaint = self.token.span.error(format!("expected {wanted}, but found {found}"));
         let next = self.peek().text;
         if self.is("//") && next.starts_with(char::is_alphabetic) && self.peek().span.start > self.token.span.end {
             return complaint.help("a comment starts with `#`; to divide, write a single `/`");

@@ -3,7 +3,7 @@
 use super::expression::Binding;
 use super::{Dialect, Parser};
 use crate::language::lexer::{Class, Line, Token, unescape};
-use crate::language::source::{Checked, Complaint, Complaints, Span};
+use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
 use crate::language::tree::{Arithmetic, Node, Op, Variable};
 use crate::text;
 
@@ -15,7 +15,7 @@ const STATEMENTS: [&str; 15] = [
 /// Signs that show the word before them to be a variable, whatever else it could be.
 const AFTER_A_NAME: [&str; 5] = ["=", "+=", "-=", "*=", "."];
 
-pub fn block(lines: Vec<Line<'_>>, head: Span, complaints: &mut Complaints) -> Node {
+pub fn block(lines: Vec<Line<'_>>, head: Span, complaints: &mut Diagnostics) -> Node {
     // Whether an `elif` may follow, which after a line with a mistake is not known.
     let (mut statements, mut is_open) = (Vec::<Node>::new(), Some(false));
     for Line { tokens, block: mut inner, is_spoilt } in lines {
@@ -33,7 +33,7 @@ pub fn block(lines: Vec<Line<'_>>, head: Span, complaints: &mut Complaints) -> N
             }
             (Some(branch), Some(chain)) if goes_on && is_open == Some(true) => chain.parts.extend(branch.parts),
             (Some(_), _) if goes_on && is_open.is_some() => {
-                let complaint = first.span.says(format!("this `{}` follows no `if`", first.text));
+                let complaint = first.span.error(format!("this `{}` follows no `if`", first.text));
                 complaints.add(complaint.help("line it up with its `if`, with nothing but that block between them"));
             }
             (Some(statement), _) => statements.push(statement),
@@ -47,17 +47,17 @@ pub fn stray_indent(lines: &[Line<'_>]) -> Checked<()> {
     let Some(first) = lines.first().and_then(|line| line.tokens.first()) else { return Ok(()) };
     Err(first
         .span
-        .says("this line is indented, but the line above starts no block")
+        .error("this line is indented, but the line above starts no block")
         .help("line it up with the line above"))
 }
 
 impl<'a> Parser<'a> {
     /// Takes the lines under it, if it has a use for them.
-    fn statement(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Node> {
+    fn statement(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Node> {
         let Token { text, span: start, .. } = self.token;
         let (op, mut parts) = match if AFTER_A_NAME.contains(&self.peek().text) { "" } else { text } {
             "else" if self.peek().text == "if" => {
-                return Err(start.to(self.peek().span).says("`else if` is written `elif`"));
+                return Err(start.to(self.peek().span).error("`else if` is written `elif`"));
             }
             "else" => (Op::If, self.after_word(|_| Ok(Vec::new()))?),
             "if" | "elif" => (Op::If, vec![self.after_word(Self::expression)?]),
@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
             true => Err(self
                 .token
                 .span
-                .says("a `:` is missing at the end of this line")
+                .error("a `:` is missing at the end of this line")
                 .help("a line that starts a block ends in `:`")),
             false => self.expect(":"),
         }
@@ -102,7 +102,7 @@ impl<'a> Parser<'a> {
         &mut self,
         start: Span,
         inner: &mut Vec<Line<'a>>,
-        complaints: &mut Complaints,
+        complaints: &mut Diagnostics,
     ) -> Checked<Node> {
         self.colon()?;
         let head = start.to(self.taken);
@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
         }
         if inner.is_empty() {
             return Err(head
-                .says("nothing is indented under this line")
+                .error("nothing is indented under this line")
                 .help("indent its block, or write `pass` for an empty one"));
         }
         Ok(block(std::mem::take(inner), head, complaints))
@@ -205,7 +205,7 @@ impl<'a> Parser<'a> {
                 continue;
             }
             let unclosed =
-                || span.part(open..open + 1).says("this `{` is never closed").help("for a plain bracket, write `{{`");
+                || span.part(open..open + 1).error("this `{` is never closed").help("for a plain bracket, write `{{`");
             let close = open + text[open..end].find('}').ok_or_else(unclosed)?;
             values.push(super::expression(&text[open + 1..close], span.part(open + 1..close), Dialect::Game)?);
             pieces.push(std::mem::take(&mut piece));
@@ -239,18 +239,20 @@ impl<'a> Parser<'a> {
         Ok((Op::Choose(Variable::new(name)), clauses))
     }
 
-    fn cases(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Node> {
+    fn cases(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Node> {
         let (start, mut parts) = (self.token.span, vec![self.after_word(Self::expression)?]);
         self.colon()?;
         let head = start.to(self.taken);
         self.finish("the end of the line")?;
         if inner.is_empty() {
-            return Err(head.says("this `match` has no cases").help("indent them under it, as in `7..9:` and `else:`"));
+            return Err(head
+                .error("this `match` has no cases")
+                .help("indent them under it, as in `7..9:` and `else:`"));
         }
         for Line { tokens, mut block, .. } in std::mem::take(inner).into_iter().filter(|line| !line.is_spoilt) {
             let mut parser = Parser::new(tokens, head);
             if parts[1..].last().is_some_and(|case| case.parts.len() == 1) {
-                complaints.add(parser.token.span.says("this case comes after the `else`, so it is never taken"));
+                complaints.add(parser.token.span.error("this case comes after the `else`, so it is never taken"));
             }
             let case = parser.case(&mut block, complaints);
             parts.extend(complaints.note(case));
@@ -258,14 +260,14 @@ impl<'a> Parser<'a> {
         Ok(Node::new(Op::Match, parts, head))
     }
 
-    fn case(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Complaints) -> Checked<Node> {
+    fn case(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Node> {
         let (start, mut parts) = (self.token.span, Vec::new());
         match self.token.text {
             "case" if self.peek().text != ":" => {
-                return Err(start.says("a case needs no `case`").help("write only its value, as in `7..9:`"));
+                return Err(start.error("a case needs no `case`").help("write only its value, as in `7..9:`"));
             }
             "_" | "default" if self.peek().text == ":" => {
-                return Err(start.says("the case for everything else is written `else:`"));
+                return Err(start.error("the case for everything else is written `else:`"));
             }
             _ => {}
         }
@@ -288,7 +290,7 @@ impl<'a> Parser<'a> {
         if let (Op::Arithmetic(Arithmetic::Subtract), [Some(low), Some(high)]) =
             (&first.op, [0, 1].map(|at| first.parts.get(at)?.number()))
         {
-            return Err(first.span.says("this is a subtraction, not a range").help(format!("write `{low}..{high}`")));
+            return Err(first.span.error("this is a subtraction, not a range").help(format!("write `{low}..{high}`")));
         }
         if !self.take("..") {
             return Ok(first);
@@ -305,17 +307,17 @@ fn flatten(line: Line<'_>) -> Vec<Token<'_>> {
 }
 
 /// What is wrong with a word that stands where a statement's own word should.
-fn misplaced(Token { class, text: word, span, .. }: Token<'_>) -> Option<Complaint> {
-    let unknown = || span.says(format!("no statement starts with `{}`", text::shorten(word, 40)));
+fn misplaced(Token { class, text: word, span, .. }: Token<'_>) -> Option<Diagnostic> {
+    let unknown = || span.error(format!("no statement starts with `{}`", text::shorten(word, 40)));
     Some(match word {
         _ if class != Class::Run || word.starts_with(|c: char| c.is_ascii_digit()) || word == "not" => return None,
         "maximise" | "maximize" | "minimise" | "minimize" => {
-            span.says(format!("`{word}` belongs on the first line of a `play`"))
+            span.error(format!("`{word}` belongs on the first line of a `play`"))
         }
         "def" | "param" | "metric" | "ending" | "ratio" | "record" | "table" | "play" => span
-            .says(format!("`{word}` belongs outside all blocks"))
+            .error(format!("`{word}` belongs outside all blocks"))
             .help("move it to the start of a line, below this block"),
-        "if" | "while" | "for" | "match" => span.says(format!("this `{word}` needs a line of its own")),
+        "if" | "while" | "for" | "match" => span.error(format!("this `{word}` needs a line of its own")),
         "var" | "int" | "const" | "local" | "set" => {
             unknown().help("declare a variable with `let`, and change it with `=`")
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Draft, Names};
 use crate::language::program::{Counts, Local, Role};
-use crate::language::source::{Checked, Complaint, Complaints, Span};
+use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
 use crate::language::tree::{Name, Node, Op, Variable};
 use crate::text;
 
@@ -15,7 +15,7 @@ pub struct Body<'a> {
     role: Role,
     /// The fields that a default may name.
     earlier_fields: &'a [String],
-    complaints: &'a mut Complaints,
+    complaints: &'a mut Diagnostics,
     locals: Vec<Local>,
     /// The locals that turned out to be arguments, as they were named without being declared.
     implied: Vec<usize>,
@@ -28,7 +28,7 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub(super) fn new(names: &'a Names, draft: &Draft, routine: usize, complaints: &'a mut Complaints) -> Self {
+    pub(super) fn new(names: &'a Names, draft: &Draft, routine: usize, complaints: &'a mut Diagnostics) -> Self {
         let (locals, implied, visible) = Default::default();
         let mut body = Self {
             names,
@@ -79,10 +79,10 @@ impl<'a> Body<'a> {
             } else {
                 ""
             };
-            let complaint = span.says(format!("`{text}` would hide the {hidden} of that name"));
+            let complaint = span.error(format!("`{text}` would hide the {hidden} of that name"));
             self.complaints.add(complaint.help(format!("{fix}choose another name")));
         } else if same.last().is_some_and(|(_, block)| *block == depth) {
-            let complaint = span.says(format!("`{text}` is declared twice in this block"));
+            let complaint = span.error(format!("`{text}` is declared twice in this block"));
             self.complaints.add(complaint.help("to change it, leave out `let`; otherwise choose another name"));
         }
         variable.slot = self.locals.len();
@@ -162,7 +162,7 @@ impl<'a> Body<'a> {
             Op::Call(_) | Op::CallOn(_) => self.call(node)?,
             Op::Named(name) => {
                 return Err(span
-                    .says(format!("`{name} =` has no use here"))
+                    .error(format!("`{name} =` has no use here"))
                     .help("to ask whether two things are equal, write `==`"));
             }
             Op::End(Name { text, span }, ending) => match self.names.figures.get(text.as_str()) {
@@ -176,10 +176,12 @@ impl<'a> Body<'a> {
                 }
             },
             Op::Break | Op::Continue if self.loops == 0 => {
-                return Err(span.says("this is in no loop").help("`return` leaves a function"));
+                return Err(span.error("this is in no loop").help("`return` leaves a function"));
             }
             Op::Return if self.role == Role::Mode && node.parts[0].given().is_some() => {
-                return Err(span.says("a `play` has nothing to return a value to").help("put the value in a `metric`"));
+                return Err(span
+                    .error("a `play` has nothing to return a value to")
+                    .help("put the value in a `metric`"));
             }
             Op::Assign(_) => self.check_target(&mut node.parts[0])?,
             Op::Choose(Variable { name, .. })
@@ -187,7 +189,7 @@ impl<'a> Body<'a> {
             {
                 let complaint = name
                     .span
-                    .says(format!("a choice cannot be called `{}`, as the policy keys use that word", name.text));
+                    .error(format!("a choice cannot be called `{}`, as the policy keys use that word", name.text));
                 self.complaints.add(complaint.help("choose another name"));
             }
             _ => {}
@@ -202,17 +204,17 @@ impl<'a> Body<'a> {
             .and_then(|name| Some((self.names.values.get(&name)?, name)));
         match (&target.op, fixed) {
             (_, Some((Op::Parameter(_), name))) => {
-                let complaint = span.says(format!("`{name}` is a parameter, which cannot change in play"));
+                let complaint = span.error(format!("`{name}` is a parameter, which cannot change in play"));
                 Err(complaint.help(format!(
                     "start a variable from it, as in `let {}_left = {name}`",
                     name.rsplit('.').next().unwrap_or(&name)
                 )))
             }
             (_, Some((Op::Table(_), name))) => {
-                Err(span.says(format!("`{name}` is a table, which cannot change in play")))
+                Err(span.error(format!("`{name}` is a table, which cannot change in play")))
             }
             (Op::Name(name), None) if self.local(name).is_none() => {
-                let (name, unknown) = (name.clone(), span.says(format!("`{name}` has not been declared")));
+                let (name, unknown) = (name.clone(), span.error(format!("`{name}` has not been declared")));
                 let known = if self.is_full() { Vec::new() } else { self.known() };
                 let help = match text::nearest(&name, &known) {
                     Some(meant) => format!("did you mean `{meant}`? For a new variable, write `let {name} = …`"),
@@ -223,7 +225,7 @@ impl<'a> Body<'a> {
                 Err(unknown.help(help))
             }
             (Op::Name(_) | Op::Field(_) | Op::Item | Op::Global(_), _) => Ok(()),
-            _ => Err(span.says("only a variable, a field or an item of a list can be given a value")),
+            _ => Err(span.error("only a variable, a field or an item of a list can be given a value")),
         }
     }
 
@@ -265,8 +267,8 @@ impl<'a> Body<'a> {
         known
     }
 
-    fn unknown(&self, name: &str, span: Span) -> Complaint {
-        let unknown = span.says(format!("unknown name `{}`", text::shorten(name, 60)));
+    fn unknown(&self, name: &str, span: Span) -> Diagnostic {
+        let unknown = span.error(format!("unknown name `{}`", text::shorten(name, 60)));
         if self.complaints.is_full() {
             return unknown;
         }
@@ -277,7 +279,7 @@ impl<'a> Body<'a> {
             ("null" | "nil", ..) => "write `none`".to_owned(),
             (_, Some(keys), _) => {
                 return span
-                    .says(format!("two parameters are called `{name}`"))
+                    .error(format!("two parameters are called `{name}`"))
                     .help(format!("write {}", text::or_list(keys)));
             }
             (.., Some((_, Counts::Ending))) => format!("`{name}` is an ending: write `end {name}`"),
@@ -299,7 +301,7 @@ impl<'a> Body<'a> {
     }
 
     /// A slip in the name of a parameter that has parts.
-    fn unknown_path(&self, path: &str, span: Span) -> Option<Complaint> {
+    fn unknown_path(&self, path: &str, span: Span) -> Option<Diagnostic> {
         let mut starts = path.match_indices('.').map(|(at, _)| &path[..at]);
         let first = starts.clone().next()?;
         let is_known = |start: &str| {

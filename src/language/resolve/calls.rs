@@ -75,7 +75,7 @@ impl Body<'_> {
             (Some(Callable::Routine(routine)), _) => self.arrange(&name, routine, node).map(|()| Op::Routine(routine)),
             (Some(Callable::Record(record)), _) => self.make(&name, record, node).map(|()| Op::Make(record)),
             (None, Some(builtin)) => check_form(builtin, node).map(|()| Op::Builtin(builtin)),
-            (None, None) if self.is_full() => Err(span.says("unknown function")),
+            (None, None) if self.is_full() => Err(span.error("unknown function")),
             (None, None) => {
                 let builtins =
                     Builtin::VARIANTS.iter().filter(|it| it.is_method() == is_method).map(Builtin::to_string);
@@ -96,7 +96,9 @@ impl Body<'_> {
                     _ if is_method => format!("the methods are {}", text::and_list(&known)),
                     _ => format!("declare it with `def {name}():`"),
                 };
-                Err(span.says(format!("unknown {} `{name}`", if is_method { "method" } else { "function" })).help(help))
+                Err(span
+                    .error(format!("unknown {} `{name}`", if is_method { "method" } else { "function" }))
+                    .help(help))
             }
         };
         node.op = made.inspect_err(|_| node.parts.clear())?;
@@ -110,7 +112,7 @@ impl Body<'_> {
         if wanted.len() != node.parts.len() {
             let complaint =
                 format!("`{name}` takes {}, but is given {}", text::count(wanted.len(), "argument"), node.parts.len());
-            return Err(node.span.says(complaint).help(form()));
+            return Err(node.span.error(complaint).help(form()));
         }
         for (argument, wanted) in node.parts.iter_mut().zip(&wanted) {
             match &argument.op {
@@ -118,7 +120,7 @@ impl Body<'_> {
                 Op::Named(_) => {
                     return Err(argument
                         .span
-                        .says(format!("named arguments keep their order, so `{wanted}` must come here"))
+                        .error(format!("named arguments keep their order, so `{wanted}` must come here"))
                         .help(form()));
                 }
                 _ => {}
@@ -141,10 +143,10 @@ impl Body<'_> {
                     *argument = Node::new(Op::Absent, vec![argument.clone()], span);
                     place
                 }
-                _ => return Err(span.says(format!("`{name}` has only {}", text::count(fields.len(), "field")))),
+                _ => return Err(span.error(format!("`{name}` has only {}", text::count(fields.len(), "field")))),
             };
             if std::mem::replace(&mut is_given[field], true) {
-                return Err(span.says(format!("`{}` is given twice", fields[field])));
+                return Err(span.error(format!("`{}` is given twice", fields[field])));
             }
             argument.op = Op::Given(field);
         }
@@ -171,7 +173,7 @@ fn check_form(builtin: Builtin, node: &mut Node) -> Checked<()> {
     let (arguments, example) = builtin.form();
     let refuse = |span: Span, cause: &str| {
         Err(span
-            .says(format!("`{builtin}` {cause}"))
+            .error(format!("`{builtin}` {cause}"))
             .help(format!("write it like `{}`", example.replace("NAME", &builtin.to_string()))))
     };
     if let (Builtin::Deck | Builtin::Pick, [_, given]) = (builtin, &mut node.parts[..]) {
@@ -183,12 +185,12 @@ fn check_form(builtin: Builtin, node: &mut Node) -> Checked<()> {
         (_, given) if given.len() < *arguments.start() => refuse(node.span, "needs more arguments"),
         (Builtin::Pop, [_, position]) => Err(position
             .span
-            .says("`.pop()` takes the last item, and no position")
+            .error("`.pop()` takes the last item, and no position")
             .help("for another, write `list.remove(list[1])`")),
         (_, given) if given.len() > *arguments.end() => refuse(node.span, "has too many arguments"),
         (_, given) if given.iter().any(|it| matches!(&it.op, Op::Named(name) if name == "key")) => Err(node
             .span
-            .says(format!("`{builtin}` takes no `key`"))
+            .error(format!("`{builtin}` takes no `key`"))
             .help("write `least(foe.hp for foe in foes)`, or `most(…)`")),
         (Builtin::Least | Builtin::Most, [only]) if !matches!(only.op, Op::Each(_)) => {
             refuse(only.span, "needs to be told what to go by")

@@ -10,17 +10,17 @@ use indexmap::IndexMap;
 
 use super::link::{Rules, key_of};
 use super::program::{self, Counts, Field, Figure, Global, Mode, Parameter, Program, Record, Role, Routine};
-use super::source::{Complaints, Span};
+use super::source::{Diagnostics, Span};
 use super::tree::{Declaration, Declared, Name, Node, Op};
 use super::types::TypeId;
 use body::Body;
 
 /// A tactic as it is written, with the choice that it is for.
-pub struct Wish {
+pub struct Preference {
     pub choice: String,
     pub rule: Option<usize>,
     pub when: Option<Node>,
-    pub wish: Node,
+    pub preferred: Node,
 }
 
 /// Everything that has a name outside all blocks.
@@ -62,10 +62,10 @@ struct Layout {
     program: Program,
     names: Names,
     drafts: Vec<Draft>,
-    complaints: Complaints,
+    complaints: Diagnostics,
 }
 
-pub fn resolve(rules: Rules, wishes: Vec<Wish>) -> (Program, Complaints) {
+pub fn resolve(rules: Rules, preferences: Vec<Preference>) -> (Program, Diagnostics) {
     let Rules { sources, declarations, replaced, tables } = rules;
     let mut layout = Layout { program: Program { sources, tables, ..Program::default() }, ..Layout::default() };
     for role in [Role::Setup, Role::Requirements] {
@@ -85,7 +85,7 @@ pub fn resolve(rules: Rules, wishes: Vec<Wish>) -> (Program, Complaints) {
     layout.name_parameters();
     layout.resolve_drafts();
     rolled::put_in_sight(&mut layout.program);
-    layout.add_tactics(wishes);
+    layout.add_tactics(preferences);
     (layout.program, layout.complaints)
 }
 
@@ -107,7 +107,7 @@ impl Layout {
             };
             if !folded.insert(name.text.to_lowercase()) {
                 self.complaints
-                    .add(name.span.says(format!("`{}` differs from another metric only in its capitals", name.text)));
+                    .add(name.span.error(format!("`{}` differs from another metric only in its capitals", name.text)));
             }
             self.names.figures.insert(name.text.clone(), (self.names.figures.len(), counts));
         }
@@ -118,7 +118,7 @@ impl Layout {
         let counted = self.names.figures.iter().filter(|(_, (_, counts))| !matches!(counts, Counts::Ratio(..)));
         let found = match self.names.figures.get(text) {
             Some((_, Counts::Ratio(..))) => {
-                Err(span.says(format!("`{text}` is a ratio over all trials, so no single trial has one")))
+                Err(span.error(format!("`{text}` is a ratio over all trials, so no single trial has one")))
             }
             Some((figure, _)) => Ok(*figure),
             None => Err(span
@@ -184,7 +184,7 @@ impl Layout {
                 let (record, mut fields, mut seen) = (self.program.records.len(), Vec::new(), HashSet::new());
                 for (name, value) in written {
                     if !seen.insert(name.text.clone()) {
-                        self.complaints.add(name.span.says(format!("the field `{}` is declared twice", name.text)));
+                        self.complaints.add(name.span.error(format!("the field `{}` is declared twice", name.text)));
                     }
                     let default = self.draft(name.clone(), Role::Default, Vec::new(), returning(value));
                     self.drafts[default].field = Some((record, fields.len()));
@@ -211,7 +211,7 @@ impl Layout {
         for (key, name) in &keys {
             if let Some(word) = key.strip_prefix("policy.").and_then(|it| taken.get(it.split('.').next()?)) {
                 let complaint =
-                    name.span.says(format!("the key `policy.{word}` is taken by a choice or by the agents"));
+                    name.span.error(format!("the key `policy.{word}` is taken by a choice or by the agents"));
                 self.complaints.add(complaint.help("rename the parameter"));
             }
         }
@@ -220,7 +220,7 @@ impl Layout {
             let [(outer, _), (inner, name)] = pair else { continue };
             if inner == outer || inner.starts_with(&format!("{outer}.")) {
                 self.complaints.add(
-                    name.span.says(format!("the key `{inner}` clashes with `{outer}`")).help("rename one of them"),
+                    name.span.error(format!("the key `{inner}` clashes with `{outer}`")).help("rename one of them"),
                 );
             }
         }
@@ -258,21 +258,21 @@ impl Layout {
         }
     }
 
-    fn add_tactics(&mut self, wishes: Vec<Wish>) {
-        if wishes.is_empty() {
+    fn add_tactics(&mut self, preferences: Vec<Preference>) {
+        if preferences.is_empty() {
             return;
         }
         let locals = self.program.routines.iter().flat_map(|routine| &routine.locals);
         self.names.locals = locals.map(|local| local.name.text.clone()).collect();
         self.names.words = self.program.words().map(|word| (crate::text::fold(&word), word)).collect();
-        for Wish { choice, rule, when, wish } in wishes {
-            let span = wish.span;
+        for Preference { choice, rule, when, preferred } in preferences {
+            let span = preferred.span;
             let mut routine = |value: Node| {
                 let (name, span) = (Name { text: choice.clone(), span: value.span }, value.span);
                 self.draft(name, Role::Tactic, Vec::new(), Node::new(Op::Return, vec![value], span))
             };
-            let (when, wish) = (when.map(&mut routine), routine(wish));
-            self.program.tactics.push(program::Tactic { choice, rule, when, wish, span });
+            let (when, preferred) = (when.map(&mut routine), routine(preferred));
+            self.program.tactics.push(program::Tactic { choice, rule, when, preferred, span });
         }
         self.resolve_drafts();
     }

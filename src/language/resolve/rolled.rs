@@ -6,10 +6,10 @@
 
 use std::collections::HashSet;
 
+use crate::language::call_graph as order;
 use crate::language::data::Datum;
-use crate::language::order;
 use crate::language::program::{Local, Program};
-use crate::language::source::Complaints;
+use crate::language::source::Diagnostics;
 use crate::language::table::{self, Holds};
 use crate::language::tree::{Builtin, Name, Node, Op};
 
@@ -31,7 +31,7 @@ struct Search<'a> {
 }
 
 pub fn put_in_sight(program: &mut Program) {
-    let order = order::order(program, &mut Complaints::default());
+    let order = order::order(program, &mut Diagnostics::default());
     if !order.chooses.contains(&true) {
         return;
     }

@@ -2,7 +2,7 @@
 
 use super::results::results;
 use crate::fraction;
-use crate::language::data::{CERTAIN, Datum, Recipe, plain_signs};
+use crate::language::data::{CERTAIN, Datum, DiceSum, plain_signs};
 use crate::language::limits::ITEMS;
 use crate::language::parser::{self, Dialect};
 use crate::language::source::Span;
@@ -114,7 +114,7 @@ impl Holds {
             Self::Numbers | Self::Dice if nothing => Some(Datum::Number(0)),
             Self::Numbers => number(cell).map(Datum::Number),
             Self::Dice => {
-                Self::Numbers.read(cell).or_else(|| dice(cell).filter(|it| !it.handfuls.is_empty()).map(Datum::Dice))
+                Self::Numbers.read(cell).or_else(|| dice(cell).filter(|it| !it.terms.is_empty()).map(Datum::Dice))
             }
             Self::Fractions if nothing => Some(Datum::Fraction(0)),
             Self::Fractions => fraction(cell).map(Datum::Fraction),
@@ -208,8 +208,8 @@ pub fn doubtful_mark(cell: &str) -> Option<char> {
 }
 
 /// Dice as they are written in a cell, or given to a parameter.
-pub fn dice(text: &str) -> Option<Recipe> {
-    Recipe::of(&parser::expression(&plain_signs(text), Span::default(), Dialect::Game).ok()?)
+pub fn dice(text: &str) -> Option<DiceSum> {
+    DiceSum::of(&parser::expression(&plain_signs(text), Span::default(), Dialect::Game).ok()?)
 }
 
 /// `08-Jan`, `1/8/2026`, `2026-01-08` or `08.01.26`.

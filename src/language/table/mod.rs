@@ -14,7 +14,7 @@ pub use usage::Share;
 
 use super::data::Datum;
 use super::limits::ITEMS;
-use super::source::{Checked, Complaint, Span};
+use super::source::{Checked, Diagnostic, Span};
 use super::tree::{Name, Origin};
 use super::types::TypeId;
 use crate::text;
@@ -128,7 +128,7 @@ impl Table {
     pub fn new(name: Name, title: String, origin: Origin, mut rows: Vec<Row>) -> Checked<Self> {
         let no_rows = || {
             name.span
-                .says(format!("the table `{}` has no rows", name.text))
+                .error(format!("the table `{}` has no rows", name.text))
                 .help("give it a line of headings, and then its rows")
         };
         if rows.is_empty() {
@@ -154,7 +154,7 @@ impl Table {
         if rows.len() > ITEMS || named.len() > 100 {
             return Err(name
                 .span
-                .says(format!("the table `{}` has more than the limit of 1,000 rows or 100 columns", name.text)));
+                .error(format!("the table `{}` has more than the limit of 1,000 rows or 100 columns", name.text)));
         }
         for row in &mut rows {
             let cell = |(at, _): &(usize, _)| {
@@ -195,7 +195,7 @@ impl Table {
             };
             let at = labels.and_then(|labels| self.rows.iter().position(|old| is_it(labels, old)));
             if at.is_none() && !missing.is_empty() {
-                let complaint = row.span.says(format!(
+                let complaint = row.span.error(format!(
                     "this is a new row of `{}`, but it has no {}",
                     self.name.text,
                     text::or_list(&missing)
@@ -272,9 +272,9 @@ impl Table {
         self.is_a_share(column) || self.rolled_on == Some(column)
     }
 
-    pub fn complain(&self, row: &Row, column: usize, cause: &str) -> Complaint {
+    pub fn complain(&self, row: &Row, column: usize, cause: &str) -> Diagnostic {
         let (name, table) = (&self.columns[column].name, &self.name.text);
-        row.cells[column].span.says(format!("row {}, column `{name}` of `{table}`: {cause}", row.number))
+        row.cells[column].span.error(format!("row {}, column `{name}` of `{table}`: {cause}", row.number))
     }
 
     /// A cell's value, or what is wrong with it.

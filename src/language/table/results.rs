@@ -1,7 +1,7 @@
 //! The column that says which results of a roll each row is for.
 
 use super::cell::dice;
-use crate::language::data::{Handful, Recipe};
+use crate::language::data::{DiceSum, DiceTerm};
 use crate::language::roll_style::RollStyle;
 
 /// The lowest and highest results in a cell of the column `roll`. Those in a list must follow each other.
@@ -60,8 +60,8 @@ pub fn dice_in(heading: &str) -> Option<(i64, i64)> {
     let words = heading.split([' ', '(', ')', ':']).filter(|word| !word.is_empty());
     let mut others = words.filter(|word| !["roll", "result"].contains(&word.to_lowercase().as_str()));
     match others.next().filter(|_| others.next().is_none()).and_then(dice)? {
-        Recipe { handfuls, plus: 0 } => match &handfuls[..] {
-            [Handful { count: count @ 1.., sides, style, times: 1, .. }] if *style == RollStyle::default() => {
+        DiceSum { terms, plus: 0 } => match &terms[..] {
+            [DiceTerm { count: count @ 1.., sides, style, times: 1, .. }] if *style == RollStyle::default() => {
                 Some((*count, *sides))
             }
             _ => None,

@@ -60,7 +60,7 @@ fn check_quotes(rows: &[Row], text: &str) -> Checked<()> {
         let written = &text[row.span.start as usize..end];
         let lines = written.lines().filter(|line| line.contains(char::is_alphanumeric)).count();
         if lines > 1 && written.matches('"').count() % 2 == 1 {
-            let complaint = row.span.says(format!("row {} has a quote that is never closed", row.number));
+            let complaint = row.span.error(format!("row {} has a quote that is never closed", row.number));
             return Err(complaint.help("close it, or remove it; within a quoted cell, a quote is written twice"));
         }
     }
@@ -137,7 +137,7 @@ fn check_lengths(rows: &[Row]) -> Checked<()> {
         text::count(headings.cells.len(), "heading")
     );
     let help = "a cell probably holds the separator, as 1,000 does in a file with commas; put that cell in quotes, or write it without";
-    Err(long.span.says(cause).help(help))
+    Err(long.span.error(cause).help(help))
 }
 
 /// A last row that adds up the others would be played as one of them.
@@ -157,7 +157,7 @@ fn check_for_totals(rows: &[Row]) -> Checked<()> {
         words.next().is_none() && !last.is_filled(0) && above.len() > 1 && above.iter().all(|row| row.is_filled(0));
     let has_a_number = (0..last.cells.len()).any(|at| value(last, at).is_some());
     if (is_named_so && has_a_number && words.next().is_none()) || (is_unnamed && (0..last.cells.len()).any(adds_up)) {
-        let complaint = last.span.says(format!("row {} looks like the total of the rows above it", last.number));
+        let complaint = last.span.error(format!("row {} looks like the total of the rows above it", last.number));
         return Err(complaint.help("remove it from the file; if it is a row like the others, give it another name"));
     }
     Ok(())

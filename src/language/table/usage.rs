@@ -3,7 +3,7 @@
 use super::{COPIES, Holds, NAME, ROLL, Row, Table, WEIGHT, results};
 use crate::language::data::Datum;
 use crate::language::program::{Instance, Program, SETUP};
-use crate::language::source::{Checked, Complaint, Complaints, Span};
+use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
 use crate::language::tree::{Arithmetic, Builtin, Node, Op};
 use crate::language::types::Type;
 use crate::text;
@@ -49,12 +49,12 @@ impl Table {
             let headings: Vec<_> = columns.iter().map(|&at| format!("`{}`", self.columns[at].heading.text)).collect();
             let cause =
                 format!("in `{}`, {} could each be the column `{name}`", self.name.text, text::and_list(&headings));
-            return Err(span.says(cause).help(format!("head one of them `{name}`, or rename the others")));
+            return Err(span.error(cause).help(format!("head one of them `{name}`, or rename the others")));
         }
         Ok(columns.first().copied())
     }
 
-    pub fn unknown_column(&self, name: &str, span: Span) -> Complaint {
+    pub fn unknown_column(&self, name: &str, span: Span) -> Diagnostic {
         match self.seems_headless() {
             true => self.headless(),
             false => {
@@ -63,10 +63,10 @@ impl Table {
         }
     }
 
-    fn headless(&self) -> Complaint {
+    fn headless(&self) -> Diagnostic {
         let span = self.columns[0].heading.span.to(self.columns[self.columns.len() - 1].heading.span);
         let complaint =
-            span.says(format!("the first row of `{}` looks like data, and not like headings", self.name.text));
+            span.error(format!("the first row of `{}` looks like data, and not like headings", self.name.text));
         complaint.help("add a row above it that names each column")
     }
 
@@ -153,7 +153,7 @@ impl Table {
     }
 
     /// The first mistake in each column that is read. If there is none, any in how the results fit together.
-    fn mistakes(&self) -> Vec<Complaint> {
+    fn mistakes(&self) -> Vec<Diagnostic> {
         let read = Vec::from_iter((0..self.columns.len()).filter(|&at| self.columns[at].is_read));
         if self.seems_headless() && read.is_empty() {
             return vec![self.headless()];
@@ -167,7 +167,7 @@ impl Table {
         if let Some(repeat) = column.repeat {
             let cause =
                 format!("two columns of `{}` are called `{}`, and the rules read it", self.name.text, column.name);
-            return Err(repeat.says(cause).help("rename one of them"));
+            return Err(repeat.error(cause).help("rename one of them"));
         }
         self.rows.iter().try_for_each(|row| self.check_share(row, at, &self.value(row, at)?))
     }
@@ -178,7 +178,7 @@ impl Table {
         let at = |row: usize| self.rows[row].cells[column].span;
         if let Some((row, cause)) = results::misfit(&all) {
             return Err(at(row)
-                .says(format!("in `{}`, {cause}", self.name.text))
+                .error(format!("in `{}`, {cause}", self.name.text))
                 .help("each result needs exactly one row"));
         }
         match results::ways(&all, results::dice_in(&self.columns[column].heading.text)) {
@@ -187,7 +187,7 @@ impl Table {
                     "head the column with its dice, such as `d20`; or roll them yourself, as in `{0}.at(d20)`; or, for every row alike, write `pick({0}, weight = 1)`",
                     self.name.text
                 );
-                Err(at(row).says(format!("`pick` cannot roll on `{}`, as {cause}", self.name.text)).help(help))
+                Err(at(row).error(format!("`pick` cannot roll on `{}`, as {cause}", self.name.text)).help(help))
             }
             _ => Ok(()),
         }
@@ -230,7 +230,7 @@ fn in_whole_numbers(weights: &[i64]) -> Vec<i64> {
 }
 
 /// Notes in each table how the rules use it, and refuses what is wrong or ambiguous.
-pub fn settle(program: &mut Program, complaints: &mut Complaints) {
+pub fn settle(program: &mut Program, complaints: &mut Diagnostics) {
     let (mut shares, mut rolled_on) = (Vec::new(), Vec::new());
     let tables: Vec<_> = program
         .nodes()
@@ -242,7 +242,7 @@ pub fn settle(program: &mut Program, complaints: &mut Complaints) {
         let list = &node.parts[0];
         let Some(Type::Row(at)) = program.type_of(instance, list).item().map(|item| program.types.get(item)) else {
             if let Some(given) = node.parts.get(1).filter(|_| builtin != Builtin::At) {
-                complaints.add(given.span.says("this is for the rows of a table, and the list has none"));
+                complaints.add(given.span.error("this is for the rows of a table, and the list has none"));
             }
             continue;
         };
@@ -287,7 +287,7 @@ fn check_it_is_meant(
             "write `deck({text}, copies = {})` for so many of each row, or `deck({text}, copies = 1)` for one of each",
             table.columns[column].name
         );
-        Err(call.span.says(cause).help(help))
+        Err(call.span.error(cause).help(help))
     };
     let may_count = |it: &super::Column| may_be_copies(&it.name) && !it.is_read && it.holds == Holds::Numbers;
     match share {
@@ -298,7 +298,7 @@ fn check_it_is_meant(
             let help = format!(
                 "write `pick({text}, weight = weight)` to pick by it, or `pick({text}, weight = 1)` for every row alike"
             );
-            Err(call.span.says(cause).help(help))
+            Err(call.span.error(cause).help(help))
         }
         Some(Share::Copies(column)) if is_a_selection => {
             let heading = &table.columns[column].heading.text;
@@ -359,6 +359,6 @@ fn check_look_up(program: &Program, node: &Node) -> Checked<()> {
         );
         let help =
             format!("rename or remove one of them, or take a row by its position, as in `{}[1]`", table.name.text);
-        Err(span.says(cause).help(help))
+        Err(span.error(cause).help(help))
     })
 }

@@ -2,7 +2,7 @@
 
 mod bars;
 mod canvas;
-mod font;
+pub mod font;
 mod frame;
 mod heat_map;
 mod map;
@@ -13,7 +13,7 @@ pub mod tests;
 mod xy;
 
 use canvas::{Area, Canvas, Text};
-pub use paint::png;
+
 pub use style::Width;
 
 use crate::report::chart::{Bars, Chart, Histograms, Lines, Plot, Point, Series};

@@ -1,20 +1,16 @@
-//! Paints a canvas as SVG with plotters, and makes the PNG from that with resvg.
+//! Paints a canvas as SVG with plotters.
 
-use std::collections::BTreeSet;
 use std::io;
 
 use plotters::prelude::{Color, DrawingBackend, SVGBackend};
 use plotters_backend::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::{BackendColor, BackendTextStyle, DrawingErrorKind, FontFamily, FontStyle};
-use resvg::{tiny_skia, usvg};
 
 use super::canvas::{Align, Canvas, Shape, Spot, Text};
-use super::{font, style};
+use super::style;
 
 /// plotters takes whole coordinates, so it is given this many to a pixel.
 const SCALE: f64 = 3.0;
-/// A PNG is this much larger than its chart, to stay sharp on a fine screen.
-const PNG_ZOOM: f32 = 1.5;
 
 type Painted<B> = Result<(), DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
 
@@ -77,18 +73,6 @@ impl Canvas {
         }
         backend.present()
     }
-}
-
-/// The picture, and the letters that it shows as empty boxes for want of a font.
-pub fn png(svg: &str) -> io::Result<(Vec<u8>, BTreeSet<char>)> {
-    let (fonts, missing) = font::covering(svg);
-    let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(io::Error::other)?;
-    let [width, height] = [tree.size().width(), tree.size().height()].map(|length| (length * PNG_ZOOM) as u32);
-    let mut picture = tiny_skia::Pixmap::new(width, height).ok_or_else(|| io::Error::other("the chart is empty"))?;
-    picture.fill(tiny_skia::Color::WHITE);
-    resvg::render(&tree, tiny_skia::Transform::from_scale(PNG_ZOOM, PNG_ZOOM), &mut picture.as_mut());
-    Ok((picture.encode_png().map_err(io::Error::other)?, missing))
 }
 
 impl BackendTextStyle for Text {

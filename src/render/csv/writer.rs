@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use crate::fraction::Scale;
 use crate::stats::Estimate;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
     /// Commas and decimal points
     #[default]

@@ -1,7 +1,7 @@
 //! What results rest on: the changes, the rulings and the assumptions, and how to get them again.
 
 use crate::params::Origin;
-use crate::report::Recipe;
+use crate::report::DiceSum;
 use crate::report::document::{Block, Content, Table};
 use crate::results::{Command, Parameter, Results};
 use crate::text;
@@ -16,10 +16,10 @@ pub fn blocks(results: &Results, is_of_several: bool) -> Vec<Block> {
     blocks.push(Block::Paragraph(format!(
         "Made by tabletune {}{seed}. To {}, type:",
         results.version,
-        Recipe::outcome(results)
+        DiceSum::outcome(results)
     )));
     blocks.push(Block::Code(results.reproduce.clone()));
-    blocks.extend(Recipe::of(results).map(pasted));
+    blocks.extend(DiceSum::of(results).map(pasted));
     for scenario in results.with_parts().filter(|part| !part.scenario.is_null()) {
         blocks.extend(is_of_several.then(|| Block::Quote(scenario.subject.title.clone())));
         blocks.extend(parameters(&scenario.parameters));
@@ -28,7 +28,7 @@ pub fn blocks(results: &Results, is_of_several: bool) -> Vec<Block> {
     blocks.into_iter().chain(credits.into_iter().filter(|credit| !credit.is_empty()).map(Block::Aside)).collect()
 }
 
-fn pasted(Recipe { files, command }: Recipe<'_>) -> Block {
+fn pasted(DiceSum { files, command }: DiceSum<'_>) -> Block {
     let title = if files.len() > 1 { "The scenarios, as files to paste" } else { "The scenario, as a file to paste" };
     let save =
         |(name, text): (String, &str)| [Block::Paragraph(format!("Save this as `{name}`:")), Block::Code(text.into())];

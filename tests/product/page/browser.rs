@@ -1,14 +1,18 @@
-//! Just enough of WebDriver to use a page as a person does.
+//! A headless Chromium that uses a page as a person does. It is driven by fantoccini, a WebDriver client.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use fantoccini::elements::Element;
+use fantoccini::error::CmdError;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
+use tokio::runtime::Runtime;
 
-use super::{client, status_and_text};
-use crate::Desk;
+use crate::Workspace;
 
 pub const ENTER: &str = "\u{e007}";
 pub const RIGHT: &str = "\u{e014}";
@@ -16,69 +20,60 @@ pub const RIGHT: &str = "\u{e014}";
 pub const SELECT_ALL: &str = "\u{e009}a\u{e000}";
 pub const UNDO: &str = "\u{e009}z\u{e000}";
 /// It is only reached when a test fails.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Browser {
     driver: Child,
-    session: String,
+    runtime: Runtime,
+    client: Client,
     _alone: MutexGuard<'static, ()>,
 }
 
 impl Browser {
-    /// It downloads to the desk's `downloads`. `None` if there is no Chromium.
-    pub fn start(desk: &Desk) -> Option<Self> {
+    /// It downloads to the workspace's `downloads`. `None` if there is no Chromium.
+    pub fn start(workspace: &Workspace) -> Option<Self> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _alone = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         let Ok(mut driver) = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn() else {
-            // What a test prints is hidden, but not what it writes.
+            // The test harness hides what `eprintln!` prints, but not what is written to the handle.
             std::io::stderr().write_all(b"skipped a test of the live page, as there is no chromedriver\n").unwrap();
             return None;
         };
         let mut said = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let port = said.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', ""))).unwrap();
-        let mut browser = Self { driver, session: format!("http://127.0.0.1:{port}/session"), _alone };
         let flags = "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --no-proxy-server \
-                     --disable-background-networking --window-size=1280,900";
+            --disable-background-networking --window-size=1280,900";
         let options = json!({
             "args": Vec::from_iter(flags.split_whitespace()),
-            "prefs": { "download.default_directory": desk.path("downloads") },
+            "prefs": { "download.default_directory": workspace.path("downloads") },
         });
-        let session =
-            browser.tell("", &json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": options } } }));
-        browser.session += &format!("/{}", session.unwrap()["sessionId"].as_str().unwrap());
-        Some(browser)
-    }
-
-    fn tell(&self, path: &str, body: &Value) -> Result<Value, String> {
-        match status_and_text(client().post(format!("{}{path}", self.session)).send_json(body)) {
-            (200, answer) => Ok(serde_json::from_str::<Value>(&answer).unwrap()["value"].take()),
-            (_, refusal) => Err(refusal),
-        }
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities([("goog:chromeOptions".to_owned(), options)].into_iter().collect());
+        let client = runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).unwrap();
+        Some(Self { driver, runtime, client, _alone })
     }
 
     pub fn go(&self, address: &str) {
-        self.tell("/url", &json!({ "url": address })).unwrap();
+        self.runtime.block_on(self.client.goto(address)).unwrap();
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {
-        self.tell("/execute/sync", &json!({ "script": format!("return {expression}"), "args": [] })).unwrap()
+        self.runtime.block_on(self.client.execute(&format!("return {expression}"), Vec::new())).unwrap()
     }
 
-    /// As soon as there is such an element to do it to.
-    fn act(&self, selector: &str, deed: &str, body: &Value) {
-        eventually(|| {
-            let found = self.tell("/element", &json!({ "using": "css selector", "value": selector }))?;
-            let id = found.as_object().unwrap().values().next().unwrap().as_str().unwrap();
-            self.tell(&format!("/element/{id}/{deed}"), body)
-        });
+    /// Tries until there is such an element, and it can be acted on.
+    fn act(&self, selector: &str, action: impl AsyncFn(Element) -> Result<(), CmdError>) {
+        let attempt = async || action(self.client.find(Locator::Css(selector)).await?).await;
+        eventually(|| self.runtime.block_on(attempt()).map_err(|error| format!("{selector}: {error}")));
     }
 
     pub fn click(&self, selector: &str) {
-        self.act(selector, "click", &json!({}));
+        self.act(selector, async |element| element.click().await);
     }
 
     pub fn press(&self, selector: &str, keys: &str) {
-        self.act(selector, "value", &json!({ "text": keys }));
+        self.act(selector, async |element| element.send_keys(keys).await);
     }
 
     pub fn fill(&self, selector: &str, text: &str) {
@@ -115,7 +110,7 @@ pub fn eventually<T>(attempt: impl Fn() -> Result<T, String>) -> T {
     loop {
         match attempt() {
             Ok(done) => return done,
-            Err(why) => assert!(start.elapsed() < PATIENCE, "{why}"),
+            Err(why) => assert!(start.elapsed() < TIMEOUT, "{why}"),
         }
         std::thread::sleep(Duration::from_millis(30));
     }
@@ -123,7 +118,7 @@ pub fn eventually<T>(attempt: impl Fn() -> Result<T, String>) -> T {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        client().delete(&self.session).call().ok();
+        self.runtime.block_on(self.client.clone().close()).ok();
         self.driver.kill().and_then(|()| self.driver.wait()).unwrap();
     }
 }

@@ -3,7 +3,7 @@
 use super::Served;
 use super::browser::{Browser, ENTER, RIGHT, UNDO, eventually};
 use crate::promises::fixture;
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 const TOMB: &str =
     "# My tomb.\nextends = \"bananas/adventure\"\n\n[run]\ntrials = 4000\n\n[party]\nplayers = 4 # for Fridays\n";
@@ -11,23 +11,23 @@ const COIN: &str =
     "param need = 4 in 1..7\nending win\nending loss\nplay:\n    if d6 >= need:\n        end win\n    end loss\n";
 const PLAYERS: &str = "[id='set-party.players']";
 
-fn evening(file: &str, text: &str, spend: impl FnOnce(&Desk, &Browser, Served)) {
-    let desk = Desk::new();
-    let Some(browser) = Browser::start(desk.write(file, text)) else { return };
-    let served = Served::at(&desk, file);
+fn evening(file: &str, text: &str, spend: impl FnOnce(&Workspace, &Browser, Served)) {
+    let workspace = Workspace::new();
+    let Some(browser) = Browser::start(workspace.write(file, text)) else { return };
+    let served = Served::at(&workspace, file);
     browser.go(&served.address);
     browser.figure();
-    spend(&desk, &browser, served);
+    spend(&workspace, &browser, served);
 }
 
-fn read_soon(desk: &Desk, file: &str, phrase: &str) -> String {
-    let read = || std::fs::read_to_string(desk.path(file)).ok().filter(|text| text.contains(phrase));
+fn read_soon(workspace: &Workspace, file: &str, phrase: &str) -> String {
+    let read = || std::fs::read_to_string(workspace.path(file)).ok().filter(|text| text.contains(phrase));
     eventually(|| read().ok_or(format!("`{phrase}` is not in {file}")))
 }
 
 #[test]
 fn its_figures_are_those_of_the_command_that_it_gives() {
-    evening("tomb.toml", TOMB, |desk, page, _served| {
+    evening("tomb.toml", TOMB, |workspace, page, _served| {
         page.click("#pin");
         page.press("[id='slide-party.players']", RIGHT);
         page.sees(PLAYERS, "5");
@@ -35,14 +35,14 @@ fn its_figures_are_those_of_the_command_that_it_gives() {
         let (figure, change) = (page.figure(), page.text("#headline .change b"));
         page.click("#keep");
         assert_eq!(page.text("#command"), "tabletune compare tomb.toml --variant party.players=5");
-        let printed = desk.ok("compare tomb.toml --variant party.players=5 --no-plots --out o").out;
+        let printed = workspace.ok("compare tomb.toml --variant party.players=5 --no-plots --out o").out;
         assert_says(&printed, &[&format!("party.players=5 {figure} {}", change.trim_end_matches(" points"))]);
 
         page.click("#downloads button:nth-child(3)");
-        let downloaded = read_soon(desk, "downloads/percentiles.csv", "Now,stones_left");
+        let downloaded = read_soon(workspace, "downloads/percentiles.csv", "Now,stones_left");
         assert_eq!(
             downloaded.replace("Pin 1", "base").replace("Now", "party.players=5"),
-            desk.read("o/percentiles.csv")
+            workspace.read("o/percentiles.csv")
         );
     });
 }
@@ -97,38 +97,38 @@ fn a_control_is_swept_and_tuned_and_a_bar_is_replayed() {
 
 #[test]
 fn unsaved_work_outlasts_the_server_and_saving_keeps_a_files_comments() {
-    evening("tomb.toml", TOMB, |desk, page, served| {
+    evening("tomb.toml", TOMB, |workspace, page, served| {
         page.click("#pin");
         page.fill(PLAYERS, "3");
         page.fill("[id='set-party.traits.1']", &format!("5{ENTER}"));
         let figure = page.figure();
-        read_soon(desk, ".tabletune-page.json", "party.traits.1");
+        read_soon(workspace, ".tabletune-page.json", "party.traits.1");
         drop(served);
 
-        let served = Served::at(desk, "");
+        let served = Served::at(workspace, "");
         page.go(&served.address);
         assert_eq!(
-            (page.figure(), page.text(PLAYERS), desk.read("tomb.toml")),
+            (page.figure(), page.text(PLAYERS), workspace.read("tomb.toml")),
             (figure.clone(), "3".into(), TOMB.into())
         );
         page.click("#keep");
         page.click("#save-scenario button");
         page.sees("#keep-status", "Saved tomb.toml");
         assert_says(
-            &desk.read("tomb.toml"),
+            &workspace.read("tomb.toml"),
             &["# My tomb.", "players = 3 # for Fridays", "traits = [5, 2, 1]", "name = \"Pin 1\""],
         );
         assert_eq!(page.figure(), figure);
-        assert_says(&desk.ok("compare tomb.toml --no-plots").out, &[&format!("base {figure}")]);
+        assert_says(&workspace.ok("compare tomb.toml --no-plots").out, &[&format!("base {figure}")]);
     });
 }
 
 #[test]
 fn format_1_unsaved_work_opens_with_its_changes_its_draft_and_its_pin() {
-    let (desk, stored) = (Desk::new(), |name| fixture("spreadsheet", name));
-    desk.write("stall.game", stored("stall.game")).write("wares.csv", stored("wares.csv"));
-    let Some(page) = Browser::start(desk.write(".tabletune-page.json", stored("page.json"))) else { return };
-    let served = Served::at(&desk, "");
+    let (workspace, stored) = (Workspace::new(), |name| fixture("spreadsheet", name));
+    workspace.write("stall.game", stored("stall.game")).write("wares.csv", stored("wares.csv"));
+    let Some(page) = Browser::start(workspace.write(".tabletune-page.json", stored("page.json"))) else { return };
+    let served = Served::at(&workspace, "");
     page.go(&served.address);
     page.sees("#headline", "from “Pin 1”: higher");
     assert!((page.figure().parse::<f64>().unwrap() - 4.5).abs() < 0.1);
@@ -138,10 +138,10 @@ fn format_1_unsaved_work_opens_with_its_changes_its_draft_and_its_pin() {
 
 #[test]
 fn rules_are_edited_with_mistakes_and_counts_in_the_margin_and_follow_the_disk() {
-    evening("coin.game", COIN, |desk, page, _served| {
+    evening("coin.game", COIN, |workspace, page, _served| {
         page.click("#tabs [data-tab=rules]");
         page.sees("#margin div:nth-child(5)", "0.");
-        desk.write("coin.game", COIN.replace("need = 4", "need = 1"));
+        workspace.write("coin.game", COIN.replace("need = 4", "need = 1"));
         page.sees("#headline strong", "100%");
 
         page.press("#text", "metric x = ned");
@@ -150,11 +150,11 @@ fn rules_are_edited_with_mistakes_and_counts_in_the_margin_and_follow_the_disk()
         page.press("#text", "\u{e003}\u{e003}\u{e003}0");
         assert_eq!(page.figure(), "100%");
 
-        desk.write("coin.game", COIN);
+        workspace.write("coin.game", COIN);
         page.sees("#conflict:not([hidden])", "has changed on the disk");
         page.click("#save-file");
         page.sees("#mistakes", "was not overwritten");
-        assert_eq!(desk.read("coin.game"), COIN);
+        assert_eq!(workspace.read("coin.game"), COIN);
 
         page.fill("#expression", &format!("2d6 >= 7{ENTER}"));
         page.sees("#answer", "58.3");
@@ -163,26 +163,26 @@ fn rules_are_edited_with_mistakes_and_counts_in_the_margin_and_follow_the_disk()
 
 #[test]
 fn a_new_game_is_begun_from_a_template_and_written_only_when_it_is_saved() {
-    evening("tomb.toml", TOMB, |desk, page, _served| {
+    evening("tomb.toml", TOMB, |workspace, page, _served| {
         page.click("#games");
-        page.sees("#shelf", "tomb.toml");
+        page.sees("#game-list", "tomb.toml");
         page.click("#new-game button");
         page.sees("#headline", "The troll fell");
         page.press("#text", "param spare = 1");
         page.sees("#mistakes", "is never read");
         page.sees("#headline", "The troll fell");
-        assert!(!desk.path("my.game").exists());
+        assert!(!workspace.path("my.game").exists());
         page.click("#save-file");
-        read_soon(desk, "my.game", "end loss");
-        assert_says(&desk.ok("run my.game --trials 100k --no-plots").out, &[&format!("win {}", page.figure())]);
+        read_soon(workspace, "my.game", "end loss");
+        assert_says(&workspace.ok("run my.game --trials 100k --no-plots").out, &[&format!("win {}", page.figure())]);
     });
 }
 
 #[test]
 fn it_says_when_a_scenario_overrules_the_rules_in_the_editor() {
-    evening("coin.game", COIN, |desk, page, _served| {
-        desk.write("hard.toml", "extends = \"coin.game\"\n[rules]\nneed = 6\n");
-        let served = Served::at(desk, "hard.toml");
+    evening("coin.game", COIN, |workspace, page, _served| {
+        workspace.write("hard.toml", "extends = \"coin.game\"\n[rules]\nneed = 6\n");
+        let served = Served::at(workspace, "hard.toml");
         page.go(&served.address);
         page.click("#tabs [data-tab=rules]");
         page.sees("#overruled-by-file", "hard.toml overrules this text: rules.need.");

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use serde_json::{Value, json};
 
 use super::{Served, client, status_and_text};
-use crate::{Desk, assert_says};
+use crate::{Workspace, assert_says};
 
 fn live(source: &str, now: Value, trials: &str) -> Value {
     json!({ "question": "live", "is_narrow": false, "work": { "source": source, "now": now, "trials": trials } })
@@ -17,8 +17,8 @@ fn refusal(served: &Served, source: &str, now: Value) -> String {
 
 #[test]
 fn it_answers_only_on_loopback_with_its_token_its_own_host_and_its_own_origin() {
-    let desk = Desk::new();
-    let (served, other) = (Served::at(&desk, ""), Served::at(&desk, ""));
+    let workspace = Workspace::new();
+    let (served, other) = (Served::at(&workspace, ""), Served::at(&workspace, ""));
     let parts = |served: &Served| served.address.split('/').map(str::to_owned).collect::<Vec<_>>();
     let (host, token, others) = (&parts(&served)[2], &parts(&served)[3], &parts(&other)[3]);
     assert!(host.starts_with("127.0.0.1:") && token.len() == 32 && token != others);
@@ -48,25 +48,25 @@ fn it_answers_only_on_loopback_with_its_token_its_own_host_and_its_own_origin() 
 
 #[test]
 fn it_reads_and_writes_only_its_own_kinds_of_file_in_the_working_folder() {
-    let (desk, outside) = (Desk::new(), Desk::new());
+    let (workspace, outside) = (Workspace::new(), Workspace::new());
     let secret = outside.write("secret.toml", "game = 'bananas'").path("secret.toml");
     let climb = format!("../{}/secret.toml", outside.path("").file_name().unwrap().to_string_lossy());
-    desk.write("child.toml", format!("extends = '{climb}'")).write("notes.txt", "game = 'bananas'");
-    desk.write("child.game", format!("extends \"{}\"", climb.replace("toml", "game"))).write(".hid/a.toml", "");
+    workspace.write("child.toml", format!("extends = '{climb}'")).write("notes.txt", "game = 'bananas'");
+    workspace.write("child.game", format!("extends \"{}\"", climb.replace("toml", "game"))).write(".hid/a.toml", "");
     let mut paths = vec![(secret.to_string_lossy().into_owned(), "outside"), (climb, "outside")];
     paths.extend([("notes.txt".into(), "no .toml, .game or .csv"), (".hid/a.toml".into(), "hidden")]);
     #[cfg(unix)]
     {
-        std::os::unix::fs::symlink(&secret, desk.path("link.toml")).unwrap();
-        std::os::unix::fs::symlink(outside.path(""), desk.path("door")).unwrap();
-        std::os::unix::fs::symlink("notes.txt", desk.path("notes.toml")).unwrap();
+        std::os::unix::fs::symlink(&secret, workspace.path("link.toml")).unwrap();
+        std::os::unix::fs::symlink(outside.path(""), workspace.path("door")).unwrap();
+        std::os::unix::fs::symlink("notes.txt", workspace.path("notes.toml")).unwrap();
         paths.extend([
             ("link.toml".into(), "outside"),
             ("door/new.toml".into(), "outside"),
             ("notes.toml".into(), "no .toml"),
         ]);
     }
-    let served = Served::at(&desk, "");
+    let served = Served::at(&workspace, "");
     for (path, why) in &paths {
         assert_says(&refusal(&served, path, json!({})), &[why]);
         assert_says(&served.post("save-file", &json!({ "name": path, "text": "" })).1, &[why]);
@@ -76,21 +76,21 @@ fn it_reads_and_writes_only_its_own_kinds_of_file_in_the_working_folder() {
         (outside.list(""), outside.read("secret.toml")),
         (vec!["secret.toml".into()], "game = 'bananas'".into())
     );
-    desk.refuses(&format!("serve --no-open {}", paths[1].0), &["outside the working folder"]);
+    workspace.refuses(&format!("serve --no-open {}", paths[1].0), &["outside the working folder"]);
 }
 
 #[test]
 fn a_range_with_a_dash_is_refused_in_a_box_as_it_is_in_a_flag() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let said =
-        refusal(&Served::at(&desk, ""), "bananas/adventure", json!({ "changes": { "rules.pile_extra": "1-6" } }));
+        refusal(&Served::at(&workspace, ""), "bananas/adventure", json!({ "changes": { "rules.pile_extra": "1-6" } }));
     assert_says(&said, &["`1d6`", "`1 - 6`"]);
 }
 
 #[test]
 fn saving_never_overwrites_a_file_that_is_not_as_it_was_read() {
-    let desk = Desk::new();
-    let served = Served::at(&desk, "");
+    let workspace = Workspace::new();
+    let served = Served::at(&workspace, "");
     let save = |text: &str, as_read: Value| {
         served.post("save-file", &json!({ "name": "a.game", "text": text, "as_read": as_read }))
     };
@@ -98,20 +98,20 @@ fn saving_never_overwrites_a_file_that_is_not_as_it_was_read() {
     assert_says(&save("two", Value::Null).1, &["already exists"]);
     assert_eq!(save("two", first.clone()).0, 200);
     assert_says(&save("three", first).1, &["has changed on the disk"]);
-    assert_eq!(desk.read("a.game"), "two");
+    assert_eq!(workspace.read("a.game"), "two");
 }
 
 #[test]
 fn unsaved_work_that_cannot_be_read_is_left_alone() {
-    let desk = Desk::new();
-    desk.write(".tabletune-page.json", "{ half").refuses("serve --no-open", &["unsaved work; move it aside"]);
-    assert_eq!(desk.read(".tabletune-page.json"), "{ half");
+    let workspace = Workspace::new();
+    workspace.write(".tabletune-page.json", "{ half").refuses("serve --no-open", &["unsaved work; move it aside"]);
+    assert_eq!(workspace.read(".tabletune-page.json"), "{ half");
 }
 
 #[test]
 fn a_large_request_and_a_fifth_run_are_refused_and_hanging_up_ends_a_run() {
-    let desk = Desk::new();
-    let served = Served::at(&desk, "");
+    let workspace = Workspace::new();
+    let served = Served::at(&workspace, "");
     let (status, said) = served.post("save-file", &json!({ "name": "big.game", "text": "x".repeat(16 << 20) }));
     assert_eq!((status, said.as_str()), (413, "That is more than the limit of 16 MiB for a request."));
 
@@ -126,8 +126,8 @@ fn a_large_request_and_a_fifth_run_are_refused_and_hanging_up_ends_a_run() {
 
 #[test]
 fn a_runaway_game_or_a_bad_value_is_an_error_and_the_server_carries_on() {
-    let desk = Desk::new();
-    let served = Served::at(&desk, "");
+    let workspace = Workspace::new();
+    let served = Served::at(&workspace, "");
     let runaway = json!({ "drafts": { "loop.game": "metric x = 0\nplay:\n    while true: x = 1" } });
     assert_says(&refusal(&served, "loop.game", runaway), &["in trial 0", "limit"]);
     assert_says(
@@ -140,23 +140,23 @@ fn a_runaway_game_or_a_bad_value_is_an_error_and_the_server_carries_on() {
 
 #[test]
 fn every_game_gives_the_command_lines_figures() {
-    let desk = Desk::new();
-    let served = Served::at(&desk, "");
-    let shelf: Value = served.post("shelf", &Value::Null).1.parse().unwrap();
-    for entry in shelf["groups"].as_array().unwrap().iter().flat_map(|group| group["entries"].as_array().unwrap()) {
+    let workspace = Workspace::new();
+    let served = Served::at(&workspace, "");
+    let registry: Value = served.post("games", &Value::Null).1.parse().unwrap();
+    for entry in registry["groups"].as_array().unwrap().iter().flat_map(|group| group["entries"].as_array().unwrap()) {
         let fixed = json!({ "changes": { "policy.name": "fixed" } });
         let source = entry["source"].as_str().unwrap();
         let news = served.ask(&live(source, if source.starts_with("library") { json!({}) } else { fixed }, "300"));
         let command = news["command"].as_str().unwrap_or_else(|| panic!("{source}: {}", news["error"]));
-        desk.ok(&format!("{} --no-plots --out o", command.trim_start_matches("tabletune ")));
-        assert_eq!(news["files"]["summary.csv"], desk.read("o/summary.csv"), "{source}");
+        workspace.ok(&format!("{} --no-plots --out o", command.trim_start_matches("tabletune ")));
+        assert_eq!(news["files"]["summary.csv"], workspace.read("o/summary.csv"), "{source}");
     }
 }
 
 #[test]
 fn every_chart_can_be_laid_over_another_agents() {
-    let desk = Desk::new();
-    let served = Served::at(&desk, "");
+    let workspace = Workspace::new();
+    let served = Served::at(&workspace, "");
     for source in ["bananas/campaign", "dymaxion/crawl", "dymaxion/attempts", "dungeonauts/season", "library/skirmish"]
     {
         let mut question = live(source, json!({ "changes": { "policy.name": "novice" } }), "500");
@@ -172,9 +172,11 @@ fn every_chart_can_be_laid_over_another_agents() {
 
 #[test]
 fn saving_a_scenario_spares_its_own_variants_and_its_line_endings() {
-    let (desk, text) =
-        (Desk::new(), "game = 'bananas'\r\n\r\n# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset.party.players = 2\r\n");
-    let served = Served::at(desk.write("v.toml", text), "");
+    let (workspace, text) = (
+        Workspace::new(),
+        "game = 'bananas'\r\n\r\n# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset.party.players = 2\r\n",
+    );
+    let served = Served::at(workspace.write("v.toml", text), "");
     let as_read = &served.ask(&live("v.toml", json!({}), "1"))["texts"][0]["stamp"];
     let save = |variant: Value| {
         let pins = json!([{ "name": "Few", "variant": variant, "changes": { "party.players": "3" } }]);
@@ -182,9 +184,11 @@ fn saving_a_scenario_spares_its_own_variants_and_its_line_endings() {
         served.post("save-scenario", &json!({ "name": "v.toml", "work": work, "as_read": as_read })).1
     };
     assert_says(&save(Value::Null), &["has another variant called “Few”"]);
-    assert_eq!(desk.read("v.toml"), text);
+    assert_eq!(workspace.read("v.toml"), text);
     save("Few".into());
     assert!(
-        desk.read("v.toml").contains("# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset = { \"party.players\" = 3 }\r\n")
+        workspace
+            .read("v.toml")
+            .contains("# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset = { \"party.players\" = 3 }\r\n")
     );
 }

@@ -10,7 +10,7 @@ use std::process::{Child, Stdio};
 use serde_json::Value;
 use ureq::http::Response;
 
-use crate::Desk;
+use crate::Workspace;
 
 /// `tabletune serve`, until it is dropped.
 pub struct Served {
@@ -28,8 +28,8 @@ fn status_and_text(response: Result<Response<ureq::Body>, ureq::Error>) -> (u16,
 }
 
 impl Served {
-    pub fn at(desk: &Desk, arguments: &str) -> Self {
-        let mut command = desk.command(&format!("serve --no-open {arguments}"));
+    pub fn at(workspace: &Workspace, arguments: &str) -> Self {
+        let mut command = workspace.command(&format!("serve --no-open {arguments}"));
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let address = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { process, address }

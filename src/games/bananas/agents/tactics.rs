@@ -9,7 +9,7 @@ use crate::games::bananas::rules::party::Seat;
 use crate::games::bananas::rules::position::Position;
 use crate::games::bananas::rules::roll::MAX_BLUE;
 use crate::games::bananas::rules::turn::Choice;
-use crate::language::formula::{Expression, variables};
+use crate::params::{Expression, variables};
 use crate::params::{Sheet, cut};
 
 variables! {

@@ -14,8 +14,8 @@ use super::rules::party::{MAX_PLAYERS, Party};
 use super::rules::pools::Pools;
 use super::rules::roll::MAX_BLUE;
 use super::rules::trouble_list::TroubleList;
-use crate::language::data::Recipe;
-use crate::language::formula::variables;
+use crate::language::data::DiceSum;
+use crate::params::variables;
 use crate::params::{Formula, Listing, Section, Sheet, words};
 
 words! {
@@ -82,9 +82,9 @@ pub struct Targets {
 
 /// How an adventure goes from one challenge to the next.
 pub struct Journey {
-    pub travel: Recipe,
-    pub pile_growth: Recipe,
-    pub pile_growth_per_player: Recipe,
+    pub travel: DiceSum,
+    pub pile_growth: DiceSum,
+    pub pile_growth_per_player: DiceSum,
     pub max_losses: i32,
     pub payout: Payout,
 }

@@ -8,7 +8,7 @@ use crate::games::dungeonauts::rules::company::Company;
 use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance, Employee, MANAGER};
 use crate::games::dungeonauts::rules::roll::Band;
 use crate::games::fired::Fired;
-use crate::language::formula::{Expression, variables};
+use crate::params::{Expression, variables};
 use crate::params::{Kind, Sheet, Value, Word, cut};
 
 variables! {

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use super::rules::roll::{Band, ByBand};
 use crate::dice::Chance;
 use crate::error::Error;
-use crate::language::formula::variables;
+use crate::params::variables;
 use crate::params::{Declaration, Formula, Section, Sheet, Word};
 
 pub const MAX_DUNGEONAUTS: usize = 10;

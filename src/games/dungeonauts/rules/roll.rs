@@ -15,12 +15,6 @@ words! {
 #[derive(Clone, Copy)]
 pub struct ByBand<T = i32>(pub [T; 3]);
 
-impl ByBand {
-    pub fn most(&self) -> i32 {
-        self.0.into_iter().fold(i32::MIN, i32::max)
-    }
-}
-
 impl<T> Index<Band> for ByBand<T> {
     type Output = T;
 

@@ -5,7 +5,7 @@ use crate::games::agents::{TacticOption, Tactics};
 use crate::games::dymaxion::parameters::{SEEN, Seen};
 use crate::games::dymaxion::rules::terms::Mood;
 use crate::games::fired::Fired;
-use crate::language::formula::Expression;
+use crate::params::Expression;
 use crate::params::cut;
 
 pub enum Order {

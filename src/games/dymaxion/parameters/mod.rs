@@ -20,7 +20,7 @@ pub use sites::{RIVAL_DIFFICULTIES, Sites};
 
 use super::rules::terms::{Landscape, Mood, Perk, Quality, Role, TASKS, Task};
 use crate::error::Result;
-use crate::language::formula::variables;
+use crate::params::variables;
 use crate::params::{Formula, Listing, RolledTable, Section, Sheet, Word, words};
 
 /// The range of a difficulty.

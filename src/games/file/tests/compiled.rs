@@ -1,21 +1,21 @@
 //! The compiled code against the interpreter, trial by trial.
 
 use super::{BoundMode, GameFile, bound, modes, numbers, programs};
+use crate::codegen::{Compiler, Parameters};
 use crate::dice::Seed;
-use crate::language::compile::{Compiler, Parameters};
-use crate::language::machine::{Table, Witness};
-use crate::model::Whence;
+use crate::model::GameSource;
+use crate::vm::interpreter::{Context, Observer};
 
 #[derive(Debug, Default, PartialEq)]
 struct Told(Vec<(usize, i64, i64)>);
 
-impl Witness for Told {
+impl Observer for Told {
     fn track(&mut self, track: usize, value: i64, key: i64) {
         self.0.push((track, value, key));
     }
 
-    fn fell_back(&mut self, wish: usize) {
-        self.0.push((usize::MAX, wish as i64, 0));
+    fn fell_back(&mut self, preferred: usize) {
+        self.0.push((usize::MAX, preferred as i64, 0));
     }
 }
 
@@ -23,17 +23,22 @@ impl Witness for Told {
 /// many trials the compiled code finished.
 fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, patience: u64) -> u64 {
     let (seed, mut machine, mut finished) = (Seed::new(7), mode.machine(&mode.code), 0);
-    let mut compiled =
-        Compiler::default().start(&mode.code, parameters, || true).unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
+    let runtime = crate::native::HOST.runtime.unwrap();
+    let mut compiled = Compiler::default()
+        .instantiate(runtime, &mode.code, parameters, || true)
+        .unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
     let metrics: Vec<_> =
         (0..).zip(&mode.code.program.globals).filter(|(_, it)| it.is_metric).map(|(at, _)| at).collect();
     for trial in 0..trials {
         let (streams, mut ours, mut theirs) = (seed.trial(trial), Told::default(), Told::default());
-        let played =
-            machine.play(Table { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), witness: &mut ours });
+        let played = machine.play(Context {
+            dice: &mut streams.scene(0),
+            agent_dice: streams.agent_dice(0),
+            observer: &mut ours,
+        });
         let wanted =
             played.ok().map(|ending| (ending, metrics.iter().map(|&it| machine.global(it)).collect::<Vec<_>>()));
-        assert!(compiled.take_tables(machine.tables_found()));
+        assert!(compiled.copy_tables(machine.cached_tables()));
         let outcome = compiled.play(seed, trial..trial + 1, &mut theirs).0.next();
         let found = outcome.map(|outcome| (outcome.ending(), metrics.iter().map(|&it| outcome.global(it)).collect()));
         if found.is_some() || machine.work() <= patience {
@@ -51,7 +56,13 @@ fn random_programs_play_the_same_trials() {
     let try_out = |number: u64| {
         let text = if number % 8 == 7 { programs::small(number) } else { programs::large(number) };
         let mode = bound(&text, if number.is_multiple_of(3) { "novice" } else { "fixed" });
-        agree(&text, &mode, if number.is_multiple_of(2) { Parameters::Folded } else { Parameters::Open }, TRIALS, 2000)
+        agree(
+            &text,
+            &mode,
+            if number.is_multiple_of(2) { Parameters::Folded } else { Parameters::Loaded },
+            TRIALS,
+            2000,
+        )
     };
     let (all, finished) = (TRIALS * numbers(400).count() as u64, numbers(400).map(try_out).sum::<u64>());
     println!("{finished} of {all} trials were finished; the rest met faults");
@@ -61,7 +72,7 @@ fn random_programs_play_the_same_trials() {
 #[test]
 fn the_library_plays_the_same_trials_and_never_gives_up() {
     for bundle in super::super::library() {
-        let (name, file) = GameFile::read(Whence::Library(&bundle)).unwrap();
+        let (name, file) = GameFile::read(GameSource::Library(&bundle)).unwrap();
         for mode in ["fixed", "novice"].into_iter().flat_map(|agent| modes(&file, agent)) {
             assert_eq!(agree(&name, &mode, Parameters::Folded, 500, u64::MAX), 500);
         }
@@ -75,7 +86,7 @@ fn functions_that_are_too_large_to_write_out_share_the_dice_the_globals_and_the_
         "ending over\nending under\nmetric x = 0\nmetric y = 0\nlet gold = 0\ndef inner(n):\n{steps}    return d4\n\
          def outer(n):\n{steps}    return inner(n) + inner(1)\nplay:\n    y = outer(d2) + inner(d3) + outer(2) + d6\n    y += gold\n    end under\n"
     );
-    assert_eq!(agree(&text, &bound(&text, "fixed"), Parameters::Open, 200, u64::MAX), 200);
+    assert_eq!(agree(&text, &bound(&text, "fixed"), Parameters::Loaded, 200, u64::MAX), 200);
 }
 
 #[test]

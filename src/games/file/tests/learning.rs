@@ -7,8 +7,8 @@ use crate::agents::solve_quickly;
 use crate::engine::Control;
 use crate::error::Place;
 use crate::language::check::{Tactic, check};
-use crate::language::code::{Agent, Inputs};
-use crate::model::{Binding, Whence};
+use crate::model::{Binding, GameSource};
+use crate::vm::bytecode::{Agent, Inputs};
 
 fn without_defaults(name: &str) -> String {
     let library = super::super::library();
@@ -111,7 +111,7 @@ fn assert_its_guide_plays_the_same(text: &str, file: &GameFile) -> usize {
         choice: advice.choice.clone(),
         rule: Some(number),
         when: (!rule.when.is_empty()).then(|| Place::new("when", &rule.when)),
-        wish: Place::new("wish", &rule.wish),
+        preferred: Place::new("wish", &rule.wish),
     };
     let tactics: Vec<_> = rules.enumerate().map(tactic).collect();
     let program = check(file.rules.clone(), &tactics).unwrap_or_else(|error| panic!("{text}\n{error}"));
@@ -125,7 +125,7 @@ fn assert_its_guide_plays_the_same(text: &str, file: &GameFile) -> usize {
 fn the_guides_for_random_programs_play_the_same_as_tactics() {
     let is_quick = |(_, file): &(String, GameFile)| {
         let mode = modes(file, "expert").remove(0);
-        let solved = mode.as_a_puzzle(&mode.code, &[], &Control::default(), |puzzle| Ok(solve_quickly(puzzle)?));
+        let solved = mode.as_a_problem(&mode.code, &[], &Control::default(), |problem| Ok(solve_quickly(problem)?));
         mode.can_be_learnt().is_ok() && solved.unwrap().is_some()
     };
     let games = numbers(90).filter_map(with_a_goal).filter(is_quick);
@@ -140,6 +140,6 @@ fn a_guide_makes_sure_of_the_items_and_records_that_it_asks_about() {
         choose take from 1..3\n    if take <= len(row): loot += row[take]\n    choose open\n    \
         if open: loot += if(chest == none, -1, chest.gold - 3)\n    loot += (start == \"right\") * bonus[1]\n";
     assert!(assert_its_guide_plays_the_same(text, &read(text).unwrap()) >= 5);
-    let (name, file) = GameFile::read(Whence::Library(&super::super::library()[1])).unwrap();
+    let (name, file) = GameFile::read(GameSource::Library(&super::super::library()[1])).unwrap();
     assert_eq!(assert_its_guide_plays_the_same(&name, &file), 1);
 }

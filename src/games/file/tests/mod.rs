@@ -5,8 +5,8 @@ mod compiled;
 mod learning;
 mod programs;
 mod secrets;
-mod shortcuts;
 mod solving;
+mod tabulation;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use super::learning::Learnt;
 use super::play::BoundMode;
 use crate::dice::Seed;
 use crate::engine::Control;
-use crate::model::{Binding, Bundle, Whence};
+use crate::model::{Binding, Bundle, GameSource};
 use crate::params::{Settings, Sheet, Value};
 
 fn numbers(usual: u64) -> Range<u64> {
@@ -25,7 +25,7 @@ fn numbers(usual: u64) -> Range<u64> {
 }
 
 fn read(text: &str) -> crate::error::Result<GameFile> {
-    GameFile::read(Whence::Held(&Bundle([("t.game".to_owned(), text.to_owned())].into()))).map(|(_, file)| file)
+    GameFile::read(GameSource::Held(&Bundle([("t.game".to_owned(), text.to_owned())].into()))).map(|(_, file)| file)
 }
 
 /// A large random program in which the players have something to play for, if its rules move that.

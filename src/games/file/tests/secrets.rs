@@ -75,7 +75,7 @@ fn game(number: u64) -> String {
 fn leaks(text: &str) -> bool {
     let (mode, control) = (bound(text, "expert"), Control::default());
     let observations =
-        mode.as_a_puzzle(&mode.code, &[], &control, |puzzle| Ok(first_observations(puzzle, 60))).unwrap();
+        mode.as_a_problem(&mode.code, &[], &control, |problem| Ok(first_observations(problem, 60))).unwrap();
     let mut by_sight = HashMap::new();
     observations.iter().any(|(mine, observed)| *by_sight.entry(mine).or_insert(observed) != observed)
 }

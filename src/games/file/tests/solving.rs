@@ -1,15 +1,15 @@
 //! The solver against the dice, listed and rolled.
 
-use super::{BoundMode, bound, modes, numbers, programs, rows, shortcuts, with_a_goal};
+use super::{BoundMode, bound, modes, numbers, programs, rows, tabulation, with_a_goal};
 use crate::engine::Control;
 use crate::exact::{Answer, Effort, Figures, Odds, Refusal};
-use crate::language::code::Purpose;
 use crate::model::Binding;
+use crate::vm::bytecode::Purpose;
 
 fn quickly(mode: &BoundMode) -> Result<Figures, Refusal> {
     let own = mode.code_to(Purpose::Solve).unwrap();
-    let solved = mode.as_a_puzzle(&own, &[], &Control::default(), |puzzle| {
-        Ok(puzzle.solve(Effort::Quick, &|| Box::new(|_, _| Answer::Best)).and_then(|solved| solved.figures()))
+    let solved = mode.as_a_problem(&own, &[], &Control::default(), |problem| {
+        Ok(problem.solve(Effort::Quick, &|| Box::new(|_, _| Answer::Best)).and_then(|solved| solved.figures()))
     });
     solved.unwrap()
 }
@@ -18,7 +18,7 @@ fn quickly(mode: &BoundMode) -> Result<Figures, Refusal> {
 fn small_random_programs_have_the_odds_of_their_dice() {
     let is_compared = |text: &String| {
         let mode = bound(text, "fixed");
-        let Some(listed) = shortcuts::odds(&mode, Purpose::Enumerate, 5000) else { return false };
+        let Some(listed) = tabulation::odds(&mode, Purpose::Enumerate, 5000) else { return false };
         let figures = match quickly(&mode) {
             Ok(figures) if !listed.contains_key(&None) => figures,
             // Only an overflow in a value that is never read goes unnoticed.

@@ -33,7 +33,7 @@ impl Judge<'_> {
     fn step(&self, lead: &str, part: &Results, chart: &str, Effect { step, case, difference }: Effect<'_>) -> Weighed {
         let [from, to] = [&step.from, &step.to].map(|value| text::shorten(value, 30));
         let change = match to.parse::<f64>() {
-            _ if step.section == Section::Choices && from == Kind::NO_WISH => {
+            _ if step.section == Section::Choices && from == Kind::NO_PREFERENCE => {
                 format!("Taking `{to}` whenever it is legal")
             }
             Ok(_) => format!("Going from {from} to {to}"),

@@ -1,0 +1,176 @@
+//! One thread's instance of a compiled game, and the marshalling of data through its linear memory: constants and
+//! tables go in once, and each batch of trials takes its random states in and brings its metrics and its log out.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::layout::{BATCH, Layout, WORD, entry, header, slot, style, table};
+use crate::dice::Seed;
+use crate::host::Instance;
+use crate::language::limits::ITEMS;
+use crate::vm::bytecode::{Code, Shape};
+use crate::vm::interpreter::{CachedTable, Observer};
+
+pub struct Compiled {
+    memory: Memory,
+    layout: Layout,
+    uses_agent_dice: bool,
+    /// How many of the interpreter's tables of outcomes have been copied in, and the address for the next one.
+    tables_copied: usize,
+    next_table: i64,
+    /// This side's copies of the batch's slots and of its log.
+    slots: Vec<u8>,
+    log: Vec<u8>,
+}
+
+/// A trial that was played to its end.
+pub struct Finished<'a> {
+    slot: &'a [u8],
+    metrics: &'a [usize],
+}
+
+impl Finished<'_> {
+    pub fn ending(&self) -> Option<usize> {
+        (word_at(self.slot, slot::ENDING) as usize).checked_sub(1)
+    }
+
+    /// The value of a global that is a metric.
+    pub fn global(&self, global: usize) -> i64 {
+        word_at(self.slot, slot::METRICS + WORD * self.metrics.partition_point(|it| *it < global) as i64)
+    }
+}
+
+#[inline]
+fn word_at(bytes: &[u8], offset: i64) -> i64 {
+    i64::from_le_bytes(*bytes[offset as usize..].first_chunk().expect("the layout has room for it"))
+}
+
+/// An instance, with little-endian access to its memory.
+struct Memory(Box<dyn Instance>);
+
+impl Memory {
+    /// Returns the address after what it has written.
+    fn write(&mut self, address: i64, bytes: &[u8]) -> i64 {
+        self.0.write(address as usize, bytes);
+        address + bytes.len() as i64
+    }
+
+    fn write_i64s(&mut self, address: i64, values: impl IntoIterator<Item = i64>) -> i64 {
+        self.write(address, &Vec::from_iter(values.into_iter().flat_map(i64::to_le_bytes)))
+    }
+
+    fn write_u32s<const N: usize>(&mut self, address: i64, values: [i64; N]) {
+        self.write(address, values.map(|value| (value as u32).to_le_bytes()).as_flattened());
+    }
+
+    /// Reads from `start` up to the address that the compiled code has left at `end_pointer`.
+    fn read_filled(&self, start: i64, end_pointer: i64, bytes: &mut Vec<u8>) {
+        let mut end = [0; WORD as usize];
+        self.0.read(end_pointer as usize, &mut end);
+        bytes.resize((i64::from_le_bytes(end) - start) as usize, 0);
+        self.0.read(start as usize, bytes);
+    }
+
+    /// Writes what never changes: the constant objects, the scratch lists' headers, the styles of dice, the records'
+    /// pointer maps and the parameters.
+    fn initialise(&mut self, code: &Code, layout: &Layout) {
+        let mut top = layout.constant_items;
+        for (number, object) in (0..).zip(&code.objects) {
+            let length = object.items.len() as i64;
+            self.write_u32s(number * header::SIZE, [top, length, length, layout.shape(object.shape)]);
+            top = self.write_i64s(top, object.items.iter().copied());
+        }
+        for (list, &shape) in (layout.scratch..).zip(code.scratch.iter().chain([&Shape::Plain])) {
+            self.write_u32s(list * header::SIZE, [layout.items_of_scratch(list), 0, ITEMS as i64, layout.shape(shape)]);
+        }
+        for (number, dice) in (0..).zip(&code.styles) {
+            let ends = |faces: Option<RangeInclusive<i64>>| faces.map_or((1, 0), RangeInclusive::into_inner);
+            // The number of sides may not be known before play, so 0 stands for the top side here.
+            let (rerolled, exploding) = (ends(dice.reroll.clone().map(|it| it.faces)), ends(dice.exploding_faces(0)));
+            let fields = [
+                if dice.faces.is_empty() { 0 } else { top },
+                rerolled.0,
+                rerolled.1,
+                dice.reroll.as_ref().is_some_and(|it| it.is_once).into(),
+                exploding.0,
+                exploding.1,
+                (dice.exploding_faces(0) != dice.exploding_faces(1)).into(),
+                dice.adds_dice().into(),
+                dice.minimum.unwrap_or(i64::MIN),
+                dice.keep.map_or(0, |it| it as i64 + 1),
+            ];
+            self.write_i64s(layout.styles + number * style::SIZE, fields);
+            top = self.write_i64s(top, dice.faces.iter().copied());
+        }
+        for (&address, fields) in layout.records.iter().zip(&code.pointer_maps) {
+            self.write(address, &Vec::from_iter(fields.iter().map(|&is_a_pointer| u8::from(is_a_pointer))));
+        }
+        self.write_i64s(layout.parameters, code.parameters.iter().map(|&(_, value)| value));
+    }
+}
+
+impl Compiled {
+    pub(super) fn new(instance: Box<dyn Instance>, code: &Code, layout: Layout) -> Self {
+        let mut memory = Memory(instance);
+        memory.initialise(code, &layout);
+        let (uses_agent_dice, next_table) = (code.uses_agent_dice(), layout.tables.start);
+        Self { memory, layout, uses_agent_dice, tables_copied: 0, next_table, slots: Vec::new(), log: Vec::new() }
+    }
+
+    /// Copies in the tables of outcomes that the interpreter has built since the last call. Returns whether there was
+    /// room for them.
+    pub fn copy_tables(&mut self, tables: &[CachedTable]) -> bool {
+        for CachedTable { tabulation, index, table } in tables.iter().skip(self.tables_copied) {
+            let directory_entry = self.layout.directories[*tabulation] + 4 * *index as i64;
+            self.memory.write_u32s(directory_entry, [table.as_ref().map_or(table::NONE, |_| self.next_table)]);
+            let Some(odds) = table else { continue };
+            if self.next_table + odds.bytes() as i64 > self.layout.tables.end {
+                return false;
+            }
+            let row = |(row, &limit): (usize, &u64)| [limit as i64].into_iter().chain(odds.values(row).iter().copied());
+            let words = [odds.width as i64].into_iter().chain(odds.limits.iter().enumerate().flat_map(row));
+            self.memory.write(self.next_table + table::GUIDE, &odds.guide);
+            self.next_table = self.memory.write_i64s(self.next_table + table::WIDTH, words);
+        }
+        self.tables_copied = tables.len();
+        true
+    }
+
+    /// Plays the first of the trials, up to a batch of them. Returns the trials that it finished, and whether it bailed
+    /// out of the next one. The observer hears only of finished trials.
+    pub fn play(
+        &mut self,
+        seed: Seed,
+        trials: Range<u64>,
+        observer: &mut impl Observer,
+    ) -> (impl Iterator<Item = Finished<'_>>, bool) {
+        let (layout, slot_size) = (&self.layout, self.layout.slot_size() as usize);
+        self.slots.resize(slot_size * (trials.end - trials.start).min(BATCH as u64) as usize, 0);
+        for (slot, streams) in self.slots.chunks_exact_mut(slot_size).zip(trials.map(|trial| seed.trial(trial))) {
+            let mut put = |offset: i64, state: [u64; 2]| {
+                slot[offset as usize..][..2 * WORD as usize]
+                    .copy_from_slice(state.map(u64::to_le_bytes).as_flattened());
+            };
+            put(slot::DICE, streams.state(false));
+            if self.uses_agent_dice {
+                put(slot::AGENT_DICE, streams.state(true));
+            }
+        }
+        let end = self.memory.write(layout.slots, &self.slots);
+        self.memory.write(layout.progress, &layout.slots.to_le_bytes());
+        self.memory.write(layout.logged, &layout.log.start.to_le_bytes());
+
+        let bailed_out = !self.memory.0.call(end);
+
+        self.memory.read_filled(layout.log.start, layout.logged, &mut self.log);
+        for event in self.log.chunks_exact(entry::SIZE as usize) {
+            let value = word_at(event, entry::VALUE);
+            match word_at(event, entry::SOURCE) {
+                entry::FIRED => observer.fired(value as usize),
+                entry::FELL_BACK => observer.fell_back(value as usize),
+                track => observer.track(track as usize, value, word_at(event, entry::KEY)),
+            }
+        }
+        self.memory.read_filled(layout.slots, layout.progress, &mut self.slots);
+        (self.slots.chunks_exact(slot_size).map(|slot| Finished { slot, metrics: &layout.metrics }), bailed_out)
+    }
+}

@@ -1,0 +1,291 @@
+//! What each instruction becomes. Wherever the interpreter would stop the run, this gives up.
+
+use super::control_flow::Flow;
+use super::layout::{WORD, entry, header};
+use super::lists::{item, items, length};
+use super::module::{ENDING, NEXT_ENTRY, Writer};
+use super::wasm::Width::Whole;
+use super::wasm::{Term, Test, Value, Variable, max, min};
+use crate::language::limits::KEY;
+use crate::language::tree::{Arithmetic, Comparison};
+use crate::vm::bytecode::{Address, Instruction, Register};
+
+impl Comparison {
+    fn test(self, left: impl Term, right: impl Term) -> Test {
+        match self {
+            Self::Equal => left.equals(right),
+            Self::Unequal => left.differs_from(right),
+            Self::Less => left.below(right),
+            Self::AtMost => left.at_most(right),
+            Self::Greater => left.above(right),
+            Self::AtLeast => left.at_least(right),
+        }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn instruction(&mut self, at: Address, flow: &Flow) {
+        use Instruction::*;
+        let jump_if = |this: &mut Self, comparison: Comparison, left: Register, right: Register, to: Address| {
+            let test = comparison.test(this.get(left), this.get(right));
+            this.body.jump_if(test, flow.label(at, to));
+        };
+        match self.code.instructions[at as usize] {
+            Move(to, from) => self.assign(to, [from], |_, [value]| value),
+            Add(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.checked(a, Arithmetic::Add, b)),
+            Subtract(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.checked(a, Arithmetic::Subtract, b)),
+            Multiply(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.checked(a, Arithmetic::Multiply, b)),
+            Divide(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.checked(a, Arithmetic::Divide, b)),
+            Remainder(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.checked(a, Arithmetic::Remainder, b)),
+            MultiplyDivide(to, a, b, divisor) => self.assign(to, [a, b, divisor], Self::multiply_divide),
+            Min(to, a, b) => self.assign(to, [a, b], |_, [a, b]| min(a, b)),
+            Max(to, a, b) => self.assign(to, [a, b], |_, [a, b]| max(a, b)),
+            Less(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.below(b)),
+            AtMost(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.at_most(b)),
+            Equal(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.equals(b)),
+            Unequal(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.differs_from(b)),
+            And(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.differs_from(0).and(b.differs_from(0))),
+            Or(to, a, b) => self.assign(to, [a, b], |_, [a, b]| (a | b).differs_from(0)),
+            Select { to, test, yes, no } => {
+                self.assign(to, [test, yes, no], |_, [test, yes, no]| test.differs_from(0).pick(yes, no))
+            }
+
+            Jump(to) => self.body.jump(flow.label(at, to)),
+            JumpIfLess(a, b, to) => jump_if(self, Comparison::Less, a, b, to),
+            JumpIfAtMost(a, b, to) => jump_if(self, Comparison::AtMost, a, b, to),
+            JumpIfEqual(a, b, to) => jump_if(self, Comparison::Equal, a, b, to),
+            JumpIfUnequal(a, b, to) => jump_if(self, Comparison::Unequal, a, b, to),
+            JumpIfField { owner, field, when, to } => {
+                let value = self.read_field(owner, field);
+                self.body.jump_if(if when { value.differs_from(0) } else { value.equals(0) }, flow.label(at, to));
+            }
+            RangeStart { counter, first, last, to } => {
+                self.assign(counter, [first], |_, [first]| first);
+                jump_if(self, Comparison::Greater, counter, last, to);
+            }
+            RangeNext { counter, last, to } => {
+                let [now, last] = [counter, last].map(|it| self.get(it));
+                self.when((&now).below(last), |this| {
+                    this.set(counter, now + 1);
+                    this.body.jump(flow.label(at, to));
+                });
+            }
+            // The list cannot change meanwhile, so `place` is simply the address of its item.
+            ListStart { item, list, place, to } => {
+                let (list, end) = (self.get(list), self.end_of_loop(place));
+                self.body.jump_if(length(&list).equals(0), flow.label(at, to));
+                self.body.set(end, items(&list) + length(&list) * WORD);
+                self.set(place, items(list));
+                self.assign(item, [place], |_, [place]| place.load(Whole, 0));
+            }
+            ListNext { item, place, to, .. } => {
+                self.assign(place, [place], |_, [place]| place + WORD);
+                let (address, end) = (self.get(place), self.end_of_loop(place));
+                self.when((&address).below(end), |this| {
+                    this.set(item, address.load(Whole, 0));
+                    this.body.jump(flow.label(at, to));
+                });
+            }
+            Tabulation(number, to) => self.tabulation(number as usize, flow.label(at, to)),
+            Call(start) => self.call_routine(start),
+            Return => self.body.jump(flow.exit),
+            End(ending) => {
+                self.body.set(ENDING, ending.map_or(0, |figure| i64::from(figure) + 1));
+                self.body.jump(self.ended());
+            }
+            Fail(_) | Choose(_) | Pause => self.body.bail_out(),
+
+            New(to, shape) => {
+                self.scratch.remove(&to);
+                self.assign(to, [], |this, []| this.new_list(shape));
+            }
+            ClearScratch(to, scratch) => {
+                let list = self.layout.scratch + i64::from(scratch);
+                self.scratch.insert(to, list);
+                self.set_length(list, 0);
+                self.set(to, list);
+            }
+            Construct { to, shape, first, count } => {
+                let values: Vec<_> = (0..count).map(|place| self.get(first + place)).collect();
+                self.assign(to, [], |this, []| this.gather(shape, values));
+            }
+            Duplicate(to, original) => self.assign(to, [], |this, []| this.duplicate(original)),
+            Push { list, item } => self.push_on_fresh(list, item, Value::from(1).equals(1)),
+            PushIf { list, item, test } => {
+                let test = self.get(test).differs_from(0);
+                self.push_on_fresh(list, item, test);
+            }
+            Len(to, list) => self.assign(to, [list], |_, [list]| length(list)),
+            Field { to, owner, field } => self.assign(to, [], |this, []| this.read_field(owner, field)),
+            Cell { to, row, field } => self.assign(to, [row], |this, [row]| {
+                this.check_it_is_there(&row);
+                item(row, i64::from(field))
+            }),
+            SetField { owner, field, from } => {
+                let ((address, offset), value) = (self.field(owner, field), self.get(from));
+                self.body.store(Whole, address, offset, value);
+            }
+            Item(to, list, position) => {
+                self.assign(to, [list], |this, [list]| this.item_at(list, position).load(Whole, 0))
+            }
+            SetItem { list, position, from } => {
+                let list = self.get(list);
+                self.set_item(list, position, from);
+            }
+            FieldItem { to, owner, field, position } => self.assign(to, [], |this, []| {
+                let list = this.read_field(owner, field);
+                this.item_at(list, position).load(Whole, 0)
+            }),
+            SetFieldItem { owner, field, position, from } => {
+                let list = self.read_field(owner, field);
+                self.set_item(list, position, from);
+            }
+            Count { to, list, comparison, value } => self.assign(to, [list, value], |this, [list, value]| {
+                let count = this.body.keep(0);
+                this.consume_fuel(length(&list));
+                this.each(list, |this, item, _| this.body.set(count, count + comparison.test(item, value)));
+                count
+            }),
+            OnList(operation, to, list, other) => self.on_list(operation, to, list, other),
+
+            Die(to, sides) => self.assign(to, [], |this, []| this.die(i64::from(sides))),
+            Roll { to, reading, style, count, sides, kept, least } => {
+                let with = if reading.is_a_pool() { to } else { least };
+                self.assign(to, [count, sides, kept, with], |this, numbers| this.roll(reading, style, numbers));
+            }
+            RollKept { to, reading, dice, least } => {
+                let with = if reading.is_a_pool() { to } else { least };
+                self.assign(to, [dice, with], |this, [dice, with]| this.roll_kept(reading, dice, with));
+            }
+            Chance(to, times, out_of) => {
+                self.assign(to, [times, out_of], |this, [times, out_of]| this.chance(times, out_of))
+            }
+
+            Track { track, value, key } => self.track(track, value, key),
+            Fired(tactic) => self.log([entry::FIRED, tactic.into(), 0].map(Value::from)),
+            FellBack(preferred, test) => {
+                let test = self.get(test).differs_from(0);
+                self.when(test, |this| this.log([entry::FELL_BACK, preferred.into(), 0].map(Value::from)));
+            }
+            // A loop burns its fuel at its start, and the last three are not in code that is for play.
+            CountIteration | Snapshot | EndTabulation(_) | Say(_) | SayDetail(_) | Probe(..) => {}
+        }
+    }
+
+    fn assign<const N: usize, T: Term>(
+        &mut self,
+        to: Register,
+        from: [Register; N],
+        write: impl FnOnce(&mut Self, [Value; N]) -> T,
+    ) {
+        let values = from.map(|register| self.get(register));
+        let value = write(self, values);
+        self.set(to, value);
+    }
+
+    /// As [`Arithmetic::exactly`].
+    pub(super) fn checked(&mut self, left: impl Term, operator: Arithmetic, right: impl Term) -> Variable {
+        let right = right.into();
+        let is_constant = right.is_constant();
+        let (left, right) = (self.body.keep(left), self.body.keep(right));
+        let rounds_up = |rest: Variable| rest.differs_from(0).and((rest ^ right).below(0));
+        let (result, overflows) = match operator {
+            Arithmetic::Add => {
+                let sum = self.body.keep(left + right);
+                // With a constant, the first comes down to one comparison.
+                (
+                    sum,
+                    if is_constant {
+                        sum.below(left).unlike(right.below(0))
+                    } else {
+                        ((sum ^ left) & (sum ^ right)).below(0)
+                    },
+                )
+            }
+            Arithmetic::Subtract => {
+                let difference = self.body.keep(left - right);
+                let turns_over = ((difference ^ left) & (left ^ right)).below(0);
+                (difference, if is_constant { difference.above(left).unlike(right.below(0)) } else { turns_over })
+            }
+            Arithmetic::Multiply => {
+                let [low, high] = self.body.multiply(left, right, true);
+                (low, high.differs_from(low.shifted_with_sign(63)))
+            }
+            Arithmetic::Divide => {
+                let quotient = self.body.keep(left / right);
+                let rest = self.body.keep(left - quotient * right);
+                return self.body.keep(quotient - rounds_up(rest));
+            }
+            Arithmetic::Remainder => {
+                let rest = self.body.keep(left % right);
+                return self.body.keep(rounds_up(rest).pick(rest + right, rest));
+            }
+        };
+        self.bail_out_if(overflows);
+        result
+    }
+
+    /// As [`multiply_divide`](crate::fraction::multiply_divide), with no division of 128 bits. Floats estimate the
+    /// quotient to 50 bits, so what the estimate leaves over fits 64, and wrapping arithmetic gives that exactly.
+    fn multiply_divide(&mut self, numbers: [Value; 3]) -> Value {
+        let numbers = numbers.map(|number| self.body.keep(number));
+        let is_negative = (numbers[0] ^ numbers[1] ^ numbers[2]).below(0);
+        let [left, right, divisor] = numbers.map(|it| self.body.keep(max(it, Value::from(0) - it)));
+        let [_, high] = self.body.multiply(left, right, false);
+        self.bail_out_if((left | right | (divisor - 1)).outside(1 << 61).or(high.outside(1 << 46)));
+        let estimate = self.body.keep(left.times_share(right, divisor));
+        self.bail_out_if(estimate.outside(1 << 62));
+        let correction = self.checked(left * right - estimate * divisor + (divisor >> 1), Arithmetic::Divide, divisor);
+        let size = self.body.keep(estimate + correction);
+        is_negative.pick(Value::from(0) - size, size)
+    }
+
+    fn check_it_is_there(&mut self, owner: &Value) {
+        if self.code.has_none {
+            self.bail_out_if(owner.equals(0));
+        }
+    }
+
+    /// An address and an offset. A record's fields follow its header.
+    fn field(&mut self, record: Register, field: u16) -> (Value, i64) {
+        let record = self.get(record);
+        self.check_it_is_there(&record);
+        (record * header::SIZE, header::SIZE + WORD * i64::from(field))
+    }
+
+    fn read_field(&mut self, record: Register, field: u16) -> Value {
+        let (address, offset) = self.field(record, field);
+        address.load(Whole, offset)
+    }
+
+    /// Its address.
+    fn item_at(&mut self, list: Value, position: Register) -> Value {
+        let place = self.get(position) - 1;
+        self.bail_out_if((&place).outside(length(&list)));
+        items(list) + place * WORD
+    }
+
+    fn set_item(&mut self, list: Value, position: Register, from: Register) {
+        self.check_it_may_change(&list);
+        let (address, value) = (self.item_at(list, position), self.get(from));
+        self.body.store(Whole, address, 0, value);
+    }
+
+    fn track(&mut self, track: u32, value: Register, key: Register) {
+        let (program, value, key) = (&self.code.program, self.get(value), self.get(key));
+        let limit = program.types.get(program.tracks[track as usize].value).scale().limit();
+        self.bail_out_if((&value + limit).beyond(2 * limit));
+        if program.tracks[track as usize].key.is_some_and(|key| program.types.get(key).is_whole()) {
+            self.bail_out_if((&key + KEY).beyond(2 * KEY));
+        }
+        self.log([i64::from(track).into(), value, key]);
+    }
+
+    fn log(&mut self, told: [Value; 3]) {
+        self.bail_out_if(NEXT_ENTRY.above(self.layout.log.end - entry::SIZE));
+        for (offset, value) in [entry::SOURCE, entry::VALUE, entry::KEY].into_iter().zip(told) {
+            self.body.store(Whole, NEXT_ENTRY, offset, value);
+        }
+        self.body.set(NEXT_ENTRY, NEXT_ENTRY + entry::SIZE);
+    }
+}

@@ -1,0 +1,83 @@
+//! What the core needs from the machine that it runs on: files, a clock, and a way to run WebAssembly.
+//!
+//! The core does no input or output of its own, and `clippy.toml` holds it to that. A face such as the command line
+//! passes in a [`Host`]. The one for an operating system is in `native`.
+
+mod disk;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use disk::Disk;
+
+#[derive(Clone, Copy)]
+pub struct Host {
+    pub files: &'static dyn Files,
+    pub clock: &'static dyn Clock,
+    /// Without a runtime, game files are interpreted.
+    pub runtime: Option<&'static dyn Runtime>,
+}
+
+/// A file system. The core reads it through a [`Disk`].
+pub trait Files: Sync {
+    /// What is at this path, after following any links. `None` if nothing is.
+    fn kind(&self, path: &Path) -> Option<FileKind>;
+
+    /// Whether the path is a symbolic link, even one that leads nowhere.
+    fn is_link(&self, path: &Path) -> bool;
+
+    /// The absolute path, with every link followed.
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// The first `most` entries of a folder. A folder that cannot be read has none.
+    fn list(&self, folder: &Path, most: usize) -> Vec<PathBuf>;
+
+    /// The first `most` bytes of a file.
+    fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>>;
+
+    /// Writes a file atomically: after a failure, the file is as it was.
+    fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Folder,
+    /// A pipe, a socket or a device.
+    Special,
+}
+
+/// A monotonic clock. It paces batches and progress reports, and never decides a result.
+pub trait Clock: Sync {
+    /// The time since some fixed moment.
+    fn now(&self) -> Duration;
+}
+
+/// Compiles WebAssembly to machine code. The errors of these three traits are causes for a message, such as "there is
+/// no compiler for this kind of machine".
+pub trait Runtime: Sync {
+    /// The module imports nothing, and exports [`MEMORY`] and [`ENTRY`].
+    fn compile(&self, wasm: &[u8]) -> Result<Arc<dyn Module>, String>;
+}
+
+/// The name of a module's linear memory.
+pub const MEMORY: &str = "memory";
+/// The name of a module's one function, which takes an `i64` and returns an `i64`.
+pub const ENTRY: &str = "play";
+
+/// A compiled module, which all threads share.
+pub trait Module: Send + Sync {
+    fn instantiate(&self) -> Result<Box<dyn Instance>, String>;
+}
+
+/// One thread's copy of a module. Its memory is copied in and out, as a browser cannot lend it to another module.
+pub trait Instance {
+    fn read(&self, address: usize, bytes: &mut [u8]);
+
+    fn write(&mut self, address: usize, bytes: &[u8]);
+
+    /// Calls [`ENTRY`]. Returns false if the call trapped.
+    fn call(&mut self, argument: i64) -> bool;
+}

@@ -1,0 +1,91 @@
+//! The page's work, written as the designer's files.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::Page;
+use super::work::{Settings, Work, as_typed};
+use super::workspace::Stamp;
+use crate::error::{Error, Result};
+use crate::params::{Entry, Listing, Param, Value};
+use crate::scenario::{Scenario, Variant};
+
+#[derive(Deserialize)]
+pub struct FileToSave {
+    name: String,
+    text: String,
+    as_read: Option<Stamp>,
+}
+
+#[derive(Deserialize)]
+pub struct ScenarioToSave {
+    name: String,
+    work: Work,
+    as_read: Option<Stamp>,
+}
+
+impl Page {
+    pub fn save_file(&self, FileToSave { name, text, as_read }: FileToSave) -> Result<Json> {
+        self.workspace.save(&name, &text, as_read).map(Json::from)
+    }
+
+    /// Into the scenario's own file, or a new one that extends its source. Pins with the same rules become variants.
+    /// Answers with its name, the variants' names, and each pin's changes from it.
+    pub fn save_scenario(&self, ScenarioToSave { name, work, as_read }: ScenarioToSave) -> Result<Json> {
+        let name = format!("{}.toml", name.trim().trim_end_matches(".toml"));
+        let (name, source) = (self.workspace.disk(IndexMap::new()).name(Path::new(&name))?, &work.source);
+        let (opened, now) = (self.open(source, &work.now), self.scenario(source, &work.now)?);
+        if !opened.drafts.is_empty() {
+            return Err(Error::new("the rules have unsaved edits").help("save those first"));
+        }
+        let is_a_path = opened.files.first().is_some_and(|(file, _)| source.starts_with(file));
+        let up = "../".repeat(if is_a_path { name.matches('/').count() } else { 0 });
+        let own = self.workspace.text(&name)?.filter(|_| name == *source);
+        let as_read = as_read.filter(|_| own.is_some());
+        let text = own.unwrap_or_else(|| format!("extends = {}\n", Value::from(format!("{up}{source}"))));
+
+        let keys: Vec<_> = work.in_order().flat_map(|settings| settings.changes.keys().cloned()).collect();
+        let from_now = |pin: &Settings| Ok(self.scenario(source, pin)?.changes_from(&now, &keys));
+        let pins = work.pins.iter().map(from_now).collect::<Result<Vec<_>>>()?;
+        let is_a_variant =
+            |(pin, changes): &(&Settings, &Vec<Entry>)| !changes.is_empty() && self.open(source, pin).drafts.is_empty();
+        let variant =
+            |(pin, changes): (&Settings, &Vec<Entry>)| Variant { name: pin.name.clone(), changes: changes.clone() };
+        let variants: Vec<_> = work.pins.iter().zip(&pins).filter(is_a_variant).map(variant).collect();
+
+        let own = if name == *source { now.variants()? } else { Vec::new() };
+        let is_taken =
+            |pin: &&Settings| pin.variant.as_ref() != Some(&pin.name) && own.iter().any(|it| it.name == pin.name);
+        if let Some(pin) = work.pins.iter().find(is_taken) {
+            return Err(Error::new(format!("{name} has another variant called “{}”", pin.name)).help("rename the pin"));
+        }
+
+        // A single cell is written as such, unless the file already has the whole table.
+        let (base, whole) = (opened.scenario?, Vec::from_iter(keys.iter().filter_map(|key| now.parameter_of(key))));
+        let edit = |keys| Scenario::edited(&text, &now.changes_from(&base, keys), &variants);
+        let is_a_cell = |key: &String| now.catalog().iter().any(|it| it.listing == Listing::Cells && it.covers(key));
+        let cells = Vec::from_iter(
+            keys.iter().zip(&whole).map(|(key, whole)| if is_a_cell(key) { key } else { whole }).cloned(),
+        );
+        let text = [&cells, &whole].into_iter().filter_map(edit).find(|text| self.plays_as(&name, text, &now));
+        let text = text.ok_or_else(|| {
+            Error::new(format!("{name} is laid out in a way that the page cannot edit"))
+                .help("save under another name, which extends it and leaves it as it is")
+        })?;
+        self.workspace.save(&name, &text, as_read)?;
+
+        let saved = Vec::from_iter(variants.iter().map(|variant| &variant.name));
+        Ok(
+            json!({ "source": name, "variants": saved, "pins": Vec::from_iter(pins.iter().map(|changes| as_typed(changes))) }),
+        )
+    }
+
+    fn plays_as(&self, name: &str, text: &str, wanted: &Scenario) -> bool {
+        let draft = Settings { drafts: [(name.to_owned(), text.to_owned())].into(), ..Settings::default() };
+        let is_alike = |read: &Scenario, param: &Param| read.value_at(&param.key) == *wanted.value_of(param);
+        self.scenario(name, &draft).is_ok_and(|read| wanted.params().iter().all(|param| is_alike(&read, param)))
+    }
+}
