@@ -1,10 +1,10 @@
-//! Turns a file's bytes into text.
+//! Decodes a file's bytes as UTF-8 or UTF-16, with errors that tell the user how to save the file correctly.
 
 use std::borrow::Cow;
 
 use crate::error::{Error, Place, Result};
 
-/// Reads UTF-8, and UTF-16 by its byte order mark.
+/// Decodes UTF-8, or UTF-16 if there is a byte order mark. `name` is the file's name, for errors.
 pub fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     let error = if text.contains('\0') {
@@ -30,8 +30,8 @@ fn how_to_save(name: &str) -> &'static str {
     }
 }
 
-/// The same for a file that people write: every line ends in a line feed, and the blanks that word processors leave
-/// and an end-of-file mark from DOS mean nothing.
+/// Like [`decode`], for a file that people edit. It also converts line endings to `\n` and non-breaking spaces to
+/// spaces, and removes stray byte order marks and the DOS end-of-file character.
 pub fn decode_written(name: &str, bytes: &[u8]) -> Result<String> {
     let text = decode(name, bytes)?;
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');

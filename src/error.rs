@@ -1,4 +1,5 @@
-//! The one error type: what is wrong, where it was written, and what to do about it.
+//! The crate's one error type: a message with an optional source location and help text, rendered like a compiler
+//! diagnostic.
 
 use std::fmt;
 use std::ops::Range;
@@ -34,20 +35,22 @@ pub(crate) struct FailedTrial {
     pub number: u64,
     /// The name of its case.
     pub case: String,
-    /// The scenario as it was named, and each `KEY=VALUE` that makes it that case.
+    /// The scenario, as the user named it.
     pub source: String,
+    /// The `KEY=VALUE` overrides that turn the scenario into this case.
     pub changes: Vec<String>,
 }
 
-/// A stretch of something that the user wrote: a file, or the value of a flag.
+/// A source span: a range of bytes in a file, or in the value of a flag.
 #[derive(Clone, Debug)]
 pub struct Place {
+    /// The name of the file or flag, and its whole text.
     source: Arc<(String, String)>,
     span: Range<usize>,
 }
 
 impl Place {
-    /// All of `text`, which the user knows as `name`.
+    /// A span that covers all of `text`. `name` is the file or flag that the text came from.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let text = text.into();
         Self { span: 0..text.len(), source: Arc::new((name.into(), text)) }
@@ -57,7 +60,7 @@ impl Place {
         &self.source.0
     }
 
-    /// The line that it starts on, from 1.
+    /// The line on which the span starts, counted from 1.
     pub(crate) fn line(&self) -> usize {
         1 + self.source.1[..self.span.start].matches('\n').count()
     }
@@ -70,7 +73,7 @@ impl Place {
         &self.source.1[self.span.clone()]
     }
 
-    /// The given bytes of this place, widened to whole characters.
+    /// A sub-span. `span` is in bytes from this span's start, and is widened to character boundaries.
     pub fn part(&self, span: Range<usize>) -> Self {
         let start = self.text().floor_char_boundary(span.start);
         let end = self.text().ceil_char_boundary(span.end).max(start);
@@ -95,7 +98,7 @@ impl Error {
         Self::new(format!("cannot {action} {}: {cause}", path.display()))
     }
 
-    /// `word` is not among the `known` names of a `thing`.
+    /// An "unknown `thing`" error for `word`, with help that suggests the nearest of the `known` names and lists them.
     pub(crate) fn unknown<S: AsRef<str>>(thing: &str, word: &str, known: impl IntoIterator<Item = S>) -> Self {
         const MOST_LISTED: usize = 41;
         let known: Vec<S> = known.into_iter().collect();
@@ -109,7 +112,7 @@ impl Error {
         }
     }
 
-    /// Points at `place`, unless the error already points somewhere more exact.
+    /// Sets the error's location, unless it already has one. The location that was set first is the most precise.
     pub(crate) fn at<'a>(mut self, place: impl Into<Option<&'a Place>>) -> Self {
         self.0.place = self.0.place.take().or_else(|| place.into().cloned());
         self
@@ -126,6 +129,7 @@ impl Error {
         self
     }
 
+    /// Attaches another, independent error, to be shown after this one.
     pub(crate) fn and(mut self, other: Self) -> Self {
         self.0.others.push(other);
         self
@@ -140,13 +144,13 @@ impl Error {
         self.0.trial.as_ref()
     }
 
-    /// Says what the error is about, ahead of its message.
+    /// Prefixes the message with `subject` and a colon.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self
     }
 
-    /// The whole file or flag that it shows a part of.
+    /// The whole text of the file or flag that the error points into.
     #[cfg(test)]
     pub(crate) fn source_text(&self) -> Option<&str> {
         self.0.place.as_ref().map(|place| place.source.1.as_str())
@@ -156,7 +160,8 @@ impl Error {
         &self.0.message
     }
 
-    /// For itself and each mistake found with it: the file or flag, the line from 1, and what is wrong in one sentence.
+    /// For this error and each attached one that has a location: the name of the file or flag, the line number, and the
+    /// message joined with its help.
     pub(crate) fn lines(&self) -> Vec<(&str, usize, String)> {
         let own = self.0.place.as_ref().map(|place| {
             let said = self.0.help.iter().fold(self.0.message.clone(), |message, help| format!("{message}; {help}"));
@@ -165,7 +170,8 @@ impl Error {
         own.into_iter().chain(self.0.others.iter().flat_map(Self::lines)).collect()
     }
 
-    /// For a reader who lacks the files: what is wrong and where, without the advice or the names of any folders.
+    /// The error and its location as one sentence, without help text or folder names, for a reader who does not have
+    /// the files.
     pub(crate) fn in_a_sentence(&self) -> String {
         let message = &self.0.message;
         match &self.0.place {

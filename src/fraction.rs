@@ -1,10 +1,10 @@
-//! Fractions, as fixed-point numbers: whole counts of billionths.
+//! Decimal fixed-point numbers: a fraction is stored as an `i64` count of billionths.
 
 /// The fraction 1.
 pub const ONE: i64 = 1_000_000_000;
 const DECIMALS: usize = 9;
 
-/// What a stored integer counts.
+/// The unit of a stored integer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scale {
     #[default]
@@ -25,17 +25,17 @@ impl Scale {
         }
     }
 
-    /// The number that a stored amount stands for.
+    /// Converts a stored amount to the real number that it represents.
     pub fn of(self, stored: f64) -> f64 {
         stored / self.one() as f64
     }
 
-    /// The same, with all its digits.
+    /// Formats a stored integer as the number that it represents, with all its digits.
     pub fn show(self, stored: i64) -> String {
         if self.is_whole() { stored.to_string() } else { show(stored) }
     }
 
-    /// The largest size of a metric, as stored. Sums of a trillion of them fit 128 bits.
+    /// The largest magnitude that a metric may have, in stored units. The sum of 10^12 such values fits in 128 bits.
     pub fn limit(self) -> i64 {
         match self {
             Self::Whole => 10_000_000_000_000,
@@ -43,7 +43,7 @@ impl Scale {
         }
     }
 
-    /// That limit, for a message.
+    /// The [`limit`](Self::limit) as text, for an error message.
     pub fn limit_in_words(self) -> &'static str {
         match self {
             Self::Whole => "±10^13",
@@ -60,27 +60,27 @@ pub fn multiply_divide(left: i64, right: i64, divisor: i64) -> Option<i64> {
     (size * product.signum() * divisor.signum()).try_into().ok()
 }
 
-/// Why digits are no fraction.
+/// Why text could not be parsed as a fraction.
 #[derive(Debug, PartialEq)]
 pub enum Unreadable {
     NoNumber,
     TooLarge,
-    /// Rounding it would change it noticeably.
+    /// The number is so small that rounding it to nine decimals would change it noticeably.
     TooFine,
 }
 
-/// Reads the likes of `1.5`, `-.25` and `3`.
+/// Parses a decimal such as `1.5`, `-.25` or `3` into billionths.
 pub fn parse(text: &str) -> Result<i64, Unreadable> {
     parse_shifted(text, DECIMALS)
 }
 
-/// Reads `12.5` as so many percent.
+/// Parses a percentage without its sign into billionths: `12.5` is the fraction 0.125.
 pub fn parse_percent(text: &str) -> Result<i64, Unreadable> {
     parse_shifted(text, DECIMALS - 2)
 }
 
-/// The number times 10^`decimals`. Further decimals, as in a spreadsheet's 0.333333333333, are rounded off if that
-/// leaves five digits.
+/// Parses a decimal and multiplies it by 10^`decimals`. Extra decimals, as in a spreadsheet's 0.333333333333, are
+/// rounded off if at least five significant digits remain, and are otherwise an error.
 fn parse_shifted(text: &str, decimals: usize) -> Result<i64, Unreadable> {
     const FIVE_DIGITS: i64 = 10_000;
     let (sign, digits) = text.strip_prefix('-').map_or((1, text.strip_prefix('+').unwrap_or(text)), |rest| (-1, rest));
@@ -96,17 +96,17 @@ fn parse_shifted(text: &str, decimals: usize) -> Result<i64, Unreadable> {
     size.checked_add((dropped >= "5").into()).map(|size| sign * size).ok_or(Unreadable::TooLarge)
 }
 
-/// The float that prints with the same digits.
+/// Converts billionths to the nearest float, by way of the decimal digits.
 pub fn to_float(fraction: i64) -> f64 {
     show(fraction).parse().expect("those are the digits of a number")
 }
 
-/// By its shortest digits, so that 0.1 is exactly a tenth.
+/// Converts a float to billionths by way of its shortest decimal form, so that 0.1 is exactly a tenth.
 pub fn from_float(number: f64) -> Result<i64, Unreadable> {
     parse(&number.to_string())
 }
 
-/// With no more decimals than it needs: `1.5`, and `2` for 2.0.
+/// Formats billionths without trailing zeros: `1.5`, and `2` for 2.0.
 pub fn show(fraction: i64) -> String {
     let (sign, size) = (if fraction < 0 { "-" } else { "" }, fraction.unsigned_abs());
     let digits = format!("{sign}{}.{:0DECIMALS$}", size / ONE as u64, size % ONE as u64);

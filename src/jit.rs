@@ -22,7 +22,6 @@ fn engine(config: &mut Config) -> Option<Engine> {
 
 fn compile(engine: Option<&Engine>, wasm: &[u8]) -> Result<wasmtime::Module, String> {
     let engine = engine.ok_or("there is no compiler for this kind of machine")?;
-    debug_assert!(wasmtime::Module::validate(engine, wasm).is_ok(), "{:?}", wasmtime::Module::validate(engine, wasm));
     wasmtime::Module::new(engine, wasm).map_err(|cause| format!("{cause:#}"))
 }
 

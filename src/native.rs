@@ -23,6 +23,9 @@ pub static HOST: Host = Host {
 /// The built-in games, and any game file on this machine.
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| games::registry(Disk::new(HOST.files)));
 
+/// The stack size for a thread that checks or plays a game: as much as a program's main thread has on Linux.
+pub const STACK_BYTES: usize = 8 << 20;
+
 struct Native;
 
 impl Files for Native {

@@ -1,8 +1,9 @@
-//! Small helpers for reading and writing words.
+//! String helpers: normalising keys, "did you mean" suggestions by edit distance, sanitising text, and writing numbers,
+//! plurals and lists in English.
 
 use std::fmt::Display;
 
-/// The spelling under which keys and choices are compared: lower case, trimmed, with `_` for `-` and spaces.
+/// Normalises a key or a choice for comparison: lower case, trimmed, with `_` for `-` and spaces.
 pub fn fold(word: &str) -> String {
     word.to_lowercase().replace('-', "_").split_whitespace().collect::<Vec<_>>().join("_")
 }
@@ -12,52 +13,55 @@ pub fn fold_key(key: &str) -> String {
     key.split('.').map(fold).collect::<Vec<_>>().join(".")
 }
 
-/// The known name that `word` most likely stands for.
+/// The known name most similar to `word`, by Damerau-Levenshtein and Jaro-Winkler similarity. `None` if no name is
+/// close.
 pub fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
     let word = fold_key(&shorten(word, 100));
     let leaf = |key: &str| key.rsplit(['.', '/']).next().unwrap_or(key).to_owned();
-    let likeness = |name: &str| {
+    let similarity = |name: &str| {
         let name = fold_key(name);
         // A key filed under the wrong heading is still recognised by its last part.
         let misfiled =
             strsim::normalized_damerau_levenshtein(&word, &name) + strsim::jaro_winkler(&leaf(&word), &leaf(&name));
-        // A key may also go on past a known one, into a list or a row.
+        // A key may also extend a known key with a path into a list or a row, so compare its prefix too.
         let start: Vec<_> = word.split('.').take(name.split('.').count()).collect();
         misfiled.max(2.0 * strsim::normalized_damerau_levenshtein(&start.join("."), &name) - 0.2)
     };
-    let scored = known.iter().rev().map(|name| (likeness(name.as_ref()), name.as_ref()));
+    let scored = known.iter().rev().map(|name| (similarity(name.as_ref()), name.as_ref()));
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score >= 0.9).map(|(_, name)| name)
 }
 
-/// The known word that this one is a slip for. Another number makes another word: `tier1` is no slip for `tier2`.
+/// The known word that `word` is a typo of. The digits must match: `tier1` is not a typo of `tier2`.
 pub fn misspelling_of<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
     let digits = |word: &str| word.replace(|letter: char| !letter.is_ascii_digit(), "");
     let alike = known.iter().map(AsRef::as_ref).filter(|it| digits(it) == digits(word));
-    let near = really_near(word, &Vec::from_iter(alike))?.to_owned();
+    let near = nearest_typo(word, &Vec::from_iter(alike))?.to_owned();
     known.iter().map(AsRef::as_ref).find(|it| *it == near)
 }
 
-/// Like [`nearest`], but only if it is a slip of the keys away, or under another heading: not merely a name for something alike.
-pub fn really_near<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
+/// A stricter [`nearest`]: accepts only a typo (an edit distance of up to 2, less for short words) or the same key
+/// under another heading, and not a name that is merely similar.
+pub fn nearest_typo<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
     let word = fold_key(&shorten(word, 100));
-    let is_a_slip = |typed: &str, meant: &str| {
+    let is_a_typo = |typed: &str, meant: &str| {
         let most = [0, 0, 0, 1, 1, 1, 1, 1].get(typed.len().min(meant.len())).copied().unwrap_or(2);
         strsim::damerau_levenshtein(&typed.replace('.', "_"), &meant.replace('.', "_")) <= most
     };
     let is_near = |name: &&str| {
         let name = fold_key(name);
         let [typed, meant] = [&word, &name].map(|key| key.split('.').collect::<Vec<_>>());
-        // A key may go on past a known one, into a list or a row.
-        let starts_so = typed.len() >= meant.len() && typed.iter().zip(&meant).all(|(a, b)| is_a_slip(a, b));
+        // A key may extend a known key with a path into a list or a row.
+        let starts_so = typed.len() >= meant.len() && typed.iter().zip(&meant).all(|(a, b)| is_a_typo(a, b));
         let [typed_tail, meant_tail] = [&typed, &meant].map(|parts| parts[usize::from(parts.len() > 1)..].join("."));
-        starts_so || is_a_slip(&typed_tail, &meant_tail) || typed.last() == meant.last() && typed.len() <= 2
+        starts_so || is_a_typo(&typed_tail, &meant_tail) || typed.last() == meant.last() && typed.len() <= 2
     };
     let near: Vec<_> = known.iter().map(AsRef::as_ref).filter(is_near).collect();
     let best = nearest(&word, &near).or(near.first().copied())?;
     near.iter().copied().find(|name| *name == best)
 }
 
-/// `text` without the characters that would command a terminal or break XML.
+/// Replaces with spaces the control and bidirectional characters that could affect a terminal, and those that XML
+/// forbids.
 pub fn printable(text: &str) -> String {
     let unsafe_char = |c: char| {
         c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
@@ -65,7 +69,7 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if unsafe_char(c) { ' ' } else { c }).collect()
 }
 
-/// The same, but keeping its line breaks.
+/// Like [`printable`], but keeps line breaks.
 pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
@@ -78,12 +82,13 @@ pub fn shorten(text: &str, length: usize) -> String {
     text.chars().take(length.saturating_sub(1)).chain(['…']).collect()
 }
 
-/// A name for an anchor.
+/// A name for a link's anchor: `Who wins?` becomes `who-wins`.
 pub fn slug(text: &str) -> String {
     joined_words(text, |c| !c.is_alphanumeric())
 }
 
-/// The start of a name for a file or a folder, which keeps the symbols and accents that tell one name from another.
+/// Turns `text` into the stem of a file or folder name. Unlike [`slug`], it keeps non-ASCII symbols and combining
+/// accents, which may be all that distinguishes two names.
 pub fn file_name(text: &str) -> String {
     let name = joined_words(&printable(text), |c| c.is_ascii_punctuation() || c.is_whitespace());
     if name.is_empty() { "scenario".to_owned() } else { name }
@@ -141,7 +146,7 @@ pub fn capitalize(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// For the middle of a sentence. A word in capitals stays so.
+/// Lowers the first letter, for use in the middle of a sentence. An acronym such as `HP` is left unchanged.
 pub fn uncapitalize(text: &str) -> String {
     let mut letters = text.chars();
     match letters.next() {
@@ -156,7 +161,7 @@ pub fn and_list(items: &[impl AsRef<str>]) -> String {
     list(items, "and")
 }
 
-/// The first few in a list with "and", and how many more there are.
+/// Lists the first `most` items and counts the rest: `a, b and 3 more`. A single extra item is listed too.
 pub fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
     let shown = if items.len() > most + 1 { most } else { items.len() };
     let more = (shown < items.len()).then(|| format!("{} more", items.len() - shown));
@@ -187,10 +192,10 @@ mod tests {
         assert_eq!(nearest("rules.places", &keys), Some("setup.places"));
         assert_eq!(nearest("zzz", &keys), None);
         for (typed, meant) in [("rules.pile_exta", 1), ("players", 0), ("rule.places", 3), ("rules.pile.extra", 1)] {
-            assert_eq!(really_near(typed, &keys), Some(keys[meant]));
+            assert_eq!(nearest_typo(typed, &keys), Some(keys[meant]));
         }
         for stranger in ["rules.pile_shrink", "rules.pile_per_round", "party.pets", "rules.reroll"] {
-            assert_eq!(really_near(stranger, &keys), None, "{stranger}");
+            assert_eq!(nearest_typo(stranger, &keys), None, "{stranger}");
         }
     }
 

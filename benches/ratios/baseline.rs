@@ -1,6 +1,10 @@
-//! Speed yardsticks for the benchmark challenge: 4 players, pile 28, 2 blue dice, best gear, no banana. Both are
-//! hard-coded to it, and tally only wins and trouble, on one thread.
+//! Two hand-written Rust versions of the benchmark challenge, as speed baselines: [`plain`] rolls each die, and
+//! [`tuned`] samples a whole roll by the alias method.
+//!
+//! The challenge is from Bananas: 4 players, pile 28, 2 blue dice, best gear, no banana. Both versions hard-code it,
+//! and tally only wins and trouble, on one thread.
 
+/// The xoshiro256++ random number generator.
 pub struct Xoshiro(pub [u64; 4]);
 
 impl Xoshiro {
@@ -29,7 +33,8 @@ struct Roll {
     successes: u8,
 }
 
-/// With two blue dice a roll makes at most three trouble, so rows 4 and 5 never fire.
+/// Counts a roll's successes. With two blue dice a roll makes at most three trouble, so rows 4 and 5 of the rules'
+/// trouble table never apply.
 fn read(red: u32, trouble: u32, [fours, fives, sixes]: [u32; 3], hindered: bool) -> Roll {
     let spoiled = |row| red == 5 && trouble >= row;
     let successes = fours * u32::from(!hindered && !spoiled(2)) + fives * u32::from(!spoiled(3)) + sixes;
@@ -50,7 +55,8 @@ fn roll_dice(mut die: impl FnMut() -> u32, yellow: usize, hindered: bool) -> Rol
     read(red, trouble, [faces[4], faces[5], faces[6]], hindered)
 }
 
-/// An alias table of 128 slots over every distinct result of one pool.
+/// A table for Walker's alias method, over the distinct results of one dice pool. Each of its 128 slots has a threshold
+/// and two results.
 struct Alias([(u32, [Roll; 2]); 128]);
 
 impl Alias {
@@ -96,7 +102,9 @@ impl Alias {
     }
 }
 
-/// Bit sets by seat: `ready` and `held` hold rank 1 items in bits 0-3 and rank 2 items in bits 4-7.
+/// Plays one challenge, and returns whether it was won and the total trouble.
+///
+/// State is kept in bit sets by seat: `ready` and `held` have rank 1 items in bits 0-3, and rank 2 items in bits 4-7.
 #[inline(always)]
 fn challenge(mut roll: impl FnMut(usize, bool) -> Roll) -> (bool, u32) {
     let (mut ready, mut held) = (0xffu32, 0xffu32);
@@ -144,14 +152,14 @@ fn challenge(mut roll: impl FnMut(usize, bool) -> Roll) -> (bool, u32) {
     unreachable!()
 }
 
-/// Die by die, as a competent engineer would first write it. Returns the win rate.
+/// Plays the trials die by die, as a competent engineer would first write it. Returns the win rate.
 #[inline(never)]
 pub fn plain(trials: u64) -> f64 {
     let mut rng = Xoshiro(SEED);
     win_rate(trials, || challenge(|yellow, hindered| roll_dice(|| rng.d6(), yellow, hindered)))
 }
 
-/// One table look-up per roll: the practical limit for scalar code. Returns the win rate.
+/// Plays the trials with one table look-up per roll: the practical limit for scalar code. Returns the win rate.
 #[inline(never)]
 pub fn tuned(trials: u64) -> f64 {
     static TABLES: std::sync::OnceLock<Vec<Alias>> = std::sync::OnceLock::new();

@@ -1,11 +1,11 @@
-//! Two games of the library as a competent engineer would first write them in Rust, with their defaults hard-coded.
-//! Each returns the rate of its first ending.
+//! Speed baselines for game files: Pig and Skirmish from the library, as a competent engineer would first write them in
+//! Rust, with their defaults hard-coded. Each returns the rate of its game's first ending, which is a win.
 
 use std::hint::black_box;
 
 use super::baseline::{SEED, Xoshiro};
 
-/// `pig.game/duel`, with both players holding at 20.
+/// Plays `pig.game/duel`, with both players holding at 20. Returns the first player's win rate.
 #[inline(never)]
 pub fn pig(trials: u64) -> f64 {
     let (mut rng, mut wins, mut turns) = (Xoshiro(SEED), 0u64, 0u64);
@@ -59,7 +59,7 @@ struct Delve {
     totals: [i64; 7],
 }
 
-/// `skirmish.game`.
+/// Plays `skirmish.game`. Returns the party's win rate.
 #[inline(never)]
 pub fn skirmish(trials: u64) -> f64 {
     let mut delve = Delve { rng: Xoshiro(SEED), party: [0; 3], potions: 0, totals: [0; 7] };
@@ -73,7 +73,7 @@ impl Delve {
         (((self.rng.next() >> 32) * sides) >> 32) as i32 + 1
     }
 
-    /// `None` if the party is wiped out.
+    /// Plays one trial. Returns `None` if the party is wiped out.
     fn play(&mut self) -> Option<()> {
         (self.party, self.potions) = ([HERO_HP; 3], 2);
         for room in 0..3 {

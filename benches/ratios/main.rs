@@ -1,7 +1,7 @@
-//! Measures tabletune beside its yardsticks and prints ratios: `cargo bench`. Words after `--` pick rows by name.
+//! The benchmarks, run by `cargo bench`. Words after `--` select rows by name.
 //!
-//! Each row is measured in turn with its yardstick, several times, and the median ratio is shown, so that a busy or
-//! drifting machine moves both alike.
+//! Each row times a workload and its yardstick (a baseline, such as hand-written Rust) alternately, several times, and
+//! prints the median ratio. A busy or drifting machine slows both alike, so the ratio is steadier than either time.
 
 #![allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
 
@@ -16,6 +16,7 @@ use work::{
 };
 
 const ROUNDS: usize = 9;
+/// The settings that make `bananas/challenge` the game that the yardsticks hard-code.
 const CHALLENGE: &[&str] = &["rules.pile_extra=12", "policy.banana=never"];
 const EXPERT: &[&str] = &["policy.name=expert"];
 const BANANAS_TACTICS: &str = "policy.rule=[
@@ -33,7 +34,7 @@ const DUNGEONAUTS_TACTICS: &str = "policy.rule=[
     { when = 'weeks_left < 3', investments = 0 },
     { when = 'top_level > franchise_level + 1', investments = 'min(3, cash / 10)' },
 ]";
-/// Each mode, enough trials of it to time, and the metric that counts its rolls or comes nearest to.
+/// For each built-in mode: its name, enough trials to time it, and the metric that best counts its rolls.
 const MODES: [(&str, u64, Option<&str>); 7] = [
     ("bananas/challenge", 2_000_000, Some("turns")),
     ("bananas/adventure", 200_000, Some("turns")),
@@ -44,11 +45,11 @@ const MODES: [(&str, u64, Option<&str>); 7] = [
     ("dungeonauts/season", 100_000, Some("weeks")),
 ];
 
-/// Rows that say the same thing about their work and its yardstick.
+/// A table of benchmarks under one title. Each row has a name, a workload and a yardstick.
 struct Group {
     title: String,
     rounds: usize,
-    /// Shows the yardstick's time over the work's, not the other way round.
+    /// Whether the ratio is a speed (the yardstick's time over the workload's) and not a cost (the inverse).
     is_speed: bool,
     rows: Vec<(String, Work, Work)>,
 }
@@ -112,7 +113,7 @@ fn groups() -> Vec<Group> {
     let tactics = tactics.map(|((mode, trials, rolls), rules)| {
         (mode, simulation(mode, &[rules], trials, 1, rolls), simulation(mode, &[], trials, 1, rolls))
     });
-    // No trial comes near either of these bounds, so every case is as much work as the large run.
+    // No trial comes near either swept limit, so a trial of the sweep costs the same as a trial of the single run.
     let sweeps = [
         ("bananas/challenge", "--set rules.pile_extra=12 --set policy.banana=never", ROUNDS),
         ("bananas/adventure", "", 3),
@@ -166,7 +167,7 @@ fn game_files() -> Vec<Group> {
     let starts = library
         .iter()
         .map(|name| (name, program(&format!("run library/{name} --trials 1e4")), yardstick(baseline::plain)));
-    // The cases lie on both sides of the defaults, and are on average a little longer.
+    // The swept values lie on both sides of the defaults. On average their trials are a little longer.
     let sweeps = [
         ("challenge", "rules.pile_size=14..53 rules.limit=8..32"),
         ("skirmish", "rules.hero_hp=8..32 rules.potions=0..4 rules.monsters.ogre.hp=22..29"),
@@ -212,7 +213,7 @@ fn game_files() -> Vec<Group> {
 
 fn exact_answers() -> Vec<Group> {
     let (pig, duel) = ("solve library/pig --optimal", "solve library/pig/duel --optimal");
-    // A d28 has as many results to write.
+    // A d28 has as many outcomes to write as 10d10kh3, so it measures the overhead to subtract.
     let dice = |roll: &str| (0..32).fold("dice".to_owned(), |all, plus| format!("{all} {roll}+{plus}"));
     let peers = [
         (

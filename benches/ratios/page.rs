@@ -1,4 +1,5 @@
-//! The live page's server, asked as the page asks it.
+//! Benchmarks of the live page's latency and memory. They start `tabletune serve`, and send it the HTTP requests that
+//! the browser would.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -25,7 +26,8 @@ impl Server {
         Self { process, address, _folder: folder }
     }
 
-    /// Milliseconds until news of this kind. It then hangs up, as the next change would.
+    /// Sends a `live` query, and returns the milliseconds until the first event of this `kind`. It then closes the
+    /// connection, as the browser does at the next change.
     fn ask(&self, source: &str, change: Option<(&str, &str)>, kind: &str) -> f64 {
         let changes = serde_json::Value::from_iter(change);
         let question = json!({ "question": "live", "is_narrow": false, "work": { "source": source, "now": { "changes": changes } } });
@@ -50,7 +52,8 @@ impl Drop for Server {
     }
 }
 
-/// Milliseconds from a change of a key, to each of these values in turn, to the first figure.
+/// Times the wait from changing `key` to the first figures, in milliseconds. Measurements alternate between the
+/// `values`.
 pub fn first_figure(source: &'static str, key: &'static str, values: [&'static str; 2]) -> Work {
     let server = LazyLock::new(move || {
         let server = Server::start();
@@ -60,13 +63,13 @@ pub fn first_figure(source: &'static str, key: &'static str, values: [&'static s
     let turn = std::cell::Cell::new(0);
     Box::new(move || {
         let time = server.ask(source, Some((key, values[turn.replace(1 - turn.get())])), "figures");
-        // The run that was hung up on must not slow the yardstick.
+        // Let the cancelled run end, so that it does not slow the yardstick that is timed next.
         std::thread::sleep(Duration::from_millis(300));
         Some(time)
     })
 }
 
-/// The megabytes that it holds after so many changes.
+/// Measures the server's resident memory in megabytes, after a setting has been changed `changes` times.
 pub fn memory_after(source: &'static str, changes: usize) -> Work {
     Box::new(move || {
         let server = Server::start();

@@ -1,4 +1,5 @@
-//! The things that can be measured.
+//! The workloads that the benchmarks measure: tabletune as a library and as a command, and the yardsticks in Rust and
+//! Python. Each function returns a closure that takes one measurement.
 
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
@@ -7,9 +8,10 @@ use std::time::{Duration, Instant};
 use tabletune::Scenario;
 use tempfile::TempDir;
 
+/// The exact chance of winning the benchmark challenge.
 const EXACT_WIN: f64 = 0.346_091_065;
 
-/// Does some work and returns its measure, or `None` if it cannot run here.
+/// Takes one measurement, of time or memory. Returns `None` if it cannot run here, as when a Python package is missing.
 pub type Work = Box<dyn Fn() -> Option<f64>>;
 
 fn nanoseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
@@ -18,23 +20,24 @@ fn nanoseconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     (start.elapsed().as_nanos() as f64, result)
 }
 
-/// A yardstick counts only if it plays the same game.
+/// Asserts that a win rate is within five standard errors of the known one, to show that a yardstick plays the same
+/// game.
 fn check_win(win: f64, known: f64, trials: u64) {
     let standard_error = (known * (1.0 - known) / trials as f64).sqrt();
     assert!((win - known).abs() < 5.0 * standard_error, "a win rate of {win} is not that of the game, {known}");
 }
 
-/// Nanoseconds a trial of the benchmark challenge, and so milliseconds a million.
+/// Times a Rust version of the benchmark challenge, in nanoseconds per trial (or milliseconds per million trials).
 pub fn yardstick(play: fn(u64) -> f64) -> Work {
     by_hand(play, EXACT_WIN, 1_000_000)
 }
 
-/// Nanoseconds a trial.
+/// Times a game that is written directly in Rust, in nanoseconds per trial. `win` is its known win rate.
 pub fn by_hand(play: fn(u64) -> f64, win: f64, trials: u64) -> Work {
     Box::new(move || Some(nanoseconds(|| check_win(play(trials), win, trials)).0 / trials as f64))
 }
 
-/// Nanoseconds a roll or a choice.
+/// Times OpenSpiel's Pig between random bots, in nanoseconds per action (a roll or a choice).
 pub fn open_spiel() -> Work {
     Box::new(|| {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/open_spiel_pig.py");
@@ -43,7 +46,8 @@ pub fn open_spiel() -> Work {
     })
 }
 
-/// The same for the library's duel between novices. A copy of its rules counts the rolls and choices.
+/// Times `library/pig/duel` between novices, in nanoseconds per action (a roll or a choice). The actions are counted
+/// beforehand, with an instrumented copy of the rules.
 pub fn pig_actions() -> Work {
     let (folder, novice) = (TempDir::new().unwrap(), ["policy.name=novice"]);
     let counting = include_str!("../../scenarios/library/pig.game")
@@ -57,7 +61,7 @@ pub fn pig_actions() -> Work {
     Box::new(move || Some(trial()? / actions))
 }
 
-/// Nanoseconds a trial.
+/// Times `baseline.py` with the engine `python` or `numba`, in nanoseconds per trial.
 pub fn python(engine: &'static str, trials: u64) -> Work {
     Box::new(move || {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/baseline.py");
@@ -69,7 +73,8 @@ pub fn python(engine: &'static str, trials: u64) -> Work {
     })
 }
 
-/// Nanoseconds a trial, or `per` one of a metric, through the library and with every metric and breakdown tallied.
+/// Times a simulation through the library API, with every metric and breakdown tallied. The result is in nanoseconds
+/// per trial, or per unit of the metric `per`, such as per roll.
 pub fn simulation(built_in: &str, changes: &[&str], trials: u64, threads: usize, per: Option<&'static str>) -> Work {
     let mut scenario = Scenario::load(built_in).unwrap();
     scenario.set("run.trials", trials).unwrap();
@@ -83,7 +88,7 @@ pub fn simulation(built_in: &str, changes: &[&str], trials: u64, threads: usize,
     })
 }
 
-/// Milliseconds to read and check a game file of so many small functions.
+/// Times parsing and checking a game file that has `functions` small functions, in milliseconds.
 pub fn checking(functions: usize) -> Work {
     let folder = TempDir::new().unwrap();
     let chain: String =
@@ -105,13 +110,13 @@ fn milliseconds(command: &mut Command) -> Option<f64> {
     Some(time / 1e6)
 }
 
-/// Milliseconds for a whole command on one thread, with its files but no charts.
+/// Times a whole command on one thread, in milliseconds. It writes its files, but no charts.
 pub fn program(arguments: &str) -> Work {
     let arguments = format!("{arguments} --threads 1 --no-plots");
     Box::new(move || milliseconds(&mut tabletune(&arguments, &TempDir::new().unwrap())))
 }
 
-/// Milliseconds that a peer takes for an exact answer.
+/// Times another exact solver, `storm` or `icepool`, in milliseconds, and checks its answer against `known`.
 pub fn exact_peer(name: &'static str, known: f64) -> Work {
     Box::new(move || {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/exact_peers.py");
@@ -122,7 +127,8 @@ pub fn exact_peer(name: &'static str, known: f64) -> Work {
     })
 }
 
-/// Milliseconds by which a command outlasts one that has next to nothing to work out, for each of so many answers.
+/// Times a command without its start-up cost, in milliseconds per answer: subtracts the time of the `trivial` command,
+/// and divides by `answers`. Each time is the best of nine.
 pub fn beyond_start_up(arguments: &str, trivial: &str, answers: u32) -> Work {
     let [whole, trivial] = [arguments, trivial].map(|arguments| {
         let arguments = format!("{arguments} --no-plots");
@@ -132,7 +138,8 @@ pub fn beyond_start_up(arguments: &str, trivial: &str, answers: u32) -> Work {
     Box::new(move || Some((whole()? - trivial()?) / f64::from(answers)))
 }
 
-/// Milliseconds to read a default run's results, and to draw and write everything again on one thread.
+/// Times `render` on a default run's results, in milliseconds: reading them, and drawing and writing every file on one
+/// thread.
 pub fn drawing(built_in: &'static str) -> Work {
     let folder = LazyLock::new(move || {
         let folder = TempDir::new().unwrap();
@@ -142,7 +149,7 @@ pub fn drawing(built_in: &'static str) -> Work {
     Box::new(move || milliseconds(tabletune("render saved", &folder).env("RAYON_NUM_THREADS", "1")))
 }
 
-/// The megabytes that a whole command holds at its peak, where the system tells.
+/// Measures a command's peak resident memory in megabytes, by polling `VmHWM` in `/proc`. It works only on Linux.
 pub fn memory(arguments: &str) -> Work {
     let arguments = arguments.to_owned();
     Box::new(move || {

@@ -1,4 +1,5 @@
-//! What an agent can work out from the variables in sight. Each is also an expression that a tactic could write.
+//! Features: small expression trees over an observation and an option, and their evaluation. Each feature is also an
+//! expression that a tactic could contain, such as `len(hand)` or `banked + pot`.
 
 use super::eyes::Scene;
 use crate::fraction;
@@ -62,7 +63,15 @@ impl Clue {
             Self::Variable(name) => scene.registers[*name].map(|register| scene.machine.get(register)),
             Self::Option => Some(option),
             Self::Item => Some(item),
-            _ => self.compound(scene, option, item),
+            Self::Field(..)
+            | Self::At(..)
+            | Self::Len(_)
+            | Self::Hundredths(_)
+            | Self::Over(..)
+            | Self::Is(..)
+            | Self::IsPositive(_)
+            | Self::Plus(..)
+            | Self::Minus(..) => self.compound(scene, option, item),
         }
     }
 
@@ -88,7 +97,7 @@ impl Clue {
             Self::IsPositive(number) => Some((value(number)? > 0).into()),
             Self::Plus(left, right) => value(left)?.checked_add(value(right)?),
             Self::Minus(left, right) => value(left)?.checked_sub(value(right)?),
-            _ => value(self),
+            Self::Number(_) | Self::Label(_) | Self::Variable(_) | Self::Option | Self::Item => value(self),
         }
     }
 
@@ -96,7 +105,7 @@ impl Clue {
         match self {
             Self::Field(only, ..) | Self::Len(only) | Self::Hundredths(only) | Self::IsPositive(only) => vec![only],
             Self::At(a, b) | Self::Over(_, a, b) | Self::Is(a, b) | Self::Plus(a, b) | Self::Minus(a, b) => vec![a, b],
-            _ => Vec::new(),
+            Self::Number(_) | Self::Label(_) | Self::Variable(_) | Self::Option | Self::Item => Vec::new(),
         }
     }
 

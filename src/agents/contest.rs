@@ -1,4 +1,5 @@
-//! Ways of playing, set against each other on the same dice.
+//! Policy evaluation: plays candidate policies on the same trials (common random numbers), and compares two of them by
+//! a z-test on their paired differences.
 
 use super::players::Players;
 use super::stage::Stage;

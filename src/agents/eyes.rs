@@ -1,5 +1,5 @@
-//! What an agent sees at a choice: each variable by its name, the innermost winning, unless it is hidden. Of a
-//! list that lies face down, it sees only the size.
+//! Builds an agent's observation at a choice. The agent observes each variable that is not hidden, by its name, with
+//! the innermost shadowing the others. Of a face-down list it observes only the size.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -78,7 +78,15 @@ impl<'a> Eyes<'a> {
             );
         }
         let (labels, face_down) = (&self.labels, &self.face_down);
-        Some(Scene { machine, topic, registers, labels, face_down, path: *path, usual: machine.usual_option(asked) })
+        Some(Scene {
+            machine,
+            topic,
+            registers,
+            labels,
+            face_down,
+            path: *path,
+            usual: machine.fixed_agent_option(asked),
+        })
     }
 
     #[cold]
@@ -103,12 +111,21 @@ fn find_face_down(machine: &Machine<'_>, program: &Program, mut waiting: Vec<(i6
     while let Some((value, id)) = waiting.pop() {
         let (kind, items) = (program.types.get(id), || machine.items(value).iter().copied());
         match kind {
-            _ if !kind.is_stored() || !seen.insert((value, id)) => {}
+            _ if !kind.is_on_the_heap() || !seen.insert((value, id)) => {}
             _ if program.is_face_down(id) => found.push(value),
             Type::Record(record) => {
                 waiting.extend(items().zip(program.records[record].fields.iter().map(|it| it.type_id)))
             }
-            _ => waiting.extend(kind.item().into_iter().flat_map(|item| items().map(move |it| (it, item)))),
+            Type::List(item) | Type::Deck(item) => waiting.extend(items().map(|it| (it, item))),
+            Type::Unknown
+            | Type::Nothing
+            | Type::Number
+            | Type::Truth
+            | Type::Fraction
+            | Type::Chance
+            | Type::Dice
+            | Type::Word
+            | Type::Row(_) => {}
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Rules of thumb. Each plays exactly as the `[[policy.rule]]` that it is written as.
+//! A policy in the form of a decision list: for each choice, ordered rules of which the first that applies picks the
+//! option. Each rule plays exactly like the `[[policy.rule]]` that it is written as.
 
 use std::ops::RangeInclusive;
 

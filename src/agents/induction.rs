@@ -1,7 +1,7 @@
-//! Boils a teacher's judgements down to a few rules.
+//! Rule induction: distils a teacher policy into a short decision list, by minimising regret plus a complexity penalty.
 //!
-//! It starts from the one wish that loses least, and adds the exception that saves most, for as long as one saves more
-//! than its fee. After each, every condition is tried afresh against the others.
+//! It starts from the one preference with the least regret, and greedily adds the exception that saves the most, for as
+//! long as the saving is larger than the penalty. After each addition, a local search refits every rule's conditions.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,5 @@
-//! A teacher's judgement of the choices that come up in play.
+//! Collects the data set for policy distillation. At choices that are sampled from rollouts, it records the value of
+//! each feature, and the regret that the teacher policy assigns to each action that a rule could prefer.
 
 use super::clue::Fact;
 use super::eyes::Scene;

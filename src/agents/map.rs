@@ -1,4 +1,5 @@
-//! The best option, over the two facts that matter most.
+//! Draws a policy as a grid: the option with the least regret in each cell, over the two features that best predict it.
+//! The features are chosen greedily, by two-fold cross-validation.
 
 use super::clue::{Clue, Fact};
 use super::guide::Preference;

@@ -1,13 +1,14 @@
-//! Agents that learn any game file from its rules alone.
+//! Reinforcement learning agents that learn any game file from its rules alone.
 //!
-//! | step | makes |
-//! |---|---|
-//! | [`notice`] | a [`vocabulary`] of [`clue`]s, from the variables, the options and what the rules have [`tested`] |
-//! | `exact`, or else [`training`] | a teacher who can weigh any option: the best play, or a [`network`] |
-//! | [`lessons`], [`induction`] | a [`guide`] of a few rules, which are [`saying`]s and can be put in [`writing`] |
-//! | [`contest`] | the steady agent and the expert, from those and the defaults |
+//! | step | modules | makes |
+//! |---|---|---|
+//! | feature discovery | [`notice`], [`tested`] | a [`vocabulary`] of features ([`clue`]s) for each choice |
+//! | solving, or else self-play | `exact`, [`training`] | a teacher: the optimal policy, or a [`network`] |
+//! | policy distillation | [`lessons`], [`induction`] | a decision list ([`guide`]) that imitates the teacher |
+//! | policy selection | [`contest`] | the steady agent and the expert, from those and the defaults |
 //!
-//! [`schooling`] takes those steps on a private [`stage`], and a [`study`] measures what came of them.
+//! [`schooling`] runs those steps in a training environment ([`stage`]), and [`study`] evaluates the result. A decision
+//! list can be put in English ([`saying`]) or written as tactics ([`writing`]).
 
 mod clue;
 mod contest;

@@ -1,6 +1,7 @@
-//! A small neural network for each choice, which says how much better each option is than the others.
+//! The advantage network: for each choice, a perceptron with one hidden layer of 32 ReLUs, which maps the features of
+//! the state and of one option to that option's advantage. Training uses the same layer as its value network.
 //!
-//! It only adds, multiplies, divides and takes square roots, which every processor does alike.
+//! It only adds, multiplies, divides and takes square roots, so its results are the same on every processor.
 
 use wide::f32x8;
 

@@ -1,4 +1,6 @@
-//! Finds the facts that are worth an agent's notice, by looking at what comes up in a little play.
+//! Feature discovery. Rollouts of a mix of the default and random policies propose candidate features from the visible
+//! variables and the options. More rollouts then keep the simplest that vary and are not duplicates, and measure the
+//! mean and standard deviation by which each is normalised.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -115,7 +117,7 @@ fn wander(
             topics[asked.question] = see(machine, asked, is_looked_at);
             times[topics[asked.question]] += 1;
             let goes_by_chance = dice.pick(whim) == 0 || code.questions[asked.question].default.is_none() && whim < 8;
-            if goes_by_chance { dice.pick(machine.options().len()) } else { machine.usual_option(asked) }
+            if goes_by_chance { dice.pick(machine.options().len()) } else { machine.fixed_agent_option(asked) }
         };
         stage.play(stage.fresh, Price::LOW, &mut choose)?;
     }
@@ -232,7 +234,16 @@ impl Looking<'_> {
         match kind {
             Type::Truth => add(Fold::Count, part.clone()),
             Type::Number => [Fold::Sum, Fold::Min, Fold::Max].into_iter().for_each(|fold| add(fold, part.clone())),
-            _ => {}
+            Type::Unknown
+            | Type::Nothing
+            | Type::Fraction
+            | Type::Chance
+            | Type::Dice
+            | Type::Word
+            | Type::List(_)
+            | Type::Deck(_)
+            | Type::Record(_)
+            | Type::Row(_) => {}
         }
         if kind == Type::Number && part != Clue::Item {
             add(Fold::Count, Clue::IsPositive(part.clone().into()));
@@ -293,7 +304,16 @@ impl Looking<'_> {
                     .filter(|(place, it)| it.is_read && !program.tables[table].is_for_drawing(place - row::CELLS));
                 columns.filter_map(|(place, it)| field((place, &it.name, kind(it.holds)?))).collect()
             }
-            _ => Vec::new(),
+            Type::Unknown
+            | Type::Nothing
+            | Type::Number
+            | Type::Truth
+            | Type::Fraction
+            | Type::Chance
+            | Type::Dice
+            | Type::Word
+            | Type::List(_)
+            | Type::Deck(_) => Vec::new(),
         }
     }
 }

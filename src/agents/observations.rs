@@ -1,4 +1,4 @@
-//! All that a learning agent is given at a choice, for tests of what it cannot know.
+//! A helper for tests of hidden information: records the whole observation that a learning agent gets at a choice.
 
 use super::eyes::Eyes;
 use super::notice::notice;

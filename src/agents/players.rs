@@ -1,4 +1,5 @@
-//! The two sides' ways of choosing, and the same at one thread's table.
+//! The policy of each side (random, default, decision list, advantage network or optimal), and the per-thread state
+//! that runs those policies to pick an action at each choice.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::stage::Price;
 use super::training::first_best;
 use super::vocabulary::Vocabulary;
 use crate::dice::Dice;
-use crate::exact::{Answer, Answering, BestPlay};
+use crate::exact::{Answer, BestPlay, ChoiceCallback};
 use crate::vm::bytecode::Code;
 use crate::vm::interpreter::{Asked, Machine, Player};
 
@@ -66,7 +67,7 @@ impl Players {
     }
 
     /// For a solver. It finds the best for the sides that are `open`, and leaves the others to these players.
-    pub fn answering<'a>(&'a self, code: &'a Code, open: [bool; 2]) -> Answering<'a> {
+    pub fn answering<'a>(&'a self, code: &'a Code, open: [bool; 2]) -> ChoiceCallback<'a> {
         let mut seated = self.seated(code);
         Box::new(move |machine, asked| match open[usize::from(code.questions[asked.question].is_opposed)] {
             true => Answer::Best,
@@ -106,7 +107,7 @@ impl Seated<'_> {
             Manner::Usual => None,
             Manner::Guided(guide) => Some(guide),
             Manner::Trained(network) => {
-                return self.weigh(network, machine, asked).or(Some(machine.usual_option(asked)));
+                return self.weigh(network, machine, asked).or(Some(machine.fixed_agent_option(asked)));
             }
             Manner::Perfect(solution, guide) => match self.look_up(solution, machine, asked) {
                 Some(best) => return Some(best),
@@ -116,7 +117,7 @@ impl Seated<'_> {
         let topics = &self.players.vocabulary.topics;
         let advised =
             guide.and_then(|guide| self.eyes.look(machine, asked).and_then(|it| guide.consult(&topics[it.topic], &it)));
-        Some(advised.map_or_else(|| machine.usual_option(asked), |(_, option)| option))
+        Some(advised.map_or_else(|| machine.fixed_agent_option(asked), |(_, option)| option))
     }
 
     fn weigh(&mut self, network: &Network, machine: &Machine<'_>, asked: Asked) -> Option<usize> {

@@ -1,4 +1,4 @@
-//! A rule of thumb as a person would say it.
+//! Puts the rules of a decision list, and the features that they test, into English: "hold when the pot is 20 or more".
 
 use super::clue::{Clue, Fact, Fold};
 use super::guide::{Condition, Preference, Rule};
@@ -73,36 +73,44 @@ impl Saying<'_> {
 
     fn extreme(&self, noun: &str, key: &Fact, is_most: bool) -> String {
         let (high, much) = if is_most { ("highest", "most") } else { ("lowest", "least") };
-        match key.clue.in_its_own_units() {
-            clue if key.is_a_test => format!("the first {noun} for which {}", self.test(clue, is_most)),
-            Clue::Option if noun.ends_with("ed") || noun.ends_with("pt") || is_plural(noun) => {
-                format!("the {high} that is allowed")
-            }
-            Clue::Option => format!("the {high} {noun}"),
-            Clue::Field(owner, _, name) if **owner == Clue::Option => {
-                format!("the {noun} with the {much} {}", spaced(name))
-            }
-            Clue::At(list, position) if **position == Clue::Option && list.size() == 1 => {
-                format!("the {noun} with the {much} {}", self.thing(list).trim_start_matches("the "))
-            }
-            Clue::Over(Fold::Count, list, each) if **each == Clue::Item.is(Clue::Option) => {
-                format!("the {noun} that is {much} common in {}", self.thing(list))
-            }
-            clue => format!("the {noun} for which {} is {high}", self.thing(clue)),
+        let clue = key.clue.in_its_own_units();
+        if key.is_a_test {
+            format!("the first {noun} for which {}", self.test(clue, is_most))
+        } else if *clue == Clue::Option && (noun.ends_with("ed") || noun.ends_with("pt") || is_plural(noun)) {
+            format!("the {high} that is allowed")
+        } else if *clue == Clue::Option {
+            format!("the {high} {noun}")
+        } else if let Clue::Field(owner, _, name) = clue
+            && **owner == Clue::Option
+        {
+            format!("the {noun} with the {much} {}", spaced(name))
+        } else if let Clue::At(list, position) = clue
+            && **position == Clue::Option
+            && list.size() == 1
+        {
+            format!("the {noun} with the {much} {}", self.thing(list).trim_start_matches("the "))
+        } else if let Clue::Over(Fold::Count, list, each) = clue
+            && **each == Clue::Item.is(Clue::Option)
+        {
+            format!("the {noun} that is {much} common in {}", self.thing(list))
+        } else {
+            format!("the {noun} for which {} is {high}", self.thing(clue))
         }
     }
 
     fn condition(&self, Condition { fact, within }: &Condition) -> String {
-        let amount = |stored: i64| match fact.clue {
-            Clue::Hundredths(_) => fraction::show(stored.saturating_mul(fraction::ONE / 100)),
-            _ => stored.to_string(),
+        let amount = |stored: i64| {
+            if matches!(fact.clue, Clue::Hundredths(_)) {
+                fraction::show(stored.saturating_mul(fraction::ONE / 100))
+            } else {
+                stored.to_string()
+            }
         };
         let subject = self.thing(fact.clue.in_its_own_units());
-        let is = match fact.clue.in_its_own_units() {
-            Clue::Variable(name) if is_plural(&self.vocabulary.names[*name]) => "are",
-            Clue::Field(.., name) if is_plural(name) => "are",
-            _ => "is",
-        };
+        let clue = fact.clue.in_its_own_units();
+        let has_a_plural_name = matches!(clue, Clue::Variable(name) if is_plural(&self.vocabulary.names[*name]))
+            || matches!(clue, Clue::Field(.., name) if is_plural(name));
+        let is = if has_a_plural_name { "are" } else { "is" };
         match (*within.start(), *within.end(), &fact.clue) {
             (least, _, clue) if fact.is_a_test => self.test(clue, least == 1),
             (i64::MIN, 0, Clue::Len(list)) => format!("there is nothing in {}", self.thing(list)),
@@ -142,7 +150,17 @@ impl Saying<'_> {
             }
             Clue::Variable(name) => format!("“{}” is {holds}", spaced(&self.vocabulary.names[*name])),
             Clue::Field(owner, _, name) => format!("“{}” is {holds} for {}", spaced(name), self.thing(owner)),
-            _ => format!("{} is {holds}", self.thing(clue)),
+            Clue::Number(_)
+            | Clue::Label(_)
+            | Clue::Option
+            | Clue::Item
+            | Clue::At(..)
+            | Clue::Len(_)
+            | Clue::Hundredths(_)
+            | Clue::Over(..)
+            | Clue::IsPositive(_)
+            | Clue::Plus(..)
+            | Clue::Minus(..) => format!("{} is {holds}", self.thing(clue)),
         }
     }
 
@@ -177,12 +195,13 @@ impl Saying<'_> {
             }
             Clue::At(list, position) => format!("the entry for {} in {}", self.thing(position), self.thing(list)),
             Clue::Hundredths(number) => format!("100 times {}", self.thing(number)),
-            Clue::Len(list) => match **list {
-                Clue::Variable(name) if is_plural(&self.vocabulary.names[name]) => {
-                    format!("the number of {}", spaced(&self.vocabulary.names[name]))
-                }
-                _ => format!("the size of {}", self.thing(list)),
-            },
+            Clue::Len(list)
+                if let Clue::Variable(name) = **list
+                    && is_plural(&self.vocabulary.names[name]) =>
+            {
+                format!("the number of {}", spaced(&self.vocabulary.names[name]))
+            }
+            Clue::Len(list) => format!("the size of {}", self.thing(list)),
             Clue::Over(Fold::Count, list, each) => match &**each {
                 Clue::Is(item, sought) if **item == Clue::Item => {
                     format!("the count of {} in {}", self.thing(sought), self.thing(list))
@@ -192,7 +211,19 @@ impl Saying<'_> {
                 }
                 Clue::IsPositive(part) => format!("the number in {} with {} above 0", self.thing(list), of_each(part)),
                 Clue::Item => format!("the number that are true in {}", self.thing(list)),
-                part => format!("the number in {} for which “{}” is true", self.thing(list), of_each(part)),
+                Clue::Number(_)
+                | Clue::Label(_)
+                | Clue::Variable(_)
+                | Clue::Option
+                | Clue::Field(..)
+                | Clue::At(..)
+                | Clue::Len(_)
+                | Clue::Hundredths(_)
+                | Clue::Over(..)
+                | Clue::Plus(..)
+                | Clue::Minus(..) => {
+                    format!("the number in {} for which “{}” is true", self.thing(list), of_each(each))
+                }
             },
             Clue::Over(fold, list, each) => {
                 let which = [(Fold::Min, "lowest"), (Fold::Max, "highest")]

@@ -1,4 +1,6 @@
-//! From the rules alone to the steady agent and the expert.
+//! The training pipeline, from the rules alone to the steady agent and the expert. It discovers features, gets a
+//! teacher policy by solving the game or by self-play, distils the teacher into decision lists with one round of
+//! dataset aggregation (DAgger), and selects each agent's policy by evaluating the candidates.
 
 use std::sync::Arc;
 
@@ -147,7 +149,7 @@ fn draft_guides(stage: &mut Stage<'_>, teacher: &Players) -> Result<Vec<Arc<Guid
                 (side().map(|(_, it)| it.stake).sum::<f32>(), MOST_RULES.min(RULES_IN_ALL / side().count()));
             let mut induction = Induction::new(own);
             for (guide, fee) in guides.iter_mut().zip(fees) {
-                control.go_on()?;
+                control.check_stopped()?;
                 guide.0.push(if own.len() == 0 || most == 0 {
                     Vec::new()
                 } else {

@@ -1,5 +1,7 @@
-//! Where agents play in private. Its dice come from a seed that no scenario can name, and its work is counted and never
-//! timed, so what is learnt there is the same in every run.
+//! The training environment: plays one episode under a given policy, and gives its return.
+//!
+//! Its random numbers come from a seed that no scenario can use, so training never sees the trials that are reported.
+//! Its budget is counted in work and never timed, so every run learns the same policy.
 
 use super::training::SHORTLIST;
 use crate::dice::{Dice, Seed, Stream};
@@ -66,7 +68,7 @@ impl Player for Counting<'_, '_> {
 
 impl<'a> Stage<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        let machine = Machine::new(problem.code).sharing(problem.tables).with_most_passes(MOST_PASSES);
+        let machine = Machine::new(problem.code).sharing(problem.tables).with_iteration_limit(MOST_PASSES);
         Self {
             problem,
             machine,
@@ -100,7 +102,7 @@ impl<'a> Stage<'a> {
         };
         self.worst = self.worst.min(score);
         control.learn(self.work, self.usual_work);
-        control.go_on().map(|()| score)
+        control.check_stopped().map(|()| score)
     }
 
     /// Plays fresh trials, up to so many or so much work, but at least one. Returns how many.
@@ -122,6 +124,6 @@ impl<'a> Stage<'a> {
 pub fn score_so_far(problem: Problem<'_>, machine: &Machine<'_>) -> f64 {
     match problem.code.program.figures[problem.mode.figures[0]].counts {
         Counts::Global(global) => problem.mode.sign() * machine.global(global) as f64,
-        _ => 0.0,
+        Counts::Ending | Counts::Ratio(..) => 0.0,
     }
 }

@@ -1,4 +1,5 @@
-//! Measures what the agents have learnt, for a designer to read.
+//! Evaluates the learnt policies for the strategy guide. Ablations on paired rollouts (common random numbers) measure
+//! what each choice is worth against choosing at random, and what each rule of a decision list adds.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -31,7 +32,7 @@ impl Players {
     pub fn guide(&self, is_opposed: bool) -> Arc<Guide> {
         match &self.sides[usize::from(is_opposed)] {
             Manner::Guided(guide) => Arc::clone(guide),
-            _ => Arc::default(),
+            Manner::Careless | Manner::Usual | Manner::Trained(_) | Manner::Perfect(..) => Arc::default(),
         }
     }
 

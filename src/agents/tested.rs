@@ -1,12 +1,14 @@
-//! What the rules themselves compare and look up, as far as an agent can work it out at a choice.
+//! Feature extraction from the rules: whatever they compare or look up is likely to matter, so it becomes a feature if an
+//! agent can work it out at a choice.
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::clue::Clue;
 use super::vocabulary::sort_of;
 use crate::exact::Problem;
+use crate::language::builtins::Builtin;
 use crate::language::program::{Instance, Program};
-use crate::language::tree::{Arithmetic, Builtin, Node, Op};
+use crate::language::tree::{Arithmetic, Expr, ExprKind, Literal};
 use crate::language::types::{Type, TypeId};
 use crate::vm::bytecode::{Question, Variable, row};
 
@@ -24,23 +26,22 @@ pub fn by_the_rules(
     let (program, mut gaps) = (&*problem.code.program, IndexSet::new());
     let found = program.reach([problem.mode.routine]).filter_map(|(instance, node)| {
         let reading = Reading { program, instance, question, variables, names };
-        match (&node.op, &node.parts[..]) {
-            (Op::Compare(_), [left, right]) if program.type_of(instance, left) == Type::Number => {
-                let difference = reading.difference(left, right)?;
-                let mark = match right.op {
-                    Op::Parameter(at) if !program.is_dice(instance, right) => Some(problem.code.parameters[at].1),
-                    _ => right.number(),
-                };
-                let mark = mark.filter(|mark| (2..1 << 40).contains(mark) && !difference.is_about_the_option());
-                gaps.extend(mark.map(|mark| Clue::Minus(Clue::Number(mark).into(), difference.clone().into())));
-                Some((difference, instance.nodes[left.id]))
-            }
-            (Op::Compare(_), [left, right]) if matches!(program.type_of(instance, left), Type::Word | Type::Row(_)) => {
-                Some((reading.clue(left)?.is(reading.clue(right)?), instance.nodes[node.id]))
-            }
-            (Op::Item, _) => Some((reading.clue(node)?, instance.nodes[node.id])),
-            _ => None,
+        let expr = node.as_expr()?;
+        let ExprKind::Compare { left, right, .. } = &expr.kind else {
+            return Some((expr.as_index().and_then(|_| reading.clue(expr))?, expr.type_id));
+        };
+        if matches!(left.ty, Type::Word | Type::Row(_)) {
+            return Some((reading.clue(left)?.is(reading.clue(right)?), expr.type_id));
         }
+        let difference = reading.difference(left, right).filter(|_| left.ty == Type::Number)?;
+        let threshold = if let ExprKind::Parameter { index, holds_dice: false } = right.kind {
+            Some(problem.code.parameters[index].1)
+        } else {
+            right.number()
+        };
+        let threshold = threshold.filter(|it| (2..1 << 40).contains(it) && !difference.is_about_the_option());
+        gaps.extend(threshold.map(|it| Clue::Minus(Clue::Number(it).into(), difference.clone().into())));
+        Some((difference, left.type_id))
     });
     let mut found: IndexMap<_, _> = found.filter(|(clue, _)| clue.size() > 1).take(50 * MOST).collect();
     found.truncate(MOST);
@@ -56,33 +57,29 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    fn clue(&self, node: &Node) -> Option<Clue> {
-        let (program, part) = (self.program, |place: usize| self.clue(&node.parts[place]).map(Box::new));
-        let kind = |place: usize| program.type_of(self.instance, &node.parts[place]);
-        match &node.op {
-            _ if program.is_dice(self.instance, node) => None,
-            Op::Number(number) => Some(Clue::Number(*number)),
-            Op::Local(slot) => self.named(&program.routines[self.instance.routine].locals[*slot].name.text, node),
-            Op::Global(global) => self.named(&program.globals[*global].name.text, node),
-            Op::Item if kind(1) == Type::Number => Some(Clue::At(part(0)?, part(1)?)),
-            Op::Builtin(Builtin::Len) => Some(Clue::Len(part(0)?)),
-            Op::Field(name) => {
-                let place = match kind(0) {
-                    Type::Record(record) => {
-                        program.records[record].fields.iter().position(|it| it.name.text == name.text)?
-                    }
-                    Type::Row(table) => row::CELLS + program.tables[table].column(&name.text)?,
-                    _ => return None,
-                };
-                Some(Clue::Field(part(0)?, place, name.text.clone()))
-            }
-            _ => None,
+    fn clue(&self, expr: &Expr) -> Option<Clue> {
+        let (program, boxed) = (self.program, |operand: &Expr| self.clue(operand).map(Box::new));
+        if expr.is_dice() {
+            None
+        } else if let Some(Literal::Number(number)) = expr.as_literal() {
+            Some(Clue::Number(*number))
+        } else if let Some(slot) = expr.as_local() {
+            self.named(&program.routines[self.instance.routine].locals[slot].name.text, expr)
+        } else if let Some(global) = expr.as_global() {
+            self.named(&program.globals[global].name.text, expr)
+        } else if let Some((list, position)) = expr.as_index().filter(|(_, position)| position.ty == Type::Number) {
+            Some(Clue::At(boxed(list)?, boxed(position)?))
+        } else if let Some(field) = expr.as_field() {
+            let offset = field.index + if field.is_a_cell() { row::CELLS } else { 0 };
+            Some(Clue::Field(boxed(&field.owner)?, offset, field.name.text.clone()))
+        } else {
+            Some(Clue::Len(boxed(expr.call_to(&[Builtin::Len])?.first())?))
         }
     }
 
-    /// It need not be the very variable that the node reads. One of its name and kind is likely to mean the same.
-    fn named(&self, name: &str, node: &Node) -> Option<Clue> {
-        let fits = |id: TypeId| sort_of(self.program, id) == sort_of(self.program, self.instance.nodes[node.id]);
+    /// It need not be the very variable that the expression reads. One of its name and kind is likely to mean the same.
+    fn named(&self, name: &str, expr: &Expr) -> Option<Clue> {
+        let fits = |id: TypeId| sort_of(self.program, id) == sort_of(self.program, expr.type_id);
         if name == self.question.name.text {
             return fits(self.question.option).then_some(Clue::Option);
         }
@@ -91,7 +88,7 @@ impl Reading<'_> {
     }
 
     /// Without what never changes, and with something added first.
-    fn difference(&self, left: &Node, right: &Node) -> Option<Clue> {
+    fn difference(&self, left: &Expr, right: &Expr) -> Option<Clue> {
         let mut terms = Vec::new();
         self.add_terms(left, true, &mut terms)?;
         self.add_terms(right, false, &mut terms)?;
@@ -102,14 +99,14 @@ impl Reading<'_> {
         Some(rest.iter().fold(first.clone(), join))
     }
 
-    fn add_terms(&self, node: &Node, sign: bool, terms: &mut Vec<(Clue, bool)>) -> Option<()> {
-        match (&node.op, &node.parts[..]) {
-            (Op::Number(_) | Op::Parameter(_), _) => {}
-            (Op::Arithmetic(operator @ (Arithmetic::Add | Arithmetic::Subtract)), [left, right]) => {
-                self.add_terms(left, sign, terms)?;
-                self.add_terms(right, sign == (*operator == Arithmetic::Add), terms)?;
-            }
-            _ => terms.push((self.clue(node)?, sign)),
+    fn add_terms(&self, expr: &Expr, sign: bool, terms: &mut Vec<(Clue, bool)>) -> Option<()> {
+        if let ExprKind::Arithmetic { operator, left, right } = &expr.kind
+            && operator.is_additive()
+        {
+            self.add_terms(left, sign, terms)?;
+            self.add_terms(right, sign == (*operator == Arithmetic::Add), terms)?;
+        } else if !matches!(expr.kind, ExprKind::Literal(Literal::Number(_)) | ExprKind::Parameter { .. }) {
+            terms.push((self.clue(expr)?, sign));
         }
         Some(())
     }

@@ -1,9 +1,9 @@
-//! Learns a [`Network`] from play, both sides at once.
+//! Trains the advantage [`Network`] by self-play, for both sides at once, with the Adam optimiser.
 //!
-//! The players take the option that looks best, and now and then another. A second layer for each choice learns what
-//! the position is worth, so that a choice is judged by the positions that soon follow it and less by the luck of the
-//! whole trial. An option gets the credit for how much better things went than that, by as much as it was a surprise
-//! that it was taken. So a mistake about a position's worth adds noise, but favours no option.
+//! Rollouts are epsilon-greedy. A value network for each choice learns from lambda-returns, as in TD(lambda), so a
+//! choice is judged by the states that soon follow it and less by the luck of the whole episode. The value is the
+//! baseline: each option's advantage moves by the prediction error, times (1 if the option was taken, else 0) minus its
+//! probability of being taken. An error in the baseline therefore adds variance, but favours no option.
 
 use std::ops::Range;
 

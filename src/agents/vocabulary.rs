@@ -1,5 +1,5 @@
-//! A game's choices, and the facts by which they can be made. It names things as the text does, so what is learnt in
-//! its terms can be played under other parameters and other tactics.
+//! The observation and action spaces of a game: its choices, and the features and options of each. Variables, words and
+//! rows are identified as in the source text, so a learnt policy still plays under other parameters and tactics.
 
 use std::collections::BTreeSet;
 
@@ -72,7 +72,16 @@ pub fn sort_of(program: &Program, id: TypeId) -> Vec<Type> {
     let alone = |layer| match program.types.get(layer) {
         Type::List(_) => Type::List(TypeId::default()),
         Type::Deck(_) => Type::Deck(TypeId::default()),
-        other => other,
+        other @ (Type::Unknown
+        | Type::Nothing
+        | Type::Number
+        | Type::Truth
+        | Type::Fraction
+        | Type::Chance
+        | Type::Dice
+        | Type::Word
+        | Type::Record(_)
+        | Type::Row(_)) => other,
     };
     program.types.layers(id).map(alone).collect()
 }
@@ -151,7 +160,16 @@ impl Vocabulary {
                 let key = if is_named { quoted(&said) } else { (place + 1).to_string() };
                 Label::Row { table, place, written: format!("{name}[{key}]"), said }
             }
-            _ => return None,
+            Type::Unknown
+            | Type::Nothing
+            | Type::Fraction
+            | Type::Chance
+            | Type::Dice
+            | Type::Word
+            | Type::List(_)
+            | Type::Deck(_)
+            | Type::Record(_)
+            | Type::Row(_) => return None,
         };
         Some(Clue::Label(self.labels.insert_full(label).0))
     }
@@ -187,10 +205,11 @@ pub fn variables_at(problem: Problem<'_>, name: &str) -> Vec<Variable> {
     let (mut places, mut leading_there) = (Vec::<Address>::new(), BTreeSet::new());
     for routine in &code.routines {
         for at in routine.instructions.clone() {
-            let leads_there = match code.instructions[at as usize] {
-                Instruction::Choose(question) => code.questions[question as usize].name.text == name,
-                Instruction::Call(start) => leading_there.contains(&start),
-                _ => false,
+            let instruction = code.instructions[at as usize];
+            let leads_there = if let Instruction::Choose(question) = instruction {
+                code.questions[question as usize].name.text == name
+            } else {
+                matches!(instruction, Instruction::Call(start) if leading_there.contains(&start))
             };
             places.extend(leads_there.then_some(at));
             leading_there.extend(leads_there.then_some(routine.instructions.start));

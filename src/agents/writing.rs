@@ -1,4 +1,5 @@
-//! A rule of thumb as a `[[policy.rule]]`. Its `when` first makes sure of all that the rest takes to be there.
+//! Writes a rule of a decision list as the source text of a `[[policy.rule]]`. Its `when` starts with guards, such as
+//! `len(hand) >= 2`, so that evaluating the rule's features cannot fault.
 
 use indexmap::IndexSet;
 
@@ -33,10 +34,9 @@ impl Writing<'_> {
 
     pub fn wish(&self, wish: &Preference) -> String {
         let options = self.options();
-        let key = |Fact { clue, is_a_test }: &Fact| match clue {
-            Clue::Is(..) | Clue::IsPositive(_) => self.clue(clue),
-            _ if *is_a_test => format!("{} != 0", self.clue(clue)),
-            _ => self.clue(clue),
+        let key = |Fact { clue, is_a_test }: &Fact| {
+            let is_a_comparison = matches!(clue, Clue::Is(..) | Clue::IsPositive(_));
+            if *is_a_test && !is_a_comparison { format!("{} != 0", self.clue(clue)) } else { self.clue(clue) }
         };
         match wish {
             // A rule sees the agent's own pick.
@@ -98,13 +98,16 @@ impl Writing<'_> {
             let for_each = self.for_all(self.guards(each), &format!("{} in {}", self.vocabulary.item, self.clue(list)));
             return self.guards(list).into_iter().chain(has_some).chain(for_each).collect();
         }
-        let own = match clue {
-            Clue::Field(owner, ..) if self.vocabulary.has_none => Some(format!("{} != none", self.clue(owner))),
-            Clue::At(list, position) => Some(match **position {
-                Clue::Number(position @ 1..) => format!("len({}) >= {position}", self.clue(list)),
-                _ => format!("{} in 1..len({})", self.clue(position), self.clue(list)),
-            }),
-            _ => None,
+        let own = if let Clue::Field(owner, ..) = clue {
+            self.vocabulary.has_none.then(|| format!("{} != none", self.clue(owner)))
+        } else if let Clue::At(list, position) = clue {
+            Some(if let Clue::Number(position @ 1..) = **position {
+                format!("len({}) >= {position}", self.clue(list))
+            } else {
+                format!("{} in 1..len({})", self.clue(position), self.clue(list))
+            })
+        } else {
+            None
         };
         clue.parts().into_iter().flat_map(|part| self.guards(part)).chain(own).collect()
     }

@@ -1,4 +1,4 @@
-//! The commands and flags, as typed.
+//! The subcommands and flags, declared with clap. The doc comments on them are the text of `--help`.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -24,7 +24,8 @@ pub struct Cli {
 }
 
 impl Cli {
-    /// An expression for `dice` may start with a minus. A space before it keeps it from being taken for a flag.
+    /// Parses the program's arguments. An expression for `dice` may start with a minus, as in `-d6`, so it is given a
+    /// leading space to keep clap from reading it as a flag.
     pub fn read() -> Self {
         let mut words: Vec<OsString> = std::env::args_os().collect();
         if words.get(1).is_some_and(|command| command == "dice") {

@@ -1,4 +1,4 @@
-//! From each command's arguments to what it does.
+//! Dispatches each parsed subcommand to the code that carries it out.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use super::{Exit, console, help};
 use crate::error::{Error, Result};
 use crate::experiment::{Question, WhichTrial};
 use crate::native::REGISTRY;
-use crate::output::Arrival;
+use crate::output::RunOutcome;
 use crate::serve::Server;
 use crate::{experiment, results, text};
 
@@ -61,21 +61,21 @@ fn serve(scenario: Option<&Path>, port: Option<u16>, no_open: bool) -> Result<()
 fn dice(expressions: &[String], output: &Output) -> Result<()> {
     let (results, warnings) = experiment::dice(expressions)?;
     warnings.iter().for_each(console::warn);
-    deliver(&results, open_folder(output, results.command, "dice")?, Arrival::Finished, output)
+    deliver(&results, open_folder(output, results.command, "dice")?, RunOutcome::Finished, output)
 }
 
 fn render(sources: &[PathBuf], output: &Output) -> Result<()> {
-    let sources: Vec<_> = sources.iter().flat_map(|source| expanded(source)).collect();
+    let sources: Vec<_> = sources.iter().flat_map(|source| expand_glob(source)).collect();
     let results = results::join(&REGISTRY.disk, &sources)?;
     let name = format!("{}-render", text::file_name(&results.subject.short_name));
     let folder = open_folder(output, results.command, &name)?
-        .sparing(sources.iter().map(|it| results::file_at(&REGISTRY.disk, it)));
-    deliver(&results, folder, Arrival::Redrawn, output)
+        .with_inputs(sources.iter().map(|it| results::file_at(&REGISTRY.disk, it)));
+    deliver(&results, folder, RunOutcome::Redrawn, output)
 }
 
-/// The paths that a pattern with `*` stands for, since cmd.exe and PowerShell leave that to the program. Any other
-/// path, and a pattern that matches nothing, stands for itself.
-fn expanded(path: &Path) -> Vec<PathBuf> {
+/// Expands `*` in a path, as cmd.exe and PowerShell leave that to the program. A path without `*`, or a pattern that
+/// matches nothing, is returned unchanged.
+fn expand_glob(path: &Path) -> Vec<PathBuf> {
     let pattern = path.to_str().filter(|pattern| pattern.contains('*') && !path.exists());
     let only_stars = |pattern: &str| pattern.split('*').map(glob::Pattern::escape).collect::<Vec<_>>().join("*");
     let matches: Vec<_> =

@@ -1,4 +1,4 @@
-//! Standard output for results; standard error for progress, warnings and errors.
+//! Terminal output: results go to standard output, and the progress bar, warnings and errors to standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::mpsc;
@@ -17,7 +17,7 @@ use crate::text;
 
 const TICK: Duration = Duration::from_millis(150);
 
-/// Writes to standard output. A reader that has gone, such as `head`, is no error.
+/// Writes to standard output. A broken pipe, as from `| head`, is not an error.
 pub fn write(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::new(anstream::stdout().lock());
     match content(&mut out).and_then(|()| out.flush()) {
@@ -32,12 +32,14 @@ pub fn print(text: &str) -> Result<()> {
     write(|out| out.write_all(text.as_bytes()))
 }
 
+/// Prints a document, laid out for the terminal's width.
 pub fn show(document: &Document) -> Result<()> {
     let width =
         terminal_size::terminal_size_of(io::stdout()).map_or(110, |(width, _)| usize::from(width.0).clamp(40, 130));
     print(&terminal::render(document, width))
 }
 
+/// Prints a line on standard error.
 pub fn note(text: &str) {
     writeln!(anstream::stderr(), "{text}").ok();
 }
@@ -50,8 +52,8 @@ pub fn warn(warning: &Error) {
     note(&warning.render(Level::WARNING, &Renderer::styled()));
 }
 
-/// Does `work` under a progress bar, if there is a terminal to show it on and the work takes a noticeable time. The
-/// bar shows the figure of the latest look that it is given.
+/// Runs `work` under a progress bar, if standard error is a terminal and the work takes a noticeable time. `work` is
+/// given a callback for interim estimates, and the bar shows the latest of them.
 pub fn with_progress<T>(
     control: &Control,
     wanted: bool,

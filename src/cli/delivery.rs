@@ -1,18 +1,20 @@
-//! Hands results over: as files, on the terminal and in the browser.
+//! Delivers a command's results: writes the output files, prints the summary, and opens the report in a browser if
+//! asked.
 
 use std::path::PathBuf;
 
 use super::args::Output;
 use super::console;
 use crate::error::{Error, Result};
-use crate::output::{self, Arrival, Folder};
+use crate::output::{self, Folder, RunOutcome};
 use crate::results::{Command, Results};
 use crate::text;
 use crate::{render, report};
 
+/// Opens `--out`, or else `reports/DEFAULT_NAME`, and checks that none of the user's files is in the command's way.
 pub fn open_folder(output: &Output, command: Command, default_name: &str) -> Result<Folder> {
     let folder = Folder::open(&output.out.clone().unwrap_or_else(|| PathBuf::from("reports").join(default_name)))?;
-    folder.make_room_for(&output::names(command, file_options(output)))?;
+    folder.check_for_conflicts(&output::names(command, file_options(output)))?;
     Ok(folder)
 }
 
@@ -20,8 +22,8 @@ fn file_options(output: &Output) -> output::Options {
     output::Options { plots: !output.no_plots, brief: output.brief, csv: output.csv }
 }
 
-/// Writes the files and prints the summary. If either cannot be done, the other still is.
-pub fn deliver(results: &Results, folder: Folder, arrival: Arrival, output: &Output) -> Result<()> {
+/// Writes the files and prints the summary. A failure of either does not prevent the other.
+pub fn deliver(results: &Results, folder: Folder, arrival: RunOutcome, output: &Output) -> Result<()> {
     let (page, path) = (report::of(results), folder.path().to_owned());
     let written = output::write(results, &page, &folder, file_options(output))
         .and_then(|warning| Ok((warning, folder.publish(arrival)?)));
@@ -30,8 +32,8 @@ pub fn deliver(results: &Results, folder: Folder, arrival: Arrival, output: &Out
         Output { quiet: true, .. } => Ok(()),
         _ => console::show(&page),
     };
-    // After a hang-up there is no terminal to print to, and that is no failure.
-    let shown = if arrival == Arrival::Interrupted { Ok(()) } else { shown };
+    // After SIGHUP there is no terminal, so an interrupted run ignores a failure to print.
+    let shown = if arrival == RunOutcome::Interrupted { Ok(()) } else { shown };
     results.warnings.iter().for_each(|warning| console::warn(&Error::new(warning)));
 
     let (warning, mut published) = written?;

@@ -1,4 +1,5 @@
-//! The commands that tell what there is, and help to start.
+//! The commands that describe games or write starter files, and simulate nothing: `list`, `explain`, `init`, `schema`,
+//! `completions` and `rules`.
 
 use std::fs::File;
 use std::io::Write;
@@ -26,8 +27,9 @@ pub fn explain(game: &str) -> Result<()> {
     console::show(&reference::explain(&game, mode.as_ref()))
 }
 
+/// Prints a starter scenario, or writes it to `out` with a JSON Schema beside it.
 pub fn init(game: &str, tables: bool, out: Option<&Path>) -> Result<()> {
-    let scenario = match named(game).and_then(|found| as_seen_from(out, found)) {
+    let scenario = match named(game).and_then(|found| with_relative_path(out, found)) {
         Ok(named) => Scenario::new(&named.game, named.mode()),
         Err(unknown) => Scenario::built_in(&REGISTRY, game).map_err(|_| unknown)?,
     };
@@ -53,7 +55,7 @@ pub fn schema(game: Option<&str>) -> Result<()> {
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
-    // The generator panics on a failed write, so it gets one that cannot fail.
+    // The generator panics if a write fails, so it writes to a buffer first.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "tabletune", &mut script);
     console::write(|out| out.write_all(&script))
@@ -64,6 +66,7 @@ fn schema_text(game: Option<&str>) -> Result<String> {
     Ok(format!("{:#}\n", schema::of(&Vec::from_iter(&games))))
 }
 
+/// Writes a new file. It never overwrites one, and removes a partly written file on failure.
 fn create(path: &Path, text: &str) -> Result<()> {
     let written = File::create_new(path)
         .and_then(|mut file| file.write_all(text.as_bytes()).inspect_err(|_| drop(std::fs::remove_file(path))));
@@ -74,8 +77,8 @@ fn named(name: &str) -> Result<Named> {
     REGISTRY.named(Path::new(""), name)
 }
 
-/// A scenario in another folder must name a game file by a path that leads there.
-fn as_seen_from(scenario: Option<&Path>, mut named: Named) -> Result<Named> {
+/// Renames a game file by its path relative to the folder of `scenario`, so that the new scenario can find it.
+fn with_relative_path(scenario: Option<&Path>, mut named: Named) -> Result<Named> {
     let folder = scenario.and_then(Path::parent).and_then(|folder| folder.canonicalize().ok());
     let file = named.game.written().and_then(|written| written.paths.first().cloned());
     if let (Some(folder), Some(file), Some(game)) = (folder, file, Arc::get_mut(&mut named.game)) {
@@ -87,7 +90,7 @@ fn as_seen_from(scenario: Option<&Path>, mut named: Named) -> Result<Named> {
     Ok(named)
 }
 
-/// Copies a game of the library, with its tables.
+/// Prints the rules of a game in the library, or copies them to `out` with their tables.
 pub fn rules(name: &str, out: Option<&Path>) -> Result<()> {
     let names = || REGISTRY.library.iter().map(|bundle| bundle.root().trim_end_matches(".game"));
     let bundle =
@@ -102,7 +105,7 @@ pub fn rules(name: &str, out: Option<&Path>) -> Result<()> {
     if path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("game")) {
         return Err(Error::new(format!("{} does not end in .game, as a game file's name must", path.display())));
     }
-    // A table that is there already, unchanged, will do.
+    // Skip any table that already exists with the same text.
     let tables = tables
         .map(|(name, text)| (path.with_file_name(name), text))
         .filter(|(path, text)| std::fs::read(path).ok().as_deref() != Some(text.as_bytes()));

@@ -1,4 +1,5 @@
-//! What every simulating command does around its request: open the folder, play, write, report.
+//! The steps that all simulating commands share: plan the experiment, open the output folder, play the trials under a
+//! progress bar, and write and print the results.
 
 use std::path::PathBuf;
 
@@ -8,20 +9,20 @@ use super::signals::Signals;
 use super::{Exit, console};
 use crate::engine::Batch;
 use crate::error::{Error, Result};
-use crate::experiment::{Foretaste, Options, Plan, Question, Request, Watcher};
+use crate::experiment::{Options, PilotRun, Plan, Question, Request, Watcher};
 use crate::native::REGISTRY;
-use crate::output::{Arrival, RawTrials, size};
+use crate::output::{RawTrials, RunOutcome, size};
 use crate::results::Command;
 use crate::scenario::Scenario;
 use crate::text;
 
-/// In bytes. Output this large is announced before it is made.
-const LARGE: f64 = 200e6;
-/// Fewer than these never make that much.
+/// Output of this many bytes or more gets a warning before the trials are played.
+const LARGE_OUTPUT_BYTES: f64 = 200e6;
+/// With fewer cases and fewer raw trials than these, the output is never that large, so its size is not estimated.
 const MANY_CASES: usize = 500;
 const MANY_RAW_TRIALS: u64 = 1_500_000;
 
-/// With `raw`, every trial is written too.
+/// Answers `question` about the scenarios in `sources`. With `raw`, it also writes every trial to `trials.csv`.
 pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shared) -> Result<Exit> {
     let Shared {
         set,
@@ -47,11 +48,11 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         plan.cautions.iter().for_each(console::warn);
         let signals = Signals::listen(backend);
 
-        // The folder is opened first, so that no work is lost to it.
+        // Open the folder before playing, so that an unwritable folder wastes no work.
         let shard = plan.shard().map_or_else(String::new, |it| format!("-shard-{}-of-{}", it.number, it.of));
         let name = format!("{}-{command}{shard}", text::file_name(&plan.scenario.short_name()));
         let folder = open_folder(&output, command, &name)?
-            .sparing(request.scenarios.iter().flat_map(|scenario| scenario.files.to_vec()))
+            .with_inputs(request.scenarios.iter().flat_map(|scenario| scenario.files.to_vec()))
             .named_after(output.out.is_none().then(|| identity(&plan.scenario)));
         let first_trial = plan.shard().map_or(0, |shard| shard.share().start);
         let raw =
@@ -67,11 +68,11 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         let results =
             raw.map_or(Ok(()), |raw| raw.finish(results.as_ref().map_or(0, |it| it.total_trials))).and(results)?;
         let Some(code) = signals.exit_code().filter(|_| results.partial) else {
-            deliver(&results, folder, Arrival::Finished, &output)?;
+            deliver(&results, folder, RunOutcome::Finished, &output)?;
             return results.fault.map_or(Ok(if results.met { Exit::Done } else { Exit::NotMet }), Err);
         };
         if results.total_trials > 0 {
-            deliver(&results, folder, Arrival::Interrupted, &output)?;
+            deliver(&results, folder, RunOutcome::Interrupted, &output)?;
         } else if matches!(command, Command::Odds | Command::Solve) {
             console::note("Interrupted before there was an answer, so nothing was written.");
         } else {
@@ -81,7 +82,8 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
     })
 }
 
-/// The same however its path is typed, and wherever the working directory is moved to.
+/// A name that identifies the scenario in the output folder's manifest. It does not depend on how the path was typed,
+/// and it survives moving the working directory.
 fn identity(scenario: &Scenario) -> String {
     let here = std::fs::canonicalize(".").unwrap_or_default();
     match scenario.files.last() {
@@ -90,9 +92,10 @@ fn identity(scenario: &Scenario) -> String {
     }
 }
 
+/// A warning if the output will be large, going by a short pilot run of one case.
 fn size_warning(plan: &Plan, is_raw: bool) -> Option<Error> {
-    let Foretaste { results, cases, trials } =
-        plan.foretaste(|cases, trials| cases >= MANY_CASES || (is_raw && trials >= MANY_RAW_TRIALS))?;
+    let PilotRun { results, cases, trials } =
+        plan.pilot_run(|cases, trials| cases >= MANY_CASES || (is_raw && trials >= MANY_RAW_TRIALS))?;
     let (bytes, what, help) = if is_raw {
         let trials_csv = format!("the rows of {} trials", text::thousands(trials));
         (size::of_raw_trials(&results, trials), trials_csv, "leave out --raw, or play fewer trials")
@@ -103,5 +106,6 @@ fn size_warning(plan: &Plan, is_raw: bool) -> Option<Error> {
         };
         (size::of_case(&results) * cases as f64, format!("these {} cases", text::thousands(cases as u64)), help)
     };
-    (bytes >= LARGE).then(|| Error::new(format!("{what} will take about {} on disk", text::bytes(bytes))).help(help))
+    (bytes >= LARGE_OUTPUT_BYTES)
+        .then(|| Error::new(format!("{what} will take about {} on disk", text::bytes(bytes))).help(help))
 }

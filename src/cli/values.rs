@@ -1,4 +1,4 @@
-//! How the command line spells and explains the core's enums. The core itself knows nothing of clap.
+//! Implements clap's `ValueEnum` (spellings and help texts) for the core's enums, so that the core need not use clap.
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;

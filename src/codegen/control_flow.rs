@@ -1,30 +1,35 @@
-//! From jumps and calls to WebAssembly's blocks, loops and functions.
+//! Turns the bytecode's jumps into WebAssembly's structured control flow, and decides which calls to inline.
+//!
+//! The bytecode's loops are contiguous and have one entry, so no general relooper is needed. A backward jump becomes a
+//! branch to a `loop`, and a forward jump becomes a branch out of a `block` that ends at the target.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::module::{Callee, ENDING, Writer};
-use super::wasm::{Label, Term};
+use super::wasm::{Label, Operand};
 use crate::vm::bytecode::{Address, Code, Instruction};
 
-/// A routine is written out at each call if that adds no more instructions than the first of these, its own are no
-/// more than the second, and it lies no deeper within others than the third.
+/// A routine is inlined only if its extra copies add at most this many instructions.
 const MOST_ADDED: usize = 200;
+/// The most instructions that an inlined routine may have, with those that are inlined into it.
 const LARGEST_INLINED: usize = 1000;
+/// The most levels of routines that are inlined into each other.
 const DEEPEST: usize = 12;
-/// So many instructions cost as much fuel as one pass of a loop.
-const INSTRUCTIONS_IN_A_PASS: usize = 32;
+/// This many instructions cost one unit of fuel, as one iteration of a loop does.
+const INSTRUCTIONS_PER_FUEL: usize = 32;
 
-/// Which routines are written out where they are called.
+/// Which routines are inlined. A routine is inlined at all of its calls or at none.
 pub struct Inlining {
     pub is_inlined: Vec<bool>,
-    /// In instructions, with all that is written out.
+    /// The number of instructions in the routines after inlining.
     pub size: usize,
 }
 
 impl Inlining {
+    /// Decides bottom-up, which works because each routine comes after all that it calls.
     pub fn of(code: &Code) -> Self {
-        let callees = |run: Range<Address>| {
+        let callees = |range: Range<Address>| {
             let callee = |at| {
                 if let Instruction::Call(to) = code.instructions[at as usize] {
                     Some(code.routine_at(to))
@@ -32,11 +37,11 @@ impl Inlining {
                     None
                 }
             };
-            run.filter_map(callee)
+            range.filter_map(callee)
         };
         let mut callers = vec![0; code.routines.len()];
         callees(0..code.instructions.len() as Address).for_each(|callee| callers[callee] += 1);
-        // For each that is written out, its size and depth.
+        // For each routine, its size and its depth of inlining if it is inlined.
         let (mut inlined, mut all) = (Vec::<Option<(usize, usize)>>::new(), 0);
         for (routine, callers) in code.routines.iter().zip(callers) {
             let within = callees(routine.instructions.clone()).filter_map(|callee| inlined[callee]);
@@ -54,49 +59,54 @@ impl Inlining {
     }
 }
 
-/// The jumps of one routine.
+/// The jump targets of one routine, and their WebAssembly labels.
 pub struct Flow {
-    /// By its first instruction, each loop's end and how many jumps lead back to it.
+    /// For each loop, by its header's address: the address just past its end, and its number of back edges.
     loops: HashMap<Address, (Address, usize)>,
-    jumped_to: HashSet<Address>,
-    ahead: HashMap<Address, Label>,
-    back: HashMap<Address, Label>,
+    forward_targets: HashSet<Address>,
+    block_labels: HashMap<Address, Label>,
+    loop_labels: HashMap<Address, Label>,
+    /// The label that a `Return` jumps to.
     pub exit: Label,
 }
 
 impl Flow {
+    /// The label for a jump between these addresses.
     pub fn label(&self, from: Address, to: Address) -> Label {
-        if to > from { self.ahead[&to] } else { self.back[&to] }
+        if to > from { self.block_labels[&to] } else { self.loop_labels[&to] }
     }
 }
 
 impl Writer<'_> {
-    pub(super) fn routine(&mut self, run: Range<Address>) {
+    /// Emits the body of a routine, either as a function of its own or inline.
+    pub(super) fn routine(&mut self, range: Range<Address>) {
         let exit = self.body.open_block();
-        let (loops, jumped_to, ahead, back) = Default::default();
-        let mut flow = Flow { loops, jumped_to, ahead, back, exit };
-        for at in run.clone() {
-            match self.code.instructions[at as usize] {
-                Instruction::Call(_) => {}
-                mut other => match other.target().copied() {
-                    Some(to) if to > at => drop(flow.jumped_to.insert(to)),
-                    Some(to) => drop(flow.loops.insert(to, (at + 1, flow.loops.get(&to).map_or(1, |it| it.1 + 1)))),
-                    None => {}
-                },
+        let (loops, forward_targets, block_labels, loop_labels) = Default::default();
+        let mut flow = Flow { loops, forward_targets, block_labels, loop_labels, exit };
+        for at in range.clone() {
+            let mut instruction = self.code.instructions[at as usize];
+            if matches!(instruction, Instruction::Call(_)) {
+                continue;
+            }
+            match instruction.target().copied() {
+                Some(to) if to > at => drop(flow.forward_targets.insert(to)),
+                Some(to) => drop(flow.loops.insert(to, (at + 1, flow.loops.get(&to).map_or(1, |it| it.1 + 1)))),
+                None => {}
             }
         }
-        self.run(run, &mut flow);
+        self.structure(range, &mut flow);
         self.body.close();
     }
 
-    /// Every place that is jumped ahead to ends a block. They all start together, so they are sure to nest.
-    fn run(&mut self, run: Range<Address>, flow: &mut Flow) {
-        let after = |at: &Address| Some(flow.loops.get(at).map_or(at + 1, |it| it.0)).filter(|next| *next < run.end);
-        let steps: Vec<_> = std::iter::successors(Some(run.start), after).collect();
-        let ends_a_block = |flow: &Flow, at: Address| at != run.start && flow.jumped_to.contains(&at);
+    /// Emits a range of instructions, and recurses into each loop. Each target of a forward jump ends a `block`. All
+    /// the blocks open at the start of the range, so they are sure to nest.
+    fn structure(&mut self, range: Range<Address>, flow: &mut Flow) {
+        let after = |at: &Address| Some(flow.loops.get(at).map_or(at + 1, |it| it.0)).filter(|next| *next < range.end);
+        let steps: Vec<_> = std::iter::successors(Some(range.start), after).collect();
+        let ends_a_block = |flow: &Flow, at: Address| at != range.start && flow.forward_targets.contains(&at);
         for &at in steps.iter().rev() {
             if ends_a_block(flow, at) {
-                flow.ahead.insert(at, self.body.open_block());
+                flow.block_labels.insert(at, self.body.open_block());
             }
         }
         for at in steps {
@@ -107,9 +117,9 @@ impl Writer<'_> {
                 self.instruction(at, flow);
                 continue;
             };
-            flow.back.insert(at, self.body.open_loop());
-            self.consume_fuel((jumps + (at..end).len() / INSTRUCTIONS_IN_A_PASS) as i64);
-            // A loop over a list, with no loop or call within it, cannot go on for long.
+            flow.loop_labels.insert(at, self.body.open_loop());
+            self.consume_fuel((jumps + (at..end).len() / INSTRUCTIONS_PER_FUEL) as i64);
+            // A loop over a list, with no loop or call inside, is bounded by the list's length and needs no fuel check.
             if !matches!(self.code.instructions[end as usize - 1], Instruction::ListNext { .. })
                 || (at..end).any(|it| {
                     flow.loops.contains_key(&it) || matches!(self.code.instructions[it as usize], Instruction::Call(_))
@@ -117,16 +127,17 @@ impl Writer<'_> {
             {
                 self.check_fuel();
             }
-            self.run(at..end, flow);
+            self.structure(at..end, flow);
             self.body.close();
         }
     }
 
+    /// Emits a call to the routine at this address, or inlines the routine.
     pub(super) fn call_routine(&mut self, start: Address) {
         let number = self.code.routine_at(start);
         let routine = &self.code.routines[number];
-        self.consume_fuel((1 + routine.instructions.len() / INSTRUCTIONS_IN_A_PASS) as i64);
-        if self.calls.is_inlined[number] {
+        self.consume_fuel((1 + routine.instructions.len() / INSTRUCTIONS_PER_FUEL) as i64);
+        if self.inlining.is_inlined[number] {
             return self.routine(routine.instructions.clone());
         }
         self.check_fuel();

@@ -10,6 +10,7 @@ use crate::language::limits::ITEMS;
 use crate::vm::bytecode::{Code, Shape};
 use crate::vm::interpreter::{CachedTable, Observer};
 
+/// One thread's instance of a compiled game.
 pub struct Compiled {
     memory: Memory,
     layout: Layout,
@@ -17,7 +18,7 @@ pub struct Compiled {
     /// How many of the interpreter's tables of outcomes have been copied in, and the address for the next one.
     tables_copied: usize,
     next_table: i64,
-    /// This side's copies of the batch's slots and of its log.
+    /// The host's copies of the batch's slots and of its log.
     slots: Vec<u8>,
     log: Vec<u8>,
 }
@@ -48,7 +49,7 @@ fn word_at(bytes: &[u8], offset: i64) -> i64 {
 struct Memory(Box<dyn Instance>);
 
 impl Memory {
-    /// Returns the address after what it has written.
+    /// Writes the bytes, and returns the address just past them.
     fn write(&mut self, address: i64, bytes: &[u8]) -> i64 {
         self.0.write(address as usize, bytes);
         address + bytes.len() as i64
@@ -113,7 +114,9 @@ impl Compiled {
         let mut memory = Memory(instance);
         memory.initialise(code, &layout);
         let (uses_agent_dice, next_table) = (code.uses_agent_dice(), layout.tables.start);
-        Self { memory, layout, uses_agent_dice, tables_copied: 0, next_table, slots: Vec::new(), log: Vec::new() }
+        let slots = Vec::with_capacity(BATCH * layout.slot_size() as usize);
+        let log = Vec::with_capacity((layout.log.end - layout.log.start) as usize);
+        Self { memory, layout, uses_agent_dice, tables_copied: 0, next_table, slots, log }
     }
 
     /// Copies in the tables of outcomes that the interpreter has built since the last call. Returns whether there was
@@ -135,8 +138,8 @@ impl Compiled {
         true
     }
 
-    /// Plays the first of the trials, up to a batch of them. Returns the trials that it finished, and whether it bailed
-    /// out of the next one. The observer hears only of finished trials.
+    /// Plays at most one batch from the start of `trials`. Returns the trials that finished, and whether the compiled
+    /// code bailed out of the next one. The observer receives events only from finished trials.
     pub fn play(
         &mut self,
         seed: Seed,

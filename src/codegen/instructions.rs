@@ -1,17 +1,18 @@
-//! What each instruction becomes. Wherever the interpreter would stop the run, this gives up.
+//! Instruction selection: emits the WebAssembly for each bytecode instruction. Wherever the interpreter would raise an
+//! error, the compiled code bails out.
 
 use super::control_flow::Flow;
 use super::layout::{WORD, entry, header};
 use super::lists::{item, items, length};
 use super::module::{ENDING, NEXT_ENTRY, Writer};
-use super::wasm::Width::Whole;
-use super::wasm::{Term, Test, Value, Variable, max, min};
+use super::wasm::Width::I64;
+use super::wasm::{Condition, Operand, Value, Variable, max, min};
 use crate::language::limits::KEY;
-use crate::language::tree::{Arithmetic, Comparison};
+use crate::language::operators::{Arithmetic, Comparison};
 use crate::vm::bytecode::{Address, Instruction, Register};
 
 impl Comparison {
-    fn test(self, left: impl Term, right: impl Term) -> Test {
+    fn test(self, left: impl Operand, right: impl Operand) -> Condition {
         match self {
             Self::Equal => left.equals(right),
             Self::Unequal => left.differs_from(right),
@@ -38,6 +39,9 @@ impl Writer<'_> {
             Divide(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.checked(a, Arithmetic::Divide, b)),
             Remainder(to, a, b) => self.assign(to, [a, b], |this, [a, b]| this.checked(a, Arithmetic::Remainder, b)),
             MultiplyDivide(to, a, b, divisor) => self.assign(to, [a, b, divisor], Self::multiply_divide),
+            Intrinsic { function, to, arguments } => {
+                self.assign(to, arguments, |this, it| this.intrinsic(function, it))
+            }
             Min(to, a, b) => self.assign(to, [a, b], |_, [a, b]| min(a, b)),
             Max(to, a, b) => self.assign(to, [a, b], |_, [a, b]| max(a, b)),
             Less(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.below(b)),
@@ -47,7 +51,7 @@ impl Writer<'_> {
             And(to, a, b) => self.assign(to, [a, b], |_, [a, b]| a.differs_from(0).and(b.differs_from(0))),
             Or(to, a, b) => self.assign(to, [a, b], |_, [a, b]| (a | b).differs_from(0)),
             Select { to, test, yes, no } => {
-                self.assign(to, [test, yes, no], |_, [test, yes, no]| test.differs_from(0).pick(yes, no))
+                self.assign(to, [test, yes, no], |_, [test, yes, no]| test.differs_from(0).select(yes, no))
             }
 
             Jump(to) => self.body.jump(flow.label(at, to)),
@@ -70,19 +74,19 @@ impl Writer<'_> {
                     this.body.jump(flow.label(at, to));
                 });
             }
-            // The list cannot change meanwhile, so `place` is simply the address of its item.
+            // The list cannot change during the loop, so the cursor is a pointer to the current item.
             ListStart { item, list, place, to } => {
                 let (list, end) = (self.get(list), self.end_of_loop(place));
                 self.body.jump_if(length(&list).equals(0), flow.label(at, to));
                 self.body.set(end, items(&list) + length(&list) * WORD);
                 self.set(place, items(list));
-                self.assign(item, [place], |_, [place]| place.load(Whole, 0));
+                self.assign(item, [place], |_, [place]| place.load(I64, 0));
             }
             ListNext { item, place, to, .. } => {
                 self.assign(place, [place], |_, [place]| place + WORD);
                 let (address, end) = (self.get(place), self.end_of_loop(place));
                 self.when((&address).below(end), |this| {
-                    this.set(item, address.load(Whole, 0));
+                    this.set(item, address.load(I64, 0));
                     this.body.jump(flow.label(at, to));
                 });
             }
@@ -106,8 +110,8 @@ impl Writer<'_> {
                 self.set(to, list);
             }
             Construct { to, shape, first, count } => {
-                let values: Vec<_> = (0..count).map(|place| self.get(first + place)).collect();
-                self.assign(to, [], |this, []| this.gather(shape, values));
+                let values: Vec<_> = (0..count).map(|index| self.get(first + index)).collect();
+                self.assign(to, [], |this, []| this.construct(shape, values));
             }
             Duplicate(to, original) => self.assign(to, [], |this, []| this.duplicate(original)),
             Push { list, item } => self.push_on_fresh(list, item, Value::from(1).equals(1)),
@@ -118,15 +122,15 @@ impl Writer<'_> {
             Len(to, list) => self.assign(to, [list], |_, [list]| length(list)),
             Field { to, owner, field } => self.assign(to, [], |this, []| this.read_field(owner, field)),
             Cell { to, row, field } => self.assign(to, [row], |this, [row]| {
-                this.check_it_is_there(&row);
+                this.check_not_none(&row);
                 item(row, i64::from(field))
             }),
             SetField { owner, field, from } => {
                 let ((address, offset), value) = (self.field(owner, field), self.get(from));
-                self.body.store(Whole, address, offset, value);
+                self.body.store(I64, address, offset, value);
             }
             Item(to, list, position) => {
-                self.assign(to, [list], |this, [list]| this.item_at(list, position).load(Whole, 0))
+                self.assign(to, [list], |this, [list]| this.item_at(list, position).load(I64, 0))
             }
             SetItem { list, position, from } => {
                 let list = self.get(list);
@@ -134,16 +138,16 @@ impl Writer<'_> {
             }
             FieldItem { to, owner, field, position } => self.assign(to, [], |this, []| {
                 let list = this.read_field(owner, field);
-                this.item_at(list, position).load(Whole, 0)
+                this.item_at(list, position).load(I64, 0)
             }),
             SetFieldItem { owner, field, position, from } => {
                 let list = self.read_field(owner, field);
                 self.set_item(list, position, from);
             }
             Count { to, list, comparison, value } => self.assign(to, [list, value], |this, [list, value]| {
-                let count = this.body.keep(0);
+                let count = this.body.bind(0);
                 this.consume_fuel(length(&list));
-                this.each(list, |this, item, _| this.body.set(count, count + comparison.test(item, value)));
+                this.for_each_item(list, |this, item, _| this.body.set(count, count + comparison.test(item, value)));
                 count
             }),
             OnList(operation, to, list, other) => self.on_list(operation, to, list, other),
@@ -153,9 +157,9 @@ impl Writer<'_> {
                 let with = if reading.is_a_pool() { to } else { least };
                 self.assign(to, [count, sides, kept, with], |this, numbers| this.roll(reading, style, numbers));
             }
-            RollKept { to, reading, dice, least } => {
+            RollStored { to, reading, dice, least } => {
                 let with = if reading.is_a_pool() { to } else { least };
-                self.assign(to, [dice, with], |this, [dice, with]| this.roll_kept(reading, dice, with));
+                self.assign(to, [dice, with], |this, [dice, with]| this.roll_stored(reading, dice, with));
             }
             Chance(to, times, out_of) => {
                 self.assign(to, [times, out_of], |this, [times, out_of]| this.chance(times, out_of))
@@ -163,16 +167,18 @@ impl Writer<'_> {
 
             Track { track, value, key } => self.track(track, value, key),
             Fired(tactic) => self.log([entry::FIRED, tactic.into(), 0].map(Value::from)),
-            FellBack(preferred, test) => {
+            FellBack(preference, test) => {
                 let test = self.get(test).differs_from(0);
-                self.when(test, |this| this.log([entry::FELL_BACK, preferred.into(), 0].map(Value::from)));
+                self.when(test, |this| this.log([entry::FELL_BACK, preference.into(), 0].map(Value::from)));
             }
-            // A loop burns its fuel at its start, and the last three are not in code that is for play.
+            // A loop consumes its fuel at its header, so there is nothing to count. Only the interpreter needs
+            // `Snapshot` and `EndTabulation`. Code for ordinary play has no narration and no probes.
             CountIteration | Snapshot | EndTabulation(_) | Say(_) | SayDetail(_) | Probe(..) => {}
         }
     }
 
-    fn assign<const N: usize, T: Term>(
+    /// Emits `to = write(from)`, where `write` builds an expression from the values of the registers in `from`.
+    fn assign<const N: usize, T: Operand>(
         &mut self,
         to: Register,
         from: [Register; N],
@@ -183,108 +189,111 @@ impl Writer<'_> {
         self.set(to, value);
     }
 
-    /// As [`Arithmetic::exactly`].
-    pub(super) fn checked(&mut self, left: impl Term, operator: Arithmetic, right: impl Term) -> Variable {
+    /// Emits checked arithmetic that agrees with [`Arithmetic::exactly`], and bails out where that returns `None`.
+    pub(super) fn checked(&mut self, left: impl Operand, operator: Arithmetic, right: impl Operand) -> Variable {
         let right = right.into();
         let is_constant = right.is_constant();
-        let (left, right) = (self.body.keep(left), self.body.keep(right));
+        let (left, right) = (self.body.bind(left), self.body.bind(right));
         let rounds_up = |rest: Variable| rest.differs_from(0).and((rest ^ right).below(0));
         let (result, overflows) = match operator {
             Arithmetic::Add => {
-                let sum = self.body.keep(left + right);
-                // With a constant, the first comes down to one comparison.
+                let sum = self.body.bind(left + right);
+                // With a constant on the right, `right < 0` folds away, so the first overflow test is one comparison.
                 (
                     sum,
                     if is_constant {
-                        sum.below(left).unlike(right.below(0))
+                        sum.below(left).xor(right.below(0))
                     } else {
                         ((sum ^ left) & (sum ^ right)).below(0)
                     },
                 )
             }
             Arithmetic::Subtract => {
-                let difference = self.body.keep(left - right);
-                let turns_over = ((difference ^ left) & (left ^ right)).below(0);
-                (difference, if is_constant { difference.above(left).unlike(right.below(0)) } else { turns_over })
+                let difference = self.body.bind(left - right);
+                let overflows = ((difference ^ left) & (left ^ right)).below(0);
+                (difference, if is_constant { difference.above(left).xor(right.below(0)) } else { overflows })
             }
             Arithmetic::Multiply => {
                 let [low, high] = self.body.multiply(left, right, true);
                 (low, high.differs_from(low.shifted_with_sign(63)))
             }
             Arithmetic::Divide => {
-                let quotient = self.body.keep(left / right);
-                let rest = self.body.keep(left - quotient * right);
-                return self.body.keep(quotient - rounds_up(rest));
+                let quotient = self.body.bind(left / right);
+                let rest = self.body.bind(left - quotient * right);
+                return self.body.bind(quotient - rounds_up(rest));
             }
             Arithmetic::Remainder => {
-                let rest = self.body.keep(left % right);
-                return self.body.keep(rounds_up(rest).pick(rest + right, rest));
+                let rest = self.body.bind(left % right);
+                return self.body.bind(rounds_up(rest).select(rest + right, rest));
             }
         };
         self.bail_out_if(overflows);
         result
     }
 
-    /// As [`multiply_divide`](crate::fraction::multiply_divide), with no division of 128 bits. Floats estimate the
-    /// quotient to 50 bits, so what the estimate leaves over fits 64, and wrapping arithmetic gives that exactly.
+    /// Emits [`multiply_divide`](crate::fraction::multiply_divide) without a 128-bit division. Floating point estimates
+    /// the quotient to 50 bits. The remainder of that estimate fits 64 bits, so wrapping arithmetic gives it exactly,
+    /// and dividing it corrects the estimate.
     fn multiply_divide(&mut self, numbers: [Value; 3]) -> Value {
-        let numbers = numbers.map(|number| self.body.keep(number));
+        let numbers = numbers.map(|number| self.body.bind(number));
         let is_negative = (numbers[0] ^ numbers[1] ^ numbers[2]).below(0);
-        let [left, right, divisor] = numbers.map(|it| self.body.keep(max(it, Value::from(0) - it)));
+        let [left, right, divisor] = numbers.map(|it| self.body.bind(max(it, Value::from(0) - it)));
         let [_, high] = self.body.multiply(left, right, false);
-        self.bail_out_if((left | right | (divisor - 1)).outside(1 << 61).or(high.outside(1 << 46)));
-        let estimate = self.body.keep(left.times_share(right, divisor));
-        self.bail_out_if(estimate.outside(1 << 62));
+        self.bail_out_if((left | right | (divisor - 1)).at_least_unsigned(1 << 61).or(high.at_least_unsigned(1 << 46)));
+        let estimate = self.body.bind(left.times_share(right, divisor));
+        self.bail_out_if(estimate.at_least_unsigned(1 << 62));
         let correction = self.checked(left * right - estimate * divisor + (divisor >> 1), Arithmetic::Divide, divisor);
-        let size = self.body.keep(estimate + correction);
-        is_negative.pick(Value::from(0) - size, size)
+        let size = self.body.bind(estimate + correction);
+        is_negative.select(Value::from(0) - size, size)
     }
 
-    fn check_it_is_there(&mut self, owner: &Value) {
+    /// Emits a null check, unless the rules never mention `none`.
+    fn check_not_none(&mut self, owner: &Value) {
         if self.code.has_none {
             self.bail_out_if(owner.equals(0));
         }
     }
 
-    /// An address and an offset. A record's fields follow its header.
+    /// The base address and the offset of a record's field. A record's fields are stored directly after its header.
     fn field(&mut self, record: Register, field: u16) -> (Value, i64) {
         let record = self.get(record);
-        self.check_it_is_there(&record);
+        self.check_not_none(&record);
         (record * header::SIZE, header::SIZE + WORD * i64::from(field))
     }
 
     fn read_field(&mut self, record: Register, field: u16) -> Value {
         let (address, offset) = self.field(record, field);
-        address.load(Whole, offset)
+        address.load(I64, offset)
     }
 
-    /// Its address.
+    /// Emits a bounds check, and returns the address of the item at this position, from 1.
     fn item_at(&mut self, list: Value, position: Register) -> Value {
-        let place = self.get(position) - 1;
-        self.bail_out_if((&place).outside(length(&list)));
-        items(list) + place * WORD
+        let index = self.get(position) - 1;
+        self.bail_out_if((&index).at_least_unsigned(length(&list)));
+        items(list) + index * WORD
     }
 
     fn set_item(&mut self, list: Value, position: Register, from: Register) {
-        self.check_it_may_change(&list);
+        self.check_mutable(&list);
         let (address, value) = (self.item_at(list, position), self.get(from));
-        self.body.store(Whole, address, 0, value);
+        self.body.store(I64, address, 0, value);
     }
 
     fn track(&mut self, track: u32, value: Register, key: Register) {
         let (program, value, key) = (&self.code.program, self.get(value), self.get(key));
         let limit = program.types.get(program.tracks[track as usize].value).scale().limit();
-        self.bail_out_if((&value + limit).beyond(2 * limit));
+        self.bail_out_if((&value + limit).above_unsigned(2 * limit));
         if program.tracks[track as usize].key.is_some_and(|key| program.types.get(key).is_whole()) {
-            self.bail_out_if((&key + KEY).beyond(2 * KEY));
+            self.bail_out_if((&key + KEY).above_unsigned(2 * KEY));
         }
         self.log([i64::from(track).into(), value, key]);
     }
 
-    fn log(&mut self, told: [Value; 3]) {
+    /// Emits code that appends an entry to the log, or bails out if the log is full.
+    fn log(&mut self, fields: [Value; 3]) {
         self.bail_out_if(NEXT_ENTRY.above(self.layout.log.end - entry::SIZE));
-        for (offset, value) in [entry::SOURCE, entry::VALUE, entry::KEY].into_iter().zip(told) {
-            self.body.store(Whole, NEXT_ENTRY, offset, value);
+        for (offset, value) in [entry::SOURCE, entry::VALUE, entry::KEY].into_iter().zip(fields) {
+            self.body.store(I64, NEXT_ENTRY, offset, value);
         }
         self.body.set(NEXT_ENTRY, NEXT_ENTRY + entry::SIZE);
     }

@@ -1,36 +1,41 @@
-//! Where everything is in a compiled game's memory. Objects have the same numbers as in the interpreter.
+//! The layout of a compiled game's linear memory: the address of each area, and the byte offsets of the fields in each
+//! structure. Constant objects and scratch lists have the same numbers as in the interpreter.
 
 use crate::language::limits::{ITEMS, OBJECTS};
 use crate::vm::bytecode::{Code, Shape};
 
+/// The bytes in one value.
 pub const WORD: i64 = 8;
 
-/// Memory starts with a header for each object.
+/// An object's header: four 32-bit fields. Memory starts with an array of headers, indexed by the object's number.
 pub mod header {
     pub const SIZE: i64 = 16;
+    /// The address of the object's items.
     pub const ITEMS: i64 = 0;
     pub const LENGTH: i64 = 4;
-    pub const ROOM: i64 = 8;
-    /// One of the three below or, for a record, the address of a byte for each field: whether it holds an object.
+    pub const CAPACITY: i64 = 8;
+    /// For a list, one of the three tags below. For a record, the address of its pointer map, which has a byte for each
+    /// field that says whether the field holds an object.
     pub const SHAPE: i64 = 12;
     pub const PLAIN: i64 = 0;
     pub const SORTED: i64 = 1;
     pub const POINTERS: i64 = 2;
 }
 
-/// What is known of a trial before and after it is played.
+/// A trial's slot in the batch: the states of its random generators go in, and its ending and metrics come out.
 pub mod slot {
     pub const DICE: i64 = 0;
     pub const AGENT_DICE: i64 = 16;
-    /// One more than its ending's figure, or 0.
+    /// The number of the ending's figure plus 1, or 0 if the trial reached no ending.
     pub const ENDING: i64 = 32;
     pub const METRICS: i64 = 40;
 }
 
-/// What `track` lines and tactics have told.
+/// An entry in the log of events for the observer: a `track` line, a tactic that fired, or a preference that fell back.
 pub mod entry {
     pub const SIZE: i64 = 24;
-    /// A track's number or, with the number of a tactic or a wish for its value, one of the next two.
+    /// A track's number, or `FIRED` or `FELL_BACK`. For those two, the value is the number of the tactic or the
+    /// preference.
     pub const SOURCE: i64 = 0;
     pub const FIRED: i64 = -1;
     pub const FELL_BACK: i64 = -2;
@@ -38,70 +43,85 @@ pub mod entry {
     pub const KEY: i64 = 16;
 }
 
-/// A shortcut's directory has the address of a table for each place, or one of the first two.
+/// A table of outcomes, laid out as an [`OddsTable`](crate::dice::OddsTable). Each tabulation has a directory, with a
+/// 32-bit entry for each table index: the table's address, `UNKNOWN` or `NONE`.
 pub mod table {
+    /// The interpreter has not yet supplied this table, so compiled code bails out.
     pub const UNKNOWN: i64 = 0;
+    /// These inputs have no table, so compiled code rolls the dice one by one.
     pub const NONE: i64 = 1;
+    /// The guide table: for each top byte of a random word, the row at which the search starts.
     pub const GUIDE: i64 = 0;
     pub const WIDTH: i64 = 256;
-    /// Each is its limit and then its values.
+    /// Each row has its cumulative limit (the highest random word that selects it), and then its values.
     pub const ROWS: i64 = 264;
 }
 
+/// A [`RollStyle`](crate::language::roll_style::RollStyle), flattened into 64-bit fields.
 pub mod style {
     pub const SIZE: i64 = 80;
-    /// Their address, or 0 if they count from 1.
+    /// The address of the die's custom faces, or 0 if its faces count from 1.
     pub const FACES: i64 = 0;
     /// The lowest and the highest face that is rerolled, and whether that happens only once.
     pub const REROLLED: [i64; 2] = [8, 16];
     pub const IS_ONCE: i64 = 24;
-    /// The same for the faces that explode; whether that is the top side instead; and whether they add a die.
+    /// The lowest and the highest face that explodes.
     pub const EXPLODING: [i64; 2] = [32, 40];
+    /// Whether the highest side explodes, whatever the number of sides. If so, `EXPLODING` is ignored.
     pub const EXPLODES_ON_TOP: i64 = 48;
     pub const ADDS_A_DIE: i64 = 56;
     pub const MINIMUM: i64 = 64;
-    /// One more than its position in `Keep`, or 0.
+    /// The `Keep` variant's discriminant plus 1, or 0 if all the dice are kept.
     pub const KEEP: i64 = 72;
 }
 
-/// Trials in one call.
+/// The most trials that one call into the module plays.
 pub const BATCH: usize = 128;
+/// The sizes in bytes of the log, the tables of outcomes, the arena and a WebAssembly page.
 const LOG: usize = 400 << 10;
 const TABLES: usize = 8 << 20;
 const ARENA: usize = 4 << 20;
 const PAGE: i64 = 1 << 16;
 
-/// All are addresses, but where it says otherwise.
+/// The areas of one game's memory. Every number is an address, unless its comment says otherwise.
 #[derive(Clone)]
 pub struct Layout {
-    /// Numbers of objects: the first scratch list, the one that takes the faces of a roll, and the first new one.
+    /// The object number of the first scratch list.
     pub scratch: i64,
-    pub hand: i64,
-    pub new: i64,
-    /// For each object: what it became when it was last copied, and what it is a copy of.
+    /// The object number of the buffer: an extra scratch list that takes the faces of a roll, or the options of a
+    /// choice.
+    pub buffer: i64,
+    /// The object number that a trial allocates first.
+    pub first_allocated: i64,
+    /// The forwarding table for deep copies. Each object has two 32-bit entries: its latest copy, and its original.
     pub copies: i64,
-    /// The slot of the trial in play, and the end of the log after the one before.
+    /// Holds the address of the current trial's slot. Every earlier slot is finished.
     pub progress: i64,
+    /// Holds the address of the end of the log, as the last finished trial left it.
     pub logged: i64,
     pub parameters: i64,
     pub styles: i64,
+    /// The pointer map of each type of record.
     pub records: Vec<i64>,
+    /// The directory of each tabulation.
     pub directories: Vec<i64>,
     pub scratch_items: i64,
-    /// The globals that a slot holds.
+    /// The numbers of the globals that a slot holds.
     pub metrics: Vec<usize>,
     pub slots: i64,
     pub log: std::ops::Range<i64>,
     pub tables: std::ops::Range<i64>,
-    /// The items of fixed objects, and the faces of dice.
+    /// The items of the constant objects, and the custom faces of dice.
     pub constant_items: i64,
-    /// The items of new objects. It comes last, so a trial that needs more runs out of memory, and gives up.
+    /// The bump-allocated items of new objects. The arena comes last, so a trial that overflows it traps on an access
+    /// out of bounds, which bails out.
     pub arena: i64,
+    /// The size of the memory, in pages.
     pub pages: u64,
 }
 
 impl Layout {
-    /// `None` if it does not fit in a gigabyte.
+    /// Lays out the memory for this code. `None` if it does not fit in a gigabyte.
     pub fn of(code: &Code) -> Option<Self> {
         let (word, mut top) = (WORD as usize, 0);
         let mut take = |bytes: usize| {
@@ -115,15 +135,15 @@ impl Layout {
         take((scratch + OBJECTS) * header::SIZE as usize);
         Some(Self {
             scratch: scratch as i64,
-            hand: (scratch + lists - 1) as i64,
-            new: (scratch + lists) as i64,
+            buffer: (scratch + lists - 1) as i64,
+            first_allocated: (scratch + lists) as i64,
             copies: take((scratch + OBJECTS) * word).start,
             progress: take(word).start,
             logged: take(word).start,
             parameters: take(code.parameters.len() * word).start,
             styles: take(code.styles.len() * style::SIZE as usize).start,
             records: code.pointer_maps.iter().map(|fields| take(fields.len()).start).collect(),
-            directories: code.tabulations.iter().map(|tabulation| take(4 * tabulation.places()).start).collect(),
+            directories: code.tabulations.iter().map(|tabulation| take(4 * tabulation.table_count()).start).collect(),
             scratch_items: take(lists * ITEMS * word).start,
             slots: take(BATCH * (slot::METRICS as usize + metrics.len() * word)).start,
             metrics,
@@ -136,8 +156,9 @@ impl Layout {
         })
     }
 
-    /// The number of the first object that a trial may not make. With fewer, it cannot meet the language's limit.
-    pub fn last(&self) -> i64 {
+    /// The first object number that a trial may not allocate. A trial that stays below it cannot have reached the
+    /// language's limit on objects.
+    pub fn object_limit(&self) -> i64 {
         self.scratch + OBJECTS as i64 - 1
     }
 
@@ -149,6 +170,7 @@ impl Layout {
         self.scratch_items + (list - self.scratch) * ITEMS as i64 * WORD
     }
 
+    /// The value of [`header::SHAPE`] for an object of this shape.
     pub fn shape(&self, shape: Shape) -> i64 {
         match shape {
             Shape::Plain => header::PLAIN,

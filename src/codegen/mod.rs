@@ -33,11 +33,11 @@ const CACHED_MODULES: usize = 40;
 /// Why code is left to the interpreter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NotCompiled {
-    /// It stops at each choice to ask an agent that learns.
+    /// The code suspends at each choice to ask an agent that learns.
     HasQuestions,
     /// Compiling would take longer than it saves.
     NotWorthIt,
-    /// With the cause, as a clause for a message.
+    /// Compilation failed. The string is the cause, as a clause for a message.
     Failed(String),
 }
 
@@ -65,7 +65,8 @@ impl Compiler {
         1_500_000 + 30_000 * Inlining::of(code).size as u64
     }
 
-    /// An instance for one thread. If the module is not in the cache, `may_compile` is asked first.
+    /// Makes an instance for one thread. If the module is not in the cache, it is compiled only if `may_compile`
+    /// agrees.
     pub fn instantiate(
         &self,
         runtime: &dyn Runtime,

@@ -1,4 +1,5 @@
-//! The WebAssembly module: its functions, its state, and the loop over a batch of trials.
+//! Assembles the WebAssembly module: its functions, its globals, the mapping from registers to variables, the calling
+//! convention, and the exported loop over a batch of trials.
 
 use std::collections::HashMap;
 
@@ -11,68 +12,83 @@ use wasm_encoder::{
 use super::Parameters;
 use super::control_flow::Inlining;
 use super::layout::{Layout, WORD, slot};
-use super::wasm::Width::Whole;
-use super::wasm::{Body, Label, Term, Test, Value, Variable};
+use super::wasm::Width::I64;
+use super::wasm::{Body, Condition, Label, Operand, Value, Variable};
 use crate::host::{ENTRY, MEMORY};
 use crate::language::limits::PASSES;
 use crate::vm::bytecode::{Address, Code, ListOperation, Register};
 
-/// The state of the dice, and the fuel, while they pass between functions.
-const LENT: [Variable; 3] = [Variable::Global(0), Variable::Global(1), Variable::Global(2)];
+/// The globals that carry the random generator's two words of state, and the fuel, across a call.
+const SPILLED: [Variable; 3] = [Variable::Global(0), Variable::Global(1), Variable::Global(2)];
+/// The state of the agents' random generator.
 pub const AGENT_DICE: [Variable; 2] = [Variable::Global(3), Variable::Global(4)];
-/// As in [`slot::ENDING`].
+/// The trial's ending, encoded as in [`slot::ENDING`].
 pub const ENDING: Variable = Variable::Global(5);
+/// The bump pointers: the next free object number, the next free address in the arena, and the end of the log.
 pub const NEXT_OBJECT: Variable = Variable::Global(6);
 pub const NEXT_ITEM: Variable = Variable::Global(7);
 pub const NEXT_ENTRY: Variable = Variable::Global(8);
-/// The items of nested lists that the trial has compared.
+/// The number of items of nested lists that the trial has compared.
 pub const COMPARED: Variable = Variable::Global(9);
-const STATE: usize = 10;
+/// The number of globals above. The game's own globals follow them.
+const RUNTIME_GLOBALS: usize = 10;
 
+/// A function of the module. The helper functions are emitted only if something calls them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Callee {
+    /// The exported entry point, which plays a batch of trials.
     Trials,
+    /// A routine of the rules that is not inlined.
     Routine(usize),
-    /// It takes the list, the other value, and a third value or a random word.
+    /// A list operation. It takes the list, the second operand, and a third operand or a random word.
     List(ListOperation),
+    /// Gives a list a larger capacity.
     Grow,
+    /// Throws dice of any style into the buffer.
     Throw,
-    RollKept,
+    /// Rolls the terms of stored dice, and returns their total.
+    TotalOfTerms,
 }
 
+/// The code generator's state: first for the whole module, and then for the function that is being emitted.
 pub struct Writer<'a> {
     pub code: &'a Code,
-    pub calls: &'a Inlining,
+    pub inlining: &'a Inlining,
     pub layout: &'a Layout,
     constants: HashMap<Register, Value>,
+    /// The functions by index. It is also the worklist: a call to a new helper appends that helper.
     functions: IndexSet<Callee>,
-    /// The game's globals that a routine with a function of its own uses. The others are locals of the loop over trials.
+    /// The game's globals that need a WebAssembly global, because a routine that is not inlined uses them. The other
+    /// globals are locals of the entry point, which is emitted after those routines.
     shared: IndexSet<Register>,
 
-    /// The function in hand.
+    /// The function that is being emitted.
     pub body: Body,
     callee: Callee,
     registers: HashMap<Register, Variable>,
-    /// By the register of a loop's place in its list.
+    /// For each loop over a list, by its cursor's register: the local that holds the address of the list's end.
     ends: HashMap<Register, Variable>,
-    /// The scratch list that each register was last given, if that was its last list.
+    /// For each register whose latest new list was a scratch list, that list's object number.
     pub scratch: HashMap<Register, i64>,
+    /// The state of the game's random generator.
     pub dice: [Variable; 2],
-    /// It runs out before a trial can meet the limits on loops and calls, or keep its thread for long.
+    /// Loops, calls and list operations consume fuel, and the trial bails out when none is left. That happens before
+    /// the trial could reach the limits on loops and calls, or block its thread for long.
     fuel: Variable,
     ended: Option<Label>,
 }
 
-pub fn write(code: &Code, calls: &Inlining, layout: &Layout, parameters: Parameters) -> Vec<u8> {
-    let parameter = |(place, &(register, value)): (i64, &(Register, i64))| match parameters {
+/// Translates the code into the bytes of a WebAssembly module.
+pub fn write(code: &Code, inlining: &Inlining, layout: &Layout, parameters: Parameters) -> Vec<u8> {
+    let parameter = |(index, &(register, value)): (i64, &(Register, i64))| match parameters {
         Parameters::Folded => (register, value.into()),
-        Parameters::Loaded => (register, (layout.parameters + WORD * place).load(Whole, 0)),
+        Parameters::Loaded => (register, (layout.parameters + WORD * index).load(I64, 0)),
     };
     let constants = code.constants.iter().map(|&(register, value)| (register, value.into()));
-    let routines = (0..code.routines.len()).filter(|&routine| !calls.is_inlined[routine]).map(Callee::Routine);
+    let routines = (0..code.routines.len()).filter(|&routine| !inlining.is_inlined[routine]).map(Callee::Routine);
     let mut writer = Writer {
         code,
-        calls,
+        inlining,
         layout,
         constants: constants.chain((0..).zip(&code.parameters).map(parameter)).collect(),
         functions: routines.chain([Callee::Trials]).collect(),
@@ -82,8 +98,8 @@ pub fn write(code: &Code, calls: &Inlining, layout: &Layout, parameters: Paramet
         registers: HashMap::new(),
         ends: HashMap::new(),
         scratch: HashMap::new(),
-        dice: [LENT[0], LENT[1]],
-        fuel: LENT[2],
+        dice: [SPILLED[0], SPILLED[1]],
+        fuel: SPILLED[2],
         ended: None,
     };
     let (mut types, mut functions, mut bodies) = (TypeSection::new(), FunctionSection::new(), CodeSection::new());
@@ -103,20 +119,25 @@ pub fn write(code: &Code, calls: &Inlining, layout: &Layout, parameters: Paramet
         shared: false,
         page_size_log2: None,
     });
-    for _ in 0..STATE + writer.shared.len() {
+    for _ in 0..RUNTIME_GLOBALS + writer.shared.len() {
         globals.global(GlobalType { val_type: ValType::I64, mutable: true, shared: false }, &ConstExpr::i64_const(0));
     }
-    exports.export(MEMORY, ExportKind::Memory, 0).export(ENTRY, ExportKind::Func, writer.index(Callee::Trials));
+    exports.export(MEMORY, ExportKind::Memory, 0).export(
+        ENTRY,
+        ExportKind::Func,
+        writer.function_index(Callee::Trials),
+    );
     let mut module = Module::new();
     module.section(&types).section(&functions).section(&memories).section(&globals).section(&exports).section(&bodies);
     module.finish()
 }
 
 impl Writer<'_> {
+    /// Emits one function into `self.body`.
     fn function(&mut self, callee: Callee) {
         let arguments = match callee {
             Callee::Routine(routine) => self.code.routines[routine].arguments.len() as u32,
-            Callee::Trials | Callee::RollKept => 1,
+            Callee::Trials | Callee::TotalOfTerms => 1,
             Callee::Grow => 2,
             Callee::List(_) => 3,
             Callee::Throw => 4,
@@ -130,7 +151,7 @@ impl Writer<'_> {
             Callee::List(operation) => self.list_function(operation, first, second, third),
             Callee::Grow => self.grow(first, second),
             Callee::Throw => self.with_dice(|this| this.throw([first, second, third, fourth])),
-            Callee::RollKept => self.with_dice(|this| this.total_of_terms(first)),
+            Callee::TotalOfTerms => self.with_dice(|this| this.total_of_terms(first)),
             Callee::Routine(routine) => self.with_dice(|this| {
                 let routine = &this.code.routines[routine];
                 this.registers.extend(routine.arguments.iter().copied().zip((0..).map(Variable::Local)));
@@ -142,21 +163,22 @@ impl Writer<'_> {
         }
     }
 
+    /// Emits the entry point, which plays a trial for each slot up to the address `end`.
     fn trials(&mut self, end: Variable) {
         let layout = self.layout;
-        let slot = self.body.keep(layout.slots);
+        let slot = self.body.bind(layout.slots);
         self.body.set(NEXT_ENTRY, layout.log.start);
         self.repeat_while(slot.below(end), |this| {
             let agent_dice = [(AGENT_DICE, slot::AGENT_DICE)].into_iter().filter(|_| this.code.uses_agent_dice());
             for ([low, high], at) in agent_dice.chain([(this.dice, slot::DICE)]) {
-                this.body.set(low, slot.load(Whole, at));
-                this.body.set(high, slot.load(Whole, at + WORD));
+                this.body.set(low, slot.load(I64, at));
+                this.body.set(high, slot.load(I64, at + WORD));
             }
             for (variable, value) in [
                 (this.fuel, PASSES as i64),
                 (ENDING, 0),
                 (COMPARED, 0),
-                (NEXT_OBJECT, layout.new),
+                (NEXT_OBJECT, layout.first_allocated),
                 (NEXT_ITEM, layout.arena),
             ] {
                 this.body.set(variable, value);
@@ -167,79 +189,89 @@ impl Writer<'_> {
             this.body.close();
             this.check_fuel();
 
-            this.body.store(Whole, slot, slot::ENDING, ENDING);
-            for (place, &global) in (0..).zip(&layout.metrics) {
+            this.body.store(I64, slot, slot::ENDING, ENDING);
+            for (index, &global) in (0..).zip(&layout.metrics) {
                 let value = this.get(global as Register);
-                this.body.store(Whole, slot, slot::METRICS + WORD * place, value);
+                this.body.store(I64, slot, slot::METRICS + WORD * index, value);
             }
             this.body.set(slot, slot + layout.slot_size());
-            this.body.store(Whole, layout.progress, 0, slot);
-            this.body.store(Whole, layout.logged, 0, NEXT_ENTRY);
+            this.body.store(I64, layout.progress, 0, slot);
+            this.body.store(I64, layout.logged, 0, NEXT_ENTRY);
         });
     }
 
-    /// Where the function in hand goes when the trial has ended.
+    /// The label that the current function jumps to when the trial has ended.
     pub(super) fn ended(&self) -> Label {
         self.ended.expect("only rules end a trial")
     }
 
+    /// The register that takes a routine's result. It comes directly after the globals.
     pub(super) fn result(&self) -> Register {
         self.code.program.globals.len() as Register
     }
 
+    /// The WebAssembly local or global that holds a register. It is allocated on first use.
     fn variable(&mut self, register: Register) -> Variable {
         if register < self.result() && (self.callee != Callee::Trials || self.shared.contains(&register)) {
-            return Variable::Global((STATE + self.shared.insert_full(register).0) as u32);
+            return Variable::Global((RUNTIME_GLOBALS + self.shared.insert_full(register).0) as u32);
         }
         *self.registers.entry(register).or_insert_with(|| self.body.local())
     }
 
-    pub(super) fn end_of_loop(&mut self, place: Register) -> Variable {
-        *self.ends.entry(place).or_insert_with(|| self.body.local())
+    pub(super) fn end_of_loop(&mut self, cursor: Register) -> Variable {
+        *self.ends.entry(cursor).or_insert_with(|| self.body.local())
     }
 
     pub(super) fn get(&mut self, register: Register) -> Value {
         self.constants.get(&register).cloned().unwrap_or_else(|| self.variable(register).into())
     }
 
-    pub(super) fn set(&mut self, register: Register, value: impl Term) {
+    pub(super) fn set(&mut self, register: Register, value: impl Operand) {
         let variable = self.variable(register);
         self.body.set(variable, value);
     }
 
-    fn index(&mut self, callee: Callee) -> u32 {
+    fn function_index(&mut self, callee: Callee) -> u32 {
         self.functions.insert_full(callee).0 as u32
     }
 
     pub(super) fn call(&mut self, callee: Callee, arguments: &[Value]) -> Variable {
-        let index = self.index(callee);
+        let index = self.function_index(callee);
         self.body.call(index, arguments)
     }
 
-    /// Each function holds the dice and the fuel in locals, and lends them to one that rolls.
+    /// Emits a call to a function that may roll dice. Each function keeps the random generator's state and the fuel in
+    /// locals, so the caller spills them to globals before the call and reloads them afterwards.
     pub(super) fn call_with_dice(&mut self, callee: Callee, arguments: &[Value]) -> Variable {
-        self.lend();
+        self.spill();
         let result = self.call(callee, arguments);
-        self.borrow();
+        self.reload();
         result
     }
 
+    /// Emits the callee's side of [`Self::call_with_dice`] around a function's body.
     fn with_dice(&mut self, write: impl FnOnce(&mut Self) -> Value) {
-        self.borrow();
+        self.reload();
         let result = write(self);
-        self.lend();
-        self.body.give(result);
+        self.spill();
+        self.body.return_value(result);
     }
 
-    fn lend(&mut self) {
-        LENT.into_iter().zip([self.dice[0], self.dice[1], self.fuel]).for_each(|(lent, own)| self.body.set(lent, own));
+    fn spill(&mut self) {
+        SPILLED
+            .into_iter()
+            .zip([self.dice[0], self.dice[1], self.fuel])
+            .for_each(|(spilled, own)| self.body.set(spilled, own));
     }
 
-    fn borrow(&mut self) {
-        LENT.into_iter().zip([self.dice[0], self.dice[1], self.fuel]).for_each(|(lent, own)| self.body.set(own, lent));
+    fn reload(&mut self) {
+        SPILLED
+            .into_iter()
+            .zip([self.dice[0], self.dice[1], self.fuel])
+            .for_each(|(spilled, own)| self.body.set(own, spilled));
     }
 
-    pub(super) fn consume_fuel(&mut self, fuel: impl Term) {
+    pub(super) fn consume_fuel(&mut self, fuel: impl Operand) {
         self.body.set(self.fuel, self.fuel - fuel);
     }
 
@@ -247,17 +279,18 @@ impl Writer<'_> {
         self.bail_out_if(self.fuel.below(0));
     }
 
-    pub(super) fn when(&mut self, test: Test, write: impl FnOnce(&mut Self)) {
+    /// Emits an `if` with no `else`.
+    pub(super) fn when(&mut self, test: Condition, write: impl FnOnce(&mut Self)) {
         self.body.open_if(test);
         write(self);
         self.body.close();
     }
 
-    pub(super) fn bail_out_if(&mut self, test: Test) {
+    pub(super) fn bail_out_if(&mut self, test: Condition) {
         self.when(test, |this| this.body.bail_out());
     }
 
-    pub(super) fn repeat_while(&mut self, test: Test, write: impl FnOnce(&mut Self)) {
+    pub(super) fn repeat_while(&mut self, test: Condition, write: impl FnOnce(&mut Self)) {
         self.when(test.clone(), |this| {
             let again = this.body.open_loop();
             write(this);
@@ -266,12 +299,12 @@ impl Writer<'_> {
         });
     }
 
-    /// Counts from 0, so many times.
-    pub(super) fn times(&mut self, count: impl Term, write: impl FnOnce(&mut Self, Variable)) {
-        let (count, place) = (self.body.keep(count), self.body.keep(0));
-        self.repeat_while(place.below(count), |this| {
-            write(this, place);
-            this.body.set(place, place + 1);
+    /// Emits a loop over `0..count`. `write` emits the body, and is given the counter.
+    pub(super) fn times(&mut self, count: impl Operand, write: impl FnOnce(&mut Self, Variable)) {
+        let (count, index) = (self.body.bind(count), self.body.bind(0));
+        self.repeat_while(index.below(count), |this| {
+            write(this, index);
+            this.body.set(index, index + 1);
         });
     }
 }

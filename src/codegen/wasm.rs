@@ -1,14 +1,16 @@
-//! Writes WebAssembly as expressions and statements. Every value has 64 bits, addresses too.
+//! A small builder over `wasm_encoder`, which lets the code generator write WebAssembly as expressions and statements:
+//! `body.set(x, x + 1)`. Every value is an `i64`, even an address.
 
 use wasm_encoder::{BlockType, Function, InstructionSink, MemArg, ValType};
 
-/// Code that gives a number. It is worked out wherever it is used, each time.
+/// An expression: encoded instructions that push one `i64`. It is evaluated afresh wherever it is used, so use
+/// [`Body::bind`] to evaluate it once.
 #[derive(Clone)]
 pub struct Value(Vec<u8>);
 
-/// Code that gives true or false.
+/// A boolean expression: encoded instructions that push an `i32` of 0 or 1.
 #[derive(Clone)]
-pub struct Test(Vec<u8>);
+pub struct Condition(Vec<u8>);
 
 #[derive(Clone, Copy)]
 pub enum Variable {
@@ -16,21 +18,21 @@ pub enum Variable {
     Global(u32),
 }
 
-/// The end of a block, or the start of a loop.
+/// A branch target, by its depth of nesting: the end of a block, or the start of a loop.
 #[derive(Clone, Copy)]
 pub struct Label(u32);
 
-/// How many bytes a number takes in memory. Only the widest has a sign.
+/// The type of a number in memory. The narrow types are zero-extended when they are loaded.
 #[derive(Clone, Copy)]
 pub enum Width {
-    Byte,
-    Half,
-    Whole,
+    U8,
+    U32,
+    I64,
 }
 
 type Sink<'a> = InstructionSink<'a>;
 
-/// The parts, and then an instruction that takes them.
+/// Concatenates the operands' code, and appends the instructions that consume them.
 fn apply<const N: usize>(
     parts: [Vec<u8>; N],
     write: impl for<'a, 'b> FnOnce(&'a mut Sink<'b>) -> &'a mut Sink<'b>,
@@ -42,13 +44,15 @@ fn apply<const N: usize>(
     code
 }
 
-fn place(address: impl Term, offset: i64) -> (Vec<u8>, MemArg) {
+/// The code for a 32-bit address, and the immediate of a load or a store at this offset from it.
+fn memory_operand(address: impl Operand, offset: i64) -> (Vec<u8>, MemArg) {
     (apply([address.into().0], |it| it.i32_wrap_i64()), MemArg { offset: offset as u64, align: 0, memory_index: 0 })
 }
 
 impl Value {
+    /// Whether the expression is a single `i64.const`.
     pub fn is_constant(&self) -> bool {
-        // The instruction, and then a number whose bytes all have their top bit set but the last.
+        // The opcode is followed by one LEB128 number, in which only the last byte has its top bit clear.
         let is_a_number = |bytes: &[u8]| bytes.iter().position(|byte| *byte < 0x80) == Some(bytes.len() - 1);
         self.0[0] == Self::from(0).0[0] && is_a_number(&self.0[1..])
     }
@@ -75,62 +79,65 @@ impl From<&Value> for Value {
     }
 }
 
-impl From<Test> for Value {
-    fn from(test: Test) -> Self {
+impl From<Condition> for Value {
+    fn from(test: Condition) -> Self {
         Self(apply([test.0], |it| it.i64_extend_i32_u()))
     }
 }
 
-macro_rules! pairs {
+/// Defines methods that each apply one binary instruction.
+macro_rules! binary_methods {
     ($result:ident: $($(#[$doc:meta])* $name:ident = $instruction:ident),*) => {$(
         $(#[$doc])*
-        fn $name(self, other: impl Term) -> $result {
+        fn $name(self, other: impl Operand) -> $result {
             $result(apply([self.into().0, other.into().0], |it| it.$instruction()))
         }
     )*};
 }
 
-/// Anything that stands for a number.
-pub trait Term: Into<Value> {
-    pairs!(Test: equals = i64_eq, differs_from = i64_ne, below = i64_lt_s, at_most = i64_le_s, above = i64_gt_s, at_least = i64_ge_s);
-    pairs!(Test:
-        /// Without signs, so that a negative number is beyond any count.
-        beyond = i64_gt_u,
-        /// The same, for a place among so many.
-        outside = i64_ge_u);
-    pairs!(Value: rotated = i64_rotl, shifted_with_sign = i64_shr_s);
+/// Anything that converts to a [`Value`]: a constant, a variable, a condition or an expression.
+pub trait Operand: Into<Value> {
+    binary_methods!(Condition: equals = i64_eq, differs_from = i64_ne);
+    binary_methods!(Condition: below = i64_lt_s, at_most = i64_le_s, above = i64_gt_s, at_least = i64_ge_s);
+    binary_methods!(Condition:
+        /// Unsigned `>`, under which a negative number is above any count.
+        above_unsigned = i64_gt_u,
+        /// Unsigned `>=`. As a bounds check, it catches a negative index too.
+        at_least_unsigned = i64_ge_u);
+    binary_methods!(Value: rotated_left = i64_rotl, shifted_with_sign = i64_shr_s);
 
     fn load(self, width: Width, offset: i64) -> Value {
-        let (address, place) = place(self, offset);
+        let (address, immediate) = memory_operand(self, offset);
         Value(apply([address], |it| match width {
-            Width::Byte => it.i64_load8_u(place),
-            Width::Half => it.i64_load32_u(place),
-            Width::Whole => it.i64_load(place),
+            Width::U8 => it.i64_load8_u(immediate),
+            Width::U32 => it.i64_load32_u(immediate),
+            Width::I64 => it.i64_load(immediate),
         }))
     }
 
-    /// The fraction `self / whole` of a number, rounded down, by way of floats.
-    fn share_of(self, whole: impl Term, number: f64) -> Value {
+    /// `self / whole * number` in floating point, truncated to an integer.
+    fn share_of(self, whole: impl Operand, number: f64) -> Value {
         let [part, whole] = [self.into(), whole.into()].map(|it| apply([it.0], |it| it.f64_convert_i64_s()));
         Value(apply([part, whole], |it| it.f64_div().f64_const(number.into()).f64_mul().i64_trunc_sat_f64_s()))
     }
 
-    /// About `self * part / whole`, by way of floats.
-    fn times_share(self, part: impl Term, whole: impl Term) -> Value {
+    /// An estimate of `self * part / whole`, in floating point and truncated to an integer.
+    fn times_share(self, part: impl Operand, whole: impl Operand) -> Value {
         let floats = [self.into(), part.into(), whole.into()].map(|it| apply([it.0], |it| it.f64_convert_i64_s()));
         Value(apply(floats, |it| it.f64_div().f64_mul().i64_trunc_sat_f64_s()))
     }
 }
 
-impl<T: Into<Value>> Term for T {}
+impl<T: Into<Value>> Operand for T {}
 
-/// They wrap round, except that a division which has no result gives up. A shift to the right ignores the sign.
+/// Overloads Rust's operators to build expressions. Arithmetic wraps, except that a division by zero or one that
+/// overflows traps, which bails out. `>>` is a logical shift.
 macro_rules! operators {
     ($($operator:ident $name:ident $instruction:ident),*) => {$(
         operators!($operator $name $instruction for Value, &Value, Variable);
     )*};
     ($operator:ident $name:ident $instruction:ident for $($left:ty),*) => {$(
-        impl<T: Term> std::ops::$operator<T> for $left {
+        impl<T: Operand> std::ops::$operator<T> for $left {
             type Output = Value;
 
             fn $name(self, right: T) -> Value {
@@ -143,8 +150,8 @@ macro_rules! operators {
 operators!(Add add i64_add, Sub sub i64_sub, Mul mul i64_mul, Div div i64_div_s, Rem rem i64_rem_s);
 operators!(BitAnd bitand i64_and, BitXor bitxor i64_xor, BitOr bitor i64_or, Shl shl i64_shl, Shr shr i64_shr_u);
 
-/// Both sides are always worked out.
-impl Test {
+/// None of these short-circuits: every operand is always evaluated.
+impl Condition {
     pub fn and(self, other: Self) -> Self {
         Self(apply([self.0, other.0], |it| it.i32_and()))
     }
@@ -153,28 +160,28 @@ impl Test {
         Self(apply([self.0, other.0], |it| it.i32_or()))
     }
 
-    pub fn unlike(self, other: Self) -> Self {
+    pub fn xor(self, other: Self) -> Self {
         Self(apply([self.0, other.0], |it| it.i32_ne()))
     }
 
-    pub fn fails(self) -> Self {
+    pub fn negated(self) -> Self {
         Self(apply([self.0], |it| it.i32_eqz()))
     }
 
-    pub fn pick(self, yes: impl Term, no: impl Term) -> Value {
+    pub fn select(self, yes: impl Operand, no: impl Operand) -> Value {
         Value(apply([yes.into().0, no.into().0, self.0], |it| it.select()))
     }
 }
 
-pub fn min(one: impl Term + Clone, other: impl Term + Clone) -> Value {
-    one.clone().below(other.clone()).pick(one, other)
+pub fn min(one: impl Operand + Clone, other: impl Operand + Clone) -> Value {
+    one.clone().below(other.clone()).select(one, other)
 }
 
-pub fn max(one: impl Term + Clone, other: impl Term + Clone) -> Value {
-    one.clone().above(other.clone()).pick(one, other)
+pub fn max(one: impl Operand + Clone, other: impl Operand + Clone) -> Value {
+    one.clone().above(other.clone()).select(one, other)
 }
 
-/// A function in the writing. Each takes numbers and returns one.
+/// The body of a function that is being emitted. Every function takes `i64` arguments and returns one `i64`.
 pub struct Body {
     code: Vec<u8>,
     pub arguments: u32,
@@ -187,13 +194,15 @@ impl Body {
         Self { code: Vec::new(), arguments, locals: arguments, depth: 0 }
     }
 
+    /// The encoded function. If control reaches its end, it returns 0.
     pub fn finish(&self) -> Function {
         let mut function = Function::new([(self.locals - self.arguments, ValType::I64)]);
         function.raw(self.code.iter().copied()).instructions().i64_const(0).end();
         function
     }
 
-    fn after(&mut self, code: &[u8]) -> Sink<'_> {
+    /// Appends the operands' code, and returns a sink for the instruction that consumes them.
+    fn emit(&mut self, code: &[u8]) -> Sink<'_> {
         self.code.extend_from_slice(code);
         Sink::new(&mut self.code)
     }
@@ -203,68 +212,70 @@ impl Body {
         Variable::Local(self.locals - 1)
     }
 
-    /// A new local with this value.
-    pub fn keep(&mut self, value: impl Term) -> Variable {
+    /// Evaluates the value once, into a new local.
+    pub fn bind(&mut self, value: impl Operand) -> Variable {
         let local = self.local();
         self.set(local, value);
         local
     }
 
-    pub fn set(&mut self, variable: Variable, value: impl Term) {
-        let mut sink = self.after(&value.into().0);
+    pub fn set(&mut self, variable: Variable, value: impl Operand) {
+        let mut sink = self.emit(&value.into().0);
         match variable {
             Variable::Local(index) => sink.local_set(index),
             Variable::Global(index) => sink.global_set(index),
         };
     }
 
-    pub fn store(&mut self, width: Width, address: impl Term, offset: i64, value: impl Term) {
-        let (address, place) = place(address, offset);
-        self.after(&address);
-        let mut sink = self.after(&value.into().0);
+    pub fn store(&mut self, width: Width, address: impl Operand, offset: i64, value: impl Operand) {
+        let (address, immediate) = memory_operand(address, offset);
+        self.emit(&address);
+        let mut sink = self.emit(&value.into().0);
         match width {
-            Width::Byte => sink.i64_store8(place),
-            Width::Half => sink.i64_store32(place),
-            Width::Whole => sink.i64_store(place),
+            Width::U8 => sink.i64_store8(immediate),
+            Width::U32 => sink.i64_store32(immediate),
+            Width::I64 => sink.i64_store(immediate),
         };
     }
 
-    /// The low and the high half of a product.
-    pub fn multiply(&mut self, left: impl Term, right: impl Term, has_sign: bool) -> [Variable; 2] {
+    /// Emits a widening multiplication, and returns the low and the high half of the 128-bit product.
+    pub fn multiply(&mut self, left: impl Operand, right: impl Operand, is_signed: bool) -> [Variable; 2] {
         let product =
             apply(
                 [left.into().0, right.into().0],
-                |it| if has_sign { it.i64_mul_wide_s() } else { it.i64_mul_wide_u() },
+                |it| if is_signed { it.i64_mul_wide_s() } else { it.i64_mul_wide_u() },
             );
-        let high = self.keep(Value(product));
-        [self.keep(Value(Vec::new())), high]
+        let high = self.bind(Value(product));
+        // The low half is still on the operand stack, so an empty expression binds it.
+        [self.bind(Value(Vec::new())), high]
     }
 
     pub fn call(&mut self, function: u32, arguments: &[Value]) -> Variable {
         let arguments = arguments.iter().flat_map(|it| it.0.iter().copied()).collect();
-        self.keep(Value(apply([arguments], |it| it.call(function))))
+        self.bind(Value(apply([arguments], |it| it.call(function))))
     }
 
-    pub fn give(&mut self, result: impl Term) {
-        self.after(&result.into().0).return_();
+    pub fn return_value(&mut self, result: impl Operand) {
+        self.emit(&result.into().0).return_();
     }
 
+    /// Emits a trap, which hands the trial to the interpreter.
     pub fn bail_out(&mut self) {
-        self.after(&[]).unreachable();
+        self.emit(&[]).unreachable();
     }
 
     pub fn open_block(&mut self) -> Label {
-        self.after(&[]).block(BlockType::Empty);
+        self.emit(&[]).block(BlockType::Empty);
         self.deeper()
     }
 
     pub fn open_loop(&mut self) -> Label {
-        self.after(&[]).loop_(BlockType::Empty);
+        self.emit(&[]).loop_(BlockType::Empty);
         self.deeper()
     }
 
-    pub fn open_if(&mut self, test: Test) {
-        self.after(&test.0).if_(BlockType::Empty);
+    pub fn open_if(&mut self, test: Condition) {
+        self.emit(&test.0).if_(BlockType::Empty);
         self.deeper();
     }
 
@@ -273,18 +284,19 @@ impl Body {
         Label(self.depth)
     }
 
+    /// Ends the innermost block, loop or `if`.
     pub fn close(&mut self) {
-        self.after(&[]).end();
+        self.emit(&[]).end();
         self.depth -= 1;
     }
 
     pub fn jump(&mut self, Label(depth): Label) {
         let out = self.depth - depth;
-        self.after(&[]).br(out);
+        self.emit(&[]).br(out);
     }
 
-    pub fn jump_if(&mut self, test: Test, Label(depth): Label) {
+    pub fn jump_if(&mut self, test: Condition, Label(depth): Label) {
         let out = self.depth - depth;
-        self.after(&test.0).br_if(out);
+        self.emit(&test.0).br_if(out);
     }
 }

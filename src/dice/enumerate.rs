@@ -1,4 +1,5 @@
-//! Exact odds of anything that rolls a few dice, by playing it once for every way they can fall.
+//! Computes the exact distribution of a function that rolls a few dice, by exhaustive enumeration: the function is run
+//! again for every possible sequence of rolls, in depth-first order.
 
 use std::hash::Hash;
 
@@ -6,54 +7,59 @@ use indexmap::IndexMap;
 
 use super::{Chance, Dice, OddsTable};
 
-/// Dice that turn over like an odometer from one playing to the next.
-pub struct Odometer {
-    /// For each question asked so far: the answer given, and how many there are.
-    wheels: Vec<(u32, u32)>,
-    asked: usize,
+/// Dice that give the next sequence of rolls on each run, counting like an odometer with the last roll changing
+/// fastest.
+pub struct ExhaustiveDice {
+    /// For each roll in the current sequence: the index of its outcome, and its number of outcomes.
+    sequence: Vec<(u32, u32)>,
+    /// How many rolls this run has made.
+    rolls_made: usize,
+    /// The probability of this run's rolls so far.
     probability: f64,
 }
 
 /// Every result of `play` with its probability.
-pub fn enumerate<T: Hash + Eq>(mut play: impl FnMut(&mut Odometer) -> T) -> IndexMap<T, f64> {
+pub fn enumerate<T: Hash + Eq>(mut play: impl FnMut(&mut ExhaustiveDice) -> T) -> IndexMap<T, f64> {
     enumerate_within(usize::MAX, |dice| Some(play(dice))).expect("it has no limit")
 }
 
-/// The same, unless a playing has no result, or the dice can fall in more than so many ways.
+/// Like [`enumerate`], but returns `None` if a run of `play` does, or if there are more than `ways` sequences of rolls.
 pub fn enumerate_within<T: Hash + Eq>(
     ways: usize,
-    mut play: impl FnMut(&mut Odometer) -> Option<T>,
+    mut play: impl FnMut(&mut ExhaustiveDice) -> Option<T>,
 ) -> Option<IndexMap<T, f64>> {
     let mut odds = IndexMap::new();
-    let mut dice = Odometer { wheels: Vec::new(), asked: 0, probability: 1.0 };
+    let mut dice = ExhaustiveDice { sequence: Vec::new(), rolls_made: 0, probability: 1.0 };
     for played in 0..ways {
         let result = play(&mut dice)?;
         if dice.probability > 0.0 {
             *odds.entry(result).or_default() += dice.probability;
         }
-        // The first playing nearly always shows how many there will be.
-        if played == 0 && dice.wheels.iter().fold(1, |all: usize, wheel| all.saturating_mul(wheel.1 as usize)) > ways {
+        // Give up early: the rolls of the first run nearly always predict the number of sequences.
+        if played == 0 && dice.sequence.iter().fold(1, |all: usize, roll| all.saturating_mul(roll.1 as usize)) > ways {
             break;
         }
-        while dice.wheels.pop_if(|(answer, answers)| *answer + 1 == *answers).is_some() {}
-        let Some((answer, _)) = dice.wheels.last_mut() else { return Some(odds) };
+        while dice.sequence.pop_if(|(answer, answers)| *answer + 1 == *answers).is_some() {}
+        let Some((answer, _)) = dice.sequence.last_mut() else { return Some(odds) };
         *answer += 1;
-        (dice.asked, dice.probability) = (0, 1.0);
+        (dice.rolls_made, dice.probability) = (0, 1.0);
     }
     None
 }
 
-impl Odometer {
+impl ExhaustiveDice {
+    /// The outcome index for the next roll, which has `answers` outcomes. A roll beyond the current sequence starts at
+    /// 0.
     fn answer(&mut self, answers: u32) -> u32 {
-        if self.asked == self.wheels.len() {
-            self.wheels.push((0, answers));
+        if self.rolls_made == self.sequence.len() {
+            self.sequence.push((0, answers));
         }
-        self.asked += 1;
-        self.wheels[self.asked - 1].0
+        self.rolls_made += 1;
+        self.sequence[self.rolls_made - 1].0
     }
 }
 
-impl Dice for Odometer {
+impl Dice for ExhaustiveDice {
     fn roll(&mut self, sides: u32) -> i32 {
         self.probability /= f64::from(sides);
         self.answer(sides) as i32 + 1

@@ -1,7 +1,7 @@
-//! Sources of chance, and ways to roll them.
+//! Random number sources for game rules, and tables for sampling discrete distributions.
 //!
-//! Rules ask a [`Dice`] for what they need. The simulator answers from a seeded [`Stream`], tests from a script, and
-//! [`enumerate`] with every possible answer in turn.
+//! Rules get all their randomness through the [`Dice`] trait. A simulation implements it with a seeded [`Stream`], a
+//! test with a script of faces, and [`enumerate`] with every possible outcome in turn.
 
 mod alias;
 mod enumerate;
@@ -24,26 +24,28 @@ pub trait Dice {
     /// True with the given probability.
     fn chance(&mut self, probability: Chance) -> bool;
 
-    /// True so many times out of so many. Dice that count every way keep a long shot's odds exact.
+    /// True with probability `times / out_of`. Exact enumeration overrides this, so that a tiny probability is not
+    /// rounded to a [`Chance`].
     #[inline]
     fn odds(&mut self, times: i64, out_of: i64) -> bool {
         self.chance(Chance::new(times as f64 / out_of as f64))
     }
 
-    /// From one to three dice. The places of those not rolled repeat the first.
+    /// Rolls `count` dice, from one to three. Unused elements repeat the first die, so the minimum and maximum are
+    /// unaffected.
     #[inline]
     fn up_to_three(&mut self, sides: u32, count: i32) -> [i32; 3] {
         let first = self.roll(sides);
         [first, if count > 1 { self.roll(sides) } else { first }, if count > 2 { self.roll(sides) } else { first }]
     }
 
-    /// Two independent chances.
+    /// Two independent Bernoulli draws.
     #[inline]
     fn chances(&mut self, probabilities: [Chance; 2]) -> [bool; 2] {
         probabilities.map(|probability| self.chance(probability))
     }
 
-    /// A row of the table, by its odds.
+    /// Samples a row index from the table's distribution.
     fn row_of(&mut self, table: &OddsTable) -> usize {
         let (last, mut left) = (table.limits.len() - 1, 1.0);
         let comes_up = |row: &usize| {
@@ -54,14 +56,14 @@ pub trait Dice {
         (0..last).find(comes_up).unwrap_or(last)
     }
 
-    /// An index below `count`, drawn evenly.
+    /// A uniformly random index below `count`.
     #[inline]
     fn pick(&mut self, count: usize) -> usize {
         self.roll(count as u32) as usize - 1
     }
 }
 
-/// The dice for code that is known to roll none.
+/// Dice for code that is known never to roll. Rolling them panics.
 pub struct NoDice;
 
 impl Dice for NoDice {
@@ -74,7 +76,7 @@ impl Dice for NoDice {
     }
 }
 
-/// A probability in 2^53ths, so that testing it takes one integer comparison.
+/// A fixed-point probability in units of 2^-53, so that a draw takes one integer comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chance(u64);
 

@@ -1,10 +1,11 @@
-//! Dice that fall as a test says.
+//! Test dice that return a predetermined sequence of faces.
 
 use std::collections::VecDeque;
 
 use super::{Chance, Dice};
 
-/// Gives the listed faces in order; a chance takes 1 for yes and 0 for no. Fails the test unless all are used.
+/// Returns the listed faces in order. For a chance, 1 means true and 0 means false. Panics when dropped unless every
+/// face was used.
 pub struct Scripted(VecDeque<i32>);
 
 impl Scripted {

@@ -1,4 +1,8 @@
-//! Random streams that depend on the seed and the trial's number alone.
+//! Reproducible random number streams: xoroshiro128++ generators, each seeded by hashing the user's seed, the trial
+//! number and a stream number.
+//!
+//! A trial's rolls therefore do not depend on threads or on other trials, and variants of a scenario get common random
+//! numbers.
 
 use std::hint::select_unpredictable;
 
@@ -7,7 +11,7 @@ use rand_xoshiro::Xoroshiro128PlusPlus;
 
 use super::{Chance, Dice, OddsTable};
 
-/// The fractional parts of the golden ratio and of √2 and √3: odd, and unrelated to each other.
+/// Odd multipliers that spread counters over 64 bits: the fractional parts of the golden ratio, √2 and √3.
 const STRIDES: [u64; 3] = [0x9e37_79b9_7f4a_7c15, 0x6a09_e667_f3bc_c909, 0xbb67_ae85_84ca_a73b];
 
 /// The SplitMix64 finaliser: a bijection in which every input bit affects every output bit.
@@ -28,18 +32,19 @@ impl Seed {
         Self([first, mix(first.wrapping_add(STRIDES[1]))])
     }
 
-    /// The generator's state for one use within one trial. No two (trial, use) pairs of a seed share one.
+    /// The initial generator state for one stream of one trial. Each pair of trial and stream gets a different state.
     #[inline]
-    fn state(self, trial: u64, purpose: u64) -> [u64; 2] {
-        let low =
-            mix(self.0[0].wrapping_add(trial.wrapping_mul(STRIDES[0])).wrapping_add(purpose.wrapping_mul(STRIDES[2])));
-        let high = mix(self.0[1].wrapping_add(trial.wrapping_mul(STRIDES[1])).wrapping_add(purpose));
+    fn state(self, trial: u64, stream_number: u64) -> [u64; 2] {
+        let low = mix(self.0[0]
+            .wrapping_add(trial.wrapping_mul(STRIDES[0]))
+            .wrapping_add(stream_number.wrapping_mul(STRIDES[2])));
+        let high = mix(self.0[1].wrapping_add(trial.wrapping_mul(STRIDES[1])).wrapping_add(stream_number));
         [low, high]
     }
 
     #[inline]
-    fn stream(self, trial: u64, purpose: u64) -> Stream {
-        let [low, high] = self.state(trial, purpose);
+    fn stream(self, trial: u64, stream_number: u64) -> Stream {
+        let [low, high] = self.state(trial, stream_number);
         Stream(Xoroshiro128PlusPlus::from_seed((u128::from(high) << 64 | u128::from(low)).to_le_bytes()))
     }
 
@@ -48,7 +53,7 @@ impl Seed {
     }
 }
 
-/// Where one trial gets its randomness.
+/// The factory for one trial's streams. Scene `n` has stream `2n` for its dice and stream `2n + 1` for its agent.
 #[derive(Clone, Copy)]
 pub struct Streams {
     seed: Seed,
@@ -56,28 +61,30 @@ pub struct Streams {
 }
 
 impl Streams {
-    /// The dice for one scene: a challenge, a day, a week. A fresh stream for each scene brings two variants' dice
-    /// back into step after they have rolled different numbers of them.
+    /// The dice for one scene, such as a challenge, a day or a week. Starting a fresh stream in each scene
+    /// resynchronises the common random numbers of two variants that have rolled different numbers of dice.
     #[inline]
     pub fn scene(self, number: u32) -> Stream {
         self.seed.stream(self.trial, 2 * u64::from(number))
     }
 
-    /// Where the first scene's dice and its agent's start, for code that has its own xoroshiro128++.
+    /// The initial state of scene 0's dice stream, or of its agent stream, for compiled code that has its own
+    /// xoroshiro128++.
     #[cfg(feature = "compiler")]
     #[inline]
     pub fn state(self, of_the_agent: bool) -> [u64; 2] {
         self.seed.state(self.trial, of_the_agent.into())
     }
 
-    /// A policy's own random choices during a scene, which never shift the dice.
+    /// The stream for a policy's random choices in a scene. It is separate so that those choices never shift the game's
+    /// dice.
     #[inline]
     pub fn agent_dice(self, number: u32) -> AgentDice {
         AgentDice { streams: self, number, stream: None }
     }
 }
 
-/// A stream that is seeded only if it is used, as most policies leave nothing to chance.
+/// A stream that is seeded on first use, because most policies are deterministic.
 pub struct AgentDice {
     streams: Streams,
     number: u32,
@@ -115,8 +122,9 @@ impl Stream {
 }
 
 impl Dice for Stream {
-    /// Scales a 64-bit word, which is even to 2^-64 per face, and takes one word for any die, so that variants stay
-    /// in step and a high roll on a d6 is a high roll on a d4.
+    /// Maps one 64-bit word to a face by multiply-and-shift, with a bias below 2^-64 for each face. There is no
+    /// rejection step, so every die uses exactly one word and variants stay synchronised. The mapping is monotonic: a
+    /// word that rolls high on a d6 also rolls high on a d4.
     #[inline]
     fn roll(&mut self, sides: u32) -> i32 {
         ((u128::from(self.bits()) * u128::from(sides)) >> 64) as i32 + 1
@@ -132,7 +140,7 @@ impl Dice for Stream {
         table.row_for(self.bits())
     }
 
-    /// Reads the dice as the leading digits of one word, and does not branch on how many are wanted.
+    /// Takes all three dice from one word, as its leading digits in base `sides`, and does not branch on `count`.
     #[inline(always)]
     fn up_to_three(&mut self, sides: u32, count: i32) -> [i32; 3] {
         let mut fraction = self.bits();
@@ -144,7 +152,7 @@ impl Dice for Stream {
         [first, select_unpredictable(count > 1, second, first), select_unpredictable(count > 2, third, first)]
     }
 
-    /// Gives each half a word, which is exact to 2^-32.
+    /// Uses half of one word for each draw, so each probability is exact to 2^-32.
     #[inline(always)]
     fn chances(&mut self, [first, second]: [Chance; 2]) -> [bool; 2] {
         let bits = self.bits();

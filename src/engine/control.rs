@@ -1,4 +1,5 @@
-//! Says how the work is to be done, and lets another thread watch and stop it.
+//! [`Control`], the state that a running job shares with its caller: the choice of backend, progress counters and
+//! cooperative cancellation.
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
@@ -7,38 +8,39 @@ use std::time::Duration;
 
 use crate::host::{Clock, Host, Runtime};
 
-/// After a stop, the trials under way have this long to end.
-const GRACE: Duration = Duration::from_millis(400);
-/// Preparing for trials may take one part in this many of the time that they would take without.
-const PREPARATION: u64 = 3;
+/// After a stop is requested, running trials have this long to finish before they are abandoned.
+const GRACE_PERIOD: Duration = Duration::from_millis(400);
+/// Preparation, such as compiling a game, may take 1/3 of the time that the planned trials would take without it.
+const PREPARATION_BUDGET_DIVISOR: u64 = 3;
 
-/// What plays a game file. It never changes a result.
+/// How a game file is executed. Both backends give identical results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     Interpreted,
     Compiled,
 }
 
-/// The default has no host: its time stands still, and it interprets every game file. That suits small, private work.
+/// Shared by all the threads of a job. The default value has no host: its clock stays at zero, and game files are
+/// always interpreted. That suits small internal jobs.
 #[derive(Default)]
 pub struct Control {
-    /// Without one, it goes by the work ahead.
+    /// `None` chooses the backend from the amount of work planned.
     pub backend: Option<Backend>,
     pub runtime: Option<&'static dyn Runtime>,
     clock: Option<&'static dyn Clock>,
     planned: AtomicU64,
     played: AtomicU64,
-    /// The time spent on preparing, in trials.
+    /// The time spent on preparation, measured in trials.
     prepared: AtomicU64,
-    /// What a solver has worked through.
+    /// How many positions a solver has explored.
     positions: AtomicU64,
-    /// How far an agent has come in learning, in thousandths.
+    /// The progress of an agent's training, in thousandths.
     learnt: AtomicU64,
-    /// When it was told to stop.
+    /// When a stop was requested.
     stopped: OnceLock<Duration>,
 }
 
-/// Work that has no partial result was given up, as the user asked.
+/// The error for work that the user cancelled, and that has no partial result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stopped;
 
@@ -52,10 +54,11 @@ impl Control {
         self.clock.map_or(Duration::ZERO, Clock::now)
     }
 
-    /// Whether the work is large enough for one more preparation that takes as long as so many trials. If so, it is
-    /// counted as made.
+    /// Whether the preparation budget has room for a step that takes as long as `trials` trials. If so, the cost is
+    /// charged to the budget.
     pub fn affords(&self, trials: u64) -> bool {
-        let with_it = |spent: u64| spent.checked_add(trials).filter(|all| *all <= self.planned() / PREPARATION);
+        let with_it =
+            |spent: u64| spent.checked_add(trials).filter(|all| *all <= self.planned() / PREPARATION_BUDGET_DIVISOR);
         self.prepared.fetch_update(Relaxed, Relaxed, with_it).is_ok()
     }
 
@@ -76,11 +79,12 @@ impl Control {
         self.played.fetch_add(trials, Relaxed);
     }
 
-    /// For trials that were counted, and that no result will hold.
-    pub(super) fn take_back(&self, trials: u64) {
+    /// Subtracts trials that were counted as played, but whose results have been discarded.
+    pub(super) fn uncount(&self, trials: u64) {
         self.played.fetch_sub(trials, Relaxed);
     }
 
+    /// Reports how many positions a solver has explored.
     pub fn reach(&self, positions: u64) {
         self.positions.store(positions, Relaxed);
     }
@@ -89,11 +93,12 @@ impl Control {
         self.positions.load(Relaxed)
     }
 
+    /// Reports that `work` out of an expected `of` units of training are done. The progress shown stops at 99%.
     pub fn learn(&self, work: u64, of: u64) {
         self.learnt.store((work / (of / 1000)).min(990), Relaxed);
     }
 
-    /// From 0 to 1. It stays 0 for agents that cannot tell.
+    /// The progress of training, from 0 to 1. It stays 0 for agents that do not report progress.
     pub fn learnt(&self) -> f64 {
         self.learnt.load(Relaxed) as f64 / 1000.0
     }
@@ -106,13 +111,13 @@ impl Control {
         self.stopped.get().is_some()
     }
 
-    /// Whether a trial that is still under way should be given up.
+    /// Whether the grace period after a stop has passed, so that a running trial should be abandoned.
     pub fn is_overdue(&self) -> bool {
-        self.stopped.get().is_some_and(|since| self.now() > *since + GRACE)
+        self.stopped.get().is_some_and(|since| self.now() > *since + GRACE_PERIOD)
     }
 
-    /// For long work to call between its steps.
-    pub fn go_on(&self) -> Result<(), Stopped> {
+    /// A cancellation point: returns `Err` if a stop was requested. Long computations call this between steps.
+    pub fn check_stopped(&self) -> Result<(), Stopped> {
         if self.is_stopped() { Err(Stopped) } else { Ok(()) }
     }
 }

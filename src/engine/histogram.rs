@@ -1,21 +1,22 @@
-//! Counts of numbers in bounded memory.
+//! A mergeable histogram of integers in bounded memory. Its bins widen as the range of the values grows.
 
 use crate::fraction::Scale;
 
-/// Bins are aligned at zero, and their width is one of a series in which each divides the next: 1, 2, 4 and so on for
-/// whole numbers, and 1, 5, 10, 50 and so on billionths for fractions.
+/// Bins have equal widths and are aligned at zero. The width comes from a series in which each width divides the next:
+/// 1, 2, 4 and so on for whole numbers, and 1, 5, 10, 50 and so on billionths for fractions.
 ///
-/// The width is the widest, up to 1, that every value is a multiple of; or else the narrowest that needs at most
-/// [`Histogram::MAX_BINS`]. Neither depends on the order of adding and merging, so that never shows.
+/// The width in use is the largest one, up to 1, that divides every value. If that needs more than
+/// [`Histogram::MAX_BINS`] bins, it is the smallest width that fits. So the result does not depend on the order in
+/// which values are added or histograms are merged.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Histogram {
-    /// The place of the bins' width in the series.
+    /// The index of the bin width in the series of widths.
     pub shift: u32,
     /// The first bin starts at this many widths from zero.
     pub first: i64,
     pub counts: Vec<u64>,
     pub scale: Scale,
-    /// The place of the widest width, up to 1, that every value is a multiple of.
+    /// The index in the series of the largest width, up to 1, that divides every value.
     pub exact_shift: u32,
 }
 
@@ -27,7 +28,7 @@ impl Histogram {
         Self { shift, scale, exact_shift: shift, ..Self::default() }
     }
 
-    /// The series, from the narrowest.
+    /// The series of possible bin widths, from the narrowest.
     pub fn widths(scale: Scale) -> impl Iterator<Item = i64> {
         (0..if scale.is_whole() { 63 } else { 38 }).map(move |shift| Self::width_at(scale, shift))
     }
@@ -44,7 +45,7 @@ impl Histogram {
         Self::width_at(self.scale, self.shift)
     }
 
-    /// Every value is a multiple of this.
+    /// The resolution of the values: every value is a multiple of this.
     pub fn step(&self) -> i64 {
         Self::width_at(self.scale, self.exact_shift)
     }
@@ -54,7 +55,7 @@ impl Histogram {
         self.shift == self.exact_shift
     }
 
-    /// The least value and the count of each bin that holds anything.
+    /// The lower bound and the count of each non-empty bin.
     pub fn bins(&self) -> impl Iterator<Item = (i64, u64)> + Clone {
         let (bins, width) = ((self.first..).zip(&self.counts).filter(|(_, count)| **count > 0), self.width());
         bins.map(move |(bin, count)| (bin * width, *count))
@@ -75,10 +76,10 @@ impl Histogram {
             self.refine(self.exact_shift - 1);
         }
         if !(0..self.counts.len() as i64).contains(&(self.bin_of(value) - self.first)) {
-            self.stretch(value);
+            self.extend_to(value);
         }
-        let place = (self.bin_of(value) - self.first) as usize;
-        self.counts[place] += count;
+        let index = (self.bin_of(value) - self.first) as usize;
+        self.counts[index] += count;
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -91,15 +92,16 @@ impl Histogram {
         other.bins().for_each(|(value, count)| self.add(value, count));
     }
 
-    pub fn less_zeros(&self, zeros: u64) -> Self {
+    /// A copy with `zeros` observations of 0 removed.
+    pub fn without_zeros(&self, zeros: u64) -> Self {
         let mut rest = self.clone();
-        if let Some(count) = usize::try_from(-self.first).ok().and_then(|place| rest.counts.get_mut(place)) {
+        if let Some(count) = usize::try_from(-self.first).ok().and_then(|index| rest.counts.get_mut(index)) {
             *count = count.saturating_sub(zeros);
         }
         rest
     }
 
-    /// The least value of the first bin at which this share of all the values is reached.
+    /// The lower bound of the first bin at which the cumulative count reaches `percent`% of the total.
     pub fn percentile(&self, percent: u8) -> Option<i64> {
         let wanted = (u128::from(self.counts.iter().sum::<u64>()) * u128::from(percent)).div_ceil(100) as u64;
         let mut seen = 0;
@@ -110,7 +112,8 @@ impl Histogram {
         self.bins().find(reaches).map(|(value, _)| value)
     }
 
-    /// Makes room for finer values. Bins that hold several values each are already as narrow as they can be.
+    /// Lowers the resolution's index to `exact_shift`, and rebins if each bin holds one value. Bins that hold several
+    /// values were widened to fit, so they stay as they are.
     #[cold]
     fn refine(&mut self, exact_shift: u32) {
         if self.is_exact() {
@@ -120,8 +123,9 @@ impl Histogram {
         self.exact_shift = exact_shift;
     }
 
+    /// Adds bins until `value` is covered, widening them if there would be too many.
     #[cold]
-    fn stretch(&mut self, value: i64) {
+    fn extend_to(&mut self, value: i64) {
         if self.counts.is_empty() {
             self.first = self.bin_of(value);
         }
@@ -138,6 +142,7 @@ impl Histogram {
         }
     }
 
+    /// Moves to the next width in the series by merging neighbouring bins.
     fn widen_bins(&mut self) {
         let factor = Self::width_at(self.scale, self.shift + 1) / self.width();
         if !self.counts.is_empty() {

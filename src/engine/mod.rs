@@ -1,6 +1,8 @@
-//! Plays trials of anything on rayon's threads, and tallies their rows in integers.
+//! The Monte Carlo engine: plays trials in parallel on rayon's threads, and accumulates their results in exact integer
+//! totals.
 //!
-//! The engine knows a game only as a [`Source`] of rows of whole numbers, and calls it once for each batch of trials.
+//! The engine sees a game only as a [`Source`] that produces one row of integers for each trial, and calls it once for
+//! each batch of trials.
 
 mod control;
 mod histogram;
@@ -13,9 +15,10 @@ pub use histogram::Histogram;
 pub use runner::{Batch, Fault, Job, Source, Worker, WorkerContext};
 pub use sample::{Collector, Sample};
 #[cfg(test)]
-pub use tally::Tallying;
+pub use tally::TallyBuilder;
 pub use tally::{Layout, Measure, Tally};
 
-/// The most trials of one case, and the largest whole number in a row.
+/// The most trials that one case may have.
 pub const MAX_TRIALS: u64 = 1_000_000_000_000;
+/// The largest magnitude of a whole-number metric in one trial.
 pub const MAX_VALUE: i64 = 10_000_000_000_000;

@@ -1,10 +1,11 @@
-//! Spreads trials over the threads of the caller's rayon pool.
+//! Runs a job's trials in parallel on the caller's rayon pool. All cases play the same trial numbers (common random
+//! numbers).
 //!
-//! Threads claim batches in order from one counter and finish what they claim. So whenever a job is stopped, the
-//! trials that it has played are the first *n*, without gaps, and the fault that it reports is the earliest.
+//! Threads claim batches in order from one atomic counter, and finish each batch that they claim. So a stopped job has
+//! played exactly its first *n* trials, and the fault that a job reports is always the earliest.
 //!
-//! A trial that goes on long after a stop is given up, which would leave a gap. So a job is played in rounds, and then
-//! keeps those before the last.
+//! The exception is a trial that runs on long after a stop. It is abandoned, which would leave a gap. So a job runs in
+//! rounds, which act as checkpoints: the round with the abandoned trial is discarded, and earlier rounds are kept.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicU64;
@@ -13,7 +14,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::tally::Tallying;
+use super::tally::TallyBuilder;
 use super::{Control, Layout, Tally};
 use crate::dice::Seed;
 use crate::error::Error;
@@ -24,30 +25,31 @@ const LARGEST_BATCH: u64 = 128;
 const LONG_BATCH: Duration = Duration::from_millis(20);
 
 /// A round lasts this long, or a quarter of the time so far if that is more.
-const ROUND: Duration = Duration::from_secs(2);
+const MIN_ROUND_TIME: Duration = Duration::from_secs(2);
 
-/// What a worker is taken on for.
+/// What a worker is told about its job when it is created.
 #[derive(Clone, Copy)]
 pub struct WorkerContext<'a> {
     pub control: &'a Control,
-    /// How many of its case's trials are still to be played, by all workers.
+    /// How many of the case's trials remain to be played, by all workers together.
     pub trials: u64,
 }
 
-/// Something that trials can be played of.
+/// A simulation that can play trials, through one [`Worker`] for each thread.
 pub trait Source: Sync {
-    /// What is kept of its trials: their tally, and whatever it counts within them.
+    /// The accumulated results: the tally of the rows, and any counts of events within trials.
     type Counts: Send;
 
-    fn worker<'a>(&'a self, shift: WorkerContext<'a>) -> Box<dyn Worker<Self::Counts> + 'a>;
+    fn worker<'a>(&'a self, context: WorkerContext<'a>) -> Box<dyn Worker<Self::Counts> + 'a>;
     fn merge(counts: &mut Self::Counts, more: &Self::Counts);
 }
 
-/// One thread's share of a [`Source`].
+/// One thread's state for playing the trials of a [`Source`].
 pub trait Worker<Counts> {
-    /// Plays the trials, and leaves a row for each in `rows`; after a fault, for each before it.
+    /// Plays the trials, and replaces `rows` with one row for each. After a fault, `rows` holds the trials before the
+    /// faulty one.
     fn play(&mut self, seed: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault>;
-    /// `tally` is of all the rows that it has played.
+    /// Combines the worker's own counters with `tally`, which covers all the rows that the worker produced.
     fn finish(self: Box<Self>, tally: Tally) -> Counts;
 }
 
@@ -61,7 +63,7 @@ pub struct Fault {
 /// Consecutive trials of a job's first case.
 pub struct Batch<'a> {
     pub trials: Range<u64>,
-    /// If so, all the trials before it are kept, however the job is stopped.
+    /// Whether this is the first batch of a round. If so, all earlier trials are kept, however the job is stopped.
     pub opens_a_round: bool,
     rows: &'a [i64],
     width: usize,
@@ -83,33 +85,36 @@ pub struct Job<'a, S> {
     pub control: &'a Control,
 }
 
-/// Counts for each case, or the position of a case and its fault.
+/// The counts of each case, or the index of the case that failed and its fault.
 type Played<S> = Result<Vec<<S as Source>::Counts>, (usize, Fault)>;
 
+/// The state that the threads share during one round.
 struct Round<'a> {
+    /// The round's first trial.
     first: u64,
-    /// The first trial that nobody has claimed.
+    /// The first trial that no thread has claimed.
     next: AtomicU64,
-    /// Over all cases: the trials that it has added to the control's count.
+    /// How many trials, over all cases, this round has added to the [`Control`]'s progress.
     counted: AtomicU64,
+    /// The time after which threads claim no more batches.
     until: Duration,
     watch: &'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync),
 }
 
 impl<S: Source> Job<'_, S> {
-    /// Gives no counts if no trial was played. Every batch is shown to `watch`, on the thread that played it; after a
-    /// break no further batch is begun.
+    /// Plays the job and returns each case's counts, or an empty list if no trial was played. `watch` is called with
+    /// every batch, on the thread that played it. Once `watch` returns `Break`, no further batch is started.
     pub fn run(&self, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Played<S> {
         let (started, mut first, mut all) = (self.control.now(), self.trials.start, Vec::new());
         while first < self.trials.end && !self.control.is_stopped() {
             let now = self.control.now();
-            let until = now + ROUND.max((now - started) / 4);
+            let until = now + MIN_ROUND_TIME.max((now - started) / 4);
             let round = Round { first, next: AtomicU64::new(first), counted: AtomicU64::new(0), until, watch };
             let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
             let shares = threads.filter_map(|_| Some(self.work(self.claim(&round.next, 1)?, &round)));
             match shares.reduce_with(Self::merge) {
                 Some(Err(_)) if self.control.is_overdue() => {
-                    self.control.take_back(round.counted.into_inner());
+                    self.control.uncount(round.counted.into_inner());
                     break;
                 }
                 Some(played) => all = if all.is_empty() { played? } else { Self::merge(Ok(all), played)? },
@@ -131,26 +136,29 @@ impl<S: Source> Job<'_, S> {
         }
     }
 
+    /// Claims the next batch of up to `size` trials. `None` if no trials are left or the job was stopped.
     fn claim(&self, next: &AtomicU64, size: u64) -> Option<Range<u64>> {
-        self.control.go_on().ok()?;
+        self.control.check_stopped().ok()?;
         let start = next.fetch_add(size, Relaxed);
         (start < self.trials.end).then(|| start..self.trials.end.min(start + size))
     }
 
+    /// One thread's loop for a round: plays the batch `first` in every case, and then claims more batches. The batch
+    /// size doubles while batches are quick, and halves when they are slow.
     fn work(&self, first: Range<u64>, round: &Round<'_>) -> Played<S> {
-        let (next, shift) =
+        let (next, context) =
             (&round.next, WorkerContext { control: self.control, trials: self.trials.end - round.first });
         let mut cases: Vec<_> = (0..)
             .zip(self.cases)
-            .map(|(index, case)| (case.worker(shift), Tallying::new(self.layout, index > 0)))
+            .map(|(index, case)| (case.worker(context), TallyBuilder::new(self.layout, index > 0)))
             .collect();
         let (mut baseline, mut rows) = (Vec::new(), Vec::new());
         let (mut claimed, mut size) = (Some(first), 1);
         while let Some(trials) = claimed {
             let started = self.control.now();
-            let play = |(index, (worker, tallying)): (usize, &mut (Box<dyn Worker<_> + '_>, Tallying<'_>))| {
+            let play = |(index, (worker, builder)): (usize, &mut (Box<dyn Worker<_> + '_>, TallyBuilder<'_>))| {
                 let played = worker.play(self.seed, trials.clone(), if index == 0 { &mut baseline } else { &mut rows });
-                tallying.add(if index == 0 { &baseline } else { &rows }, &baseline);
+                builder.add(if index == 0 { &baseline } else { &rows }, &baseline);
                 played.err().map(|fault| (index, fault))
             };
             let fault = cases.iter_mut().enumerate().filter_map(play).reduce(earlier);
@@ -169,10 +177,11 @@ impl<S: Source> Job<'_, S> {
             fault.map_or(Ok(()), Err)?;
             claimed = if now < round.until { self.claim(next, size) } else { None };
         }
-        Ok(cases.into_iter().map(|(worker, tallying)| worker.finish(tallying.finish())).collect())
+        Ok(cases.into_iter().map(|(worker, builder)| worker.finish(builder.finish())).collect())
     }
 }
 
+/// The fault with the lower trial number, or with the lower case index if those are equal.
 fn earlier(one: (usize, Fault), other: (usize, Fault)) -> (usize, Fault) {
     std::cmp::min_by_key(one, other, |(case, fault)| (fault.trial, *case))
 }
@@ -183,13 +192,13 @@ mod tests {
     use super::*;
 
     /// Its trial 3 outlasts a round, and its trial 20 goes on until it is given up.
-    struct Dawdler;
+    struct SlowSource;
 
-    impl Source for Dawdler {
+    impl Source for SlowSource {
         type Counts = Tally;
 
-        fn worker<'a>(&'a self, shift: WorkerContext<'a>) -> Box<dyn Worker<Tally> + 'a> {
-            Box::new(shift)
+        fn worker<'a>(&'a self, context: WorkerContext<'a>) -> Box<dyn Worker<Tally> + 'a> {
+            Box::new(context)
         }
 
         fn merge(counts: &mut Tally, more: &Tally) {
@@ -201,7 +210,7 @@ mod tests {
         fn play(&mut self, _: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
             *rows = trials.clone().map(|trial| trial as i64).collect();
             if trials.contains(&3) {
-                std::thread::sleep(ROUND);
+                std::thread::sleep(MIN_ROUND_TIME);
             } else if trials.contains(&20) {
                 self.control.stop();
                 while !self.control.is_overdue() {
@@ -223,7 +232,7 @@ mod tests {
             &Layout::of([(Measure::Mean, crate::fraction::Scale::Whole)].into_iter()),
             &Control::new(crate::native::HOST, None),
         );
-        let job = Job { cases: &[Dawdler], layout, seed: Seed::new(1), trials: 0..1000, control };
+        let job = Job { cases: &[SlowSource], layout, seed: Seed::new(1), trials: 0..1000, control };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         let kept = pool.install(|| job.run(&|_| ControlFlow::Continue(()))).unwrap().remove(0);
         assert!((4..=20).contains(&kept.trials));

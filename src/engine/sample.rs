@@ -1,4 +1,4 @@
-//! Many observations of one number.
+//! Summary statistics of one integer variable: its count, exact sum, exact sum of squares and histogram.
 
 use ethnum::I256;
 
@@ -34,7 +34,8 @@ impl Sample {
     }
 }
 
-/// Builds a [`Sample`] in the hot loop. A common value costs one increment; the sums are worked out at the end.
+/// Builds a [`Sample`] in the hot loop. A small value (-128 to 383) costs one increment in an array, and the sums are
+/// computed at the end.
 #[derive(Clone)]
 pub struct Collector {
     common: [u64; Self::COMMON],
@@ -52,7 +53,7 @@ impl Collector {
     #[inline]
     pub fn add(&mut self, value: impl Into<i64>) {
         let value = value.into();
-        match usize::try_from((value - Self::LEAST) as u64).ok().and_then(|place| self.common.get_mut(place)) {
+        match usize::try_from((value - Self::LEAST) as u64).ok().and_then(|index| self.common.get_mut(index)) {
             Some(count) => *count += 1,
             None => self.add_rare(value),
         }

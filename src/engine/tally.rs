@@ -1,11 +1,12 @@
-//! Everything that is kept of a case's trials. It is all integers, so merging is exact in any order.
+//! Accumulates a case's trials into the sums, sums of squares and cross products that estimates and paired differences
+//! need. They are all integers, so tallies merge exactly in any order.
 
 use ethnum::I256;
 
 use super::{Collector, Sample};
 use crate::fraction::Scale;
 
-/// How a metric's figure is made of the trials' rows.
+/// How a metric is estimated from the trials' rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     /// The share of trials in which something happens.
@@ -16,13 +17,14 @@ pub enum Measure {
     Mean,
     /// One column's total over another's. A `share` lies between 0 and 1.
     Ratio { of: usize, per: usize, share: bool },
-    /// A rate or a mean among the trials that meet a condition. It has two columns after the counted metrics': at `of`
-    /// the value, or 0 if the condition is not met, and next whether it is.
+    /// A conditional rate or mean, over the trials that meet a condition. It has two columns, after those of the
+    /// counted metrics. Column `of` holds the value, or 0 if the condition is not met. Column `of + 1` is 1 if the
+    /// condition is met.
     Given { of: usize, is_rate: bool },
 }
 
 impl Measure {
-    /// The columns of its numerator and its denominator, unless it has a column to itself.
+    /// The columns of the numerator and the denominator. `None` for a measure that has a single column.
     pub fn parts(self) -> Option<(usize, usize)> {
         match self {
             Self::Ratio { of, per, .. } => Some((of, per)),
@@ -37,25 +39,28 @@ pub struct Tally {
     pub trials: u64,
     /// One for each column of the rows.
     pub samples: Vec<Sample>,
-    /// For each ratio, the sum of its numerator times its denominator.
+    /// For each of [`Layout::ratios`], the sum over trials of numerator × denominator, which gives their covariance.
     pub products: Vec<I256>,
 
-    /// How the trials line up with the same trials of a baseline, where there is one.
+    /// For each of [`Layout::paired`], the sum over trials of this case's value × the baseline's value in the same
+    /// trial. `None` if the case has no baseline.
     pub pairing: Option<Vec<I256>>,
-    /// For each counted metric, the furthest that a trial fell below and rose above the baseline's. May be empty.
+    /// For each column, the largest fall and the largest rise from the baseline in any one trial. May be empty.
     pub swings: Vec<(i64, i64)>,
-    /// For each counted metric, the least and the most that the rules allow, if known. May be empty.
+    /// For each column, the minimum and maximum that the rules allow, if known. May be empty.
     pub ranges: Vec<Option<(i64, i64)>>,
 }
 
-/// Which columns are multiplied, trial by trial, so that variances of ratios and differences can be worked out.
+/// The columns of a row, and the pairs of columns whose products are summed for the covariances that ratios and paired
+/// differences need.
 pub struct Layout {
     pub width: usize,
-    /// For each column.
+    /// The scale of each column.
     pub scales: Vec<Scale>,
-    /// Within a case: each ratio's numerator and denominator.
+    /// The numerator and denominator columns of each ratio or conditional metric.
     pub ratios: Vec<(usize, usize)>,
-    /// A case's column and the baseline's: each with itself, then each ratio's two parts both ways round.
+    /// Pairs of (column of the case, column of the baseline): first each column with itself, and then (numerator,
+    /// denominator) and (denominator, numerator) for each ratio.
     pub paired: Vec<(usize, usize)>,
 }
 
@@ -77,7 +82,7 @@ impl Tally {
     /// The values of a [`Measure::Given`], in the trials that meet its condition.
     pub fn given(&self, of: usize) -> Sample {
         let (all, count) = (&self.samples[of], self.samples[of + 1].sum as u64);
-        Sample { count, histogram: all.histogram.less_zeros(all.count - count), ..*all }
+        Sample { count, histogram: all.histogram.without_zeros(all.count - count), ..*all }
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -90,12 +95,13 @@ impl Tally {
     }
 }
 
+/// Extends the range `swing` to include `down..=up`.
 fn widen(swing: &mut (i64, i64), (down, up): (i64, i64)) {
     *swing = (swing.0.min(down), swing.1.max(up));
 }
 
 /// One thread's running tally of one case.
-pub struct Tallying<'a> {
+pub struct TallyBuilder<'a> {
     layout: &'a Layout,
     collectors: Vec<Collector>,
     products: Vec<I256>,
@@ -103,7 +109,7 @@ pub struct Tallying<'a> {
     swings: Vec<(i64, i64)>,
 }
 
-impl<'a> Tallying<'a> {
+impl<'a> TallyBuilder<'a> {
     pub fn new(layout: &'a Layout, paired: bool) -> Self {
         Self {
             layout,
@@ -114,6 +120,7 @@ impl<'a> Tallying<'a> {
         }
     }
 
+    /// Adds a batch of rows. For a paired case, `baseline` holds the baseline's rows for the same trials.
     pub fn add(&mut self, rows: &[i64], baseline: &[i64]) {
         let Layout { width, scales, ratios, paired } = self.layout;
         for row in rows.chunks_exact(*width) {
@@ -123,7 +130,7 @@ impl<'a> Tallying<'a> {
             for (total, &(left, right)) in totals.iter_mut().zip(columns) {
                 let pairs = rows.chunks_exact(*width).zip(others.chunks_exact(*width));
                 let products = pairs.map(|(row, other)| i128::from(row[left]) * i128::from(other[right]));
-                // A batch's products of whole numbers fit 128 bits, which add up faster.
+                // For whole numbers a batch's sum fits in an `i128`, which is faster to add than an `I256`.
                 *total += if scales[left].is_whole() && scales[right].is_whole() {
                     products.sum::<i128>().into()
                 } else {

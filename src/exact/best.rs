@@ -1,48 +1,53 @@
-//! The best option at every open choice, from the end of the game back.
+//! Finds the optimal policy: the best option at every open choice (a choice that is left to the solver).
 //!
-//! Within a cycle, play starts from options that are sure to lead out of it. One side then changes every option that
-//! it can better, until it has none; then the other does so once, and so on. A change is always a real gain, so neither
-//! side is led to stall for ever.
+//! Components are solved from the end of the game back, by backward induction. A component with a cycle is solved by
+//! policy iteration, starting from a proper policy: one under which play is sure to leave the cycle. With an opponent
+//! this is Hoffman and Karp's strategy iteration: the opponent improves its policy until it is a best response, then
+//! the players improve theirs once, and so on. Only strict improvements are made, so a tie never leads to endless play.
 
 use std::sync::Arc;
 
-use super::catalogue::Catalogue;
 use super::components::Component;
 use super::equations::Equations;
 use super::graph::{Decider, END, Edge, START};
+use super::interner::Interner;
 use super::{Refusal, Solved};
 use crate::vm::interpreter::{Asked, Machine};
 use crate::vm::liveness::Liveness;
 
-/// Options that differ by less than this share of their worth are equal, as rounding errors could make the difference.
-const TIE: f64 = 1e-12;
-/// Where the goal is huge, that share would hide a whole point of it. Then only this share is a tie.
-const TIE_AT_LEAST: f64 = 64.0 * f64::EPSILON;
-const MOST_CHANGES: usize = 2000;
+/// The relative tolerance within which two options' values are tied, as rounding errors could make the difference.
+const TIE_TOLERANCE: f64 = 1e-12;
+/// For huge values, [`TIE_TOLERANCE`] could hide a whole point of the goal. So the tolerance is capped at a thousandth
+/// of a point, but never falls below this relative one.
+const LEAST_TIE_TOLERANCE: f64 = 64.0 * f64::EPSILON;
+const MOST_ITERATIONS: usize = 2000;
 
+/// A deterministic policy and its value function, both indexed by position. Both are empty if no choice is open.
 #[derive(Default)]
-pub struct Picks {
-    /// For each position. Both are empty if no choice is open.
+pub struct Policy {
+    /// The index of the chosen option.
     options: Vec<u16>,
-    /// How much more of the goal the players get from there on. Less is more if they minimise it.
-    worths: Vec<f64>,
+    /// The expected gain in the goal from the position to the end. It is negated if the players minimise the goal.
+    values: Vec<f64>,
 }
 
-/// What to do at every open choice that play can come to.
+/// The optimal policy as a look-up table for an agent: the best option and the regrets at every reachable open choice.
 pub struct BestPlay {
-    /// How its positions are written, and the layout of the code that they are in.
+    /// Says which variables are saved in a position.
     liveness: Arc<Liveness>,
+    /// A hash of the code's layout. The positions are valid only for code with the same hash.
     pub layout: u64,
-    positions: Catalogue,
-    /// For each, the best option and where its regrets end.
+    positions: Interner,
+    /// For each position: the index of the best option, and the end of the position's range in `regrets`.
     choices: Vec<(u16, u32)>,
     regrets: Vec<f32>,
-    /// The mean of the goal.
+    /// The mean of the goal under optimal play.
     pub outcome: f64,
 }
 
 impl BestPlay {
-    /// The best option, and how much worse each is for the side that chooses.
+    /// Looks up the machine's position. Returns the best option's index, and each option's regret: how much worse than
+    /// the best it is for the side that chooses. `position` is a scratch buffer.
     pub fn at(&self, machine: &mut Machine<'_>, asked: Asked, position: &mut Vec<u8>) -> Option<(usize, &[f32])> {
         position.clear();
         machine.save(&self.liveness, asked.at, position);
@@ -59,56 +64,61 @@ impl BestPlay {
 }
 
 impl Solved<'_> {
-    /// The edges that play takes from a position.
+    /// The edges that play can take from a position under the policy: all of a chance node's, or the chosen option's.
     #[inline]
-    pub(super) fn taken<'s>(&'s self, picks: &Picks, node: u32) -> &'s [Edge] {
+    pub(super) fn taken<'s>(&'s self, policy: &Policy, node: u32) -> &'s [Edge] {
         match self.graph.deciders[node as usize] {
             Decider::Chance => self.graph.edges(node),
-            _ => &self.graph.edges(node)[picks.options[node as usize].into()..][..1],
+            Decider::Players | Decider::Opponent => {
+                &self.graph.edges(node)[policy.options[node as usize].into()..][..1]
+            }
         }
     }
 
+    /// Loads `equations` with the cycle's transition probabilities under the policy.
     pub(super) fn set_equations(
         &self,
         equations: &mut Equations<'_>,
-        picks: &Picks,
+        policy: &Policy,
         cycle: Component<'_>,
     ) -> Result<(), Refusal> {
         let way = |&edge: &Edge| (cycle.place_of(edge.to), self.graph.chance(edge));
-        equations.set(cycle.nodes.iter().map(|&node| self.taken(picks, node).iter().map(way)))
+        equations.set(cycle.nodes.iter().map(|&node| self.taken(policy, node).iter().map(way)))
     }
 
-    /// The goal is the first figure.
+    /// The value of taking an edge: its reward, which is its gain in the goal (figure 0), plus the next position's
+    /// value.
     #[inline]
-    fn worth(&self, picks: &Picks, edge: Edge) -> f64 {
-        self.problem.mode.sign() * self.graph.gains(edge)[0] as f64 + picks.worths[edge.to as usize]
+    fn edge_value(&self, policy: &Policy, edge: Edge) -> f64 {
+        self.problem.mode.sign() * self.graph.gains(edge)[0] as f64 + policy.values[edge.to as usize]
     }
 
-    /// What each option is worth to the side that chooses.
-    fn merits(&self, picks: &Picks, node: u32) -> impl Iterator<Item = f64> + Clone {
+    /// The action value (Q-value) of each option, for the side that chooses.
+    fn action_values(&self, policy: &Policy, node: u32) -> impl Iterator<Item = f64> + Clone {
         let side = if self.graph.deciders[node as usize] == Decider::Opponent { -1.0 } else { 1.0 };
-        self.graph.edges(node).iter().map(move |&edge| side * self.worth(picks, edge))
+        self.graph.edges(node).iter().map(move |&edge| side * self.edge_value(policy, edge))
     }
 
-    /// Whether each option is as good as any.
-    fn are_best(&self, picks: &Picks, node: u32) -> impl Iterator<Item = bool> + Clone {
-        let best = self.merits(picks, node).fold(f64::MIN, f64::max);
-        let (size, a_little) = (best.abs().max(1e-3), 1e-3 * self.problem.goal_scale().one() as f64);
-        let tie = (TIE * size).min(a_little.max(TIE_AT_LEAST * size));
-        self.merits(picks, node).map(move |merit| merit >= best - tie)
+    /// For each option, whether it is tied for the best.
+    fn are_best(&self, policy: &Policy, node: u32) -> impl Iterator<Item = bool> + Clone {
+        let best = self.action_values(policy, node).fold(f64::MIN, f64::max);
+        let (size, cap) = (best.abs().max(1e-3), 1e-3 * self.problem.goal_scale().one() as f64);
+        let tolerance = (TIE_TOLERANCE * size).min(cap.max(LEAST_TIE_TOLERANCE * size));
+        self.action_values(policy, node).map(move |value| value >= best - tolerance)
     }
 
-    fn first_best(&self, picks: &Picks, node: u32) -> u16 {
-        self.are_best(picks, node).position(|is_best| is_best).unwrap_or(0) as u16
+    fn first_best(&self, policy: &Policy, node: u32) -> u16 {
+        self.are_best(policy, node).position(|is_best| is_best).unwrap_or(0) as u16
     }
 
     fn is_open(&self, node: u32) -> bool {
         self.graph.deciders[node as usize] != Decider::Chance
     }
 
-    pub(super) fn find_the_best(&self) -> Result<Picks, Refusal> {
+    /// Solves every component, from the end of the game back. Fails if play can enter a component that has no way out.
+    pub(super) fn find_the_best(&self) -> Result<Policy, Refusal> {
         let count = if (0..self.graph.len() as u32).any(|node| self.is_open(node)) { self.graph.len() } else { 0 };
-        let mut picks = Picks { options: vec![0; count], worths: vec![0.0; count] };
+        let mut policy = Policy { options: vec![0; count], values: vec![0.0; count] };
         let mut equations = Equations::new(self.effort, self.problem.control);
         for component in self.components.iter().filter(|component| component.nodes != [END]) {
             let (node, edges) = (component.nodes[0], || component.nodes.iter().flat_map(|&it| self.graph.edges(it)));
@@ -118,42 +128,45 @@ impl Solved<'_> {
             } else if count == 0 {
                 continue;
             } else if edges().any(|edge| component.place_of(edge.to).is_some()) {
-                self.settle_cycle(&mut picks, &mut equations, component)?;
+                self.policy_iteration(&mut policy, &mut equations, component)?;
                 continue;
             }
-            picks.options[node as usize] = if self.is_open(node) { self.first_best(&picks, node) } else { 0 };
-            let taken = self.taken(&picks, node).iter();
-            picks.worths[node as usize] = taken.map(|&edge| self.graph.chance(edge) * self.worth(&picks, edge)).sum();
+            policy.options[node as usize] = if self.is_open(node) { self.first_best(&policy, node) } else { 0 };
+            let taken = self.taken(&policy, node).iter();
+            policy.values[node as usize] =
+                taken.map(|&edge| self.graph.chance(edge) * self.edge_value(&policy, edge)).sum();
         }
-        Ok(picks)
+        Ok(policy)
     }
 
-    fn settle_cycle(
+    /// Finds the optimal policy and its values within a component that has a cycle.
+    fn policy_iteration(
         &self,
-        picks: &mut Picks,
+        policy: &mut Policy,
         equations: &mut Equations<'_>,
         cycle: Component<'_>,
     ) -> Result<(), Refusal> {
         let open: Vec<_> = cycle.nodes.iter().copied().filter(|&node| self.is_open(node)).collect();
-        let exits = Exits::of(self, cycle);
-        exits.lead_out(picks, |_, _, _| true);
-        for _ in 0..MOST_CHANGES {
-            self.evaluate(picks, equations, cycle)?;
-            let betters = |side: Decider| {
-                let is_bettered =
-                    |node: u32| self.are_best(picks, node).nth(picks.options[node as usize].into()) == Some(false);
-                let own = open.iter().filter(|&&node| self.graph.deciders[node as usize] == side && is_bettered(node));
-                Some(own.map(|&node| (node, self.first_best(picks, node))).collect::<Vec<_>>())
+        let reverse_edges = ReverseEdges::of(self, cycle);
+        reverse_edges.make_proper(policy, |_, _, _| true);
+        for _ in 0..MOST_ITERATIONS {
+            self.evaluate_policy(policy, equations, cycle)?;
+            let improvements = |side: Decider| {
+                let can_improve =
+                    |node: u32| self.are_best(policy, node).nth(policy.options[node as usize].into()) == Some(false);
+                let own = open.iter().filter(|&&node| self.graph.deciders[node as usize] == side && can_improve(node));
+                Some(own.map(|&node| (node, self.first_best(policy, node))).collect::<Vec<_>>())
                     .filter(|it| !it.is_empty())
             };
-            let Some(changes) = betters(Decider::Opponent).or_else(|| betters(Decider::Players)) else {
-                // Ties go to the first option, unless play would then never leave.
-                open.iter().for_each(|&node| picks.options[node as usize] = self.first_best(picks, node));
-                exits.lead_out(picks, |picks, node, option| self.are_best(picks, node).nth(option) == Some(true));
+            let Some(changes) = improvements(Decider::Opponent).or_else(|| improvements(Decider::Players)) else {
+                // Converged. Ties go to the first option, unless play would then never leave the cycle.
+                open.iter().for_each(|&node| policy.options[node as usize] = self.first_best(policy, node));
+                reverse_edges
+                    .make_proper(policy, |policy, node, option| self.are_best(policy, node).nth(option) == Some(true));
                 return Ok(());
             };
-            changes.iter().for_each(|&(node, option)| picks.options[node as usize] = option);
-            let leaves = exits.lead_out(picks, |_, _, _| false);
+            changes.iter().for_each(|&(node, option)| policy.options[node as usize] = option);
+            let leaves = reverse_edges.make_proper(policy, |_, _, _| false);
             if let Some(&(node, _)) =
                 changes.iter().find(|(node, _)| cycle.place_of(*node).is_some_and(|it| !leaves[it]))
             {
@@ -164,48 +177,59 @@ impl Solved<'_> {
         Err(Refusal::TooLarge("the two sides' best play does not settle".into()))
     }
 
-    fn evaluate(&self, picks: &mut Picks, equations: &mut Equations<'_>, cycle: Component<'_>) -> Result<(), Refusal> {
-        cycle.nodes.iter().for_each(|&node| picks.worths[node as usize] = 0.0);
-        let step =
-            |&node: &u32| self.taken(picks, node).iter().map(|&it| self.graph.chance(it) * self.worth(picks, it)).sum();
-        let mut worths: Vec<f64> = cycle.nodes.iter().map(step).collect();
-        self.set_equations(equations, picks, cycle)?;
-        equations.look_ahead(&mut worths)?;
-        cycle.nodes.iter().zip(worths).for_each(|(&node, worth)| picks.worths[node as usize] = worth);
+    /// Policy evaluation: solves for the values of the cycle's positions under the current policy.
+    fn evaluate_policy(
+        &self,
+        policy: &mut Policy,
+        equations: &mut Equations<'_>,
+        cycle: Component<'_>,
+    ) -> Result<(), Refusal> {
+        cycle.nodes.iter().for_each(|&node| policy.values[node as usize] = 0.0);
+        let step = |&node: &u32| {
+            self.taken(policy, node).iter().map(|&it| self.graph.chance(it) * self.edge_value(policy, it)).sum()
+        };
+        let mut values: Vec<f64> = cycle.nodes.iter().map(step).collect();
+        self.set_equations(equations, policy, cycle)?;
+        equations.solve_values(&mut values)?;
+        cycle.nodes.iter().zip(values).for_each(|(&node, value)| policy.values[node as usize] = value);
         Ok(())
     }
 
+    /// Extracts the optimal policy as a table that does not need the graph.
     pub fn best_play(&self) -> BestPlay {
         let outcome = self
-            .picks
-            .worths
+            .policy
+            .values
             .get(START as usize)
-            .map_or(f64::NAN, |worth| self.problem.mode.sign() * self.problem.goal_scale().of(*worth));
+            .map_or(f64::NAN, |value| self.problem.mode.sign() * self.problem.goal_scale().of(*value));
         let (liveness, layout, (positions, choices, regrets)) =
             (Arc::clone(self.problem.liveness), self.problem.code.layout(), Default::default());
         let mut play = BestPlay { liveness, layout, positions, choices, regrets, outcome };
         for node in (0..self.graph.len() as u32).filter(|&node| self.is_open(node)) {
-            let (merits, are_best) = (self.merits(&self.picks, node), self.are_best(&self.picks, node));
-            let best = merits.clone().fold(f64::MIN, f64::max);
+            let (action_values, are_best) = (self.action_values(&self.policy, node), self.are_best(&self.policy, node));
+            let best = action_values.clone().fold(f64::MIN, f64::max);
             play.positions.add(self.graph.positions.get(node));
-            play.regrets
-                .extend(merits.zip(are_best).map(|(merit, is_best)| if is_best { 0.0 } else { (best - merit) as f32 }));
-            play.choices.push((self.picks.options[node as usize], play.regrets.len() as u32));
+            play.regrets.extend(
+                action_values.zip(are_best).map(|(value, is_best)| if is_best { 0.0 } else { (best - value) as f32 }),
+            );
+            play.choices.push((self.policy.options[node as usize], play.regrets.len() as u32));
         }
         play
     }
 }
 
-/// A cycle's edges, backwards.
-struct Exits<'s> {
+/// A cycle's edges, indexed by their targets, for searching backwards from the cycle's exits.
+struct ReverseEdges<'s> {
     solved: &'s Solved<'s>,
     cycle: Component<'s>,
-    /// The place that each leads to, the place that it leaves and its position there, in order. Outside comes last.
+    /// Sorted triples of target, source, and the edge's index at its source. Target and source are indices within the
+    /// cycle, and every target outside the cycle has the index one past the last.
     edges: Vec<[u32; 3]>,
+    /// For each target, where its edges start in `edges`.
     starts: Vec<usize>,
 }
 
-impl<'s> Exits<'s> {
+impl<'s> ReverseEdges<'s> {
     fn of(solved: &'s Solved<'s>, cycle: Component<'s>) -> Self {
         let (outside, mut edges) = (cycle.nodes.len(), Vec::new());
         for (from, &node) in (0..).zip(cycle.nodes) {
@@ -218,28 +242,29 @@ impl<'s> Exits<'s> {
         Self { solved, cycle, edges, starts }
     }
 
-    /// Returns whether play leaves the cycle from each place. Where it would not, it turns to an option that it `may`.
-    fn lead_out(&self, picks: &mut Picks, may: impl Fn(&Picks, u32, usize) -> bool) -> Vec<bool> {
+    /// Searches backwards from the exits, and returns for each position whether play can leave the cycle from there.
+    /// Where the policy would trap play, it is switched to an option that leads out, if `is_allowed` accepts one.
+    fn make_proper(&self, policy: &mut Policy, is_allowed: impl Fn(&Policy, u32, usize) -> bool) -> Vec<bool> {
         let (mut leaves, mut reached) = (vec![false; self.cycle.nodes.len()], vec![self.cycle.nodes.len()]);
-        let mut turns = std::collections::VecDeque::new();
+        let mut switches = std::collections::VecDeque::new();
         loop {
             while let Some(place) = reached.pop() {
                 for &[_, from, option] in &self.edges[self.starts[place]..self.starts[place + 1]] {
                     let (from, node) = (from as usize, self.cycle.nodes[from as usize]);
-                    if self.solved.is_open(node) && u32::from(picks.options[node as usize]) != option {
-                        turns.push_back((from, node, option as usize));
+                    if self.solved.is_open(node) && u32::from(policy.options[node as usize]) != option {
+                        switches.push_back((from, node, option as usize));
                     } else if !std::mem::replace(&mut leaves[from], true) {
                         reached.push(from);
                     }
                 }
             }
-            let mut turns = std::iter::from_fn(|| turns.pop_front());
+            let mut switches = std::iter::from_fn(|| switches.pop_front());
             let Some((from, node, option)) =
-                turns.find(|&(from, node, option)| !leaves[from] && may(picks, node, option))
+                switches.find(|&(from, node, option)| !leaves[from] && is_allowed(policy, node, option))
             else {
                 return leaves;
             };
-            (picks.options[node as usize], leaves[from]) = (option as u16, true);
+            (policy.options[node as usize], leaves[from]) = (option as u16, true);
             reached.push(from);
         }
     }

@@ -1,7 +1,9 @@
-//! The equations of one cycle of positions, from each of which play leaves it sooner or later.
+//! Solves the linear equations of one cycle of positions, which is an absorbing Markov chain. With transition matrix
+//! `Q`, the values `v` satisfy `(I - Q) v = rewards`, and the expected visits satisfy the transposed system.
 //!
-//! Each position in turn is expressed by those after it. No chance is ever subtracted from 1, so a rare way out costs
-//! no digits. Where that would take too much room, the cycle is gone round until nothing is left in it.
+//! The method is sparse Gaussian elimination (LU factorisation), in the Grassmann-Taksar-Heyman form: each pivot is a
+//! sum of probabilities, and never `1 - p`, so a rare exit loses no precision. If the factors would take too much
+//! memory or work, Gauss-Seidel iteration is used instead.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,32 +11,35 @@ use std::collections::BinaryHeap;
 use super::{Effort, Refusal};
 use crate::engine::Control;
 
-/// What may be left in a cycle that is gone round.
+/// Iteration stops when the probability of still being in the cycle is no more than this.
 const NEGLIGIBLE: f64 = 1e-14;
 
-/// Rows of a place and a number.
+/// A matrix in compressed sparse row form. An entry is a column and a value.
 #[derive(Default)]
-struct Rows {
+struct SparseRows {
     entries: Vec<(u32, f64)>,
     ends: Vec<usize>,
 }
 
-impl Rows {
+impl SparseRows {
     #[inline]
     fn get(&self, row: usize) -> &[(u32, f64)] {
         &self.entries[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }
 
+    /// The dot product of a row with `values`.
     #[inline]
-    fn times(&self, row: usize, values: &[f64]) -> f64 {
+    fn dot(&self, row: usize, values: &[f64]) -> f64 {
         self.get(row).iter().map(|&(place, share)| share * values[place as usize]).sum()
     }
 
+    /// Adds `amount` times a row to `values`.
     #[inline]
-    fn spread(&self, row: usize, amount: f64, values: &mut [f64]) {
+    fn add_scaled(&self, row: usize, amount: f64, values: &mut [f64]) {
         self.get(row).iter().for_each(|&(place, share)| values[place as usize] += share * amount);
     }
 
+    /// Ends the current row.
     fn close(&mut self) {
         self.ends.push(self.entries.len());
     }
@@ -46,140 +51,156 @@ impl Rows {
 }
 
 pub struct Equations<'a> {
-    /// For each position: its chances of going to the others, and of leaving.
-    within: Rows,
+    /// The matrix `Q`: the probabilities of going from each position to each position in the cycle.
+    transitions: SparseRows,
+    /// Each position's probability of leaving the cycle in one step.
     exits: Vec<f64>,
-    /// Once eliminated: its ways through earlier positions, where it goes among later ones, and its chance of getting
-    /// to any of those or out before it comes back.
-    earlier: Rows,
-    later: Rows,
-    escapes: Vec<f64>,
+    /// The lower triangular factor: each position's weights on the positions that were eliminated before it.
+    lower: SparseRows,
+    /// The upper triangular factor: each position's probabilities of going on to later positions, divided by its pivot.
+    upper: SparseRows,
+    /// Each position's probability of reaching a later position, or leaving the cycle, before it returns to itself.
+    pivots: Vec<f64>,
     control: &'a Control,
     effort: Effort,
-    /// Products, for all cycles together.
+    /// The remaining budget of multiplications, which all cycles share.
     work_left: u64,
 }
 
 impl<'a> Equations<'a> {
     pub fn new(effort: Effort, control: &'a Control) -> Self {
-        let (within, exits, earlier, later, escapes) = Default::default();
-        Self { within, exits, earlier, later, escapes, control, effort, work_left: (100 * effort.work()).min(20 << 30) }
+        let (transitions, exits, lower, upper, pivots) = Default::default();
+        Self {
+            transitions,
+            exits,
+            lower,
+            upper,
+            pivots,
+            control,
+            effort,
+            work_left: (100 * effort.work()).min(20 << 30),
+        }
     }
 
-    /// Takes each position's ways, by their chances and the places that they lead to within the cycle.
+    /// Loads a cycle and factorises it. Each item of `positions` lists one position's transitions, as the target's
+    /// index within the cycle (`None` if it is outside) and the probability.
     pub fn set<W: Iterator<Item = (Option<usize>, f64)>>(
         &mut self,
         positions: impl Iterator<Item = W>,
     ) -> Result<(), Refusal> {
-        self.within.clear();
+        self.transitions.clear();
         self.exits.clear();
         for ways in positions {
             let mut exit = 0.0;
             for (place, chance) in ways {
                 match place {
-                    Some(place) => self.within.entries.push((place as u32, chance)),
+                    Some(place) => self.transitions.entries.push((place as u32, chance)),
                     None => exit += chance,
                 }
             }
-            self.within.close();
+            self.transitions.close();
             self.exits.push(exit);
         }
         self.eliminate()
     }
 
+    /// Charges `work` to the budget. Fails if the budget has run out, or the command has been stopped.
     fn spend(&mut self, work: usize) -> Result<(), Refusal> {
-        let tangled = || Refusal::TooLarge("it can go round among too many positions, for too long".into());
-        self.work_left = self.work_left.checked_sub(work as u64).ok_or_else(tangled)?;
-        Ok(self.control.go_on()?)
+        let too_large = || Refusal::TooLarge("it can go round among too many positions, for too long".into());
+        self.work_left = self.work_left.checked_sub(work as u64).ok_or_else(too_large)?;
+        Ok(self.control.check_stopped()?)
     }
 
-    /// Stops short if it runs out of room.
+    /// Factorises the matrix, row by row. If the factors outgrow their share of the memory or the work, it stops early,
+    /// and [`is_eliminated`](Self::is_eliminated) is false.
     fn eliminate(&mut self) -> Result<(), Refusal> {
-        self.earlier.clear();
-        self.later.clear();
-        self.escapes.clear();
+        self.lower.clear();
+        self.upper.clear();
+        self.pivots.clear();
         let count = self.exits.len();
-        let (mut row, mut open, mut exits) = (vec![0.0; count], BinaryHeap::new(), Vec::with_capacity(count));
-        let (room, mut patience) = (self.effort.bytes() / 200, self.work_left / 8);
+        let (mut row, mut non_zero, mut exits) = (vec![0.0; count], BinaryHeap::new(), Vec::with_capacity(count));
+        let (room, mut budget) = (self.effort.bytes() / 200, self.work_left / 8);
         for own in 0..count {
-            let mut add = |open: &mut BinaryHeap<_>, row: &mut [f64], ways: &[(u32, f64)], share: f64| {
-                patience = patience.saturating_sub(ways.len() as u64);
+            let mut add = |non_zero: &mut BinaryHeap<_>, row: &mut [f64], ways: &[(u32, f64)], share: f64| {
+                budget = budget.saturating_sub(ways.len() as u64);
                 for &(place, chance) in ways {
-                    open.extend((row[place as usize] == 0.0).then_some(Reverse(place)));
+                    non_zero.extend((row[place as usize] == 0.0).then_some(Reverse(place)));
                     row[place as usize] += (share * chance).max(f64::MIN_POSITIVE);
                 }
             };
-            add(&mut open, &mut row, self.within.get(own), 1.0);
-            let (mut exit, first) = (self.exits[own], self.later.entries.len());
-            while let Some(Reverse(place)) = open.pop() {
+            add(&mut non_zero, &mut row, self.transitions.get(own), 1.0);
+            let (mut exit, first) = (self.exits[own], self.upper.entries.len());
+            while let Some(Reverse(place)) = non_zero.pop() {
                 let share = std::mem::take(&mut row[place as usize]);
                 if (place as usize) < own {
-                    add(&mut open, &mut row, self.later.get(place as usize), share);
+                    add(&mut non_zero, &mut row, self.upper.get(place as usize), share);
                     exit += share * exits[place as usize];
-                    self.earlier.entries.push((place, share));
+                    self.lower.entries.push((place, share));
                 } else if place as usize > own {
-                    self.later.entries.push((place, share));
+                    self.upper.entries.push((place, share));
                 }
             }
-            let onward = &mut self.later.entries[first..];
-            let escape = exit + onward.iter().map(|(_, share)| share).sum::<f64>();
-            onward.iter_mut().for_each(|(_, share)| *share /= escape);
-            self.earlier.close();
-            self.later.close();
-            exits.push(exit / escape);
-            if escape < 1e-200 {
+            let onward = &mut self.upper.entries[first..];
+            let pivot = exit + onward.iter().map(|(_, share)| share).sum::<f64>();
+            onward.iter_mut().for_each(|(_, share)| *share /= pivot);
+            self.lower.close();
+            self.upper.close();
+            exits.push(exit / pivot);
+            if pivot < 1e-200 {
                 return Err(Refusal::TooLarge("it can go round for longer than can be counted".into()));
-            } else if self.earlier.entries.len() + self.later.entries.len() > room || patience == 0 {
+            } else if self.lower.entries.len() + self.upper.entries.len() > room || budget == 0 {
                 break;
             }
-            self.escapes.push(escape);
-            self.control.go_on()?;
+            self.pivots.push(pivot);
+            self.control.check_stopped()?;
         }
-        self.spend((self.work_left / 8 - patience) as usize + 10 * count)
+        self.spend((self.work_left / 8 - budget) as usize + 10 * count)
     }
 
     fn is_eliminated(&self) -> bool {
-        self.escapes.len() == self.exits.len()
+        self.pivots.len() == self.exits.len()
     }
 
-    /// From what each position gains in one step, to what it gains in all.
-    pub fn look_ahead(&mut self, values: &mut [f64]) -> Result<(), Refusal> {
+    /// Solves for the values, in place: takes each position's expected reward in one step, and leaves its expected
+    /// total.
+    pub fn solve_values(&mut self, values: &mut [f64]) -> Result<(), Refusal> {
         let all = 0..values.len();
         if self.is_eliminated() {
-            all.clone().for_each(|it| values[it] = (values[it] + self.earlier.times(it, values)) / self.escapes[it]);
-            all.rev().for_each(|it| values[it] += self.later.times(it, values));
+            all.clone().for_each(|it| values[it] = (values[it] + self.lower.dot(it, values)) / self.pivots[it]);
+            all.rev().for_each(|it| values[it] += self.upper.dot(it, values));
             return Ok(());
         }
         let (gains, mut staying) = (values.to_vec(), vec![1.0; values.len()]);
         while staying.iter().any(|chance| *chance > NEGLIGIBLE) {
-            self.spend(2 * self.within.entries.len())?;
+            self.spend(2 * self.transitions.entries.len())?;
             for it in all.clone() {
                 (values[it], staying[it]) =
-                    (gains[it] + self.within.times(it, values), self.within.times(it, &staying));
+                    (gains[it] + self.transitions.dot(it, values), self.transitions.dot(it, &staying));
             }
         }
         Ok(())
     }
 
-    /// From the chance of entering at each position, to how often play is there.
+    /// Solves the transposed system, in place: takes the probability of entering the cycle at each position, and leaves
+    /// the expected number of visits to each.
     pub fn count_visits(&mut self, visits: &mut [f64]) -> Result<(), Refusal> {
         let all = 0..visits.len();
         if self.is_eliminated() {
-            all.clone().for_each(|it| self.later.spread(it, visits[it], visits));
+            all.clone().for_each(|it| self.upper.add_scaled(it, visits[it], visits));
             for it in all.rev() {
-                visits[it] /= self.escapes[it];
-                self.earlier.spread(it, visits[it], visits);
+                visits[it] /= self.pivots[it];
+                self.lower.add_scaled(it, visits[it], visits);
             }
-            return self.spend(self.earlier.entries.len() + self.later.entries.len());
+            return self.spend(self.lower.entries.len() + self.upper.entries.len());
         }
         let (mut inside, entered) = (visits.to_vec(), visits.iter().sum::<f64>());
         visits.fill(0.0);
         while inside.iter().sum::<f64>() > NEGLIGIBLE * entered {
-            self.spend(self.within.entries.len())?;
+            self.spend(self.transitions.entries.len())?;
             for it in all.clone().rev() {
                 let here = std::mem::take(&mut inside[it]);
                 visits[it] += here;
-                self.within.spread(it, here, &mut inside);
+                self.transitions.add_scaled(it, here, &mut inside);
             }
         }
         Ok(())
@@ -202,11 +223,11 @@ mod tests {
         assert!(equations.set((0..PLACES).map(ways).map(IntoIterator::into_iter)).is_ok() && equations.is_eliminated());
         let solved = |equations: &mut Equations<'_>| {
             let mut both = [(); 2].map(|()| (0..PLACES).map(|place| (place % 3) as f64).collect::<Vec<_>>());
-            assert!(equations.look_ahead(&mut both[0]).and(equations.count_visits(&mut both[1])).is_ok());
+            assert!(equations.solve_values(&mut both[0]).and(equations.count_visits(&mut both[1])).is_ok());
             both.concat()
         };
         let eliminated = solved(&mut equations);
-        equations.escapes.clear();
+        equations.pivots.clear();
         assert!(
             eliminated.iter().zip(solved(&mut equations)).all(|(one, other)| *one > 1.0 && (one - other).abs() < 1e-9)
         );

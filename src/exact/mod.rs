@@ -1,16 +1,17 @@
-//! Exact answers for any game file: the mean and the odds of each metric, and the best play.
+//! The exact solver for game files. It builds a game's whole state graph and solves it as a Markov decision process, or
+//! as a zero-sum stochastic game if some choices are opposed. That gives the optimal policy, and each metric's mean and
+//! distribution. A *position* is a state of the game at a roll or a choice.
 //!
 //! | step | makes |
 //! |---|---|
-//! | [`explore`] | the [`graph`] of all positions, unless a [`forecast`] says that it will not fit |
-//! | [`components`] | its cycles, in an order in which each leads only to those before it |
-//! | [`best`] | the best option at each open choice |
-//! | [`figures`] | what the metrics come to |
+//! | [`explore`] | the [`graph`] of all reachable positions, unless a [`forecast`] says that it will not fit |
+//! | [`components`] | the graph's strongly connected components, in reverse topological order |
+//! | [`best`] | the optimal policy, by backward induction and policy iteration |
+//! | [`figures`] | the metrics' means and distributions under that policy |
 //!
-//! A cycle is solved as a system of [`equations`].
+//! A component that has a cycle is solved as a system of linear [`equations`].
 
 mod best;
-mod catalogue;
 mod components;
 mod equations;
 mod explore;
@@ -18,6 +19,7 @@ pub mod expression;
 mod figures;
 mod forecast;
 mod graph;
+mod interner;
 
 use std::sync::Arc;
 
@@ -32,10 +34,11 @@ use crate::vm::bytecode::Code;
 use crate::vm::interpreter::{Asked, Machine, Stepper};
 use crate::vm::liveness::Liveness;
 use crate::vm::tabulation::SharedTables;
-use best::Picks;
+use best::Policy;
 use components::Components;
 use graph::Graph;
 
+/// One mode of a compiled game, with what is needed to step through it.
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
     pub code: &'a Code,
@@ -45,7 +48,7 @@ pub struct Problem<'a> {
     pub control: &'a Control,
 }
 
-/// How much may be spent. It is counted and never timed, so every machine solves the same games.
+/// The solver's budget of memory and work. Work is counted and never timed, so every machine solves the same games.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     /// About a second.
@@ -56,19 +59,22 @@ pub enum Effort {
 
 /// How a choice is made.
 pub enum Answer {
-    /// As well as it can be. That is against the goal if it is opposed.
+    /// Left open for the solver to optimise: for the players' goal, or against it if the choice is opposed.
     Best,
+    /// Uniformly at random.
     Evenly,
+    /// Always the option with this index.
     Option(usize),
 }
 
-/// Answers the code's questions. Each thread makes its own.
-pub type Answering<'a> = Box<dyn FnMut(&mut Machine<'_>, Asked) -> Answer + Send + 'a>;
+/// A callback that says how each choice is made. Each thread makes its own.
+pub type ChoiceCallback<'a> = Box<dyn FnMut(&mut Machine<'_>, Asked) -> Answer + Send + 'a>;
 
+/// Why there is no exact answer.
 pub enum Refusal {
-    /// What makes it so, as a clause.
+    /// The game is beyond the budget. The text is a clause that says why, such as "it has over 2,000,000 positions".
     TooLarge(String),
-    /// The game may never end, or can come to a fault.
+    /// The game may never end, or can reach a run-time fault.
     Flawed(Error),
     Stopped,
 }
@@ -86,32 +92,34 @@ impl From<Error> for Refusal {
 }
 
 impl Refusal {
-    /// Says why a fault leaves no answer.
+    /// Adds a note to a run-time fault, to say why it rules out an exact answer.
     pub fn note_on(fault: Error) -> Error {
         fault.note("this can happen in play, so the game has no exact answer".into())
     }
 }
 
+/// A game's state graph, with the optimal policy for its open choices.
 pub struct Solved<'a> {
     problem: Problem<'a>,
     effort: Effort,
     graph: Graph,
     components: Components,
-    picks: Picks,
+    policy: Policy,
 }
 
 impl<'a> Problem<'a> {
-    pub fn solve(self, effort: Effort, answering: &dyn Fn() -> Answering<'a>) -> Result<Solved<'a>, Refusal> {
+    /// Explores the state graph, and finds the optimal policy for the choices that `answering` leaves open.
+    pub fn solve(self, effort: Effort, answering: &dyn Fn() -> ChoiceCallback<'a>) -> Result<Solved<'a>, Refusal> {
         let explored = explore::explore(self, effort, answering);
-        // A trial that is called off looks like one with a fault.
-        let graph = self.control.go_on().map(|()| explored)??;
+        // Cancelling the interpreter looks like a fault in the game, so check for a stop before reporting an error.
+        let graph = self.control.check_stopped().map(|()| explored)??;
         let components = Components::of(graph.len(), |node| graph.edges(node));
-        let mut solved = Solved { problem: self, effort, graph, components, picks: Picks::default() };
-        solved.picks = solved.find_the_best()?;
+        let mut solved = Solved { problem: self, effort, graph, components, policy: Policy::default() };
+        solved.policy = solved.find_the_best()?;
         Ok(solved)
     }
 
-    /// What the stored values of the mode's first figure count.
+    /// The fixed-point scale of the goal, which is the mode's first figure.
     pub fn goal_scale(self) -> Scale {
         self.code.program.scale_of_figure(self.mode.figures[0])
     }
@@ -122,28 +130,30 @@ impl<'a> Problem<'a> {
 }
 
 impl Effort {
+    /// The memory budget.
     fn bytes(self) -> usize {
         if self == Self::Quick { 100 << 20 } else { 880 << 20 }
     }
 
-    /// Ways that are followed, where a few passes of a loop count as one more.
+    /// The work budget, in transitions followed. A transition that loops for long or has a large state counts as
+    /// several.
     fn work(self) -> u64 {
         if self == Self::Quick { 3_000_000 } else { 1_000_000_000 }
     }
 }
 
 impl Solved<'_> {
-    /// Whether an exploding die has lost its tail.
+    /// Whether the infinite tail of an exploding die's distribution was truncated.
     pub fn is_cut(&self) -> bool {
         self.graph.is_cut
     }
 
-    /// The code's wishes that are illegal in some position.
+    /// The indices of the code's preferences whose preferred option is illegal in some position.
     pub fn fallbacks(&self) -> impl Iterator<Item = usize> {
         self.graph.fallbacks.iter().copied()
     }
 
-    /// Points at the roll or the choice of a position.
+    /// An error that points at the source of the roll or the choice at `node`.
     fn flaw(&self, node: u32, message: &str, help: &str) -> Refusal {
         let at = self.problem.stepper().restore(self.graph.positions.get(node));
         Refusal::Flawed(

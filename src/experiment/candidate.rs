@@ -1,4 +1,5 @@
-//! A case before it is played.
+//! A candidate is a case that has yet to be played: a scenario with some keys changed, its name, and a cache of what
+//! its agent has learnt. Also holds the checks that experiments make on their lists of candidates.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -10,66 +11,70 @@ use crate::results::Case;
 use crate::scenario::{Grid, Scenario};
 use crate::text;
 
-/// About what a binding takes, with its tables.
+/// Roughly the memory that a binding takes, with its tables.
 const BINDING_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
 pub struct Candidate {
-    /// The `--across` values that it is played under, if any.
+    /// The `--across` values that the case is played under, as `key=value`. Empty if there are none.
     pub condition: String,
-    /// Empty for the unchanged scenario.
+    /// The case's name without its condition. Empty for the unchanged scenario.
     pub label: String,
-    /// The keys that tell it from the other cases.
+    /// The keys in which this case differs from the other cases.
     pub varied: Vec<String>,
     pub scenario: Scenario,
-    /// Another case's habits, to be played in place of those that this one would teach.
+    /// Another case's habits, which the agent plays by in place of learning its own.
     held: Option<Habits>,
-    /// Clones share this, so the case is learnt once for all of them.
-    learnt: Arc<Learnt>,
+    /// Clones share this cache, so the agent learns the case once for all of them.
+    learnt: Arc<LearningCache>,
 }
 
 #[derive(Default)]
-struct Learnt {
-    /// It can be large, so it is let go when it is not needed.
+struct LearningCache {
+    /// The bound game with the learnt habits. It can be large, so it is evicted when it is not needed.
     simulation: Mutex<Option<Simulation>>,
-    /// The habits in words, and their blind spots.
-    told: OnceLock<(Vec<Habit>, Vec<String>)>,
+    /// The habits in words, and warnings about rules that an agent with those habits never meets. Never evicted.
+    described: OnceLock<(Vec<Habit>, Vec<String>)>,
+    /// The case's options that the rulebook has and the model does not play.
     not_modelled: OnceLock<Vec<String>>,
 }
 
-/// `key=value`, joined by `;`.
+/// Names a list of changes, as in `party.players=3;rules.goal=50`.
 pub fn name_of(changes: &[Entry]) -> String {
     changes.iter().map(|change| format!("{}={}", change.key, change.value.bare())).collect::<Vec<_>>().join(";")
 }
 
 impl Candidate {
+    /// The unchanged scenario as a candidate.
     pub fn base(scenario: &Scenario) -> Self {
         let (condition, label, varied, held, learnt) = Default::default();
         Self { condition, label, varied, scenario: scenario.clone(), held, learnt }
     }
 
-    /// The same, but leaving it to the experiment how much to play.
-    pub fn with_default_effort(&self) -> Self {
-        Self { scenario: self.scenario.clone().with_default_effort(), ..self.clone() }
+    /// Returns a copy without `run.trials` or `run.precision`, so that the experiment decides how many trials to play.
+    pub fn without_stopping_rule(&self) -> Self {
+        Self { scenario: self.scenario.clone().without_stopping_rule(), ..self.clone() }
     }
 
-    /// The same as a base of its own, with another agent.
+    /// Returns a copy that `agent` plays. It has no label and no varied keys, so it can serve as a baseline.
     pub fn played_by(&self, agent: &Agent) -> Result<Self> {
         let key = self.scenario.agent_key().filter(|_| self.scenario.agent() != Some(agent));
         let change = key.map(|param| Entry { key: param.key.clone(), place: None, value: agent.name.as_str().into() });
         Ok(Self { varied: Vec::new(), ..self.changed(String::new(), change.as_slice())? })
     }
 
-    /// One case of a grid. They are made as they are needed, since a grid can have very many.
+    /// Returns a copy with the changes of one case of a grid. A grid can be huge, so its candidates are made on demand.
     pub fn at(&self, grid: &Grid, case: usize) -> Result<Self> {
         let changes = grid.changes(case);
         self.changed(name_of(&changes), &changes)
     }
 
+    /// Returns a copy under one `--across` condition.
     pub fn under(&self, condition: &[Entry]) -> Result<Self> {
         Ok(Self { condition: name_of(condition), ..self.changed(self.label.clone(), condition)? })
     }
 
+    /// Returns a copy with a new label and with `changes` applied. It shares the cache only if there are no changes.
     pub fn changed(&self, label: String, changes: &[Entry]) -> Result<Self> {
         let learnt = if changes.is_empty() { Arc::clone(&self.learnt) } else { Arc::default() };
         let mut changed = Self { label, learnt, ..self.clone() };
@@ -78,18 +83,18 @@ impl Candidate {
         Ok(changed)
     }
 
-    /// The same rules, played with habits that were learnt under others.
+    /// Returns a copy in which the agent does not learn, but plays by `habits` from another case.
     pub fn holding(&self, habits: &Habits) -> Self {
         let label = format!("{}{}", self.label, Case::HELD);
         Self { label, held: Some(habits.clone()), learnt: Arc::default(), ..self.clone() }
     }
 
-    /// What its agent has learnt, once it has been played.
+    /// What the agent has learnt, in words. Empty until the agent has learnt the case.
     pub fn habits(&self) -> &[Habit] {
-        self.learnt.told.get().map_or(&[], |(habits, _)| habits)
+        self.learnt.described.get().map_or(&[], |(habits, _)| habits)
     }
 
-    /// Whether no trial could ever tell the two apart.
+    /// Whether the two have the same rules, mode and parameter values, so that no trial could tell them apart.
     pub fn is_the_same_as(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.scenario, &other.scenario);
         let is_alike = |(our, their): (Param, Param)| ours.value_of(&our) == theirs.value_of(&their);
@@ -106,40 +111,42 @@ impl Candidate {
         }
     }
 
-    /// Checks the changed settings against each other, and returns what the game has to say about them.
+    /// Checks the changed settings against each other, and returns the game's warnings about them.
     pub fn remarks(&self) -> Result<Vec<String>> {
         Ok(self.scenario.remarks(&*self.scenario.bind().map_err(|error| self.named_in(error))?))
     }
 
-    /// Lets the agent learn the case, unless it has. `None` if that is stopped.
+    /// Returns the cached simulation, first letting the agent learn the case if none is cached. `None` if learning is
+    /// stopped.
     pub fn simulation(&self, control: &Control) -> Result<Option<Simulation>> {
-        if self.kept().is_none() {
+        if self.cached().is_none() {
             let binding = self.scenario.bind()?;
             let learnt = match self.held.clone() {
                 Some(habits) => Some(Simulation { binding, habits }),
                 None => Unsolved::settle(Simulation::learn(binding, control)).map_err(|error| self.named_in(error))?,
             };
             if let Some(Simulation { binding, habits }) = &learnt {
-                self.learnt.told.get_or_init(|| (binding.describe(habits), binding.blind_spots(habits)));
+                self.learnt.described.get_or_init(|| (binding.describe(habits), binding.blind_spots(habits)));
                 self.learnt.not_modelled.get_or_init(|| binding.not_modelled());
             }
-            *self.kept() = learnt;
+            *self.cached() = learnt;
         }
-        Ok(self.kept().clone())
+        Ok(self.cached().clone())
     }
 
-    pub fn bytes_kept(&self) -> usize {
-        self.kept().as_ref().map_or(0, |simulation| BINDING_BYTES + simulation.habits.bytes)
+    pub fn cached_bytes(&self) -> usize {
+        self.cached().as_ref().map_or(0, |simulation| BINDING_BYTES + simulation.habits.bytes)
     }
 
-    pub fn forget(&self) {
-        *self.kept() = None;
+    pub fn evict_simulation(&self) {
+        *self.cached() = None;
     }
 
-    fn kept(&self) -> MutexGuard<'_, Option<Simulation>> {
+    fn cached(&self) -> MutexGuard<'_, Option<Simulation>> {
         self.learnt.simulation.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Turns a fault into an error that names the case and the trial, and holds the settings needed to replay it.
     pub fn failed(&self, Fault { trial, cause }: Fault) -> Error {
         let scenario = &self.scenario;
         let agent =
@@ -150,12 +157,14 @@ impl Candidate {
         self.named_in(cause.about(format!("in trial {trial}"))).in_trial(failed)
     }
 
+    /// Adds the case's name to an error, unless this is the unchanged scenario.
     fn named_in(&self, error: Error) -> Error {
         if self.condition.is_empty() && self.label.is_empty() { error } else { error.about(self.name()) }
     }
 
+    /// Builds the played case for the results, with its metrics estimated from `counts`.
     pub fn case(&self, counts: Counts) -> Case {
-        let (habits, blind_spots) = self.learnt.told.get().cloned().unwrap_or_default();
+        let (habits, blind_spots) = self.learnt.described.get().cloned().unwrap_or_default();
         let choice = self.label.split_once('=').map(|(_, value)| value.to_owned());
         Case {
             is_not_modelled: choice.zip(self.learnt.not_modelled.get()).is_some_and(|(it, idle)| idle.contains(&it)),
@@ -172,20 +181,21 @@ impl Candidate {
     }
 }
 
-/// Sorts a grid's cases into the legal ones, and warnings about the rest.
-pub fn sift(checked: Vec<Result<Vec<String>>>) -> Result<(Vec<usize>, Vec<String>)> {
+/// Takes each case's [`Candidate::remarks`]. Returns the indices of the legal cases, and warnings: first about the
+/// illegal cases, then the legal cases' own. Fails if every case is illegal.
+pub fn partition_legal(checked: Vec<Result<Vec<String>>>) -> Result<(Vec<usize>, Vec<String>)> {
     let legal: Vec<usize> = (0..checked.len()).filter(|&index| checked[index].is_ok()).collect();
     let refused: Vec<&Error> = checked.iter().filter_map(|result| result.as_ref().err()).collect();
     if let (true, Some(&first)) = (legal.is_empty(), refused.first()) {
         return Err(first.clone().about("none of these cases is legal"));
     }
-    let mut warnings = few(refused.iter().map(|error| format!("Skipped {}.", error.message())), "illegal case");
-    warnings.extend(few(checked.into_iter().flatten().flatten(), "such remark"));
+    let mut warnings = first_few(refused.iter().map(|error| format!("Skipped {}.", error.message())), "illegal case");
+    warnings.extend(first_few(checked.into_iter().flatten().flatten(), "such remark"));
     Ok((legal, warnings))
 }
 
-/// The first few distinct messages, and how many more there are.
-pub fn few(messages: impl IntoIterator<Item = String>, noun: &str) -> Vec<String> {
+/// The first ten distinct messages, and then one that says how many more there are.
+pub fn first_few(messages: impl IntoIterator<Item = String>, noun: &str) -> Vec<String> {
     const SHOWN: usize = 10;
     let messages: indexmap::IndexSet<String> = messages.into_iter().collect();
     let rest = messages.len().checked_sub(SHOWN).filter(|rest| *rest > 0);
@@ -196,7 +206,7 @@ pub fn few(messages: impl IntoIterator<Item = String>, noun: &str) -> Vec<String
         .collect()
 }
 
-/// Refuses a changed key that none of the scenarios has any use for.
+/// Refuses a changed key that has no effect in any of the scenarios.
 pub fn check_used(changes: &[Entry], scenarios: impl Iterator<Item = Scenario>) -> Result<()> {
     let (mut idle, mut last): (Vec<&Entry>, _) = (changes.iter().collect(), None);
     for scenario in scenarios {
@@ -207,5 +217,7 @@ pub fn check_used(changes: &[Entry], scenarios: impl Iterator<Item = Scenario>) 
         }
         last = Some(scenario);
     }
-    idle.first().zip(last).map_or(Ok(()), |(change, scenario)| Err(scenario.idle(&change.key).at(&change.place)))
+    idle.first()
+        .zip(last)
+        .map_or(Ok(()), |(change, scenario)| Err(scenario.no_effect_error(&change.key).at(&change.place)))
 }

@@ -1,11 +1,15 @@
-//! `check`: do the expectations still hold?
+//! The `check` command: tests a scenario's `[[expect]]` bounds with a group sequential test.
+//!
+//! At each look (an interim analysis), an expectation holds or fails if its confidence interval is wholly inside or
+//! outside the bounds; otherwise more trials are played. There are at most ten looks, each with a 99.5% interval, so by
+//! the Bonferroni bound they together err at most 5% of the time.
 
 use std::sync::Arc;
 
 use super::Watcher;
 use super::candidate::{Candidate, check_used};
-use super::lineup::{Lineup, Room};
-use super::outline::{FIRST_LOOK, LONG_RUN, Outline, Terms};
+use super::outline::{CheckedOptions, FIRST_LOOK, MIN_TRIALS_IF_CONSTANT, Outline};
+use super::paired_sampler::{CacheBudget, PairedSampler};
 use super::plan::Experiment;
 use crate::engine::{Measure, Tally};
 use crate::error::{Error, Result};
@@ -14,11 +18,11 @@ use crate::results::{Case, Checked, Command, Judgement, Results};
 use crate::scenario::{Expectation, Grid, Scenario, check_case_count};
 use crate::stats::Confidence;
 
-/// Each look can err, so there are few of them, and each is strict.
+/// Each look is another chance of a false verdict. [`Confidence::STRICT`] allows for this many.
 const MOST_LOOKS: i32 = 10;
 
-/// The trials of a game file that is only checked for mistakes.
-const A_FEW: u64 = 1000;
+/// The trials played of a game file with no expectations, only to see whether it meets a fault.
+const SMOKE_TEST_TRIALS: u64 = 1000;
 
 pub struct Check {
     /// For each scenario: its outline, its cases, and what is expected of them.
@@ -26,7 +30,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn plan(scenarios: &[Scenario], across: &[String], terms: &Terms) -> Result<Self> {
+    pub fn plan(scenarios: &[Scenario], across: &[String], options: &CheckedOptions) -> Result<Self> {
         // A game file that is named alone is tried in each of its modes.
         let in_each_mode = |scenario: &Scenario| {
             let is_whole = scenario.source == scenario.game.name && scenario.game.modes.len() > 1;
@@ -54,7 +58,7 @@ impl Check {
                 .collect::<Result<Vec<_>>>()?;
             check_used(&across.changes(0), cases.iter().map(|case| case.scenario.clone()))?;
             cases.iter().try_for_each(|case| case.remarks().map(drop))?;
-            Ok((Outline::new(Command::Check, scenario, FIRST_LOOK, terms)?, cases, expectations))
+            Ok((Outline::new(Command::Check, scenario, FIRST_LOOK, options)?, cases, expectations))
         };
         Ok(Self { jobs: scenarios.iter().zip(&grids).map(job).collect::<Result<_>>()? })
     }
@@ -68,15 +72,18 @@ impl Experiment for Check {
             results.readings =
                 outline.scenario.game.written().map(|written| written.readings.clone()).unwrap_or_default();
             for candidate in cases {
-                let first_look =
-                    candidate.scenario.trials().unwrap_or(if expectations.is_empty() { A_FEW } else { FIRST_LOOK });
+                let first_look = candidate.scenario.trials().unwrap_or(if expectations.is_empty() {
+                    SMOKE_TEST_TRIALS
+                } else {
+                    FIRST_LOOK
+                });
                 if let Some((case, checks)) =
                     judge(candidate, expectations, 0, (first_look, outline.max_trials), watcher)?
                 {
-                    results.cases.push(outline.kept(case));
+                    results.cases.push(outline.trimmed(case));
                     results.checks.extend(checks);
                 }
-                candidate.forget();
+                candidate.evict_simulation();
             }
             all.push(results);
         }
@@ -85,13 +92,14 @@ impl Experiment for Check {
         Ok(self.jobs[0].0.conclude(Results { met, parts: all, ..first }, true, watcher.control))
     }
 
-    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+    fn size_sample(&self) -> Option<(usize, &Outline, Candidate)> {
         let (outline, cases, _) = &self.jobs[0];
         Some((self.jobs.iter().map(|(_, cases, _)| cases.len()).sum(), outline, cases[cases.len() / 2].clone()))
     }
 }
 
-/// The numbers of trials to look at: about three times more each time, or faster if the looks would run out.
+/// The total number of trials at each look, from `first` to `most`. It grows by a factor of √10, or by more if `most`
+/// would otherwise take too many looks.
 fn looks(first: u64, most: u64) -> Vec<u64> {
     let most = most.max(1);
     let growth = (most as f64 / first as f64).powf(1.0 / f64::from(MOST_LOOKS - 1)).max(10f64.sqrt());
@@ -99,8 +107,8 @@ fn looks(first: u64, most: u64) -> Vec<u64> {
     early.take_while(|trials| *trials < most).chain([most]).collect()
 }
 
-/// Plays from trial `start` on, until every expectation is decided or the looks run out. `None` if it is interrupted
-/// before any trial.
+/// Runs the sequential test on trials numbered from `start`, until every expectation is decided or the looks run out. A
+/// decided expectation is not tested again. `None` if the test is stopped before any trial.
 pub fn judge(
     candidate: &Candidate,
     expectations: &[Expectation],
@@ -109,31 +117,40 @@ pub fn judge(
     watcher: &Watcher<'_>,
 ) -> Result<Option<(Case, Vec<Checked>)>> {
     let (metrics, mut checks) = (candidate.scenario.metrics(), Vec::<Checked>::new());
-    let mut lineup = Lineup::new(std::slice::from_ref(candidate), watcher);
+    let mut sampler = PairedSampler::new(std::slice::from_ref(candidate), watcher);
     for look in looks(first_look, last_look) {
-        lineup.extend(start + lineup.trials()..start + look, &Room::new(true))?;
-        let Some(tally) = lineup.counts.first().map(|counts| &counts.tally) else { return Ok(None) };
+        sampler.extend(start + sampler.trials()..start + look, &CacheBudget::new(true))?;
+        let Some(tally) = sampler.counts.first().map(|counts| &counts.tally) else { return Ok(None) };
         let decided = |index: usize| checks.get(index).filter(|check| check.judgement != Judgement::Undecided).cloned();
         let check = |(index, expectation)| {
-            decided(index).unwrap_or_else(|| weigh(candidate.name(), expectation, metrics, tally))
+            decided(index).unwrap_or_else(|| judge_expectation(candidate.name(), expectation, metrics, tally))
         };
         checks = expectations.iter().enumerate().map(check).collect();
         if watcher.control.is_stopped() || checks.iter().all(|check| check.judgement != Judgement::Undecided) {
             break;
         }
     }
-    Ok(lineup.into_cases().next().map(|case| (case, checks)))
+    Ok(sampler.into_cases().next().map(|case| (case, checks)))
 }
 
-fn weigh(case: String, &Expectation { metric, min, max }: &Expectation, metrics: &Metrics, tally: &Tally) -> Checked {
+/// Judges one expectation at one look, by comparing the metric's confidence interval with the bounds.
+fn judge_expectation(
+    case: String,
+    &Expectation { metric, min, max }: &Expectation,
+    metrics: &Metrics,
+    tally: &Tally,
+) -> Checked {
     let estimate = metrics.estimate(metric, tally, Confidence::STRICT);
     let (value, has_varied) = (estimate.estimate.unwrap_or(f64::NAN), estimate.sd != Some(0.0));
     let (low, high) = match estimate.interval() {
-        // No interval ever shrinks to a point, so a long run without a counterexample has to do.
-        _ if !has_varied && tally.trials >= LONG_RUN && [min, max].contains(&Some(value)) => (value, value),
-        // How far such a figure might jump is only a guess.
+        // A constant figure that sits on a bound, as with `max = 0`, could never be decided by an interval. So a long
+        // run without a counterexample is accepted as proof.
+        _ if !has_varied && tally.trials >= MIN_TRIALS_IF_CONSTANT && [min, max].contains(&Some(value)) => {
+            (value, value)
+        }
+        // A mean that has not varied yet gives no hint of how large an exception might be, so it stays undecided.
         _ if !has_varied
-            && tally.trials < LONG_RUN
+            && tally.trials < MIN_TRIALS_IF_CONSTANT
             && !metrics[metric].is_rate()
             && !matches!(metrics[metric].measure, Measure::Given { is_rate: true, .. }) =>
         {

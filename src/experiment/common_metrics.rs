@@ -1,4 +1,4 @@
-//! Brings scenarios that are compared to one list of metrics, though their games may count different things.
+//! Gives the scenarios of a comparison one common list of metrics, though their games may count different things.
 
 use indexmap::IndexSet;
 
@@ -7,16 +7,17 @@ use crate::model::Metrics;
 use crate::scenario::Scenario;
 use crate::text;
 
+/// Scenarios that have been brought to a common list of metrics.
 pub struct OnCommonMetrics {
-    /// Each reports the same metrics, with no figure for one that it lacks.
+    /// Each scenario reports the same metrics, with no figure for a metric that its game lacks.
     pub scenarios: Vec<Scenario>,
-    /// The names of the own metrics of any of them.
+    /// The names of the `[[metric]]`s that any of the scenarios defines.
     pub own: Vec<String>,
-    /// Which metrics are left out, if any.
+    /// A warning that names the metrics left out, if any are.
     pub warning: Option<String>,
 }
 
-/// Keeps the metrics that all of them have, their own metrics, and those that the user has `asked` about.
+/// Keeps the metrics that all the scenarios have, the `[[metric]]`s of each, and those that the user has `asked` about.
 pub fn of(scenarios: &[Scenario], asked: &[String]) -> Result<OnCommonMetrics> {
     let names = |scenario: &Scenario| Vec::from_iter(scenario.metrics().iter().map(|metric| metric.name.clone()));
     let own_names = |it: &Scenario| Vec::from_iter(it.own_metrics().iter().map(|&at| it.metrics()[at].name.clone()));

@@ -1,14 +1,16 @@
-//! `compare`: what do these variants change?
+//! The `compare` command: estimates how variants, or other scenarios, differ from a baseline. All cases play the same
+//! trials (common random numbers), so the differences are paired. A case that is compared with the baseline is called a
+//! rival.
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Watcher;
-use super::candidate::{Candidate, check_used, few, sift};
+use super::candidate::{Candidate, check_used, first_few, partition_legal};
 use super::common_metrics::{self, OnCommonMetrics};
-use super::lineup::{Lineup, Room};
-use super::outline::{BUDGET, Outline, Terms, affordable};
+use super::outline::{BUDGET, CheckedOptions, Outline, trials_within_budget};
+use super::paired_sampler::{CacheBudget, PairedSampler};
 use super::plan::Experiment;
 use crate::error::{Error, Result};
 use crate::model::Simulation;
@@ -21,24 +23,27 @@ pub struct Compare {
     pub outline: Outline,
     /// For each condition: the baseline, and then its rivals.
     groups: Vec<Vec<Candidate>>,
-    /// Whether a rival that teaches other habits is also played with the baseline's.
+    /// Whether a rival in which the agent learns other habits is played a second time, with the baseline's habits.
     pub holds_habits: bool,
-    /// Whether a rival that meets a fault is left out. That is for those which nobody asked for by name.
-    pub forgives: bool,
+    /// Whether a rival that meets a fault is left out with a warning, in place of failing the comparison. This is for
+    /// rivals that the program generates, which the user did not ask for by name.
+    pub skips_faulty_rivals: bool,
+    /// Whether a `--variant KEY=all` asks for every choice of a key to be ranked.
     is_a_ranking: bool,
 }
 
 impl Compare {
-    /// How the warning about such a rival starts.
+    /// The start of the warning about a rival that is left out for a fault.
     pub const LEFT_OUT: &str = "Left out for a fault in the rules";
 
-    pub fn forgiving(self) -> Self {
-        Self { forgives: true, ..self }
+    pub fn skipping_faulty_rivals(self) -> Self {
+        Self { skips_faulty_rivals: true, ..self }
     }
-    /// The first scenario's own variants take part unless there are other scenarios to set against it.
-    pub fn plan(scenarios: &[Scenario], added: &[String], across: &[String], terms: &Terms) -> Result<Self> {
+    /// Plans the command. The first scenario is the baseline, and `added` holds the `--variant` flags. The baseline's
+    /// own `[[variant]]`s take part only if there is no other scenario.
+    pub fn plan(scenarios: &[Scenario], added: &[String], across: &[String], options: &CheckedOptions) -> Result<Self> {
         scenarios[1..].iter().try_for_each(|other| check_comparable(&scenarios[0], other))?;
-        let OnCommonMetrics { scenarios, own, warning: left_out } = common_metrics::of(scenarios, &terms.metrics)?;
+        let OnCommonMetrics { scenarios, own, warning: left_out } = common_metrics::of(scenarios, &options.metrics)?;
         let (base, others) = (&scenarios[0], &scenarios[1..]);
         let mut variants = if others.is_empty() { base.variants()? } else { Vec::new() };
         let (mut is_a_ranking, mut skipped) = (false, Vec::new());
@@ -54,12 +59,12 @@ impl Compare {
                 None => variants.push(base.variant(None, &parse_changes("--variant", changes)?)?),
             }
         }
-        let mut compare = Self::of(&Candidate::base(base), &variants, others, &across, terms)?;
+        let mut compare = Self::of(&Candidate::base(base), &variants, others, &across, options)?;
         compare.is_a_ranking = is_a_ranking;
-        if terms.metrics.is_empty() {
+        if options.metrics.is_empty() {
             compare.outline.named = own.iter().map(|name| base.metric(name, None)).collect::<Result<_>>()?;
         }
-        // A ranking sets apart what is not modelled, and need not also warn of each.
+        // A ranking lists the choices that are not modelled separately, so it needs no warning about each.
         if is_a_ranking {
             compare.outline.warnings = Candidate::base(base).remarks()?;
         }
@@ -72,7 +77,7 @@ impl Compare {
         variants: &[Variant],
         others: &[Scenario],
         across: &Grid,
-        terms: &Terms,
+        options: &CheckedOptions,
     ) -> Result<Self> {
         let base = &first.scenario;
         if variants.is_empty() && others.is_empty() {
@@ -92,15 +97,15 @@ impl Compare {
                 .chain(changed)
                 .chain(rivals.iter().map(|rival| rival.under(&condition)))
                 .collect::<Result<_>>()?;
-            tell_apart(&mut group);
+            disambiguate(&mut group);
             Ok(group)
         };
         let groups = (0..across.len()).map(group).collect::<Result<Vec<_>>>()?;
         let scenarios = |place: usize| groups.iter().map(move |group| group[place].scenario.clone());
         check_used(&across.changes(0), (0..groups[0].len()).flat_map(scenarios))?;
         (1..).zip(variants).try_for_each(|(place, variant)| check_used(&variant.changes, scenarios(place)))?;
-        let trials = affordable(base, groups.iter().flatten().count(), BUDGET);
-        let mut compare = Self::of_groups(Outline::new(Command::Compare, base, trials, terms)?, groups)?;
+        let trials = trials_within_budget(base, groups.iter().flatten().count(), BUDGET);
+        let mut compare = Self::of_groups(Outline::new(Command::Compare, base, trials, options)?, groups)?;
         compare.holds_habits = true;
         compare.outline.warnings.extend(compare.groups.iter().filter_map(|group| unlike_agents(group)));
         let agent_is_set = across.axes.iter().any(|axis| base.section_of(&axis.key) == Some(Section::Agent));
@@ -126,39 +131,42 @@ impl Compare {
         Ok(compare)
     }
 
+    /// Plans a comparison of ready-made groups, each with its baseline first. Fails if any case breaks a rule.
     pub fn of_groups(outline: Outline, groups: Vec<Vec<Candidate>>) -> Result<Self> {
         let remarks = groups.iter().flatten().map(Candidate::remarks).collect::<Result<Vec<_>>>()?;
         Ok(Self {
-            outline: Outline { warnings: few(remarks.concat(), "such remark"), ..outline },
+            outline: Outline { warnings: first_few(remarks.concat(), "such remark"), ..outline },
             groups,
             holds_habits: false,
-            forgives: false,
+            skips_faulty_rivals: false,
             is_a_ranking: false,
         })
     }
 
-    /// To a comparison without conditions.
+    /// Adds a rival to a comparison that has no `--across` conditions, and so has one group.
     pub fn add_rival(&mut self, rival: Candidate) {
         self.groups[0].push(rival);
     }
 
+    /// Removes the unwanted rivals. Baselines always stay.
     pub fn leave_out(&mut self, is_unwanted: impl Fn(&Candidate) -> bool) {
         for group in &mut self.groups {
             group.extract_if(1.., |rival| is_unwanted(rival)).for_each(drop);
         }
     }
 
-    pub fn certain_work(&self) -> u64 {
-        self.outline.certain_work(self.groups.iter().flatten().count())
+    pub fn minimum_total_trials(&self) -> u64 {
+        self.outline.minimum_total_trials(self.groups.iter().flatten().count())
     }
 
+    /// Plays the comparison. If faulty rivals are skipped, each fault restarts it without the rival at fault.
     pub fn results(&self, watcher: &Watcher<'_>) -> Result<Results> {
         let (mut groups, mut warnings) = (Cow::from(&self.groups), Vec::new());
         loop {
             let error = match self.play_groups(&groups, watcher) {
                 Ok(results) => {
                     return Ok(Results {
-                        warnings: [results.warnings.clone(), few(warnings, "such fault")].concat(),
+                        warnings: [results.warnings.clone(), first_few(warnings, "such fault")].concat(),
                         ..results
                     });
                 }
@@ -166,7 +174,7 @@ impl Compare {
             };
             let failed = error
                 .trial()
-                .filter(|_| self.forgives)
+                .filter(|_| self.skips_faulty_rivals)
                 .and_then(|trial| groups[0].iter().position(|it| it.name() == trial.case));
             let Some(rival @ 1..) = failed else { return Err(error) };
             warnings.push(format!("{}: {}.", Self::LEFT_OUT, error.message()));
@@ -175,25 +183,25 @@ impl Compare {
     }
 
     fn play_groups(&self, groups: &[Vec<Candidate>], watcher: &Watcher<'_>) -> Result<Results> {
-        watcher.expect(self.certain_work());
+        watcher.expect(self.minimum_total_trials());
         let (mut cases, mut held, mut is_precise) = (Vec::new(), Vec::new(), true);
         for group in groups {
-            let (mut lineup, first) = (Lineup::new(group, watcher), cases.len());
-            is_precise &= lineup.play(&self.outline)?;
+            let (mut sampler, first) = (PairedSampler::new(group, watcher), cases.len());
+            is_precise &= sampler.play(&self.outline)?;
             if self.holds_habits {
-                let start = self.outline.certain_trials().start;
-                let again = with_habits_held(group, start..start + lineup.trials(), watcher)?;
-                held.extend(again.into_iter().map(|case| Case { baseline: Some(first), ..self.outline.kept(case) }));
+                let start = self.outline.minimum_trials().start;
+                let again = with_habits_held(group, start..start + sampler.trials(), watcher)?;
+                held.extend(again.into_iter().map(|case| Case { baseline: Some(first), ..self.outline.trimmed(case) }));
             }
-            let played: Vec<Case> = lineup.into_cases().map(|case| self.outline.kept(case)).collect();
+            let played: Vec<Case> = sampler.into_cases().map(|case| self.outline.trimmed(case)).collect();
             let figures = played.first().map(|base| base.metrics.clone()).unwrap_or_default();
             cases.extend(played.into_iter().zip(group).enumerate().map(|(place, (case, candidate))| Case {
                 baseline: (place > 0).then_some(first),
                 is_unchanged: place > 0 && case.metrics == figures && candidate.is_the_same_as(&group[0]),
                 ..case
             }));
-            // A lone baseline may be another experiment's too.
-            group[usize::from(self.groups.len() == 1)..].iter().for_each(Candidate::forget);
+            // Free the simulations, but keep a lone baseline's: another experiment may share it.
+            group[usize::from(self.groups.len() == 1)..].iter().for_each(Candidate::evict_simulation);
         }
         cases.append(&mut held);
         let results = Results { cases, is_a_ranking: self.is_a_ranking, ..self.outline.results() };
@@ -201,7 +209,7 @@ impl Compare {
     }
 }
 
-/// Those that break no rule of the game under any condition, and warnings about the rest.
+/// Returns the choices that break no rule of the game under any condition, and warnings about the rest.
 fn legal_choices(base: &Scenario, choices: Vec<Variant>, across: &Grid) -> Result<(Vec<Variant>, Vec<String>)> {
     let check = |choice: &Variant| {
         let under = |condition| {
@@ -211,11 +219,12 @@ fn legal_choices(base: &Scenario, choices: Vec<Variant>, across: &Grid) -> Resul
         (0..across.len()).try_for_each(under).map(|()| Vec::new())
     };
     check_case_count(across.len() as u128 * choices.len() as u128)?;
-    let (legal, warnings) = sift(choices.iter().map(check).collect())?;
+    let (legal, warnings) = partition_legal(choices.iter().map(check).collect())?;
     Ok((legal.into_iter().map(|place| choices[place].clone()).collect(), warnings))
 }
 
-/// Plays each rival in which the same agent learnt other habits once more, with the baseline's.
+/// Plays again, with the baseline's habits, each rival in which the same agent learnt different habits. This separates
+/// the effect of a rule from the effect of adapting to it.
 fn with_habits_held(group: &[Candidate], trials: Range<u64>, watcher: &Watcher<'_>) -> Result<Vec<Case>> {
     let base = &group[0];
     let has_adapted = |rival: &&Candidate| {
@@ -226,11 +235,11 @@ fn with_habits_held(group: &[Candidate], trials: Range<u64>, watcher: &Watcher<'
     let Some(Simulation { habits, .. }) = base.simulation(watcher.control)? else { return Ok(Vec::new()) };
     let held = group.iter().filter(has_adapted).map(|rival| rival.holding(&habits));
     let again: Vec<_> = [base.clone()].into_iter().chain(held).collect();
-    let (mut lineup, wanted) = (Lineup::new(&again, watcher), trials.end - trials.start);
+    let (mut sampler, wanted) = (PairedSampler::new(&again, watcher), trials.end - trials.start);
     if again.len() > 1 {
-        lineup.extend(trials, &Room::new(false))?;
+        sampler.extend(trials, &CacheBudget::new(false))?;
     }
-    Ok(lineup.into_cases().skip(1).filter(|case| case.trials == wanted).collect())
+    Ok(sampler.into_cases().skip(1).filter(|case| case.trials == wanted).collect())
 }
 
 impl Experiment for Compare {
@@ -242,7 +251,7 @@ impl Experiment for Compare {
         self.outline.shard
     }
 
-    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+    fn size_sample(&self) -> Option<(usize, &Outline, Candidate)> {
         Some((self.groups.iter().flatten().count(), &self.outline, self.groups[self.groups.len() / 2].last()?.clone()))
     }
 }
@@ -274,7 +283,7 @@ fn check_comparable(base: &Scenario, other: &Scenario) -> Result<()> {
     Ok(())
 }
 
-/// Another scenario as a case, which varies whatever it sets differently.
+/// Turns another scenario into a rival of `base`. Its varied keys are those whose values differ from the base's.
 fn rival(base: &Scenario, other: &Scenario) -> Candidate {
     let ours = base.params();
     let differs =
@@ -289,8 +298,8 @@ fn rival(base: &Scenario, other: &Scenario) -> Candidate {
     rival
 }
 
-/// A warning if an agent of one name is two different players. Each built-in game has agents of its own, and all
-/// game files share others.
+/// A warning if the group compares two different agents that have the same name. Each built-in game has agents of its
+/// own, whereas all game files share one generic set.
 fn unlike_agents(group: &[Candidate]) -> Option<String> {
     let base = &group[0].scenario;
     let agent = base.agent().filter(|agent| !agent.follows_keys)?;
@@ -306,7 +315,7 @@ fn unlike_agents(group: &[Candidate]) -> Option<String> {
 }
 
 /// Numbers any repeated names, and gives each case a value for every key that any of them varies.
-fn tell_apart(group: &mut [Candidate]) {
+fn disambiguate(group: &mut [Candidate]) {
     let mut taken = std::collections::HashSet::from([Case::BASE.to_owned()]);
     let varied: indexmap::IndexSet<String> = group.iter().flat_map(|candidate| candidate.varied.clone()).collect();
     for candidate in group {

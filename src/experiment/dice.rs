@@ -1,4 +1,4 @@
-//! `dice`: the exact odds of expressions, with no game and no scenario.
+//! The `dice` command: the exact probability distributions of dice expressions, with no game and no scenario.
 
 use indexmap::IndexSet;
 
@@ -10,11 +10,11 @@ use crate::results::{Command, Results, Subject};
 use crate::{system, text};
 
 const MOST_EXPRESSIONS: usize = 32;
-/// Of all the expressions together.
+/// The limit on the outcomes of all the expressions together.
 const MOST_OUTCOMES: usize = 500_000;
 const QUOTING: &str = "put an expression with spaces in quotes, as in `tabletune dice \"3d6 + 2\"`";
 
-/// The results, and any warnings about the expressions.
+/// Works out each expression's distribution. Returns the results, and any warnings about the expressions.
 pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
     let expressions: IndexSet<&str> = expressions.iter().map(|expression| expression.trim()).collect();
     if expressions.len() > MOST_EXPRESSIONS {
@@ -40,7 +40,7 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
         }
         let (Odds { distribution, words, .. }, name) = (&odds, expression.to_owned());
         let gaps = [distribution.gaps.below, distribution.gaps.above];
-        distributions.push(stored(Spread {
+        distributions.push(to_distribution(Spread {
             name,
             outcomes: distribution.outcomes.clone(),
             scale: odds.scale,
@@ -65,25 +65,26 @@ pub fn dice(expressions: &[String]) -> Result<(Results, Vec<Error>)> {
     ))
 }
 
-/// Every figure is worked out before the tails are cut.
-pub(super) fn stored(Spread { name, outcomes: all, scale, words, gaps }: Spread) -> Distribution {
+/// Converts exact odds to the form that results store, with the mean, the standard deviation and each chance of "at
+/// least". Negligible tails are cut off, but only after those figures are worked out.
+pub(super) fn to_distribution(Spread { name, outcomes: all, scale, words, gaps }: Spread) -> Distribution {
     let (has_gaps, are_numbers) = (gaps.contains(&true), words.is_empty());
     let total: f64 = all.iter().map(|(_, chance)| chance).sum();
     let average =
         |of: &dyn Fn(f64) -> f64| all.iter().map(|&(value, chance)| of(value as f64) * chance).sum::<f64>() / total;
-    // Measured from a value near it, so that a large constant costs no digits.
+    // Take the mean in two passes, the second about the first's result, so that a large offset costs no precision.
     let near = average(&|value| value).round();
     let mean = near + average(&|value| value - near);
     let sd = average(&|value| (value - mean).powi(2)).sqrt();
 
-    // Rounding errors must neither spoil a certainty nor make one.
+    // Despite rounding errors, a certain event must get exactly 1, and any other event less than 1.
     let settled = |sum: f64, is_certain: bool| if is_certain { 1.0 } else { (sum / total).min(1f64.next_down()) };
     let (mut outcomes, mut or_more, mut or_less) = (Vec::new(), 0.0, Vec::with_capacity(all.len()));
     all.iter().for_each(|(_, chance)| or_less.push(or_less.last().unwrap_or(&0.0) + chance));
     for (place, &(number, chance)) in all.iter().enumerate().rev() {
         or_more += chance;
         let tail = if are_numbers { or_more.min(or_less[place]) } else { chance * all.len() as f64 / 2.0 };
-        if tail < Distribution::TAILS / 2.0 {
+        if tail < Distribution::MOST_TRUNCATED_MASS / 2.0 {
             continue;
         }
         let value = match words.get(place) {

@@ -1,9 +1,11 @@
-//! `odds` and `solve`: answers with no sampling.
+//! The `odds` and `solve` commands, which give exact answers in place of estimates. `odds` lists the distributions of a
+//! game's rolls, and `solve` the expected value of each metric. The game's binding does the calculation; this file
+//! turns its answers into results.
 
 use std::sync::Arc;
 
 use super::Watcher;
-use super::outline::{Outline, Terms};
+use super::outline::{CheckedOptions, Outline};
 use super::plan::Experiment;
 use crate::engine::Measure;
 use crate::error::{Error, Result};
@@ -25,8 +27,8 @@ pub struct Solve {
 }
 
 impl Odds {
-    pub fn plan(scenario: &Scenario, terms: &Terms) -> Result<Self> {
-        Ok(Self { outline: Outline::new(Command::Odds, scenario, 0, terms)?, binding: scenario.bind()? })
+    pub fn plan(scenario: &Scenario, options: &CheckedOptions) -> Result<Self> {
+        Ok(Self { outline: Outline::new(Command::Odds, scenario, 0, options)?, binding: scenario.bind()? })
     }
 }
 
@@ -44,15 +46,16 @@ impl Experiment for Odds {
     }
 }
 
+/// Converts exact odds to their stored form, leaving out any with a value beyond the limit of its scale.
 fn distributions(spreads: Vec<Spread>) -> Vec<Distribution> {
     let fits =
         |spread: &Spread| spread.outcomes.iter().all(|(value, _)| value.unsigned_abs() <= spread.scale.limit() as u64);
-    spreads.into_iter().filter(fits).map(super::dice::stored).collect()
+    spreads.into_iter().filter(fits).map(super::dice::to_distribution).collect()
 }
 
 impl Solve {
-    pub fn plan(scenario: &Scenario, optimal: bool, terms: &Terms) -> Result<Self> {
-        Ok(Self { outline: Outline::new(Command::Solve, scenario, 0, terms)?, binding: scenario.bind()?, optimal })
+    pub fn plan(scenario: &Scenario, optimal: bool, options: &CheckedOptions) -> Result<Self> {
+        Ok(Self { outline: Outline::new(Command::Solve, scenario, 0, options)?, binding: scenario.bind()?, optimal })
     }
 }
 
@@ -65,7 +68,7 @@ impl Experiment for Solve {
         if self.optimal {
             results.subject.agent = "optimal".into();
         }
-        settle_endings(&mut solution.metrics, self.outline.metrics());
+        correct_ending_rounding(&mut solution.metrics, self.outline.metrics());
         let exactly = |value| Estimate { estimate: Some(value), ci_low: Some(value), ci_high: Some(value), sd: None };
         let metrics = solution.metrics.into_iter().map(|(name, value)| (name, exactly(value))).collect();
         let case = Case::exact(Case::BASE.into(), results.subject.agent.clone(), metrics);
@@ -80,10 +83,12 @@ impl Experiment for Solve {
     }
 }
 
-/// Rounding errors leave a certain ending a little off 1, and can take a nearly certain one to it. Whether the other
-/// endings can happen at all is known exactly, so the likeliest is taken to be what they leave. Without them,
-/// nothing is called certain.
-fn settle_endings(values: &mut [(String, f64)], metrics: &Metrics) {
+/// Corrects rounding errors in the probability of an ending that is within 1e-9 of 1.
+///
+/// Rounding can leave a certain ending just off 1, and can take a nearly certain one to 1. Whether the other endings
+/// can happen at all is known exactly, so the likeliest is set to 1 minus their sum. If some endings have no value, the
+/// likeliest is kept below 1.
+fn correct_ending_rounding(values: &mut [(String, f64)], metrics: &Metrics) {
     let is_ending = |name: &str| metrics.iter().any(|metric| metric.name == name && metric.measure == Measure::Ending);
     let mut endings: Vec<_> = values.iter_mut().filter(|(name, _)| is_ending(name)).map(|(_, value)| value).collect();
     let are_all_known = endings.len() == metrics.iter().filter(|it| it.measure == Measure::Ending).count();

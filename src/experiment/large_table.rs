@@ -1,4 +1,5 @@
-//! Picks the rows in which a sensitivity analysis takes steps, where a table has too many cells for all of them.
+//! Ranks a table's rows by how often play uses them. Where a table has too many cells for a sensitivity analysis to
+//! perturb them all, only the most used rows are perturbed.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -7,8 +8,8 @@ use crate::language::link::key_of;
 use crate::model::Annotated;
 use crate::params::{Param, Value};
 
-/// The positions of a table's rows, from the one that came up most often in the annotated trials. Rows that came up
-/// equally often stay in their order.
+/// The indices of a table's rows, sorted by how often each came up in the annotated trials, most often first. Ties keep
+/// the table's order.
 pub fn most_used_first(table: &Param, rows: &Value, annotated: Option<&Annotated>) -> Vec<usize> {
     let mut times = HashMap::<&str, u64>::new();
     for used in annotated.iter().flat_map(|it| &it.files).flat_map(|file| &file.uses) {

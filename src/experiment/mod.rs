@@ -1,7 +1,8 @@
-//! From a [`Request`] to [`Results`]. A request becomes a [`Plan`], which finds every mistake in it, and is then played.
+//! Experiments: the commands that turn a [`Request`] into [`Results`]. A request is first validated into a [`Plan`], so
+//! that its mistakes are found before any trial is played.
 //!
-//! Experiments know parameters by key and metrics by description, and never a game. They write nothing, and run on the
-//! rayon pool that they are called in.
+//! Experiments work for any game: they know parameters only by key, and metrics only by description. They write no
+//! files, and run on the caller's rayon pool.
 
 mod candidate;
 mod check;
@@ -11,8 +12,8 @@ mod dice;
 mod exact;
 mod ladder;
 mod large_table;
-mod lineup;
 mod outline;
+mod paired_sampler;
 mod plan;
 mod race;
 mod replay;
@@ -27,14 +28,15 @@ mod tune;
 mod watcher;
 
 pub use dice::dice;
-pub use plan::{Foretaste, Plan};
+pub use plan::{PilotRun, Plan};
 pub use request::{Options, Question, Request, WhichTrial};
 pub use watcher::{Look, Watcher};
 
 use crate::error::Result;
 use crate::results::Results;
 
-/// Plans and plays. A caller with something to do in between, such as opening a folder, takes the two steps itself.
+/// Plans the request and plays it. A caller with work to do between the two steps, such as creating the output folder,
+/// calls [`Plan::of`] and [`Plan::play`] itself.
 pub fn answer(request: &Request, watcher: &Watcher<'_>) -> Result<Results> {
     Plan::of(request)?.play(watcher)
 }

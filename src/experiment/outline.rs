@@ -1,10 +1,11 @@
-//! What the plans of all experiments share: what is asked about, and how long to play.
+//! The configuration that all experiments share: the scenario, the metrics asked about, the stopping rule and the
+//! shard. Also fills in the parts of the results that are the same for every command.
 
 use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::candidate::few;
+use super::candidate::first_few;
 use super::request::Options;
 use crate::engine::{Control, MAX_TRIALS};
 use crate::error::{Error, Place, Result};
@@ -15,43 +16,46 @@ use crate::scenario::{Grid, Scenario};
 use crate::text;
 
 pub const DEFAULT_TRIALS: u64 = 1_000_000;
+/// The trials played before the first look. As in sequential analysis, a look is an interim test of whether to stop.
 pub const FIRST_LOOK: u64 = 10_000;
 /// A metric that has not varied is not believed to be constant before this many trials.
-pub const LONG_RUN: u64 = 1_000_000;
-/// What an experiment with many cases spends unless told, in the units of a mode's `cost`: a few seconds' worth.
+pub const MIN_TRIALS_IF_CONSTANT: u64 = 1_000_000;
+/// The default work of an experiment with many cases, as trials times the mode's `cost`. It takes a few seconds.
 pub const BUDGET: u64 = 40_000_000;
 const DEFAULT_MAX_TRIALS: u64 = 100_000_000;
 const MAX_SHARDS: u64 = 100_000;
 
-/// The options that are no keys of a scenario.
+/// The shared options that do not set a scenario key, parsed and checked.
 #[derive(Clone)]
-pub struct Terms {
-    /// For each case, where the number of trials is not fixed.
+pub struct CheckedOptions {
+    /// The limit on each case's trials, where their number is not fixed.
     pub max_trials: u64,
     /// The names of the metrics that the user asked about.
     pub metrics: Vec<String>,
-    /// Which share to play, from 1, and of how many.
+    /// `--shard K/N` as `(K, N)`, with `K` counted from 1.
     shard: Option<(u64, u64)>,
     summary_only: bool,
 }
 
-/// How long each case is played.
+/// When a case has played enough trials.
 #[derive(Clone, Copy)]
-pub enum Effort {
+pub enum StoppingRule {
+    /// After a fixed number of trials.
     Trials(u64),
-    /// Until the interval's half-width is this or less.
+    /// Once the 95% interval's half-width is this or less.
     Precision(f64),
 }
 
+/// What an experiment plays and reports, apart from its list of cases.
 #[derive(Clone)]
 pub struct Outline {
     pub command: Command,
     pub scenario: Scenario,
-    /// The position of the metric that is asked about.
+    /// The index of the main metric: the first `--metric`, or else the game's first.
     pub headline: usize,
-    /// The positions of all that are asked about or, if none is, of the scenario's own.
+    /// The indices of all the `--metric`s or, if there is none, of the scenario's own `[[metric]]`s.
     pub named: Vec<usize>,
-    pub effort: Effort,
+    pub stopping_rule: StoppingRule,
     pub max_trials: u64,
     pub shard: Option<Shard>,
     pub summary_only: bool,
@@ -59,7 +63,7 @@ pub struct Outline {
     pub warnings: Vec<String>,
 }
 
-impl Terms {
+impl CheckedOptions {
     pub fn of(options: &Options) -> Result<Self> {
         let shard = |shard: &String| {
             let malformed = || Error::new("--shard takes two numbers, as in 3/8").at(&Place::new("--shard", shard));
@@ -77,46 +81,47 @@ impl Terms {
     }
 }
 
-/// A flag's whole number, in any of the spellings that a scenario accepts.
+/// Parses a flag's whole number, from `least` to `most`, in any of the spellings that a scenario accepts.
 pub fn count(flag: &str, typed: &str, least: u64, most: u64) -> Result<u64> {
     let value = Value { data: Data::Text(typed.to_owned()), place: Some(Place::new(flag, typed)) };
     Ok(Kind::Whole(least as i64..=most as i64).check(flag, &value)?.whole().map_or(least, |number| number as u64))
 }
 
-/// A round number of trials for each of `cases`, which `budget` pays for.
-pub fn affordable(scenario: &Scenario, cases: usize, budget: u64) -> u64 {
+/// The largest round number of trials for each of `cases` that fits in `budget`, from 1,000 to 1,000,000.
+pub fn trials_within_budget(scenario: &Scenario, cases: usize, budget: u64) -> u64 {
     let most = budget / (scenario.mode.cost * cases.max(1) as u64);
     let round = [1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000];
     round.into_iter().rfind(|trials| *trials <= most).unwrap_or(round[0])
 }
 
+/// The grid's keys and their values, as the results store them.
 pub fn varied(grid: &Grid) -> Vec<Varied> {
     let axes = grid.axes.iter();
     axes.map(|axis| Varied { key: axis.key.clone(), values: axis.values.iter().map(Value::bare).collect() }).collect()
 }
 
 impl Outline {
-    pub fn new(command: Command, scenario: &Scenario, default_trials: u64, terms: &Terms) -> Result<Self> {
-        let asked = terms.metrics.iter().map(|name| scenario.metric(name, None)).collect::<Result<IndexSet<_>>>()?;
+    pub fn new(command: Command, scenario: &Scenario, default_trials: u64, options: &CheckedOptions) -> Result<Self> {
+        let asked = options.metrics.iter().map(|name| scenario.metric(name, None)).collect::<Result<IndexSet<_>>>()?;
         let headline = asked.first().copied().unwrap_or(0);
-        let trials = Effort::Trials(scenario.trials().unwrap_or(default_trials));
-        let effort = scenario.precision(headline)?.map_or(trials, Effort::Precision);
-        let shard = match (terms.shard, effort) {
+        let trials = StoppingRule::Trials(scenario.trials().unwrap_or(default_trials));
+        let stopping_rule = scenario.precision(headline)?.map_or(trials, StoppingRule::Precision);
+        let shard = match (options.shard, stopping_rule) {
             (None, _) => None,
             (Some(_), _) if !matches!(command, Command::Run | Command::Compare | Command::Sweep) => {
                 return Err(
                     Error::new(format!("`{command}` cannot be split into shards")).help("run, compare and sweep can")
                 );
             }
-            (Some(_), Effort::Precision(_)) => {
+            (Some(_), StoppingRule::Precision(_)) => {
                 return Err(Error::new("--shard needs a fixed number of trials, not a precision").help("give --trials"));
             }
-            (Some((_, of)), Effort::Trials(trials)) if of > trials => {
+            (Some((_, of)), StoppingRule::Trials(trials)) if of > trials => {
                 return Err(Error::new(format!("{} cannot be split into {of} shards", text::count(trials, "trial"))));
             }
-            (Some((number, of)), Effort::Trials(trials)) => Some(Shard { number, of, trials }),
+            (Some((number, of)), StoppingRule::Trials(trials)) => Some(Shard { number, of, trials }),
         };
-        if terms.summary_only && command == Command::Report {
+        if options.summary_only && command == Command::Report {
             return Err(Error::new("a report cannot be --summary-only, as its findings rest on the breakdowns")
                 .help("leave the flag out, or use `run` or `compare`"));
         }
@@ -125,17 +130,18 @@ impl Outline {
             scenario: scenario.clone(),
             headline,
             named: if asked.is_empty() { scenario.own_metrics() } else { Vec::from_iter(asked) },
-            effort,
-            max_trials: terms.max_trials,
+            stopping_rule,
+            max_trials: options.max_trials,
             shard,
-            summary_only: terms.summary_only,
+            summary_only: options.summary_only,
             varied: Vec::new(),
             warnings: Vec::new(),
         })
     }
 
-    /// What is kept of a case while the others play. A summary needs its tally only to compare it or to join it.
-    pub fn kept(&self, mut case: Case) -> Case {
+    /// With `--summary-only`, saves memory by dropping a finished case's breakdowns. The tally is dropped too, unless
+    /// it is still needed for a comparison or for merging shards.
+    pub fn trimmed(&self, mut case: Case) -> Case {
         if self.summary_only {
             case.counts.take_if(|_| self.command == Command::Sweep && self.shard.is_none());
             case.counts.iter_mut().for_each(|counts| counts.breakdowns = Vec::new());
@@ -147,21 +153,21 @@ impl Outline {
         self.scenario.metrics()
     }
 
-    /// The trials of each case that are played whatever they show.
-    pub fn certain_trials(&self) -> Range<u64> {
-        match self.effort {
-            Effort::Trials(trials) => self.shard.map_or(0..trials, Shard::share),
-            Effort::Precision(_) => 0..FIRST_LOOK.min(self.max_trials),
+    /// The trial numbers that each case is sure to play: all of a fixed number, or else those before the first look.
+    pub fn minimum_trials(&self) -> Range<u64> {
+        match self.stopping_rule {
+            StoppingRule::Trials(trials) => self.shard.map_or(0..trials, Shard::share),
+            StoppingRule::Precision(_) => 0..FIRST_LOOK.min(self.max_trials),
         }
     }
 
-    /// How many trials that is for so many cases.
-    pub fn certain_work(&self, cases: usize) -> u64 {
-        let Range { start, end } = self.certain_trials();
+    /// The total number of trials that `cases` cases are sure to play.
+    pub fn minimum_total_trials(&self, cases: usize) -> u64 {
+        let Range { start, end } = self.minimum_trials();
         (end - start) * cases as u64
     }
 
-    /// Results that say what was asked, for the experiment to add what it found.
+    /// Results with no cases yet: they describe the experiment, which then adds what it finds.
     pub fn results(&self) -> Results {
         let scenario = &self.scenario;
         Results {
@@ -178,7 +184,8 @@ impl Outline {
         }
     }
 
-    /// Notes how the playing ended, and works out the comparisons.
+    /// Finishes the results: records the trials played, any stop and any missed precision, adds warnings, and works out
+    /// the comparisons.
     pub fn conclude(&self, mut results: Results, is_precise: bool, control: &Control) -> Results {
         results.total_trials = control.played();
         results.partial = control.is_stopped();
@@ -189,15 +196,15 @@ impl Outline {
                 .warnings
                 .push(format!("The precision was not reached within the limit of {limit}; --max-trials raises it."));
         }
-        let told = if self.command == Command::Sensitivity { 1 } else { usize::MAX };
-        let warnings = blind_spots(&results.cases[..told.min(results.cases.len())]);
+        let cases_to_warn_of = if self.command == Command::Sensitivity { 1 } else { usize::MAX };
+        let warnings = blind_spots(&results.cases[..cases_to_warn_of.min(results.cases.len())]);
         results.warnings = results.warnings.into_iter().chain(warnings).collect::<IndexSet<_>>().into_iter().collect();
         results.conclude();
         results
     }
 }
 
-/// What the agents never meet, each with the cases that it is true of unless that is all.
+/// Warnings about rules that the agents never meet. Each names the cases that it applies to, unless it applies to all.
 fn blind_spots(cases: &[Case]) -> Vec<String> {
     let adapted = cases.iter().filter(|case| !case.holds_habits);
     let mut spots = IndexMap::<&str, Vec<&str>>::new();
@@ -208,7 +215,7 @@ fn blind_spots(cases: &[Case]) -> Vec<String> {
         true => spot.to_owned(),
         false => format!("In {}: {}", text::some_of(&names, 3), text::uncapitalize(spot)),
     };
-    few(spots.into_iter().map(warning), "such remark")
+    first_few(spots.into_iter().map(warning), "such remark")
 }
 
 fn subject(scenario: &Scenario) -> Subject {
@@ -228,6 +235,8 @@ fn subject(scenario: &Scenario) -> Subject {
     }
 }
 
+/// The parameters in use, as the results list them. A table with only a few changed cells is listed at its default,
+/// followed by those cells.
 fn parameters(scenario: &Scenario) -> Vec<Parameter> {
     let is_listed = |param: &&Param| param.used && (!param.is_seat() || *scenario.value_of(param) != param.default);
     let describe = |param: &Param| Parameter {
@@ -253,7 +262,8 @@ fn parameters(scenario: &Scenario) -> Vec<Parameter> {
     scenario.params().iter().filter(is_listed).flat_map(with_cells).collect()
 }
 
-/// Each with its key, its default and its value. `None` unless this is a table of which just a few cells have changed.
+/// The key, default and value of each changed cell of a table. `None` if the table is unchanged, has different rows, or
+/// has more than a few changed cells.
 fn changed_cells<'a>(table: &'a Param, rows: &'a Value) -> Option<Vec<(String, &'a Value, &'a Value)>> {
     const FEW: usize = 20;
     let (was, mut changed) = (&table.default, Vec::new());

@@ -1,14 +1,14 @@
-//! A request that has been checked, and is ready to be played.
+//! Validates a request and builds the experiment for its command. The resulting [`Plan`] is ready to be played.
 
 use std::cmp::Reverse;
 
 use super::Watcher;
-use super::candidate::{Candidate, few};
+use super::candidate::{Candidate, first_few};
 use super::check::Check;
 use super::compare::Compare;
 use super::exact::{Odds, Solve};
-use super::lineup::Lineup;
-use super::outline::{Effort, Outline, Terms};
+use super::outline::{CheckedOptions, Outline, StoppingRule};
+use super::paired_sampler::PairedSampler;
 use super::race::Target;
 use super::replay::Replay;
 use super::report::Report;
@@ -24,39 +24,40 @@ use crate::results::{Asked, Command, Flags, Results, Shard};
 use crate::scenario::{Scenario, split_flag};
 use crate::system;
 
-/// Enough to meet most of the values and rows that a case will have.
-const TASTING_TRIALS: u64 = 2000;
+/// The most trials in a pilot run: enough to meet most of the values and breakdown rows that a case will have.
+const PILOT_TRIALS: u64 = 2000;
 
-/// One kind of question, planned.
+/// The planned experiment of one command.
 pub(super) trait Experiment: Send {
     fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results>;
 
-    /// The share of the trials that it will play, if not all.
+    /// The shard that this process plays, if the trials are split into shards.
     fn shard(&self) -> Option<Shard> {
         None
     }
 
-    /// How many cases it will keep in full, with the outline and one case that are typical of them.
-    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+    /// For estimating the size of the output: the number of cases stored in full, the outline, and one typical case.
+    fn size_sample(&self) -> Option<(usize, &Outline, Candidate)> {
         None
     }
 }
 
-/// A little of an experiment, from which to tell the size of all of it.
-pub struct Foretaste {
-    /// With one case.
+/// A pilot run: a few trials of one case, from which the size of the whole experiment's output is estimated.
+pub struct PilotRun {
+    /// The results of the one case that was played.
     pub results: Results,
+    /// The number of cases in the whole experiment.
     pub cases: usize,
-    /// The least that each case will play.
+    /// The fewest trials that each case will play.
     pub trials: u64,
 }
 
 pub struct Plan {
-    /// The first scenario, with the options laid over it.
+    /// The first scenario, with the options applied.
     pub scenario: Scenario,
-    /// Doubts about the rules, and settings that can have no effect.
+    /// Warnings about the game's files, and about settings that have no effect.
     pub cautions: Vec<Error>,
-    /// What the results will hold of those, and of the request's cautions.
+    /// The request's cautions and the plan's, as the sentences that the results store.
     cautions_in_words: Vec<String>,
     notes: Vec<String>,
     options: Options,
@@ -66,8 +67,9 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Validates the request and plans its experiment. No trial is played.
     pub fn of(request: &Request) -> Result<Self> {
-        let mut terms = Terms::of(&request.options)?;
+        let mut options = CheckedOptions::of(&request.options)?;
         request.options.set.iter().try_for_each(|change| check_key_shared(&request.scenarios, change))?;
         let scenarios = request.scenarios.iter().map(|scenario| with_options(scenario, &request.options));
         let mut scenarios = scenarios.collect::<Result<Vec<_>>>()?;
@@ -84,10 +86,10 @@ impl Plan {
         if is_a_comparison {
             share_own_metrics(&mut scenarios)?;
         }
-        let ask = |typed: &String| ask_about(&mut scenarios, typed, given.as_deref(), is_a_comparison);
-        terms.metrics = metric.iter().map(ask).collect::<Result<_>>()?;
+        let ask = |typed: &String| find_or_add_metric(&mut scenarios, typed, given.as_deref(), is_a_comparison);
+        options.metrics = metric.iter().map(ask).collect::<Result<_>>()?;
         scenarios.iter().try_for_each(Scenario::validate)?;
-        let (scenario, terms) = (&scenarios[0], &terms);
+        let (scenario, options) = (&scenarios[0], &options);
         let experiment: Box<dyn Experiment> = match &request.question {
             Question::Sweep { vary } | Question::Tune { vary, .. } if vary.is_empty() => {
                 return Err(missing("--vary", "KEY=VALUES, with values such as 1..6 or a,b,c"));
@@ -95,29 +97,32 @@ impl Plan {
             Question::Tune { target, .. } if target.is_empty() => {
                 return Err(missing("--target", "METRIC=VALUE, or a band such as METRIC=0.55..0.65"));
             }
-            Question::Run => Box::new(Run::plan(scenario, terms)?),
-            Question::Compare { variant, across } => Box::new(Compare::plan(&scenarios, variant, across, terms)?),
-            Question::Sweep { vary } => Box::new(Sweep::plan(scenario, vary, terms)?),
+            Question::Run => Box::new(Run::plan(scenario, options)?),
+            Question::Compare { variant, across } => Box::new(Compare::plan(&scenarios, variant, across, options)?),
+            Question::Sweep { vary } => Box::new(Sweep::plan(scenario, vary, options)?),
             Question::Tune { each: true, across, .. } if across.is_empty() => {
                 return Err(Error::new("--each tunes each condition of --across, and there is none")
                     .help("add one, as in --across party.players=2..6"));
             }
             Question::Tune { vary, across, each, .. } => {
-                Box::new(Tune::plan(scenario, [vary, across], targets, *each, terms)?)
+                Box::new(Tune::plan(scenario, [vary, across], targets, *each, options)?)
             }
-            Question::Sensitivity { origin } => Box::new(Sensitivity::plan(scenario, origin, terms)?),
-            Question::Check { across } => Box::new(Check::plan(&scenarios, across, terms)?),
-            Question::Report => Box::new(Report::plan(scenario, terms)?),
-            Question::Replay(which) => Box::new(Replay::plan(scenario, which, terms)?),
-            Question::Strategy => Box::new(Strategy::plan(scenario, terms)?),
-            Question::Odds => Box::new(Odds::plan(scenario, terms)?),
-            Question::Solve { optimal } => Box::new(Solve::plan(scenario, *optimal, terms)?),
+            Question::Sensitivity { origin } => Box::new(Sensitivity::plan(scenario, origin, options)?),
+            Question::Check { across } => Box::new(Check::plan(&scenarios, across, options)?),
+            Question::Report => Box::new(Report::plan(scenario, options)?),
+            Question::Replay(which) => Box::new(Replay::plan(scenario, which, options)?),
+            Question::Strategy => Box::new(Strategy::plan(scenario, options)?),
+            Question::Odds => Box::new(Odds::plan(scenario, options)?),
+            Question::Solve { optimal } => Box::new(Solve::plan(scenario, *optimal, options)?),
         };
         let cautions =
-            Vec::from_iter(scenarios.iter().flat_map(|it| it.doubts.iter().cloned().chain(it.idle_settings())));
+            Vec::from_iter(scenarios.iter().flat_map(|it| it.doubts.iter().cloned().chain(it.ineffective_settings())));
         Ok(Self {
             scenario: scenario.clone(),
-            cautions_in_words: few(request.cautions.iter().chain(&cautions).map(Error::in_a_sentence), "such warning"),
+            cautions_in_words: first_few(
+                request.cautions.iter().chain(&cautions).map(Error::in_a_sentence),
+                "such warning",
+            ),
             cautions,
             notes: request.notes.clone(),
             options: request.options.clone(),
@@ -131,26 +136,27 @@ impl Plan {
         self.experiment.shard()
     }
 
-    /// Plays a little of one case, if so many cases of so many trials are `worth_it`.
-    pub fn foretaste(&self, worth_it: impl Fn(usize, u64) -> bool) -> Option<Foretaste> {
-        let (cases, outline, candidate) = self.experiment.bulk()?;
-        let trials = outline.certain_work(1);
+    /// Plays a pilot run of one typical case, if `worth_it(cases, trials_per_case)` is true of the whole experiment.
+    pub fn pilot_run(&self, worth_it: impl Fn(usize, u64) -> bool) -> Option<PilotRun> {
+        let (cases, outline, candidate) = self.experiment.size_sample()?;
+        let trials = outline.minimum_total_trials(1);
         if !worth_it(cases, trials) {
             return None;
         }
-        let short = Outline { effort: Effort::Trials(trials.min(TASTING_TRIALS)), shard: None, ..outline.clone() };
+        let short =
+            Outline { stopping_rule: StoppingRule::Trials(trials.min(PILOT_TRIALS)), shard: None, ..outline.clone() };
         let uncounted = Control::default();
-        let mut lineup = Lineup::new(std::slice::from_ref(&candidate), &Watcher::new(&uncounted));
-        lineup.play(&short).ok()?;
-        let mut results = Results { cases: vec![outline.kept(lineup.into_cases().next()?)], ..outline.results() };
-        results.shed();
-        Some(Foretaste { results, cases, trials })
+        let mut sampler = PairedSampler::new(std::slice::from_ref(&candidate), &Watcher::new(&uncounted));
+        sampler.play(&short).ok()?;
+        let mut results = Results { cases: vec![outline.trimmed(sampler.into_cases().next()?)], ..outline.results() };
+        results.drop_tallies();
+        Some(PilotRun { results, cases, trials })
     }
 
-    /// After a stop the results are partial, and may be empty.
+    /// Plays the experiment. If it is stopped, the results are partial and may be empty.
     pub fn play(self, watcher: &Watcher<'_>) -> Result<Results> {
         let mut results = self.experiment.play(watcher).map_err(|error| with_replay(error, &self.options))?;
-        results.shed();
+        results.drop_tallies();
         results.warnings.splice(0..0, self.notes);
         Ok(Results {
             reproduce: self.command_line,
@@ -161,7 +167,7 @@ impl Plan {
     }
 }
 
-/// Adds the command that shows a trial up to its fault.
+/// If the error is a fault in a trial, adds a note with the `replay` command that shows that trial.
 fn with_replay(error: Error, options: &Options) -> Error {
     let Some(trial) = error.trial() else { return error };
     let changes: indexmap::IndexSet<_> = options.set.iter().chain(&trial.changes).collect();
@@ -175,6 +181,7 @@ fn missing(flag: &str, form: &str) -> Error {
     Error::new(format!("{flag} is required")).help(format!("add {flag} {form}"))
 }
 
+/// Returns the scenario with `--set`, `--trials`, `--precision` and `--seed` applied.
 fn with_options(scenario: &Scenario, options: &Options) -> Result<Scenario> {
     let mut scenario = scenario.clone();
     options.set.iter().try_for_each(|change| scenario.set_flag("--set", change))?;
@@ -190,7 +197,7 @@ fn with_options(scenario: &Scenario, options: &Options) -> Result<Scenario> {
     scenario.measured()
 }
 
-/// Scenarios that are compared all report the own metrics of any of them, as far as their games allow.
+/// Copies each scenario's `[[metric]]` definitions to the other scenarios, as far as their games can compute them.
 fn share_own_metrics(scenarios: &mut [Scenario]) -> Result<()> {
     let as_written = scenarios.to_vec();
     for scenario in scenarios {
@@ -199,6 +206,7 @@ fn share_own_metrics(scenarios: &mut [Scenario]) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a `--set` whose key only some of the scenarios have.
 fn check_key_shared(scenarios: &[Scenario], change: &str) -> Result<()> {
     let (key, _) = split_flag("--set", change)?;
     let is_unknown = |it: &Scenario| it.kind_at(key.text()).is_none() && it.clone().set_flag("--set", change).is_err();
@@ -215,13 +223,19 @@ fn check_key_shared(scenarios: &[Scenario], change: &str) -> Result<()> {
     }
 }
 
-/// Adds what one `--metric` asks about to each scenario, and returns its name. In a comparison it is enough that one
-/// scenario has it.
-fn ask_about(scenarios: &mut [Scenario], typed: &str, given: Option<&str>, is_a_comparison: bool) -> Result<String> {
+/// Adds the metric that one `--metric` names or defines to each scenario, and returns its name. In a comparison it is
+/// enough that one scenario has the metric.
+fn find_or_add_metric(
+    scenarios: &mut [Scenario],
+    typed: &str,
+    given: Option<&str>,
+    is_a_comparison: bool,
+) -> Result<String> {
     let place = Place::new("--metric", typed.trim());
     let mut answers: Vec<_> =
-        scenarios.iter_mut().map(|it| (it.ask_about(&place, given), it.metrics().len())).collect();
-    // Of several errors, that of the game with the most metrics is the likeliest to suggest the one that was meant.
+        scenarios.iter_mut().map(|it| (it.find_or_add_metric(&place, given), it.metrics().len())).collect();
+    // Of several errors, report the one from the game with the most metrics: it is the likeliest to suggest the metric
+    // that was meant.
     answers.sort_by_key(|(answer, metrics)| {
         (answer.is_ok() != is_a_comparison, answer.is_err().then_some(Reverse(*metrics)))
     });

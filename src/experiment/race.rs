@@ -1,6 +1,8 @@
-//! Ranks candidates by how far they are from their targets, and drops those that cannot win.
+//! The statistics of the racing algorithm behind `tune`: targets, a score for how far a candidate misses them, and
+//! elimination. A candidate is dropped once the confidence bounds show that it cannot be the best, and, as in
+//! successive halving, the number of survivors is also capped.
 //!
-//! Every candidate gets a first look, so nothing is assumed about the shape of the response.
+//! Every candidate is played in the first round, so the metric need not be monotonic or smooth in the parameters.
 
 use crate::error::{Error, Place, Result};
 use crate::model::Metric;
@@ -8,18 +10,22 @@ use crate::params::{Data, Kind, Value};
 use crate::scenario::{Expectation, Scenario, is_dashed_range, split_flag};
 use crate::stats::Estimate;
 
-/// In 95% half-widths: how far luck is allowed to have moved a candidate before it is dropped. About 1 in 2,000.
-const DOUBT: f64 = 1.7;
+/// The half-width of the bounds used for elimination, as a multiple of the 95% half-width. This is 3.3 standard errors,
+/// which chance exceeds on a given side about 1 time in 2,000.
+const ELIMINATION_MARGIN: f64 = 1.7;
 
+/// One `--target`: the value (a point) or the range (a band) that a metric should have.
 #[derive(Clone, Debug)]
 pub struct Target {
-    /// The metric's name, and its position, which moves as others are added.
+    /// The metric's name.
     pub name: String,
+    /// The metric's index, which must be looked up again after other metrics are added.
     pub metric: usize,
-    /// The same for a point, and infinite for an open end.
+    /// The ends of the band. They are equal for a point target, and an open end is infinite.
     pub low: f64,
     pub high: f64,
-    /// How far off a point may be, and the unit in which misses on different metrics are compared.
+    /// How far a value may be from a point target. Also the unit of a miss, so that misses on different metrics
+    /// compare.
     tolerance: f64,
 }
 
@@ -40,7 +46,7 @@ impl Target {
             let band = if sign { format!("{}..", wanted.text()) } else { format!("..{}", wanted.text()) };
             return Err(Error::new("a target is a value or a band").at(&name).help(format!("write {metric}={band}")));
         }
-        let own = scenario.ask_about(&name, given)?;
+        let own = scenario.find_or_add_metric(&name, given)?;
         let (metrics, metric) = (scenario.metrics(), scenario.metric(&own, &name)?);
         if is_dashed_range(wanted.text()) {
             return Err(Error::new("a band takes `..` between its ends")
@@ -68,7 +74,7 @@ impl Target {
         })
     }
 
-    /// The values that meet it.
+    /// The range of values that meets the target: the band, or the point plus or minus the tolerance.
     pub fn bounds(&self, metric: &Metric) -> Expectation {
         let slack = if self.low == self.high { self.tolerance } else { 0.0 };
         let (min, max) = (self.low - slack, self.high + slack);
@@ -76,12 +82,12 @@ impl Target {
         Expectation { metric: self.metric, min: Some(min).filter(possible), max: Some(max).filter(possible) }
     }
 
-    /// Whether a figure is under it, on it or over it.
+    /// Whether `value` is under, within or over the target.
     pub fn side(&self, value: f64) -> std::cmp::Ordering {
         value.total_cmp(&value.clamp(self.low, self.high))
     }
 
-    /// How far a figure is from it, in tolerances.
+    /// The distance from `value` to the target, in tolerances. It is 0 inside a band.
     pub fn miss(&self, value: f64) -> f64 {
         (self.low - value).max(value - self.high).max(0.0) / self.tolerance
     }
@@ -90,75 +96,86 @@ impl Target {
 /// A candidate's worst miss over its targets and conditions, in tolerances.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Score {
-    pub least: f64,
+    /// The lower confidence bound on the miss.
+    pub lower: f64,
+    /// The miss by which candidates are ranked.
     pub likely: f64,
-    pub most: f64,
-    /// One standard error of the miss.
+    /// The upper confidence bound on the miss.
+    pub upper: f64,
+    /// The gap within which another candidate counts as tied: one standard error, at most 0.25, and 0 for a band.
     noise: f64,
 }
 
 impl Score {
+    /// Scores one estimate against one target. A metric with no estimate gets the worst possible score.
     pub fn of(target: &Target, estimate: &Estimate) -> Self {
         let Some(value) = estimate.estimate else {
-            return Self { least: f64::MAX, likely: f64::MAX, most: f64::MAX, noise: 0.0 };
+            return Self { lower: f64::MAX, likely: f64::MAX, upper: f64::MAX, noise: 0.0 };
         };
         let half_width = estimate.reach().unwrap_or(f64::MAX / 8.0);
-        let (low, high) = (value - DOUBT * half_width, value + DOUBT * half_width);
+        let (low, high) = (value - ELIMINATION_MARGIN * half_width, value + ELIMINATION_MARGIN * half_width);
         let is_point = target.low == target.high;
         Self {
-            least: target.miss(target.low.clamp(low, high)),
-            // A band is met only by a candidate that is surely inside it.
+            lower: target.miss(target.low.clamp(low, high)),
+            // A band is met only if the whole 95% interval is inside it.
             likely: if is_point {
                 target.miss(value)
             } else {
                 target.miss(value - half_width).max(target.miss(value + half_width))
             },
-            most: target.miss(low).max(target.miss(high)),
+            upper: target.miss(low).max(target.miss(high)),
             noise: if is_point { (half_width / 2.0 / target.tolerance).min(0.25) } else { 0.0 },
         }
     }
 
+    /// Combines two scores by taking the larger miss, bound by bound.
     pub fn worst(self, other: Self) -> Self {
         let noise = if other.likely > self.likely { other.noise } else { self.noise };
         Self {
-            least: self.least.max(other.least),
+            lower: self.lower.max(other.lower),
             likely: self.likely.max(other.likely),
-            most: self.most.max(other.most),
+            upper: self.upper.max(other.upper),
             noise,
         }
     }
 }
 
-/// A case of the grid, still in the race.
+/// A candidate in a race: one case of the grid, with its latest score.
 #[derive(Clone, Copy)]
-pub struct Runner {
+pub struct Contender {
     pub case: usize,
-    /// How far it is from the scenario as it stands.
+    /// How far the case's settings are from the scenario's current ones.
     pub change: f64,
     pub score: Score,
 }
 
-/// Puts the best first. Among those that the trials cannot tell from the nearest, the smallest change is best.
-pub fn rank(runners: &mut [Runner]) {
-    runners.sort_by(|a, b| a.score.likely.total_cmp(&b.score.likely));
-    let Some(nearest) = runners.first().map(|runner| runner.score) else { return };
-    let equals = runners.partition_point(|runner| runner.score.likely <= nearest.likely + nearest.noise);
-    runners[..equals].sort_by(|a, b| a.change.total_cmp(&b.change));
+/// Sorts the best first, by miss. Candidates that are tied with the leader, within noise, are sorted by smallest
+/// change.
+pub fn rank(contenders: &mut [Contender]) {
+    contenders.sort_by(|a, b| a.score.likely.total_cmp(&b.score.likely));
+    let Some(nearest) = contenders.first().map(|contender| contender.score) else { return };
+    let tied = contenders.partition_point(|contender| contender.score.likely <= nearest.likely + nearest.noise);
+    contenders[..tied].sort_by(|a, b| a.change.total_cmp(&b.change));
 }
 
-/// Keeps those that could still be best, and returns the rest. Where more than `room` could, it keeps that many of the
-/// nearest and that many of the smallest changes.
-pub fn narrow(runners: &mut Vec<Runner>, room: usize) -> Vec<Runner> {
-    rank(runners);
-    let bar = runners.iter().map(|runner| runner.score.most).fold(f64::MAX, f64::min);
-    let mut changes: Vec<_> =
-        runners.iter().filter(|runner| runner.score.least <= bar).map(|runner| (runner.change, runner.case)).collect();
+/// Ranks the contenders, then removes and returns each whose lower bound is above the lowest upper bound.
+///
+/// Of the rest, it keeps only the `capacity` best ranked and the `capacity` with the smallest changes.
+pub fn eliminate(contenders: &mut Vec<Contender>, capacity: usize) -> Vec<Contender> {
+    rank(contenders);
+    let lowest_upper = contenders.iter().map(|contender| contender.score.upper).fold(f64::MAX, f64::min);
+    let mut changes: Vec<_> = contenders
+        .iter()
+        .filter(|contender| contender.score.lower <= lowest_upper)
+        .map(|contender| (contender.change, contender.case))
+        .collect();
     changes.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let modest: std::collections::HashSet<_> = changes.iter().take(room).map(|(_, case)| *case).collect();
+    let smallest_changes: std::collections::HashSet<_> = changes.iter().take(capacity).map(|(_, case)| *case).collect();
     let mut places = 0..;
-    runners
-        .extract_if(.., |runner| {
-            (places.next() >= Some(room) && !modest.contains(&runner.case)) || runner.score.least > bar
+    contenders
+        .extract_if(.., |contender| {
+            (places.next() >= Some(capacity) && !smallest_changes.contains(&contender.case))
+                || contender.score.lower > lowest_upper
         })
         .collect()
 }

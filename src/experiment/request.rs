@@ -1,4 +1,5 @@
-//! What is asked, as the user put it.
+//! A request for an experiment, before validation: the command, its scenarios, and its flags as the user typed them.
+//! Also converts a request to and from the flags that saved results record.
 
 use std::path::PathBuf;
 
@@ -11,18 +12,18 @@ use crate::system;
 #[derive(Clone)]
 pub struct Request {
     pub question: Question,
-    /// At least one. Only `compare` and `check` look at more.
+    /// Never empty. Only `compare` and `check` use more than the first.
     pub scenarios: Vec<Scenario>,
     pub options: Options,
-    /// The saved results that the question and the scenarios are all taken from, if any.
+    /// The path of the saved results, if this request repeats their whole experiment.
     pub repeats: Option<PathBuf>,
-    /// What it leaves out of any saved results that it takes only a scenario from.
+    /// Warnings about what is not played again, where only the scenario is taken from saved results.
     pub cautions: Vec<Error>,
-    /// What the results must say about how the scenarios were read.
+    /// Notes on how the scenarios were read, which go first among the results' warnings.
     pub notes: Vec<String>,
 }
 
-/// Each string is the value of the flag of the same name.
+/// A command with its own flags. Each field holds the values of the flag of the same name.
 #[derive(Clone)]
 pub enum Question {
     Run,
@@ -38,7 +39,7 @@ pub enum Question {
     Strategy,
 }
 
-/// Of several trials that fit, it is the first.
+/// Which trial `replay` shows. If several trials fit, the first is shown.
 #[derive(Clone)]
 pub enum WhichTrial {
     First,
@@ -48,7 +49,7 @@ pub enum WhichTrial {
     Where(String),
 }
 
-/// What any question may come with.
+/// The flags that all commands share, unparsed.
 #[derive(Clone, Default)]
 pub struct Options {
     pub set: Vec<String>,
@@ -68,7 +69,7 @@ impl Request {
         Self { question, scenarios: vec![scenario], options, repeats, cautions, notes }
     }
 
-    /// The command line that gives the same figures. The shard is left out, as all shards are of one experiment.
+    /// The command line that reproduces the figures. `--shard` is left out, as all shards belong to one experiment.
     pub fn command_line(&self) -> String {
         let (sources, flags) = match &self.repeats {
             Some(saved) => (vec![saved.to_string_lossy().into_owned()], Flags::default()),
@@ -78,13 +79,14 @@ impl Request {
         let Options { set, trials, precision, seed, .. } = &self.options;
         let flags = flags.with("set", set).with("trials", trials).with("precision", precision).with("seed", seed);
         let start = ["tabletune".to_owned(), self.question.command().to_string()];
-        system::command_line(start.into_iter().chain(sources).chain(self.options.terms(flags).words()))
+        system::command_line(start.into_iter().chain(sources).chain(self.options.add_flags(flags).words()))
     }
 
-    /// For the record. `scenarios` are its own, with the options laid over them.
+    /// The record of this request that is saved in the results. `scenarios` are the request's, with the options
+    /// applied.
     pub(super) fn asked(&self, scenarios: &[Scenario]) -> Asked {
         let command = self.question.command();
-        // Scenarios that are compared with each other leave their variants out of it.
+        // When several scenarios are compared, their variants are not played.
         let lists = if command == Command::Compare && scenarios.len() > 1 { &[] } else { command.lists_read() };
         let input = |(place, scenario): (usize, &Scenario)| Input {
             source: scenario.source.clone(),
@@ -92,20 +94,21 @@ impl Request {
             scenario: if place == 0 { serde_json::Value::Null } else { scenario.resolved() },
         };
         Asked {
-            flags: self.options.terms(self.question.flags()),
+            flags: self.options.add_flags(self.question.flags()),
             inputs: scenarios.iter().enumerate().map(input).collect(),
         }
     }
 }
 
 impl Options {
-    /// Adds those that are no keys of a scenario.
-    fn terms(&self, flags: Flags) -> Flags {
+    /// Adds to `flags` the options that do not set a scenario key.
+    fn add_flags(&self, flags: Flags) -> Flags {
         let flags = flags.with("metric", &self.metric).with("given", &self.given).with("max-trials", &self.max_trials);
         flags.with_switch("summary-only", self.summary_only)
     }
 
-    /// The same, with these flags for the terms that it leaves open.
+    /// Fills in `--metric`, `--given`, `--max-trials` and `--summary-only` from saved `flags`, where they were not
+    /// given.
     pub(super) fn or(self, flags: &Flags) -> Self {
         Self {
             given: self.given.or(flags.last("given").filter(|_| self.metric.is_empty())),
@@ -153,7 +156,7 @@ impl Question {
         }
     }
 
-    /// The reverse of [`command`](Self::command) and [`flags`](Self::flags).
+    /// Rebuilds a question from saved results: the inverse of [`command`](Self::command) and [`flags`](Self::flags).
     pub(super) fn of(command: Command, flags: &Flags) -> Self {
         let (vary, across) = (flags.all("vary"), flags.all("across"));
         match command {
@@ -179,7 +182,7 @@ impl Question {
 }
 
 impl WhichTrial {
-    /// At most one is given.
+    /// Chooses by whichever flag is given. The caller gives at most one.
     pub fn of(trial: Option<String>, max: Option<String>, min: Option<String>, condition: Option<String>) -> Self {
         let given = [trial.map(Self::Trial), max.map(Self::Max), min.map(Self::Min), condition.map(Self::Where)];
         given.into_iter().flatten().next().unwrap_or(Self::First)

@@ -1,4 +1,4 @@
-//! From what a command names to a request: scenario files, built-ins and saved results.
+//! Builds a [`Request`] from the sources named on a command line: scenario files, built-in scenarios and saved results.
 
 use std::path::{Path, PathBuf};
 
@@ -11,8 +11,8 @@ use crate::scenario::Scenario;
 use crate::system;
 
 impl Request {
-    /// Saved results stand for their scenario. Named alone, to the command that made them and with no question of its
-    /// own, they stand for the whole experiment.
+    /// Loads each source. Saved results (a `.json` file) normally supply only their scenario. They repeat their whole
+    /// experiment if they are the only source, the command is the one that made them, and it has no flags of its own.
     pub fn read(registry: &Registry, question: Question, sources: &[PathBuf], options: Options) -> Result<Self> {
         let (scenarios, repeats, cautions, notes) = Default::default();
         let mut request = Self { question, scenarios, options, repeats, cautions, notes };
@@ -41,7 +41,7 @@ impl Request {
         request.with_editions_matched(registry)
     }
 
-    /// In a comparison, a built-in game is played in its library edition if another scenario builds on that.
+    /// In a comparison, swaps a built-in game for its library edition if another scenario builds on that edition.
     pub fn with_editions_matched(mut self, registry: &Registry) -> Result<Self> {
         if self.question.command() == Command::Compare {
             self.notes = Scenario::match_editions(&mut self.scenarios, registry)?;
@@ -49,8 +49,9 @@ impl Request {
         Ok(self)
     }
 
+    /// Restores the further scenarios, the question and the options that the saved results at `path` recorded.
     fn repeating(mut self, registry: &Registry, path: &Path, asked: &Asked) -> Result<Self> {
-        // Among several, a scenario's source is its name in the tables.
+        // With several scenarios, each one's source is its name in the tables, so restore the first one's.
         if let [first, others @ ..] = &asked.inputs[..]
             && !others.is_empty()
         {
@@ -67,7 +68,7 @@ impl Request {
     }
 }
 
-/// A caution, if the scenario in saved results is not all that they played.
+/// A warning, if the saved results played more than the one scenario that is taken from them.
 fn left_out(disk: &Disk, path: &Path, saved: &Results, is_same_command: bool) -> Option<Error> {
     let (name, command) = (path.to_string_lossy(), saved.command);
     if let Some(tuning) = saved.tuning.as_ref().filter(|_| !is_same_command) {

@@ -1,9 +1,10 @@
-//! `strategy`: how is this game best played?
+//! The `strategy` command: reports the rules of thumb that the steady agent learns (the guide), compares that agent
+//! with the others, and exports the guide as the tactics of `strategy.toml`.
 
 use super::Watcher;
 use super::candidate::Candidate;
 use super::ladder::{Ladder, entry, same_opponent};
-use super::outline::{BUDGET, Outline, Terms, affordable};
+use super::outline::{BUDGET, CheckedOptions, Outline, trials_within_budget};
 use super::plan::Experiment;
 use super::run::Run;
 use crate::error::Result;
@@ -14,7 +15,8 @@ use crate::scenario::Scenario;
 
 /// The agent that plays by the guide.
 const STEADY: &str = "steady";
-const ENOUGH: u64 = 100_000;
+/// The cap on the default number of trials.
+const DEFAULT_TRIALS_CAP: u64 = 100_000;
 
 pub struct Strategy {
     run: Run,
@@ -22,13 +24,13 @@ pub struct Strategy {
 }
 
 impl Strategy {
-    pub fn plan(scenario: &Scenario, terms: &Terms) -> Result<Self> {
+    pub fn plan(scenario: &Scenario, options: &CheckedOptions) -> Result<Self> {
         scenario.bind()?.has_a_strategy()?;
         let changes = Vec::from_iter(scenario.agent_key().map(|param| entry(&param.key, STEADY)));
         let steady = Candidate::base(scenario).changed(String::new(), &changes)?.scenario;
-        let trials = affordable(scenario, scenario.game.agents.len(), BUDGET).min(ENOUGH);
-        let run = Run::within(Outline::new(Command::Strategy, &steady, trials, terms)?)?;
-        Ok(Self { ladder: Ladder::plan(&run.base.with_default_effort(), terms)?, run })
+        let trials = trials_within_budget(scenario, scenario.game.agents.len(), BUDGET).min(DEFAULT_TRIALS_CAP);
+        let run = Run::from_outline(Outline::new(Command::Strategy, &steady, trials, options)?)?;
+        Ok(Self { ladder: Ladder::plan(&run.base.without_stopping_rule(), options)?, run })
     }
 }
 
@@ -50,13 +52,13 @@ impl Experiment for Strategy {
     }
 }
 
-/// The scenario with the fixed agent, and the guide after its own tactics.
+/// The scenario for `strategy.toml`: the fixed agent plays, with the guide's rules appended to the scenario's tactics.
 fn by_tactics(steady: &Scenario, strategy: &model::Strategy) -> Result<Scenario> {
     let (params, mut changes) = (steady.params(), Vec::from_iter(same_opponent(steady)));
     let row = |choice: &str, RuleOfThumb { when, wish, .. }: &RuleOfThumb| {
         let name = choice.to_lowercase();
         let kind = params.iter().find(|param| param.key == format!("policy.{name}")).map(|param| &param.kind);
-        let wish = Entry { key: name, place: None, value: plainly(wish, kind) };
+        let wish = Entry { key: name, place: None, value: plainest_value(wish, kind) };
         Data::Table((!when.is_empty()).then(|| entry("when", when)).into_iter().chain([wish]).collect())
     };
     let own = strategy.choices.iter().filter(|advice| !advice.is_opposed);
@@ -70,7 +72,7 @@ fn by_tactics(steady: &Scenario, strategy: &model::Strategy) -> Result<Scenario>
             }
             Section::Choices => (*steady.value_of(param) != param.default).then(|| param.default.clone()),
             Section::Tactics => Some(steady.value_of(param).items().iter().chain(&rows).cloned().collect()),
-            _ => None,
+            Section::Scenario | Section::Party | Section::Setup | Section::Rules | Section::Opponent => None,
         };
         changes.extend(value.map(|value| Entry { key: param.key.clone(), place: None, value }));
     }
@@ -79,8 +81,9 @@ fn by_tactics(steady: &Scenario, strategy: &model::Strategy) -> Result<Scenario>
     scenario.bind().map(|_| scenario)
 }
 
-/// A number, a switch or one of the listed options needs no quotes of its own.
-fn plainly(wish: &str, kind: Option<&Kind>) -> Value {
+/// Turns the expression that a rule picks into the plainest TOML value: a number, a boolean, or a listed option without
+/// its inner quotes. Any other expression stays as text.
+fn plainest_value(wish: &str, kind: Option<&Kind>) -> Value {
     let options = if let Some(Kind::Preference(options)) = kind { &options[..] } else { &[] };
     let is_plain = |word: &&String| wish == format!("\"{word}\"") && word.chars().all(char::is_alphabetic);
     let word = options.iter().find(is_plain).filter(|_| options.iter().all(|option| option != "true"));

@@ -1,11 +1,11 @@
-//! `sweep`: how does it move over a grid?
+//! The `sweep` command: plays every combination of the `--vary` values (a full factorial grid), in parallel.
 
 use rayon::prelude::*;
 
 use super::Watcher;
-use super::candidate::{Candidate, check_used, sift};
-use super::lineup::Lineup;
-use super::outline::{BUDGET, Outline, Terms, affordable, varied};
+use super::candidate::{Candidate, check_used, partition_legal};
+use super::outline::{BUDGET, CheckedOptions, Outline, trials_within_budget, varied};
+use super::paired_sampler::PairedSampler;
 use super::plan::Experiment;
 use crate::error::Result;
 use crate::results::{Command, Results, Shard};
@@ -15,16 +15,19 @@ pub struct Sweep {
     outline: Outline,
     base: Candidate,
     grid: Grid,
+    /// The indices of the grid's cases that break no rule of the game.
     legal: Vec<usize>,
 }
 
 impl Sweep {
-    pub fn plan(scenario: &Scenario, vary: &[String], terms: &Terms) -> Result<Self> {
+    pub fn plan(scenario: &Scenario, vary: &[String], options: &CheckedOptions) -> Result<Self> {
         let (base, grid) = (Candidate::base(scenario), Grid::parse(scenario, "--vary", vary)?);
         let candidate = |case| base.at(&grid, case);
         check_used(&grid.changes(0), (0..grid.len()).flat_map(candidate).map(|candidate| candidate.scenario))?;
-        let (legal, warnings) = sift((0..grid.len()).into_par_iter().map(|case| candidate(case)?.remarks()).collect())?;
-        let outline = Outline::new(Command::Sweep, scenario, affordable(scenario, legal.len(), BUDGET), terms)?;
+        let (legal, warnings) =
+            partition_legal((0..grid.len()).into_par_iter().map(|case| candidate(case)?.remarks()).collect())?;
+        let outline =
+            Outline::new(Command::Sweep, scenario, trials_within_budget(scenario, legal.len(), BUDGET), options)?;
         Ok(Self { outline: Outline { warnings, varied: varied(&grid), ..outline }, base, grid, legal })
     }
 }
@@ -32,14 +35,14 @@ impl Sweep {
 impl Experiment for Sweep {
     fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
         let control = watcher.control;
-        control.expect(self.outline.certain_work(self.legal.len()));
+        control.expect(self.outline.minimum_total_trials(self.legal.len()));
         let play = |&case: &usize| {
             let candidate = [self.base.at(&self.grid, case)?];
-            let mut lineup = Lineup::new(&candidate, watcher);
-            let is_precise = lineup.play(&self.outline)?;
-            Ok((lineup.into_cases().next().map(|case| self.outline.kept(case)), is_precise))
+            let mut sampler = PairedSampler::new(&candidate, watcher);
+            let is_precise = sampler.play(&self.outline)?;
+            Ok((sampler.into_cases().next().map(|case| self.outline.trimmed(case)), is_precise))
         };
-        // Idle threads take whole cases while there are any, and then help with those under way.
+        // Idle threads take whole cases while any are left, and then help with the cases under way.
         let cases = self.legal.par_iter().with_max_len(1).filter(|_| !control.is_stopped());
         let played = cases.map(play).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
         let is_precise = played.iter().all(|(_, is_precise)| *is_precise);
@@ -51,7 +54,7 @@ impl Experiment for Sweep {
         self.outline.shard
     }
 
-    fn bulk(&self) -> Option<(usize, &Outline, Candidate)> {
+    fn size_sample(&self) -> Option<(usize, &Outline, Candidate)> {
         let middle = self.base.at(&self.grid, *self.legal.get(self.legal.len() / 2)?).ok()?;
         Some((self.legal.len(), &self.outline, middle))
     }

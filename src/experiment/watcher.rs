@@ -1,4 +1,4 @@
-//! How a caller follows an experiment, and stops it.
+//! The callbacks through which a caller follows an experiment's progress, and the handle that stops the experiment.
 
 use std::ops::ControlFlow;
 
@@ -12,15 +12,17 @@ type WatchBatch<'a> = dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync + 'a;
 #[derive(Clone, Copy)]
 pub struct Watcher<'a> {
     pub control: &'a Control,
-    /// Sees every trial of a `run`, on the thread that played it. A break ends the run.
+    /// Called with each batch of trials of a `run`, on the thread that played the batch. Returning `Break` ends the
+    /// run.
     pub batch: Option<&'a WatchBatch<'a>>,
-    /// Sees the estimates grow: it is called for each case whenever its trials have doubled. No figure depends on it.
+    /// Called with each case's interim estimate whenever its trials have doubled. Setting this changes no figure.
     pub look: Option<&'a (dyn Fn(&Look<'_>) + Sync)>,
-    /// Sees the results of a `run` or a `compare` grow in the same way, from the first few trials.
+    /// Called with the interim results of a `run` or a `compare` whenever the trials have doubled, starting after the
+    /// first few trials.
     pub so_far: Option<&'a (dyn Fn(&Results) + Sync)>,
 }
 
-/// A case's headline figure so far.
+/// An interim estimate of one case's headline metric.
 pub struct Look<'a> {
     pub case: &'a str,
     pub metric: &'a Metric,
@@ -32,7 +34,8 @@ impl<'a> Watcher<'a> {
         Self { control, batch: None, look: None, so_far: None }
     }
 
-    /// Announces work. A game file is compiled for much of it, which must not hold up the first results so far.
+    /// Announces that at least `trials` more trials will be played. A large announcement makes a game file compile to
+    /// native code, so while `so_far` awaits its first results nothing is announced.
     pub fn expect(&self, trials: u64) {
         if self.so_far.is_none() || self.control.played() > 0 {
             self.control.expect(trials);

@@ -1,4 +1,5 @@
-//! Game files: any text is refused or played, and a trial is the same whether or not it is told.
+//! Fuzzes the game-file language with random tokens, mutated library games and generated expressions. Any text must be
+//! either rejected with a line number or playable, and a trial must give the same result with and without narration.
 
 use std::cell::Cell;
 
@@ -13,7 +14,8 @@ use crate::model::{Bundle, Story};
 use crate::native::REGISTRY;
 use crate::scenario::Scenario;
 
-const PIECES: &str = "if elif else while for in not and or let hidden def play: end win return match choose from where default opposed \
+/// The tokens that random text is made of, separated by spaces.
+const TOKENS: &str = "if elif else while for in not and or let hidden def play: end win return match choose from where default opposed \
     when track by say require param metric record table true none x y hand Hero hp roll dice deck pool hits chance pick copy least sum \
     .draw() .add( .pop() .at( ( ) [ ] { } , : . .. = == += *= < >= + - * / % ! | \" ' # 0 1 -1 3 25% 9223372036854775807 d6 2d 3d6! \
     4d6kh dF d% \"word\" \"{x}\" é \n \t";
@@ -24,8 +26,9 @@ fn load(text: &str) -> Result<Scenario> {
     REGISTRY.held(&bundle).map(|named| Scenario::new(&named.game, named.mode()))
 }
 
-/// Returns whether the text is a game. Its trials may meet faults, but the same ones however they are played.
-fn try_out(text: &str) -> bool {
+/// Loads the text, plays three trials both silently and with narration, and asserts that the two agree, even in their
+/// run-time faults. Returns whether the text is a valid game.
+fn load_and_play(text: &str) -> bool {
     let scenario = match load(text).and_then(|scenario| scenario.bind().map(|_| scenario)) {
         Ok(scenario) => scenario,
         Err(error) => {
@@ -51,47 +54,48 @@ fn try_out(text: &str) -> bool {
     true
 }
 
-fn piece() -> impl Strategy<Value = &'static str> {
-    select(PIECES.split(' ').filter(|piece| !piece.is_empty()).chain(["\n    ", "\n        "]).collect::<Vec<_>>())
+fn token() -> impl Strategy<Value = &'static str> {
+    select(TOKENS.split(' ').filter(|token| !token.is_empty()).chain(["\n    ", "\n        "]).collect::<Vec<_>>())
 }
 
 #[test]
 fn no_text_makes_the_front_end_panic() {
-    let soup = prop::collection::vec((piece(), select(&["", " ", " "][..])), 0..14);
-    let soup = soup.prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect::<String>());
+    let soup = prop::collection::vec((token(), select(&["", " ", " "][..])), 0..14);
+    let soup = soup.prop_map(|tokens| tokens.into_iter().flat_map(<[_; 2]>::from).collect::<String>());
     let text = (
         select(&["", "metric x = 0\nplay:\n    ", "metric x = 0\nplay:\n    x = ", "table t:\n    "][..]),
         prop_oneof![4 => soup, 1 => "\\PC{0,30}"],
     );
     let check = |(start, rest): (&str, String)| {
-        try_out(&format!("{start}{rest}"));
+        load_and_play(&format!("{start}{rest}"));
         Ok(())
     };
     runner(4000).run(&text, check).unwrap();
 }
 
-/// A word of the file, and the piece or the other word that takes its place.
-type Slip = (Index, Result<&'static str, Index>);
+/// A mutation: the index of a word in the file, and its replacement, which is a token (`Ok`) or the index of another
+/// word (`Err`).
+type Mutation = (Index, Result<&'static str, Index>);
 
 #[test]
 fn a_library_game_with_slips_in_it_is_refused_or_played() {
     let games: Vec<String> = REGISTRY.library.iter().map(|bundle| bundle.0[0].clone()).collect();
-    let slip = (any::<Index>(), prop_oneof![piece().prop_map(Ok), any::<Index>().prop_map(Err)]);
+    let mutation = (any::<Index>(), prop_oneof![token().prop_map(Ok), any::<Index>().prop_map(Err)]);
     let played = Cell::new(0);
-    let check = |(game, slips): (String, Vec<Slip>)| {
+    let check = |(game, mutations): (String, Vec<Mutation>)| {
         let mut words: Vec<&str> = game.split_inclusive([' ', '\n', '(', ',', '.']).collect();
-        for (at, new) in slips {
+        for (at, new) in mutations {
             let (at, new) = (at.index(words.len()), new.unwrap_or_else(|other| words[other.index(words.len())]));
             words[at] = new;
         }
-        played.set(played.get() + u32::from(try_out(&words.concat())));
+        played.set(played.get() + u32::from(load_and_play(&words.concat())));
         Ok(())
     };
-    runner(600).run(&(select(games), prop::collection::vec(slip, 1..3)), check).unwrap();
+    runner(600).run(&(select(games), prop::collection::vec(mutation, 1..3)), check).unwrap();
     assert!(played.get() > 30, "only {} were games", played.get());
 }
 
-/// Number expressions, over a list, a deck, a record and a function that changes a global.
+/// Generates numeric expressions, which may use dice, a list, a deck, a record and a function that changes a global.
 fn any_number() -> impl Strategy<Value = String> {
     let leaves = [
         "0",
@@ -144,13 +148,14 @@ fn a_narrated_trial_equals_a_silent_one() {
              def bump():\n    x += 1\n    return x\nplay:\n    hand.add({a})\n    choose card from hand where card != 2\n    \
              say \"{{card}} of {{hand}}, {{hero}}, {{10 / card}}\"\n    track held = card\n    x += {b}\n    for n in hand:\n        hero.hp -= {c}\n    x += hero.hp\n"
         );
-        prop_assert!(try_out(&game), "{}", load(&game).err().unwrap());
+        prop_assert!(load_and_play(&game), "{}", load(&game).err().unwrap());
         Ok(())
     };
     runner(400).run(&[any_number(), any_number(), any_number()], check).unwrap();
 }
 
-/// Makes a file of a part that is repeated, with `N` for its number and `M` for the one before.
+/// Makes a game file of `start`, `times` copies of `part`, and `end`. In each copy, `N` is replaced by the copy's
+/// number and `M` by the number before. In `end`, `N` is the last number.
 fn repeated([start, part, end]: [&str; 3], times: usize) -> String {
     let parts =
         (1..=times).map(|number| part.replace('N', &number.to_string()).replace('M', &(number - 1).to_string()));
@@ -166,14 +171,14 @@ fn nothing_that_is_long_or_deep_overflows_the_stack() {
     let records =
         repeated(["record R0:\n    f = 1\n", "record RN:\n    f = RM()\n", "play:\n    x = RN().f == none"], 5000);
     for text in texts.into_iter().chain([format!("play:\n{indented}"), lists, records]) {
-        assert!(!try_out(&text), "{}", &text[..60]);
+        assert!(!load_and_play(&text), "{}", &text[..60]);
     }
     let longest = repeated(["play:\n    x = ", "1 + ", "1"], 190);
     let calls = repeated(["def f0():\n    x += 1\n", "def fN():\n    fM()\n", "play:\n    fN()"], 20_000);
-    assert!(try_out(&longest) && try_out(&calls));
+    assert!(load_and_play(&longest) && load_and_play(&calls));
 }
 
-/// Time is for the benchmarks; here the work is measured by the memory that it asks for.
+/// Work is measured in bytes allocated, which is repeatable. Timing is left to the benchmarks.
 #[test]
 fn a_file_ten_times_as_long_takes_ten_times_the_work_to_check() {
     let shapes = [

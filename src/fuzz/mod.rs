@@ -1,5 +1,5 @@
-//! Nothing that a user can type or store may panic, hang or overflow. The cases are seeded; `PROPTEST_CASES` sets how
-//! many are tried, and `PROPTEST_RNG_SEED` which.
+//! Property-based fuzz tests, with proptest: nothing that a user can type or store may cause a panic, a hang or an
+//! overflow. The seed is fixed by default. `PROPTEST_CASES` sets the number of cases, and `PROPTEST_RNG_SEED` the seed.
 
 mod games;
 mod parameters;
@@ -8,6 +8,7 @@ mod typing;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+/// A runner that tries `cases` cases from a fixed seed, unless the environment overrides either.
 fn runner(cases: u32) -> TestRunner {
     let (asked, is_set) = (Config::default(), |name| std::env::var_os(name).is_some());
     let cases = if is_set("PROPTEST_CASES") { asked.cases } else { cases };

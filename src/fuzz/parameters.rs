@@ -1,4 +1,5 @@
-//! Values that are valid, however odd.
+//! Fuzzes the built-in games with parameter values that are valid but extreme: every accepted setting must play without
+//! a panic.
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -9,7 +10,7 @@ use crate::model::Story;
 use crate::params::{Kind, Value};
 use crate::tests::suite::{assert_valid, modes_in_rust};
 
-/// Any value of a kind, and often one at an end of its range.
+/// Generates valid values of a kind, with a bias towards the ends of its range.
 fn any_value(kind: &Kind) -> BoxedStrategy<Value> {
     match kind {
         Kind::Switch => any::<bool>().prop_map(Value::from).boxed(),
@@ -79,7 +80,11 @@ fn any_valid_parameters_end_without_a_panic() {
             settings.iter().for_each(|(key, value)| scenario.set(key, None, value).unwrap());
             // Values that are valid alone may still be refused together.
             prop_assume!(scenario.bind().is_ok());
-            assert_valid(&scenario.run(4));
+            let results = scenario.changed(&["run.trials=4"]).ask(crate::experiment::Question::Run);
+            // As in a game file, an expression that overflows or divides by zero stops the run.
+            let is_arithmetic = |message: &str| message.contains(" overflows") || message.contains(" divides by zero");
+            prop_assume!(!results.as_ref().is_err_and(|error| is_arithmetic(error.message())));
+            assert_valid(&results.unwrap());
             scenario
                 .simulation()
                 .replay(Seed::new(1), 0, &mut Story::default(), &crate::engine::Control::default())
@@ -100,7 +105,20 @@ fn every_parameter_plays_at_both_ends_of_its_range() {
                 }
                 Kind::Rate => vec!["0".into(), "1".into()],
                 Kind::Dice => vec!["-1000".into(), "60d1000+1000".into()],
-                _ => continue,
+                Kind::Switch
+                | Kind::Expression(_)
+                | Kind::Fraction(_)
+                | Kind::Number
+                | Kind::Choice(_)
+                | Kind::Signed(_)
+                | Kind::Roll
+                | Kind::Preference(_)
+                | Kind::Faces(_)
+                | Kind::Text
+                | Kind::Phrase(_)
+                | Kind::List(..)
+                | Kind::Record(_)
+                | Kind::Changes => continue,
             };
             let scenarios = ends.iter().map(|end| scenario.changed(&[&format!("{}={end}", param.key)]));
             for scenario in scenarios.filter(|scenario| scenario.bind().is_ok()) {

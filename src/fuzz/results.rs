@@ -1,4 +1,5 @@
-//! Saved results, edited or damaged.
+//! Mutation fuzzing of `results.json`: a damaged file must be either rejected with an error or rendered without a
+//! panic.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,7 @@ use crate::scenario::Scenario;
 use crate::tests::typed;
 use crate::{render, report};
 
-/// Small results of every shape.
+/// Small results from the different commands, as the corpus to mutate.
 fn samples() -> Result<Vec<Results>> {
     let more =
         ["run.trials=40", "rules.pile_extra=9", "variant=[{set.policy.blue=3}]", "expect=[{metric='win',min=0.1}]"];
@@ -49,18 +50,20 @@ fn samples() -> Result<Vec<Results>> {
     ])
 }
 
-/// Pointers to every part of `json`, grouped by their shape, so that a rare field is picked as often as a common one.
-fn parts(json: &Json, pointer: &str, shape: &str, found: &mut BTreeMap<String, Vec<String>>) {
+/// Collects a JSON Pointer to every value in `json`. Pointers are grouped by `shape`, their path with indices replaced
+/// by `N`, so that a rare field is picked as often as a common one.
+fn collect_pointers(json: &Json, pointer: &str, shape: &str, found: &mut BTreeMap<String, Vec<String>>) {
     found.entry(shape.to_owned()).or_default().push(pointer.to_owned());
     for (index, item) in json.as_array().into_iter().flatten().enumerate() {
-        parts(item, &format!("{pointer}/{index}"), &format!("{shape}/N"), found);
+        collect_pointers(item, &format!("{pointer}/{index}"), &format!("{shape}/N"), found);
     }
     for (key, value) in json.as_object().into_iter().flatten() {
         let name = if shape.ends_with("metrics") || shape.starts_with("/scenario") { "N" } else { key };
-        parts(value, &format!("{pointer}/{key}"), &format!("{shape}/{name}"), found);
+        collect_pointers(value, &format!("{pointer}/{key}"), &format!("{shape}/{name}"), found);
     }
 }
 
+/// Replaces a JSON value with an awkward one, such as an extreme number or a truncated array. `how` picks which.
 fn damage(json: &mut Json, how: Index) {
     let options = match &*json {
         Json::Bool(on) => vec![json!(!on)],
@@ -102,7 +105,7 @@ fn damage(json: &mut Json, how: Index) {
 fn damaged_results_are_drawn_or_refused() {
     let mapped = |results: Results| {
         let (json, mut found) = (serde_json::to_value(results).unwrap(), BTreeMap::new());
-        parts(&json, "", "", &mut found);
+        collect_pointers(&json, "", "", &mut found);
         (json, found.into_values().collect::<Vec<_>>())
     };
     let samples: Vec<_> = samples().unwrap().into_iter().map(mapped).collect();

@@ -1,6 +1,7 @@
-//! Two ways to write an `if` whose condition the dice decide.
+//! Branchless selection (conditional moves), for conditions that depend on the dice.
 //!
-//! A processor guesses at every branch, and a wrong guess costs about as much as a roll. These work out both sides.
+//! The processor cannot predict such a branch, and a misprediction costs about as much as a roll. These functions take
+//! both values ready-made and select one.
 
 use std::hint::select_unpredictable;
 
@@ -10,6 +11,7 @@ pub fn only_if(condition: bool, amount: i32) -> i32 {
     select_unpredictable(condition, amount, 0)
 }
 
+/// `if condition { if_so } else { if_not }`, without a branch.
 #[inline]
 pub fn either<T>(condition: bool, if_so: T, if_not: T) -> T {
     select_unpredictable(condition, if_so, if_not)

@@ -1,17 +1,19 @@
-//! What a player tells the log when a designer's tactics have made its choice.
+//! The set of a designer's tactics (`[[policy.rule]]` rows) that fired on one decision. A player passes the set to the
+//! game's log, so that reports can count each tactic and replays can name it.
 
 use super::sets::small_set;
 use crate::text;
 
+/// The most tactics that a scenario may have: one for each bit of [`Fired`].
 pub const MAX_TACTICS: usize = u64::BITS as usize;
 
 small_set! {
-    /// The tactics that decided something, by their place in the scenario.
+    /// The tactics that decided something, each as its index in the scenario's list.
     pub struct Fired(u64);
 }
 
 impl Fired {
-    /// For a replay.
+    /// The line that a replay shows, such as "Your tactics decide, by rules 1 and 3."
     pub fn sentence(self) -> String {
         let rules: Vec<_> = self.iter().map(|rule| (rule + 1).to_string()).collect();
         format!(

@@ -1,4 +1,5 @@
-//! The registry of games. Each has a folder of its own, and one line here.
+//! Builds the registry of games. Each built-in game has a folder of its own; `file` plays the games that are written as
+//! game files, and the other modules are helpers that the games share.
 
 mod agents;
 mod bananas;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use crate::host::Disk;
 use crate::model::Registry;
 
-/// The built-in games and the library, and any game file on this disk.
+/// The registry of the built-in games and the library's game files. It reads any other game file from `disk`.
 pub fn registry(disk: Disk) -> Registry {
     let games = [bananas::game(), dymaxion::game(), dungeonauts::game()].map(Arc::new).into();
     Registry { games, library: file::library(), read: file::game, disk }

@@ -1,15 +1,16 @@
-//! Small sets, such as seats or exits, kept as the bits of a number so that a rule need not see them.
+//! Bitsets of small integers, such as seats or exits. `small_set!` declares a type for each kind of set, so that the
+//! rules use set operations in place of bit arithmetic.
 
 use crate::dice::Dice;
 
-/// Declares a set of small numbers. One that fits a byte can also be drawn from.
+/// Declares a bitset type, as in `small_set! { pub struct Seats(u8); }`. A `u8` set also gets `draw`.
 macro_rules! small_set {
     ($(#[$doc:meta])* $visibility:vis struct $name:ident(u8);) => {
         small_set! { @declare $(#[$doc])* $visibility $name u8 }
 
         #[allow(dead_code, reason = "not every set is drawn from")]
         impl $name {
-            /// One of the members, drawn evenly.
+            /// A member drawn uniformly at random, or `None` if the set is empty.
             #[inline]
             pub fn draw(self, dice: &mut impl $crate::dice::Dice) -> Option<usize> {
                 $crate::games::sets::one_of(self.0, dice)
@@ -33,13 +34,13 @@ macro_rules! small_set {
                 Self(1 << member)
             }
 
-            /// Just this member, or none.
+            /// The set of just `member` if `is_in`, and otherwise the empty set.
             #[inline]
             pub fn only_if(is_in: bool, member: usize) -> Self {
                 Self($bits::from(is_in) << member)
             }
 
-            /// All from 0 up to `end`, which is left out.
+            /// The set `0..end`.
             #[inline]
             pub fn below(end: usize) -> Self {
                 Self((1 << end) - 1)
@@ -85,24 +86,25 @@ macro_rules! small_set {
                 self.except(Self::only(member))
             }
 
-            /// Those in both.
+            /// The intersection.
             #[inline]
             pub fn and(self, other: Self) -> Self {
                 Self(self.0 & other.0)
             }
 
-            /// Those in either.
+            /// The union.
             #[inline]
             pub fn or(self, other: Self) -> Self {
                 Self(self.0 | other.0)
             }
 
+            /// The difference: the members that are not in `other`.
             #[inline]
             pub fn except(self, other: Self) -> Self {
                 Self(self.0 & !other.0)
             }
 
-            /// Those above this member.
+            /// The members that are greater than `member`.
             #[inline]
             pub fn after(self, member: usize) -> Self {
                 Self(self.0 & (!1 << member))
@@ -113,14 +115,14 @@ macro_rules! small_set {
                 self.iter().next()
             }
 
-            /// The next member going round, which is `member` again if it is alone. The set must not be empty.
+            /// The lowest member greater than `member`, wrapping round to the lowest of all. The set must not be empty.
             #[inline]
             pub fn next_after(self, member: usize) -> usize {
                 let later = self.after(member);
                 std::hint::select_unpredictable(later.is_empty(), self.0, later.0).trailing_zeros() as usize
             }
 
-            /// From the lowest.
+            /// The members in ascending order.
             #[inline]
             pub fn iter(mut self) -> impl Iterator<Item = usize> + Clone {
                 std::iter::from_fn(move || {
@@ -130,7 +132,7 @@ macro_rules! small_set {
                 })
             }
 
-            /// For the types that pack several sets into one word.
+            /// The raw bits, for the types that pack several sets into one word.
             #[inline]
             pub fn bits(self) -> u64 {
                 self.0.into()
@@ -145,10 +147,11 @@ macro_rules! small_set {
 }
 pub(crate) use small_set;
 
-/// One of the set bits, drawn evenly.
+/// The index of a set bit, drawn uniformly at random, or `None` if no bit is set.
 #[inline]
 pub fn one_of(bits: u8, dice: &mut impl Dice) -> Option<usize> {
-    /// Each byte's set bits from the lowest, and in the last place how many there are.
+    /// A look-up table with a row for each byte: the indices of its set bits in ascending order, and their count at
+    /// index 8.
     const POSITIONS: [[u8; 9]; 256] = {
         let (mut table, mut index) = ([[0; 9]; 256], 0);
         while index < 256 * 8 {

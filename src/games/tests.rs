@@ -1,10 +1,12 @@
-//! Every game's folder has the same parts, and its rules know nothing of who plays or who watches.
+//! Architecture tests, which read the source tree. Every built-in game's folder must have the same modules, and its
+//! `rules` and `parameters` must not mention its agents or its reports.
 
 use std::path::{Path, PathBuf};
 
 use crate::native::REGISTRY;
 
-/// An import has to name its module, so looking for whole words finds it however it is written.
+/// The modules that `rules` and `parameters` must not import. An import has to name its module, so a search for the
+/// whole word finds it however it is written.
 const ABOVE_THE_RULES: [&str; 2] = ["agents", "report"];
 const AGENTS: [&str; 3] = ["novice", "steady", "expert"];
 
@@ -12,7 +14,7 @@ fn folders() -> impl Iterator<Item = PathBuf> {
     REGISTRY.games.iter().map(|game| Path::new(env!("CARGO_MANIFEST_DIR")).join("src/games").join(&game.name))
 }
 
-/// Each file of a folder, with its text.
+/// The path and text of every file under `path`.
 fn sources(path: &Path) -> Vec<(PathBuf, String)> {
     match path.read_dir() {
         Ok(folder) => folder.flat_map(|entry| sources(&entry.unwrap().path())).collect(),

@@ -1,4 +1,4 @@
-//! Output that is made from a game's declarations, with nothing played: `list`, `explain`, `init` and `schema`.
+//! The commands that describe a game from its declarations, without playing it: `list`, `explain`, `init` and `schema`.
 
 pub mod reference;
 pub mod schema;

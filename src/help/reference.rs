@@ -1,4 +1,5 @@
-//! `list` and `explain`: what there is, straight from the declarations.
+//! Builds the reference pages from the games' declarations: `list` shows the built-in scenarios and the library's game
+//! files, and `explain` shows one game's parameters and metrics.
 
 use std::sync::Arc;
 
@@ -39,7 +40,7 @@ pub fn list(registry: &Registry) -> Result<Document> {
     Ok(page)
 }
 
-/// A game's parameters and metrics, for all its modes or for one.
+/// The page of a game's parameters and metrics, for all its modes or `only` for one.
 pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
     let modes: Vec<&Arc<Mode>> = only.map_or_else(|| game.modes.iter().collect(), |mode| vec![mode]);
     let mut page = Document::new(&game.title);
@@ -62,7 +63,7 @@ pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
             Table::new(columns).rows(params.iter().filter(|(param, _)| belongs(param)).map(|(_, row)| row.clone()));
         page.summary(title, (!table.rows.is_empty()).then(|| table.into()));
     };
-    let printed = format!("Printed: {}", Origin::meaning_of_printed(game.is_a_designers()));
+    let printed = format!("Printed: {}", Origin::meaning_of_printed(game.is_user_defined()));
     let origins = [
         (Origin::Printed, printed.as_str()),
         (Origin::Ruling, "Ruling: the book can be read in two ways"),
@@ -105,7 +106,7 @@ pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
     page
 }
 
-/// Each parameter that some of the modes use, with its key, default and meaning.
+/// Each parameter that any of the modes uses, with its table row: key, default and meaning.
 fn described(game: &Arc<Game>, modes: &[&Arc<Mode>]) -> Vec<(Param, [String; 3])> {
     let by_mode: Vec<_> = modes.iter().map(|mode| Scenario::new(game, mode).params()).collect();
     let describe = |(index, param): (usize, &Param)| {
@@ -115,7 +116,7 @@ fn described(game: &Arc<Game>, modes: &[&Arc<Mode>]) -> Vec<(Param, [String; 3])
             _ if users.is_empty() => return None,
             Listing::Seat(1) => param.key.replace(".1.", ".N."),
             Listing::Seat(_) => return None,
-            _ => param.key.clone(),
+            Listing::Plain | Listing::HouseRule | Listing::Table | Listing::Cells => param.key.clone(),
         };
         let range = match &param.kind {
             Kind::List(..) if param.listing == Listing::Cells => cell_keys(param),
@@ -125,14 +126,20 @@ fn described(game: &Arc<Game>, modes: &[&Arc<Mode>]) -> Vec<(Param, [String; 3])
             Kind::List(of, _) if matches!(**of, Kind::List(..) | Kind::Record(_)) => String::new(),
             Kind::Formula(range, _) => format!(" {} to {}, or an expression.", range.start(), range.end()),
             Kind::Whole(range) | Kind::Percent(range) => format!(" {} to {}.", range.start(), range.end()),
-            kind => format!(
-                " {}.",
-                if matches!(kind, Kind::Choice(_)) {
-                    format!("One of {kind}")
-                } else {
-                    text::capitalize(&kind.to_string())
-                }
-            ),
+            Kind::Choice(_) => format!(" One of {}.", param.kind),
+            Kind::Expression(_)
+            | Kind::Rate
+            | Kind::Fraction(_)
+            | Kind::Number
+            | Kind::Signed(_)
+            | Kind::Dice
+            | Kind::Roll
+            | Kind::Preference(_)
+            | Kind::Faces(_)
+            | Kind::Text
+            | Kind::Phrase(_)
+            | Kind::List(..)
+            | Kind::Changes => format!(" {}.", text::capitalize(&param.kind.to_string())),
         };
         let only =
             if users.len() < modes.len() { format!(" Only in {}.", text::and_list(&users)) } else { String::new() };
@@ -141,6 +148,7 @@ fn described(game: &Arc<Game>, modes: &[&Arc<Mode>]) -> Vec<(Param, [String; 3])
     by_mode[0].iter().enumerate().filter_map(describe).collect()
 }
 
+/// A sentence that shows by example how to name one cell of a table.
 fn cell_keys(table: &Param) -> String {
     let (row, columns) = (table.default.row_keys().swap_remove(0), table.default.items()[0].entries());
     let column =
@@ -148,6 +156,7 @@ fn cell_keys(table: &Param) -> String {
     format!(" Each cell is a key, such as `{}.{row}.{column}`.", table.key)
 }
 
+/// A parameter's default as text. For a long table, it says where to find the table instead.
 fn default(param: &Param) -> String {
     const LONGEST: usize = 40;
     match param.default.bare().replace(',', ", ") {

@@ -1,5 +1,5 @@
-//! A JSON Schema of scenario files, for completion and hints in editors. It describes the usual spellings; the
-//! program itself accepts more.
+//! Generates a JSON Schema (draft 7) of scenario files, for completion and hints in editors. The schema describes the
+//! usual spellings; the program itself accepts more.
 
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use crate::model::Game;
 use crate::params::{Data, Field, Kind, Listing, Param};
 use crate::scenario::{FORMAT, Scenario};
 
-/// What `init` files point to, beside themselves.
+/// The name of the schema file that `init` writes beside a scenario of a built-in game.
 pub const FILE_NAME: &str = "tabletune.schema.json";
 
-/// A key that several of the games have accepts what any of them does.
+/// The schema for scenarios of any of `games`. A key that several games have accepts what any of them accepts.
 pub fn of(games: &[&Arc<Game>]) -> Json {
     let modes: indexmap::IndexSet<_> = games.iter().flat_map(|game| &game.modes).map(|mode| &mode.name).collect();
     let built_ins: Vec<_> = games.iter().flat_map(|game| &game.built_ins).map(|built_in| &built_in.name).collect();
@@ -57,15 +57,17 @@ fn merge(schema: &mut Json, other: Json) {
     };
 }
 
+/// The schema of a TOML table that allows only these properties.
 fn table(properties: Json) -> Json {
     json!({ "type": "object", "additionalProperties": false, "properties": properties })
 }
 
+/// The schema of one parameter, with its description and its default.
 fn described(param: &Param) -> Json {
     let mut schema = of_kind(&param.kind);
     schema["description"] = param.meaning.as_str().into();
     if let Some(rules) = schema.as_object_mut().filter(|_| param.listing == Listing::Cells) {
-        // Its rows also go by their names.
+        // A table's rows may be addressed by name, and not only by number.
         rules.shift_remove("propertyNames");
     }
     if param.default.data != Data::Unset {
@@ -107,7 +109,7 @@ fn of_kind(kind: &Kind) -> Json {
         Kind::Phrase(vocabulary) => {
             json!({ "type": "string", "examples": vocabulary.forms.iter().map(|(example, _)| example).collect::<Vec<_>>() })
         }
-        // As a table, a list takes changes to single entries by their numbers.
+        // A list may also be written as a table keyed by item number, to change single items.
         Kind::List(kind, length) => json!({
             "type": ["array", "object"],
             "items": of_kind(kind),
@@ -120,7 +122,7 @@ fn of_kind(kind: &Kind) -> Json {
             let field = |field: &Field| (field.name.to_owned(), of_kind(&field.kind));
             table(fields.iter().map(field).collect::<Map<_, _>>().into())
         }
-        // Some editors take a table to be closed unless it says otherwise.
+        // Some editors refuse unlisted keys unless `additionalProperties` allows them explicitly.
         Kind::Changes => json!({ "type": "object", "additionalProperties": true }),
     }
 }

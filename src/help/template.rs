@@ -1,4 +1,4 @@
-//! `init`: a scenario file with every key explained.
+//! The `init` command: generates a starter scenario file, with a comment that explains each key.
 
 use indexmap::IndexMap;
 
@@ -7,6 +7,7 @@ use crate::params::{Data, Kind, Listing, Origin, Param, Section, Value};
 use crate::scenario::{FORMAT, Scenario, toml_key};
 use crate::{system, text};
 
+/// The column at which the generated comments wrap.
 const WIDTH: usize = 100;
 
 /// The file that a starter's `#:schema` line points to. The built-in games share one.
@@ -20,6 +21,7 @@ pub fn schema_name(game: &Game) -> String {
     format!("{}.{extensions}.schema.json", system::portable_stem(stem))
 }
 
+/// The text of the starter file. The game's tables are included only if `with_tables` is true.
 pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
     let (game, mode) = (&scenario.game, &scenario.mode);
     let modes: Vec<_> = game.modes.iter().map(|mode| &mode.name).collect();
@@ -28,7 +30,7 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
          its default. Each is marked printed ({}), ruling (the book can be read in two ways) or assumed \
          (the book is silent). {}",
         game.title,
-        Origin::meaning_of_printed(game.is_a_designers()),
+        Origin::meaning_of_printed(game.is_user_defined()),
         game.caveat.as_deref().unwrap_or("")
     );
     let is_mode = scenario.source == scenario.mode_name();
@@ -72,7 +74,7 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
                 file += "\n";
             }
             file += &comment(&describe(param));
-            // The keys of an agent who may not be playing are left off.
+            // The fixed agent's keys are commented out while at their defaults, as another agent may be playing.
             let (off, value) = match (param.section, &mode.starter_agent) {
                 (Section::Agent, Some(agent)) if is_mode => (off, &agent.as_str().into()),
                 (Section::Choices, _) if *scenario.value_of(param) == param.default => ("# ", scenario.value_of(param)),
@@ -103,6 +105,7 @@ pub fn starter(scenario: &Scenario, with_tables: bool) -> String {
     file
 }
 
+/// The comment above a key: its meaning, its origin and the values that it accepts.
 fn describe(param: &Param) -> String {
     let origin = if param.listing == Listing::HouseRule { "house rule".to_owned() } else { param.origin.to_string() };
     let range = match &param.kind {
@@ -111,7 +114,18 @@ fn describe(param: &Param) -> String {
         Kind::Formula(range, _) => format!("; {} to {}, or an expression", range.start(), range.end()),
         Kind::Choice(_) | Kind::Rate | Kind::Fraction(_) | Kind::Preference(_) => format!("; {}", param.kind),
         Kind::List(of, _) if matches!(**of, Kind::Choice(_)) => format!("; any of {of}"),
-        _ => String::new(),
+        Kind::Switch
+        | Kind::Expression(_)
+        | Kind::Number
+        | Kind::Signed(_)
+        | Kind::Dice
+        | Kind::Roll
+        | Kind::Faces(_)
+        | Kind::Text
+        | Kind::Phrase(_)
+        | Kind::List(..)
+        | Kind::Record(_)
+        | Kind::Changes => String::new(),
     };
     format!("{} ({origin}{range}).", param.meaning)
 }

@@ -15,6 +15,7 @@ use crate::system::System;
 /// The extensions of the files that a sandbox lets through.
 const EXTENSIONS: [&str; 3] = ["toml", "game", "csv"];
 
+/// Reads files, either anywhere or within a sandbox.
 pub struct Disk {
     files: &'static dyn Files,
     /// The canonical path of the one folder that may be read, if this is a sandbox.
@@ -34,7 +35,7 @@ impl Disk {
         Self { root: Some(root.to_owned()), drafts, ..Self::new(files) }
     }
 
-    /// In a sandbox, the one spelling of a path from its root, or why the path may not be used. Otherwise, the path as
+    /// In a sandbox, checks a path and normalises it, relative to the root. The error says why the path may not be used. Otherwise, the path as
     /// it is.
     pub fn name(&self, path: &Path) -> Result<String> {
         let Some(root) = &self.root else { return Ok(path.to_string_lossy().into_owned()) };
@@ -50,7 +51,7 @@ impl Disk {
                 Component::ParentDir | Component::RootDir | Component::Prefix(_) => return Err(outside()),
             }
         }
-        if let Some(fault) = inside.iter().find_map(|part| System::HOST.fault_in_name(&part.to_string_lossy())) {
+        if let Some(fault) = inside.iter().find_map(|part| System::HOST.why_name_is_invalid(&part.to_string_lossy())) {
             return Err(refusal(&fault));
         }
         // A link may lead out of the sandbox. The file may not exist yet, so its nearest ancestor that does is checked.
@@ -65,7 +66,7 @@ impl Disk {
         if inside.iter().chain(real).any(|part| part.to_string_lossy().starts_with('.')) {
             Err(refusal("it is hidden"))
         } else if !is_allowed(&inside) || (nearest == whole && !is_allowed(real)) {
-            Err(refusal("it is no .toml, .game or .csv file"))
+            Err(refusal("it is not a .toml, .game or .csv file"))
         } else {
             Ok(System::HOST.plain_path(&inside.to_string_lossy()))
         }
@@ -91,9 +92,13 @@ impl Disk {
         }
     }
 
-    /// What is at this path, leaving drafts aside. `None` if nothing is.
+    /// What is at this path, leaving drafts aside. `None` if nothing is, or if it is outside the sandbox.
     pub fn kind(&self, path: &Path) -> Option<FileKind> {
-        self.files.kind(&self.locate(path))
+        self.files.kind(&self.locate(path)).filter(|_| self.is_in_reach(path))
+    }
+
+    fn is_in_reach(&self, path: &Path) -> bool {
+        self.root.as_ref().is_none_or(|root| self.canonical(path).is_some_and(|real| real.starts_with(root)))
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -111,7 +116,8 @@ impl Disk {
 
     /// The names of up to 1,000 files in the same folder as this path, from which to suggest a near match.
     pub fn names_beside(&self, path: &Path) -> Vec<String> {
-        let entries = self.files.list(&self.locate(&Path::new(".").join(path).with_file_name("")), 1000);
+        let folder = Path::new(".").join(path).with_file_name("");
+        let entries = if self.is_in_reach(&folder) { self.files.list(&self.locate(&folder), 1000) } else { Vec::new() };
         entries.iter().filter_map(|entry| Some(entry.file_name()?.to_string_lossy().into_owned())).collect()
     }
 

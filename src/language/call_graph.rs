@@ -1,79 +1,68 @@
-//! Which routine calls which. None may come round to itself, so they can be put in order.
+//! Sorts the routines topologically, by a depth-first search of the call graph, and refuses recursion.
 
-use super::program::{Program, Role};
-use super::source::{Diagnostics, Span};
-use super::tree::Op;
+use super::program::{Program, Role, Routine};
+use super::source::{Diagnostic, Diagnostics, Span};
+
+pub const HOW_TO_LINK_RECORDS: &str = "keep the records in a list, and give each the other's position in it";
 
 pub struct Order {
-    /// For each routine: higher than that of any that it calls.
+    /// By routine: its position in post-order, which is higher than that of any routine that it calls.
     pub rank: Vec<usize>,
-    /// For each routine: whether it can come to a choice.
+    /// By routine: whether it, or anything that it calls, has a `choose`.
     pub chooses: Vec<bool>,
 }
 
-fn callees(program: &Program, routine: usize) -> Vec<(usize, Span)> {
-    let mut callees = Vec::new();
-    for node in program.routines[routine].body.all() {
-        match node.op {
-            Op::Routine(callee) => callees.push((callee, node.span)),
-            Op::Make(record) => callees.extend(node.parts.iter().filter_map(|part| match part.op {
-                Op::Default(field) => Some((program.records[record].fields[field].default, node.span)),
-                _ => None,
-            })),
-            _ => {}
-        }
-    }
-    callees
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    NotYet,
+    OnThePath,
+    Done,
 }
 
-pub fn order(program: &Program, complaints: &mut Diagnostics) -> Order {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Visit {
-        Never,
-        UnderWay,
-        Done,
-    }
+pub fn order(program: &Program, errors: &mut Diagnostics) -> Order {
     let routines = &program.routines;
-    let calls: Vec<_> = (0..routines.len()).map(|routine| callees(program, routine)).collect();
-    let (mut visits, mut done) = (vec![Visit::Never; routines.len()], 0..);
+    let calls: Vec<Vec<(usize, Span)>> = routines.iter().map(calls_in).collect();
+    let (mut visits, mut done) = (vec![Visit::NotYet; routines.len()], 0);
     let mut order = Order { rank: vec![0; routines.len()], chooses: vec![false; routines.len()] };
-    // Each routine on the path, with how many of its calls have been followed.
+    // Calls may nest deeper than the stack would allow, so the path is explicit: each routine on it, with how many of
+    // its calls have been followed.
     let mut path: Vec<(usize, usize)> = Vec::new();
     for start in 0..routines.len() {
-        path.extend((visits[start] == Visit::Never).then_some((start, 0)));
+        path.extend((visits[start] == Visit::NotYet).then_some((start, 0)));
         while let Some((routine, followed)) = path.pop() {
-            visits[routine] = Visit::UnderWay;
+            visits[routine] = Visit::OnThePath;
             let Some(&(callee, span)) = calls[routine].get(followed) else {
-                let itself = routines[routine].body.all().any(|node| matches!(node.op, Op::Choose(_)));
-                order.chooses[routine] = itself || calls[routine].iter().any(|(callee, _)| order.chooses[*callee]);
-                (visits[routine], order.rank[routine]) = (Visit::Done, done.next().unwrap_or(0));
+                let has_a_choice = routines[routine].body.all_statements().any(|it| it.as_choice().is_some());
+                order.chooses[routine] =
+                    has_a_choice || calls[routine].iter().any(|(callee, _)| order.chooses[*callee]);
+                (visits[routine], order.rank[routine], done) = (Visit::Done, done, done + 1);
                 continue;
             };
             path.push((routine, followed + 1));
-            let (name, by) = (&routines[callee].name.text, &routines[routine].name.text);
             match visits[callee] {
-                Visit::Never => path.push((callee, 0)),
+                Visit::NotYet => path.push((callee, 0)),
+                Visit::OnThePath => errors.add(recursion(routines, routine, callee, span)),
                 Visit::Done => {}
-                Visit::UnderWay if routines[callee].role == Role::Default => {
-                    complaints.add(
-                        span.error(format!("a record cannot hold its own kind, as `{name}` would")).help(HOLDS_ITSELF),
-                    );
-                }
-                Visit::UnderWay => {
-                    let way = if callee == routine { String::new() } else { format!(", by way of `{by}`") };
-                    complaints.add(
-                        span.error(format!("`{name}` calls itself{way}")).help("repeat with a `while` loop instead"),
-                    );
-                }
             }
         }
     }
-    for (tactic, _) in
-        routines.iter().zip(&order.chooses).filter(|(routine, chooses)| routine.role == Role::Tactic && **chooses)
+    for (routine, _) in routines.iter().zip(&order.chooses).filter(|(it, chooses)| it.role == Role::Tactic && **chooses)
     {
-        complaints.add(tactic.body.span.error("a tactic may not come to a choice itself"));
+        errors.add(routine.name.span.error("a tactic may not come to a choice itself"));
     }
     order
 }
 
-pub const HOLDS_ITSELF: &str = "keep the records in a list, and give each the other's position in it";
+/// Each routine that this one calls, with the place of the call.
+fn calls_in(routine: &Routine) -> Vec<(usize, Span)> {
+    routine.body.all_exprs().filter_map(|expr| Some((expr.as_call()?.routine, expr.span))).collect()
+}
+
+fn recursion(routines: &[Routine], caller: usize, callee: usize, call: Span) -> Diagnostic {
+    let name = &routines[callee].name.text;
+    if routines[callee].role == Role::Default {
+        return call.error(format!("a record cannot hold its own kind, as `{name}` would")).help(HOW_TO_LINK_RECORDS);
+    }
+    let way = if callee == caller { String::new() } else { format!(", by way of `{}`", routines[caller].name.text) };
+    call.error(format!("`{name}` calls itself{way}")).help("repeat with a `while` loop instead")
+}

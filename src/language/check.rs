@@ -1,16 +1,21 @@
-//! The passes that make a checked [`Program`] of a game's rules, in their order.
+//! The driver of the front end: runs the passes in order, and stops after the first group of them that finds an error.
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
+use super::ast::{self, Declaration, Declared, Literal, Name};
+use super::call_graph::{self, Order};
 use super::limits::MODES;
 use super::link::Rules;
 use super::parser::{self, Dialect};
-use super::program::{Counts, Program, SETUP};
-use super::resolve::{self, Preference};
+use super::program::{Counts, Mode, Program, SETUP};
+use super::resolve::{self, ParsedTactic};
 use super::source::{Diagnostics, Sources, Span};
-use super::tree::{Declaration, Declared, Name, Node, Op};
-use super::{call_graph as order, effects, infer, legality, lint, table};
+use super::tree::{Expr, Node, StatementKind};
+use super::{effects, infer, legality, lint, secrets, table};
 use crate::error::{Place, Result};
+use crate::text;
 
 /// A scenario's own way to make a choice, as it was typed.
 pub struct Tactic {
@@ -21,175 +26,196 @@ pub struct Tactic {
     pub preferred: Place,
 }
 
-/// Each mistake that it reports is one of its own, and not the echo of another.
+/// Checks a game. No error that it reports is merely the consequence of another.
 pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
-    let (mut complaints, mut preferences, files) = (Diagnostics::default(), Vec::new(), rules.sources.files().len());
+    let files = rules.sources.files().len();
+    let tactics = parse_tactics(tactics, &mut rules.sources)?;
+    let replacements: Vec<_> = rules.replaced.iter().map(|(by, _)| *by).collect();
+    let (mut program, mut errors) = resolve::resolve(rules, tactics);
+    program.files = files;
+
+    let (mut cycles, mut warnings) = (Diagnostics::default(), Diagnostics::default());
+    let order = call_graph::order(&program, &mut cycles);
+    check_number_of_modes(&program, &mut errors);
+    // Inference runs even after errors. A name that was not found has no type, so nothing that uses it is judged.
+    if cycles.is_empty() {
+        type_check(&mut program, &order, &mut errors, &mut warnings);
+    }
+    errors.extend(cycles);
+    table::usage::settle(&mut program, &mut errors);
+    errors.trace_to(&replacements, &program.sources);
+    errors.into_result(&program.sources)?;
+
+    let mut errors = Diagnostics::default();
+    effects::infer(&mut program, &mut errors, &mut warnings);
+    for mode in 0..program.modes.len() {
+        program.modes[mode].figures = figures_of(&program, &program.modes[mode], &mut errors);
+    }
+    check_tactics_are_used(&program, &mut errors);
+    legality::check(&program, &mut errors);
+    lint::lint(&program, &mut errors, &mut warnings);
+    finish(program, errors, warnings)
+}
+
+/// Checks a lone expression, as a program that does nothing but set its one global, which has no name.
+pub fn expression(place: &Place) -> Result<Program> {
+    let mut rules = Rules::default();
+    let span = rules.sources.add(place.clone());
+    let value = parser::expression(place.text(), span, Dialect::Game).map_err(|it| it.into_error(&rules.sources))?;
+    rules.declarations.push(global(Name { text: String::new(), span }, value));
+    let (mut program, mut warnings) = type_check_globals(rules, false)?;
+    // It is reported, as a metric is, so it needs no reader.
+    program.globals[0].is_metric = true;
+    let mut errors = Diagnostics::default();
+    effects::infer(&mut program, &mut errors, &mut warnings);
+    lint::lint(&program, &mut errors, &mut warnings);
+    lint::warn_of_every_whole_division(&program, &mut warnings);
+    finish(program, errors, warnings)
+}
+
+/// Checks expressions over named inputs, each of which comes with an example of its type. The inputs are the program's
+/// first globals, which it does not set, and the values are the next.
+pub fn formula(
+    sources: Sources,
+    inputs: Vec<(String, Literal)>,
+    values: Vec<ast::Expr>,
+    divides_exactly: bool,
+) -> Result<Program> {
+    let count = inputs.len();
+    let inputs = inputs.into_iter().map(|(name, example)| (name, ast::Expr::literal(example, Span::default())));
+    let globals = inputs.chain(values.into_iter().map(|value| (String::new(), value)));
+    let declarations = globals.map(|(text, value)| global(Name { text, span: value.span }, value)).collect();
+    let (mut program, _) = type_check_globals(Rules { sources, declarations, ..Rules::default() }, divides_exactly)?;
+    effects::infer(&mut program, &mut Diagnostics::default(), &mut Diagnostics::default());
+    program.instances[SETUP].body.statements.drain(..count);
+    Ok(program)
+}
+
+fn parse_tactics(tactics: &[Tactic], sources: &mut Sources) -> Result<Vec<ParsedTactic>> {
+    let (mut errors, mut parsed) = (Diagnostics::default(), Vec::new());
     for Tactic { choice, rule, when, preferred } in tactics {
-        let mut parse = |place: &Place| {
-            complaints.note(parser::expression(place.text(), rules.sources.add(place.clone()), Dialect::Game))
-        };
+        let mut parse =
+            |place: &Place| errors.report(parser::expression(place.text(), sources.add(place.clone()), Dialect::Game));
         let when = when.as_ref().and_then(&mut parse);
-        preferences.extend(parse(preferred).map(|preferred| Preference {
+        parsed.extend(parse(preferred).map(|preferred| ParsedTactic {
             choice: choice.clone(),
             rule: *rule,
             when,
             preferred,
         }));
     }
-    complaints.verdict(&rules.sources)?;
+    errors.into_result(sources).map(|()| parsed)
+}
 
-    let replacements: Vec<_> = rules.replaced.iter().map(|(by, _)| *by).collect();
-    let (mut program, mut complaints) = resolve::resolve(rules, preferences);
-    program.files = files;
-    let mut circles = Diagnostics::default();
-    let order = order::order(&program, &mut circles);
-    if let Some(mode) = program.modes.get(MODES) {
-        complaints.add(mode.name.span.error(format!("this game has more than the limit of {MODES} modes")));
-    } else if program.modes.is_empty() {
-        complaints.add(
-            Span::default()
-                .error("this game has no `play`")
-                .help("write `play:`, with what happens in one trial indented under it"),
-        );
+fn global(name: Name, value: ast::Expr) -> Declaration {
+    Declaration { name, meaning: String::new(), what: Declared::Global { value, is_hidden: false } }
+}
+
+/// Makes the instances: first one for each mix of argument types, and then one for each mix of hidden arguments.
+fn type_check(program: &mut Program, order: &Order, errors: &mut Diagnostics, warnings: &mut Diagnostics) {
+    infer::infer(program, order, errors, warnings);
+    if errors.is_empty() {
+        secrets::propagate(program);
     }
-    // A name that was not found has no type, so nothing that depends on it is judged.
-    let mut doubts =
-        if circles.is_empty() { infer::infer(&mut program, &order, &mut complaints) } else { Diagnostics::default() };
-    complaints.extend(circles);
-    table::usage::settle(&mut program, &mut complaints);
-    complaints.trace_to(&replacements, &program.sources);
-    complaints.verdict(&program.sources)?;
-
-    let mut complaints = Diagnostics::default();
-    effects::survey(&mut program, &mut complaints, &mut doubts);
-    find_figures(&mut program, &mut complaints);
-    check_tactics(&program, &mut complaints);
-    legality::check(&program, &mut complaints);
-    doubts.extend(lint::lint(&program, &mut complaints));
-    program.warnings = doubts.into_error(&program.sources);
-    program.lexicon = program.words().collect();
-    complaints.verdict(&program.sources).map(|()| program)
+    program.callees_first = (0..program.instances.len()).collect();
+    let routines = program.instances.iter().map(|instance| instance.routine).collect::<Vec<_>>();
+    // A choice calls its tactics, which the call graph does not show. No tactic chooses, so they all come first.
+    program.callees_first.sort_by_key(|&instance| (order.chooses[routines[instance]], order.rank[routines[instance]]));
 }
 
-/// A program that does nothing but set its one global, which has no name, to the value of an expression.
-pub fn expression(place: &Place) -> Result<Program> {
-    let mut rules = Rules::default();
-    let span = rules.sources.add(place.clone());
-    let value = parser::expression(place.text(), span, Dialect::Game).map_err(|it| it.into_error(&rules.sources))?;
-    let (name, what) = (Name { text: String::new(), span }, Declared::Global { value, is_hidden: false });
-    rules.declarations.push(Declaration { name, meaning: String::new(), what });
-    let (mut program, mut doubts) = typed(rules, false)?;
-    // It is reported, as a metric is, so it needs no reader.
-    program.globals[0].is_metric = true;
-    let mut complaints = Diagnostics::default();
-    effects::survey(&mut program, &mut complaints, &mut doubts);
-    doubts.extend(lint::lint(&program, &mut complaints));
-    lint::doubt_lone_divisions(&program, &mut doubts);
-    program.warnings = doubts.into_error(&program.sources);
-    program.lexicon = program.words().collect();
-    complaints.verdict(&program.sources).map(|()| program)
-}
-
-/// The same for an expression over named inputs, each given with a value of its kind. They are the first globals, which
-/// the program does not set, and the result is the next.
-pub fn formula(
-    sources: Sources,
-    inputs: Vec<(String, Op)>,
-    values: Vec<Node>,
-    divides_exactly: bool,
-) -> Result<Program> {
-    let (span, count) = (Span::default(), inputs.len());
-    let globals = inputs
-        .into_iter()
-        .map(|(name, start)| (name, Node::leaf(start, span)))
-        .chain(values.into_iter().map(|it| (String::new(), it)));
-    let global = |(text, value): (_, Node)| Declaration {
-        name: Name { text, span: value.span },
-        meaning: String::new(),
-        what: Declared::Global { value, is_hidden: false },
-    };
-    let mut program =
-        typed(Rules { sources, declarations: globals.map(global).collect(), ..Rules::default() }, divides_exactly)?.0;
-    effects::survey(&mut program, &mut Diagnostics::default(), &mut Diagnostics::default());
-    program.routines[SETUP].body.parts.drain(..count);
-    Ok(program)
-}
-
-/// Rules that only set globals, with the warnings so far.
-fn typed(rules: Rules, divides_exactly: bool) -> Result<(Program, Diagnostics)> {
-    let (mut program, mut complaints) = resolve::resolve(rules, Vec::new());
+/// Checks rules that only set globals, and gives the warnings so far.
+fn type_check_globals(rules: Rules, divides_exactly: bool) -> Result<(Program, Diagnostics)> {
+    let (mut program, mut errors) = resolve::resolve(rules, Vec::new());
     program.divides_exactly = divides_exactly;
-    let order = order::order(&program, &mut complaints);
-    complaints.verdict(&program.sources)?;
-    let mut complaints = Diagnostics::default();
-    let doubts = infer::infer(&mut program, &order, &mut complaints);
-    table::usage::settle(&mut program, &mut complaints);
-    complaints.verdict(&program.sources).map(|()| (program, doubts))
+    let order = call_graph::order(&program, &mut errors);
+    errors.into_result(&program.sources)?;
+    let (mut errors, mut warnings) = (Diagnostics::default(), Diagnostics::default());
+    type_check(&mut program, &order, &mut errors, &mut warnings);
+    table::usage::settle(&mut program, &mut errors);
+    errors.into_result(&program.sources).map(|()| (program, warnings))
 }
 
-/// A mode reports the endings that it can reach, and the metrics that it can move.
-fn find_figures(program: &mut Program, complaints: &mut Diagnostics) {
-    for at in 0..program.modes.len() {
-        let (mode, mut moved, mut reached) = (&program.modes[at], BTreeSet::new(), BTreeSet::new());
-        for (instance, node) in program.reach([SETUP, mode.routine]) {
-            match (&node.op, &node.parts[..]) {
-                (Op::End(_, ending), _) => reached.insert(*ending),
-                (Op::Assign(_), [Node { op: Op::Global(global), .. }, value]) => {
-                    let is_a_start = instance.routine == SETUP
-                        && (value.number().is_some() || matches!(value.op, Op::Truth(_) | Op::Fraction(_)));
-                    !is_a_start && moved.insert(*global)
-                }
-                _ => false,
-            };
-        }
-        let goal = mode.goal.map(|(_, figure)| figure);
-        let is_counted = |figure: usize| match program.figures[figure].counts {
-            Counts::Ending => reached.contains(&figure),
-            Counts::Global(global) => moved.contains(&global),
-            Counts::Ratio(..) => false,
-        };
-        let is_a_ratio = |figure: &usize| matches!(program.figures[*figure].counts, Counts::Ratio(of, per) if is_counted(of) || is_counted(per));
-        let ratios: Vec<usize> = (0..program.figures.len()).filter(is_a_ratio).collect();
-        let parts = ratios.iter().flat_map(|&ratio| {
-            if let Counts::Ratio(of, per) = program.figures[ratio].counts { vec![of, per] } else { Vec::new() }
-        });
-        let counted: BTreeSet<usize> =
-            (0..program.figures.len()).filter(|&figure| is_counted(figure)).chain(parts).collect();
-        if let Some(goal) = goal.filter(|&goal| !is_counted(goal)) {
-            let complaint = mode.name.span.error(format!(
-                "this is played for `{}`, but nothing in it leads there",
-                program.figures[goal].name.text
-            ));
-            complaints.add(complaint);
-        } else if counted.is_empty() {
-            let help = "declare `ending win` and reach it with `end win`, or declare `metric turns = 0` and add to it";
-            complaints.add(mode.name.span.error("this `play` has nothing to report").help(help));
-        }
-        program.modes[at].figures =
-            goal.into_iter().chain(counted.into_iter().filter(|&it| Some(it) != goal)).chain(ratios).collect();
+fn finish(mut program: Program, errors: Diagnostics, warnings: Diagnostics) -> Result<Program> {
+    program.warnings = warnings.into_errors(&program.sources);
+    program.lexicon = program.words().collect();
+    errors.into_result(&program.sources).map(|()| program)
+}
+
+fn check_number_of_modes(program: &Program, errors: &mut Diagnostics) {
+    if let Some(mode) = program.modes.get(MODES) {
+        errors.add(mode.name.span.error(format!("this game has more than the limit of {MODES} modes")));
+    } else if program.modes.is_empty() {
+        let error = Span::default().error("this game has no `play`");
+        errors.add(error.help("write `play:`, with what happens in one trial indented under it"));
     }
 }
 
-fn check_tactics(program: &Program, complaints: &mut Diagnostics) {
-    let played = program.reach(program.modes.iter().map(|mode| mode.routine).chain([SETUP]));
-    let consulted: BTreeSet<usize> =
-        played.take_while(|_| !program.tactics.is_empty()).map(|(it, _)| it.routine).collect();
-    for tactic in program.tactics.iter().filter(|tactic| !consulted.contains(&tactic.preferred)) {
-        let routines = tactic.when.into_iter().chain([tactic.preferred]).map(|routine| &program.routines[routine]);
-        let mut names: Vec<_> = routines.flat_map(|it| &it.locals[..it.arguments]).collect();
-        let is_hidden = |name: &str| {
-            let mut locals =
-                program.instances.iter().flat_map(|it| program.routines[it.routine].locals.iter().zip(&it.is_hidden));
-            locals.any(|(local, is_hidden)| *is_hidden && local.name.text == name)
-        };
-        if names.iter().any(|local| is_hidden(&local.name.text)) {
-            names.retain(|local| is_hidden(&local.name.text));
+/// A mode reports the endings that it can reach, the metrics that it can change, and the ratios of any of those.
+fn figures_of(program: &Program, mode: &Mode, errors: &mut Diagnostics) -> Vec<usize> {
+    let (mut changed, mut reached) = (BTreeSet::new(), BTreeSet::new());
+    let is_written_out = |value: &Expr| {
+        value.number().is_some() || matches!(value.as_literal(), Some(Literal::Truth(_) | Literal::Fraction(_)))
+    };
+    for (instance, node) in program.reach([SETUP, mode.routine]) {
+        let Node::Statement(statement) = node else { continue };
+        if let StatementKind::End { ending } = statement.kind {
+            reached.insert(ending);
+        } else if let Some((target, _, value)) = statement.as_assignment() {
+            changed.extend(target.as_global().filter(|_| instance.routine != SETUP || !is_written_out(value)));
         }
-        let quoted: indexmap::IndexSet<_> = names.iter().map(|local| format!("`{}`", local.name.text)).collect();
-        let quoted = crate::text::and_list(&Vec::from_iter(quoted));
-        complaints.add(match names.first() {
-            Some(local) => local.name.span.error(format!("no choice of `{}` has {quoted} in sight", tactic.choice)).help("a tactic sees globals, and the variables of the function that chooses and of those that call it, unless they are hidden"),
-            None => tactic.span.error(format!("the players never choose `{}` themselves", tactic.choice)).help("keys and tactics do not apply to an opposed choice"),
+    }
+    let is_counted = |figure: usize| match program.figures[figure].counts {
+        Counts::Ending => reached.contains(&figure),
+        Counts::Global(global) => changed.contains(&global),
+        Counts::Ratio(..) => false,
+    };
+    let mut counted: BTreeSet<usize> = (0..program.figures.len()).filter(|&figure| is_counted(figure)).collect();
+    let mut ratios = Vec::new();
+    for (ratio, figure) in program.figures.iter().enumerate() {
+        if let Counts::Ratio(of, per) = figure.counts
+            && (is_counted(of) || is_counted(per))
+        {
+            ratios.push(ratio);
+            counted.extend([of, per]);
+        }
+    }
+    let goal = mode.goal.map(|(_, figure)| figure);
+    if let Some(goal) = goal.filter(|&goal| !is_counted(goal)) {
+        let goal = &program.figures[goal].name.text;
+        errors.add(mode.name.span.error(format!("this is played for `{goal}`, but nothing in it leads there")));
+    } else if counted.is_empty() {
+        let help = "declare `ending win` and reach it with `end win`, or declare `metric turns = 0` and add to it";
+        errors.add(mode.name.span.error("this `play` has nothing to report").help(help));
+    }
+    goal.into_iter().chain(counted.into_iter().filter(|&it| Some(it) != goal)).chain(ratios).collect()
+}
+
+/// Refuses a tactic that no choice consults, and says why none does.
+fn check_tactics_are_used(program: &Program, errors: &mut Diagnostics) {
+    let choices = program.choices(program.modes.iter().map(|mode| mode.routine).chain([SETUP]));
+    let consulted: BTreeSet<usize> = choices.flat_map(|(_, choice)| &choice.tactics).map(|it| it.tactic).collect();
+    let is_hidden = |name: &Name| {
+        let mut locals =
+            program.instances.iter().flat_map(|it| program.routines[it.routine].locals.iter().zip(&it.is_hidden));
+        locals.any(|(local, is_hidden)| *is_hidden && local.name.text == name.text)
+    };
+    for (_, tactic) in program.tactics.iter().enumerate().filter(|(number, _)| !consulted.contains(number)) {
+        let routines = tactic.routines().map(|routine| &program.routines[routine]);
+        let mut names: Vec<&Name> = routines.flat_map(|it| &it.locals[..it.arguments]).map(|it| &it.name).collect();
+        if names.iter().any(|name| is_hidden(name)) {
+            names.retain(|name| is_hidden(name));
+        }
+        let quoted: IndexSet<_> = names.iter().map(|name| format!("`{}`", name.text)).collect();
+        let (quoted, choice) = (text::and_list(&Vec::from_iter(quoted)), &tactic.choice);
+        errors.add(match names.first() {
+            Some(name) => name.span.error(format!("no choice of `{choice}` has {quoted} in sight")).help(
+                "a tactic sees globals, and the variables of the function that chooses and of those that call it, unless \
+                 they are hidden",
+            ),
+            None => {
+                let error = tactic.span.error(format!("the players never choose `{choice}` themselves"));
+                error.help("keys and tactics do not apply to an opposed choice")
+            }
         });
     }
 }

@@ -1,16 +1,17 @@
-//! Values that are settled before play: parameters, and the cells of tables.
+//! Values that are known before play begins: those of parameters, and of the cells of tables.
 
 use std::fmt;
 
+use super::ast::{Binary, Expr, ExprKind, Literal, Roll};
+use super::operators::Arithmetic;
 use super::parser::{self, Dialect};
 use super::roll_style::RollStyle;
 use super::source::Span;
-use super::tree::{Arithmetic, Node, Op};
 use super::{limits, table};
 use crate::error::{Error, Result};
 use crate::fraction;
 
-/// A chance is counted in billionths.
+/// A chance of 100%. Chances are counted in billionths.
 pub const CERTAIN: i64 = fraction::ONE;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +34,7 @@ pub struct DiceSum {
     pub plus: i64,
 }
 
-/// Dice of one kind, and what their total is multiplied by.
+/// One term of a [`DiceSum`], such as `2 * 4d6kh3`: dice of one kind, and the factor that their total is multiplied by.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DiceTerm {
     pub count: i64,
@@ -44,24 +45,31 @@ pub struct DiceTerm {
 }
 
 impl Datum {
-    /// What is written out in full, with no name in it.
-    pub fn of(node: &Node) -> Option<Self> {
-        Some(match &node.op {
-            Op::Truth(truth) => Self::Truth(*truth),
-            Op::Chance(chance) => Self::Chance(*chance),
-            Op::Word(word) => Self::Word(word.clone()),
-            Op::Fraction(fraction) => Self::Fraction(*fraction),
-            Op::List => {
-                let list = Self::List(node.parts.iter().map(Self::of).collect::<Option<_>>()?);
-                if list.has_a_fraction() { list.as_fractions().unwrap_or(list) } else { list }
-            }
-            _ => match DiceSum::of(node)? {
-                DiceSum { terms, plus } if terms.is_empty() => Self::Number(plus),
-                dice => Self::Dice(dice),
-            },
-        })
+    /// The value of an expression that is written out in full, with no name in it.
+    pub fn of(expr: &Expr) -> Option<Self> {
+        if let ExprKind::Literal(literal) = &expr.kind {
+            return Self::of_literal(literal);
+        }
+        if let ExprKind::List(items) = &expr.kind {
+            let list = Self::List(items.iter().map(Self::of).collect::<Option<_>>()?);
+            return Some(if list.has_a_fraction() { list.as_fractions().unwrap_or(list) } else { list });
+        }
+        DiceSum::of(expr).map(|sum| if sum.terms.is_empty() { Self::Number(sum.plus) } else { Self::Dice(sum) })
     }
 
+    /// `None` for `none`, which no parameter can hold.
+    pub fn of_literal(literal: &Literal) -> Option<Self> {
+        match literal {
+            Literal::Number(number) => Some(Self::Number(*number)),
+            Literal::Truth(truth) => Some(Self::Truth(*truth)),
+            Literal::Chance(chance) => Some(Self::Chance(*chance)),
+            Literal::Fraction(fraction) => Some(Self::Fraction(*fraction)),
+            Literal::Word(word) => Some(Self::Word(word.clone())),
+            Literal::None => None,
+        }
+    }
+
+    /// The items of a list. Any other value is its own one item.
     pub fn items(&self) -> &[Self] {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
@@ -83,7 +91,7 @@ impl Datum {
         self.items().iter().any(|item| matches!(item, Self::Fraction(_)))
     }
 
-    /// `None` unless it is a number, or a list of them.
+    /// The same number, or list of numbers, as fractions. `None` for anything else.
     pub fn as_fractions(&self) -> Option<Self> {
         match self {
             Self::Number(number) => number.checked_mul(fraction::ONE).map(Self::Fraction),
@@ -93,53 +101,51 @@ impl Datum {
         }
     }
 
-    /// Of a cell in a table's column of results: the lowest and the highest.
+    /// The lowest and the highest result in a cell such as `5` or `1-8`.
     pub fn results(&self) -> Option<(i64, i64)> {
         match self {
             Self::Number(result) => Some((*result, *result)),
             Self::Word(results) => table::results(results),
-            _ => None,
+            Self::Truth(_) | Self::Chance(_) | Self::Fraction(_) | Self::Dice(_) | Self::List(_) | Self::Blank => None,
         }
     }
 }
 
-/// With a keyboard's signs for a word processor's. Blanks keep everything else at the same byte.
+/// Replaces a word processor's minus and times signs by a keyboard's. Each is padded with spaces to its old length in
+/// bytes, so that spans still fit the original text.
 pub fn plain_signs(text: &str) -> String {
     text.replace(['−', '–'], "-  ").replace('×', "* ")
 }
 
 impl DiceSum {
-    /// As people type them in a key or a cell, where blanks may stand around the `d`.
+    /// Reads dice as people type them in a key or a cell, where spaces may stand around the `d`.
     pub fn read(text: &str) -> Result<Self> {
         let text = plain_signs(text).split(['d', 'D']).map(str::trim).collect::<Vec<_>>().join("d");
-        let tree = parser::expression(&text, Span::default(), Dialect::Game).map_err(|complaint| complaint.error)?;
+        let tree = parser::expression(&text, Span::default(), Dialect::Game).map_err(|diagnostic| diagnostic.error)?;
         Self::of(&tree).ok_or_else(|| Error::new("only dice and numbers can be added up here"))
     }
 
-    /// A sum of rolls and numbers, if it is within the limits.
-    pub fn of(node: &Node) -> Option<Self> {
-        match (&node.op, &node.parts[..]) {
-            (Op::Number(plus), _) => Some(Self { terms: Vec::new(), plus: *plus }),
-            (Op::Negate, [inner]) => Self::of(inner)?.times(-1),
-            (Op::Roll(style), [count, sides, kept]) => {
-                let count = count.number().filter(|count| (0..=limits::DICE).contains(count))?;
-                let sides = sides.number().filter(|sides| (1..=limits::SIDES).contains(sides))?;
-                let kept = kept.given().map_or(Some(0), Node::number).filter(|kept| *kept >= 0)?;
-                Some(Self { terms: vec![DiceTerm { count, sides, kept, style: style.clone(), times: 1 }], plus: 0 })
-            }
-            (Op::Arithmetic(operator), [left, right]) => match (operator, Self::of(left)?, Self::of(right)?) {
-                (Arithmetic::Add, left, right) => left.and(right),
-                (Arithmetic::Subtract, left, right) => left.and(right.times(-1)?),
-                (Arithmetic::Multiply, dice, by) | (Arithmetic::Multiply, by, dice) if by.terms.is_empty() => {
-                    dice.times(by.plus)
-                }
-                _ => None,
-            },
-            _ => None,
+    /// `None` unless the expression is a sum of rolls and numbers that are written out, and is within the limits.
+    pub fn of(expr: &Expr) -> Option<Self> {
+        if let ExprKind::Roll(roll) = &expr.kind {
+            return Some(Self { terms: vec![DiceTerm::of(roll)?], plus: 0 });
+        } else if let ExprKind::Negate(inner) = &expr.kind {
+            return Self::of(inner)?.times(-1);
+        }
+        let ExprKind::Binary { operator: Binary::Arithmetic(operator), left, right } = &expr.kind else {
+            return expr.number().map(|plus| Self { terms: Vec::new(), plus });
+        };
+        let (left, right) = (Self::of(left)?, Self::of(right)?);
+        match operator {
+            Arithmetic::Add => left.and(right),
+            Arithmetic::Subtract => left.and(right.times(-1)?),
+            Arithmetic::Multiply if right.terms.is_empty() => left.times(right.plus),
+            Arithmetic::Multiply if left.terms.is_empty() => right.times(left.plus),
+            Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Remainder => None,
         }
     }
 
-    pub fn and(mut self, more: Self) -> Option<Self> {
+    fn and(mut self, more: Self) -> Option<Self> {
         self.terms.extend(more.terms);
         Some(Self { plus: self.plus.checked_add(more.plus)?, ..self })
     }
@@ -149,6 +155,15 @@ impl DiceSum {
             handful.times = handful.times.checked_mul(factor)?;
         }
         Some(Self { plus: self.plus.checked_mul(factor)?, ..self })
+    }
+}
+
+impl DiceTerm {
+    fn of(Roll { count, sides, kept, style }: &Roll<Expr>) -> Option<Self> {
+        let count = count.number().filter(|count| (0..=limits::DICE).contains(count))?;
+        let sides = sides.number().filter(|sides| (1..=limits::SIDES).contains(sides))?;
+        let kept = kept.as_ref().map_or(Some(0), Expr::number).filter(|kept| *kept >= 0)?;
+        Some(Self { count, sides, kept, style: style.clone(), times: 1 })
     }
 }
 

@@ -6,12 +6,14 @@
 
 use indexmap::IndexSet;
 
+use super::ast::{self, ExprKind, Literal};
+use super::builtins::{Builtin, Effect, Intrinsic, Returns};
 use super::check;
 use super::data::plain_signs;
 use super::parser::{self, Dialect};
 use super::program::{Program, SETUP};
-use super::source::{Checked, Sources};
-use super::tree::{Arithmetic, Builtin, Node, Op};
+use super::source::{Checked, Sources, Span};
+use super::tree::{Arithmetic, BuiltinCall, Expr, Statement};
 use super::types::Type;
 use crate::error::{Error, Place, Result};
 
@@ -55,7 +57,7 @@ pub struct Output {
 pub fn check(texts: &[Text<'_>], environment: &Environment<'_>) -> Result<Formula> {
     let names = environment.inputs.iter().map(|(name, _)| fold_case(name)).collect();
     let mut binder = Binder { environment, names, bound: Vec::new(), read: IndexSet::new() };
-    let (mut sources, mut values, mut divisions) = (Sources::default(), Vec::new(), Vec::new());
+    let (mut sources, mut values) = (Sources::default(), Vec::new());
     for &Text { text, place } in texts {
         if text.chars().count() > MOST_CHARACTERS {
             let cause = format!("this expression is longer than the limit of {MOST_CHARACTERS} characters");
@@ -65,30 +67,44 @@ pub fn check(texts: &[Text<'_>], environment: &Environment<'_>) -> Result<Formul
         let whole = sources.add(within.unwrap_or_else(|| Place::new(place.map_or("expression", Place::name), text)));
         let value = parser::expression(&fold_case(&plain_signs(text)), whole, Dialect::Formula);
         let value = value.and_then(|mut value| binder.bind(&mut value).map(|()| value));
-        let value = value.map_err(|diagnostic| diagnostic.into_error(&sources))?;
-        divisions.push(value.all().any(may_divide_by_zero));
-        values.push(value);
+        values.push(value.map_err(|diagnostic| diagnostic.into_error(&sources))?);
     }
-    let example = |&input: &usize| match environment.inputs[input].1 {
-        Type::Truth => (binder.names[input].clone(), Op::Truth(false)),
-        Type::Fraction => (binder.names[input].clone(), Op::Fraction(0)),
-        _ => (binder.names[input].clone(), Op::Number(0)),
-    };
-    let inputs = binder.read.iter().map(example).collect();
-    let program = check::formula(sources, inputs, values, environment.divides_exactly)?;
-    let output = |(assignment, may_divide_by_zero): (&Node, bool)| {
-        let value = &assignment.parts[1];
-        let (kind, place) = (program.type_of(&program.instances[SETUP], value), program.sources.place(value.span));
-        if !kind.is_whole() && kind != Type::Fraction {
-            return Err(Error::new("this is not one number, or true or false").at(&place));
-        }
-        // An item of a list may be any number, even if the first is true or false.
-        let is_a_test = kind == Type::Truth
-            && !matches!(value.op, Op::Item | Op::Builtin(Builtin::If | Builtin::Least | Builtin::Most));
-        Ok(Output { kind, is_a_test, may_divide_by_zero, place })
-    };
-    let outputs = program.routines[SETUP].body.parts.iter().zip(divisions).map(output).collect::<Result<_>>()?;
+    let inputs =
+        binder.read.iter().map(|&input| (binder.names[input].clone(), example_of(environment.inputs[input].1)));
+    let program = check::formula(sources, inputs.collect(), values, environment.divides_exactly)?;
+    let assignments = program.instances[SETUP].body.statements.iter().filter_map(Statement::as_assignment);
+    let outputs = assignments.map(|(_, _, value)| output(value, &program.sources)).collect::<Result<_>>()?;
     Ok(Formula { program, inputs: binder.read.into_iter().collect(), outputs })
+}
+
+fn example_of(kind: Type) -> Literal {
+    if kind == Type::Truth {
+        Literal::Truth(false)
+    } else if kind == Type::Fraction {
+        Literal::Fraction(0)
+    } else {
+        Literal::Number(0)
+    }
+}
+
+fn output(value: &Expr, sources: &Sources) -> Result<Output> {
+    let (kind, place) = (value.ty, sources.place(value.span));
+    if !kind.is_whole() && kind != Type::Fraction {
+        return Err(Error::new("this is not one number, or true or false").at(&place));
+    }
+    // A game file gets a warning for this, but a formula has nowhere to show one.
+    let divides_whole_numbers = |it: &&Expr| it.ty == Type::Number && it.operands_of(Arithmetic::Divide).is_some();
+    let rounded = value.walk().filter_map(|it| it.call_to(&[Builtin::Round, Builtin::Ceil])).map(BuiltinCall::first);
+    if let Some(division) = rounded.filter(|it| it.ty.is_whole()).flat_map(Expr::walk).find(divides_whole_numbers) {
+        let error = Error::new("`/` between whole numbers rounds down, which leaves nothing to round");
+        return Err(error.at(&sources.place(division.span)).help("divide by a number with a point, as in `a / 2.0`"));
+    }
+    // One of several values may be any number, even if the first of them is true or false.
+    let returns = value.as_builtin().map(|call| call.signature.returns);
+    let is_one_of_several =
+        value.as_index().is_some() || matches!(returns, Some(Returns::EitherBranch | Returns::KeyedItem));
+    let is_a_test = kind == Type::Truth && !is_one_of_several;
+    Ok(Output { kind, is_a_test, may_divide_by_zero: value.walk().any(may_divide_by_zero), place })
 }
 
 /// Lower case, except for the F of Fate dice.
@@ -107,39 +123,51 @@ struct Binder<'a> {
 }
 
 impl Binder<'_> {
-    fn bind(&mut self, node: &mut Node) -> Checked<()> {
-        let constants = &self.environment.constants;
-        match &node.op {
-            Op::Name(name) if self.bound.contains(name) => {}
-            // A name with spaces in it is written in quotes.
-            Op::Name(name) | Op::Word(name) => {
-                node.op = if let Some(input) = self.names.iter().position(|known| known == name) {
-                    self.read.insert(input);
-                    Op::Name(name.clone())
-                } else if let Some((_, value)) = constants.iter().find(|(known, _)| known == name) {
-                    Op::Number(*value)
-                } else {
-                    let known = self.names.iter().map(String::as_str).chain(constants.iter().map(|it| it.0));
-                    return Err(node.span.unknown("variable", name, known));
-                }
-            }
-            Op::Roll(_) if !self.environment.may_roll => return Err(node.span.error("dice cannot be rolled here")),
-            Op::Call(name) if !self.environment.may_roll && ["chance", "pick", "deck"].contains(&name.as_str()) => {
-                return Err(node.span.error("nothing can be left to chance here"));
-            }
-            Op::CallOn(name) => return Err(name.span.error("only a game file can use a method")),
-            Op::Each(variable) => self.bound.push(variable.name.text.clone()),
-            _ => {}
+    fn bind(&mut self, expr: &mut ast::Expr) -> Checked<()> {
+        let (span, may_roll, outer) = (expr.span, self.environment.may_roll, self.bound.len());
+        if let ExprKind::Comprehension { variable, .. } = &expr.kind {
+            self.bound.push(variable.text.clone());
         }
-        node.parts.iter_mut().try_for_each(|part| self.bind(part))
+        expr.kind.operands_mut().into_iter().try_for_each(|operand| self.bind(operand))?;
+        self.bound.truncate(outer);
+
+        // A name with spaces in it is written in quotes, and so is parsed as a word.
+        if let ExprKind::Name(name) | ExprKind::Literal(Literal::Word(name)) = &expr.kind {
+            expr.kind = self.look_up(name, span)?;
+        } else if matches!(expr.kind, ExprKind::Roll(_)) && !may_roll {
+            return Err(span.error("dice cannot be rolled here"));
+        } else if let ExprKind::Call { name, is_a_method, .. } = &expr.kind {
+            if *is_a_method {
+                return Err(name.span.error("only a game file can use a method"));
+            } else if !may_roll && Builtin::named(&name.text).is_some_and(|it| it.has(Effect::Rolls)) {
+                return Err(span.error("nothing can be left to chance here"));
+            }
+        }
+        Ok(())
+    }
+
+    fn look_up(&mut self, name: &str, span: Span) -> Checked<ExprKind> {
+        let constants = &self.environment.constants;
+        if self.bound.iter().any(|known| known == name) {
+            Ok(ExprKind::Name(name.to_owned()))
+        } else if let Some(input) = self.names.iter().position(|known| known == name) {
+            self.read.insert(input);
+            Ok(ExprKind::Name(name.to_owned()))
+        } else if let Some((_, value)) = constants.iter().find(|(known, _)| *known == name) {
+            Ok(ExprKind::Literal(Literal::Number(*value)))
+        } else {
+            let known = self.names.iter().map(String::as_str).chain(constants.iter().map(|it| it.0));
+            Err(span.unknown("variable", name, known))
+        }
     }
 }
 
-fn may_divide_by_zero(node: &Node) -> bool {
-    let divides = matches!(&node.op, Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder))
-        || node.op == Op::Call("divide_up".into());
-    let is_never_zero = |divisor: &Node| {
-        matches!(divisor.op, Op::Fraction(it) if it != 0) || divisor.number().is_some_and(|it| it != 0)
+fn may_divide_by_zero(expr: &Expr) -> bool {
+    let divides = [Arithmetic::Divide, Arithmetic::Remainder].into_iter().any(|it| expr.operands_of(it).is_some())
+        || expr.call_to(&[Builtin::Intrinsic(Intrinsic::DivideUp)]).is_some();
+    let is_never_zero = |divisor: &Expr| {
+        matches!(divisor.as_literal(), Some(Literal::Fraction(it)) if *it != 0)
+            || divisor.number().is_some_and(|it| it != 0)
     };
-    divides && !node.parts.last().is_some_and(is_never_zero)
+    divides && !expr.operands().pop().is_some_and(is_never_zero)
 }

@@ -1,17 +1,21 @@
-//! From text to lines of tokens, each with the lines that are indented under it.
+//! The lexer for game files. It splits text into lines of tokens, and nests the lines by indentation (the off-side
+//! rule, as in Python). A line continues for as long as a bracket is open.
 
 use super::limits::NESTING;
 use super::source::{Checked, Diagnostics, Span};
 
+/// The kind of a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    /// A run of letters and digits: a name, a number, or dice.
+    /// A run of letters and digits: a name, a keyword, a number, or dice. The parser tells them apart.
     Run,
-    /// With its quotes.
+    /// A string literal, including its quotes.
     Quoted,
-    Sign,
-    /// A whole line of a table.
+    /// An operator, a bracket or any other symbol.
+    Symbol,
+    /// A whole line of an inline table.
     Row,
+    /// The sentinel that the parser puts after the last token.
     End,
 }
 
@@ -20,25 +24,30 @@ pub struct Token<'a> {
     pub class: Class,
     pub text: &'a str,
     pub span: Span,
-    /// Whether it looks like dice, but its file declares it as a name.
+    /// Whether the token looks like dice, but its file declares it as a name. The parser sets this.
     pub is_declared: bool,
 }
 
+/// A logical line.
 #[derive(Debug, Default)]
 pub struct Line<'a> {
     pub tokens: Vec<Token<'a>>,
+    /// The lines that are indented under this one.
     pub block: Vec<Line<'a>>,
-    /// Whether it has been complained of already.
-    pub is_spoilt: bool,
+    /// Whether an error in this line has already been reported.
+    pub has_error: bool,
 }
 
-const SIGNS: [&str; 22] = [
+/// The operators of more than one character. Some come from other languages, and are lexed so that they can be refused
+/// with a clear message.
+const OPERATORS: [&str; 22] = [
     "...", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "..", "&&", "||", "**", "//", "++", "=>", "=<", "<>",
     ":=", "->", "/*",
 ];
 
-/// No expression goes on with one of these, so a bracket that is still open there was never closed.
-const OPENERS: [&str; 12] =
+/// Keywords that start a statement or a declaration. No expression continues with one, so a bracket that is still open
+/// at such a line was never closed.
+const STATEMENT_KEYWORDS: [&str; 12] =
     ["let", "def", "while", "return", "elif", "end", "play", "param", "metric", "ending", "choose", "say"];
 
 struct Lexer<'a> {
@@ -47,7 +56,7 @@ struct Lexer<'a> {
     at: usize,
 }
 
-/// The tokens of an expression that stands alone, where line ends mean nothing.
+/// Lexes an expression that stands alone, such as a tactic's. Line ends count as spaces. `whole` is the span of `text`.
 pub fn tokens(text: &str, whole: Span) -> Checked<Vec<Token<'_>>> {
     let (mut lexer, mut tokens) = (Lexer { text, whole, at: 0 }, Vec::new());
     while lexer.skip(char::is_whitespace) {
@@ -60,9 +69,10 @@ pub fn tokens(text: &str, whole: Span) -> Checked<Vec<Token<'_>>> {
     Ok(tokens)
 }
 
-pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Diagnostics) -> Vec<Line<'a>> {
+/// Lexes a whole file into its top-level lines, each with its indented block. `whole` is the span of `text`.
+pub fn lines<'a>(text: &'a str, whole: Span, diagnostics: &mut Diagnostics) -> Vec<Line<'a>> {
     let mut lexer = Lexer { text, whole, at: 0 };
-    // Each block that is open, with its indentation.
+    // The stack of open blocks, each with its indentation.
     let mut open: Vec<(&str, Vec<Line<'a>>)> = vec![("", Vec::new())];
     let close = |open: &mut Vec<(&str, Vec<Line<'a>>)>| {
         if let (Some((_, block)), Some(head)) = (open.pop(), open.last_mut().and_then(|(_, lines)| lines.last_mut())) {
@@ -71,7 +81,7 @@ pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Diagnostics) -> Ve
     };
     while let Some(indent) = lexer.next_line() {
         let is_row = !indent.is_empty() && open[0].1.last().is_some_and(heads_a_table);
-        let line = if is_row { lexer.row() } else { lexer.line(complaints) };
+        let line = if is_row { lexer.row() } else { lexer.line(diagnostics) };
         let here = line.tokens.first().map_or(whole.part(lexer.at..lexer.at), |token| token.span);
         if open[0].1.is_empty() {
             open[0].0 = indent;
@@ -84,7 +94,7 @@ pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Diagnostics) -> Ve
             None if is_row && depth > 0 => depth,
             None if !indent.starts_with(outer) => depth,
             None if depth >= NESTING => {
-                complaints.add(here.error(format!("this block nests deeper than the limit of {NESTING}")));
+                diagnostics.add(here.error(format!("this block nests deeper than the limit of {NESTING}")));
                 return Vec::new();
             }
             None => {
@@ -92,7 +102,7 @@ pub fn lines<'a>(text: &'a str, whole: Span, complaints: &mut Diagnostics) -> Ve
                 depth + 1
             }
             Some(inner) => {
-                complaints.add(match inner.starts_with(indent) {
+                diagnostics.add(match inner.starts_with(indent) {
                     true => here
                         .error("this line's indentation matches no line above it")
                         .help("line it up with the block that it belongs to"),
@@ -126,7 +136,8 @@ fn is_blank(letter: char) -> bool {
     letter != '\n' && (letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}'))
 }
 
-/// Accents may be saved as letters of their own, as may the vowels of many scripts.
+/// Whether the character can be part of a name or a number. That includes combining marks: accents, and the vowels of
+/// many scripts.
 fn is_in_a_run(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || unicode_ident::is_xid_continue(letter)
 }
@@ -136,13 +147,13 @@ impl<'a> Lexer<'a> {
         &self.text[self.at..]
     }
 
-    /// Returns whether any text is left.
+    /// Skips the characters that match, and returns whether any text is left.
     fn skip(&mut self, is_skipped: impl Fn(char) -> bool) -> bool {
         self.at = self.text.len() - self.rest().trim_start_matches(is_skipped).len();
         self.at < self.text.len()
     }
 
-    /// Goes to the first token of the next line that has one, and returns its indentation.
+    /// Skips blank lines and comments up to the next token, and returns the indentation of its line.
     fn next_line(&mut self) -> Option<&'a str> {
         loop {
             let start = self.at;
@@ -161,6 +172,7 @@ impl<'a> Lexer<'a> {
         Token { class, text: &self.text[range.clone()], span: self.whole.part(range), is_declared: false }
     }
 
+    /// Lexes a line of an inline table as one token, without any comment at its end.
     fn row(&mut self) -> Line<'a> {
         let line = self.rest().lines().next().unwrap_or_default();
         let row = self.take(Class::Row, line.find(" #").or(line.find("\t#")).unwrap_or(line.len()));
@@ -168,14 +180,15 @@ impl<'a> Lexer<'a> {
         Line { tokens: vec![row], ..Line::default() }
     }
 
-    /// A line, with those that it goes on over while a bracket is open.
-    fn line(&mut self, complaints: &mut Diagnostics) -> Line<'a> {
+    /// Lexes one logical line, which continues over line ends while a bracket is open.
+    fn line(&mut self, diagnostics: &mut Diagnostics) -> Line<'a> {
         let (mut line, mut brackets) = (Line::default(), Vec::<Token<'a>>::new());
         while self.skip(is_blank) {
             if self.rest().starts_with(['\n', '#']) {
                 let end = self.at;
-                let goes_on =
-                    |rest: &str| !OPENERS.contains(&rest.split(|c| !is_in_a_run(c)).next().unwrap_or_default());
+                let goes_on = |rest: &str| {
+                    !STATEMENT_KEYWORDS.contains(&rest.split(|c| !is_in_a_run(c)).next().unwrap_or_default())
+                };
                 if brackets.is_empty() || self.next_line().is_none() || !goes_on(self.rest()) {
                     self.at = end;
                     break;
@@ -183,9 +196,9 @@ impl<'a> Lexer<'a> {
                 continue;
             }
             let is_said = line.tokens.last().is_some_and(|token| token.text == "say");
-            let Some(token) = complaints.note(self.token(is_said)) else {
+            let Some(token) = diagnostics.report(self.token(is_said)) else {
                 self.skip(|letter| letter != '\n');
-                return Line { is_spoilt: true, ..line };
+                return Line { has_error: true, ..line };
             };
             match token.text {
                 "{" if self.rest().trim_start_matches(is_blank).starts_with('\n') && brackets.is_empty() => {}
@@ -196,13 +209,14 @@ impl<'a> Lexer<'a> {
             line.tokens.push(token);
         }
         if let Some(open) = brackets.last() {
-            complaints.add(open.span.error(format!("this `{}` is never closed", open.text)));
-            line.is_spoilt = true;
+            diagnostics.add(open.span.error(format!("this `{}` is never closed", open.text)));
+            line.has_error = true;
         }
         line
     }
 
-    /// What a `say` has between curly brackets may hold quotes of its own.
+    /// Lexes one token. `is_said` is true just after `say`, whose string may have quotes inside its `{…}`
+    /// interpolations.
     fn token(&mut self, is_said: bool) -> Checked<Token<'a>> {
         let rest = self.rest();
         let first = rest.chars().next().unwrap_or(' ');
@@ -231,17 +245,19 @@ impl<'a> Lexer<'a> {
                 let decimals = decimals.filter(|_| whole.bytes().all(|byte| byte.is_ascii_digit()));
                 Ok(self.take(Class::Run, whole.len() + decimals.map_or(0, |decimals| 1 + run(decimals))))
             }
-            '−' => Ok(Token { text: "-", ..self.take(Class::Sign, first.len_utf8()) }),
+            '−' => Ok(Token { text: "-", ..self.take(Class::Symbol, first.len_utf8()) }),
             // `d6!==3` is an exploding die, and a comparison.
-            '!' if rest.starts_with("!==") => Ok(self.take(Class::Sign, 1)),
+            '!' if rest.starts_with("!==") => Ok(self.take(Class::Symbol, 1)),
             _ => {
-                let sign = SIGNS.iter().find(|sign| rest.starts_with(**sign));
-                Ok(self.take(Class::Sign, sign.map_or(first.len_utf8(), |sign| sign.len())))
+                let operator = OPERATORS.iter().find(|operator| rest.starts_with(**operator));
+                Ok(self.take(Class::Symbol, operator.map_or(first.len_utf8(), |operator| operator.len())))
             }
         }
     }
 }
 
+/// The length in bytes of the string literal at the start of `text`, or `None` if it is not closed on its line. With
+/// `has_values`, a quote inside `{…}` does not close it.
 fn quoted_length(text: &str, has_values: bool) -> Option<usize> {
     let mut letters = text.char_indices().take_while(|(_, letter)| *letter != '\n');
     let ((_, quote), mut depth) = (letters.next()?, 0);
@@ -257,7 +273,7 @@ fn quoted_length(text: &str, has_values: bool) -> Option<usize> {
     None
 }
 
-/// What stands between a token's quotes.
+/// Returns the contents of a string literal, without its quotes and escapes.
 pub fn unquote(quoted: &str) -> String {
     unescape(&quoted[1..quoted.len() - 1])
 }

@@ -1,27 +1,33 @@
-//! How large a game and a trial may be.
+//! The limits on the size of a game file, and on the time and memory that one trial may use.
 
-/// Blocks within blocks, brackets within brackets, and lists within lists.
+/// The greatest depth of nested blocks, brackets or lists.
 pub const NESTING: usize = 32;
-/// Operations that are chained in one expression.
+/// The most operations that are chained in one expression.
 pub const CHAIN: u16 = 200;
+/// The most items in a list or a deck, and the most rows in a table.
 pub const ITEMS: usize = 1000;
-/// Lists, decks and records that are in reach at once.
+/// The most lists, decks and records that are reachable at once.
 pub const OBJECTS: usize = 10_000;
+/// The most dice in one roll.
 pub const DICE: i64 = 1000;
+/// The most sides on a die.
 pub const SIDES: i64 = 10_000;
+/// The largest magnitude of a face on an exploding die, which keeps its total from overflowing.
 pub const EXPLODING_FACE: u64 = 1_000_000_000;
-/// Items of nested lists that a trial compares.
+/// The most items of nested lists that one trial compares.
 pub const COMPARISONS: u64 = 100_000_000;
-/// Passes of loops in a trial.
+/// The most loop passes in one trial.
 pub const PASSES: u64 = 10_000_000;
-/// Calls of functions in a trial.
+/// The most function calls in one trial.
 pub const CALLS: u64 = 100_000_000;
-/// A fraction is 64 bits of billionths. This completes "… is past".
+/// The range of a fraction, which is a 64-bit count of billionths, in words that complete "… is past".
 pub const FRACTION_LIMIT: &str = "the limit of ±9,223,372,036 for a fraction";
-/// The size of a number that `track` sorts by.
+/// The largest magnitude of a number that is used as the `by` key of a `track`.
 pub const KEY: i64 = 10_000;
+/// The most `play` blocks in a game.
 pub const MODES: usize = 100;
-/// Files that extend each other.
+/// The most files in a chain of `extends`.
 pub const EXTENDS: usize = 16;
-/// Parts of expressions and statements, where a function counts once for each mix of kinds that it is called with.
+/// The most syntax nodes after monomorphisation, in which a function counts once for each combination of argument types
+/// that it is called with.
 pub const NODES: usize = 2_000_000;

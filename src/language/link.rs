@@ -1,56 +1,64 @@
-//! Gathers a game's declarations from its own file, those that it extends, and its tables.
+//! The linker: parses a game's file and the chain of files that it extends, merges their declarations so that a later
+//! file overrides an earlier one, and reads the tables.
 
 use std::mem::discriminant;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::ast::{Allowed, Declaration, Declared, Expr, Name};
 use super::data::Datum;
 use super::limits::EXTENDS;
 use super::parser;
 use super::source::{Checked, Diagnostic, Diagnostics, Reader, Source, Sources, Span};
 use super::table::{Row, Table, spreadsheet};
-use super::tree::{Allowed, Declaration, Declared, Name, Node};
 use crate::error::{Error, Place};
 use crate::text;
 
+/// A game's declarations, merged but not yet checked.
 #[derive(Clone, Default)]
 pub struct Rules {
     pub sources: Sources,
-    /// In the order written, the extended file's first. One that replaces another stands in its place.
+    /// In the order written, with the extended file's first. A declaration that overrides another takes its position.
     pub declarations: Vec<Declaration>,
-    /// Each function that was replaced, with the place of the name of the one that replaced it.
+    /// Overridden functions, as (span of the overriding function's name, old declaration). `previous` calls them.
     pub replaced: Vec<(Span, Declaration)>,
     pub tables: Vec<Table>,
 }
 
-/// Names clash only within one of these.
+/// Two declarations of one name clash only if they are in the same namespace.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Family {
+enum Namespace {
     Caption,
     Parameter,
     Value,
     Callable,
     Mode,
+    /// Each `require` has a namespace of its own, so it never overrides another.
     Requirement(Span),
 }
 
 impl Declaration {
-    fn identity(&self) -> (Family, String) {
+    /// The key for merging: a declaration overrides or extends the one with the same key.
+    fn identity(&self) -> (Namespace, String) {
         let name = &self.name.text;
         match if let Declared::Extension(more) = &self.what { more } else { &self.what } {
-            Declared::Caption | Declared::Extends => (Family::Caption, name.clone()),
-            Declared::Parameter { .. } => (Family::Parameter, key_of(name)),
-            Declared::Record(_) | Declared::Function { .. } => (Family::Callable, name.clone()),
-            Declared::Mode { .. } => (Family::Mode, name.to_lowercase()),
-            Declared::Require(_) => (Family::Requirement(self.name.span), String::new()),
-            _ => (Family::Value, name.clone()),
+            Declared::Caption | Declared::Extends => (Namespace::Caption, name.clone()),
+            Declared::Parameter { .. } => (Namespace::Parameter, key_of(name)),
+            Declared::Record(_) | Declared::Function { .. } => (Namespace::Callable, name.clone()),
+            Declared::Mode { .. } => (Namespace::Mode, name.to_lowercase()),
+            Declared::Require(_) => (Namespace::Requirement(self.name.span), String::new()),
+            Declared::Table(..)
+            | Declared::TableFrom(..)
+            | Declared::Extension(_)
+            | Declared::Global { .. }
+            | Declared::Ending
+            | Declared::Metric(_)
+            | Declared::Ratio(_) => (Namespace::Value, name.clone()),
         }
     }
-}
 
-impl Declaration {
-    /// A `param` that replaces another keeps what it does not state: the meaning, and the range, widened to take in the
-    /// new default.
+    /// A `param` that overrides another inherits the description and the allowed values, unless it states its own.
+    /// Inherited values are widened to include the new default.
     fn inherit_from(&mut self, old: &Self) -> Checked<()> {
         let (Declared::Parameter { default, allowed, .. }, Declared::Parameter { default: was, allowed: range, .. }) =
             (&mut self.what, &old.what)
@@ -83,7 +91,7 @@ impl Declaration {
     }
 }
 
-/// A default may add a word to those that its parameter inherits, but not a misspelling of one.
+/// Rejects a word in a new default that looks like a misspelling of one of the inherited allowed words.
 fn check_spelling(name: &Name, default: &Datum, inherited: &[Datum]) -> Checked<()> {
     let words = Vec::from_iter(inherited.iter().flat_map(Datum::words));
     for word in default.words().filter(|word| !words.contains(word)) {
@@ -95,106 +103,127 @@ fn check_spelling(name: &Name, default: &Datum, inherited: &[Datum]) -> Checked<
     Ok(())
 }
 
-/// The key that scenarios set a parameter or a table by.
+/// The scenario key of a parameter or table: its name in lower case, under `rules.` unless it has a known prefix.
 pub fn key_of(name: &str) -> String {
     let has_heading = ["party.", "setup.", "rules.", "policy."].iter().any(|heading| name.starts_with(heading));
     if has_heading { name.to_lowercase() } else { format!("rules.{}", name.to_lowercase()) }
 }
 
+/// Links `root` with the files that it extends, merging from the base file onwards. `reader` loads the other files.
 pub fn link(root: Source, reader: &mut dyn Reader) -> Result<Rules, Error> {
-    let (mut rules, mut complaints) = (Rules::default(), Diagnostics::default());
-    let (mut files, mut next) = (Vec::<(String, Vec<Declaration>)>::new(), Some(root));
-    while let Some(Source { name, text }) = next.take() {
-        let whole = rules.sources.add(Place::new(&name, &text));
-        let declarations = parser::declarations(&text, whole, &mut complaints);
-        if let Some(extends) = declarations.iter().find(|it| matches!(it.what, Declared::Extends)) {
-            let span = extends.name.span;
-            next = complaints.note(match reader.rules(&name, &extends.meaning) {
-                _ if files.len() >= EXTENDS => {
-                    Err(span.error(format!("`extends` goes deeper than the limit of {EXTENDS} files")))
-                }
-                Ok(base) if base.name == name || files.iter().any(|(known, _)| *known == base.name) => {
-                    Err(span
-                        .error(format!("`extends` goes round in a cycle: {} leads back to this file", extends.meaning)))
-                }
-                read => read.map_err(|error| Diagnostic { span, error }),
-            });
-        }
-        files.push((name, declarations));
+    let mut linker = Linker { rules: Rules::default(), merged: IndexMap::new(), errors: Diagnostics::default() };
+    let (names, declarations): (Vec<_>, Vec<_>) = linker.parse_chain(root, reader).into_iter().unzip();
+    for (file, declarations) in declarations.into_iter().enumerate().rev() {
+        declarations.into_iter().for_each(|declaration| linker.merge(file, declaration));
     }
-
-    // With each, its file, and any rows that later ones add to it.
-    let mut merged = IndexMap::<_, (usize, Declaration, Vec<(usize, Declaration)>)>::new();
-    for (file, (_, declarations)) in files.iter_mut().enumerate().rev() {
-        for mut declaration in std::mem::take(declarations) {
-            let (Name { text: name, span }, identity) = (declaration.name.clone(), declaration.identity());
-            if let Declared::Extension(more) = declaration.what {
-                let known = merged.get_mut(&identity).map(|(_, known, rows)| (&mut known.what, rows));
-                match (*more, known) {
-                    (Declared::Record(more), Some((Declared::Record(fields), _))) => add_fields(fields, more),
-                    (
-                        what @ (Declared::Table(..) | Declared::TableFrom(..)),
-                        Some((Declared::Table(..) | Declared::TableFrom(..), rows)),
-                    ) => {
-                        rows.push((file, Declaration { what, ..declaration }));
-                    }
-                    (more, _) => {
-                        let is_a_record = |what: &Declared| matches!(what, Declared::Record(_));
-                        let is_a_table =
-                            |what: &Declared| matches!(what, Declared::Table(..) | Declared::TableFrom(..));
-                        let is_alike =
-                            |what: &Declared| if is_a_record(&more) { is_a_record(what) } else { is_a_table(what) };
-                        let alike = merged.values().filter(|it| is_alike(&it.1.what)).map(|it| &it.1.name.text);
-                        let unknown = span.unknown(if is_a_record(&more) { "record" } else { "table" }, &name, alike);
-                        complaints.add(unknown.help("for a new one, leave out `extend`"));
-                    }
-                }
-                continue;
-            }
-            let namesake = |heading| (Family::Parameter, format!("{heading}.{}", name.to_lowercase()));
-            let is_inherited = |key: &(Family, String)| merged.get(key).is_some_and(|(its_file, ..)| *its_file != file);
-            let is_new = identity.0 == Family::Parameter && !merged.contains_key(&identity);
-            if let Some((_, key)) =
-                ["party", "setup", "policy"].map(namesake).into_iter().find(|it| is_new && is_inherited(it))
-            {
-                let complaint = span.error(format!("the rules that this extends already have `{key}`"));
-                complaints
-                    .add(complaint.help(format!("to replace it, write `param {key}`; or else choose another name")));
-            }
-            if let Some((_, old, _)) = merged.get(&identity) {
-                complaints.note(declaration.inherit_from(old));
-            }
-            match merged.insert(identity, (file, declaration, Vec::new())) {
-                Some((other, Declaration { what: Declared::Extends, .. }, _)) if other == file => {
-                    let help = "to play two house rules together, have one of their files extend the other";
-                    complaints.add(span.error("a file can extend only one other").help(help));
-                }
-                Some((other, ..)) if other == file => {
-                    complaints
-                        .add(span.error(format!("`{name}` is declared twice")).help("rename or remove one of them"));
-                }
-                Some((_, old @ Declaration { what: Declared::Function { .. }, .. }, _)) => {
-                    rules.replaced.push((span, old))
-                }
-                _ => {}
-            }
-        }
-    }
-    for (file, declaration, additions) in merged.into_values() {
-        let mut read = |file: usize, it: &Declaration| read_table(it, &files[file].0, reader, &mut rules.sources);
+    let Linker { mut rules, merged, mut errors } = linker;
+    for Merged { file, declaration, more_rows } in merged.into_values() {
+        let mut read = |file: usize, it: &Declaration| read_table(it, &names[file], reader, &mut rules.sources);
         let Some(table) = read(file, &declaration) else {
             rules.declarations.push(declaration);
             continue;
         };
-        let mut additions = additions.iter().filter_map(|(file, more)| read(*file, more));
-        let table = table.and_then(|table| additions.try_fold(table, |table, more| table.extended(more?)));
-        rules.tables.extend(complaints.note(table));
+        let mut more_rows = more_rows.iter().filter_map(|(file, more)| read(*file, more));
+        let table = table.and_then(|table| more_rows.try_fold(table, |table, more| table.extended(more?)));
+        rules.tables.extend(errors.report(table));
     }
-    complaints.verdict(&rules.sources).map(|()| rules)
+    errors.into_result(&rules.sources).map(|()| rules)
 }
 
-/// A field that is there already gets a new default.
-fn add_fields(fields: &mut Vec<(Name, Node)>, more: Vec<(Name, Node)>) {
+struct Linker {
+    rules: Rules,
+    merged: IndexMap<(Namespace, String), Merged>,
+    errors: Diagnostics,
+}
+
+/// The latest declaration of a name. Files are numbered from the game's own, which is 0.
+struct Merged {
+    file: usize,
+    declaration: Declaration,
+    /// For a table: each later `extend table`, with its file.
+    more_rows: Vec<(usize, Declaration)>,
+}
+
+impl Linker {
+    /// Returns the name and the declarations of each file: the game's own, then the one that it extends, and so on.
+    fn parse_chain(&mut self, root: Source, reader: &mut dyn Reader) -> Vec<(String, Vec<Declaration>)> {
+        let (mut files, mut next) = (Vec::<(String, Vec<Declaration>)>::new(), Some(root));
+        while let Some(Source { name, text }) = next.take() {
+            let whole = self.rules.sources.add(Place::new(&name, &text));
+            let declarations = parser::declarations(&text, whole, &mut self.errors);
+            if let Some(extends) = declarations.iter().find(|it| matches!(it.what, Declared::Extends)) {
+                let (span, written) = (extends.name.span, &extends.meaning);
+                let base = match reader.rules(&name, written) {
+                    _ if files.len() >= EXTENDS => {
+                        Err(span.error(format!("`extends` goes deeper than the limit of {EXTENDS} files")))
+                    }
+                    Ok(base) if base.name == name || files.iter().any(|(known, _)| *known == base.name) => {
+                        Err(span.error(format!("`extends` goes round in a cycle: {written} leads back to this file")))
+                    }
+                    read => read.map_err(|error| Diagnostic { span, error }),
+                };
+                next = self.errors.report(base);
+            }
+            files.push((name, declarations));
+        }
+        files
+    }
+
+    fn merge(&mut self, file: usize, mut declaration: Declaration) {
+        let (Name { text: name, span }, identity) = (declaration.name.clone(), declaration.identity());
+        if let Declared::Extension(more) = declaration.what {
+            return self.extend(file, &identity, Declaration { what: *more, ..declaration });
+        }
+        match self.merged.get(&identity) {
+            Some(old) => drop(self.errors.report(declaration.inherit_from(&old.declaration))),
+            None if identity.0 == Namespace::Parameter => self.refuse_namesake(file, &declaration.name),
+            None => {}
+        }
+        let Some(old) = self.merged.insert(identity, Merged { file, declaration, more_rows: Vec::new() }) else {
+            return;
+        };
+        if old.file == file && matches!(old.declaration.what, Declared::Extends) {
+            let help = "to play two house rules together, have one of their files extend the other";
+            self.errors.add(span.error("a file can extend only one other").help(help));
+        } else if old.file == file {
+            self.errors.add(span.error(format!("`{name}` is declared twice")).help("rename or remove one of them"));
+        } else if matches!(old.declaration.what, Declared::Function { .. }) {
+            self.rules.replaced.push((span, old.declaration));
+        }
+    }
+
+    /// Rejects a new parameter whose name is inherited under another prefix. For example, `param players` would declare
+    /// `rules.players`, when its writer probably means to override `party.players`.
+    fn refuse_namesake(&mut self, file: usize, name: &Name) {
+        let keys = ["party", "setup", "policy"].map(|heading| format!("{heading}.{}", name.text.to_lowercase()));
+        let is_inherited =
+            |key: &String| self.merged.get(&(Namespace::Parameter, key.clone())).is_some_and(|it| it.file != file);
+        if let Some(key) = keys.into_iter().find(is_inherited) {
+            let error = name.span.error(format!("the rules that this extends already have `{key}`"));
+            self.errors.add(error.help(format!("to replace it, write `param {key}`; or else choose another name")));
+        }
+    }
+
+    /// Carries out an `extend record` or an `extend table`.
+    fn extend(&mut self, file: usize, identity: &(Namespace, String), more: Declaration) {
+        let is_a_record = |it: &Declaration| matches!(it.what, Declared::Record(_));
+        let is_a_table = |it: &Declaration| matches!(it.what, Declared::Table(..) | Declared::TableFrom(..));
+        let is_alike = if is_a_record(&more) { is_a_record } else { is_a_table };
+        let Some(known) = self.merged.get_mut(identity).filter(|known| is_alike(&known.declaration)) else {
+            let alike = self.merged.values().filter(|it| is_alike(&it.declaration)).map(|it| &it.declaration.name.text);
+            let unknown =
+                more.name.span.unknown(if is_a_record(&more) { "record" } else { "table" }, &more.name.text, alike);
+            return self.errors.add(unknown.help("for a new one, leave out `extend`"));
+        };
+        match (&mut known.declaration.what, more.what) {
+            (Declared::Record(fields), Declared::Record(more)) => add_fields(fields, more),
+            (_, what) => known.more_rows.push((file, Declaration { what, ..more })),
+        }
+    }
+}
+
+/// Carries out an `extend record`. A field that is there already gets a new default.
+fn add_fields(fields: &mut Vec<(Name, Expr)>, more: Vec<(Name, Expr)>) {
     for field in more {
         match fields.iter_mut().find(|(known, _)| known.text == field.0.text) {
             Some(known) => *known = field,
@@ -203,29 +232,33 @@ fn add_fields(fields: &mut Vec<(Name, Node)>, more: Vec<(Name, Node)>) {
     }
 }
 
-/// `None` if it declares no table.
+/// Reads the table of a declaration in `file`. `None` if it declares something else.
 fn read_table(
     Declaration { name, meaning, what }: &Declaration,
     file: &str,
     reader: &mut dyn Reader,
     sources: &mut Sources,
 ) -> Option<Checked<Table>> {
-    let (origin, rows) = match what {
-        Declared::Table(origin, lines) => (origin, written_rows(sources, lines)),
-        Declared::TableFrom(origin, path) => match reader.table(file, &path.text) {
-            Ok(Source { name, text }) => (origin, spreadsheet::rows(&text, sources.add(Place::new(name, &text)))),
-            Err(error) => (origin, Err(Diagnostic { span: path.span, error })),
-        },
-        _ => return None,
+    let (origin, rows) = if let Declared::TableFrom(origin, path) = what {
+        let source = reader.table(file, &path.text).map_err(|error| Diagnostic { span: path.span, error });
+        (
+            origin,
+            source.and_then(|Source { name, text }| spreadsheet::rows(&text, sources.add(Place::new(name, &text)))),
+        )
+    } else {
+        let Declared::Table(origin, lines) = what else { return None };
+        (origin, written_rows(sources, lines))
     };
     Some(rows.and_then(|rows| Table::new(name.clone(), meaning.clone(), *origin, rows)))
 }
 
+/// Parses an inline table's rows, skips borders such as `---|---`, and checks each row's number of cells.
 fn written_rows(sources: &Sources, lines: &[Span]) -> Checked<Vec<Row>> {
     let rows: Vec<Row> =
         lines.iter().enumerate().map(|(number, &line)| Row::written(number, sources.text(line), line)).collect();
-    let is_a_rule = |row: &&Row| sources.text(row.span).chars().all(|c| "-:=|+ ".contains(c));
-    match rows.iter().filter(|row| !is_a_rule(row)).find(|row| row.cells.len() != rows[0].cells.len()) {
+    let is_a_border = |row: &Row| !row.is_dashes() && sources.text(row.span).chars().all(|c| "-:=|+ ".contains(c));
+    let rows = Vec::from_iter(rows.into_iter().filter(|row| !is_a_border(row)));
+    match rows.iter().find(|row| !row.is_dashes() && row.cells.len() != rows[0].cells.len()) {
         Some(odd) => {
             let (has, wanted) = (crate::text::count(odd.cells.len(), "cell"), rows[0].cells.len());
             Err(odd
@@ -233,6 +266,6 @@ fn written_rows(sources: &Sources, lines: &[Span]) -> Checked<Vec<Row>> {
                 .error(format!("this row has {has}, but the headings have {wanted}"))
                 .help("put a `|` between each two cells, empty ones too"))
         }
-        None => Ok(rows.iter().filter(|row| !is_a_rule(row)).cloned().collect()),
+        None => Ok(rows),
     }
 }

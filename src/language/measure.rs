@@ -1,4 +1,4 @@
-//! From how a trial stands to its figures.
+//! Reads a trial's row of metrics from its ending and its globals, and checks each value against its limit.
 
 use super::program::{Counts, Mode, Program};
 use super::types::Type;
@@ -6,8 +6,11 @@ use crate::error::{Error, Result};
 use crate::fraction::Scale;
 
 impl Program {
-    /// Adds a value to `row` for each of the mode's figures but the ratios. `ended` has the trial's ending, if it is over.
-    /// `is_whole_trial` is false where the values are only what one step of the trial gains, which no limit applies to.
+    /// Appends a value to `row` for each of the mode's figures except the ratios. `value_of` gives the value of a
+    /// global.
+    ///
+    /// `ended` is `None` if the trial is not over, and `Some(None)` if it finished without an `end`. `is_whole_trial`
+    /// is false if the values are only the gains of one step of a trial, to which no limit applies.
     #[inline]
     pub fn measure(
         &self,
@@ -18,9 +21,9 @@ impl Program {
         row: &mut Vec<i64>,
     ) -> Result<()> {
         if ended == Some(None) && mode.figures.iter().any(|&figure| self.figures[figure].counts == Counts::Ending) {
-            let complaint = mode.name.span.error("the trial came to the end of this `play` without an ending");
+            let diagnostic = mode.name.span.error("the trial came to the end of this `play` without an ending");
             let help = "where a `play` has endings, every trial needs one: add an `end` as its last line";
-            return Err(complaint.help(help).into_error(&self.sources));
+            return Err(diagnostic.help(help).into_error(&self.sources));
         }
         let start = row.len();
         for &figure in &mode.figures {
@@ -35,7 +38,7 @@ impl Program {
                     }
                     value => {
                         row.truncate(start);
-                        return Err(self.misfit(global, value));
+                        return Err(self.limit_error(global, value));
                     }
                 },
                 Counts::Ratio(..) => {}
@@ -44,11 +47,12 @@ impl Program {
         Ok(())
     }
 
+    /// Whether the metric is true or false in each trial, so that its mean is a rate.
     pub fn is_a_rate(&self, global: usize) -> bool {
         self.types.get(self.globals[global].type_id) == Type::Truth
     }
 
-    /// A ratio is worked out from its parts, and has no stored values of its own.
+    /// The unit of a figure's stored values. A ratio has no stored values, as it is computed from its two parts.
     pub fn scale_of_figure(&self, figure: usize) -> Scale {
         match self.figures[figure].counts {
             Counts::Global(global) => self.scale_of(global),
@@ -66,8 +70,9 @@ impl Program {
             || value.unsigned_abs() <= self.scale_of(global).limit() as u64
     }
 
+    /// The error for a metric that ended past its limit, or for a rate that ended at neither 0 nor 1.
     #[cold]
-    pub fn misfit(&self, global: usize, value: i64) -> Error {
+    pub fn limit_error(&self, global: usize, value: i64) -> Error {
         let (name, scale) = (&self.globals[global].name, self.scale_of(global));
         let cause = match (self.is_a_rate(global), scale) {
             (true, _) => "but it started as true or false, which makes it a rate".to_owned(),

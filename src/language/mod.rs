@@ -1,22 +1,23 @@
-//! The language of game files: text, then a tree, then a checked program, interpreted or compiled.
+//! The front end of the game language: from the text of a game to a checked [`Program`](program::Program).
 //!
-//! It reads no file and knows no game. The passes, in their order:
+//! It reads no file and knows no game. [`check`] runs the passes in this order:
 //!
 //! | pass | makes |
 //! |---|---|
-//! | [`lexer`], [`parser`] | each file's declarations, as a [`tree`] |
-//! | [`link`] | one set of them from all the files, with the [`table`]s |
-//! | [`resolve`], [`order`] | a [`program`] in which every name stands for something, and nothing calls itself |
-//! | [`infer`] | its [`types`] |
+//! | [`lexer`], [`parser`] | each file's declarations, as an [`ast`] |
+//! | [`link`] | one set of declarations from all the files, with the [`table`]s |
+//! | [`resolve`], [`call_graph`] | a [`program`] in which every name stands for something, and nothing is recursive |
+//! | [`infer`] | the [`types`], and a typed [`tree`] for each instance of each routine |
 //! | [`secrets`] | which variables the players cannot see, and which lists show only their size |
-//! | [`effects`], [`legality`], [`lint`] | what may roll, choose or change the game; wishes that are never legal; and warnings |
-//! | [`lower`] | [`code`] for one case's parameters, with its [`shortcut`]s, which the [`machine`] runs |
-//! | `compile` | machine code from that, by way of WebAssembly |
+//! | [`effects`] | what each instance may roll, choose or change |
+//! | [`legality`], [`lint`] | errors for defaults that are never legal, and warnings |
 //!
-//! [`odds`] works out the exact distribution of a lone expression. A [`survey`] of code finds what a position must hold.
+//! The built-in functions are all in one table, in [`builtins`]. Running a program is the job of [`vm`](crate::vm).
 
+pub mod ast;
+pub mod builtins;
+mod call_graph;
 pub mod check;
-
 pub mod data;
 mod effects;
 pub mod formula;
@@ -26,17 +27,14 @@ mod lexer;
 pub mod limits;
 pub mod link;
 mod lint;
-
-mod call_graph;
 mod measure;
+pub mod operators;
 mod parser;
 pub mod program;
 mod resolve;
 pub mod roll_style;
 mod secrets;
-
 pub mod source;
-
 pub mod table;
 pub mod tree;
 pub mod types;

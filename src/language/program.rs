@@ -1,23 +1,27 @@
-//! A game that has been checked: what every back end starts from.
+//! A game that has been checked: its declarations, and a [typed tree](super::tree) for each instance of each routine.
+//! Every back end starts from this.
 //!
-//! It keeps the structure of the text, with every name resolved. A [`Routine`] may be called with values of different
-//! kinds, so its types are those of an [`Instance`].
+//! Functions are generic, and are monomorphised: a [`Routine`] has an [`Instance`] for each mix of argument types.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use indexmap::{IndexMap, IndexSet};
+
+use super::ast::{Aim, Allowed, Name, Origin};
 use super::data::Datum;
 use super::source::{Sources, Span};
 use super::table::Table;
-use super::tree::{Aim, Allowed, Name, Node, Origin};
-use super::types::{Type, TypeId, Types};
+use super::tree::{Block, Choose, Expr, Node, NodeId, Slot, Statement};
+use super::types::{TypeId, Types};
 use crate::error::Error;
 
 #[derive(Default)]
 pub struct Program {
     pub sources: Sources,
-    /// How many of those are the game's files. The rest are tactics.
+    /// How many of the sources are the game's files. The rest are the scenario's tactics.
     pub files: usize,
-    /// The words after `game`, `about`, `credit` and `noun`.
+    /// The text after `game`, `about`, `credit` and `noun`, each with that word.
     pub captions: Vec<(String, String)>,
     pub parameters: Vec<Parameter>,
     pub tables: Vec<Table>,
@@ -28,27 +32,27 @@ pub struct Program {
     pub routines: Vec<Routine>,
     pub modes: Vec<Mode>,
     pub tactics: Vec<Tactic>,
-    pub tracks: indexmap::IndexMap<String, Track>,
-
+    pub tracks: IndexMap<String, Track>,
     pub types: Types,
     pub instances: Vec<Instance>,
-    /// The instances, each after all that it calls.
+    /// The instances in topological order: each comes after all that it calls.
     pub callees_first: Vec<usize>,
-    /// Every word in the rules and their defaults.
-    pub lexicon: std::collections::BTreeSet<String>,
+    /// Every word in the rules, the parameters and the tables.
+    pub lexicon: BTreeSet<String>,
     pub warnings: Vec<Error>,
     /// The alias classes of the lists and decks that show only their size, as something hidden is drawn from them.
-    pub face_down: std::collections::BTreeSet<TypeId>,
+    pub face_down: BTreeSet<TypeId>,
     /// The statements that store a secret in the open, or change something open if a secret says so.
-    pub reveals: std::collections::BTreeSet<Span>,
-    /// The choices whose answers are stored as secrets, by their names.
-    pub secret_choices: std::collections::BTreeSet<Span>,
+    pub reveals: BTreeSet<Span>,
+    /// Where the choices whose answers are stored as secrets are named.
+    pub secret_choices: BTreeSet<Span>,
     /// Whether `/` keeps the fraction even between whole numbers, as it does in a designer's own metric.
     pub divides_exactly: bool,
 }
 
-/// The routines, and their instances, that every program starts with.
+/// The number of the routine that sets the globals, and of its one instance.
 pub const SETUP: usize = 0;
+/// The number of the routine that holds each `require` from outside all blocks, and of its one instance.
 pub const REQUIREMENTS: usize = 1;
 
 pub struct Parameter {
@@ -80,6 +84,7 @@ pub struct Global {
     pub type_id: TypeId,
 }
 
+/// Something that a mode may report.
 pub struct Figure {
     pub name: Name,
     pub meaning: String,
@@ -89,30 +94,33 @@ pub struct Figure {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Counts {
     Ending,
+    /// A metric, which is this global.
     Global(usize),
-    /// One figure over another.
+    /// The first of these figures over the second.
     Ratio(usize, usize),
 }
 
 pub struct Mode {
     pub name: Name,
     pub summary: String,
-    /// With the figure that it is about.
+    /// What the players want, and the figure that they want it of.
     pub goal: Option<(Aim, usize)>,
-    /// Its instance has the same number.
+    /// Its one instance has the same number.
     pub routine: usize,
-    /// Those that it reports: the headline first, and the ratios last.
+    /// The figures that it reports: the headline first, and the ratios last.
     pub figures: Vec<usize>,
 }
 
-/// A function, a mode, or any other stretch of the rules that is played as one.
+/// A function, or any other piece of the rules that is called like one.
 pub struct Routine {
     pub name: Name,
     pub role: Role,
-    /// The arguments come first.
+    /// The first `arguments` of them are its arguments.
     pub locals: Vec<Local>,
     pub arguments: usize,
-    pub body: Node,
+    /// The tree as it was resolved, with nothing inferred. Each instance has a typed copy.
+    pub body: Block,
+    /// How many node ids the body uses.
     pub nodes: usize,
 }
 
@@ -122,90 +130,79 @@ pub enum Role {
     Requirements,
     Mode,
     Function,
-    /// Its arguments are the earlier fields that it names.
+    /// The default of a field. Its arguments are the earlier fields that it names.
     Default,
-    /// Its arguments are the variables that it names, wherever they are in sight.
+    /// One expression of a tactic. Its arguments are the variables that it names, wherever the choice has them in sight.
     Tactic,
 }
 
 pub struct Local {
     pub name: Name,
     pub is_hidden: bool,
-    /// Whether a `let` or a `choose` made it, and not a loop or a call.
-    pub is_declared: bool,
+    pub made_by: MadeBy,
     /// The nodes that can see it.
-    pub sight: Range<usize>,
-    /// For a variable that nobody wrote: the node whose roll it shows to the players. See [`rolled`](super::resolve::rolled).
-    pub shows: Option<usize>,
+    pub scope: Range<NodeId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MadeBy {
+    /// A `let` or a `choose`.
+    Declaration,
+    /// A call, which passes it as an argument, or a loop.
+    Binding,
+    /// The compiler, to show the players a roll: see [`rolled`](super::resolve::rolled).
+    ShownRoll,
 }
 
 /// A scenario's own way to make a choice.
 pub struct Tactic {
     pub choice: String,
-    /// The number of its `[[policy.rule]]`. `None` for the fixed agent's key.
+    /// The number of its `[[policy.rule]]`, from 0. `None` for the fixed agent's key.
     pub rule: Option<usize>,
+    /// The routines for its condition, and for the option that it prefers.
     pub when: Option<usize>,
     pub preferred: usize,
     pub span: Span,
 }
 
+/// All the `track` lines of one name.
 pub struct Track {
     pub name: Name,
     pub title: String,
     pub value: TypeId,
     pub key: Option<TypeId>,
-    /// The key as it is written.
+    /// The text of what it groups by.
     pub by: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Conversion {
-    /// A whole number where a fraction is needed.
-    ToFraction,
-    /// A word that is compared with a table's cell, and has this value when it is read as that is: `"yes"` or `"1/4"`.
-    AsACell(i64),
-}
-
-/// A routine, for one mix of kinds of argument, and of open and hidden ones.
+/// A routine, for one mix of argument types, and of open and hidden arguments.
 #[derive(Clone)]
 pub struct Instance {
     pub routine: usize,
-    /// Variables of its callers that some tactic names. They are passed after the arguments.
-    pub inherited: Vec<String>,
-    /// The routine's own, and then the inherited.
+    /// The types of the routine's own variables, and then of those that it inherits from its callers for a tactic to read.
     pub locals: Vec<TypeId>,
-    /// For each of those, whether it is out of the players' sight.
+    /// For each of `locals`, whether it is out of the players' sight.
     pub is_hidden: Vec<bool>,
-    pub nodes: Vec<TypeId>,
-    /// The nodes whose values are taken as another kind than their own.
-    pub conversions: std::collections::BTreeMap<usize, Conversion>,
     pub result: TypeId,
-    /// By the node that makes it and, at a choice, the routine of the tactic.
-    pub calls: std::collections::BTreeMap<(usize, usize), Call>,
+    pub body: Block,
     pub effects: Effects,
 }
 
-#[derive(Clone)]
-pub struct Call {
-    pub instance: usize,
-    /// The caller's locals that are passed after any written arguments.
-    pub locals: Vec<usize>,
-}
-
-/// What playing something may do, each with the first place that does it.
+/// What some code may do beside giving a value. Each span is the first place that does it.
 #[derive(Clone, Default, PartialEq)]
 pub struct Effects {
     pub rolls: Option<Span>,
     pub chooses: Option<Span>,
-    /// Anything that outlives it, but for the arguments below.
+    /// Changes something that outlives it, other than through `changed_arguments`.
     pub changes: Option<Span>,
-    pub changed_arguments: Vec<usize>,
-    /// Whether any list or deck that it did not make may gain, lose or change an item.
-    pub rearranges: bool,
+    /// The variables whose list, deck or record it may change.
+    pub changed_arguments: Vec<Slot>,
+    /// Whether a list or deck that it did not make may gain, lose or change an item.
+    pub mutates_a_list: bool,
     pub reads_hidden: Option<Span>,
     /// Looks into a list that shows only its size.
     pub reads_face_down: Option<Span>,
-    /// The last global, in the order written, that it touches.
+    /// The last global, in the order written, that it reads or sets.
     pub last_global: Option<usize>,
 }
 
@@ -214,24 +211,69 @@ impl Program {
         self.captions.iter().find(|(known, text)| known == word && !text.trim().is_empty()).map(|(_, text)| text.trim())
     }
 
-    pub fn type_of(&self, instance: &Instance, node: &Node) -> Type {
-        self.types.get(instance.nodes[node.id])
+    /// Every typed node, with its instance.
+    pub fn nodes(&self) -> impl Iterator<Item = (&Instance, Node<'_>)> {
+        self.instances.iter().flat_map(Instance::nodes)
     }
 
-    /// Every node of every instance.
-    pub fn nodes(&self) -> impl Iterator<Item = (&Instance, &Node)> {
-        self.instances.iter().flat_map(|it| self.routines[it.routine].body.all().map(move |node| (it, node)))
+    /// Every typed expression.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.instances.iter().flat_map(|instance| instance.body.all_exprs())
     }
 
-    /// Every node that these instances can come to, with its instance.
-    pub fn reach(&self, starts: impl IntoIterator<Item = usize>) -> impl Iterator<Item = (&Instance, &Node)> {
-        let mut reached: indexmap::IndexSet<usize> = starts.into_iter().collect();
+    /// These instances and all that they can call, in breadth-first order.
+    pub fn reachable(&self, starts: impl IntoIterator<Item = usize>) -> IndexSet<usize> {
+        let mut reached: IndexSet<usize> = starts.into_iter().collect();
         for next in 0.. {
             let Some(&instance) = reached.get_index(next) else { break };
-            reached.extend(self.instances[instance].calls.values().map(|call| call.instance));
+            reached.extend(self.instances[instance].callees());
         }
-        let instances = reached.into_iter().map(|instance| &self.instances[instance]);
-        instances.flat_map(|instance| self.routines[instance.routine].body.all().map(move |node| (instance, node)))
+        reached
+    }
+
+    /// Every node of the [`reachable`](Self::reachable) instances, with its instance.
+    pub fn reach(&self, starts: impl IntoIterator<Item = usize>) -> impl Iterator<Item = (&Instance, Node<'_>)> {
+        self.reachable(starts).into_iter().flat_map(|instance| self.instances[instance].nodes())
+    }
+
+    /// Every choice in the [`reachable`](Self::reachable) instances, with its instance.
+    pub fn choices(&self, starts: impl IntoIterator<Item = usize>) -> impl Iterator<Item = (&Instance, &Choose)> {
+        self.reach(starts).filter_map(|(instance, node)| Some((instance, node.as_statement()?.as_choice()?)))
+    }
+
+    /// Every word in the rules, the parameters and the tables, with repeats.
+    pub fn words(&self) -> impl Iterator<Item = String> {
+        self.words_in_rules().map(str::to_owned).chain(self.words_in_data())
+    }
+
+    pub fn words_in_rules(&self) -> impl Iterator<Item = &str> {
+        self.routines.iter().flat_map(|routine| routine.body.all_exprs()).filter_map(Expr::as_word)
+    }
+
+    /// The words in the parameters and the tables, with repeats.
+    pub fn words_in_data(&self) -> impl Iterator<Item = String> {
+        let values = |parameter: &Parameter| match &parameter.allowed {
+            Allowed::Among(values) => values.clone(),
+            Allowed::Any | Allowed::Between(..) => vec![parameter.default.clone()],
+        };
+        let cells = self.tables.iter().flat_map(|table| {
+            table.rows.iter().flat_map(|row| {
+                table.columns.iter().zip(&row.cells).filter_map(|(column, cell)| column.holds.read(&cell.text))
+            })
+        });
+        let data = self.parameters.iter().flat_map(values).chain(cells);
+        data.flat_map(|datum| datum.words().map(str::to_owned).collect::<Vec<_>>())
+    }
+}
+
+impl Instance {
+    fn nodes(&self) -> impl Iterator<Item = (&Self, Node<'_>)> {
+        self.body.nodes().map(move |node| (self, node))
+    }
+
+    /// The instances that it calls directly, with repeats.
+    pub fn callees(&self) -> impl Iterator<Item = usize> {
+        self.body.nodes().flat_map(Node::callees).map(|callee| callee.instance)
     }
 }
 
@@ -243,8 +285,21 @@ impl Mode {
 }
 
 impl Routine {
-    /// The innermost local of this name that an agent can see from a node.
-    pub fn in_sight(&self, name: &str, node: usize) -> Option<usize> {
-        self.locals.iter().rposition(|local| local.name.text == name && local.sight.contains(&node) && !local.is_hidden)
+    /// The innermost variable of this name that an agent can see from a node.
+    pub fn in_sight(&self, name: &str, node: NodeId) -> Option<Slot> {
+        self.locals.iter().rposition(|local| local.name.text == name && local.scope.contains(&node) && !local.is_hidden)
+    }
+}
+
+impl Tactic {
+    pub fn routines(&self) -> impl Iterator<Item = usize> + use<> {
+        self.when.into_iter().chain([self.preferred])
+    }
+}
+
+impl Block {
+    /// The one expression of a default or a tactic.
+    pub fn only_value(&self) -> &Expr {
+        self.statements.first().and_then(Statement::returned).expect("such a routine is a single `return`")
     }
 }

@@ -1,13 +1,14 @@
-//! What dice notation says about a roll beside its numbers: faces, rerolls, explosions, a minimum and what is kept.
+//! The modifiers of dice notation, and how they act on a die: custom faces, rerolls (`ro1`), explosions (`!`), a
+//! minimum (`min2`) and keeping or dropping dice (`kh3`).
 //!
-//! The steps apply in that order. Every throw may be rerolled, also one that an explosion asks for.
+//! They apply in that order. Any throw may be rerolled, including the extra throw of an explosion.
 
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RollStyle {
-    /// Empty if they count from 1.
+    /// Custom faces, as in `d{0, 0, 2}`. Empty for an ordinary die, which is numbered from 1.
     pub faces: Vec<i64>,
     pub reroll: Option<Reroll>,
     pub explosion: Option<Explosion>,
@@ -16,7 +17,7 @@ pub struct RollStyle {
     pub keep: Option<Keep>,
 }
 
-/// `ro1` or `rr<3`.
+/// Which faces are rerolled: `ro1` rerolls a 1 once, and `rr<3` rerolls until the die shows 3 or more.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Reroll {
     pub faces: RangeInclusive<i64>,
@@ -40,9 +41,10 @@ pub enum Keep {
     AllButLowest,
 }
 
-/// One die, once it has been thrown.
+/// The result of one die, after its rerolls, explosions and minimum.
 pub struct Thrown {
     pub value: i64,
+    /// Whether the die exploded with `x`, so that the caller must throw one more die.
     pub adds_a_die: bool,
 }
 
@@ -52,7 +54,7 @@ impl RollStyle {
         (1..=sides).map(|side| self.face(side))
     }
 
-    /// `side` counts from 1.
+    /// The face on one side of the die. Sides are numbered from 1.
     #[inline]
     fn face(&self, side: i64) -> i64 {
         self.faces.get(side as usize - 1).copied().unwrap_or(side)
@@ -73,7 +75,7 @@ impl RollStyle {
         matches!(self.explosion, Some(Explosion::ExtraDie(_)))
     }
 
-    /// Whether there is no limit to the number of throws that it may take.
+    /// Whether one die can take any number of throws.
     pub fn is_unbounded(&self) -> bool {
         self.explosion.is_some() || self.reroll.as_ref().is_some_and(|reroll| !reroll.is_once)
     }
@@ -85,8 +87,9 @@ impl RollStyle {
         self.all_faces(sides).all(|face| rerolled.into_iter().chain(&exploding).any(|faces| faces.contains(&face)))
     }
 
-    /// Throws one die to its end. `throw` gives a side, from 1, and is told whether it is a repeat. A die that never
-    /// ends must be refused first.
+    /// Throws one die, with all its rerolls and compounding explosions. The callback `throw` returns a random side,
+    /// from 1, and its argument is true for every throw but the first. The caller must first rule out
+    /// [`Self::never_ends`].
     #[inline]
     pub fn throw<E>(&self, sides: i64, mut throw: impl FnMut(bool) -> Result<i64, E>) -> Result<Thrown, E> {
         let (exploding, mut total, mut is_a_repeat) = (self.exploding_faces(sides), 0i64, false);
@@ -108,7 +111,8 @@ impl RollStyle {
     }
 }
 
-/// All that follows the sides, but for what is kept.
+/// Writes the reroll, the explosion and the minimum in dice notation, such as `ro1!min2`. The faces and the keep
+/// modifier are left to the caller.
 impl fmt::Display for RollStyle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let test = |faces: &RangeInclusive<i64>, equals: &str| match (*faces.start(), *faces.end()) {
@@ -141,7 +145,8 @@ impl Keep {
         }
     }
 
-    /// The places that count among so many dice, sorted from the highest.
+    /// The indices of the kept dice, among `count` dice that are sorted from the highest. `number` is the 3 in `kh3` or
+    /// `dl3`.
     pub fn places(self, count: usize, number: i64) -> Range<usize> {
         let number = number.clamp(0, count as i64) as usize;
         match self {

@@ -1,24 +1,26 @@
-//! The kinds of value, which are worked out and never written.
+//! The types of the game language, and their unification over a union-find. Types are always inferred, never written.
 //!
-//! Everything that has a value gets a [`TypeId`]. Where a value flows from one to another the two are joined, so that
-//! what is learnt of either is known of both.
+//! Each expression and variable gets a type variable, a [`TypeId`]. Where a value flows from one to another, the two
+//! are unified. The same structure tracks which words a value can hold, and which lists may be aliases of each other.
 
 use std::collections::BTreeSet;
 
 use super::limits::NESTING;
-use super::tree::Arithmetic;
+use super::operators::Arithmetic;
 use crate::fraction::{ONE, Scale};
 
+/// A type variable: an index into [`Types`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
+    /// Not inferred yet.
     Unknown,
-    /// What statements have, and functions that return no value.
+    /// The unit type, of statements and of functions that return no value.
     Nothing,
     Number,
-    /// A number in all but how it is shown.
+    /// A boolean. It is interchangeable with a number, and differs only in how it is shown.
     Truth,
     Fraction,
     Chance,
@@ -26,8 +28,9 @@ pub enum Type {
     Word,
     List(TypeId),
     Deck(TypeId),
+    /// A record, by the index of its declaration.
     Record(usize),
-    /// Of this table.
+    /// A row of the table with this index.
     Row(usize),
 }
 
@@ -35,17 +38,18 @@ pub enum Type {
 #[derive(Clone, Debug, Default)]
 pub struct Words {
     pub known: BTreeSet<String>,
-    /// Whether a parameter may bring in any other.
+    /// Whether a parameter can supply words that are not in `known`.
     pub is_open: bool,
-    /// The words that the rules compare it with.
+    /// The words that the rules compare the value with.
     pub sought: BTreeSet<String>,
-    /// Whether it comes from a column with an empty cell, which is `none`.
+    /// Whether the value can come from an empty cell of a table, which reads as `none`.
     pub has_blanks: bool,
 }
 
+/// A node of the union-find. `size`, `kind` and `words` are up to date only at a root.
 struct Entry {
     parent: TypeId,
-    /// The same for a coarser grouping, in which two lists are joined if they may be the very same list.
+    /// The parent in a second, coarser union-find, whose classes hold the lists that may be aliases of each other.
     alias: TypeId,
     size: u32,
     kind: Type,
@@ -54,17 +58,20 @@ struct Entry {
 
 pub struct Types {
     entries: Vec<Entry>,
-    /// Those that were unknown, and have since been joined to another; with that other.
+    /// Type variables that took part in binding an unknown type, each with its new root. Inference drains this list to
+    /// wake the constraints that were waiting on them.
     pub joined: Vec<(TypeId, TypeId)>,
 }
 
+/// Why two types cannot be unified.
 pub enum Clash {
     Differ,
+    /// The type would contain itself, or nest deeper than the limit.
     TooDeep,
 }
 
 impl Default for Types {
-    /// The default id is of nothing.
+    /// Starts with one entry, so that `TypeId::default()` has the type [`Type::Nothing`].
     fn default() -> Self {
         let mut types = Self { entries: Vec::new(), joined: Vec::new() };
         types.add(Type::Nothing);
@@ -77,7 +84,7 @@ impl Type {
         matches!(self, Self::Number | Self::Truth)
     }
 
-    /// What its stored values count.
+    /// The unit in which values of this type are stored.
     pub fn scale(self) -> Scale {
         if self == Self::Fraction { Scale::Billionths } else { Scale::Whole }
     }
@@ -86,14 +93,14 @@ impl Type {
         if let Self::List(item) | Self::Deck(item) = self { Some(item) } else { None }
     }
 
-    /// Whether its values are kept in the store, and can be dropped from it.
-    pub fn is_stored(self) -> bool {
+    /// Whether values of this type live on the heap, and so can be garbage collected.
+    pub fn is_on_the_heap(self) -> bool {
         matches!(self, Self::List(_) | Self::Deck(_) | Self::Record(_) | Self::Dice)
     }
 }
 
-/// A product of two fractions has billionths of billionths, and their quotient has none. This is what such a product is
-/// divided by, or what the dividend is multiplied by. `None` where whole-number arithmetic serves as it is.
+/// The scale factor for fixed-point arithmetic on billionths: a product is divided by it, and a dividend is multiplied
+/// by it. `None` if plain integer arithmetic gives the right result.
 pub fn fraction_scaling(operator: Arithmetic, sides: [Type; 2], divides_exactly: bool) -> Option<i64> {
     let [left, right] = sides.map(|kind| if matches!(kind, Type::Fraction | Type::Chance) { ONE } else { 1 });
     match operator {
@@ -122,7 +129,7 @@ impl Types {
         id
     }
 
-    /// The one that stands for all that are joined to this.
+    /// The union-find's *find*: returns the representative of all the type variables that are unified with `id`.
     pub fn root(&self, mut id: TypeId) -> TypeId {
         while self.entries[id.0 as usize].parent != id {
             id = self.entries[id.0 as usize].parent;
@@ -130,7 +137,7 @@ impl Types {
         id
     }
 
-    /// Two lists or decks can be one and the same in play only if this is the same for both.
+    /// The representative of `id`'s alias class. Two lists or decks can be the same object only if they share a class.
     pub fn alias_class(&self, mut id: TypeId) -> TypeId {
         while self.entries[id.0 as usize].alias != id {
             id = self.entries[id.0 as usize].alias;
@@ -138,6 +145,7 @@ impl Types {
         id
     }
 
+    /// Merges two alias classes, with path compression.
     fn alias(&mut self, one: TypeId, other: TypeId) {
         let class = self.alias_class(one).min(self.alias_class(other));
         for mut id in [one, other] {
@@ -161,28 +169,29 @@ impl Types {
         self.entries[root.0 as usize].words.get_or_insert_default()
     }
 
-    /// Itself, its items, their items and so on, to one past the limit.
+    /// The type itself, then its item type, then that type's item type, and so on, to one level past the nesting limit.
     pub fn layers(&self, id: TypeId) -> impl Iterator<Item = TypeId> + Clone {
         std::iter::successors(Some(self.root(id)), |&id| Some(self.root(self.get(id).item()?))).take(NESTING + 2)
     }
 
-    /// Lets values flow between the two.
+    /// Unifies two types between which values flow. Their sets of words and their alias classes are merged too.
     pub fn join(&mut self, one: TypeId, other: TypeId) -> Result<(), Clash> {
-        self.meet(one, other, true)
+        self.unify(one, other, true)
     }
 
-    /// Makes them of one kind, but keeps apart the words that each can hold.
-    pub fn liken(&mut self, one: TypeId, other: TypeId) -> Result<(), Clash> {
-        self.meet(one, other, false)
+    /// Unifies two types whose values are only compared. Where both types are known, their sets of words and their
+    /// alias classes stay apart.
+    pub fn unify_for_comparison(&mut self, one: TypeId, other: TypeId) -> Result<(), Clash> {
+        self.unify(one, other, false)
     }
 
-    fn meet(&mut self, mut one: TypeId, mut other: TypeId, shares_words: bool) -> Result<(), Clash> {
+    fn unify(&mut self, mut one: TypeId, mut other: TypeId, shares_words: bool) -> Result<(), Clash> {
         for _ in 0..=NESTING {
             (one, other) = (self.root(one), self.root(other));
             match (self.get(one), self.get(other)) {
                 _ if one == other => return Ok(()),
-                (Type::Unknown, _) => return self.settle(one, other),
-                (_, Type::Unknown) => return self.settle(other, one),
+                (Type::Unknown, _) => return self.bind(one, other),
+                (_, Type::Unknown) => return self.bind(other, one),
                 (Type::List(ours), Type::List(theirs)) | (Type::Deck(ours), Type::Deck(theirs)) => {
                     if shares_words {
                         self.alias(one, other);
@@ -190,7 +199,7 @@ impl Types {
                     (one, other) = (ours, theirs)
                 }
                 (Type::Word, Type::Word) if shares_words => {
-                    self.unite(one, other);
+                    self.union(one, other);
                     return Ok(());
                 }
                 (ours, theirs) if ours == theirs || (ours.is_whole() && theirs.is_whole()) => return Ok(()),
@@ -200,18 +209,20 @@ impl Types {
         Err(Clash::TooDeep)
     }
 
-    fn settle(&mut self, unknown: TypeId, as_what: TypeId) -> Result<(), Clash> {
-        if self.layers(as_what).any(|layer| layer == unknown) || self.layers(as_what).count() > NESTING + 1 {
+    /// Binds an unknown type variable to another type, after the occurs check.
+    fn bind(&mut self, unknown: TypeId, target: TypeId) -> Result<(), Clash> {
+        if self.layers(target).any(|layer| layer == unknown) || self.layers(target).count() > NESTING + 1 {
             return Err(Clash::TooDeep);
         }
-        let kind = self.get(as_what);
-        let root = self.unite(unknown, as_what);
+        let kind = self.get(target);
+        let root = self.union(unknown, target);
         self.entries[root.0 as usize].kind = kind;
-        self.joined.extend([(unknown, root), (as_what, root)]);
+        self.joined.extend([(unknown, root), (target, root)]);
         Ok(())
     }
 
-    fn unite(&mut self, one: TypeId, other: TypeId) -> TypeId {
+    /// The union-find's *union*, by size. Merges the two roots' sets of words, and returns the new root.
+    fn union(&mut self, one: TypeId, other: TypeId) -> TypeId {
         let size = |id: TypeId| self.entries[id.0 as usize].size;
         let (root, child) = if size(one) > size(other) { (one, other) } else { (other, one) };
         let (size, words) = (size(child), self.entries[child.0 as usize].words.take());

@@ -1,5 +1,6 @@
-//! A game's text, with how often each part of it came up.
+//! Code coverage of a game file: its source text, with a hit count for each block, table row and option.
 
+/// The coverage of a game: its own file first, then the other files that it reads.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Annotated {
     /// How many trials were counted.
@@ -11,34 +12,35 @@ pub struct Annotated {
 pub struct AnnotatedFile {
     pub name: String,
     pub text: String,
-    /// In the order of their lines.
+    /// The hit counts, in line order.
     pub uses: Vec<Use>,
 }
 
-/// A block, a table's row, or an option of a choice.
+/// The hit count for one block, one table row, or one option of a choice.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Use {
-    /// From 1.
+    /// The line number, counted from 1.
     pub line: usize,
-    /// A block's heading, a row's name or the option itself.
+    /// Names the block, the row and its table, or the option. [`Use::row`] parses it.
     pub label: String,
+    /// How often the block ran, the row was used or the option was chosen.
     pub times: u64,
-    /// For an option, how often it could have been taken.
+    /// For an option, how often it was legal. `None` for a block or a row.
     pub offered: Option<u64>,
 }
 
 impl Use {
-    /// If this is a table's row: its name, or "row 3" if it has none, and the table's name.
+    /// For a table row, returns the row's name ("row 3" if it has none) and the table's name. Otherwise `None`.
     pub fn row(&self) -> Option<(&str, &str)> {
         self.label.strip_prefix('“')?.strip_suffix('`')?.rsplit_once("” in `").filter(|_| self.offered.is_none())
     }
 }
 
 impl Annotated {
-    /// The blocks and rows, each with a name that says where it is.
+    /// The count of each block and table row, under a label that includes its line number. Options are left out.
     pub fn rules(&self) -> impl Iterator<Item = (String, u64)> {
-        self.files.iter().enumerate().flat_map(|(place, file)| {
-            let of_file = if place == 0 { String::new() } else { format!(" of {}", file.name) };
+        self.files.iter().enumerate().flat_map(|(index, file)| {
+            let of_file = if index == 0 { String::new() } else { format!(" of {}", file.name) };
             let rules = file.uses.iter().filter(|it| it.offered.is_none());
             rules.map(move |it| (format!("{} (line {}{of_file})", it.label, it.line), it.times))
         })

@@ -1,4 +1,5 @@
-//! Tables of what happened within trials: by seat, by day, by cell of a table.
+//! Breakdowns: tables of counts of what happened within trials, for example by seat, by day or by table row. The cells
+//! hold integers, so tables from different threads merge exactly.
 
 use std::collections::BTreeMap;
 
@@ -8,9 +9,9 @@ use crate::stats::{Confidence, Estimate};
 
 /// The name of the breakdown that says how often each of a designer's tactics fired.
 pub const TACTICS: &str = "tactics";
-/// The same for how often a default, a key or a tactic asked for an option that was not legal.
+/// The name of the breakdown that says how often a default, a key or a tactic asked for an illegal option.
 pub const FALLBACKS: &str = "illegal_wishes";
-/// In each of its rows, this stands between who asked and what was played instead.
+/// In a row label of [`FALLBACKS`], separates who asked for the option from what was played instead.
 pub const REPLACED_BY: &str = ", replaced by ";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,41 +25,42 @@ pub struct Breakdown {
     pub rows: Vec<String>,
     pub column_title: String,
     pub columns: Vec<String>,
-    /// Row by row.
+    /// In row-major order.
     pub cells: Vec<Cell>,
 }
 
-/// What a report may conclude from a breakdown.
+/// The kind of a breakdown, which decides the rows that are shown and the conclusions that a report may draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     General,
-    /// Rows count upwards without a natural end, so those past the last with anything in it are left out.
+    /// The rows are numbered upwards with no natural end. Empty rows at the end are hidden.
     Counting,
     /// Each cell is a rule, and says how often it came into play.
     Rules,
 
-    /// The shares of all that might have come up. Only what did is shown.
+    /// There is a row for everything that could occur. Only the rows that did occur are shown.
     Found,
-    /// A figure for each key that came up, in one column. Tallies of one case may differ in their rows.
+    /// One column, with a row for each key that occurred. Two threads or shards of one case may have different rows.
     Keyed,
-    /// Its one cell holds a distribution that the designer asked for.
+    /// A single cell, which holds a distribution that the designer asked for.
     Distribution,
-    /// Each row is a player, and the first column is their part in the game.
+    /// Each row is a player, and the first column measures how much that player takes part.
     Players,
 }
 
-/// The integers behind one figure.
+/// The integer counts from which one figure is estimated.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
-    /// `count` out of `of` chances, at most one in each trial, so it has an interval.
+    /// `(count, of)`: successes out of opportunities, with at most one opportunity in each trial. Opportunities are
+    /// therefore independent, and the figure has a confidence interval.
     Rate(u64, u64),
-    /// `count` out of `of` events. Events within a trial are not independent, so it has no interval.
+    /// `(count, of)`: a part of all events. Events within a trial are not independent, so there is no interval.
     Share(u64, u64),
-    /// `count` events for every `per` of something else; no interval either.
+    /// `(count, per)`: events per unit of something else, such as rolls per trial. There is no interval.
     Frequency(u64, u64),
-    /// Observed at most once in each trial.
+    /// The mean of a value that is observed at most once in each trial. It has an interval.
     Mean(Sample),
-    /// Observed several times in a trial; no interval.
+    /// The mean of a value that may be observed several times in a trial. There is no interval.
     Pooled(Sample),
 }
 
@@ -94,7 +96,7 @@ impl Breakdown {
         Self { column_title: title.to_owned(), columns: numbered(labels), ..self }
     }
 
-    /// Fills the table from each row and column's position.
+    /// Fills the table by calling `cell(row, column)` for every cell.
     pub fn cells(self, cell: impl Fn(usize, usize) -> Cell) -> Self {
         let width = self.columns.len();
         Self { cells: (0..self.rows.len() * width).map(|i| cell(i / width, i % width)).collect(), ..self }
@@ -105,17 +107,19 @@ impl Breakdown {
         self.columns("", [label]).cells(|row, _| cell(row))
     }
 
-    /// The rows worth showing, with their cells.
+    /// The label and cells of each row, except the empty rows that the [`Topic`] hides.
     pub fn shown_rows(&self) -> impl Iterator<Item = (&str, &[Cell])> + Clone {
         let rows = self.cells.chunks(self.columns.len().max(1));
         let shown = match self.topic {
             Topic::Counting => rows.clone().rposition(|row| row.iter().any(Cell::was_seen)).map_or(0, |last| last + 1),
-            _ => self.rows.len(),
+            Topic::General | Topic::Rules | Topic::Found | Topic::Keyed | Topic::Distribution | Topic::Players => {
+                self.rows.len()
+            }
         };
         self.rows.iter().map(String::as_str).zip(rows).take(shown).filter(|(_, row)| match self.topic {
             Topic::Found => row.iter().any(Cell::was_seen),
             Topic::Keyed => row.iter().any(Cell::had_a_chance),
-            _ => true,
+            Topic::General | Topic::Counting | Topic::Rules | Topic::Distribution | Topic::Players => true,
         })
     }
 
@@ -127,7 +131,8 @@ impl Breakdown {
         if self.rows == other.rows {
             return self.cells.iter_mut().zip(&other.cells).for_each(|(cell, more)| cell.merge(more));
         }
-        // Only rows that are numbers can differ, and those have one cell each.
+        // The rows differ only when their labels are numbers and there is one column. Take their union, in numeric
+        // order.
         let mut rows = BTreeMap::<(Option<i64>, Option<i64>, &String), Cell>::new();
         for (label, cell) in self.rows.iter().zip(&self.cells).chain(other.rows.iter().zip(&other.cells)) {
             rows.entry((fraction::parse(label).ok(), label.parse().ok(), label))
@@ -173,8 +178,8 @@ impl Cell {
         if let Self::Mean(sample) | Self::Pooled(sample) = self { Some(sample) } else { None }
     }
 
-    /// Whether enough trials got this far, beside those that reached `first`, for the figure to be worth drawing.
-    pub fn is_well_seen(&self, first: &Self) -> bool {
+    /// Whether this cell has enough observations to be drawn: at least 100, or 1% as many as the cell `first` has.
+    pub fn has_enough_samples(&self, first: &Self) -> bool {
         let chances = |cell: &Self| match cell {
             Self::Rate(_, of) | Self::Share(_, of) | Self::Frequency(_, of) => *of,
             Self::Mean(sample) | Self::Pooled(sample) => sample.count,

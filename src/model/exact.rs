@@ -1,4 +1,5 @@
-//! Answers that are worked out, not sampled.
+//! Types for exact answers, which are computed and not sampled, and a small solver that finds expected values by
+//! propagating a Markov chain's state distribution forwards.
 
 use std::hash::Hash;
 
@@ -20,15 +21,15 @@ pub struct ExactTable {
     pub rows: Vec<String>,
     pub column_title: String,
     pub columns: Vec<String>,
-    /// Row by row.
+    /// In row-major order.
     pub values: Vec<Option<f64>>,
-    /// Where the scenario's own roll is: in a row, in a column, or where the two meet.
+    /// The row and the column, if any, that correspond to the scenario's own roll.
     pub own_row: Option<usize>,
     pub own_column: Option<usize>,
 }
 
 impl ExactTable {
-    /// Probabilities, by the positions of their row and column.
+    /// Builds a table of probabilities from `odds(row, column)`. `rows` and `columns` are each a title and labels.
     pub fn odds(
         name: &str,
         title: &str,
@@ -37,7 +38,7 @@ impl ExactTable {
         odds: impl Fn(usize, usize) -> f64,
     ) -> Self {
         let width = columns.1.len();
-        // Long sums of probabilities miss 1, and each other, in the last digit or two.
+        // Rounding error can leave a sum of probabilities just off 1. Adding 0.0 turns -0.0 into 0.0.
         let tidy = |chance: f64| if (chance - 1.0).abs() < 1e-13 { 1.0 } else { chance + 0.0 };
         Self {
             name: name.to_owned(),
@@ -55,28 +56,30 @@ impl ExactTable {
     }
 }
 
+/// The exact results for one case.
 #[derive(Default)]
 pub struct Solution {
     pub metrics: Vec<(String, f64)>,
     pub tables: Vec<ExactTable>,
     pub spreads: Vec<Spread>,
     pub warnings: Vec<String>,
-    /// How many digits of each figure are sure, where something was left out that limits them.
+    /// How many digits of each figure are reliable, if the solver dropped unlikely states and so lost accuracy.
     pub digits: Option<u8>,
 }
 
-/// The exact odds of a metric, a roll or an expression.
+/// The exact probability distribution of a metric, a roll or an expression.
 pub struct Spread {
     pub name: String,
-    /// Each value with its chance, from the lowest.
+    /// Each value with its probability, in ascending order of value.
     pub outcomes: Vec<(i64, f64)>,
     pub scale: Scale,
-    /// What each is called, unless they are numbers.
+    /// The names of the values. Empty if the values are numbers.
     pub words: Vec<String>,
-    /// Whether values of negligible chance may be missing below, and above.
+    /// Whether the lower tail and the upper tail may have been truncated, dropping values of negligible probability.
     pub gaps: [bool; 2],
 }
 
+/// Why solving or learning gave no result: it failed with an error, or the user stopped it.
 #[derive(Debug)]
 pub enum Unsolved {
     Refused(Error),
@@ -96,7 +99,7 @@ impl From<Error> for Unsolved {
 }
 
 impl Unsolved {
-    /// A stop is no error, but leaves nothing.
+    /// Turns a stop into `Ok(None)`, so that only a real error remains an `Err`.
     pub fn settle<T>(result: Result<T, Self>) -> Result<Option<T>, Error> {
         match result {
             Ok(found) => Ok(Some(found)),
@@ -106,42 +109,44 @@ impl Unsolved {
     }
 }
 
-/// Why there is no exact answer, with what to do instead.
+/// The error that says why there is no exact answer, and suggests simulating instead.
 pub fn unsolvable(reason: &str) -> Unsolved {
     let error = Error::new(format!("there is no exact answer here, as {reason}"));
     Unsolved::Refused(error.help("`tabletune run SCENARIO --precision 0.001` estimates it as closely as you like"))
 }
 
-/// The exact means of a game that goes step by step from `start`.
+/// Computes the exact mean of each metric for a Markov chain that begins at `start`. The state distribution is advanced
+/// one step at a time, merging equal states, until every path has ended.
 ///
-/// `step` lists where a state can lead, with what each way adds to the outcome and its probability. `None` ends a game.
+/// `step` lists a state's transitions as (next state, amount added to each metric, probability). A next state of `None`
+/// ends the game.
 pub fn expected<S: Hash + Eq, O: Outcome>(
     start: S,
     control: &Control,
     mut step: impl FnMut(&S) -> Vec<(Option<S>, O, f64)>,
 ) -> Result<Solution, Unsolved> {
-    const MOST_WORK: usize = 20_000_000;
-    let (mut states, mut means, mut row, mut work) =
+    const MAX_TRANSITIONS: usize = 20_000_000;
+    let (mut states, mut means, mut row, mut transitions) =
         (IndexMap::from([(start, 1.0)]), vec![0.0; O::WIDTH], vec![0; O::WIDTH], 0);
     while !states.is_empty() {
         for (state, chance) in std::mem::take(&mut states) {
             for (next, outcome, step_chance) in step(&state) {
-                work += 1;
+                transitions += 1;
                 outcome.write(&mut row);
                 means.iter_mut().zip(&row).for_each(|(mean, &gain)| *mean += chance * step_chance * gain as f64);
                 if let Some(next) = next {
                     *states.entry(next).or_default() += chance * step_chance;
                 }
             }
-            control.go_on()?;
-            if work > MOST_WORK {
+            control.check_stopped()?;
+            if transitions > MAX_TRANSITIONS {
                 return Err(unsolvable("there are too many positions to work through"));
             }
         }
     }
     let mean = |(index, metric): (usize, Metric)| match metric.measure {
         Measure::Ratio { of, per, .. } => (means[per] > 0.0).then(|| (metric.name, means[of] / means[per])),
-        _ => Some((metric.name, means[index])),
+        Measure::Rate | Measure::Ending | Measure::Mean | Measure::Given { .. } => Some((metric.name, means[index])),
     };
     Ok(Solution { metrics: O::metrics().0.into_iter().enumerate().filter_map(mean).collect(), ..Solution::default() })
 }

@@ -1,4 +1,4 @@
-//! A game as a value.
+//! The description of a game: its modes, its agents, and the [`Rulebook`] that binds a mode to parameter values.
 
 use std::sync::Arc;
 
@@ -11,47 +11,50 @@ pub struct Game {
     pub name: String,
     pub title: String,
     pub credit: String,
-    /// A warning that goes wherever this game's figures are shown.
+    /// A warning that is shown with all of this game's figures.
     pub caveat: Option<String>,
     /// At least one. The first is the default.
     pub modes: Vec<Arc<Mode>>,
-    /// From the most careless to the best. A game without choices has none.
+    /// Ordered from the weakest to the strongest. A game without choices has none.
     pub agents: Vec<Agent>,
     pub glossaries: Vec<Glossary>,
     pub built_ins: Vec<BuiltIn>,
     pub rulebook: Box<dyn Rulebook>,
 }
 
+/// One thing that can be simulated in a game, such as a single challenge or a whole adventure.
 #[derive(Clone)]
 pub struct Mode {
     pub name: String,
     /// What one trial is called.
     pub noun: String,
     pub summary: String,
-    /// About what a default trial costs, in Bananas challenges. It sets the default number of trials for many cases.
+    /// The approximate running time of one trial with the default parameters, where one `bananas/challenge` trial is 1.
+    /// It scales the default number of trials when there are many cases.
     pub cost: u64,
     pub metrics: Metrics,
-    /// Who plays the scenario that `init` writes, if not the default agent.
+    /// The agent in the scenario that `init` writes, if that is not the default agent.
     pub starter_agent: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Agent {
     pub name: String,
-    /// How it plays; completes "The … agent".
+    /// How the agent plays, as the end of a sentence: "The novice agent" + "is careless".
     pub manner: String,
-    /// Whether it does as the keys of [`Section::Choices`](crate::params::Section::Choices) say.
+    /// Whether the agent's policy is set by the keys of [`Section::Choices`](crate::params::Section::Choices).
     pub follows_keys: bool,
-    /// Whether it must solve a case to play it, which can take a gigabyte or be refused.
+    /// Whether the agent must solve a case exactly before playing it. Solving can take a gigabyte of memory, or be
+    /// refused.
     pub solves: bool,
 }
 
-/// What some of a game's words come to in this model, for `explain`.
+/// How the model interprets a group of the game's terms. `explain` prints it.
 pub struct Glossary {
     pub title: String,
-    /// What one of the words is called.
+    /// What one of the terms is called.
     pub noun: String,
-    /// Each word, with its meaning.
+    /// Each term, with its meaning.
     pub entries: Vec<(String, String)>,
 }
 
@@ -65,11 +68,11 @@ pub struct BuiltIn {
 pub trait Rulebook: Send + Sync {
     /// Reads the parameters from the sheet, and binds the named mode to them.
     ///
-    /// It declares every parameter, whatever the mode and whether or not their values agree. It is called for every
-    /// case, so heavy tables wait until a trial needs them.
+    /// An implementation must declare every parameter, whatever the mode, and even if the values are inconsistent. This
+    /// is called for every case, so expensive tables should be built lazily, when a trial first needs them.
     fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>>;
 
-    /// Its text, if it was read from any.
+    /// The game's source files. `None` for a game that is written in Rust.
     fn written(&self) -> Option<&Written> {
         None
     }
@@ -85,8 +88,8 @@ impl Game {
     pub fn written(&self) -> Option<&Written> {
         self.rulebook.written()
     }
-    /// Whether its rules come from a designer's own files.
-    pub fn is_a_designers(&self) -> bool {
+    /// Whether the rules come from the user's own game files, and not from the program or its library.
+    pub fn is_user_defined(&self) -> bool {
         self.written().is_some_and(|written| !written.is_built_in)
     }
 

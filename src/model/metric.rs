@@ -1,4 +1,5 @@
-//! What a mode measures in each trial.
+//! Metrics: what a mode measures in each trial. A trial produces a row of integers, with a column for each *counted*
+//! metric. Ratios and conditional metrics are computed from the totals of columns.
 
 use std::borrow::Cow;
 
@@ -11,19 +12,20 @@ pub struct Metric {
     pub name: String,
     pub meaning: String,
     pub measure: Measure,
-    /// What its value in a trial's row counts.
+    /// Whether the metric's stored integers are whole numbers or fixed-point fractions.
     pub scale: Scale,
     pub leaves_out: LeavesOut,
-    /// `None` unless this is what the players play for.
+    /// The direction in which the players optimise this metric. `None` unless the metric is their objective.
     pub goal: Option<Goal>,
 }
 
-/// Which trials a metric is not measured in. Only one that is [`Measure::Given`] has any such.
+/// Which trials are excluded from a metric. Only a [`Measure::Given`] metric excludes any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LeavesOut {
-    /// Those that do not meet its condition, if it has one.
+    /// The trials that do not meet the metric's condition, if it has one.
     #[default]
     Unmet,
+    /// The trials in which the metric's expression divides by zero.
     DivisionsByZero,
     Both,
 }
@@ -55,31 +57,31 @@ impl Metrics {
         self.iter().find(|metric| metric.name == name)
     }
 
-    /// The names of those that each trial has a value of, in the order of its row.
+    /// The names of the metrics that have a value in every trial, in the order of their columns.
     pub fn counted(&self) -> impl Iterator<Item = &str> {
         self.iter().filter(|metric| metric.is_counted()).map(|metric| metric.name.as_str())
     }
 
     pub fn estimate(&self, index: usize, tally: &Tally, confidence: Confidence) -> Estimate {
-        Estimate::of(self[index].measure, self.place_in(tally, index), tally, confidence)
+        Estimate::of(self[index].measure, self.index_in(tally, index), tally, confidence)
     }
 
-    /// `case` must have been paired with `baseline`.
+    /// The paired difference of a metric between two cases. `case` must have been tallied against `baseline`.
     pub fn difference(&self, index: usize, case: &Tally, baseline: &Tally) -> Difference {
-        Difference::of(self[index].measure, self.place_in(case, index), case, baseline)
+        Difference::of(self[index].measure, self.index_in(case, index), case, baseline)
     }
 
-    /// The values that single trials had. A ratio has none.
+    /// The per-trial values of a metric. `None` for a ratio, which has no value in a single trial.
     pub fn sample<'a>(&self, index: usize, tally: &'a Tally) -> Option<Cow<'a, Sample>> {
         match self[index].measure {
             Measure::Ratio { .. } => None,
             Measure::Given { of, .. } => Some(Cow::Owned(tally.given(of))),
-            _ => Some(Cow::Borrowed(&tally.samples[index])),
+            Measure::Rate | Measure::Ending | Measure::Mean => Some(Cow::Borrowed(&tally.samples[index])),
         }
     }
 
-    /// Among the tally's columns, and then its ratios.
-    fn place_in(&self, tally: &Tally, index: usize) -> usize {
+    /// Converts a metric's index to the index that `stats` takes, which counts the tally's columns and then its ratios.
+    fn index_in(&self, tally: &Tally, index: usize) -> usize {
         if self[index].is_counted() { index } else { index - self.counted().count() + tally.samples.len() }
     }
 }
@@ -94,12 +96,12 @@ impl Metric {
         self.is_rate() && self.goal == Some(Goal::Maximise)
     }
 
-    /// Whether each trial has a value of its own.
+    /// Whether the metric has a value in every trial, and so has a column of its own.
     pub fn is_counted(&self) -> bool {
         self.measure.parts().is_none()
     }
 
-    /// Whether it is the average of a number, in all trials or in some.
+    /// Whether the metric is the mean of a number, over all trials or over those that meet a condition.
     pub fn is_a_count(&self) -> bool {
         matches!(self.measure, Measure::Mean | Measure::Given { is_rate: false, .. })
     }
@@ -110,9 +112,9 @@ impl Metric {
     }
 }
 
-/// One trial's results. Declare one with [`metrics!`].
+/// The metric values of one trial. Declare an implementation with [`metrics!`].
 pub trait Outcome {
-    /// How many metrics are counted.
+    /// The number of counted metrics, which is the length of a row.
     const WIDTH: usize;
 
     fn metrics() -> Metrics;
@@ -125,7 +127,9 @@ pub trait Outcome {
 macro_rules! metrics {
     (
         $(#[$doc:meta])*
-        $visibility:vis struct $name:ident { $($field:ident: $measure:ident $meaning:literal $(, goal: $goal:ident)?;)+ }
+        $visibility:vis struct $name:ident {
+            $($field:ident: $measure:ident $meaning:literal $(, goal: $goal:ident)?;)+
+        }
         $(ratios { $($ratio:ident = $of:ident / $per:ident, share: $share:literal, $ratio_meaning:literal;)+ })?
     ) => {
         $(#[$doc])*
@@ -141,10 +145,14 @@ macro_rules! metrics {
                 use $crate::engine::Measure;
                 let metric = |name: &str, meaning: &str, measure, goal| {
                     let (scale, leaves_out) = Default::default();
-                    $crate::model::Metric { name: name.to_owned(), meaning: meaning.to_owned(), measure, scale, leaves_out, goal }
+                    $crate::model::Metric {
+                        name: name.to_owned(), meaning: meaning.to_owned(), measure, scale, leaves_out, goal
+                    }
                 };
                 let metrics = vec![$(
-                    metric(stringify!($field), $meaning, Measure::$measure, None $(.or(Some($crate::model::Goal::$goal)))?)
+                    metric(
+                        stringify!($field), $meaning, Measure::$measure, None $(.or(Some($crate::model::Goal::$goal)))?
+                    )
                 ),+];
                 $(
                     let column = |name| metrics.iter().position(|m| m.name == name).expect("a counted metric");

@@ -1,7 +1,9 @@
-//! What any game declares and does: its parameters, modes, metrics, goals and agents, and how it is played.
+//! The interface between a game and the rest of the program: its parameters, modes, metrics, goals and agents, and how
+//! its trials are played.
 //!
-//! A [`Game`] is a value, read once. For each case it is bound to the case's parameters, which gives a [`Binding`];
-//! once its agent has learnt its [`Habits`], that is a [`Simulation`], which the engine can play.
+//! A [`Game`] is loaded once. For each case, one of its modes is bound to the case's parameter values, which gives a
+//! [`Binding`]. A binding plus the [`Habits`] (the policy) that its agent has learnt is a [`Simulation`], which the
+//! engine can play.
 
 mod annotated;
 mod breakdown;

@@ -1,4 +1,5 @@
-//! How a game that is written in Rust becomes a [`Binding`]: dynamic once for each batch, and monomorphic inside it.
+//! [`Play`], the trait for games that are written in Rust, and its adapter to [`Binding`]. There is one dynamic call
+//! for each batch of trials, and the loop over the batch is monomorphised.
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
@@ -10,13 +11,13 @@ use crate::dice::{Seed, Streams};
 use crate::engine::{Control, Fault, Stopped, Tally, Worker, WorkerContext};
 use crate::params::catch_fault;
 
-/// Hears what happens in play. The rules are written once, against this trait: the hot loop's log counts a few
-/// events and compiles the rest away, and a replay's log narrates them all.
+/// An observer of the events in a trial. The rules are written once, generic over this trait. The hot loop's log counts
+/// a few events, and the calls for the other events are optimised away. A replay's log narrates every event.
 pub trait Log<Event> {
     fn tell(&mut self, event: Event);
 }
 
-/// The silent log.
+/// The log that ignores every event.
 impl<Event> Log<Event> for () {
     #[inline(always)]
     fn tell(&mut self, _: Event) {}
@@ -29,12 +30,13 @@ impl<Event, L: Log<Event>> Log<Event> for &mut L {
     }
 }
 
-/// One mode of a game, under one case's parameters. See [`Binding`] for each method's part.
+/// One mode of a game, under one case's parameters. The methods without comments are documented on [`Binding`].
 ///
-/// Its trials fail only in a designer's expressions, whose errors are caught here by [`catch_fault`].
+/// A trial can fail only in an expression that the designer wrote. The adapter collects such errors with
+/// [`catch_fault`].
 pub trait Play: Send + Sync {
     type Outcome: Outcome;
-    /// What the breakdowns are made from. Each thread has its own.
+    /// Event counters, from which the breakdowns are built. Each thread has its own.
     type Counters;
     type Habits: Send + Sync + 'static;
 
@@ -53,7 +55,8 @@ pub trait Play: Send + Sync {
         Vec::new()
     }
 
-    /// The averaged metrics that the rules hold between two ends, by name. No interval is let past those.
+    /// The range that the rules allow for each averaged metric that has one, by name. Confidence intervals are clamped
+    /// to these ranges.
     fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
         Vec::new()
     }
@@ -61,7 +64,7 @@ pub trait Play: Send + Sync {
     fn counters(&self) -> Self::Counters;
     /// Plays one trial, without allocating.
     fn count(&self, habits: &Self::Habits, streams: Streams, counters: &mut Self::Counters) -> Self::Outcome;
-    /// Plays the same trial as [`count`](Self::count), and tells it.
+    /// Plays the same trial as [`count`](Self::count), and writes an account of it to `story`.
     fn narrate(&self, habits: &Self::Habits, streams: Streams, story: &mut Story) -> Self::Outcome;
     fn breakdowns(&self, habits: &Self::Habits, counters: Self::Counters, trials: u64) -> Vec<Breakdown>;
     fn views(&self) -> Vec<View>;
@@ -79,7 +82,7 @@ pub trait Play: Send + Sync {
         Vec::new()
     }
 
-    fn parts_of_the_party(&self) -> Vec<WhatIf> {
+    fn party_ablations(&self) -> Vec<WhatIf> {
         Vec::new()
     }
 }
@@ -91,15 +94,15 @@ impl<P: Play> Binding for P {
     }
 
     fn describe(&self, habits: &Habits) -> Vec<Habit> {
-        Play::describe(self, own::<P>(habits))
+        Play::describe(self, downcast_habits::<P>(habits))
     }
 
     fn blind_spots(&self, habits: &Habits) -> Vec<String> {
-        Play::blind_spots(self, own::<P>(habits))
+        Play::blind_spots(self, downcast_habits::<P>(habits))
     }
 
     fn worker<'a>(&'a self, habits: &'a Habits, _: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(Playing { mode: self, habits: own::<P>(habits), counters: self.counters() })
+        Box::new(PlayWorker { mode: self, habits: downcast_habits::<P>(habits), counters: self.counters() })
     }
 
     fn replay(
@@ -111,7 +114,7 @@ impl<P: Play> Binding for P {
         _: &Control,
     ) -> Result<Vec<i64>, Fault> {
         let mut row = vec![0; P::Outcome::WIDTH];
-        let outcome = catch_fault(|| self.narrate(own::<P>(habits), seed.trial(trial), story));
+        let outcome = catch_fault(|| self.narrate(downcast_habits::<P>(habits), seed.trial(trial), story));
         outcome.map_err(|cause| Fault { trial, cause })?.write(&mut row);
         Ok(row)
     }
@@ -136,22 +139,23 @@ impl<P: Play> Binding for P {
         Play::not_modelled(self)
     }
 
-    fn parts_of_the_party(&self) -> Vec<WhatIf> {
-        Play::parts_of_the_party(self)
+    fn party_ablations(&self) -> Vec<WhatIf> {
+        Play::party_ablations(self)
     }
 }
 
-fn own<P: Play>(habits: &Habits) -> &P::Habits {
+fn downcast_habits<P: Play>(habits: &Habits) -> &P::Habits {
     habits.learnt.downcast_ref().expect("habits are handed only to the mode that they were learnt in")
 }
 
-struct Playing<'a, P: Play> {
+/// One thread's worker for a [`Play`].
+struct PlayWorker<'a, P: Play> {
     mode: &'a P,
     habits: &'a P::Habits,
     counters: P::Counters,
 }
 
-impl<P: Play> Worker<Counts> for Playing<'_, P> {
+impl<P: Play> Worker<Counts> for PlayWorker<'_, P> {
     fn play(&mut self, seed: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
         let (first, width) = (trials.start, P::Outcome::WIDTH);
         rows.resize((trials.end - first) as usize * width, 0);

@@ -1,5 +1,6 @@
-//! What is reported of a mode's trials, where that is not just its own metrics: the designer may add others, and a
-//! comparison with another game lays them out in that comparison's columns.
+//! Maps the rows of metrics that a mode produces to the rows that are reported. The mapping adds the designer's own
+//! metrics, and selects and rescales columns when different games are compared. [`Readout::of`] applies it by wrapping
+//! a [`Binding`].
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,27 +15,31 @@ use crate::engine::{Control, Fault, Measure, Tally, Worker, WorkerContext};
 use crate::error::{Error, Result};
 use crate::fraction::Scale;
 
-/// A metric of the designer's.
+/// A metric that the designer defines with an expression.
 pub struct OwnMetric {
     pub name: String,
     pub meaning: String,
-    /// Both are over the mode's counted metrics, and the earlier own ones that have no condition.
+    /// `value` and the condition `given` may name the mode's counted metrics, and earlier own metrics that have no
+    /// condition.
     pub value: RowFormula,
     pub given: Option<RowFormula>,
-    /// Whether either may, by itself or by way of a metric that it names.
+    /// Whether `value` or `given` may divide by zero, directly or through a metric that it names.
     pub may_divide_by_zero: bool,
 }
 
+/// The mapping, in two stages: the mode's row plus the own metrics is the *full* row, and a selection of the full row's
+/// columns is the *reported* row.
 pub struct Readout {
+    /// The reported metrics.
     pub metrics: Metrics,
     pub own: Vec<OwnMetric>,
-    /// The names of those among `metrics` that only other cases have. Their columns hold 0, and give no figure.
+    /// The names of the reported metrics that only other cases have. Their columns hold 0, and give no estimate.
     pub lacks: Vec<String>,
-    /// Of the mode's rows.
+    /// The number of columns in the mode's own rows.
     width: usize,
     /// The mode's metrics and the designer's own, which lay out the full row.
     full: Metrics,
-    /// Where each reported column is in the full row, and what it is multiplied by to be of the reported scale.
+    /// For each reported column: its index in the full row, and the factor that converts it to the reported scale.
     columns: Vec<(Option<usize>, i64)>,
 }
 
@@ -46,16 +51,16 @@ impl Readout {
         Self { full: metrics.clone(), metrics, own, lacks: Vec::new(), width: of_the_mode.counted().count(), columns }
     }
 
-    /// Reports the `wanted` metrics instead, which are [side by side](Metrics::side_by_side) with its own.
+    /// Reports the `wanted` metrics instead. `wanted` comes from [`Metrics::side_by_side`].
     pub fn narrowed_to(self, wanted: &Metrics) -> Self {
         let columns_of = |metric: &Metric| {
-            let place = self.metrics.iter().position(|ours| ours.name == metric.name);
-            let factor = place.map_or(1, |place| metric.scale.one() / self.metrics[place].scale.one());
+            let index = self.metrics.iter().position(|ours| ours.name == metric.name);
+            let factor = index.map_or(1, |index| metric.scale.one() / self.metrics[index].scale.one());
             match metric.measure {
-                Measure::Rate | Measure::Ending | Measure::Mean => vec![(place, factor)],
+                Measure::Rate | Measure::Ending | Measure::Mean => vec![(index, factor)],
                 Measure::Ratio { .. } => Vec::new(),
                 Measure::Given { .. } => {
-                    let (value, is_met) = place.and_then(|place| self.metrics[place].measure.parts()).unzip();
+                    let (value, is_met) = index.and_then(|index| self.metrics[index].measure.parts()).unzip();
                     vec![(value, factor), (is_met, 1)]
                 }
             }
@@ -65,36 +70,38 @@ impl Readout {
         Self { metrics: wanted.clone(), lacks, columns, ..self }
     }
 
-    pub fn of(self: &Arc<Self>, whole: Arc<dyn Binding>) -> Arc<dyn Binding> {
-        Arc::new(Read { whole, readout: Arc::clone(self) })
+    /// Wraps a binding so that it produces the reported rows.
+    pub fn of(self: &Arc<Self>, inner: Arc<dyn Binding>) -> Arc<dyn Binding> {
+        Arc::new(ReadoutBinding { inner, readout: Arc::clone(self) })
     }
 
-    fn reader(&self) -> Reader<'_> {
+    fn mapper(&self) -> RowMapper<'_> {
         let mut own = Vec::new();
         for OwnMetric { name, value, given, .. } in &self.own {
-            let place = self.full.iter().position(|metric| metric.name == *name).expect("it was laid out with these");
-            own.push((place, self.full.reader(value), given.as_ref().map(|given| self.full.reader(given))));
+            let index = self.full.iter().position(|metric| metric.name == *name).expect("it was laid out with these");
+            own.push((index, self.full.reader(value), given.as_ref().map(|given| self.full.reader(given))));
         }
-        Reader { readout: self, own, row: vec![0; self.full.layout().width], scales: self.metrics.layout().scales }
+        RowMapper { readout: self, own, row: vec![0; self.full.layout().width], scales: self.metrics.layout().scales }
     }
 }
 
-/// One thread's means of making the reported rows.
-struct Reader<'a> {
+/// One thread's evaluators and buffer for mapping rows.
+struct RowMapper<'a> {
     readout: &'a Readout,
-    /// For each own metric: its position among all, its value and its condition.
+    /// For each own metric: its index among the full row's metrics, and the evaluators of its value and its condition.
     own: Vec<(usize, RowReader<'a>, Option<RowReader<'a>>)>,
-    /// The full row in hand.
+    /// The full row of the current trial.
     row: Vec<i64>,
-    /// Of the reported columns.
+    /// The scale of each reported column.
     scales: Vec<Scale>,
 }
 
-impl Reader<'_> {
-    /// From the mode's rows, which start at trial `first`. After a fault, there is one for each trial before it.
-    fn read(&mut self, first: u64, whole: &[i64], rows: &mut Vec<i64>) -> Result<(), Fault> {
+impl RowMapper<'_> {
+    /// Maps the mode's rows, which start at trial number `first`, into `rows`. After a fault, `rows` holds the trials
+    /// before the faulty one.
+    fn map_rows(&mut self, first: u64, mode_rows: &[i64], rows: &mut Vec<i64>) -> Result<(), Fault> {
         rows.clear();
-        for (trial, row) in (first..).zip(whole.chunks_exact(self.readout.width)) {
+        for (trial, row) in (first..).zip(mode_rows.chunks_exact(self.readout.width)) {
             self.row[..row.len()].copy_from_slice(row);
             self.add_own_metrics().and_then(|()| self.report(rows)).map_err(|cause| Fault { trial, cause })?;
         }
@@ -102,21 +109,22 @@ impl Reader<'_> {
     }
 
     fn add_own_metrics(&mut self) -> Result<()> {
-        for (place, value, given) in &mut self.own {
+        for (index, value, given) in &mut self.own {
             let is_met = given.as_mut().map_or(Ok(Some(1)), |given| given.of(&self.row))?.is_some_and(|it| it != 0);
-            let (metric, value) = (&self.readout.full[*place], if is_met { value.of(&self.row)? } else { None });
+            let (metric, value) = (&self.readout.full[*index], if is_met { value.of(&self.row)? } else { None });
             if value.is_some_and(|value| value.unsigned_abs() > metric.scale.limit() as u64) {
                 let limit = metric.scale.limit_in_words();
                 return Err(Error::new(format!("`{}` passes the limit of {limit} for a metric", metric.name)));
             }
             match metric.measure.parts() {
                 Some((of, is_met)) => (self.row[of], self.row[is_met]) = (value.unwrap_or(0), value.is_some().into()),
-                None => self.row[*place] = value.unwrap_or(0),
+                None => self.row[*index] = value.unwrap_or(0),
             }
         }
         Ok(())
     }
 
+    /// Appends the reported columns of the current full row to `rows`.
     fn report(&self, rows: &mut Vec<i64>) -> Result<()> {
         let start = rows.len();
         let value =
@@ -134,7 +142,8 @@ impl Reader<'_> {
 }
 
 impl Metrics {
-    /// These and a designer's own. One that may leave trials out has two columns, after all the others.
+    /// These metrics plus the designer's own. An own metric that may exclude trials takes two columns at the end of the
+    /// row: its value, and whether the trial is included.
     pub fn with(&self, own: &[OwnMetric]) -> Self {
         let (mut metrics, ratios): (Vec<_>, Vec<_>) = self.iter().cloned().partition(Metric::is_counted);
         let (partial, whole): (Vec<_>, Vec<_>) = own.iter().partition(|it| it.given.is_some() || it.may_divide_by_zero);
@@ -169,30 +178,30 @@ impl OwnMetric {
     }
 }
 
-/// A binding whose rows go through a readout.
-struct Read {
-    whole: Arc<dyn Binding>,
+/// A decorator that passes a binding's rows through a [`Readout`], and delegates everything else.
+struct ReadoutBinding {
+    inner: Arc<dyn Binding>,
     readout: Arc<Readout>,
 }
 
-impl Binding for Read {
+impl Binding for ReadoutBinding {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
-        self.whole.learn(control)
+        self.inner.learn(control)
     }
 
     fn describe(&self, habits: &Habits) -> Vec<Habit> {
-        self.whole.describe(habits)
+        self.inner.describe(habits)
     }
 
     fn blind_spots(&self, habits: &Habits) -> Vec<String> {
-        self.whole.blind_spots(habits)
+        self.inner.blind_spots(habits)
     }
 
-    fn worker<'a>(&'a self, habits: &'a Habits, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(ReadWorker {
-            worker: self.whole.worker(habits, shift),
+    fn worker<'a>(&'a self, habits: &'a Habits, context: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
+        Box::new(ReadoutWorker {
+            worker: self.inner.worker(habits, context),
             rows: Vec::new(),
-            reader: self.readout.reader(),
+            mapper: self.readout.mapper(),
         })
     }
 
@@ -204,70 +213,70 @@ impl Binding for Read {
         story: &mut Story,
         control: &Control,
     ) -> Result<Vec<i64>, Fault> {
-        let (whole, mut row) = (self.whole.replay(habits, seed, trial, story, control)?, Vec::new());
-        self.readout.reader().read(trial, &whole, &mut row).map(|()| row)
+        let (mode_row, mut row) = (self.inner.replay(habits, seed, trial, story, control)?, Vec::new());
+        self.readout.mapper().map_rows(trial, &mode_row, &mut row).map(|()| row)
     }
 
     fn views(&self) -> Vec<View> {
-        self.whole.views()
+        self.inner.views()
     }
 
     fn odds(&self) -> Vec<ExactTable> {
-        self.whole.odds()
+        self.inner.odds()
     }
 
     fn rolls(&self, control: &Control) -> Result<Vec<Spread>, Unsolved> {
-        self.whole.rolls(control)
+        self.inner.rolls(control)
     }
 
     fn has_a_strategy(&self) -> Result<()> {
-        self.whole.has_a_strategy()
+        self.inner.has_a_strategy()
     }
 
     fn strategy(&self, trials: u64, control: &Control) -> Result<Option<Strategy>, Unsolved> {
-        self.whole.strategy(trials, control)
+        self.inner.strategy(trials, control)
     }
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
-        let mut solution = self.whole.solve(optimal, control)?;
+        let mut solution = self.inner.solve(optimal, control)?;
         let unsolved = |it: &OwnMetric| format!("`{}` is not worked out exactly; `run` estimates it.", it.name);
         solution.warnings.extend(self.readout.own.iter().map(unsolved));
         Ok(solution)
     }
 
     fn remarks(&self) -> Vec<String> {
-        self.whole.remarks()
+        self.inner.remarks()
     }
 
     fn not_modelled(&self) -> Vec<String> {
-        self.whole.not_modelled()
+        self.inner.not_modelled()
     }
 
-    fn parts_of_the_party(&self) -> Vec<WhatIf> {
-        self.whole.parts_of_the_party()
+    fn party_ablations(&self) -> Vec<WhatIf> {
+        self.inner.party_ablations()
     }
 
     fn annotate(&self, habits: &Habits, seed: Seed, trials: u64, control: &Control) -> Option<Annotated> {
-        self.whole.annotate(habits, seed, trials, control)
+        self.inner.annotate(habits, seed, trials, control)
     }
 }
 
-/// The same for a worker, with room for its own rows.
-struct ReadWorker<'a> {
+/// A decorator that passes a worker's rows through a [`Readout`]. `rows` buffers the inner worker's output.
+struct ReadoutWorker<'a> {
     worker: Box<dyn Worker<Counts> + 'a>,
     rows: Vec<i64>,
-    reader: Reader<'a>,
+    mapper: RowMapper<'a>,
 }
 
-impl Worker<Counts> for ReadWorker<'_> {
+impl Worker<Counts> for ReadoutWorker<'_> {
     fn play(&mut self, seed: Seed, trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
         let played = self.worker.play(seed, trials.clone(), &mut self.rows);
-        self.reader.read(trials.start, &self.rows, rows).and(played)
+        self.mapper.map_rows(trials.start, &self.rows, rows).and(played)
     }
 
     fn finish(self: Box<Self>, tally: Tally) -> Counts {
         let mut counts = self.worker.finish(tally);
-        let (ranges, columns) = (&mut counts.tally.ranges, self.reader.readout.columns.iter());
+        let (ranges, columns) = (&mut counts.tally.ranges, self.mapper.readout.columns.iter());
         if !ranges.is_empty() {
             *ranges = columns.map(|&(column, factor)| ranges.get(column?)?.filter(|_| factor == 1)).collect();
         }

@@ -1,4 +1,5 @@
-//! The games that there are, and how a name finds one.
+//! The registry of available games. It resolves a name, such as `bananas/adventure`, `library/pig` or `tomb.game`, to a
+//! game and a mode.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -12,36 +13,40 @@ use crate::host::Disk;
 use crate::text;
 
 pub struct Registry {
-    /// Those that are written in Rust.
+    /// The games that are written in Rust.
     pub games: Vec<Arc<Game>>,
     /// The game files that come with the program.
     pub library: Vec<Bundle>,
+    /// Parses and checks a game file.
     pub read: fn(GameSource<'_>) -> Result<Game>,
     pub disk: Disk,
 }
 
-/// The text of a game's files, by their paths from its own, which is the first.
+/// The source text of each of a game's files, keyed by its path relative to the root file. The root file is first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bundle(pub IndexMap<String, String>);
 
+/// Where a game file's text comes from.
 #[derive(Clone, Copy)]
 pub enum GameSource<'a> {
     File(&'a Path, &'a Disk),
     Library(&'a Bundle),
-    /// From saved results, or a scenario that stands alone.
+    /// Text that is embedded in saved results or in a self-contained scenario.
     Held(&'a Bundle),
 }
 
-/// What a game that was read from text keeps of that.
+/// The source and metadata of a game that was loaded from game files.
 pub struct Written {
     pub bundle: Bundle,
-    /// The real paths of those files, if they are on the disk.
+    /// The real paths of the bundle's files, if they are on the disk.
     pub paths: Vec<PathBuf>,
+    /// Whether the game is from the library that comes with the program.
     pub is_built_in: bool,
+    /// The game file's description of itself.
     pub about: Option<String>,
     /// A sentence on each column of a table that is read in a special way.
     pub readings: Vec<String>,
-    /// What is legal in them, but seldom meant.
+    /// Warnings about code in the files that is legal but probably a mistake.
     pub cautions: Vec<Error>,
 }
 
@@ -53,6 +58,7 @@ pub struct Named {
 }
 
 impl Bundle {
+    /// The name of the root file.
     pub fn root(&self) -> &str {
         self.0.first().map_or("", |(name, _)| name)
     }
@@ -85,6 +91,7 @@ impl fmt::Display for Named {
 }
 
 impl Registry {
+    /// A copy of this registry that reads game files from `disk`.
     pub fn on(&self, disk: Disk) -> Self {
         Self { games: self.games.clone(), library: self.library.clone(), read: self.read, disk }
     }
@@ -93,13 +100,13 @@ impl Registry {
         self.games.iter().flat_map(|game| &game.built_ins)
     }
 
-    /// `pig` or `library/pig`.
+    /// Finds a library game by a name such as `pig` or `library/pig`.
     pub fn in_library(&self, name: &str) -> Option<&Bundle> {
         let wanted = text::fold(&format!("library/{}", name.strip_prefix("library/").unwrap_or(name)));
         self.library.iter().find(|bundle| text::fold(&bundle.library_name()) == wanted)
     }
 
-    /// Any game, with or without `/MODE`. A path starts from `folder`.
+    /// Resolves the name of any game, with or without `/MODE`. A path is relative to `folder`.
     pub fn named(&self, folder: &Path, name: &str) -> Result<Named> {
         if let Some(named) = self.game_file(folder, name)? {
             return Ok(named);
@@ -111,7 +118,8 @@ impl Registry {
         Named::new(Arc::clone(found.ok_or_else(|| Error::unknown("game", name, known))?), mode)
     }
 
-    /// `None` unless the name is a game file's, or one in the library that no file has.
+    /// Loads the game if `name` is a `.game` path, or a library game that no file on disk shadows. Otherwise returns
+    /// `None`.
     pub fn game_file(&self, folder: &Path, name: &str) -> Result<Option<Named>> {
         let with_mode = name.rsplit_once(['/', '\\']).map(|(game, mode)| (game, Some(mode)));
         for (game, mode) in [(name, None)].into_iter().chain(with_mode) {
@@ -122,7 +130,7 @@ impl Registry {
                 {
                     GameSource::File(&path, &self.disk)
                 }
-                // By itself, a built-in game's name is not its file's.
+                // A game that is written in Rust takes precedence over the library game of the same name.
                 _ if self.games.iter().any(|known| known.name == text::fold(game)) => continue,
                 Some(bundle) if !self.disk.is_file(&folder.join(name)) => GameSource::Library(bundle),
                 _ => continue,
@@ -132,6 +140,7 @@ impl Registry {
         Ok(None)
     }
 
+    /// Loads a game from text that was embedded in saved results or in a scenario.
     pub fn held(&self, bundle: &Bundle) -> Result<Named> {
         Named::new(Arc::new((self.read)(GameSource::Held(bundle))?), None)
     }

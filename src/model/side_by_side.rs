@@ -1,4 +1,4 @@
-//! The metrics on which different games, or different drafts of one, are compared.
+//! Builds one common list of metrics for comparing different games, or different drafts of one game.
 
 use std::collections::BTreeSet;
 
@@ -8,15 +8,15 @@ use super::{Metric, Metrics};
 use crate::engine::Measure;
 
 impl Metrics {
-    /// The metrics that `all` have, and those named in `also` even if only some have them. Their order is that of the
-    /// first game to have each.
+    /// The metrics that every list in `all` has, plus those named in `also` even if only some lists have them. They are
+    /// in order of first appearance, and their column indices are renumbered for the new list.
     ///
-    /// The error is the name of one that is wanted, and that two games count in different ways.
+    /// The error is the name of a selected metric that two games measure in different ways.
     pub fn side_by_side(all: &[&Self], also: &[String]) -> Result<Self, String> {
         let mut picked = IndexMap::<&str, (&Self, &Metric)>::new();
         for &owner in all {
             for metric in owner.iter() {
-                let is_shared = all.iter().all(|other| other.has_the_like_of(metric, owner));
+                let is_shared = all.iter().all(|other| other.has_compatible(metric, owner));
                 if is_shared || also.contains(&metric.name) {
                     for needed in owner.ratio_parts(metric).into_iter().flatten().chain([metric]) {
                         picked.entry(&needed.name).or_insert((owner, needed));
@@ -25,7 +25,7 @@ impl Metrics {
             }
         }
         for (&name, &(owner, metric)) in &picked {
-            if all.iter().any(|other| other.named(name).is_some() && !other.has_the_like_of(metric, owner)) {
+            if all.iter().any(|other| other.named(name).is_some() && !other.has_compatible(metric, owner)) {
                 return Err(name.to_owned());
             }
         }
@@ -45,15 +45,15 @@ impl Metrics {
                 }
                 measure @ (Measure::Rate | Measure::Ending | Measure::Mean) => measure,
             };
-            // Where one game counts it in whole numbers and another in fractions, both are read as fractions.
+            // If one game stores the metric as whole numbers and another as fractions, both are read as fractions.
             let scales = all.iter().filter_map(|other| Some(other.named(&metric.name)?.scale));
             Metric { measure, scale: scales.max_by_key(|scale| scale.one()).unwrap_or_default(), ..metric.clone() }
         };
         Ok(Self(picked.values().map(placed).collect()))
     }
 
-    /// Whether one of these has the name and the kind of `metric`, which is one of `owner`'s.
-    fn has_the_like_of(&self, metric: &Metric, owner: &Self) -> bool {
+    /// Whether this list has a metric with the same name and kind as `metric`, which belongs to the list `owner`.
+    fn has_compatible(&self, metric: &Metric, owner: &Self) -> bool {
         let kind = |all: &Self, it: &Metric| {
             let parts = all.ratio_parts(it).map(|parts| parts.map(|part| (part.name.clone(), part.is_rate())));
             let is_a_given_rate = matches!(it.measure, Measure::Given { is_rate: true, .. });
@@ -62,7 +62,7 @@ impl Metrics {
         self.named(&metric.name).is_some_and(|ours| kind(self, ours) == kind(owner, metric))
     }
 
-    /// The numerator and the denominator, if it is a ratio.
+    /// The numerator and the denominator of `metric`, if it is a ratio.
     fn ratio_parts(&self, metric: &Metric) -> Option<[&Metric; 2]> {
         if let Measure::Ratio { of, per, .. } = metric.measure { Some([&self[of], &self[per]]) } else { None }
     }

@@ -1,4 +1,5 @@
-//! A mode bound to one case's parameters, and the same with an agent who is ready to play it.
+//! [`Binding`], a game mode with one case's parameter values filled in, and [`Simulation`], a binding plus the policy
+//! that its agent has learnt.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -9,17 +10,20 @@ use crate::engine::{Control, Fault, Source, Tally, Worker, WorkerContext};
 use crate::error::Error;
 use crate::params::Value;
 
-/// One mode of any game, under one case's parameters. The [`Habits`] that it is given are from the same mode and
-/// agent, but may have been learnt under other parameters.
+/// One mode of any game, under one case's parameters.
+///
+/// The [`Habits`] passed to its methods come from the same mode and agent, but may have been learnt under other
+/// parameters.
 pub trait Binding: Send + Sync {
-    /// Lets the agent learn these rules. The work is bounded, and its result depends on nothing but the parameters.
+    /// Trains the agent on these rules. The work is bounded, and the result depends only on the parameters.
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved>;
-    /// What was learnt, in the table's words. Empty for an agent that learns nothing.
+    /// Describes the learnt policy in the game's own terms. Empty for an agent that learns nothing.
     fn describe(&self, habits: &Habits) -> Vec<Habit>;
     /// Warnings about rules that an agent with these habits never meets.
     fn blind_spots(&self, habits: &Habits) -> Vec<String>;
-    fn worker<'a>(&'a self, habits: &'a Habits, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a>;
-    /// Tells one trial up to its end or its fault, and returns its row of metrics.
+    /// Creates one thread's worker, which plays trials with these habits.
+    fn worker<'a>(&'a self, habits: &'a Habits, context: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a>;
+    /// Narrates one trial into `story`, up to its end or its fault, and returns the trial's row of metrics.
     fn replay(
         &self,
         habits: &Habits,
@@ -28,22 +32,23 @@ pub trait Binding: Send + Sync {
         story: &mut Story,
         control: &Control,
     ) -> Result<Vec<i64>, Fault>;
+    /// The charts to draw of the game's breakdowns.
     fn views(&self) -> Vec<View>;
-    /// The exact odds of single rolls.
+    /// Tables of the exact odds of single rolls.
     fn odds(&self) -> Vec<ExactTable>;
-    /// The same for each roll in the game's text, if it has one.
+    /// The exact distribution of each roll in the game file. Empty for a game that is written in Rust.
     fn rolls(&self, _control: &Control) -> Result<Vec<Spread>, Unsolved> {
         Ok(Vec::new())
     }
 
-    /// Whether there can be a [`strategy`](Self::strategy), and if not, why.
+    /// Checks that this game can have a [`strategy`](Self::strategy) guide. The error says why it cannot.
     fn has_a_strategy(&self) -> Result<(), Error> {
         let help =
             "`tabletune run SCENARIO --set policy.name=expert` says what the expert of a built-in game has learnt";
         Err(Error::new("a strategy guide is made from a game file").help(help))
     }
 
-    /// Each worth in it is measured over at most so many trials.
+    /// Builds the strategy guide. The value of each choice and rule is estimated from at most `trials` trials.
     fn strategy(&self, _trials: u64, _control: &Control) -> Result<Option<Strategy>, Unsolved> {
         Ok(None)
     }
@@ -58,32 +63,33 @@ pub trait Binding: Send + Sync {
         Vec::new()
     }
 
-    /// The party without each thing that a seat brings, for a report to say what that is worth.
-    fn parts_of_the_party(&self) -> Vec<WhatIf> {
+    /// Ablations for a report: each variant removes one role or perk from the party, to measure what that is worth.
+    fn party_ablations(&self) -> Vec<WhatIf> {
         Vec::new()
     }
 
-    /// The game's text, if it has one, with how often each part comes up in a sample of trials.
+    /// The game file's text, with how often each part runs in `trials` trials. `None` for a game that is written in
+    /// Rust.
     fn annotate(&self, _habits: &Habits, _seed: Seed, _trials: u64, _control: &Control) -> Option<Annotated> {
         None
     }
 }
 
-/// A named set of keys with other values.
+/// A named variant of a scenario: the keys that it changes, with their new values.
 pub struct WhatIf {
     pub name: String,
     pub changes: Vec<(String, Value)>,
 }
 
-/// What an agent brings to the table, in a form that only its own game can read.
+/// An agent's learnt policy. The type is erased, and only the game that made the policy can downcast it.
 #[derive(Clone)]
 pub struct Habits {
     pub learnt: Arc<dyn Any + Send + Sync>,
-    /// About how much memory that takes.
+    /// The approximate size of the policy in memory.
     pub bytes: usize,
 }
 
-/// One thing that an agent has learnt. It reads as "drives purposeful", and a change as "drives purposeful, not safe".
+/// One learnt decision, in words. It is printed as "drives purposeful", and a change as "drives purposeful, not safe".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Habit {
     /// What is chosen, such as "drives". The same choice has the same words in every case.
@@ -98,13 +104,14 @@ impl Habit {
     }
 }
 
+/// A binding and its agent's learnt policy: everything that the engine needs to play trials.
 #[derive(Clone)]
 pub struct Simulation {
     pub binding: Arc<dyn Binding>,
     pub habits: Habits,
 }
 
-/// All that is kept of a case's trials.
+/// The totals of a case's trials: the tally of the metrics, and the breakdowns of events within trials.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Counts {
     pub tally: Tally,
@@ -124,8 +131,8 @@ impl Simulation {
 impl Source for Simulation {
     type Counts = Counts;
 
-    fn worker<'a>(&'a self, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
-        self.binding.worker(&self.habits, shift)
+    fn worker<'a>(&'a self, context: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
+        self.binding.worker(&self.habits, context)
     }
 
     fn merge(counts: &mut Counts, more: &Counts) {

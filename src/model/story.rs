@@ -1,4 +1,4 @@
-//! An account of one trial.
+//! The narrated log of one trial, which `replay` prints, with an optional map of the route taken.
 
 use crate::params;
 
@@ -8,7 +8,7 @@ pub struct Story {
     pub map: Option<Map>,
 }
 
-/// A spot on a map: across and down, in any unit.
+/// A point on a map: x to the right and y downwards, in any unit.
 pub type Spot = (f64, f64);
 
 /// Polygons with a path over them.
@@ -26,17 +26,18 @@ pub struct Map {
     pub path: Vec<Vec<Spot>>,
 }
 
+/// The level of a line in the story's outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
-    /// Opens a challenge, a day, a week.
+    /// A heading that opens a challenge, a day or a week.
     Scene,
     Step,
-    /// What followed from the step before.
+    /// A consequence of the preceding step.
     Detail,
 }
 
 impl Story {
-    /// Where a story is cut short. Only extreme rules come near it.
+    /// A story is truncated at this many lines. Only extreme rules come near the limit.
     const MAX_LINES: usize = 100_000;
 
     pub fn scene(&mut self, text: impl Into<String>) {
@@ -56,7 +57,7 @@ impl Story {
     }
 
     fn add(&mut self, level: Level, text: String) {
-        // A built-in game plays on after one of its expressions has failed, but nothing that follows is true.
+        // A built-in game keeps playing after one of its expressions has failed, but the later events are meaningless.
         if params::has_faulted() {
             return;
         }

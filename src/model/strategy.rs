@@ -1,56 +1,66 @@
-//! How to play a game, and what its choices are worth.
+//! The content of a strategy guide: for each choice in a game, how much the choice matters and rules of thumb for
+//! making it.
 
 use crate::stats::Estimate;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Strategy {
     pub choices: Vec<Advice>,
-    /// The goal's mean when both sides play perfectly, if that is quick to find. The expert then plays so.
+    /// The mean of the goal metric when both sides play perfectly, if the game is quick to solve. The expert agent then
+    /// plays that solution.
     pub optimum: Option<f64>,
 }
 
-/// About one side's choices of one name. A worth is in the goal's unit, and more is better for that side.
+/// Advice on one named choice, for one side. Every `worth` is in the goal metric's unit, and is positive when it helps
+/// that side.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice {
     pub choice: String,
+    /// Whether the choice is the opponent's.
     pub is_opposed: bool,
-    /// How often the expert had it to make, with more than one option, in so many trials.
+    /// How many times the expert faced this choice with more than one option, in `trials` trials.
     pub times: u64,
     pub trials: u64,
-    /// What the expert gains by not leaving it to chance.
+    /// What the expert gains over making this choice at random.
     pub worth: Estimate,
-    /// The steady agent's. The first that fits decides.
+    /// The steady agent's rules for this choice, as a decision list: the first rule that matches decides.
     pub rules: Vec<RuleOfThumb>,
-    /// If they are few, and have names.
+    /// Statistics for each option. Empty if the options are many or have no names.
     pub options: Vec<OptionUse>,
-    /// Whether it is known that no option was better than another, wherever the expert came to it.
+    /// Whether the exact solution shows that all options were equally good every time that the expert faced the choice.
     pub is_a_tie: bool,
     pub map: Option<BestOptions>,
 }
 
+/// One rule of a decision list.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleOfThumb {
+    /// The rule as an English sentence.
     pub said: String,
-    /// As a `[[policy.rule]]` has them. An empty `when` always holds, and an empty wish needs no rule.
+    /// `when` and `wish` are the condition and the preferred option, as written in a `[[policy.rule]]`. An empty `when`
+    /// always holds. An empty `wish` means the game's default, which needs no tactic.
     pub when: String,
     pub wish: String,
-    /// Of the times that the choice is made.
+    /// The share of the decisions that this rule makes.
     pub share: f64,
-    /// What is lost without it. Without the last, the rest is left to chance.
+    /// What the agent loses if this rule is removed. When the last rule is removed, its decisions are made at random.
     pub worth: Estimate,
 }
 
+/// How the expert used one option of a choice.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OptionUse {
     pub label: String,
-    /// How often the expert could have taken it; and how often it did, or knew it to be as good as what it took.
+    /// How many times the option was legal.
     pub offered: u64,
+    /// How many times the expert took the option, or knew it to be as good as the option that it took.
     pub best: u64,
-    /// What the expert loses by taking it whenever it is legal. Only the one that is most often best has a figure.
+    /// What the expert loses by taking this option whenever it is legal. Estimated only for the option that is most
+    /// often best.
     pub cost_of_always: Estimate,
 }
 
-/// The best option, over the one or two facts that matter most.
+/// A strategy chart: the best option for each value of the one or two features of the state that matter most.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BestOptions {
     pub row_title: String,
@@ -58,6 +68,6 @@ pub struct BestOptions {
     pub column_title: String,
     pub columns: Vec<String>,
     pub options: Vec<String>,
-    /// Row by row, a position among those. `None` where play never came.
+    /// Indices into `options`, in row-major order. `None` for a state that play did not reach.
     pub cells: Vec<Option<usize>>,
 }

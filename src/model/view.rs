@@ -1,4 +1,4 @@
-//! How a game wants its tallies charted, in terms that name no game.
+//! A game's description of the charts to draw from its breakdowns. The chart types are common to all games.
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
@@ -7,27 +7,29 @@ pub struct View {
     pub form: Form,
 }
 
+/// The type of chart.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
-    /// The distributions of the breakdown's rows, stacked. `noun` is what was counted.
+    /// A stacked histogram, with one series for each of the breakdown's rows. `noun` is what was counted.
     SplitHistogram {
         noun: String,
         marker: Option<Marker>,
     },
     /// A line for each column, across numbered rows.
     Curve,
-    /// The median of each numbered row, in a band of most of its values.
+    /// The median of each numbered row, inside a band from the 10th to the 90th percentile.
     Spread,
-    /// Bars for each row, side by side.
+    /// Grouped bars, with one group for each row.
     Bars,
-    /// One bar for each row, made of its columns.
+    /// One bar for each row, with one segment for each column.
     StackedBars,
-    /// Shares of a whole, layered across numbered rows until the first column has dwindled away.
+    /// A stacked area chart of shares across numbered rows. It ends where the first column's share has fallen to nearly
+    /// 0.
     Layers,
     HeatMap,
 }
 
-/// A line just above `value`, dividing the values up to it from those beyond.
+/// A labelled line on a histogram, between `value` and the next higher value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Marker {
     pub value: i64,

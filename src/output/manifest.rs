@@ -1,5 +1,5 @@
-//! The hidden list of what tabletune wrote in a folder, by which the next run tells those files from anybody else's,
-//! and from those that have been edited since.
+//! The manifest, `.tabletune`: the name, length and checksum of each file that tabletune wrote in an output folder. The
+//! next run uses it to tell those files from the user's own, and to notice which have been edited since.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,8 +8,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 pub const NAME: &str = ".tabletune";
-/// Heads the line that says which scenario the files are about.
+/// The key of the manifest's line that names the scenario.
 const ABOUT: &str = "about";
+/// The name of every file that tabletune can write, apart from the charts.
 const OWN_NAMES: [&str; 18] = [
     "results.json",
     "summary.csv",
@@ -34,21 +35,24 @@ const OWN_NAMES: [&str; 18] = [
 #[derive(Clone, Default, PartialEq)]
 pub struct Manifest {
     pub files: BTreeMap<String, Mark>,
-    /// The scenario, where the folder was named after it.
+    /// Identifies the scenario, if the folder was named after it.
     pub about: Option<String>,
 }
 
+/// What is known about a file's contents.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
-    /// A length and a checksum.
+    /// The file's length and CRC-32.
     Written(u64, u32),
-    /// The first release listed only names, and wrote its list last.
+    /// Only the name is known, as in the first release's manifests. That release wrote the manifest last, so a file
+    /// that is no newer than the manifest is unedited.
     Listed,
-    /// The user has taken it over, by editing it or by using it as an input.
+    /// The user has taken the file over, by editing it or by using it as an input, or may have done so.
     Adopted,
 }
 
 impl Mark {
+    /// Reads a file, and returns its length and checksum.
     pub fn of(path: &Path) -> io::Result<Self> {
         let (mut file, mut length, mut checksum) = (BufReader::new(File::open(path)?), 0, crc32fast::Hasher::new());
         while let bytes @ [_, ..] = file.fill_buf()? {
@@ -68,6 +72,7 @@ impl Mark {
 }
 
 impl Manifest {
+    /// Reads a folder's manifest. If the folder has results but no manifest, one is inferred from the files' names.
     pub fn read(folder: &Path) -> Self {
         let mut manifest = Self::default();
         let Ok(text) = fs::read_to_string(folder.join(NAME)) else {
@@ -85,7 +90,7 @@ impl Manifest {
         manifest
     }
 
-    /// Whether a file that is marked so `now` is as tabletune left it.
+    /// Whether the file `name` is as tabletune left it, given its present length and checksum, `now`.
     pub fn is_untouched(&self, folder: &Path, name: &str, now: Mark) -> bool {
         let modified = |name: &str| folder.join(name).metadata().and_then(|file| file.modified()).ok();
         match self.files.get(name) {
@@ -100,7 +105,7 @@ impl fmt::Display for Manifest {
         self.about.iter().try_for_each(|scenario| writeln!(f, "{ABOUT}\t{scenario}"))?;
         self.files.iter().try_for_each(|(name, mark)| match mark {
             Mark::Written(length, checksum) => writeln!(f, "{name}\t{length} {checksum}"),
-            // A new list is newer than any edit, so it can no longer vouch for a file by its age.
+            // A rewritten manifest is newer than any edit, so modification times no longer show a file to be unedited.
             Mark::Listed | Mark::Adopted => writeln!(f, "{name}\tadopted"),
         })
     }
@@ -113,7 +118,7 @@ fn holds_results(folder: &Path) -> bool {
     ["\"format\"", "\"command\"", "\"reproduce\""].iter().all(|key| String::from_utf8_lossy(&start).contains(key))
 }
 
-/// The files of such a folder that may be tabletune's. Nothing says that they are unedited.
+/// The files that may be tabletune's in a folder without a manifest. They count as adopted, as they may be edited.
 fn unlisted(folder: &Path) -> impl Iterator<Item = (String, Mark)> {
     let plots = folder.join("plots").read_dir().into_iter().flatten().flatten();
     let plots = plots.map(|picture| format!("plots/{}", picture.file_name().to_string_lossy()));
@@ -121,11 +126,12 @@ fn unlisted(folder: &Path) -> impl Iterator<Item = (String, Mark)> {
     names.filter(|name| is_own_name(name) && folder.join(name).is_file()).map(|name| (name, Mark::Adopted))
 }
 
-/// What a file is called when its own name cannot be had.
-pub fn spare_name(name: &str) -> String {
+/// The name to use when a file cannot be replaced: `summary.csv` becomes `summary.new.csv`.
+pub fn fallback_name(name: &str) -> String {
     name.replacen('.', ".new.", 1)
 }
 
+/// Whether tabletune could have written a file of this name.
 pub fn is_own_name(name: &str) -> bool {
     let name = name.replacen(".new.", ".", 1);
     let picture =

@@ -1,4 +1,5 @@
-//! Writes results into a folder, so that its files appear whole or not at all.
+//! Writes results into the output folder as JSON, CSV, HTML, Markdown and charts. Files are written to a staging folder
+//! and then renamed into place, so each appears whole or not at all.
 
 mod folder;
 mod manifest;
@@ -11,7 +12,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 pub use folder::Folder;
-pub use publish::Arrival;
+pub use publish::RunOutcome;
 pub use raw::RawTrials;
 use rayon::prelude::*;
 
@@ -28,8 +29,8 @@ pub struct Options {
     pub csv: csv::Dialect,
 }
 
-/// The names that a command may write, so that a file in their way is found before any work is done. The names of its
-/// charts are not known until then.
+/// The names of the files that a command may write, so that a conflict is found before any trial is played. The charts
+/// are listed only as `plots/`, as their names are not yet known.
 pub fn names(command: Command, options: Options) -> Vec<&'static str> {
     let own: &[&str] = match command {
         Command::Compare => &["comparison.csv"],
@@ -55,7 +56,8 @@ pub fn names(command: Command, options: Options) -> Vec<&'static str> {
     always.iter().chain(own).copied().chain(wanted.into_iter().flatten()).collect()
 }
 
-/// Adds everything that `results` hold to the folder, and returns any warning about it.
+/// Renders all the output files, in parallel, into the folder's staging area. Returns a warning if the PNG charts lack
+/// a font for some character.
 pub fn write(results: &Results, document: &Document, folder: &Folder, options: Options) -> Result<Option<Error>> {
     if let Some(tuning) = &results.tuning {
         let verdict =

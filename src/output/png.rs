@@ -11,7 +11,7 @@ use resvg::{tiny_skia, usvg};
 
 use crate::render::chart::font::{self, FACES, NO_GLYPH};
 
-/// A PNG is this much larger than its chart, to stay sharp on a fine screen.
+/// The PNG's scale relative to the SVG, so that it stays sharp on a high-density screen.
 const PNG_ZOOM: f32 = 1.5;
 
 /// The system's fonts, which are loaded only when a chart has a letter that the embedded font lacks.
@@ -21,7 +21,7 @@ static SYSTEM: LazyLock<Database> = LazyLock::new(|| {
     fonts
 });
 
-/// The PNG file, and the letters that it shows as empty boxes for want of a font.
+/// Returns the PNG's bytes, and the characters that it shows as empty boxes because no font has them.
 pub fn from_svg(svg: &str) -> io::Result<(Vec<u8>, BTreeSet<char>)> {
     let (fonts, missing) = fonts_covering(svg);
     let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
@@ -33,7 +33,7 @@ pub fn from_svg(svg: &str) -> io::Result<(Vec<u8>, BTreeSet<char>)> {
     Ok((picture.encode_png().map_err(io::Error::other)?, missing))
 }
 
-/// The fonts to draw `text` with, and the letters that none on this machine has.
+/// Font fallback: returns the fonts needed to draw `text`, and the characters that no available font has.
 fn fonts_covering(text: &str) -> (FontdbResolver, BTreeSet<char>) {
     let mut fonts = Database::new();
     font::files().into_iter().for_each(|bytes| drop(fonts.load_font_source(Source::Binary(Arc::new(bytes)))));
@@ -53,12 +53,13 @@ fn fonts_covering(text: &str) -> (FontdbResolver, BTreeSet<char>) {
             break;
         }
     }
-    // The embedded font has a few letters in one weight only.
+    // The embedded font has a few characters in one weight only. They can be drawn, so they are not missing.
     missing.retain(|&letter| FACES.iter().all(|face| face.glyph_id(letter) == NO_GLYPH));
     (FontdbResolver::new(move || fonts), missing)
 }
 
-/// Those most like the embedded font come first. macOS's hidden fonts are left out, as one has a box for every letter.
+/// The system's font faces, with those most like the embedded font first. macOS's hidden fonts are left out, as
+/// LastResort has a placeholder box for every character.
 fn system_faces() -> Vec<&'static FaceInfo> {
     let is_hidden = |name: &str| name.starts_with('.') || name.contains("LastResort");
     let mut faces: Vec<_> = SYSTEM.faces().filter(|face| !is_hidden(&face.post_script_name)).collect();
@@ -69,7 +70,7 @@ fn system_faces() -> Vec<&'static FaceInfo> {
     faces
 }
 
-/// A letter that is held as a photograph, as some emoji are, has no outline and is not drawn.
+/// Whether the font has an outline for the character. Bitmap glyphs, such as some emoji, have none and are not drawn.
 fn draws(font: &FontRef<'_>, letter: char) -> bool {
     let glyph = font.glyph_id(letter);
     glyph != NO_GLYPH && font.outline(glyph).is_some()

@@ -1,4 +1,5 @@
-//! Puts staged files in the place of the last run's, and loses nothing that could not be made again.
+//! Publishes a run: renames its staged files over the previous run's, under a file lock, and rewrites the manifest. An
+//! earlier file that could not be made again, such as one that the user has edited, is first moved to `kept/N`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -6,51 +7,54 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Folder;
-use super::manifest::{self, Manifest, Mark, spare_name};
+use super::manifest::{self, Manifest, Mark, fallback_name};
 use crate::error::{Error, Result};
 use crate::native::retrying;
 use crate::system::System;
 use crate::text;
 
-/// Held while publishing, so that two commands never mix their files.
+/// The lock file that is held while publishing, so that two commands never mix their files.
 const LOCK: &str = ".tabletune-lock";
-/// Its numbered folders hold what had to make way.
+/// The folder for displaced files. Each publication that displaces any gets a new subfolder: `kept/1`, `kept/2`...
 const KEPT: &str = "kept";
 const RESULTS: &str = "results.json";
 
-/// What the new files are to the earlier ones.
+/// How the new results came about, which decides whether they may replace the earlier ones.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arrival {
+pub enum RunOutcome {
     Finished,
     Interrupted,
-    /// Drawn from saved results, which cannot give back their raw trials.
+    /// Rendered from saved results, from which `trials.csv` cannot be made again.
     Redrawn,
 }
 
+/// The outcome of publishing.
 #[derive(Default)]
 pub struct Published {
+    /// The files that were put in place.
     pub names: Vec<String>,
-    /// Where earlier files are now.
+    /// Messages about earlier files that were moved or left behind.
     pub warnings: Vec<Error>,
     /// The files that could not be put in place.
     pub failures: Vec<Error>,
 }
 
-/// What becomes of a file that an earlier run wrote.
+/// What to do with a file that an earlier run wrote.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
-    /// It is replaced or removed.
-    Goes,
-    Stays(Mark),
-    /// It is moved under [`KEPT`], for this reason.
-    Kept(&'static str),
+enum Action {
+    /// Replace the file, or remove it if there is no new one.
+    Discard,
+    /// Leave the file where it is, and list it in the new manifest with this mark.
+    Leave(Mark),
+    /// Move the file under [`KEPT`]. The text gives the reason, and begins the warning.
+    MoveToKept(&'static str),
 }
 
-/// One publication, under the lock.
-struct Swap<'a> {
+/// The state of one publication, while the lock is held.
+struct Publication<'a> {
     folder: &'a Folder,
     before: Manifest,
-    /// The earlier files that are still there, as they are now.
+    /// The earlier files that still exist, with their present checksums, or `None` for one that cannot be read.
     present: BTreeMap<String, Option<Mark>>,
     new: BTreeMap<String, Mark>,
     after: Manifest,
@@ -58,21 +62,22 @@ struct Swap<'a> {
 }
 
 impl Folder {
-    /// One file that cannot be replaced does not hold up the others.
-    pub fn publish(self, arrival: Arrival) -> Result<Published> {
+    /// Moves the staged files into place. A file that cannot be replaced is reported, and the others are still
+    /// published.
+    pub fn publish(self, arrival: RunOutcome) -> Result<Published> {
         let publish = || -> io::Result<Published> {
             let marked = |name: String| Mark::of(&self.staged_path(&name)).map(|mark| (name, mark));
             let new = self.staged().into_iter().map(marked).collect::<io::Result<_>>()?;
             let lock = File::options().create(true).append(true).read(true).open(self.path().join(LOCK))?;
-            // Some network disks have no locks.
+            // Some network file systems have no locks, so carry on without one.
             lock.lock().ok();
-            Swap::new(&self, new).carry_out(arrival)
+            Publication::new(&self, new).carry_out(arrival)
         };
         publish().map_err(|cause| Error::file("write to the folder", self.path(), &cause))
     }
 }
 
-impl<'a> Swap<'a> {
+impl<'a> Publication<'a> {
     fn new(folder: &'a Folder, new: BTreeMap<String, Mark>) -> Self {
         let before = Manifest::read(folder.path());
         let present = before.files.keys().filter(|name| folder.path().join(name).is_file());
@@ -81,25 +86,25 @@ impl<'a> Swap<'a> {
         Self { folder, before, present, new, after, published: Published::default() }
     }
 
-    fn carry_out(mut self, arrival: Arrival) -> io::Result<Published> {
+    fn carry_out(mut self, arrival: RunOutcome) -> io::Result<Published> {
         let keeping_all = self.reason_to_keep_all(arrival);
-        let fate = |name: &String| (name.clone(), self.fate(name, arrival, keeping_all));
-        let fates: Vec<_> = self.present.keys().map(fate).collect();
+        let action = |name: &String| (name.clone(), self.action(name, arrival, keeping_all));
+        let actions: Vec<_> = self.present.keys().map(action).collect();
 
-        // Should the program be killed from here on, no file is left unlisted.
-        let mut meanwhile = self.before.clone();
-        meanwhile.files.extend(self.new.clone().into_iter().filter(|(name, _)| !self.path(name).exists()));
-        self.list(&meanwhile)?;
+        // List the new files before moving them, so that a kill from here on leaves no file out of the manifest.
+        let mut interim = self.before.clone();
+        interim.files.extend(self.new.clone().into_iter().filter(|(name, _)| !self.path(name).exists()));
+        self.write_manifest(&interim)?;
 
-        let mut free = self.keep(&fates, keeping_all);
-        for (name, fate) in fates {
-            match fate {
-                Fate::Goes => drop(free.insert(name)),
-                Fate::Stays(mark) => self.leave(name, mark),
-                Fate::Kept(_) => {}
+        let mut free = self.keep(&actions, keeping_all);
+        for (name, action) in actions {
+            match action {
+                Action::Discard => drop(free.insert(name)),
+                Action::Leave(mark) => self.leave(name, mark),
+                Action::MoveToKept(_) => {}
             }
         }
-        // Where capitals do not count, an earlier `plots/HP.svg` would be in the way of a new `plots/hp.svg`.
+        // On a case-insensitive file system, an earlier `plots/HP.svg` would be in the way of a new `plots/hp.svg`.
         let is_respelt = |old: &String| {
             !self.new.contains_key(old) && self.new.keys().any(|new| System::HOST.is_same_name(old, new))
         };
@@ -110,22 +115,22 @@ impl<'a> Swap<'a> {
         }
         free.into_iter().for_each(|stale| self.remove(stale));
         if self.before.files.keys().any(|name| name.starts_with("plots/")) {
-            // This succeeds only if it is empty.
+            // This removes the folder only if it is empty.
             fs::remove_dir(self.path("plots")).ok();
         }
-        self.list(&self.after)?;
+        self.write_manifest(&self.after)?;
         Ok(self.published)
     }
 
-    /// Why the new results are no replacement for the earlier ones, if they are not.
-    fn reason_to_keep_all(&self, arrival: Arrival) -> Option<&'static str> {
+    /// The reason to keep all the earlier results, or `None` if the new results supersede them.
+    fn reason_to_keep_all(&self, arrival: RunOutcome) -> Option<&'static str> {
         let (ours, theirs) = (&self.folder.about, &self.before.about);
         match () {
             () if self.present.get(RESULTS).is_none_or(|now| now.as_ref() == self.new.get(RESULTS)) => None,
-            () if self.before.files.get(RESULTS) != self.folder.found.files.get(RESULTS) => {
+            () if self.before.files.get(RESULTS) != self.folder.initial_manifest.files.get(RESULTS) => {
                 Some("another command wrote results here while this one played")
             }
-            () if arrival == Arrival::Interrupted => Some("an interrupted run does not replace earlier results"),
+            () if arrival == RunOutcome::Interrupted => Some("an interrupted run does not replace earlier results"),
             () if ours.is_some() && theirs.is_some() && ours != theirs => {
                 Some("the earlier results here are of another scenario with a like name")
             }
@@ -133,34 +138,36 @@ impl<'a> Swap<'a> {
         }
     }
 
-    fn fate(&self, name: &str, arrival: Arrival, keeping_all: Option<&'static str>) -> Fate {
+    /// Decides what to do with the earlier file `name`.
+    fn action(&self, name: &str, arrival: RunOutcome, keeping_all: Option<&'static str>) -> Action {
         let (listed, now, new) = (self.before.files[name], self.present[name], self.new.get(name).copied());
         let untouched = now.filter(|now| self.before.is_untouched(self.folder.path(), name, *now));
         let (is_input, is_redrawn_here) =
-            (self.folder.is_input(name), arrival == Arrival::Redrawn && self.folder.is_input(RESULTS));
+            (self.folder.is_input(name), arrival == RunOutcome::Redrawn && self.folder.is_input(RESULTS));
         match (keeping_all, new) {
-            (_, None) if is_input || listed == Mark::Adopted => Fate::Stays(Mark::Adopted),
-            (Some(reason), _) => Fate::Kept(reason),
-            (_, None) if is_redrawn_here && name == "trials.csv" => Fate::Stays(untouched.unwrap_or(Mark::Adopted)),
-            (_, Some(_)) if now == new => Fate::Goes,
-            _ if is_input => Fate::Kept("this command has read"),
-            _ if untouched.is_some() => Fate::Goes,
-            _ if listed == Mark::Adopted || now.is_none() => Fate::Kept("you may have edited"),
-            _ => Fate::Kept("you have edited"),
+            (_, None) if is_input || listed == Mark::Adopted => Action::Leave(Mark::Adopted),
+            (Some(reason), _) => Action::MoveToKept(reason),
+            (_, None) if is_redrawn_here && name == "trials.csv" => Action::Leave(untouched.unwrap_or(Mark::Adopted)),
+            (_, Some(_)) if now == new => Action::Discard,
+            _ if is_input => Action::MoveToKept("this command has read"),
+            _ if untouched.is_some() => Action::Discard,
+            _ if listed == Mark::Adopted || now.is_none() => Action::MoveToKept("you may have edited"),
+            _ => Action::MoveToKept("you have edited"),
         }
     }
 
-    /// Moves the files that are to be kept, and returns the names of those that could only be copied.
-    fn keep(&mut self, fates: &[(String, Fate)], keeping_all: Option<&str>) -> BTreeSet<String> {
+    /// Moves the files that are to be kept to a new folder under [`KEPT`]. Returns the names of those that could only
+    /// be copied, and so are still in place.
+    fn keep(&mut self, actions: &[(String, Action)], keeping_all: Option<&str>) -> BTreeSet<String> {
         let (root, mut number) = (self.path(KEPT), 1);
         while root.join(number.to_string()).exists() {
             number += 1;
         }
-        let (haven, mut copied) = (root.join(number.to_string()), BTreeSet::new());
+        let (kept_folder, mut copied) = (root.join(number.to_string()), BTreeSet::new());
         let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
-        for (name, fate) in fates {
-            let Fate::Kept(reason) = fate else { continue };
-            let (from, to) = (self.path(name), haven.join(name));
+        for (name, action) in actions {
+            let Action::MoveToKept(reason) = action else { continue };
+            let (from, to) = (self.path(name), kept_folder.join(name));
             let moved = make_parent(&to).and_then(|()| retrying(|| fs::rename(&from, &to)));
             if moved.is_ok() || (fs::copy(&from, &to).is_ok() && copied.insert(name.clone())) {
                 by_reason.entry(reason).or_default().push(name);
@@ -168,11 +175,11 @@ impl<'a> Swap<'a> {
                 self.after.files.insert(name.clone(), Mark::Adopted);
             }
         }
-        let (here, there) = (self.folder.path().display(), haven.display());
+        let (here, there) = (self.folder.path().display(), kept_folder.display());
         let warning = |(reason, names): (&str, Vec<&str>)| match names[..] {
             _ if keeping_all.is_some() => format!("{reason}; they are now in {there}"),
             [name] => {
-                format!("{reason} {}, so it is kept as {}", self.path(name).display(), haven.join(name).display())
+                format!("{reason} {}, so it is kept as {}", self.path(name).display(), kept_folder.join(name).display())
             }
             _ => format!("{reason} {} in {here}, so they are kept in {there}", text::and_list(&names)),
         };
@@ -190,9 +197,10 @@ impl<'a> Swap<'a> {
         self.after.files.insert(name, mark);
     }
 
-    /// Puts a new file under its own name, or else under its spare one. It may replace the files that are `free`.
+    /// Renames a staged file to its own name, or to its fallback name if that fails. Of the existing files, it may
+    /// replace only those in `free`.
     fn place(&mut self, name: String, mark: Mark, free: &mut BTreeSet<String>) {
-        let (staged, spare) = (self.folder.staged_path(&name), spare_name(&name));
+        let (staged, fallback) = (self.folder.staged_path(&name), fallback_name(&name));
         let mut put = |name: &str| {
             let (path, now) = (self.path(name), self.present.get(name).copied().flatten());
             let is_free = free.remove(name);
@@ -208,17 +216,17 @@ impl<'a> Swap<'a> {
             outcome
         };
         let Err(cause) = put(&name) else { return self.published.names.push(name) };
-        let is_saved = put(&spare).is_ok();
+        let is_saved = put(&fallback).is_ok();
         let (error, again) = (Error::file("replace", &self.path(&name), &cause), "close any program that has it open");
         self.published.failures.push(if is_saved {
             error.help(format!(
                 "it is as it was, and the new one is {}. Next time, {again}",
-                self.path(&spare).display()
+                self.path(&fallback).display()
             ))
         } else {
             error.help(format!("it is as it was: {again}, and repeat the command"))
         });
-        self.published.names.extend(is_saved.then_some(spare));
+        self.published.names.extend(is_saved.then_some(fallback));
     }
 
     fn remove(&mut self, stale: String) {
@@ -231,7 +239,8 @@ impl<'a> Swap<'a> {
         }
     }
 
-    fn list(&self, manifest: &Manifest) -> io::Result<()> {
+    /// Replaces the folder's manifest atomically.
+    fn write_manifest(&self, manifest: &Manifest) -> io::Result<()> {
         let staged = self.folder.staged_path(manifest::NAME);
         fs::write(&staged, manifest.to_string())?;
         retrying(|| fs::rename(&staged, self.path(manifest::NAME)))

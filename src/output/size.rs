@@ -1,9 +1,9 @@
-//! About how large the files of an experiment will be, from the results of one short case.
+//! Estimates the size of an experiment's output files, by extrapolating from a short pilot run of one case.
 
 use crate::render::{self, csv};
 use crate::results::Results;
 
-/// In bytes: what each case adds to `results.json` and the CSV files.
+/// The bytes that each case adds to `results.json` and the CSV files.
 pub fn of_case(results: &Results) -> f64 {
     let written = |results: &Results| {
         let mut bytes = Vec::new();
@@ -14,7 +14,7 @@ pub fn of_case(results: &Results) -> f64 {
     written(results) - written(&Results { cases: Vec::new(), ..results.clone() })
 }
 
-/// In bytes: `trials.csv` for so many trials.
+/// The estimated bytes of a `trials.csv` with `trials` rows, from the mean width of each metric's values.
 pub fn of_raw_trials(results: &Results, trials: u64) -> f64 {
     let cell = |number: i64| number.to_string().len() as f64 + 1.0;
     let samples = results.cases.iter().flat_map(|case| &case.counts).flat_map(|counts| &counts.tally.samples);

@@ -1,10 +1,11 @@
-//! The page's questions, as requests.
+//! Dispatches the page's queries (sweep, tune, replay, report and so on): runs each as an experiment, and sends the
+//! result as a JSON event.
 
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Run;
+use super::Responder;
 use super::view;
 use super::work::Work;
 use crate::dice::Seed;
@@ -15,15 +16,17 @@ use crate::render::html;
 use crate::report::{self, number::Unit};
 use crate::results::Results;
 
-/// The trials that the margin is counted on.
-const SAMPLE: u64 = 2000;
-/// What is spent on each step in finding the keys that matter, in a mode's units of cost.
-const GLANCE: u64 = 20_000;
-const LEVERS: usize = 6;
+/// How many trials are played to get the line counts in the editor's margin.
+const MARGIN_TRIALS: u64 = 2000;
+/// The budget for each case of the sensitivity analysis that finds the levers: trials times the mode's `cost`.
+const LEVER_BUDGET: u64 = 20_000;
+/// How many keys are listed under "What matters most".
+const MOST_LEVERS: usize = 6;
 
+/// The JSON body of a request to the `ask` route.
 #[derive(Deserialize)]
 #[serde(tag = "question", rename_all = "snake_case")]
-pub enum Asked {
+pub enum Query {
     Live { work: Work, is_narrow: bool },
     Sweep { work: Work, vary: String },
     Tune { work: Work, vary: String, target: String },
@@ -35,35 +38,35 @@ pub enum Asked {
     Dice { expression: String },
 }
 
-impl Run<'_> {
-    pub fn answer(&self, asked: &Asked) -> Result<()> {
+impl Responder<'_> {
+    pub fn answer(&self, query: &Query) -> Result<()> {
         let play = |work: &Work, question| self.play(&work.request(self.page, question)?);
-        let event = match asked {
-            Asked::Live { work, is_narrow } => return self.live(work, *is_narrow),
-            Asked::Sweep { work, vary } => view::answer(&play(work, Question::Sweep { vary: vec![vary.clone()] })?)?,
-            Asked::Tune { work, vary, target } => {
+        let event = match query {
+            Query::Live { work, is_narrow } => return self.live(work, *is_narrow),
+            Query::Sweep { work, vary } => view::answer(&play(work, Question::Sweep { vary: vec![vary.clone()] })?)?,
+            Query::Tune { work, vary, target } => {
                 let (vary, target) = (vec![vary.clone()], vec![target.clone()]);
                 view::answer(&play(work, Question::Tune { vary, target, across: Vec::new(), each: false })?)?
             }
-            Asked::Replay { work, condition } => {
+            Query::Replay { work, condition } => {
                 view::answer(&play(work, Question::Replay(WhichTrial::Where(condition.clone())))?)?
             }
-            Asked::Trial { work, trial } => {
+            Query::Trial { work, trial } => {
                 view::answer(&play(work, Question::Replay(WhichTrial::Trial(trial.to_string())))?)?
             }
-            Asked::Report { work } => {
+            Query::Report { work } => {
                 let mut results = play(work, Question::Report)?;
                 if !self.page.open(&work.source, &work.now).drafts.is_empty() {
                     let unsaved = "This was made from rules with unsaved edits. The command at its end gives the same \
                                    figures only if they were then saved.";
                     results.warnings.push(unsaved.to_owned());
                 }
-                let page = html::render(&report::of(&results), true).map_err(view::undrawn)?;
+                let page = html::render(&report::of(&results), true).map_err(view::render_error)?;
                 json!({ "files": { "report.html": page } })
             }
-            Asked::Levers { work } => json!({ "levers": self.levers(work)? }),
-            Asked::Margin { work } => json!({ "margin": self.margin(work)? }),
-            Asked::Dice { expression } => {
+            Query::Levers { work } => json!({ "levers": self.levers(work)? }),
+            Query::Margin { work } => json!({ "margin": self.margin(work)? }),
+            Query::Dice { expression } => {
                 let (results, warnings) = experiment::dice(std::slice::from_ref(expression))?;
                 view::answer(&Results { warnings: warnings.iter().map(view::sentence).collect(), ..results })?
             }
@@ -76,34 +79,35 @@ impl Run<'_> {
         experiment::answer(request, &Watcher::new(self.control))
     }
 
-    /// The keys in which one step moves the headline figure most, for an agent that has nothing to learn.
+    /// The levers: the keys for which a change of one step moves the headline metric most. They come from a short
+    /// one-at-a-time sensitivity analysis, played by an agent that needs no training.
     fn levers(&self, work: &Work) -> Result<Vec<String>> {
         let mut request = work.request(self.page, Question::Sensitivity { origin: Vec::new() })?;
         let scenario = &request.scenarios[0];
         let plain = scenario.agent_key().zip(scenario.game.agents.iter().find(|agent| agent.follows_keys));
         request.options.set.extend(plain.map(|(param, agent)| format!("{}={}", param.key, agent.name)));
-        request.options.trials = Some((GLANCE / scenario.mode.cost).clamp(100, 4000).to_string());
+        request.options.trials = Some((LEVER_BUDGET / scenario.mode.cost).clamp(100, 4000).to_string());
         let results = self.play(&request)?;
         let differences = results.comparisons.iter().filter_map(|it| it.metrics.get(&results.headline().name));
         let mut steps: Vec<_> = results
             .steps
             .iter()
             .zip(differences)
-            .filter(|(step, it)| it.is_seen() && !step.section.is_policy())
+            .filter(|(step, it)| it.is_significant() && !step.section.is_policy())
             .collect();
         steps.sort_by(|a, b| b.1.size().total_cmp(&a.1.size()));
         let is_plain = |key: &String| scenario.catalog().iter().any(|param| param.key == *key && !param.is_table());
         let keys: indexmap::IndexSet<_> =
             steps.into_iter().map(|(step, _)| step.key.clone()).filter(is_plain).collect();
-        Ok(keys.into_iter().take(LEVERS).collect())
+        Ok(keys.into_iter().take(MOST_LEVERS).collect())
     }
 
-    /// For each file, how many times in a trial each line fires.
+    /// The counts for the editor's margin: by file and line, the mean number of times that the line runs in a trial.
     fn margin(&self, work: &Work) -> Result<Value> {
         let scenario = self.page.scenario(&work.source, &work.now)?;
         let learnt = Unsolved::settle(Simulation::learn(scenario.bind()?, self.control))?;
-        let annotated =
-            learnt.and_then(|it| it.binding.annotate(&it.habits, Seed::new(scenario.seed()), SAMPLE, self.control));
+        let annotated = learnt
+            .and_then(|it| it.binding.annotate(&it.habits, Seed::new(scenario.seed()), MARGIN_TRIALS, self.control));
         let mut files = IndexMap::<&str, IndexMap<usize, u64>>::new();
         let Some(annotated) = annotated.as_ref().filter(|it| it.trials > 0) else { return Ok(json!({})) };
         for file in &annotated.files {

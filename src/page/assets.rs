@@ -3,7 +3,7 @@
 use crate::render::html;
 
 pub struct Asset {
-    /// Its path from the page's own address. The page itself has an empty one.
+    /// The URL path, relative to the page's address. It is empty for `index.html`.
     pub name: &'static str,
     pub media_type: &'static str,
     pub text: &'static str,

@@ -1,16 +1,16 @@
-//! A control for each parameter, made from its declaration.
+//! Describes a form control (slider, switch, list, text box or grid) for each parameter, as JSON for `controls.js`.
 
 use serde_json::{Value as Json, json};
 
 use crate::params::{Data, Kind, Listing, Param, Section, Value};
 use crate::scenario::Scenario;
 
-/// Those that bear on the scenario, or that have been changed from its `base`.
+/// The controls for the parameters that affect the scenario `now`, or whose values differ from those in `base`.
 pub fn of(now: &Scenario, base: &Scenario) -> Vec<Json> {
     let control = |param: &Param| {
         let value = now.value_of(param);
         let was = if param.is_seat() { &base.value_at(&param.key) } else { base.value_of(param) };
-        // A seat follows the party until it is set.
+        // A per-seat parameter that is still at its default inherits the party's value, so it is not a change.
         let was = if param.is_seat() && *value == param.default { value } else { was };
         (param.used || value != was).then(|| {
             json!({
@@ -32,6 +32,7 @@ pub fn of(now: &Scenario, base: &Scenario) -> Vec<Json> {
     params.iter().filter_map(control).collect()
 }
 
+/// The heading that a parameter's control is listed under.
 fn group(param: &Param) -> &'static str {
     match (param.section, param.listing) {
         (Section::Agent | Section::Opponent, _) => "Who plays",
@@ -44,7 +45,8 @@ fn group(param: &Param) -> &'static str {
     }
 }
 
-/// A slider covers the values near the base, as a whole range can be thousands wide. Its box takes any.
+/// Chooses the widget for a kind of parameter. A slider covers only the values near `base`, as the whole range can be
+/// thousands wide. The text box beside the slider takes any value.
 fn input(kind: &Kind, base: &Value) -> Json {
     const REACH: i64 = 12;
     let (hint, near) = (kind.to_string(), base.whole().unwrap_or(0));
@@ -54,7 +56,7 @@ fn input(kind: &Kind, base: &Value) -> Json {
             let is_short = range.end().abs_diff(*range.start()) <= 2 * REACH as u64;
             let low = if is_short { *range.start() } else { near.saturating_sub(reach).max(*range.start()) };
             let high = if is_short { *range.end() } else { near.saturating_add(reach).min(*range.end()) };
-            // A number with no range of its own is taken to count something.
+            // A number with no declared range is assumed to be a count, so its slider starts at 0.
             let low = if *range == Kind::ANY_NUMBER && near >= 0 { 0 } else { low };
             json!({ "form": "slider", "low": low, "high": high, "step": 1, "hint": hint })
         }
@@ -63,12 +65,12 @@ fn input(kind: &Kind, base: &Value) -> Json {
             let near = (if value < 0.0 { 2.0 * value } else { 0.0 }, (2.0 * value).max(1.0));
             let [least, most] = [range.start(), range.end()].map(|end| crate::fraction::to_float(*end));
             let (low, high) = if *range.end() == i64::MAX { near } else { (least, most) };
-            // From ten to a hundred notches, and fine enough to rest on the value and on the low end.
+            // The largest power of ten that gives over ten notches, with both the value and the low end on a notch.
             let steps = (0..=9).map(|decimals| 10f64.powi(-decimals));
-            let rests_on = |step: f64, it: f64| (it / step - (it / step).round()).abs() < 1e-6;
+            let is_on_a_notch = |step: f64, it: f64| (it / step - (it / step).round()).abs() < 1e-6;
             let step = steps
                 .into_iter()
-                .find(|&step| 10.0 * step < high - low && rests_on(step, value) && rests_on(step, low));
+                .find(|&step| 10.0 * step < high - low && is_on_a_notch(step, value) && is_on_a_notch(step, low));
             json!({ "form": "slider", "low": low, "high": high, "step": step.unwrap_or(1e-9), "hint": hint })
         }
         (Kind::Rate, _) => json!({ "form": "slider", "low": 0, "high": 1, "step": 0.01, "hint": hint }),
@@ -78,6 +80,7 @@ fn input(kind: &Kind, base: &Value) -> Json {
     }
 }
 
+/// The values that a text box offers for autocompletion.
 fn suggestions(kind: &Kind) -> Vec<String> {
     match kind {
         Kind::Choice(names) | Kind::Signed(names) => names.clone(),
@@ -87,20 +90,35 @@ fn suggestions(kind: &Kind) -> Vec<String> {
         Kind::Switch => vec!["true".into(), "false".into()],
         Kind::Dice | Kind::Roll => ["1d4", "1d6", "1d8", "2d6"].map(str::to_owned).into(),
         Kind::Phrase(vocabulary) => vocabulary.forms.iter().map(|(example, _)| example.clone()).collect(),
-        _ => Vec::new(),
+        Kind::Whole(_)
+        | Kind::Percent(_)
+        | Kind::Formula(..)
+        | Kind::Expression(_)
+        | Kind::Rate
+        | Kind::Fraction(_)
+        | Kind::Number
+        | Kind::Faces(_)
+        | Kind::Text
+        | Kind::List(..)
+        | Kind::Record(_)
+        | Kind::Changes => Vec::new(),
     }
 }
 
-/// A list has a row for each item, and a record has a column for each field. A cell is as it is typed, and in TOML.
+/// Describes the table editor for a list or a record: a row for each item, and a column for each field. Each cell is
+/// given twice: as the designer would type it, and in TOML. Returns `None` for any other kind.
 fn grid(kind: &Kind, value: &Value) -> Option<Json> {
-    let (item, rows, keys, length) = match kind {
-        Kind::List(item, length) => (&**item, value.items(), value.row_keys(), length.clone()),
-        Kind::Record(_) => (kind, std::slice::from_ref(value), vec![String::new()], 1..=1),
-        _ => return None,
+    let (item, rows, keys, length) = if let Kind::List(item, length) = kind {
+        (&**item, value.items(), value.row_keys(), length.clone())
+    } else if matches!(kind, Kind::Record(_)) {
+        (kind, std::slice::from_ref(value), vec![String::new()], 1..=1)
+    } else {
+        return None;
     };
-    let columns: Vec<(&str, &Kind)> = match item {
-        Kind::Record(fields) => fields.iter().map(|field| (field.name.as_str(), &field.kind)).collect(),
-        _ => vec![("", item)],
+    let columns: Vec<(&str, &Kind)> = if let Kind::Record(fields) = item {
+        fields.iter().map(|field| (field.name.as_str(), &field.kind)).collect()
+    } else {
+        vec![("", item)]
     };
     let cells = |row: &Value| {
         let cell = |name: &str| if name.is_empty() { Some(row) } else { row.field(name) };
@@ -111,17 +129,22 @@ fn grid(kind: &Kind, value: &Value) -> Option<Json> {
     Some(json!({
         "columns": Vec::from_iter(columns.iter().map(|(name, kind)| json!({ "name": name, "options": suggestions(kind) }))),
         "rows": Vec::from_iter(keys.iter().zip(rows).map(|(key, row)| json!({ "key": key, "cells": cells(row) }))),
-        "fresh": (rows.len() < *length.end()).then(|| another(item, rows).to_string()),
+        "fresh": (rows.len() < *length.end()).then(|| new_item(item, rows).to_string()),
         "mayShrink": rows.len() > *length.start(),
     }))
 }
 
-/// An item to add to a list.
-fn another(kind: &Kind, items: &[Value]) -> Value {
+/// The item that the Add button appends to a list: an unused suggestion, or else a copy of the last item, or else a
+/// minimal value of the kind.
+fn new_item(kind: &Kind, items: &[Value]) -> Value {
     let unused = suggestions(kind).into_iter().map(Value::from).find(|option| !items.contains(option));
-    unused.or_else(|| items.last().cloned()).unwrap_or_else(|| match kind {
-        Kind::Record(_) => Data::Table(Vec::new()).into(),
-        Kind::List(..) => Data::List(Vec::new()).into(),
-        _ => kind.range().map_or(1, |range| 1.clamp(*range.start(), *range.end())).into(),
+    unused.or_else(|| items.last().cloned()).unwrap_or_else(|| {
+        if matches!(kind, Kind::Record(_)) {
+            Data::Table(Vec::new()).into()
+        } else if matches!(kind, Kind::List(..)) {
+            Data::List(Vec::new()).into()
+        } else {
+            kind.range().map_or(1, |range| 1.clamp(*range.start(), *range.end())).into()
+        }
     })
 }

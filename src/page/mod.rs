@@ -1,7 +1,8 @@
-//! The live page's logic: a request comes in, and JSON events go out. It knows nothing of HTTP, which is in `serve`.
+//! The back end of the live page (`tabletune serve`): it takes a request and produces JSON events. HTTP is left to
+//! `serve`.
 //!
-//! The browser holds the designer's [`work`], and sends all of it with every question. So this side keeps only a cache
-//! of loaded scenarios, and the one file in the [`workspace`] that holds unsaved work.
+//! The browser holds the designer's [`work`] (settings, edits and pins), and sends all of it with every request. So the
+//! server has no sessions: only a cache of loaded scenarios, and one file of unsaved work in the [`workspace`].
 
 mod answers;
 mod assets;
@@ -15,7 +16,7 @@ mod workspace;
 
 use serde_json::Value;
 
-pub use answers::Asked;
+pub use answers::Query;
 pub use assets::ASSETS;
 pub use workspace::Workspace;
 
@@ -23,17 +24,17 @@ use crate::engine::Control;
 use crate::error::Result;
 use crate::model::Registry;
 
-/// What all requests share.
+/// The state that all requests share.
 pub struct Page {
     pub workspace: Workspace,
     registry: &'static Registry,
     cache: work::Cache,
-    /// It is given the name of each file that a scenario is read from, so that the face can watch it for changes.
+    /// Called with the name of each file that a scenario is read from, so that the server can watch the file.
     on_read: Box<dyn Fn(&str) + Send + Sync>,
 }
 
-/// One question while it is being answered.
-struct Run<'a> {
+/// The context of one request while it is being answered.
+struct Responder<'a> {
     page: &'a Page,
     control: &'a Control,
     send: &'a (dyn Fn(Value) + Sync),
@@ -49,12 +50,12 @@ impl Page {
     }
 
     /// Answers a question on the caller's thread pool, and passes each event to `send` as soon as it is known.
-    pub fn answer(&self, asked: &Asked, control: &Control, send: &(dyn Fn(Value) + Sync)) -> Result<()> {
-        Run { page: self, control, send }.answer(asked)
+    pub fn answer(&self, query: &Query, control: &Control, send: &(dyn Fn(Value) + Sync)) -> Result<()> {
+        Responder { page: self, control, send }.answer(query)
     }
 }
 
-impl Run<'_> {
+impl Responder<'_> {
     fn send(&self, event: Value) {
         (self.send)(event);
     }

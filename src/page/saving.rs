@@ -1,4 +1,5 @@
-//! The page's work, written as the designer's files.
+//! Saves the page's work to the designer's files: edited rules as they are, and settings and pins as a TOML scenario.
+//! `as_read` is a file's checksum from when the page read it, so that a file changed since then is not overwritten.
 
 use std::path::Path;
 
@@ -32,8 +33,9 @@ impl Page {
         self.workspace.save(&name, &text, as_read).map(Json::from)
     }
 
-    /// Into the scenario's own file, or a new one that extends its source. Pins with the same rules become variants.
-    /// Answers with its name, the variants' names, and each pin's changes from it.
+    /// Saves the settings into the scenario's own file, or into a new file that extends the source. Pins that have the
+    /// same rules become variants. Returns the file's name, the variants' names, and each pin's changes relative to the
+    /// saved scenario.
     pub fn save_scenario(&self, ScenarioToSave { name, work, as_read }: ScenarioToSave) -> Result<Json> {
         let name = format!("{}.toml", name.trim().trim_end_matches(".toml"));
         let (name, source) = (self.workspace.disk(IndexMap::new()).name(Path::new(&name))?, &work.source);
@@ -63,14 +65,15 @@ impl Page {
             return Err(Error::new(format!("{name} has another variant called “{}”", pin.name)).help("rename the pin"));
         }
 
-        // A single cell is written as such, unless the file already has the whole table.
+        // First try writing only the changed cells of a table. If that does not round-trip, as when the file already
+        // sets the whole table, write the whole table.
         let (base, whole) = (opened.scenario?, Vec::from_iter(keys.iter().filter_map(|key| now.parameter_of(key))));
         let edit = |keys| Scenario::edited(&text, &now.changes_from(&base, keys), &variants);
         let is_a_cell = |key: &String| now.catalog().iter().any(|it| it.listing == Listing::Cells && it.covers(key));
         let cells = Vec::from_iter(
             keys.iter().zip(&whole).map(|(key, whole)| if is_a_cell(key) { key } else { whole }).cloned(),
         );
-        let text = [&cells, &whole].into_iter().filter_map(edit).find(|text| self.plays_as(&name, text, &now));
+        let text = [&cells, &whole].into_iter().filter_map(edit).find(|text| self.round_trips(&name, text, &now));
         let text = text.ok_or_else(|| {
             Error::new(format!("{name} is laid out in a way that the page cannot edit"))
                 .help("save under another name, which extends it and leaves it as it is")
@@ -83,7 +86,8 @@ impl Page {
         )
     }
 
-    fn plays_as(&self, name: &str, text: &str, wanted: &Scenario) -> bool {
+    /// Whether `text`, loaded as the file `name`, gives every parameter the value that it has in `wanted`.
+    fn round_trips(&self, name: &str, text: &str, wanted: &Scenario) -> bool {
         let draft = Settings { drafts: [(name.to_owned(), text.to_owned())].into(), ..Settings::default() };
         let is_alike = |read: &Scenario, param: &Param| read.value_at(&param.key) == *wanted.value_of(param);
         self.scenario(name, &draft).is_ok_and(|read| wanted.params().iter().all(|param| is_alike(&read, param)))

@@ -1,4 +1,4 @@
-//! What there is to begin with.
+//! The data for the start screen: the games and files that can be opened, and the templates for a new game.
 
 use std::path::Path;
 
@@ -12,7 +12,8 @@ use crate::scenario::Scenario;
 use crate::text;
 
 const STARTER: &str = include_str!("../../scenarios/starter.game");
-const DEEPEST: usize = 3;
+/// Limits on the search of the working folder for game and scenario files.
+const MOST_FOLDER_LEVELS: usize = 3;
 const MOST_FILES: usize = 200;
 
 #[derive(Deserialize)]
@@ -68,7 +69,7 @@ impl Page {
         let starter = ["starter", "A small duel, to build on"].map(str::to_owned);
         let templates = Vec::from_iter([starter].into_iter().chain(house_rules).chain(copies));
 
-        let mut files = self.workspace.file_names(DEEPEST, MOST_FILES, |name| self.can_be_played(name));
+        let mut files = self.workspace.file_names(MOST_FOLDER_LEVELS, MOST_FILES, |name| self.can_be_played(name));
         files.sort();
         Ok(json!({ "groups": groups, "templates": templates, "files": files }))
     }
@@ -83,7 +84,8 @@ impl Page {
         name.ends_with(".game") || (name.ends_with(".toml") && is_a_scenario())
     }
 
-    /// The drafts of a new game, its own file first. Nothing is written until they are saved.
+    /// Makes a new game's files from a template, as pairs of name and text with the `.game` file first. They are
+    /// drafts: nothing is written until the designer saves them.
     pub fn template(&self, NewGame { template, name }: NewGame) -> Result<Value> {
         let stem = name.trim().trim_end_matches(".game");
         if stem.is_empty() || stem.contains(['/', '\\']) {
@@ -107,7 +109,7 @@ impl Page {
             _ => return Err(unknown()),
         };
         files[0].0 = name;
-        // A table that is there already, unchanged, will do.
+        // Skip any table that already exists with the same text.
         files.retain(|(name, text)| {
             name.ends_with(".game") || self.workspace.text(name).ok().flatten().as_ref() != Some(text)
         });

@@ -1,4 +1,5 @@
-//! Results and errors as the page shows them. All markup is made here, where the designer's text is escaped.
+//! Renders results and errors as JSON events that carry HTML fragments for the page. All markup is made here, with
+//! maud, which escapes the designer's text.
 
 use std::borrow::Cow;
 use std::io;
@@ -17,12 +18,14 @@ use crate::report::number::Unit;
 use crate::results::{Case, Results};
 use crate::{report, text};
 
+/// An error's message and its advice, as one sentence.
 pub fn sentence(error: &Error) -> String {
     let advice = error.advice().map_or_else(String::new, |advice| format!("; {advice}"));
     let sentence = format!("{}{advice}", error.message());
     if sentence.ends_with(['.', '?']) { sentence } else { sentence + "." }
 }
 
+/// An error or a warning as JSON, with the source lines and the trial that it is about.
 pub fn problem(error: &Error) -> Value {
     json!({ "text": sentence(error), "lines": error.lines(), "trial": error.trial().map(|trial| trial.number) })
 }
@@ -31,11 +34,11 @@ pub fn error(error: &Error) -> Value {
     json!({ "error": problem(error) })
 }
 
-pub fn undrawn(cause: io::Error) -> Error {
+pub fn render_error(cause: io::Error) -> Error {
     Error::new(format!("cannot draw the results: {cause}"))
 }
 
-/// What the command would print, with its charts.
+/// The event for a dialog (sweep, tune, replay or dice): the summary that the command would print, with its charts.
 pub fn answer(results: &Results) -> Result<Value> {
     let mut page = report::of(results);
     let is_about_flags = |block: &Block| matches!(block, Block::Aside(text) if text.contains(" --"));
@@ -43,7 +46,7 @@ pub fn answer(results: &Results) -> Result<Value> {
     let shown =
         page.sections.iter().filter(|it| it.is_summary || it.blocks.iter().any(|block| !block.charts().is_empty()));
     let mut sections: Vec<_> = shown.collect();
-    // A sweep is best read from its curve.
+    // A sweep is best read from its curve, so its summary goes after its charts.
     sections.sort_by_key(|section| section.is_summary && results.tuning.is_none() && !results.varied.is_empty());
     let section = |(place, it): (usize, &&Section)| {
         let blocks = html::fragment(&page, &it.blocks)?;
@@ -52,17 +55,18 @@ pub fn answer(results: &Results) -> Result<Value> {
     let blocks = sections.iter().enumerate().map(section).chain([html::fragment(&page, &page.lead)]);
     let markup = html! {
         @for warning in &results.warnings { p.warning { (prose(warning)) } }
-        @for blocks in blocks.collect::<io::Result<Vec<_>>>().map_err(undrawn)? { (blocks) }
+        @for blocks in blocks.collect::<io::Result<Vec<_>>>().map_err(render_error)? { (blocks) }
     };
     let best = results.tuning.as_ref().and_then(|tuning| results.tuned("", &tuning.best.label));
     Ok(json!({ "answer": markup.into_string(), "best": best.map(|case| &case.settings), "isMet": results.met }))
 }
 
-/// The present settings' case, after the reference if there is one.
+/// The cases that the page sets side by side: the reference pin, if there is one, and then the current settings.
 fn now_and_reference(results: &Results) -> Vec<&Case> {
     results.cases.iter().take(2).collect()
 }
 
+/// The `figures` event: the headline estimate and the tables of metrics, with differences from the reference pin.
 pub fn figures(results: &Results) -> Value {
     let (cases, metric) = (now_and_reference(results), results.headline());
     let (now, unit) = (cases[cases.len() - 1], Unit::of(metric));
@@ -133,6 +137,7 @@ pub fn figures(results: &Results) -> Value {
     json!({ "figures": { "headline": headline.into_string(), "tables": tables.into_string(), "played": played, "metric": metric.name } })
 }
 
+/// The event with the charts: the clickable histogram as `spread`, and all the others as `charts`.
 pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> {
     // A chart's subtitle counts the cases, so those that are not drawn are left out.
     let (cases, mut drawn) = (now_and_reference(results), Cow::Borrowed(results));
@@ -156,40 +161,40 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
         );
         let chart = spread.histogram("spread").note_if(!starts.is_empty(), &hint);
         let bars = Vec::from_iter(starts.iter().map(|&start| Bar::new(&metric.name, spread.bins, start)));
-        first = Some(figure(&chart, width, &bars).map_err(undrawn)?.into_string());
+        first = Some(figure(&chart, width, &bars).map_err(render_error)?.into_string());
         figures.extend((*metric == results.headline()).then(|| figure(&spread.at_least("at_least"), width, &[])));
     }
     figures.extend(live::charts(results, &cases, views).iter().map(|chart| figure(chart, width, &[])));
-    let figures = figures.into_iter().collect::<io::Result<Vec<_>>>().map_err(undrawn)?;
+    let figures = figures.into_iter().collect::<io::Result<Vec<_>>>().map_err(render_error)?;
     Ok(
         json!({ "spread": first.unwrap_or_default(), "charts": html! { @for figure in figures { (figure) } }.into_string() }),
     )
 }
 
-/// A column of a histogram: its two edges on the axis, and the condition for a trial to be in it.
+/// A bar of a histogram: its two edges on the x axis, and the condition that selects its trials, such as `turns == 7`.
 struct Bar([f64; 2], String);
 
 impl Bar {
     fn new(metric: &str, bins: Bins, start: i64) -> Self {
         let [low, high, next] =
             [start, start + bins.width - bins.step, start + bins.width].map(|it| bins.scale.show(it));
-        let fits = match () {
+        let condition = match () {
             () if low == high => format!("{metric} == {low}"),
             () if bins.scale.is_whole() => format!("{metric} >= {low} and {metric} <= {high}"),
             () => format!("{metric} >= {low} and {metric} < {next}"),
         };
-        Self([-0.5, 0.5].map(|side| bins.middle(start) + side * bins.drawn_width()), fits)
+        Self([-0.5, 0.5].map(|side| bins.middle(start) + side * bins.drawn_width()), condition)
     }
 }
 
-/// Each of the `bars` is a button that replays such a trial.
+/// Draws a chart as an HTML `<figure>`. Each of the `bars` becomes a button that replays a trial from that bar.
 fn figure(chart: &Chart, width: Width, bars: &[Bar]) -> io::Result<Markup> {
     let canvas = chart.draw(width);
-    let button = |(place, Bar([left, right], fits)): (usize, &Bar)| {
+    let button = |(place, Bar([left, right], condition)): (usize, &Bar)| {
         let [x, y, width, height] = canvas.strip(*left, *right)?;
         Some(html! {
-            rect x=(x) y=(y) width=(width) height=(height) role="button" tabindex=(if place == 0 { 0 } else { -1 }) data-where=(fits) {
-                title { "Replay one where " (fits) }
+            rect x=(x) y=(y) width=(width) height=(height) role="button" tabindex=(if place == 0 { 0 } else { -1 }) data-where=(condition) {
+                title { "Replay one where " (condition) }
             }
         })
     };

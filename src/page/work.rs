@@ -1,4 +1,5 @@
-//! What the designer has on the page, and the scenarios that it comes to.
+//! The designer's state as the browser sends it ([`Work`]), and how it becomes scenarios, requests and a command line.
+//! Loaded scenarios are kept in a least-recently-used cache.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -16,52 +17,56 @@ use crate::results::Flags;
 use crate::scenario::Scenario;
 use crate::system;
 
-/// Unless the page or the scenario says.
+/// The number of trials when neither the page nor the scenario sets one.
 const TRIALS: &str = "100000";
 const MOST_PINS: usize = 6;
 const SCENARIOS_KEPT: usize = MOST_PINS + 2;
 
+/// The page's state: which scenario is open, its current settings, and the pinned settings to compare them with.
 #[derive(Deserialize)]
 pub struct Work {
-    /// As a command would name it.
+    /// The scenario's name as on the command line, such as `bananas/adventure` or `tomb.toml`.
     pub source: String,
     pub now: Settings,
-    /// The first is the reference.
+    /// Snapshots of earlier settings. The first is the reference, which all others are compared with.
     #[serde(default)]
     pub pins: Vec<Settings>,
     pub metric: Option<String>,
     pub trials: Option<String>,
 }
 
+/// Changes to a scenario: values for its keys, and unsaved edits to its files.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    /// A pin's.
+    /// The pin's name, or empty for the current settings.
     pub name: String,
     /// The name of the scenario's own variant that a pin stands for, if any.
     pub variant: Option<String>,
-    /// As after `--set`, in order.
+    /// Keys and their values, as `--set` takes them, in the order in which they apply.
     pub changes: IndexMap<String, String>,
-    /// The text of files, where that is not to be read from the disk.
+    /// Texts by file name, to be used in place of the files on the disk.
     pub drafts: IndexMap<String, String>,
 }
 
-/// The latest scenarios, so that a change of a number finds its game compiled and its agents taught.
+/// The most recently used scenarios, so that changing a number need not compile the game or train its agents again.
 #[derive(Default)]
 pub struct Cache(Mutex<VecDeque<Opened>>);
 
-/// A source, as read with some drafts.
+/// A cache entry: the result of loading a source with a set of drafts.
 #[derive(Clone)]
 pub struct Opened {
     source: String,
-    /// Those that differ from the disk.
+    /// The drafts that differ from their files on the disk.
     pub drafts: IndexMap<String, String>,
-    /// Every file that was looked for, and what was on the disk.
+    /// Every file that loading looked for, with its checksum, or `None` if it was missing. A change makes the entry
+    /// stale.
     pub files: Vec<(String, Option<Stamp>)>,
     pub scenario: Result<Scenario>,
 }
 
 impl Page {
+    /// Loads a source with the drafts in `settings`, or takes it from the cache. The changes to keys are not applied.
     pub fn open(&self, source: &str, settings: &Settings) -> Opened {
         let mut drafts = settings.drafts.clone();
         drafts.retain(|name, draft| self.workspace.text(name).ok().flatten().as_ref() != Some(draft));
@@ -87,7 +92,8 @@ impl Page {
         opened
     }
 
-    /// What the page calls something that a command named. A file with mistakes will do, as the page can mend it.
+    /// Turns a command-line argument into the page's name for that source. An existing file is accepted even if it has
+    /// errors, as they can be mended in the page's editor.
     pub fn source_of(&self, named: &Path) -> Result<String> {
         let name =
             self.workspace.disk(IndexMap::new()).name(named).unwrap_or_else(|_| named.to_string_lossy().into_owned());
@@ -96,12 +102,13 @@ impl Page {
         if is_there { Ok(name) } else { opened.scenario.map(|_| name) }
     }
 
+    /// Loads a source and applies all of `settings`. Fails on the first change that is invalid.
     pub fn scenario(&self, source: &str, settings: &Settings) -> Result<Scenario> {
-        let (scenario, refused) = settings.laid_over(&self.open(source, settings).scenario?);
+        let (scenario, refused) = settings.applied_to(&self.open(source, settings).scenario?);
         refused.into_values().next().map_or(Ok(scenario), Err)
     }
 
-    /// The reference, the present settings, and the other pins.
+    /// The scenarios to compare, in order: the reference pin, the current settings, and the other pins.
     pub fn scenarios(&self, work: &Work) -> Result<Vec<Scenario>> {
         if work.pins.len() > MOST_PINS {
             return Err(Error::new(format!("there may be {MOST_PINS} pins at once")).help("remove one"));
@@ -119,7 +126,7 @@ impl Page {
         work.in_order().map(of).collect()
     }
 
-    /// The command that gives the page's figures, or what stands in its way.
+    /// The command line that reproduces the page's figures, or a message that says why there is none.
     pub fn command(&self, work: &Work, scenarios: &[Scenario]) -> Result<String, &'static str> {
         if !self.open(&work.source, &work.now).drafts.is_empty() {
             return Err("Save the rules first: a command plays the files as they are on the disk.");
@@ -143,14 +150,14 @@ impl Page {
     }
 }
 
-/// As the page holds changes.
+/// Changes in the page's form: a JSON object from each key to its value as the designer would type it.
 pub fn as_typed(changes: &[Entry]) -> serde_json::Value {
     changes.iter().map(|change| (change.key.clone(), change.value.bare())).collect()
 }
 
 impl Settings {
-    /// With the changes that it takes, and why it refuses each of the others.
-    pub fn laid_over(&self, base: &Scenario) -> (Scenario, IndexMap<&str, Error>) {
+    /// Returns `base` with the valid changes applied, and an error for the key of each invalid change.
+    pub fn applied_to(&self, base: &Scenario) -> (Scenario, IndexMap<&str, Error>) {
         let (mut scenario, mut refused) = (base.clone(), IndexMap::new());
         for (key, value) in &self.changes {
             let unknown = || Error::new(format!("you have set `{key}`, which these rules do not have"));
@@ -164,10 +171,12 @@ impl Settings {
 }
 
 impl Work {
+    /// The settings in the order of their cases: the reference pin, the current settings, and the other pins.
     pub fn in_order(&self) -> impl Iterator<Item = &Settings> {
         self.pins.iter().take(1).chain([&self.now]).chain(self.pins.iter().skip(1))
     }
 
+    /// The number of trials and the headline metric, as an experiment's options.
     pub fn options(&self, scenario: &Scenario) -> Options {
         let has_its_own = scenario.trials().is_some() || scenario.precision(0).is_ok_and(|it| it.is_some());
         // The rules may have lost the metric since it was picked.
@@ -179,7 +188,8 @@ impl Work {
         }
     }
 
-    /// About the present settings alone, with as many trials as the command would play.
+    /// A request about the current settings alone, without the pins. Unless the page sets the number of trials, the
+    /// command's own default applies, and not [`TRIALS`].
     pub fn request(&self, page: &Page, question: Question) -> Result<Request> {
         let scenario = page.open(&self.source, &self.now).scenario?;
         page.scenario(&self.source, &self.now)?;

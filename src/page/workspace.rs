@@ -1,4 +1,5 @@
-//! The working folder: the designer's files, and the one that keeps unsaved work.
+//! The page's access to the working folder: sandboxed reads of the designer's files, saves that are guarded by a
+//! checksum (optimistic concurrency control), and the autosave file that keeps unsaved work between visits.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -11,31 +12,34 @@ use crate::encoding;
 use crate::error::{Error, Result};
 use crate::host::{Disk, FileKind, Files};
 
-const UNSAVED: &str = ".tabletune-page.json";
+const AUTOSAVE_FILE: &str = ".tabletune-page.json";
 const FORMAT: u32 = 1;
-/// More than any file that can be played has.
+/// The limit on reading a file. It is above the size of any file that can be played.
 const MOST_BYTES: usize = 4 << 20;
 
-/// A file's checksum, by which a change is noticed.
+/// The CRC-32 of a file's bytes, used to detect that the file has changed.
 pub type Stamp = u32;
 
 pub struct Workspace {
     files: &'static dyn Files,
     folder: PathBuf,
-    /// Held from looking at a file until it is replaced.
+    /// Held from checking a file until replacing it, so that two requests cannot interleave.
     writing: Mutex<()>,
 }
 
+/// The contents of the autosave file, [`AUTOSAVE_FILE`].
 #[derive(Default, Serialize, Deserialize)]
 struct Unsaved {
     format: u32,
+    /// The source that was open last, which the page opens at its next start.
     last: Option<String>,
-    /// Whatever the page keeps of each source.
+    /// The page's state and undo history for each source. The server does not look inside them.
     works: IndexMap<String, Value>,
 }
 
+/// The body of a `remember` request. A null `work` deletes the source's entry.
 #[derive(Deserialize)]
-pub struct Kept {
+pub struct WorkToRemember {
     source: String,
     work: Value,
 }
@@ -51,11 +55,12 @@ impl Workspace {
         &self.folder
     }
 
+    /// A view of the files that is confined to the working folder, with `drafts` in place of the files of those names.
     pub fn disk(&self, drafts: IndexMap<String, String>) -> Disk {
         Disk::sandboxed(self.files, &self.folder, drafts)
     }
 
-    /// The names of up to `most` of the designer's files, from so many levels of folders. Hidden ones are left out.
+    /// The names of up to `most` wanted files, searching `levels` folders deep. Hidden files and folders are left out.
     pub fn file_names(&self, levels: usize, most: usize, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let (disk, mut names, mut waiting) =
             (self.disk(IndexMap::new()), Vec::new(), vec![(self.folder.clone(), levels)]);
@@ -84,12 +89,13 @@ impl Workspace {
         self.bytes(name)?.map(|bytes| encoding::decode_written(name, &bytes)).transpose()
     }
 
-    /// `None` if there is no such file.
+    /// The file's checksum, or `None` if the file is missing or cannot be read.
     pub fn stamp(&self, name: &str) -> Option<Stamp> {
         self.bytes(name).ok()?.map(|bytes| crc32fast::hash(&bytes))
     }
 
-    /// Writes a file, if it is still as it was read: with this stamp, or not there at all.
+    /// Writes a file and returns its new checksum. An existing file is replaced only if its checksum is still
+    /// `as_read`.
     pub fn save(&self, name: &str, text: &str, as_read: Option<Stamp>) -> Result<Stamp> {
         let name = self.disk(IndexMap::new()).name(Path::new(name))?;
         let (_writing, path) = (self.writing.lock().unwrap_or_else(PoisonError::into_inner), self.folder.join(&name));
@@ -101,55 +107,60 @@ impl Workspace {
         if path.parent().and_then(|folder| self.files.kind(folder)) != Some(FileKind::Folder) {
             return Err(Error::new(format!("the folder for {name} does not exist")));
         }
-        // A browser's box drops the carriage returns that the file had.
-        let had_returns = self.bytes(&name)?.is_some_and(|old| old.contains(&b'\r'));
-        let text = if had_returns { &text.replace('\r', "").replace('\n', "\r\n") } else { text };
+        // A browser's `<textarea>` turns CRLF into LF, so restore the line endings that the file had.
+        let had_crlf = self.bytes(&name)?.is_some_and(|old| old.contains(&b'\r'));
+        let text = if had_crlf { &text.replace('\r', "").replace('\n', "\r\n") } else { text };
         self.files
             .replace(&self.files.canonicalize(&path).unwrap_or(path), text.as_bytes())
             .map_err(|cause| Error::file("write", Path::new(&name), &cause))?;
         Ok(crc32fast::hash(text.as_bytes()))
     }
 
+    /// Returns the contents of the autosave file.
     pub fn recall(&self) -> Result<Value> {
         self.unsaved().map(|unsaved| serde_json::json!(unsaved))
     }
 
-    pub fn remember(&self, Kept { source, work }: Kept) -> Result<()> {
+    /// Stores one source's work in the autosave file, and makes that source the last one opened.
+    pub fn remember(&self, WorkToRemember { source, work }: WorkToRemember) -> Result<()> {
         self.change(|unsaved| {
-            match work {
-                Value::Null => unsaved.works.shift_remove(&source),
-                work => unsaved.works.insert(source.clone(), work),
-            };
+            if work.is_null() {
+                unsaved.works.shift_remove(&source);
+            } else {
+                unsaved.works.insert(source.clone(), work);
+            }
             unsaved.last = Some(source);
         })
     }
 
+    /// Sets the source that the page opens first.
     pub fn begin_with(&self, source: &str) -> Result<()> {
         self.change(|unsaved| unsaved.last = Some(source.to_owned()))
     }
 
     fn unsaved(&self) -> Result<Unsaved> {
-        let (path, name) = (self.folder.join(UNSAVED), Path::new(UNSAVED));
-        if !self.has(UNSAVED) {
+        let (path, name) = (self.folder.join(AUTOSAVE_FILE), Path::new(AUTOSAVE_FILE));
+        if !self.has(AUTOSAVE_FILE) {
             return Ok(Unsaved { format: FORMAT, ..Unsaved::default() });
         }
         let bytes = self.files.read(&path, usize::MAX).map_err(|cause| Error::file("read", name, &cause))?;
         let help = "it holds the page's unsaved work; move it aside to start afresh";
         match serde_json::from_slice(&bytes).map_err(|cause| Error::file("read", name, &cause).help(help))? {
             Unsaved { format, .. } if format > FORMAT => {
-                Err(Error::new(format!("{UNSAVED} is from a newer tabletune")).help(help))
+                Err(Error::new(format!("{AUTOSAVE_FILE} is from a newer tabletune")).help(help))
             }
             unsaved => Ok(unsaved),
         }
     }
 
+    /// Reads, modifies and rewrites the autosave file, under the lock.
     fn change(&self, change: impl FnOnce(&mut Unsaved)) -> Result<()> {
         let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
         let mut unsaved = self.unsaved()?;
         change(&mut unsaved);
         let json = serde_json::json!(unsaved).to_string();
         self.files
-            .replace(&self.folder.join(UNSAVED), json.as_bytes())
-            .map_err(|cause| Error::file("write", Path::new(UNSAVED), &cause))
+            .replace(&self.folder.join(AUTOSAVE_FILE), json.as_bytes())
+            .map_err(|cause| Error::file("write", Path::new(AUTOSAVE_FILE), &cause))
     }
 }

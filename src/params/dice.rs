@@ -9,21 +9,21 @@ use crate::error::{Error, Result};
 use crate::language::data::{DiceSum, DiceTerm};
 use crate::language::roll_style::Thrown;
 
-const MOST_DICE: i64 = 60;
+const MAX_DICE: i64 = 60;
 const LARGEST_NUMBER: i64 = 1000;
-/// No roll comes to more, so that a game can add up a thousand of them for each player in 32 bits.
-const LARGEST_TOTAL: i64 = (MOST_DICE + 1) * LARGEST_NUMBER;
+/// The cap on a roll's total, so that a game can add up a thousand rolls for each player in 32 bits.
+const LARGEST_TOTAL: i64 = (MAX_DICE + 1) * LARGEST_NUMBER;
 
 impl DiceSum {
-    /// Refuses what is too large for a built-in game.
+    /// Checks that the number of dice, their faces and the largest total are within a built-in game's limits.
     pub fn check_size(&self) -> Result<()> {
         let largest_face = |it: &DiceTerm| {
             it.style.faces.iter().chain(&it.style.minimum).map(|face| face.saturating_abs()).fold(it.sides, i64::max)
         };
         let most = |it: &DiceTerm| largest_face(it).saturating_mul(it.count).saturating_mul(it.times.saturating_abs());
         let plus = self.plus.saturating_abs();
-        let excess = if self.terms.iter().map(|it| it.count).sum::<i64>() > MOST_DICE {
-            format!("it rolls more than the limit of {MOST_DICE} dice")
+        let excess = if self.terms.iter().map(|it| it.count).sum::<i64>() > MAX_DICE {
+            format!("it rolls more than the limit of {MAX_DICE} dice")
         } else if self.terms.iter().map(largest_face).fold(plus, i64::max) > LARGEST_NUMBER {
             "a die or a number in it is past the limit of 1,000".to_owned()
         } else if self.terms.iter().map(most).fold(plus, i64::saturating_add) > LARGEST_TOTAL {
@@ -34,7 +34,7 @@ impl DiceSum {
         Err(Error::new(excess))
     }
 
-    /// Its size must have been checked.
+    /// Rolls the dice and returns the total. [`check_size`](Self::check_size) must have passed.
     #[inline]
     pub fn roll(&self, dice: &mut impl Dice) -> i32 {
         let total: i64 = self.terms.iter().map(|it| it.times * it.total(dice)).sum();
@@ -43,13 +43,13 @@ impl DiceSum {
 }
 
 impl DiceTerm {
-    /// The sum of the dice that are kept.
+    /// Rolls this term's dice, including any that exploding dice add, and sums those that are kept.
     #[inline]
     fn total(&self, dice: &mut impl Dice) -> i64 {
         if self.style.keep.is_none() && !self.style.adds_dice() {
             return (0..self.count).map(|_| self.one(dice).value).sum();
         }
-        let (mut shown, mut count) = (SmallVec::<[i64; MOST_DICE as usize]>::new(), self.count as usize);
+        let (mut shown, mut count) = (SmallVec::<[i64; MAX_DICE as usize]>::new(), self.count as usize);
         while shown.len() < count {
             let thrown = self.one(dice);
             shown.push(thrown.value);

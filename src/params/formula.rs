@@ -1,4 +1,5 @@
-//! A rule's number that a scenario may replace with an expression, so that it varies in play.
+//! An integer parameter of a built-in game that a scenario may set to an expression, which is then evaluated during
+//! play.
 
 use std::ops::RangeInclusive;
 
@@ -8,7 +9,7 @@ use crate::dice::Dice;
 #[derive(Clone, Debug)]
 pub enum Formula {
     Fixed(i32),
-    /// Its result is cut to the parameter's range.
+    /// An expression whose result is clamped to the parameter's range.
     Varying(Expression, RangeInclusive<i32>),
 }
 
@@ -28,22 +29,23 @@ impl Formula {
         matches!(self, Self::Varying(expression, _) if expression.has_dice())
     }
 
-    /// Its value now. The variables are gathered only if it varies.
+    /// The value in the current game state. `variables` is called only if the formula is not a constant.
     #[inline(always)]
     pub fn at<V: Variables>(&self, variables: impl FnOnce() -> V, dice: &mut impl Dice) -> i32 {
         match self {
             Self::Fixed(number) => *number,
-            Self::Varying(expression, range) => vary(expression, range, variables().values().as_ref(), dice),
+            Self::Varying(expression, range) => evaluate(expression, range, variables().values().as_ref(), dice),
         }
     }
 }
 
+/// Evaluates a varying formula. It is kept out of line so that the constant case stays small in the hot loop.
 #[inline(never)]
-fn vary(expression: &Expression, range: &RangeInclusive<i32>, variables: &[i64], dice: &mut impl Dice) -> i32 {
+fn evaluate(expression: &Expression, range: &RangeInclusive<i32>, variables: &[i64], dice: &mut impl Dice) -> i32 {
     cut(expression.roll(variables, dice), range)
 }
 
-/// The nearest number in the range.
+/// Clamps `number` to `range`.
 #[inline]
 pub fn cut(number: i64, range: &RangeInclusive<i32>) -> i32 {
     number.clamp((*range.start()).into(), (*range.end()).into()) as i32

@@ -1,4 +1,5 @@
-//! What a parameter accepts, and the one place where what people type becomes a checked value.
+//! The types of parameters ([`Kind`]), and the validation that converts what a user typed into a canonical value of a
+//! type. For example, `"50k"` becomes 50000 and `"7%"` becomes 0.07.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -14,13 +15,14 @@ use crate::text;
 
 const MAX_TEXT: usize = 2000;
 
+/// A parameter's type: the values that it accepts.
 #[derive(Clone, Debug)]
 pub enum Kind {
     Switch,
     Whole(RangeInclusive<i64>),
-    /// A whole number of hundredths, which may be typed with its `%`.
+    /// A whole percentage, which may be typed with its `%`.
     Percent(RangeInclusive<i64>),
-    /// A whole number, or an expression whose result is cut to the range. It may roll dice.
+    /// A whole number, or an expression whose result is clamped to the range. The expression may roll dice.
     Formula(RangeInclusive<i64>, Arc<Scope>),
     /// Any whole number, switch or expression.
     Expression(Arc<Scope>),
@@ -37,24 +39,27 @@ pub enum Kind {
     Dice,
     /// Any dice of the game files' language, or a whole number.
     Roll,
-    /// An expression of a game file, which its game checks. The options are those known before play.
+    /// The option that an agent should prefer at a game file's choice: an option's name, or an expression that the game
+    /// checks later. The list holds the options that are known before play.
     Preference(Vec<String>),
-    /// One face or a run of faces of a die with this many sides.
+    /// One face or a range of faces, such as `1-8`, of a die with this many sides.
     Faces(i32),
     Text,
     Phrase(Arc<Vocabulary>),
     List(Box<Kind>, RangeInclusive<usize>),
     Record(Vec<Field>),
-    /// Keys of the scenario with new values, checked when they are applied.
+    /// A table of scenario keys and their new values, which are checked when they are applied.
     Changes,
 }
 
+/// One field of a [`Kind::Record`].
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: String,
     pub kind: Kind,
     pub required: bool,
-    /// For a column of a game file's table: text is first read as a cell of that column would be, so `x` may be true.
+    /// If the field is a column of a game file's table, that column's type. Text that does not fit `kind` is then
+    /// parsed as a cell of the column, so that `x` can mean true.
     pub as_a_cell: Option<Holds>,
 }
 
@@ -71,8 +76,9 @@ pub struct Vocabulary {
 }
 
 impl Field {
+    /// Parses a text value as a cell of this field's column. `None` if it does not parse, or is ambiguous.
     fn read_as_a_cell(&self, value: &Value) -> Option<Value> {
-        let text = value.text().filter(|text| table::doubtful_mark(text).is_none())?;
+        let text = value.text().filter(|text| table::ambiguous_mark(text).is_none())?;
         Some(Value { place: value.place.clone(), ..Value::from(&self.as_a_cell?.read(text.trim())?) })
     }
     pub fn required(name: &str, kind: Kind) -> Self {
@@ -85,10 +91,10 @@ impl Field {
 }
 
 impl Kind {
-    /// The range of a number that has been given none.
+    /// The range of a number with no declared bounds.
     pub const ANY_NUMBER: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 
-    /// The wish that leaves a choice to the game's own default.
+    /// The value of a [`Kind::Preference`] that leaves the choice to the game's own default.
     pub const NO_PREFERENCE: &str = "default";
 
     pub fn whole(range: &RangeInclusive<i32>) -> Self {
@@ -103,7 +109,7 @@ impl Kind {
         Self::Signed(names.iter().map(|&name| name.to_owned()).collect())
     }
 
-    /// The whole numbers that it takes, if it has a range of them.
+    /// The range of whole numbers that this kind accepts, if it has one.
     pub fn range(&self) -> Option<&RangeInclusive<i64>> {
         if let Self::Whole(range) | Self::Percent(range) | Self::Formula(range, _) = self { Some(range) } else { None }
     }
@@ -112,54 +118,83 @@ impl Kind {
         Self::List(Box::new(self), length)
     }
 
-    /// The vocabulary of any phrases inside.
+    /// The vocabulary of this kind's phrases, including phrases nested in lists and records.
     pub fn vocabulary(&self) -> Option<&Vocabulary> {
         match self {
             Self::Phrase(vocabulary) => Some(vocabulary),
             Self::List(kind, _) => kind.vocabulary(),
             Self::Record(fields) => fields.iter().find_map(|field| field.kind.vocabulary()),
-            _ => None,
+            Self::Switch
+            | Self::Whole(_)
+            | Self::Percent(_)
+            | Self::Formula(..)
+            | Self::Expression(_)
+            | Self::Rate
+            | Self::Fraction(_)
+            | Self::Number
+            | Self::Choice(_)
+            | Self::Signed(_)
+            | Self::Dice
+            | Self::Roll
+            | Self::Preference(_)
+            | Self::Faces(_)
+            | Self::Text
+            | Self::Changes => None,
         }
     }
 
-    /// The names that any expressions inside may use.
+    /// The names that this kind's expressions may use, including expressions nested in lists and records.
     pub fn scope(&self) -> Option<&Scope> {
         match self {
             Self::Formula(_, scope) | Self::Expression(scope) => Some(scope),
             Self::List(kind, _) => kind.scope(),
             Self::Record(fields) => fields.iter().find_map(|field| field.kind.scope()),
-            _ => None,
+            Self::Switch
+            | Self::Whole(_)
+            | Self::Percent(_)
+            | Self::Rate
+            | Self::Fraction(_)
+            | Self::Number
+            | Self::Choice(_)
+            | Self::Signed(_)
+            | Self::Dice
+            | Self::Roll
+            | Self::Preference(_)
+            | Self::Faces(_)
+            | Self::Text
+            | Self::Phrase(_)
+            | Self::Changes => None,
         }
     }
 
-    /// The two numbers of a text like `1-6`, if this kind would subtract them. A rulebook means a range by that, and
-    /// `1 - 6` with its spaces is the subtraction.
+    /// Detects ambiguous text such as `1-6`, which a rulebook means as a range but this kind would evaluate as a
+    /// subtraction, and returns its two numbers. `1 - 6`, with spaces, is an unambiguous subtraction.
     pub fn range_or_subtraction(&self, text: &str) -> Option<(i64, i64)> {
-        let subtracts = match self {
-            Self::Formula(..) | Self::Expression(_) | Self::Dice | Self::Roll => true,
-            Self::Preference(options) => !options.iter().any(|option| option == text.trim()),
-            _ => false,
+        let subtracts = if let Self::Preference(options) = self {
+            !options.iter().any(|option| option == text.trim())
+        } else {
+            matches!(self, Self::Formula(..) | Self::Expression(_) | Self::Dice | Self::Roll)
         };
         let (low, high) = text.rsplit_once(['-', '–', '−']).filter(|_| subtracts && !text.contains(" - "))?;
         let number = |digits: &str| digits.trim().parse::<i32>().ok().map(i64::from);
         number(low).zip(number(high)).filter(|(low, high)| low < high)
     }
 
-    /// Advice on the two numbers of a [`range_or_subtraction`](Self::range_or_subtraction).
+    /// Help text that shows how to write each meaning of an ambiguous
+    /// [`range_or_subtraction`](Self::range_or_subtraction).
     pub fn how_to_write_either(&self, low: i64, high: i64) -> String {
         let plus = if low == 1 { String::new() } else { format!("{:+}", low - 1) };
         let subtraction = format!("to subtract, write `{low} - {high}` with its spaces");
-        match self {
-            Self::Formula(..) | Self::Dice | Self::Roll => {
-                format!("for a roll from {low} to {high}, write `1d{}{plus}`; {subtraction}", high - low + 1)
-            }
-            _ => format!("this key takes one answer, and no range; {subtraction}"),
+        if matches!(self, Self::Formula(..) | Self::Dice | Self::Roll) {
+            format!("for a roll from {low} to {high}, write `1d{}{plus}`; {subtraction}", high - low + 1)
+        } else {
+            format!("this key takes one answer, and no range; {subtraction}")
         }
     }
 
-    /// `value` in its one canonical form, or why it does not fit `key`.
+    /// Validates `value` against this kind and returns its canonical form. `key` names the parameter in errors.
     pub fn check(&self, key: &str, value: &Value) -> Result<Value> {
-        let misfit = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.as_typed(), 60)));
+        let mismatch = || value.error(format!("`{key}` must be {self}, not {}", text::shorten(&value.as_typed(), 60)));
         if let Some((low, high)) = value.text().and_then(|text| self.range_or_subtraction(text)) {
             let error = value.error(format!("`{}` could be a range or a subtraction", value.bare().trim()));
             return Err(error.help(self.how_to_write_either(low, high)));
@@ -169,7 +204,7 @@ impl Kind {
             (Self::Switch, Data::Text(word)) => match text::fold(word).as_str() {
                 "true" | "yes" | "on" => Data::Switch(true),
                 "false" | "no" | "off" => Data::Switch(false),
-                _ => return Err(misfit()),
+                _ => return Err(mismatch()),
             },
             (Self::Expression(_), Data::Text(word))
                 if ["yes", "no", "on", "off"].contains(&text::fold(word).as_str()) =>
@@ -178,43 +213,43 @@ impl Kind {
             }
             (Self::Percent(range), Data::Text(text)) if text.ends_with('%') => {
                 let number = Value { data: Data::Text(text.trim_end_matches('%').into()), ..value.clone() };
-                Data::Whole(whole(&number)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)
+                Data::Whole(whole(&number)?.filter(|number| range.contains(number)).ok_or_else(mismatch)?)
             }
             (Self::Formula(_, scope) | Self::Expression(scope), Data::Text(text))
                 if number(value)?.is_none() && whole(value)?.is_none() =>
             {
                 let compile = if matches!(self, Self::Formula(..)) { Scope::compile_with_dice } else { Scope::compile };
                 let constant = compile(scope, value).map_err(|error| error.about(format!("`{key}`")))?.as_constant();
-                // Only a result that varies in play is cut to the range.
+                // A constant outside the range is an error. Only a result that varies in play is clamped.
                 let is_outside = |number: &i64| self.range().is_some_and(|range| !range.contains(number));
                 if let Some(number) = constant.filter(is_outside) {
-                    return Err(misfit().help(format!("that comes to {number}")));
+                    return Err(mismatch().help(format!("that comes to {number}")));
                 }
                 Data::Text(text.trim().to_owned())
             }
             (Self::Expression(_), Data::Switch(_)) => value.data.clone(),
-            (Self::Expression(_), _) => Data::Whole(whole(value)?.ok_or_else(misfit)?),
+            (Self::Expression(_), _) => Data::Whole(whole(value)?.ok_or_else(mismatch)?),
             (Self::Whole(_), Data::Text(text)) if table::dice(text).is_some_and(|dice| !dice.terms.is_empty()) => {
-                return Err(misfit().help("this key takes no dice"));
+                return Err(mismatch().help("this key takes no dice"));
             }
             (Self::Whole(range) | Self::Percent(range) | Self::Formula(range, _), _) => {
-                Data::Whole(whole(value)?.filter(|number| range.contains(number)).ok_or_else(misfit)?)
+                Data::Whole(whole(value)?.filter(|number| range.contains(number)).ok_or_else(mismatch)?)
             }
-            (Self::Rate, _) => match number(value)?.ok_or_else(misfit)? {
+            (Self::Rate, _) => match number(value)?.ok_or_else(mismatch)? {
                 rate if (0.0..=1.0).contains(&rate) => Data::Decimal(rate),
-                _ => return Err(percent_advice(misfit(), value)),
+                _ => return Err(percent_advice(mismatch(), value)),
             },
             (Self::Fraction(range), _) => {
                 // A comma is ambiguous here, as it is in any other number.
                 let typed = number(value)?
                     .filter(|_| !value.text().is_some_and(|text| text.contains('%')))
                     .map(fraction::from_float);
-                match typed.or_else(|| value.text().and_then(table::fraction).map(Ok)).ok_or_else(misfit)? {
+                match typed.or_else(|| value.text().and_then(table::fraction).map(Ok)).ok_or_else(mismatch)? {
                     Ok(billionths) if range.contains(&billionths) => Data::Decimal(fraction::to_float(billionths)),
-                    _ => return Err(misfit()),
+                    _ => return Err(mismatch()),
                 }
             }
-            (Self::Number, _) => Data::Decimal(number(value)?.ok_or_else(misfit)?),
+            (Self::Number, _) => Data::Decimal(number(value)?.ok_or_else(mismatch)?),
             (Self::Choice(names), Data::Text(word)) => match text::fold(word) {
                 name if names.contains(&name) => Data::Text(name),
                 _ => return Err(Error::unknown(&format!("`{key}` value"), word, names).at(&value.place)),
@@ -229,7 +264,7 @@ impl Kind {
                 let fits = |dice: DiceSum| {
                     if matches!(self, Self::Dice) { dice.check_size().map(|()| dice) } else { Ok(dice) }
                 };
-                let placed = |cause: Error| cause.about(misfit().message()).at(&value.place);
+                let placed = |cause: Error| cause.about(mismatch().message()).at(&value.place);
                 match DiceSum::read(&value.bare()).and_then(fits).map_err(placed)? {
                     dice if dice.terms.is_empty() => Data::Whole(dice.plus),
                     dice => Data::Text(dice.to_string()),
@@ -239,7 +274,7 @@ impl Kind {
             (Self::Preference(_), Data::Text(_) | Data::Decimal(_)) => Self::Text.check(key, value)?.data,
             (Self::Faces(sides), _) => {
                 let faces = super::table::faces(&value.bare(), *sides);
-                match faces.ok_or_else(|| misfit().help(table::HOW_TO_WRITE_RESULTS))?.into_inner() {
+                match faces.ok_or_else(|| mismatch().help(table::HOW_TO_WRITE_RESULTS))?.into_inner() {
                     (first, last) if first == last => Data::Text(first.to_string()),
                     (first, last) => Data::Text(format!("{first}-{last}")),
                 }
@@ -258,16 +293,16 @@ impl Kind {
             (Self::List(..), Data::List(items)) => {
                 return Err(value.error(format!("`{key}` must be {self}, but this one has {}", items.len())));
             }
-            (Self::List(..), Data::Table(_)) => return Err(misfit().help(format!("head each row with [[{key}]]"))),
-            (Self::List(..), _) => return Err(misfit().help("write a list in square brackets, even a list of one")),
+            (Self::List(..), Data::Table(_)) => return Err(mismatch().help(format!("head each row with [[{key}]]"))),
+            (Self::List(..), _) => return Err(mismatch().help("write a list in square brackets, even a list of one")),
             (Self::Record(fields), Data::Table(_)) => Data::Table(record(fields, key, value)?),
-            _ => return Err(misfit()),
+            _ => return Err(mismatch()),
         };
         Ok(Value { data, place: value.place.clone() })
     }
 }
 
-/// For what a built-in game does not have.
+/// Help text for a user who asks for a rule that the built-in `game` does not have.
 pub fn how_to_add_a_rule(game: &str) -> String {
     format!(
         "To add one, write a game file that starts `extends \"{game}\"`; `tabletune rules {game}` prints the rules that it can replace"
@@ -280,6 +315,7 @@ impl Vocabulary {
         Arc::new(Self { game, noun: noun.to_owned(), forms, knows })
     }
 
+    /// Returns the phrase in canonical form. For an unknown phrase, the error suggests a respelling or lists the forms.
     fn check(&self, phrase: &str) -> Result<String> {
         let lower = phrase.to_lowercase().replace('_', " ");
         let words: Vec<&str> = lower.split_whitespace().collect();
@@ -289,7 +325,7 @@ impl Vocabulary {
         let examples: Vec<&str> = self.forms.iter().flat_map(|(example, _)| example.split(' ')).collect();
         let respell = |(at, word): (usize, &&str)| {
             let mut respelled = words.clone();
-            respelled[at] = text::really_near(word, &examples)?;
+            respelled[at] = text::nearest_typo(word, &examples)?;
             (self.knows)(&respelled).then(|| respelled.join(" "))
         };
         if let Some(respelled) = words.iter().enumerate().take(8).find_map(respell) {
@@ -308,22 +344,23 @@ impl Vocabulary {
     }
 }
 
-/// Adds advice to the error about a rate, if that looks like a percentage typed without its sign.
+/// Adds help to the error about `rate` if the value looks like a percentage typed without its `%`.
 pub fn percent_advice(error: Error, rate: &Value) -> Error {
     let typed = rate.as_typed();
     let digits = typed.trim_matches(['"', '\'']).trim();
-    match hundredth(digits).filter(|fraction| (0.0..=1.0).contains(fraction)) {
+    match parse_percent(digits).filter(|fraction| (0.0..=1.0).contains(fraction)) {
         Some(fraction) => error.help(format!("if you mean {digits} percent, write \"{digits}%\" or {fraction}")),
         None => error,
     }
 }
 
-/// Divides in decimal, so that `7%` is the same number as `0.07`.
-fn hundredth(digits: &str) -> Option<f64> {
+/// Parses `digits` and divides by 100. The division is done in the text, so that `7%` is exactly the same float as
+/// `0.07`.
+fn parse_percent(digits: &str) -> Option<f64> {
     format!("{}e-2", digits.trim()).parse().ok()
 }
 
-/// A finite number, perhaps in quotes or as a percentage.
+/// Reads a finite number, which may be quoted or be a percentage. A comma is an error, because it is ambiguous.
 fn number(value: &Value) -> Result<Option<f64>> {
     let Some(text) = value.text().map(str::trim) else { return Ok(value.number().filter(|n| n.is_finite())) };
     if text.contains(',') && text.chars().all(|c| c.is_ascii_digit() || ",.-% ".contains(c)) {
@@ -331,11 +368,12 @@ fn number(value: &Value) -> Result<Option<f64>> {
             .error(format!("the comma in `{}` could mean decimals or thousands", text::shorten(text, 60)))
             .help("write decimals with a point, as in 0.5, and thousands with nothing or `_`, as in 10_000"));
     }
-    let parsed = text.strip_suffix('%').map_or_else(|| text.replace('_', "").replace('−', "-").parse().ok(), hundredth);
+    let parsed =
+        text.strip_suffix('%').map_or_else(|| text.replace('_', "").replace('−', "-").parse().ok(), parse_percent);
     Ok(parsed.filter(|number: &f64| number.is_finite()))
 }
 
-/// A whole number, also as `"4"`, `4.0`, `1e6`, `50k` or `2M`.
+/// Reads a whole number, which may also be written as `"4"`, `4.0`, `1e6`, `50k` or `2M`.
 fn whole(value: &Value) -> Result<Option<i64>> {
     const EXACT: f64 = (1u64 << 53) as f64;
     let text = value.text().map_or("", str::trim);
@@ -349,6 +387,7 @@ fn whole(value: &Value) -> Result<Option<i64>> {
     Ok(number.filter(|number: &f64| number.fract() == 0.0 && number.abs() <= EXACT).map(|number| number as i64))
 }
 
+/// Validates a table against `fields`, rejecting unknown, repeated and missing fields.
 fn record(fields: &[Field], key: &str, record: &Value) -> Result<Vec<Entry>> {
     let mut checked: Vec<Entry> = Vec::new();
     for entry in record.entries() {
@@ -371,7 +410,7 @@ fn record(fields: &[Field], key: &str, record: &Value) -> Result<Vec<Entry>> {
     }
 }
 
-/// Completes "… must be".
+/// Describes the accepted values, as the end of the sentence "`key` must be …".
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -1,5 +1,7 @@
-//! Parameters. A game declares each one once, on a [`Sheet`], in the same expression that reads its value.
-//! Validation, `explain`, `init` and everything else that lists parameters work from those declarations.
+//! Game parameters: their declarations, types and values.
+//!
+//! A game declares each parameter once, on a [`Sheet`], in the same expression that reads its value. Validation,
+//! `explain`, `init` and everything else that lists parameters work from those declarations.
 
 mod dice;
 mod expression;
@@ -30,7 +32,8 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// A designer's own numbers are in no book, and are printed unless their file says otherwise.
+    /// Explains [`Origin::Printed`] to the user. A designer's own game has no book, so there `printed` means that the
+    /// value comes from the game file.
     pub fn meaning_of_printed(is_a_designers_game: bool) -> &'static str {
         if is_a_designers_game { "as the game file gives it" } else { "the book states it" }
     }
@@ -41,30 +44,30 @@ impl Origin {
 pub enum Section {
     /// The scenario itself: its name, its trials, its variants. All cases share these.
     Scenario,
-    /// Who sits at the table.
+    /// The players and their characters.
     Party,
-    /// What they set out to do.
+    /// What the party sets out to do.
     Setup,
     #[default]
     Rules,
-    /// The one key that says who plays.
+    /// The single key that selects the players' agent.
     Agent,
-    /// The one key that says who plays against them. By default it is the same agent.
+    /// The single key that selects the opponent's agent. By default that is the players' agent.
     Opponent,
-    /// What the agent who follows the keys does.
+    /// The keys that set the policy of the agent that follows keys (`fixed`).
     Choices,
     /// The one key that holds the designer's own tactics.
     Tactics,
 }
 
 impl Section {
-    /// Whether it is about how the game is played, and not about the game.
+    /// Whether the section sets how the agents play, as opposed to the game itself.
     pub fn is_policy(self) -> bool {
         matches!(self, Self::Agent | Self::Opponent | Self::Choices | Self::Tactics)
     }
 
-    /// Whether a group picks it for itself.
-    pub fn is_the_groups(self) -> bool {
+    /// Whether the section holds what a group of players chooses for itself, as opposed to the designer's rules.
+    pub fn is_chosen_by_players(self) -> bool {
         matches!(self, Self::Party | Self::Setup)
     }
 }
@@ -78,13 +81,13 @@ pub struct Param {
     pub section: Section,
     pub kind: Kind,
     pub default: Value,
-    /// Whether it has any bearing on the scenario that it was declared for.
+    /// Whether the parameter has any effect in the scenario that it was declared for.
     pub used: bool,
     pub listing: Listing,
 }
 
 impl Param {
-    /// The key without its last part.
+    /// The key without its last part: `rules` for `rules.pile_extra`.
     pub fn heading(&self) -> &str {
         self.key.rsplit_once('.').map_or("", |(heading, _)| heading)
     }
@@ -103,7 +106,7 @@ impl Param {
     }
 }
 
-/// Whether `key` is `declared`, or reaches into it.
+/// Whether `key` is `declared` or a path inside it, as `rules.table.2.roll` is inside `rules.table`.
 pub fn covers(declared: &str, key: &str) -> bool {
     key.strip_prefix(declared).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
@@ -118,7 +121,8 @@ pub enum Listing {
     Table,
     /// A whole table, whose every cell is a key.
     Cells,
-    /// Replaces another parameter for one player. The first seat's is shown for them all.
+    /// Overrides another parameter for the player in this seat, counted from 1. Lists show only seat 1's, as the
+    /// pattern for all seats.
     Seat(usize),
 }
 

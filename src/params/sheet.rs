@@ -1,4 +1,7 @@
-//! The sheet on which a game declares its parameters and reads their values.
+//! [`Sheet`], on which a game declares each parameter and reads its value in one call, for example
+//! `sheet.printed("rules.pile_extra", "what it means").whole(12, 0..=99)`.
+//!
+//! The same game code runs in two modes: to collect the declarations, or only to read one case's values.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
@@ -12,22 +15,25 @@ use crate::dice::Chance;
 use crate::error::{Error, Result};
 use crate::language::data::DiceSum;
 
-/// The checked values that a scenario sets, by key.
-/// The values are shared, so that a case costs no more than what it changes.
+/// The validated values that a scenario sets, by key. Cases share the values, so each case allocates only those that it
+/// changes.
 pub type Settings = IndexMap<String, Arc<Value>>;
 
 pub struct Sheet<'a> {
     settings: &'a Settings,
     /// `None` when only the values are wanted.
     declared: Option<Vec<Param>>,
+    /// `used`, `listing` and `section` are applied to each parameter as it is declared.
     used: bool,
     listing: Listing,
     section: Section,
     changed: Vec<String>,
-    refusal: Option<Error>,
+    /// The first validation error, kept until [`verdict`](Self::verdict) is called.
+    first_error: Option<Error>,
 }
 
 impl<'a> Sheet<'a> {
+    /// A sheet that reads values and records no declarations.
     pub fn reading(settings: &'a Settings) -> Self {
         Self {
             settings,
@@ -36,11 +42,11 @@ impl<'a> Sheet<'a> {
             listing: Listing::Plain,
             section: Section::Rules,
             changed: Vec::new(),
-            refusal: None,
+            first_error: None,
         }
     }
 
-    /// What `read` declares.
+    /// Runs `read` on a recording sheet, and returns the parameters that it declares.
     pub fn declarations(settings: &'a Settings, read: impl FnOnce(&mut Self)) -> Vec<Param> {
         let mut sheet = Self { declared: Some(Vec::new()), ..Self::reading(settings) };
         read(&mut sheet);
@@ -68,7 +74,7 @@ impl<'a> Sheet<'a> {
         Declaration { sheet: self, origin, key, meaning }
     }
 
-    /// Reads parameters that have a bearing only when `used`.
+    /// Runs `read`, and marks the parameters that it declares as having no effect unless `used` is true.
     pub fn used_if<T>(&mut self, used: bool, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.used;
         self.used &= used;
@@ -77,7 +83,7 @@ impl<'a> Sheet<'a> {
         values
     }
 
-    /// Reads parameters of another section than the rules.
+    /// Runs `read`, and puts the parameters that it declares in `section`.
     pub fn under<T>(&mut self, section: Section, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.section, section);
         let values = read(self);
@@ -97,12 +103,13 @@ impl<'a> Sheet<'a> {
         self.changed.clone()
     }
 
-    /// Notes that the values break a rule between them. Reading goes on, so that every parameter is declared.
+    /// Records an error for values that are inconsistent with each other. Reading continues, so that every parameter is
+    /// still declared.
     pub fn refuse(&mut self, error: Error) {
-        self.refusal.get_or_insert(error);
+        self.first_error.get_or_insert(error);
     }
 
-    /// Refuses the scenario for the sake of `key`, or of one entry in its list.
+    /// Like [`refuse`](Self::refuse), with the error pointing at the value of `key`, or at item `index` of that list.
     pub fn refuse_key(&mut self, key: &str, index: Option<usize>, error: Error) {
         let value = self.settings.get(key);
         let entry = value.zip(index).and_then(|(list, index)| list.items().get(index));
@@ -111,9 +118,9 @@ impl<'a> Sheet<'a> {
         );
     }
 
-    /// The first refusal, if any. A game asks before it builds on what it has read.
+    /// Returns the first recorded error, if any. A game calls this before it uses the values that it has read.
     pub fn verdict(&mut self) -> Result<()> {
-        self.refusal.take().map_or(Ok(()), Err)
+        self.first_error.take().map_or(Ok(()), Err)
     }
 }
 
@@ -130,7 +137,8 @@ impl<'a> Declaration<'_, 'a> {
         self.value_of_kind(default, || kind)
     }
 
-    /// A kind can be costly to make, and is needed only for declaring.
+    /// Declares the parameter and returns its value. `kind` is lazy because it can be costly to build, and is needed
+    /// only when declarations are recorded.
     fn value_of_kind(self, default: impl Into<Value>, kind: impl FnOnce() -> Kind) -> Cow<'a, Value> {
         let Self { sheet, origin, key, meaning } = self;
         let default = default.into();

@@ -1,4 +1,5 @@
-//! Tables that are rolled on, written as in a book: each row has the faces that it covers, or a weight.
+//! Random tables, written as in a rulebook: each row has the die faces that it covers, or a weight. Rows are sampled
+//! from the cumulative weights, in a way that still gives a die face for the rules to modify.
 
 use std::ops::RangeInclusive;
 
@@ -11,15 +12,16 @@ use crate::language::table;
 pub struct RolledTable<T> {
     /// The die that the table is printed for.
     sides: i32,
-    /// Weights seldom fit the die's faces, so each face is cut into this many equal parts.
+    /// Each face is divided into this many equal parts, so that weights of any total map exactly onto the die. It is 1
+    /// if the weights add up to `sides`.
     parts: i32,
-    /// In the order of the die. Each row has the number of parts up to its end.
+    /// The rows in the order of the faces, each with the cumulative number of parts up to its end.
     rows: Vec<(i32, T)>,
-    /// By face, from 1: the row that its first part falls in.
+    /// For each face, the index of the row that the face's first part falls in. The search for a row starts there.
     first_rows: Vec<usize>,
 }
 
-/// Where a die fell.
+/// The result of rolling on a table: a face, and which part of that face.
 #[derive(Clone, Copy, Debug)]
 pub struct Landing {
     pub face: i32,
@@ -27,14 +29,14 @@ pub struct Landing {
 }
 
 impl Kind {
-    /// A table for a die of so many sides, whose rows have these fields beside `roll` or `weight`.
+    /// The kind of a table for a die with `sides` sides. Each row has `fields`, plus a `roll` or a `weight`.
     pub fn rolled_table(sides: i32, fields: impl IntoIterator<Item = Field>) -> Self {
         let chance = [Field::optional("roll", Self::Faces(sides)), Field::optional("weight", Self::Whole(0..=1000))];
         Self::Record(chance.into_iter().chain(fields).collect()).list(1..=100)
     }
 }
 
-/// Reads `5`, `1-8`, `17+` or `11,12`, if they are on the die.
+/// Parses faces such as `5`, `1-8`, `17+` or `11,12`. `None` unless they are all on the die.
 pub fn faces(text: &str, sides: i32) -> Option<RangeInclusive<i32>> {
     let (first, last) = table::results(text)?;
     let (first, last) = (if first == i64::MIN { 1 } else { first }, if last == i64::MAX { sides.into() } else { last });
@@ -91,7 +93,7 @@ impl<T> RolledTable<T> {
         Landing { face, part: if self.parts > 1 { dice.roll(self.parts as u32) - 1 } else { 0 } }
     }
 
-    /// The position and content of the row that a landing falls in.
+    /// The index and content of the row that a roll selects.
     #[inline]
     pub fn row(&self, landing: Landing) -> (usize, &T) {
         let mut index = self.first_rows[landing.face as usize - 1];
@@ -107,12 +109,13 @@ impl Landing {
         Self { face, part: 0 }
     }
 
-    /// As if the die had shown another face.
+    /// The same roll with its face replaced, for rules that add a modifier.
     pub fn moved_to(self, face: i32) -> Self {
         Self { face, ..self }
     }
 }
 
+/// Checks that the rows, sorted by their first face, cover each face exactly once.
 fn check_coverage<'a>(sides: i32, rows: impl Iterator<Item = (&'a RangeInclusive<i32>, &'a Value)>) -> Result<()> {
     let rule = format!("a d{sides} table must cover each face from 1 to {sides} exactly once");
     let gap = |first: i32, last: i32| {

@@ -1,4 +1,4 @@
-//! A value from a scenario, which remembers where it was written.
+//! The dynamically typed value of a scenario key, like a TOML value, with its source location for error messages.
 
 use std::fmt;
 
@@ -13,7 +13,7 @@ use crate::language::table;
 #[derive(Clone, Debug)]
 pub struct Value {
     pub data: Data,
-    /// `None` for a default.
+    /// Where the value was written. `None` for a default.
     pub place: Option<Place>,
 }
 
@@ -37,7 +37,8 @@ pub struct Entry {
     pub value: Value,
 }
 
-/// The accessors are for values that a [`Kind`](super::Kind) has checked. Asked for the wrong type, they give nothing.
+/// The accessors are for values that a [`Kind`](super::Kind) has checked. On a value of another type they return `None`
+/// or an empty slice.
 impl Value {
     pub fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
         let entry = |(key, value): (&str, Value)| Entry { key: key.to_owned(), place: None, value };
@@ -72,7 +73,8 @@ impl Value {
         self.entries().iter().find(|entry| entry.key == name).map(|entry| &entry.value)
     }
 
-    /// What each row of a list goes by in a key: its name if no other row has that, and else its number from 1.
+    /// How each row of a list is addressed in a dotted key: by its name if that is unique, and otherwise by its number,
+    /// counted from 1.
     pub fn row_keys(&self) -> Vec<String> {
         let name = |row: &Value| {
             row.field("name")
@@ -87,7 +89,8 @@ impl Value {
             .collect()
     }
 
-    /// The position of the row that a part of a key names. A number may be past the end.
+    /// The index of the row that `step`, one part of a dotted key, names. A numeric `step` is not checked against the
+    /// list's length.
     pub fn row_at(&self, step: &str) -> Option<usize> {
         step.parse::<usize>().map_or_else(
             |_| self.row_keys().iter().position(|key| *key == table::key(step)),
@@ -100,17 +103,17 @@ impl Value {
         Error::new(message).at(&self.place)
     }
 
-    /// As the user wrote it, for an error to quote.
+    /// The value as the user wrote it, for an error message to quote.
     pub fn as_typed(&self) -> String {
         let is_plain = !matches!(self.data, Data::List(_) | Data::Table(_));
         let typed = self.place.as_ref().map(Place::text).filter(|typed| is_plain && !typed.is_empty());
-        // One of a range's values has the whole range for its place.
+        // A value that was expanded from a range such as `2..6` has the whole range as its source text.
         typed
             .filter(|typed| self.text().is_some() || !typed.contains(".."))
             .map_or_else(|| self.to_string(), str::to_owned)
     }
 
-    /// As one would type it after `--set KEY=`: like TOML, but without quotes that are not needed.
+    /// The value as one would type it after `--set KEY=`: like TOML, but without unnecessary quotes.
     pub fn bare(&self) -> String {
         let is_word = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "_ ".contains(c));
         let item = |item: &Value| match item.text() {
@@ -120,7 +123,7 @@ impl Value {
         match &self.data {
             Data::Text(text) => text.clone(),
             Data::List(items) => format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(",")),
-            _ => self.to_string(),
+            Data::Unset | Data::Switch(_) | Data::Whole(_) | Data::Decimal(_) | Data::Table(_) => self.to_string(),
         }
     }
 
@@ -165,7 +168,7 @@ impl From<&serde_json::Value> for Value {
     }
 }
 
-/// TOML, on one line.
+/// Writes the value as TOML, on one line.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.data {
@@ -185,7 +188,7 @@ impl fmt::Display for Value {
     }
 }
 
-/// Values are equal wherever they were written.
+/// Equality ignores where the values were written.
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         self.data == other.data

@@ -1,22 +1,23 @@
-//! A forum post: the gist of a document, its warnings, one picture, and a scenario to paste.
+//! Renders `brief.md`, a forum post of under 2,000 characters: a summary of the document, its warnings, one chart, and
+//! the recipe for reproducing the results. Each part has a length budget, and the summary gets what is left.
 
 use indexmap::IndexSet;
 
 use super::markdown::{self, escape, fenced, prose};
-use crate::report::DiceSum;
+use crate::report::Recipe;
 use crate::report::document::{Block, Content, Document, Table};
 use crate::results::{Command, Results};
 use crate::text::{count, shorten};
 
-/// What chat servers and many forums allow in one message, as they count it.
-const LONGEST: usize = 1999;
-/// The scenario may not crowd out everything else.
-const LONGEST_RECIPE: usize = 1300;
-/// The warnings may not crowd out the figures that they are about.
-const LONGEST_WARNINGS: usize = 1000;
-/// A scenario is given only if it leaves this much for the figures, beside the warnings.
-const LEAST_GIST: usize = 250;
-const CUT: &str = "… and more, in the full report.\n";
+/// The length that chat servers and many forums allow in one message, in UTF-16 code units.
+const MAX_LENGTH: usize = 1999;
+/// The budget for the recipe, so that it cannot crowd out everything else.
+const MAX_RECIPE_LENGTH: usize = 1300;
+/// The budget for the warnings, so that they cannot crowd out the figures.
+const MAX_WARNINGS_LENGTH: usize = 1000;
+/// The recipe is included only if it leaves at least this much room for the summary.
+const MIN_BODY_LENGTH: usize = 250;
+const TRUNCATION_NOTE: &str = "… and more, in the full report.\n";
 
 fn length(text: &str) -> usize {
     text.encode_utf16().count()
@@ -30,19 +31,20 @@ pub fn render(results: &Results, document: &Document) -> String {
         format!("![{caption}](plots/{}.png)\n*{caption}*", chart.name)
     });
     let mut ending: Vec<String> = warnings(results, document).into_iter().chain(picture).collect();
-    let room_beside =
-        |ending: &[String]| LONGEST.saturating_sub([&title].into_iter().chain(ending).map(|it| length(it) + 2).sum());
-    ending.push(recipe(results, room_beside(&ending).saturating_sub(LEAST_GIST).min(LONGEST_RECIPE)));
+    let room_beside = |ending: &[String]| {
+        MAX_LENGTH.saturating_sub([&title].into_iter().chain(ending).map(|it| length(it) + 2).sum())
+    };
+    ending.push(recipe(results, room_beside(&ending).saturating_sub(MIN_BODY_LENGTH).min(MAX_RECIPE_LENGTH)));
 
     let room = room_beside(&ending);
-    let mut lines: Vec<String> = gist(results, document).into_iter().map(|line| line + "\n").collect();
+    let mut lines: Vec<String> = body(results, document).into_iter().map(|line| line + "\n").collect();
     if length(&lines.concat()) > room {
-        let mut used = length(CUT);
+        let mut used = length(TRUNCATION_NOTE);
         lines.retain(|line| {
             used += length(line);
             used <= room
         });
-        lines.push(CUT.to_owned());
+        lines.push(TRUNCATION_NOTE.to_owned());
     }
     format!("{title}\n{}\n{}\n", lines.concat(), ending.join("\n\n"))
 }
@@ -53,38 +55,39 @@ fn warnings(results: &Results, document: &Document) -> Vec<String> {
     fn text_of(block: &Block) -> Option<&String> {
         if let Block::Warning(text) = block { Some(text) } else { None }
     }
-    let told_in_the_gist: Vec<_> = opening(document).filter_map(text_of).collect();
+    let already_in_body: Vec<_> = opening(document).filter_map(text_of).collect();
     let all: IndexSet<&String> = (document.lead.iter().filter_map(text_of))
         .chain(&results.warnings)
-        .chain(summary.filter_map(text_of).filter(|text| !told_in_the_gist.contains(text)))
+        .chain(summary.filter_map(text_of).filter(|text| !already_in_body.contains(text)))
         .chain(&results.cautions)
         .collect();
     let (mut notes, mut used) = (Vec::new(), 0);
     for warning in &all {
         let note = markdown::block(&Block::Warning(shorten(warning, 400)), document, false);
         used += length(&note) + 2;
-        notes.extend((used <= LONGEST_WARNINGS).then_some(note));
+        notes.extend((used <= MAX_WARNINGS_LENGTH).then_some(note));
     }
     let rest = all.len() - notes.len();
     notes.extend((rest > 0).then(|| format!("> **Note:** The full report has {}.", count(rest, "more warning"))));
     notes
 }
 
-/// All of it or none, since a part would give other figures.
-fn recipe(results: &Results, longest: usize) -> String {
-    let outcome = DiceSum::outcome(results);
+/// The scenario files and the command that reproduce the results. A truncated recipe would give different figures, so
+/// one that exceeds `max_length` is replaced by a pointer to where it can be found.
+fn recipe(results: &Results, max_length: usize) -> String {
+    let outcome = Recipe::outcome(results);
     if results.command == Command::Dice {
         let recipe = format!("To {outcome}, type:\n{}", fenced("sh", &results.reproduce));
         let too_long = "The expressions are too long for a post; `report.html` has them.";
-        return if length(&recipe) <= longest { recipe } else { too_long.to_owned() };
+        return if length(&recipe) <= max_length { recipe } else { too_long.to_owned() };
     }
-    let Some(DiceSum { files, command }) = DiceSum::of(results) else {
+    let Some(Recipe { files, command }) = Recipe::of(results) else {
         return format!("To {outcome}, you need the scenario files that were played.");
     };
     let save = |(name, text): (&String, &&str)| format!("save this as `{name}`:\n{}\n", fenced("toml", text));
     let steps: Vec<_> = files.iter().map(save).collect();
     let recipe = format!("To {outcome}, {}and type:\n{}", steps.join("then "), fenced("sh", &command));
-    if length(&recipe) <= longest {
+    if length(&recipe) <= max_length {
         return recipe;
     }
     format!(
@@ -93,26 +96,29 @@ fn recipe(results: &Results, longest: usize) -> String {
     )
 }
 
-/// The blocks of the first summary that are told in their own places. A warning that opens the summary is its verdict,
-/// and stays; a later one joins the other [`warnings`], so that a long table cannot push it out.
+/// The blocks of the first summary section that make up the body of the post. A warning that opens the section is its
+/// verdict, and stays. A later one joins the other [`warnings`], so that a long table cannot push it out.
 fn opening(document: &Document) -> impl Iterator<Item = &Block> {
     let summary = document.sections.iter().filter(|it| it.is_summary).take(1).flat_map(|section| &section.blocks);
-    summary.enumerate().filter(|(place, block)| *place == 0 || !matches!(block, Block::Warning(_))).map(|(_, it)| it)
+    summary.enumerate().filter(|(index, block)| *index == 0 || !matches!(block, Block::Warning(_))).map(|(_, it)| it)
 }
 
-/// Lines in order of importance, each of which can be the last.
-fn gist(results: &Results, document: &Document) -> Vec<String> {
+/// The body of the post, as lines in order of importance. It can be truncated after any line.
+fn body(results: &Results, document: &Document) -> Vec<String> {
     let lead = document.lead.iter().filter(|block| matches!(block, Block::Paragraph(_)));
     let lines = |block: &Block| match block {
         Block::Findings(findings) => findings.iter().map(|finding| format!("- {}", prose(&finding.text))).collect(),
         Block::Table(table) => rows(table, results),
         Block::Paragraph(_) | Block::Warning(_) => vec![format!("\n{}\n", markdown::block(block, document, false))],
-        _ => Vec::new(),
+        Block::Aside(_) | Block::Quote(_) | Block::Chart(_) | Block::Story(_) | Block::Code(_) | Block::Folded(..) => {
+            Vec::new()
+        }
     };
     lead.chain(opening(document)).flat_map(lines).collect()
 }
 
-/// As a list, since many forums have no tables. The metrics that were asked about come first, where they are not cut.
+/// Renders a table as a bulleted list, since many forums have no tables. For `run`, the featured metrics come first, so
+/// that they survive truncation.
 fn rows(table: &Table, results: &Results) -> Vec<String> {
     let row = |cells: &Vec<String>| {
         let rest =
@@ -131,7 +137,7 @@ fn rows(table: &Table, results: &Results) -> Vec<String> {
     heading.into_iter().chain(in_order.into_iter().filter_map(row)).collect()
 }
 
-/// Two numbers side by side would read as one.
+/// Joins a column's title and a cell. A title that ends in a digit gets an arrow, or two numbers would read as one.
 fn labelled(title: &str, cell: &str) -> String {
     format!("{title}{}{cell}", if title.ends_with(|c: char| c.is_ascii_digit()) { " → " } else { " " })
 }

@@ -1,4 +1,5 @@
-//! A document as one page that needs nothing else: no script, no font, no request.
+//! Renders a document as one self-contained HTML page, with inline CSS and SVG. It has no scripts, and makes no
+//! requests.
 
 use std::io;
 
@@ -47,7 +48,7 @@ pub fn render(document: &Document, plots: bool) -> io::Result<String> {
     Ok(markup.into_string() + "\n")
 }
 
-/// Some of a document's blocks, to go inside another page that has its style.
+/// Renders some of a document's blocks, for embedding in another page that includes [`STYLE`].
 pub fn fragment(document: &Document, blocks: &[Block]) -> io::Result<Markup> {
     Page { document, plots: true }.blocks(blocks)
 }
@@ -81,7 +82,8 @@ impl Page<'_> {
         })
     }
 
-    /// A chart is drawn twice, since one that is shrunk to fit a phone cannot be read.
+    /// Renders a chart with its data table. The chart is drawn at two widths and a CSS media query shows one, since a
+    /// wide chart that is shrunk to fit a phone cannot be read.
     fn figure(&self, chart: &Chart) -> io::Result<Markup> {
         let picture = |width| chart.draw(width).svg().map(PreEscaped);
         Ok(html! {
@@ -103,12 +105,14 @@ impl Page<'_> {
     }
 }
 
+/// Escapes text, and turns its `backticks` into `<code>` elements.
 pub fn prose(text: &str) -> Markup {
     html! { @for (span, is_code) in spans(&printable(text)) { @if is_code { code { (span) } } @else { (span) } } }
 }
 
 pub fn table(table: &Table) -> Markup {
     let has_verdicts = table.columns.iter().any(|column| column.content == Content::Verdict);
+    // The classes are those of report.css: `k` is monospaced, and `n` is right-aligned.
     let class = |content| match content {
         Content::Name | Content::Bar => Some("k"),
         Content::Number => Some("n"),

@@ -1,10 +1,10 @@
-//! A document as Markdown, for a repository or a forum.
+//! Renders a document as GitHub-flavoured Markdown, for a repository or a forum.
 
 use crate::model::Level;
 use crate::report::document::{Block, Column, Content, Document, Table, spans};
 use crate::text::{printable, printable_lines};
 
-/// With `plots`, charts link their PNGs; without, they are given as numbers.
+/// Renders the whole document. With `plots`, each chart is a link to its PNG; without, it is a table of its data.
 pub fn render(document: &Document, plots: bool) -> String {
     let block = |block| self::block(block, document, plots);
     let mut parts = vec![format!("# {}", escape(&document.title))];
@@ -49,14 +49,14 @@ pub fn block(block: &Block, document: &Document, plots: bool) -> String {
     }
 }
 
-/// A code block, fenced by more backticks than it holds in a row.
+/// A fenced code block. The fence is longer than any run of backticks in the code.
 pub fn fenced(language: &str, code: &str) -> String {
     let longest = code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(3.max(longest + 1));
     format!("{fence}{language}\n{}\n{fence}", printable_lines(code))
 }
 
-/// Text on one line, in which nothing is markup.
+/// Makes text one line, and escapes whatever Markdown would read as markup.
 pub fn escape(text: &str) -> String {
     let letters: Vec<char> = printable(text).trim().chars().collect();
     let in_word =
@@ -77,6 +77,7 @@ pub fn escape(text: &str) -> String {
     letters.iter().enumerate().map(escaped).collect()
 }
 
+/// Escapes text, but keeps its `backticks` as inline code.
 pub fn prose(text: &str) -> String {
     let span = |(span, is_code): (&str, bool)| {
         // Escaping trims, but the spaces beside code belong to the sentence.
@@ -87,6 +88,7 @@ pub fn prose(text: &str) -> String {
     spans(text).map(span).collect::<String>().trim().to_owned()
 }
 
+/// Inline code, or escaped text if it is blank or has a character that would end the code span or a table cell.
 fn code(text: &str) -> String {
     if text.trim().is_empty() || text.contains(['`', '|']) { escape(text) } else { format!("`{}`", printable(text)) }
 }
@@ -99,7 +101,7 @@ fn table(table: &Table) -> String {
     let cell = |(cell, column): (&String, &Column)| match column.content {
         Content::Name => code(cell),
         Content::Meaning => prose(cell),
-        _ => escape(cell),
+        Content::Number | Content::Prose | Content::Verdict | Content::Bar => escape(cell),
     };
     let rows = table.rows.iter().map(|cells| row(cells.iter().zip(&table.columns).map(cell).collect()));
     [row(titles), row(rules.collect())].into_iter().chain(rows).collect::<Vec<_>>().join("\n")

@@ -1,4 +1,4 @@
-//! Turns documents and results into bytes: for a terminal, a browser, a forum or a spreadsheet.
+//! The output formats: terminal text, HTML, Markdown, a forum post, SVG charts, CSV and JSON.
 
 pub mod brief;
 pub mod chart;
@@ -11,6 +11,7 @@ use std::io::{self, Write};
 
 use crate::results::Results;
 
+/// Writes the results as one line of JSON, which is the content of `results.json`.
 pub fn json(results: &Results, mut sink: impl Write) -> io::Result<()> {
     serde_json::to_writer(&mut sink, results)?;
     writeln!(sink)

@@ -1,4 +1,5 @@
-//! A document's summary as terminal text. Styles are stripped later, where the terminal does not want them.
+//! Renders a document's summary sections as wrapped terminal text. It always has ANSI styles, which the output stream
+//! strips if the terminal does not support them.
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Width};
@@ -24,6 +25,7 @@ pub fn render(document: &Document, width: usize) -> String {
     parts.join("\n\n") + "\n"
 }
 
+/// Renders one block. `None` for charts and collapsed blocks, which only written reports show.
 fn block(block: &Block, width: usize) -> Option<String> {
     Some(match block {
         Block::Paragraph(text) | Block::Quote(text) => wrap(text, width, ""),

@@ -1,4 +1,5 @@
-//! A page in no particular format. All its strings are plain text, which each renderer escapes in its own way.
+//! The document model: a report as sections of blocks (paragraphs, tables, charts), independent of any output format.
+//! All its strings are plain text, which each renderer escapes in its own way.
 
 use super::chart::Chart;
 use crate::model::Story;
@@ -7,34 +8,37 @@ use crate::system::FileNames;
 #[derive(Default)]
 pub struct Document {
     pub title: String,
+    /// The blocks between the title and the first section.
     pub lead: Vec<Block>,
     pub sections: Vec<Section>,
 }
 
 pub struct Section {
     pub title: String,
-    /// Whether the terminal shows it too.
+    /// Whether the terminal shows this section. Written reports show every section.
     pub is_summary: bool,
     pub blocks: Vec<Block>,
 }
 
+/// A block-level element. In a paragraph, an aside or a warning, `backticks` mark inline code.
 pub enum Block {
     Paragraph(String),
     /// Small print.
     Aside(String),
     Warning(String),
-    /// The designer's own words. In the other kinds of paragraph, `backticks` mark what is to be typed.
+    /// The designer's own words, shown verbatim.
     Quote(String),
     Findings(Vec<Finding>),
     Table(Table),
     Chart(Box<Chart>),
+    /// The narration of a replayed trial.
     Story(Story),
     Code(String),
-    /// Hidden under its title until asked for.
+    /// A title, and blocks that are collapsed under it, like HTML's `<details>`.
     Folded(String, Vec<Block>),
 }
 
-/// A sentence or two, and the name of the chart that bears it out.
+/// A conclusion in a sentence or two, and the name of the chart that supports it.
 pub struct Finding {
     pub text: String,
     pub chart: String,
@@ -50,17 +54,18 @@ pub struct Column {
     pub content: Content,
 }
 
+/// What a column holds, which decides its font, alignment and wrapping.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
-    /// A key or a metric, to be typed as it stands.
+    /// An identifier, such as a key or a metric. It is shown as code.
     Name,
     Number,
     Prose,
-    /// Prose that explains the rest of its row, in which `backticks` mark what is to be typed.
+    /// Prose that explains the rest of its row, in which `backticks` mark inline code.
     Meaning,
-    /// What its row comes to, in a few words.
+    /// The row's conclusion in a few words, such as "higher".
     Verdict,
-    /// A figure of its row, drawn in block characters.
+    /// A bar drawn in block characters, such as `███▌`.
     Bar,
 }
 
@@ -73,7 +78,7 @@ impl Document {
         Self { title: title.into(), ..Self::default() }
     }
 
-    /// Adds a section that the terminal shows too, unless it is empty.
+    /// Adds a section for both the terminal and the written report, unless it is empty.
     pub fn summary(&mut self, title: impl Into<String>, blocks: impl IntoIterator<Item = Block>) {
         self.add(Section { title: title.into(), is_summary: true, blocks: blocks.into_iter().collect() });
     }
@@ -93,11 +98,11 @@ impl Document {
         self.sections.iter().flat_map(|section| &section.blocks).flat_map(Block::charts)
     }
 
-    /// Renames each chart whose files some system would refuse, or would take for another chart's.
-    pub fn name_charts_apart(&mut self) {
+    /// Makes each chart's name a file name that is valid and unique on every operating system.
+    pub fn deduplicate_chart_names(&mut self) {
         let blocks = self.sections.iter_mut().flat_map(|section| &mut section.blocks);
         let (mut charts, mut names) = (Vec::from_iter(blocks.flat_map(Block::charts_mut)), FileNames::default());
-        charts.sort_by_key(|chart| chart.is_of_a_breakdown);
+        charts.sort_by_key(|chart| chart.is_from_breakdown);
         for chart in charts {
             chart.name = names.claim(&chart.name, '_');
         }
@@ -105,12 +110,13 @@ impl Document {
 }
 
 impl Section {
+    /// The section's URL fragment.
     pub fn anchor(&self) -> String {
         crate::text::slug(&self.title)
     }
 }
 
-/// The stretches of a paragraph, and whether each is between backticks.
+/// Splits text at backticks into `(span, is_code)` pairs. Text with unbalanced backticks is one plain span.
 pub fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let is_balanced = text.matches('`').count().is_multiple_of(2);
     text.split(move |letter| is_balanced && letter == '`').zip([false, true].into_iter().cycle())
@@ -121,7 +127,14 @@ impl Block {
         match self {
             Self::Chart(chart) => vec![chart],
             Self::Folded(_, blocks) => blocks.iter().flat_map(Self::charts).collect(),
-            _ => Vec::new(),
+            Self::Paragraph(_)
+            | Self::Aside(_)
+            | Self::Warning(_)
+            | Self::Quote(_)
+            | Self::Findings(_)
+            | Self::Table(_)
+            | Self::Story(_)
+            | Self::Code(_) => Vec::new(),
         }
     }
 
@@ -129,7 +142,14 @@ impl Block {
         match self {
             Self::Chart(chart) => vec![chart],
             Self::Folded(_, blocks) => blocks.iter_mut().flat_map(Self::charts_mut).collect(),
-            _ => Vec::new(),
+            Self::Paragraph(_)
+            | Self::Aside(_)
+            | Self::Warning(_)
+            | Self::Quote(_)
+            | Self::Findings(_)
+            | Self::Table(_)
+            | Self::Story(_)
+            | Self::Code(_) => Vec::new(),
         }
     }
 }

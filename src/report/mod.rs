@@ -1,6 +1,7 @@
-//! Turns results into a [`Document`](document::Document): what is said, in no particular format.
+//! Turns results into a [`Document`](document::Document): the text, tables and charts of a report, in no particular
+//! format. The `render` module then writes it as HTML, Markdown or terminal text.
 //!
-//! It reads nothing but the results, so that saved ones can be told again without the game that made them.
+//! This module reads nothing but the results, so a saved `results.json` can be reported without the game that made it.
 
 pub mod chart;
 pub mod document;
@@ -9,4 +10,4 @@ mod pages;
 mod recipe;
 
 pub use pages::{live, of};
-pub use recipe::DiceSum;
+pub use recipe::Recipe;

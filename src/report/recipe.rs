@@ -1,4 +1,4 @@
-//! How somebody who has none of the files can get the same figures.
+//! The recipe for reproducing a set of results: the scenario files to save, and the command to run on them.
 
 use indexmap::IndexMap;
 
@@ -6,18 +6,18 @@ use crate::results::Results;
 use crate::system::{self, FileNames};
 use crate::text;
 
-pub struct DiceSum<'a> {
+pub struct Recipe<'a> {
     /// The text of each scenario file, by the name to save it under.
     pub files: IndexMap<String, &'a str>,
     pub command: String,
 }
 
-impl<'a> DiceSum<'a> {
-    /// `None` if the results do not hold every scenario that they played.
+impl<'a> Recipe<'a> {
+    /// Builds the recipe. `None` if the results do not hold the text of every scenario that was played.
     pub fn of(results: &'a Results) -> Option<Self> {
         let (asked, mut files, mut names) = (results.asked.as_ref()?, IndexMap::new(), FileNames::default());
         for input in &asked.inputs {
-            // A scenario goes by its file's name in the tables, unless it is the only one.
+            // With several scenarios, the tables label each by its file name, so the name must be kept.
             let stem = match input.source.rsplit(['/', '\\']).next() {
                 Some(name) if asked.inputs.len() > 1 => text::file_name(name.trim_end_matches(".toml")),
                 _ => "try".to_owned(),
@@ -29,7 +29,7 @@ impl<'a> DiceSum<'a> {
         Some(Self { files, command })
     }
 
-    /// What typing the command does, to follow "To".
+    /// What running the command achieves, as a phrase that completes "To …, type:".
     pub fn outcome(results: &Results) -> &'static str {
         match results.shard {
             _ if results.partial => "play it all, without the interruption",

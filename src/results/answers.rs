@@ -1,4 +1,5 @@
-//! What the experiments beyond a plain run conclude.
+//! The stored results that are specific to one kind of experiment: comparisons, sweeps, sensitivity steps, checks,
+//! tunings, shards and the parts of a report.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -8,17 +9,17 @@ use super::stored;
 use crate::params::{Origin, Section};
 use crate::stats::{Difference, Estimate};
 
-/// A case against its baseline.
+/// The paired differences between a case and its baseline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparison {
     pub case: String,
     pub baseline: String,
-    /// With p-values adjusted over the cases.
+    /// The difference in each metric. The p-values have Holm's correction for the number of cases.
     #[serde(with = "As::<IndexMap<Same, stored::Difference>>")]
     pub metrics: IndexMap<String, Difference>,
 }
 
-/// One axis of a grid.
+/// One axis of a parameter grid: a key and the values that it takes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Varied {
     pub key: String,
@@ -31,7 +32,7 @@ impl Varied {
     }
 }
 
-/// A parameter moved by one step, in the case of that name.
+/// One step of a sensitivity analysis: the case named `case` changes `key` from `from` to `to`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub case: String,
@@ -44,7 +45,7 @@ pub struct Step {
     pub to: String,
 }
 
-/// From best to worst.
+/// Whether an estimate meets its bounds. The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -54,30 +55,31 @@ pub enum Judgement {
     Fails,
 }
 
-/// An expectation, as it stood when it was decided.
+/// The result of checking one expectation, with the estimate at the time of the decision.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checked {
     pub case: String,
     pub metric: String,
     pub min: Option<f64>,
     pub max: Option<f64>,
-    /// With a 99.5% interval.
+    /// The estimate, with a 99.5% interval.
     #[serde(with = "stored::Estimate")]
     pub estimate: Estimate,
     pub trials: u64,
     pub judgement: Judgement,
 }
 
+/// The result of `tune`: the parameter settings that come closest to the targets.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tuning {
     pub targets: Vec<Target>,
-    /// Under all conditions at once; or the first condition's, if each was tuned by itself.
+    /// The best setting over all conditions together. If `each` is true, the best setting for the first condition.
     pub best: Setting,
-    /// By their cases' labels.
+    /// The case labels of the next best settings.
     pub runners_up: Vec<String>,
     /// The best for each condition on its own.
     pub by_condition: Vec<Setting>,
-    /// Whether those are what was asked for.
+    /// Whether the user asked for each condition to be tuned separately (`--each`).
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub each: bool,
     /// The scenario with the best setting, in TOML.
@@ -92,13 +94,13 @@ pub struct Target {
     pub high: Option<f64>,
 }
 
-/// A winner, and whether fresh trials confirmed that it meets the targets.
+/// A winning setting, and whether fresh trials confirmed that it meets the targets.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setting {
     pub label: String,
     pub condition: String,
     pub judgement: Judgement,
-    /// The label of the next setting, if the step to that passes over the target.
+    /// The label of the neighbouring setting, if the target lies between that setting and this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub beyond: Option<String>,
 }
@@ -114,18 +116,18 @@ impl Setting {
     }
 }
 
-/// One machine's share of an experiment.
+/// One machine's share of an experiment: shard `number` out of `of`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shard {
-    /// From 1.
+    /// Counted from 1.
     pub number: u64,
     pub of: u64,
-    /// For each case, in all shards together.
+    /// The trials of each case, in all shards together.
     pub trials: u64,
 }
 
 impl Shard {
-    /// The numbers of its own trials.
+    /// The range of trial numbers that this shard plays.
     pub fn share(self) -> std::ops::Range<u64> {
         let edge = |shards: u64| (u128::from(self.trials) * u128::from(shards) / u128::from(self.of)) as u64;
         edge(self.number - 1)..edge(self.number)
@@ -136,19 +138,19 @@ impl Shard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
-    /// Every agent against the scenario's own.
+    /// Every agent compared with the scenario's own agent.
     Ladder,
     Variants,
-    /// A step in each key of the game.
+    /// A sensitivity analysis of the game's keys.
     Rules,
-    /// A step in each of the fixed agent's choices.
+    /// A sensitivity analysis of the fixed agent's choices.
     Choices,
     /// The party without each of its members in turn.
     Removals,
-    /// A step in each ruling for the best agent, if that is not the scenario's own.
+    /// A sensitivity analysis of the rulings under the best agent, if that is not the scenario's own agent.
     Rulings,
     /// The best agent on both sides of an opposed game.
     Seats,
-    /// The party without each thing that a seat brings.
+    /// The party without each of its roles and perks in turn.
     Builds,
 }

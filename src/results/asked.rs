@@ -1,4 +1,5 @@
-//! What was asked, in full, so that a post or the saved results can ask it again without the files that it came from.
+//! A full record of the request: the command's flags and input scenarios. With it, saved results or a forum post can
+//! repeat the experiment without the original files.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -9,9 +10,9 @@ use crate::system;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Asked {
-    /// Those that are no keys of a scenario.
+    /// The flags that do not just set a scenario key.
     pub flags: Flags,
-    /// In the order given, with `--set` and the like laid over them.
+    /// The scenarios in the order given, with overrides such as `--set` applied.
     pub inputs: Vec<Input>,
 }
 
@@ -25,7 +26,8 @@ pub struct Input {
     pub source: String,
     /// The shortest scenario file that gives this command the same figures.
     pub file: String,
-    /// With every default filled in. The first input's is [`Results::scenario`].
+    /// The scenario with every default filled in. It is null for the first input, whose scenario is
+    /// [`Results::scenario`].
     #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]
     pub scenario: serde_json::Value,
 }
@@ -64,7 +66,7 @@ impl Flags {
         self.all(name).pop()
     }
 
-    /// As they are typed, with single quotes in their values where those will do.
+    /// The flags as command-line arguments. Double quotes in values become single quotes where the meaning is the same.
     pub fn words(&self) -> Vec<String> {
         let typed = |(name, values): (&String, &Vec<String>)| match &values[..] {
             [] => vec![format!("--{name}")],
@@ -75,8 +77,9 @@ impl Flags {
 }
 
 impl Results {
-    /// Whether all the cases are known to roll the same dice. Every case has the same random numbers, but two games, or
-    /// two editions of one, spend them on different rolls. A game file and a house rule for it are one game.
+    /// Whether all the cases are known to use their random numbers for the same rolls. Every case gets the same random
+    /// numbers, but two games, or two editions of one game, spend them on different rolls. A game file and a house rule
+    /// that extends it count as one game.
     pub fn plays_the_same_dice(&self) -> bool {
         let first = &self.scenario;
         let is_the_same_game = |other: &serde_json::Value| match [first, other].map(|it| it["files"].as_object()) {
@@ -93,13 +96,21 @@ impl Results {
 }
 
 impl Command {
-    /// The lists in a scenario file that bear on this command's figures.
+    /// The lists in a scenario file, such as `[[variant]]`, that affect this command's results.
     pub fn lists_read(self) -> &'static [&'static str] {
         match self {
             Self::Compare => &["variant"],
             Self::Check => &["expect"],
             Self::Report => &["variant", "expect"],
-            _ => &[],
+            Self::Run
+            | Self::Sweep
+            | Self::Tune
+            | Self::Sensitivity
+            | Self::Replay
+            | Self::Odds
+            | Self::Solve
+            | Self::Dice
+            | Self::Strategy => &[],
         }
     }
 }

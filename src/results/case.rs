@@ -1,4 +1,4 @@
-//! One setting of the rules, and what its trials came to.
+//! The results of one case: one setting of the parameters, with the estimates and tallies from its trials.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -11,47 +11,50 @@ use crate::stats::{Confidence, Estimate};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Case {
     pub name: String,
-    /// The two halves of the name: the `--across` values, and the variant or the varied values. Either may be empty.
+    /// `condition` and `label` are the two halves of the name. The condition is the `--across` values, and the label is
+    /// the variant or the varied values. Either may be empty.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub condition: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub label: String,
-    /// The position of the case that it is paired with.
+    /// The index of the case that this one is paired with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<usize>,
-    /// Whether it is the very same scenario as its baseline.
+    /// Whether this case is exactly the same scenario as its baseline.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unchanged: bool,
-    /// Whether all that it varies is a choice that the model does not play.
+    /// Whether this case changes only an option that the model does not simulate.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_not_modelled: bool,
     pub agent: String,
     /// What the agent had learnt, if it learns.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "As::<Vec<stored::Habit>>")]
     pub habits: Vec<Habit>,
-    /// Whether those were learnt in its baseline, and not under its own rules.
+    /// Whether the habits were learnt in the baseline, and not under this case's own rules.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub holds_habits: bool,
-    /// What the agent never meets. These are stored among the experiment's warnings.
+    /// Warnings about rules that the agent never meets. They are saved in the experiment's warnings, and not here.
     #[serde(skip)]
     pub blind_spots: Vec<String>,
     /// The value of each varied key, as typed in a flag.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub settings: IndexMap<String, String>,
-    /// The metrics that only other cases have. Their tallies hold zeros, which are no figures.
+    /// The metrics that only other cases have. This case's tally holds placeholder zeros for them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lacks: Vec<String>,
-    /// 0 for exact figures.
+    /// The number of trials played, or 0 if the figures are exact.
     pub trials: u64,
     #[serde(with = "As::<IndexMap<Same, stored::Estimate>>")]
     pub metrics: IndexMap<String, Estimate>,
-    /// For each metric that may divide by zero, the trials that it was measured in. This outlasts the tallies.
+    /// For each metric that may divide by zero, the number of trials in which it had a value. This is kept even when
+    /// the tally is dropped.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub measured_in: IndexMap<String, u64>,
-    /// The same for each default, key or tactic that asked for an illegal option: how often it did in a trial.
+    /// For each default, key or tactic that asked for an illegal option, how many times it did so per trial. This is
+    /// kept even when the tally is dropped.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub illegal_wishes: IndexMap<String, f64>,
-    /// Exact figures have none, nor do the many cases that `tune` and `sensitivity` only glance at.
+    /// The raw totals. `None` for exact figures, and for the many cases that `tune` and `sensitivity` only screen.
     #[serde(rename = "tally", default, with = "As::<Option<FromInto<stored::Counts>>>")]
     pub counts: Option<Counts>,
 }
@@ -62,7 +65,7 @@ impl Case {
     /// What a case's name ends in when it is played again with its baseline's habits.
     pub const HELD: &str = " (habits held)";
 
-    /// The same case, with the figures of these counts.
+    /// This case, with `counts` stored and its estimates computed from them.
     pub fn estimated_from(self, metrics: &Metrics, counts: Counts) -> Self {
         let dividing = metrics.iter().enumerate().filter(|(_, it)| it.leaves_out != LeavesOut::Unmet && self.has(it));
         let measured_in = dividing

@@ -1,4 +1,4 @@
-//! Each case against its baseline.
+//! Computes the paired difference between each case and its baseline, with Holm's correction for multiple comparisons.
 
 use super::{Case, Comparison, Results};
 use crate::model::Metric;
@@ -20,18 +20,21 @@ impl Results {
             Some(Comparison { case: case.name.clone(), baseline: baseline.name.clone(), metrics: metrics.collect() })
         };
         self.comparisons = self.cases.iter().filter_map(compare).collect();
-        // Held habits ask another question, so they are judged as a family of their own.
+        // Cases with held habits test a different hypothesis, so they are a separate family for Holm's correction. They
+        // come last in the list.
         let held = self.cases.iter().filter(|case| case.holds_habits).count().min(self.comparisons.len());
         let adapted = self.comparisons.len() - held;
         for (family, index) in [0..adapted, adapted..adapted + held]
             .iter()
             .flat_map(|family| (0..self.metrics.len()).map(move |index| (family, index)))
         {
-            stats::adjust(self.comparisons[family.clone()].iter_mut().map(|comparison| &mut comparison.metrics[index]));
+            stats::holm_adjust(
+                self.comparisons[family.clone()].iter_mut().map(|comparison| &mut comparison.metrics[index]),
+            );
         }
     }
 
-    /// The same rules as `case`, played with its baseline's habits.
+    /// Finds the case that has the same rules as `case`, but is played with the baseline's habits.
     pub fn held(&self, case: &Case) -> Option<&Case> {
         let held = self.cases.iter().rev().take_while(|it| it.holds_habits);
         held.into_iter().find(|it| it.name.strip_suffix(Case::HELD) == Some(&case.name))

@@ -1,4 +1,5 @@
-//! The exact odds of one expression, as `dice` found them.
+//! The stored form of an exact probability distribution: of a dice expression, a roll in a game file, or a solved
+//! metric.
 
 use std::ops::Range;
 
@@ -11,24 +12,24 @@ use crate::fraction::Scale;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Distribution {
     pub expression: String,
-    /// Words have neither.
+    /// `mean` and `sd` are `None` if the outcomes are words.
     pub mean: Option<f64>,
     pub sd: Option<f64>,
-    /// Whether rare results may be left out.
+    /// Whether the tails may have been truncated, leaving out very unlikely outcomes.
     pub is_cut: bool,
-    /// Numbers from the lowest, or words in their order.
+    /// Numbers in ascending order, or words in their own order.
     pub outcomes: Vec<Outcome>,
-    /// What those numbers count.
+    /// Whether the numbers are whole or fixed-point fractions.
     #[serde(default, skip_serializing_if = "stored::is_default", with = "stored::Scale")]
     pub scale: Scale,
 }
 
-/// A chance is 1 only if it is certain, and is never 0.
+/// One outcome of a distribution. Its probabilities are never rounded to 0, and are 1 only for a certainty.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub value: Value,
     pub probability: f64,
-    /// Only for a number.
+    /// The probability of this value or a higher one. `None` unless the value is a number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at_least: Option<f64>,
 }
@@ -45,17 +46,17 @@ pub enum Value {
 }
 
 impl Outcome {
-    /// Words count as 0.
+    /// The value as a stored integer, or 0 if it is not a number.
     pub fn number(&self) -> i64 {
         if let Value::Number(number) = self.value { number } else { 0 }
     }
 }
 
 impl Distribution {
-    /// The most that the results which are left out add up to.
-    pub const TAILS: f64 = 1e-12;
+    /// An upper bound on the total probability of the outcomes that are left out.
+    pub const MOST_TRUNCATED_MASS: f64 = 1e-12;
 
-    /// One of its results, with all its digits.
+    /// Formats an outcome's value, with all its digits.
     pub fn show(&self, value: &Value) -> String {
         if let Value::Number(number) = value { self.scale.show(*number) } else { value.to_string() }
     }
@@ -64,6 +65,7 @@ impl Distribution {
         self.outcomes.iter().all(|outcome| matches!(outcome.value, Value::Number(_)))
     }
 
+    /// Whether every outcome is true or false.
     pub fn is_a_test(&self) -> bool {
         self.outcomes.iter().all(|outcome| matches!(outcome.value, Value::Truth(_)))
     }
@@ -73,24 +75,25 @@ impl Distribution {
         self.outcomes.partition_point(|outcome| outcome.number() < number)
     }
 
-    /// Of the outcomes at these positions.
-    pub fn chance(&self, places: Range<usize>) -> f64 {
-        let is_certain = places.len() == self.outcomes.len() && !self.is_cut;
-        let sum = self.outcomes[places].iter().fold(0.0, |sum, outcome| sum + outcome.probability);
+    /// The total probability of the outcomes in this range of indices. It is 1 only for a certainty.
+    pub fn chance(&self, indices: Range<usize>) -> f64 {
+        let is_certain = indices.len() == self.outcomes.len() && !self.is_cut;
+        let sum = self.outcomes[indices].iter().fold(0.0, |sum, outcome| sum + outcome.probability);
         if is_certain { 1.0 } else { sum.min(1f64.next_down()) }
     }
 
-    /// The position of the lowest result that this share of rolls is at or below.
+    /// The index of the first outcome at which the cumulative probability reaches `share`.
     pub fn percentile(&self, share: f64) -> usize {
         let mut so_far = 0.0;
         let is_reached = |outcome: &Outcome| {
             so_far += outcome.probability;
-            so_far >= share - Self::TAILS
+            so_far >= share - Self::MOST_TRUNCATED_MASS
         };
         self.outcomes.iter().position(is_reached).unwrap_or(self.outcomes.len() - 1)
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    /// Validates a distribution that was read from a file.
+    pub(super) fn is_valid(&self) -> bool {
         let is_a_chance = |chance: f64| 0.0 < chance && chance <= 1.0;
         let fits = |it: &Outcome| {
             is_a_chance(it.probability)

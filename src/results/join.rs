@@ -1,4 +1,4 @@
-//! Joins the shards of an experiment into the results that one machine would have got.
+//! Merges the shards of an experiment into the results that a single machine would have produced.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::host::Disk;
 use crate::text;
 
-/// Reads one whole set of results, or every shard of one. Only two are in memory at a time.
+/// Reads one complete results file, or reads and merges every shard of an experiment. At most two files' results are in
+/// memory at a time.
 pub fn join(disk: &Disk, paths: &[PathBuf]) -> Result<Results> {
     let mut joined = Results::read(disk, &paths[0])?;
     if paths.len() == 1 && joined.shard.is_none() {
@@ -26,8 +27,8 @@ pub fn join(disk: &Disk, paths: &[PathBuf]) -> Result<Results> {
         if let Some(earlier) = seen.insert(number, path) {
             return Err(Error::new(format!("shard {number} of {of} is repeated: {} and {name}", earlier.display())));
         }
-        joined.absorb(results);
-        if let Some(part) = soundness::flaw(&joined) {
+        joined.merge_shard(results);
+        if let Some(part) = soundness::invalid_part(&joined) {
             return Err(Error::new(format!("with {name}, the {part} do not add up")));
         }
     }
@@ -46,7 +47,7 @@ pub fn join(disk: &Disk, paths: &[PathBuf]) -> Result<Results> {
     joined.cases = std::mem::take(&mut joined.cases).into_iter().map(estimate).collect();
     joined.shard = None;
     joined.conclude();
-    joined.shed();
+    joined.drop_tallies();
     Ok(joined)
 }
 
@@ -63,6 +64,7 @@ fn finished_shard(results: &Results, path: &std::path::Path) -> Result<Shard> {
 }
 
 impl Results {
+    /// The first reason why these results and `other` are not shards of the same experiment, if any.
     fn difference_from(&self, other: &Self) -> Option<&'static str> {
         let split = |results: &Self| results.shard.map(|shard| (shard.of, shard.trials));
         let compared = |results: &Self| {
@@ -74,7 +76,7 @@ impl Results {
                     .counts
                     .as_ref()
                     .zip(theirs.counts.as_ref())
-                    .is_some_and(|(ours, theirs)| soundness::are_alike(ours, theirs))
+                    .is_some_and(|(ours, theirs)| soundness::can_merge(ours, theirs))
         };
         let checks = [
             ("another version of tabletune played it", self.version == other.version),
@@ -92,7 +94,7 @@ impl Results {
         checks.into_iter().find(|(_, is_same)| !is_same).map(|(difference, _)| difference)
     }
 
-    fn absorb(&mut self, other: Self) {
+    fn merge_shard(&mut self, other: Self) {
         self.total_trials = self.total_trials.saturating_add(other.total_trials);
         for (case, more) in self.cases.iter_mut().zip(other.cases) {
             if let (Some(counts), Some(more)) = (&mut case.counts, &more.counts) {

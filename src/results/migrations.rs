@@ -1,5 +1,5 @@
-//! Migrations for `results.json`: every step that brings a file from an earlier release up to today's revision. A field
-//! that was simply added has a serde default instead. The scenario inside is migrated by `scenario`, when it is played.
+//! Migrations that upgrade a `results.json` from an earlier release to the current revision. A field that was simply
+//! added needs only a serde default. The scenario inside the results is migrated by `scenario`, when it is played.
 
 use super::{Asked, Flags, Input, REVISION, Results};
 use crate::model::{Agent, Goal};
@@ -19,8 +19,8 @@ impl Results {
         self.parts.iter_mut().for_each(Self::raise_revision);
     }
 
-    /// Revision 0 knew three games. All were played for their first metric, by the same four agents, and a key's
-    /// heading told its section.
+    /// Fills in the goal, the agents and the sections, which revision 0 did not store. That revision had three games.
+    /// Each maximised its first metric and had the same four agents, and a key's prefix gave its section.
     fn declare_what_was_implied(&mut self) {
         self.metrics.0.iter_mut().take(1).for_each(|first| first.goal = Some(Goal::Maximise));
         let agents = [
@@ -51,7 +51,8 @@ impl Results {
 }
 
 impl Asked {
-    /// Revision 0 kept only the command line, which this parses. `None` if that names scenarios which the results do not hold.
+    /// Rebuilds the request by parsing the command line, which is all that revision 0 stored. `None` if the command
+    /// names scenarios that the results do not hold.
     fn recovered_from(results: &Results) -> Option<Self> {
         let (mut flags, mut sources) = (Flags::default(), Vec::new());
         let mut words = shlex::split(&results.reproduce)?.into_iter().skip(2).peekable();
@@ -70,10 +71,10 @@ impl Asked {
         let flags = flags.without(&["set", "trials", "precision", "seed"]);
 
         let held: Vec<_> = results.with_parts().filter(|part| !part.scenario.is_null()).collect();
-        let input = |(place, (source, part)): (usize, (String, &Results))| Input {
+        let input = |(index, (source, part)): (usize, (String, &Results))| Input {
             source,
             file: recovered_file(part),
-            scenario: if place == 0 { serde_json::Value::Null } else { part.scenario.clone() },
+            scenario: if index == 0 { serde_json::Value::Null } else { part.scenario.clone() },
         };
         let is_whole = held.len() == sources.len() && !held.is_empty();
         is_whole.then(|| Self { flags, inputs: sources.into_iter().zip(held).enumerate().map(input).collect() })

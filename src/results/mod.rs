@@ -1,6 +1,6 @@
-//! What an experiment found: the content of `results.json`, and all that output is made from.
+//! The results of an experiment: the content of `results.json`, from which all other output is rendered.
 //!
-//! These types are a stored format. A field may be added with a default; none may be renamed or removed.
+//! These types are a stored format. A field may be added with a default, but no field may be renamed or removed.
 
 mod answers;
 mod asked;
@@ -32,7 +32,7 @@ use crate::model::{Annotated, ExactTable, Metric, Metrics, Story, Strategy, View
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
-/// Counts the additions to the format whose absence means something; see [`migrations`].
+/// Increases when a field is added that older files need a migration for, and not just a default. See [`migrations`].
 const REVISION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,13 +40,13 @@ pub struct Results {
     pub format: u32,
     #[serde(default)]
     pub revision: u32,
-    /// Of the program that made them.
+    /// The version of tabletune that produced the results.
     pub version: String,
     pub command: Command,
-    /// The command line that makes them again.
+    /// The command line that reproduces the results.
     pub reproduce: String,
     pub seed: u64,
-    /// Over all cases, including trials that were only searched or screened.
+    /// The trials played in all cases, including those used only for searching or screening.
     pub total_trials: u64,
     /// Whether fewer trials were played than asked for.
     pub partial: bool,
@@ -54,10 +54,10 @@ pub struct Results {
     pub met: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
-    /// Whether the cases' distributions and breakdowns were let go.
+    /// Whether the cases' distributions and breakdowns were discarded (`--summary-only`).
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub summary_only: bool,
-    /// A part has none.
+    /// The flags and inputs of the command. `None` in results that are one of another's `parts`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked: Option<Asked>,
     pub subject: Subject,
@@ -71,7 +71,7 @@ pub struct Results {
     /// The positions of the metrics that the user named.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub named: Vec<usize>,
-    /// Whether its variants are every choice of some key.
+    /// Whether the variants are all the possible values of one key, and so are shown as a ranking.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_a_ranking: bool,
     #[serde(with = "As::<Vec<stored::View>>")]
@@ -80,9 +80,10 @@ pub struct Results {
     /// One for each case with a baseline, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub comparisons: Vec<Comparison>,
+    /// The keys that a sweep or search varied, with their values.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub varied: Vec<Varied>,
-    /// What each comparison of a sensitivity analysis moved.
+    /// The parameter change behind each comparison of a sensitivity analysis.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -95,16 +96,16 @@ pub struct Results {
     /// The exact odds of each expression, roll or metric.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub distributions: Vec<distribution::Distribution>,
-    /// How many digits of an exact figure are sure, where that is fewer than usual.
+    /// How many digits of an exact figure are reliable, if that is fewer than usual.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digits: Option<u8>,
-    /// How each special column of the game's tables was read. Only `check` says.
+    /// How each special column of the game's tables was interpreted. Only `check` fills this in.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<String>,
-    /// Experiments that were run in support of this one, or beside it.
+    /// The results of sub-experiments, such as the sections of a report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Results>,
-    /// Which part of a report these are, if any.
+    /// Which section of a report these results are, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<Part>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -117,13 +118,14 @@ pub struct Results {
     /// The scenario with the strategy's rules as tactics, in TOML.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guided_scenario: Option<String>,
-    /// What stopped the trial that is replayed.
+    /// The error that ended the replayed trial, if any.
     #[serde(skip)]
     pub fault: Option<Error>,
     /// What a reader should know before trusting the figures.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
-    /// The warnings about the files and the settings, which the terminal showed at their lines before any trial.
+    /// Warnings about the input files and settings. The terminal has already shown these, with their source lines,
+    /// before the trials began.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cautions: Vec<String>,
 }
@@ -202,26 +204,27 @@ impl Results {
         }
     }
 
-    /// Without what the results that it becomes a part of hold already.
+    /// Prepares these results to be one of another's `parts`, by dropping the fields that the parent already holds.
     pub fn into_part(self) -> Self {
         let total_trials = self.cases.iter().map(|case| case.trials).sum();
         Self { total_trials, scenario: serde_json::Value::Null, parameters: Vec::new(), warnings: Vec::new(), ..self }
     }
 
-    /// Lets go of what a summary does not need, once the comparisons have been made. A shard keeps its tallies until
-    /// it is joined.
-    pub fn shed(&mut self) {
+    /// With `--summary-only`, drops the cases' tallies. Call it after the comparisons have been computed. A shard keeps
+    /// its tallies until it is joined.
+    pub fn drop_tallies(&mut self) {
         if self.summary_only && self.shard.is_none() {
             self.cases.iter_mut().for_each(|case| case.counts = None);
-            self.parts.iter_mut().for_each(Self::shed);
+            self.parts.iter_mut().for_each(Self::drop_tallies);
         }
     }
 
-    /// The digits of an exact figure that no rounding error has reached.
-    pub fn sure_digits(&self) -> usize {
+    /// How many digits of an exact figure are unaffected by rounding error.
+    pub fn reliable_digits(&self) -> usize {
         self.digits.map_or(12, |digits| digits.clamp(1, 12).into())
     }
 
+    /// These results, and then each of their parts.
     pub fn with_parts(&self) -> impl Iterator<Item = &Self> + Clone {
         std::iter::once(self).chain(&self.parts)
     }
@@ -238,19 +241,19 @@ impl Results {
         &self.metrics[self.headline]
     }
 
-    /// The headline, and then the others that the user named.
+    /// The headline metric, and then the other metrics that the user named.
     pub fn featured(&self) -> impl Iterator<Item = &Metric> + Clone {
         let others = self.named.iter().filter(|index| **index != self.headline);
         [&self.headline].into_iter().chain(others).map(|&index| &self.metrics[index])
     }
 
-    /// The values that single trials of a case had, if those were kept.
+    /// The per-trial values of a metric in a case, if the tally was kept.
     pub fn sample<'a>(&self, case: &'a Case, metric: &Metric) -> Option<Cow<'a, Sample>> {
         let counts = case.counts.as_ref().filter(|_| case.has(metric))?;
         self.metrics.sample(self.metrics.iter().position(|it| it == metric)?, &counts.tally)
     }
 
-    /// The case that a tuning names.
+    /// Finds the case that a [`Setting`] refers to by its condition and label.
     pub fn tuned(&self, condition: &str, label: &str) -> Option<&Case> {
         self.cases.iter().find(|case| case.label == label && case.condition == condition)
     }

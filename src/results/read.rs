@@ -1,4 +1,5 @@
-//! Reads saved results back. The file may be from a later version, cut short or edited, so nothing in it is trusted.
+//! Reads and validates a saved `results.json`. The file may be from a later version, truncated or edited, so it is
+//! treated as untrusted input.
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,7 @@ struct Header {
     format: u64,
 }
 
-/// A folder stands for the results in it.
+/// The path of the results file: `path` itself, or `results.json` inside it if `path` is a folder.
 pub fn file_at(disk: &Disk, path: &Path) -> PathBuf {
     if disk.is_folder(path) { path.join("results.json") } else { path.to_owned() }
 }
@@ -45,7 +46,7 @@ impl Results {
             ))
             .help("install a newer tabletune"));
         }
-        let flaw = match parsed.map(|results| (soundness::flaw(&results), results)) {
+        let problem = match parsed.map(|results| (soundness::invalid_part(&results), results)) {
             Ok((None, mut results)) => {
                 results.migrate();
                 return Ok(results);
@@ -53,7 +54,7 @@ impl Results {
             Ok((Some(part), _)) => format!("its {part} do not add up"),
             Err(cause) => cause.to_string(),
         };
-        Err(Error::new(format!("{name} is not a results.json as tabletune wrote it: {flaw}"))
+        Err(Error::new(format!("{name} is not a results.json as tabletune wrote it: {problem}"))
             .help("copy the file again, or repeat the command that made it"))
     }
 }

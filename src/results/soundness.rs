@@ -1,5 +1,5 @@
-//! Whether results that were read from a file could have come from play. What passes can be merged once, made into
-//! estimates and drawn, without an overflow or an index out of range.
+//! Validates results that were read from a file, by checking the invariants that real results always satisfy. Valid
+//! results can be merged once, turned into estimates and drawn without an overflow or an index out of range.
 
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
@@ -17,14 +17,14 @@ const LARGEST_TOTAL: f64 = 1e49;
 const LARGEST_COUNT: u64 = 1 << 60;
 const LARGEST_FIGURE: f64 = 1e40;
 
-/// The first part that no experiment could have left as it is.
-pub fn flaw(results: &Results) -> Option<&'static str> {
+/// The name of the first invalid part of the results, such as "tallies". `None` if they are valid.
+pub fn invalid_part(results: &Results) -> Option<&'static str> {
     if results.with_parts().any(|part| part.command == Command::Dice) {
         let is_alone = results.cases.is_empty() && results.parts.is_empty() && results.shard.is_none();
-        let is_sound = !results.distributions.is_empty() && results.distributions.iter().all(|it| it.is_sound());
-        return (!is_alone || !is_sound).then_some("odds");
+        let is_valid = !results.distributions.is_empty() && results.distributions.iter().all(|it| it.is_valid());
+        return (!is_alone || !is_valid).then_some("odds");
     }
-    if !metrics(&results.metrics)
+    if !valid_metrics(&results.metrics)
         || results.named.iter().chain([&results.headline]).any(|it| *it >= results.metrics.len())
     {
         return Some("metrics");
@@ -44,22 +44,22 @@ pub fn flaw(results: &Results) -> Option<&'static str> {
         |name: &String| name.chars().count() <= 60 && name.chars().all(|c| c.is_alphanumeric() || c == '_');
 
     let checks = [
-        ("tallies", all_counts().all(|it| counts(it, &results.metrics))),
+        ("tallies", all_counts().all(|it| valid_counts(it, &results.metrics))),
         ("cases", results.cases.iter().all(|case| is_paired(case) && case.trials <= MAX_TRIALS)),
-        ("estimates", estimates.all(estimate) && targets.all(|target| target.abs() < LARGEST_FIGURE)),
-        ("tables", results.tables.iter().all(table)),
-        ("odds", results.distributions.iter().all(|it| it.is_sound())),
-        ("strategy", results.strategy.iter().all(strategy)),
-        ("charts", results.charts.iter().all(view)),
+        ("estimates", estimates.all(valid_estimate) && targets.all(|target| target.abs() < LARGEST_FIGURE)),
+        ("tables", results.tables.iter().all(valid_table)),
+        ("odds", results.distributions.iter().all(|it| it.is_valid())),
+        ("strategy", results.strategy.iter().all(valid_strategy)),
+        ("charts", results.charts.iter().all(valid_view)),
         ("chart names", names.all(is_file_name)),
         ("shard numbers", results.shard.is_none_or(|shard| (1..=shard.of).contains(&shard.number))),
     ];
-    let own = checks.into_iter().find(|(_, is_sound)| !is_sound).map(|(part, _)| part);
-    own.or_else(|| results.parts.iter().find_map(flaw))
+    let own = checks.into_iter().find(|(_, is_valid)| !is_valid).map(|(part, _)| part);
+    own.or_else(|| results.parts.iter().find_map(invalid_part))
 }
 
-/// Whether both count the same things, and so can be merged.
-pub fn are_alike(ours: &Counts, theirs: &Counts) -> bool {
+/// Whether two sets of counts have the same shape, so that they can be merged.
+pub fn can_merge(ours: &Counts, theirs: &Counts) -> bool {
     fn shape(counts: &Counts) -> impl Iterator<Item = impl PartialEq + '_> {
         counts.breakdowns.iter().map(|table| {
             let is_open = table.topic == Topic::Keyed;
@@ -80,55 +80,56 @@ fn kind_of(cell: &Cell) -> (Discriminant<Cell>, Option<i64>) {
     (discriminant(cell), cell.sample().map(|sample| sample.histogram.scale.one()))
 }
 
-/// The counted metrics come first, each ratio is of two of them, and each with a condition has the next two columns.
-fn metrics(metrics: &[Metric]) -> bool {
+/// Checks the order of the metrics: the counted ones come first, each ratio refers to two of those, and each
+/// conditional metric takes the next two columns.
+fn valid_metrics(metrics: &[Metric]) -> bool {
     let width = metrics.iter().take_while(|metric| metric.is_counted()).count();
     let mut next_pair = (width..).step_by(2);
     let is_ratio = |metric: &Metric| match metric.measure {
         Measure::Ratio { of, per, .. } => of.max(per) < width,
         Measure::Given { of, .. } => next_pair.next() == Some(of),
-        _ => false,
+        Measure::Rate | Measure::Ending | Measure::Mean => false,
     };
     let names: HashSet<_> = metrics.iter().map(|metric| &metric.name).collect();
     width > 0 && names.len() == metrics.len() && metrics[width..].iter().all(is_ratio)
 }
 
-fn counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> bool {
+fn valid_counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> bool {
     let layout = metrics.layout();
-    let fits = |totals: &Vec<I256>, length| totals.len() == length && totals.iter().copied().all(total);
+    let fits = |totals: &Vec<I256>, length| totals.len() == length && totals.iter().copied().all(valid_total);
     let is_within = |column: usize, most: i128| (0..=most).contains(&tally.samples[column].sum);
     let adds_up = |(column, metric): (usize, &Metric)| match metric.measure {
         Measure::Rate | Measure::Ending => is_within(column, tally.trials.into()),
         Measure::Given { of, is_rate } => {
             is_within(of + 1, tally.trials.into())
-                && sample(&tally.given(of))
+                && valid_sample(&tally.given(of))
                 && (!is_rate || is_within(of, tally.samples[of + 1].sum))
         }
         Measure::Mean | Measure::Ratio { .. } => true,
     };
     tally.trials > 0
         && tally.samples.iter().map(|it| it.histogram.scale).eq(layout.scales.iter().copied())
-        && tally.samples.iter().all(|it| sample(it) && it.count == tally.trials)
+        && tally.samples.iter().all(|it| valid_sample(it) && it.count == tally.trials)
         && metrics.iter().enumerate().all(adds_up)
         && fits(&tally.products, layout.ratios.len())
         && tally.pairing.iter().all(|pairing| fits(pairing, layout.paired.len()))
-        && breakdowns.iter().all(breakdown)
+        && breakdowns.iter().all(valid_breakdown)
 }
 
-fn total(total: I256) -> bool {
+fn valid_total(total: I256) -> bool {
     total.as_f64().abs() <= LARGEST_TOTAL
 }
 
-fn sample(sample: &Sample) -> bool {
+fn valid_sample(sample: &Sample) -> bool {
     let (count, sum, squares) = (sample.count as f64, sample.sum as f64, sample.squares.as_f64());
     sample.count <= LARGEST_COUNT
-        && total(sample.squares)
+        && valid_total(sample.squares)
         && sum.abs() <= count * sample.histogram.scale.limit() as f64
         && (sum * sum..).contains(&(1.001 * count * squares))
-        && histogram(&sample.histogram, sample.count)
+        && valid_histogram(&sample.histogram, sample.count)
 }
 
-fn histogram(histogram @ Histogram { shift, first, counts, scale, exact_shift }: &Histogram, count: u64) -> bool {
+fn valid_histogram(histogram @ Histogram { shift, first, counts, scale, exact_shift }: &Histogram, count: u64) -> bool {
     let widest = if scale.is_whole() { 47 } else { 34 };
     let is_near = |bin: i64| {
         *shift <= widest && exact_shift <= shift && bin.unsigned_abs() <= (scale.limit() / histogram.width()) as u64 + 1
@@ -139,20 +140,20 @@ fn histogram(histogram @ Histogram { shift, first, counts, scale, exact_shift }:
         && counts.iter().map(|&count| u128::from(count)).sum::<u128>() == u128::from(count)
 }
 
-fn breakdown(breakdown: &Breakdown) -> bool {
+fn valid_breakdown(breakdown: &Breakdown) -> bool {
     let cell = |cell: &Cell| match cell {
         Cell::Rate(count, of) | Cell::Share(count, of) => count <= of && *of <= LARGEST_COUNT,
         Cell::Frequency(count, per) => *count.max(per) <= LARGEST_COUNT,
-        Cell::Mean(it) | Cell::Pooled(it) => sample(it),
+        Cell::Mean(it) | Cell::Pooled(it) => valid_sample(it),
     };
     breakdown.cells.len() == breakdown.rows.len() * breakdown.columns.len() && breakdown.cells.iter().all(cell)
 }
 
-fn estimate(it: &Estimate) -> bool {
+fn valid_estimate(it: &Estimate) -> bool {
     [it.estimate, it.ci_low, it.ci_high, it.sd].iter().flatten().all(|figure| figure.abs() < LARGEST_FIGURE)
 }
 
-fn strategy(Strategy { choices, optimum }: &Strategy) -> bool {
+fn valid_strategy(Strategy { choices, optimum }: &Strategy) -> bool {
     let map = |it: &BestOptions| {
         it.cells.len() == it.rows.len() * it.columns.len()
             && it.cells.iter().flatten().all(|cell| *cell < it.options.len())
@@ -161,19 +162,17 @@ fn strategy(Strategy { choices, optimum }: &Strategy) -> bool {
         let mut worths =
             it.rules.iter().map(|rule| &rule.worth).chain(it.options.iter().map(|option| &option.cost_of_always));
         let shares = it.rules.iter().all(|rule| (0.0..=1.0).contains(&rule.share));
-        it.trials > 0 && shares && estimate(&it.worth) && worths.all(estimate) && it.map.iter().all(map)
+        it.trials > 0 && shares && valid_estimate(&it.worth) && worths.all(valid_estimate) && it.map.iter().all(map)
     };
     choices.iter().all(advice) && optimum.is_none_or(|it| it.abs() < LARGEST_FIGURE)
 }
 
-fn view(view: &View) -> bool {
-    match &view.form {
-        Form::SplitHistogram { marker: Some(marker), .. } => (-MAX_VALUE..=MAX_VALUE).contains(&marker.value),
-        _ => true,
-    }
+fn valid_view(view: &View) -> bool {
+    let Form::SplitHistogram { marker: Some(marker), .. } = &view.form else { return true };
+    (-MAX_VALUE..=MAX_VALUE).contains(&marker.value)
 }
 
-fn table(table: &ExactTable) -> bool {
+fn valid_table(table: &ExactTable) -> bool {
     table.values.len() == table.rows.len() * table.columns.len()
         && table.values.iter().flatten().all(|value| value.abs() <= MAX_VALUE as f64)
 }

@@ -1,7 +1,8 @@
-//! How the types of other modules are spelt in `results.json`.
+//! The serde definitions that fix how other modules' types are written in `results.json`.
 //!
-//! Those types know nothing of files. Each has a twin here, which the compiler holds to the same fields, so that no
-//! change to them can alter the format unnoticed.
+//! Those types do not derive serde's traits themselves. Each has a mirror here that uses serde's remote derive. The
+//! compiler checks that a mirror has the same fields as its type, so no change to the type can alter the file format
+//! unnoticed.
 
 use ethnum::I256;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -14,8 +15,9 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Declares twins, for use as in `#[serde(with = "As::<Vec<stored::Metric>>")]`.
-macro_rules! twins {
+/// Declares a serde remote derive for each type, with the `serde_with` adapters that allow uses such as
+/// `#[serde(with = "As::<Vec<stored::Metric>>")]`.
+macro_rules! remote_derives {
     ($($live:ty, $path:literal => $(#[$attribute:meta])* $shape:ident $name:ident $body:tt)+) => {$(
         #[derive(Serialize, Deserialize)]
         #[serde(remote = $path, rename_all = "snake_case")]
@@ -36,10 +38,12 @@ macro_rules! twins {
     )+};
 }
 
-twins! {
+remote_derives! {
     params::Origin, "params::Origin" => enum Origin { Printed, Ruling, Assumed }
 
-    params::Section, "params::Section" => enum Section { Scenario, Party, Setup, Rules, Agent, Opponent, Choices, Tactics }
+    params::Section, "params::Section" => enum Section {
+        Scenario, Party, Setup, Rules, Agent, Opponent, Choices, Tactics
+    }
 
     engine::Measure, "engine::Measure" => enum Measure {
         Rate,
@@ -252,7 +256,7 @@ twins! {
 #[serde(remote = "model::Metrics")]
 pub struct Metrics(#[serde(with = "As::<Vec<Metric>>")] Vec<model::Metric>);
 
-/// [`model::Counts`], in one object.
+/// The stored form of [`model::Counts`], with the tally's fields flattened into the same object.
 #[derive(Serialize, Deserialize)]
 pub struct Counts {
     trials: u64,

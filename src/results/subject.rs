@@ -1,4 +1,4 @@
-//! What was simulated, in words, so that saved results can be read without the game that made them.
+//! A description of what was simulated, so that saved results can be rendered without loading the game.
 
 use serde::{Deserialize, Serialize};
 use serde_with::As;
@@ -10,7 +10,7 @@ use crate::params::{Origin, Section};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Subject {
     pub title: String,
-    /// For folders.
+    /// A name to use for output folders.
     pub short_name: String,
     pub notes: Option<String>,
     pub game: String,
@@ -26,7 +26,7 @@ pub struct Subject {
     pub caveat: Option<String>,
 }
 
-/// A parameter that the results rest on. Values are in TOML.
+/// A parameter that the results depend on. `value` and `default` are TOML text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parameter {
     pub key: String,

@@ -1,4 +1,5 @@
-//! Sets a scenario's keys: from a file's tables, from a flag, or deep inside a list.
+//! Sets and reads a scenario's keys, checking each value against its parameter's kind. A key is a dotted path, and may
+//! go on into a list or a record: `party.traits.1` is the first item of the parameter `party.traits`.
 
 use std::collections::HashSet;
 
@@ -25,7 +26,7 @@ impl Scenario {
         let mut seen = HashSet::new();
         for Entry { key, place, value } in self.flatten("", entries)? {
             self.set(&key, place.as_ref(), &value)?;
-            if rival(&key).is_some_and(|rival| seen.contains(rival)) {
+            if conflicting_key(&key).is_some_and(|conflicting_key| seen.contains(conflicting_key)) {
                 return Err(Error::new("`run.trials` and `run.precision` are both set")
                     .at(&place)
                     .help("keep one of them"));
@@ -37,7 +38,8 @@ impl Scenario {
         Ok(())
     }
 
-    /// Nested tables as dotted keys.
+    /// Flattens nested tables into dotted keys: `rules = { goal = 50 }` becomes `rules.goal = 50`. A table that is the
+    /// whole value of one key stays a table.
     pub(super) fn flatten<'a>(&self, prefix: &str, entries: impl IntoIterator<Item = &'a Entry>) -> Result<Vec<Entry>> {
         let mut flat = Vec::new();
         for entry in entries {
@@ -66,7 +68,7 @@ impl Scenario {
         Ok(flat)
     }
 
-    /// Sets one key, already in its folded spelling.
+    /// Checks `value` and sets one key, which must already be normalised by [`text::fold_key`].
     pub fn set(&mut self, key: &str, key_place: Option<&Place>, value: &Value) -> Result<()> {
         if key == "metric" && value.text().is_some() {
             return Err(value.error("`metric` heads a metric of your own, and takes no name").help(
@@ -82,16 +84,17 @@ impl Scenario {
             param.kind.check(key, value)?
         } else {
             let mut whole = self.current(&param.key);
-            *reach(&mut whole, &param.kind, &param.key, &path).map_err(|error| error.at(key_place))? = value.clone();
+            *part_mut(&mut whole, &param.kind, &param.key, &path).map_err(|error| error.at(key_place))? = value.clone();
             whole.place.clone_from(&value.place);
             param.kind.check(&param.key, &whole).map_err(|error| error.at(&value.place))?
         };
         self.settings.insert(param.key.clone(), checked.into());
-        rival(key).map(|rival| self.settings.shift_remove(rival));
+        conflicting_key(key).map(|conflicting_key| self.settings.shift_remove(conflicting_key));
         Ok(())
     }
 
-    /// The parameter that `key` names or reaches into, and the rest of the way.
+    /// Splits `key` into the parameter that it starts with and the rest of its path: `party.traits.1` gives the
+    /// parameter `party.traits` and `["1"]`.
     pub(super) fn declared<'k>(&self, key: &'k str) -> Option<(&Param, Vec<&'k str>)> {
         self.catalog.iter().find_map(|param| match key.strip_prefix(&param.key)? {
             "" => Some((param, Vec::new())),
@@ -99,7 +102,8 @@ impl Scenario {
         })
     }
 
-    /// A declared key's value. A seat's default is looked up afresh, as it follows the party's.
+    /// A parameter's value: its setting, or else its default. The default of a single seat's key depends on the party's
+    /// settings, so it is looked up afresh.
     pub(super) fn current(&self, key: &str) -> Value {
         let default = || match self.catalog.iter().find(|param| param.key == key)? {
             param if param.is_seat() => {
@@ -110,7 +114,7 @@ impl Scenario {
         self.setting(key).cloned().or_else(default).unwrap_or(Data::Unset.into())
     }
 
-    /// The value of a key, which may reach into a list.
+    /// The value of a parameter, or of the part of one that `key` names. It is `Unset` if there is no such key.
     pub fn value_at(&self, key: &str) -> Value {
         let inside =
             |value: Value, step: &&str| value.field(step).or_else(|| value.items().get(value.row_at(step)?)).cloned();
@@ -119,12 +123,15 @@ impl Scenario {
             .unwrap_or(Data::Unset.into())
     }
 
+    /// The kind of a parameter, or of the part of one that `key` names.
     pub fn kind_at(&self, key: &str) -> Option<&Kind> {
         let (param, path) = self.declared(key)?;
-        path.iter().try_fold(&param.kind, |kind, step| match kind {
-            Kind::List(kind, _) => Some(&**kind),
-            Kind::Record(fields) => fields.iter().find(|field| field.name == *step).map(|field| &field.kind),
-            _ => None,
+        path.iter().try_fold(&param.kind, |kind, step| {
+            if let Kind::List(item, _) = kind {
+                return Some(&**item);
+            }
+            let Kind::Record(fields) = kind else { return None };
+            fields.iter().find(|field| field.name == *step).map(|field| &field.kind)
         })
     }
 
@@ -133,6 +140,7 @@ impl Scenario {
         self.catalog.iter().map(|param| param.key.as_str()).filter(is_under).collect()
     }
 
+    /// The error for a key that the game does not have, with the best guess at what was meant.
     pub(super) fn unknown_key(&self, key: &str) -> Error {
         let leaf = key.rsplit('.').next().unwrap_or(key);
         if let Some(example) = self.keys_under(key).first() {
@@ -143,11 +151,9 @@ impl Scenario {
             return Error::new(format!("`{key}` cannot be set here"))
                 .help(format!("`{leaf}` belongs at the top of a scenario file, above the first [heading]"));
         }
-        let has_field = |param: &&Param| match &param.kind {
-            Kind::List(row, _) => {
-                matches!(&**row, Kind::Record(fields) if fields.iter().any(|field| field.name == leaf))
-            }
-            _ => false,
+        let has_field = |param: &&Param| {
+            let Kind::List(row, _) = &param.kind else { return false };
+            matches!(&**row, Kind::Record(fields) if fields.iter().any(|field| field.name == leaf))
         };
         let is_a_leaf =
             self.catalog.iter().any(|param| param.key.rsplit_once('.').is_some_and(|(_, last)| last == leaf));
@@ -171,15 +177,15 @@ impl Scenario {
             return Error::unknown("key", key, keys).help(listing);
         }
         let keys: Vec<_> = keys.collect();
-        Error::new(format!("unknown key `{}`", text::shorten(key, 80))).help(match text::really_near(key, &keys) {
+        Error::new(format!("unknown key `{}`", text::shorten(key, 80))).help(match text::nearest_typo(key, &keys) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => format!("the built-in game has no such rule; {listing}. {}", how_to_add_a_rule(&self.game.name)),
         })
     }
 }
 
-/// The key that cannot stand beside this one: the later of the two wins.
-fn rival(key: &str) -> Option<&'static str> {
+/// The key that is mutually exclusive with `key`. Setting either one unsets the other.
+fn conflicting_key(key: &str) -> Option<&'static str> {
     match key {
         "run.trials" => Some("run.precision"),
         "run.precision" => Some("run.trials"),
@@ -187,8 +193,9 @@ fn rival(key: &str) -> Option<&'static str> {
     }
 }
 
-/// The part of `value` that `path` leads to. One past the end of a list adds an entry.
-fn reach<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Result<&'v mut Value> {
+/// Returns the part of `value` that `path` leads to, for writing. A missing field is created, and the number one past
+/// the end of a list adds an item.
+fn part_mut<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Result<&'v mut Value> {
     let Some((step, rest)) = path.split_first() else { return Ok(value) };
     if value.data == Data::Unset {
         value.data = if matches!(kind, Kind::List(..)) { Data::List(Vec::new()) } else { Data::Table(Vec::new()) };
@@ -207,7 +214,7 @@ fn reach<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Res
                 return Err(Error::new(format!("there is no `{inner_key}`: the list has {}", items.len())).help(help));
             };
             items.resize(items.len().max(number), Data::Unset.into());
-            reach(&mut items[number - 1], kind, &inner_key, rest)
+            part_mut(&mut items[number - 1], kind, &inner_key, rest)
         }
         (Kind::Record(fields), Data::Table(entries)) => {
             let field = fields.iter().find(|field| field.name == *step);
@@ -217,7 +224,7 @@ fn reach<'v>(value: &'v mut Value, kind: &Kind, key: &str, path: &[&str]) -> Res
                 entries.len().max(index + 1),
                 Entry { key: (*step).to_owned(), place: None, value: Data::Unset.into() },
             );
-            reach(&mut entries[index].value, &field.kind, &inner_key, rest)
+            part_mut(&mut entries[index].value, &field.kind, &inner_key, rest)
         }
         _ => Err(Error::new(format!("there is no `{inner_key}`: `{key}` is {kind}"))),
     }

@@ -1,4 +1,5 @@
-//! The keys that a scenario of any game may set.
+//! Declares and reads the keys that a scenario of any game may set: `name`, `notes`, `run.*`, `variant`, `metric` and
+//! `expect`.
 
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use crate::params::{Data, Field, Kind, Param, Section, Settings, Sheet, Value};
 /// The newest scenario format.
 pub const FORMAT: i64 = 1;
 
+/// The limit on a scenario's variants, and on its expectations.
 pub const MAX_ROWS: usize = 1000;
 const MAX_METRICS: usize = 64;
 
@@ -46,20 +48,21 @@ fn declare(sheet: &mut Sheet<'_>) {
 }
 
 impl Scenario {
+    /// The title for reports: the `name` key, or else a game file's summary or file name, or else the source.
     pub fn title(&self) -> String {
         let summary = Some(self.mode.summary.as_str()).filter(|summary| self.is_a_game_file() && !summary.is_empty());
-        // A picture that is shared should not show its maker's folders.
+        // Use the file's name and not its path, so that a shared chart does not show the user's folders.
         let file = self.game.written().filter(|it| self.is_a_game_file() && !it.is_built_in).map(|it| it.bundle.root());
         self.text("name").or(summary).or(file).unwrap_or(&self.source).to_owned()
     }
 
-    /// Whether it was named by a game file, and not by a scenario for that.
+    /// Whether the source is a game file itself, as in `pig.game` or `pig.game/duel`, and not a scenario file.
     pub fn is_a_game_file(&self) -> bool {
         let mode = self.source.strip_prefix(&self.game.name);
         self.game.written().is_some() && mode.is_some_and(|mode| mode.is_empty() || mode.starts_with('/'))
     }
 
-    /// The source without folders or extension; a built-in keeps its game.
+    /// The source without folders or extension. A built-in's name, such as `bananas/adventure`, stays whole.
     pub fn short_name(&self) -> String {
         let path = Path::new(&self.source);
         let is_a_file =
@@ -80,16 +83,17 @@ impl Scenario {
         self.setting("run.trials").and_then(Value::whole).map(|trials| trials as u64)
     }
 
-    /// The same, but leaving it to the experiment how much to play.
-    pub fn with_default_effort(mut self) -> Self {
+    /// Unsets `run.trials` and `run.precision`, so that the experiment decides how many trials to play.
+    pub fn without_stopping_rule(mut self) -> Self {
         self.settings.retain(|key, _| key != "run.trials" && key != "run.precision");
         self
     }
 
-    /// The same, but playing as much as its file says, whatever a flag asked of this one command.
-    pub fn with_own_effort(self) -> Self {
+    /// Unsets `run.trials` or `run.precision` if a flag set it, since a flag is meant for one command only. A value
+    /// from the scenario's file stays.
+    pub fn without_stopping_flags(self) -> Self {
         let is_typed = |key| self.setting(key).and_then(|value| value.place.as_ref()).is_some_and(Place::is_flag);
-        if is_typed("run.trials") || is_typed("run.precision") { self.with_default_effort() } else { self }
+        if is_typed("run.trials") || is_typed("run.precision") { self.without_stopping_rule() } else { self }
     }
 
     fn text(&self, key: &str) -> Option<&str> {

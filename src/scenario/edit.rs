@@ -1,4 +1,4 @@
-//! Changes written into a scenario file, which keeps its comments and its order.
+//! Writes changes into the text of a scenario file, keeping its comments and its order (with `toml_edit`).
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
@@ -7,7 +7,7 @@ use crate::params::{Data, Entry, Value};
 use crate::text;
 
 impl Scenario {
-    /// What turns another scenario of the same game into this one, as far as these keys go.
+    /// The changes to `keys` that turn `other`, a scenario of the same game, into this one.
     pub fn changes_from<'a>(&self, other: &Self, keys: impl IntoIterator<Item = &'a String>) -> Vec<Entry> {
         let change = |key: &String| Entry { key: key.clone(), place: None, value: self.value_at(key) };
         let keys: indexmap::IndexSet<_> = keys.into_iter().collect();
@@ -17,13 +17,13 @@ impl Scenario {
             .collect()
     }
 
-    /// The key of the parameter that a key names or reaches into.
+    /// The key of the parameter that holds `key`: `party.traits` for `party.traits.1`, or for `party.traits` itself.
     pub fn parameter_of(&self, key: &str) -> Option<String> {
         self.declared(key).map(|(param, _)| param.key.clone())
     }
 
-    /// The text of a file with these keys set, and these variants in place of any of the same names. `None` if the file
-    /// is written in a way that leaves no place for them.
+    /// Returns the file's text with `changes` set and `variants` added, each replacing any variant of the same name.
+    /// `None` if the text is not valid TOML, or its layout leaves no place for them.
     pub fn edited(text: &str, changes: &[Entry], variants: &[Variant]) -> Option<String> {
         let mut file: DocumentMut = text.parse().ok()?;
         for Entry { key, value, .. } in changes {
@@ -42,6 +42,7 @@ impl Scenario {
     }
 }
 
+/// Sets the value at `path`, creating tables on the way. An existing key keeps its spelling and its comments.
 fn put(table: &mut dyn TableLike, path: &[&str], value: &Value, is_top: bool) -> Option<()> {
     let (step, rest) = path.split_first()?;
     let spelt = table.iter().map(|(key, _)| key).find(|key| text::fold(key) == *step).unwrap_or(step).to_owned();

@@ -1,6 +1,8 @@
+//! Makes the scenarios of a comparison use the same edition of a game.
+//!
 //! A built-in game has two editions: one in Rust, and a game file in the library. They have the same rules, but roll
-//! their dice in another order and have different learning agents. So a house rule, which builds on the file, is
-//! measured against the file.
+//! their dice in a different order and have different learning agents. So a house rule that builds on the game file
+//! must be compared with the game file.
 
 use std::sync::Arc;
 
@@ -9,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::model::{Bundle, Game, GameSource, Registry};
 
 impl Scenario {
-    /// Moves each scenario of a built-in game to that game's library edition, if another scenario builds on the edition.
-    /// Returns a sentence for the reader about each.
+    /// Moves each scenario of a built-in game to that game's library edition, if another scenario builds on the
+    /// edition. Returns a note for the user about each scenario that was moved.
     pub fn match_editions(scenarios: &mut [Self], registry: &Registry) -> Result<Vec<String>> {
         let mut notes = Vec::new();
         for place in 0..scenarios.len() {
@@ -36,7 +38,8 @@ impl Scenario {
         Ok(notes)
     }
 
-    /// The same settings in another edition. `None` if that lacks the mode.
+    /// Returns this scenario with its settings carried over to `edition`, or `None` if the edition lacks the mode.
+    /// `reason` goes into the error about a setting that cannot be carried over.
     fn in_edition(&self, edition: &Arc<Game>, reason: &str) -> Result<Option<Self>> {
         let Ok(mode) = edition.mode(&self.mode.name) else { return Ok(None) };
         let Self { source, doubts, files, .. } = self.clone();
@@ -62,14 +65,14 @@ impl Scenario {
         Ok(Some(moved))
     }
 
-    /// A game file checks the answer to a choice only when it is bound.
+    /// Validates a policy key by binding the scenario, since a game file checks such keys only then.
     fn check_choice(&self, key: &str) -> Result<()> {
         if self.section_of(key).is_some_and(|section| section.is_policy()) { self.bind().map(drop) } else { Ok(()) }
     }
 }
 
-/// Whether `game` extends the library's `edition` of a built-in game, at any remove, or is a copy of that which has
-/// kept its title. The edition itself is not, so that it can be compared with the built-in game.
+/// Whether `game` extends the library's `edition` of a built-in game, directly or not, or is a copy of the edition that
+/// has kept its title. The edition itself does not count, so that it can be compared with the built-in game.
 fn builds_on(game: &Game, built_in: &Game, edition: &Bundle) -> bool {
     game.written().is_some_and(|written| {
         let is_the_edition = written.paths.is_empty() && written.bundle == *edition;

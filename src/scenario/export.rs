@@ -1,4 +1,4 @@
-//! A scenario written out again, as JSON for the record or as TOML to be run.
+//! Serialises a scenario: as JSON to be stored in results, or as TOML that can be run as a scenario file.
 
 use indexmap::IndexMap;
 
@@ -22,7 +22,7 @@ impl Scenario {
         }
         let params = self.params();
         let common = self.settings.iter().filter(|(key, _)| params.iter().all(|param| param.key != **key));
-        // A seat's ranks follow the party's unless they are set.
+        // A single seat's keys default to the party's, so they are written only if they are set.
         let listed =
             params.iter().filter(|param| self.settings.contains_key(&param.key) || (param.used && !param.is_seat()));
         for (key, value) in
@@ -33,16 +33,23 @@ impl Scenario {
         tree
     }
 
-    /// The least that has to be written to play the same: what differs from the defaults, and how much is played. Of
-    /// the scenario's own lists, it holds those named.
+    /// The shortest scenario file that plays the same: the settings that differ from the defaults, the `run` keys and
+    /// the `[[metric]]`s. Of the lists `variant` and `expect`, it holds those named in `lists`.
     pub fn shortest_toml(&self, lists: &[&str]) -> String {
         let mut lines = self.header();
         for param in self.catalog() {
             let (key, Some(value)) = (&param.key, self.setting(&param.key)) else { continue };
             let is_needed = match param.section {
                 Section::Scenario => key.starts_with("run.") || key == "metric" || lists.contains(&key.as_str()),
-                // A setting with no effect here may have one in a variant, and a seat's default moves with the party's.
-                _ => *value != param.default || param.is_seat(),
+                // Keep even a setting with no effect here, as it may have one in a variant. Always keep a seat's key,
+                // as its default depends on the party's.
+                Section::Party
+                | Section::Setup
+                | Section::Rules
+                | Section::Agent
+                | Section::Opponent
+                | Section::Choices
+                | Section::Tactics => *value != param.default || param.is_seat(),
             };
             lines.extend(is_needed.then(|| match value.items() {
                 rows @ [first, _, ..] if !first.entries().is_empty() => {
@@ -63,18 +70,19 @@ impl Scenario {
         self.game.written().filter(|written| !written.is_built_in).map(|written| &written.bundle)
     }
 
+    /// The `game` and `mode` lines.
     fn header(&self) -> Vec<String> {
         let game = self.bundle().map_or(self.game.name.as_str(), Bundle::root);
         [("game", game), ("mode", &self.mode.name)].map(|(key, name)| format!("{key} = {}", Value::from(name))).into()
     }
 
-    /// The last section of a file.
+    /// The `[files]` section, which embeds the game's files and ends a scenario file. `None` for a built-in game.
     fn held_files(&self) -> Option<String> {
         let file = |(name, text): (&String, &String)| format!("\n{} = {}", name.to_toml_key(), text.to_toml_value());
         Some(format!("\n[files]{}", self.bundle()?.0.iter().map(file).collect::<String>()))
     }
 
-    /// A file that stands alone: it extends nothing, and sets all that was set.
+    /// A scenario file that stands alone: it extends nothing, and holds every key that has been set.
     pub fn to_toml(&self) -> String {
         let mut sections: IndexMap<&str, String> = IndexMap::new();
         sections.insert("", format!("format = {FORMAT}\n{}\n", self.header().join("\n")));

@@ -1,4 +1,5 @@
-//! `--vary KEY=VALUES`: the values of each key, and every combination of them.
+//! Parses the `KEY=VALUES` of `--vary` and `--across` into a grid: the Cartesian product of each key's values. Cases
+//! are numbered in row-major order, and a case's changes are worked out from its number.
 
 use super::{Scenario, syntax};
 use crate::error::{Error, Place, Result};
@@ -7,11 +8,12 @@ use crate::text;
 
 pub const MAX_CASES: usize = 100_000;
 
+/// One varied key, with its values.
 #[derive(Clone)]
 pub struct Axis {
     pub key: String,
     pub place: Place,
-    /// Checked, and without repeats.
+    /// Each value is valid for the key, and none is repeated.
     pub values: Vec<Value>,
 }
 
@@ -21,10 +23,10 @@ pub struct Grid {
     pub axes: Vec<Axis>,
 }
 
-/// Values that have been counted but not yet written out.
-enum Stretch {
+/// One comma-separated item of `VALUES`. A range stays unexpanded, so that a huge one can be counted and refused.
+enum ValueSpec {
     Listed(Vec<Value>),
-    /// In units of 10^-decimals.
+    /// An arithmetic sequence. `first` and `step` are in units of 10^-decimals, so that the steps are exact.
     Range {
         first: i128,
         step: i128,
@@ -44,9 +46,9 @@ pub fn check_case_count(count: u128) -> Result<()> {
 }
 
 impl Grid {
-    /// Reads each use of `flag`. The grid is counted before it is expanded.
+    /// Parses each argument of `flag` as one axis. The number of cases is checked before any range is expanded.
     pub fn parse(scenario: &Scenario, flag: &str, arguments: &[String]) -> Result<Self> {
-        let (mut counted, mut cases) = (Vec::<(String, Place, Vec<Stretch>)>::new(), 1u128);
+        let (mut counted, mut cases) = (Vec::<(String, Place, Vec<ValueSpec>)>::new(), 1u128);
         for argument in arguments {
             let (place, values) = syntax::split_flag(flag, argument)?;
             let key = text::fold_key(place.text());
@@ -56,18 +58,18 @@ impl Grid {
                     .at(&place)
                     .help("list all its values in one flag"));
             }
-            let stretches = syntax::split_list(&values)
+            let specs = syntax::split_list(&values)
                 .iter()
-                .map(|item| Stretch::parse(scenario, &key, item))
+                .map(|item| ValueSpec::parse(scenario, &key, item))
                 .collect::<Result<Vec<_>>>()?;
-            cases = cases.saturating_mul(stretches.iter().map(Stretch::count).fold(0, u128::saturating_add));
-            counted.push((key, place, stretches));
+            cases = cases.saturating_mul(specs.iter().map(ValueSpec::count).fold(0, u128::saturating_add));
+            counted.push((key, place, specs));
         }
         check_case_count(cases)?;
 
-        let expand = |(key, place, stretches): (String, Place, Vec<Stretch>)| {
+        let expand = |(key, place, specs): (String, Place, Vec<ValueSpec>)| {
             let (mut trying, mut values) = (scenario.clone(), indexmap::IndexMap::new());
-            for value in stretches.into_iter().flat_map(Stretch::values) {
+            for value in specs.into_iter().flat_map(ValueSpec::values) {
                 trying.set(&key, Some(&place), &value)?;
                 let checked = trying.value_at(&key);
                 values.insert(checked.to_string(), checked);
@@ -81,7 +83,7 @@ impl Grid {
         self.axes.iter().map(|axis| axis.values.len()).product()
     }
 
-    /// Where a case is along each axis. The last axis turns fastest.
+    /// A case's index along each axis. The last axis varies fastest.
     pub fn positions(&self, mut case: usize) -> Vec<usize> {
         let mut positions = vec![0; self.axes.len()];
         for (position, axis) in positions.iter_mut().zip(&self.axes).rev() {
@@ -90,7 +92,7 @@ impl Grid {
         positions
     }
 
-    /// The cases that have the next lower or the next higher value of one number.
+    /// The cases that differ from `case` on one numeric axis, by having its next lower or next higher value.
     pub fn neighbours(&self, case: usize) -> Vec<usize> {
         let (mut stride, mut found) = (1, Vec::new());
         for (axis, position) in self.axes.iter().zip(self.positions(case)).rev() {
@@ -106,6 +108,7 @@ impl Grid {
         found
     }
 
+    /// The value that each axis's key has in one case.
     pub fn changes(&self, case: usize) -> Vec<Entry> {
         let change = |(axis, position): (&Axis, usize)| Entry {
             key: axis.key.clone(),
@@ -115,7 +118,8 @@ impl Grid {
         self.axes.iter().zip(self.positions(case)).map(change).collect()
     }
 
-    /// Refuses keys that `--across` would overwrite, or be overwritten by.
+    /// Refuses a key that is both an axis of this `--across` grid and among `changes`, as one would overwrite the
+    /// other.
     pub fn check_apart_from(&self, changes: &[Entry]) -> Result<()> {
         match self.axes.iter().find(|axis| changes.iter().any(|change| change.key == axis.key)) {
             Some(axis) => Err(Error::new(format!("`{}` is both a condition and a change", axis.key)).at(&axis.place)),
@@ -124,7 +128,7 @@ impl Grid {
     }
 }
 
-impl Stretch {
+impl ValueSpec {
     fn parse(scenario: &Scenario, key: &str, item: &Place) -> Result<Self> {
         let listed = |values: Vec<Value>| {
             Self::Listed(values.into_iter().map(|value| Value { place: Some(item.clone()), ..value }).collect())
@@ -174,6 +178,7 @@ impl Stretch {
         }
     }
 
+    /// Parses `FIRST..LAST` or `FIRST..LAST:STEP`. Both ends are included.
     fn range(item: &Place) -> Result<Self> {
         let (ends, step) = item.text().split_once(':').map_or((item.text(), None), |(ends, step)| (ends, Some(step)));
         let (first, last) = ends.split_once("..").unwrap_or((ends, ""));
@@ -215,7 +220,8 @@ impl Stretch {
         match self {
             Self::Listed(values) => values,
             Self::Range { first, step, count, decimals, place } => {
-                // A whole number is the same value as when it is listed, so it suits every key that a list does.
+                // Keep a whole number as an integer, as it would be in a list, so that keys which need integers accept
+                // it.
                 let exact = |digits: i128| match i64::try_from(digits / 10i128.pow(decimals)) {
                     Ok(whole) if digits % 10i128.pow(decimals) == 0 => Data::Whole(whole),
                     _ => Data::Decimal(format!("{digits}e-{decimals}").parse().unwrap_or(f64::NAN)),
@@ -228,7 +234,7 @@ impl Stretch {
     }
 }
 
-/// A number's digits, and how many of them are decimals.
+/// Parses a decimal exactly, into its digits and its decimal places: `1.25` gives `(125, 2)`, and `5%` gives `(5, 2)`.
 fn decimal(text: &str) -> Option<(i128, u32)> {
     let (text, hundredths) = text.trim().strip_suffix('%').map_or((text.trim(), 0), |number| (number, 2));
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));

@@ -1,4 +1,5 @@
-//! Finds a scenario, follows what it extends, and lays the files over each other.
+//! Loads a scenario: finds the file or built-in, follows its chain of `extends`, and applies the files as layers, each
+//! overriding the one that it extends.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,13 +20,13 @@ const HEADER: [&str; 5] = ["format", "extends", "game", "mode", "files"];
 /// One parsed file.
 struct Layer {
     table: Value,
-    /// Where the paths in it start from.
+    /// The folder that the file's relative paths start from.
     folder: PathBuf,
-    /// The real path of a file, by which a circle is noticed.
-    identity: Option<PathBuf>,
-    /// Where a game file stands in a scenario's place: its game and mode.
+    /// The file's canonical path, used to detect a cycle of `extends`. `None` unless it was read from disk.
+    canonical_path: Option<PathBuf>,
+    /// The game and mode, if this layer is a game file that was named in place of a scenario.
     game: Option<Named>,
-    /// Whether it comes from saved results, and so may need migrating.
+    /// Whether the layer comes from saved results, and so may need migrating.
     is_saved: bool,
 }
 
@@ -35,10 +36,10 @@ impl Scenario {
         let source = source.as_ref();
         let top = Layer::find(registry, Path::new(""), source)?;
         let name = top.game.as_ref().map_or_else(|| source.to_string_lossy().into_owned(), Named::to_string);
-        Self::stack(registry, &name, top)
+        Self::from_layers(registry, &name, top)
     }
 
-    /// Reads a built-in, whatever files there are.
+    /// Reads a built-in scenario, even if a file has the same name.
     pub fn built_in(registry: &Registry, name: &str) -> Result<Self> {
         let unknown = || Error::unknown("built-in", name, registry.built_ins().map(|known| &known.name));
         Self::from_text(
@@ -50,16 +51,17 @@ impl Scenario {
 
     /// Reads the text of a scenario file. Paths in it start from the working directory.
     pub fn from_text(registry: &Registry, name: &str, text: &str) -> Result<Self> {
-        Self::stack(registry, name, Layer::parse(name, text.as_bytes())?)
+        Self::from_layers(registry, name, Layer::parse(name, text.as_bytes())?)
     }
 
     /// Reads what [`resolved`](Self::resolved) wrote.
     pub fn from_resolved(registry: &Registry, name: &str, resolved: &serde_json::Value) -> Result<Self> {
-        Self::stack(registry, name, Layer { is_saved: true, ..Layer::new(resolved.into())? })
+        Self::from_layers(registry, name, Layer { is_saved: true, ..Layer::new(resolved.into())? })
             .map_err(|error| error.about(name))
     }
 
-    fn stack(registry: &Registry, source: &str, top: Layer) -> Result<Self> {
+    /// Builds a scenario by applying all that `top` extends, the most distant first, and then `top` itself.
+    fn from_layers(registry: &Registry, source: &str, top: Layer) -> Result<Self> {
         let layers = top.with_parents(registry)?;
         let games = layers.iter().map(|layer| layer.named(registry)).collect::<Result<Vec<_>>>()?;
         let mut game = None::<&Arc<Game>>;
@@ -78,7 +80,7 @@ impl Scenario {
         };
 
         let rules = game.written().into_iter().flat_map(|written| written.paths.iter().rev().cloned());
-        let files = rules.chain(layers.iter().filter_map(|layer| layer.identity.clone())).collect();
+        let files = rules.chain(layers.iter().filter_map(|layer| layer.canonical_path.clone())).collect();
         let cautions = game.written().filter(|it| !it.paths.is_empty()).into_iter().flat_map(|it| it.cautions.clone());
         let doubts = cautions.chain(layers.iter().filter_map(|layer| layer.outdated_file(&registry.disk))).collect();
         let mut scenario = Self { source: source.to_owned(), doubts, files, ..Self::new(game, &game.modes[0]) };
@@ -86,12 +88,12 @@ impl Scenario {
             if let Some(mode) = named.as_ref().and_then(|named| named.mode.as_ref()) {
                 scenario.mode = Arc::clone(mode);
             }
-            // A parent's title and notes describe the parent.
+            // `name` and `notes` are not inherited, as they describe the parent.
             scenario.settings.retain(|key, _| key != "name" && key != "notes");
             if let Some(mode) = layer.header("mode") {
                 scenario.set("mode", None, mode)?;
             }
-            let entries = layer.table.entries().iter().filter(|entry| !HEADER.iter().any(|key| is(entry, key)));
+            let entries = layer.table.entries().iter().filter(|entry| !HEADER.iter().any(|key| has_key(entry, key)));
             if layer.is_saved {
                 scenario.apply(&Vec::from_iter(entries.map(|entry| scenario.migrated_entry("", entry))))?;
             } else {
@@ -102,11 +104,12 @@ impl Scenario {
     }
 }
 
-fn is(entry: &Entry, key: &str) -> bool {
+fn has_key(entry: &Entry, key: &str) -> bool {
     text::fold(&entry.key) == key
 }
 
-/// Why a Windows path in double quotes was not found, if TOML took a backslash and a letter for something else.
+/// An error that explains why a Windows path in double quotes was not found, if TOML read part of it as an escape: the
+/// `\t` of `"base\tomb.toml"` is a tab.
 fn misread_backslash(path: &Value) -> Option<Error> {
     let (escape, meaning) = match path.text()?.chars().find(|letter| letter.is_control())? {
         '\t' => (r"\t", "a tab"),
@@ -122,6 +125,8 @@ fn misread_backslash(path: &Value) -> Option<Error> {
 }
 
 impl Layer {
+    /// Loads `source`, relative to `folder`, as a game file, a built-in scenario or a scenario file. A file takes
+    /// precedence over a built-in of the same name.
     fn find(registry: &Registry, folder: &Path, source: &Path) -> Result<Self> {
         let (path, typed) = (folder.join(source), source.to_string_lossy());
         if let Some(named) = registry.game_file(folder, &typed)? {
@@ -136,9 +141,14 @@ impl Layer {
         let bytes =
             registry.disk.read(&path, MAX_BYTES as usize + 1)?.ok_or_else(|| Self::missing(registry, &path, &typed))?;
         let folder = path.parent().unwrap_or(folder).to_owned();
-        Ok(Self { folder, identity: registry.disk.canonical(&path), ..Self::parse(&path.to_string_lossy(), &bytes)? })
+        Ok(Self {
+            folder,
+            canonical_path: registry.disk.canonical(&path),
+            ..Self::parse(&path.to_string_lossy(), &bytes)?
+        })
     }
 
+    /// The error for a source that was not found, with the nearest name as a suggestion.
     fn missing(registry: &Registry, path: &Path, typed: &str) -> Error {
         let what = if registry.disk.is_folder(path) {
             "a folder, not a scenario"
@@ -175,11 +185,11 @@ impl Layer {
 
     fn new(table: Value) -> Result<Self> {
         for key in HEADER {
-            if let Some(again) = table.entries().iter().filter(|entry| is(entry, key)).nth(1) {
+            if let Some(again) = table.entries().iter().filter(|entry| has_key(entry, key)).nth(1) {
                 return Err(Error::new(format!("`{key}` is set twice")).at(&again.place).help("remove one of them"));
             }
         }
-        let layer = Self { table, folder: PathBuf::new(), identity: None, game: None, is_saved: false };
+        let layer = Self { table, folder: PathBuf::new(), canonical_path: None, game: None, is_saved: false };
         if let Some(format) = layer.header("format")
             && Kind::Whole(1..=i64::MAX).check("format", format)?.whole() > Some(FORMAT)
         {
@@ -191,10 +201,11 @@ impl Layer {
     }
 
     fn header(&self, key: &str) -> Option<&Value> {
-        self.table.entries().iter().find(|entry| is(entry, key)).map(|entry| &entry.value)
+        self.table.entries().iter().find(|entry| has_key(entry, key)).map(|entry| &entry.value)
     }
 
-    /// The game that it says it is for. A file that holds its game's files needs none beside it.
+    /// Loads the game that this layer names, if it names one. With a `[files]` section, the game is read from there and
+    /// not from disk.
     fn named(&self, registry: &Registry) -> Result<Option<Named>> {
         let Some(name) = self.header("game") else { return Ok(self.game.clone()) };
         let typed = name.bare().trim().replace('\\', "/");
@@ -212,7 +223,8 @@ impl Layer {
         named.map(Some).map_err(|error| misread_backslash(name).unwrap_or(error).at(&name.place))
     }
 
-    /// A warning, if it holds a file that differs from one of that name beside it or in the working directory.
+    /// A warning, if a file embedded in `[files]` differs from the file of that name beside the scenario or in the
+    /// working directory.
     fn outdated_file(&self, disk: &Disk) -> Option<Error> {
         let differs = |held: &&Entry| {
             let paths = [self.folder.join(&held.key), PathBuf::from(&held.key)];
@@ -221,7 +233,7 @@ impl Layer {
             let text = bytes.and_then(|bytes| encoding::decode_written("", &bytes).ok());
             text.is_some_and(|text| text != held.value.bare())
         };
-        let held = self.header("files").filter(|_| self.identity.is_some())?.entries().iter().find(differs)?;
+        let held = self.header("files").filter(|_| self.canonical_path.is_some())?.entries().iter().find(differs)?;
         let warning = Error::new(format!(
             "this scenario plays its own copy of {}, which differs from the file of that name",
             held.key
@@ -239,7 +251,9 @@ impl Layer {
             let path = Kind::Text.check("extends", extends)?.bare().trim().replace('\\', "/");
             let parent = Self::find(registry, &layers[0].folder, Path::new(&path))
                 .map_err(|error| misread_backslash(extends).unwrap_or(error).at(&extends.place))?;
-            if parent.identity.is_some() && layers.iter().any(|layer| layer.identity == parent.identity) {
+            if parent.canonical_path.is_some()
+                && layers.iter().any(|layer| layer.canonical_path == parent.canonical_path)
+            {
                 return Err(extends.error(format!("`extends` goes round in a cycle: {path} leads back to this file")));
             }
             layers.insert(0, parent);

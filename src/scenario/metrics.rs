@@ -1,4 +1,5 @@
-//! The designer's own metrics: `[[metric]]`, and expressions after `--metric`.
+//! A scenario's own metrics: expressions over a trial's metrics, which the user defines with `[[metric]]` or
+//! `--metric`. Also looks metrics up by name.
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ impl Scenario {
         self.readout.as_ref().map_or(&self.mode.metrics, |readout| &readout.metrics)
     }
 
-    /// The position of the metric that the user named at `place`.
+    /// The index of the metric that the user named at `place`.
     pub fn metric<'a>(&self, name: &str, place: impl Into<Option<&'a Place>>) -> Result<usize> {
         let metrics = self.metrics();
         position(metrics, name).ok_or_else(|| {
@@ -23,30 +24,32 @@ impl Scenario {
         })
     }
 
-    /// The positions of its own metrics.
+    /// The indices of the scenario's own metrics.
     pub fn own_metrics(&self) -> Vec<usize> {
         let own = self.readout.iter().flat_map(|readout| &readout.own);
         own.filter_map(|metric| position(self.metrics(), &metric.name)).collect()
     }
 
-    /// With its own metrics among those that it reports. They are read last, since any layer may set the mode.
+    /// Compiles the scenario's own metrics, and adds them to those that it reports. Call this after all layers are
+    /// applied, since any layer may change the mode whose metrics they read.
     pub fn measured(self) -> Result<Self> {
         let readout = Some(self.full_readout()?).filter(|readout| !readout.own.is_empty());
         Ok(Self { readout: readout.map(Arc::new), ..self })
     }
 
-    /// The same, reporting the metrics of a comparison with other games.
+    /// Returns a copy that reports only the `common` metrics of a comparison with other games, and has no expectations.
     pub fn reporting_only(&self, common: &Metrics) -> Result<Self> {
         let mut narrowed = Self { readout: Some(Arc::new(self.full_readout()?.narrowed_to(common))), ..self.clone() };
         narrowed.settings.shift_remove("expect");
         Ok(narrowed)
     }
 
-    /// The names of the metrics that it reports only because another case has them.
+    /// The names of the metrics that this scenario has no figure for, and lists only because another case has them.
     pub fn lacking_metrics(&self) -> &[String] {
         self.readout.as_ref().map_or(&[], |readout| &readout.lacks)
     }
 
+    /// Compiles the `[[metric]]` rows in order, so that each may read the earlier ones.
     fn full_readout(&self) -> Result<Readout> {
         let mut own = Vec::new();
         for row in self.current(KEY).items() {
@@ -55,8 +58,9 @@ impl Scenario {
         Ok(Readout::new(&self.mode.metrics, own))
     }
 
-    /// Makes a metric of what was typed after `--metric` and `--given`, unless there is one of that name. Returns its name.
-    pub fn ask_about(&mut self, place: &Place, given: Option<&str>) -> Result<String> {
+    /// Returns the name of the metric that was typed at `place`, as after `--metric`. An expression, or a metric with a
+    /// `given` condition, is first added to the scenario's own metrics.
+    pub fn find_or_add_metric(&mut self, place: &Place, given: Option<&str>) -> Result<String> {
         let (typed, given) = (place.text().trim(), given.map(str::trim));
         let known = position(self.metrics(), typed).map(|index| &self.metrics()[index]);
         let value = known.map_or(typed, |metric| &metric.name);
@@ -77,10 +81,11 @@ impl Scenario {
         Ok(name)
     }
 
-    /// Adds another scenario's own metrics, so that the two can be compared on them. One that reads a metric which this
-    /// game lacks is left to the other.
+    /// Adds the own metrics of `other`, so that the two can be compared on them. Skips any that reads a metric which
+    /// this game lacks.
     pub fn take_metrics_of(&mut self, other: &Self) -> Result<()> {
-        let terms = |row: &Value| ["value", "given"].map(|part| row.field(part).map(|it| it.bare().replace(' ', "")));
+        let definition =
+            |row: &Value| ["value", "given"].map(|part| row.field(part).map(|it| it.bare().replace(' ', "")));
         for row in other.current(KEY).items() {
             let name = |row: &Value| row.field("name").map(|name| text::fold(&name.bare()));
             match self.current(KEY).items().iter().find(|own| name(own) == name(row)) {
@@ -91,7 +96,7 @@ impl Scenario {
                         Ok(()) | Err(_) => {}
                     }
                 }
-                Some(own) if terms(own) == terms(row) => {}
+                Some(own) if definition(own) == definition(row) => {}
                 Some(own) => {
                     let clash = format!("{} has another metric of this name", other.source);
                     return Err(own
@@ -105,7 +110,7 @@ impl Scenario {
         Ok(())
     }
 
-    /// After an error the scenario is as it was.
+    /// Appends a `[[metric]]` row and compiles it. After an error the scenario is unchanged.
     fn add_metric(&mut self, row: Value) -> Result<()> {
         let mut added = self.clone();
         added.set(KEY, None, &self.current(KEY).items().iter().cloned().chain([row]).collect())?;
@@ -114,11 +119,13 @@ impl Scenario {
     }
 }
 
-/// A name is read in any spelling, but `a-b` may also be a subtraction.
+/// The index of the metric called `name`, ignoring case and taking `-` or a space for `_`. So `a-b` finds the metric
+/// `a_b` if there is one, though it could also be a subtraction.
 fn position(metrics: &Metrics, name: &str) -> Option<usize> {
     metrics.iter().position(|metric| text::fold(&metric.name) == text::fold(name))
 }
 
+/// Compiles one `[[metric]]` row, whose expressions may read the `known` metrics.
 fn read(row: &Value, known: &Metrics) -> Result<OwnMetric> {
     let [name, value] = ["name", "value"].map(|part| row.field(part).unwrap_or(row));
     let text = |value: &Value| value.bare().trim().to_owned();

@@ -1,6 +1,6 @@
-//! Migrations for scenarios: every rewrite that lets a scenario stored by an earlier release be played as it was then.
+//! Migrations for scenarios: every rewrite that lets a scenario stored by an earlier release keep its meaning.
 //!
-//! Scenario files need none. A scenario inside saved results may hold two forms that are now refused as ambiguous, and
+//! Only a scenario inside saved results needs any. It may hold two forms that are now refused, and
 //! each is rewritten to what was played:
 //!
 //! | saved | played as | rewritten to |
@@ -29,24 +29,26 @@ impl Scenario {
         Vec::from_iter(changes.split(';').map(|it| migrated(it).unwrap_or_else(|| it.to_owned()))).join(";")
     }
 
+    /// Migrates the value of `key`, recursing into tables and lists.
     fn migrated(&self, key: &str, value: &Value) -> Value {
         match &value.data {
             Data::Table(entries) => {
-                // A variant's changes have whole keys of their own.
-                let heading = if matches!(self.kind_at(key), Some(Kind::Changes)) { "" } else { key };
+                // The keys in a variant's `set` are full keys, so they take no prefix.
+                let heading = if matches!(self.kind_at(&text::fold_key(key)), Some(Kind::Changes)) { "" } else { key };
                 Data::Table(entries.iter().map(|entry| self.migrated_entry(heading, entry)).collect()).into()
             }
             Data::List(items) => (1..).zip(items).map(|(row, it)| self.migrated(&format!("{key}.{row}"), it)).collect(),
             Data::Text(text) if let Some(kind) = self.kind_at(&text::fold_key(key)) => {
                 let spaced = kind.range_or_subtraction(text).map(|(low, high)| format!("{low} - {high}").into());
-                cut_to_range(kind, spaced.unwrap_or_else(|| value.clone()))
+                clamp_to_range(kind, spaced.unwrap_or_else(|| value.clone()))
             }
             Data::Text(_) | Data::Unset | Data::Switch(_) | Data::Whole(_) | Data::Decimal(_) => value.clone(),
         }
     }
 }
 
-fn cut_to_range(kind: &Kind, value: Value) -> Value {
+/// Clamps a constant expression to its key's range. Any other value is returned as it is.
+fn clamp_to_range(kind: &Kind, value: Value) -> Value {
     let Kind::Formula(range, scope) = kind else { return value };
     let constant = scope.compile_with_dice(&value).ok().and_then(|expression| expression.as_constant());
     constant.filter(|number| !range.contains(number)).map_or(value, |it| it.clamp(*range.start(), *range.end()).into())

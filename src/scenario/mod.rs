@@ -1,4 +1,5 @@
-//! Scenarios: a game, a mode and the settings that differ from its defaults.
+//! Scenarios: a game, a mode and the settings that differ from its defaults. This file defines [`Scenario`] and its
+//! basic queries; the submodules load, change and export it.
 
 mod assign;
 mod common;
@@ -30,16 +31,17 @@ use crate::text;
 pub struct Scenario {
     /// The built-in's name or the file's path, as the user gave it.
     pub source: String,
-    /// Warnings about those of its game's files that are on the disk.
+    /// Warnings about the game's files, for those that were read from disk.
     pub doubts: Arc<[Error]>,
-    /// The real paths of the files that it was read from.
+    /// The canonical paths of the files that the scenario was read from.
     pub files: Arc<[PathBuf]>,
     pub game: Arc<Game>,
     pub mode: Arc<Mode>,
     /// Every key that the game accepts.
     catalog: Arc<[Param]>,
+    /// The keys that have been set, with their checked values.
     settings: Settings,
-    /// Unless it reports just its mode's metrics.
+    /// Which metrics are reported, and how they are computed. `None` if they are just the mode's metrics.
     readout: Option<Arc<Readout>>,
 }
 
@@ -71,6 +73,7 @@ impl Scenario {
         params
     }
 
+    /// A parameter's value: its setting, or else its default.
     pub fn value_of<'a>(&'a self, param: &'a Param) -> &'a Value {
         self.setting(&param.key).unwrap_or(&param.default)
     }
@@ -79,7 +82,7 @@ impl Scenario {
         self.settings.get(key).map(Arc::as_ref)
     }
 
-    /// The section of a key, which may reach into a list.
+    /// The section of a key. The key may name part of a parameter, as `party.traits.1` does.
     pub fn section_of(&self, key: &str) -> Option<Section> {
         self.declared(key).map(|(param, _)| param.section)
     }
@@ -95,7 +98,8 @@ impl Scenario {
         Ok(self.readout.iter().fold(whole, |whole, readout| readout.of(whole)))
     }
 
-    /// What a designer should be told about these rules, as bound.
+    /// Warnings for the designer about the bound rules: the game's own, and one for each `d66`, which is easily
+    /// misread.
     pub fn remarks(&self, binding: &dyn Binding) -> Vec<String> {
         let d66 = |param: &Param| {
             let dice = self.setting(&param.key)?.text()?.to_lowercase();
@@ -124,23 +128,24 @@ impl Scenario {
         self.agent().map_or_else(String::new, |agent| agent.name.clone())
     }
 
-    /// A complaint for each setting that has no bearing on this scenario.
-    pub fn idle_settings(&self) -> Vec<Error> {
-        // Another agent need not do what `fixed` does by default, so even asking for that is in vain.
+    /// A warning for each setting that has no effect in this scenario.
+    pub fn ineffective_settings(&self) -> Vec<Error> {
+        // A key of the fixed agent counts even when set to its default, as another agent may not follow that default.
         let is_asked = |param: &Param| {
             *self.value_of(param) != param.default
                 || (self.is_for_fixed(&param.key) && self.settings.contains_key(&param.key))
         };
         let idle = self.params().into_iter().filter(|param| !param.used && is_asked(param));
-        idle.map(|param| self.idle(&param.key).at(&self.value_of(&param).place)).collect()
+        idle.map(|param| self.no_effect_error(&param.key).at(&self.value_of(&param).place)).collect()
     }
 
-    /// Whether this is a key of the fixed agent's, and another agent plays.
+    /// Whether `key` is one of the fixed agent's choices, while another agent plays.
     fn is_for_fixed(&self, key: &str) -> bool {
         self.section_of(key) == Some(Section::Choices) && self.agent().is_some_and(|agent| !agent.follows_keys)
     }
 
-    pub fn idle(&self, key: &str) -> Error {
+    /// The error that says `key` has no effect in this scenario, with the likely reason.
+    pub fn no_effect_error(&self, key: &str) -> Error {
         let error = Error::new(format!("`{key}` has no effect in this scenario"));
         let uses = |mode: &&Arc<Mode>| self.game.params(mode, &self.settings).iter().any(|p| p.covers(key) && p.used);
         match self.game.modes.iter().filter(uses).map(|mode| &mode.name).collect::<Vec<_>>()[..] {

@@ -1,4 +1,5 @@
-//! Reads TOML, and the looser values of flags, into [`Value`]s that know where they were written.
+//! Parses scenario files (TOML) and the values of flags into [`Value`]s, each with its source span for error messages.
+//! Both are looser than TOML: words, dice and percentages need no quotes.
 
 use std::collections::HashMap;
 
@@ -10,9 +11,10 @@ use crate::error::{Error, Place, Result};
 use crate::language::data::DiceSum;
 use crate::params::{Data, Entry, Value};
 
+/// How deeply keys, lists and tables may nest.
 pub const MAX_DEPTH: usize = 32;
 
-/// A whole scenario file, as a table.
+/// Parses a whole scenario file into a table.
 pub fn parse_file(name: &str, text: &str) -> Result<Value> {
     let file = Place::new(name, text);
     check_depth(&file)?;
@@ -21,10 +23,10 @@ pub fn parse_file(name: &str, text: &str) -> Result<Value> {
     convert(&file, &bare, &Spanned::new(table.span(), DeValue::Table(table.into_inner())))
 }
 
-/// Where each value that lacks its quotes ends, by where it starts.
+/// The spans of the unquoted values in a file, as a map from start offset to end offset.
 type BareWords = HashMap<usize, usize>;
 
-/// The key and the value of a flag such as `--set KEY=VALUE`.
+/// Splits the argument of a flag such as `--set KEY=VALUE` into its key and its value.
 pub fn split_flag(flag: &str, argument: &str) -> Result<(Place, Place)> {
     let whole = Place::new(flag, argument);
     let Some(equals) = argument.find('=') else {
@@ -35,7 +37,7 @@ pub fn split_flag(flag: &str, argument: &str) -> Result<(Place, Place)> {
     Ok((trim(&whole.part(0..equals)), trim(&whole.part(equals + 1..argument.len()))))
 }
 
-/// `KEY=VALUE`, or several of them joined by `;`.
+/// Parses `KEY=VALUE`, or several of them joined by `;`.
 pub fn parse_changes(flag: &str, argument: &str) -> Result<Vec<Entry>> {
     let change = |change| {
         let (key, value) = split_flag(flag, change)?;
@@ -44,7 +46,7 @@ pub fn parse_changes(flag: &str, argument: &str) -> Result<Vec<Entry>> {
     argument.split(';').map(change).collect()
 }
 
-/// A TOML value, in which words need no quotes.
+/// Parses a flag's value as TOML, except that words need no quotes: `[leader, paths]` is a list of two strings.
 pub fn parse_value(place: &Place) -> Result<Value> {
     check_depth(place)?;
     let text = place.text();
@@ -64,7 +66,7 @@ pub fn parse_value(place: &Place) -> Result<Value> {
 pub fn split_list(list: &Place) -> Vec<Place> {
     let (mut items, mut start, mut depth, mut open_quote) = (Vec::new(), 0, 0, None);
     for (at, letter) in list.text().char_indices() {
-        // In `Ogre's` or `'tis`, it is an apostrophe.
+        // A `'` opens a quotation only at the start of a word, and if another follows. In `Ogre's` it is an apostrophe.
         let is_a_quote = || !list.text()[..at].ends_with(char::is_alphanumeric) && list.text()[at + 1..].contains('\'');
         match letter {
             _ if open_quote.is_some() => open_quote = open_quote.filter(|quote| *quote != letter),
@@ -80,7 +82,7 @@ pub fn split_list(list: &Place) -> Vec<Place> {
     items
 }
 
-/// Two numbers with a dash between, as a rulebook writes a range.
+/// Whether `text` is two numbers joined by a dash, such as `1-6`, which is how a rulebook writes a range.
 pub fn is_dashed_range(text: &str) -> bool {
     let is_number = |text: &str| text.trim().trim_end_matches('%').parse::<f64>().is_ok();
     !is_number(text) && text.split_once('-').is_some_and(|(first, last)| is_number(first) && is_number(last))
@@ -91,8 +93,9 @@ fn trim(place: &Place) -> Place {
     place.part(text.len() - text.trim_start().len()..text.trim_end().len())
 }
 
-/// Finds values such as `55%`, `1d6` and `best`, which TOML wants in quotes and which can mean only one thing. The
-/// parser is given a 0 of the same length for each, so that every place in the file is still where the user sees it.
+/// Hides unquoted values such as `55%`, `1d6` and `best` from the TOML parser, which would refuse them. Each becomes a
+/// `0` padded to the same length, so every span still matches the original. Returns the masked text, and the spans of
+/// the hidden values.
 fn mask_bare_words(text: &str) -> (String, BareWords) {
     let mut tokens = toml_parser::Source::new(text).lex().peekable();
     let (mut masked, mut bare) = (text.to_owned(), BareWords::new());
@@ -120,21 +123,20 @@ fn mask_bare_words(text: &str) -> (String, BareWords) {
     (masked, bare)
 }
 
-/// Refuses deep nesting before the parser, which recurses, can meet it.
+/// Refuses deep nesting by scanning the tokens, before the recursive parser can overflow the stack.
 fn check_depth(place: &Place) -> Result<()> {
     let (mut open, mut depth) = (Vec::new(), 0);
     for token in toml_parser::Source::new(place.text()).lex() {
-        match token.kind() {
-            TokenKind::Dot => depth += 1,
-            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => {
-                depth += 1;
-                open.push(depth);
-            }
-            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => {
-                depth = open.pop().map_or(0, |inside| inside - 1)
-            }
-            TokenKind::Comma | TokenKind::Newline => depth = open.last().copied().unwrap_or(0),
-            _ => {}
+        let kind = token.kind();
+        if kind == TokenKind::Dot {
+            depth += 1;
+        } else if matches!(kind, TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket) {
+            depth += 1;
+            open.push(depth);
+        } else if matches!(kind, TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket) {
+            depth = open.pop().map_or(0, |inside| inside - 1);
+        } else if matches!(kind, TokenKind::Comma | TokenKind::Newline) {
+            depth = open.last().copied().unwrap_or(0);
         }
         if depth > MAX_DEPTH {
             return Err(Error::new(format!("keys and values nest deeper than the limit of {MAX_DEPTH}"))
@@ -144,6 +146,7 @@ fn check_depth(place: &Place) -> Result<()> {
     Ok(())
 }
 
+/// Converts a parsed TOML value to a [`Value`], restoring the `bare` words that were masked.
 fn convert(source: &Place, bare: &BareWords, value: &Spanned<DeValue<'_>>) -> Result<Value> {
     if let Some(&end) = bare.get(&value.span().start) {
         let place = source.part(value.span().start..end);
@@ -174,7 +177,7 @@ fn convert(source: &Place, bare: &BareWords, value: &Spanned<DeValue<'_>>) -> Re
     Ok(Value { data, place: Some(place) })
 }
 
-/// A syntax error, with its likely cause in a designer's terms.
+/// Turns a TOML syntax error into an error that gives the likely cause in a designer's terms.
 fn explain(source: &Place, error: &toml::de::Error) -> Error {
     let place = source.part(error.span().unwrap_or(0..0));
     let at = source.text().floor_char_boundary(error.span().map_or(0, |span| span.start));

@@ -1,4 +1,5 @@
-//! What a scenario asks for beside its rules: variants to compare, and expectations to check.
+//! Reads and validates a scenario's `[[variant]]`s for `compare`, its `[[expect]]` bounds for `check`, and its
+//! `run.precision`.
 
 use super::{Grid, Scenario, parse_changes};
 use crate::error::{Error, Place, Result};
@@ -10,20 +11,21 @@ use crate::text;
 #[derive(Clone)]
 pub struct Variant {
     pub name: String,
-    /// With dotted keys.
+    /// The changes, flattened to dotted keys.
     pub changes: Vec<Entry>,
 }
 
-/// Bounds on the metric at a position.
+/// Bounds that a metric should lie within.
 #[derive(Clone, Copy, Debug)]
 pub struct Expectation {
+    /// The metric's index.
     pub metric: usize,
     pub min: Option<f64>,
     pub max: Option<f64>,
 }
 
 impl Scenario {
-    /// Finds the mistakes in the parts that not every command reads, so that none is ever ignored.
+    /// Checks the variants and expectations, so that a mistake in them is reported even by a command that ignores them.
     pub fn validate(&self) -> Result<()> {
         self.variants()?;
         self.expectations().map(drop)
@@ -36,7 +38,8 @@ impl Scenario {
         self.current("variant").items().iter().map(read).collect()
     }
 
-    /// If this is `KEY=all`, a variant for each other choice of that key. A key may also have a choice called `all`.
+    /// Expands `--variant KEY=all` into a variant for each value of the key but its current one. `None` for any other
+    /// argument, or if `all` is itself a valid value of the key.
     pub fn every_choice(&self, argument: &str) -> Result<Option<Vec<Variant>>> {
         let [change] = &parse_changes("--variant", argument)?[..] else { return Ok(None) };
         let key = text::fold_key(&change.key);
@@ -49,7 +52,7 @@ impl Scenario {
         others.map(|changes| self.variant(None, &changes)).collect::<Result<_>>().map(Some)
     }
 
-    /// Checks changes to the game's own keys. Unless named, they are called what they set.
+    /// Checks `changes` and makes a variant of them. Without a `name`, it is named after them, as in `rules.goal=50`.
     pub fn variant(&self, name: Option<String>, changes: &[Entry]) -> Result<Variant> {
         let changes = self.flatten("", changes)?;
         changes.iter().try_for_each(|change| self.check_variable(&change.key, change.place.as_ref()))?;
@@ -81,7 +84,7 @@ impl Scenario {
         self.current("expect").items().iter().map(read).collect()
     }
 
-    /// The half-width that is wanted of the metric at this position.
+    /// `run.precision`, if set: the wanted half-width of the interval of the metric with this index.
     pub fn precision(&self, metric: usize) -> Result<Option<f64>> {
         let Some(value) = self.setting("run.precision") else { return Ok(None) };
         match value.number().unwrap_or(0.0) {
@@ -96,7 +99,7 @@ impl Scenario {
 }
 
 impl Expectation {
-    /// Checks bounds that are numbers.
+    /// Makes an expectation from numeric bounds. There must be at least one, in order, and from 0 to 1 for a rate.
     pub fn new(metrics: &[Metric], metric: usize, min: Option<&Value>, max: Option<&Value>) -> Result<Self> {
         let (name, is_rate) = (&metrics[metric].name, metrics[metric].is_percent());
         let is_impossible = |bound: &&Value| is_rate && bound.number().is_some_and(|n| !(0.0..=1.0).contains(&n));

@@ -1,4 +1,6 @@
-//! Lets in only the page itself: no other site in the browser, and nobody who was not given the address.
+//! Middleware that admits only the page's own requests. It checks the `Host` header (against DNS rebinding), the
+//! `Origin` header (against cross-site request forgery) and a random token in the path, and adds security headers to
+//! every response.
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -7,7 +9,8 @@ use axum::response::{IntoResponse, Response};
 
 use crate::error::{Error, Result};
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
+/// The Content Security Policy: scripts, styles and connections may come only from this server.
+const CSP: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 #[derive(Clone)]
@@ -23,7 +26,7 @@ impl Guard {
         Ok(Self { port, token: format!("{:032x}", u128::from_le_bytes(secret)) })
     }
 
-    /// What every path starts with.
+    /// The prefix of every path: `/TOKEN/`.
     pub fn root(&self) -> String {
         format!("/{}/", self.token)
     }
@@ -32,6 +35,7 @@ impl Guard {
         format!("http://127.0.0.1:{}{}", self.port, self.root())
     }
 
+    /// The reason to refuse a request, or `None` if the request is allowed.
     fn refusal(&self, request: &Request) -> Option<&'static str> {
         let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let is_here = |host: &str| {
@@ -56,7 +60,7 @@ pub async fn check(State(guard): State<Guard>, request: Request, next: Next) -> 
         None => next.run(request).await,
     };
     let headers = [
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, CSP),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),

@@ -1,7 +1,7 @@
 //! Serves the live [`page`](crate::page) over HTTP with axum, to a browser on this machine only.
 //!
-//! An answer is a stream of JSON lines, and closing the connection stops its trials. Changes to the designer's files
-//! are sent as server-sent events.
+//! An answer is streamed as newline-delimited JSON, and closing the connection stops its trials. Changes to the
+//! designer's files are announced by server-sent events.
 
 mod guard;
 mod routes;
@@ -19,8 +19,8 @@ use crate::native::{HOST, REGISTRY};
 use crate::page::{Page, Workspace};
 use guard::Guard;
 
-/// What every request may use.
-struct Shared {
+/// The state that all request handlers share.
+struct AppState {
     page: Page,
     watch: Arc<watch::Watch>,
     /// A permit for each run that may be under way at once.
@@ -30,11 +30,11 @@ struct Shared {
 pub struct Server {
     listener: TcpListener,
     guard: Guard,
-    shared: Shared,
+    shared: AppState,
 }
 
 impl Server {
-    /// In the working folder. The page opens with the scenario, if one is given.
+    /// Listens on the loopback address, to serve the working folder. The page opens with `scenario`, if one is given.
     pub fn bind(scenario: Option<&Path>, port: Option<u16>) -> Result<Self> {
         let workspace = Workspace::open(HOST.files)?;
         let watch = Arc::new(watch::Watch::of(&workspace));
@@ -43,7 +43,7 @@ impl Server {
         if let Some(scenario) = scenario {
             page.workspace.begin_with(&page.source_of(scenario)?)?;
         }
-        let shared = Shared { page, watch, runs: Arc::new(Semaphore::new(runs::MOST_AT_ONCE)) };
+        let shared = AppState { page, watch, runs: Arc::new(Semaphore::new(runs::MOST_AT_ONCE)) };
         let listen = || {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0)))?;
             listener.set_nonblocking(true)?;
@@ -60,16 +60,19 @@ impl Server {
         self.guard.address()
     }
 
-    /// Until the process is stopped.
+    /// Serves requests until the process is stopped.
     pub fn run(self) -> Result<()> {
         use axum::serve::ListenerExt;
         let serve = async {
-            // Each line of an answer is to be sent as it is made.
+            // Turn off Nagle's algorithm, so that each line of an answer is sent at once.
             let listener =
                 tokio::net::TcpListener::from_std(self.listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
             axum::serve(listener, routes::all(self.guard, Arc::new(self.shared))).await
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().thread_stack_size(runs::STACK).build();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .thread_stack_size(crate::native::STACK_BYTES)
+            .build();
         runtime
             .and_then(|runtime| runtime.block_on(serve))
             .map_err(|cause| Error::new(format!("cannot serve the page: {cause}")))

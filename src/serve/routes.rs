@@ -1,4 +1,4 @@
-//! The page's files, and what it may ask. None of this is promised to other programs.
+//! The HTTP routes: the page's static files and its JSON API. The API is internal, and may change in any release.
 
 use std::sync::Arc;
 
@@ -12,36 +12,42 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::guard::{self, Guard};
-use super::{Shared, runs};
+use super::{AppState, runs};
 use crate::error::Result;
 use crate::page::{ASSETS, Page, view};
 
 const MOST_MEGABYTES: usize = 16;
 
-pub fn all(guard: Guard, shared: Arc<Shared>) -> Router {
+/// Builds the router. Every path starts with the guard's secret token, and every request must pass [`guard::check`].
+pub fn all(guard: Guard, shared: Arc<AppState>) -> Router {
     let files = ASSETS.iter().map(|asset| {
         let headers = [(header::CONTENT_TYPE, format!("{}; charset=utf-8", asset.media_type))];
         (asset.name, get(move || async move { (headers, asset.text) }))
     });
     let questions = [
-        ("ask", post(|State(shared), Sent(asked)| runs::start(shared, asked))),
-        ("changes", get(|State(shared): State<Arc<Shared>>| async move { shared.watch.events() })),
-        ("games", task(|page, (): ()| page.games())),
-        ("template", task(Page::template)),
-        ("recall", task(|page, (): ()| page.workspace.recall())),
-        ("remember", task(|page, kept| page.workspace.remember(kept).map(|()| Value::Null))),
-        ("save-file", task(Page::save_file)),
-        ("save-scenario", task(Page::save_scenario)),
+        // Runs a simulation, and streams its results as JSON lines.
+        ("ask", post(|State(shared), JsonBody(query)| runs::start(shared, query))),
+        // Server-sent events that name each watched file as it changes.
+        ("changes", get(|State(shared): State<Arc<AppState>>| async move { shared.watch.events() })),
+        ("games", blocking_route(|page, (): ()| page.games())),
+        ("template", blocking_route(Page::template)),
+        // `recall` reads the autosave file, and `remember` writes it.
+        ("recall", blocking_route(|page, (): ()| page.workspace.recall())),
+        ("remember", blocking_route(|page, kept| page.workspace.remember(kept).map(|()| Value::Null))),
+        ("save-file", blocking_route(Page::save_file)),
+        ("save-scenario", blocking_route(Page::save_scenario)),
     ];
     let add = |router: Router<_>, (name, route)| router.route(&format!("{}{name}", guard.root()), route);
     let router = files.chain(questions).fold(Router::new(), add).layer(DefaultBodyLimit::max(MOST_MEGABYTES << 20));
     router.layer(middleware::from_fn_with_state(guard, guard::check)).with_state(shared)
 }
 
-/// Work that may wait for the disk, and has one answer.
-fn task<T: DeserializeOwned + Send + 'static>(work: fn(&Page, T) -> Result<Value>) -> MethodRouter<Arc<Shared>> {
-    post(move |State(shared): State<Arc<Shared>>, Sent(sent)| async move {
-        match tokio::task::spawn_blocking(move || work(&shared.page, sent)).await {
+/// A POST route that runs `work` on a blocking thread, as it may use the disk, and replies with one JSON value.
+fn blocking_route<T: DeserializeOwned + Send + 'static>(
+    work: fn(&Page, T) -> Result<Value>,
+) -> MethodRouter<Arc<AppState>> {
+    post(move |State(shared): State<Arc<AppState>>, JsonBody(body)| async move {
+        match tokio::task::spawn_blocking(move || work(&shared.page, body)).await {
             Ok(Ok(answer)) => Json(answer).into_response(),
             Ok(Err(error)) => (StatusCode::UNPROCESSABLE_ENTITY, view::sentence(&error)).into_response(),
             Err(cause) => (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()).into_response(),
@@ -49,10 +55,10 @@ fn task<T: DeserializeOwned + Send + 'static>(work: fn(&Page, T) -> Result<Value
     })
 }
 
-/// A request's JSON.
-struct Sent<T>(T);
+/// Extracts a JSON body as axum's `Json` does, but with a clearer message when the body is too large.
+struct JsonBody<T>(T);
 
-impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Sent<T> {
+impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
     type Rejection = Response;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Response> {
@@ -62,6 +68,6 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for Sent<T> {
             }
             _ => rejection.into_response(),
         };
-        Json::from_request(request, state).await.map(|Json(sent)| Self(sent)).map_err(refuse)
+        Json::from_request(request, state).await.map(|Json(body)| Self(body)).map_err(refuse)
     }
 }

@@ -1,4 +1,5 @@
-//! A question that takes trials: it has threads of its own, and lasts while the page listens.
+//! Handles the `ask` route: runs a query on a thread pool of its own, and streams its events as newline-delimited JSON.
+//! The run is cancelled when the browser closes the connection.
 
 use std::convert::Infallible;
 use std::sync::{Arc, mpsc};
@@ -12,18 +13,18 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
-use super::Shared;
+use super::AppState;
 use crate::engine::Control;
 use crate::error::Error;
 use crate::native::HOST;
-use crate::page::{Asked, Page, view};
+use crate::native::STACK_BYTES;
+use crate::page::{Page, Query, view};
 
 pub const MOST_AT_ONCE: usize = 4;
-/// As much as a program's main thread has.
-pub const STACK: usize = 8 << 20;
-/// Long enough for runs that have been stopped to end.
+
+/// How long a request waits for a free slot. It is long enough for cancelled runs to end.
 const WAIT_FOR_A_PERMIT: Duration = Duration::from_secs(3);
-const TICK: Duration = Duration::from_millis(150);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
 
 struct Run<'a> {
     page: &'a Page,
@@ -32,28 +33,29 @@ struct Run<'a> {
 }
 
 /// Stops the trials when the response is dropped.
-struct Listening(Arc<Control>);
+struct StopOnDrop(Arc<Control>);
 
-impl Drop for Listening {
+impl Drop for StopOnDrop {
     fn drop(&mut self) {
         self.0.stop();
     }
 }
 
-pub async fn start(shared: Arc<Shared>, asked: Asked) -> Response {
-    let Ok(Ok(place)) = tokio::time::timeout(WAIT_FOR_A_PERMIT, Arc::clone(&shared.runs).acquire_owned()).await else {
+/// Starts a run and returns its streaming response, or status 429 if too many runs are under way.
+pub async fn start(shared: Arc<AppState>, query: Query) -> Response {
+    let Ok(Ok(permit)) = tokio::time::timeout(WAIT_FOR_A_PERMIT, Arc::clone(&shared.runs).acquire_owned()).await else {
         let busy =
             format!("{MOST_AT_ONCE} runs are under way, which is the limit. Wait for one, or close another tab.");
         return (StatusCode::TOO_MANY_REQUESTS, busy).into_response();
     };
     let (control, (lines, answer)) = (Arc::new(Control::new(HOST, None)), unbounded_channel());
-    let listening = Listening(Arc::clone(&control));
+    let stop_on_drop = StopOnDrop(Arc::clone(&control));
     tokio::task::spawn_blocking(move || {
-        Run { page: &shared.page, control: &control, lines }.see_through(&asked);
-        drop(place);
+        Run { page: &shared.page, control: &control, lines }.stream_answer(&query);
+        drop(permit);
     });
     let answer = UnboundedReceiverStream::new(answer).map(move |line| {
-        let _until_dropped = &listening;
+        let _until_dropped = &stop_on_drop;
         Ok::<_, Infallible>(line)
     });
     ([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(answer)).into_response()
@@ -64,17 +66,17 @@ impl Run<'_> {
         self.lines.send(format!("{event}\n")).ok();
     }
 
-    /// Tells how it is going until it ends. The last line is an error, or `done`.
-    fn see_through(&self, asked: &Asked) {
-        let pool = match rayon::ThreadPoolBuilder::new().stack_size(STACK).build() {
+    /// Answers the query, sending progress events until it ends. The last event is `error` or `done`.
+    fn stream_answer(&self, query: &Query) {
+        let pool = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
             Ok(pool) => pool,
             Err(cause) => return self.send(view::error(&Error::new(format!("cannot start threads: {cause}")))),
         };
         let (working, outcome) = mpsc::channel();
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(working.send(self.page.answer(asked, self.control, &|event| self.send(event)))));
+            scope.spawn(move |_| drop(working.send(self.page.answer(query, self.control, &|event| self.send(event)))));
             loop {
-                match outcome.recv_timeout(TICK) {
+                match outcome.recv_timeout(PROGRESS_INTERVAL) {
                     Ok(Ok(())) => break self.send(json!({ "done": true })),
                     Ok(Err(error)) => break self.send(view::error(&error)),
                     Err(mpsc::RecvTimeoutError::Disconnected) => {

@@ -1,4 +1,5 @@
-//! Tells the page when one of its kinds of file is saved. The system wakes it, so waiting costs nothing.
+//! Watches the designer's files, and tells the page of each change by a server-sent event. It uses the operating
+//! system's notifications, through the `notify` crate, and does not poll.
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
@@ -15,9 +16,10 @@ use crate::page::Workspace;
 
 pub struct Watch {
     folder: PathBuf,
-    /// With the folders that it watches. Without one, the page looks at its files when its tab is shown.
+    /// The watcher and the folders that it watches. `None` if the system cannot provide one: the page then rereads its
+    /// files only when its tab is shown.
     watcher: Mutex<Option<(RecommendedWatcher, Vec<PathBuf>)>>,
-    /// The names of files.
+    /// Carries the name of each changed file to every open page.
     changes: broadcast::Sender<String>,
 }
 
@@ -36,7 +38,8 @@ impl Watch {
         }
     }
 
-    /// Editors save by putting a new file in the place of the old, so it is the folder that is watched.
+    /// Starts to watch a file's folder. Watching the file itself would fail with editors that save by renaming a new
+    /// file over the old one.
     pub fn add(&self, file: &str) {
         let folder = self.folder.join(Path::new(file).with_file_name(""));
         if let Some((watcher, folders)) = &mut *self.watcher.lock().unwrap_or_else(PoisonError::into_inner)
@@ -47,6 +50,7 @@ impl Watch {
         }
     }
 
+    /// The event stream for one page: an empty name on connecting, and then the name of each file that changes.
     pub fn events(&self) -> impl IntoResponse + use<> {
         let names = BroadcastStream::new(self.changes.subscribe()).filter_map(Result::ok);
         let events = tokio_stream::once(String::new()).chain(names);

@@ -1,8 +1,9 @@
-//! Do the intervals cover the truth when events are rare? The trials here are made up, so the truth is exact.
+//! Tests the coverage probability of the confidence intervals when events are rare. The trials are synthetic, so the
+//! true values are known exactly.
 
 use super::{Confidence, Difference, Estimate};
 use crate::dice::{Dice, Seed};
-use crate::engine::{Layout, Measure, Tally, Tallying};
+use crate::engine::{Layout, Measure, Tally, TallyBuilder};
 
 const SEEDS: u64 = 400;
 const MEASURES: [Measure; 7] = [
@@ -15,8 +16,10 @@ const MEASURES: [Measure; 7] = [
     Measure::Ratio { of: 3, per: 2, share: true },
 ];
 
-/// One trial in `odds` has an event, which does d8 damage. Every trial takes 9 or 11 rolls, and the event is the only one
-/// of them that fails. Returns those trials, and the same ones without any event.
+/// Simulates trials in which an event has probability `1 / odds` and does d8 damage. Every trial makes 9 or 11 rolls,
+/// and the event is the only roll that fails. The columns are: event, damage, rolls and successful rolls.
+///
+/// Returns the tally of those trials, and a baseline tally of the same trials without any event.
 fn play(seed: u64, odds: usize, trials: usize) -> [Tally; 2] {
     let (layout, mut dice) = (
         Layout::of(MEASURES.into_iter().map(|it| (it, crate::fraction::Scale::Whole))),
@@ -29,9 +32,9 @@ fn play(seed: u64, odds: usize, trials: usize) -> [Tally; 2] {
         quiet.extend([0, 0, rolls, rolls]);
     }
     [(&eventful, true), (&quiet, false)].map(|(rows, is_paired)| {
-        let mut tallying = Tallying::new(&layout, is_paired);
-        tallying.add(rows, &quiet);
-        tallying.finish()
+        let mut builder = TallyBuilder::new(&layout, is_paired);
+        builder.add(rows, &quiet);
+        builder.finish()
     })
 }
 
@@ -73,13 +76,14 @@ fn no_interval_leaves_the_possible_range() {
     }
 }
 
-/// A condition is met now and then. Given that, one case rolls a d6 and the other a d8, and both ask for 5 or more.
+/// A condition is met with probability `1 / odds`. When it is, one case rolls a d6 and the other a d8. The metrics are
+/// the mean face, and the rate of rolling 5 or more.
 #[test]
 fn figures_that_are_given_a_condition_cover_the_truth_however_seldom_it_is_met() {
     let measures = [Measure::Given { of: 0, is_rate: false }, Measure::Given { of: 2, is_rate: true }];
     let layout = Layout::of(measures.into_iter().map(|it| (it, crate::fraction::Scale::Whole)));
     for (odds, trials) in [(2, 200), (20, 200), (100, 3000)] {
-        let (mut covered, mut told) = ([0; 4], [0; 4]);
+        let (mut covered, mut intervals) = ([0; 4], [0; 4]);
         for seed in 0..SEEDS {
             let mut dice = Seed::new(seed).trial(0).scene(0);
             let rows = [6, 8].map(|sides| {
@@ -90,20 +94,21 @@ fn figures_that_are_given_a_condition_cover_the_truth_however_seldom_it_is_met()
                 (0..trials).flat_map(row).collect::<Vec<_>>()
             });
             let [base, case] = [0, 1].map(|case| {
-                let mut tallying = Tallying::new(&layout, case == 1);
-                tallying.add(&rows[case], &rows[0]);
-                tallying.finish()
+                let mut builder = TallyBuilder::new(&layout, case == 1);
+                builder.add(&rows[case], &rows[0]);
+                builder.finish()
             });
             let figures = [0, 1].map(|it| Estimate::of(measures[it], 4 + it, &base, Confidence::USUAL));
             let differences = [0, 1].map(|it| Difference::of(measures[it], 4 + it, &case, &base).estimate);
             let truths = [3.5, 1.0 / 3.0, 1.0, 1.0 / 6.0];
-            for (place, (figure, truth)) in figures.iter().chain(&differences).zip(truths).enumerate() {
+            for (index, (figure, truth)) in figures.iter().chain(&differences).zip(truths).enumerate() {
                 let Some((low, high)) = figure.interval() else { continue };
-                told[place] += 1;
-                covered[place] += u32::from((low..=high).contains(&truth));
+                intervals[index] += 1;
+                covered[index] += u32::from((low..=high).contains(&truth));
             }
         }
-        let is_covered = |(covered, told): (&u32, u32)| told > 390 && f64::from(*covered) >= 0.92 * f64::from(told);
-        assert!(covered.iter().zip(told).all(is_covered), "1 in {odds}: {covered:?} of {told:?}");
+        let is_covered =
+            |(covered, intervals): (&u32, u32)| intervals > 390 && f64::from(*covered) >= 0.92 * f64::from(intervals);
+        assert!(covered.iter().zip(intervals).all(is_covered), "1 in {odds}: {covered:?} of {intervals:?}");
     }
 }

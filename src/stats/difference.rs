@@ -1,20 +1,24 @@
-//! Differences between two cases that played the same trials.
+//! Paired differences between two cases that played the same trials (common random numbers).
+//!
+//! A rate gets Tango's interval and McNemar's test. A mean gets a paired t interval and t-test, and so does a ratio, by
+//! the delta method. Holm's correction adjusts the p-values for multiple comparisons.
 
 use ethnum::I256;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 use super::moments::{covariance, covariance_of_sums, mean, variance};
-use super::rarity::{Column, Leaps};
+use super::outliers::{Column, Outliers};
 use super::{Confidence, Estimate};
 use crate::engine::{Measure, Tally};
 
-/// Up to here statrs's Student and binomial distributions are quick and sound; beyond, the normal one is as good.
-const FEW: u64 = 10_000;
-const SIGNIFICANT: f64 = 0.05;
+/// Up to this sample size, p-values use statrs's Student and binomial distributions, which are fast and accurate there.
+/// Larger samples use the normal approximation.
+const MAX_EXACT_SIZE: u64 = 10_000;
+const SIGNIFICANCE_LEVEL: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Difference {
-    /// The case less the baseline.
+    /// The case's value minus the baseline's.
     pub estimate: Estimate,
     pub p_value: Option<f64>,
     /// Whether the metric was the same in every trial.
@@ -25,15 +29,17 @@ pub struct Difference {
 pub enum Verdict {
     Higher,
     Lower,
+    /// The difference is not statistically significant.
     Unseen,
     Identical,
 }
 
 impl Difference {
-    /// `case` must have been paired with `baseline`.
+    /// Estimates and tests the difference in one metric. `case` must have been tallied against `baseline`. `index`
+    /// counts the tally's columns, and then its ratios.
     pub fn of(measure: Measure, index: usize, case: &Tally, baseline: &Tally) -> Self {
         let stored = Self::of_stored_values(measure, index, case, baseline);
-        Self { estimate: stored.estimate.over(super::unit_of(measure, index, case)), ..stored }
+        Self { estimate: stored.estimate.divided_by(super::unit_of(measure, index, case)), ..stored }
     }
 
     fn of_stored_values(measure: Measure, index: usize, case: &Tally, baseline: &Tally) -> Self {
@@ -44,14 +50,14 @@ impl Difference {
                 let (net, squares) = pair.sums(index);
                 let changed = squares.as_i128();
                 let [up, down] = [changed + net, changed - net].map(|twice| twice as f64 / 2.0);
-                let (low, high) = Confidence::USUAL.of_changes(up, down, trials as f64);
+                let (low, high) = Confidence::USUAL.tango_interval(up, down, trials as f64);
                 let estimate = Estimate { ci_low: Some(low), ci_high: Some(high), ..pair.mean(index) };
-                Self { estimate, p_value: sign_test(net, changed), identical: changed == 0 }
+                Self { estimate, p_value: mcnemar_test(net, changed), identical: changed == 0 }
             }
             Measure::Mean => {
                 let [ours, theirs] = [case, baseline].map(|tally| Column::of(tally, index).range());
-                let estimate = pair.mean(index).within(ours.0 - theirs.1, ours.1 - theirs.0);
-                Self::tested(estimate, pair.is_identical(index), trials)
+                let estimate = pair.mean(index).clamped_to(ours.0 - theirs.1, ours.1 - theirs.0);
+                Self::with_t_test(estimate, pair.is_identical(index), trials)
             }
             Measure::Ratio { of, per, share } => pair.tested_ratio(index, [of, per], share, trials),
             Measure::Given { of, is_rate } => {
@@ -61,24 +67,25 @@ impl Difference {
         }
     }
 
-    /// Between two cases that are one and the same scenario.
+    /// A difference of exactly zero, for two cases that are the same scenario.
     pub fn nothing() -> Self {
         let zero = Some(0.0);
         let estimate = Estimate { estimate: zero, ci_low: zero, ci_high: zero, sd: zero };
         Self { estimate, p_value: Some(1.0), identical: true }
     }
 
-    fn tested(estimate: Estimate, identical: bool, trials: u64) -> Self {
+    /// Adds the t-test's p-value to an estimate.
+    fn with_t_test(estimate: Estimate, identical: bool, trials: u64) -> Self {
         Self { estimate, p_value: if identical { Some(1.0) } else { t_test(&estimate, trials) }, identical }
     }
 
-    /// The largest size that the interval leaves open.
+    /// The largest absolute difference that is inside the confidence interval.
     pub fn at_most(&self) -> f64 {
         self.estimate.interval().map_or(f64::INFINITY, |(low, high)| high.max(-low))
     }
 
     pub fn verdict(&self) -> Verdict {
-        match self.estimate.estimate.filter(|_| self.p_value.is_some_and(|p| p < SIGNIFICANT)) {
+        match self.estimate.estimate.filter(|_| self.p_value.is_some_and(|p| p < SIGNIFICANCE_LEVEL)) {
             _ if self.identical => Verdict::Identical,
             Some(difference) if difference > 0.0 => Verdict::Higher,
             Some(_) => Verdict::Lower,
@@ -86,7 +93,8 @@ impl Difference {
         }
     }
 
-    pub fn is_seen(&self) -> bool {
+    /// Whether the difference is statistically significant.
+    pub fn is_significant(&self) -> bool {
         matches!(self.verdict(), Verdict::Higher | Verdict::Lower)
     }
 
@@ -95,6 +103,7 @@ impl Difference {
     }
 }
 
+/// The tallies of a case and its baseline, with their cross products ([`Tally::pairing`]).
 #[derive(Clone, Copy)]
 struct Pair<'a> {
     case: &'a Tally,
@@ -121,44 +130,46 @@ impl Pair<'_> {
 
     fn mean(self, column: usize) -> Estimate {
         let (mean, variance) = self.moments(column);
-        Estimate::around(mean, variance, self.leaps(column), self.case.trials, Confidence::USUAL)
+        Estimate::student_interval(mean, variance, self.outliers(column), self.case.trials, Confidence::USUAL)
     }
 
-    /// Where every trial moved alike, one that has not been met might differ as much as any two trials do.
-    fn leaps(self, column: usize) -> Leaps {
+    /// The outlier sizes of the per-trial differences. If the difference never varied, an unobserved trial is assumed
+    /// to differ by as much as any two trials can.
+    fn outliers(self, column: usize) -> Outliers {
         match (self.moments(column), self.case.swings.get(column)) {
             ((mean, Some(variance)), swing) if variance > 0.0 => {
-                swing.map_or_else(Leaps::default, |&swing| Leaps::seen(swing, mean, variance))
+                swing.map_or_else(Outliers::default, |&swing| Outliers::observed(swing, mean, variance))
             }
-            _ => Leaps::both_ways(Column::of(self.case, column).reach()),
+            _ => Outliers::both_ways(Column::of(self.case, column).max_gap()),
         }
     }
 
-    fn tested_ratio(self, index: usize, columns: [usize; 2], is_a_share: bool, telling: u64) -> Difference {
-        let (estimate, most) = (self.ratio(index, columns, telling), if is_a_share { 1.0 } else { f64::MAX });
+    fn tested_ratio(self, index: usize, columns: [usize; 2], is_a_share: bool, sample_size: u64) -> Difference {
+        let (estimate, most) = (self.ratio(index, columns, sample_size), if is_a_share { 1.0 } else { f64::MAX });
         let is_identical = columns.iter().all(|&column| self.is_identical(column));
-        Difference::tested(estimate.unwrap_or_default().within(-most, most), is_identical, telling)
+        Difference::with_t_test(estimate.unwrap_or_default().clamped_to(-most, most), is_identical, sample_size)
     }
 
-    /// The delta method over all four sums. It is as sure as the number of trials that are `telling` allows.
-    fn ratio(self, index: usize, columns: [usize; 2], telling: u64) -> Option<Estimate> {
+    /// Estimates the difference of two ratios by the delta method over four sums: each side's numerator and
+    /// denominator. `sample_size` is the number of trials that inform the ratio, and sets the degrees of freedom.
+    fn ratio(self, index: usize, columns: [usize; 2], sample_size: u64) -> Option<Estimate> {
         let Self { case, baseline, pairing } = self;
         let (number, width) = (index - case.samples.len(), case.samples.len());
-        // Each side's ratio, how it moves with its two sums, and its variance.
+        // Returns one side's ratio, its gradient with respect to the two means, and its variance.
         let side = |tally: &Tally| {
             let [of, per] = columns.map(|column| &tally.samples[column]);
             let scale = mean(per).filter(|mean| *mean != 0.0)?;
             let ratio = mean(of)? / scale;
-            let slopes = [1.0 / scale, -ratio / scale];
-            let spread = || {
-                let together = covariance(of, per, tally.products[number])?;
+            let gradient = [1.0 / scale, -ratio / scale];
+            let ratio_variance = || {
+                let parts_covariance = covariance(of, per, tally.products[number])?;
                 Some(
-                    slopes[0].powi(2) * variance(of)?
-                        + 2.0 * slopes[0] * slopes[1] * together
-                        + slopes[1].powi(2) * variance(per)?,
+                    gradient[0].powi(2) * variance(of)?
+                        + 2.0 * gradient[0] * gradient[1] * parts_covariance
+                        + gradient[1].powi(2) * variance(per)?,
                 )
             };
-            Some((ratio, slopes, spread()))
+            Some((ratio, gradient, ratio_variance()))
         };
         let (ours, theirs) = (side(case)?, side(baseline)?);
         let shared = |(i, j): (usize, usize)| {
@@ -176,21 +187,29 @@ impl Pair<'_> {
             )
         };
         let [of, per] = columns;
-        let per_leaps = if self.moments(per).1 > Some(0.0) { self.leaps(per) } else { Leaps::default() };
-        let leaps = Leaps::of_residual(self.leaps(of), per_leaps, ours.0).over(mean(&case.samples[per])?);
+        let per_outliers = if self.moments(per).1 > Some(0.0) { self.outliers(per) } else { Outliers::default() };
+        let outliers =
+            Outliers::of_residual(self.outliers(of), per_outliers, ours.0).divided_by(mean(&case.samples[per])?);
         let variance =
             if self.is_identical(of) && self.is_identical(per) { variance().map(|_| 0.0) } else { variance() };
-        let (some, all) = (telling as f64, case.trials as f64);
-        let per_telling_trial = (some / all).powi(2) * (all - 1.0) / (some - 1.0);
-        let variance = variance.filter(|_| telling > 1).map(|variance| variance * per_telling_trial);
-        Some(Estimate::around(ours.0 - theirs.0, variance, leaps.over(all / some), telling, Confidence::USUAL))
+        let (some, all) = (sample_size as f64, case.trials as f64);
+        let to_sample_size = (some / all).powi(2) * (all - 1.0) / (some - 1.0);
+        let variance = variance.filter(|_| sample_size > 1).map(|variance| variance * to_sample_size);
+        Some(Estimate::student_interval(
+            ours.0 - theirs.0,
+            variance,
+            outliers.divided_by(all / some),
+            sample_size,
+            Confidence::USUAL,
+        ))
     }
 }
 
-/// McNemar's exact test: of the trials whose result changed, did as many go up as down?
-fn sign_test(net: i128, changed: i128) -> Option<f64> {
+/// The two-sided p-value of McNemar's exact test, which is a sign test on the trials whose result changed. `changed` is
+/// the number of those trials, and `net` is the number that went up minus the number that went down.
+fn mcnemar_test(net: i128, changed: i128) -> Option<f64> {
     let (fewer, changed) = (u64::try_from((changed - net.abs()) / 2).ok()?, u64::try_from(changed).ok()?);
-    let tail = if changed <= FEW {
+    let tail = if changed <= MAX_EXACT_SIZE {
         Binomial::new(0.5, changed).ok()?.cdf(fewer)
     } else {
         Normal::standard().sf((net.abs() - 1) as f64 / (changed as f64).sqrt())
@@ -198,10 +217,11 @@ fn sign_test(net: i128, changed: i128) -> Option<f64> {
     Some((2.0 * tail).min(1.0))
 }
 
+/// The two-sided p-value of a paired t-test, from the mean and standard deviation of the differences.
 fn t_test(estimate: &Estimate, trials: u64) -> Option<f64> {
     let (size, error) = (estimate.estimate?.abs(), estimate.sd? / (trials as f64).sqrt());
     Some(match size / error {
-        // Every trial moved by the same amount, which is as good as a sign test gets.
+        // Every trial differs by the same amount, so t is undefined. Use the sign test's p-value instead.
         _ if error == 0.0 => {
             if size == 0.0 {
                 1.0
@@ -210,13 +230,13 @@ fn t_test(estimate: &Estimate, trials: u64) -> Option<f64> {
             }
         }
         t if !t.is_finite() => return None,
-        t if trials <= FEW => 2.0 * StudentsT::new(0.0, 1.0, trials as f64 - 1.0).ok()?.sf(t),
+        t if trials <= MAX_EXACT_SIZE => 2.0 * StudentsT::new(0.0, 1.0, trials as f64 - 1.0).ok()?.sf(t),
         t => 2.0 * Normal::standard().sf(t),
     })
 }
 
-/// Holm's step-down correction, for several differences that are judged together.
-pub fn adjust<'a>(differences: impl IntoIterator<Item = &'a mut Difference>) {
+/// Adjusts the p-values of a family of comparisons in place, by Holm's step-down method.
+pub fn holm_adjust<'a>(differences: impl IntoIterator<Item = &'a mut Difference>) {
     let mut p_values: Vec<&mut f64> =
         differences.into_iter().filter_map(|difference| difference.p_value.as_mut()).collect();
     p_values.sort_by(|a, b| a.total_cmp(b));
@@ -234,14 +254,16 @@ mod tests {
     #[test]
     fn holm_scales_by_rank_and_never_falls() {
         let mut differences = [0.04, 0.01, 0.03, 0.5].map(|p| Difference { p_value: Some(p), ..Difference::default() });
-        adjust(&mut differences);
+        holm_adjust(&mut differences);
         assert_eq!(differences.map(|difference| (difference.p_value.unwrap() * 100.0).round()), [9.0, 4.0, 9.0, 50.0]);
     }
 
     #[test]
     fn five_changed_trials_prove_nothing_and_six_the_same_way_do() {
         let close = |p: Option<f64>, exact: f64| (p.unwrap() - exact).abs() < 1e-9;
-        assert!(close(sign_test(5, 5), 0.0625) && close(sign_test(-6, 6), 0.03125) && close(sign_test(0, 40), 1.0));
-        assert!((sign_test(200, 10_000).unwrap() - sign_test(200, 10_002).unwrap()).abs() < 1e-4);
+        assert!(
+            close(mcnemar_test(5, 5), 0.0625) && close(mcnemar_test(-6, 6), 0.03125) && close(mcnemar_test(0, 40), 1.0)
+        );
+        assert!((mcnemar_test(200, 10_000).unwrap() - mcnemar_test(200, 10_002).unwrap()).abs() < 1e-4);
     }
 }

@@ -1,9 +1,11 @@
-//! Critical values, and intervals for counts.
+//! Critical values of Student's t distribution, the Wilson score interval for a proportion, and Tango's score interval
+//! for a difference of paired proportions.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// statrs's Student distribution is slow to invert, and wrong or endless at millions of degrees of freedom. From
-/// here on a series around the normal distribution is good to eight digits.
+/// From this many degrees of freedom, the t quantile comes from a Cornish-Fisher expansion around the normal quantile,
+/// which is accurate to eight digits. statrs's inverse CDF is slow, and at millions of degrees of freedom it is wrong
+/// or never returns.
 const MANY_DEGREES: u64 = 200;
 
 /// A two-sided confidence level.
@@ -16,10 +18,11 @@ pub struct Confidence {
 
 impl Confidence {
     pub const USUAL: Self = Self { level: 0.95, z: 1.959_963_984_540_054 };
-    /// For each of ten looks at the same question, which together err less than one time in twenty.
+    /// The level for a sequential test with up to ten looks at the data. By the Bonferroni correction, the overall
+    /// error rate stays below 5%.
     pub const STRICT: Self = Self { level: 0.995, z: 2.807_033_768_343_811 };
 
-    /// Student's critical value.
+    /// The two-sided critical value of Student's t distribution with `degrees` degrees of freedom.
     pub fn t(self, degrees: u64) -> f64 {
         let (z, n) = (self.z, degrees as f64);
         match StudentsT::new(0.0, 1.0, n) {
@@ -33,33 +36,38 @@ impl Confidence {
         }
     }
 
-    /// The interval for `count` out of `of`, which has some width even at none or all. It is Wilson's, but for the end
-    /// that is nearest to a handful of events, where his cuts too close.
-    pub fn of_count(self, count: f64, of: f64) -> (f64, f64) {
-        const HANDFUL: f64 = 10.0;
+    /// The Wilson score interval for `count` successes in `of` trials. It has a positive width even with no successes
+    /// or no failures.
+    ///
+    /// With ten or fewer successes (or failures), Wilson's bound on that side is too tight, so the Poisson bound is
+    /// used if it is wider.
+    pub fn wilson_interval(self, count: f64, of: f64) -> (f64, f64) {
+        const FEW_EVENTS: f64 = 10.0;
         let square = self.z * self.z;
         let least = |hits: f64| {
             let margin = self.z * (hits * (of - hits) / of + square / 4.0).sqrt();
             let wilson = (hits + square / 2.0 - margin) / (of + square);
             match hits {
                 ..=0.0 => 0.0,
-                ..=HANDFUL if hits <= of / HANDFUL => wilson.min(self.least_poisson_mean(hits) / of),
+                ..=FEW_EVENTS if hits <= of / FEW_EVENTS => wilson.min(self.poisson_lower_bound(hits) / of),
                 _ => wilson,
             }
         };
         (least(count), 1.0 - least(of - count))
     }
 
-    /// By Wilson and Hilferty's cube.
-    fn least_poisson_mean(self, events: f64) -> f64 {
+    /// The lower confidence bound on a Poisson mean after `events` events, by the Wilson-Hilferty approximation.
+    fn poisson_lower_bound(self, events: f64) -> f64 {
         events * (1.0 - 1.0 / (9.0 * events) - self.z / (3.0 * events.sqrt())).max(0.0).powi(3)
     }
 
-    /// Tango's score interval for a difference of paired rates, where `up` trials gained the event and `down` lost it.
-    pub fn of_changes(self, up: f64, down: f64, trials: f64) -> (f64, f64) {
+    /// Tango's score interval for a difference of paired proportions. `up` trials have the event only in the case, and
+    /// `down` trials only in the baseline. Each end is found by bisection.
+    pub fn tango_interval(self, up: f64, down: f64, trials: f64) -> (f64, f64) {
         let most = |up: f64, down: f64| {
             let is_too_high = |difference: f64| {
-                // The likeliest share of trials that lose the event, were this the difference.
+                // The maximum likelihood estimate of the share of `down` trials, if the true difference is
+                // `difference`.
                 let linear = up + down - (2.0 * trials - up + down) * difference;
                 let constant = down * difference * (1.0 - difference);
                 let lost = (linear + (linear * linear + 8.0 * trials * constant).max(0.0).sqrt()) / (4.0 * trials);
@@ -92,18 +100,18 @@ mod tests {
 
     #[test]
     fn wilson_is_never_zero_wide() {
-        let (low, high) = Confidence::USUAL.of_count(5.0, 10.0);
+        let (low, high) = Confidence::USUAL.wilson_interval(5.0, 10.0);
         assert!((low - 0.236593).abs() < 1e-6 && (high - 0.763407).abs() < 1e-6);
-        let (low, high) = Confidence::USUAL.of_count(0.0, 10.0);
+        let (low, high) = Confidence::USUAL.wilson_interval(0.0, 10.0);
         assert!(low == 0.0 && (high - 0.277533).abs() < 1e-6);
-        assert!(Confidence::USUAL.of_count(1e12, 1e12).0 < 1.0);
+        assert!(Confidence::USUAL.wilson_interval(1e12, 1e12).0 < 1.0);
     }
 
     #[test]
     fn with_no_change_tangos_interval_is_wilsons_for_no_event_on_both_sides() {
         let ((low, high), (_, wilson)) =
-            (Confidence::USUAL.of_changes(0.0, 0.0, 50.0), Confidence::USUAL.of_count(0.0, 50.0));
+            (Confidence::USUAL.tango_interval(0.0, 0.0, 50.0), Confidence::USUAL.wilson_interval(0.0, 50.0));
         assert!((high - wilson).abs() < 1e-12 && low == -high);
-        assert_eq!(Confidence::USUAL.of_changes(50.0, 0.0, 50.0).1, 1.0);
+        assert_eq!(Confidence::USUAL.tango_interval(50.0, 0.0, 50.0).1, 1.0);
     }
 }

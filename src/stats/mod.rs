@@ -1,28 +1,31 @@
-//! From exact tallies to estimates with intervals.
+//! Point estimates and confidence intervals, computed from the engine's exact tallies.
+//!
+//! A rate gets a Wilson score interval, a mean gets Student's t interval, and a ratio uses the delta method. The last
+//! two are widened when rare outliers dominate the variance; see [`outliers`].
 
 #[cfg(test)]
 mod coverage;
 mod difference;
 mod interval;
 mod moments;
-mod rarity;
+mod outliers;
 
-pub use difference::{Difference, Verdict, adjust};
+pub use difference::{Difference, Verdict, holm_adjust};
 use ethnum::I256;
 pub use interval::Confidence;
 use moments::covariance;
-use rarity::{Column, Leaps};
+use outliers::{Column, Outliers};
 
 use crate::engine::{Measure, Sample, Tally};
 
-/// A figure and its interval. A part that the trials cannot tell is `None`: the spread of a single trial, or a
-/// ratio to something that never happened.
+/// A point estimate and its confidence interval. A field is `None` when it is undefined, such as the standard deviation
+/// of a single trial, or a ratio whose denominator is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     pub estimate: Option<f64>,
     pub ci_low: Option<f64>,
     pub ci_high: Option<f64>,
-    /// How much single trials differ.
+    /// The standard deviation of single trials, not the standard error.
     pub sd: Option<f64>,
 }
 
@@ -40,16 +43,18 @@ impl Estimate {
         self.interval().map(|(low, high)| (high - low) / 2.0)
     }
 
-    /// How far the interval reaches from the figure, on its longer side.
+    /// The margin of error: the distance from the estimate to the further end of its interval.
     pub fn reach(&self) -> Option<f64> {
         self.estimate.zip(self.interval()).map(|(value, (low, high))| (value - low).max(high - value))
     }
 
-    /// A metric over a case's trials. `index` counts the columns, and then the ratios.
+    /// Estimates a metric from a case's tally. `index` counts the tally's columns, and then its ratios.
     pub fn of(measure: Measure, index: usize, tally: &Tally, confidence: Confidence) -> Self {
         match measure {
             Measure::Rate | Measure::Ending => Self::rate(tally.samples[index].sum as u64, tally.trials, confidence),
-            Measure::Mean => Self::average(Column::of(tally, index), confidence).over(unit_of(measure, index, tally)),
+            Measure::Mean => {
+                Self::average(Column::of(tally, index), confidence).divided_by(unit_of(measure, index, tally))
+            }
             Measure::Given { of, is_rate } => match tally.given(of) {
                 met if is_rate => Self::rate(met.sum as u64, met.count, confidence),
                 met => Self::mean(&met, confidence),
@@ -57,44 +62,48 @@ impl Estimate {
             Measure::Ratio { of, per, share } => {
                 let (of, per) = (Column::of(tally, of), Column::of(tally, per));
                 let ratio = Self::ratio(of, per, tally.products[index - tally.samples.len()], confidence)
-                    .over(unit_of(measure, index, tally));
+                    .divided_by(unit_of(measure, index, tally));
                 match share {
-                    true => ratio.as_share(per.sample, confidence).within(0.0, 1.0),
-                    false if of.range().0.min(per.range().0) >= 0.0 => ratio.within(0.0, f64::MAX),
+                    true => ratio.as_share(per.sample, confidence).clamped_to(0.0, 1.0),
+                    false if of.range().0.min(per.range().0) >= 0.0 => ratio.clamped_to(0.0, f64::MAX),
                     false => ratio,
                 }
             }
         }
     }
 
+    /// Estimates a binomial proportion from `count` successes in `of` trials.
     pub fn rate(count: u64, of: u64, confidence: Confidence) -> Self {
         if of == 0 {
             return Self::default();
         }
         let (rate, trials) = (count as f64 / of as f64, of as f64);
-        let (low, high) = confidence.of_count(count as f64, trials);
+        let (low, high) = confidence.wilson_interval(count as f64, trials);
         let sd = (of > 1).then(|| (rate * (1.0 - rate) * trials / (trials - 1.0)).sqrt());
         Self { estimate: Some(rate), ci_low: Some(low), ci_high: Some(high), sd }
     }
 
     pub fn mean(sample: &Sample, confidence: Confidence) -> Self {
-        Self::average(Column::alone(sample), confidence).over(sample.histogram.scale.one() as f64)
+        Self::average(Column::alone(sample), confidence).divided_by(sample.histogram.scale.one() as f64)
     }
 
-    /// From stored integers to the numbers that they stand for.
-    fn over(self, unit: f64) -> Self {
+    /// Divides every figure by `unit`, to convert from fixed-point integers to real values.
+    fn divided_by(self, unit: f64) -> Self {
         let [estimate, ci_low, ci_high, sd] =
             [self.estimate, self.ci_low, self.ci_high, self.sd].map(|it| Some(it? / unit));
         Self { estimate, ci_low, ci_high, sd }
     }
 
+    /// The mean of a column and its interval, in stored units.
     fn average(column: Column<'_>, confidence: Confidence) -> Self {
         let (sample, (least, most)) = (column.sample, column.range());
         let Some(mean) = moments::mean(sample) else { return Self::default() };
-        Self::around(mean, moments::variance(sample), column.leaps(), sample.count, confidence).within(least, most)
+        Self::student_interval(mean, moments::variance(sample), column.outliers(), sample.count, confidence)
+            .clamped_to(least, most)
     }
 
-    /// By the delta method: the ratio varies as `of - ratio × per` does, scaled by the mean of `per`.
+    /// Estimates a ratio of two sums by the delta method: the ratio's variance is that of `of - ratio × per`, divided
+    /// by the squared mean of `per`. `product` is the sum over trials of `of × per`.
     fn ratio(of: Column<'_>, per: Column<'_>, product: I256, confidence: Confidence) -> Self {
         let Some(scale) = moments::mean(per.sample).filter(|mean| *mean != 0.0) else { return Self::default() };
         let ratio = of.sample.sum as f64 / per.sample.sum as f64;
@@ -103,47 +112,55 @@ impl Estimate {
                 + ratio * ratio * moments::variance(per.sample)?;
             Some(residual / (scale * scale))
         };
-        let per_leaps = if moments::variance(per.sample) > Some(0.0) { per.leaps() } else { Leaps::default() };
-        let leaps = Leaps::of_residual(of.leaps(), per_leaps, ratio).over(scale);
-        Self::around(ratio, variance(), leaps, of.sample.count, confidence)
+        let per_outliers = if moments::variance(per.sample) > Some(0.0) { per.outliers() } else { Outliers::default() };
+        let outliers = Outliers::of_residual(of.outliers(), per_outliers, ratio).divided_by(scale);
+        Self::student_interval(ratio, variance(), outliers, of.sample.count, confidence)
     }
 
-    /// A share with few events on either side is treated as a count among as many independent chances as would give its
-    /// spread (Korn and Graubard's effective sample size).
+    /// For a share with few successes or few failures, replaces the interval with a binomial one at Korn and Graubard's
+    /// effective sample size: the number of independent draws that would give the observed variance.
     fn as_share(self, per: &Sample, confidence: Confidence) -> Self {
-        const AMPLE: f64 = 400.0;
+        const LARGE_COUNT_VARIANCE: f64 = 400.0;
         let Some((share, sd)) = self.estimate.zip(self.sd).filter(|(share, _)| (0.0..=1.0).contains(share)) else {
             return self;
         };
-        let (total, noise) = (per.sum as f64, share * (1.0 - share));
-        let chances = match sd > 0.0 && noise > 0.0 {
-            true => (noise * per.count as f64 / (sd * sd)).min(total),
-            // With no spread to go by, all of a trial's chances may stand or fall together.
+        let (total, bernoulli_variance) = (per.sum as f64, share * (1.0 - share));
+        let effective_size = match sd > 0.0 && bernoulli_variance > 0.0 {
+            true => (bernoulli_variance * per.count as f64 / (sd * sd)).min(total),
+            // With no observed variance, assume the worst: the events within a trial are perfectly correlated.
             false => total * total / per.squares.as_f64(),
         };
-        if noise * chances >= AMPLE || !(1.0..f64::INFINITY).contains(&chances) {
+        if bernoulli_variance * effective_size >= LARGE_COUNT_VARIANCE
+            || !(1.0..f64::INFINITY).contains(&effective_size)
+        {
             return self;
         }
-        let (low, high) = confidence.of_count(share * chances, chances);
+        let (low, high) = confidence.wilson_interval(share * effective_size, effective_size);
         Self { ci_low: Some(low), ci_high: Some(high), ..self }
     }
 
-    /// Student's interval for the average of `trials` observations with this variance, widened for their leaps.
-    fn around(value: f64, variance: Option<f64>, leaps: Leaps, trials: u64, confidence: Confidence) -> Self {
+    /// Student's t interval around `value`, the mean of `trials` observations with this variance, widened for outliers.
+    fn student_interval(
+        value: f64,
+        variance: Option<f64>,
+        outliers: Outliers,
+        trials: u64,
+        confidence: Confidence,
+    ) -> Self {
         let Some(sd) = variance.map(|variance| variance.max(0.0).sqrt()) else { return Self::bare(Some(value)) };
         let (critical, trials) = (confidence.t(trials - 1), trials as f64);
-        let margin = |leap| rarity::margin(sd * sd * trials, leap, critical) / trials;
-        let (low, high) = (value - margin(leaps.down), value + margin(leaps.up));
+        let margin = |outlier_size| outliers::margin(sd * sd * trials, outlier_size, critical) / trials;
+        let (low, high) = (value - margin(outliers.down), value + margin(outliers.up));
         Self { estimate: Some(value), ci_low: Some(low), ci_high: Some(high), sd: Some(sd) }
     }
 
-    /// Cuts the interval to the values that are possible.
-    fn within(self, least: f64, most: f64) -> Self {
+    /// Clamps the interval to the range of possible values.
+    fn clamped_to(self, least: f64, most: f64) -> Self {
         Self { ci_low: self.ci_low.map(|low| low.max(least)), ci_high: self.ci_high.map(|high| high.min(most)), ..self }
     }
 }
 
-/// What a metric's figure comes to for a value of 1, if it is worked out from the stored integers.
+/// The factor by which an estimate in stored integers exceeds the real value, such as 10^9 for the mean of a fraction.
 fn unit_of(measure: Measure, index: usize, tally: &Tally) -> f64 {
     let one = |column: usize| tally.samples[column].histogram.scale.one() as f64;
     measure.parts().map_or_else(|| one(index), |(of, per)| one(of) / one(per))

@@ -1,4 +1,4 @@
-//! Means, variances and covariances from integer sums, without cancellation.
+//! Sample means, variances and covariances from exact integer sums, avoiding catastrophic cancellation.
 
 use ethnum::I256;
 
@@ -12,12 +12,15 @@ pub fn variance(sample: &Sample) -> Option<f64> {
     covariance(sample, sample, sample.squares)
 }
 
-/// Of two samples of the same trials, given the sum of their products.
+/// The sample covariance of two variables from the same trials, given the sum of their products.
 pub fn covariance(x: &Sample, y: &Sample, products: I256) -> Option<f64> {
     covariance_of_sums(x.count, x.sum, y.sum, products)
 }
 
-/// Takes out the whole part of each mean in integers, so that large values with a small spread lose no digits.
+/// The sample covariance from the sums of `x`, `y` and their products. `None` for fewer than two observations.
+///
+/// The integer part of each mean is subtracted before converting to floats, so that large values with a small variance
+/// lose no precision.
 pub fn covariance_of_sums(count: u64, x: i128, y: i128, products: I256) -> Option<f64> {
     let n = i128::from(count);
     (n > 1).then(|| {

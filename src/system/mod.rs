@@ -1,6 +1,6 @@
-//! What differs between Linux, macOS and Windows.
+//! The rules that differ between Linux, macOS and Windows: file names, paths, shell quoting and write errors.
 //!
-//! Each decision is a pure function of a [`System`], so that all three are tested on any one of them.
+//! Each rule is a pure function of a [`System`], so the rules of all three systems can be tested on any one of them.
 
 mod names;
 mod paths;

@@ -1,12 +1,12 @@
-//! Which file names a system allows, and which it takes for the same file.
+//! Which file names each operating system allows, and which names it treats as the same file.
 //!
-//! Output folders are copied between machines, so the names that tabletune makes up suit every system.
+//! Output folders are copied between machines, so the names that tabletune generates must be valid on every system.
 
 use super::System;
 
 impl System {
-    /// Why no file can have this name, if none can. It completes "…, as".
-    pub fn fault_in_name(self, name: &str) -> Option<String> {
+    /// The reason why this system forbids `name` as a file name, if it does. The text is written to follow "…, as".
+    pub fn why_name_is_invalid(self, name: &str) -> Option<String> {
         if self != Self::Windows {
             return None;
         }
@@ -21,9 +21,9 @@ impl System {
             .then(|| format!("Windows keeps the name `{stem}` for a device"))
     }
 
-    /// Whether two names are one file, on the kind of disk that the system comes with.
+    /// Whether two names refer to the same file on the system's default file system, which may ignore case.
     pub fn is_same_name(self, one: &str, other: &str) -> bool {
-        // By way of capitals, since two small letters may share one, as σ and ς do.
+        // Convert to upper case first, because two lower-case letters may share a capital, as σ and ς do.
         let folded = |name: &str| name.to_uppercase().to_lowercase();
         match self {
             Self::Linux => one == other,
@@ -32,20 +32,22 @@ impl System {
     }
 }
 
-/// `stem`, with `_` added if some system keeps that name for a device. It must hold no dot, and no forbidden sign.
+/// `stem`, with `_` appended if any system reserves that name for a device. `stem` must contain no dot and no forbidden
+/// character.
 pub fn portable_stem(stem: &str) -> String {
-    let is_reserved = System::ALL.iter().any(|system| system.fault_in_name(stem).is_some());
+    let is_reserved = System::ALL.iter().any(|system| system.why_name_is_invalid(stem).is_some());
     if is_reserved { format!("{stem}_") } else { stem.to_owned() }
 }
 
-/// Hands out the names for one folder, without their extensions. Each is a different file on every system.
+/// Allocates file stems (names without extensions) for one folder, so that no two collide on any system.
 #[derive(Default)]
 pub struct FileNames {
     taken: Vec<String>,
 }
 
 impl FileNames {
-    /// The [`portable_stem`] if that is free, and otherwise the first free one of `stem{separator}2` and so on.
+    /// Reserves and returns the [`portable_stem`] of `stem`. If that is taken, it tries `stem_2`, `stem_3` and so on,
+    /// with `separator` in place of `_`.
     pub fn claim(&mut self, stem: &str, separator: char) -> String {
         let is_taken =
             |name: &str| self.taken.iter().any(|taken| System::ALL.iter().any(|it| it.is_same_name(taken, name)));
@@ -66,10 +68,10 @@ mod tests {
     #[test]
     fn only_windows_forbids_device_names_and_some_signs() {
         for name in ["con", "NUL.toml", "aux .tar.game", "com1.svg", "LPT².png", "why?.game", "a:b.toml"] {
-            assert_eq!(System::ALL.map(|it| it.fault_in_name(name).is_some()), [false, false, true], "{name}");
+            assert_eq!(System::ALL.map(|it| it.why_name_is_invalid(name).is_some()), [false, false, true], "{name}");
         }
         for name in ["console.game", "nul-run", "com", "com12", "con_.svg", "my tomb.toml"] {
-            assert_eq!(System::ALL.map(|it| it.fault_in_name(name)), [None, None, None], "{name}");
+            assert_eq!(System::ALL.map(|it| it.why_name_is_invalid(name)), [None, None, None], "{name}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! How a system spells a path.
+//! Converts an operating system's paths to the portable form that scenario files use.
 
 use super::System;
 

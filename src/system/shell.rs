@@ -1,28 +1,30 @@
-//! Commands to paste into a system's usual shells: sh, bash and zsh on Unix; cmd.exe and PowerShell on Windows.
+//! Quotes command lines for pasting into each system's usual shells: sh, bash and zsh on Unix; cmd.exe and PowerShell
+//! on Windows.
 //!
-//! Commands are also posted for others to paste, so a word is written alike on every system wherever it can be.
+//! Users share commands with people on other systems, so an argument is quoted in the same way everywhere if possible.
 
 use super::System;
 
-/// Words as a line to paste into a shell on this machine.
+/// Quotes and joins arguments into a line to paste into a shell on this machine.
 pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     words.into_iter().map(|word| System::HOST.quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
-/// A path that a command line cannot take for a flag.
+/// Puts `./` before a path that starts with `-`, so that it is not parsed as a flag.
 pub fn operand(path: &str) -> String {
     if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
 }
 
-/// A TOML value or an expression with `'text'` for `"text"`, where that means the same to tabletune. No way to pass
-/// on a double quote works in cmd.exe and in every version of PowerShell.
+/// Rewrites `"text"` as `'text'` in a TOML value or an expression, if that keeps its meaning. No way of escaping a
+/// double quote works both in cmd.exe and in every version of PowerShell.
 pub fn with_single_quotes(value: &str) -> String {
     let is_the_same = !value.contains(['\'', '\\']) && value.matches('"').count().is_multiple_of(2);
     if is_the_same { value.replace('"', "'") } else { value.to_owned() }
 }
 
 impl System {
-    /// Bare or in double quotes, which all the shells read, unless the word needs the system's own kind of quoting.
+    /// Quotes one argument. It stays bare or goes in double quotes, which every shell accepts, unless it needs this
+    /// system's own quoting.
     fn quoted(self, word: &str) -> String {
         if is_safe_bare(word) {
             return word.to_owned();
@@ -34,15 +36,15 @@ impl System {
     }
 }
 
-/// zsh expands a word that starts with `=`. PowerShell may split one that starts with a single `-`, and respell the
-/// numbers between commas.
+/// Whether every shell passes `word` on unchanged without quotes. zsh expands a word that starts with `=`. PowerShell
+/// may split a word that starts with a single `-`, and may reformat numbers between commas.
 fn is_safe_bare(word: &str) -> bool {
     let starts_badly = word.starts_with('=') || (word.starts_with('-') && !word.starts_with("--"));
     !word.is_empty() && !starts_badly && word.chars().all(|c| c.is_alphanumeric() || "-_=./:+%".contains(c))
 }
 
 fn quoted_for_unix(word: &str) -> String {
-    // Between double quotes, `!` recalls an earlier command unless `=` or a space follows it.
+    // Inside double quotes, `!` starts history expansion unless `=` or a space follows it.
     let is_expanded = word.replace("!=", "").replace("! ", "").contains(['$', '`', '!', '\n']);
     if is_expanded || word.contains('"') || word.contains(r"\\") || word.ends_with('\\') {
         shell_escape::unix::escape(word.into()).into_owned()
@@ -58,8 +60,8 @@ fn quoted_for_windows(word: &str) -> String {
         let doubled = |sign: char| std::iter::repeat_n(sign, if "'‘’‚‛".contains(sign) { 2 } else { 1 });
         return format!("'{}'", word.chars().flat_map(doubled).collect::<String>());
     }
-    // A program halves the backslashes before a quote. `""` is one quote to both shells, where `\"` would end the
-    // quoted text and let a later `>` redirect.
+    // Windows argument parsing halves the backslashes before a quote, so they are doubled here. A quote is escaped as
+    // `""`, which both shells accept. `\"` would end the quoted text, and a later `>` would then redirect.
     let with_backslashes_doubled = |part: &str| format!("{part}{}", &part[part.trim_end_matches('\\').len()..]);
     format!("\"{}\"", word.split('"').map(with_backslashes_doubled).collect::<Vec<_>>().join("\"\""))
 }

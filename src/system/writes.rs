@@ -1,29 +1,31 @@
-//! The errors in writing a file that are no reason to give up.
+//! Classifies the operating system's errors in writing a file. A file that is in use is retried with exponential
+//! backoff, and an unsupported optional step is ignored.
 
 use std::io;
 use std::time::Duration;
 
 use super::System;
 
-/// In milliseconds: the pauses between the tries of [`System::retrying`].
-const PAUSES: [u64; 6] = [10, 20, 40, 80, 160, 320];
+/// The delays between the attempts of [`System::retrying`], in milliseconds.
+const RETRY_DELAYS: [u64; 6] = [10, 20, 40, 80, 160, 320];
 
-/// The outcome of a step that a file is whole without, such as flushing it to the disk. Network shares and memory
-/// sticks may answer that they do not support the step, which is no failure.
+/// Turns a "not supported" error into success. Use it for optional steps such as flushing a file to the disk, which
+/// network shares and memory sticks may not support.
 pub fn unless_unsupported(outcome: io::Result<()>) -> io::Result<()> {
     outcome.or_else(|error| if System::HOST.means_unsupported(&error) { Ok(()) } else { Err(error) })
 }
 
 impl System {
-    /// Makes a change to a file, and tries again after each pause for as long as another program holds the file.
+    /// Runs `change`, and retries it after each of the [`RETRY_DELAYS`] while the error says that another program is
+    /// using the file.
     pub fn retrying(
         self,
         mut change: impl FnMut() -> io::Result<()>,
         mut wait: impl FnMut(Duration),
     ) -> io::Result<()> {
-        for pause in PAUSES {
+        for delay in RETRY_DELAYS {
             match change() {
-                Err(error) if self.means_in_use(&error) => wait(Duration::from_millis(pause)),
+                Err(error) if self.means_in_use(&error) => wait(Duration::from_millis(delay)),
                 outcome => return outcome,
             }
         }
@@ -71,7 +73,7 @@ mod tests {
     fn retried(system: System, code: i32, failures: usize) -> (bool, Duration) {
         let (mut waited, mut errors) = (Duration::ZERO, (0..failures).map(|_| io::Error::from_raw_os_error(code)));
         let change = || errors.next().map_or(Ok(()), Err);
-        (system.retrying(change, |pause| waited += pause).is_ok(), waited)
+        (system.retrying(change, |delay| waited += delay).is_ok(), waited)
     }
 
     #[test]

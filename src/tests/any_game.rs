@@ -1,5 +1,5 @@
-//! A game that is made at run time is played like any other. This one has no agents, is not played for its first
-//! metric, and can fail.
+//! Tests the engine and the experiments on a mock game that is built at run time. Unlike the built-in games, it has no
+//! agents, its first metric is not a goal, and its trials can fault.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
@@ -16,12 +16,13 @@ use crate::params::Sheet;
 use crate::scenario::Scenario;
 use crate::{render, report};
 
-/// One dies on a d1000 up to `deadly`, and the rules break down above `sound`.
+/// Each trial rolls a d1000. The player dies on `deadly` or less, and the trial faults on more than `sound`.
 #[derive(Clone)]
 struct Pit {
     deadly: i32,
     sound: i32,
-    lessons: Arc<AtomicUsize>,
+    /// Counts the calls of `learn`, over all cases.
+    learn_calls: Arc<AtomicUsize>,
 }
 
 fn die(trial: u64) -> i32 {
@@ -48,8 +49,8 @@ impl Worker<Counts> for Pit {
 
 impl Binding for Pit {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
-        self.lessons.fetch_add(1, Relaxed);
-        control.go_on()?;
+        self.learn_calls.fetch_add(1, Relaxed);
+        control.check_stopped()?;
         Ok(Habits { learnt: Arc::new(()), bytes: 0 })
     }
 
@@ -86,14 +87,14 @@ impl Binding for Pit {
     }
 }
 
-/// The scenario, and how many times its cases have been learnt.
+/// Returns a scenario of the mock game, and its counter of the calls of `learn`.
 fn pit(changes: &[&str]) -> (Scenario, Arc<AtomicUsize>) {
-    let lessons = Arc::new(AtomicUsize::new(0));
-    let counted = Arc::clone(&lessons);
+    let learn_calls = Arc::new(AtomicUsize::new(0));
+    let counted = Arc::clone(&learn_calls);
     let rulebook = move |_: &str, sheet: &mut Sheet<'_>| {
         let deadly = sheet.printed("rules.deadly", "The highest face that kills").whole(900, 0..=1000);
         let sound = sheet.used_if(false, |sheet| sheet.assumed("rules.sound", "").whole(1000, 0..=1000));
-        Ok(Arc::new(Pit { deadly, sound, lessons: Arc::clone(&counted) }) as Arc<dyn Binding>)
+        Ok(Arc::new(Pit { deadly, sound, learn_calls: Arc::clone(&counted) }) as Arc<dyn Binding>)
     };
     let died = Metric {
         name: "died".into(),
@@ -122,7 +123,7 @@ fn pit(changes: &[&str]) -> (Scenario, Arc<AtomicUsize>) {
         built_ins: Vec::new(),
         rulebook: Box::new(rulebook),
     });
-    (Scenario::new(&game, &mode).changed(changes), lessons)
+    (Scenario::new(&game, &mode).changed(changes), learn_calls)
 }
 
 #[test]
@@ -164,9 +165,9 @@ fn a_case_is_learnt_once_however_many_looks_it_takes() {
         ),
     ];
     for (question, cases) in questions {
-        let (scenario, lessons) = pit(&["run.precision=0.002"]);
+        let (scenario, learn_calls) = pit(&["run.precision=0.002"]);
         assert!(scenario.ask(question).unwrap().total_trials > 40_000);
-        assert_eq!(lessons.load(Relaxed), cases);
+        assert_eq!(learn_calls.load(Relaxed), cases);
     }
 }
 

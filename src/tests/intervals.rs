@@ -1,4 +1,5 @@
-//! Do the intervals cover the truth as often as they claim?
+//! Coverage tests for confidence intervals: over many seeds, about 95% of the 95% intervals must contain the exact
+//! value. One more test checks that the charts of each kind of experiment are legible.
 
 use super::typed;
 use crate::engine::Control;
@@ -14,7 +15,7 @@ fn compare(built_in: &str, changes: &[&str], variant: &str, seed: u32) -> Result
     scenario.ask(Question::Compare { variant: typed(&[variant]), across: Vec::new() }).unwrap()
 }
 
-/// Fails unless about 95% of the figures cover `exact`: within 3.3 standard errors of it.
+/// Asserts that the share of runs whose interval contains `exact` is within 3.3 binomial standard errors of 95%.
 #[track_caller]
 fn assert_covers(runs: &[Results], exact: f64, figure: impl Fn(&Results) -> Estimate) {
     let covering = runs

@@ -14,7 +14,7 @@ use crate::results::Results;
 use crate::scenario::Scenario;
 
 impl Scenario {
-    /// A built-in with changes, each as typed after `--set`.
+    /// Loads a built-in scenario and applies the changes, each written as it would be after `--set`.
     pub fn with(built_in: &str, changes: &[&str]) -> Self {
         Self::load(&REGISTRY, built_in).unwrap().changed(changes)
     }

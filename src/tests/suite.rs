@@ -1,4 +1,5 @@
-//! What must hold for every game. Each test runs over the registry, so a new game gets them all.
+//! The invariants that every game must pass, such as determinism on any number of threads, replays that match their
+//! trials, and no allocation in a trial. Each test runs over the whole registry, so a new game is covered at once.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -22,17 +23,20 @@ fn modes_of(game: &Arc<Game>) -> Vec<Scenario> {
     game.modes.iter().map(|mode| Scenario::new(game, mode)).collect()
 }
 
+/// The default scenario for each mode of the games that are written in Rust.
 pub fn modes_in_rust() -> impl Iterator<Item = Scenario> {
     REGISTRY.games.iter().flat_map(modes_of)
 }
 
+/// The default scenario for each mode of every game, including the library's game files.
 pub fn modes() -> impl Iterator<Item = Scenario> {
     let library =
         REGISTRY.library.iter().map(|bundle| REGISTRY.named(Path::new(""), &bundle.library_name()).unwrap().game);
     modes_in_rust().chain(library.flat_map(|game| modes_of(&game)))
 }
 
-/// Every mode, with each agent. A game file's agents take seconds to learn, so only some of those games have them all.
+/// Every mode, once with each agent. A game file's agents take seconds to learn, so most game files are played only by
+/// the novice and the fixed agent.
 fn ladders() -> impl Iterator<Item = Scenario> {
     modes().flat_map(|scenario| {
         let played_by = |agent: &crate::model::Agent| scenario.changed(&[&format!("policy.name={}", agent.name)]);
@@ -55,7 +59,7 @@ fn hopeless_and_certain(game: &str) -> [&'static [&'static str]; 2] {
     }
 }
 
-/// Each trial's row, as counted in a run.
+/// The metrics of each trial of an ordinary run, in trial order.
 fn rows(scenario: &Scenario, trials: u64) -> Vec<Vec<i64>> {
     let (control, rows) = (Control::default(), Mutex::new(BTreeMap::new()));
     let keep = |batch: &Batch<'_>| {
@@ -67,12 +71,13 @@ fn rows(scenario: &Scenario, trials: u64) -> Vec<Vec<i64>> {
     rows.into_inner().unwrap().into_values().collect()
 }
 
+/// The contents of each file that is written for these results.
 fn files(results: &Results) -> Vec<Vec<u8>> {
     let out = tempfile::tempdir().unwrap();
     let folder = Folder::open(out.path()).unwrap();
     output::write(results, &report::of(results), &folder, output::Options::default()).unwrap();
     folder
-        .publish(output::Arrival::Finished)
+        .publish(output::RunOutcome::Finished)
         .unwrap()
         .names
         .iter()
@@ -80,10 +85,13 @@ fn files(results: &Results) -> Vec<Vec<u8>> {
         .collect()
 }
 
+/// Asserts that a snapshot file in the repository holds `text`. `UPDATE_EXPECT=1` rewrites the file.
 fn assert_current(file: &str, text: &str) {
     expect_test::expect_file![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file)].assert_eq(text);
 }
 
+/// Asserts that the first case's estimates are finite and inside their intervals, that its endings add up to 100%, and
+/// that the report's charts are legible.
 pub fn assert_valid(results: &Results) {
     let case = &results.cases[0];
     for metric in results.metrics.iter() {
@@ -204,7 +212,7 @@ fn trials_allocate_nothing() {
         let (simulation, control, mut rows) =
             (scenario.simulation(), &Control::new(crate::native::HOST, Some(backend)), Vec::new());
         let mut worker = simulation.worker(WorkerContext { control, trials: 1000 });
-        // The first pass builds the tables and stretches the histograms that these trials need.
+        // The first pass warms up: it builds the outcome tables and grows the histograms that these trials need.
         worker.play(Seed::new(1), 0..500, &mut rows).unwrap();
         let again = allocation_counter::measure(|| worker.play(Seed::new(1), 0..500, &mut rows).unwrap());
         assert_eq!(again.count_total, 0, "{}", scenario.source);

@@ -30,8 +30,9 @@ impl Formula {
             return Err(Error::new("these expressions have more than the limit of 4,000 different numbers"));
         }
         // There is only one routine, so it is entered without a call.
-        let body = code.routines[0].instructions.clone();
-        (code.start, code.instructions[body.end as usize - 1]) = (body.start, Instruction::End(None));
+        code.start = code.routines[0].instructions.start;
+        let returns = code.instructions.iter_mut().filter(|it| matches!(it, Instruction::Return));
+        returns.for_each(|it| *it = Instruction::End(None));
         Ok(Self { code, inputs, outputs })
     }
 

@@ -1,8 +1,10 @@
-//! Shortcuts: a roll, or a stretch of rules that only rolls and reckons, played with one draw from a table.
+//! Tabulation replaces a roll, or a region of rules that only rolls dice and does arithmetic, with one draw from a
+//! table of its outcomes. This file has the types, and the cache of tables that threads share.
 //!
-//! A shortcut has a table for each mix of the values that go into it, made when that mix first comes up. Where there
-//! can be none, because a value is large, there are too many results or the rules might stop the run, the dice are
-//! rolled one by one. That depends on the values alone, so a trial is the same whichever tables were made before it.
+//! A tabulation has one table for each combination of its input values, built when that combination first comes up.
+//! There is no table if an input is out of range, there are too many outcomes, or the rules might stop the run. The
+//! dice are then rolled one by one. Whether there is a table depends only on the inputs, so a trial plays the same
+//! whatever is in the cache.
 
 use std::sync::Arc;
 
@@ -17,66 +19,76 @@ use crate::language::source::Span;
 
 pub const MOST_INPUTS: usize = 3;
 
+/// One tabulated roll or region, with the registers that it reads and writes.
 pub struct Tabulation {
     pub key: Arc<TableKey>,
     pub inputs: Vec<Register>,
     pub outputs: Outputs,
-    /// Each output that adds up what a variable gains, with that variable.
+    /// Pairs of an output and a variable. For `gold += d6`, the region adds the roll to an output that starts at 0, and
+    /// that output is added to `gold` afterwards. So `gold` need not be an input.
     pub gains: Vec<(Register, Register)>,
 }
 
-/// All that a shortcut's tables depend on, beside its inputs.
+/// Everything that a tabulation's tables depend on, other than its inputs. Cases with equal keys share their tables.
 #[derive(PartialEq, Eq, Hash)]
 pub enum TableKey {
-    /// The count, sides, number kept and least hit; those that are missing are the inputs.
+    /// One roll. `numbers` has the count, the sides, the number kept and the lowest hit. Each `None` is an input.
     Roll { style: RollStyle, reading: Reading, numbers: [Option<i64>; 4] },
-    /// Its first and last statements, and what the case says of the parameters that it reads and of the words.
+    /// A region: its first and last statements, the values of the parameters that it reads, and the case's interned
+    /// words.
     Region { statements: [Span; 2], parameters: Vec<Datum>, words: Vec<String> },
 }
 
-/// Where a row of the table goes.
+/// Where the values of a drawn row are written.
 pub enum Outputs {
+    /// Each value goes to its own register.
     Values(Vec<Register>),
-    /// Into this empty list.
+    /// The values are the faces of a pool, and go into the empty list in this register.
     Faces(Register),
 }
 
 impl Tabulation {
-    /// Each input takes this many bits of a table's place in the directory.
+    /// The number of bits that each input takes in a table's index. The more inputs there are, the smaller the range of
+    /// each.
     pub fn bits(&self) -> usize {
         [0, 8, 6, 4][self.inputs.len()]
     }
 
-    /// The lowest value of an input that has a table.
+    /// The lowest value of an input that has a table. An eighth of each input's range is negative.
     pub fn lowest(&self) -> i64 {
         -(1 << self.bits() >> 3)
     }
 
-    pub fn places(&self) -> usize {
+    /// The number of combinations of inputs that are in range.
+    pub fn table_count(&self) -> usize {
         1 << (self.bits() * self.inputs.len())
     }
 
+    /// Packs the current values of the inputs into the index of their table. `None` if any input is out of range.
     #[inline]
-    pub fn place(&self, value_of: impl Fn(Register) -> i64) -> Option<usize> {
+    pub fn table_index(&self, value_of: impl Fn(Register) -> i64) -> Option<usize> {
         let (bits, lowest) = (self.bits(), self.lowest());
-        self.inputs.iter().try_fold(0, |place, &input| {
-            let step = value_of(input).wrapping_sub(lowest) as u64;
-            (step >> bits == 0).then_some(place << bits | step as usize)
+        self.inputs.iter().try_fold(0, |index, &input| {
+            let offset = value_of(input).wrapping_sub(lowest) as u64;
+            (offset >> bits == 0).then_some(index << bits | offset as usize)
         })
     }
 }
 
-type Question = (Arc<TableKey>, usize);
-pub type Answer = Option<Arc<OddsTable>>;
+/// A tabulation's key, and the index of one of its tables.
+type CacheKey = (Arc<TableKey>, usize);
+/// A table, or `None` if these inputs cannot be tabulated. Both results are cached.
+pub type MaybeTable = Option<Arc<OddsTable>>;
 
-/// The tables of one game, which all its cases and threads share.
-pub struct SharedTables(Cache<Question, Answer, Bytes>);
+/// A cache of one game's tables, which all its cases and threads share. It holds up to 16 MiB.
+pub struct SharedTables(Cache<CacheKey, MaybeTable, Bytes>);
 
+/// Weighs an entry of the cache by its size in memory.
 #[derive(Clone)]
 struct Bytes;
 
-impl Weighter<Question, Answer> for Bytes {
-    fn weight(&self, _: &Question, table: &Answer) -> u64 {
+impl Weighter<CacheKey, MaybeTable> for Bytes {
+    fn weight(&self, _: &CacheKey, table: &MaybeTable) -> u64 {
         200 + table.as_ref().map_or(0, |table| table.bytes()) as u64
     }
 }
@@ -88,11 +100,12 @@ impl Default for SharedTables {
 }
 
 impl SharedTables {
-    /// Nothing is locked while a table is made, as that may ask for others.
-    pub fn get(&self, question: Question, make: impl FnOnce() -> Answer) -> Answer {
-        self.0.get(&question).unwrap_or_else(|| {
+    /// Returns the cached table, or builds and caches it. No lock is held during `make`, which may ask for other
+    /// tables.
+    pub fn get(&self, key: CacheKey, make: impl FnOnce() -> MaybeTable) -> MaybeTable {
+        self.0.get(&key).unwrap_or_else(|| {
             let table = make();
-            self.0.insert(question, table.clone());
+            self.0.insert(key, table.clone());
             table
         })
     }

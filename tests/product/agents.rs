@@ -93,8 +93,8 @@ fn a_mistake_in_an_expression_is_shown_at_its_column() {
     let workspace = Workspace::new();
     workspace
         .write("s.toml", "game = 'bananas'\n[[policy.rule]]\nwhen = 'pile > 3 and truble < 2'\nblue = 1")
-        .refuses("run s.toml", &["s.toml:3:22", "column 14", "did you mean `trouble`?"]);
-    workspace.refuses("run bananas/adventure --set 'rules.pile_extra=place +'", &["rules.pile_extra", "column 8"]);
+        .refuses("run s.toml", &["s.toml:3:22", " ^^^^^^", "did you mean `trouble`?"]);
+    workspace.refuses("run bananas/adventure --set 'rules.pile_extra=place +'", &["rules.pile_extra", ":1:25"]);
     workspace.refuses("replay bananas/adventure --where 'win = 0'", &["--where:1:5", "`==`"]);
 }
 
@@ -112,4 +112,27 @@ fn replay_finds_the_first_trial_that_fits_or_exits_1() {
             .code,
         1
     );
+}
+
+#[test]
+fn dividing_by_zero_in_a_built_in_game_is_an_error_in_every_command() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "rule.toml",
+        "game = 'bananas'\nmode = 'challenge'\n[[policy.rule]]\nwhen = '6 / trouble > 1'\nblue = 1",
+    );
+    for command in ["run rule.toml", "solve rule.toml --set party.players=1"] {
+        workspace.refuses(command, &["6 / 0 divides by zero", "rule.toml:4"]);
+    }
+    let formula = "bananas/adventure --set 'rules.pile_extra=6 / (place - 1)'";
+    workspace.refuses(&format!("run {formula}"), &["6 / 0 divides by zero"]);
+    // A replay tells the trial up to its fault.
+    for scenario in ["rule.toml", formula] {
+        let ran = workspace.run(&format!("replay {scenario}"));
+        assert_eq!(ran.code, 2);
+        assert_says(&ran.err, &["6 / 0 divides by zero"]);
+    }
+    workspace.refuses("run bananas/adventure --set 'rules.pile_extra=1 / 0'", &["1 / 0 divides by zero"]);
+    workspace
+        .ok("run bananas/adventure --set 'rules.pile_extra=if(place == 2, 0, 6 / (place - 2))' --trials 9 --no-plots");
 }

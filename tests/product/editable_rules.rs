@@ -60,7 +60,7 @@ fn nearby(key: &Value, dice: &mut Xoshiro256PlusPlus) -> Option<String> {
         }
         Value::Number(_) => format!("{}%", 10 * dice.random_range(0..=5)),
         Value::String(_) => words.map(|words| words[dice.random_range(0..words.len())].to_string())?,
-        _ => return None,
+        Value::Null | Value::Array(_) | Value::Object(_) => return None,
     })
 }
 

@@ -135,6 +135,22 @@ fn a_blank_or_a_dash_is_nothing_except_where_it_says_how_rows_come_up() {
 }
 
 #[test]
+fn a_row_of_single_dashes_is_asked_about_and_a_border_is_skipped() {
+    let says = ["has only dashes", "a border or a result of nothing"];
+    refuses("Item,Gold\nGem,6\n-,-\nRope,3\n", "pick(t).gold", &says);
+    gives("Item,Gold\n-,-\nGem,6\n---,---\nRope,3\n", "pick(t).gold", 4.5);
+    let workspace = Workspace::new();
+    let written = |middle| {
+        let rows = format!("    +---+---+\n    Item | Gold\n    -|-\n    Gem | 6\n    {middle}\n    Rope | 3\n");
+        workspace.write("t.game", format!("table t:\n{rows}metric m = 0\nplay: m = pick(t).gold\n"));
+    };
+    written("- | -");
+    workspace.refuses("solve t.game", &says);
+    written("--- | ---");
+    assert!((workspace.solved("t.game", "m") - 4.5).abs() < 1e-9);
+}
+
+#[test]
 fn fractions_are_read_as_they_are_saved() {
     let ratings = "Name,CR\nrat,1/8\nwolf,1/4\nogre,2\ntroll,5\nbear,1\n";
     gives(ratings, "count(r.cr == 0.25 for r in t) + 10 * count(r.cr == \"1/4\" for r in t)", 11.0);

@@ -1,94 +1,98 @@
-//! Any part of an expression, played by the machine once for every way that its dice can fall.
+//! Exhaustive enumeration: plays part of an expression on the interpreter, once for every way that its dice can fall.
 
 use std::sync::Arc;
 
 use crate::dice::{Chance, Dice, Seed};
 use crate::error::Result;
 use crate::fraction;
-use crate::language::program::{Conversion, Program, SETUP};
-use crate::language::tree::{Arithmetic, Node, Op};
+use crate::language::program::{Program, SETUP};
+use crate::language::tree::{Arithmetic, Conversion, Expr, ExprKind, Literal, StatementKind};
 use crate::language::types::Type;
 use crate::vm::bytecode::{Agent, Code, Inputs, Purpose};
 use crate::vm::interpreter::{Context, Machine};
 use crate::vm::lower::lower;
 use crate::vm::odds::distribution::{Distribution, Gaps, NEGLIGIBLE, Tally};
-use crate::vm::odds::{Budget, NoOdds, OddsResult};
+use crate::vm::odds::{Budget, OddsError, OddsResult};
 
 /// What it costs to set up a machine, in steps.
 const START: usize = 5000;
-/// In one playing, which the budget cannot stop part of the way through.
+/// The limit on loop iterations in one playing, which the budget cannot stop part of the way through.
 const MOST_PASSES: u64 = 100_000;
 
-/// It has the program of [`check::expression`](crate::language::check::expression), whose one global it sets.
-pub struct Enumerator(Arc<Program>);
+pub struct Enumerator {
+    /// The program of [`check::expression`](crate::language::check::expression). The value that it assigns to its one
+    /// global is replaced by whatever is to be played.
+    program: Arc<Program>,
+    /// The interned words, as in [`Code::words`].
+    words: Vec<String>,
+}
 
 impl Enumerator {
-    /// With the whole expression.
-    pub fn new(program: Program) -> (Self, Node) {
-        let mut enumerator = Self(Arc::new(program));
+    /// Also gives the whole expression.
+    pub fn new(program: Program) -> Result<(Self, Expr)> {
+        let mut enumerator = Self { program: Arc::new(program), words: Vec::new() };
+        enumerator.words = enumerator.code()?.words;
         let whole = enumerator.played().clone();
-        (enumerator, whole)
+        Ok((enumerator, whole))
     }
 
-    fn played(&mut self) -> &mut Node {
-        let program = Arc::get_mut(&mut self.0).expect("no code outlives its playing");
-        &mut program.routines[SETUP].body.parts[0].parts[1]
+    fn played(&mut self) -> &mut Expr {
+        let program = Arc::get_mut(&mut self.program).expect("no code outlives its playing");
+        let StatementKind::Assign { value, .. } = &mut program.instances[SETUP].body.statements[0].kind else {
+            unreachable!("the setup only assigns")
+        };
+        value
     }
 
     fn code(&self) -> Result<Code> {
         let inputs =
             Inputs { parameters: Vec::new(), tables: Vec::new(), player: Agent::Fixed, opponent: Agent::Fixed };
-        lower(&self.0, &inputs, &[SETUP], Purpose::Enumerate)
+        lower(&self.program, &inputs, &[SETUP], Purpose::Enumerate)
     }
 
-    pub fn kind(&self, node: &Node) -> Type {
-        self.0.type_of(&self.0.instances[SETUP], node)
-    }
-
-    pub fn conversion(&self, node: &Node) -> Option<Conversion> {
-        self.0.instances[SETUP].conversions.get(&node.id).copied()
-    }
-
-    /// Its value, as in [`Code::words`].
+    /// The value that the interpreter gives a word.
     pub fn word(&self, word: &str) -> i64 {
-        self.0.lexicon.iter().take_while(|known| known.as_str() <= word).count() as i64
+        self.words.iter().position(|known| known == word).map_or(0, |at| at as i64 + 1)
     }
 
-    pub fn words(&self, distribution: &Distribution, kind: Type) -> Result<Vec<String>> {
+    /// What each outcome is called.
+    pub fn names(&self, distribution: &Distribution, kind: Type) -> Result<Vec<String>> {
         let code = self.code()?;
         Ok(distribution.outcomes.iter().map(|&(value, _)| code.show(value, kind)).collect())
     }
 
-    /// What the machine says against a node whose parts have come to these values.
-    pub(super) fn fault(&mut self, node: &Node, values: &[i64]) -> NoOdds {
-        let settled = |(part, value): (&Node, &i64)| {
-            let as_written =
-                if self.conversion(part) == Some(Conversion::ToFraction) { value / fraction::ONE } else { *value };
-            Node { id: part.id, ..Node::leaf(Op::Number(as_written), part.span) }
-        };
-        let parts = node.parts.iter().zip(values).map(settled).collect();
-        *self.played() = Node { parts, ..node.clone() };
+    /// The interpreter's own error for an expression whose operands have these values.
+    pub(super) fn fault(&mut self, expr: &Expr, values: &[i64]) -> OddsError {
+        *self.played() = expr.clone();
+        for (operand, value) in self.played().operands_mut().into_iter().zip(values) {
+            let unconverted =
+                if operand.conversion == Some(Conversion::ToFraction) { value / fraction::ONE } else { *value };
+            operand.kind = ExprKind::Literal(Literal::Number(unconverted));
+        }
         let streams = Seed::new(0).trial(0);
-        let table = Context { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), observer: &mut () };
-        self.code().and_then(|code| Machine::new(&code).play(table)).map_or_else(NoOdds::Fault, |_| NoOdds::Unsupported)
+        let context = Context { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), observer: &mut () };
+        self.code()
+            .and_then(|code| Machine::new(&code).play(context))
+            .map_or_else(OddsError::Fault, |_| OddsError::Unsupported)
     }
 
-    /// The node must read no variable from outside it.
-    pub(super) fn enumerate(&mut self, node: &Node, budget: &mut Budget) -> OddsResult {
-        *self.played() = node.clone();
-        let code = self.code().map_err(NoOdds::Fault)?;
+    /// The expression must read no variable from outside it.
+    pub(super) fn enumerate(&mut self, expr: &Expr, budget: &mut Budget) -> OddsResult {
+        *self.played() = expr.clone();
+        let code = self.code().map_err(OddsError::Fault)?;
         budget.spend(START + code.instructions.len())?;
         // `[0] * 1000` is one instruction, and much work.
-        let repeats = |part: &Node| part.op == Op::Arithmetic(Arithmetic::Multiply) && self.kind(part).item().is_some();
-        let pass = 1 + code.instructions.len() / 32 + 500 * node.all().filter(|part| repeats(part)).count();
+        let repeats = |part: &Expr| part.operands_of(Arithmetic::Multiply).is_some() && part.ty.item().is_some();
+        let pass = 1 + code.instructions.len() / 32 + 500 * expr.walk().filter(|part| repeats(part)).count();
 
-        let (mut machine, mut dice) = (Machine::new(&code).with_most_passes(MOST_PASSES), Odometer::new());
+        let (mut machine, mut dice) = (Machine::new(&code).with_iteration_limit(MOST_PASSES), Odometer::new());
         let (mut tally, streams) = (Tally::default(), Seed::new(0).trial(0));
         loop {
             let played =
                 machine.play(Context { dice: &mut dice, agent_dice: streams.agent_dice(0), observer: &mut () });
-            played
-                .map_err(|fault| if machine.work() > MOST_PASSES { NoOdds::TooLarge } else { NoOdds::Fault(fault) })?;
+            played.map_err(
+                |fault| if machine.work() > MOST_PASSES { OddsError::TooLarge } else { OddsError::Fault(fault) },
+            )?;
             budget.spend(dice.asked / 2 + pass * (2 + machine.work() as usize / 2))?;
             if dice.chance < NEGLIGIBLE {
                 tally.gaps = Gaps { below: true, above: true };
@@ -102,13 +106,14 @@ impl Enumerator {
     }
 }
 
-/// Dice that turn over from one playing to the next, like those of [`enumerate`](crate::dice::enumerate). These give up
-/// on a way that has become negligible, since an exploding die has no last one.
+/// Dice that go through every sequence of outcomes in turn, as an odometer counts, like those of
+/// [`enumerate`](crate::dice::enumerate). These cut off a sequence once its chance is negligible, since an exploding die has
+/// no last one.
 struct Odometer {
-    /// For each question: the answer given, and how many there are.
+    /// For each random event so far: its outcome, and how many outcomes it has.
     wheels: Vec<(u32, u32)>,
     next: usize,
-    /// In this playing, with those that needed no wheel.
+    /// The random events in this playing, with those that needed no wheel.
     asked: usize,
     chance: f64,
 }

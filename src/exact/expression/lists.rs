@@ -1,19 +1,21 @@
-//! Questions about rolls and lists that need no list to be made: most are the total of a score for each item.
+//! The distributions of questions about a pool or a list, without listing the ways that it can come out. Most questions
+//! are the total of a score for each item, which is a convolution. The rest are order statistics of a [`Pool`].
 
 use super::compose::Composer;
+use crate::language::builtins::Builtin;
 use crate::language::limits::{DICE, ITEMS, SIDES};
 use crate::language::roll_style::Keep;
-use crate::language::tree::{Arithmetic, Builtin, Node, Op};
+use crate::language::tree::{Arithmetic, Expr, ExprKind, Roll};
 use crate::vm::odds::die::Die;
 use crate::vm::odds::distribution::{Distribution, Gaps, Tally};
 use crate::vm::odds::pool::Pool;
-use crate::vm::odds::{NoOdds, OddsResult};
+use crate::vm::odds::{OddsError, OddsResult};
 
 type Score<'a> = &'a mut dyn FnMut(&mut Composer, i64) -> OddsResult;
 type Reading<'a> = &'a mut dyn FnMut(&mut Composer, Pool<'_>) -> OddsResult;
 
 impl Composer {
-    pub(super) fn of_a_list(&mut self, builtin: Builtin, arguments: &[Node]) -> OddsResult {
+    pub(super) fn of_a_list(&mut self, builtin: Builtin, arguments: &[Expr]) -> OddsResult {
         match (builtin, arguments) {
             (Builtin::Hits, [dice, least]) => self.given(least, |this, least| {
                 let mut hit = |_: &mut Self, face| Ok(Distribution::certain(face >= least));
@@ -22,9 +24,9 @@ impl Composer {
                     let is_whole = hits.outcomes.len() == pool.kept.len() + 1;
                     Ok(if is_whole { Distribution { gaps: Gaps::default(), ..hits } } else { hits })
                 });
-                hits.map(Distribution::of_a_count)
+                hits.map(Distribution::into_count)
             }),
-            (Builtin::Sum, [list @ Node { op: Op::Builtin(_), .. }]) => {
+            (Builtin::Sum, [list]) if list.as_builtin().is_some() => {
                 self.with_pool(list, &mut |this, pool| pool.total(&mut this.budget))
             }
             (Builtin::Sum, [list]) => self.total(list, &mut |_, item| Ok(Distribution::certain(item))),
@@ -34,22 +36,22 @@ impl Composer {
                 let sought = builtin == Builtin::Any;
                 match self.count(list, |item| (item != 0) == sought) {
                     // They stop at the first item that settles it, so a later one's fault may never be reached.
-                    Err(NoOdds::Fault(_)) => Err(NoOdds::Unsupported),
+                    Err(OddsError::Fault(_)) => Err(OddsError::Unsupported),
                     found => found?.test(|found| (found > 0) == sought),
                 }
             }
-            (Builtin::Min | Builtin::Max, [Node { op: Op::List, parts, .. }]) => self.extreme(parts, builtin),
+            (Builtin::Min | Builtin::Max, [list]) if let Some(items) = list.as_list() => self.extreme(items, builtin),
             (Builtin::Min | Builtin::Max, [list]) => self.with_pool(list, &mut |this, pool| {
                 let best = Pool { is_lowest_first: builtin == Builtin::Min, ..pool }.item(1);
-                best.ok_or(NoOdds::Unsupported)?.total(&mut this.budget)
+                best.ok_or(OddsError::Unsupported)?.total(&mut this.budget)
             }),
-            _ => Err(NoOdds::Unsupported),
+            _ => Err(OddsError::Unsupported),
         }
     }
 
-    pub(super) fn is_in(&mut self, item: &Node, list: &Node) -> OddsResult {
-        let answer = match (&list.op, &list.parts[..]) {
-            (Op::Range, [first, last]) => {
+    pub(super) fn is_in(&mut self, item: &Expr, list: &Expr) -> OddsResult {
+        let answer = match list.as_range() {
+            Some((first, last)) => {
                 let item = self.odds(item)?;
                 self.given(first, |this, first| {
                     this.given(last, |this, last| {
@@ -58,50 +60,53 @@ impl Composer {
                     })
                 })
             }
-            _ => self.given(item, |this, item| this.count(list, |other| other == item)?.test(|found| found > 0)),
+            None => self.given(item, |this, item| this.count(list, |other| other == item)?.test(|found| found > 0)),
         };
-        answer.map(Distribution::of_a_test)
+        answer.map(Distribution::into_boolean)
     }
 
-    pub(super) fn item(&mut self, list: &Node, position: &Node) -> OddsResult {
+    pub(super) fn item(&mut self, list: &Expr, position: &Expr) -> OddsResult {
         self.with_pool(list, &mut |this, pool| {
             this.given(position, |this, position| {
-                pool.item(position).ok_or(NoOdds::Unsupported)?.total(&mut this.budget)
+                pool.item(position).ok_or(OddsError::Unsupported)?.total(&mut this.budget)
             })
         })
     }
 
-    fn count(&mut self, list: &Node, counts: impl Fn(i64) -> bool) -> OddsResult {
-        self.total(list, &mut |_, item| Ok(Distribution::certain(counts(item)))).map(Distribution::of_a_count)
+    fn count(&mut self, list: &Expr, counts: impl Fn(i64) -> bool) -> OddsResult {
+        self.total(list, &mut |_, item| Ok(Distribution::certain(counts(item)))).map(Distribution::into_count)
     }
 
-    fn total(&mut self, list: &Node, score: Score<'_>) -> OddsResult {
+    /// The sum of a score for each item of a list.
+    fn total(&mut self, list: &Expr, score: Score<'_>) -> OddsResult {
         let nothing = || Distribution::certain(0);
-        match (&list.op, &list.parts[..]) {
-            (Op::List, items) => items
+        if let Some(items) = list.as_list() {
+            items
                 .iter()
-                .try_fold(nothing(), |total, item| total.plus(&self.given(item, &mut *score)?, &mut self.budget)),
-            (Op::Range, [first, last]) => self.given(first, |this, first| {
+                .try_fold(nothing(), |total, item| total.plus(&self.given(item, &mut *score)?, &mut self.budget))
+        } else if let Some((first, last)) = list.as_range() {
+            self.given(first, |this, first| {
                 this.given(last, |this, last| {
                     if last.saturating_sub(first) >= ITEMS as i64 {
-                        return Err(NoOdds::Unsupported);
+                        return Err(OddsError::Unsupported);
                     }
                     (first..=last).try_fold(nothing(), |total, item| total.plus(&score(this, item)?, &mut this.budget))
                 })
-            }),
-            (Op::Arithmetic(Arithmetic::Add), [left, right]) => {
-                self.total(left, score)?.plus(&self.total(right, score)?, &mut self.budget)
-            }
-            (Op::Each(variable), [source, test, value]) => self.total(source, &mut |this, item| {
+            })
+        } else if let Some((left, right)) = list.operands_of(Arithmetic::Add) {
+            self.total(left, score)?.plus(&self.total(right, score)?, &mut self.budget)
+        } else if let Some(each) = list.as_comprehension() {
+            self.total(&each.source, &mut |this, item| {
                 let mut kept = |this: &mut Self, is_kept: bool| {
-                    if is_kept { this.given(value, &mut *score) } else { Ok(nothing()) }
+                    if is_kept { this.given(&each.value, &mut *score) } else { Ok(nothing()) }
                 };
-                this.bound.push((variable.slot, item));
-                let scored = if test.given().is_some() { this.given_truth(test, kept) } else { kept(this, true) };
+                this.bound.push((each.variable, item));
+                let scored = if let Some(test) = &each.test { this.given_truth(test, kept) } else { kept(this, true) };
                 this.bound.pop();
                 scored
-            }),
-            _ => self.with_pool(list, &mut |this, pool| this.scored(&pool, score)),
+            })
+        } else {
+            self.with_pool(list, &mut |this, pool| this.scored(&pool, score))
         }
     }
 
@@ -121,9 +126,10 @@ impl Composer {
     }
 
     /// Reads a list that is some of the dice of one roll.
-    fn with_pool(&mut self, list: &Node, read: Reading<'_>) -> OddsResult {
-        let Op::Builtin(builtin) = list.op else { return Err(NoOdds::Unsupported) };
-        match (builtin, &list.parts[..]) {
+    fn with_pool(&mut self, list: &Expr, read: Reading<'_>) -> OddsResult {
+        let call = list.as_builtin().ok_or(OddsError::Unsupported)?;
+        let builtin = call.function;
+        match (builtin, &call.arguments[..]) {
             (Builtin::Pool, [dice]) => self.with_roll(dice, read),
             (Builtin::Sorted | Builtin::Reversed, [list]) => self.with_pool(list, &mut |this, pool| {
                 read(this, Pool { is_lowest_first: builtin == Builtin::Sorted || !pool.is_lowest_first, ..pool })
@@ -132,19 +138,18 @@ impl Composer {
                 let keep = if builtin == Builtin::Highest { Keep::Highest } else { Keep::Lowest };
                 this.given(number, |this, number| {
                     let kept =
-                        pool.keeping(keep, Some(number).filter(|number| *number >= 0).ok_or(NoOdds::Unsupported)?);
+                        pool.keeping(keep, Some(number).filter(|number| *number >= 0).ok_or(OddsError::Unsupported)?);
                     read(this, Pool { is_lowest_first: keep == Keep::Lowest, ..kept })
                 })
             }),
-            _ => Err(NoOdds::Unsupported),
+            _ => Err(OddsError::Unsupported),
         }
     }
 
     /// Reads a roll, for each count, number of sides and number kept that it can have.
-    pub(super) fn with_roll(&mut self, roll: &Node, read: Reading<'_>) -> OddsResult {
-        let (Op::Roll(style), [count, sides, kept]) = (&roll.op, &roll.parts[..]) else {
-            return Err(NoOdds::Unsupported);
-        };
+    pub(super) fn with_roll(&mut self, roll: &Expr, read: Reading<'_>) -> OddsResult {
+        let ExprKind::Roll(dice) = &roll.kind else { return Err(OddsError::Unsupported) };
+        let Roll { count, sides, kept, style } = &**dice;
         let mut rolled = |this: &mut Self, count: i64, sides: i64, kept: i64| {
             if !(0..=DICE).contains(&count) || !(1..=SIDES).contains(&sides) || kept < 0 || style.never_ends(sides) {
                 return Err(this.enumerator.fault(roll, &[count, sides, kept]));
@@ -159,7 +164,7 @@ impl Composer {
             tally.finish()
         };
         self.given(count, |this, count| {
-            this.given(sides, |this, sides| match kept.given() {
+            this.given(sides, |this, sides| match kept {
                 Some(kept) => this.given(kept, |this, kept| rolled(this, count, sides, kept)),
                 None => rolled(this, count, sides, 0),
             })

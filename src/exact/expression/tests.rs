@@ -15,6 +15,13 @@ fn mean(text: &str) -> f64 {
 }
 
 #[test]
+fn each_word_gets_its_own_chance_whatever_its_capitals() {
+    let Odds { distribution, words, .. } = of(&Place::new("expression", r#"if(d4 > 3, "axe", "Bow")"#)).unwrap();
+    let chances: Vec<_> = words.iter().map(String::as_str).zip(distribution.outcomes.iter().map(|it| it.1)).collect();
+    assert_eq!(chances, [("axe", 0.25), ("Bow", 0.75)]);
+}
+
+#[test]
 fn known_answers_are_met() {
     let known = [
         ("4d6kh3", 12.244598765),
@@ -119,15 +126,15 @@ fn composing_agrees_with_playing_every_roll() {
         let text =
             written(["N", "T"][case as usize % 2], 2 + case as u32 % 3 / 2, &mut Seed::new(1).trial(case).scene(0));
         let Ok(program) = check::expression(&Place::new("expression", &text)) else { continue };
-        let (mut enumerator, whole) = Enumerator::new(program);
+        let (mut enumerator, whole) = Enumerator::new(program).unwrap();
         let played = enumerator.enumerate(&whole, &mut Budget(100_000));
-        if matches!(played, Err(NoOdds::TooLarge)) {
+        if matches!(played, Err(OddsError::TooLarge)) {
             continue;
         }
         match (played, Composer { budget: Budget(2_000_000), ..Composer::new(enumerator) }.odds(&whole)) {
             // Playing may meet a fault in its first rolls, however many there are.
-            (Err(NoOdds::Fault(_)), Err(NoOdds::TooLarge)) => {}
-            (Err(NoOdds::Fault(_)), Err(NoOdds::Fault(_))) => faults += 1,
+            (Err(OddsError::Fault(_)), Err(OddsError::TooLarge)) => {}
+            (Err(OddsError::Fault(_)), Err(OddsError::Fault(_))) => faults += 1,
             (Ok(played), Ok(composed)) => {
                 answers += 1;
                 for (one, other) in [(&played, &composed), (&composed, &played)] {

@@ -1,4 +1,8 @@
-//! `tune`: which values give the game that I want?
+//! The `tune` command: searches a grid of settings for the one whose metrics come nearest to the targets.
+//!
+//! The search is a race with successive halving: each round doubles the trials of the surviving settings and drops
+//! those that cannot win (see [`race`]). Under several `--across` conditions, the winner has the smallest worst miss
+//! (minimax). [`verdict`] then confirms the winner on fresh trials.
 
 mod verdict;
 
@@ -8,11 +12,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Watcher;
-use super::candidate::{Candidate, check_used, name_of, sift};
-use super::lineup::{Lineup, Room};
-use super::outline::{BUDGET, Effort, Outline, Terms, affordable, varied};
+use super::candidate::{Candidate, check_used, name_of, partition_legal};
+use super::outline::{BUDGET, CheckedOptions, Outline, StoppingRule, trials_within_budget, varied};
+use super::paired_sampler::{CacheBudget, PairedSampler};
 use super::plan::Experiment;
-use super::race::{self, Runner, Score, Target};
+use super::race::{self, Contender, Score, Target};
 use crate::error::{Error, Result};
 use crate::model::Counts;
 use crate::params::Value;
@@ -20,16 +24,18 @@ use crate::results::{Case, Command, Results};
 use crate::scenario::{Axis, Grid, MAX_ROWS, Scenario, check_case_count};
 use crate::stats::Confidence;
 
-/// The first look at every candidate is this many halvings short of the last.
-const ROUNDS: u32 = 6;
+/// How many times the trials double: the first round plays 1/2^6 of the trials of the last.
+const DOUBLINGS: u32 = 6;
+/// The fewest trials in the first round, unless the whole race has fewer.
 const FEWEST_TRIALS: u64 = 200;
 
 pub struct Tune {
     outline: Outline,
-    terms: Terms,
+    options: CheckedOptions,
     /// The scenario under each condition.
     conditions: Vec<Candidate>,
     grid: Grid,
+    /// The indices of the grid's cases that break no rule of the game under any condition.
     legal: Vec<usize>,
     targets: Vec<Target>,
     /// Whether each condition is to have a setting of its own.
@@ -38,31 +44,35 @@ pub struct Tune {
 
 /// The search for the best setting under some of the conditions.
 struct Race {
+    /// Indices into [`Tune::conditions`].
     conditions: Vec<usize>,
-    runners: Vec<Runner>,
-    dropped: Vec<Runner>,
+    /// The survivors, best first.
+    contenders: Vec<Contender>,
+    /// The eliminated contenders, those of the latest round first.
+    dropped: Vec<Contender>,
 }
 
-/// A condition, and a case of the grid.
+/// The index of a condition, and the index of a case of the grid.
 type Cell = (usize, usize);
+/// Each cell that the races have played, with its counts so far.
 type Screened = BTreeMap<Cell, (Candidate, Counts)>;
 
 impl Experiment for Tune {
     fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
-        let trials = self.outline.max_trials.min(match self.outline.effort {
-            Effort::Trials(trials) => trials,
-            Effort::Precision(_) => {
-                let mut lineup = Lineup::new(&self.conditions[..1], watcher);
-                lineup.play(&self.outline)?;
-                lineup.trials().max(1)
+        let trials = self.outline.max_trials.min(match self.outline.stopping_rule {
+            StoppingRule::Trials(trials) => trials,
+            StoppingRule::Precision(_) => {
+                let mut sampler = PairedSampler::new(&self.conditions[..1], watcher);
+                sampler.play(&self.outline)?;
+                sampler.trials().max(1)
             }
         });
         let (races, screened) = self.race(trials, watcher)?;
-        let glanced_at =
+        let screened_case =
             |(candidate, counts): &(Candidate, Counts)| Case { counts: None, ..candidate.case(counts.clone()) };
-        let mut results = Results { cases: screened.values().map(glanced_at).collect(), ..self.outline.results() };
+        let mut results = Results { cases: screened.values().map(screened_case).collect(), ..self.outline.results() };
         if !watcher.control.is_stopped() {
-            self.settle(&races, &screened, trials, &mut results, watcher)?;
+            self.confirm_winners(&races, &screened, trials, &mut results, watcher)?;
         }
         Ok(self.outline.conclude(results, true, watcher.control))
     }
@@ -74,7 +84,7 @@ impl Tune {
         [vary, across]: [&[String]; 2],
         mut targets: Vec<Target>,
         each: bool,
-        terms: &Terms,
+        options: &CheckedOptions,
     ) -> Result<Self> {
         let (grid, across) = (Grid::parse(scenario, "--vary", vary)?, Grid::parse(scenario, "--across", across)?);
         for target in &mut targets {
@@ -96,26 +106,28 @@ impl Tune {
         let remarks = |case| {
             Ok(under_all(case).into_iter().map(|candidate| candidate?.remarks()).collect::<Result<Vec<_>>>()?.concat())
         };
-        let (legal, warnings) = sift((0..grid.len()).into_par_iter().map(remarks).collect())?;
+        let (legal, warnings) = partition_legal((0..grid.len()).into_par_iter().map(remarks).collect())?;
 
-        let trials = affordable(scenario, conditions.len() * (legal.len() / 16 + 6), BUDGET);
-        let outline = Outline::new(Command::Tune, scenario, trials, terms)?;
+        let trials = trials_within_budget(scenario, conditions.len() * (legal.len() / 16 + 6), BUDGET);
+        let outline = Outline::new(Command::Tune, scenario, trials, options)?;
         let outline = Outline { warnings, varied: varied(&grid), headline: targets[0].metric, ..outline };
-        Ok(Self { outline, terms: terms.clone(), conditions, grid, legal, targets, each })
+        Ok(Self { outline, options: options.clone(), conditions, grid, legal, targets, each })
     }
 
     fn label(&self, case: usize) -> String {
         name_of(&self.grid.changes(case))
     }
 
-    /// Doubles the trials of those still running, up to `trials`. The first race is under all conditions at once,
-    /// unless each is tuned by itself.
+    /// Runs the races, doubling the survivors' trials each round up to `trials`. Races share the trials of a cell.
+    ///
+    /// The first race is under all conditions at once, unless `--each` is given. With `--each` or with several
+    /// conditions, each condition also has a race of its own.
     fn race(&self, trials: u64, watcher: &Watcher<'_>) -> Result<(Vec<Race>, Screened)> {
         let now: Vec<Value> = self.grid.axes.iter().map(|axis| self.outline.scenario.value_at(&axis.key)).collect();
-        let runners: Vec<_> = self
+        let contenders: Vec<_> = self
             .legal
             .iter()
-            .map(|&case| Runner { case, change: self.change(case, &now), score: Score::default() })
+            .map(|&case| Contender { case, change: self.change(case, &now), score: Score::default() })
             .collect();
         let all: Vec<usize> = (0..self.conditions.len()).collect();
         let alone = all.iter().filter(|_| all.len() > 1 || self.each).map(|&condition| vec![condition]);
@@ -123,19 +135,19 @@ impl Tune {
             .then(|| all.clone())
             .into_iter()
             .chain(alone)
-            .map(|conditions| Race { conditions, runners: runners.clone(), dropped: Vec::new() })
+            .map(|conditions| Race { conditions, contenders: contenders.clone(), dropped: Vec::new() })
             .collect();
 
         let (mut screened, mut played) = (Screened::new(), 0);
         let mut looks: Vec<u64> =
-            (0..=ROUNDS).rev().map(|halvings| (trials >> halvings).max(FEWEST_TRIALS).min(trials)).collect();
+            (0..=DOUBLINGS).rev().map(|halvings| (trials >> halvings).max(FEWEST_TRIALS).min(trials)).collect();
         looks.dedup();
         for (round, look) in looks.into_iter().enumerate() {
-            let open = |race: &&mut Race| round == 0 || race.runners.len() > 1;
+            let open = |race: &&mut Race| round == 0 || race.contenders.len() > 1;
             let cells = |race: &mut Race| {
-                race.runners
+                race.contenders
                     .iter()
-                    .flat_map(|runner| race.conditions.iter().map(|&at| (at, runner.case)))
+                    .flat_map(|contender| race.conditions.iter().map(|&at| (at, contender.case)))
                     .collect::<Vec<_>>()
             };
             let cells: BTreeSet<_> = races.iter_mut().filter(open).flat_map(cells).collect();
@@ -144,10 +156,10 @@ impl Tune {
                 break;
             }
             for race in races.iter_mut().filter(open) {
-                race.runners
+                race.contenders
                     .iter_mut()
-                    .for_each(|runner| runner.score = self.score(&race.conditions, runner.case, &screened));
-                let dropped = race::narrow(&mut race.runners, (runners.len() >> (round + 1)).max(4));
+                    .for_each(|contender| contender.score = self.score(&race.conditions, contender.case, &screened));
+                let dropped = race::eliminate(&mut race.contenders, (contenders.len() >> (round + 1)).max(4));
                 race.dropped.splice(0..0, dropped);
             }
             played = look;
@@ -155,7 +167,8 @@ impl Tune {
         Ok((races, screened))
     }
 
-    /// Plays more trials of these cells. Those that have dropped out let go of their simulations.
+    /// Plays `trials` of each of `cells`, and adds the counts to `screened`. Frees the cached simulations of all other
+    /// cells.
     fn screen(
         &self,
         cells: BTreeSet<Cell>,
@@ -163,16 +176,19 @@ impl Tune {
         screened: &mut Screened,
         watcher: &Watcher<'_>,
     ) -> Result<()> {
-        screened.iter().filter(|(cell, _)| !cells.contains(cell)).for_each(|(_, (candidate, _))| candidate.forget());
+        screened
+            .iter()
+            .filter(|(cell, _)| !cells.contains(cell))
+            .for_each(|(_, (candidate, _))| candidate.evict_simulation());
         watcher.control.expect((trials.end - trials.start) * cells.len() as u64);
-        let room = Room::new(true);
+        let cache = CacheBudget::new(true);
         let play = |cell @ (condition, case): Cell| {
             let known = screened.get(&cell).map(|(candidate, _)| Ok(candidate.clone()));
             let candidate = known.unwrap_or_else(|| self.conditions[condition].at(&self.grid, case))?;
-            let mut lineup = Lineup::new(std::slice::from_ref(&candidate), watcher);
-            lineup.extend(trials.clone(), &room)?;
-            room.offer(&candidate);
-            Ok(lineup.counts.pop().map(|counts| (cell, candidate, Counts { breakdowns: Vec::new(), ..counts })))
+            let mut sampler = PairedSampler::new(std::slice::from_ref(&candidate), watcher);
+            sampler.extend(trials.clone(), &cache)?;
+            cache.keep_or_evict(&candidate);
+            Ok(sampler.counts.pop().map(|counts| (cell, candidate, Counts { breakdowns: Vec::new(), ..counts })))
         };
         let played: Vec<Result<_>> =
             cells.into_par_iter().filter(|_| !watcher.control.is_stopped()).map(play).collect();
@@ -182,6 +198,7 @@ impl Tune {
         Ok(())
     }
 
+    /// A case's worst score over all targets, under the given conditions.
     fn score(&self, conditions: &[usize], case: usize, screened: &Screened) -> Score {
         let score = |target: &Target, condition| {
             let (_, counts) = &screened[&(condition, case)];
@@ -193,7 +210,8 @@ impl Tune {
             .fold(Score::default(), Score::worst)
     }
 
-    /// How far a case is from the values `now`: each number by its share of the range searched, anything else as 1.
+    /// The distance from a case to the current values `now`, summed over the axes. A number adds its change as a share
+    /// of the range searched; any other value adds 1 if it differs.
     fn change(&self, case: usize, now: &[Value]) -> f64 {
         let along = |((axis, position), now): ((&Axis, usize), &Value)| {
             let span = axis

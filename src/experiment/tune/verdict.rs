@@ -1,11 +1,12 @@
-//! After the races: their winners are confirmed on fresh trials, and written down.
+//! The last stage of `tune`: confirms each race's winner on held-out trials, so that selection bias (the winner's
+//! curse) does not flatter it. Then writes the verdict, the warnings and the tuned scenario into the results.
 
 use std::collections::BTreeMap;
 
 use super::{Cell, Race, Screened, Tune};
 use crate::error::Result;
 use crate::experiment::Watcher;
-use crate::experiment::candidate::{Candidate, few};
+use crate::experiment::candidate::{Candidate, first_few};
 use crate::experiment::check::judge;
 use crate::experiment::race::Target;
 use crate::experiment::sensitivity::Sensitivity;
@@ -14,50 +15,55 @@ use crate::results::{self, Case, Judgement, Results, Setting, Tuning};
 use crate::scenario::Axis;
 use crate::text;
 
+/// About how many runners-up the results list. With several conditions they list fewer.
 const RUNNERS_UP: usize = 4;
-/// How many of the best may try for a confirmation.
-const TRIES: usize = 3;
+/// How many of a race's leaders are tested, at most, in search of one that meets the targets.
+const MAX_CONFIRMATIONS: usize = 3;
 
-/// Judges cells on trials that played no part in choosing them, each at most once.
-struct Jury<'a> {
+/// Tests cells against the targets on held-out trials, which played no part in choosing them.
+struct Validator<'a> {
     tune: &'a Tune,
     screened: &'a Screened,
     trials: u64,
     watcher: &'a Watcher<'a>,
-    heard: BTreeMap<Cell, (Case, Judgement)>,
+    /// The outcome for each cell that has been tested, so that none is tested twice.
+    validated: BTreeMap<Cell, (Case, Judgement)>,
 }
 
-impl Jury<'_> {
+impl Validator<'_> {
+    /// Tests a cell, unless it has been tested, and returns its worst judgement over the targets.
     fn judge(&mut self, cell: Cell) -> Result<Judgement> {
         let (Tune { targets, outline, .. }, trials) = (self.tune, self.trials);
         let bounds: Vec<_> = targets.iter().map(|target| target.bounds(&outline.metrics()[target.metric])).collect();
-        if !self.heard.contains_key(&cell)
+        if !self.validated.contains_key(&cell)
             && let Some((case, checks)) =
                 judge(&self.screened[&cell].0, &bounds, trials, (trials, outline.max_trials), self.watcher)?
         {
-            self.heard
+            self.validated
                 .insert(cell, (case, checks.iter().map(|it| it.judgement).fold(Judgement::Holds, Judgement::max)));
         }
-        Ok(self.heard.get(&cell).map_or(Judgement::Undecided, |(_, judgement)| *judgement))
+        Ok(self.validated.get(&cell).map_or(Judgement::Undecided, |(_, judgement)| *judgement))
     }
 
-    /// The case of the grid that wins a race.
+    /// Tests a race's leaders, and returns the winning case of the grid with its verdict.
     fn winner(&mut self, race: &Race) -> Result<(usize, Setting)> {
-        for runner in race.runners.iter().take(TRIES) {
-            let worst = |worst: Judgement, &condition| self.judge((condition, runner.case)).map(|it| it.max(worst));
-            if race.conditions.iter().try_fold(Judgement::Holds, worst)? == Judgement::Holds || runner.score.least > 1.0
+        for contender in race.contenders.iter().take(MAX_CONFIRMATIONS) {
+            let worst = |worst: Judgement, &condition| self.judge((condition, contender.case)).map(|it| it.max(worst));
+            if race.conditions.iter().try_fold(Judgement::Holds, worst)? == Judgement::Holds
+                || contender.score.lower > 1.0
             {
                 break;
             }
         }
-        // A neighbour that is heard only now may prove better than the race made it look.
+        // Looking for a neighbour across the target tests more cases, and one of them may become the best. So repeat
+        // until the best stays the same.
         let (case, judgement, beyond) = loop {
-            let best @ (case, judgement) = self.best_heard(race);
+            let best @ (case, judgement) = self.best_validated(race);
             let beyond = match race.conditions[..] {
-                [only] if judgement == Judgement::Fails => self.beyond(only, case)?,
+                [only] if judgement == Judgement::Fails => self.neighbour_across_target(only, case)?,
                 _ => None,
             };
-            if self.best_heard(race) == best {
+            if self.best_validated(race) == best {
                 break (case, judgement, beyond);
             }
         };
@@ -67,8 +73,9 @@ impl Jury<'_> {
         Ok((case, Setting { condition, beyond, ..setting }))
     }
 
-    /// The first in the race's order that holds. Failing that, the nearest of those with the best judgement.
-    fn best_heard(&self, race: &Race) -> (usize, Judgement) {
+    /// The best of the tested cases: the first in the race's order that meets the targets or, failing that, the one
+    /// with the smallest miss among those with the best judgement.
+    fn best_validated(&self, race: &Race) -> (usize, Judgement) {
         let metrics = self.tune.outline.metrics();
         let miss = |played: &Case| {
             let miss =
@@ -79,23 +86,24 @@ impl Jury<'_> {
             race.conditions.iter().try_fold(
                 (case, Judgement::Holds, 0.0),
                 |(_, worst, most): (_, _, f64), &condition| {
-                    let (played, judgement) = self.heard.get(&(condition, case))?;
+                    let (played, judgement) = self.validated.get(&(condition, case))?;
                     let miss = if *judgement == Judgement::Holds { 0.0 } else { miss(played) };
                     Some((case, worst.max(*judgement), most.max(miss)))
                 },
             )
         };
-        let heard = race.runners.iter().chain(&race.dropped).filter_map(|runner| standing(runner.case));
-        let best = heard.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2)));
-        best.map_or((race.runners[0].case, Judgement::Undecided), |(case, judgement, _)| (case, judgement))
+        let validated = race.contenders.iter().chain(&race.dropped).filter_map(|contender| standing(contender.case));
+        let best = validated.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2)));
+        best.map_or((race.contenders[0].case, Judgement::Undecided), |(case, judgement, _)| (case, judgement))
     }
 
-    /// The next value of some number, if that misses the only target on its other side.
-    fn beyond(&mut self, condition: usize, case: usize) -> Result<Option<usize>> {
+    /// Finds a neighbour of `case` in the grid that misses the target on the opposite side, which shows that one step
+    /// jumps over the target. `None` if there are several targets.
+    fn neighbour_across_target(&mut self, condition: usize, case: usize) -> Result<Option<usize>> {
         let [target] = &self.tune.targets[..] else { return Ok(None) };
-        let side = |jury: &Self, case: usize| {
-            let (played, _) = jury.heard.get(&(condition, case))?;
-            Some(target.side(played.estimate(&jury.tune.outline.metrics()[target.metric]).estimate?))
+        let side = |validator: &Self, case: usize| {
+            let (played, _) = validator.validated.get(&(condition, case))?;
+            Some(target.side(played.estimate(&validator.tune.outline.metrics()[target.metric]).estimate?))
         };
         for next in self.tune.grid.neighbours(case).into_iter().filter(|it| self.tune.legal.binary_search(it).is_ok()) {
             if self.judge((condition, next))? == Judgement::Fails
@@ -110,7 +118,7 @@ impl Jury<'_> {
 
 impl Tune {
     /// Confirms each race's winner, and adds the verdict to the results.
-    pub(super) fn settle(
+    pub(super) fn confirm_winners(
         &self,
         races: &[Race],
         screened: &Screened,
@@ -118,21 +126,21 @@ impl Tune {
         results: &mut Results,
         watcher: &Watcher<'_>,
     ) -> Result<()> {
-        let mut jury = Jury { tune: self, screened, trials, watcher, heard: BTreeMap::new() };
-        let mut winners = races.iter().map(|race| jury.winner(race)).collect::<Result<Vec<_>>>()?;
+        let mut validator = Validator { tune: self, screened, trials, watcher, validated: BTreeMap::new() };
+        let mut winners = races.iter().map(|race| validator.winner(race)).collect::<Result<Vec<_>>>()?;
         for (cell, case) in screened.keys().zip(&mut results.cases) {
-            if let Some((fresh, _)) = jury.heard.remove(cell) {
+            if let Some((fresh, _)) = validator.validated.remove(cell) {
                 *case = fresh;
             }
         }
         let answers = if self.each { winners.clone() } else { vec![winners.remove(0)] };
         let (case, best) = answers[0].clone();
         results.met = answers.iter().all(|(_, setting)| setting.judgement == Judgement::Holds);
-        let is_at_a_loss = |setting: &Setting| setting.judgement != Judgement::Holds && setting.beyond.is_none();
-        let doubtful = answers.iter().filter(|(_, setting)| !self.each || is_at_a_loss(setting));
-        results.warnings.extend(few(doubtful.flat_map(|(case, _)| self.edges(*case)), "such remark"));
+        let is_unexplained_miss = |setting: &Setting| setting.judgement != Judgement::Holds && setting.beyond.is_none();
+        let doubtful = answers.iter().filter(|(_, setting)| !self.each || is_unexplained_miss(setting));
+        results.warnings.extend(first_few(doubtful.flat_map(|(case, _)| self.edge_warnings(*case)), "such remark"));
         if !results.met && !self.each && !watcher.control.is_stopped() {
-            results.parts.extend(self.levers(case, watcher));
+            results.parts.extend(self.sensitivity_at(case, watcher));
         }
 
         let stored = |&Target { metric, low, high, .. }: &Target| results::Target {
@@ -140,12 +148,12 @@ impl Tune {
             low: low.is_finite().then_some(low),
             high: high.is_finite().then_some(high),
         };
-        let others = races[0].runners.iter().chain(&races[0].dropped).filter(|it| it.case != case && !self.each);
+        let others = races[0].contenders.iter().chain(&races[0].dropped).filter(|it| it.case != case && !self.each);
         let runners_up = others.take(RUNNERS_UP.div_ceil(self.conditions.len()).max(2));
         results.tuning = Some(Tuning {
             targets: self.targets.iter().map(stored).collect(),
             best,
-            runners_up: runners_up.map(|runner| self.label(runner.case)).collect(),
+            runners_up: runners_up.map(|contender| self.label(contender.case)).collect(),
             by_condition: winners.into_iter().map(|(_, setting)| setting).collect(),
             each: self.each,
             scenario: self.tuned(&answers)?,
@@ -153,10 +161,11 @@ impl Tune {
         Ok(())
     }
 
-    /// The scenario with the one answer, or with each condition's as a variant.
+    /// The text of `tuned.toml`: the scenario with the winning setting or, with `--each`, with a variant for each
+    /// condition.
     fn tuned(&self, answers: &[(usize, Setting)]) -> Result<String> {
         let scenario = &self.outline.scenario;
-        let mut tuned = scenario.clone().with_own_effort();
+        let mut tuned = scenario.clone().without_stopping_flags();
         let variant = |(condition, (case, _)): (&Candidate, &(usize, Setting))| {
             let own = |key: &String| Entry { key: key.clone(), place: None, value: condition.scenario.value_at(key) };
             let changes = condition.varied.iter().map(own).chain(self.grid.changes(*case)).collect();
@@ -175,15 +184,16 @@ impl Tune {
     }
 
     /// A warning for each number that won at an end of its range, where it could have gone further.
-    fn edges(&self, case: usize) -> Vec<String> {
+    fn edge_warnings(&self, case: usize) -> Vec<String> {
         let edge = |(axis, position): (&Axis, usize)| {
             let numbers: Vec<f64> = axis.values.iter().map(Value::number).collect::<Option<_>>()?;
-            let (least, most) = match self.outline.scenario.kind_at(&axis.key)? {
-                Kind::Rate => (0.0, 1.0),
-                Kind::Fraction(range) => {
-                    (crate::fraction::to_float(*range.start()), crate::fraction::to_float(*range.end()))
-                }
-                kind => kind.range().map_or((f64::MIN, f64::MAX), |range| (*range.start() as f64, *range.end() as f64)),
+            let kind = self.outline.scenario.kind_at(&axis.key)?;
+            let (least, most) = if matches!(kind, Kind::Rate) {
+                (0.0, 1.0)
+            } else if let Kind::Fraction(range) = kind {
+                (crate::fraction::to_float(*range.start()), crate::fraction::to_float(*range.end()))
+            } else {
+                kind.range().map_or((f64::MIN, f64::MAX), |range| (*range.start() as f64, *range.end() as f64))
             };
             let won = numbers[position];
             let is_edge = (won > least && numbers.iter().all(|other| *other >= won))
@@ -195,12 +205,13 @@ impl Tune {
         self.grid.axes.iter().zip(self.grid.positions(case)).filter_map(edge).collect()
     }
 
-    /// What else would move the first target's metric from the nearest setting.
-    fn levers(&self, case: usize, watcher: &Watcher<'_>) -> Option<Results> {
+    /// A sensitivity analysis around `case`, to show which other keys would move the first target's metric.
+    fn sensitivity_at(&self, case: usize, watcher: &Watcher<'_>) -> Option<Results> {
         let nearest = Candidate::base(&self.outline.scenario).at(&self.grid, case).ok()?.scenario;
-        let base = Candidate::base(&nearest.with_default_effort());
-        let levers = Sensitivity::within(&base, &|param| !param.section.is_policy(), 10_000, &self.terms).ok()??;
-        let levers = levers.results(watcher).ok()?;
-        Some(Results { headline: self.targets[0].metric, ..levers.into_part() })
+        let base = Candidate::base(&nearest.without_stopping_rule());
+        let sensitivity =
+            Sensitivity::of_params(&base, &|param| !param.section.is_policy(), 10_000, &self.options).ok()??;
+        let sensitivity = sensitivity.results(watcher).ok()?;
+        Some(Results { headline: self.targets[0].metric, ..sensitivity.into_part() })
     }
 }

@@ -1,4 +1,5 @@
-//! The four agents that every game has, from the most careless to the best.
+//! The ladder: the four agents that every built-in game has, from the weakest to the strongest, and the `policy.name`
+//! key that picks one.
 
 use crate::error::{Error, Result};
 use crate::model::{self, Unsolved, unsolvable};
@@ -9,6 +10,7 @@ words! {
 }
 
 impl Agent {
+    /// The name and description of each agent, as a game declares them to the registry.
     pub fn ladder() -> Vec<model::Agent> {
         let manners = ["is careless", "always does the same", "follows a few rules of thumb", "has learnt these rules"];
         let declare = |(agent, manner): (&Self, &str)| model::Agent {
@@ -26,12 +28,13 @@ impl Agent {
         })
     }
 
-    /// Reads the keys that the fixed agent goes by.
+    /// Runs `read` to read the fixed agent's policy keys, which are marked as unused under any other agent.
     pub fn read_choices<'a, T>(self, sheet: &mut Sheet<'a>, read: impl FnOnce(&mut Sheet<'a>) -> T) -> T {
         sheet.under(Section::Choices, |sheet| sheet.used_if(self == Self::Fixed, read))
     }
 
-    /// For the modes whose exact means follow the agent step by step.
+    /// Checks that a mode can compute exact means by following this agent through every roll. That needs an agent that
+    /// never chooses at random, and cannot find optimal play.
     pub fn check_solvable(self, optimal: bool) -> Result<(), Unsolved> {
         match self {
             _ if optimal => Err(Unsolved::Refused(
@@ -39,7 +42,7 @@ impl Agent {
                     .help("leave it out, and try --set policy.name=expert"),
             )),
             Self::Novice => Err(unsolvable("the novice chooses at random")),
-            _ => Ok(()),
+            Self::Fixed | Self::Steady | Self::Expert => Ok(()),
         }
     }
 }

@@ -1,66 +1,75 @@
-//! How an expert learns its habits: by playing the case in private, and changing a habit only for a real gain.
+//! Rehearsal: how an expert learns its habits (a few discrete policy settings) for a case, by hill climbing.
 //!
-//! What is learnt depends on nothing but how the private trials go. Their dice come from a seed that no scenario can
-//! name, so the habits are the same in every run and never fit the trials that are counted.
+//! Each step races every change of one habit against the current habits, on common random numbers. A sequential test on
+//! the paired differences in score accepts a candidate, drops it, or plays more trials.
+//!
+//! Rehearsal uses a fixed seed that no scenario can set. So the habits are the same in every run, and are never fitted
+//! to the trials that are reported.
 
 use crate::dice::{Seed, Streams};
 use crate::engine::{Control, Stopped};
 use crate::model::Habit;
 
-/// A gain in the score that rehearsal must not miss: half a point. One of under half this is not worth a change.
-const WORTHWHILE: f64 = 0.005;
-/// In standard errors: how far above nothing a gain must be, to be taken for real.
-const PROOF: f64 = 3.0;
-/// In standard errors: how far below [`WORTHWHILE`] a gain must be, to be given up on.
-const DISPROOF: f64 = 2.5;
-/// Trials before the evidence is first looked at. Each later look comes after half as many again.
-const FIRST_LOOK: u64 = 200;
+/// The smallest gain in mean score that rehearsal must not miss: half a percentage point of win rate. A gain of under
+/// half this is never accepted.
+const WORTHWHILE_GAIN: f64 = 0.005;
+/// A candidate is accepted when its mean gain is this many standard errors above zero.
+const ACCEPT_Z: f64 = 3.0;
+/// A candidate is dropped when its mean gain is this many standard errors below [`WORTHWHILE_GAIN`].
+const DROP_Z: f64 = 2.5;
+/// The number of trials before the first test. Each later batch adds 50% to the trials played so far.
+const FIRST_BATCH: u64 = 200;
 
-/// A choice that is learnt. Both its name and each way's are for the reports, as in "drives safe".
-pub struct Dilemma<H: 'static> {
+/// One habit to learn, with its alternatives. `H` is the game's struct of habits. Reports print the name of the habit
+/// and of the chosen alternative together, as in "drives safe".
+pub struct HabitOptions<H: 'static> {
     pub choice: &'static str,
-    /// Each sets the same parts of the habits, which no other dilemma touches.
+    /// The alternatives. They must all set the same fields of `H`, and no other `HabitOptions` may set those fields.
     pub ways: &'static [Way<H>],
 }
 
+/// One alternative: its name, and a function that sets it in the habits.
 type Way<H> = (&'static str, fn(&mut H));
 
-/// How a private trial went.
-pub struct Rehearsed {
-    /// On a scale where a win is worth 1.
+/// The result of one rehearsal trial.
+pub struct TrialScore {
+    /// The value to maximise, on a scale where a win is worth 1.
     pub score: f64,
-    /// About how many rolls it took.
+    /// Roughly how many rolls the trial took, which is charged to the budget.
     pub rolls: u64,
 }
 
-pub fn describe<H: Copy + PartialEq>(habits: &H, dilemmas: &[Dilemma<H>]) -> Vec<Habit> {
-    let habit = |dilemma: &Dilemma<H>| {
+/// Names the alternative that `habits` takes from each set of options, for reports.
+pub fn describe<H: Copy + PartialEq>(habits: &H, habit_options: &[HabitOptions<H>]) -> Vec<Habit> {
+    let habit = |habit_options: &HabitOptions<H>| {
         let (way, _) =
-            dilemma.ways.iter().find(|way| changed(*habits, way) == *habits).expect("habits are among the ways");
-        Habit::new(dilemma.choice, *way)
+            habit_options.ways.iter().find(|way| with_way(*habits, way) == *habits).expect("habits are among the ways");
+        Habit::new(habit_options.choice, *way)
     };
-    dilemmas.iter().map(habit).collect()
+    habit_options.iter().map(habit).collect()
 }
 
-/// Changes one habit at a time, until no change is a gain or `budget` rolls have been made.
+/// Improves `habits` one change at a time, until no single change is a gain or `budget` rolls have been made. `play`
+/// plays one trial with the given habits and dice.
 pub fn rehearse<H: Copy + PartialEq>(
     mut habits: H,
-    dilemmas: &[Dilemma<H>],
+    habit_options: &[HabitOptions<H>],
     budget: u64,
     control: &Control,
-    play: impl Fn(&H, Streams) -> Rehearsed,
+    play: impl Fn(&H, Streams) -> TrialScore,
 ) -> Result<H, Stopped> {
     let mut rehearsal = Rehearsal { play, rolls_left: budget, control };
     loop {
-        let rivals = dilemmas.iter().flat_map(|dilemma| dilemma.ways).map(|way| changed(habits, way));
-        match rehearsal.improve_on(&habits, rivals.filter(|rival| *rival != habits))? {
+        let candidates =
+            habit_options.iter().flat_map(|habit_options| habit_options.ways).map(|way| with_way(habits, way));
+        match rehearsal.improve_on(&habits, candidates.filter(|candidate| *candidate != habits))? {
             Some(better) => habits = better,
             None => return Ok(habits),
         }
     }
 }
 
-fn changed<H>(mut habits: H, (_, change): &Way<H>) -> H {
+fn with_way<H>(mut habits: H, (_, change): &Way<H>) -> H {
     change(&mut habits);
     habits
 }
@@ -72,72 +81,78 @@ struct Rehearsal<'a, F> {
 }
 
 impl<F> Rehearsal<'_, F> {
-    /// Plays the rivals beside the habits, on the same dice, until one has proved better or none can be.
-    fn improve_on<H: Copy>(&mut self, habits: &H, rivals: impl Iterator<Item = H>) -> Result<Option<H>, Stopped>
+    /// Plays each candidate and `habits` on the same dice, in growing batches. Returns the best candidate with a
+    /// significant gain, or `None` once every candidate is dropped or the budget is spent.
+    fn improve_on<H: Copy>(&mut self, habits: &H, candidates: impl Iterator<Item = H>) -> Result<Option<H>, Stopped>
     where
-        F: Fn(&H, Streams) -> Rehearsed,
+        F: Fn(&H, Streams) -> TrialScore,
     {
-        let mut rivals: Vec<_> = rivals.map(|rival| (rival, Gains::default())).collect();
-        let mut trials = 0..FIRST_LOOK;
-        while !rivals.is_empty() && self.rolls_left > 0 {
+        let mut candidates: Vec<_> = candidates.map(|candidate| (candidate, PairedDifferences::default())).collect();
+        let mut trials = 0..FIRST_BATCH;
+        while !candidates.is_empty() && self.rolls_left > 0 {
             for trial in trials.clone() {
-                self.control.go_on()?;
-                let usual = self.score(habits, trial);
-                rivals.iter_mut().for_each(|(rival, gains)| gains.add(self.score(rival, trial) - usual));
+                self.control.check_stopped()?;
+                let baseline = self.score(habits, trial);
+                candidates
+                    .iter_mut()
+                    .for_each(|(candidate, differences)| differences.add(self.score(candidate, trial) - baseline));
                 if self.rolls_left == 0 {
                     break;
                 }
             }
-            let proven = rivals.iter().filter(|(_, gains)| gains.are_proven());
-            if let Some((best, _)) = proven.max_by(|(_, one), (_, other)| one.mean().total_cmp(&other.mean())) {
+            let significant = candidates.iter().filter(|(_, differences)| differences.is_significant_gain());
+            if let Some((best, _)) = significant.max_by(|(_, one), (_, other)| one.mean().total_cmp(&other.mean())) {
                 return Ok(Some(*best));
             }
-            rivals.retain(|(_, gains)| gains.may_be_worthwhile());
+            candidates.retain(|(_, differences)| differences.may_be_worthwhile());
             trials = trials.end..trials.end + trials.end / 2;
         }
         Ok(None)
     }
 
+    /// Plays one trial, charges its rolls to the budget, and returns its score.
     fn score<H>(&mut self, habits: &H, trial: u64) -> f64
     where
-        F: Fn(&H, Streams) -> Rehearsed,
+        F: Fn(&H, Streams) -> TrialScore,
     {
-        let Rehearsed { score, rolls } = (self.play)(habits, Seed::new(u64::MAX).trial(trial));
+        let TrialScore { score, rolls } = (self.play)(habits, Seed::new(u64::MAX).trial(trial));
         self.rolls_left = self.rolls_left.saturating_sub(rolls.max(1));
         score
     }
 }
 
-/// By how much a rival has outscored the habits, trial by trial.
+/// Running sums of a candidate's score less the current habits' score on the same trial.
 #[derive(Default)]
-struct Gains {
+struct PairedDifferences {
     trials: f64,
     sum: f64,
-    squares: f64,
+    sum_of_squares: f64,
 }
 
-impl Gains {
+impl PairedDifferences {
     fn add(&mut self, gain: f64) {
         self.trials += 1.0;
         self.sum += gain;
-        self.squares += gain * gain;
+        self.sum_of_squares += gain * gain;
     }
 
     fn mean(&self) -> f64 {
         self.sum / self.trials
     }
 
-    /// It allows for as many unseen wins as a worthwhile gain would take, so that a quiet start settles nothing.
+    /// A conservative standard error of the mean, from the uncentred sum of squares. That sum has a floor, as if a
+    /// share [`WORTHWHILE_GAIN`] of the trials had differed by a whole win. Without the floor, a first batch of ties
+    /// would give an error of zero and drop the candidate.
     fn standard_error(&self) -> f64 {
-        self.squares.max(WORTHWHILE * self.trials).sqrt() / self.trials
+        self.sum_of_squares.max(WORTHWHILE_GAIN * self.trials).sqrt() / self.trials
     }
 
-    fn are_proven(&self) -> bool {
-        self.mean() > (PROOF * self.standard_error()).max(WORTHWHILE / 2.0)
+    fn is_significant_gain(&self) -> bool {
+        self.mean() > (ACCEPT_Z * self.standard_error()).max(WORTHWHILE_GAIN / 2.0)
     }
 
     fn may_be_worthwhile(&self) -> bool {
-        self.mean() + DISPROOF * self.standard_error() > WORTHWHILE
+        self.mean() + DROP_Z * self.standard_error() > WORTHWHILE_GAIN
     }
 }
 
@@ -148,18 +163,18 @@ mod tests {
     use super::*;
     use crate::dice::{Chance, Dice};
 
-    const BET: [Dilemma<bool>; 1] =
-        [Dilemma { choice: "bets", ways: &[("low", |high| *high = false), ("high", |high| *high = true)] }];
+    const BET: [HabitOptions<bool>; 1] =
+        [HabitOptions { choice: "bets", ways: &[("low", |high| *high = false), ("high", |high| *high = true)] }];
 
-    /// In how many of 100 games a high bet is learnt, when it turns one trial in ten into a toss-up that it wins more
-    /// often by `gain` over all.
+    /// In how many of 100 independent rehearsals the high bet is learnt, when it adds `gain` to the win rate. Only one
+    /// trial in ten can be won, so most paired differences are zero.
     fn times_learnt(gain: f64) -> usize {
         let learns = |game: &u32| {
             let play = |&is_high: &bool, streams: Streams| {
                 let is_toss_up = streams.scene(3 * game).chance(Chance::new(0.1));
                 let chance = Chance::new(if is_high { 0.5 + 10.0 * gain } else { 0.5 });
                 let wins = is_toss_up && streams.scene(3 * game + 1 + u32::from(is_high)).chance(chance);
-                Rehearsed { score: f64::from(u8::from(wins)), rolls: 1 }
+                TrialScore { score: f64::from(u8::from(wins)), rolls: 1 }
             };
             rehearse(false, &BET, u64::MAX, &Control::default(), play).unwrap()
         };
@@ -174,7 +189,7 @@ mod tests {
 
     #[test]
     fn a_certain_gain_that_is_too_small_to_matter_changes_nothing() {
-        let play = |&is_high: &bool, _| Rehearsed { score: if is_high { 0.001 } else { 0.0 }, rolls: 1 };
+        let play = |&is_high: &bool, _| TrialScore { score: if is_high { 0.001 } else { 0.0 }, rolls: 1 };
         assert_eq!(rehearse(false, &BET, u64::MAX, &Control::default(), play), Ok(false));
     }
 
@@ -183,7 +198,7 @@ mod tests {
         let played = Cell::new(0);
         let play = |_: &bool, _| {
             played.set(played.get() + 1);
-            Rehearsed { score: 0.0, rolls: 100 }
+            TrialScore { score: 0.0, rolls: 100 }
         };
         rehearse(false, &BET, 950, &Control::default(), play).unwrap();
         assert_eq!(played.get(), 10);

@@ -1,4 +1,7 @@
-//! A designer's own tactics, which overrule any agent.
+//! A designer's tactics: the scenario's `[[policy.rule]]` rows, which override any agent's choices.
+//!
+//! The rows form a decision list. Each has a `when` condition and sets some options, and for each option the first
+//! matching row wins. `O` is the game's type of order: one option with its value, such as "drive carelessly".
 
 use std::sync::Arc;
 
@@ -10,7 +13,7 @@ use crate::model::{Breakdown, Cell, TACTICS, Topic};
 use crate::params::{Conditions, Data, Expression, Field, Kind, Scope, Section, Sheet, Value, Variables, Word};
 use crate::text;
 
-/// Something that a tactic may set, and how its value becomes one of the game's orders.
+/// An option that a tactic may set: its name, its type, and how to turn its value into one of the game's orders.
 pub struct TacticOption<O> {
     name: &'static str,
     kind: Kind,
@@ -24,12 +27,14 @@ impl<O: 'static> TacticOption<O> {
         Self { name, kind, read: Box::new(read) }
     }
 
-    /// A number or a switch, which is worked out in play.
+    /// An option whose value is an expression over the variables of `scope`, evaluated during play to a number or a
+    /// boolean.
     pub fn expression(name: &'static str, scope: &Arc<Scope>, order: fn(Expression) -> O) -> Self {
         let scope = Arc::clone(scope);
         Self::new(name, Kind::Expression(Arc::clone(&scope)), move |value| Some(order(compile(&scope, value))))
     }
 
+    /// An option whose value is the name of a variant of the enum `C`.
     pub fn choice<C: Word + 'static>(name: &'static str, order: fn(C) -> O) -> Self {
         Self::new(name, Kind::choice(C::names()), move |value| value.word().map(order))
     }
@@ -42,21 +47,23 @@ fn compile(scope: &Scope, value: &Value) -> Expression {
 /// The scenario's `[[policy.rule]]`s.
 pub struct Tactics<O> {
     rules: Vec<Tactic<O>>,
-    /// The `when` of every rule. `None` if there are no rules.
+    /// Every rule's `when`, compiled together. `None` if there are no rules.
     conditions: Option<Conditions>,
 }
 
 struct Tactic<O> {
     when: Value,
-    /// Each with the option that it sets.
+    /// Each order, paired with a one-member set that holds the index of its option.
     orders: Vec<(Options, O)>,
 }
 
 small_set! {
+    /// A set of options, each as its index in the game's list of [`TacticOption`]s.
     struct Options(u32);
 }
 
 impl<O> Tactics<O> {
+    /// Declares the key `policy.rule`, reads its rows and compiles their conditions. Errors are recorded in `sheet`.
     pub fn read(scope: &Arc<Scope>, options: &[TacticOption<O>], sheet: &mut Sheet<'_>) -> Self {
         let names = text::or_list(&options.iter().map(|option| option.name).collect::<Vec<_>>());
         let when = Field::optional("when", Kind::Expression(Arc::clone(scope)));
@@ -75,9 +82,9 @@ impl<O> Tactics<O> {
             Tactic { when, orders }
         };
         let rules: Vec<_> = rows.items().iter().map(tactic).collect();
-        if let Some(idle) = rules.iter().position(|rule| rule.orders.is_empty()) {
+        if let Some(empty) = rules.iter().position(|rule| rule.orders.is_empty()) {
             let error = Error::new("this rule chooses nothing").help(format!("set one of {names}"));
-            sheet.refuse_key("policy.rule", Some(idle), error);
+            sheet.refuse_key("policy.rule", Some(empty), error);
         }
         let tests: Vec<_> = rules.iter().map(|rule| rule.when.clone()).collect();
         let conditions = (!tests.is_empty()).then(|| scope.compile_conditions(&tests));
@@ -91,13 +98,14 @@ impl<O> Tactics<O> {
         self.rules.is_empty()
     }
 
-    /// All that they may ever order.
+    /// Every order of every rule, whatever its condition.
     pub fn orders(&self) -> impl Iterator<Item = &O> {
         self.rules.iter().flat_map(|rule| &rule.orders).map(|(_, order)| order)
     }
 
-    /// Gives each option's order from the first matching rule that sets it. `obey` says whether that choice is being
-    /// made now. Returns the rules that decided something.
+    /// Passes `obey` each option's order from the first matching rule that sets the option. `obey` carries out the
+    /// order and returns true, or returns false if that choice is not being made now. Returns the rules that decided
+    /// something.
     #[inline]
     pub fn apply(&self, variables: impl Variables, mut obey: impl FnMut(&O, &[i64]) -> bool) -> Fired {
         let (values, mut decided, mut fired) = (variables.values(), Options::NONE, Fired::NONE);
@@ -115,6 +123,8 @@ impl<O> Tactics<O> {
         fired
     }
 
+    /// The table of how often each rule fired per trial, or `None` if there are no rules. `noun` is the game's word for
+    /// a trial, such as "expedition".
     pub fn breakdown(&self, firings: &Firings, trials: u64, noun: &str) -> Option<Breakdown> {
         let labels = (1..)
             .zip(&self.rules)

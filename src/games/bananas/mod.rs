@@ -1,5 +1,7 @@
-//! Dungeons & Bananas: a party rolls pools of red, blue and yellow dice to empty a pile of stones before trouble
-//! passes its limit.
+//! Dungeons & Bananas: a party rolls pools of red, blue and yellow dice to empty a pile of stones before trouble passes
+//! its limit.
+//!
+//! This file registers the game and its three modes, and connects its rules, agents and reports to the simulator.
 
 mod agents;
 mod parameters;
@@ -20,7 +22,7 @@ use self::rules::adventure::{self, Adventure};
 use self::rules::event::Log;
 use self::rules::party::Purses;
 use self::rules::player::Player;
-use self::rules::position::{Position, Scene};
+use self::rules::position::{ChallengeSetup, Position};
 use self::rules::{campaign, challenge};
 use super::agents::Agent;
 use super::built_ins;
@@ -79,6 +81,7 @@ pub fn game() -> Game {
     }
 }
 
+/// Reads a scenario's rules and policy, and returns the named mode, ready to play.
 fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     use parameters::Mode;
 
@@ -86,20 +89,20 @@ fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     let (rules, policy) = (Rules::read(mode, sheet), Policy::read(mode, sheet));
     sheet.verdict()?;
     Ok(match mode {
-        Mode::Challenge => Arc::new(BoundMode { trial: OneChallenge(Scene::first(&rules, 1)), rules, policy }),
+        Mode::Challenge => Arc::new(BoundMode { trial: OneChallenge(ChallengeSetup::first(&rules, 1)), rules, policy }),
         Mode::Adventure => Arc::new(BoundMode { trial: OneAdventure, rules, policy }),
         Mode::Campaign => Arc::new(BoundMode { trial: OneCampaign, rules, policy }),
     })
 }
 
-/// What one trial of a mode is. The three modes differ in nothing else.
+/// Plays one trial of a mode. This is the only way in which the three modes differ.
 trait Trial: Send + Sync {
     type Outcome: Outcome;
 
     fn play(&self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Self::Outcome;
 }
 
-struct OneChallenge(Scene);
+struct OneChallenge(ChallengeSetup);
 struct OneAdventure;
 struct OneCampaign;
 
@@ -108,8 +111,8 @@ impl Trial for OneChallenge {
 
     #[inline]
     fn play(&self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Self::Outcome {
-        let scene = if rules.targets.have_dice() { self.0.set_up(rules, &mut streams.scene(1)) } else { self.0 };
-        let (position, stones) = (&mut Position::new(rules.party, scene), &mut Purses::default());
+        let challenge = if rules.targets.have_dice() { self.0.set_up(rules, &mut streams.scene(1)) } else { self.0 };
+        let (position, stones) = (&mut Position::new(rules.party, challenge), &mut Purses::default());
         challenge::play(rules, position, stones, player, &mut streams.scene(0), &mut streams.agent_dice(0), log).outcome
     }
 }
@@ -130,6 +133,7 @@ impl Trial for OneCampaign {
     }
 }
 
+/// A mode together with one scenario's rules and policy.
 struct BoundMode<T> {
     trial: T,
     rules: Rules,
@@ -175,7 +179,7 @@ impl<T: Trial> Play for BoundMode<T> {
     #[inline]
     fn count(&self, habits: &Habits, streams: Streams, counters: &mut Counters) -> T::Outcome {
         let Self { trial, rules, policy } = self;
-        let outcome = if policy.is_only_keys() {
+        let outcome = if policy.is_fixed_without_tactics() {
             trial.play(rules, &policy.fixed, streams, counters)
         } else {
             trial.play(rules, &Players { policy, habits }, streams, counters)

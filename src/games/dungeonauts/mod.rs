@@ -1,4 +1,6 @@
 //! Dungeonauts: a salvage company works gigs to stay ahead of its debts, while its best employees outgrow it.
+//!
+//! This file registers the game and its two modes, and connects its rules, agents and reports to the simulator.
 
 mod agents;
 mod parameters;
@@ -69,6 +71,7 @@ pub fn game() -> Game {
     }
 }
 
+/// Reads a scenario's rules and policy, and returns the named mode, ready to play.
 fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     let is_season = mode == "season";
     let (rules, policy) = (Rules::read(is_season, sheet), Policy::read(is_season, sheet));
@@ -89,6 +92,8 @@ struct SeasonMode {
 }
 
 impl SeasonMode {
+    /// Plays one season. Each week has its own random stream, so that variants of the rules get the same dice at the
+    /// start of every week (common random numbers).
     fn play(&self, habits: &Choices, streams: Streams, log: impl Log) -> season::Outcome {
         let players = Players::new(&self.rules, &self.policy, habits, streams.agent_dice(1));
         Season::new(&self.rules, streams.scene(1), players, log).play(|season, week| {
@@ -111,12 +116,12 @@ impl Play for SeasonMode {
             Agent::Expert => {
                 expert::habits(&self.rules, control, |habits, streams, rolls| self.play(habits, streams, rolls))
             }
-            _ => Ok(Choices::THRIFTY),
+            Agent::Novice | Agent::Fixed | Agent::Steady => Ok(Choices::THRIFTY),
         }
     }
 
     fn describe(&self, habits: &Choices) -> Vec<Habit> {
-        if self.policy.agent == Agent::Expert { describe(habits, &expert::IN_A_SEASON) } else { Vec::new() }
+        if self.policy.agent == Agent::Expert { describe(habits, &expert::SEASON_HABITS) } else { Vec::new() }
     }
 
     fn blind_spots(&self, habits: &Choices) -> Vec<String> {

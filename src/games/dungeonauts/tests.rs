@@ -1,4 +1,4 @@
-//! Each rule, played with scripted dice.
+//! Tests of the rules of Dungeonauts, mostly with scripted dice.
 
 use super::agents::choices::{Choices, Smuggle};
 use super::agents::players::Players;
@@ -14,9 +14,10 @@ use crate::params::{Sheet, Word};
 use crate::scenario::Scenario;
 
 type Game = Season<'static, Scripted, Players<'static, Scripted>, ()>;
+/// The first dungeonaut's seat.
 const FIRST: Seat = HACKER + 1;
 
-/// A plain move by someone at +1: no suggestion, no highlight, and the two dice.
+/// The scripted dice of a move by an employee with a stat of +1: no suggestion, no highlight, and two faces.
 const STRONG: [i32; 4] = [0, 0, 6, 6];
 const WEAK: [i32; 4] = [0, 0, 4, 4];
 const MISS: [i32; 4] = [0, 0, 1, 1];
@@ -33,6 +34,7 @@ fn game(changes: &[&str]) -> Game {
 }
 
 impl Game {
+    /// Scripts the next dice.
     fn with(&mut self, faces: &[i32]) -> &mut Self {
         self.dice = Scripted::new(faces);
         self
@@ -47,6 +49,7 @@ impl Game {
         &mut self.company.staff[seat]
     }
 
+    /// Makes a move whose two dice total `dice`, and returns the employee afterwards.
     fn makes(&mut self, seat: Seat, dice: i32, followed: bool, highlighted: bool) -> Employee {
         let throw = Throw { dice, followed, highlighted };
         self.company.staff[seat].make_move(self.rules, &self.player, (seat, Purpose::Gig), 0, throw, &mut ());

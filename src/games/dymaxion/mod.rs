@@ -1,5 +1,7 @@
-//! Destination Dymaxion: explorers cross a globe of triangles, gaining flow when they roll well and curbers when
-//! they do not.
+//! Destination Dymaxion: explorers cross a globe of triangles, gaining flow (a bonus to later rolls) when they roll
+//! well and curbers (afflictions such as fatigue) when they do not.
+//!
+//! This file registers the game, and implements [`Play`] for its two modes, `crawl` and `attempts`.
 
 mod agents;
 mod parameters;
@@ -75,6 +77,8 @@ pub fn game() -> Game {
     }
 }
 
+/// Reads a scenario's parameters and returns the mode, ready to play. Both modes' keys are always declared, and the
+/// other mode's are marked as unused.
 fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     let is_crawl = mode == "crawl";
     let (rolls, policy) = (RollRules::read(is_crawl, sheet), Policy::read(is_crawl, sheet));
@@ -89,10 +93,11 @@ fn bind(mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
     Ok(Arc::new(CrawlMode { party: Party::new(&rules), rules, policy, changed }))
 }
 
+/// Mode `crawl`, with one case's parameters.
 struct CrawlMode {
     rules: Rules,
     policy: Policy,
-    /// As it sets out.
+    /// The starting party, built once and copied for each trial.
     party: Party,
     /// The keys that are not at their defaults.
     changed: Vec<String>,
@@ -103,6 +108,7 @@ impl CrawlMode {
         let (mut dice, starts) = (streams.scene(0), &self.rules.setup.starts);
         let (start, players) =
             (starts[dice.pick(starts.len())], Players::new(&self.policy, habits, streams.agent_dice(0)));
+        // Each day has its own random streams, which keeps the dice of two cases in step (common random numbers).
         Crawl::new(&self.rules, &self.party, start, dice, players, log).play(|crawl, day| {
             (crawl.dice, crawl.player.agent_dice) = (streams.scene(day), streams.agent_dice(day));
         })
@@ -116,7 +122,7 @@ impl Play for CrawlMode {
 
     fn ranges(&self) -> Vec<(&str, RangeInclusive<i32>)> {
         let Rules { setup, rolls, .. } = &self.rules;
-        // The party sets out even if its start is all that it needs.
+        // The first day is played even if `setup.zones` is 1, so a second zone can always be reached.
         vec![("days", 0..=setup.days), ("zones", 1..=setup.zones.max(2)), ("peak_flow", 0..=rolls.max_flow)]
     }
 
@@ -125,12 +131,12 @@ impl Play for CrawlMode {
             Agent::Expert => {
                 expert::crawl_habits(&self.rules, control, |habits, streams| self.play(habits, streams, ()))
             }
-            _ => Ok(Choices::CAREFUL),
+            Agent::Novice | Agent::Fixed | Agent::Steady => Ok(Choices::CAREFUL),
         }
     }
 
     fn describe(&self, habits: &Choices) -> Vec<Habit> {
-        if self.policy.agent == Agent::Expert { describe(habits, &expert::ON_A_CRAWL) } else { Vec::new() }
+        if self.policy.agent == Agent::Expert { describe(habits, &expert::CRAWL_HABITS) } else { Vec::new() }
     }
 
     fn blind_spots(&self, habits: &Choices) -> Vec<String> {
@@ -168,14 +174,15 @@ impl Play for CrawlMode {
     }
 
     fn not_modelled(&self) -> Vec<String> {
-        remarks::idle_options(&self.rules).map(|(_, name)| name).collect()
+        remarks::unmodelled_options(&self.rules).map(|(_, name)| name).collect()
     }
 
-    fn parts_of_the_party(&self) -> Vec<WhatIf> {
+    fn party_ablations(&self) -> Vec<WhatIf> {
         seats::without_each_part(&self.rules)
     }
 }
 
+/// Mode `attempts`, with one case's parameters.
 struct AttemptsMode {
     session: Session,
     policy: Policy,
@@ -205,12 +212,12 @@ impl Play for AttemptsMode {
             Agent::Expert => {
                 expert::session_habits(&self.session, control, |habits, streams| self.play(habits, streams, ()))
             }
-            _ => Ok(Choices::CAREFUL),
+            Agent::Novice | Agent::Fixed | Agent::Steady => Ok(Choices::CAREFUL),
         }
     }
 
     fn describe(&self, habits: &Choices) -> Vec<Habit> {
-        if self.policy.agent == Agent::Expert { describe(habits, &expert::IN_A_SESSION) } else { Vec::new() }
+        if self.policy.agent == Agent::Expert { describe(habits, &expert::SESSION_HABITS) } else { Vec::new() }
     }
 
     fn blind_spots(&self, habits: &Choices) -> Vec<String> {

@@ -1,4 +1,5 @@
-//! Counts how often each block, row and option comes up, and sets that beside the text.
+//! Code coverage for a game file: counts how often each block runs, each table row is used and each option is offered
+//! or chosen, and attaches those counts to lines of the source.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +10,14 @@ use crate::model::{Annotated, AnnotatedFile, Use};
 use crate::vm::bytecode::{Code, Probe};
 use crate::vm::interpreter::Observer;
 
-pub struct Marks<'a> {
-    /// By mark and value.
+/// An observer that counts the hits of each coverage [`Probe`]. It also ends a trial when the run is stopped.
+pub struct ProbeCounts<'a> {
+    /// The hit counts, by the probe's index and the value that it reported.
     times: BTreeMap<(usize, i64), u64>,
     control: &'a Control,
 }
 
-impl Observer for Marks<'_> {
+impl Observer for ProbeCounts<'_> {
     fn is_cancelled(&self) -> bool {
         self.control.is_stopped()
     }
@@ -25,13 +27,14 @@ impl Observer for Marks<'_> {
     }
 }
 
-impl<'a> Marks<'a> {
+impl<'a> ProbeCounts<'a> {
     pub fn new(control: &'a Control) -> Self {
         Self { times: BTreeMap::new(), control }
     }
 
+    /// Returns the text of each of the game's files, with the counts for its lines.
     pub fn annotated(&self, code: &Code, trials: u64) -> Annotated {
-        // By place, value and label: the times, and for an option the times that it was offered.
+        // Maps (span, probe's value, label) to (hit count, times offered). Only an option has the second count.
         let mut uses = BTreeMap::<(Span, i64, String), (u64, Option<u64>)>::new();
         let (program, times) =
             (&code.program, |mark: usize, value: i64| self.times.get(&(mark, value)).copied().unwrap_or(0));
@@ -46,7 +49,8 @@ impl<'a> Marks<'a> {
                 }
                 Probe::Row(table) => {
                     let (written, rows) = (&program.tables[table], &code.objects[code.tables[table] as usize].items);
-                    // A scenario's own rows have no lines, so they stand at the table's name.
+                    // If a scenario changed the number of rows, they no longer match the file's lines, so their counts
+                    // are shown at the table's name.
                     let is_as_written = rows.len() == written.rows.len();
                     for (place, &row) in rows.iter().enumerate() {
                         let span = if is_as_written { written.rows[place].span } else { written.name.span };

@@ -1,4 +1,6 @@
-//! One thread's share of a game file's trials, and the choice of what plays them.
+//! Tiered execution of one thread's trials. A worker starts in the bytecode interpreter, measures what a trial costs,
+//! and switches to compiled code if the remaining trials will repay the compilation. A trial that the compiled code
+//! bails out of is played again by the interpreter.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,9 +18,9 @@ use crate::model::Counts;
 use crate::vm::interpreter::Machine;
 use crate::vm::tabulation::SharedTables;
 
-/// What all the cases of one game have in common.
+/// The program and the caches that all cases of one game share.
 pub struct Shared {
-    /// Without any tactics.
+    /// The checked rules, without any tactics.
     pub program: Arc<Program>,
     pub tables: SharedTables,
     pub school: School,
@@ -37,7 +39,7 @@ impl Shared {
 }
 
 impl BoundMode {
-    /// Refuses a back end that was asked for by name and cannot play these rules.
+    /// Returns an error if `--backend compiled` was given and these rules cannot be compiled.
     pub(super) fn check_backend(&self, control: &Control) -> Result<(), Error> {
         if control.backend != Some(Backend::Compiled) {
             return Ok(());
@@ -58,48 +60,52 @@ fn cannot_compile(cause: &impl std::fmt::Display) -> Error {
         .help("leave out `--backend compiled`, and they are interpreted, with the same results")
 }
 
-/// Who plays a worker's trials.
-enum Chosen {
-    /// Too little has been interpreted to tell what a trial costs.
-    NotYet,
+/// What executes a worker's trials.
+enum Tier {
+    /// Too few trials have been interpreted to estimate what a trial costs.
+    Undecided,
     Interpreter,
     Compiled(Box<Compiled>),
 }
 
-pub struct Playing<'a> {
+/// Plays one thread's trials of one case.
+pub struct TieredWorker<'a> {
     mode: &'a BoundMode,
-    shift: WorkerContext<'a>,
+    context: WorkerContext<'a>,
     machine: Machine<'a>,
+    /// The agents, unless the bytecode makes the choices itself.
     seated: Option<Seated<'a>>,
     tracks: Tracks<'a>,
-    /// The trials that have been interpreted, and their passes of loops and calls.
+    /// How many trials have been interpreted.
     trials: u64,
+    /// The loop passes and calls in all the interpreted trials.
     work: u64,
-    chosen: Chosen,
+    tier: Tier,
 }
 
-impl<'a> Playing<'a> {
-    pub fn new(mode: &'a BoundMode, seated: Option<Seated<'a>>, shift: WorkerContext<'a>) -> Self {
+impl<'a> TieredWorker<'a> {
+    pub fn new(mode: &'a BoundMode, seated: Option<Seated<'a>>, context: WorkerContext<'a>) -> Self {
         Self {
             seated,
             mode,
-            shift,
+            context,
             machine: mode.machine(&mode.code),
-            tracks: Tracks::new(&mode.code, &mode.tactics, shift.control),
+            tracks: Tracks::new(&mode.code, &mode.tactics, context.control),
             trials: 0,
             work: 0,
-            chosen: Chosen::NotYet,
+            tier: Tier::Undecided,
         }
     }
 
-    /// Plays trials from the start of the range, up to one that is left to the interpreter.
+    /// Plays trials in compiled code, and removes them from the front of `trials`. Stops at the first that it bails out
+    /// of. Plays none if this worker is interpreting.
     fn play_compiled(&mut self, seed: Seed, trials: &mut Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
-        if matches!(self.chosen, Chosen::NotYet) {
-            self.chosen = self.choose().map_err(|cause| Fault { trial: trials.start, cause })?;
+        if matches!(self.tier, Tier::Undecided) {
+            self.tier = self.choose_tier().map_err(|cause| Fault { trial: trials.start, cause })?;
         }
-        let Chosen::Compiled(compiled) = &mut self.chosen else { return Ok(()) };
+        let Tier::Compiled(compiled) = &mut self.tier else { return Ok(()) };
         if !compiled.copy_tables(self.machine.cached_tables()) {
-            self.chosen = Chosen::Interpreter;
+            self.tier = Tier::Interpreter;
             return Ok(());
         }
         while !trials.is_empty() {
@@ -114,44 +120,49 @@ impl<'a> Playing<'a> {
         Ok(())
     }
 
-    fn choose(&self) -> Result<Chosen, Error> {
+    /// Chooses the tier, by comparing the estimated time to interpret the remaining trials with the time to compile.
+    fn choose_tier(&self) -> Result<Tier, Error> {
         use Parameters::{Folded, Loaded};
 
-        /// Roughly, in nanoseconds: to interpret a pass of a loop or a call, and to set up code that is compiled already.
-        const STEP: u64 = 25;
-        const SETTING_UP: u64 = 500_000;
-        /// A case has code of its own when it would take so many times as long as compiling that does.
+        /// Roughly how long the interpreter takes for one loop pass or call, in nanoseconds.
+        const STEP_TIME: u64 = 25;
+        /// Roughly how long it takes to instantiate a module that is already compiled, in nanoseconds.
+        const INSTANTIATION_TIME: u64 = 500_000;
+        /// A case gets its own module, with its parameters folded in as constants, if interpreting the case would take
+        /// this many times as long as compiling it.
         const WORTH_FOLDING: u64 = 100;
 
         let (WorkerContext { control, trials }, code, compiler) =
-            (self.shift, &self.mode.code, &self.mode.shared.compiler);
-        let Some(runtime) = control.runtime else { return Ok(Chosen::Interpreter) };
+            (self.context, &self.mode.code, &self.mode.shared.compiler);
+        let Some(runtime) = control.runtime else { return Ok(Tier::Interpreter) };
         let compiled = match control.backend {
             Some(Backend::Interpreted) => Err(NotCompiled::NotWorthIt),
             Some(Backend::Compiled) => compiler.instantiate(runtime, code, Folded, || true),
-            None if self.trials < 8 && self.work < 10_000 => return Ok(Chosen::NotYet),
+            None if self.trials < 8 && self.work < 10_000 => return Ok(Tier::Undecided),
             None => {
-                // While one thread compiles, the others wait.
-                let (threads, each) = (rayon::current_num_threads() as u64, STEP * (2 + self.work / self.trials));
-                let (ahead, price) = (trials.saturating_mul(each) / threads, Compiler::estimated_time(code));
-                if ahead > WORTH_FOLDING * price {
+                // The other threads wait while one compiles, so the comparison is in wall-clock time.
+                let (threads, trial_time) =
+                    (rayon::current_num_threads() as u64, STEP_TIME * (2 + self.work / self.trials));
+                let (time_left, compile_time) =
+                    (trials.saturating_mul(trial_time) / threads, Compiler::estimated_time(code));
+                if time_left > WORTH_FOLDING * compile_time {
                     compiler.instantiate(runtime, code, Folded, || true)
-                } else if ahead > SETTING_UP {
-                    compiler.instantiate(runtime, code, Loaded, || control.affords(price * threads / each))
+                } else if time_left > INSTANTIATION_TIME {
+                    compiler.instantiate(runtime, code, Loaded, || control.affords(compile_time * threads / trial_time))
                 } else {
                     Err(NotCompiled::NotWorthIt)
                 }
             }
         };
         match compiled {
-            Ok(compiled) => Ok(Chosen::Compiled(Box::new(compiled))),
+            Ok(compiled) => Ok(Tier::Compiled(Box::new(compiled))),
             Err(NotCompiled::Failed(cause)) if control.backend.is_some() => Err(cannot_compile(&cause)),
-            Err(_) => Ok(Chosen::Interpreter),
+            Err(_) => Ok(Tier::Interpreter),
         }
     }
 }
 
-impl Worker<Counts> for Playing<'_> {
+impl Worker<Counts> for TieredWorker<'_> {
     fn play(&mut self, seed: Seed, mut trials: Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
         rows.clear();
         loop {

@@ -1,4 +1,5 @@
-//! From the values of a scenario's keys to what the rules are played with.
+//! Validates the values of a scenario's keys, and converts them to the inputs of a game file: its parameters, tables,
+//! agents and tactics.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -8,16 +9,17 @@ use strum::VariantArray;
 use super::keys::{Key, Keys};
 use crate::error::{Place, Result};
 use crate::fraction;
+use crate::language::ast::Allowed;
 use crate::language::check::Tactic;
 use crate::language::data::{Datum, percent};
 use crate::language::program::{Parameter, Program};
 use crate::language::table::{self, Share};
-use crate::language::tree::Allowed;
 use crate::params::{Data, Field, Kind, Value};
 use crate::text;
 use crate::vm::bytecode::{self, Inputs};
 
 impl Keys {
+    /// Converts `values`, which has one value for each key, in the order of [`Keys::all`].
     pub fn read(&self, program: &Program, values: &[Cow<'_, Value>]) -> Result<(Inputs, Vec<Tactic>)> {
         let (keyed, mut tactics) = (|| self.all.iter().zip(values), Vec::new());
         let parameters = program
@@ -71,12 +73,13 @@ impl Keys {
         Ok((inputs, tactics))
     }
 
-    /// An option needs no quotes.
+    /// Turns the value of a policy key into the source text of an expression. One of the `options` may be typed without
+    /// quotes, so `hold` becomes `"hold"`. Where the options are true and false, `yes` and `on` become `true`.
     fn expression(&self, value: &Value, options: &[String]) -> Place {
         let (typed, name) = (value.bare().trim().to_owned(), value.place.as_ref().map_or("policy", Place::name));
         let (folded, is_a_truth) = (text::fold(&typed), options.iter().any(|option| option == "true"));
         let is_an_option = options.iter().any(|option| text::fold(option) == folded) || typed.contains([' ', '-']);
-        // Another word of the rules may differ from an option only in its capitals.
+        // Prefer the option's own spelling: another word of the rules may differ from it only in its capitals.
         let word =
             self.words.get(&folded).map(|word| options.iter().find(|it| text::fold(it) == folded).unwrap_or(word));
         match (word.filter(|_| is_an_option && typed.parse::<i64>().is_err()), folded.as_str()) {
@@ -93,6 +96,7 @@ impl Keys {
         }
     }
 
+    /// Converts a scenario's value, already checked against `kind`, to a value of the game language.
     fn datum(&self, value: &Value, kind: &Kind) -> Datum {
         match (kind, &value.data) {
             (Kind::List(kind, _), _) => Datum::List(value.items().iter().map(|item| self.datum(item, kind)).collect()),
@@ -113,6 +117,7 @@ impl Keys {
         }
     }
 
+    /// Converts a parameter's value, and checks it against the values that the parameter's declaration allows.
     fn parameter(&self, parameter: &Parameter, key: &Key, value: &Value) -> Result<Datum> {
         check_decimals(&key.name, value)?;
         let datum = if *value == key.default { parameter.default.clone() } else { self.datum(value, &key.kind) };
@@ -127,6 +132,7 @@ impl Keys {
         Err(value.error(format!("`{}` must be {wanted}, not {}", key.name, value.as_typed())))
     }
 
+    /// Converts the rows of table number `at`. If the rules roll on the table, each result must have exactly one row.
     fn table(&self, program: &Program, at: usize, key: &Key, rows: &Value) -> Result<Vec<Vec<Datum>>> {
         let Kind::List(row, _) = &key.kind else { return Ok(Vec::new()) };
         let Kind::Record(fields) = &**row else { return Ok(Vec::new()) };
@@ -146,7 +152,7 @@ impl Keys {
                 };
                 table::results(&cell.bare()).ok_or_else(unreadable)
             };
-            if let Some((row, cause)) = table::misfit(&cells.iter().map(results).collect::<Result<Vec<_>>>()?) {
+            if let Some((row, cause)) = table::gap_or_overlap(&cells.iter().map(results).collect::<Result<Vec<_>>>()?) {
                 return Err(cells[row]
                     .error(format!("in `{}`, {cause}", key.name))
                     .at(&rows.place)
@@ -173,13 +179,12 @@ fn billionths(value: &Value) -> Option<i64> {
     fraction::from_float(value.number()?).ok()
 }
 
-/// A chance that is too small for nine decimals would be played as another.
+/// Refuses a number that does not fit in nine decimals, as rounding it would play a different chance from the one
+/// given.
 fn check_decimals(key: &str, value: &Value) -> Result<()> {
     value.items().iter().try_for_each(|item| check_decimals(key, item))?;
-    match value.data {
-        Data::Decimal(_) if billionths(value).is_none() => {
-            Err(value.error(format!("in `{key}`, {} has more than the limit of nine decimals", value.as_typed())))
-        }
-        _ => Ok(()),
+    if matches!(value.data, Data::Decimal(_)) && billionths(value).is_none() {
+        return Err(value.error(format!("in `{key}`, {} has more than the limit of nine decimals", value.as_typed())));
     }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! A game file's parameters, tables and choices, as the keys of a scenario.
+//! Describes a game file's parameters, tables and choices as scenario keys, each with a type, a default and a meaning.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -8,17 +8,17 @@ use strum::VariantArray;
 
 use crate::error::Result;
 use crate::games::fired::MAX_TACTICS;
+use crate::language::ast::{self, Allowed};
 use crate::language::data::Datum;
 use crate::language::link::key_of;
 use crate::language::program::{Parameter, Program, REQUIREMENTS, SETUP};
-use crate::vm::bytecode;
-
 use crate::language::table::{self, Holds, Table};
-use crate::language::tree::{self, Allowed, Node, Op};
+use crate::language::tree::{Expr, ExprKind, Node, Statement};
 use crate::language::types::{Type, TypeId};
 use crate::model::Agent;
 use crate::params::{Data, Entry, Field, Kind, Listing, Origin, Section, Sheet, Value};
 use crate::text;
+use crate::vm::bytecode;
 
 const MOST_ITEMS: usize = 1000;
 /// The most options that a key lists.
@@ -62,15 +62,13 @@ impl Keys {
                 .filter(|&at| matches!(keys.all[at].section, Section::Agent | Section::Tactics))
                 .collect();
             for (_, node) in program.reach([SETUP, REQUIREMENTS, mode.routine]) {
-                match &node.op {
-                    Op::Parameter(at) => used.extend([*at]),
-                    Op::Table(at) => used.extend([program.parameters.len() + at]),
-                    Op::Choose(choice) => used.extend(
-                        named(&choice.name.text)
-                            .into_iter()
-                            .chain(node.parts[3].given().and_then(|_| named("opponent"))),
-                    ),
-                    _ => {}
+                if let Node::Expr(Expr { kind: ExprKind::Parameter { index, .. }, .. }) = node {
+                    used.insert(*index);
+                } else if let Some(table) = node.as_expr().and_then(Expr::as_table) {
+                    used.insert(program.parameters.len() + table);
+                } else if let Some(choice) = node.as_statement().and_then(Statement::as_choice) {
+                    used.extend(named(&choice.name.text));
+                    used.extend(choice.opposed.as_ref().and_then(|_| named("opponent")));
                 }
             }
             keys.used.push(used);
@@ -80,24 +78,19 @@ impl Keys {
 
     fn add_policy(&mut self, program: &Program) -> Result<()> {
         let (mut has_choices, mut has_an_opponent, mut spellings) = (false, false, HashMap::new());
-        for (instance, node) in program.reach(program.modes.iter().map(|mode| mode.routine).chain([SETUP])) {
-            let (Op::Choose(choice), [options, _, _, opposed]) = (&node.op, &node.parts[..]) else { continue };
-            (has_choices, has_an_opponent) = (true, has_an_opponent || opposed.given().is_some());
+        for (instance, choice) in program.choices(program.modes.iter().map(|mode| mode.routine).chain([SETUP])) {
+            (has_choices, has_an_opponent) = (true, has_an_opponent || choice.opposed.is_some());
             let name = &choice.name.text;
             if *spellings.entry(name.to_lowercase()).or_insert(name) != name {
-                return Err(choice
-                    .name
-                    .span
-                    .error(format!("`{name}` differs from another choice only in its capitals"))
-                    .into_error(&program.sources));
+                let error =
+                    choice.name.span.error(format!("`{name}` differs from another choice only in its capitals"));
+                return Err(error.into_error(&program.sources));
             }
-            if opposed.op != Op::Truth(true) {
+            if !choice.is_always_opposed() {
                 let known = self.choices.entry(name.clone()).or_default();
-                let new: Vec<_> = known_options(program, options, instance.locals[choice.slot])
-                    .into_iter()
-                    .filter(|it| !known.contains(it))
-                    .collect();
-                known.extend(new);
+                let mut options = known_options(program, choice.options.as_ref(), instance.locals[choice.variable]);
+                options.retain(|it| !known.contains(it));
+                known.extend(options);
             }
         }
         let mut add = |name: &str, meaning: &str, section, kind, default: Value| {
@@ -234,11 +227,11 @@ fn parameter_key(
     }
 }
 
-fn origin_of(origin: tree::Origin) -> Origin {
+fn origin_of(origin: ast::Origin) -> Origin {
     match origin {
-        tree::Origin::Printed => Origin::Printed,
-        tree::Origin::Ruling => Origin::Ruling,
-        tree::Origin::Assumed => Origin::Assumed,
+        ast::Origin::Printed => Origin::Printed,
+        ast::Origin::Ruling => Origin::Ruling,
+        ast::Origin::Assumed => Origin::Assumed,
     }
 }
 
@@ -258,8 +251,8 @@ fn table_key(table: &Table) -> Key {
         let cells: Option<Vec<Datum>> = table.rows.iter().map(|row| table.value(row, at).ok()).collect();
         let kind = match column.holds {
             _ if cells.is_none() => Kind::Text,
-            Holds::Numbers if table.is_a_share(at) => Kind::Whole(0..=i32::MAX.into()),
-            Holds::Fractions if table.is_a_share(at) => Kind::Fraction(0..=i64::MAX),
+            Holds::Numbers if table.is_a_weighting(at) => Kind::Whole(0..=i32::MAX.into()),
+            Holds::Fractions if table.is_a_weighting(at) => Kind::Fraction(0..=i64::MAX),
             Holds::Fractions => Kind::Fraction(Kind::ANY_NUMBER),
             Holds::ListsOfFractions => Kind::Fraction(Kind::ANY_NUMBER).list(0..=MOST_ITEMS),
 
@@ -295,34 +288,28 @@ fn table_key(table: &Table) -> Key {
     }
 }
 
-/// As a scenario would write them. There are none if they are many, or not known before play.
-fn known_options(program: &Program, options: &Node, option: TypeId) -> Vec<String> {
-    let numbers = || options.parts.iter().map(Node::number).collect::<Option<Vec<_>>>();
-    let all: Vec<String> = match (program.types.get(option), &options.op, numbers().as_deref()) {
-        (Type::Truth, ..) => vec!["false".into(), "true".into()],
-        (Type::Word, Op::List, _) if options.parts.iter().all(|it| matches!(it.op, Op::Word(_))) => {
-            options.parts.iter().filter_map(Datum::of).map(|word| Value::from(&word).bare()).collect()
+/// A choice's options, as a scenario would write them. There are none if they are many, or not known before play.
+fn known_options(program: &Program, options: Option<&Expr>, option: TypeId) -> Vec<String> {
+    let written = |expr: &Expr| Some(Value::from(&expr.constant()?).bare());
+    let listed = options.and_then(Expr::as_list).and_then(|items| items.iter().map(written).collect::<Option<_>>());
+    let range = options.and_then(Expr::as_range).and_then(|(first, last)| Some(first.number()?..=last.number()?));
+    let all: Vec<String> = match program.types.get(option) {
+        Type::Truth => vec!["false".into(), "true".into()],
+        Type::Word => {
+            listed.or_else(|| Some(program.types.words(option)?.known.iter().cloned().collect())).unwrap_or_default()
         }
-        (Type::Word, ..) => {
-            program.types.words(option).into_iter().flat_map(|words| words.known.iter().cloned()).collect()
-        }
-        (Type::Row(table), ..) => {
+        Type::Row(table) => {
             let (table, names) = (&program.tables[table], program.tables[table].column(table::NAME));
-            table
-                .rows
-                .iter()
-                .filter_map(|row| Some(row.cells[names?].text.clone()).filter(|name| !name.is_empty()))
-                .collect()
+            let names = table.rows.iter().filter_map(|row| Some(row.cells[names?].text.clone()));
+            names.filter(|name| !name.is_empty()).collect()
         }
-        (Type::Fraction, Op::List, _) => {
-            let written = |option| Some(Value::from(&Datum::of(option)?).bare());
-            options.parts.iter().map(written).collect::<Option<_>>().unwrap_or_default()
+        Type::Number | Type::Fraction => {
+            let numbers = range.into_iter().flatten().take(MOST_OPTIONS + 1).map(|number| number.to_string());
+            listed.unwrap_or_else(|| numbers.collect())
         }
-        (_, Op::Range, Some(&[first, last])) => {
-            (first..=last).take(MOST_OPTIONS + 1).map(|number| number.to_string()).collect()
+        Type::Unknown | Type::Nothing | Type::Chance | Type::Dice | Type::List(_) | Type::Deck(_) | Type::Record(_) => {
+            Vec::new()
         }
-        (_, Op::List, Some(numbers)) => numbers.iter().map(i64::to_string).collect(),
-        _ => Vec::new(),
     };
     if all.len() > MOST_OPTIONS { Vec::new() } else { all }
 }

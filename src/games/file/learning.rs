@@ -1,9 +1,9 @@
-//! Who plays a case of a game file, and what they have learnt.
+//! Decides which agents play a case of a game file, has them trained, and caches what they have learnt.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::annotate::Marks;
+use super::annotate::ProbeCounts;
 use super::backend::Shared;
 use super::play::BoundMode;
 use crate::agents::{Manner, Players, Schooling, Seated, solve_quickly, study};
@@ -11,7 +11,7 @@ use crate::dice::{Dice, Seed};
 use crate::engine::Control;
 use crate::error::{Error, Result};
 use crate::language::program::{Program, SETUP};
-use crate::language::tree::{Node, Op};
+use crate::language::tree::Choose;
 use crate::model::{Habit, Habits, Strategy, Unsolved};
 use crate::vm::bytecode::{Agent, Code, Inputs, Purpose};
 use crate::vm::interpreter::{Asked, Machine, Player};
@@ -50,17 +50,15 @@ impl Learnt {
     }
 }
 
-fn choices(program: &Program, mode: usize) -> impl Iterator<Item = &Node> {
-    let nodes = program.reach([SETUP, program.modes[mode].routine]).map(|(_, node)| node);
-    nodes.filter(|node| matches!(node.op, Op::Choose(_)))
+fn choices(program: &Program, mode: usize) -> impl Iterator<Item = &Choose> {
+    program.choices([SETUP, program.modes[mode].routine]).map(|(_, choice)| choice)
 }
 
 fn needs_a_goal(program: &Program, mode: usize, what: &str) -> Result<()> {
     let mode = &program.modes[mode];
-    let complaint =
-        mode.name.span.error(format!("{what} must know what the players want, and this `play` does not say"));
+    let error = mode.name.span.error(format!("{what} must know what the players want, and this `play` does not say"));
     let help = "make its first line `maximise win` or `minimise turns`, with an ending or a metric of your own";
-    if mode.goal.is_some() { Ok(()) } else { Err(complaint.help(help).into_error(&program.sources)) }
+    if mode.goal.is_some() { Ok(()) } else { Err(error.help(help).into_error(&program.sources)) }
 }
 
 impl BoundMode {
@@ -72,18 +70,18 @@ impl BoundMode {
         tactics: Vec<String>,
         shared: Arc<Shared>,
     ) -> Result<Self> {
-        if inputs.have_a_player() {
-            let has_a_choice_unless = |op: Op| choices(program, mode).any(|choice| choice.parts[3].op != op);
-            (inputs.player, inputs.opponent) =
-                match (has_a_choice_unless(Op::Truth(true)), has_a_choice_unless(Op::Absent)) {
-                    (false, false) => (Agent::Fixed, Agent::Fixed),
-                    (false, true) => (inputs.opponent, inputs.opponent),
-                    (true, false) => (inputs.player, inputs.player),
-                    (true, true) => (inputs.player, inputs.opponent),
-                };
+        if inputs.need_a_player() {
+            let players_choose = choices(program, mode).any(|choice| !choice.is_always_opposed());
+            let opponent_chooses = choices(program, mode).any(|choice| choice.opposed.is_some());
+            (inputs.player, inputs.opponent) = match (players_choose, opponent_chooses) {
+                (false, false) => (Agent::Fixed, Agent::Fixed),
+                (false, true) => (inputs.opponent, inputs.opponent),
+                (true, false) => (inputs.player, inputs.player),
+                (true, true) => (inputs.player, inputs.opponent),
+            };
         }
         let best = inputs.player.max(inputs.opponent);
-        if inputs.have_a_player() {
+        if inputs.need_a_player() {
             needs_a_goal(program, mode, &format!("the {best} agent"))?;
         }
         let code = lower(program, &inputs, &[SETUP, program.modes[mode].routine], Purpose::Play)?;
@@ -158,19 +156,25 @@ impl BoundMode {
                     around_tactics
                         .map_or(Manner::Guided(Arc::clone(guide)), |best| Manner::Perfect(best, Arc::clone(guide)))
                 }
-                manner => manner.clone(),
+                manner @ (Manner::Careless
+                | Manner::Usual
+                | Manner::Guided(_)
+                | Manner::Trained(_)
+                | Manner::Perfect(..)) => manner.clone(),
             };
             habits.extend(match &sides[side] {
                 Manner::Guided(_) => players.habits(side == 1, "by rule"),
-                _ => schooling.steady.habits(side == 1, "roughly by rule"),
+                Manner::Careless | Manner::Usual | Manner::Trained(_) | Manner::Perfect(..) => {
+                    schooling.steady.habits(side == 1, "roughly by rule")
+                }
             });
         }
         Ok((players, habits))
     }
 
     pub(super) fn learnt(&self, control: &Control) -> Result<Learnt, Unsolved> {
-        control.go_on()?;
-        if !self.inputs.have_a_player() {
+        control.check_stopped()?;
+        if !self.inputs.need_a_player() {
             return Ok(Learnt::default());
         }
         let (mut players, habits) = self.schooled(control)?;
@@ -198,7 +202,7 @@ impl Script {
     ) -> Self {
         let mut recording = Recording(seated, Self(VecDeque::new()));
         if recording.0.is_some() {
-            mode.trial(machine, &mut recording, trial, &mut Marks::new(control), &mut Vec::new()).ok();
+            mode.trial(machine, &mut recording, trial, &mut ProbeCounts::new(control), &mut Vec::new()).ok();
         }
         recording.1
     }

@@ -1,8 +1,8 @@
-//! The game files that come with the program.
+//! The library: the game files that are embedded in the executable.
 
 use crate::model::Bundle;
 
-/// Embeds each game's files from its folder in `scenarios`, its own first.
+/// Embeds each game's files from its folder in `scenarios`. The `.game` file is listed first, and then its tables.
 macro_rules! bundles {
     ($($folder:literal / [$($file:literal),+]),+ $(,)?) => {
         vec![$(Bundle([$(

@@ -1,4 +1,5 @@
-//! Games that are written in game files.
+//! Turns a `.game` file into a [`Game`]: reads, links and type-checks the rules, and binds each mode to a scenario's
+//! values so that it can be played, solved or learnt.
 
 mod annotate;
 mod backend;
@@ -20,11 +21,11 @@ pub use library::library;
 
 use crate::engine::Measure;
 use crate::error::{Error, Result};
+use crate::language::ast::Aim;
 use crate::language::check::check;
 use crate::language::link::{self, Rules};
 use crate::language::program::{self, Counts, Program};
 use crate::language::table::Table;
-use crate::language::tree::Aim;
 use crate::language::types::Type;
 use crate::model::{Binding, Game, GameSource, Goal, LeavesOut, Metric, Metrics, Mode, Rulebook, Written};
 use crate::params::{Settings, Sheet};
@@ -33,8 +34,10 @@ use keys::Keys;
 use play::BoundMode;
 use reader::Files;
 
+/// A game file that has passed its checks.
 struct GameFile {
-    /// Tactics are checked along with the rules that they look into, so those are kept unchecked too.
+    /// The linked rules before type checking. A scenario's tactics refer to the rules' variables, so a case with
+    /// tactics checks these rules again, together with its tactics.
     rules: Rules,
     program: Arc<Program>,
     keys: Keys,
@@ -42,6 +45,7 @@ struct GameFile {
     shared: Arc<Shared>,
 }
 
+/// Reads and checks a game file, and describes its modes and agents.
 pub fn game(game_source: GameSource<'_>) -> Result<Game> {
     let (name, file) = GameFile::read(game_source)?;
     let (program, root) = (&file.program, file.written.bundle.root());
@@ -62,7 +66,7 @@ pub fn game(game_source: GameSource<'_>) -> Result<Game> {
 }
 
 impl GameFile {
-    /// With the game's name.
+    /// Reads, links and checks the game's files. Returns the game's name too.
     fn read(game_source: GameSource<'_>) -> Result<(String, Self)> {
         let (mut files, root) = Files::open(game_source)?;
         let name =
@@ -77,6 +81,7 @@ impl GameFile {
         Ok((name, Self { rules, keys: Keys::of(&program)?, shared: Arc::new(Shared::of(&program)), program, written }))
     }
 
+    /// Describes one `play` block for the rest of the program: its name, its metrics and the cost of a trial.
     fn mode(&self, mode: &program::Mode) -> Mode {
         let (program, name) = (&self.program, mode.name.text.to_lowercase());
         let column = |figure: usize| mode.figures.iter().position(|it| *it == figure).unwrap_or(0);
@@ -119,6 +124,7 @@ impl GameFile {
         }
     }
 
+    /// Declares the mode's keys on `sheet`, and lowers the rules to bytecode with the values of those keys.
     fn bound(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<BoundMode> {
         let mode =
             self.program.modes.iter().position(|it| it.name.text.to_lowercase() == mode).expect("a mode of this game");

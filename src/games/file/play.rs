@@ -1,8 +1,9 @@
-//! One mode of a game file, under one case's parameters.
+//! [`BoundMode`]: one mode of a game file, lowered to bytecode with one case's parameters. It plays single trials, and
+//! implements [`Binding`], through which experiments run, replay, solve and annotate the case.
 
 use std::sync::Arc;
 
-use super::backend::{Playing, Shared};
+use super::backend::{Shared, TieredWorker};
 use super::learning::{Learnt, Script};
 use super::{annotate, tracks};
 use crate::dice::Seed;
@@ -19,15 +20,18 @@ use crate::vm::interpreter::{Context, Machine, Observer, Player};
 use crate::vm::lower::lower;
 
 pub struct BoundMode {
+    /// The bytecode for ordinary trials, lowered for [`Purpose::Play`].
     pub code: Code,
     pub shared: Arc<Shared>,
     pub inputs: Inputs,
+    /// An index into the program's modes.
     pub mode: usize,
     /// The `when` of each `[[policy.rule]]`.
     pub tactics: Vec<String>,
 }
 
 impl BoundMode {
+    /// Runs the game's top-level `require` lines against the inputs, and then lowers the mode.
     pub fn new(
         program: Arc<Program>,
         mode: usize,
@@ -35,7 +39,7 @@ impl BoundMode {
         tactics: &[Tactic],
         shared: Arc<Shared>,
     ) -> Result<Self> {
-        if !program.routines[REQUIREMENTS].body.parts.is_empty() {
+        if !program.routines[REQUIREMENTS].body.statements.is_empty() {
             let (code, streams) = (lower(&program, &inputs, &[REQUIREMENTS], Purpose::Play)?, Seed::new(0).trial(0));
             Machine::new(&code).play(Context {
                 dice: &mut streams.scene(0),
@@ -54,19 +58,22 @@ impl BoundMode {
         &self.code.program.modes[self.mode]
     }
 
+    /// Returns an interpreter for `code` that shares the game's cache of outcome tables.
     pub fn machine<'a>(&'a self, code: &'a Code) -> Machine<'a> {
         Machine::new(code).sharing(&self.shared.tables)
     }
 
+    /// Lowers this mode again for another purpose, such as narration.
     pub fn code_to(&self, purpose: Purpose) -> Result<Code> {
         lower(&self.code.program, &self.inputs, &[SETUP, self.mode().routine], purpose)
     }
 
-    /// About what a trial costs, in Bananas challenges, going by the loops and calls of the first few.
+    /// Estimates what a trial costs, from the loop passes and calls in the first few trials. The unit is the cost of
+    /// one trial of `bananas/challenge`.
     pub fn cost(&self) -> u64 {
         const WORK_IN_A_CHALLENGE: u64 = 10;
         const ENOUGH: u64 = 5000;
-        let (mut machine, mut work, mut trials) = (self.machine(&self.code).with_most_passes(ENOUGH), 0, 0);
+        let (mut machine, mut work, mut trials) = (self.machine(&self.code).with_iteration_limit(ENOUGH), 0, 0);
         while trials < 20 && work < ENOUGH {
             self.trial(&mut machine, &mut (), (Seed::new(0), trials), &mut (), &mut Vec::new()).ok();
             (work, trials) = (work + machine.work(), trials + 1);
@@ -74,7 +81,7 @@ impl BoundMode {
         1 + work / (WORK_IN_A_CHALLENGE * trials)
     }
 
-    /// Adds the trial's metrics to `rows`, and returns its ending.
+    /// Plays one trial, appends its metrics to `rows`, and returns its ending.
     pub fn trial(
         &self,
         machine: &mut Machine<'_>,
@@ -84,11 +91,12 @@ impl BoundMode {
         rows: &mut Vec<i64>,
     ) -> Result<Option<usize>, Fault> {
         let streams = seed.trial(trial);
-        let table = Context { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), observer };
-        let ending = machine.play_with(table, player).map_err(|cause| Fault { trial, cause })?;
+        let context = Context { dice: &mut streams.scene(0), agent_dice: streams.agent_dice(0), observer };
+        let ending = machine.play_with(context, player).map_err(|cause| Fault { trial, cause })?;
         self.add_row(trial, ending, |global| machine.global(global), rows).map(|()| ending)
     }
 
+    /// Appends the metrics of a finished trial to `rows`. `value_of` gives the final value of a global.
     #[inline]
     pub fn add_row(
         &self,
@@ -104,6 +112,7 @@ impl BoundMode {
     }
 }
 
+/// An observer that writes the events of a trial into the story of a replay.
 struct Narrator<'a> {
     story: &'a mut Story,
     tactics: &'a [String],
@@ -154,8 +163,8 @@ impl Binding for BoundMode {
         Vec::new()
     }
 
-    fn worker<'a>(&'a self, habits: &'a Habits, shift: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(Playing::new(self, Learnt::within(habits).seated(&self.code), shift))
+    fn worker<'a>(&'a self, habits: &'a Habits, context: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
+        Box::new(TieredWorker::new(self, Learnt::within(habits).seated(&self.code), context))
     }
 
     fn replay(
@@ -216,15 +225,16 @@ impl Binding for BoundMode {
 
     fn annotate(&self, habits: &Habits, seed: Seed, trials: u64, control: &Control) -> Option<Annotated> {
         let code = self.code_to(Purpose::Annotate).ok()?;
-        let (mut machine, mut marks, mut row) = (Machine::new(&code), annotate::Marks::new(control), Vec::new());
+        let (mut machine, mut marks, mut row) = (Machine::new(&code), annotate::ProbeCounts::new(control), Vec::new());
         let (as_written, mut seated) = (self.code.as_written(), Learnt::within(habits).seated(&self.code));
-        let mut understudy = Machine::new(&self.code).following(&as_written);
+        let mut recording_machine = Machine::new(&self.code).following(&as_written);
         for trial in 0..trials {
-            let script = &mut Script::of(self, &mut understudy, &mut seated, (seed, trial), control);
+            let script = &mut Script::of(self, &mut recording_machine, &mut seated, (seed, trial), control);
             row.clear();
-            // These dice are not the run's, so they may meet a rare fault that it did not. What came before it counts.
+            // Annotated code rolls each die in place of drawing from outcome tables, so its trials differ from the
+            // run's and may meet a rare fault that the run did not. The counts up to such a fault are kept.
             self.trial(&mut machine, script, (seed, trial), &mut marks, &mut row).ok();
-            control.go_on().ok()?;
+            control.check_stopped().ok()?;
         }
         Some(marks.annotated(&code, trials))
     }

@@ -1,4 +1,5 @@
-//! Finds a game's files, and keeps the text of each that it reads.
+//! Loads the files that a game names in `extends` and in its tables, from the disk, the library or saved results. The
+//! text of each is kept in a [`Bundle`], so that the game can be played again without the disk.
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
@@ -11,21 +12,23 @@ use crate::language::source::{MAX_BYTES, Reader, Source};
 use crate::model::{Bundle, GameSource};
 use crate::text;
 
-/// What the keys of the library's files start with, in the bundle of a game that extends one.
+/// The prefix of a library file's key, in the bundle of a game that extends it: `library:/pig.game`.
 const LIBRARY: &str = "library:/";
 
+/// The [`Reader`] for one game. A file's key is its path from the folder of the game's root file.
 pub struct Files<'a> {
     game_source: GameSource<'a>,
-    /// The folder of the game's own file.
+    /// The folder of the game's root file.
     folder: PathBuf,
+    /// The text of each file that has been read so far.
     read: Bundle,
     paths: Vec<PathBuf>,
-    /// Each file's key in the bundle, by the name that it is shown under.
+    /// Each file's key in the bundle, by the name that messages show for the file.
     keys: HashMap<String, String>,
 }
 
 impl<'a> Files<'a> {
-    /// With the game's own file.
+    /// Returns the reader, and the text of the game's root file.
     pub fn open(game_source: GameSource<'a>) -> Result<(Self, Source)> {
         let (folder, root) = match game_source {
             GameSource::File(path, _) => {
@@ -43,11 +46,12 @@ impl<'a> Files<'a> {
         files.source(&root).map(|root| (files, root))
     }
 
-    /// All that was read, and the real paths of what was read from the disk.
+    /// Returns the text of every file that was read, and the canonical paths of the files that came from the disk.
     pub fn finish(self) -> (Bundle, Vec<PathBuf>) {
         (self.read, self.paths)
     }
 
+    /// Loads the file with this key, and adds it to the bundle.
     fn source(&mut self, key: &str) -> Result<Source> {
         let path = self.folder.join(key);
         let (name, held) = match (self.game_source, key.strip_prefix(LIBRARY)) {
@@ -75,22 +79,23 @@ impl<'a> Files<'a> {
         if matches!(disk.kind(path), Some(FileKind::Folder | FileKind::Special)) {
             return Err(disk.name(path).err().unwrap_or_else(|| missing(path, disk)));
         }
-        // Twice the limit, as UTF-16 takes that.
+        // Allow twice the limit, as UTF-16 takes two bytes for each ASCII character.
         let bytes = disk.read(path, 2 * MAX_BYTES + 3)?.ok_or_else(|| missing(path, disk))?;
         if bytes.len() > 2 * MAX_BYTES + 2 {
             return Err(too_large(&name));
         }
+        // The signatures of ZIP (.xlsx, .docx, .ods) and of OLE (.xls, .doc).
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(Error::new(format!("{name} is an office program's own kind of file"))
                 .help("save a table as CSV, and rules as plain text"));
         }
-        // The page's draft of a new file is not on the disk yet.
+        // A new file that is being edited in the browser is not on the disk yet, so it has no canonical path.
         self.paths.push(disk.canonical(path).unwrap_or_else(|| path.to_owned()));
         encoding::decode_written(&name, &bytes)
     }
 
-    /// The key of a file that `from` names.
-    fn beside(&self, from: &str, name: &str) -> String {
+    /// Resolves the path `name`, as written in the file `from`, to a key. `.` and `..` are resolved in the text alone.
+    fn resolve(&self, from: &str, name: &str) -> String {
         let mut parts: Vec<&str> =
             if name.starts_with('/') { vec!["", ""] } else { self.keys[from].split('/').collect() };
         parts.pop();
@@ -108,7 +113,7 @@ impl<'a> Files<'a> {
 impl Reader for Files<'_> {
     fn rules(&mut self, from: &str, name: &str) -> Result<Source> {
         if name.to_lowercase().ends_with(".game") {
-            return self.source(&self.beside(from, name));
+            return self.source(&self.resolve(from, name));
         }
         let library = library();
         let wanted = text::fold(&format!("library/{}", name.trim_start_matches("library/")));
@@ -136,11 +141,11 @@ impl Reader for Files<'_> {
         {
             return Err(outside());
         }
-        let key = self.beside(from, name);
-        // A link may lead out too.
+        let key = self.resolve(from, name);
+        // A symbolic link could also lead out of the folder.
         if let GameSource::File(_, disk) = self.game_source {
             let canonical = |key: &str| disk.canonical(&Path::new(".").join(&self.folder).join(key));
-            if canonical(&self.beside(from, "."))
+            if canonical(&self.resolve(from, "."))
                 .zip(canonical(&key))
                 .is_some_and(|(home, real)| !real.starts_with(home))
             {
@@ -155,6 +160,7 @@ fn too_large(name: &str) -> Error {
     Error::new(format!("{name} is larger than the limit of 1 MiB for a game file or a table"))
 }
 
+/// The error for a file that does not exist, with a suggestion if a file nearby or in the library has a similar name.
 fn missing(path: &Path, disk: &Disk) -> Error {
     let error = Error::new(format!("there is no file called {}", path.display()));
     let (name, files) = (path.file_name().unwrap_or_default().to_string_lossy(), disk.names_beside(path));

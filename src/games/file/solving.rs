@@ -1,8 +1,9 @@
-//! The exact answer for a case of a game file.
+//! Solves one case of a game file exactly. It hands the case to the solver in [`crate::exact`], checks that the answer
+//! can be trusted, and turns it into a [`Solution`] with named metrics and warnings.
 
 use std::sync::Arc;
 
-use super::annotate::Marks;
+use super::annotate::ProbeCounts;
 use super::play::BoundMode;
 use crate::agents::Players;
 use crate::dice::Seed;
@@ -15,13 +16,14 @@ use crate::text;
 use crate::vm::bytecode::{Agent, Code, Purpose};
 use crate::vm::liveness::Liveness;
 
-/// An answer that may be off by more than this share of itself is not given.
-const MOST_DOUBT: f64 = 1e-6;
-const SAMPLING: &str = "`tabletune run SCENARIO --precision 0.001` estimates it as closely as you like";
-const LEARNING: &str = "`tabletune run SCENARIO --set policy.name=expert` estimates what good play comes to";
+/// An answer is refused if its relative error could be larger than this.
+const MOST_RELATIVE_ERROR: f64 = 1e-6;
+const SAMPLING_HELP: &str = "`tabletune run SCENARIO --precision 0.001` estimates it as closely as you like";
+const LEARNING_HELP: &str = "`tabletune run SCENARIO --set policy.name=expert` estimates what good play comes to";
 
 impl BoundMode {
-    /// `watched` names the variables that its positions must hold for a player to look at.
+    /// Runs liveness analysis on `code`, and calls `work` with the resulting [`Problem`]. `watched` names the variables
+    /// that an agent observes, which must stay in the solver's states even if the rules never read them again.
     pub(super) fn as_a_problem<T>(
         &self,
         code: &Code,
@@ -37,42 +39,48 @@ impl BoundMode {
         work(Problem { code, liveness, mode: self.mode(), tables: &self.shared.tables, control })
     }
 
+    /// Returns this case with the optimal agent on both sides.
     pub(super) fn played_perfectly(&self) -> Result<Self, Error> {
         self.with_agent(Agent::Optimal, &self.code.program, self.tactics.clone())
     }
 
+    /// Computes the optimal policy for each side that the optimal agent plays. `players` makes the other side's
+    /// choices.
     pub(super) fn best_play(&self, players: &Players, control: &Control) -> Result<BestPlay, Unsolved> {
         self.as_a_problem(&self.code, &players.watched(), control, |problem| {
             let solved = problem.solve(Effort::Full, &|| players.answering(&self.code, self.open_sides()));
             let help = "the expert learns to play well without solving it: --set policy.name=expert";
             Ok(solved
-                .map_err(|refusal| refused(refusal, "this game is too large to play perfectly", help))?
+                .map_err(|refusal| refusal_error(refusal, "this game is too large to play perfectly", help))?
                 .best_play())
         })
     }
 
+    /// Computes the exact mean of each metric under the case's agents, and its distribution where that can be listed.
     pub(super) fn solution(&self, control: &Control) -> Result<Solution, Unsolved> {
         let ((players, _), open) = (self.schooled(control)?, self.open_sides());
-        // What a player has learnt is tied to the code for play.
-        let own = (!self.inputs.have_a_player()).then(|| self.code_to(Purpose::Solve)).transpose()?;
+        // A learnt policy is tied to the bytecode for play, so the rules are lowered again only if there is no such
+        // policy.
+        let own = (!self.inputs.need_a_player()).then(|| self.code_to(Purpose::Solve)).transpose()?;
         let code = own.as_ref().unwrap_or(&self.code);
-        let help = if open.contains(&true) { LEARNING } else { SAMPLING };
+        let help = if open.contains(&true) { LEARNING_HELP } else { SAMPLING_HELP };
         self.look_for_faults(&players, control)?;
         let (figures, is_cut, fallbacks) = self.as_a_problem(code, &players.watched(), control, |problem| {
             let solved = problem.solve(Effort::Full, &|| players.answering(code, open));
             let figures =
                 solved.and_then(|solved| Ok((solved.figures()?, solved.is_cut(), Vec::from_iter(solved.fallbacks()))));
-            figures.map_err(|refusal| refused(refusal, "this game is too large to solve", help))
+            figures.map_err(|refusal| refusal_error(refusal, "this game is too large to solve", help))
         })?;
         self.check_limits(&figures)?;
-        // Each roll of exploding dice may lose this much of its chance, and the losses add up over a trial.
-        let doubt = if is_cut { figures.steps * crate::vm::odds::TAIL } else { 0.0 };
-        if doubt > MOST_DOUBT {
+        // Truncating a roll of exploding dice drops up to `TAIL` of its probability, and these errors add up over a
+        // trial.
+        let error_bound = if is_cut { figures.steps * crate::vm::odds::TAIL } else { 0.0 };
+        if error_bound > MOST_RELATIVE_ERROR {
             let cause = "this game rolls so often that the rarest results of its exploding dice, which are left out, could matter";
             return Err(Error::new(cause).help(help).into());
         }
-        let digits = (doubt > 0.0).then(|| (-doubt.log10()).floor() as u8);
-        let mut solution = Solution { digits, ..self.named(figures, is_cut) };
+        let digits = (error_bound > 0.0).then(|| (-error_bound.log10()).floor() as u8);
+        let mut solution = Solution { digits, ..self.solution_from(figures, is_cut) };
         let cut = "Exploding dice are followed until less than 10^-12 of a roll's chance is left, one in a trillion.";
         let overruled = "Your tactics overrule perfect play wherever they apply.";
         let warnings = [(is_cut, cut), (open[0] && !self.tactics.is_empty(), overruled)];
@@ -89,28 +97,34 @@ impl BoundMode {
         Ok(solution)
     }
 
-    /// The solver skips what cannot bear on the figures, such as a `say` or a value that is never read. A fault there
-    /// stops a run all the same, so some trials are played in full.
+    /// Plays some trials in full, and returns the first fault. The solver skips code that cannot affect the metrics,
+    /// such as a `say` or a value that is never read, but a fault in that code would still stop a run.
     fn look_for_faults(&self, players: &Players, control: &Control) -> Result<(), Unsolved> {
         const TRIALS: u64 = 2000;
         const WORK: u64 = 500_000;
-        let mut machine = self.machine(&self.code).with_most_passes(WORK);
+        let mut machine = self.machine(&self.code).with_iteration_limit(WORK);
         let (mut seated, mut work) = (Some(players.seated(&self.code)), 0);
         for trial in 0..TRIALS {
-            let played =
-                self.trial(&mut machine, &mut seated, (Seed::new(0), trial), &mut Marks::new(control), &mut Vec::new());
-            control.go_on()?;
+            let played = self.trial(
+                &mut machine,
+                &mut seated,
+                (Seed::new(0), trial),
+                &mut ProbeCounts::new(control),
+                &mut Vec::new(),
+            );
+            control.check_stopped()?;
             work += machine.work();
             match played {
                 _ if work > WORK => break,
                 Ok(_) => {}
-                Err(fault) => return Err(flawed(fault.cause)),
+                Err(fault) => return Err(fault_error(fault.cause)),
             }
         }
         Ok(())
     }
 
-    /// A metric may pass its limit on the way, as it may in a run, but may not end there.
+    /// Returns an error if a metric can end past its limit. As in a run, it may pass the limit in the middle of a
+    /// trial.
     fn check_limits(&self, figures: &Figures) -> Result<(), Unsolved> {
         let program = &self.code.program;
         for ((&figure, mean), odds) in self.mode().figures.iter().zip(&figures.means).zip(&figures.odds) {
@@ -121,24 +135,31 @@ impl BoundMode {
                 vec![*mean as i64]
             };
             if let Some(&total) = totals.iter().find(|&&total| !program.is_within_its_limit(global, total)) {
-                return Err(flawed(program.misfit(global, total)));
+                return Err(fault_error(program.limit_error(global, total)));
             }
         }
         Ok(())
     }
 
-    fn named(&self, Figures { means, odds, .. }: Figures, is_cut: bool) -> Solution {
+    /// Names the solver's figures, computes the ratios, and warns of distributions that cannot be listed. `is_cut` says
+    /// whether exploding dice were truncated.
+    fn solution_from(&self, Figures { means, odds, .. }: Figures, is_cut: bool) -> Solution {
         let (program, figures, mut solution) = (&self.code.program, &self.mode().figures, Solution::default());
         let (mut endless, mut too_many) = (Vec::new(), Vec::new());
         for ((&figure, mean), odds) in figures.iter().zip(means).zip(odds) {
             let (figure, scale) = (&program.figures[figure], program.scale_of_figure(figure));
             let name = figure.name.text.clone();
             let is_a_count = matches!(figure.counts, Counts::Global(global) if !program.is_a_rate(global));
-            // Rounding errors must neither spoil a certainty nor make one.
-            let mean = match &odds {
-                Odds::Listed(only) if only.len() == 1 && (is_a_count || !is_cut || only[0].0 == 0) => only[0].0 as f64,
-                _ if is_a_count => mean,
-                _ => mean.min(1f64.next_down()),
+            // Despite rounding errors, a certain value must come out exactly, and an uncertain rate must stay below 1.
+            let mean = if let Odds::Listed(only) = &odds
+                && only.len() == 1
+                && (is_a_count || !is_cut || only[0].0 == 0)
+            {
+                only[0].0 as f64
+            } else if is_a_count {
+                mean
+            } else {
+                mean.min(1f64.next_down())
             };
             solution.metrics.push((name.clone(), scale.of(mean)));
             match odds {
@@ -168,11 +189,13 @@ impl BoundMode {
     }
 }
 
-fn flawed(fault: Error) -> Unsolved {
+/// Reports a fault in the rules as the reason that there is no exact answer.
+fn fault_error(fault: Error) -> Unsolved {
     Refusal::note_on(fault).into()
 }
 
-fn refused(refusal: Refusal, too_large: &str, help: &str) -> Unsolved {
+/// Converts the solver's refusal to an error. `too_large` and `help` are used only if the game is too large.
+fn refusal_error(refusal: Refusal, too_large: &str, help: &str) -> Unsolved {
     match refusal {
         Refusal::TooLarge(cause) => Error::new(format!("{too_large}: {cause}")).help(help).into(),
         Refusal::Flawed(error) => error.into(),

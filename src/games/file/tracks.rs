@@ -1,4 +1,5 @@
-//! What `track` lines and tactics count within trials.
+//! Collects statistics from within trials: the values of `track` lines, how often each tactic fires, and how often a
+//! preferred option is not legal. Each becomes a [`Breakdown`], which reports show as a table or a chart.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +12,8 @@ use crate::text;
 use crate::vm::bytecode::{Code, Instruction};
 use crate::vm::interpreter::Observer;
 
-/// The names of the reports' own charts.
-const TAKEN: [&str; 14] = [
+/// The names of the reports' own charts. A track with one of these names gets the suffix `_tracked`.
+const RESERVED_NAMES: [&str; 14] = [
     TACTICS,
     FALLBACKS,
     "endings",
@@ -29,25 +30,32 @@ const TAKEN: [&str; 14] = [
     "distributions",
 ];
 
-/// The keys from 0 up to this are counted the quick way, which takes 4 kB for each that comes up.
-const QUICK_KEYS: usize = 32;
+/// Keys from 0 up to this are counted in an array, which is faster than a map but takes 4 kB for each key in use.
+const DENSE_KEYS: usize = 32;
 
+/// An observer that accumulates one worker's statistics.
 pub struct Tracks<'a> {
     code: &'a Code,
     control: &'a Control,
-    quick: Vec<[Option<Box<Collector>>; QUICK_KEYS]>,
-    /// For each track, its values by their key. Without `by` there is one key, unless the values are labels themselves.
+    /// For each track, the values under its small keys. They are moved into `samples` at the end.
+    dense: Vec<[Option<Box<Collector>>; DENSE_KEYS]>,
+    /// For each track, its values grouped by their `by` key. A track without `by` has the single key 0, unless it is
+    /// categorical.
     samples: Vec<BTreeMap<i64, Sample>>,
-    are_labels: Vec<bool>,
+    /// For each track, whether it has no `by` and its values are categories, such as words or rows. Each value then
+    /// serves as a key, and is only counted.
+    is_categorical: Vec<bool>,
     scales: Vec<Scale>,
     tactics: &'a [String],
+    /// For each tactic, how often it decided a choice.
     fired: Vec<u64>,
-    /// For each of the code's wishes, how often it was not legal.
+    /// For each of the code's preferences, how often the preferred option was not legal.
     fallbacks: Vec<u64>,
 }
 
-/// The type of what a track's rows stand for, if it has rows.
-fn sorted_by(code: &Code, track: &Track) -> Option<Type> {
+/// The type that a track is grouped by: that of its `by` key, or of its values if they are categories. `None` for a
+/// track of numbers with no `by`.
+fn group_type(code: &Code, track: &Track) -> Option<Type> {
     let types = &code.program.types;
     track
         .key
@@ -55,33 +63,34 @@ fn sorted_by(code: &Code, track: &Track) -> Option<Type> {
         .or(Some(types.get(track.value)).filter(|kind| !matches!(kind, Type::Number | Type::Fraction | Type::Unknown)))
 }
 
-/// Those that this mode can reach.
-fn in_play(code: &Code) -> impl Iterator<Item = (usize, &Track)> {
+/// The tracks that appear in this mode's bytecode, each with its index.
+fn reachable_tracks(code: &Code) -> impl Iterator<Item = (usize, &Track)> {
     let track = |it: &Instruction| if let Instruction::Track { track, .. } = *it { Some(track as usize) } else { None };
     let reached: std::collections::BTreeSet<_> = code.instructions.iter().filter_map(track).collect();
     reached.into_iter().map(|at| (at, &code.program.tracks[at]))
 }
 
-/// It also names files.
+/// The name of a track's chart. It is also used in file names, so it keeps only letters, digits and `_`.
 fn name_of(track: &Track) -> String {
     let name: String = track.name.text.chars().filter(|c| c.is_alphanumeric() || *c == '_').take(50).collect();
-    if TAKEN.contains(&name.to_lowercase().as_str()) { name + "_tracked" } else { name }
+    if RESERVED_NAMES.contains(&name.to_lowercase().as_str()) { name + "_tracked" } else { name }
 }
 
+/// Chooses a chart for each track: a histogram if it is not grouped, a curve for numeric keys, and otherwise bars.
 pub fn views(code: &Code) -> Vec<View> {
-    let form = |track: &Track| match sorted_by(code, track) {
+    let form = |track: &Track| match group_type(code, track) {
         None => Form::SplitHistogram { noun: "times".into(), marker: None },
         Some(Type::Number | Type::Unknown) => Form::Curve,
         Some(_) => Form::Bars,
     };
-    in_play(code).map(|(_, track)| View::new(&name_of(track), form(track))).collect()
+    reachable_tracks(code).map(|(_, track)| View::new(&name_of(track), form(track))).collect()
 }
 
 impl Observer for Tracks<'_> {
     fn track(&mut self, track: usize, value: i64, key: i64) {
-        let (key, value) = if self.are_labels[track] { (value, 0) } else { (key, value) };
+        let (key, value) = if self.is_categorical[track] { (value, 0) } else { (key, value) };
         let scale = self.scales[track];
-        match usize::try_from(key).ok().and_then(|key| self.quick[track].get_mut(key)) {
+        match usize::try_from(key).ok().and_then(|key| self.dense[track].get_mut(key)) {
             Some(collector) => collector.get_or_insert_with(|| Collector::of(scale).into()).add(value),
             None => self.samples[track].entry(key).or_insert_with(|| Sample::of(scale)).add(value, 1),
         }
@@ -103,16 +112,18 @@ impl Observer for Tracks<'_> {
 impl<'a> Tracks<'a> {
     pub fn new(code: &'a Code, tactics: &'a [String], control: &'a Control) -> Self {
         let tracks = &code.program.tracks;
-        let are_labels = tracks.values().map(|track| track.key.is_none() && sorted_by(code, track).is_some()).collect();
-        let (quick, samples) = (vec![Default::default(); tracks.len()], vec![BTreeMap::new(); tracks.len()]);
+        let is_categorical =
+            tracks.values().map(|track| track.key.is_none() && group_type(code, track).is_some()).collect();
+        let (dense, samples) = (vec![Default::default(); tracks.len()], vec![BTreeMap::new(); tracks.len()]);
         let scales = tracks.values().map(|track| code.program.types.get(track.value).scale()).collect();
         let (fired, fallbacks) = (vec![0; tactics.len()], vec![0; code.preferences.len()]);
-        Self { code, control, quick, samples, are_labels, scales, tactics, fired, fallbacks }
+        Self { code, control, dense, samples, is_categorical, scales, tactics, fired, fallbacks }
     }
 
+    /// Returns a table for each track, and then the tables of tactics and of fallbacks, if the case has any.
     pub fn breakdowns(mut self, trials: u64) -> Vec<Breakdown> {
-        for (samples, quick) in self.samples.iter_mut().zip(&self.quick) {
-            samples.extend((0..).zip(quick).filter_map(|(key, collector)| Some((key, collector.as_ref()?.sample()))));
+        for (samples, dense) in self.samples.iter_mut().zip(&self.dense) {
+            samples.extend((0..).zip(dense).filter_map(|(key, collector)| Some((key, collector.as_ref()?.sample()))));
         }
         let noun = self.code.program.caption("noun").unwrap_or("game");
         let labels =
@@ -139,17 +150,19 @@ impl<'a> Tracks<'a> {
         .topic(Topic::Found)
         .rows("Asked for by", followed.iter().map(|(label, _)| label))
         .column("times", |row| Cell::Frequency(followed[row].1, trials));
-        in_play(self.code)
+        reachable_tracks(self.code)
             .map(|(at, track)| self.breakdown(at, track))
             .chain((!self.tactics.is_empty()).then_some(tactics))
             .chain((!followed.is_empty()).then_some(fallbacks))
             .collect()
     }
 
+    /// The table for one track, with a row for each key. A row holds a share for categories and for truth values, and a
+    /// mean for numbers.
     fn breakdown(&self, at: usize, track: &Track) -> Breakdown {
         let (code, samples, what) = (self.code, &self.samples[at], text::title(&track.name.text));
         let title = if track.title.trim().is_empty() { &what } else { &track.title };
-        let Some(kind) = sorted_by(code, track) else {
+        let Some(kind) = group_type(code, track) else {
             let all = Breakdown::new(&name_of(track), title, &what).topic(Topic::Distribution).rows("", ["all"]);
             return all.column("mean", |_| {
                 Cell::Pooled(samples.get(&0).cloned().unwrap_or_else(|| Sample::of(self.scales[at])))
@@ -161,7 +174,15 @@ impl<'a> Tracks<'a> {
                 [0].into_iter().chain(code.objects[code.tables[table] as usize].items.iter().copied()).collect()
             }
             Type::Truth => vec![0, 1],
-            _ => samples.keys().copied().collect(),
+            Type::Unknown
+            | Type::Nothing
+            | Type::Number
+            | Type::Fraction
+            | Type::Chance
+            | Type::Dice
+            | Type::List(_)
+            | Type::Deck(_)
+            | Type::Record(_) => samples.keys().copied().collect(),
         };
         let sample = |row: usize| {
             let fits = |key: i64| if kind == Type::Truth { (key != 0) == (row == 1) } else { key == keys[row] };
@@ -172,10 +193,10 @@ impl<'a> Tracks<'a> {
         };
         let rows = |unit: &str, by: &str| {
             Breakdown::new(&name_of(track), title, unit)
-                .topic(if self.are_labels[at] { Topic::Found } else { Topic::Keyed })
+                .topic(if self.is_categorical[at] { Topic::Found } else { Topic::Keyed })
                 .rows(by, keys.iter().map(|&key| code.show(key, kind)))
         };
-        if self.are_labels[at] {
+        if self.is_categorical[at] {
             let times = samples.values().map(|sample| sample.count).sum();
             return rows("Share of times", &what).column("share", |row| Cell::Share(sample(row).count, times));
         }

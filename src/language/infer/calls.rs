@@ -1,197 +1,178 @@
-//! Calls: each makes, or finds, the instance of its routine for the kinds that it passes.
+//! Monomorphisation: each call finds, or makes, the instance of its routine for the types that it passes.
+//!
+//! A tactic is a routine too, which a choice calls. If it names a variable of a function further up, that variable is
+//! passed down to the choice as an extra argument, as in lambda lifting. So nothing is looked up by name in play.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
-use super::{Inference, Ruled, Task};
+use super::{Inference, Inferred, Tables, Task};
 use crate::language::limits::NODES;
-use crate::language::program::{Call, Effects, Instance, Routine};
+use crate::language::program::{Local, Routine};
 use crate::language::source::Span;
-use crate::language::tree::{Node, Op, Variable};
+use crate::language::tree::{Call, Callee, Choose, Expr, Node, NodeId, Slot, Statement, TacticCall};
 use crate::language::types::{Type, TypeId};
 
 impl<'p> Inference<'p> {
-    /// `passed` are the arguments, and then the inherited variables.
+    /// Makes a new instance, and puts its rules on the worklist. `passed` has the types of its arguments, and then of
+    /// the `inherited` variables.
     pub(super) fn instantiate(&mut self, routine: usize, passed: &[TypeId], inherited: Vec<String>) -> usize {
         let (Routine { locals, arguments, body, nodes, .. }, instance) =
             (&self.program.routines[routine], self.instances.len());
-        let mut unknown = |count: usize| (0..count).map(|_| self.types.add(Type::Unknown)).collect::<Vec<_>>();
-        let mut is_hidden: Vec<bool> = locals.iter().map(|local| local.is_hidden).collect();
-        is_hidden.resize(locals.len() + inherited.len(), false);
-        let locals = [&passed[..*arguments], &unknown(locals.len() - arguments), &passed[*arguments..]].concat();
-        let (types, result) = (unknown(*nodes), if self.returns[routine] { unknown(1)[0] } else { TypeId::default() });
-        self.instances.push(Instance {
-            routine,
-            inherited,
-            locals,
-            is_hidden,
-            nodes: types,
-            conversions: BTreeMap::new(),
-            result,
-            calls: BTreeMap::new(),
-            effects: Effects::default(),
-        });
-        self.nodes += nodes;
-        // The last is taken first, so each node comes after its parts, and those in their order.
-        let mut waiting = vec![body];
-        while let Some(node) = waiting.pop() {
-            self.ready.push(Task { instance, node });
-            waiting.extend(&node.parts);
+        let mut fresh = |count: usize| (0..count).map(|_| self.types.add(Type::Unknown)).collect::<Vec<_>>();
+        let locals = [&passed[..*arguments], &fresh(locals.len() - arguments), &passed[*arguments..]].concat();
+        let (types, result) = (fresh(*nodes), if self.returns[routine] { fresh(1)[0] } else { TypeId::default() });
+        let (conversions, callees, tactics) = (HashMap::new(), HashMap::new(), HashMap::new());
+        self.instances.push(Tables { routine, inherited, locals, result, types, conversions, callees, tactics });
+        self.total_nodes += nodes;
+        // The worklist is a stack, so this pushes in reverse post-order: each node is typed after its children.
+        self.ready.push(Task { instance, node: None });
+        let mut stack: Vec<_> = body.statements.iter().map(Node::Statement).collect();
+        while let Some(node) = stack.pop() {
+            self.ready.push(Task { instance, node: Some(node) });
+            stack.extend(node.children());
         }
         instance
     }
 
+    /// The instance for these types, which is made if there is none yet.
     pub(super) fn instance_for(&mut self, routine: usize, passed: &[TypeId], inherited: Vec<String>) -> usize {
-        let shape = |&id: &TypeId| {
-            let outline = |layer| match self.types.get(layer) {
-                Type::List(_) => Type::List(TypeId::default()),
-                Type::Deck(_) => Type::Deck(TypeId::default()),
-                plain => plain,
-            };
-            self.types.layers(id).map(outline).collect::<Vec<_>>()
-        };
-        let key = (routine, passed.iter().map(shape).collect::<Vec<_>>(), inherited.clone());
-        if let Some(&known) = self.known_instances.get(&key) {
-            let Instance { locals, inherited, .. } = &self.instances[known];
+        let key = (routine, passed.iter().map(|&id| self.shape_of(id)).collect::<Vec<_>>(), inherited.clone());
+        if let Some(&known) = self.instance_by_key.get(&key) {
+            // The types have the same shapes, so this cannot fail. It merges their sets of words and their aliases.
+            let Tables { locals, inherited, .. } = &self.instances[known];
             let own = locals[..passed.len() - inherited.len()].iter().chain(&locals[locals.len() - inherited.len()..]);
             own.zip(passed).for_each(|(own, passed)| drop(self.types.join(*own, *passed)));
             return known;
         }
         let instance = self.instantiate(routine, passed, inherited);
         if !key.1.iter().flatten().any(|kind| *kind == Type::Unknown) {
-            self.known_instances.insert(key, instance);
+            self.instance_by_key.insert(key, instance);
         }
         instance
     }
 
-    /// A field has one type, so each default has one instance.
+    /// A type without its type variables, such as `[List, List, Number]`.
+    fn shape_of(&self, id: TypeId) -> Vec<Type> {
+        let erased = |kind: Type| match kind {
+            Type::List(_) => Type::List(TypeId::default()),
+            Type::Deck(_) => Type::Deck(TypeId::default()),
+            Type::Unknown | Type::Nothing | Type::Number | Type::Truth | Type::Fraction | Type::Chance => kind,
+            Type::Dice | Type::Word | Type::Record(_) | Type::Row(_) => kind,
+        };
+        self.types.layers(id).map(|layer| erased(self.types.get(layer))).collect()
+    }
+
+    /// A field has one type, so its default has exactly one instance.
     pub(super) fn instantiate_defaults(&mut self) {
         for record in self.program.records.iter().rev() {
             for field in record.fields.iter().rev() {
                 let routine = &self.program.routines[field.default];
-                let named = |local: &crate::language::program::Local| {
-                    record.fields.iter().find(|it| it.name.text == local.name.text)
-                };
+                let named = |local: &Local| record.fields.iter().find(|it| it.name.text == local.name.text);
                 let passed: Vec<_> =
                     routine.locals[..routine.arguments].iter().filter_map(named).map(|it| it.type_id).collect();
                 let instance = self.instantiate(field.default, &passed, Vec::new());
                 self.instances[instance].result = field.type_id;
-                self.known_instances.insert((field.default, Vec::new(), Vec::new()), instance);
+                self.instance_by_key.insert((field.default, Vec::new(), Vec::new()), instance);
             }
         }
     }
 
-    /// The local of this name that an agent sees from a node: the routine's own, or else a caller's.
-    fn in_sight(&self, name: &str, node: usize) -> Option<usize> {
-        let instance = &self.instances[self.instance];
-        let routine = &self.program.routines[instance.routine];
-        routine
-            .in_sight(name, node)
-            .or_else(|| Some(routine.locals.len() + instance.inherited.iter().position(|it| it == name)?))
+    /// The variable of this name that an agent sees from a node: the routine's own, or else one that it inherits.
+    fn in_sight(&self, name: &str, node: NodeId) -> Option<Slot> {
+        let inherited = self.instances[self.instance].inherited.iter().position(|it| it == name);
+        self.routine().in_sight(name, node).or(inherited.map(|at| self.routine().locals.len() + at))
     }
 
-    fn enter(
+    /// Waits for the types of all that is passed, and then finds the instance for them.
+    fn callee(
         &mut self,
-        node: &Node,
         routine: usize,
-        written: &[Node],
-        locals: Vec<usize>,
+        written: &[Expr],
+        captured: Vec<Slot>,
         inherited: Vec<String>,
-    ) -> Ruled<usize> {
-        if let Some(made) = self.instances[self.instance].calls.get(&(node.id, routine)) {
-            return Ok(made.instance);
-        }
+        span: Span,
+    ) -> Inferred<Callee> {
         let passed: Vec<_> =
-            written.iter().map(|it| self.id(it)).chain(locals.iter().map(|&slot| self.local(slot))).collect();
+            written.iter().map(|it| self.id(it)).chain(captured.iter().map(|&it| self.local(it))).collect();
         passed.iter().flat_map(|&id| self.types.layers(id)).try_for_each(|layer| self.wait_for(layer).map(drop))?;
-        if self.nodes > NODES {
-            return Err(node
-                .span
+        if self.total_nodes > NODES {
+            return Err(span
                 .error("the game is too large: its functions are called with too many mixes of values")
                 .into());
         }
-        let instance = self.instance_for(routine, &passed, inherited);
-        self.instances[self.instance].calls.insert((node.id, routine), Call { instance, locals });
-        Ok(instance)
+        Ok(Callee { instance: self.instance_for(routine, &passed, inherited), captured })
     }
 
-    pub(super) fn call(&mut self, node: &Node, routine: usize) -> Ruled {
-        let sought = self.sought.iter().filter(|_| self.order.chooses[routine]);
-        let (inherited, locals) = sought.filter_map(|name| Some((name.clone(), self.in_sight(name, node.id)?))).unzip();
-        let instance = self.enter(node, routine, &node.parts, locals, inherited)?;
-        self.gives_as(node, self.instances[instance].result)
+    pub(super) fn call(&mut self, expr: &Expr, call: &Call) -> Inferred {
+        let callee = if call.is_a_default {
+            Callee { instance: self.instance_by_key[&(call.routine, Vec::new(), Vec::new())], captured: Vec::new() }
+        } else {
+            let names = self.named_by_tactics.iter().filter(|_| self.order.chooses[call.routine]);
+            let (inherited, captured) = names.filter_map(|it| Some((it.clone(), self.in_sight(it, expr.id)?))).unzip();
+            self.callee(call.routine, &call.arguments, captured, inherited, expr.span)?
+        };
+        let result = self.instances[callee.instance].result;
+        self.tables().callees.insert(expr.id, callee);
+        self.has_type_of(expr, result)
     }
 
-    pub(super) fn make(&mut self, node: &Node, record: usize) -> Ruled {
-        self.gives(node, Type::Record(record))?;
-        for part in &node.parts {
-            let (Op::Given(field) | Op::Default(field)) = part.op else { continue };
-            let field = &self.program.records[record].fields[field];
-            if let [value] = &part.parts[..] {
-                self.stores(value, field.type_id, &format!("for `{}`", field.name.text))?;
-            } else {
-                let instance = self.known_instances[&(field.default, Vec::new(), Vec::new())];
-                self.instances[self.instance]
-                    .calls
-                    .insert((part.id, field.default), Call { instance, locals: Vec::new() });
-            }
-        }
-        Ok(())
+    pub(super) fn construct(&mut self, expr: &Expr, record: usize, fields: &[(usize, Expr)]) -> Inferred {
+        self.has_type(expr, Type::Record(record))?;
+        fields.iter().try_for_each(|(field, value)| {
+            let field = &self.program.records[record].fields[*field];
+            self.store(value, field.type_id, &format!("for `{}`", field.name.text))
+        })
     }
 
-    /// Brings in each tactic for this choice whose names are all in sight.
-    pub(super) fn consult_tactics(&mut self, node: &'p Node, choice: &Variable) -> Ruled {
-        let (program, after) = (self.program, node.all().last().map_or(node.id, |last| last.id));
-        for tactic in program.tactics.iter().filter(|tactic| tactic.choice == choice.name.text) {
-            // A rule overrules the agent, and sees its pick.
-            let from = if tactic.rule.is_some() { after } else { node.id };
-            let passed = |routine: usize| {
+    /// Gives a choice each tactic for it whose variables are all in sight there.
+    pub(super) fn attach_tactics(&mut self, statement: &Statement, choice: &Choose) -> Inferred {
+        let (program, mut attached) = (self.program, Vec::new());
+        for (number, tactic) in program.tactics.iter().enumerate().filter(|(_, it)| it.choice == choice.name.text) {
+            // A rule overrules the agent, and so can see its pick.
+            let from = if tactic.rule.is_some() { choice.picked } else { statement.id };
+            let captured = |routine: usize| {
                 let Routine { locals, arguments, .. } = &program.routines[routine];
-                Some((
-                    routine,
-                    locals[..*arguments]
-                        .iter()
-                        .map(|it| self.in_sight(&it.name.text, from))
-                        .collect::<Option<Vec<_>>>()?,
-                ))
+                locals[..*arguments].iter().map(|it| self.in_sight(&it.name.text, from)).collect::<Option<Vec<_>>>()
             };
-            let Some(routines) =
-                tactic.when.into_iter().chain([tactic.preferred]).map(passed).collect::<Option<Vec<_>>>()
-            else {
-                continue;
-            };
-            for (routine, locals) in routines {
-                let instance = self.enter(node, routine, &[], locals, Vec::new())?;
-                let (result, value) = (self.instances[instance].result, &program.routines[routine].body.parts[0]);
+            let Some(all_captured) = tactic.routines().map(captured).collect::<Option<Vec<_>>>() else { continue };
+            let mut callees = Vec::new();
+            for (routine, captured) in tactic.routines().zip(all_captured) {
+                let callee = self.tactic_callee(routine, captured, statement)?;
+                let (result, value) =
+                    (self.instances[callee.instance].result, program.routines[routine].body.only_value());
                 match routine == tactic.preferred {
-                    true => self.preferred(value, result, self.local(choice.slot))?,
-                    false => self.test_of(result, value.span)?,
+                    true => self.preference(value, result, self.local(choice.variable))?,
+                    false => self.expect_truth_of_type(result, value)?,
                 }
+                callees.push(callee);
             }
+            attached.extend(callees.pop().map(|preferred| TacticCall {
+                tactic: number,
+                when: callees.pop(),
+                preferred,
+            }));
         }
+        self.tables().tactics.insert(statement.id, attached);
         Ok(())
     }
 
-    /// A default or a tactic, which may name a row by its word.
-    pub(super) fn preferred(&mut self, value: &'p Node, id: TypeId, option: TypeId) -> Ruled {
+    /// The rule for a choice is applied again after each wait for a tactic's result, and must find the same instance.
+    fn tactic_callee(&mut self, routine: usize, captured: Vec<Slot>, choice: &Statement) -> Inferred<Callee> {
+        if let Some(known) = self.tactic_callees.get(&(self.instance, choice.id, routine)) {
+            return Ok(known.clone());
+        }
+        let callee = self.callee(routine, &[], captured, Vec::new(), choice.span)?;
+        self.tactic_callees.insert((self.instance, choice.id, routine), callee.clone());
+        Ok(callee)
+    }
+
+    /// Types the option that a default or a tactic prefers. `id` is its type variable, and `option` that of the options.
+    pub(super) fn preference(&mut self, value: &'p Expr, id: TypeId, option: TypeId) -> Inferred {
         match (self.wait_for(id)?, self.wait_for(option)?) {
-            // The wish is granted by the nearest option, which takes it as a fraction.
+            // Lowering converts it, when it looks for the nearest legal option.
             (Type::Number | Type::Truth, Type::Fraction) => Ok(()),
-            (Type::Word, Type::Row(table)) => self.names_a_row(value, table),
+            (Type::Word, Type::Row(table)) => self.names_a_row(value, id, table),
             _ => self.match_kinds(value, id, option, "for this choice"),
         }
-    }
-
-    pub(super) fn test_of(&self, id: TypeId, span: Span) -> Ruled {
-        let text = self.program.sources.quote(span);
-        let help = match self.wait_for(id)? {
-            Type::Number | Type::Truth | Type::Unknown => return Ok(()),
-            Type::List(_) | Type::Deck(_) => format!("to ask whether it has anything in it, write `len({text}) > 0`"),
-            Type::Chance => format!("to try a chance, write `chance({text})`"),
-            Type::Fraction => format!("compare it, as in `{text} > 0`; or, if it is a chance, write `chance({text})`"),
-            Type::Word => "compare it, as in `mood == \"calm\" or mood == \"wary\"`".to_owned(),
-            Type::Dice => format!("roll them and compare, as in `roll({text}) >= 7`"),
-            _ => format!("to ask whether there is one, write `{text} != none`"),
-        };
-        Err(span.error(format!("this is {}, but a test must be true or false", self.describe(id))).help(help).into())
     }
 }

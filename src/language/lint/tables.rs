@@ -1,20 +1,22 @@
-//! Cells, rows and columns that may not be played as their writer expects.
+//! Lints for cells, rows and columns that may not be played as their writer expects.
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::language::ast::{Allowed, Name};
+use crate::language::builtins::Builtin;
 use crate::language::program::Program;
 use crate::language::source::Diagnostics;
 use crate::language::table::{self, Column, Holds, NAME, ROLL, Row, Share};
-use crate::language::tree::{Allowed, Builtin, Name, Node, Op};
 use crate::text;
 
-/// A cell that is nearly a word which the rules look for in its column, or nearly another of that column's cells, as
-/// `MILL` and `Mill.` are nearly `Mill`, is another word.
-pub fn doubt_spellings(program: &Program, doubts: &mut Diagnostics) {
-    let narrow = |letter: char| {
+/// `MILL` and `Mill.` are not the same word as `Mill`. This warns of a cell that differs in such a way from another in its
+/// column, or from a word that the rules look for there.
+pub fn warn_of_near_spellings(program: &Program, warnings: &mut Diagnostics) {
+    let from_full_width = |letter: char| {
         if ('！'..='～').contains(&letter) { char::from((letter as u32 - 0xfee0) as u8) } else { letter }
     };
-    let gist = |word: &str| word.trim_end_matches('.').chars().map(narrow).collect::<String>().to_lowercase();
+    let normalised =
+        |word: &str| word.trim_end_matches('.').chars().map(from_full_width).collect::<String>().to_lowercase();
     for table in &program.tables {
         for (at, column) in table.columns.iter().enumerate().filter(|(_, column)| column.is_read) {
             let values =
@@ -27,24 +29,24 @@ pub fn doubt_spellings(program: &Program, doubts: &mut Diagnostics) {
             let mut weights = BTreeMap::<String, BTreeMap<&str, usize>>::new();
             let sought = words.iter().flat_map(|words| &words.sought).map(|word| (word, cells.len()));
             for (word, weight) in cells.iter().map(|(word, _)| (word, 1)).chain(sought) {
-                *weights.entry(gist(word)).or_default().entry(word).or_default() += weight;
+                *weights.entry(normalised(word)).or_default().entry(word).or_default() += weight;
             }
             for (word, span) in &cells {
-                let spellings = &weights[&gist(word)];
+                let spellings = &weights[&normalised(word)];
                 let usual = spellings.iter().max_by_key(|(_, weight)| **weight);
                 if let Some((usual, _)) =
                     usual.filter(|(usual, _)| *usual != word && spellings[word.as_str()] <= cells.len())
                 {
-                    let complaint = span.error(format!("\"{word}\" is not the same word as \"{usual}\""));
-                    doubts.add(complaint.help("if it is meant to be, spell the two alike"));
+                    let warning = span.error(format!("\"{word}\" is not the same word as \"{usual}\""));
+                    warnings.add(warning.help("if it is meant to be, spell the two alike"));
                 }
             }
         }
     }
 }
 
-/// What a table has that a designer may not expect to be played as it is.
-pub fn doubt_tables(program: &Program, doubts: &mut Diagnostics) {
+/// Rows that look like notes, fractions that are rounded, and results that look like those of several dice.
+pub fn warn_of_surprising_cells(program: &Program, warnings: &mut Diagnostics) {
     for table in program.tables.iter().filter(|table| table.name.span.file == 0) {
         let is_a_number = |column: &&Column| {
             column.is_read && matches!(column.holds, Holds::Numbers | Holds::Fractions | Holds::Dice)
@@ -52,23 +54,23 @@ pub fn doubt_tables(program: &Program, doubts: &mut Diagnostics) {
         let has_numbers = table.columns.len() > 2 && table.columns[1..].iter().any(|it| is_a_number(&it));
         let is_bare = |row: &&Row| (1..row.cells.len()).all(|column| !row.is_filled(column));
         for row in table.rows.iter().filter(|_| has_numbers).filter(is_bare) {
-            let complaint = row.span.error(format!(
+            let warning = row.span.error(format!(
                 "row {} of `{}` has only its first cell, so it is played with 0 for each number",
                 row.number, table.name.text
             ));
-            doubts.add(complaint.help("if it is a note or a subheading, remove it; if not, fill in a 0"));
+            warnings.add(warning.help("if it is a note or a subheading, remove it; if not, fill in a 0"));
         }
         for (at, column) in table.columns.iter().enumerate() {
             let mut cells = table.rows.iter().map(|row| &row.cells[at]);
             if column.is_read
                 && column.holds == Holds::Fractions
-                && !table.is_a_share(at)
+                && !table.is_a_weighting(at)
                 && let Some(cell) = cells.find(|cell| table::is_rounded(&cell.text))
             {
                 let held = crate::fraction::show(table::fraction(&cell.text).unwrap_or(0));
                 let cause =
                     format!("`{}` is played as {held}, so a sum of them can just miss a whole number", cell.text);
-                doubts.add(
+                warnings.add(
                     cell.span
                         .error(cause)
                         .help(format!("count this column in smaller units; or, if that is near enough, write {held}")),
@@ -86,20 +88,19 @@ pub fn doubt_tables(program: &Program, doubts: &mut Diagnostics) {
             [4, 6, 8, 10, 12, 20].iter().any(|sides| lowest.checked_mul(*sides) == Some(*highest))
         }) {
             let (dice, heading) = (format!("{count}d{}", highest / count), &table.columns[column].heading);
-            let complaint = heading
+            let warning = heading
                 .span
                 .error(format!("these results are those of {dice}, but `pick` takes each as equally likely"));
-            doubts.add(complaint.help(format!("to roll {dice} on them, head the column `{dice}`")));
+            warnings.add(warning.help(format!("to roll {dice} on them, head the column `{dice}`")));
         }
     }
 }
 
 /// `pick` does not go by copies, which is a surprise if nothing else does.
-pub fn doubt_picks(program: &Program, doubts: &mut Diagnostics) {
-    for (_, node) in program.nodes().filter(|(_, node)| node.op == Op::Builtin(Builtin::Pick) && node.span.file == 0) {
-        if let [Node { op: Op::Table(at), .. }] = &node.parts[..]
-            && let table = &program.tables[*at]
-            && matches!(table.share_for(node), Ok(None))
+pub fn warn_of_picks_that_ignore_copies(program: &Program, warnings: &mut Diagnostics) {
+    for expr in program.exprs().filter(|expr| expr.span.file == 0) {
+        if let Some(call) = expr.call_to(&[Builtin::Pick]).filter(|it| it.column.is_none() && it.share.is_none())
+            && let Some(table) = call.first().as_table().map(|at| &program.tables[at])
             && let Some(column) = table.columns_for(table::COPIES).first().map(|&at| &table.columns[at])
             && !column.is_read
         {
@@ -108,16 +109,14 @@ pub fn doubt_picks(program: &Program, doubts: &mut Diagnostics) {
                 "to pick by it, write `pick({0}, weight = {1})`; for every row alike, `pick({0}, weight = 1)`",
                 table.name.text, column.name
             );
-            doubts.add(node.span.error(cause).help(help));
+            warnings.add(expr.span.error(cause).help(help));
         }
     }
 }
 
 /// A slip in `extend table` or in a `param` makes a new column, row or word, which nothing then acts on.
-pub fn doubt_extensions(program: &Program, doubts: &mut Diagnostics) {
-    let written = program.routines.iter().flat_map(|routine| routine.body.all());
-    let mut known: HashSet<String> =
-        written.filter_map(|node| if let Op::Word(word) = &node.op { Some(word.clone()) } else { None }).collect();
+pub fn warn_of_slips_in_extensions(program: &Program, warnings: &mut Diagnostics) {
+    let mut known: HashSet<String> = program.words_in_rules().map(str::to_owned).collect();
     for (table, row) in program.tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row))) {
         let is_settled = |(cell, column): &(&Name, &Column)| {
             cell.span.file != 0 || !cell.text.starts_with('[') || column.name == NAME
@@ -130,9 +129,9 @@ pub fn doubt_extensions(program: &Program, doubts: &mut Diagnostics) {
     words.sort();
     for parameter in program.parameters.iter().filter(|it| it.name.span.file == 0 && it.allowed == Allowed::Any) {
         for word in parameter.default.words().filter(|word| !known.contains(*word)) {
-            if let Some(meant) = text::really_near(word, &words).filter(|it| text::fold(it) != text::fold(word)) {
-                let complaint = parameter.name.span.error(format!("nothing else in the rules names \"{word}\""));
-                doubts.add(complaint.help(format!("did you mean \"{meant}\"?")));
+            if let Some(meant) = text::nearest_typo(word, &words).filter(|it| text::fold(it) != text::fold(word)) {
+                let warning = parameter.name.span.error(format!("nothing else in the rules names \"{word}\""));
+                warnings.add(warning.help(format!("did you mean \"{meant}\"?")));
             }
         }
     }
@@ -144,19 +143,19 @@ pub fn doubt_extensions(program: &Program, doubts: &mut Diagnostics) {
                 let others: Vec<_> = table.columns.iter().map(|it| &it.name).filter(|it| **it != column.name).collect();
                 let help = text::nearest(&column.name, &others)
                     .map_or("use it, or remove it".to_owned(), |it| format!("did you mean `{it}`?"));
-                doubts.add(first.span.error(format!("the new column `{}` is never read", column.name)).help(help));
+                warnings.add(first.span.error(format!("the new column `{}` is never read", column.name)).help(help));
             }
             for cell in own {
                 let theirs = Vec::from_iter(theirs.iter().map(|it| &it.text));
                 if let Some(meant) = text::misspelling_of(&cell.text, &theirs).filter(|_| column.name == NAME) {
-                    let complaint = cell.span.error(format!("`{}` is a new row of `{}`", cell.text, table.name.text));
-                    doubts.add(complaint.help(format!("did you mean to change `{meant}`?")));
+                    let warning = cell.span.error(format!("`{}` is a new row of `{}`", cell.text, table.name.text));
+                    warnings.add(warning.help(format!("did you mean to change `{meant}`?")));
                 }
                 let list = column.holds.read(&cell.text).filter(|_| column.is_read && cell.text.starts_with('['));
                 for word in list.iter().flat_map(|list| list.words()).filter(|word| !known.contains(*word)) {
-                    let help = text::really_near(word, &words)
+                    let help = text::nearest_typo(word, &words)
                         .map_or("add a rule for it".to_owned(), |it| format!("did you mean `{it}`?"));
-                    doubts.add(cell.span.error(format!("nothing else in the rules names \"{word}\"")).help(help));
+                    warnings.add(cell.span.error(format!("nothing else in the rules names \"{word}\"")).help(help));
                 }
             }
         }

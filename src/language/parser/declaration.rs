@@ -1,12 +1,13 @@
-//! What stands at the start of a line, outside all blocks.
+//! Parses declarations: the lines that stand outside all blocks, such as `param`, `table`, `def` and `play`.
 
 use super::Parser;
 use super::statement::{self, stray_indent};
 use crate::language::FORMAT;
+use crate::language::ast::{Aim, Allowed, Binary, Block, Declaration, Declared, Expr, ExprKind, Name, Origin};
 use crate::language::data::{CERTAIN, Datum, percent};
 use crate::language::lexer::{self, Class, Line, Token};
-use crate::language::source::{Checked, Diagnostics, Span};
-use crate::language::tree::{Aim, Allowed, Arithmetic, Declaration, Declared, Name, Node, Op, Origin};
+use crate::language::operators::Arithmetic;
+use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
 use crate::text;
 
 const DECLARATIONS: [&str; 16] = [
@@ -14,25 +15,27 @@ const DECLARATIONS: [&str; 16] = [
     "ratio", "require", "def", "play",
 ];
 
-pub fn declarations(text: &str, whole: Span, complaints: &mut Diagnostics) -> Vec<Declaration> {
+/// Parses a whole file. A declaration with a mistake is left out.
+pub fn declarations(text: &str, whole: Span, errors: &mut Diagnostics) -> Vec<Declaration> {
     let (mut own, mut declarations) = (Diagnostics::default(), Vec::new());
     let mut lines = lexer::lines(text, whole, &mut own);
     super::dice::mark_declared_names(&mut lines);
     // What a later format has added would only be a confusing list of mistakes.
     if let Err(newer) = lines.iter().try_for_each(check_format) {
-        complaints.add(newer);
+        errors.add(newer);
         return declarations;
     }
-    complaints.extend(own);
-    for Line { tokens, mut block, .. } in lines.into_iter().filter(|line| !line.is_spoilt) {
+    errors.extend(own);
+    for Line { tokens, mut block, .. } in lines.into_iter().filter(|line| !line.has_error) {
         let mut parser = Parser::new(tokens, whole);
         let first = parser.token;
         if first.text != "format" {
-            let declaration = parser.declaration(&mut block, complaints);
-            declarations.extend(complaints.note(declaration));
+            let declaration = parser.declaration(&mut block, errors);
+            declarations.extend(errors.report(declaration));
         }
+        // If the heading had a mistake, its block is still here, and may have mistakes of its own.
         if ["def", "play"].contains(&first.text) && block.first().is_some_and(|line| aim(line).is_none()) {
-            statement::block(block, first.span, complaints);
+            statement::block(block, first.span, errors);
         }
     }
     declarations
@@ -63,20 +66,20 @@ fn aim(line: &Line<'_>) -> Option<Aim> {
 }
 
 impl<'a> Parser<'a> {
-    fn declaration(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Declaration> {
+    fn declaration(&mut self, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Declaration> {
         let Token { text: word, span: start, .. } = self.token;
         let own_name = Name { text: word.to_owned(), span: start };
         if !["let", "hidden", "assumed", "ruling", "printed", "param", "table"].contains(&word) {
             self.advance();
         }
         let (name, what) = match word {
-            "def" => return self.function(start, inner, complaints),
-            "play" => return self.mode(start, inner, complaints),
+            "def" => return self.function(start, inner, errors),
+            "play" => return self.mode(start, inner, errors),
             "extend" if self.is("table") || self.is("record") => {
-                let more = self.declaration(inner, complaints)?;
+                let more = self.declaration(inner, errors)?;
                 return Ok(Declaration { what: Declared::Extension(more.what.into()), ..more });
             }
-            "record" => return self.record(inner, complaints),
+            "record" => return self.record(inner, errors),
             "game" | "about" | "credit" | "noun" | "extends" if self.token.class != Class::Quoted => {
                 return Err(self.unexpected("words in quotes").help(format!("write it as `{word} \"…\"`")));
             }
@@ -87,8 +90,8 @@ impl<'a> Parser<'a> {
                 origin => self.parameter(origin)?,
             },
             "let" | "hidden" => {
-                let (variable, value) = self.variable()?;
-                (variable.name, Declared::Global { value, is_hidden: variable.is_hidden })
+                let (name, is_hidden, value) = self.variable()?;
+                (name, Declared::Global { value, is_hidden })
             }
             "ending" => (self.name("an ending's name")?, Declared::Ending),
             "metric" => {
@@ -113,27 +116,28 @@ impl<'a> Parser<'a> {
         stray_indent(inner).map(|()| Declaration { name, meaning, what })
     }
 
-    fn no_declaration(&self, Name { text: word, span }: Name) -> crate::language::source::Diagnostic {
-        let complaint = span.error(format!("no declaration starts with `{}`", text::shorten(&word, 40)));
+    /// The error for a line that starts with no keyword, with a guess at what was meant.
+    fn no_declaration(&self, Name { text: word, span }: Name) -> Diagnostic {
+        let diagnostic = span.error(format!("no declaration starts with `{}`", text::shorten(&word, 40)));
         let in_play = [
             "if", "while", "for", "say", "end", "choose", "track", "match", "return", "maximise", "minimise",
             "maximize", "minimize",
         ];
         match text::nearest(&word, &DECLARATIONS) {
             _ if in_play.contains(&word.as_str()) || self.is("(") => {
-                complaint.help("what happens in a trial goes under `play:`, indented")
+                diagnostic.help("what happens in a trial goes under `play:`, indented")
             }
             _ if self.is("=") => {
-                complaint.help(format!("write `let {word} = …`, or `param {word} = …` for a number to tune"))
+                diagnostic.help(format!("write `let {word} = …`, or `param {word} = …` for a number to tune"))
             }
-            _ if ["function", "fn", "func"].contains(&word.as_str()) => complaint.help("a function starts with `def`"),
-            _ if ["class", "struct"].contains(&word.as_str()) => complaint.help("write `record`"),
-            _ if ["//", "/*", ";"].contains(&word.as_str()) => complaint.help("a comment starts with `#`"),
+            _ if ["function", "fn", "func"].contains(&word.as_str()) => diagnostic.help("a function starts with `def`"),
+            _ if ["class", "struct"].contains(&word.as_str()) => diagnostic.help("write `record`"),
+            _ if ["//", "/*", ";"].contains(&word.as_str()) => diagnostic.help("a comment starts with `#`"),
             _ if word.starts_with('{') && self.token.text == "\\" => {
-                complaint.help("this looks like rich text: save it as plain text")
+                diagnostic.help("this looks like rich text: save it as plain text")
             }
-            Some(meant) => complaint.help(format!("did you mean `{meant}`?")),
-            None => complaint.help(format!("a line outside all blocks starts with {}", text::or_list(&DECLARATIONS))),
+            Some(meant) => diagnostic.help(format!("did you mean `{meant}`?")),
+            None => diagnostic.help(format!("a line outside all blocks starts with {}", text::or_list(&DECLARATIONS))),
         }
     }
 
@@ -158,22 +162,18 @@ impl<'a> Parser<'a> {
         }
         self.expect("=").map_err(|it| it.help(format!("give it a default, as in `param {} = 3`", name.text)))?;
         let written = self.expression()?;
+        // `3 in 1..6` parses as one expression.
         let (value, range) =
-            if written.op == Op::In { (&written.parts[0], written.parts.get(1)) } else { (&written, None) };
+            written.operands_of(Binary::In).map_or((&written, None), |(value, range)| (value, Some(range)));
         let default = default(value)?;
         let allowed = range.map_or(Ok(Allowed::Any), |range| allowed(range, &default))?;
         Ok((name, Declared::Parameter { origin, default, allowed }))
     }
 
-    fn function(
-        &mut self,
-        start: Span,
-        inner: &mut Vec<Line<'a>>,
-        complaints: &mut Diagnostics,
-    ) -> Checked<Declaration> {
+    fn function(&mut self, start: Span, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Declaration> {
         let name = self.name("a function's name")?;
         self.expect("(").map_err(|it| it.help(format!("even with no arguments, write `def {}():`", name.text)))?;
-        let parameters = self.several(")", |parser| {
+        let parameters = self.comma_separated(")", |parser| {
             let name = parser.name("an argument's name")?;
             match parser.token.text {
                 "=" => Err(parser.token.span.error("an argument cannot have a default").help("give it at each call")),
@@ -185,11 +185,11 @@ impl<'a> Parser<'a> {
         Ok(Declaration {
             name,
             meaning,
-            what: Declared::Function { parameters, body: self.body(start, inner, complaints)? },
+            what: Declared::Function { parameters, body: self.body(start, inner, errors)? },
         })
     }
 
-    fn mode(&mut self, start: Span, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Declaration> {
+    fn mode(&mut self, start: Span, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Declaration> {
         let name = if self.token.class == Class::Run {
             self.name("a mode's name")?
         } else {
@@ -203,12 +203,12 @@ impl<'a> Parser<'a> {
             let metric = parser
                 .name("the name of an ending or a metric")
                 .and_then(|it| parser.finish("the end of the line").map(|()| it));
-            goal = complaints.note(metric).map(|metric| (aim, metric));
+            goal = errors.report(metric).map(|metric| (aim, metric));
             stray_indent(&first.block)?;
         }
         let body = match inner.is_empty() && goal.is_some() {
-            true => self.colon().map(|()| Node::leaf(Op::Block, start))?,
-            false => self.body(start, inner, complaints)?,
+            true => self.colon().map(|()| Block { heading: start, statements: Vec::new() })?,
+            false => self.body(start, inner, errors)?,
         };
         Ok(Declaration { name, meaning, what: Declared::Mode { goal, body } })
     }
@@ -227,7 +227,7 @@ impl<'a> Parser<'a> {
         Ok(Declaration { name, meaning, what: Declared::Table(origin, rows) })
     }
 
-    fn record(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Declaration> {
+    fn record(&mut self, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Declaration> {
         let (name, meaning) = (self.name("a record's name")?, self.meaning());
         self.colon().and_then(|()| self.finish("the end of the line"))?;
         let help = "each line under a record is a field with its default, as in `hp = 10`";
@@ -244,22 +244,27 @@ impl<'a> Parser<'a> {
             parser.meaning();
             parser.finish("the end of the line").and_then(|()| stray_indent(&line.block)).map(|()| (field, default))
         };
-        let lines = std::mem::take(inner).into_iter().filter(|line| !line.is_spoilt);
-        let fields = lines.filter_map(|line| complaints.note(field(line))).collect();
+        let lines = std::mem::take(inner).into_iter().filter(|line| !line.has_error);
+        let fields = lines.filter_map(|line| errors.report(field(line))).collect();
         Ok(Declaration { name, meaning, what: Declared::Record(fields) })
     }
 }
 
-fn default(value: &Node) -> Checked<Datum> {
+/// The value of a parameter's default, which must be written out.
+fn default(value: &Expr) -> Checked<Datum> {
     let Some(default) = Datum::of(value) else {
-        let help = match &value.op {
-            Op::Name(word) if ["true", "false"].contains(&word.to_lowercase().as_str()) => {
+        let help = if let ExprKind::Name(word) = &value.kind {
+            let is_a_truth = ["true", "false"].contains(&word.to_lowercase().as_str());
+            if is_a_truth {
                 "write it in lower case".to_owned()
+            } else {
+                format!("a word stands in quotes: \"{word}\"")
             }
-            Op::Name(word) => format!("a word stands in quotes: \"{word}\""),
-            Op::Arithmetic(Arithmetic::Divide) => "write a fraction with a point, as in `0.5`".to_owned(),
-            _ => "write a number, true or false, a chance, dice, a word or a list; work anything else out with `let`"
-                .to_owned(),
+        } else if value.operands_of(Binary::Arithmetic(Arithmetic::Divide)).is_some() {
+            "write a fraction with a point, as in `0.5`".to_owned()
+        } else {
+            "write a number, true or false, a chance, dice, a word or a list; work anything else out with `let`"
+                .to_owned()
         };
         return Err(value.span.error("a parameter's default must be written out").help(help));
     };
@@ -285,24 +290,30 @@ fn default(value: &Node) -> Checked<Datum> {
     }
 }
 
-fn allowed(range: &Node, default: &Datum) -> Checked<Allowed> {
+/// The values that `range`, a range or a list, allows a parameter.
+fn allowed(range: &Expr, default: &Datum) -> Checked<Allowed> {
+    let ends = range.operands_of(Binary::Range);
+    let list = if let ExprKind::List(items) = &range.kind { &items[..] } else { &[] };
+    let written = ends.into_iter().flat_map(<[_; 2]>::from).chain(list);
     let as_the_default = |value: Datum| if default.has_a_fraction() { value.as_fractions() } else { Some(value) };
-    let values: Option<Vec<Datum>> = range.parts.iter().map(|end| as_the_default(Datum::of(end)?)).collect();
+    let values: Option<Vec<Datum>> = written.map(|value| as_the_default(Datum::of(value)?)).collect();
     let has_a_fraction = values.iter().flatten().any(Datum::has_a_fraction);
     let kind = |datum: &Datum| std::mem::discriminant(datum);
     let values = values.filter(|values| {
         values.iter().chain(default.items()).all(|it| values.first().is_some_and(|first| kind(first) == kind(it)))
     });
-    let allowed = match (&range.op, values.as_deref()) {
-        (Op::Range, Some([least, most])) if let Some((least, most)) = least.amount().zip(most.amount()) => {
+    let allowed = match (ends, values.as_deref()) {
+        (Some(_), Some([least, most])) if let Some((least, most)) = least.amount().zip(most.amount()) => {
             Allowed::Between(least, most)
         }
-        (Op::List, Some(values @ [Datum::Word(_) | Datum::Number(_) | Datum::Fraction(_), ..])) => {
+        (None, Some(values @ [Datum::Word(_) | Datum::Number(_) | Datum::Fraction(_), ..])) => {
             Allowed::Among(values.to_vec())
         }
         _ if has_a_fraction && !default.has_a_fraction() => {
-            let complaint = range.span.error("this range has fractions, but the default is a whole number");
-            return Err(complaint.help("a parameter is a fraction if its default is written with a point, as in `1.0`"));
+            let diagnostic = range.span.error("this range has fractions, but the default is a whole number");
+            return Err(
+                diagnostic.help("a parameter is a fraction if its default is written with a point, as in `1.0`")
+            );
         }
         _ => {
             let help =
@@ -313,15 +324,5 @@ fn allowed(range: &Node, default: &Datum) -> Checked<Allowed> {
     match default.items().iter().all(|item| allowed.admits(item)) {
         true => Ok(allowed),
         false => Err(range.span.error("the default is outside this range")),
-    }
-}
-
-impl Allowed {
-    pub fn admits(&self, value: &Datum) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Between(least, most) => value.amount().is_some_and(|amount| (*least..=*most).contains(&amount)),
-            Self::Among(values) => values.contains(value),
-        }
     }
 }

@@ -1,14 +1,14 @@
-//! Dice notation. A roll such as `4d6kh3` is one run of letters and digits, so it is read a few letters at a time.
+//! Parses dice notation. The lexer gives a roll such as `4d6kh3` as one token, so this takes it a few letters at a time.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::Parser;
+use crate::language::ast::{Expr, ExprKind, Literal, Roll};
 use crate::language::lexer::{Class, Line};
 use crate::language::limits::{DICE, EXPLODING_FACE, SIDES};
 use crate::language::roll_style::{Explosion, Keep, Reroll, RollStyle};
 use crate::language::source::{Checked, Diagnostic, Span};
-use crate::language::tree::{Node, Op};
 use crate::text;
 
 /// What may follow the sides of a die.
@@ -24,7 +24,7 @@ enum Modifier {
     Keep(Keep),
 }
 
-/// Each comes before any shorter one that it starts with.
+/// The first match wins, so each spelling comes before any shorter one that it starts with.
 const SPELLINGS: [(&str, Modifier); 12] = [
     ("ro", Modifier::RerollOnce),
     ("rr", Modifier::RerollAlways),
@@ -41,13 +41,13 @@ const SPELLINGS: [(&str, Modifier); 12] = [
 ];
 
 impl Modifier {
-    /// The one that the text starts with, and its length.
+    /// The modifier that the text starts with, and its length in bytes.
     fn starting(text: &str) -> Option<(Self, usize)> {
         let starts_with = |letters: &str| text.get(..letters.len()).is_some_and(|it| it.eq_ignore_ascii_case(letters));
         SPELLINGS.iter().find(|(letters, _)| starts_with(letters)).map(|(letters, it)| (*it, letters.len()))
     }
 
-    /// Modifiers are written in the order in which they apply.
+    /// Its place in the order in which modifiers apply, which is also the order in which they must be written.
     fn step(self) -> u8 {
         match self {
             Self::RerollOnce | Self::RerollAlways | Self::BareReroll => 1,
@@ -69,7 +69,7 @@ fn are_modifiers(mut text: &str) -> bool {
     text.is_empty()
 }
 
-/// What follows the `d` in a run that starts with one.
+/// What follows the `d` of a token such as `3d6`. After a count, the German `W` and the Swedish `T` do as well.
 fn after_the_d(run: &str, has_count: bool) -> Option<&str> {
     let rest = without_digits(run);
     let letters: &[char] =
@@ -77,7 +77,7 @@ fn after_the_d(run: &str, has_count: bool) -> Option<&str> {
     rest.strip_prefix(letters)
 }
 
-/// The modifiers of a run that is dice, given what follows its `d`.
+/// Given what follows a token's `d`, returns the modifiers after the sides. `None` if the token is not dice.
 fn after_the_sides(after_the_d: &str) -> Option<&str> {
     let rest = after_the_d.strip_prefix('F').unwrap_or_else(|| without_digits(after_the_d));
     (rest.len() < after_the_d.len() && are_modifiers(rest)).then_some(rest)
@@ -114,6 +114,7 @@ pub fn mark_declared_names(lines: &mut [Line<'_>]) {
 }
 
 impl Parser<'_> {
+    /// Whether the current token starts a roll. `has_count` says that a count in brackets came just before it.
     pub(super) fn starts_dice(&self, has_count: bool) -> bool {
         let (run, next) = (self.token, self.peek());
         match after_the_d(run.text, has_count).filter(|_| run.class == Class::Run && (has_count || !run.is_declared)) {
@@ -130,8 +131,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Takes the first bytes of this token.
-    fn bite(&mut self, length: usize) -> Span {
+    /// Takes the first bytes of the current token, and leaves the rest as the current token.
+    fn take_prefix(&mut self, length: usize) -> Span {
         if length == self.token.text.len() {
             return self.advance().span;
         }
@@ -141,15 +142,15 @@ impl Parser<'_> {
         self.taken
     }
 
-    fn digits(&mut self) -> Option<Node> {
+    fn digits(&mut self) -> Option<Expr> {
         let text = self.token.text;
         let digits = &text[..text.len() - without_digits(text).len()];
         (!digits.is_empty())
-            .then(|| Node::leaf(Op::Number(digits.parse().unwrap_or(i64::MAX)), self.bite(digits.len())))
+            .then(|| Expr::literal(Literal::Number(digits.parse().unwrap_or(i64::MAX)), self.take_prefix(digits.len())))
     }
 
     /// Digits, or an expression in brackets.
-    fn amount(&mut self) -> Checked<Option<Node>> {
+    fn amount(&mut self) -> Checked<Option<Expr>> {
         if let Some(digits) = self.digits() {
             return Ok(Some(digits));
         }
@@ -160,19 +161,16 @@ impl Parser<'_> {
         self.expect(")").map(|()| Some(amount))
     }
 
-    /// `count` is what stood in brackets before it.
-    pub(super) fn roll(&mut self, count: Option<Node>, start: Span) -> Checked<Option<Node>> {
-        if !self.starts_dice(count.is_some()) {
-            return Ok(None);
-        }
-        let number = |number| Node::leaf(Op::Number(number), start);
+    /// Parses the roll that [`starts_dice`](Self::starts_dice) has found. `count` is what stood in brackets before it.
+    pub(super) fn roll(&mut self, count: Option<Expr>, start: Span) -> Checked<Expr> {
+        let number = |number| Expr::literal(Literal::Number(number), start);
         let count = match (count, self.amount()?) {
             (Some(_), Some(second)) => {
                 return Err(second.span.error("these dice have two counts").help("to multiply, write `*`"));
             }
             (one, other) => one.or(other).unwrap_or(number(1)),
         };
-        self.bite(1);
+        self.take_prefix(1);
         let mut style = RollStyle::default();
         let is_percentile = self.token.text.strip_prefix("00").is_some_and(|rest| without_digits(rest) == rest);
         let sides = if self.take("%") || (is_percentile && self.digits().is_some()) {
@@ -184,16 +182,18 @@ impl Parser<'_> {
             number(style.faces.len() as i64)
         };
         let kept = self.modifiers(&mut style)?;
-        let roll = self.node(Op::Roll(style), vec![count, sides, kept], start)?;
-        check(&roll).and_then(|()| self.check_what_follows_dice()).map(|()| Some(roll))
+        let roll = Roll { count, sides, kept, style };
+        check(&roll, start.to(self.taken))?;
+        self.check_what_follows_dice()?;
+        self.node(ExprKind::Roll(roll.into()), start)
     }
 
-    /// Returns how many dice are kept or dropped.
-    fn modifiers(&mut self, style: &mut RollStyle) -> Checked<Node> {
-        let (mut kept, mut last_step) = (self.absent(), 0);
+    /// Adds the modifiers to `style`, and returns how many dice are kept or dropped.
+    fn modifiers(&mut self, style: &mut RollStyle) -> Checked<Option<Expr>> {
+        let (mut kept, mut last_step) = (None, 0);
         while self.touches() && (self.is("!") || are_modifiers(self.token.text)) {
             let Some((modifier, length)) = Modifier::starting(self.token.text) else { break };
-            let span = self.bite(length);
+            let span = self.take_prefix(length);
             if modifier.step() <= std::mem::replace(&mut last_step, modifier.step()) {
                 let help =
                     "each comes once, in this order: a reroll, `!` or `x`, `min`, and what is kept, as in `6d4!kh3`";
@@ -235,8 +235,8 @@ impl Parser<'_> {
                 }
                 Modifier::Keep(keep) => {
                     style.keep = Some(keep);
-                    kept =
-                        if self.touches() { self.amount()? } else { None }.unwrap_or(Node::leaf(Op::Number(1), span));
+                    let written = if self.touches() { self.amount()? } else { None };
+                    kept = written.or(Some(Expr::literal(Literal::Number(1), span)));
                 }
             }
         }
@@ -267,7 +267,7 @@ impl Parser<'_> {
         }))
     }
 
-    /// What other rollers write after dice.
+    /// Refuses what other dice rollers allow after a roll, such as `=5` or `[fire]`, with advice.
     fn check_what_follows_dice(&self) -> Checked<()> {
         let refuse = |cause: &str, help: String| -> Diagnostic { self.token.span.error(cause).help(help) };
         match (self.token.text, self.peek().text) {
@@ -285,25 +285,25 @@ impl Parser<'_> {
         }
     }
 
+    /// The faces of `dF` or of `d{1, 1, 2}`.
     fn faces(&mut self) -> Checked<Vec<i64>> {
         if !self.take("{") {
-            self.bite(1);
+            self.take_prefix(1);
             return Ok(vec![-1, 0, 1]);
         }
-        self.several("}", |parser| {
+        self.comma_separated("}", |parser| {
             let face = parser.expression()?;
-            let complaint =
+            let diagnostic =
                 || face.span.error("a face must be a plain number").help("for other faces, write `pick([a, b, c])`");
-            face.number().ok_or_else(complaint)
+            face.number().ok_or_else(diagnostic)
         })
     }
 }
 
-/// Refuses what is wrong whatever happens in play.
-fn check(roll: &Node) -> Checked<()> {
-    let (Op::Roll(style), [count, sides, _]) = (&roll.op, &roll.parts[..]) else { return Ok(()) };
+/// Refuses a roll that could never be played. A count or sides that are not written out are checked in play.
+fn check(Roll { count, sides, style, .. }: &Roll<Expr>, span: Span) -> Checked<()> {
     let misses = |faces: &RangeInclusive<i64>, sides| !style.all_faces(sides).any(|face| faces.contains(&face));
-    Err(roll.span.error(match (count.number(), sides.number()) {
+    Err(span.error(match (count.number(), sides.number()) {
         (Some(..0), _) => "the number of dice cannot be negative".to_owned(),
         (Some(count), _) if count > DICE => {
             format!("this rolls more than the limit of {} dice", text::thousands(DICE as u64))

@@ -1,17 +1,18 @@
-//! Expressions, by precedence climbing.
+//! Parses expressions, by precedence climbing.
 
 use super::{Dialect, Parser, RESERVED};
 use crate::fraction::{self, Unreadable};
+use crate::language::ast::{Argument, Binary, Expr, ExprKind, Literal};
 use crate::language::lexer::{Class, Token};
 use crate::language::limits::FRACTION_LIMIT;
+use crate::language::operators::{Arithmetic, Comparison, Logic};
 use crate::language::source::{Checked, Span};
-use crate::language::tree::{Arithmetic, Comparison, Name, Node, Op, Variable};
 use crate::text;
 
-/// How tightly operators bind.
+/// How tightly an operator binds, from the loosest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Binding {
-    Loosest,
+pub(super) enum Precedence {
+    Lowest,
     Or,
     And,
     Comparison,
@@ -20,213 +21,218 @@ pub(super) enum Binding {
     Product,
 }
 
-/// Words that begin the next clause of a statement.
+/// Words that begin the next clause of a statement, and so end an expression.
 const CLAUSES: [&str; 4] = ["by", "default", "opposed", "where"];
 
 impl Parser<'_> {
-    pub(super) fn expression(&mut self) -> Checked<Node> {
-        self.tighter_than(Binding::Loosest)
+    pub(super) fn expression(&mut self) -> Checked<Expr> {
+        self.binary_above(Precedence::Lowest)
     }
 
-    fn operator(&self) -> Option<(Op, Binding)> {
-        let compare = |comparison| (Op::Compare(comparison), Binding::Comparison);
+    /// The binary operator at the current token, if there is one.
+    fn operator(&self) -> Option<(Binary, Precedence)> {
+        let compare = |comparison| (Binary::Compare(comparison), Precedence::Comparison);
         Some(match self.token.text {
-            "or" => (Op::Or, Binding::Or),
-            "and" => (Op::And, Binding::And),
+            "or" => (Binary::Logic(Logic::Or), Precedence::Or),
+            "and" => (Binary::Logic(Logic::And), Precedence::And),
             "==" => compare(Comparison::Equal),
             "!=" => compare(Comparison::Unequal),
             "<" => compare(Comparison::Less),
             "<=" => compare(Comparison::AtMost),
             ">" => compare(Comparison::Greater),
             ">=" => compare(Comparison::AtLeast),
-            "in" => (Op::In, Binding::Comparison),
-            "not" if self.peek().text == "in" => (Op::In, Binding::Comparison),
-            ".." => (Op::Range, Binding::Range),
-            "+" => (Op::Arithmetic(Arithmetic::Add), Binding::Sum),
-            "-" => (Op::Arithmetic(Arithmetic::Subtract), Binding::Sum),
-            "*" => (Op::Arithmetic(Arithmetic::Multiply), Binding::Product),
-            "/" => (Op::Arithmetic(Arithmetic::Divide), Binding::Product),
-            "%" => (Op::Arithmetic(Arithmetic::Remainder), Binding::Product),
+            "in" => (Binary::In, Precedence::Comparison),
+            "not" if self.peek().text == "in" => (Binary::In, Precedence::Comparison),
+            ".." => (Binary::Range, Precedence::Range),
+            "+" => (Binary::Arithmetic(Arithmetic::Add), Precedence::Sum),
+            "-" => (Binary::Arithmetic(Arithmetic::Subtract), Precedence::Sum),
+            "*" => (Binary::Arithmetic(Arithmetic::Multiply), Precedence::Product),
+            "/" => (Binary::Arithmetic(Arithmetic::Divide), Precedence::Product),
+            "%" => (Binary::Arithmetic(Arithmetic::Remainder), Precedence::Product),
             _ => return None,
         })
     }
 
-    pub(super) fn tighter_than(&mut self, floor: Binding) -> Checked<Node> {
+    /// An expression whose operators all bind more tightly than `floor`.
+    pub(super) fn binary_above(&mut self, floor: Precedence) -> Checked<Expr> {
         let start = self.token.span;
-        let (mut left, mut previous) = (self.nested(Self::unary)?, Binding::Loosest);
-        while let Some((op, binding)) = self.operator().filter(|(_, binding)| *binding > floor) {
-            if binding == Binding::Comparison && previous == binding {
-                let complaint = self.token.span.error("comparisons cannot be chained");
-                return Err(complaint.help("write the middle value twice, and join the two comparisons with `and`"));
+        let (mut left, mut previous) = (self.nested(Self::unary)?, Precedence::Lowest);
+        while let Some((operator, precedence)) = self.operator().filter(|(_, precedence)| *precedence > floor) {
+            if precedence == Precedence::Comparison && previous == precedence {
+                let error = self.token.span.error("comparisons cannot be chained");
+                return Err(error.help("write the middle value twice, and join the two comparisons with `and`"));
             }
             let is_negated = self.take("not");
             self.advance();
-            let right = self.tighter_than(binding)?;
-            (left, previous) = (self.node(op, vec![left, right], start)?, binding);
+            let right = self.binary_above(precedence)?.into();
+            (left, previous) = (self.node(ExprKind::Binary { operator, left: left.into(), right }, start)?, precedence);
             if is_negated {
-                left = self.node(Op::Not, vec![left], start)?;
+                left = self.node(ExprKind::Not(left.into()), start)?;
             }
         }
         Ok(left)
     }
 
-    fn unary(&mut self) -> Checked<Node> {
+    fn unary(&mut self) -> Checked<Expr> {
         let start = self.token.span;
         if self.take("not") {
-            let operand = self.tighter_than(Binding::And)?;
-            self.node(Op::Not, vec![operand], start)
+            let operand = self.binary_above(Precedence::And)?;
+            self.node(ExprKind::Not(operand.into()), start)
         } else if self.take("-") {
             let operand = self.nested(Self::unary)?;
-            match operand.op {
-                Op::Fraction(size) => Ok(Node::leaf(Op::Fraction(-size), start.to(self.taken))),
-                _ => self.node(Op::Negate, vec![operand], start),
+            if let ExprKind::Literal(Literal::Fraction(size)) = operand.kind {
+                return self.node(ExprKind::Literal(Literal::Fraction(-size)), start);
             }
+            self.node(ExprKind::Negate(operand.into()), start)
         } else if self.take("+") {
             self.nested(Self::unary)
         } else {
-            let operand = self.operand()?;
-            self.reach_into(operand, start)
+            let primary = self.primary()?;
+            self.postfix(primary, start)
         }
     }
 
-    /// Fields, methods and items.
-    fn reach_into(&mut self, mut owner: Node, start: Span) -> Checked<Node> {
+    /// Any fields, method calls and indexes that follow `owner`.
+    fn postfix(&mut self, mut owner: Expr, start: Span) -> Checked<Expr> {
         loop {
-            owner = if self.take(".") {
-                if self.token.class != Class::Run {
-                    return Err(self.unexpected("the name of a field"));
-                }
-                let Token { text, span, .. } = self.advance();
-                let name = Name { text: text.to_owned(), span };
-                match self.is("(") {
-                    true => self.arguments(vec![owner]).and_then(|parts| self.node(Op::CallOn(name), parts, start))?,
-                    false => self.node(Op::Field(name), vec![owner], start)?,
-                }
+            let kind = if self.take(".") {
+                self.field_or_method(owner)?
             } else if self.take("[") {
-                let position = if self.is(":") { self.absent() } else { self.expression()? };
-                if self.is(":") || position.op == Op::Range {
-                    let complaint =
-                        if self.is(":") { self.token.span } else { position.span }.error("a list cannot be sliced");
-                    return Err(complaint.help("write `[list[i] for i in 2..4]`, or `highest(list, n)`"));
-                }
-                self.expect("]")?;
-                self.node(Op::Item, vec![owner, position], start)?
+                ExprKind::Index { list: owner.into(), position: self.position()?.into() }
             } else {
                 return Ok(owner);
             };
+            owner = self.node(kind, start)?;
         }
     }
 
-    fn operand(&mut self) -> Checked<Node> {
-        let Token { class, text, span, .. } = self.token;
-        if let Some(roll) = self.roll(None, span)? {
-            return Ok(roll);
+    fn field_or_method(&mut self, owner: Expr) -> Checked<ExprKind> {
+        if self.token.class != Class::Run {
+            return Err(self.unexpected("the name of a field"));
         }
-        let op = match (class, text) {
-            (Class::Quoted, _) => return Ok(Node::leaf(Op::Word(self.meaning()), span)),
+        let name = self.any_word();
+        if !self.is("(") {
+            return Ok(ExprKind::Field { owner: owner.into(), name });
+        }
+        let arguments = [Argument { name: None, value: owner }].into_iter().chain(self.arguments()?).collect();
+        Ok(ExprKind::Call { name, is_a_method: true, arguments })
+    }
+
+    /// What stands between the square brackets of an index, and the closing bracket.
+    fn position(&mut self) -> Checked<Expr> {
+        let no_slices = |span: Span| {
+            Err(span.error("a list cannot be sliced").help("write `[list[i] for i in 2..4]`, or `highest(list, n)`"))
+        };
+        match (!self.is(":")).then(|| self.expression()).transpose()? {
+            Some(position) if !self.is(":") => match position.operands_of(Binary::Range) {
+                Some(_) => no_slices(position.span),
+                None => self.expect("]").map(|()| position),
+            },
+            _ => no_slices(self.token.span),
+        }
+    }
+
+    fn primary(&mut self) -> Checked<Expr> {
+        let Token { class, text, span, .. } = self.token;
+        if self.starts_dice(false) {
+            return self.roll(None, span);
+        }
+        let kind = match (class, text) {
+            (Class::Quoted, _) => return Ok(Expr::literal(Literal::Word(self.meaning()), span)),
             (Class::Run, _) if super::starts_a_number(text) => return self.number(),
             (_, "(") => return self.bracketed(),
             (_, "[") => return self.list(),
             (_, "{") => {
-                return Err(span
-                    .error("a value cannot start with `{`")
-                    .help("keep named values in a `record`, and several values in a list: `[1, 2]`"));
+                let help = "keep named values in a `record`, and several values in a list: `[1, 2]`";
+                return Err(span.error("a value cannot start with `{`").help(help));
             }
-            (_, "true" | "false") => Op::Truth(text == "true"),
-            (_, "none") if self.dialect == Dialect::Game => Op::None,
+            (_, "true" | "false") => ExprKind::Literal(Literal::Truth(text == "true")),
+            (_, "none") if self.dialect == Dialect::Game => ExprKind::Literal(Literal::None),
             (Class::Run, _) if self.peek().text == "(" && (text == "if" || !RESERVED.contains(&text)) => {
-                self.advance();
-                let arguments = self.arguments(Vec::new())?;
-                return self.node(Op::Call(text.to_owned()), arguments, span);
+                let (name, arguments) = (self.any_word(), self.arguments()?);
+                return self.node(ExprKind::Call { name, is_a_method: false, arguments }, span);
             }
-            (Class::Run, _) if !RESERVED.contains(&text) || text == "none" => Op::Name(text.to_owned()),
+            (Class::Run, _) if !RESERVED.contains(&text) || text == "none" => ExprKind::Name(text.to_owned()),
             _ => return Err(self.unexpected("a number or a name")),
         };
-        Ok(Node::leaf(op, self.advance().span))
+        Ok(Expr::new(kind, self.advance().span))
     }
 
-    /// Whether the `%` that comes next divides by something.
-    pub(super) fn is_remainder(&self) -> bool {
+    /// Whether the `%` at the current token is the remainder operator, and not the sign of a percentage.
+    fn is_remainder(&self) -> bool {
         let next = self.peek();
-        let is_an_operand = match next.class {
-            Class::Run => !RESERVED.iter().chain(&CLAUSES).any(|word| *word == next.text),
-            _ => next.text == "(",
-        };
-        is_an_operand || self.dialect != Dialect::Game
+        let is_a_keyword = RESERVED.iter().chain(&CLAUSES).any(|word| *word == next.text);
+        (next.class == Class::Run && !is_a_keyword) || next.text == "(" || self.dialect == Dialect::Formula
     }
 
-    fn number(&mut self) -> Checked<Node> {
+    /// A whole number, a fraction or a percentage.
+    fn number(&mut self) -> Checked<Expr> {
         let Token { text, span, .. } = self.advance();
-        let digits = text.replace('_', "");
+        let (digits, shown) = (text.replace('_', ""), || text::shorten(text, 40));
         let too_fine = |what: &str, decimals: &str| {
-            span.error(format!(
-                "`{}` has more than the limit of {decimals} decimals for {what}",
-                text::shorten(text, 40)
-            ))
+            span.error(format!("`{}` has more than the limit of {decimals} decimals for {what}", shown()))
         };
         if self.is("%") && self.touches() && !self.is_remainder() {
             match fraction::parse_percent(&digits) {
-                Ok(chance) => return Ok(Node::leaf(Op::Chance(chance), span.to(self.advance().span))),
+                Ok(chance) => return Ok(Expr::literal(Literal::Chance(chance), span.to(self.advance().span))),
                 Err(Unreadable::TooFine) => {
-                    return Err(too_fine("a percentage", "seven")
-                        .help("write a long shot as odds, as in `chance(1, 10_000_000_000)`"));
+                    let help = "write a long shot as odds, as in `chance(1, 10_000_000_000)`";
+                    return Err(too_fine("a percentage", "seven").help(help));
                 }
                 Err(Unreadable::NoNumber | Unreadable::TooLarge) => {}
             }
         }
         if text.contains('.') {
             match fraction::parse(&digits) {
-                Ok(fraction) => return Ok(Node::leaf(Op::Fraction(fraction), span)),
+                Ok(fraction) => return Ok(Expr::literal(Literal::Fraction(fraction), span)),
                 Err(Unreadable::TooFine) => return Err(too_fine("a fraction", "nine")),
-                Err(Unreadable::TooLarge) => {
-                    return Err(span.error(format!("`{}` is past {FRACTION_LIMIT}", text::shorten(text, 40))));
-                }
+                Err(Unreadable::TooLarge) => return Err(span.error(format!("`{}` is past {FRACTION_LIMIT}", shown()))),
                 Err(Unreadable::NoNumber) => {}
             }
         }
-        digits.parse().map(|number| Node::leaf(Op::Number(number), span)).map_err(|_| {
-            let shown = text::shorten(text, 40);
-            match text.contains(char::is_alphabetic) {
-                true => span
-                    .error(format!("`{shown}` is neither a number nor dice"))
-                    .help("dice are written `3d6`, `4d6kh3`, `4d6dl1` or `2d6!`; to multiply, write `*`"),
-                false => span.error(format!("`{shown}` is not a whole number, or is too large")),
-            }
-        })
+        match digits.parse() {
+            Ok(number) => Ok(Expr::literal(Literal::Number(number), span)),
+            Err(_) if text.contains(char::is_alphabetic) => Err(span
+                .error(format!("`{}` is neither a number nor dice", shown()))
+                .help("dice are written `3d6`, `4d6kh3`, `4d6dl1` or `2d6!`; to multiply, write `*`")),
+            Err(_) => Err(span.error(format!("`{}` is not a whole number, or is too large", shown()))),
+        }
     }
 
-    fn bracketed(&mut self) -> Checked<Node> {
+    /// An expression in round brackets, which may be the count of some dice, as in `(n + 1)d6`.
+    fn bracketed(&mut self) -> Checked<Expr> {
         let start = self.advance().span;
-        let inner = self.item()?;
+        let inner = self.expression_or_comprehension()?;
         if self.is(",") {
             return Err(self.unexpected("`)`").help("a list stands in square brackets: `[1, 2]`"));
         }
         self.expect(")")?;
-        let inner = Node { span: start.to(self.taken), ..inner };
-        if self.touches() && self.starts_dice(true) {
-            return Ok(self.roll(Some(inner), start)?.unwrap_or_else(|| self.absent()));
-        }
-        Ok(inner)
+        let inner = Expr { span: start.to(self.taken), ..inner };
+        if self.touches() && self.starts_dice(true) { self.roll(Some(inner), start) } else { Ok(inner) }
     }
 
-    /// An expression, or a comprehension without its brackets.
-    fn item(&mut self) -> Checked<Node> {
+    /// Where brackets surround it already, a comprehension needs none of its own.
+    fn expression_or_comprehension(&mut self) -> Checked<Expr> {
         let (start, value) = (self.token.span, self.expression()?);
         if !self.take("for") {
             return Ok(value);
         }
-        let variable = Variable::new(self.name("a variable's name")?);
+        let variable = self.name("a variable's name")?;
         self.expect("in")?;
-        let source = self.expression()?;
-        let test = if self.take("if") { self.expression()? } else { self.absent() };
-        self.node(Op::Each(variable), vec![source, test, value], start)
+        let source = self.expression()?.into();
+        let test = self.take("if").then(|| self.expression()).transpose()?.map(Box::new);
+        self.node(ExprKind::Comprehension { variable, source, test, value: value.into() }, start)
     }
 
-    /// Up to the `close`, with commas between.
-    pub(super) fn several<T>(&mut self, close: &str, mut read: impl FnMut(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
+    /// Items with commas between them, and then the `close` bracket.
+    pub(super) fn comma_separated<T>(
+        &mut self,
+        close: &str,
+        mut parse: impl FnMut(&mut Self) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
         let mut items = Vec::new();
         while !self.take(close) {
-            items.push(read(self)?);
+            items.push(parse(self)?);
             if !self.take(",") && !self.is(close) {
                 return Err(self.unexpected(&format!("`,` or `{close}`")));
             }
@@ -234,28 +240,27 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    fn list(&mut self) -> Checked<Node> {
+    /// A list of items, or a comprehension, in square brackets.
+    fn list(&mut self) -> Checked<Expr> {
         let start = self.advance().span;
-        let mut items = self.several("]", |parser| Ok((parser.token.span, parser.item()?)))?;
-        let is_bare =
-            |(first, item): &(Span, Node)| matches!(item.op, Op::Each(_)) && item.parts[2].span.start == first.start;
-        match items.pop_if(|item| is_bare(item)) {
-            Some((_, each)) if items.is_empty() => Ok(Node { span: start.to(self.taken), ..each }),
+        let mut items = self.comma_separated("]", |it| Ok((it.token.span, it.expression_or_comprehension()?)))?;
+        let is_a_bare_comprehension = |(first, item): &mut (Span, Expr)| matches!(&item.kind, ExprKind::Comprehension { value, .. } if value.span.start == first.start);
+        match items.pop_if(is_a_bare_comprehension) {
+            Some((_, each)) if items.is_empty() => Ok(Expr { span: start.to(self.taken), ..each }),
             Some((_, each)) => Err(each.span.error("a comprehension needs brackets of its own")),
-            None => self.node(Op::List, items.into_iter().map(|(_, item)| item).collect(), start),
+            None => self.node(ExprKind::List(items.into_iter().map(|(_, item)| item).collect()), start),
         }
     }
 
-    fn arguments(&mut self, mut arguments: Vec<Node>) -> Checked<Vec<Node>> {
+    fn arguments(&mut self) -> Checked<Vec<Argument>> {
         self.expect("(")?;
-        arguments.extend(self.several(")", |parser| {
+        self.comma_separated(")", |parser| {
             if parser.token.class != Class::Run || parser.peek().text != "=" || parser.dialect != Dialect::Game {
-                return parser.item();
+                return Ok(Argument { name: None, value: parser.expression_or_comprehension()? });
             }
-            let (name, _) = (parser.advance(), parser.advance());
-            let value = parser.expression()?;
-            parser.node(Op::Named(name.text.to_owned()), vec![value], name.span)
-        })?);
-        Ok(arguments)
+            let name = parser.any_word();
+            parser.advance();
+            Ok(Argument { name: Some(name), value: parser.expression()? })
+        })
     }
 }

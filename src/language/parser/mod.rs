@@ -1,4 +1,7 @@
-//! From lines of tokens to a tree. Each line is read alone, so one mistake hides no other.
+//! The parser: from lines of tokens to the [syntax tree](super::ast), by recursive descent.
+//!
+//! Each line is parsed on its own, which is all the error recovery that it needs: one mistake hides no other. This file
+//! has the cursor over a line's tokens, and the advice for signs and words from other languages.
 
 mod declaration;
 mod dice;
@@ -7,13 +10,13 @@ mod statement;
 
 pub use declaration::declarations;
 
+use super::ast::{Expr, ExprKind, Name};
 use super::lexer::{self, Class, Token};
 use super::limits::{CHAIN, NESTING};
 use super::source::{Checked, Diagnostic, Span};
-use super::tree::{Name, Node, Op};
 use crate::text;
 
-/// These are never names. Any other word is special only where it stands.
+/// These are never names. Every other keyword is contextual, and may be a name elsewhere.
 const RESERVED: [&str; 19] = [
     "and", "break", "continue", "def", "elif", "else", "false", "for", "if", "in", "let", "none", "not", "or", "pass",
     "return", "true", "while", "choose",
@@ -28,21 +31,24 @@ pub enum Dialect {
 
 pub struct Parser<'a> {
     tokens: std::vec::IntoIter<Token<'a>>,
+    /// The current token, which has not been taken yet.
     token: Token<'a>,
-    /// Of the last token that was taken.
+    /// The span of the last token that was taken.
     taken: Span,
+    /// How many brackets and unary operators are open.
     depth: usize,
     dialect: Dialect,
 }
 
-/// An expression that is all of `text`.
-pub fn expression(text: &str, whole: Span, dialect: Dialect) -> Checked<Node> {
+/// Parses an expression that is all of `text`. `whole` is the span of that text.
+pub fn expression(text: &str, whole: Span, dialect: Dialect) -> Checked<Expr> {
     let mut parser = Parser { dialect, ..Parser::new(lexer::tokens(text, whole)?, whole) };
     let node = parser.expression()?;
     parser.finish("an operator, or the end").map(|()| node)
 }
 
 impl<'a> Parser<'a> {
+    /// If there are no tokens, errors point at the start of `near`.
     fn new(tokens: Vec<Token<'a>>, near: Span) -> Self {
         let token = Token { class: Class::End, text: "", span: near.part(0..0), is_declared: false };
         let mut parser =
@@ -58,7 +64,7 @@ impl<'a> Parser<'a> {
         std::mem::replace(&mut self.token, next)
     }
 
-    /// The token after this one.
+    /// The token after the current one.
     fn peek(&self) -> Token<'a> {
         let span = Span { start: self.token.span.end, ..self.token.span };
         let end = Token { class: Class::End, text: "", span, is_declared: false };
@@ -73,11 +79,12 @@ impl<'a> Parser<'a> {
         self.token.class == Class::End
     }
 
-    /// Whether this token follows the last with no space between.
+    /// Whether the current token follows the last one with no space between.
     fn touches(&self) -> bool {
         self.token.span.start == self.taken.end && !self.is_done()
     }
 
+    /// Takes the current token if it is this text, and returns whether it was.
     fn take(&mut self, text: &str) -> bool {
         self.is(text) && self.advance().text == text
     }
@@ -86,6 +93,7 @@ impl<'a> Parser<'a> {
         if self.take(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
     }
 
+    /// Checks that the line has ended. `wanted` says what could have come next, for the error.
     fn finish(&self, wanted: &str) -> Checked<()> {
         if self.is_done() { Ok(()) } else { Err(self.unexpected(wanted)) }
     }
@@ -99,9 +107,15 @@ impl<'a> Parser<'a> {
             Class::Run if dice::is_never_a_name(text) => Err(span
                 .error(format!("`{text}` reads as dice, so it cannot be {wanted}"))
                 .help("choose a longer name, such as `die1`")),
-            Class::Run if !starts_a_number(text) => Ok(Name { text: text.to_owned(), span: self.advance().span }),
-            _ => Err(self.unexpected(wanted)),
+            Class::Run if !starts_a_number(text) => Ok(self.any_word()),
+            Class::Run | Class::Quoted | Class::Symbol | Class::Row | Class::End => Err(self.unexpected(wanted)),
         }
+    }
+
+    /// Takes the current token as a name, even if it is reserved.
+    fn any_word(&mut self) -> Name {
+        let Token { text, span, .. } = self.advance();
+        Name { text: text.to_owned(), span }
     }
 
     fn quoted(&mut self) -> Option<Name> {
@@ -115,21 +129,18 @@ impl<'a> Parser<'a> {
         self.quoted().unwrap_or_default().text
     }
 
-    /// A node that began at `start`, and ends with the last token taken.
-    fn node(&self, op: Op, parts: Vec<Node>, start: Span) -> Checked<Node> {
-        let node = Node::new(op, parts, start.to(self.taken));
-        // Its statement and its innermost value are no operations.
-        if node.height > CHAIN + 2 && self.dialect != Dialect::Formula {
-            let complaint = self.taken.error(format!("this chains more than the limit of {CHAIN} operations"));
-            return Err(complaint.help("work some of it out first, with `let`"));
+    /// An expression that began at `start`, and ends with the last token taken.
+    fn node(&self, kind: ExprKind, start: Span) -> Checked<Expr> {
+        let node = Expr::new(kind, start.to(self.taken));
+        // The innermost value adds to the height, but is no operation.
+        if node.height > CHAIN + 1 && self.dialect != Dialect::Formula {
+            let diagnostic = self.taken.error(format!("this chains more than the limit of {CHAIN} operations"));
+            return Err(diagnostic.help("work some of it out first, with `let`"));
         }
         Ok(node)
     }
 
-    fn absent(&self) -> Node {
-        Node::leaf(Op::Absent, self.taken)
-    }
-
+    /// Parses one level deeper, within the limit that keeps recursion off the end of the stack.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         if self.depth > NESTING {
             return Err(self.token.span.error(format!("this nests deeper than the limit of {NESTING}")));
@@ -146,17 +157,17 @@ impl<'a> Parser<'a> {
             text if text.chars().any(char::is_control) => "an invisible character".to_owned(),
             text => format!("`{}`", text::shorten(text, 40)),
         };
-        let complaint = self.token.span.error(format!("expected {wanted}, but found {found}"));
+        let diagnostic = self.token.span.error(format!("expected {wanted}, but found {found}"));
         let next = self.peek().text;
         if self.is("//") && next.starts_with(char::is_alphabetic) && self.peek().span.start > self.token.span.end {
-            return complaint.help("a comment starts with `#`; to divide, write a single `/`");
+            return diagnostic.help("a comment starts with `#`; to divide, write a single `/`");
         }
         // A word that ends the line is a name, whatever it may mean between two values.
         match advice(self.token.text).filter(|_| {
             self.token.class != Class::Run || self.peek().class != Class::End || self.is("then") || self.is("do")
         }) {
-            Some(advice) => complaint.help(advice),
-            None => complaint,
+            Some(advice) => diagnostic.help(advice),
+            None => diagnostic,
         }
     }
 }
@@ -165,7 +176,7 @@ fn starts_a_number(run: &str) -> bool {
     run.starts_with(|c: char| c.is_ascii_digit() || c == '.')
 }
 
-/// For what other languages, and word processors, would have.
+/// Advice for a sign or a word that comes from another language, or from a word processor.
 fn advice(found: &str) -> Option<&'static str> {
     Some(match found {
         "=" => "to ask whether two things are equal, write `==`",

@@ -1,177 +1,181 @@
-//! Statements, and the blocks that they make up.
+//! Parses statements, and the indented blocks that they make up, by recursive descent.
 
-use super::expression::Binding;
+use super::expression::Precedence;
 use super::{Dialect, Parser};
+use crate::language::ast::{Binary, Block, Case, Choose, Expr, ExprKind, Literal, Name, Statement, StatementKind};
 use crate::language::lexer::{Class, Line, Token, unescape};
+use crate::language::operators::Arithmetic;
 use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
-use crate::language::tree::{Arithmetic, Node, Op, Variable};
 use crate::text;
 
-const STATEMENTS: [&str; 15] = [
+const KEYWORDS: [&str; 15] = [
     "let", "if", "elif", "else", "while", "for", "match", "choose", "end", "return", "say", "track", "require",
     "break", "continue",
 ];
-
-/// Signs that show the word before them to be a variable, whatever else it could be.
+/// A word before one of these signs is a variable, even if it is spelt like a keyword, as in `track += 1`.
 const AFTER_A_NAME: [&str; 5] = ["=", "+=", "-=", "*=", "."];
 
-pub fn block(lines: Vec<Line<'_>>, head: Span, complaints: &mut Diagnostics) -> Node {
-    // Whether an `elif` may follow, which after a line with a mistake is not known.
-    let (mut statements, mut is_open) = (Vec::<Node>::new(), Some(false));
-    for Line { tokens, block: mut inner, is_spoilt } in lines {
-        let mut parser = Parser::new(tokens, head);
-        let (first, goes_on) = (parser.token, parser.is("elif") || parser.is("else"));
-        let statement =
-            (!is_spoilt).then(|| parser.statement(&mut inner, complaints)).and_then(|it| complaints.note(it));
-        match (statement, statements.last_mut()) {
-            (None, _) => {
-                if first.text != "match" && first.text != "choose" && first.text != "switch" {
-                    block(inner, first.span, complaints);
-                }
-                is_open = None;
-                continue;
+/// Parses the lines under a heading. A line with a mistake is left out, and the lines under it are still checked.
+pub fn block(lines: Vec<Line<'_>>, heading: Span, errors: &mut Diagnostics) -> Block {
+    // Whether an `elif` or an `else` may come next. After a line with a mistake, that is not known.
+    let (mut statements, mut may_continue) = (Vec::<Statement>::new(), Some(false));
+    for Line { tokens, block: mut inner, has_error } in lines {
+        let mut parser = Parser::new(tokens, heading);
+        let (first, continues) = (parser.token, parser.is("elif") || parser.is("else"));
+        let parsed = (!has_error).then(|| parser.statement(&mut inner, errors)).and_then(|it| errors.report(it));
+        let Some(statement) = parsed else {
+            if !["match", "choose", "switch"].contains(&first.text) {
+                block(inner, first.span, errors);
             }
-            (Some(branch), Some(chain)) if goes_on && is_open == Some(true) => chain.parts.extend(branch.parts),
-            (Some(_), _) if goes_on && is_open.is_some() => {
-                let complaint = first.span.error(format!("this `{}` follows no `if`", first.text));
-                complaints.add(complaint.help("line it up with its `if`, with nothing but that block between them"));
+            may_continue = None;
+            continue;
+        };
+        match (may_continue, statements.last_mut()) {
+            (Some(true), Some(chain)) if continues => join_branches(chain, statement),
+            (Some(_), _) if continues => {
+                let error = first.span.error(format!("this `{}` follows no `if`", first.text));
+                errors.add(error.help("line it up with its `if`, with nothing but that block between them"));
             }
-            (Some(statement), _) => statements.push(statement),
+            _ => statements.push(statement),
         }
-        is_open = Some(matches!(first.text, "if" | "elif"));
+        may_continue = Some(matches!(first.text, "if" | "elif"));
     }
-    Node::new(Op::Block, statements, head)
+    Block { heading, statements }
 }
 
+/// Adds an `elif` or an `else`, which was parsed as an `if` of its own, to the `if` before it.
+fn join_branches(chain: &mut Statement, next: Statement) {
+    if let StatementKind::If { branches, otherwise } = &mut chain.kind
+        && let StatementKind::If { branches: more, otherwise: last } = next.kind
+    {
+        branches.extend(more);
+        *otherwise = last;
+    }
+}
+
+/// Refuses any lines that are indented under a line which starts no block.
 pub fn stray_indent(lines: &[Line<'_>]) -> Checked<()> {
     let Some(first) = lines.first().and_then(|line| line.tokens.first()) else { return Ok(()) };
-    Err(first
-        .span
-        .error("this line is indented, but the line above starts no block")
-        .help("line it up with the line above"))
+    let error = first.span.error("this line is indented, but the line above starts no block");
+    Err(error.help("line it up with the line above"))
 }
 
 impl<'a> Parser<'a> {
-    /// Takes the lines under it, if it has a use for them.
-    fn statement(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Node> {
-        let Token { text, span: start, .. } = self.token;
-        let (op, mut parts) = match if AFTER_A_NAME.contains(&self.peek().text) { "" } else { text } {
+    /// `inner` has the lines that are indented under this one. They are taken if the statement has a use for them.
+    fn statement(&mut self, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Statement> {
+        let Token { text, span, .. } = self.token;
+        let kind = match if AFTER_A_NAME.contains(&self.peek().text) { "" } else { text } {
             "else" if self.peek().text == "if" => {
-                return Err(start.to(self.peek().span).error("`else if` is written `elif`"));
+                return Err(span.to(self.peek().span).error("`else if` is written `elif`"));
             }
-            "else" => (Op::If, self.after_word(|_| Ok(Vec::new()))?),
-            "if" | "elif" => (Op::If, vec![self.after_word(Self::expression)?]),
-            "while" => (Op::While, vec![self.after_word(Self::expression)?]),
+            "else" => {
+                let otherwise = Some(self.after_keyword(|parser| parser.body(span, inner, errors))?);
+                StatementKind::If { branches: Vec::new(), otherwise }
+            }
+            "if" | "elif" => {
+                let test = self.after_keyword(Self::expression)?;
+                StatementKind::If { branches: vec![(test, self.body(span, inner, errors)?)], otherwise: None }
+            }
+            "while" => {
+                let test = self.after_keyword(Self::expression)?;
+                StatementKind::While { test, body: self.body(span, inner, errors)? }
+            }
             "for" => {
-                let variable = self.after_word(|parser| parser.name("a variable's name"))?;
+                let variable = self.after_keyword(|parser| parser.name("a variable's name"))?;
                 self.expect("in").map_err(|it| it.help("a loop reads `for seat in 1..4:` or `for hero in party:`"))?;
-                (Op::For(Variable::new(variable)), vec![self.expression()?])
+                StatementKind::For { variable, source: self.expression()?, body: self.body(span, inner, errors)? }
             }
-            "match" => return self.cases(inner, complaints),
+            "match" => return self.cases(inner, errors),
             _ => {
+                // The clauses of a choice may go on over indented lines.
                 if text == "choose" {
-                    let more = std::mem::take(inner).into_iter().flat_map(|line| flatten(line).into_iter());
+                    let more = std::mem::take(inner).into_iter().flat_map(flatten);
                     self.tokens = self.tokens.by_ref().chain(more).collect::<Vec<_>>().into_iter();
                 }
                 let statement = self.simple()?;
                 return stray_indent(inner).map(|()| statement);
             }
         };
-        parts.push(self.body(start, inner, complaints)?);
-        Ok(Node::new(op, parts, start))
+        Ok(Statement { kind, span })
     }
 
-    fn after_word<T>(&mut self, read: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+    fn after_keyword<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         self.advance();
-        read(self)
+        parse(self)
     }
 
     pub(super) fn colon(&mut self) -> Checked<()> {
-        match self.is_done() {
-            true => Err(self
-                .token
-                .span
-                .error("a `:` is missing at the end of this line")
-                .help("a line that starts a block ends in `:`")),
-            false => self.expect(":"),
+        if self.is_done() {
+            let error = self.token.span.error("a `:` is missing at the end of this line");
+            return Err(error.help("a line that starts a block ends in `:`"));
         }
+        self.expect(":")
     }
 
-    /// A colon, and the block under it or a statement after it. The block's span is of its heading.
-    pub(super) fn body(
-        &mut self,
-        start: Span,
-        inner: &mut Vec<Line<'a>>,
-        complaints: &mut Diagnostics,
-    ) -> Checked<Node> {
+    /// A colon, and then either the indented block or one statement on the same line. The heading begins at `start`.
+    pub(super) fn body(&mut self, start: Span, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Block> {
         self.colon()?;
-        let head = start.to(self.taken);
+        let heading = start.to(self.taken);
         if !self.is_done() {
-            let statement = self.simple()?;
-            return stray_indent(inner).map(|()| Node::new(Op::Block, vec![statement], head));
+            let statements = vec![self.simple()?];
+            return stray_indent(inner).map(|()| Block { heading, statements });
         }
         if inner.is_empty() {
-            return Err(head
-                .error("nothing is indented under this line")
-                .help("indent its block, or write `pass` for an empty one"));
+            let error = heading.error("nothing is indented under this line");
+            return Err(error.help("indent its block, or write `pass` for an empty one"));
         }
-        Ok(block(std::mem::take(inner), head, complaints))
+        Ok(block(std::mem::take(inner), heading, errors))
     }
 
-    /// A statement with no block, which is the rest of the line.
-    fn simple(&mut self) -> Checked<Node> {
+    /// A statement with no block, which takes the rest of the line.
+    fn simple(&mut self) -> Checked<Statement> {
         let (Token { text, span: start, .. }, next) = (self.token, self.peek());
-        let word = if AFTER_A_NAME.contains(&next.text)
-            || (next.text == "[" && next.span.start == start.end && text != "return")
-        {
-            ""
-        } else {
-            text
-        };
-        let (op, parts) = match word {
+        let is_indexed = next.text == "[" && next.span.start == start.end && text != "return";
+        let kind = match if AFTER_A_NAME.contains(&next.text) || is_indexed { "" } else { text } {
             "let" | "hidden" => {
-                let (variable, value) = self.variable()?;
-                (Op::Let(variable), vec![value])
+                let (name, is_hidden, value) = self.variable()?;
+                StatementKind::Let { name, is_hidden, value }
             }
-            "pass" => self.after_word(|_| Ok((Op::Block, Vec::new())))?,
-            "break" => self.after_word(|_| Ok((Op::Break, Vec::new())))?,
-            "continue" => self.after_word(|_| Ok((Op::Continue, Vec::new())))?,
+            "pass" => self.after_keyword(|_| Ok(StatementKind::Pass))?,
+            "break" => self.after_keyword(|_| Ok(StatementKind::Break))?,
+            "continue" => self.after_keyword(|_| Ok(StatementKind::Continue))?,
             "return" => {
-                (Op::Return, vec![self.after_word(|it| if it.is_done() { Ok(it.absent()) } else { it.expression() })?])
+                StatementKind::Return(self.after_keyword(|it| (!it.is_done()).then(|| it.expression()).transpose())?)
             }
             "end" => {
                 let help = "`end win` ends the trial; a block needs no `end`, as it ends where its indentation does";
-                (Op::End(self.after_word(|it| it.name("an ending's name")).map_err(|it| it.help(help))?, 0), Vec::new())
+                StatementKind::End(self.after_keyword(|it| it.name("an ending's name")).map_err(|it| it.help(help))?)
             }
             "require" => {
-                let test = self.after_word(Self::expression)?;
-                (Op::Require(self.meaning()), vec![test])
+                StatementKind::Require { test: self.after_keyword(Self::expression)?, message: self.meaning() }
             }
-            "say" => self.after_word(Self::say)?,
-            "track" => self.after_word(Self::track)?,
-            "choose" => self.after_word(Self::choose)?,
-            _ => return self.assignment(),
+            "say" => self.after_keyword(Self::say)?,
+            "track" => self.after_keyword(Self::track)?,
+            "choose" => self.after_keyword(Self::choose)?,
+            _ => return self.assignment_or_expression(),
         };
         self.finish("the end of the line")?;
-        self.node(op, parts, start)
+        Ok(Statement { kind, span: start.to(self.taken) })
     }
 
-    pub(super) fn variable(&mut self) -> Checked<(Variable, Node)> {
+    /// Parses `hidden let name = value`, with or without `hidden`. Returns the name, whether it is hidden, and the value.
+    pub(super) fn variable(&mut self) -> Checked<(Name, bool, Expr)> {
         let is_hidden = self.take("hidden");
         self.expect("let")?;
         let name = self.name("a variable's name")?;
         self.expect("=")
             .map_err(|it| it.help(format!("give it a value to start with, as in `let {} = 0`", name.text)))?;
-        Ok((Variable { is_hidden, ..Variable::new(name) }, self.expression()?))
+        Ok((name, is_hidden, self.expression()?))
     }
 
-    fn assignment(&mut self) -> Checked<Node> {
+    fn assignment_or_expression(&mut self) -> Checked<Statement> {
         let (first, next) = (self.token, self.peek());
-        let is_a_keyword = matches!(next.class, Class::Run | Class::Quoted) || next.text == ":";
-        if let Some(complaint) =
-            misplaced(first).filter(|_| is_a_keyword && !["and", "or", "in", "not"].contains(&next.text))
+        let is_used_as_a_keyword = matches!(next.class, Class::Run | Class::Quoted) || next.text == ":";
+        if is_used_as_a_keyword
+            && !["and", "or", "in", "not"].contains(&next.text)
+            && let Some(error) = no_such_statement(first)
         {
-            return Err(complaint);
+            return Err(error);
         }
         let target = self.expression()?;
         let operator = match self.token.text {
@@ -180,18 +184,21 @@ impl<'a> Parser<'a> {
             "-=" => Some(Arithmetic::Subtract),
             "*=" => Some(Arithmetic::Multiply),
             "," => {
-                return Err(self
-                    .unexpected("`=`")
-                    .help("give one value a line; to swap two, keep the first in a `let`"));
+                let help = "give one value a line; to swap two, keep the first in a `let`";
+                return Err(self.unexpected("`=`").help(help));
             }
-            _ => return self.finish("`=`, or the end of the line").map(|()| target),
+            _ => {
+                self.finish("`=`, or the end of the line")?;
+                return Ok(Statement { span: target.span, kind: StatementKind::Expr(target) });
+            }
         };
-        let value = self.after_word(Self::expression)?;
+        let value = self.after_keyword(Self::expression)?;
         self.finish("the end of the line")?;
-        self.node(Op::Assign(operator), vec![target, value], first.span)
+        Ok(Statement { kind: StatementKind::Assign { target, operator, value }, span: first.span.to(self.taken) })
     }
 
-    fn say(&mut self) -> Checked<(Op, Vec<Node>)> {
+    /// An interpolated string, in which `{{` and `}}` stand for plain brackets.
+    fn say(&mut self) -> Checked<StatementKind> {
         if self.token.class != Class::Quoted {
             return Err(self.unexpected("words in quotes").help("write it as `say \"The pot is {pot}.\"`"));
         }
@@ -212,56 +219,63 @@ impl<'a> Parser<'a> {
             at = close + 1;
         }
         pieces.push(piece + &unescape(&text[at..end]).replace("}}", "}"));
-        Ok((Op::Say(pieces), values))
+        Ok(StatementKind::Say { pieces, values })
     }
 
-    fn track(&mut self) -> Checked<(Op, Vec<Node>)> {
+    fn track(&mut self) -> Checked<StatementKind> {
         let name = self.name("a name for what is tracked")?;
         self.expect("=").map_err(|it| it.help(format!("write it as `track {0} = {0}`", name.text)))?;
         let value = self.expression()?;
-        let key = if self.take("by") { self.expression()? } else { self.absent() };
-        Ok((Op::Track(name, self.meaning()), vec![value, key]))
+        let key = self.take("by").then(|| self.expression()).transpose()?;
+        Ok(StatementKind::Track { name, title: self.meaning(), value, key })
     }
 
-    fn choose(&mut self) -> Checked<(Op, Vec<Node>)> {
-        let name = self.name("a choice's name")?;
-        let mut clauses = vec![self.absent(); 4];
+    /// The clauses may come in any order, each at most once.
+    fn choose(&mut self) -> Checked<StatementKind> {
+        let mut choice = Choose { name: self.name("a choice's name")?, ..Choose::default() };
         while !self.is_done() {
-            let clause = ["from", "where", "default", "opposed"].iter().position(|clause| self.is(clause));
-            let Some(clause) = clause.filter(|&clause| clauses[clause].given().is_none()) else {
+            let clause = match self.token.text {
+                "from" => Some(&mut choice.options),
+                "where" => Some(&mut choice.legal),
+                "default" => Some(&mut choice.default),
+                "opposed" => Some(&mut choice.opposed),
+                _ => None,
+            };
+            let Some(clause @ None) = clause else {
                 let help = "a choice reads `choose card from hand where card.cost <= gold default hand[1]`, with each clause once";
                 return Err(self.unexpected("`from`, `where`, `default` or `opposed`").help(help));
             };
-            let word = self.advance();
-            let is_always = word.text == "opposed" && !self.take("when");
-            clauses[clause] = if is_always { Node::leaf(Op::Truth(true), word.span) } else { self.expression()? };
+            let keyword = self.advance();
+            let is_bare = keyword.text == "opposed" && !self.take("when");
+            *clause =
+                Some(if is_bare { Expr::literal(Literal::Truth(true), keyword.span) } else { self.expression()? });
         }
-        Ok((Op::Choose(Variable::new(name)), clauses))
+        Ok(StatementKind::Choose(choice.into()))
     }
 
-    fn cases(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Node> {
-        let (start, mut parts) = (self.token.span, vec![self.after_word(Self::expression)?]);
+    /// A `match`, with its cases.
+    fn cases(&mut self, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Statement> {
+        let (start, subject) = (self.token.span, self.after_keyword(Self::expression)?);
         self.colon()?;
-        let head = start.to(self.taken);
+        let (heading, mut cases) = (start.to(self.taken), Vec::<Case>::new());
         self.finish("the end of the line")?;
         if inner.is_empty() {
-            return Err(head
-                .error("this `match` has no cases")
-                .help("indent them under it, as in `7..9:` and `else:`"));
+            let help = "indent them under it, as in `7..9:` and `else:`";
+            return Err(heading.error("this `match` has no cases").help(help));
         }
-        for Line { tokens, mut block, .. } in std::mem::take(inner).into_iter().filter(|line| !line.is_spoilt) {
-            let mut parser = Parser::new(tokens, head);
-            if parts[1..].last().is_some_and(|case| case.parts.len() == 1) {
-                complaints.add(parser.token.span.error("this case comes after the `else`, so it is never taken"));
+        for Line { tokens, mut block, .. } in std::mem::take(inner).into_iter().filter(|line| !line.has_error) {
+            let mut parser = Parser::new(tokens, heading);
+            if cases.last().is_some_and(|case| case.patterns.is_empty()) {
+                errors.add(parser.token.span.error("this case comes after the `else`, so it is never taken"));
             }
-            let case = parser.case(&mut block, complaints);
-            parts.extend(complaints.note(case));
+            let case = parser.case(&mut block, errors);
+            cases.extend(errors.report(case));
         }
-        Ok(Node::new(Op::Match, parts, head))
+        Ok(Statement { kind: StatementKind::Match { subject, cases }, span: heading })
     }
 
-    fn case(&mut self, inner: &mut Vec<Line<'a>>, complaints: &mut Diagnostics) -> Checked<Node> {
-        let (start, mut parts) = (self.token.span, Vec::new());
+    fn case(&mut self, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Case> {
+        let (start, mut patterns) = (self.token.span, Vec::new());
         match self.token.text {
             "case" if self.peek().text != ":" => {
                 return Err(start.error("a case needs no `case`").help("write only its value, as in `7..9:`"));
@@ -271,43 +285,45 @@ impl<'a> Parser<'a> {
             }
             _ => {}
         }
-        let mut goes_on = !self.take("else");
-        while goes_on {
-            parts
-                .push(self.pattern().map_err(|it| {
-                    it.help("a case is a value or a range: `7:`, `7..9:`, `10..:`, `..6:` or `1, 3:`")
-                })?);
-            goes_on = self.take(",");
+        let mut has_more = !self.take("else");
+        while has_more {
+            let help = "a case is a value or a range: `7:`, `7..9:`, `10..:`, `..6:` or `1, 3:`";
+            patterns.push(self.pattern().map_err(|it| it.help(help))?);
+            has_more = self.take(",");
         }
-        parts.push(self.body(start, inner, complaints)?);
-        Ok(Node::new(Op::Case, parts, start))
+        Ok(Case { patterns, body: self.body(start, inner, errors)? })
     }
 
-    fn pattern(&mut self) -> Checked<Node> {
+    /// A value, or a range that may be open at either end.
+    fn pattern(&mut self) -> Checked<Expr> {
         let start = self.token.span;
-        let first =
-            if self.is("..") { Node::leaf(Op::Number(i64::MIN), start) } else { self.tighter_than(Binding::Range)? };
-        if let (Op::Arithmetic(Arithmetic::Subtract), [Some(low), Some(high)]) =
-            (&first.op, [0, 1].map(|at| first.parts.get(at)?.number()))
+        let first = match self.is("..") {
+            true => Expr::literal(Literal::Number(i64::MIN), start),
+            false => self.binary_above(Precedence::Range)?,
+        };
+        if let Some((low, high)) = first.operands_of(Binary::Arithmetic(Arithmetic::Subtract))
+            && let Some((low, high)) = low.number().zip(high.number())
         {
             return Err(first.span.error("this is a subtraction, not a range").help(format!("write `{low}..{high}`")));
         }
         if !self.take("..") {
             return Ok(first);
         }
-        let is_open = self.is(":") || self.is(",");
-        let last =
-            if is_open { Node::leaf(Op::Number(i64::MAX), self.taken) } else { self.tighter_than(Binding::Range)? };
-        self.node(Op::Range, vec![first, last], start)
+        let last = match self.is(":") || self.is(",") {
+            true => Expr::literal(Literal::Number(i64::MAX), self.taken),
+            false => self.binary_above(Precedence::Range)?,
+        };
+        self.node(ExprKind::Binary { operator: Binary::Range, left: first.into(), right: last.into() }, start)
     }
 }
 
+/// The tokens of a line, and of all the lines under it.
 fn flatten(line: Line<'_>) -> Vec<Token<'_>> {
     line.tokens.into_iter().chain(line.block.into_iter().flat_map(flatten)).collect()
 }
 
-/// What is wrong with a word that stands where a statement's own word should.
-fn misplaced(Token { class, text: word, span, .. }: Token<'_>) -> Option<Diagnostic> {
+/// The error for a word that starts a line as a keyword would, but is none. `None` if it may start an expression.
+fn no_such_statement(Token { class, text: word, span, .. }: Token<'_>) -> Option<Diagnostic> {
     let unknown = || span.error(format!("no statement starts with `{}`", text::shorten(word, 40)));
     Some(match word {
         _ if class != Class::Run || word.starts_with(|c: char| c.is_ascii_digit()) || word == "not" => return None,
@@ -326,7 +342,7 @@ fn misplaced(Token { class, text: word, span, .. }: Token<'_>) -> Option<Diagnos
         "repeat" | "loop" | "until" | "do" => unknown().help("write `for turn in 1..3:` or `while test:`"),
         "global" => unknown().help("a function can change a global as it is, so remove this line"),
         "roll" => unknown().help("dice are rolled where they are written, as in `let face = d6`"),
-        _ => match text::nearest(word, &STATEMENTS) {
+        _ => match text::nearest(word, &KEYWORDS) {
             Some(meant) => unknown().help(format!("did you mean `{meant}`?")),
             None => unknown(),
         },

@@ -1,44 +1,166 @@
-//! What a call calls, and whether it has the right arguments.
-
-use std::ops::RangeInclusive;
-
-use strum::VariantArray;
+//! Resolves calls to functions, record constructors and built-ins, and matches their arguments to their parameters.
 
 use super::Callable;
-use super::body::Body;
-use crate::language::source::{Checked, Span};
-use crate::language::table::{COPIES, WEIGHT};
-use crate::language::tree::{Builtin, Name, Node, Op};
+use super::scopes::Resolver;
+use crate::language::ast::{self, Argument, Name};
+use crate::language::builtins::{Builtin, Parameter, Signature};
+use crate::language::source::{Checked, Diagnostic, Span};
+use crate::language::tree::{BuiltinCall, Call, Callee, ColumnArgument, Expr, ExprKind, Literal};
 use crate::text;
 
-impl Builtin {
-    /// How many arguments it takes, with a method's owner, and an example.
-    fn form(self) -> (RangeInclusive<usize>, &'static str) {
-        match self {
-            Self::If => (3..=3, "if(test, a, b)"),
-            Self::Min | Self::Max => (1..=usize::MAX, "NAME(a, b)` or `NAME(list)"),
-            Self::Len | Self::Sum | Self::Sorted | Self::Reversed | Self::Copy => (1..=1, "NAME(list)"),
-            Self::Deck => (1..=2, "deck(list)` or `deck(cards, copies = qty)"),
-            Self::Pick => (1..=2, "pick(list)` or `pick(foes, weight = odds)"),
-            Self::Count | Self::Any | Self::All => (1..=1, "NAME(face >= 5 for face in faces)"),
-            Self::Least | Self::Most => (1..=1, "NAME(foe.hp for foe in foes)"),
-            Self::Abs | Self::Round | Self::Floor | Self::Ceil => (1..=1, "NAME(number)"),
-            Self::IndexOf => (2..=2, "index_of(list, item)"),
-            Self::DivideUp => (2..=2, "divide_up(a, b)"),
-            Self::Highest | Self::Lowest => (2..=2, "NAME(list, 2)"),
-            Self::Pool | Self::Dice => (1..=1, "NAME(3d6)"),
-            Self::Hits => (2..=2, "hits(5d6, 4)"),
-            Self::Chance => (1..=2, "chance(25%)` or `chance(1, 6)"),
-            Self::Roll => (1..=1, "roll(weapon)"),
-            Self::Add | Self::Remove => (2..=2, "list.NAME(item)"),
-            Self::Insert => (3..=3, "list.insert(1, item)"),
-            Self::Pop | Self::Clear | Self::Draw => (1..=1, "list.NAME()"),
-            Self::At => (2..=2, "table.at(d20)"),
+impl Resolver<'_> {
+    /// A designer's own function hides a built-in one of the same name.
+    #[inline(never)]
+    pub fn call(&mut self, name: &Name, is_a_method: bool, arguments: Vec<Argument>, span: Span) -> Checked<ExprKind> {
+        let previous = self.routine.previous.filter(|_| name.text == "previous").map(Callable::Routine);
+        let (own, builtin) = (previous.or(self.symbols.callables.get(&name.text).copied()), Builtin::named(&name.text));
+        match (own.filter(|_| !is_a_method), builtin.filter(|it| it.is_a_method() == is_a_method)) {
+            (Some(Callable::Routine(routine)), _) => self.routine_call(&name.text, routine, arguments, span),
+            (Some(Callable::Record(record)), _) => self.construct(&name.text, record, arguments, span),
+            (None, Some(builtin)) => self.builtin_call(builtin, arguments, span),
+            (None, None) => {
+                let span = if is_a_method { name.span } else { span };
+                Err(self.unknown_function(&name.text, is_a_method, own.is_some() || builtin.is_some(), span))
+            }
         }
+    }
+
+    /// `exists` says that there is a function of this name, where a method was called, or the other way round.
+    fn unknown_function(&self, name: &str, is_a_method: bool, exists: bool, span: Span) -> Diagnostic {
+        let unknown = span.error(format!("unknown {} `{name}`", if is_a_method { "method" } else { "function" }));
+        if self.errors.is_full() {
+            return unknown;
+        }
+        let own = || self.symbols.callables.keys().take(2000).map(String::as_str);
+        let builtins = Builtin::ALL.iter().filter(|it| it.is_a_method() == is_a_method).map(|it| it.name());
+        let known: Vec<_> = own().filter(|_| !is_a_method).chain(builtins).collect();
+        unknown.help(match (advice(name), text::nearest(name, &known)) {
+            (Some(advice), _) if name == "previous" => {
+                let caller = self.routine.name.text.as_str();
+                let others: Vec<_> = own().filter(|it| *it != caller).collect();
+                let guess = text::nearest(caller, &others).map(|it| format!("; did you mean to replace `{it}`?"));
+                format!("{advice}{}", guess.unwrap_or_default())
+            }
+            (Some(advice), _) => advice.to_owned(),
+            _ if exists && is_a_method => format!("it is a function: write `{name}(x)`"),
+            _ if exists => format!("it is a method: write `list.{name}(…)`"),
+            (_, Some(meant)) => format!("did you mean `{meant}`?"),
+            _ if is_a_method => format!("the methods are {}", text::and_list(&known)),
+            _ => format!("declare it with `def {name}():`"),
+        })
+    }
+
+    /// Arguments may be named, so long as they keep their order.
+    fn routine_call(&mut self, name: &str, routine: usize, arguments: Vec<Argument>, span: Span) -> Checked<ExprKind> {
+        let wanted: Vec<_> = self.symbols.arguments[routine].iter().map(|it| it.text.as_str()).collect();
+        let help = || format!("it is declared as `{name}({})`", wanted.join(", "));
+        if wanted.len() != arguments.len() {
+            let (takes, given) = (text::count(wanted.len(), "argument"), arguments.len());
+            return Err(span.error(format!("`{name}` takes {takes}, but is given {given}")).help(help()));
+        }
+        for (argument, wanted) in arguments.iter().zip(&wanted) {
+            if argument.name.as_ref().is_some_and(|name| name.text != *wanted) {
+                let cause = format!("named arguments keep their order, so `{wanted}` must come here");
+                return Err(argument.span().error(cause).help(help()));
+            }
+        }
+        let arguments = arguments.into_iter().map(|argument| self.expr(argument.value)).collect();
+        Ok(ExprKind::Call(Call { routine, arguments, is_a_default: false, callee: Callee::default() }))
+    }
+
+    /// A record's fields are given by name or by position. Those that are left out become calls to their defaults.
+    fn construct(&mut self, name: &str, record: usize, arguments: Vec<Argument>, span: Span) -> Checked<ExprKind> {
+        let declared = &self.symbols.fields[record];
+        let (mut given, mut is_given) = (Vec::new(), vec![false; declared.len()]);
+        for (position, argument) in arguments.iter().enumerate() {
+            let (span, names) = (argument.span(), declared.iter().map(|(name, _)| name));
+            let field = match &argument.name {
+                Some(Name { text, .. }) => {
+                    let found = names.clone().position(|known| known == text);
+                    found.ok_or_else(|| span.unknown(&format!("`{name}` field"), text, names))?
+                }
+                None if position < declared.len() => position,
+                None => return Err(span.error(format!("`{name}` has only {}", text::count(declared.len(), "field")))),
+            };
+            if std::mem::replace(&mut is_given[field], true) {
+                return Err(span.error(format!("`{}` is given twice", declared[field].0)));
+            }
+            given.push(field);
+        }
+        let mut fields: Vec<_> =
+            given.into_iter().zip(arguments).map(|(field, it)| (field, self.expr(it.value))).collect();
+        for (field, &(_, routine)) in declared.iter().enumerate().filter(|(field, _)| !is_given[*field]) {
+            let call = Call { routine, arguments: Vec::new(), is_a_default: true, callee: Callee::default() };
+            fields.push((field, Expr::new(self.fresh_id(), span, ExprKind::Call(call))));
+        }
+        Ok(ExprKind::Construct { record, fields })
+    }
+
+    fn builtin_call(&mut self, function: Builtin, mut arguments: Vec<Argument>, span: Span) -> Checked<ExprKind> {
+        let signature = signature_for(function, &arguments, span)?;
+        let column = match (signature.takes, &arguments[..]) {
+            ([.., Parameter::Column(keyword)], [.., last]) => Some(column_argument(function, keyword, last)?),
+            _ => None,
+        };
+        arguments.truncate(arguments.len() - usize::from(column.is_some()));
+        for (position, argument) in arguments.iter().enumerate() {
+            let is_a_comprehension = matches!(argument.value.kind, ast::ExprKind::Comprehension { .. });
+            match &argument.name {
+                Some(name) if name.text == "key" => {
+                    let error = span.error(format!("`{function}` takes no `key`"));
+                    return Err(error.help("write `least(foe.hp for foe in foes)`, or `most(…)`"));
+                }
+                Some(name) => {
+                    let error = argument.span().error(format!("`{} =` has no use here", name.text));
+                    return Err(error.help("to ask whether two things are equal, write `==`"));
+                }
+                None if signature.parameter(position) == Parameter::Keys && !is_a_comprehension => {
+                    return Err(misuse(function, argument.span(), "needs to be told what to go by"));
+                }
+                None => {}
+            }
+        }
+        let arguments = arguments.into_iter().map(|argument| self.expr(argument.value)).collect();
+        Ok(ExprKind::Builtin(BuiltinCall { function, signature, arguments, column, share: None }))
     }
 }
 
-/// For the functions and methods of other languages.
+/// Picks among a function's signatures by the number of arguments.
+fn signature_for(function: Builtin, arguments: &[Argument], span: Span) -> Checked<&'static Signature> {
+    let signatures = function.definition().signatures;
+    signatures.iter().find(|signature| signature.accepts(arguments.len())).ok_or_else(|| match arguments {
+        // Python's takes one.
+        [_, position] if function == Builtin::Pop => {
+            let error = position.span().error("`.pop()` takes the last item, and no position");
+            error.help("for another, write `list.remove(list[1])`")
+        }
+        _ if signatures.iter().all(|it| arguments.len() < it.least_arguments()) => {
+            misuse(function, span, "needs more arguments")
+        }
+        _ => misuse(function, span, "has too many arguments"),
+    })
+}
+
+/// Reads an argument such as `copies = qty`, whose value is the name of a column and not an expression.
+fn column_argument(function: Builtin, keyword: &str, argument: &Argument) -> Checked<ColumnArgument> {
+    let (value, has_the_keyword) = (&argument.value, argument.name.as_ref().is_some_and(|name| name.text == keyword));
+    if has_the_keyword && let ast::ExprKind::Name(name) | ast::ExprKind::Literal(Literal::Word(name)) = &value.kind {
+        Ok(ColumnArgument { name: Some(name.clone()), span: value.span })
+    } else if has_the_keyword && value.number() == Some(1) {
+        Ok(ColumnArgument { name: None, span: value.span })
+    } else {
+        let cause = format!("takes one list, and then only `{keyword} =` with a column or 1");
+        Err(misuse(function, argument.span(), &cause))
+    }
+}
+
+/// An error that starts with the function's name, and shows its examples.
+fn misuse(function: Builtin, span: Span, cause: &str) -> Diagnostic {
+    let examples: Vec<_> = function.definition().signatures.iter().map(|it| format!("`{}`", it.example)).collect();
+    span.error(format!("`{function}` {cause}")).help(format!("write it like {}", examples.join(" or ")))
+}
+
+/// Advice for a function or a method that comes from another language.
 fn advice(name: &str) -> Option<&'static str> {
     Some(match name {
         "range" => "write a range with its ends, both of which count: `1..3`",
@@ -59,142 +181,4 @@ fn advice(name: &str) -> Option<&'static str> {
         "previous" => "only a `def` that replaces one in the file that it extends has a `previous`",
         _ => return None,
     })
-}
-
-impl Body<'_> {
-    pub(super) fn call(&self, node: &mut Node) -> Checked<()> {
-        let (name, span, is_method) = match &node.op {
-            Op::CallOn(Name { text, span }) => (text.clone(), *span, true),
-            Op::Call(name) => (name.clone(), node.span, false),
-            _ => return Ok(()),
-        };
-        let previous = self.previous.filter(|_| name == "previous").map(Callable::Routine);
-        let own = previous.or(self.names.callables.get(&name).copied());
-        let builtin = Builtin::VARIANTS.iter().copied().find(|builtin| builtin.to_string() == name);
-        let made = match (own.filter(|_| !is_method), builtin.filter(|builtin| builtin.is_method() == is_method)) {
-            (Some(Callable::Routine(routine)), _) => self.arrange(&name, routine, node).map(|()| Op::Routine(routine)),
-            (Some(Callable::Record(record)), _) => self.make(&name, record, node).map(|()| Op::Make(record)),
-            (None, Some(builtin)) => check_form(builtin, node).map(|()| Op::Builtin(builtin)),
-            (None, None) if self.is_full() => Err(span.error("unknown function")),
-            (None, None) => {
-                let builtins =
-                    Builtin::VARIANTS.iter().filter(|it| it.is_method() == is_method).map(Builtin::to_string);
-                let known: Vec<_> =
-                    self.names.callables.keys().filter(|_| !is_method).take(2000).cloned().chain(builtins).collect();
-                let help = match (advice(&name), own.is_some() || builtin.is_some(), text::nearest(&name, &known)) {
-                    (Some(advice), ..) if name == "previous" => {
-                        let others: Vec<_> =
-                            self.names.callables.keys().filter(|it| **it != self.name).take(2000).collect();
-                        let guess =
-                            text::nearest(&self.name, &others).map(|it| format!("; did you mean to replace `{it}`?"));
-                        format!("{advice}{}", guess.unwrap_or_default())
-                    }
-                    (Some(advice), ..) => advice.to_owned(),
-                    (_, true, _) if is_method => format!("it is a function: write `{name}(x)`"),
-                    (_, true, _) => format!("it is a method: write `list.{name}(…)`"),
-                    (.., Some(meant)) => format!("did you mean `{meant}`?"),
-                    _ if is_method => format!("the methods are {}", text::and_list(&known)),
-                    _ => format!("declare it with `def {name}():`"),
-                };
-                Err(span
-                    .error(format!("unknown {} `{name}`", if is_method { "method" } else { "function" }))
-                    .help(help))
-            }
-        };
-        node.op = made.inspect_err(|_| node.parts.clear())?;
-        Ok(())
-    }
-
-    /// Arguments may be named, so long as they keep their order.
-    fn arrange(&self, name: &str, routine: usize, node: &mut Node) -> Checked<()> {
-        let wanted: Vec<_> = self.names.arguments[routine].iter().map(|it| it.text.as_str()).collect();
-        let form = || format!("it is declared as `{name}({})`", wanted.join(", "));
-        if wanted.len() != node.parts.len() {
-            let complaint =
-                format!("`{name}` takes {}, but is given {}", text::count(wanted.len(), "argument"), node.parts.len());
-            return Err(node.span.error(complaint).help(form()));
-        }
-        for (argument, wanted) in node.parts.iter_mut().zip(&wanted) {
-            match &argument.op {
-                Op::Named(name) if name == wanted => *argument = argument.parts.remove(0),
-                Op::Named(_) => {
-                    return Err(argument
-                        .span
-                        .error(format!("named arguments keep their order, so `{wanted}` must come here"))
-                        .help(form()));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn make(&self, name: &str, record: usize, node: &mut Node) -> Checked<()> {
-        let fields = &self.names.fields[record];
-        let mut is_given = vec![false; fields.len()];
-        for (place, argument) in node.parts.iter_mut().enumerate() {
-            let span = argument.span;
-            let field = match &argument.op {
-                Op::Named(field) => fields
-                    .iter()
-                    .position(|it| it == field)
-                    .ok_or_else(|| span.unknown(&format!("`{name}` field"), field, fields))?,
-                _ if place < fields.len() => {
-                    *argument = Node::new(Op::Absent, vec![argument.clone()], span);
-                    place
-                }
-                _ => return Err(span.error(format!("`{name}` has only {}", text::count(fields.len(), "field")))),
-            };
-            if std::mem::replace(&mut is_given[field], true) {
-                return Err(span.error(format!("`{}` is given twice", fields[field])));
-            }
-            argument.op = Op::Given(field);
-        }
-        let (span, left_out) = (node.span, (0..fields.len()).filter(|&field| !is_given[field]));
-        node.parts.extend(left_out.map(|field| Node::leaf(Op::Default(field), span)));
-        Ok(())
-    }
-}
-
-/// What follows `copies =` or `weight =` is a column, and no value.
-fn name_the_column(builtin: Builtin, given: &mut Node) -> Option<()> {
-    let wanted = if builtin == Builtin::Deck { COPIES } else { WEIGHT };
-    let value = given.parts.first().filter(|_| matches!(&given.op, Op::Named(name) if name == wanted))?;
-    let op = match &value.op {
-        Op::Name(column) | Op::Word(column) => Op::Column(column.clone()),
-        Op::Number(1) => Op::Number(1),
-        _ => return None,
-    };
-    *given = Node::leaf(op, value.span);
-    Some(())
-}
-
-fn check_form(builtin: Builtin, node: &mut Node) -> Checked<()> {
-    let (arguments, example) = builtin.form();
-    let refuse = |span: Span, cause: &str| {
-        Err(span
-            .error(format!("`{builtin}` {cause}"))
-            .help(format!("write it like `{}`", example.replace("NAME", &builtin.to_string()))))
-    };
-    if let (Builtin::Deck | Builtin::Pick, [_, given]) = (builtin, &mut node.parts[..]) {
-        let (span, word) = (given.span, if builtin == Builtin::Deck { COPIES } else { WEIGHT });
-        return name_the_column(builtin, given)
-            .map_or_else(|| refuse(span, &format!("takes one list, and then only `{word} =` with a column or 1")), Ok);
-    }
-    match (builtin, &node.parts[..]) {
-        (_, given) if given.len() < *arguments.start() => refuse(node.span, "needs more arguments"),
-        (Builtin::Pop, [_, position]) => Err(position
-            .span
-            .error("`.pop()` takes the last item, and no position")
-            .help("for another, write `list.remove(list[1])`")),
-        (_, given) if given.len() > *arguments.end() => refuse(node.span, "has too many arguments"),
-        (_, given) if given.iter().any(|it| matches!(&it.op, Op::Named(name) if name == "key")) => Err(node
-            .span
-            .error(format!("`{builtin}` takes no `key`"))
-            .help("write `least(foe.hp for foe in foes)`, or `most(…)`")),
-        (Builtin::Least | Builtin::Most, [only]) if !matches!(only.op, Op::Each(_)) => {
-            refuse(only.span, "needs to be told what to go by")
-        }
-        _ => Ok(()),
-    }
 }

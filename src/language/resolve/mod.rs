@@ -1,42 +1,51 @@
-//! Finds what each name stands for. This file lays out the declarations, and [`body`] goes through their code.
+//! Name resolution: builds the [typed tree](super::tree) from the syntax tree, with each name replaced by what it
+//! stands for. Types are inferred afterwards.
+//!
+//! This file collects the declarations into a symbol table, so that their order does not matter. [`statements`] and
+//! [`expressions`] then go through each routine, with the lexical [`scopes`] of its variables.
 
-mod body;
 mod calls;
+mod expressions;
 pub mod rolled;
+mod scopes;
+mod statements;
 
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
+use super::ast::{self, Declaration, Declared, Name};
+use super::data::Datum;
 use super::link::{Rules, key_of};
-use super::program::{self, Counts, Field, Figure, Global, Mode, Parameter, Program, Record, Role, Routine};
+use super::program::{self, Counts, Field, Figure, Global, Mode, Parameter, Program, Record, Role};
 use super::source::{Diagnostics, Span};
-use super::tree::{Declaration, Declared, Name, Node, Op};
+use super::tree::{ExprKind, Statement};
 use super::types::TypeId;
-use body::Body;
+use scopes::Resolver;
 
-/// A tactic as it is written, with the choice that it is for.
-pub struct Preference {
+/// A scenario's tactic for one choice, parsed but not yet resolved.
+pub struct ParsedTactic {
     pub choice: String,
     pub rule: Option<usize>,
-    pub when: Option<Node>,
-    pub preferred: Node,
+    pub when: Option<ast::Expr>,
+    pub preferred: ast::Expr,
 }
 
-/// Everything that has a name outside all blocks.
+/// The symbol table: everything that has a name outside all blocks.
 #[derive(Default)]
-struct Names {
-    /// Globals, metrics, tables, and parameters by their short names and their keys.
-    values: IndexMap<String, Op>,
-    /// Short names that two parameters share.
-    shared: HashMap<String, Vec<String>>,
+struct Symbols {
+    /// Globals, metrics and tables by their names, and parameters by both their short names and their keys.
+    values: IndexMap<String, ExprKind>,
+    /// Each short name that several parameters share, with their keys.
+    ambiguous: HashMap<String, Vec<String>>,
     callables: IndexMap<String, Callable>,
+    /// Each ending, metric and ratio, with its position among the figures.
     figures: IndexMap<String, (usize, Counts)>,
-    /// Each routine's arguments.
+    /// By routine, the names of its arguments.
     arguments: Vec<Vec<Name>>,
-    /// Each record's fields.
-    fields: Vec<Vec<String>>,
-    /// For tactics: every local's name, and every word by its folded spelling.
+    /// By record, the name of each field and the routine of its default.
+    fields: Vec<Vec<(String, usize)>>,
+    /// For tactics only: the name of every local variable, and every word by its folded spelling.
     locals: HashSet<String>,
     words: HashMap<String, String>,
 }
@@ -47,55 +56,69 @@ enum Callable {
     Record(usize),
 }
 
-/// A routine whose names are yet to be resolved.
-struct Draft {
+/// A routine whose body is yet to be resolved.
+struct Unresolved {
     name: Name,
     role: Role,
-    body: Node,
-    /// For a function, the one that it replaces; for a default, its record and field.
+    body: ast::Block,
+    /// For a function that overrides another: that other, which `previous` calls.
     previous: Option<usize>,
+    /// For a default: its record and its field.
     field: Option<(usize, usize)>,
 }
 
 #[derive(Default)]
-struct Layout {
+struct Collector {
     program: Program,
-    names: Names,
-    drafts: Vec<Draft>,
-    complaints: Diagnostics,
+    symbols: Symbols,
+    unresolved: Vec<Unresolved>,
+    /// Where each global is named, and the value that it starts with. They become the body of the setup routine.
+    initialisers: Vec<(Span, ast::Expr)>,
+    errors: Diagnostics,
 }
 
-pub fn resolve(rules: Rules, preferences: Vec<Preference>) -> (Program, Diagnostics) {
+/// The program is whole even if there are errors: an expression that has one becomes `none`, and a statement `pass`.
+pub fn resolve(rules: Rules, tactics: Vec<ParsedTactic>) -> (Program, Diagnostics) {
     let Rules { sources, declarations, replaced, tables } = rules;
-    let mut layout = Layout { program: Program { sources, tables, ..Program::default() }, ..Layout::default() };
+    let mut collector =
+        Collector { program: Program { sources, tables, ..Program::default() }, ..Collector::default() };
     for role in [Role::Setup, Role::Requirements] {
-        layout.draft(Name::default(), role, Vec::new(), Node::leaf(Op::Block, Span::default()));
+        collector.add_routine(Name::default(), role, Vec::new(), ast::Block::default());
     }
     let (modes, others): (Vec<_>, Vec<_>) =
         declarations.into_iter().partition(|it| matches!(it.what, Declared::Mode { .. }));
-    layout.name_figures(&others);
-    modes.into_iter().chain(others).for_each(|declaration| layout.declare(declaration));
-    // The latest replacement was made last, and the one that it replaced must be laid out before its own `previous`.
+    collector.name_figures(&others);
+    modes.into_iter().chain(others).for_each(|declaration| collector.declare(declaration));
+    // Latest first, since an overridden function must be added before the one that it overrode in its turn.
     for (by, Declaration { name, what, .. }) in replaced.into_iter().rev() {
         if let Declared::Function { parameters, body } = what {
-            let old = layout.draft(name, Role::Function, parameters, body);
-            layout.drafts.iter_mut().filter(|draft| draft.name.span == by).for_each(|draft| draft.previous = Some(old));
+            let old = collector.add_routine(name, Role::Function, parameters, body);
+            collector.unresolved.iter_mut().filter(|it| it.name.span == by).for_each(|it| it.previous = Some(old));
         }
     }
-    layout.name_parameters();
-    layout.resolve_drafts();
-    rolled::put_in_sight(&mut layout.program);
-    layout.add_tactics(preferences);
-    (layout.program, layout.complaints)
+    collector.name_tables_and_parameters();
+    collector.resolve_routines();
+    collector.check_keys();
+    rolled::put_in_sight(&mut collector.program);
+    collector.add_tactics(tactics);
+    (collector.program, collector.errors)
 }
 
-impl Layout {
-    fn draft(&mut self, name: Name, role: Role, arguments: Vec<Name>, body: Node) -> usize {
-        self.names.arguments.push(arguments);
-        self.drafts.push(Draft { name, role, body, previous: None, field: None });
-        self.names.arguments.len() - 1
+/// The body of a routine that only returns this value.
+fn returning(value: ast::Expr) -> ast::Block {
+    let statement = ast::Statement { span: value.span, kind: ast::StatementKind::Return(Some(value)) };
+    ast::Block { statements: vec![statement], ..ast::Block::default() }
+}
+
+impl Collector {
+    /// Returns the routine's number.
+    fn add_routine(&mut self, name: Name, role: Role, arguments: Vec<Name>, body: ast::Block) -> usize {
+        self.symbols.arguments.push(arguments);
+        self.unresolved.push(Unresolved { name, role, body, previous: None, field: None });
+        self.symbols.arguments.len() - 1
     }
 
+    /// Figures are named first, as a ratio or a goal may name one that is declared further down.
     fn name_figures(&mut self, declarations: &[Declaration]) {
         let mut folded = HashSet::new();
         for Declaration { name, what, .. } in declarations {
@@ -103,204 +126,168 @@ impl Layout {
                 Declared::Ending => Counts::Ending,
                 Declared::Metric(_) => Counts::Global(0),
                 Declared::Ratio(_) => Counts::Ratio(0, 0),
-                _ => continue,
+                Declared::Caption | Declared::Extends | Declared::Parameter { .. } | Declared::Extension(_) => continue,
+                Declared::Table(..) | Declared::TableFrom(..) | Declared::Record(_) | Declared::Require(_) => continue,
+                Declared::Global { .. } | Declared::Function { .. } | Declared::Mode { .. } => continue,
             };
             if !folded.insert(name.text.to_lowercase()) {
-                self.complaints
-                    .add(name.span.error(format!("`{}` differs from another metric only in its capitals", name.text)));
+                let cause = format!("`{}` differs from another metric only in its capitals", name.text);
+                self.errors.add(name.span.error(cause));
             }
-            self.names.figures.insert(name.text.clone(), (self.names.figures.len(), counts));
+            self.symbols.figures.insert(name.text.clone(), (self.symbols.figures.len(), counts));
         }
     }
 
-    /// An ending or a metric.
-    fn counted(&mut self, Name { text, span }: &Name) -> usize {
-        let counted = self.names.figures.iter().filter(|(_, (_, counts))| !matches!(counts, Counts::Ratio(..)));
-        let found = match self.names.figures.get(text) {
+    /// The position among the figures of the ending or metric with this name.
+    fn ending_or_metric(&mut self, Name { text, span }: &Name) -> usize {
+        let known = self.symbols.figures.iter().filter(|(_, (_, counts))| !matches!(counts, Counts::Ratio(..)));
+        let found = match self.symbols.figures.get(text) {
             Some((_, Counts::Ratio(..))) => {
                 Err(span.error(format!("`{text}` is a ratio over all trials, so no single trial has one")))
             }
             Some((figure, _)) => Ok(*figure),
             None => Err(span
-                .unknown("ending or metric", text, counted.map(|(name, _)| name))
+                .unknown("ending or metric", text, known.map(|(name, _)| name))
                 .help(format!("declare it, as in `metric {text} = 0`"))),
         };
-        self.complaints.note(found).unwrap_or(0)
+        self.errors.report(found).unwrap_or(0)
     }
 
-    fn global(&mut self, name: &Name, value: Node, is_hidden: bool, is_metric: bool) -> usize {
+    /// Returns the global's number.
+    fn add_global(&mut self, name: &Name, value: ast::Expr, is_hidden: bool, is_metric: bool) -> usize {
         let global = self.program.globals.len();
-        self.names.values.insert(name.text.clone(), Op::Global(global));
+        self.symbols.values.insert(name.text.clone(), ExprKind::Global(global));
         self.program.globals.push(Global { name: name.clone(), is_hidden, is_metric, type_id: TypeId::default() });
-        let span = name.span.to(value.span);
-        let start = Node::new(Op::Assign(None), vec![Node::leaf(Op::Global(global), name.span), value], span);
-        self.drafts[program::SETUP].body.parts.push(start);
+        self.initialisers.push((name.span, value));
         global
     }
 
     fn declare(&mut self, Declaration { name, meaning, what }: Declaration) {
-        let returning = |value: Node| Node::new(Op::Return, vec![value.clone()], value.span);
-        let counts = match what {
-            Declared::Ending => Counts::Ending,
-            Declared::Metric(value) => Counts::Global(self.global(&name, value, false, true)),
-            Declared::Ratio([of, per]) => Counts::Ratio(self.counted(&of), self.counted(&per)),
-            Declared::Global { value, is_hidden } => {
-                self.global(&name, value, is_hidden, false);
-                return;
+        match what {
+            Declared::Ending => self.program.figures.push(Figure { name, meaning, counts: Counts::Ending }),
+            Declared::Metric(value) => {
+                let counts = Counts::Global(self.add_global(&name, value, false, true));
+                self.program.figures.push(Figure { name, meaning, counts });
             }
-            Declared::Caption => return self.program.captions.push((name.text, meaning)),
-            Declared::Extends | Declared::Extension(_) | Declared::Table(..) | Declared::TableFrom(..) => return,
+            Declared::Ratio([of, per]) => {
+                let counts = Counts::Ratio(self.ending_or_metric(&of), self.ending_or_metric(&per));
+                self.program.figures.push(Figure { name, meaning, counts });
+            }
+            Declared::Global { value, is_hidden } => drop(self.add_global(&name, value, is_hidden, false)),
+            Declared::Caption => self.program.captions.push((name.text, meaning)),
             Declared::Parameter { origin, default, allowed } => {
                 let (key, type_id) = (key_of(&name.text), TypeId::default());
-                return self.program.parameters.push(Parameter {
-                    key,
-                    name,
-                    meaning,
-                    origin,
-                    default,
-                    allowed,
-                    type_id,
-                });
+                self.program.parameters.push(Parameter { key, name, meaning, origin, default, allowed, type_id });
             }
             Declared::Require(test) => {
-                let span = name.span.to(test.span);
-                return self.drafts[program::REQUIREMENTS].body.parts.push(Node::new(
-                    Op::Require(meaning),
-                    vec![test],
-                    span,
-                ));
+                let (span, kind) = (name.span.to(test.span), ast::StatementKind::Require { test, message: meaning });
+                self.unresolved[program::REQUIREMENTS].body.statements.push(ast::Statement { kind, span });
             }
             Declared::Function { parameters, body } => {
-                let routine = self.draft(name.clone(), Role::Function, parameters, body);
-                self.names.callables.insert(name.text, Callable::Routine(routine));
-                return;
+                let routine = self.add_routine(name.clone(), Role::Function, parameters, body);
+                self.symbols.callables.insert(name.text, Callable::Routine(routine));
             }
             Declared::Mode { goal, body } => {
-                let goal = goal.map(|(aim, figure)| (aim, self.counted(&figure)));
-                let routine = self.draft(name.clone(), Role::Mode, Vec::new(), body);
-                return self.program.modes.push(Mode { name, summary: meaning, goal, routine, figures: Vec::new() });
+                let goal = goal.map(|(aim, figure)| (aim, self.ending_or_metric(&figure)));
+                let routine = self.add_routine(name.clone(), Role::Mode, Vec::new(), body);
+                self.program.modes.push(Mode { name, summary: meaning, goal, routine, figures: Vec::new() });
             }
-            Declared::Record(written) => {
-                let (record, mut fields, mut seen) = (self.program.records.len(), Vec::new(), HashSet::new());
-                for (name, value) in written {
-                    if !seen.insert(name.text.clone()) {
-                        self.complaints.add(name.span.error(format!("the field `{}` is declared twice", name.text)));
-                    }
-                    let default = self.draft(name.clone(), Role::Default, Vec::new(), returning(value));
-                    self.drafts[default].field = Some((record, fields.len()));
-                    fields.push(Field { name, default, type_id: TypeId::default() });
-                }
-                self.names.fields.push(fields.iter().map(|field| field.name.text.clone()).collect());
-                self.names.callables.insert(name.text.clone(), Callable::Record(record));
-                return self.program.records.push(Record { name, fields });
-            }
-        };
-        self.program.figures.push(Figure { name, meaning, counts });
+            Declared::Record(fields) => self.add_record(name, fields),
+            // The linker has dealt with these.
+            Declared::Extends | Declared::Extension(_) | Declared::Table(..) | Declared::TableFrom(..) => {}
+        }
     }
 
-    /// Whatever else has a parameter's short name keeps it.
-    fn name_parameters(&mut self) {
-        let (program, names) = (&self.program, &mut self.names);
+    fn add_record(&mut self, name: Name, written: Vec<(Name, ast::Expr)>) {
+        let (record, mut fields, mut seen) = (self.program.records.len(), Vec::new(), HashSet::new());
+        for (name, value) in written {
+            if !seen.insert(name.text.clone()) {
+                self.errors.add(name.span.error(format!("the field `{}` is declared twice", name.text)));
+            }
+            let default = self.add_routine(name.clone(), Role::Default, Vec::new(), returning(value));
+            self.unresolved[default].field = Some((record, fields.len()));
+            fields.push(Field { name, default, type_id: TypeId::default() });
+        }
+        self.symbols.fields.push(fields.iter().map(|field| (field.name.text.clone(), field.default)).collect());
+        self.symbols.callables.insert(name.text.clone(), Callable::Record(record));
+        self.program.records.push(Record { name, fields });
+    }
+
+    /// `party.players` also goes by `players`, unless a global, a table or another parameter has that name.
+    fn name_tables_and_parameters(&mut self) {
+        let (program, symbols) = (&self.program, &mut self.symbols);
+        let tables = program.tables.iter().enumerate();
+        symbols.values.extend(tables.map(|(at, table)| (table.name.text.clone(), ExprKind::Table(at))));
+        let mut keys_by_short_name = IndexMap::<&str, Vec<String>>::new();
+        for (index, Parameter { key, name, default, .. }) in program.parameters.iter().enumerate() {
+            let heading = &key[..=key.find('.').unwrap_or(0)];
+            let short = name.text.strip_prefix(heading).unwrap_or(&name.text);
+            let parameter = ExprKind::Parameter { index, holds_dice: matches!(default, Datum::Dice(_)) };
+            symbols.values.insert(format!("{heading}{short}"), parameter);
+            keys_by_short_name.entry(short).or_default().push(format!("{heading}{short}"));
+        }
+        for (short, keys) in keys_by_short_name {
+            if let [only] = &keys[..] {
+                let parameter = symbols.values[only].clone();
+                symbols.values.entry(short.to_owned()).or_insert(parameter);
+            } else {
+                symbols.ambiguous.insert(short.to_owned(), keys);
+            }
+        }
+    }
+
+    /// Parameters, tables and choices all become keys of a scenario, where no key may be another or lie within it.
+    fn check_keys(&mut self) {
+        let program = &self.program;
         let tables = program.tables.iter().map(|table| (key_of(&table.name.text), &table.name));
         let mut keys: Vec<_> = program.parameters.iter().map(|it| (it.key.clone(), &it.name)).chain(tables).collect();
-        let choices = self.drafts.iter().flat_map(|draft| draft.body.all()).filter_map(|node| match &node.op {
-            Op::Choose(choice) => Some(choice.name.text.as_str()),
-            _ => None,
-        });
+        let statements = program.routines.iter().flat_map(|routine| routine.body.all_statements());
+        let choices = statements.filter_map(Statement::as_choice).map(|choice| choice.name.text.as_str());
         let taken: HashSet<_> = choices.chain(["name", "opponent", "rule"]).map(str::to_lowercase).collect();
         for (key, name) in &keys {
             if let Some(word) = key.strip_prefix("policy.").and_then(|it| taken.get(it.split('.').next()?)) {
-                let complaint =
-                    name.span.error(format!("the key `policy.{word}` is taken by a choice or by the agents"));
-                self.complaints.add(complaint.help("rename the parameter"));
+                let error = name.span.error(format!("the key `policy.{word}` is taken by a choice or by the agents"));
+                self.errors.add(error.help("rename the parameter"));
             }
         }
         keys.sort_by(|a, b| a.0.split('.').cmp(b.0.split('.')));
-        for pair in keys.windows(2) {
-            let [(outer, _), (inner, name)] = pair else { continue };
+        for [(outer, _), (inner, name)] in keys.array_windows() {
             if inner == outer || inner.starts_with(&format!("{outer}.")) {
-                self.complaints.add(
-                    name.span.error(format!("the key `{inner}` clashes with `{outer}`")).help("rename one of them"),
-                );
-            }
-        }
-        names
-            .values
-            .extend(program.tables.iter().enumerate().map(|(at, table)| (table.name.text.clone(), Op::Table(at))));
-        let mut short = IndexMap::<&str, Vec<(usize, String)>>::new();
-        for (at, Parameter { key, name, .. }) in program.parameters.iter().enumerate() {
-            let heading = &key[..=key.find('.').unwrap_or(0)];
-            let own = name.text.strip_prefix(heading).unwrap_or(&name.text);
-            names.values.insert(format!("{heading}{own}"), Op::Parameter(at));
-            short.entry(own).or_default().push((at, format!("{heading}{own}")));
-        }
-        for (name, owners) in short {
-            match &owners[..] {
-                [(only, _)] => drop(names.values.entry(name.to_owned()).or_insert(Op::Parameter(*only))),
-                _ => drop(names.shared.insert(name.to_owned(), owners.into_iter().map(|(_, key)| key).collect())),
+                let error = name.span.error(format!("the key `{inner}` clashes with `{outer}`"));
+                self.errors.add(error.help("rename one of them"));
             }
         }
     }
 
-    fn resolve_drafts(&mut self) {
-        for mut draft in std::mem::take(&mut self.drafts) {
-            let mut body = Body::new(&self.names, &draft, self.program.routines.len(), &mut self.complaints);
-            body.resolve(&mut draft.body);
-            let (locals, arguments, nodes) = body.finish(&mut draft.body);
-            self.program.routines.push(Routine {
-                name: draft.name,
-                role: draft.role,
-                locals,
-                arguments,
-                body: draft.body,
-                nodes,
-            });
+    fn resolve_routines(&mut self) {
+        for mut routine in std::mem::take(&mut self.unresolved) {
+            let written = std::mem::take(&mut routine.body);
+            let mut resolver = Resolver::new(&self.symbols, routine, self.program.routines.len(), &mut self.errors);
+            let body = match resolver.routine.role == Role::Setup {
+                true => resolver.initialisers(std::mem::take(&mut self.initialisers)),
+                false => resolver.block(written),
+            };
+            self.program.routines.push(resolver.finish(body));
         }
     }
 
-    fn add_tactics(&mut self, preferences: Vec<Preference>) {
-        if preferences.is_empty() {
+    /// Each expression of a tactic becomes a routine. It may name any function's variables, and write words bare.
+    fn add_tactics(&mut self, tactics: Vec<ParsedTactic>) {
+        if tactics.is_empty() {
             return;
         }
         let locals = self.program.routines.iter().flat_map(|routine| &routine.locals);
-        self.names.locals = locals.map(|local| local.name.text.clone()).collect();
-        self.names.words = self.program.words().map(|word| (crate::text::fold(&word), word)).collect();
-        for Preference { choice, rule, when, preferred } in preferences {
+        self.symbols.locals = locals.map(|local| local.name.text.clone()).collect();
+        self.symbols.words = self.program.words().map(|word| (crate::text::fold(&word), word)).collect();
+        for ParsedTactic { choice, rule, when, preferred } in tactics {
             let span = preferred.span;
-            let mut routine = |value: Node| {
-                let (name, span) = (Name { text: choice.clone(), span: value.span }, value.span);
-                self.draft(name, Role::Tactic, Vec::new(), Node::new(Op::Return, vec![value], span))
+            let mut routine = |value: ast::Expr| {
+                let name = Name { text: choice.clone(), span: value.span };
+                self.add_routine(name, Role::Tactic, Vec::new(), returning(value))
             };
             let (when, preferred) = (when.map(&mut routine), routine(preferred));
             self.program.tactics.push(program::Tactic { choice, rule, when, preferred, span });
         }
-        self.resolve_drafts();
-    }
-}
-
-impl Program {
-    /// Every word in the rules, their parameters and their tables, with repeats.
-    pub fn words(&self) -> impl Iterator<Item = String> {
-        let written = self.routines.iter().flat_map(|routine| routine.body.all());
-        let written = written.filter_map(|node| if let Op::Word(word) = &node.op { Some(word.clone()) } else { None });
-        written.chain(self.words_in_data())
-    }
-
-    /// Those in the parameters and the tables.
-    pub fn words_in_data(&self) -> impl Iterator<Item = String> {
-        let among = |it: &Parameter| {
-            if let super::tree::Allowed::Among(values) = &it.allowed {
-                values.clone()
-            } else {
-                vec![it.default.clone()]
-            }
-        };
-        let cells = self.tables.iter().flat_map(|table| {
-            table.rows.iter().flat_map(|row| {
-                table.columns.iter().zip(&row.cells).filter_map(|(column, cell)| column.holds.read(&cell.text))
-            })
-        });
-        let data = self.parameters.iter().flat_map(among).chain(cells);
-        data.flat_map(|datum| datum.words().map(str::to_owned).collect::<Vec<_>>())
+        self.resolve_routines();
     }
 }

@@ -1,107 +1,163 @@
-//! Puts a roll in the players' sight if it is made before a choice and is still needed after it, as the die is in
+//! Shows the players a roll that is made before a choice and is still needed after it, as the die is in
 //! `d20 + boost()`.
 //!
-//! The solver's position holds such a roll, so perfect play would go by it. Each therefore gets a variable that nobody
-//! wrote, and every agent and tactic sees it as it sees any other.
+//! Such a roll is a live temporary, so the solver's position holds it, and perfect play would go by it. To give every
+//! agent and tactic the same knowledge, each is copied to a new variable, called `rolled`, `rolled_2` and so on.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
-use crate::language::call_graph as order;
-use crate::language::data::Datum;
-use crate::language::program::{Local, Program};
-use crate::language::source::Diagnostics;
+use crate::language::builtins::Parameter;
+use crate::language::call_graph;
+use crate::language::program::{Local, MadeBy, Program};
+use crate::language::source::{Diagnostics, Span};
 use crate::language::table::{self, Holds};
-use crate::language::tree::{Builtin, Name, Node, Op};
+use crate::language::tree::{Expr, ExprKind, Name, Node, NodeId, NodeMut, Slot, StatementKind};
 
-/// What playing a node may come to.
+/// What evaluating a node may do.
 #[derive(Clone, Copy, Default)]
-struct Does {
+struct Summary {
     rolls: bool,
     chooses: bool,
-    /// The number after that of its last node.
-    end: usize,
+    /// One more than the last id within the node.
+    end: NodeId,
+}
+
+/// An expression whose value is to be shown.
+struct Shown {
+    id: NodeId,
+    span: Span,
+    scope: Range<NodeId>,
 }
 
 struct Search<'a> {
-    program: &'a Program,
-    /// By routine, for those that have been searched.
-    routines: &'a [Does],
-    dice_columns: &'a HashSet<&'a str>,
-    found: Vec<Local>,
+    /// By routine. Callees are searched first, so theirs are known.
+    summaries: &'a [Summary],
+    /// Types are not known yet, so a field is taken to roll if any column of dice has its name.
+    dice_columns: &'a HashSet<String>,
+    found: Vec<Shown>,
 }
 
 pub fn put_in_sight(program: &mut Program) {
-    let order = order::order(program, &mut Diagnostics::default());
+    let order = call_graph::order(program, &mut Diagnostics::default());
     if !order.chooses.contains(&true) {
         return;
     }
     let columns = program.tables.iter().flat_map(|table| &table.columns);
-    let dice_columns = columns.filter(|it| it.holds == Holds::Dice).map(|it| it.name.as_str()).collect();
+    let dice_columns = columns.filter(|it| it.holds == Holds::Dice).map(|it| it.name.clone()).collect();
     let mut callees_first: Vec<usize> = (0..program.routines.len()).collect();
     callees_first.sort_by_key(|&routine| order.rank[routine]);
-    let (mut routines, mut found) = (vec![Does::default(); callees_first.len()], Vec::new());
-    for routine in callees_first {
-        let mut search = Search { program, routines: &routines, dice_columns: &dice_columns, found: Vec::new() };
-        let does = search.visit(&program.routines[routine].body);
-        found.extend(search.found.into_iter().map(|local| (routine, local)));
-        routines[routine] = does;
+    let (mut summaries, mut names) = (vec![Summary::default(); callees_first.len()], unused_names(program));
+    for number in callees_first {
+        let (routine, mut whole) = (&mut program.routines[number], Summary::default());
+        let mut search = Search { summaries: &summaries, dice_columns: &dice_columns, found: Vec::new() };
+        routine.body.statements.iter().for_each(|statement| whole.add(search.visit(Node::Statement(statement))));
+        let mut slots = HashMap::<NodeId, Vec<Slot>>::new();
+        for (Shown { id, span, scope }, text) in search.found.into_iter().zip(&mut names) {
+            slots.entry(id).or_default().push(routine.locals.len());
+            routine.locals.push(Local {
+                name: Name { text, span },
+                is_hidden: false,
+                made_by: MadeBy::ShownRoll,
+                scope,
+            });
+        }
+        routine.body.visit_mut(|node| {
+            if let NodeMut::Expr(expr) = node {
+                expr.shown_in = slots.remove(&expr.id).unwrap_or_default();
+            }
+        });
+        summaries[number] = whole;
     }
+}
+
+/// `rolled`, `rolled_2` and so on, without any that a tactic could already mean something else by.
+fn unused_names(program: &Program) -> impl Iterator<Item = String> + use<> {
     let locals = program.routines.iter().flat_map(|routine| &routine.locals).map(|it| &it.name);
     let outer = program.globals.iter().map(|it| &it.name).chain(program.parameters.iter().map(|it| &it.name));
     let taken: HashSet<String> = locals.chain(outer).map(|name| name.text.clone()).chain(program.words()).collect();
     let names = ["rolled".to_owned()].into_iter().chain((2..).map(|number| format!("rolled_{number}")));
-    for ((routine, mut local), name) in found.into_iter().zip(names.filter(|name| !taken.contains(name))) {
-        local.name.text = name;
-        program.routines[routine].locals.push(local);
+    names.filter(move |name| !taken.contains(name))
+}
+
+impl Summary {
+    fn add(&mut self, more: Self) {
+        *self = Self {
+            rolls: self.rolls || more.rolls,
+            chooses: self.chooses || more.chooses,
+            end: self.end.max(more.end),
+        };
     }
 }
 
 impl Search<'_> {
-    fn visit(&mut self, node: &Node) -> Does {
-        let parts: Vec<Does> = node.parts.iter().map(|part| self.visit(part)).collect();
-        let mut all = Does { end: parts.last().map_or(node.id + 1, |last| last.end), ..self.alone(node) };
-        for (place, (part, does)) in node.parts.iter().zip(&parts).enumerate() {
-            if does.rolls && waits_for_the_rest(node, place) && parts[place + 1..].iter().any(|later| later.chooses) {
-                self.show(part, matches!(node.op, Op::Assign(_)), does.end..all.end);
+    fn visit(&mut self, node: Node<'_>) -> Summary {
+        let children = node.children();
+        let summaries: Vec<Summary> = children.iter().map(|&child| self.visit(child)).collect();
+        let mut whole = self.without_children(node);
+        summaries.iter().for_each(|&summary| whole.add(summary));
+        let last_choice = summaries.iter().rposition(|summary| summary.chooses).unwrap_or(0);
+        for (position, (child, summary)) in children.iter().zip(&summaries).enumerate().take(last_choice) {
+            if let Some(operand) = child.as_expr().filter(|_| summary.rolls && is_live_across_the_rest(node, position))
+            {
+                let is_a_target = node.as_statement().is_some_and(|it| it.as_assignment().is_some());
+                self.show(operand, is_a_target, summary.end..whole.end);
             }
-            (all.rolls, all.chooses) = (all.rolls || does.rolls, all.chooses || does.chooses);
         }
-        all
+        whole
     }
 
-    /// Without its parts.
-    fn alone(&self, node: &Node) -> Does {
-        use Builtin::{Chance, Draw, Hits, Pick, Pool, Roll};
-        let rolls = match &node.op {
-            Op::Routine(routine) => return self.routines[*routine],
-            Op::Roll(_) | Op::Builtin(Chance | Draw | Hits | Pick | Pool | Roll) => true,
-            Op::Parameter(at) => matches!(self.program.parameters[*at].default, Datum::Dice(_)),
-            Op::Field(name) => self.dice_columns.contains(table::key(&name.text).as_str()),
-            _ => false,
-        };
-        Does { rolls, chooses: matches!(node.op, Op::Choose(_)), end: 0 }
+    fn without_children(&self, node: Node<'_>) -> Summary {
+        match node {
+            Node::Statement(statement) => {
+                let choice = statement.as_choice();
+                Summary {
+                    rolls: false,
+                    chooses: choice.is_some(),
+                    end: choice.map_or(statement.id, |it| it.picked) + 1,
+                }
+            }
+            Node::Expr(expr) if let Some(call) = expr.as_call().filter(|call| !call.is_a_default) => {
+                Summary { end: expr.id + 1, ..self.summaries[call.routine] }
+            }
+            Node::Expr(expr) => {
+                let is_a_cell =
+                    expr.as_field().is_some_and(|it| self.dice_columns.contains(&table::key(&it.name.text)));
+                Summary { rolls: expr.rolls() || is_a_cell, chooses: false, end: expr.id + 1 }
+            }
+        }
     }
 
-    /// `is_a_target` says that the node is about to be given a value.
-    fn show(&mut self, node: &Node, is_a_target: bool, sight: std::ops::Range<usize>) {
-        // Of these, only the parts have been worked out.
-        if is_a_target || matches!(node.op, Op::Range | Op::Given(_)) {
-            let rolling: Vec<_> = node.parts.iter().filter(|part| part.all().any(|it| self.alone(it).rolls)).collect();
-            return rolling.into_iter().for_each(|part| self.show(part, false, sight.clone()));
+    /// The target of an assignment and a range have no value of their own, so their operands are shown instead.
+    fn show(&mut self, expr: &Expr, is_a_target: bool, scope: Range<NodeId>) {
+        if !is_a_target && expr.as_range().is_none() {
+            return self.found.push(Shown { id: expr.id, span: expr.span, scope });
         }
-        let name = Name { text: String::new(), span: node.span };
-        self.found.push(Local { name, is_hidden: false, is_declared: false, sight, shows: Some(node.id) });
+        for operand in expr.operands() {
+            if operand.walk().any(|it| self.without_children(Node::Expr(it)).rolls) {
+                self.show(operand, false, scope.clone());
+            }
+        }
     }
 }
 
-/// Whether the value of this part of a node is kept while its later parts are played.
-fn waits_for_the_rest(node: &Node, place: usize) -> bool {
-    match node.op {
-        Op::For(_) | Op::Each(_) => place == 0,
-        // `hits` rolls last, and `dice` not at all.
-        Op::Builtin(Builtin::If | Builtin::Hits | Builtin::Dice) => false,
-        Op::Builtin(_) | Op::Routine(_) | Op::Make(_) | Op::Item | Op::Roll(_) | Op::Assign(_) => true,
-        Op::Arithmetic(_) | Op::Compare(_) | Op::In | Op::Range | Op::List => true,
-        _ => false,
+/// Whether the value of a node's child at this position is kept while the later children are evaluated.
+fn is_live_across_the_rest(node: Node<'_>, position: usize) -> bool {
+    match node {
+        Node::Statement(statement) => {
+            position == 0 && matches!(statement.kind, StatementKind::For { .. } | StatementKind::Assign { .. })
+        }
+        Node::Expr(expr) => match &expr.kind {
+            ExprKind::Comprehension(_) => position == 0,
+            ExprKind::Builtin(call) => {
+                !matches!(call.signature.parameter(position), Parameter::Test | Parameter::Branch | Parameter::DicePool)
+            }
+            ExprKind::Call(_) | ExprKind::Construct { .. } | ExprKind::Index { .. } | ExprKind::Roll(_) => true,
+            ExprKind::Arithmetic { .. } | ExprKind::Compare { .. } | ExprKind::In { .. } => true,
+            ExprKind::Range { .. } | ExprKind::List(_) => true,
+            ExprKind::Logic { .. } | ExprKind::Field(_) | ExprKind::Negate(_) | ExprKind::Not(_) => false,
+            ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Global(_) => false,
+            ExprKind::Parameter { .. } | ExprKind::Table(_) => false,
+        },
     }
 }

@@ -1,4 +1,5 @@
-//! Reads cells as people and spreadsheets write them, and finds the kind of value that a column holds.
+//! Parses table cells as people and spreadsheets write them, in many locales, and infers a column's type from its
+//! cells.
 
 use super::results::results;
 use crate::fraction;
@@ -7,23 +8,25 @@ use crate::language::limits::ITEMS;
 use crate::language::parser::{self, Dialect};
 use crate::language::source::Span;
 
+/// The type of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holds {
     Numbers,
-    /// Or whole numbers among them.
+    /// Fractions, which may be mixed with whole numbers.
     Fractions,
-    /// Or whole numbers among them.
+    /// Dice, which may be mixed with whole numbers.
     Dice,
     Chances,
     Truths,
     Words,
+    /// Lists of words.
     Lists,
     ListsOfNumbers,
     ListsOfFractions,
 }
 
-/// The words for true and false that a column may keep to: those that people type, and then each language's in Excel
-/// and LibreOffice. A mark has no opposite but a blank.
+/// Pairs of words for true and false: those that people type, and then each language's in Excel and LibreOffice. The
+/// opposite of a mark such as `x` is an empty cell.
 const TRUTHS: [(&str, &str); 36] = [
     ("true", "false"),
     ("yes", "no"),
@@ -63,20 +66,21 @@ const TRUTHS: [(&str, &str); 36] = [
     ("참", "거짓"),
 ];
 
-/// What a word for true or false means.
+/// Parses a word for true or false, in any of the languages in [`TRUTHS`].
 pub fn truth(word: &str) -> Option<bool> {
     let word = word.trim().to_lowercase();
     let meaning = |(yes, no): &(&str, &str)| (word == *yes || word == *no).then_some(word == *yes);
     TRUTHS.iter().find_map(meaning).filter(|_| !word.is_empty())
 }
 
-/// A blank or a dash.
+/// Whether the cell is empty, or holds only one or two dashes.
 pub fn is_nothing(cell: &str) -> bool {
     cell.chars().count() <= 2 && cell.chars().all(|letter| "-−–—".contains(letter))
 }
 
 impl Holds {
-    /// The kind that most of the cells are, so that a slip in one is pointed at and does not turn them all into words.
+    /// Infers a column's type by majority vote, so that a typo in one cell is reported as an error and does not turn
+    /// the whole column into words.
     pub fn of(cells: &[&str]) -> Self {
         let filled: Vec<&str> = cells.iter().copied().filter(|cell| !is_nothing(cell)).collect();
         let count = |fits: &dyn Fn(&str) -> bool| filled.iter().filter(|cell| fits(cell)).count();
@@ -106,6 +110,8 @@ impl Holds {
         }
     }
 
+    /// Parses a cell as this type. Except in a column of words, an empty cell or a dash is zero, false or an empty
+    /// list.
     pub fn read(self, cell: &str) -> Option<Datum> {
         let nothing = is_nothing(cell);
         match self {
@@ -134,7 +140,7 @@ impl Holds {
         }
     }
 
-    /// What one cell must be.
+    /// Describes a valid cell of this type, for error messages.
     pub fn noun(self) -> &'static str {
         match self {
             Self::Numbers => "a whole number",
@@ -160,13 +166,13 @@ fn unquoted(word: &str) -> &str {
     word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(word)
 }
 
-/// `7.0` and `7,00` are how spreadsheets may show 7, but `7.000` may be thousands.
+/// Parses a whole number. Spreadsheets may show 7 as `7.0` or `7,00`, but `7.000` is refused, as it may mean 7000.
 fn number(cell: &str) -> Option<i64> {
     let whole = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros)).unwrap_or(cell);
     whole.replace(['−', '–'], "-").parse().ok()
 }
 
-/// `3`, `0.25`, `0,25`, `2.5E-01`, `1/8`, `1 1/2` or `½`, in billionths.
+/// Parses a number such as `3`, `0.25`, `0,25`, `2.5E-01`, `1/8`, `1 1/2` or `½`, and returns it in billionths.
 pub fn fraction(cell: &str) -> Option<i64> {
     const GLYPHS: [(char, &str); 6] =
         [('½', " 1/2"), ('⅓', " 1/3"), ('⅔', " 2/3"), ('¼', " 1/4"), ('¾', " 3/4"), ('⅛', " 1/8")];
@@ -186,33 +192,35 @@ pub fn fraction(cell: &str) -> Option<i64> {
     fraction::multiply_divide(sign * whole?.checked_mul(below?)?.checked_add(above?)?, fraction::ONE, below?)
 }
 
-/// Whether this is a fraction such as `1/3`, which nine decimals do not hold.
+/// Whether the cell is a fraction, such as `1/3`, that nine decimals cannot hold exactly.
 pub fn is_rounded(cell: &str) -> bool {
     let below = cell.split_once('/').and_then(|(_, below)| below.trim().parse::<i64>().ok());
     let is_inexact = |(value, below): (i64, i64)| value.checked_mul(below).is_some_and(|it| it % fraction::ONE != 0);
     cell.contains(['⅓', '⅔']) || fraction(cell).zip(below).is_some_and(is_inexact)
 }
 
-/// Nobody writes a fraction as `2/2` or `3/1`, so these are two numbers, such as a creature's attack and health.
+/// Whether the cell is two numbers, such as a creature's attack and health. Nobody writes a fraction as `2/2` or `3/1`.
 fn is_a_pair(cell: &str) -> bool {
     let parts = cell.split_once('/').and_then(|(a, b)| a.trim().parse::<u32>().ok().zip(b.trim().parse::<u32>().ok()));
     parts.is_some_and(|(first, second)| first.checked_rem(second).is_none_or(|rest| rest == 0))
 }
 
-/// The point or comma in a number such as `1,500` or `12.000`, which may part off thousands or decimals.
-pub fn doubtful_mark(cell: &str) -> Option<char> {
+/// Returns the point or comma in a number such as `1,500` or `12.000`, where it could be either a thousands separator
+/// or a decimal mark.
+pub fn ambiguous_mark(cell: &str) -> Option<char> {
     let (at, mark) = cell.char_indices().find(|(_, letter)| ".,".contains(*letter))?;
     let (before, after) = (cell[..at].trim_start_matches(['-', '−', '+']), &cell[at + 1..]);
     let are_digits = before.bytes().chain(after.bytes()).all(|byte| byte.is_ascii_digit());
     (are_digits && (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3).then_some(mark)
 }
 
-/// Dice as they are written in a cell, or given to a parameter.
+/// Parses dice such as `2d6+1`, from a cell or from the value of a parameter.
 pub fn dice(text: &str) -> Option<DiceSum> {
     DiceSum::of(&parser::expression(&plain_signs(text), Span::default(), Dialect::Game).ok()?)
 }
 
-/// `08-Jan`, `1/8/2026`, `2026-01-08` or `08.01.26`.
+/// Whether the cell looks like a date, such as `08-Jan`, `1/8/2026`, `2026-01-08` or `08.01.26`. Spreadsheets turn
+/// ranges and fractions into dates.
 pub fn is_a_date(cell: &str) -> bool {
     let parts: Vec<&str> = cell.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty()).collect();
     let is_digits = |part: &&&str| part.bytes().all(|byte| byte.is_ascii_digit());

@@ -1,21 +1,23 @@
-//! Tables: from written cells to columns that each hold one kind of value.
+//! A game's data tables, written inline or in CSV files: infers each column's type from its cells, merges a table with
+//! its extension, and reports the cells that cannot be read.
 //!
-//! [`spreadsheet`] finds the rows of a CSV file, [`cell`] reads each cell, and [`usage`] settles which columns `deck`,
-//! `pick` and `.at` go by. Where a table could be read in two ways, it is refused.
+//! [`spreadsheet`] finds the rows of a CSV file, [`cell`] parses each cell, and [`usage`] decides which columns `deck`,
+//! `pick` and `.at` use. An ambiguous table is refused.
 
 mod cell;
 mod results;
+mod shares;
 pub mod spreadsheet;
 pub mod usage;
 
-pub use cell::{Holds, dice, doubtful_mark, fraction, is_nothing, is_rounded, truth};
-pub use results::{HOW_TO_WRITE_RESULTS, misfit, results};
-pub use usage::Share;
+pub use cell::{Holds, ambiguous_mark, dice, fraction, is_nothing, is_rounded, truth};
+pub use results::{HOW_TO_WRITE_RESULTS, gap_or_overlap, results};
+pub use shares::Share;
 
+use super::ast::{Name, Origin};
 use super::data::Datum;
 use super::limits::ITEMS;
 use super::source::{Checked, Diagnostic, Span};
-use super::tree::{Name, Origin};
 use super::types::TypeId;
 use crate::text;
 
@@ -33,41 +35,42 @@ pub struct Table {
     pub origin: Origin,
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
-    /// The ways in which the rules deal its rows or pick among them.
+    /// The weightings that the rules use when they build a deck from the rows, or pick a row.
     pub shares: Vec<Share>,
-    /// The column of results, if the rules roll on it.
+    /// The column of roll results, such as `1-8`, if the rules roll on this table.
     pub rolled_on: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Column {
+    /// The heading as an identifier, such as `hit_points`.
     pub name: String,
-    /// As it is written.
+    /// The heading as it is written, such as `Hit Points`.
     pub heading: Name,
     pub holds: Holds,
     pub type_id: TypeId,
-    /// Whether the rules read it. What is wrong in any other column harms nothing.
+    /// Whether the rules read this column. A bad cell is an error only in a column that they read.
     pub is_read: bool,
-    /// A later heading of the same name, whose column is left out.
+    /// The span of a later heading with the same name. That duplicate column is left out.
     pub repeat: Option<Span>,
-    /// The number of the first row with a cell such as `1,500`, where nothing shows whether that is one and a half.
-    doubtful_row: Option<usize>,
+    /// The number of the first row with a cell such as `1,500`, if nothing shows whether it means 1500 or 1.5.
+    ambiguous_row: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Row {
-    /// As its writer would count it: in a spreadsheet, or from the first under the headings.
+    /// The row number for messages: as a spreadsheet shows it or, in an inline table, counted from under the headings.
     pub number: usize,
     pub span: Span,
     pub cells: Vec<Name>,
-    /// A comma in a file with semicolons, and otherwise a point.
+    /// The expected decimal mark: a comma in a file that is separated by semicolons, and otherwise a point.
     pub decimal_mark: char,
-    /// Whether it has just one cell filled and an empty row above it, as a note or a subheading has.
+    /// Whether the row looks like a note or a subheading: it has just one cell filled, and an empty row above it.
     pub stands_apart: bool,
 }
 
 impl Row {
-    /// A line with `|` between its cells.
+    /// Splits a line of an inline table, which has `|` between its cells.
     pub fn written(number: usize, line: &str, span: Span) -> Self {
         let mut at = 0;
         let cell = |text: &str| {
@@ -81,15 +84,21 @@ impl Row {
     pub fn is_filled(&self, column: usize) -> bool {
         self.cells.get(column).is_some_and(|cell| !cell.text.is_empty())
     }
+
+    /// Whether the row has a single dash in some cells, and nothing in the others.
+    pub fn is_dashes(&self) -> bool {
+        self.cells.iter().any(|cell| cell.text == "-") && self.cells.iter().all(|cell| matches!(&*cell.text, "" | "-"))
+    }
 }
 
-/// `Hit Points` is `hit_points`.
+/// Turns a heading into an identifier: `Hit Points` becomes `hit_points`.
 pub fn key(heading: &str) -> String {
     let words = heading.split(|c: char| !unicode_ident::is_xid_continue(c) || c == '_').filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_").to_lowercase()
 }
 
 impl Column {
+    /// Infers the type of column number `at` from its cells, and looks for an ambiguous decimal mark.
     fn new(name: String, heading: Name, rows: &[Row], at: usize) -> Self {
         let cells: Vec<&str> = rows.iter().map(|row| row.cells[at].text.as_str()).collect();
         let holds = match (name.as_str(), Holds::of(&cells)) {
@@ -102,21 +111,23 @@ impl Column {
             (_, holds) => holds,
         };
         let shows_decimals = |mark: char| {
-            cells.iter().any(|it| it.contains(mark) && cell::doubtful_mark(it).is_none() && fraction(it).is_some())
+            cells.iter().any(|it| it.contains(mark) && cell::ambiguous_mark(it).is_none() && fraction(it).is_some())
         };
         let marks: Vec<char> = ['.', ','].into_iter().filter(|&mark| shows_decimals(mark)).collect();
-        // A spreadsheet writes no last zero after the decimals, unless it does so for the whole column.
-        let is_doubtful = |(row, cell): &(&Row, &&str)| {
-            cell::doubtful_mark(cell)
+        // A spreadsheet drops trailing zeros from decimals unless the whole column is formatted to keep them, so
+        // `1.500` is ambiguous even where a point is the expected decimal mark.
+        let is_ambiguous = |(row, cell): &(&Row, &&str)| {
+            cell::ambiguous_mark(cell)
                 .is_some_and(|mark| !marks.contains(&mark) && (mark != row.decimal_mark || cell.ends_with('0')))
         };
-        let doubtful_row =
-            rows.iter().zip(&cells).find(is_doubtful).filter(|_| holds == Holds::Fractions).map(|(row, _)| row.number);
-        Self { name, heading, holds, type_id: TypeId::default(), is_read: false, repeat: None, doubtful_row }
+        let ambiguous_row =
+            rows.iter().zip(&cells).find(is_ambiguous).filter(|_| holds == Holds::Fractions).map(|(row, _)| row.number);
+        Self { name, heading, holds, type_id: TypeId::default(), is_read: false, repeat: None, ambiguous_row }
     }
 }
 
-/// Whether this is the column `roll`, or one that is headed by dice and mostly holds their results.
+/// Whether a column holds roll results: it is called `roll`, or it is headed by dice such as `2d6` and at least half
+/// its cells are results, or dates that a spreadsheet made of them.
 fn holds_results(name: &str, heading: &str, cells: &[&str]) -> bool {
     let are_results =
         || 2 * cells.iter().filter(|it| results(it).is_some() || cell::is_a_date(it)).count() >= cells.len();
@@ -124,7 +135,8 @@ fn holds_results(name: &str, heading: &str, cells: &[&str]) -> bool {
 }
 
 impl Table {
-    /// The first row has the headings. Columns without one, and rows with nothing under any, are left out.
+    /// Builds a table from rows, of which the first holds the headings. It drops columns with no heading, empty rows,
+    /// dividers such as `---`, and rows that repeat the headings.
     pub fn new(name: Name, title: String, origin: Origin, mut rows: Vec<Row>) -> Checked<Self> {
         let no_rows = || {
             name.span
@@ -136,7 +148,7 @@ impl Table {
         }
         let headings = rows.remove(0).cells;
         let has_a_num = headings.iter().any(|heading| key(&heading.text) == "num");
-        // By name: the column's position, and any later heading of that name.
+        // By name: the column's position, and the span of any later heading with that name.
         let mut named = indexmap::IndexMap::<String, (usize, Option<Span>)>::new();
         for (at, heading) in headings.iter().enumerate() {
             let name = if heading.text == "#" && !has_a_num { "num".to_owned() } else { key(&heading.text) };
@@ -144,13 +156,22 @@ impl Table {
                 named.entry(name).and_modify(|(_, repeat)| *repeat = Some(heading.span)).or_insert((at, None));
             }
         }
-        let is_a_rule = |row: &Row| row.cells.iter().all(|cell| cell.text.chars().all(|c| "-:=".contains(c)));
+        // Just under the headings, single dashes are a Markdown table's border.
+        if let Some(row) = rows.iter().skip(1).find(|row| row.is_dashes()) {
+            return Err(row
+                .span
+                .error(format!("row {} has only dashes, so it may be a border or a result of nothing", row.number))
+                .help(
+                    "if it is a border, delete it or write `---`; if it is a result, write a word such as `nothing`",
+                ));
+        }
+        let is_a_divider = |row: &Row| row.cells.iter().all(|cell| cell.text.chars().all(|c| "-:=".contains(c)));
         let repeats_the_headings = |row: &Row| {
             headings.len() > 1 && row.cells.iter().map(|it| &it.text).eq(headings.iter().map(|it| &it.text))
         };
         let is_filled =
             |row: &Row| named.values().any(|(at, _)| row.is_filled(*at)) || named.values().any(|it| it.1.is_some());
-        rows.retain(|row| is_filled(row) && !is_a_rule(row) && !repeats_the_headings(row));
+        rows.retain(|row| is_filled(row) && !is_a_divider(row) && !repeats_the_headings(row));
         if rows.len() > ITEMS || named.len() > 100 {
             return Err(name
                 .span
@@ -174,7 +195,9 @@ impl Table {
         }
     }
 
-    /// A row of `more` with the name of one of these, or else its roll, changes the cells that it has. Any other is new.
+    /// Merges in the rows of an `extend table`. Rows are matched by the column `name`, or else by `roll`. A row of
+    /// `more` that matches an existing row overwrites the cells that it gives. Any other row is added, and needs every
+    /// column.
     pub fn extended(mut self, more: Self) -> Checked<Self> {
         let span = more.name.span;
         let added: Vec<&Column> = more.columns.iter().filter(|column| self.counterpart(column).is_none()).collect();
@@ -195,17 +218,19 @@ impl Table {
             };
             let at = labels.and_then(|labels| self.rows.iter().position(|old| is_it(labels, old)));
             if at.is_none() && !missing.is_empty() {
-                let complaint = row.span.error(format!(
+                let diagnostic = row.span.error(format!(
                     "this is a new row of `{}`, but it has no {}",
                     self.name.text,
                     text::or_list(&missing)
                 ));
                 let known: Vec<_> =
                     labels.iter().flat_map(|it| self.rows.iter().map(|old| &old.cells[it.0].text)).collect();
-                return Err(complaint.help(match labels.and_then(|it| text::nearest(&row.cells[it.1].text, &known)) {
-                    Some(meant) => format!("a new row needs every column; did you mean to change `{meant}`?"),
-                    None => "a new row needs every column".to_owned(),
-                }));
+                return Err(diagnostic.help(
+                    match labels.and_then(|it| text::nearest(&row.cells[it.1].text, &known)) {
+                        Some(meant) => format!("a new row needs every column; did you mean to change `{meant}`?"),
+                        None => "a new row needs every column".to_owned(),
+                    },
+                ));
             }
             let at = at.unwrap_or_else(|| {
                 self.rows.push(Row { cells: vec![blank(row.span); headings.len()], ..row.clone() });
@@ -214,7 +239,7 @@ impl Table {
             let changed = &mut self.rows[at];
             (changed.number, changed.span) = (row.number, row.span);
             for ((cell, heading), given) in changed.cells.iter_mut().zip(&headings).zip(&given) {
-                // The rules know a row by its name as they spell it.
+                // Keep the original spelling of the row's name, as the rules refer to the row by it.
                 let is_its_name = |new: &&Name| {
                     key(&heading.text) == NAME
                         && !cell.text.is_empty()
@@ -233,19 +258,20 @@ impl Table {
         Ok(table)
     }
 
-    /// Its own column for one of another table's, which may have another name for the copies or the results.
+    /// Finds this table's column that corresponds to a column of another table. Besides equal names, `qty` matches
+    /// `copies`, and a heading such as `2d6` matches `roll`.
     fn counterpart(&self, other: &Column) -> Option<usize> {
         let is_copies = QUANTITIES.contains(&other.name.as_str());
         let usual = if is_copies { Some(COPIES) } else { results::dice_in(&other.heading.text).map(|_| ROLL) };
         self.column(&other.name).or_else(|| self.columns.iter().position(|it| Some(it.name.as_str()) == usual))
     }
 
-    /// By its own name or, for `copies` and `roll`, by what it serves as.
+    /// Finds a column by its name. `copies` and `roll` also find a column that has that role under another heading.
     pub fn column(&self, name: &str) -> Option<usize> {
         self.columns_for(&key(name)).first().copied()
     }
 
-    /// The column of this name, or else all that could stand for it.
+    /// Returns the column with this name or, if there is none, every column that could serve as `copies` or `roll`.
     pub fn columns_for(&self, name: &str) -> Vec<usize> {
         let stands_for = |&at: &usize| match name {
             COPIES => QUANTITIES.contains(&self.columns[at].name.as_str()),
@@ -262,27 +288,28 @@ impl Table {
         self.rows.iter().map(|row| row.cells[column].text.as_str()).collect()
     }
 
-    /// Whether the rules deal or pick by the numbers in this column.
-    pub fn is_a_share(&self, column: usize) -> bool {
+    /// Whether the rules use this column as the number of copies in a deck, or as the weight of a pick.
+    pub fn is_a_weighting(&self, column: usize) -> bool {
         self.shares.contains(&Share::Copies(column)) || self.shares.contains(&Share::Weight(column))
     }
 
-    /// Whether the column says only how rows come up, and nothing about them.
+    /// Whether the column sets how likely each row is to be drawn: it holds copies, weights or roll results.
     pub fn is_for_drawing(&self, column: usize) -> bool {
-        self.is_a_share(column) || self.rolled_on == Some(column)
+        self.is_a_weighting(column) || self.rolled_on == Some(column)
     }
 
-    pub fn complain(&self, row: &Row, column: usize, cause: &str) -> Diagnostic {
+    /// A diagnostic that points at one cell, and names its row, column and table.
+    pub fn cell_error(&self, row: &Row, column: usize, cause: &str) -> Diagnostic {
         let (name, table) = (&self.columns[column].name, &self.name.text);
         row.cells[column].span.error(format!("row {}, column `{name}` of `{table}`: {cause}", row.number))
     }
 
-    /// A cell's value, or what is wrong with it.
+    /// Parses a cell as its column's type, or returns a diagnostic that says what is wrong with the cell.
     pub fn value(&self, row: &Row, column: usize) -> Checked<Datum> {
-        let (Column { name, holds, doubtful_row, .. }, cell) = (&self.columns[column], &row.cells[column].text);
-        let refuse = |cause: String, help: &str| Err(self.complain(row, column, &cause).help(help));
+        let (Column { name, holds, ambiguous_row, .. }, cell) = (&self.columns[column], &row.cells[column].text);
+        let refuse = |cause: String, help: &str| Err(self.cell_error(row, column, &cause).help(help));
         let (shown, is_a_result) = (text::shorten(cell, 40), name == ROLL || self.rolled_on == Some(column));
-        let is_a_share = self.is_a_share(column);
+        let is_a_weighting = self.is_a_weighting(column);
         match holds.read(cell) {
             value
                 if cell::is_a_date(cell)
@@ -294,7 +321,7 @@ impl Table {
                     "format the column as text before typing in it; or write a range as 1..8, and a fraction as 0.125",
                 )
             }
-            _ if is_nothing(cell) && (is_a_result || is_a_share) => refuse(
+            _ if is_nothing(cell) && (is_a_result || is_a_weighting) => refuse(
                 if cell.is_empty() { "the cell is empty".into() } else { "the cell has only a dash".into() },
                 match () {
                     () if (1..row.cells.len()).all(|it| !row.is_filled(it)) => {
@@ -311,7 +338,7 @@ impl Table {
             _ if is_a_result && results(cell).is_none() => {
                 refuse(format!("`{shown}` is no result of a roll"), HOW_TO_WRITE_RESULTS)
             }
-            _ if *doubtful_row == Some(row.number) && cell::doubtful_mark(cell).is_some() => {
+            _ if *ambiguous_row == Some(row.number) && cell::ambiguous_mark(cell).is_some() => {
                 let (whole, decimal) =
                     (cell.replace(['.', ','], ""), crate::fraction::show(fraction(cell).unwrap_or(0)));
                 refuse(
@@ -321,8 +348,8 @@ impl Table {
                     ),
                 )
             }
-            Some(value) if is_a_share && value.amount().is_some_and(|amount| amount < 0) => {
-                Err(self.complain(row, column, &format!("`{shown}` is negative")))
+            Some(value) if is_a_weighting && value.amount().is_some_and(|amount| amount < 0) => {
+                Err(self.cell_error(row, column, &format!("`{shown}` is negative")))
             }
             Some(value) => Ok(value),
             None => refuse(
@@ -335,7 +362,8 @@ impl Table {
         }
     }
 
-    /// The first row of this name, and a later one that differs from it in what the rules read.
+    /// Finds two rows that make a look-up by `name` ambiguous: the first row with that name, and a later one with the
+    /// same name that differs in a column that the rules read.
     pub fn namesakes(&self, name: &str) -> Option<[&Row; 2]> {
         let names = self.column(NAME)?;
         let mut rows = self

@@ -1,21 +1,23 @@
-//! The column that says which results of a roll each row is for.
+//! The `roll` column of a random table, whose cells are ranges of results such as `1-8` or `17+`. Parses the ranges,
+//! finds gaps and overlaps, and counts the ways to roll each row.
 
 use super::cell::dice;
 use crate::language::data::{DiceSum, DiceTerm};
 use crate::language::roll_style::RollStyle;
 
-/// The lowest and highest results in a cell of the column `roll`. Those in a list must follow each other.
+/// Parses a cell into its lowest and highest result. A list such as `11,12` must be consecutive.
 pub fn results(cell: &str) -> Option<(i64, i64)> {
     let join = |run: Option<(i64, i64)>, next: Option<(i64, i64)>| {
         run.zip(next).filter(|(run, next)| run.1.checked_add(1) == Some(next.0)).map(|(run, next)| (run.0, next.1))
     };
-    cell.split(',').map(run_of_results).reduce(join)?
+    cell.split(',').map(range_of_results).reduce(join)?
 }
 
 pub const HOW_TO_WRITE_RESULTS: &str =
     "write it like 5, 1-8, 17+ or 6-; a list such as 11,12 must have no gap, so give other results a row of their own";
 
-fn run_of_results(cell: &str) -> Option<(i64, i64)> {
+/// Parses one range: `5`, `1-8`, `1..8`, `17+` or `6-`. An open end is `i64::MIN` or `i64::MAX`, and `00` is 100.
+fn range_of_results(cell: &str) -> Option<(i64, i64)> {
     let cell = cell.replace(['−', '–', '—'], "-").replace(' ', "");
     let end = |text: &str| if text == "00" { Some(100) } else { text.parse::<i64>().ok() };
     let dash =
@@ -29,8 +31,9 @@ fn run_of_results(cell: &str) -> Option<(i64, i64)> {
     (low <= high).then_some((low, high))
 }
 
-/// Finds an overlap or a gap among the rows' results, and the row that it comes before.
-pub fn misfit(results: &[(i64, i64)]) -> Option<(usize, String)> {
+/// Finds the lowest overlap or gap among the rows' ranges. Returns the index of the row with the higher range, and a
+/// message.
+pub fn gap_or_overlap(results: &[(i64, i64)]) -> Option<(usize, String)> {
     let mut sorted: Vec<_> = results.iter().copied().zip(0..).collect();
     sorted.sort_unstable();
     // A d66 or a d666 has no result with a 0, a 7, an 8 or a 9 in it.
@@ -49,13 +52,13 @@ pub fn misfit(results: &[(i64, i64)]) -> Option<(usize, String)> {
     })
 }
 
-/// Whether these are the results of dice that are read as digits, from 11 to 66 or from 111 to 666.
+/// Whether the ranges run from 11 to 66 or from 111 to 666, as they do for d6s that are read as digits.
 pub fn is_a_d66(results: &[(i64, i64)]) -> bool {
     let ends = results.iter().map(|it| it.0).min().zip(results.iter().map(|it| it.1).max());
     matches!(ends, Some((11, 66) | (111, 666)))
 }
 
-/// The dice in a heading such as `d100`, `2d6` or `Roll (d%)`, as their count and sides.
+/// Parses the dice in a heading such as `d100`, `2d6` or `Roll (d%)`, and returns their count and sides.
 pub fn dice_in(heading: &str) -> Option<(i64, i64)> {
     let words = heading.split([' ', '(', ')', ':']).filter(|word| !word.is_empty());
     let mut others = words.filter(|word| !["roll", "result"].contains(&word.to_lowercase().as_str()));
@@ -70,8 +73,8 @@ pub fn dice_in(heading: &str) -> Option<(i64, i64)> {
     }
 }
 
-/// In how many ways each row comes up: on these dice if there are any, and otherwise once for each of its results.
-/// A refusal has the row that it is about, and completes "… cannot be rolled on, as".
+/// Counts the ways to roll each row with `dice`, which are a count and sides. Without dice, each result counts once. An
+/// error holds the index of the row at fault, and a clause that completes "… cannot be rolled on, as".
 pub fn ways(results: &[(i64, i64)], dice: Option<(i64, i64)>) -> Result<Vec<i64>, (usize, String)> {
     let has_digits = |result: &i64| result.to_string().bytes().all(|digit| (b'1'..=b'6').contains(&digit));
     let totals: Vec<(i64, i64)> = match dice {
@@ -96,7 +99,8 @@ pub fn ways(results: &[(i64, i64)], dice: Option<(i64, i64)>) -> Result<Vec<i64>
     Ok(ways)
 }
 
-/// Each total of so many dice, with its number of ways.
+/// Returns each total of `count` dice with the number of ways to roll it, by repeated convolution. `None` if the ways
+/// do not fit in an `i32`.
 fn totals(count: i64, sides: i64) -> Option<Vec<(i64, i64)>> {
     i32::try_from(sides).ok()?.checked_pow(count.try_into().ok()?)?;
     let mut ways = vec![1];

@@ -1,4 +1,5 @@
-//! The rows of a CSV file, as spreadsheets save them.
+//! Reads a CSV file as spreadsheets save it. Detects the separator and the header row, and refuses common accidents: an
+//! unclosed quote, a row that is too long, and a last row of totals.
 
 use std::collections::HashMap;
 
@@ -8,22 +9,23 @@ use crate::language::source::{Checked, Span};
 use crate::language::tree::Name;
 use crate::text;
 
-/// From the headings on, without any title above them.
+/// Returns the header row and the rows under it, without any title above them. `whole` is the span of `text`.
 pub fn rows(text: &str, whole: Span) -> Checked<Vec<Row>> {
     let readings = [b',', b';', b'\t', b'|'].map(|separator| read(text, whole, separator));
-    let mut rows = readings.into_iter().rev().max_by_key(|rows| evenness(rows)).unwrap_or_default();
+    let mut rows = readings.into_iter().rev().max_by_key(|rows| separator_score(rows)).unwrap_or_default();
     check_quotes(&rows, text)?;
-    rows.drain(..headings(&rows));
+    rows.drain(..header_row(&rows));
     check_lengths(&rows)?;
     check_for_totals(&rows).map(|()| rows)
 }
 
+/// Parses the file with one candidate separator, and leaves out empty rows.
 fn read(text: &str, whole: Span, separator: u8) -> Vec<Row> {
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let (mut rows, mut number) = (Vec::<Row>::new(), 0);
     for record in reader.records().flatten() {
-        // The reader counts the empty lines before a record as its start.
+        // The `csv` crate puts a record's position at the start of any empty lines before it.
         let from = record.position().map_or(0, |position| position.byte() as usize);
         let rest = text[from..].trim_start_matches('\n');
         let start = text.len() - rest.len();
@@ -45,31 +47,33 @@ fn read(text: &str, whole: Span, separator: u8) -> Vec<Row> {
     rows
 }
 
-/// The right separator cuts the most rows, the headings among them, into the same number of cells.
-fn evenness(rows: &[Row]) -> (usize, usize) {
+/// Scores a candidate separator: the right one splits the most rows into the same number of cells. Returns that count
+/// of rows, and then the number of cells to break ties.
+fn separator_score(rows: &[Row]) -> (usize, usize) {
     let mut widths = HashMap::<usize, usize>::new();
     rows.iter().filter(|row| row.cells.len() > 1).for_each(|row| *widths.entry(row.cells.len()).or_default() += 1);
     let even = widths.into_iter().map(|(width, rows)| (rows, width)).max().unwrap_or_default();
     if even.0 * 2 >= rows.len().min(6) { even } else { (0, 0) }
 }
 
-/// A quote that is never closed takes all the rows after it into one cell.
+/// Refuses a quote that is never closed, which would take all the later rows into one cell.
 fn check_quotes(rows: &[Row], text: &str) -> Checked<()> {
     let starts = rows.iter().map(|row| row.span.start as usize);
     for (row, end) in rows.iter().zip(starts.skip(1).chain([text.len()])) {
         let written = &text[row.span.start as usize..end];
         let lines = written.lines().filter(|line| line.contains(char::is_alphanumeric)).count();
         if lines > 1 && written.matches('"').count() % 2 == 1 {
-            let complaint = row.span.error(format!("row {} has a quote that is never closed", row.number));
-            return Err(complaint.help("close it, or remove it; within a quoted cell, a quote is written twice"));
+            let diagnostic = row.span.error(format!("row {} has a quote that is never closed", row.number));
+            return Err(diagnostic.help("close it, or remove it; within a quoted cell, a quote is written twice"));
         }
     }
     Ok(())
 }
 
-/// The first row that has something in every column that most rows fill, unless the row above it is the headings with
-/// some left blank.
-fn headings(rows: &[Row]) -> usize {
+/// Returns the index of the header row. That is a row among the first five with a cell `name`, or else the first row
+/// that fills every commonly filled column. If that full row does not look like headings, an earlier row with some
+/// blanks may be taken instead.
+fn header_row(rows: &[Row]) -> usize {
     let names_the_rows = |row: &Row| row.cells.iter().any(|cell| key(&cell.text) == NAME);
     if let Some(named) = rows.iter().take(5).position(names_the_rows) {
         return named;
@@ -81,51 +85,61 @@ fn headings(rows: &[Row]) -> usize {
     let Some(full) = rows.iter().position(|row| filled(row) == main.len()) else { return 0 };
     // A title stands in the first column, and alone.
     let could_head = |row: &Row| 2 * filled(row) >= main.len() && (filled(row) > 1 || !row.is_filled(main[0]));
-    match sign_of(&rows[full..]) {
-        Sign::OfHeadings => full,
-        _ => rows[..full].iter().position(could_head).unwrap_or(full),
+    match evidence_in_first_row(&rows[full..]) {
+        Evidence::OfHeadings => full,
+        Evidence::None | Evidence::OfData => rows[..full].iter().position(could_head).unwrap_or(full),
     }
 }
 
-/// What a first row shows itself to be, beside the rows under it.
+/// Evidence of whether a first row is headings or data, from comparing it with the rows under it. A later variant
+/// outweighs an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sign {
+enum Evidence {
     None,
     OfData,
     OfHeadings,
 }
 
-fn sign_of(rows: &[Row]) -> Sign {
-    let sign = |(at, heading): (usize, &Name)| {
-        sign_in_a_column(
+/// The strongest evidence about `rows[0]` in any column.
+fn evidence_in_first_row(rows: &[Row]) -> Evidence {
+    let evidence = |(at, heading): (usize, &Name)| {
+        evidence_in_column(
             &heading.text,
             &Vec::from_iter(rows[1..].iter().take(200).filter_map(|row| Some(row.cells.get(at)?.text.as_str()))),
         )
     };
-    rows[0].cells.iter().take(200).enumerate().map(sign).max().unwrap_or(Sign::None)
+    rows[0].cells.iter().take(200).enumerate().map(evidence).max().unwrap_or(Evidence::None)
 }
 
-fn sign_in_a_column(heading: &str, cells: &[&str]) -> Sign {
+/// The evidence from one column. For example, a word above numbers is a heading, and a number above numbers is data.
+fn evidence_in_column(heading: &str, cells: &[&str]) -> Evidence {
     let is_a_range = |cell: &&str| super::results(cell).is_some();
-    match Holds::of(cells) {
-        _ if is_nothing(heading) || cells.iter().all(|cell| is_nothing(cell)) => Sign::None,
-        _ if key(heading) == NAME || holds_results(&key(heading), heading, cells) => Sign::OfHeadings,
-        _ if is_a_range(&heading) && cells.iter().all(is_a_range) => Sign::OfData,
-        Holds::Words | Holds::Lists if cells.contains(&heading) => Sign::OfData,
-        Holds::Words | Holds::Lists => Sign::None,
-        holds if holds.read(heading).is_some() || fraction(heading).is_some() => Sign::OfData,
-        _ => Sign::OfHeadings,
+    let holds = Holds::of(cells);
+    if is_nothing(heading) || cells.iter().all(|cell| is_nothing(cell)) {
+        Evidence::None
+    } else if key(heading) == NAME || holds_results(&key(heading), heading, cells) {
+        Evidence::OfHeadings
+    } else if is_a_range(&heading) && cells.iter().all(is_a_range) {
+        Evidence::OfData
+    } else if matches!(holds, Holds::Words | Holds::Lists) {
+        if cells.contains(&heading) { Evidence::OfData } else { Evidence::None }
+    } else if holds.read(heading).is_some() || fraction(heading).is_some() {
+        Evidence::OfData
+    } else {
+        Evidence::OfHeadings
     }
 }
 
 impl super::Table {
-    /// Whether what was taken for its headings looks like one more row.
+    /// Whether the row that was taken as the headings looks like a row of data.
     pub fn seems_headless(&self) -> bool {
-        let signs = self.columns.iter().enumerate().map(|(at, it)| sign_in_a_column(&it.heading.text, &self.cells(at)));
-        signs.max() == Some(Sign::OfData)
+        let evidence =
+            self.columns.iter().enumerate().map(|(at, it)| evidence_in_column(&it.heading.text, &self.cells(at)));
+        evidence.max() == Some(Evidence::OfData)
     }
 }
 
+/// Refuses a row that has more cells than there are headings.
 fn check_lengths(rows: &[Row]) -> Checked<()> {
     let Some((headings, rows)) = rows.split_first() else { return Ok(()) };
     let length = |row: &Row| row.cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
@@ -140,7 +154,7 @@ fn check_lengths(rows: &[Row]) -> Checked<()> {
     Err(long.span.error(cause).help(help))
 }
 
-/// A last row that adds up the others would be played as one of them.
+/// Refuses a last row that looks like the total of the others, as it would be played as an ordinary row.
 fn check_for_totals(rows: &[Row]) -> Checked<()> {
     const TOTALS: [&str; 10] =
         ["total", "totals", "grand_total", "sum", "summe", "gesamt", "summa", "totale", "totaal", "suma"];
@@ -157,8 +171,8 @@ fn check_for_totals(rows: &[Row]) -> Checked<()> {
         words.next().is_none() && !last.is_filled(0) && above.len() > 1 && above.iter().all(|row| row.is_filled(0));
     let has_a_number = (0..last.cells.len()).any(|at| value(last, at).is_some());
     if (is_named_so && has_a_number && words.next().is_none()) || (is_unnamed && (0..last.cells.len()).any(adds_up)) {
-        let complaint = last.span.error(format!("row {} looks like the total of the rows above it", last.number));
-        return Err(complaint.help("remove it from the file; if it is a row like the others, give it another name"));
+        let diagnostic = last.span.error(format!("row {} looks like the total of the rows above it", last.number));
+        return Err(diagnostic.help("remove it from the file; if it is a row like the others, give it another name"));
     }
     Ok(())
 }

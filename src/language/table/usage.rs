@@ -1,260 +1,21 @@
-//! Which columns `deck`, `pick` and `.at` go by, and whether each table can be used as the rules use it.
+//! A pass over the typed tree that finds how the rules use each table: which columns `deck`, `pick` and `.at` go by. It
+//! refuses any use that is wrong or ambiguous.
 
-use super::{COPIES, Holds, NAME, ROLL, Row, Table, WEIGHT, results};
-use crate::language::data::Datum;
+use std::collections::HashSet;
+
+use super::{Column, Holds, NAME, ROLL, Share, Table};
+use crate::language::builtins::Builtin;
 use crate::language::program::{Instance, Program, SETUP};
-use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
-use crate::language::tree::{Arithmetic, Builtin, Node, Op};
-use crate::language::types::Type;
-use crate::text;
+use crate::language::source::{Checked, Diagnostics, Span};
+use crate::language::tree::{Arithmetic, BuiltinCall, Expr, ExprKind, NodeMut, Statement, StatementKind};
+use crate::language::types::{Type, Types};
 
-/// Whether a column of this name may count copies, though it may as well number the rows or say what they give.
-fn may_be_copies(name: &str) -> bool {
-    let is_about_copies = |word| ["copies", "qty", "quantity", "count"].contains(&word);
-    ["num", "number", "amount"].contains(&name)
-        || name.split('_').any(is_about_copies)
-        || ["in_deck", "per_deck", "of_cards"].iter().any(|ending| name.ends_with(ending))
-}
+/// How many variables and copies are looked through, to see if a list was made from a table's rows.
+const SEARCH_DEPTH: usize = 4;
 
-/// What gives each row its share of a deck or of the picks, with the column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Share {
-    Copies(usize),
-    Weight(usize),
-    /// The chance of its results.
-    Roll(usize),
-}
-
-impl Table {
-    /// For a call of `deck` or `pick` on its rows. `None` if they all count alike.
-    pub fn share_for(&self, call: &Node) -> Checked<Option<Share>> {
-        let deals = call.op == Op::Builtin(Builtin::Deck);
-        let share = if deals { Share::Copies } else { Share::Weight };
-        Ok(match call.parts.get(1).map(|given| (&given.op, given.span)) {
-            Some((Op::Column(name), span)) => match self.only_column(name, span)? {
-                Some(column) if !deals && self.columns_for(ROLL).contains(&column) => Some(Share::Roll(column)),
-                Some(column) => Some(share(column)),
-                None => return Err(self.unknown_column(name, span)),
-            },
-            Some(_) => None,
-            None if deals => self.only_column(COPIES, call.span)?.map(share),
-            None if let Some(weights) = self.column(WEIGHT) => Some(share(weights)),
-            None => self.only_column(ROLL, call.span)?.map(Share::Roll),
-        })
-    }
-
-    fn only_column(&self, name: &str, span: Span) -> Checked<Option<usize>> {
-        let columns = self.columns_for(&super::key(name));
-        if columns.len() > 1 {
-            let headings: Vec<_> = columns.iter().map(|&at| format!("`{}`", self.columns[at].heading.text)).collect();
-            let cause =
-                format!("in `{}`, {} could each be the column `{name}`", self.name.text, text::and_list(&headings));
-            return Err(span.error(cause).help(format!("head one of them `{name}`, or rename the others")));
-        }
-        Ok(columns.first().copied())
-    }
-
-    pub fn unknown_column(&self, name: &str, span: Span) -> Diagnostic {
-        match self.seems_headless() {
-            true => self.headless(),
-            false => {
-                span.unknown(&format!("`{}` column", self.name.text), name, self.columns.iter().map(|it| &it.name))
-            }
-        }
-    }
-
-    fn headless(&self) -> Diagnostic {
-        let span = self.columns[0].heading.span.to(self.columns[self.columns.len() - 1].heading.span);
-        let complaint =
-            span.error(format!("the first row of `{}` looks like data, and not like headings", self.name.text));
-        complaint.help("add a row above it that names each column")
-    }
-
-    /// Each row's share as a whole number, given the cells of one case. A refusal has the row that it is about.
-    pub fn shares_of(&self, share: Share, rows: &[Vec<Datum>]) -> Result<Vec<i64>, (usize, String)> {
-        match share {
-            Share::Copies(column) | Share::Weight(column) => {
-                let amounts: Vec<i64> = rows.iter().map(|cells| cells[column].amount().unwrap_or(0)).collect();
-                Ok(match (share, self.columns[column].holds) {
-                    (Share::Copies(_), Holds::Fractions) => {
-                        amounts.iter().map(|it| it / crate::fraction::ONE).collect()
-                    }
-                    (_, Holds::Fractions) => in_whole_numbers(&amounts),
-                    _ => amounts,
-                })
-            }
-            Share::Roll(column) => {
-                let results: Vec<_> = rows.iter().map(|cells| cells[column].results().unwrap_or((1, 0))).collect();
-                results::ways(&results, results::dice_in(&self.columns[column].heading.text))
-            }
-        }
-    }
-
-    /// A sentence on each column that is read in a special way.
-    pub fn readings(&self) -> Vec<String> {
-        let heading =
-            |column: usize| format!("In `{}`, the column “{}”", self.name.text, self.columns[column].heading.text);
-        let share = |share: &Share| match *share {
-            Share::Copies(column) => {
-                let one = if self.columns[column].holds == Holds::Fractions { crate::fraction::ONE } else { 1 };
-                let copies = self.rows.iter().filter_map(|row| Some(self.value(row, column).ok()?.amount()? / one));
-                format!(
-                    "{} is how many copies of each row a deck holds: {} in all.",
-                    heading(column),
-                    copies.fold(0, i64::saturating_add)
-                )
-            }
-            Share::Weight(column) => format!("{} is each row's share of the picks.", heading(column)),
-            Share::Roll(column) => match results::dice_in(&self.columns[column].heading.text) {
-                Some((1, digits @ (66 | 666)))
-                    if results::is_a_d66(&Vec::from_iter(self.cells(column).into_iter().filter_map(results))) =>
-                {
-                    format!(
-                        "{} holds results, and `pick` rolls a d{digits} on them, with a d6 for each digit.",
-                        heading(column)
-                    )
-                }
-                Some((count, sides)) => {
-                    format!("{} holds results, and `pick` rolls {count}d{sides} on them.", heading(column))
-                }
-                None => format!("{} holds results, and `pick` takes each result as equally likely.", heading(column)),
-            },
-        };
-        let looked_up = self.rolled_on.filter(|&column| !self.shares.contains(&Share::Roll(column)));
-        let looked_up = looked_up.map(|column| format!("{} holds the results that `.at` looks up.", heading(column)));
-        let read_as = |(at, column): (usize, &super::Column)| {
-            let has_blanks = self.cells(at).into_iter().any(super::is_nothing);
-            let (kind, blank) = match column.holds {
-                Holds::Truths => (Some("true and false"), "false"),
-                Holds::Fractions => (Some("fractions"), "0"),
-                Holds::Numbers | Holds::Dice => (has_blanks.then_some("numbers"), "0"),
-                Holds::Chances => (has_blanks.then_some("chances"), "0%"),
-                Holds::Words
-                    if column.is_read && self.cells(at).iter().any(|it| !it.is_empty() && super::is_nothing(it)) =>
-                {
-                    return Some(format!(
-                        "{} is read as words. A dash is a word too, and only a blank is `none`.",
-                        heading(at)
-                    ));
-                }
-                Holds::Words | Holds::Lists | Holds::ListsOfNumbers | Holds::ListsOfFractions => (None, ""),
-            };
-            let is_evident = self.cells(at).iter().all(|cell| ["true", "false"].contains(cell));
-            let blanks = if has_blanks { format!(", with a blank or a dash as {blank}") } else { String::new() };
-            kind.filter(|_| column.is_read && !is_evident)
-                .map(|kind| format!("{} is read as {kind}{blanks}.", heading(at)))
-        };
-        self.shares
-            .iter()
-            .map(share)
-            .chain(looked_up)
-            .chain(self.columns.iter().enumerate().filter_map(read_as))
-            .collect()
-    }
-
-    /// The first mistake in each column that is read. If there is none, any in how the results fit together.
-    fn mistakes(&self) -> Vec<Diagnostic> {
-        let read = Vec::from_iter((0..self.columns.len()).filter(|&at| self.columns[at].is_read));
-        if self.seems_headless() && read.is_empty() {
-            return vec![self.headless()];
-        }
-        let mistakes = Vec::from_iter(read.into_iter().filter_map(|at| self.check_column(at).err()));
-        if mistakes.is_empty() { Vec::from_iter(self.check_results().err()) } else { mistakes }
-    }
-
-    fn check_column(&self, at: usize) -> Checked<()> {
-        let column = &self.columns[at];
-        if let Some(repeat) = column.repeat {
-            let cause =
-                format!("two columns of `{}` are called `{}`, and the rules read it", self.name.text, column.name);
-            return Err(repeat.error(cause).help("rename one of them"));
-        }
-        self.rows.iter().try_for_each(|row| self.check_share(row, at, &self.value(row, at)?))
-    }
-
-    fn check_results(&self) -> Checked<()> {
-        let Some(column) = self.rolled_on else { return Ok(()) };
-        let all: Vec<_> = self.cells(column).into_iter().filter_map(results).collect();
-        let at = |row: usize| self.rows[row].cells[column].span;
-        if let Some((row, cause)) = results::misfit(&all) {
-            return Err(at(row)
-                .error(format!("in `{}`, {cause}", self.name.text))
-                .help("each result needs exactly one row"));
-        }
-        match results::ways(&all, results::dice_in(&self.columns[column].heading.text)) {
-            Err((row, cause)) if self.shares.contains(&Share::Roll(column)) => {
-                let help = format!(
-                    "head the column with its dice, such as `d20`; or roll them yourself, as in `{0}.at(d20)`; or, for every row alike, write `pick({0}, weight = 1)`",
-                    self.name.text
-                );
-                Err(at(row).error(format!("`pick` cannot roll on `{}`, as {cause}", self.name.text)).help(help))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn check_share(&self, row: &Row, column: usize, value: &Datum) -> Checked<()> {
-        let (deals, cell) = (self.shares.contains(&Share::Copies(column)), &row.cells[column].text);
-        let is_wrong = match value {
-            Datum::Number(_) => false,
-            Datum::Fraction(fraction) => deals && fraction % crate::fraction::ONE != 0,
-            Datum::Chance(_) => deals,
-            Datum::Word(_) => Holds::Numbers.read(cell).is_none(),
-            Datum::Truth(_) | Datum::Dice(_) | Datum::List(_) | Datum::Blank => true,
-        };
-        if !is_wrong || !self.is_a_share(column) {
-            return Ok(());
-        }
-        let (wanted, help) = match deals {
-            true => (
-                "a whole number of copies",
-                format!("for one of each row, write `deck({}, copies = 1)`", self.name.text),
-            ),
-            false => ("a weight", format!("for every row alike, write `pick({}, weight = 1)`", self.name.text)),
-        };
-        Err(self.complain(row, column, &format!("`{}` is not {wanted}", text::shorten(cell, 40))).help(help))
-    }
-}
-
-/// Weights in the same proportions, to nine digits, whose total a die can have as its sides.
-fn in_whole_numbers(weights: &[i64]) -> Vec<i64> {
-    let gcd = |mut a: i64, mut b: i64| {
-        while b != 0 {
-            (a, b) = (b, a % b);
-        }
-        a
-    };
-    let total = weights.iter().fold(0i64, |total, weight| total.saturating_add(*weight));
-    let divisor = weights.iter().fold(0, |all, weight| gcd(all, *weight)).max(1 + total / (1 << 30));
-    weights.iter().map(|weight| crate::fraction::multiply_divide(*weight, 1, divisor).unwrap_or(0)).collect()
-}
-
-/// Notes in each table how the rules use it, and refuses what is wrong or ambiguous.
-pub fn settle(program: &mut Program, complaints: &mut Diagnostics) {
-    let (mut shares, mut rolled_on) = (Vec::new(), Vec::new());
-    let tables: Vec<_> = program
-        .nodes()
-        .filter(|(_, node)| matches!(node.op, Op::Table(_)))
-        .map(|(it, node)| program.types.alias_class(it.nodes[node.id]))
-        .collect();
-    for (instance, node) in program.nodes() {
-        let Op::Builtin(builtin @ (Builtin::Deck | Builtin::Pick | Builtin::At)) = node.op else { continue };
-        let list = &node.parts[0];
-        let Some(Type::Row(at)) = program.type_of(instance, list).item().map(|item| program.types.get(item)) else {
-            if let Some(given) = node.parts.get(1).filter(|_| builtin != Builtin::At) {
-                complaints.add(given.span.error("this is for the rows of a table, and the list has none"));
-            }
-            continue;
-        };
-        let table = &program.tables[at];
-        if builtin == Builtin::At {
-            rolled_on.extend(complaints.note(table.only_column(ROLL, node.span)).flatten().map(|column| (at, column)));
-        } else if let Some(share) = complaints.note(table.share_for(node)) {
-            let is_whole = tables.contains(&program.types.alias_class(instance.nodes[list.id]));
-            complaints.note(check_it_is_meant(program, table, (instance, node), share, is_whole));
-            shares.extend(share.map(|share| (at, share)));
-        }
-    }
+/// Sets the share of each call to `deck` and `pick`, and notes in each table which of its columns those read.
+pub fn settle(program: &mut Program, errors: &mut Diagnostics) {
+    let (shares, mut rolled_on) = check_calls(program, errors);
     for (at, share) in shares {
         let (Share::Copies(column) | Share::Weight(column) | Share::Roll(column)) = share;
         let table = &mut program.tables[at];
@@ -267,30 +28,87 @@ pub fn settle(program: &mut Program, complaints: &mut Diagnostics) {
     for (at, column) in rolled_on {
         (program.tables[at].rolled_on, program.tables[at].columns[column].is_read) = (Some(column), true);
     }
-    let look_ups = program.nodes().filter_map(|(_, node)| check_look_up(program, node).err());
-    program.tables.iter().flat_map(Table::mistakes).chain(look_ups).for_each(|it| complaints.add(it));
+    for instance in &mut program.instances {
+        instance.body.visit_mut(|node| {
+            if let NodeMut::Expr(Expr { kind: ExprKind::Builtin(call), span, .. }) = node
+                && matches!(call.function, Builtin::Deck | Builtin::Pick)
+                && let Some(table) = table_of(call.first(), &program.types)
+            {
+                call.share = program.tables[table].share_for(call, *span).unwrap_or_default();
+            }
+        });
+    }
+    let look_ups = program.exprs().filter_map(|expr| check_look_up(program, expr).err());
+    program.tables.iter().flat_map(Table::errors).chain(look_ups).for_each(|error| errors.add(error));
 }
 
-/// `is_whole` says whether the call may be given the table itself.
-fn check_it_is_meant(
+/// Things of one kind, each with the number of its table.
+type ByTable<T> = Vec<(usize, T)>;
+
+/// Gives the shares that `deck` and `pick` go by, and the columns that `.at` looks in.
+fn check_calls(program: &Program, errors: &mut Diagnostics) -> (ByTable<Share>, ByTable<usize>) {
+    let (mut shares, mut looked_in) = (Vec::new(), Vec::new());
+    let alias_class = |expr: &Expr| program.types.alias_class(expr.type_id);
+    let whole_tables: HashSet<_> = program.exprs().filter(|expr| expr.as_table().is_some()).map(alias_class).collect();
+    for (instance, expr) in program.nodes().filter_map(|(instance, node)| Some((instance, node.as_expr()?))) {
+        let Some(call) = expr.call_to(&[Builtin::Deck, Builtin::Pick, Builtin::At]) else { continue };
+        let Some(at) = table_of(call.first(), &program.types) else {
+            if let Some(column) = &call.column {
+                errors.add(column.span.error("this is for the rows of a table, and the list has none"));
+            }
+            continue;
+        };
+        let table = &program.tables[at];
+        if call.function == Builtin::At {
+            looked_in.extend(errors.report(table.only_column(ROLL, expr.span)).flatten().map(|column| (at, column)));
+        } else if let Some(share) = errors.report(table.share_for(call, expr.span)) {
+            let rows = if whole_tables.contains(&alias_class(call.first())) {
+                Rows::MayBeTheTable
+            } else if selects_rows(program, instance, call.first(), SEARCH_DEPTH) {
+                Rows::Selection
+            } else {
+                Rows::Other
+            };
+            errors.report(check_it_is_unambiguous(program, table, (call, expr.span), share, rows));
+            shares.extend(share.map(|share| (at, share)));
+        }
+    }
+    (shares, looked_in)
+}
+
+/// The table whose rows a list or a deck holds.
+fn table_of(list: &Expr, types: &Types) -> Option<usize> {
+    if let Type::Row(table) = types.get(list.ty.item()?) { Some(table) } else { None }
+}
+
+/// Where the rows that are passed to `deck` or `pick` come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Rows {
+    MayBeTheTable,
+    /// Some of the table's rows, once each.
+    Selection,
+    Other,
+}
+
+/// Refuses a call that names no column, if its writer may well have meant something other than `share`.
+fn check_it_is_unambiguous(
     program: &Program,
     table: &Table,
-    (instance, call): (&Instance, &Node),
+    (call, span): (&BuiltinCall, Span),
     share: Option<Share>,
-    is_whole: bool,
+    rows: Rows,
 ) -> Checked<()> {
-    let [list] = &call.parts[..] else { return Ok(()) };
-    let (text, name) = (program.sources.quote(list.span), &table.name.text);
-    let is_a_selection = selects_rows(program, instance, list, 4) && !is_whole;
-    let unsure_copies = |column: usize, cause: String| {
+    let (text, name) = (program.sources.quote(call.first().span), &table.name.text);
+    let ask_about_copies = |column: &Column, cause: String| {
         let help = format!(
             "write `deck({text}, copies = {})` for so many of each row, or `deck({text}, copies = 1)` for one of each",
-            table.columns[column].name
+            column.name
         );
-        Err(call.span.error(cause).help(help))
+        Err(span.error(cause).help(help))
     };
-    let may_count = |it: &super::Column| may_be_copies(&it.name) && !it.is_read && it.holds == Holds::Numbers;
+    let may_count = |it: &&Column| may_be_copies(&it.name) && !it.is_read && it.holds == Holds::Numbers;
     match share {
+        _ if call.column.is_some() => Ok(()),
         Some(Share::Weight(column)) if table.columns[column].is_read => {
             let cause = format!(
                 "the rules read `weight` in `{name}`, so it may be what a row weighs, and not how often it is picked"
@@ -298,60 +116,62 @@ fn check_it_is_meant(
             let help = format!(
                 "write `pick({text}, weight = weight)` to pick by it, or `pick({text}, weight = 1)` for every row alike"
             );
-            Err(call.span.error(cause).help(help))
+            Err(span.error(cause).help(help))
         }
-        Some(Share::Copies(column)) if is_a_selection => {
-            let heading = &table.columns[column].heading.text;
-            unsure_copies(
+        Some(Share::Copies(column)) if rows == Rows::Selection => {
+            let (column, heading) = (&table.columns[column], &table.columns[column].heading.text);
+            ask_about_copies(
                 column,
                 format!("this list has each row of `{name}` once, whatever its column `{heading}` says"),
             )
         }
-        None if call.op == Op::Builtin(Builtin::Deck)
-            && (is_whole || is_a_selection)
-            && let Some(column) = table.columns.iter().position(may_count) =>
+        None if call.function == Builtin::Deck
+            && rows != Rows::Other
+            && let Some(column) = table.columns.iter().find(may_count) =>
         {
-            let heading = &table.columns[column].heading.text;
-            unsure_copies(
+            let heading = &column.heading.text;
+            ask_about_copies(
                 column,
                 format!("the column `{heading}` of `{name}` is never read, and may be how many copies there are"),
             )
         }
-        _ => Ok(()),
+        Some(Share::Copies(_) | Share::Weight(_) | Share::Roll(_)) | None => Ok(()),
     }
 }
 
-/// Whether a list is made straight from a table's rows, looking through so many variables.
-fn selects_rows(program: &Program, instance: &Instance, list: &Node, depth: usize) -> bool {
-    let within = |instance, part: &Node| depth > 0 && selects_rows(program, instance, part, depth - 1);
-    let starts_so = |instance: &Instance, is_its_start: &dyn Fn(&Node) -> bool| {
-        let start = program.routines[instance.routine].body.all().find(|node| is_its_start(node));
-        start
-            .and_then(|start| start.parts.last())
-            .is_some_and(|value| depth > 0 && selects_rows(program, instance, value, depth - 1))
-    };
-    match (&list.op, &list.parts[..]) {
-        (Op::Table(_), _) => true,
-        (Op::Each(item), [source, _, value]) => value.op == Op::Local(item.slot) && within(instance, source),
-        (Op::Builtin(Builtin::Sorted | Builtin::Reversed | Builtin::Copy) | Op::Arithmetic(Arithmetic::Add), parts) => {
-            parts.iter().any(|part| within(instance, part))
-        }
-        (Op::Local(slot), _) => starts_so(instance, &|node| matches!(&node.op, Op::Let(it) if it.slot == *slot)),
-        (Op::Global(_), _) => {
-            starts_so(&program.instances[SETUP], &|node| node.op == Op::Assign(None) && node.parts[0].op == list.op)
-        }
-        _ => false,
+/// Whether a column of this name may count copies, though it may as well number the rows or say what they give.
+fn may_be_copies(name: &str) -> bool {
+    let is_about_copies = |word| ["copies", "qty", "quantity", "count"].contains(&word);
+    ["num", "number", "amount"].contains(&name)
+        || name.split('_').any(is_about_copies)
+        || ["in_deck", "per_deck", "of_cards"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a list is made straight from a table's rows, looking through at most `depth` steps.
+fn selects_rows(program: &Program, instance: &Instance, list: &Expr, depth: usize) -> bool {
+    let selects = |instance: &Instance, source: &Expr| depth > 0 && selects_rows(program, instance, source, depth - 1);
+    let copies = list.call_to(&[Builtin::Sorted, Builtin::Reversed, Builtin::Copy]).is_some();
+    if let Some(each) = list.as_comprehension() {
+        each.value.as_local() == Some(each.variable) && selects(instance, &each.source)
+    } else if copies || list.operands_of(Arithmetic::Add).is_some() {
+        list.operands().into_iter().any(|operand| selects(instance, operand))
+    } else if let Some(slot) = list.as_local() {
+        instance.body.all_statements().any(
+            |it| matches!(&it.kind, StatementKind::Let { variable, value } if *variable == slot && selects(instance, value)),
+        )
+    } else if let Some(global) = list.as_global() {
+        let setup = &program.instances[SETUP];
+        let mut starts = setup.body.statements.iter().filter_map(Statement::as_assignment);
+        starts.any(|(target, _, value)| target.as_global() == Some(global) && selects(setup, value))
+    } else {
+        list.as_table().is_some()
     }
 }
 
 /// `table["name"]` must find one row.
-fn check_look_up(program: &Program, node: &Node) -> Checked<()> {
-    let (Op::Item, [Node { op: Op::Table(table), .. }, Node { op: Op::Word(name), span, .. }]) =
-        (&node.op, &node.parts[..])
-    else {
-        return Ok(());
-    };
-    let table = &program.tables[*table];
+fn check_look_up(program: &Program, expr: &Expr) -> Checked<()> {
+    let Some((list, key)) = expr.as_index() else { return Ok(()) };
+    let Some((table, name)) = list.as_table().map(|at| &program.tables[at]).zip(key.as_word()) else { return Ok(()) };
     table.namesakes(name).map_or(Ok(()), |[first, second]| {
         let cause = format!(
             "rows {} and {} of `{}` both have the {NAME} \"{name}\"",
@@ -359,6 +179,6 @@ fn check_look_up(program: &Program, node: &Node) -> Checked<()> {
         );
         let help =
             format!("rename or remove one of them, or take a row by its position, as in `{}[1]`", table.name.text);
-        Err(span.error(cause).help(help))
+        Err(key.span.error(cause).help(help))
     })
 }

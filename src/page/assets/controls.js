@@ -1,4 +1,5 @@
-// A control for each setting, in groups. They are made once, and then kept in step with the server's values.
+// The Settings tab: a searchable, grouped list with a control for each parameter. A control's elements are created
+// once, and then updated with the values that the server sends.
 
 import { byId, link, make, ofKind, prose, refill } from "./dom.js";
 import { gridEditor, suggest } from "./grid.js";
@@ -74,7 +75,8 @@ export function showControls({ controls, refused }) {
 }
 
 /**
- * Moves these keys to the top, as soon as that moves nothing from under the designer's hand.
+ * Moves these keys to the group "What matters most". It waits until the pointer and the keyboard focus are off the
+ * controls, so that nothing moves while it is in use.
  * @param {string[]} keys
  */
 export function showLevers(keys) {
@@ -89,6 +91,7 @@ export function showLevers(keys) {
   move();
 }
 
+/** Puts each control in its group, and hides those that do not match the search. Unchanged groups are not rebuilt. */
 function arrange() {
   const groupOf = (/** @type {string} */ key) => (levers.includes(key) ? LEVERS : rows.get(key)?.group);
   const keys = [...new Set([...levers, ...rows.keys()])].filter((key) => rows.has(key));
@@ -109,6 +112,7 @@ function arrange() {
 }
 
 /**
+ * Creates one parameter's control: its label, its editor, and the Reset, Sweep and Tune links.
  * @param {Control} control
  * @returns {Editor}
  */
@@ -135,7 +139,7 @@ function row(control) {
     tools,
   );
   const label = make("label", { htmlFor: `set-${key}` }, ...prose(meaning || key));
-  // The rows of a built-in table share their meaning.
+  // All rows of a built-in table have the same description, so the label starts with the row's name.
   const rowName = key.split(".").slice(2).join(", ").replaceAll("_", " ");
   if (control.group === "Tables" && rowName) label.prepend(make("b", {}, `${rowName}: `));
   if (control.group === "Seat by seat") label.prepend(make("b", {}, `Seat ${/\d+/.exec(key)?.[0]}: `));
@@ -153,6 +157,7 @@ function row(control) {
 }
 
 /**
+ * The editor for a single value: a checkbox, a drop-down list, or a text box that may have a slider.
  * @param {Control} control
  * @param {(value: string) => void} choose
  * @returns {Editor}
@@ -177,7 +182,7 @@ function plainEditor({ key, meaning, input }, choose) {
     step: String(input.step),
     ariaLabel: meaning || key,
   });
-  // An empty box is on its way to another value, and resets the key only if it is left so.
+  // A box is often empty in the middle of typing, so it resets the key only if it is left empty.
   box.oninput = () => box.value.trim() && choose(box.value.trim());
   box.onchange = () => box.value.trim() || choose((box.value = latestBase));
   slider.oninput = () => choose((box.value = slider.value));

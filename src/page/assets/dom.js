@@ -1,4 +1,5 @@
-// Making and finding elements. Text is always added as text; only the server's own markup is ever parsed.
+// DOM helpers for finding and creating elements. Strings are inserted as text nodes: only the server's own markup is
+// ever parsed as HTML.
 
 /** @param {string} id */
 export function byId(id) {
@@ -6,6 +7,7 @@ export function byId(id) {
 }
 
 /**
+ * Finds an element by its id, and throws unless it is an instance of `kind`.
  * @template {HTMLElement} T
  * @param {string} id
  * @param {new () => T} kind
@@ -40,7 +42,7 @@ export function link(text, label, onclick) {
 }
 
 /**
- * A sentence of the server's, in which backticks mark what is typed.
+ * Turns one of the server's messages into nodes: capitalises it, and puts what is between backticks in `<code>`.
  * @param {string} sentence
  */
 export function prose(sentence) {
@@ -49,7 +51,7 @@ export function prose(sentence) {
 }
 
 /**
- * Replaces an element's content. The focus stays on whatever has the same id.
+ * Replaces an element's content. If the focus was inside, it moves to the new element with the same id.
  * @param {HTMLElement} element
  * @param {string | Node[]} content Markup from the server, or nodes.
  */

@@ -1,14 +1,15 @@
-// Lists and tables, cell by cell.
+// The editor for a parameter that is a list or a table, with a text box for each cell.
 
 import { link, make, refill } from "./dom.js";
 import { set, work } from "./work.js";
 
 /** @typedef {import("./server.js").Grid} Grid */
 
-/** @type {Map<string, string>} The id of each list of suggestions. */
+/** @type {Map<string, string>} The id of the `<datalist>` for each distinct list of suggestions. */
 const suggestions = new Map();
 
 /**
+ * Gives a text box autocompletion, from a `<datalist>` that boxes with the same options share.
  * @param {HTMLInputElement} box
  * @param {string[]} options
  */
@@ -22,7 +23,7 @@ export function suggest(box, options) {
 }
 
 /**
- * A row in TOML, without the cell in one column.
+ * Writes a row as TOML, leaving out the cell in the column `blank`, if one is given.
  * @param {Grid} grid
  * @param {number} row
  * @param {number} [blank]
@@ -51,7 +52,7 @@ export function gridEditor(key) {
   const rewrite = (/** @type {(rows: string[]) => string[]} */ edit) =>
     set(key, `[${edit(grid.rows.map((_, row) => written(grid, row))).join(", ")}]`);
   const keyOf = (/** @type {number} */ row, /** @type {number} */ column) => {
-    // A row that is being renamed goes by its number, which stays.
+    // Address the row by its number and not by its name, as the edit may rename it.
     const step = grid.rows[row].key && String(row + 1);
     return [key, step, grid.columns[column].name].filter(Boolean).join(".");
   };
@@ -101,7 +102,7 @@ export function gridEditor(key) {
     return [make("div", { className: "table", hidden: lines.length === 0 }, make("table", {}, head, ...lines)), add];
   }
 
-  /** The focus goes from Add to the new row, and from a removed row to Add. */
+  /** Recreates the cells. The focus moves from Add to the new row, or from a removed row to Add. */
   function rebuild() {
     const [hadFocus, wasAdding] = [body.contains(document.activeElement), document.activeElement?.id === `add-${key}`];
     refill(body, build());
@@ -117,7 +118,7 @@ export function gridEditor(key) {
     const cells = grid.rows.flatMap(({ cells }) => cells);
     body.querySelectorAll("input").forEach((box, place) => {
       const value = work().now.changes[box.id.slice("set-".length)] ?? cells[place][0];
-      // What is half typed in one cell outlasts an answer about another.
+      // Do not overwrite what is being typed in the focused cell, unless that cell's own value has changed.
       if (box.defaultValue !== value || box !== document.activeElement) box.value = box.defaultValue = value;
     });
   }

@@ -1,4 +1,5 @@
-// Saving, downloading, and the command that gives the same figures.
+// The "Save and share" dialog: saves the rules and the scenario, offers downloads, and shows the command line that
+// reproduces the figures.
 
 import { byId, make, messageOf, ofKind, onSubmit, prose } from "./dom.js";
 import { saveFile, stampOf, unsavedFiles } from "./rules.js";
@@ -20,6 +21,7 @@ function download(file, text) {
   URL.revokeObjectURL(href);
 }
 
+/** Replaces the downloads and the command line with placeholders, while new results are computed. */
 export function awaitKeepsakes() {
   byId("downloads").replaceChildren(
     make("span", { className: "aside" }, "The CSV files come when the trials are done."),
@@ -28,7 +30,10 @@ export function awaitKeepsakes() {
   showUnsaved();
 }
 
-/** @param {import("./server.js").News} news */
+/**
+ * Shows the download buttons and the command line, when the event that carries them arrives.
+ * @param {import("./server.js").News} news
+ */
 export function showKeepsakes({ files, command: typed, noCommand }) {
   if (!files) return;
   const button = (/** @type {string} */ file) =>
@@ -42,6 +47,7 @@ function showUnsaved() {
   [byId("unsaved-rules").hidden, byId("save-rules").textContent] = [files.length === 0, `Save ${files.join(" and ")}`];
 }
 
+/** Opens the dialog, with a suggested name for the scenario file. */
 export function offerKeeping() {
   const { source } = work();
   const stem = source
@@ -54,7 +60,10 @@ export function offerKeeping() {
   dialog.showModal();
 }
 
-/** @param {() => Promise<string>} act */
+/**
+ * Runs an action, and shows its message or its error in the status line.
+ * @param {() => Promise<string>} act
+ */
 function attempt(act) {
   const say = (/** @type {(Node | string)[]} */ said) => status.replaceChildren(...said);
   act().then(
@@ -74,7 +83,7 @@ async function saveScenario() {
   const { pins, metric, trials, source: old } = work();
   /** @type {{ source: string, variants: string[], pins: Record<string, string>[] }} */
   const saved = await post("save-scenario", { name: name.value, work: work(), as_read: stampOf(old) });
-  // A pin's changes now start from the saved file.
+  // The pins' changes are now relative to the saved file.
   const rebased = pins.map(({ name, drafts: { [saved.source]: _own, ...drafts } }, place) => ({
     name,
     variant: saved.variants.includes(name) ? name : undefined,

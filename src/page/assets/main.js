@@ -1,4 +1,5 @@
-// Joins the parts: every change of the work is played, and each part takes what it needs from the news.
+// The page's entry point. Every change to the work starts a new simulation on the server, and each event of its answer
+// is passed to the modules that draw the page. Tabs, keyboard shortcuts and reloading of changed files are here too.
 
 import { clearControls, showControls, showLevers } from "./controls.js";
 import { byId, ofKind } from "./dom.js";
@@ -10,12 +11,16 @@ import { Line } from "./server.js";
 import { showScreen, showStart } from "./start.js";
 import { canRedo, canUndo, change, events, open, recall, step, work } from "./work.js";
 
-/** In milliseconds. A slider's steps are this far apart at least, and an editor saves a file within this. */
+/**
+ * In milliseconds: the least time between two simulations, which throttles a dragged slider. It is also the wait after
+ * a file changes, so that the other editor can finish saving it.
+ */
 const BREATH = 30;
 const [live, ranking, bench, mode] = [new Line(), new Line(), byId("bench"), ofKind("mode", HTMLSelectElement)];
 const narrow = matchMedia("(max-width: 560px)");
 let [source, isRanked, lastPlayed, timer] = ["", false, 0, 0];
 
+/** Cancels the runs in progress, marks the results as stale, and schedules a new simulation. */
 function refresh() {
   live.hangUp();
   ranking.hangUp();
@@ -52,7 +57,7 @@ function showSetup(setup) {
   showPins(setup);
 }
 
-/** Once for each game, when there is nothing else to do. */
+/** Asks which keys matter most. This is done once for each game, after its main run has ended. */
 function rank() {
   ranking.ask({ question: "levers", work: work() }, ({ levers, progress }) => {
     isRanked ||= !progress;
@@ -86,7 +91,7 @@ addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   if (!(event.ctrlKey || event.metaKey) || event.altKey || bench.hidden || document.querySelector("dialog[open]"))
     return;
-  // Boxes that are no part of the work keep the browser's own undo.
+  // Text boxes that are not part of the work keep the browser's own undo.
   const isApart = event.target instanceof Element && event.target.matches("#search, #expression, #pins input");
   if ((key === "z" || key === "y") && !isApart) step(key === "z" && !event.shiftKey);
   else if (key === "s" && bench.dataset.tab === "rules") saveShownFile();
@@ -97,7 +102,10 @@ addEventListener("keydown", (event) => {
 
 /** @type {EventSource | undefined} */
 let changes;
-/** A browser has few connections for all its tabs, so a hidden one lets go, and catches up when it is shown. */
+/**
+ * Subscribes to file changes, as server-sent events. A browser allows few connections to one server across all its
+ * tabs, so a hidden tab disconnects, and refreshes when it is shown again.
+ */
 function listen() {
   changes?.close();
   if (document.hidden) return;

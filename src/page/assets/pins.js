@@ -1,11 +1,12 @@
-// Pinned settings. The first is the reference, and the others are named variants.
+// The list of pins, which are named snapshots of the settings and the rules. The first pin is the reference, and the
+// current settings and the other pins are compared with it.
 
 import { byId, link, make, ofKind, refill } from "./dom.js";
 import { editableTexts, restoreTexts } from "./rules.js";
 import { change, work } from "./work.js";
 
 const MOST = 6;
-/** @type {import("./server.js").Setup["variants"]} The scenario's own. */
+/** @type {import("./server.js").Setup["variants"]} The variants that the scenario's file declares. */
 let variants = [];
 
 /** @param {string} name @param {number} [except] */
@@ -13,7 +14,10 @@ function isTaken(name, except) {
   return name === "Now" || work().pins.some((pin, place) => pin.name === name && place !== except);
 }
 
-/** @param {import("./work.js").Pin} pin */
+/**
+ * Summarises a pin: whether its rules differ from the current ones, and the keys that it changes.
+ * @param {import("./work.js").Pin} pin
+ */
 function describe({ changes, drafts }) {
   const now = editableTexts();
   const rules = Object.keys(drafts).some((name) => name in now && now[name] !== drafts[name]) ? ["other rules"] : [];
@@ -67,7 +71,8 @@ export function showPins(setup) {
 }
 
 /**
- * A pin holds the text of every file, so that it stays as it was whatever is edited or saved later.
+ * Makes a pin of the current settings. It holds the text of every editable file, so later edits and saves leave it
+ * unchanged.
  * @param {import("./work.js").Work} work
  */
 function present({ now }) {

@@ -1,4 +1,5 @@
-// The figures and the charts. From a change until its own figures come, none is shown.
+// The results pane: figures, charts, progress and errors. After a change, the old results are hidden as stale until new
+// ones arrive.
 
 import { byId, link, make, ofKind, prose, refill } from "./dom.js";
 import { replay, replayTrial } from "./tools.js";
@@ -11,19 +12,27 @@ let [played, learner] = ["", ""];
 /** The name of the headline metric. */
 export let headline = "";
 
+/** Marks the results as stale, while new ones are computed. */
 export function awaitResults() {
   document.querySelectorAll(".fresh").forEach((part) => part.classList.add("stale"));
   [played, status.textContent, bar.hidden] = ["", "", true];
   byId("bench").ariaBusy = "true";
 }
 
-/** @param {string} id @param {string} markup */
+/**
+ * Fills an element with new markup from the server, and clears its stale mark.
+ * @param {string} id
+ * @param {string} markup
+ */
 function freshen(id, markup) {
   refill(byId(id), markup);
   byId(id).classList.remove("stale");
 }
 
-/** @param {News} news */
+/**
+ * Updates the pane from one of the server's events.
+ * @param {News} news
+ */
 export function showResults({ setup, cautions, progress, figures, spread, charts, error, done }) {
   if (setup) learner = setup.learner ?? "";
   if (cautions) {
@@ -74,13 +83,17 @@ function showProblem({ text, lines, trial }) {
   document.querySelectorAll(".fresh").forEach((part) => part.classList.add("stale"));
 }
 
-// The table is redrawn as its figures sharpen, which would swallow a click between its press and its release.
+// The table is redrawn as trials come in, and a redraw between press and release loses the click. So a press counts
+// too.
 byId("tables").onpointerdown = byId("tables").onclick = ({ target }) => {
   const metric = target instanceof HTMLElement && target.dataset.metric;
   if (metric) change((work) => (work.metric = metric));
 };
 
-/** @param {EventTarget | null} target */
+/**
+ * Replays a trial from the histogram bar that was picked.
+ * @param {EventTarget | null} target
+ */
 function replayBar(target) {
   if (target instanceof SVGElement && target.dataset.where) replay(target.dataset.where);
 }

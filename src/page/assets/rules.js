@@ -1,4 +1,5 @@
-// The files behind the figures, in an editor whose margin has mistakes and how often each line fires.
+// The Rules tab: a text editor for the game's files. Its margin (gutter) marks errors, and shows how often each line
+// runs in a trial.
 
 import { byId, link, make, messageOf, ofKind, prose } from "./dom.js";
 import { Line, post } from "./server.js";
@@ -20,8 +21,9 @@ let texts = [];
 let remarks = [];
 /** @type {Record<string, Record<string, string>>} */
 let counts = {};
-/** @type {string[]} The keys in which the scenario's file differs from its game. */
+/** @type {string[]} The keys that the scenario file sets to something other than the game's defaults. */
 let setInItsFile = [];
+/** True just after Escape, when Tab moves the focus out of the editor and does not indent. */
 let mayLeave = false;
 
 const onDisk = (/** @type {string} */ name) => texts.find((it) => it.name === name);
@@ -31,12 +33,19 @@ export const isInUse = (/** @type {string} */ name) => onDisk(name) !== undefine
 export const stampOf = (/** @type {string} */ name) => onDisk(name)?.stamp ?? null;
 export const unsavedFiles = () => Object.keys(work().now.drafts).filter((name) => onDisk(name)?.text !== textOf(name));
 
-/** @returns {Record<string, string>} */
+/**
+ * The current text of each editable file, by name, including unsaved edits.
+ * @returns {Record<string, string>}
+ */
 export function editableTexts() {
   return Object.fromEntries(texts.filter((it) => !it.isFixed).map(({ name }) => [name, textOf(name)]));
 }
 
-/** @param {Work} work @param {Record<string, string>} wanted */
+/**
+ * Sets files to the `wanted` texts. Each becomes a draft, unless it equals the file on the disk.
+ * @param {Work} work
+ * @param {Record<string, string>} wanted
+ */
 export function restoreTexts({ now, asRead }, wanted) {
   for (const [name, text] of Object.entries(wanted)) {
     if (!(name in now.drafts)) asRead[name] = stampOf(name);
@@ -50,13 +59,17 @@ export function clearRules() {
   names.replaceChildren();
 }
 
+/** Clears the margin's counts, while new results are computed. */
 export function awaitRules() {
   counting.hangUp();
   counts = {};
   draw();
 }
 
-/** @param {import("./server.js").News} news */
+/**
+ * Updates the editor from one of the server's events.
+ * @param {import("./server.js").News} news
+ */
 export function showRules({ texts: read, setup, cautions, error, done }) {
   const remark = (/** @type {import("./server.js").Problem} */ { lines }) =>
     lines
@@ -77,7 +90,7 @@ export function showRules({ texts: read, setup, cautions, error, done }) {
   if (done) count();
 }
 
-/** Fills the margin, if it is in sight. */
+/** Fetches the margin's line counts, if the editor is visible and the main run has ended. */
 export function count() {
   if (!area.checkVisibility() || byId("bench").ariaBusy === "true") return;
   counting.ask({ question: "margin", work: work() }, ({ margin }) => {
@@ -86,7 +99,10 @@ export function count() {
   });
 }
 
-/** @param {import("./server.js").Setup} setup */
+/**
+ * Shows the offer to edit a copy, if the game's rules are read-only.
+ * @param {import("./server.js").Setup} setup
+ */
 function offerCopy({ copy, mode }) {
   const why = byId("fixed-why");
   byId("fixed-rules").hidden = copy === null;
@@ -132,7 +148,10 @@ function draw() {
   byId("mistakes").replaceChildren(...remarks.map((it) => make("li", {}, pointer(it))));
 }
 
-/** @param {(typeof remarks)[number]} remark */
+/**
+ * A button that shows an error or a warning, and selects its line when clicked.
+ * @param {(typeof remarks)[number]} remark
+ */
 function pointer({ file, line, said, isWrong }) {
   const onclick = () => {
     names.value = file;
@@ -153,11 +172,14 @@ export async function saveFile(name) {
   const stamp = await post("save-file", { name, text, as_read: work().asRead[name] ?? null });
   restamp(name, stamp);
   Object.assign(onDisk(name) ?? {}, { text, stamp });
-  // What was typed meanwhile is still a draft.
+  // Keep the draft if more was typed while the file was being saved.
   change(({ now }) => now.drafts[name] === text && delete now.drafts[name]);
 }
 
-/** @param {Promise<unknown>} saving */
+/**
+ * Shows the error if a save fails.
+ * @param {Promise<unknown>} saving
+ */
 function report(saving) {
   saving.catch((error) => byId("mistakes").replaceChildren(make("li", { className: "problem" }, ...messageOf(error))));
 }
@@ -175,7 +197,7 @@ area.addEventListener("keydown", (event) => {
   mayLeave = event.key === "Escape";
   if (!typed || area.readOnly || event.isComposing) return;
   event.preventDefault();
-  // Unlike setting the text, this keeps the caret in view.
+  // Unlike assigning to `value`, this keeps the caret in view.
   document.execCommand("insertText", false, typed);
 });
 names.onchange = draw;

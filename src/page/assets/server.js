@@ -1,4 +1,4 @@
-// What the server is asked, and the shapes of its answers.
+// The client for the server's API: JSON requests, streamed answers, and the types of the events (`News`) in them.
 
 /**
  * @typedef {{ form: "slider" | "switch" | "choice" | "text", low?: number, high?: number, step?: number,
@@ -13,7 +13,8 @@
  * @typedef {{ name: string, text: string | null, stamp: number | null, isFixed: boolean }} Text
  * @typedef {{ text: string, lines: [string, number, string][], trial: number | null }} Problem
  * @typedef {{ played: number, planned: number, learnt: number }} Progress
- * @typedef {{ texts?: Text[], setup?: Setup, cautions?: Problem[], progress?: Progress, error?: Problem, done?: boolean,
+ * @typedef {{ texts?: Text[], setup?: Setup, cautions?: Problem[], progress?: Progress, error?: Problem,
+ *   done?: boolean,
  *   figures?: { headline: string, tables: string, played: string, metric: string }, spread?: string, charts?: string,
  *   command?: string | null, noCommand?: string | null, files?: Record<string, string>, answer?: string,
  *   best?: Record<string, string> | null, isMet?: boolean, levers?: string[],
@@ -40,6 +41,7 @@ async function send(path, body, more) {
 }
 
 /**
+ * Posts JSON to a route, and returns the JSON reply.
  * @param {string} path
  * @param {unknown} body
  * @param {RequestInit} [more]
@@ -49,7 +51,7 @@ export async function post(path, body = null, more = {}) {
   return (await send(path, body, more)).json();
 }
 
-/** One question at a time: asking another hangs up on the last, which stops its trials. */
+/** A channel for one streaming query at a time. A new query aborts the previous request, which stops its trials. */
 export class Line {
   #call = new AbortController();
 
@@ -58,7 +60,8 @@ export class Line {
   }
 
   /**
-   * Every failure arrives as news of an error. Nothing arrives after a hang-up.
+   * Sends a query, and calls `hear` with each event of the answer, which is newline-delimited JSON. Any failure arrives
+   * as an `error` event. No event arrives after `hangUp`.
    * @param {object} question
    * @param {(news: News) => void} hear
    */
@@ -88,7 +91,10 @@ export class Line {
   }
 }
 
-/** @param {Progress} progress */
+/**
+ * The status text for a run in progress.
+ * @param {Progress} progress
+ */
 export function playing({ played }) {
   const trials = played === 1 ? "1 trial" : `${played.toLocaleString("en")} trials`;
   return played ? `Playing: ${trials} so far…` : "Getting ready…";

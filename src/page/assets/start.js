@@ -1,4 +1,4 @@
-// The first screen: something to open, or a new game to begin.
+// The start screen: lists the games and files that can be opened, and has the form that creates a new game.
 
 import { byId, make, messageOf, ofKind, onSubmit } from "./dom.js";
 import { post } from "./server.js";
@@ -23,7 +23,10 @@ export async function showStart() {
   showScreen("start");
 }
 
-/** @param {"start" | "bench"} screen */
+/**
+ * Shows either the start screen or the "bench", which is the main screen with the settings and the results.
+ * @param {"start" | "bench"} screen
+ */
 export function showScreen(screen) {
   byId("start").hidden = screen !== "start";
   for (const id of ["bench", "actions", "games"]) byId(id).hidden = screen === "start";
@@ -38,7 +41,7 @@ function card({ source, title, about }) {
 }
 
 /**
- * Opens a new game's files as drafts.
+ * Creates a new game from a template, and opens its files as unsaved drafts.
  * @param {string} template
  * @param {string} name
  * @param {string} [mode]

@@ -1,4 +1,4 @@
-// Questions that are answered in a dialog: sweep, tune, replay and dice.
+// The modal dialog that runs a sweep, a tuning, a replay or a dice query, and shows the server's answer.
 
 import { byId, make, ofKind, onSubmit, prose } from "./dom.js";
 import { headline } from "./results.js";
@@ -13,7 +13,11 @@ const [dialog, status, apply] = [ofKind("tool", HTMLDialogElement), byId("tool-s
 const [values, target] = [ofKind("values", HTMLInputElement), ofKind("target", HTMLInputElement)];
 const line = new Line();
 
-/** @param {string} title @param {string} [verb] With one, there is a form to fill in. */
+/**
+ * Opens the dialog.
+ * @param {string} title
+ * @param {string} [verb] The label of the form's submit button. Without one, the form is hidden.
+ */
 function open(title, verb) {
   [byId("tool-title").textContent, byId("go").textContent, byId("tool-form").hidden] = [title, verb ?? "", !verb];
   byId("target-label").hidden = !(target.required = verb === "Tune");
@@ -38,7 +42,11 @@ function ask(question) {
   });
 }
 
-/** @param {Record<string, string>} best @param {boolean} isMet */
+/**
+ * Shows the button that applies the best settings that tuning found.
+ * @param {Record<string, string>} best
+ * @param {boolean} isMet
+ */
 function offer(best, isMet) {
   const setting = Object.entries(best).map((pair) => pair.join(" = "));
   [apply.textContent, apply.hidden] = [`Apply ${isMet ? "" : "the nearest: "}${setting.join(", ")}`, false];
@@ -48,7 +56,11 @@ function offer(best, isMet) {
   };
 }
 
-/** @param {Control} control @param {number} most How many values there may be. */
+/**
+ * The default values to try for a control, in the syntax of `--vary`, such as `0..20:2` or `all`.
+ * @param {Control} control
+ * @param {number} most About how many values there may be.
+ */
 function valuesOf({ input: { form, low = 0, high = 0, step = 1, options = [] }, value }, most) {
   if (form !== "slider") return form === "text" ? [...new Set([value, ...options.slice(0, 6)])].join(",") : "all";
   const stride =

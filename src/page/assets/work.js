@@ -1,20 +1,21 @@
-// The designer's work: what is changed, edited and pinned. It can be undone, and is kept by the server.
+// The page's state store: the designer's changed settings, edited files and pins. It has an undo history, and is
+// autosaved to the server after every change.
 
 import { byId, messageOf } from "./dom.js";
 import { post } from "./server.js";
 
 /**
  * @typedef {{ changes: Record<string, string>, drafts: Record<string, string> }} Settings
- * @typedef {Settings & { name: string, variant?: string }} Pin `variant` is the name that it has in the scenario's file.
+ * @typedef {Settings & { name: string, variant?: string }} Pin `variant` is the pin's name in the scenario's file.
  * @typedef {{ source: string, now: Settings, pins: Pin[], metric: string | null, trials: string | null,
- *   asRead: Record<string, number | null> }} Work `asRead` has each draft's file's stamp from before it was edited.
+ *   asRead: Record<string, number | null> }} Work `asRead` has each edited file's checksum from before the edits.
  * @typedef {{ work: Work, past: Work[], future: Work[] }} History
  */
 
 const MOST_STEPS = 100;
-/** Of the steps that are kept between visits, in characters. */
+/** The most characters of undo history that are autosaved. */
 const MOST_KEPT = 1_000_000;
-/** Changes of one thing within so many milliseconds are one step. */
+/** Changes to the same thing within this many milliseconds are merged into one undo step. */
 const ONE_STEP = 1000;
 
 /** @param {string} source @returns {Work} */
@@ -27,7 +28,7 @@ const blank = (source) => ({
   asRead: {},
 });
 
-/** The name that it is kept under, which is the same for every mode of a game file. */
+/** The key that the work is autosaved under: the source without its mode, so all modes of a game file share it. */
 let shelved = "";
 /** @type {History} */
 let history = { work: blank(""), past: [], future: [] };
@@ -35,18 +36,21 @@ let last = { what: "", when: 0 };
 let keeping = Promise.resolve();
 let isKept = true;
 
-/** It has a `change` event. */
+/** Fires a `change` event whenever the work changes. */
 export const events = new EventTarget();
 
 export const work = () => history.work;
 export const canUndo = () => history.past.length > 0;
 export const canRedo = () => history.future.length > 0;
 
-/** @returns {Promise<{ last: string | null, works: Record<string, History> }>} */
+/**
+ * Fetches the autosaved work of every source, after any pending autosave has finished.
+ * @returns {Promise<{ last: string | null, works: Record<string, History> }>}
+ */
 export const recall = () => keeping.then(() => post("recall"));
 
 /**
- * Takes up a source where it was left.
+ * Opens a source, and restores its autosaved work. If `instead` is given, that becomes the work, as an undoable step.
  * @param {string} source
  * @param {Partial<Work>} [instead]
  */
@@ -63,8 +67,9 @@ export async function open(source, instead) {
 }
 
 /**
+ * Applies `edit` to a copy of the work, and makes the copy current as an undoable step.
  * @param {(work: Work) => void} edit
- * @param {string} what A name for what is changed, if a run of such changes is one step.
+ * @param {string} what Names what is changed, so that quick changes to the same thing are merged into one undo step.
  */
 export function change(edit, what = "") {
   const next = structuredClone(history.work);
@@ -81,7 +86,7 @@ export function change(edit, what = "") {
 }
 
 /**
- * Sets a key as `--set` would, in place of any changes within it. `null` resets it.
+ * Sets a key as `--set` would, and drops any changes to its sub-keys. `null` resets the key.
  * @param {string} key
  * @param {string | null} value
  */
@@ -93,14 +98,17 @@ export function set(key, value) {
 }
 
 /**
- * The changed keys that are this one, or reach into it.
+ * The changed keys that are `key` or its sub-keys, such as `rules.monsters.ogre.hp` for `rules.monsters`.
  * @param {string} key
  */
 export function within(key) {
   return Object.keys(history.work.now.changes).filter((it) => it === key || it.startsWith(`${key}.`));
 }
 
-/** @param {boolean} isBack */
+/**
+ * Undoes one step if `isBack`, and otherwise redoes one.
+ * @param {boolean} isBack
+ */
 export function step(isBack) {
   const next = (isBack ? history.past : history.future).pop();
   if (!next) return;
@@ -111,7 +119,8 @@ export function step(isBack) {
 }
 
 /**
- * After a file is saved, undoing its edits must not look like a clash with the disk.
+ * Records a saved file's new checksum throughout the history, so that an undo does not look like a conflict on the
+ * disk.
  * @param {string} name
  * @param {number} stamp
  */
@@ -121,13 +130,16 @@ export function restamp(name, stamp) {
 
 function changed() {
   events.dispatchEvent(new Event("change"));
-  // While one copy is on its way, only the latest waits behind it.
+  // At most one autosave is queued. It sends whatever the work is when its turn comes.
   if (!isKept) return;
   isKept = false;
   keeping = keeping.then(() => keep(false));
 }
 
-/** @param {boolean} isLeaving A browser sends only a little on behalf of a page that is closing. */
+/**
+ * Autosaves the work and its undo history to the server.
+ * @param {boolean} isLeaving Whether the page is closing. Browsers then limit a request's size, so no history is sent.
+ */
 async function keep(isLeaving) {
   isKept = true;
   let room = isLeaving ? 0 : MOST_KEPT;

@@ -1,63 +1,71 @@
-//! Horizontal bars, which leave room for long names.
+//! Lays out bar charts (grouped or stacked) and dot plots, with whiskers for intervals. The bars are horizontal, which
+//! leaves room for long category names.
 
-use super::canvas::{Align, Area, Canvas, Text};
+use super::canvas::{Align, Area, Canvas, TextStyle};
 use super::frame::{Scale, TICK};
 use super::{stack, style};
 use crate::report::chart::{BarStyle, Bars, Point, extent};
 use crate::report::number::UNKNOWN;
 
-const BAR: f64 = 17.0;
-const NARROWEST: f64 = 170.0;
-/// The most of the width that names may take.
+/// The height of one bar's row, in pixels.
+const BAR_HEIGHT: f64 = 17.0;
+/// If the bars would have fewer pixels than this, the names move from beside them to above them.
+const MIN_PLOT_WIDTH: f64 = 170.0;
+/// The largest fraction of the width that the category names may take.
 const NAME_SHARE: f64 = 0.42;
 
 struct Layout {
-    /// `None` puts each name above its bars, and the figures in a column on the right.
+    /// The right edge of the names. `None` puts each name above its bars, and the values in a column on the right.
     names_end: Option<f64>,
+    /// The left and right ends of the value axis.
     pixels: (f64, f64),
 }
 
-/// One line of a category: stretches of colour, and the figure that it comes to.
-struct Lane {
-    stretches: Vec<(f64, f64, usize)>,
+/// One bar, with its value and the label that is printed beside it.
+struct Bar {
+    /// `(from, to, series index)` for each coloured part. Only a stacked bar has several.
+    segments: Vec<(f64, f64, usize)>,
     point: Point,
-    figure: String,
+    value_label: String,
 }
 
 impl Bars {
+    /// Draws the chart, and returns the y of its bottom edge.
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
-        let lanes = self.lanes();
-        let layout = self.layout(&lanes, area);
-        let (least, most) = extent(lanes.iter().flatten().flat_map(|lane| lane.point.reach()).chain([0.0]));
+        let bars = self.bars();
+        let layout = self.layout(&bars, area);
+        let (least, most) = extent(bars.iter().flatten().flat_map(|bar| bar.point.y_range()).chain([0.0]));
         let scale = Scale::across((least, if most > least { most } else { 1.0 }), self.axis.unit, 0.0, layout.pixels);
 
-        let mut top = canvas.paragraph(area, &self.category_title, Text::NOTE);
-        for (name, lanes) in self.categories.iter().zip(&lanes) {
-            let beside = layout.names_end.map(|end| (end, Text::LABEL.wrap(name, NAME_SHARE * area.width(), 3)));
+        let mut top = canvas.paragraph(area, &self.category_title, TextStyle::NOTE);
+        for (name, bars) in self.categories.iter().zip(&bars) {
+            let beside = layout.names_end.map(|end| (end, TextStyle::LABEL.wrap(name, NAME_SHARE * area.width(), 3)));
             if beside.is_none() {
-                top = canvas.paragraph(Area { top: top + 4.0, ..area }, name, Text::LABEL);
+                top = canvas.paragraph(Area { top: top + 4.0, ..area }, name, TextStyle::LABEL);
             }
-            let bars = lanes.len().max(1) as f64 * BAR;
-            let height = beside.as_ref().map_or(bars + 4.0, |(_, name)| bars.max(name.len() as f64 * 15.0) + 11.0);
-            for (tick, colour) in scale.ticks.iter().map(|(tick, _)| (*tick, style::RULE)).chain([(0.0, style::PENCIL)])
+            let bars_height = bars.len().max(1) as f64 * BAR_HEIGHT;
+            let height =
+                beside.as_ref().map_or(bars_height + 4.0, |(_, name)| bars_height.max(name.len() as f64 * 15.0) + 11.0);
+            for (tick, colour) in
+                scale.ticks.iter().map(|(tick, _)| (*tick, style::GRID_LINE)).chain([(0.0, style::MUTED)])
             {
                 canvas.line([(scale.at(tick), top), (scale.at(tick), top + height)], colour, 1.0);
             }
             let middle = top + height / 2.0;
             if let Some((end, name)) = &beside {
-                canvas.lines((*end, middle), name, Text::LABEL.aligned(Align::Right));
+                canvas.lines((*end, middle), name, TextStyle::LABEL.aligned(Align::Right));
             }
-            for (place, lane) in lanes.iter().enumerate() {
-                let y = middle + (BAR - bars) / 2.0 + place as f64 * BAR;
-                let (low, high) = self.lane(canvas, &scale, y, lane);
+            for (index, bar) in bars.iter().enumerate() {
+                let y = middle + (BAR_HEIGHT - bars_height) / 2.0 + index as f64 * BAR_HEIGHT;
+                let (low, high) = self.draw_bar(canvas, &scale, y, bar);
                 let (x, align) = match beside {
                     None => (area.right, Align::Right),
-                    Some(_) if lane.point.y < 0.0 => (low - 7.0, Align::Right),
+                    Some(_) if bar.point.y < 0.0 => (low - 7.0, Align::Right),
                     Some(_) => (high + 7.0, Align::Left),
                 };
-                canvas.label((x, y), &lane.figure, Text { colour: style::INK, align, ..TICK });
+                canvas.label((x, y), &bar.value_label, TextStyle { colour: style::FOREGROUND, align, ..TICK });
             }
-            if lanes.is_empty() {
+            if bars.is_empty() {
                 canvas.label((scale.at(0.0) + 7.0, middle), UNKNOWN, TICK);
             }
             top += height;
@@ -66,16 +74,16 @@ impl Bars {
     }
 
     /// Names go beside their bars and figures at the bars' ends, unless that leaves the bars too little room.
-    fn layout(&self, lanes: &[Vec<Lane>], area: Area) -> Layout {
+    fn layout(&self, bars: &[Vec<Bar>], area: Area) -> Layout {
         let room = |is_negative: bool| {
-            let figures = lanes.iter().flatten().filter(|lane| (lane.point.y < 0.0) == is_negative);
-            TICK.widest(figures.map(|lane| &lane.figure)) + 10.0
+            let on_this_side = bars.iter().flatten().filter(|bar| (bar.point.y < 0.0) == is_negative);
+            TICK.widest(on_this_side.map(|bar| &bar.value_label)) + 10.0
         };
         let names: Vec<_> =
-            self.categories.iter().flat_map(|name| Text::LABEL.wrap(name, NAME_SHARE * area.width(), 3)).collect();
-        let names_end = area.left + Text::LABEL.widest(&names);
+            self.categories.iter().flat_map(|name| TextStyle::LABEL.wrap(name, NAME_SHARE * area.width(), 3)).collect();
+        let names_end = area.left + TextStyle::LABEL.widest(&names);
         let pixels = (names_end + 2.0 + room(true), area.right - room(false).max(30.0));
-        if pixels.1 - pixels.0 >= NARROWEST {
+        if pixels.1 - pixels.0 >= MIN_PLOT_WIDTH {
             return Layout { names_end: Some(names_end), pixels };
         }
         Layout {
@@ -84,47 +92,47 @@ impl Bars {
         }
     }
 
-    /// By category.
-    fn lanes(&self) -> Vec<Vec<Lane>> {
-        let mut lanes: Vec<Vec<Lane>> = self.categories.iter().map(|_| Vec::new()).collect();
+    /// The bars of each category: one for each series, or a single stacked bar.
+    fn bars(&self) -> Vec<Vec<Bar>> {
+        let mut bars: Vec<Vec<Bar>> = self.categories.iter().map(|_| Vec::new()).collect();
         for (colour, (series, stacked)) in self.series.iter().zip(stack(&self.series)).enumerate() {
             for (index, (&point, (x, from, to))) in series.points.iter().zip(stacked).enumerate() {
-                let row = &mut lanes[x as usize];
+                let row = &mut bars[x as usize];
                 match (self.style, row.first_mut()) {
-                    (BarStyle::Stacked, Some(lane)) => {
-                        lane.stretches.push((from, to, colour));
-                        lane.point = Point { x, y: to, range: None };
-                        lane.figure = self.axis.unit.short(to);
+                    (BarStyle::Stacked, Some(bar)) => {
+                        bar.segments.push((from, to, colour));
+                        bar.point = Point { x, y: to, range: None };
+                        bar.value_label = self.axis.unit.short(to);
                     }
                     _ => {
                         let label = series.labels.get(index).map_or_else(String::new, |label| format!(" {label}"));
-                        row.push(Lane {
-                            stretches: vec![(0.0, point.y, colour)],
+                        row.push(Bar {
+                            segments: vec![(0.0, point.y, colour)],
                             point,
-                            figure: self.axis.unit.short(point.y) + &label,
+                            value_label: self.axis.unit.short(point.y) + &label,
                         });
                     }
                 }
             }
         }
-        lanes
+        bars
     }
 
-    /// Returns where it starts and ends.
-    fn lane(&self, canvas: &mut Canvas, scale: &Scale, y: f64, Lane { stretches, point, .. }: &Lane) -> (f64, f64) {
-        for &(from, to, colour) in stretches.iter().filter(|(from, to, _)| from != to && self.style != BarStyle::Dots) {
+    /// Draws one bar or dot with its whisker. Returns the pixel x of both ends of its interval, for placing the label.
+    fn draw_bar(&self, canvas: &mut Canvas, scale: &Scale, y: f64, Bar { segments, point, .. }: &Bar) -> (f64, f64) {
+        for &(from, to, colour) in segments.iter().filter(|(from, to, _)| from != to && self.style != BarStyle::Dots) {
             canvas.rectangle(
-                (scale.at(from), y - BAR / 2.0 + 1.0),
-                (scale.at(to), y + BAR / 2.0 - 1.0),
+                (scale.at(from), y - BAR_HEIGHT / 2.0 + 1.0),
+                (scale.at(to), y + BAR_HEIGHT / 2.0 - 1.0),
                 style::series(colour),
             );
         }
-        let [low, high] = point.reach().map(|value| scale.at(value));
+        let [low, high] = point.y_range().map(|value| scale.at(value));
         if high - low >= 3.0 {
-            canvas.line([(low, y), (high, y)], style::INK, 1.3);
+            canvas.line([(low, y), (high, y)], style::FOREGROUND, 1.3);
         }
         if self.style == BarStyle::Dots {
-            canvas.dot((scale.at(point.y), y), style::series(stretches[0].2), 4.5);
+            canvas.dot((scale.at(point.y), y), style::series(segments[0].2), 4.5);
         }
         (low, high)
     }

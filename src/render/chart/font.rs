@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, GlyphId};
 
+/// The `.notdef` glyph, which a font returns for a character that it lacks.
 pub const NO_GLYPH: GlyphId = GlyphId(0);
 
-/// Regular and bold.
+/// The font files: regular, then bold.
 pub fn files() -> [&'static [u8]; 2] {
     [dejavu::sans::regular(), dejavu::sans::bold()]
 }
@@ -15,8 +16,8 @@ pub fn files() -> [&'static [u8]; 2] {
 pub static FACES: LazyLock<[FontRef<'static>; 2]> =
     LazyLock::new(|| files().map(|bytes| FontRef::try_from_slice(bytes).expect("a valid embedded font")));
 
-/// In pixels, at `size` pixels to the em. A letter from another font is given a whole em, as Chinese and Japanese take,
-/// so that a chart is laid out alike on every machine.
+/// The width of `text` in pixels, with kerning, at `size` pixels to the em. A character that the font lacks counts as
+/// one em, the width of Chinese and Japanese characters, so that the layout does not depend on the installed fonts.
 pub fn width(text: &str, size: f64, bold: bool) -> f64 {
     let face = &FACES[usize::from(bold)];
     let em = face.units_per_em().unwrap_or(2048.0);

@@ -1,4 +1,5 @@
-//! Draws charts in one house style: each is laid out on a [`Canvas`], which is then painted.
+//! Draws charts in two passes. Layout turns a chart into a [`Canvas`], which is a display list of shapes and measured
+//! text. Painting then turns the canvas into SVG.
 
 mod bars;
 mod canvas;
@@ -12,13 +13,13 @@ mod style;
 pub mod tests;
 mod xy;
 
-use canvas::{Area, Canvas, Text};
+use canvas::{Area, Canvas, TextStyle};
 
 pub use style::Width;
 
 use crate::report::chart::{Bars, Chart, Histograms, Lines, Plot, Point, Series};
 
-/// Each series' points on top of those before it, as `(x, bottom, top)`.
+/// Stacks the series: each point becomes `(x, bottom, top)`, resting on the earlier series' points at the same x.
 fn stack(series: &[Series]) -> Vec<Vec<(f64, f64, f64)>> {
     let mut heights = std::collections::HashMap::<u64, f64>::new();
     let mut raise = |point: &Point| {
@@ -30,16 +31,17 @@ fn stack(series: &[Series]) -> Vec<Vec<(f64, f64, f64)>> {
 }
 
 impl Chart {
+    /// Lays the chart out from top to bottom: title, subtitle, legend, plot and notes.
     pub fn draw(&self, width: Width) -> Canvas {
         let (width, margin) = width.pixels();
         let mut canvas = Canvas { width, ..Canvas::default() };
         let mut area = Area { left: margin, right: width - margin, top: margin };
-        area.top = canvas.paragraph(area, &self.title, Text::TITLE) + 2.0;
-        area.top = canvas.paragraph(area, &self.subtitle, Text::NOTE) + 14.0;
+        area.top = canvas.paragraph(area, &self.title, TextStyle::TITLE) + 2.0;
+        area.top = canvas.paragraph(area, &self.subtitle, TextStyle::NOTE) + 14.0;
         area.top = frame::legend(&mut canvas, area, &self.plot.legend());
         area.top = self.plot.draw(&mut canvas, area) + 10.0;
         for note in &self.notes {
-            area.top = canvas.paragraph(area, note, Text::NOTE);
+            area.top = canvas.paragraph(area, note, TextStyle::NOTE);
         }
         canvas.height = area.top + margin - 6.0;
         canvas
@@ -47,7 +49,7 @@ impl Chart {
 }
 
 impl Plot {
-    /// Draws from the top of `area` down, and returns where it ends.
+    /// Draws from the top of `area` down, and returns the y of the bottom edge.
     fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
         match self {
             Self::Histograms(columns) => columns.draw(canvas, area),
@@ -61,7 +63,7 @@ impl Plot {
                 panels.chunks(across).fold(area.top, |top, row| {
                     let draw = |((title, plot), left): (&(String, Plot), f64)| {
                         let panel = Area { left, right: left + width, top };
-                        let top = canvas.paragraph(panel, title, Text { bold: true, ..Text::LABEL }) + 2.0;
+                        let top = canvas.paragraph(panel, title, TextStyle { bold: true, ..TextStyle::LABEL }) + 2.0;
                         let top = frame::legend(canvas, Area { top, ..panel }, &plot.legend());
                         plot.draw(canvas, Area { top, ..panel })
                     };
@@ -71,6 +73,7 @@ impl Plot {
         }
     }
 
+    /// The legend's names and colours. Empty for a single series, and for panels, which each have their own.
     fn legend(&self) -> Vec<(&str, style::Colour)> {
         match self {
             Self::HeatMap(grid) => grid.kinds.iter().map(String::as_str).zip((0..).map(style::series)).collect(),
@@ -83,7 +86,7 @@ impl Plot {
                 drawn.map(|(index, series)| (series.name.as_str(), style::series(index))).collect()
             }
             Self::Map(map) => map.legend.iter().map(|(name, colour)| (name.as_str(), style::series(*colour))).collect(),
-            _ => Vec::new(),
+            Self::Histograms(_) | Self::Lines(_) | Self::Bars(_) | Self::Panels(_) => Vec::new(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Paints a canvas as SVG with plotters.
+//! Paints a laid-out [`Canvas`] as SVG, with the SVG backend of the `plotters` crate.
 
 use std::io;
 
@@ -6,20 +6,21 @@ use plotters::prelude::{Color, DrawingBackend, SVGBackend};
 use plotters_backend::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::{BackendColor, BackendTextStyle, DrawingErrorKind, FontFamily, FontStyle};
 
-use super::canvas::{Align, Canvas, Shape, Spot, Text};
+use super::canvas::{Align, Canvas, Position, Shape, TextStyle};
 use super::style;
 
-/// plotters takes whole coordinates, so it is given this many to a pixel.
+/// Backend units per pixel. plotters takes integer coordinates, so scaling up gives sub-pixel precision.
 const SCALE: f64 = 3.0;
 
-type Painted<B> = Result<(), DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
+type PaintResult<B> = Result<(), DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
 
-fn pixel((x, y): Spot) -> (i32, i32) {
+/// Converts a position in pixels to backend units.
+fn to_backend((x, y): Position) -> (i32, i32) {
     ((x * SCALE).round() as i32, (y * SCALE).round() as i32)
 }
 
 impl Canvas {
-    /// Even in both directions, so that a PNG is a whole number of pixels.
+    /// The canvas's size in backend units. Both are rounded up to even, so that a PNG is a whole number of pixels.
     fn size(&self) -> (u32, u32) {
         let even = |length: f64| (length * SCALE / 2.0).ceil() as u32 * 2;
         (even(self.width), even(self.height))
@@ -30,7 +31,8 @@ impl Canvas {
         let mut backend = SVGBackend::with_string(&mut svg, (width, height));
         self.paint(&mut backend).map_err(io::Error::other)?;
         drop(backend);
-        // Show it at its true size, and drop what every element repeats.
+        // Replace the root element with one that displays at the true size, and strip attributes that every element
+        // repeats.
         let body = svg.split_once('>').map_or("", |(_, body)| body);
         let body = [" opacity=\"1\"", " stroke=\"none\"", " font-family=\"sans-serif\""]
             .iter()
@@ -42,40 +44,40 @@ impl Canvas {
         ))
     }
 
-    fn paint<B: DrawingBackend>(&self, backend: &mut B) -> Painted<B> {
+    fn paint<B: DrawingBackend>(&self, backend: &mut B) -> PaintResult<B> {
         let (width, height) = self.size();
-        backend.draw_rect((0, 0), (width as i32, height as i32), &style::PAPER, true)?;
+        backend.draw_rect((0, 0), (width as i32, height as i32), &style::BACKGROUND, true)?;
         for shape in &self.shapes {
             match shape {
                 Shape::Rectangle(a, b, colour) => {
                     backend.draw_rect(
-                        pixel((a.0.min(b.0), a.1.min(b.1))),
-                        pixel((a.0.max(b.0), a.1.max(b.1))),
+                        to_backend((a.0.min(b.0), a.1.min(b.1))),
+                        to_backend((a.0.max(b.0), a.1.max(b.1))),
                         colour,
                         true,
                     )?;
                 }
                 Shape::Polygon(corners, colour, opacity) => {
-                    backend.fill_polygon(corners.iter().copied().map(pixel), &colour.mix(*opacity))?
+                    backend.fill_polygon(corners.iter().copied().map(to_backend), &colour.mix(*opacity))?
                 }
-                Shape::Line(spots, colour, width) => {
-                    let mut path: Vec<_> = spots.iter().copied().map(pixel).collect();
+                Shape::Line(positions, colour, width) => {
+                    let mut path: Vec<_> = positions.iter().copied().map(to_backend).collect();
                     path.dedup();
                     if path.len() > 1 {
                         backend.draw_path(path, &colour.stroke_width((width * SCALE).round() as u32))?;
                     }
                 }
                 Shape::Dot(centre, colour, radius) => {
-                    backend.draw_circle(pixel(*centre), (radius * SCALE) as u32, colour, true)?
+                    backend.draw_circle(to_backend(*centre), (radius * SCALE) as u32, colour, true)?
                 }
-                Shape::Label(spot, text, style) => backend.draw_text(text, style, pixel(*spot))?,
+                Shape::Label(position, text, style) => backend.draw_text(text, style, to_backend(*position))?,
             }
         }
         backend.present()
     }
 }
 
-impl BackendTextStyle for Text {
+impl BackendTextStyle for TextStyle {
     type FontError = std::convert::Infallible;
 
     fn color(&self) -> BackendColor {
@@ -105,7 +107,7 @@ impl BackendTextStyle for Text {
     }
 
     fn layout_box(&self, text: &str) -> Result<((i32, i32), (i32, i32)), Self::FontError> {
-        Ok(((0, 0), pixel((self.width(text), self.size))))
+        Ok(((0, 0), to_backend((self.width(text), self.size))))
     }
 
     /// Never called: SVG holds text as text.

@@ -1,4 +1,4 @@
-//! The house style: sizes in pixels, and colours that stay apart under the common kinds of colour blindness.
+//! The widths and colours of charts. The series' colours stay distinct under the common kinds of colour blindness.
 
 pub use plotters::style::RGBColor as Colour;
 
@@ -9,7 +9,7 @@ pub enum Width {
 }
 
 impl Width {
-    /// The whole width, and the margin within it.
+    /// The chart's total width and its margin, in pixels.
     pub fn pixels(self) -> (f64, f64) {
         match self {
             Self::Page => (760.0, 20.0),
@@ -18,11 +18,12 @@ impl Width {
     }
 }
 
-pub const PAPER: Colour = Colour(255, 255, 255);
-pub const INK: Colour = Colour(34, 34, 34);
-pub const PENCIL: Colour = Colour(96, 96, 96);
-pub const RULE: Colour = Colour(226, 226, 226);
-pub const BLANK: Colour = Colour(245, 245, 245);
+pub const BACKGROUND: Colour = Colour(255, 255, 255);
+pub const FOREGROUND: Colour = Colour(34, 34, 34);
+pub const MUTED: Colour = Colour(96, 96, 96);
+pub const GRID_LINE: Colour = Colour(226, 226, 226);
+/// The fill of a heat map's empty cells.
+pub const EMPTY_CELL: Colour = Colour(245, 245, 245);
 
 /// The palette of Masataka Okabe and Kei Ito, with grey for its black.
 const SERIES: [Colour; 8] = [
@@ -40,15 +41,15 @@ pub fn series(index: usize) -> Colour {
     SERIES[index % SERIES.len()]
 }
 
-/// From pale to dark blue, as `share` goes from 0 to 1.
+/// The sequential colour scale of heat maps: from pale to dark blue, as `share` goes from 0 to 1.
 pub fn shade(share: f64) -> Colour {
     let (pale, dark) = (Colour(226, 239, 249), Colour(6, 64, 120));
     let blend = |from: u8, to: u8| (f64::from(from) + (f64::from(to) - f64::from(from)) * share.clamp(0.0, 1.0)) as u8;
     Colour(blend(pale.0, dark.0), blend(pale.1, dark.1), blend(pale.2, dark.2))
 }
 
-/// The colour for text on a background.
-pub fn ink_on(Colour(red, green, blue): Colour) -> Colour {
-    let lightness = 0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue);
-    if lightness < 132.0 { PAPER } else { INK }
+/// White or dark text, whichever is readable on this background, judged by its luma (ITU-R BT.601).
+pub fn text_colour_on(Colour(red, green, blue): Colour) -> Colour {
+    let luma = 0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue);
+    if luma < 132.0 { BACKGROUND } else { FOREGROUND }
 }

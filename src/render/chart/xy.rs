@@ -1,6 +1,7 @@
-//! Plots with numbers along both axes: stacked histograms and curves.
+//! Lays out the plots that have two numeric axes: stacked histograms, line charts with interval bands, and stacked area
+//! charts. Each `draw` returns the y of the plot's bottom edge.
 
-use super::canvas::{Area, Canvas, Text};
+use super::canvas::{Area, Canvas, TextStyle};
 use super::frame::Frame;
 use super::{stack, style};
 use crate::report::chart::{Histograms, Lines, Point, extent};
@@ -8,14 +9,13 @@ use crate::report::chart::{Histograms, Lines, Point, extent};
 impl Histograms {
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
         let layers = stack(&self.series);
-        let (least, most) =
-            extent(layers.iter().flatten().map(|(x, ..)| *x).chain(self.marker.iter().map(|(x, _)| *x)));
+        let (min, max) = extent(layers.iter().flatten().map(|(x, ..)| *x).chain(self.marker.iter().map(|(x, _)| *x)));
         let heights = extent(layers.iter().flatten().map(|(.., top)| *top).chain([0.0]));
         let headroom = if self.marker.is_some() { 14.0 } else { 0.0 };
         let frame = Frame::draw(
             canvas,
             area,
-            (&self.x, (least - self.width, most + self.width), 1.0),
+            (&self.x, (min - self.width, max + self.width), 1.0),
             (&self.y, heights),
             headroom,
         );
@@ -29,14 +29,14 @@ impl Histograms {
             }
         }
         if let Some((x, label)) = &self.marker {
-            let (x, (floor, top)) = (frame.x.at(*x), frame.y.pixels);
-            let label = Text::LABEL.fit(label, area.width() / 3.0);
-            let width = Text::LABEL.width(&label);
-            canvas.line([(x, floor), (x, top - 18.0)], style::INK, 1.5);
+            let (x, (baseline, top)) = (frame.x.at(*x), frame.y.pixels);
+            let label = TextStyle::LABEL.fit(label, area.width() / 3.0);
+            let width = TextStyle::LABEL.width(&label);
+            canvas.line([(x, baseline), (x, top - 18.0)], style::FOREGROUND, 1.5);
             canvas.label(
                 (if x + 6.0 + width < area.right { x + 6.0 } else { x - 6.0 - width }, top - 11.0),
                 &label,
-                Text::LABEL,
+                TextStyle::LABEL,
             );
         }
         canvas.frame.insert(frame).bottom
@@ -46,21 +46,20 @@ impl Histograms {
 impl Lines {
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let (least, most) = extent(points().map(|point| point.x));
-        let least_step = if points().all(|point| point.x.fract() == 0.0) { 1.0 } else { 0.0 };
+        let (min, max) = extent(points().map(|point| point.x));
+        let min_step = if points().all(|point| point.x.fract() == 0.0) { 1.0 } else { 0.0 };
         let heights = extent(
             points()
-                .flat_map(Point::reach)
+                .flat_map(Point::y_range)
                 .chain([self.span].into_iter().chain(self.target).flat_map(<[f64; 2]>::from)),
         );
-        let pad = if self.layered { 0.0 } else { (most - least) * 0.025 };
-        let frame =
-            Frame::draw(canvas, area, (&self.x, (least - pad, most + pad), least_step), (&self.y, heights), 0.0);
+        let pad = if self.layered { 0.0 } else { (max - min) * 0.025 };
+        let frame = Frame::draw(canvas, area, (&self.x, (min - pad, max + pad), min_step), (&self.y, heights), 0.0);
         if let Some((low, high)) = self.target {
             let ((left, right), (bottom, top)) = (frame.x.pixels, (frame.y.at(low) + 1.0, frame.y.at(high) - 1.0));
             canvas.polygon(
                 [(left, bottom), (right, bottom), (right, top), (left, top)],
-                style::PENCIL,
+                style::MUTED,
                 if low == high { 0.7 } else { 0.2 },
             );
         }
@@ -78,9 +77,9 @@ impl Lines {
         }
         for (index, series) in self.series.iter().enumerate() {
             let (colour, points) = (style::series(index), &series.points);
-            let edge = |side: usize| points.iter().map(move |point| (point.x, point.reach()[side]));
+            let edge = |side: usize| points.iter().map(move |point| (point.x, point.y_range()[side]));
             match points[..] {
-                [only] => canvas.line(only.reach().map(|y| frame.at(only.x, y)), colour, 1.5),
+                [only] => canvas.line(only.y_range().map(|y| frame.at(only.x, y)), colour, 1.5),
                 _ if points.iter().any(|point| point.range.is_some()) => {
                     canvas.polygon(edge(0).chain(edge(1).rev()).map(|(x, y)| frame.at(x, y)), colour, 0.2);
                 }

@@ -1,4 +1,5 @@
-//! The CSV files.
+//! Writes results as CSV files: which files each command produces, and the columns of each. Most are in long ("tidy")
+//! format, with one observation to a row.
 
 mod writer;
 
@@ -13,25 +14,26 @@ use crate::results::{Case, Command, Comparison, Results, Setting, Step};
 
 const PERCENTILES: [u8; 7] = [5, 10, 25, 50, 75, 90, 95];
 
-type Fill = fn(&Results, &mut Rows<'_>) -> io::Result<()>;
+/// A function that writes one file's header and rows.
+type WriteRows = fn(&Results, &mut Rows<'_>) -> io::Result<()>;
 
 pub struct File {
     pub name: &'static str,
-    fill: Fill,
+    write_rows: WriteRows,
 }
 
 impl File {
     pub fn write(&self, results: &Results, dialect: Dialect, sink: &mut dyn Write) -> io::Result<()> {
         let mut rows = Rows::start(sink, dialect)?;
-        (self.fill)(results, &mut rows)?;
+        (self.write_rows)(results, &mut rows)?;
         rows.flush()
     }
 }
 
-/// The files that these results have something to put in.
+/// The CSV files for which these results have data.
 pub fn tables(results: &Results) -> impl Iterator<Item = File> {
     let is_tallied = !results.summary_only && cases(results).any(|(_, case)| case.counts.is_some());
-    let files: [(&str, bool, Fill); _] = [
+    let files: [(&str, bool, WriteRows); _] = [
         ("summary.csv", !results.cases.is_empty(), summary),
         ("distributions.csv", is_tallied, distributions),
         ("percentiles.csv", is_tallied, percentiles),
@@ -44,10 +46,10 @@ pub fn tables(results: &Results) -> impl Iterator<Item = File> {
         ("sensitivity.csv", results.with_parts().any(|part| part.command == Command::Sensitivity), sensitivity),
         ("sensitivity_by_agent.csv", results.command == Command::Report && steps(results).next().is_some(), by_agent),
     ];
-    files.into_iter().filter(|(_, wanted, _)| *wanted).map(|(name, _, fill)| File { name, fill })
+    files.into_iter().filter(|(_, wanted, _)| *wanted).map(|(name, _, write_rows)| File { name, write_rows })
 }
 
-/// The first line of `trials.csv`.
+/// Writes the header of `trials.csv`, which has a row for each trial.
 pub fn trials_header(metrics: &Metrics, dialect: Dialect, sink: &mut dyn Write) -> io::Result<()> {
     let mut rows = Rows::start(sink, dialect)?;
     let given = metrics.iter().filter(|it| matches!(it.measure, Measure::Given { .. })).map(|it| it.name.as_str());
@@ -55,7 +57,7 @@ pub fn trials_header(metrics: &Metrics, dialect: Dialect, sink: &mut dyn Write) 
     rows.flush()
 }
 
-/// A batch's lines of `trials.csv`. A metric whose condition is not met has an empty cell.
+/// Formats one batch's rows of `trials.csv`. A metric whose condition is not met has an empty cell.
 pub fn trials(batch: &Batch<'_>, metrics: &Metrics, dialect: Dialect) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
     let mut rows = Rows::resume(&mut text, dialect);
@@ -74,7 +76,8 @@ pub fn trials(batch: &Batch<'_>, metrics: &Metrics, dialect: Dialect) -> io::Res
     Ok(text)
 }
 
-/// The cases of the experiment, and those of its parts that are more than a step or another base.
+/// The cases to export, each with the results that hold it: the experiment's own, and then those of its
+/// sub-experiments, except for sensitivity steps and repeats of the base case.
 fn cases(results: &Results) -> impl Iterator<Item = (&Results, &Case)> {
     let parts = results.parts.iter().filter(|part| part.command != Command::Sensitivity);
     let others =
@@ -91,7 +94,7 @@ fn summary(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
             rows.text(&case.name)?.text(metric)?;
             for figure in [estimate.estimate, estimate.ci_low, estimate.ci_high] {
                 if results.command == Command::Solve {
-                    rows.exact(figure, results.sure_digits())
+                    rows.exact(figure, results.reliable_digits())
                 } else {
                     rows.decimal(figure)
                 }?;
@@ -194,7 +197,7 @@ fn comparison(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
 
 fn sensitivity(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     rows.header(["key", "origin", "value", "metric", "difference", "ci_low", "ci_high"])?;
-    // The file has no column for the agent, so another agent's steps cannot stand in it.
+    // This file has no column for the agent, so it holds only the steps that the scenario's own agent played.
     let parts = results.with_parts().filter(|part| part.subject.agent == results.subject.agent);
     for (step, comparison) in parts.flat_map(|part| part.steps.iter().zip(&part.comparisons)) {
         for (metric, difference) in &comparison.metrics {
@@ -205,7 +208,7 @@ fn sensitivity(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     Ok(())
 }
 
-/// Every step of a report, whoever played it.
+/// Every sensitivity step of a report, for all agents, with its case and its comparison.
 fn steps(results: &Results) -> impl Iterator<Item = (&Step, (&Case, &Comparison))> {
     results.parts.iter().flat_map(|part| part.steps.iter().zip(part.cases.iter().skip(1).zip(&part.comparisons)))
 }
@@ -226,13 +229,13 @@ fn odds(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     for table in &results.tables {
         let cells = table.rows.iter().flat_map(|row| table.columns.iter().map(move |column| (row, column)));
         for ((row, column), probability) in cells.zip(&table.values) {
-            rows.text(&table.name)?.value(row)?.value(column)?.exact(*probability, results.sure_digits())?.end()?;
+            rows.text(&table.name)?.value(row)?.value(column)?.exact(*probability, results.reliable_digits())?.end()?;
         }
     }
     for (roll, outcome) in results.distributions.iter().flat_map(|roll| roll.outcomes.iter().map(move |it| (roll, it)))
     {
         rows.text("rolls")?.text(&roll.expression)?.value(&roll.show(&outcome.value))?;
-        rows.exact(Some(outcome.probability), results.sure_digits())?.end()?;
+        rows.exact(Some(outcome.probability), results.reliable_digits())?.end()?;
     }
     Ok(())
 }
@@ -247,8 +250,8 @@ fn dice(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     for distribution in &results.distributions {
         for outcome in &distribution.outcomes {
             rows.text(&distribution.expression)?.value(&distribution.show(&outcome.value))?;
-            rows.exact(Some(outcome.probability), results.sure_digits())?
-                .exact(outcome.at_least, results.sure_digits())?
+            rows.exact(Some(outcome.probability), results.reliable_digits())?
+                .exact(outcome.at_least, results.reliable_digits())?
                 .end()?;
         }
     }

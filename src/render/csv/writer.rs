@@ -1,4 +1,5 @@
-//! Writes cells so that a spreadsheet reads numbers as numbers and text as text.
+//! A CSV writer for spreadsheets. It handles Excel's dialects (byte order mark, semicolons, decimal commas), and
+//! escapes text that would be run as a formula (CSV injection).
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
@@ -11,12 +12,13 @@ pub enum Dialect {
     /// Commas and decimal points
     #[default]
     Plain,
-    /// The same with a byte order mark, by which Excel knows UTF-8
+    /// Commas and decimal points, after a byte order mark, by which Excel recognises UTF-8
     Excel,
     /// A byte order mark, semicolons and decimal commas
     ExcelEu,
 }
 
+/// Writes a file cell by cell. The methods chain, and [`Self::end`] finishes a row.
 pub struct Rows<'a> {
     writer: csv::Writer<&'a mut dyn Write>,
     dialect: Dialect,
@@ -24,7 +26,7 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// At the start of a file.
+    /// Begins a new file, with a byte order mark if the dialect has one.
     pub fn start(sink: &'a mut dyn Write, dialect: Dialect) -> io::Result<Self> {
         if dialect != Dialect::Plain {
             sink.write_all("\u{feff}".as_bytes())?;
@@ -32,9 +34,11 @@ impl<'a> Rows<'a> {
         Ok(Self::resume(sink, dialect))
     }
 
+    /// Continues a file that has already been begun, so writes no byte order mark.
     pub fn resume(sink: &'a mut dyn Write, dialect: Dialect) -> Self {
         let (delimiter, other) = if dialect == Dialect::ExcelEu { (b';', b',') } else { (b',', b';') };
-        // LibreOffice splits at both separators unless told not to. The writer quotes any cell with the comment mark.
+        // LibreOffice splits at both separators by default, so a cell with either must be quoted. Declaring the other
+        // separator as the comment character makes the `csv` crate quote it.
         let writer = csv::WriterBuilder::new().delimiter(delimiter).comment(Some(other)).from_writer(sink);
         Self { writer, dialect, scratch: String::new() }
     }
@@ -44,13 +48,13 @@ impl<'a> Rows<'a> {
         self.end()
     }
 
-    /// Text that a spreadsheet would take for a formula gets a leading `'`.
+    /// Writes text. Text that a spreadsheet would take for a formula gets a leading `'`.
     pub fn text(&mut self, text: &str) -> io::Result<&mut Self> {
         let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
         self.cell(format_args!("{}{text}", if is_formula && !is_number(text) { "'" } else { "" }), false)
     }
 
-    /// A label or a setting, which may be a number.
+    /// Writes a label or a setting: as a number if it parses as one, and otherwise as text.
     pub fn value(&mut self, value: &str) -> io::Result<&mut Self> {
         if is_number(value) { self.cell(value, true) } else { self.text(value) }
     }
@@ -60,13 +64,13 @@ impl<'a> Rows<'a> {
         Ok(self)
     }
 
-    /// An integer of a row or a histogram, as the number that it stands for.
+    /// Writes a fixed-point integer, as trials and histograms store values, in decimal.
     pub fn stored(&mut self, number: i64, scale: Scale) -> io::Result<&mut Self> {
         if scale.is_whole() { self.whole(number) } else { self.cell(scale.show(number), true) }
     }
 
-    /// A figure that was worked out exactly, without the digits that rounding errors may have reached. It keeps its whole
-    /// part, and a chance never rounds to a certainty.
+    /// Writes a solver's result to `digits` significant digits, which hides floating-point error. The integer part is
+    /// never shortened, and a probability below 1 is never rounded up to 1.
     pub fn exact(&mut self, number: Option<f64>, digits: usize) -> io::Result<&mut Self> {
         let rounded = |number: f64| {
             let digits = digits.max(format!("{:.0}", number.abs()).len());
@@ -79,15 +83,16 @@ impl<'a> Rows<'a> {
         self.decimal(number.map(rounded))
     }
 
-    /// With all its digits, or empty if it is not known.
+    /// Writes a float at full precision, or an empty cell for `None`.
     pub fn decimal(&mut self, number: Option<f64>) -> io::Result<&mut Self> {
         match number {
+            // Adding zero turns -0.0 into 0.0.
             Some(number) => self.cell(format_args!("{:?}", number + 0.0), true),
             None => self.cell("", false),
         }
     }
 
-    /// The figure and both ends of its interval.
+    /// Writes three cells: the point estimate and both ends of its confidence interval.
     pub fn estimate(&mut self, estimate: &Estimate) -> io::Result<&mut Self> {
         self.decimal(estimate.estimate)?.decimal(estimate.ci_low)?.decimal(estimate.ci_high)
     }

@@ -1,4 +1,4 @@
-//! Charts as plain data.
+//! The data model of charts: series, axes and kinds of plot. Layout and drawing are in `render::chart`.
 
 mod numbers;
 mod overlay;
@@ -10,8 +10,9 @@ use crate::stats::Estimate;
 pub struct Chart {
     /// The stem of its files, and its anchor in a report.
     pub name: String,
-    /// Whether it has a breakdown's name. The designer may have chosen that, so it gives way to any other chart's.
-    pub is_of_a_breakdown: bool,
+    /// Whether the chart is named after a breakdown. The designer may have chosen that name, so in a clash this chart
+    /// is the one that is renamed.
+    pub is_from_breakdown: bool,
     pub title: String,
     pub subtitle: String,
     pub notes: Vec<String>,
@@ -38,7 +39,7 @@ pub struct Axis {
 pub struct Series {
     pub name: String,
     pub points: Vec<Point>,
-    /// For bars: a word to go with each point's figure, if any.
+    /// For bar charts: text to print after each point's value. May be empty.
     pub labels: Vec<String>,
 }
 
@@ -47,6 +48,7 @@ pub struct Point {
     /// In a bar chart, the position of the category.
     pub x: f64,
     pub y: f64,
+    /// The interval that is drawn round `y`, as a whisker or a band.
     pub range: Option<(f64, f64)>,
 }
 
@@ -54,8 +56,10 @@ pub struct Point {
 pub struct Histograms {
     pub x: Axis,
     pub y: Axis,
+    /// The width of a bin.
     pub width: f64,
     pub series: Vec<Series>,
+    /// A vertical reference line: its x and its label.
     pub marker: Option<(f64, String)>,
 }
 
@@ -63,11 +67,11 @@ pub struct Lines {
     pub x: Axis,
     pub y: Axis,
     pub series: Vec<Series>,
-    /// Values that the vertical axis must cover, beside the data's.
+    /// A range that the vertical axis must cover, in addition to the data.
     pub span: (f64, f64),
-    /// Whether the series are filled layers that add up, and not lines.
+    /// Whether to draw a stacked area chart instead of lines.
     pub layered: bool,
-    /// Heights to mark: a strip, or a line if both ends are the same.
+    /// A range of y to highlight: a strip, or a line if both ends are the same.
     pub target: Option<(f64, f64)>,
 }
 
@@ -85,7 +89,7 @@ pub enum BarStyle {
     Grouped,
     /// The series end to end, with their total.
     Stacked,
-    /// A dot for each, on its interval.
+    /// A dot on its confidence interval, as in a forest plot.
     Dots,
 }
 
@@ -96,11 +100,11 @@ pub struct HeatMap {
     pub rows: Vec<String>,
     pub column_title: String,
     pub columns: Vec<String>,
-    /// Row by row.
+    /// In row-major order.
     pub values: Vec<Option<f64>>,
     /// The values of the palest and darkest shades, if not the grid's own least and greatest.
     pub span: Option<(f64, f64)>,
-    /// If there are any, a value is the position of one of these, and each has a colour of its own.
+    /// The category names of a categorical heat map, whose values are indices into this list. Empty for a numeric one.
     pub kinds: Vec<String>,
 }
 
@@ -115,7 +119,7 @@ impl Series {
         Self { name: name.into(), points: points.into_iter().collect(), labels: Vec::new() }
     }
 
-    /// For the outline of a histogram: between the values that came up, the share is zero.
+    /// Adds a zero at each side of every gap wider than a bin, so that a histogram's outline drops to the axis there.
     pub fn with_zeros(mut self, width: f64) -> Self {
         let gaps = self.points.windows(2).filter(|pair| pair[1].x - pair[0].x > width);
         let zeros: Vec<_> = gaps.flat_map(|pair| [pair[0].x + width, pair[1].x - width]).collect();
@@ -125,7 +129,7 @@ impl Series {
         self
     }
 
-    /// One estimate for each category.
+    /// A series for a bar chart, with one estimate for each category in order.
     pub fn of(name: impl Into<String>, estimates: impl IntoIterator<Item = Estimate>) -> Self {
         Self::new(
             name,
@@ -141,8 +145,8 @@ impl Point {
         estimate.estimate.filter(|y| x.is_finite() && y.is_finite()).map(|y| Self { x, y, range })
     }
 
-    /// The lowest and highest values that it draws.
-    pub fn reach(&self) -> [f64; 2] {
+    /// The lowest and highest y that the point covers, including its interval.
+    pub fn y_range(&self) -> [f64; 2] {
         self.range.map_or([self.y; 2], |(low, high)| [low.min(self.y), high.max(self.y)])
     }
 }
@@ -159,7 +163,7 @@ impl Chart {
 }
 
 impl HeatMap {
-    /// The name of a cell's kind, if it has kinds.
+    /// The category name for a cell's value. `None` in a numeric heat map.
     pub fn kind(&self, value: f64) -> Option<&str> {
         self.kinds.get(value as usize).map(String::as_str)
     }
@@ -170,44 +174,44 @@ impl Lines {
         Self { x, y, series, span: (0.0, 0.0), layered: false, target: None }
     }
 
-    /// As many as there are colours to tell them apart.
-    pub const MOST: usize = 8;
+    /// The most lines in one plot, which is the number of colours in the palette.
+    pub const MAX_SERIES: usize = 8;
 
-    /// As one plot, or shared evenly among panels of one scale if there are too many lines for that.
+    /// Makes one plot or, if there are too many lines, splits them evenly among panels with a common y range.
     pub fn into_plot(self) -> Plot {
         let count = self.series.len();
-        if count <= Self::MOST {
+        if count <= Self::MAX_SERIES {
             return Plot::Lines(self);
         }
-        let heights = self.series.iter().flat_map(|series| &series.points).flat_map(Point::reach);
+        let heights = self.series.iter().flat_map(|series| &series.points).flat_map(Point::y_range);
         let span = extent(heights.chain([self.span.0, self.span.1]));
-        let each = count.div_ceil(count.div_ceil(Self::MOST));
-        let panel = |(place, series): (usize, &[Series])| {
-            let title = format!("Lines {} to {} of {count}", place * each + 1, place * each + series.len());
+        let per_panel = count.div_ceil(count.div_ceil(Self::MAX_SERIES));
+        let panel = |(index, series): (usize, &[Series])| {
+            let title = format!("Lines {} to {} of {count}", index * per_panel + 1, index * per_panel + series.len());
             let lines = Self { x: self.x.clone(), y: self.y.clone(), series: series.to_vec(), span, ..self };
             (title, Plot::Lines(lines))
         };
-        Plot::Panels(self.series.chunks(each).enumerate().map(panel).collect())
+        Plot::Panels(self.series.chunks(per_panel).enumerate().map(panel).collect())
     }
 }
 
 impl Plot {
-    /// Its own lines, or those of its panels.
+    /// Every line plot in this plot, including those in its panels.
     pub fn lines_mut(&mut self) -> Vec<&mut Lines> {
         match self {
             Self::Lines(lines) => vec![lines],
             Self::Panels(panels) => panels.iter_mut().flat_map(|(_, plot)| plot.lines_mut()).collect(),
-            _ => Vec::new(),
+            Self::Histograms(_) | Self::Bars(_) | Self::HeatMap(_) | Self::Map(_) => Vec::new(),
         }
     }
 }
 
 impl Bars {
     /// More categories than this make a picture too tall to read.
-    pub const MOST: usize = 100;
+    pub const MAX_CATEGORIES: usize = 100;
 }
 
-/// The least and greatest of some values.
+/// The minimum and maximum of the finite values, or `(0, 0)` if there are none.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values
         .into_iter()

@@ -1,15 +1,15 @@
-//! A chart for those who cannot see it, or who want its figures.
+//! Text alternatives to a chart: alt text for screen readers, and a table of the plotted data.
 
 use super::{Axis, Chart, Plot, Point, Series};
 use crate::report::document::{Content, Table};
 use crate::report::number::{UNKNOWN, Unit};
 
 /// Longer tables are cut; the CSV files have every figure.
-const MOST_ROWS: usize = 200;
-const MOST_COLUMNS: usize = 30;
+const MAX_ROWS: usize = 200;
+const MAX_COLUMNS: usize = 30;
 
 impl Chart {
-    /// Its text alternative.
+    /// The chart's alt text: its title and its most extreme value.
     pub fn in_words(&self) -> String {
         match self.plot.peak() {
             Some(peak) if peak.starts_with('-') => format!("{}. The lowest figure is {peak}.", self.title),
@@ -18,18 +18,19 @@ impl Chart {
         }
     }
 
+    /// The chart's data as a table. `None` for a map.
     pub fn numbers(&self) -> Option<Table> {
         let mut table = self.plot.numbers()?;
-        if table.rows.len() > MOST_ROWS || table.columns.len() > MOST_COLUMNS {
-            table.rows.truncate(MOST_ROWS);
-            table.columns.truncate(MOST_COLUMNS);
+        if table.rows.len() > MAX_ROWS || table.columns.len() > MAX_COLUMNS {
+            table.rows.truncate(MAX_ROWS);
+            table.columns.truncate(MAX_COLUMNS);
             table.rows.push(vec!["The CSV files have the rest.".to_owned()]);
         }
         Some(table)
     }
 }
 
-/// Whether the panels share out lines that would fit the same axes.
+/// Whether the panels are one line chart that was split up: all are line plots, and no series name repeats.
 fn are_one_set_of_lines(panels: &[(String, Plot)]) -> bool {
     let mut names = std::collections::HashSet::new();
     panels
@@ -37,33 +38,34 @@ fn are_one_set_of_lines(panels: &[(String, Plot)]) -> bool {
         .all(|(_, plot)| matches!(plot, Plot::Lines(lines) if lines.series.iter().all(|it| names.insert(&it.name))))
 }
 
-/// Series of points, and how to name a place along them.
-struct Plotted<'a> {
+/// What histograms, line charts and bar charts have in common: series of points, and labels for their axes.
+struct SeriesData<'a> {
     series: Vec<&'a Series>,
-    along: &'a str,
+    x_title: &'a str,
     axis: &'a Axis,
-    place: Box<dyn Fn(&Point) -> String + 'a>,
+    /// Formats a point's x, as a number or as a category's name.
+    x_label: Box<dyn Fn(&Point) -> String + 'a>,
 }
 
 impl Plot {
-    fn plotted<'a>(&'a self) -> Option<Plotted<'a>> {
-        let over = |series: &'a [Series], x: &'a Axis, axis| Plotted {
+    fn series_data<'a>(&'a self) -> Option<SeriesData<'a>> {
+        let over = |series: &'a [Series], x: &'a Axis, axis| SeriesData {
             series: series.iter().collect(),
-            along: &x.title,
+            x_title: &x.title,
             axis,
-            place: Box::new(|point| x.unit.exactly(point.x)),
+            x_label: Box::new(|point| x.unit.exactly(point.x)),
         };
         match self {
             Self::Histograms(columns) => Some(over(&columns.series, &columns.x, &columns.y)),
             Self::Lines(lines) => Some(over(&lines.series, &lines.x, &lines.y)),
-            Self::Bars(bars) => Some(Plotted {
+            Self::Bars(bars) => Some(SeriesData {
                 series: bars.series.iter().collect(),
-                along: &bars.category_title,
+                x_title: &bars.category_title,
                 axis: &bars.axis,
-                place: Box::new(|point| bars.categories[point.x as usize].clone()),
+                x_label: Box::new(|point| bars.categories[point.x as usize].clone()),
             }),
             Self::Panels(panels) if !are_one_set_of_lines(panels) => None,
-            Self::Panels(panels) => panels.iter().filter_map(|(_, plot)| plot.plotted()).reduce(|mut all, more| {
+            Self::Panels(panels) => panels.iter().filter_map(|(_, plot)| plot.series_data()).reduce(|mut all, more| {
                 all.series.extend(more.series);
                 all
             }),
@@ -71,6 +73,7 @@ impl Plot {
         }
     }
 
+    /// Describes the value of largest magnitude and where it is, such as "16.7%, at 7".
     fn peak(&self) -> Option<String> {
         if let Self::HeatMap(grid) = self
             && grid.kinds.is_empty()
@@ -80,11 +83,11 @@ impl Plot {
             let (row, column) = (&grid.rows[at / grid.columns.len()], &grid.columns[at % grid.columns.len()]);
             return Some(format!("{}, at {row} and {column}", grid.axis.unit.short(value)));
         }
-        let Plotted { series, axis, place, .. } = self.plotted()?;
+        let SeriesData { series, axis, x_label, .. } = self.series_data()?;
         let points = series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
         let (of, point) = points.max_by(|a, b| a.1.y.abs().total_cmp(&b.1.y.abs()))?;
         let name = if series.len() > 1 { format!(" ({})", of.name) } else { String::new() };
-        Some(format!("{}, at {}{name}", axis.unit.short(point.y), place(point)))
+        Some(format!("{}, at {}{name}", axis.unit.short(point.y), x_label(point)))
     }
 
     fn numbers(&self) -> Option<Table> {
@@ -105,7 +108,7 @@ impl Plot {
                         .rows(rows.map(|(name, values)| [name.clone()].into_iter().chain(values.iter().map(cell)))),
                 )
             }
-            Self::Panels(panels) if self.plotted().is_none() => {
+            Self::Panels(panels) if self.series_data().is_none() => {
                 let titled = |(title, plot): &(String, Plot)| {
                     let mut table = plot.numbers()?;
                     table.rows.insert(0, vec![title.clone()]);
@@ -121,12 +124,15 @@ impl Plot {
                     all.rows(more.rows)
                 })
             }
-            _ => self.plotted().map(|figures| figures.table()),
+            Self::Histograms(_) | Self::Lines(_) | Self::Bars(_) | Self::Map(_) | Self::Panels(_) => {
+                self.series_data().map(|data| data.table())
+            }
         }
     }
 }
 
-impl Plotted<'_> {
+impl SeriesData<'_> {
+    /// A table with a row for each x and a column for each series.
     fn table(&self) -> Table {
         let drawn: Vec<&Series> = self.series.iter().copied().filter(|series| !series.points.is_empty()).collect();
         let title = |series: &&Series| (if self.series.len() > 1 { &series.name } else { &self.axis.title }).clone();
@@ -140,17 +146,18 @@ impl Plotted<'_> {
         points.sort_by(|a, b| a.2.x.total_cmp(&b.2.x));
         let mut rows = indexmap::IndexMap::new();
         for (column, label, point) in points {
-            let name = label.map_or_else(|| (self.place)(point), |label| format!("{}, {label}", (self.place)(point)));
+            let name =
+                label.map_or_else(|| (self.x_label)(point), |label| format!("{}, {label}", (self.x_label)(point)));
             let row = rows.entry((point.x.to_bits(), name)).or_insert_with(|| vec![String::new(); drawn.len()]);
-            row[column] = figure(self.axis.unit, point);
+            row[column] = format_point(self.axis.unit, point);
         }
         let columns = drawn.iter().map(|series| (title(series), Content::Number));
-        Table::new([(self.along.to_owned(), Content::Prose)].into_iter().chain(columns))
+        Table::new([(self.x_title.to_owned(), Content::Prose)].into_iter().chain(columns))
             .rows(rows.into_iter().map(|((_, name), cells)| [name].into_iter().chain(cells)))
     }
 }
 
-fn figure(unit: Unit, point: &Point) -> String {
+fn format_point(unit: Unit, point: &Point) -> String {
     match point.range {
         Some((low, high)) if low < high => {
             format!("{} ({} to {})", unit.short(point.y), unit.short(low), unit.short(high))

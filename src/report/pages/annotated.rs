@@ -1,4 +1,5 @@
-//! A game file's text, with how often each part of it came up.
+//! A coverage listing of a game file, in the manner of gcov: the source text with, in the margin, how often each block
+//! or table row ran per trial.
 
 use crate::model::{Annotated, AnnotatedFile, Use};
 use crate::report::chart::{Axis, BarStyle, Bars, Plot, Series};
@@ -10,15 +11,16 @@ use crate::text;
 
 /// How many of the rarest rules the chart shows.
 pub const RAREST: usize = 12;
-const MOST_OPTIONS: usize = 12;
+const MAX_OPTIONS: usize = 12;
 
-/// From the rarest.
+/// Each rule's name and the number of times that it came up, rarest first.
 pub fn rarest(annotated: &Annotated) -> Vec<(String, u64)> {
     let mut rules: Vec<_> = annotated.rules().collect();
     rules.sort_by_key(|(_, times)| *times);
     rules
 }
 
+/// The listing of each file, and a chart of the rarest rules. Empty if no coverage was counted.
 pub fn blocks(results: &Results) -> Vec<Block> {
     let Some(annotated) = results.annotated.as_ref().filter(|annotated| annotated.trials > 0) else {
         return Vec::new();
@@ -49,8 +51,10 @@ pub fn blocks(results: &Results) -> Vec<Block> {
     blocks
 }
 
+/// Formats one file as `frequency │line number│ source`. A line with options, or with several rules, is followed by a
+/// `↳` line that gives the frequency of each.
 fn listing(file: &AnnotatedFile, trials: u64) -> String {
-    let often =
+    let frequency =
         |it: &Use| if it.times == 0 { "never".to_owned() } else { Unit::Plain.short(it.times as f64 / trials as f64) };
     let (mut uses, mut lines) = (&file.uses[..], Vec::new());
     for (number, line) in (1..).zip(file.text.lines()) {
@@ -58,18 +62,18 @@ fn listing(file: &AnnotatedFile, trials: u64) -> String {
         (here, uses) = uses.split_at(uses.iter().take_while(|it| it.line <= number).count());
         let (options, rules): (Vec<&Use>, Vec<&Use>) = here.iter().partition(|it| it.offered.is_some());
         lines.push((
-            if let [only] = rules[..] { often(only) } else { String::new() },
+            if let [only] = rules[..] { frequency(only) } else { String::new() },
             number.to_string(),
             line.to_owned(),
         ));
         let taken = |it: &&Use| {
             format!("{} {}", it.label, Unit::Percent.compact(it.times as f64 / it.offered.unwrap_or(1).max(1) as f64))
         };
-        let rows = rules.iter().filter(|_| rules.len() > 1).map(|it| format!("{} {}", it.label, often(it)));
+        let rows = rules.iter().filter(|_| rules.len() > 1).map(|it| format!("{} {}", it.label, frequency(it)));
         let remarks: Vec<_> = options.iter().map(taken).chain(rows).collect();
         let indent = &line[..line.len() - line.trim_start().len()];
         lines.extend((!remarks.is_empty()).then(|| {
-            (String::new(), String::new(), format!("{indent}    ↳ {}", text::some_of(&remarks, MOST_OPTIONS)))
+            (String::new(), String::new(), format!("{indent}    ↳ {}", text::some_of(&remarks, MAX_OPTIONS)))
         }));
     }
     let [margin, numbers] =

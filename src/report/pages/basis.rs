@@ -1,34 +1,37 @@
-//! What results rest on: the changes, the rulings and the assumptions, and how to get them again.
+//! The closing section of a report, "What it rests on": warnings, how to reproduce the results, the parameters that
+//! were changed, the rulings and assumptions, and credits.
 
 use crate::params::Origin;
-use crate::report::DiceSum;
+use crate::report::Recipe;
 use crate::report::document::{Block, Content, Table};
 use crate::results::{Command, Parameter, Results};
 use crate::text;
 
-pub fn blocks(results: &Results, is_of_several: bool) -> Vec<Block> {
+pub fn blocks(results: &Results, has_several_scenarios: bool) -> Vec<Block> {
     let mut blocks: Vec<Block> =
         results.warnings.iter().chain(&results.cautions).cloned().map(Block::Warning).collect();
-    let seed = match results.command {
-        Command::Odds | Command::Solve => String::new(),
-        _ => format!(", seed {}", results.seed),
+    let seed = if matches!(results.command, Command::Odds | Command::Solve) {
+        String::new()
+    } else {
+        format!(", seed {}", results.seed)
     };
     blocks.push(Block::Paragraph(format!(
         "Made by tabletune {}{seed}. To {}, type:",
         results.version,
-        DiceSum::outcome(results)
+        Recipe::outcome(results)
     )));
     blocks.push(Block::Code(results.reproduce.clone()));
-    blocks.extend(DiceSum::of(results).map(pasted));
+    blocks.extend(Recipe::of(results).map(recipe_block));
     for scenario in results.with_parts().filter(|part| !part.scenario.is_null()) {
-        blocks.extend(is_of_several.then(|| Block::Quote(scenario.subject.title.clone())));
+        blocks.extend(has_several_scenarios.then(|| Block::Quote(scenario.subject.title.clone())));
         blocks.extend(parameters(&scenario.parameters));
     }
     let credits: indexmap::IndexSet<_> = results.with_parts().map(|part| part.subject.credit.clone()).collect();
     blocks.into_iter().chain(credits.into_iter().filter(|credit| !credit.is_empty()).map(Block::Aside)).collect()
 }
 
-fn pasted(DiceSum { files, command }: DiceSum<'_>) -> Block {
+/// A collapsed block with the scenario files to save and the command to type.
+fn recipe_block(Recipe { files, command }: Recipe<'_>) -> Block {
     let title = if files.len() > 1 { "The scenarios, as files to paste" } else { "The scenario, as a file to paste" };
     let save =
         |(name, text): (String, &str)| [Block::Paragraph(format!("Save this as `{name}`:")), Block::Code(text.into())];
@@ -36,6 +39,7 @@ fn pasted(DiceSum { files, command }: DiceSum<'_>) -> Block {
     Block::Folded(title.into(), files.into_iter().flat_map(save).chain(play).collect())
 }
 
+/// Up to three tables of parameters: the changed ones, the rulings, and the assumptions.
 fn parameters(parameters: &[Parameter]) -> Vec<Block> {
     let short = |value: &str| text::shorten(&value.replace('"', ""), 70);
     let list = |introduction: &str, with_default: bool, belongs: &dyn Fn(&Parameter) -> bool| {

@@ -1,4 +1,5 @@
-//! One case in full: its metrics, and the charts that its game describes.
+//! The tables and charts for a single case: its metrics with confidence intervals, warnings about them, and the charts
+//! that its game declares for its breakdowns.
 
 use indexmap::IndexMap;
 
@@ -17,8 +18,9 @@ pub const INTERVALS: &str =
 pub const WHISKERS: &str = "Whiskers show 95% intervals; with many trials they are too short to see.";
 pub const BAND: &str = "The band is the 95% interval; with many trials it is too thin to see.";
 
-const THIN: &str = "Points that too few trials reached are left out; breakdowns.csv has them.";
+const SPARSE_POINTS: &str = "Points that too few trials reached are left out; breakdowns.csv has them.";
 
+/// The table of every metric's estimate and interval, followed by any warnings and a table of medians.
 pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
     let columns = [
         ("metric", Content::Name),
@@ -31,23 +33,23 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
         [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
     });
     let aside = about_counts(results).map_or_else(|| INTERVALS.to_owned(), |counts| format!("{counts} {INTERVALS}"));
-    let seldom = results.metrics.iter().filter_map(|metric| left_out(results, metric, &[case]));
+    let exclusions = results.metrics.iter().filter_map(|metric| excluded_trials_warning(results, metric, &[case]));
     [Table::new(columns).rows(rows).into(), Block::Aside(aside)]
         .into_iter()
-        .chain(seldom)
+        .chain(exclusions)
         .chain(spread::table(results, case))
         .collect()
 }
 
-/// How to read the counts, if the game has any.
+/// A note that counts are averages per trial, if any metric is a count.
 pub fn about_counts(results: &Results) -> Option<String> {
     results.metrics.iter().any(Metric::is_a_count).then(|| format!("Counts are averages per {}.", results.subject.noun))
 }
 
-/// A warning if trials are left out of a metric for dividing by zero, or if few met its condition. It is about the case
-/// in which fewest count.
-pub fn left_out(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<Block> {
-    const FEW: u64 = 100;
+/// Warns if a metric excludes trials because they divide by zero, or if few trials met its condition. The warning is
+/// about the case with the smallest remaining sample.
+pub fn excluded_trials_warning(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<Block> {
+    const SMALL_SAMPLE: u64 = 100;
     let met = cases.iter().filter_map(|case| {
         Some((
             case.measured_in.get(&metric.name).copied().or_else(|| Some(results.sample(case, metric)?.count))?,
@@ -60,7 +62,7 @@ pub fn left_out(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<B
     let leaves_out = |which: &str| {
         let rest = match count {
             0 => ", so it has no figure",
-            1..FEW => ", so its figures are rough",
+            1..SMALL_SAMPLE => ", so its figures are rough",
             _ => "",
         };
         format!("`{name}` leaves out {some} of the {all}{place}, {which}{rest}.")
@@ -68,7 +70,7 @@ pub fn left_out(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<B
     Some(Block::Warning(match (metric.leaves_out, count) {
         (LeavesOut::DivisionsByZero, _) => leaves_out("in which it divides by zero"),
         (LeavesOut::Both, _) => leaves_out("in which its condition is not met or it divides by zero"),
-        (LeavesOut::Unmet, FEW..) => return None,
+        (LeavesOut::Unmet, SMALL_SAMPLE..) => return None,
         (LeavesOut::Unmet, 0) => format!("No trial{place} met the condition of `{name}`, so it has no figure."),
         (LeavesOut::Unmet, _) => format!(
             "Only {}{place} met the condition of `{name}`, so its figures are rough.",
@@ -77,17 +79,17 @@ pub fn left_out(results: &Results, metric: &Metric, cases: &[&Case]) -> Option<B
     }))
 }
 
-/// How often a default, a key or a tactic asked for an option that was not legal, in the case where each did most.
+/// A warning for each default, key or tactic that asked for an illegal option, with its highest rate in any case.
 pub fn fallbacks(results: &Results) -> Vec<Block> {
     let mut most = IndexMap::<&str, (f64, &Case)>::new();
     for case in &results.cases {
-        for (wish, &times) in &case.illegal_wishes {
-            let known = most.entry(wish).or_insert((times, case));
+        for (preference, &times) in &case.illegal_wishes {
+            let known = most.entry(preference).or_insert((times, case));
             *known = if times > known.0 { (times, case) } else { *known };
         }
     }
-    let warning = |(wish, (times, case)): (&str, (f64, &Case))| {
-        let (who, instead) = wish.split_once(REPLACED_BY).unwrap_or((wish, "another"));
+    let warning = |(preference, (times, case)): (&str, (f64, &Case))| {
+        let (who, instead) = preference.split_once(REPLACED_BY).unwrap_or((preference, "another"));
         let place = if results.cases.len() > 1 { format!(" in {}", case.name) } else { String::new() };
         let times = text::count(Unit::Plain.short(times), "time");
         Block::Warning(format!(
@@ -99,7 +101,7 @@ pub fn fallbacks(results: &Results) -> Vec<Block> {
     most.into_iter().map(warning).collect()
 }
 
-/// How often each of the designer's tactics fired, so that a dead one shows.
+/// A table of how often each of the designer's tactics fired, which exposes any that never do.
 pub fn tactics(case: &Case) -> Option<Table> {
     let breakdown = case.counts.as_ref()?.breakdown(TACTICS)?;
     let times = |cell: &Cell| {
@@ -112,14 +114,16 @@ pub fn tactics(case: &Case) -> Option<Table> {
     Some(table.rows(breakdown.shown_rows().map(|(rule, cells)| [rule.to_owned(), times(&cells[0])])))
 }
 
+/// The distributions of the metrics that the user named, and then the game's own charts.
 pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {
-    spread::of_the_named(results, &[case])
+    spread::named_metric_charts(results, &[case])
         .into_iter()
-        .chain(of_the_game(results, case, views).map(Block::from))
+        .chain(game_charts(results, case, views).map(Block::from))
         .collect()
 }
 
-pub fn of_the_game(results: &Results, case: &Case, views: &[View]) -> impl Iterator<Item = Chart> {
+/// The game's own charts: how trials end, and a chart for each view of a breakdown.
+pub fn game_charts(results: &Results, case: &Case, views: &[View]) -> impl Iterator<Item = Chart> {
     let views = views.iter().filter_map(|view| of_view(results, case.counts.as_ref()?.breakdown(&view.name)?, view));
     endings(results, case).into_iter().chain(views)
 }
@@ -138,9 +142,10 @@ fn endings(results: &Results, case: &Case) -> Option<Chart> {
         .then(|| super::chart(results, "endings", format!("How {nouns} end"), Plot::Bars(bars)).note(WHISKERS))
 }
 
+/// Charts a breakdown in the form that the view asks for.
 fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Chart> {
     let axis = Axis::new(&breakdown.unit, Unit::percent_if(breakdown.is_percent()));
-    let most = if matches!(view.form, Form::Bars | Form::StackedBars) { Bars::MOST } else { usize::MAX };
+    let most = if matches!(view.form, Form::Bars | Form::StackedBars) { Bars::MAX_CATEGORIES } else { usize::MAX };
     let rows: Vec<_> = breakdown.shown_rows().take(most).collect();
     let labels = || rows.iter().map(|(label, _)| text::title(label)).collect();
     let columns = || breakdown.columns.iter().enumerate();
@@ -150,7 +155,7 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
             .map(|(column, name)| Series::of(text::title(name), rows.iter().map(|row| row.1[column].estimate())))
             .collect()
     };
-    let chart = |plot| Chart { is_of_a_breakdown: true, ..super::chart(results, &view.name, &breakdown.title, plot) };
+    let chart = |plot| Chart { is_from_breakdown: true, ..super::chart(results, &view.name, &breakdown.title, plot) };
 
     Some(match &view.form {
         Form::SplitHistogram { noun, marker } => {
@@ -163,18 +168,18 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
         Form::Curve => {
             let point = |(label, cells): &(&str, &[Cell]), column: usize| {
                 Point::new(label.parse().ok()?, &cells[column].estimate())
-                    .filter(|_| cells[column].is_well_seen(&rows[0].1[column]))
+                    .filter(|_| cells[column].has_enough_samples(&rows[0].1[column]))
             };
             let series = columns()
                 .map(|(column, name)| Series::new(text::title(name), rows.iter().filter_map(|row| point(row, column))));
             let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
             let is_cut = lines.series.iter().any(|series| series.points.len() < rows.len());
             let chart = chart(Plot::Lines(lines)).note_if(has_intervals, BAND);
-            chart.note_if(is_cut, THIN)
+            chart.note_if(is_cut, SPARSE_POINTS)
         }
         Form::Spread => {
             let point = |(label, cells): &(&str, &[Cell])| {
-                let histogram = &cells[0].sample().filter(|_| cells[0].is_well_seen(&rows[0].1[0]))?.histogram;
+                let histogram = &cells[0].sample().filter(|_| cells[0].has_enough_samples(&rows[0].1[0]))?.histogram;
                 let at = |percent| Some(histogram.percentile(percent)? as f64 + (histogram.width() - 1) as f64 / 2.0);
                 Some(Point { x: label.parse().ok()?, y: at(50)?, range: at(10).zip(at(90)) })
             };
@@ -184,7 +189,7 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
                 .note(
                     "The line is the median. The band holds eight trials in ten, from the 10th percentile to the 90th.",
                 )
-                .note_if(is_cut, THIN)
+                .note_if(is_cut, SPARSE_POINTS)
         }
         Form::Layers => {
             let lasting = rows.iter().take_while(|row| row.1[0].estimate().estimate > Some(0.001)).count() + 1;
@@ -195,7 +200,8 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
                 Series::new(text::title(name), rows.iter().take(lasting).filter_map(|row| point(row, column)))
             });
             let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
-            chart(Plot::Lines(Lines { span: (0.0, 1.0), layered: true, ..lines })).note_if(lasting < rows.len(), THIN)
+            chart(Plot::Lines(Lines { span: (0.0, 1.0), layered: true, ..lines }))
+                .note_if(lasting < rows.len(), SPARSE_POINTS)
         }
         Form::Bars | Form::StackedBars => {
             let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };
@@ -219,11 +225,12 @@ fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Char
     })
 }
 
+/// Stacks named histograms in common bins, as shares of their combined total.
 fn stacked(parts: &[(String, &Histogram)], unit: &str, noun: &str, marker: Option<Marker>) -> Histograms {
     let histograms = parts.iter().map(|(_, histogram)| *histogram);
     let bins = Bins::common_to(histograms.clone());
     let total = histograms.clone().flat_map(Histogram::bins).map(|(_, count)| count as f64).sum();
-    // No column straddles the marker, where the tallies are fine enough to allow that.
+    // Put a bin edge at the marker, so that no bar straddles it. That needs histograms with a bin for each value.
     let edge = marker
         .as_ref()
         .filter(|_| histograms.clone().all(|histogram| histogram.width() == 1))

@@ -1,4 +1,5 @@
-//! Expectations, and whether they hold.
+//! The table of a scenario's expectations (bounds on metrics), which says whether each holds, fails or is undecided.
+//! Both `check` and `report` show it.
 
 use crate::report::document::{Block, Content, Table};
 use crate::report::number::Unit;

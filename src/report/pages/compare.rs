@@ -1,4 +1,5 @@
-//! Variants against their baseline.
+//! The page for `compare`: each variant's paired difference from its baseline, with a confidence interval and a
+//! verdict, as tables and forest plots. The verdicts come from p-values that already have Holm's correction.
 
 use super::glossary::Glossary;
 use super::spread::{self, Spread};
@@ -11,8 +12,8 @@ use crate::report::number::Unit;
 use crate::results::{Case, Part, Results};
 use crate::stats::{Difference, Verdict};
 
-/// More than this would not fit a chart.
-const MOST_ROWS: usize = 40;
+/// The most rows in a forest plot, and the most items in a list of notes or changes.
+const MAX_ROWS: usize = 40;
 
 pub fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
@@ -29,7 +30,7 @@ pub fn add(page: &mut Document, results: &Results) {
         let name = if number == 1 { "differences".to_owned() } else { format!("differences_{number}") };
         forest_of(results, metric, &name, Glossary::of(results))
     });
-    let mut spreads = spread::of_the_named(results, &ranking::in_order(results, results.headline()));
+    let mut spreads = spread::named_metric_charts(results, &ranking::in_order(results, results.headline()));
     if spreads.is_empty() {
         spreads.extend(overlay(results).map(Block::from));
     }
@@ -37,7 +38,8 @@ pub fn add(page: &mut Document, results: &Results) {
     page.detail("Every metric", all_metrics(results));
 }
 
-fn figures(results: &Results, metric: &Metric) -> [Block; 2] {
+/// One metric's table: each case's estimate, and its difference from the baseline.
+fn metric_table(results: &Results, metric: &Metric) -> [Block; 2] {
     let unit = Unit::of(metric);
     let columns = [
         ("case", Content::Prose),
@@ -63,19 +65,22 @@ fn figures(results: &Results, metric: &Metric) -> [Block; 2] {
     [Block::Paragraph(format!("{}: {}.", metric.name, metric.meaning)), Table::new(columns).rows(rows).into()]
 }
 
+/// A table for each featured metric, followed by the warnings and notes that are needed to read them.
 pub fn table(results: &Results) -> Vec<Block> {
     let (metric, unit) = (results.headline(), Unit::of(results.headline()));
-    let mut blocks: Vec<_> = results.featured().flat_map(|metric| figures(results, metric)).collect();
-    blocks.extend(results.featured().filter_map(|it| case::left_out(results, it, &Vec::from_iter(&results.cases))));
-    blocks.extend(results.featured().filter_map(|metric| lacking(results, metric)));
-    blocks.extend(ranking::set_apart(results));
+    let mut blocks: Vec<_> = results.featured().flat_map(|metric| metric_table(results, metric)).collect();
+    blocks.extend(
+        results.featured().filter_map(|it| case::excluded_trials_warning(results, it, &Vec::from_iter(&results.cases))),
+    );
+    blocks.extend(results.featured().filter_map(|metric| missing_metric_note(results, metric)));
+    blocks.extend(ranking::not_modelled_note(results));
 
     let is_inert = |case: &&Case| {
         results.metrics.iter().all(|metric| results.difference(case, metric).is_some_and(|it| it.identical))
     };
     let inert = results.cases.iter().filter(|case| !case.is_not_modelled).filter(is_inert);
-    let more = left_off(inert.clone().count(), "identical cases; comparison.csv has them all");
-    blocks.extend(inert.take(MOST_ROWS).map(|case| {
+    let more = truncation_note(inert.clone().count(), "identical cases; comparison.csv has them all");
+    blocks.extend(inert.take(MAX_ROWS).map(|case| {
         let hidden = results.difference(case, metric).map(Difference::at_most).filter(|most| most.is_finite());
         let hidden = hidden.map_or_else(String::new, |most| {
             format!(" A difference in {} of up to {} could still hide.", metric.name, unit.of_differences().amount(most))
@@ -90,8 +95,9 @@ pub fn table(results: &Results) -> Vec<Block> {
     }));
     blocks.extend(more.into_iter().chain(habits::differences(results, [])));
     let disagreements = disagreements(results);
-    let more = left_off(disagreements.len(), "disagreements; comparison.csv has every figure");
-    blocks.extend(disagreements.into_iter().take(MOST_ROWS).map(Block::Warning).chain(more));
+    let more = truncation_note(disagreements.len(), "disagreements; comparison.csv has every figure");
+    blocks.extend(disagreements.into_iter().take(MAX_ROWS).map(Block::Warning).chain(more));
+    // The intervals are not corrected for multiple comparisons, so one may exclude zero without being significant.
     let is_borderline = |it: &Difference| {
         it.verdict() == Verdict::Unseen && it.estimate.interval().is_some_and(|(low, high)| low > 0.0 || high < 0.0)
     };
@@ -100,7 +106,11 @@ pub fn table(results: &Results) -> Vec<Block> {
     blocks.extend(differences.any(is_borderline).then(|| {
         Block::Aside("An interval may just miss zero by luck, and more easily among many. More trials would settle those verdicts.".into())
     }));
-    let points = if results.featured().any(Metric::is_percent) { "Differences are in percentage points. " } else { "" };
+    let points = match (results.featured().all(Metric::is_percent), results.featured().any(Metric::is_percent)) {
+        (true, true) => "Differences are in percentage points. ",
+        (false, true) => "Differences between percentages are in percentage points. ",
+        (_, false) => "",
+    };
     let verdicts =
         if results.plays_the_same_dice() { "All cases play the same dice, and the verdicts" } else { "The verdicts" };
     blocks.push(Block::Aside(format!(
@@ -110,7 +120,7 @@ pub fn table(results: &Results) -> Vec<Block> {
 }
 
 /// Says which cases have no figure because their rules lack the metric, if any.
-fn lacking(results: &Results, metric: &Metric) -> Option<Block> {
+fn missing_metric_note(results: &Results, metric: &Metric) -> Option<Block> {
     let without = results.cases.iter().filter(|case| !case.has(metric) && !case.holds_habits);
     let names: indexmap::IndexSet<_> =
         without.map(|case| if case.label.is_empty() { Case::BASE } else { &case.label }).collect();
@@ -120,12 +130,12 @@ fn lacking(results: &Results, metric: &Metric) -> Option<Block> {
     })
 }
 
-/// `what` completes "These are the first 40 of 50".
-fn left_off(count: usize, what: &str) -> Option<Block> {
-    (count > MOST_ROWS).then(|| Block::Aside(format!("These are the first {MOST_ROWS} of {count} {what}.")))
+/// A note that a list of `count` items was truncated, if it was. `what` completes "These are the first 40 of 50 …".
+fn truncation_note(count: usize, what: &str) -> Option<Block> {
+    (count > MAX_ROWS).then(|| Block::Aside(format!("These are the first {MAX_ROWS} of {count} {what}.")))
 }
 
-/// How each case differs from its baseline, unless its name already says so.
+/// A table of the settings in which each case differs from its baseline, apart from those that its name gives.
 fn changes(results: &Results) -> Vec<Block> {
     let mut rows = indexmap::IndexSet::new();
     for case in &results.cases {
@@ -136,7 +146,7 @@ fn changes(results: &Results) -> Vec<Block> {
             let was = baseline.settings.get(key).filter(|was| *was != value);
             let short = |value: &str| crate::text::shorten(&value.replace('"', "").replace(',', ", "), 200);
             let row = |was: &String| {
-                let [from, to] = [(was, value), (value, was)].map(|(own, other)| short(&rows_apart(own, other)));
+                let [from, to] = [(was, value), (value, was)].map(|(own, other)| short(&differing_rows(own, other)));
                 [case.label.clone(), key.clone(), from, to]
             };
             rows.extend(was.map(row));
@@ -144,13 +154,14 @@ fn changes(results: &Results) -> Vec<Block> {
     }
     let columns =
         [("case", Content::Prose), ("changes", Content::Name), ("from", Content::Prose), ("to", Content::Prose)];
-    let more = left_off(rows.len(), "changes; summary.csv has them all");
-    let table = (!rows.is_empty()).then(|| Table::new(columns).rows(rows.into_iter().take(MOST_ROWS)).into());
+    let more = truncation_note(rows.len(), "changes; summary.csv has them all");
+    let table = (!rows.is_empty()).then(|| Table::new(columns).rows(rows.into_iter().take(MAX_ROWS)).into());
     table.into_iter().chain(more).collect()
 }
 
-/// Of a table, only the rows that another lacks, if they share any.
-fn rows_apart(own: &str, other: &str) -> String {
+/// Abridges a table-valued setting to the rows of `own` that `other` lacks. Returns all of `own` if they share no rows,
+/// and only a count of its rows if `other` has them all.
+fn differing_rows(own: &str, other: &str) -> String {
     fn rows(table: &str) -> Vec<&str> {
         let inside = table.strip_prefix("[{").and_then(|rest| rest.strip_suffix("}]"));
         inside.map_or_else(Vec::new, |rows| rows.split("},{").map(str::trim).collect())
@@ -164,7 +175,7 @@ fn rows_apart(own: &str, other: &str) -> String {
     }
 }
 
-/// The difference, its interval and its verdict.
+/// Three table cells: the difference, its confidence interval and its verdict.
 pub fn cells(metric: &Metric, difference: &Difference) -> [String; 3] {
     let unit = Unit::of(metric).of_differences();
     let interval = if difference.at_most() == 0.0 { String::new() } else { unit.interval(&difference.estimate) };
@@ -173,7 +184,7 @@ pub fn cells(metric: &Metric, difference: &Difference) -> [String; 3] {
     [unit.figure(&difference.estimate), interval, verdict.to_owned()]
 }
 
-/// A sentence for each variant whose verdict depends on the condition.
+/// A sentence for each variant whose verdict differs between the `--across` conditions.
 fn disagreements(results: &Results) -> Vec<String> {
     let mut by_variant: indexmap::IndexMap<&str, indexmap::IndexMap<&str, Vec<&str>>> = Default::default();
     for case in results.cases.iter().filter(|case| !case.is_not_modelled) {
@@ -198,6 +209,7 @@ fn disagreements(results: &Results) -> Vec<String> {
     by_variant.into_iter().filter(|(_, verdicts)| verdicts.len() > 1).map(sentence).collect()
 }
 
+/// A forest plot of the headline metric: each case's difference as a dot on its confidence interval.
 pub fn forest(results: &Results, name: &str, glossary: Glossary<'_>) -> Option<Chart> {
     forest_of(results, results.headline(), name, glossary)
 }
@@ -208,14 +220,14 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
         .filter_map(|case| Some((glossary.case(&case.name), results.difference(case, metric)?)))
         .filter(|(_, difference)| difference.estimate.estimate.is_some() || difference.identical)
         .collect();
-    if rows.len() > MOST_ROWS {
+    if rows.len() > MAX_ROWS {
         rows.sort_by(|a, b| b.1.size().total_cmp(&a.1.size()));
     }
     let bars = Bars {
         axis: difference_axis(metric),
         category_title: String::new(),
-        categories: rows.iter().take(MOST_ROWS).map(|(name, _)| name.clone()).collect(),
-        series: vec![Series::of("difference", rows.iter().take(MOST_ROWS).map(|(_, difference)| difference.estimate))],
+        categories: rows.iter().take(MAX_ROWS).map(|(name, _)| name.clone()).collect(),
+        series: vec![Series::of("difference", rows.iter().take(MAX_ROWS).map(|(_, difference)| difference.estimate))],
         style: BarStyle::Dots,
     };
     let chart = super::chart(
@@ -231,7 +243,7 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
     let chart =
         chart.note("Whiskers show 95% intervals. One that crosses zero is a difference that these trials cannot see.");
     (!rows.is_empty())
-        .then(|| chart.note_if(rows.len() > MOST_ROWS, "Only the largest are drawn; comparison.csv has them all."))
+        .then(|| chart.note_if(rows.len() > MAX_ROWS, "Only the largest are drawn; comparison.csv has them all."))
 }
 
 pub fn difference_axis(metric: &Metric) -> Axis {
@@ -239,13 +251,16 @@ pub fn difference_axis(metric: &Metric) -> Axis {
     Axis::new(format!("Change in {}{points}", metric.name), Unit::of(metric).of_differences())
 }
 
-/// The distribution of the headline metric, or if that is a rate, of the count that the variants move most.
+/// Overlays the cases' histograms of the headline metric or, if that is not a mean, of the count that best shows the
+/// change.
 fn overlay(results: &Results) -> Option<Chart> {
-    let moved = |index: usize| {
+    // Prefer the headline or its numerator, then a count with many distinct values, then the largest standardised
+    // effect size (the difference over the baseline's standard deviation).
+    let priority = |index: usize| {
         let metric = &results.metrics[index];
         let spread =
             results.cases.first().and_then(|base| base.estimate(metric).sd).filter(|sd| *sd > 0.0).unwrap_or(f64::MAX);
-        let range = results
+        let distinct_values = results
             .cases
             .first()
             .and_then(|base| Some(base.counts.as_ref()?.tally.samples[index].histogram.bins().count()))
@@ -257,27 +272,28 @@ fn overlay(results: &Results) -> Option<Chart> {
             .map(Difference::size)
             .fold(0.0, f64::max);
         let is_numerator = matches!(results.headline().measure, Measure::Ratio { of, .. } if of == index);
-        (index == results.headline || is_numerator, range >= 8, (most / spread * 1e6) as u64)
+        (index == results.headline || is_numerator, distinct_values >= 8, (most / spread * 1e6) as u64)
     };
     let index = (0..results.metrics.len())
         .rev()
         .filter(|&index| results.metrics[index].measure == Measure::Mean)
-        .max_by_key(|&index| moved(index))?;
+        .max_by_key(|&index| priority(index))?;
     let spread = Spread::of(results, &results.metrics[index], &ranking::in_order(results, results.headline()))?;
     let why =
         format!("{} has no spread to draw, so this is the count that shows the change best.", results.headline().name);
     Some(spread.histogram("distributions").note_if(index != results.headline, &why))
 }
 
+/// A collapsed table for each variant, which compares it with its baseline on every metric.
 fn all_metrics(results: &Results) -> Vec<Block> {
     let table = |case: &Case| {
         let baseline = results.cases.get(case.baseline?)?;
         let row = |metric: &Metric| {
-            let figures = [baseline, case].map(|case| Unit::of(metric).figure(&case.estimate(metric)));
+            let estimates = [baseline, case].map(|case| Unit::of(metric).figure(&case.estimate(metric)));
             Some(
                 [metric.name.clone()]
                     .into_iter()
-                    .chain(figures)
+                    .chain(estimates)
                     .chain(cells(metric, results.difference(case, metric)?)),
             )
         };
@@ -288,6 +304,6 @@ fn all_metrics(results: &Results) -> Vec<Block> {
             vec![Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()],
         ))
     };
-    let rest = left_off(results.comparisons.len(), "cases; comparison.csv has them all");
-    results.cases.iter().filter(|case| !case.is_not_modelled).filter_map(table).take(MOST_ROWS).chain(rest).collect()
+    let rest = truncation_note(results.comparisons.len(), "cases; comparison.csv has them all");
+    results.cases.iter().filter(|case| !case.is_not_modelled).filter_map(table).take(MAX_ROWS).chain(rest).collect()
 }

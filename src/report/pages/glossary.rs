@@ -1,4 +1,4 @@
-//! Keys in the table's own words.
+//! Turns parameter keys, such as `party.players`, into readable labels, such as "Players at the table".
 
 use crate::params::covers;
 use crate::results::{Parameter, Results};
@@ -8,7 +8,8 @@ use crate::text;
 pub struct Glossary<'a>(&'a Results);
 
 impl<'a> Glossary<'a> {
-    /// Only whole results list their parameters, so their parts must borrow this.
+    /// Pass the top-level results: sub-experiments do not list their parameters, so they must use their parent's
+    /// glossary.
     pub fn of(results: &'a Results) -> Self {
         Self(results)
     }
@@ -17,10 +18,10 @@ impl<'a> Glossary<'a> {
         self.0.with_parts().flat_map(|part| &part.parameters).find(|parameter| covers(&parameter.key, key))
     }
 
-    /// Up to where it goes into detail.
+    /// The parameter's description, up to its first colon or semicolon.
     fn meaning(self, key: &str) -> Option<String> {
         let meaning = self.parameter(key)?.meaning.split([':', ';']).next()?;
-        // A cell of a table is its row and its column.
+        // A cell of a table is described by its row and its column.
         if let [_, .., row, column] = key[self.parameter(key)?.key.len()..].split('.').collect::<Vec<_>>()[..]
             && row.parse::<usize>().is_err()
         {
@@ -29,18 +30,18 @@ impl<'a> Glossary<'a> {
         (!meaning.is_empty()).then(|| text::capitalize(meaning))
     }
 
-    /// A meaning that can stand for its key alone.
+    /// The key's meaning, if it can replace the key: it is brief, and is of the key itself and not of a parent table.
     pub fn short(self, key: &str) -> Option<String> {
         self.meaning(key)
             .filter(|meaning| self.parameter(key).is_some_and(|it| it.key == key) && meaning.chars().count() <= 40)
     }
 
-    /// For the head of a sentence: its meaning, and then the key.
+    /// The meaning and then the key as inline code, for a sentence.
     pub fn term(self, key: &str) -> String {
         self.meaning(key).map_or_else(|| format!("`{key}`"), |meaning| format!("{meaning} (`{key}`)"))
     }
 
-    /// The same for an axis.
+    /// The meaning and then the key as plain text, for the title of an axis.
     pub fn title(self, key: &str) -> String {
         self.meaning(key).map_or_else(|| key.to_owned(), |meaning| format!("{} ({key})", text::shorten(&meaning, 60)))
     }

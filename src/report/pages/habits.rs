@@ -1,4 +1,5 @@
-//! What agents have learnt, and where that differs from case to case.
+//! Reports the habits that learning agents have acquired (their policy, in words), and warns where the habits differ
+//! between cases, since that confounds a comparison of the rules.
 
 use indexmap::IndexMap;
 
@@ -7,9 +8,10 @@ use crate::report::document::{Block, Document};
 use crate::results::{Case, Command, Results};
 use crate::text;
 
-const MOST_CHANGES: usize = 8;
+const MAX_CHANGES: usize = 8;
 
-/// Completes "It …", as in "drives purposeful, not safe". `None` if one agent did not learn two different things.
+/// Describes how the habits in `case` differ from those in `from`, as a phrase that completes "It …": "drives
+/// purposeful, not safe". `None` if the habits are the same, or if the cases have different agents.
 pub fn change(case: &Case, from: &Case) -> Option<String> {
     let changed = case.habits.iter().filter(|_| case.agent == from.agent).filter_map(|habit| {
         let was = from.habits.iter().find(|was| was.choice == habit.choice);
@@ -20,23 +22,24 @@ pub fn change(case: &Case, from: &Case) -> Option<String> {
 }
 
 /// The first case that each learning agent played.
-fn firsts<'a>(cases: impl IntoIterator<Item = &'a Case>) -> IndexMap<&'a str, &'a Case> {
-    let mut firsts = IndexMap::new();
+fn first_case_by_agent<'a>(cases: impl IntoIterator<Item = &'a Case>) -> IndexMap<&'a str, &'a Case> {
+    let mut first_case_by_agent = IndexMap::new();
     for case in cases.into_iter().filter(|case| !case.habits.is_empty()) {
-        firsts.entry(case.agent.as_str()).or_insert(case);
+        first_case_by_agent.entry(case.agent.as_str()).or_insert(case);
     }
-    firsts
+    first_case_by_agent
 }
 
+/// Adds the "Habits" section, with a paragraph for each learning agent. After `tune`, it describes the best case.
 pub fn add(page: &mut Document, results: &Results) {
     let best = results.tuning.iter().flat_map(|it| results.cases.iter().filter(|case| case.label == it.best.label));
     let cases = best.chain(
         results.with_parts().filter(|part| part.subject.game == results.subject.game).flat_map(|part| &part.cases),
     );
-    let tell = |case: &Case| {
+    let describe = |case: &Case| {
         let habits: Vec<_> = case.habits.iter().map(|habit| format!("{} {}", habit.choice, habit.way)).collect();
         let is_alone = results.command == Command::Report || results.cases.len() == 1;
-        let place = if is_alone { "Under these rules".to_owned() } else { format!("In {}", spaced(&case.name)) };
+        let place = if is_alone { "Under these rules".to_owned() } else { format!("In {}", readable_name(&case.name)) };
         let has_tactics = case.counts.as_ref().is_some_and(|counts| counts.breakdown(TACTICS).is_some());
         let overruled = if has_tactics { " Your tactics overrule these wherever they apply." } else { "" };
         Block::Paragraph(format!(
@@ -45,28 +48,29 @@ pub fn add(page: &mut Document, results: &Results) {
             habits.join("; ")
         ))
     };
-    page.summary("Habits", firsts(cases).into_values().map(tell));
+    page.summary("Habits", first_case_by_agent(cases).into_values().map(describe));
 }
 
-/// A warning for each way in which the habits differ between the cases: from their baseline's, or else from those of
-/// the first case.
+/// A warning for each distinct change of habits among the cases. A case is compared with its baseline or, if it has
+/// none, with the first case that its agent played. The cases in `first` count as coming before all others.
 pub fn differences<'a>(results: &'a Results, first: impl IntoIterator<Item = &'a Case>) -> Vec<Block> {
-    let (firsts, mut changes) = (firsts(first.into_iter().chain(&results.cases)), IndexMap::<_, Vec<_>>::new());
+    let (first_case_by_agent, mut changes) =
+        (first_case_by_agent(first.into_iter().chain(&results.cases)), IndexMap::<_, Vec<_>>::new());
     for case in results.cases.iter().filter(|case| !case.holds_habits) {
-        let from = case.baseline.map(|at| &results.cases[at]).or(firsts.get(case.agent.as_str()).copied());
+        let from = case.baseline.map(|at| &results.cases[at]).or(first_case_by_agent.get(case.agent.as_str()).copied());
         if let Some((from, change)) = from.and_then(|from| Some((from, change(case, from)?))) {
-            changes.entry((&case.agent, &from.name, change)).or_default().push(spaced(&case.name));
+            changes.entry((&case.agent, &from.name, change)).or_default().push(readable_name(&case.name));
         }
     }
-    let rest = changes.len().checked_sub(MOST_CHANGES).filter(|rest| *rest > 0);
+    let rest = changes.len().checked_sub(MAX_CHANGES).filter(|rest| *rest > 0);
     let sentence = |((agent, from, change), names): ((&String, &String, String), Vec<String>)| {
         format!(
             "In {}, the {agent} agent has other habits than in {}: it {change}.",
             text::some_of(&names, 4),
-            spaced(from)
+            readable_name(from)
         )
     };
-    let mut blocks: Vec<_> = changes.into_iter().take(MOST_CHANGES).map(sentence).map(Block::Warning).collect();
+    let mut blocks: Vec<_> = changes.into_iter().take(MAX_CHANGES).map(sentence).map(Block::Warning).collect();
     let more =
         |rest| format!("Its habits differ in {} too; results.json has every case's.", text::count(rest, "other way"));
     blocks.extend(rest.map(more).map(Block::Warning));
@@ -82,6 +86,7 @@ pub fn differences<'a>(results: &'a Results, first: impl IntoIterator<Item = &'a
     blocks
 }
 
-fn spaced(name: &str) -> String {
+/// A case's name for a sentence: `a=1;b=2` becomes `a=1; b=2`.
+fn readable_name(name: &str) -> String {
     text::shorten(&name.replace(';', "; "), 100)
 }

@@ -1,4 +1,4 @@
-//! What the live page says and draws of the results so far.
+//! The tables and charts that the interactive web page shows while trials are still running.
 
 pub use super::case::{about_counts, tactics};
 use indexmap::IndexMap;
@@ -10,7 +10,8 @@ use crate::model::{Metric, View};
 use crate::report::chart::{Chart, Plot};
 use crate::results::{Case, Results};
 
-/// The count whose spread is drawn: the headline if that is one, and else the first that takes many values.
+/// Picks the metric for the histogram: the headline if it is a count, otherwise the first count with at least 12
+/// distinct values, otherwise the count with the most.
 pub fn count<'a>(results: &'a Results, case: &Case) -> Option<&'a Metric> {
     let values = |metric: &Metric| results.sample(case, metric).map_or(0, |sample| sample.histogram.bins().count());
     let counts = || results.metrics.iter().filter(|metric| metric.is_a_count());
@@ -18,11 +19,11 @@ pub fn count<'a>(results: &'a Results, case: &Case) -> Option<&'a Metric> {
     Some(results.headline()).filter(|metric| metric.is_a_count()).or_else(varied)
 }
 
-/// The game's own charts, each with these cases laid over each other.
+/// The game's own charts, each with all these cases overlaid.
 pub fn charts(results: &Results, cases: &[&Case], views: &[View]) -> Vec<Chart> {
     let mut by_name = IndexMap::<String, Vec<(String, Chart)>>::new();
     for case in cases {
-        for chart in case::of_the_game(results, case, views) {
+        for chart in case::game_charts(results, case, views) {
             by_name.entry(chart.name.clone()).or_default().push((case.name.clone(), chart));
         }
     }

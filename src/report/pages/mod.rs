@@ -1,4 +1,5 @@
-//! What each command has to say, as a [`Document`].
+//! Builds the [`Document`] for a set of results. This file writes the title and opening lines, and hands the body to
+//! the submodule for the command that was run.
 
 mod annotated;
 mod basis;
@@ -27,27 +28,28 @@ use crate::report::document::{Block, Document};
 use crate::results::{Command, Results};
 use crate::text;
 
+/// Builds the whole document for the results.
 pub fn of(results: &Results) -> Document {
     let subject = &results.subject;
-    let is_of_several = results.command == Command::Check && !results.parts.is_empty();
-    let title = if is_of_several {
+    let has_several_scenarios = results.command == Command::Check && !results.parts.is_empty();
+    let title = if has_several_scenarios {
         format!("{} scenarios", results.parts.len() + 1)
     } else {
         format!("{}: {}", subject.game_title, subject.title)
     };
     let mut page = Document::new(title);
-    page.lead.push(Block::Paragraph(format!("{}.", text::capitalize(&effort(results)))));
+    page.lead.push(Block::Paragraph(format!("{}.", text::capitalize(&describe_run(results)))));
     if results.command == Command::Report {
         page.lead.extend(subject.notes.clone().map(Block::Quote));
     }
     let changed: Vec<_> = results.parameters.iter().filter(|p| p.is_changed() && p.section != Section::Agent).collect();
-    if !changed.is_empty() && !is_of_several {
+    if !changed.is_empty() && !has_several_scenarios {
         let changes: Vec<_> = changed.iter().map(|p| format!("{} = {}", p.key, text::shorten(&p.value, 60))).collect();
         page.lead
             .push(Block::Aside(format!("Changed from the defaults: {}.", text::shorten(&changes.join("; "), 600))));
     }
     let caveats: indexmap::IndexSet<_> = results.with_parts().filter_map(|part| part.subject.caveat.clone()).collect();
-    page.lead.extend(caveats.into_iter().chain(incomplete(results)).map(Block::Warning));
+    page.lead.extend(caveats.into_iter().chain(incomplete_warning(results)).map(Block::Warning));
     page.lead.extend(results.with_parts().filter(|part| part.part.is_none()).flat_map(case::fallbacks));
 
     match results.command {
@@ -72,19 +74,19 @@ pub fn of(results: &Results) -> Document {
         Command::Odds | Command::Solve => exact::add(&mut page, results),
         Command::Strategy => strategy::add(&mut page, results),
         Command::Replay => replay::add(&mut page, results),
-        // It has no game, agents or parameters to speak of.
+        // `dice` has no game, agents or parameters, so it shares no part of this page.
         Command::Dice => return dice::page(results),
     }
     if !matches!(results.command, Command::Report | Command::Strategy) {
         habits::add(&mut page, results);
     }
-    page.detail("What it rests on", basis::blocks(results, is_of_several));
-    page.name_charts_apart();
+    page.detail("What it rests on", basis::blocks(results, has_several_scenarios));
+    page.deduplicate_chart_names();
     page
 }
 
-/// How much was played, and by whom.
-fn effort(results: &Results) -> String {
+/// Describes the run, such as "3 cases of 10,000 games each, played by the steady agent, seed 1".
+fn describe_run(results: &Results) -> String {
     let trials = |count: u64| text::count(text::thousands(count), &results.subject.noun);
     let played = match (&results.cases[..], results.replays.first()) {
         _ if results.command == Command::Odds => return "exact odds of single rolls".to_owned(),
@@ -119,7 +121,8 @@ fn effort(results: &Results) -> String {
     format!("{played}, played by the {names} agent{plural}, seed {}", results.seed)
 }
 
-fn incomplete(results: &Results) -> Option<String> {
+/// A warning if the results are from an interrupted run or a single shard.
+fn incomplete_warning(results: &Results) -> Option<String> {
     match results.shard {
         _ if results.partial => {
             Some("Partial results: the run was interrupted, and these are the trials played until then.".into())
@@ -129,15 +132,15 @@ fn incomplete(results: &Results) -> Option<String> {
     }
 }
 
-/// A chart that says what it is about, so that it can travel alone.
+/// Makes a chart whose subtitle and notes name the game, the run and any caveats, so that it can be shared on its own.
 fn chart(results: &Results, name: &str, title: impl Into<String>, plot: Plot) -> Chart {
     let subject = &results.subject;
     Chart {
         name: name.to_owned(),
-        is_of_a_breakdown: false,
+        is_from_breakdown: false,
         title: title.into(),
-        subtitle: format!("{}: {} · {}", subject.game_title, text::shorten(&subject.title, 100), effort(results)),
-        notes: subject.caveat.iter().cloned().chain(incomplete(results)).collect(),
+        subtitle: format!("{}: {} · {}", subject.game_title, text::shorten(&subject.title, 100), describe_run(results)),
+        notes: subject.caveat.iter().cloned().chain(incomplete_warning(results)).collect(),
         plot,
     }
 }

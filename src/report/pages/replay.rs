@@ -1,4 +1,4 @@
-//! Replayed trials.
+//! The page for `replay`: the narration of single trials, each with its route map and its metrics.
 
 use crate::report::chart::Plot;
 use crate::report::document::{Block, Document};
@@ -13,7 +13,7 @@ pub fn add(page: &mut Document, results: &Results) {
     }
 }
 
-/// `map_name` names the chart of its map, if it has one.
+/// One replayed trial: its map if it has one, its narration and its metrics. `map_name` names the map's chart.
 pub fn blocks(results: &Results, replay: &Replay, map_name: &str) -> Vec<Block> {
     let metrics: Vec<_> = replay.metrics.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let map = replay.story.map.iter().map(|map| {

@@ -1,4 +1,5 @@
-//! The full balance report.
+//! The page for `report`, the full balance report: the findings and headline figures, and then a section for each
+//! sub-experiment (the ladder of agents, variants, removals, sensitivity and so on).
 
 use super::case::{self, WHISKERS};
 use super::glossary::Glossary;
@@ -21,7 +22,7 @@ pub fn add(page: &mut Document, results: &Results) {
     page.summary("Headline figures", case::metrics(results, base));
     page.summary("Expectations", check::blocks(results));
     page.summary("Your tactics", case::tactics(base).map(Block::from));
-    // A guide says the same as the habits, and more.
+    // The strategy guide includes everything that the habits section would say.
     if results.strategy.is_none() {
         habits::add(page, results);
     }
@@ -72,9 +73,14 @@ pub fn add(page: &mut Document, results: &Results) {
     if let Some(rules) = results.part(Part::Rules) {
         let introduction = "Each number was moved one step each way and each switch flipped, one at a time. \
             A step is 1 for a number and 0.05 for a chance.";
-        let guesses =
-            sensitivity::tornado(rules, "guesses", "a ruling or an assumption", &sensitivity::guesses(rules), glossary);
-        let for_the_best = results.part(Part::Rulings).into_iter().flat_map(|rulings| {
+        let uncertain_rules = sensitivity::tornado(
+            rules,
+            "guesses",
+            "a ruling or an assumption",
+            &sensitivity::ranked_uncertain_rules(rules),
+            glossary,
+        );
+        let rulings_for_best_agent = results.part(Part::Rulings).into_iter().flat_map(|rulings| {
             let introduction = format!(
                 "A ruling can matter more to good players, so the {} agent tried each too.",
                 rulings.subject.agent
@@ -85,14 +91,17 @@ pub fn add(page: &mut Document, results: &Results) {
             [Block::Paragraph(introduction.into())].into_iter().chain(sensitivity::details(rules, "tornado", glossary));
         page.detail(
             "Sensitivity",
-            blocks.chain(habits::differences(rules, [])).chain(guesses.map(Block::from)).chain(for_the_best),
+            blocks
+                .chain(habits::differences(rules, []))
+                .chain(uncertain_rules.map(Block::from))
+                .chain(rulings_for_best_agent),
         );
     }
     page.detail("The rules, annotated", annotated::blocks(results));
-    let replays = (1..).zip(&results.replays).map(|(number, told)| {
+    let replays = (1..).zip(&results.replays).map(|(number, replayed)| {
         Block::Folded(
-            format!("{} (trial {})", told.title, told.trial),
-            replay::blocks(results, told, &format!("route_{number}")),
+            format!("{} (trial {})", replayed.title, replayed.trial),
+            replay::blocks(results, replayed, &format!("route_{number}")),
         )
     });
     page.detail("Two games, replayed", replays);
@@ -110,18 +119,19 @@ fn views(results: &Results, base: &Case) -> Vec<View> {
 
 /// The agent that every rung of the ladder plays against, if there is an opponent.
 pub fn opponent(results: &Results) -> Option<&str> {
-    let is_met =
+    let has_decisions =
         results.strategy.as_ref().is_none_or(|strategy| strategy.choices.iter().any(|advice| advice.is_opposed));
-    let key = results.parameters.iter().find(|it| it.section == Section::Opponent && is_met)?;
+    let key = results.parameters.iter().find(|it| it.section == Section::Opponent && has_decisions)?;
     Some(if key.is_changed() { key.value.trim_matches('"') } else { &results.subject.agent })
 }
 
-/// A ladder's cases, from the most careless agent up.
+/// The cases of a ladder, which plays the same scenario with each agent, from the weakest agent up.
 pub fn rungs(ladder: &Results) -> Vec<&Case> {
     let agents = ladder.varied.iter().flat_map(|axis| &axis.values);
     agents.filter_map(|agent| ladder.cases.iter().find(|case| case.agent == *agent)).collect()
 }
 
+/// The ladder's section: a description of each agent, a chart of the headline metric, and a table of all metrics.
 pub fn ladder(ladder: &Results) -> Vec<Block> {
     let (rungs, metric) = (rungs(ladder), ladder.headline());
     let bars = Bars {
@@ -140,9 +150,9 @@ pub fn ladder(ladder: &Results) -> Vec<Block> {
             .chain(rungs.iter().map(|case| Unit::of(metric).figure(&case.estimate(metric))))
     });
     let on_the_ladder = ladder.subject.agents.iter().filter(|agent| rungs.iter().any(|case| case.agent == agent.name));
-    let manners: Vec<_> = on_the_ladder.map(|it| format!("the {} agent {}", it.name, it.manner)).collect();
+    let descriptions: Vec<_> = on_the_ladder.map(|it| format!("the {} agent {}", it.name, it.manner)).collect();
     vec![
-        Block::Paragraph(format!("{}.", text::capitalize(&text::and_list(&manners)))),
+        Block::Paragraph(format!("{}.", text::capitalize(&text::and_list(&descriptions)))),
         chart.note(WHISKERS).into(),
         Block::Folded("Every metric, by agent".into(), vec![Table::new(columns).rows(rows).into()]),
     ]

@@ -1,4 +1,5 @@
-//! Which parameters move the headline metric, ranked.
+//! The page for `sensitivity`, a one-at-a-time sensitivity analysis. Each key (parameter) was moved by one step, and
+//! the keys are ranked by their effect on the headline metric, in a table and a tornado chart.
 
 use super::compare::{cells, difference_axis};
 use super::glossary::Glossary;
@@ -12,9 +13,9 @@ use crate::stats::Difference;
 use crate::text;
 
 /// How many keys a chart shows.
-pub const MOST_KEYS: usize = 14;
+pub const MAX_KEYS: usize = 14;
 
-/// What one step did to the headline metric.
+/// The effect on the headline metric of moving one key by one step.
 #[derive(Clone, Copy)]
 pub struct Effect<'a> {
     pub step: &'a Step,
@@ -22,7 +23,8 @@ pub struct Effect<'a> {
     pub difference: &'a Difference,
 }
 
-/// Each key's steps: first the keys that clearly matter, and then the rest, each from the largest effect down.
+/// Groups the effects by key. Keys with a statistically significant effect come first, and then the rest, each in
+/// descending order of effect size.
 pub fn ranked(results: &Results) -> Vec<Vec<Effect<'_>>> {
     let mut by_key = indexmap::IndexMap::<&str, Vec<Effect<'_>>>::new();
     for ((step, comparison), case) in results.steps.iter().zip(&results.comparisons).zip(results.cases.iter().skip(1)) {
@@ -31,26 +33,27 @@ pub fn ranked(results: &Results) -> Vec<Vec<Effect<'_>>> {
         }
     }
     let mut keys: Vec<_> = by_key.into_values().collect();
+    // A key is ranked by its largest significant effect or, if it has none, by its largest effect.
     let size = |effects: &[Effect<'_>]| {
-        let telling = effects.iter().filter(|it| it.difference.is_seen() == is_seen(effects));
-        telling.map(|it| it.difference.size()).fold(0.0, f64::max)
+        let relevant = effects.iter().filter(|it| it.difference.is_significant() == any_significant(effects));
+        relevant.map(|it| it.difference.size()).fold(0.0, f64::max)
     };
-    keys.sort_by(|a, b| is_seen(b).cmp(&is_seen(a)).then(size(b).total_cmp(&size(a))));
+    keys.sort_by(|a, b| any_significant(b).cmp(&any_significant(a)).then(size(b).total_cmp(&size(a))));
     keys
 }
 
-/// The same, of the rulings and assumptions in the rules.
-pub fn guesses(results: &Results) -> Vec<Vec<Effect<'_>>> {
-    let is_guess = |step: &Step| step.origin != Origin::Printed && !step.section.is_the_groups();
-    ranked(results).into_iter().filter(|effects| is_guess(effects[0].step)).collect()
+/// Like [`ranked`], but only for the rules that the rulebook does not settle: the rulings and assumptions.
+pub fn ranked_uncertain_rules(results: &Results) -> Vec<Vec<Effect<'_>>> {
+    let is_uncertain = |step: &Step| step.origin != Origin::Printed && !step.section.is_chosen_by_players();
+    ranked(results).into_iter().filter(|effects| is_uncertain(effects[0].step)).collect()
 }
 
-fn is_seen(effects: &[Effect<'_>]) -> bool {
-    effects.iter().any(|it| it.difference.is_seen())
+fn any_significant(effects: &[Effect<'_>]) -> bool {
+    effects.iter().any(|it| it.difference.is_significant())
 }
 
 pub fn add(page: &mut Document, results: &Results) {
-    let summary = summary(results, "as the scenario stands", MOST_KEYS);
+    let summary = summary(results, "as the scenario stands", MAX_KEYS);
     page.summary("What moves the result", summary.into_iter().chain(habits::differences(results, [])));
     page.detail("The tornado", details(results, "tornado", Glossary::of(results)));
 }
@@ -71,24 +74,25 @@ fn table(results: &Results, keys: &[Vec<Effect<'_>>]) -> Table {
     }))
 }
 
-/// `start` says what the steps were taken from.
-pub fn summary(results: &Results, start: &str, most_keys: usize) -> Vec<Block> {
+/// A count of the keys that matter, and a table of the largest effects. `start` names the baseline, to complete "win is
+/// 60% …", as in "as the scenario stands".
+pub fn summary(results: &Results, start: &str, max_keys: usize) -> Vec<Block> {
     let (keys, metric) = (ranked(results), results.headline());
     let Some(base) = results.cases.first() else { return Vec::new() };
-    let seen = keys.iter().filter(|effects| is_seen(effects)).count();
+    let significant = keys.iter().filter(|effects| any_significant(effects)).count();
     let inert = keys.iter().filter(|effects| effects.iter().all(|it| it.difference.identical)).count();
-    let unseen = keys.len().saturating_sub(seen + inert);
-    let [change, make] = [(seen, "change"), (unseen, "make")]
+    let insignificant = keys.len().saturating_sub(significant + inert);
+    let [change, make] = [(significant, "change"), (insignificant, "make")]
         .map(|(keys, verb)| if keys == 1 { format!("{verb}s") } else { verb.into() });
     let mut blocks = vec![Block::Paragraph(format!(
-        "{} is {} {start}. Of {} moved, {seen} clearly {change} it, {unseen} {make} no difference that these trials can \
-         see, and {inert} changed it in no trial.",
+        "{} is {} {start}. Of {} moved, {significant} clearly {change} it, {insignificant} {make} no \
+         difference that these trials can see, and {inert} changed it in no trial.",
         metric.name,
         Unit::of(metric).figure(&base.estimate(metric)),
         text::count(keys.len(), "key"),
     ))];
-    blocks.extend((seen > 0).then(|| table(results, &keys[..seen.min(most_keys)]).into()));
-    let cut = if seen > most_keys { format!("These are the largest {most_keys}. ") } else { String::new() };
+    blocks.extend((significant > 0).then(|| table(results, &keys[..significant.min(max_keys)]).into()));
+    let cut = if significant > max_keys { format!("These are the largest {max_keys}. ") } else { String::new() };
     let points = if metric.is_percent() { "Differences are in percentage points. " } else { "" };
     blocks.push(Block::Aside(format!(
         "{cut}{points}A step is 1 for a number and 0.05 for a chance. House rules that are off, and words in tables, are not moved."
@@ -96,6 +100,7 @@ pub fn summary(results: &Results, start: &str, most_keys: usize) -> Vec<Block> {
     blocks
 }
 
+/// The tornado chart, called `name`, and a collapsed table of every step.
 pub fn details(results: &Results, name: &str, glossary: Glossary<'_>) -> Vec<Block> {
     let keys = ranked(results);
     let every_step = Block::Folded("Every step".into(), vec![table(results, &keys).into()]);
@@ -107,7 +112,7 @@ pub fn details(results: &Results, name: &str, glossary: Glossary<'_>) -> Vec<Blo
     tornado(results, name, steps, &keys, glossary).map(Block::from).into_iter().chain([every_step]).collect()
 }
 
-/// `steps` completes "What … does".
+/// A tornado chart of the leading keys, coloured by each key's origin. `steps` completes its title, "What … does".
 pub fn tornado(
     results: &Results,
     name: &str,
@@ -115,8 +120,8 @@ pub fn tornado(
     keys: &[Vec<Effect<'_>>],
     glossary: Glossary<'_>,
 ) -> Option<Chart> {
-    let seen = keys.iter().filter(|effects| is_seen(effects)).count();
-    let shown = &keys[..seen.clamp(3, MOST_KEYS).min(keys.len())];
+    let significant = keys.iter().filter(|effects| any_significant(effects)).count();
+    let shown = &keys[..significant.clamp(3, MAX_KEYS).min(keys.len())];
     let of_origin = |origin: Origin| {
         let effects = shown.iter().enumerate().flat_map(|(row, effects)| effects.iter().map(move |it| (row, it)));
         let point = |(row, Effect { step, difference, .. }): (usize, &Effect<'_>)| {

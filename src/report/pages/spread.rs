@@ -1,4 +1,5 @@
-//! How much single trials differ: medians, histograms and "at least" curves.
+//! The distribution of a metric over single trials: percentiles, histograms, and "at least" curves (the empirical
+//! complementary cumulative distribution).
 
 use std::collections::BTreeMap;
 
@@ -12,10 +13,10 @@ use crate::report::number::Unit;
 use crate::results::{Case, Results};
 use crate::text;
 
-/// More than this could not be told apart by colour.
-const MOST_CURVES: usize = 7;
+/// The most cases in one chart. More could not be told apart by colour.
+const MAX_CURVES: usize = 7;
 
-/// The median and the middle 80%.
+/// Formats the median, and the range from the 10th to the 90th percentile. A `~` marks values from a binned histogram.
 pub fn middle(histogram: &Histogram) -> Option<[String; 2]> {
     let rough = if histogram.is_exact() { "" } else { "~" };
     let at = |percent| Some(format!("{rough}{}", Unit::stored(histogram.percentile(percent)?, histogram.scale)));
@@ -23,6 +24,7 @@ pub fn middle(histogram: &Histogram) -> Option<[String; 2]> {
     Some([at(50)?, if low == high { low } else { format!("{low} to {high}") }])
 }
 
+/// A table of the median and the middle 80% of each metric that is a count.
 pub fn table(results: &Results, case: &Case) -> Vec<Block> {
     let row = |metric: &Metric| {
         let [median, most] = middle(&results.sample(case, metric)?.histogram)?;
@@ -39,8 +41,8 @@ pub fn table(results: &Results, case: &Case) -> Vec<Block> {
     if rows.is_empty() { Vec::new() } else { vec![table.rows(rows).into(), Block::Aside(note)] }
 }
 
-/// Both charts for each count that the user named.
-pub fn of_the_named(results: &Results, cases: &[&Case]) -> Vec<Block> {
+/// A histogram and an "at least" curve for each count that the user named with `--metric`.
+pub fn named_metric_charts(results: &Results, cases: &[&Case]) -> Vec<Block> {
     let counts = results.named.iter().map(|&index| &results.metrics[index]).filter(|metric| metric.is_a_count());
     let both = |(number, metric): (usize, &Metric)| {
         let is_plain = metric.name.len() <= 40 && metric.name.chars().all(|it| it.is_alphanumeric() || it == '_');
@@ -51,13 +53,14 @@ pub fn of_the_named(results: &Results, cases: &[&Case]) -> Vec<Block> {
     (1..).zip(counts).filter_map(both).flatten().map(Block::from).collect()
 }
 
-/// One metric's values, in one case or a few.
+/// One metric's distribution in one case or a few, ready to be charted.
 pub struct Spread<'a> {
     results: &'a Results,
     metric: &'a Metric,
     samples: Vec<(String, Sample)>,
+    /// Whether there were too many cases to draw them all.
     is_cut: bool,
-    /// Those that are drawn.
+    /// The bins that all the cases are drawn in.
     pub bins: Bins,
 }
 
@@ -68,24 +71,25 @@ impl<'a> Spread<'a> {
             let sample = results.sample(case, metric).filter(|sample| sample.count > 0)?;
             Some((Glossary::of(results).case(&case.name), sample.into_owned()))
         };
-        let samples: Vec<_> = cases.iter().filter_map(sample).take(MOST_CURVES).collect();
+        let samples: Vec<_> = cases.iter().filter_map(sample).take(MAX_CURVES).collect();
         let bins = Bins::common_to(samples.iter().map(|(_, sample)| &sample.histogram));
-        (!samples.is_empty()).then_some(Self { results, metric, samples, is_cut: cases.len() > MOST_CURVES, bins })
+        (!samples.is_empty()).then_some(Self { results, metric, samples, is_cut: cases.len() > MAX_CURVES, bins })
     }
 
-    /// Columns for one case, and a line for each of several.
+    /// A histogram: bars for one case, or an outline for each of several.
     pub fn histogram(&self, name: &str) -> Chart {
         let (width, x, y) = (self.bins.drawn_width(), self.bins.axis(&self.metric.meaning), self.share_axis());
-        let seen = |sample: &Sample| self.bins.shares(&sample.histogram, 0, sample.count as f64).collect::<Vec<_>>();
+        let shares = |sample: &Sample| self.bins.shares(&sample.histogram, 0, sample.count as f64).collect::<Vec<_>>();
         if let [(_, only)] = &self.samples[..] {
-            let columns = Histograms { x, y, width, series: vec![Series::new("Share", seen(only))], marker: None };
+            let columns = Histograms { x, y, width, series: vec![Series::new("Share", shares(only))], marker: None };
             return self.chart(name, format!("The spread of {}", self.metric.name), Plot::Histograms(columns));
         }
-        let curves = self.samples.iter().map(|(name, sample)| Series::new(name, seen(sample)).with_zeros(width));
+        let curves = self.samples.iter().map(|(name, sample)| Series::new(name, shares(sample)).with_zeros(width));
         let plot = Plot::Lines(Lines::new(x, y, curves.collect()));
         self.chart(name, format!("The spread of {} in each case", self.metric.name), plot)
     }
 
+    /// A curve for each case of P(X ≥ x), the share of trials that reach at least each value.
     pub fn at_least(&self, name: &str) -> Chart {
         let curve = |(name, sample): &(String, Sample)| {
             let (histogram, total) = (&sample.histogram, sample.count as f64);
@@ -116,7 +120,7 @@ impl<'a> Spread<'a> {
     }
 }
 
-/// The bins in which several histograms are drawn together. Sizes are in stored integers.
+/// Equal-width bins that several histograms share. `width` and `step` are fixed-point integers in `scale`.
 #[derive(Clone, Copy)]
 pub struct Bins {
     pub width: i64,
@@ -126,18 +130,19 @@ pub struct Bins {
 }
 
 impl Bins {
-    /// The narrowest at which all these histograms fit a chart.
+    /// The narrowest bins in which all these histograms fit one chart.
     pub fn common_to<'a>(histograms: impl Iterator<Item = &'a Histogram> + Clone) -> Self {
-        const MOST_BINS: i64 = 80;
+        const MAX_BINS: i64 = 80;
         let scale = histograms.clone().next().map(|it| it.scale).unwrap_or_default();
         let values = histograms.clone().flat_map(Histogram::bins).map(|(value, _)| value);
         let span = values.clone().max().unwrap_or(0) - values.min().unwrap_or(0);
         let step = histograms.clone().map(Histogram::step).min().unwrap_or(1);
         let needed =
-            histograms.filter(|it| !it.is_exact()).map(Histogram::width).fold(step.max(span / MOST_BINS + 1), i64::max);
+            histograms.filter(|it| !it.is_exact()).map(Histogram::width).fold(step.max(span / MAX_BINS + 1), i64::max);
         Self { width: Histogram::widths(scale).find(|width| *width >= needed).unwrap_or(needed), step, scale }
     }
 
+    /// The width of a bin in the metric's own units.
     pub fn drawn_width(self) -> f64 {
         self.scale.of(self.width as f64)
     }
@@ -151,12 +156,13 @@ impl Bins {
         Axis::new(format!("{title}{steps}"), Unit::Plain)
     }
 
-    /// Where the bin that starts at this value has its middle.
+    /// The centre of the bin that starts at `start`, in the metric's own units.
     pub fn middle(self, start: i64) -> f64 {
         self.scale.of(start as f64 + (self.width - self.step) as f64 / 2.0)
     }
 
-    /// The share of `total` in each bin, at the bin's middle. One bin starts at `edge`.
+    /// Rebins a histogram, into a point at each bin's centre whose y is its count over `total`. The bins are aligned so
+    /// that one starts at `edge`.
     pub fn shares(self, histogram: &Histogram, edge: i64, total: f64) -> impl Iterator<Item = Point> + use<> {
         let mut bins = BTreeMap::<i64, f64>::new();
         for (value, count) in histogram.bins() {

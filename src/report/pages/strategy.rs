@@ -1,7 +1,8 @@
-//! The guide to a game's choices, and how far it is from the best play.
+//! The page for `strategy`: the rules of thumb that were learnt for each choice in a game (a decision list), and how
+//! they score against random, expert and optimal play.
 
 use super::case::WHISKERS;
-use super::findings::{of_a_choice, of_the_seats};
+use super::findings::{describe_flaw, describe_seat_advantage};
 use super::report::{ladder, opponent, rungs};
 use crate::engine::Measure;
 use crate::model::{Advice, BestOptions, Goal, Metric, RuleOfThumb, Strategy};
@@ -14,22 +15,26 @@ use crate::text;
 
 pub fn add(page: &mut Document, results: &Results) {
     page.summary("How to play", guide(results));
-    let Some(climbed) = results.part(Part::Ladder) else { return };
+    let Some(ladder_results) = results.part(Part::Ladder) else { return };
     let (goal, unit) = (&results.metrics[0], Unit::of(&results.metrics[0]));
     let row =
         |case: &Case| [case.agent.clone(), unit.figure(&case.estimate(goal)), unit.interval(&case.estimate(goal))];
     let columns = [("agent", Content::Name), (goal.name.as_str(), Content::Number), ("95% interval", Content::Number)];
-    let table = Table::new(columns).rows(rungs(climbed).into_iter().map(row));
-    page.summary("How good the guide is", distance(results).map(Block::Paragraph).into_iter().chain([table.into()]));
-    page.detail("The ladder of agents", ladder(climbed));
+    let table = Table::new(columns).rows(rungs(ladder_results).into_iter().map(row));
+    page.summary(
+        "How good the guide is",
+        comparison_with_other_agents(results).map(Block::Paragraph).into_iter().chain([table.into()]),
+    );
+    page.detail("The ladder of agents", ladder(ladder_results));
     page.summary("The seats", seats(results));
 }
 
-/// The name of the chart for a choice, by its position.
+/// The name of the best-option chart for the choice with this index.
 pub fn chart_name(choice: usize) -> String {
     format!("best_option_{}", choice + 1)
 }
 
+/// The "How to play" section: the steady agent's rules of thumb for every choice.
 pub fn guide(results: &Results) -> Vec<Block> {
     let Some(strategy) = &results.strategy else { return Vec::new() };
     let goal = &results.metrics[0];
@@ -45,12 +50,19 @@ pub fn guide(results: &Results) -> Vec<Block> {
          can”, an option that is not legal turns into the nearest number, or else the first option."
     );
     let choices =
-        strategy.choices.iter().enumerate().flat_map(|(place, advice)| choice(results, strategy, place, advice));
-    let distance = distance(results).filter(|_| results.guided_scenario.is_none()).map(Block::Paragraph);
-    [Block::Paragraph(introduction)].into_iter().chain(choices).chain([Block::Aside(key)]).chain(distance).collect()
+        strategy.choices.iter().enumerate().flat_map(|(index, advice)| choice(results, strategy, index, advice));
+    let comparison_with_other_agents =
+        comparison_with_other_agents(results).filter(|_| results.guided_scenario.is_none()).map(Block::Paragraph);
+    [Block::Paragraph(introduction)]
+        .into_iter()
+        .chain(choices)
+        .chain([Block::Aside(key)])
+        .chain(comparison_with_other_agents)
+        .collect()
 }
 
-fn choice(results: &Results, strategy: &Strategy, place: usize, advice: &Advice) -> Vec<Block> {
+/// The guide to one choice: how often it arises, its rules of thumb, and its chart if it has one.
+fn choice(results: &Results, strategy: &Strategy, index: usize, advice: &Advice) -> Vec<Block> {
     let (goal, noun) = (&results.metrics[0], &results.subject.noun);
     let name = format!("{}`{}`", if advice.is_opposed { "The opponent's " } else { "" }, advice.choice);
     if advice.times == 0 && advice.rules.iter().all(|rule| rule.share == 0.0) {
@@ -61,25 +73,27 @@ fn choice(results: &Results, strategy: &Strategy, place: usize, advice: &Advice)
     }
     let times = Unit::Plain.short(advice.times as f64 / advice.trials as f64);
     let opening = format!("{name}, which the expert decides {} per {noun}.", text::count(times, "time"));
-    let opening = [opening].into_iter().chain(of_a_choice(results, advice)).collect::<Vec<_>>().join(" ");
+    let opening = [opening].into_iter().chain(describe_flaw(results, advice)).collect::<Vec<_>>().join(" ");
     let row = |rule: &RuleOfThumb| {
         [text::capitalize(&rule.said), Unit::Percent.compact(rule.share), worth(goal, &rule.worth)]
     };
     let columns = [("rule", Content::Meaning), ("decides", Content::Number), ("worth", Content::Number)];
     let table = Table::new(columns).rows(advice.rules.iter().map(row));
-    let chart = advice.map.as_ref().map(|map| best_options(results, strategy, place, advice, map).into());
+    let chart = advice.map.as_ref().map(|map| best_options(results, strategy, index, advice, map).into());
     [Block::Paragraph(opening), table.into()].into_iter().chain(chart).collect()
 }
 
+/// Formats a rule's worth with its margin of error, such as "2.4 ± 0.3 points".
 fn worth(goal: &Metric, worth: &Estimate) -> String {
     let unit = Unit::of(goal).of_differences();
     let Some((mean, margin)) = worth.estimate.zip(worth.reach()) else { return "unknown".to_owned() };
-    let decimals = crate::report::number::decimals_to_see(margin * unit.scale()).clamp(1, 6);
+    let decimals = crate::report::number::first_digit_decimals(margin * unit.scale()).clamp(1, 6);
     let [mean, margin] = [mean, margin].map(|figure| unit.with_decimals(figure, decimals).replace('+', ""));
     format!("{mean} ± {margin}{}", if unit == Unit::Points { " points" } else { "" })
 }
 
-fn best_options(results: &Results, strategy: &Strategy, place: usize, advice: &Advice, map: &BestOptions) -> Chart {
+/// A policy map: a categorical heat map of the best option over two features of the game state.
+fn best_options(results: &Results, strategy: &Strategy, index: usize, advice: &Advice, map: &BestOptions) -> Chart {
     let BestOptions { row_title, rows, column_title, columns, options, cells } = map.clone();
     let values = cells.into_iter().map(|cell| cell.map(|option| option as f64)).collect();
     let kinds = options.iter().map(|option| text::capitalize(option)).collect();
@@ -95,36 +109,40 @@ fn best_options(results: &Results, strategy: &Strategy, place: usize, advice: &A
     };
     let whose = if advice.is_opposed { "The opponent's" } else { "The" };
     let title = format!("{whose} best option for “{}”", advice.choice.replace('_', " "));
-    let judge = if strategy.optimum.is_some() { "under perfect play" } else { "as far as could be learnt from play" };
+    let basis = if strategy.optimum.is_some() { "under perfect play" } else { "as far as could be learnt from play" };
     let note = format!(
-        "Each cell shows what does best there on the whole, {judge}, from its number up to the next. Play seldom comes to a blank cell."
+        "Each cell shows what does best there on the whole, {basis}, from its number up to the next. Play seldom comes to a blank cell."
     );
-    let chart = super::chart(results, &chart_name(place), title, Plot::HeatMap(grid)).note(&note);
+    let chart = super::chart(results, &chart_name(index), title, Plot::HeatMap(grid)).note(&note);
     Chart {
         subtitle: format!("{}: {}", results.subject.game_title, text::shorten(&results.subject.title, 100)),
         ..chart
     }
 }
 
-/// How far the steady agent is from the novice, the expert and the best play.
-fn distance(results: &Results) -> Option<String> {
-    let (climbed, goal) = (results.part(Part::Ladder)?, &results.metrics[0]);
+/// A paragraph that compares the steady agent's score with the novice's, the expert's and perfect play.
+fn comparison_with_other_agents(results: &Results) -> Option<String> {
+    let (ladder_results, goal) = (results.part(Part::Ladder)?, &results.metrics[0]);
     let figure = |agent: &str| {
-        let estimate = climbed.cases.iter().find(|case| case.agent == agent)?.estimate(goal);
+        let estimate = ladder_results.cases.iter().find(|case| case.agent == agent)?.estimate(goal);
         estimate.estimate.zip(estimate.reach())
     };
     let (unit, sign) = (Unit::of(goal), if goal.goal == Some(Goal::Minimise) { -1.0 } else { 1.0 });
-    let (steady, doubt) = figure("steady")?;
-    // Where the steady agent is the base, the others have played its very dice.
-    let paired = |agent: &str| {
-        let rung =
-            climbed.cases.iter().find(|case| case.agent == agent).filter(|_| climbed.cases[0].agent == "steady")?;
-        climbed.comparisons.iter().find(|it| it.case == rung.name)?.metrics.get(&goal.name)?.estimate.reach()
+    let (steady, margin) = figure("steady")?;
+    // If the steady agent is the baseline, the others played the same trials (common random numbers), so the margin of
+    // the paired difference applies. Otherwise the two margins are added in quadrature.
+    let paired_margin = |agent: &str| {
+        let rung = ladder_results
+            .cases
+            .iter()
+            .find(|case| case.agent == agent)
+            .filter(|_| ladder_results.cases[0].agent == "steady")?;
+        ladder_results.comparisons.iter().find(|it| it.case == rung.name)?.metrics.get(&goal.name)?.estimate.reach()
     };
     let from = |agent: &str, called: &str| {
-        let (theirs, their_doubt) = figure(agent)?;
+        let (theirs, their_margin) = figure(agent)?;
         let (behind, amount) = (sign * (theirs - steady), unit.of_differences().amount(theirs - steady));
-        Some(match behind.abs() <= paired(agent).unwrap_or(doubt.hypot(their_doubt)) {
+        Some(match behind.abs() <= paired_margin(agent).unwrap_or(margin.hypot(their_margin)) {
             true => format!("too close to {called} ({}) for these trials to tell", unit.short(theirs)),
             false => format!(
                 "{amount} {} {called} ({})",
@@ -155,8 +173,11 @@ fn distance(results: &Results) -> Option<String> {
     ))
 }
 
+/// Whether either side of an opposed game has an advantage: a sentence, and a chart of the endings in expert self-play.
 pub fn seats(results: &Results) -> Vec<Block> {
-    let Some((seats, sentence)) = results.part(Part::Seats).zip(of_the_seats(results)) else { return Vec::new() };
+    let Some((seats, sentence)) = results.part(Part::Seats).zip(describe_seat_advantage(results)) else {
+        return Vec::new();
+    };
     let endings: Vec<_> = results.metrics.iter().filter(|metric| metric.measure == Measure::Ending).collect();
     let bars = Bars {
         axis: Axis::new(format!("Share of {}", text::plural(&results.subject.noun)), Unit::Percent),

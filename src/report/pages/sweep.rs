@@ -1,8 +1,9 @@
-//! A metric over a grid: a curve or ranked bars for one key, a heat map for two, small multiples beyond.
+//! The page for `sweep`, which measures metrics over a grid of parameter values. One varied key gives a curve or ranked
+//! bars, two give a heat map, and more give small multiples of heat maps.
 
 use std::collections::HashMap;
 
-use super::case::{BAND, INTERVALS, WHISKERS, left_out};
+use super::case::{BAND, INTERVALS, WHISKERS, excluded_trials_warning};
 use super::glossary::Glossary;
 use super::ranking::{self, ranked};
 use super::{habits, spread};
@@ -12,10 +13,10 @@ use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
 use crate::results::{Case, Results, Varied};
 
-const MOST_ROWS: usize = 60;
-const MOST_PANELS: usize = 12;
-/// A heat map's side is thinned to this many cells.
-const MOST_CELLS: usize = 100;
+const MAX_ROWS: usize = 60;
+const MAX_PANELS: usize = 12;
+/// A heat map with more rows or columns than this is subsampled.
+const MAX_CELLS: usize = 100;
 const NOT_ALL: &str = "Not every case is drawn; summary.csv has them all.";
 
 pub fn add(page: &mut Document, results: &Results) {
@@ -28,28 +29,29 @@ pub fn add(page: &mut Document, results: &Results) {
         Some(grids) => grids.into_iter().flatten().collect(),
         None => results.featured().map(meaning).chain(list(results, &cases)).collect(),
     };
-    let notes = ranking::set_apart(results).into_iter().chain(habits::differences(results, []));
-    let seldom = results.featured().filter_map(|metric| left_out(results, metric, &cases));
-    page.summary("Results", tables.into_iter().chain(seldom).chain(notes));
+    let notes = ranking::not_modelled_note(results).into_iter().chain(habits::differences(results, []));
+    let exclusions = results.featured().filter_map(|metric| excluded_trials_warning(results, metric, &cases));
+    page.summary("Results", tables.into_iter().chain(exclusions).chain(notes));
     let charts = (1..).zip(results.featured()).filter_map(|(number, metric)| {
         chart(results, metric, &if number == 1 { "sweep".to_owned() } else { format!("sweep_{number}") }, &cases)
     });
-    page.detail("The picture", charts.map(Block::from).chain(spread::of_the_named(results, &cases)));
+    page.detail("The picture", charts.map(Block::from).chain(spread::named_metric_charts(results, &cases)));
 }
 
-fn noted(table: Table, note: &str) -> [Block; 2] {
+fn with_note(table: Table, note: &str) -> [Block; 2] {
     [table.into(), Block::Aside(format!("{note} --metric picks another metric; summary.csv has them all."))]
 }
 
+/// The value that a case gives to a varied key.
 fn setting<'a>(case: &'a Case, axis: &Varied) -> &'a str {
     case.settings.get(&axis.key).map_or("", String::as_str)
 }
 
-/// For two keys, if they fit.
+/// A two-way table of the metric. `None` unless exactly two keys are varied and the table fits a terminal.
 fn grid(results: &Results, metric: &Metric) -> Option<[Block; 2]> {
     let unit = Unit::of(metric);
     if let [rows, columns] = &results.varied[..]
-        && rows.values.len() <= MOST_ROWS
+        && rows.values.len() <= MAX_ROWS
         && columns.values.iter().map(|value| value.len().max(6) + 2).sum::<usize>() <= 80
     {
         let cases: HashMap<_, _> = results
@@ -72,16 +74,16 @@ fn grid(results: &Results, metric: &Metric) -> Option<[Block; 2]> {
             }));
         let widest = cases.values().filter_map(|figure| figure.half_width()).fold(0.0, f64::max);
         let note = format!("The widest 95% interval reaches {} either side.", unit.of_differences().amount(widest));
-        return Some(noted(table, &note));
+        return Some(with_note(table, &note));
     }
     None
 }
 
-/// A row for each case, with every featured metric.
+/// A table with a row for each case and every featured metric. A long one keeps only the top ten and bottom ten.
 fn list(results: &Results, cases: &[&Case]) -> [Block; 2] {
-    let is_ordered = results.varied.iter().any(Varied::is_numeric) && results.cases.len() <= MOST_ROWS;
+    let is_ordered = results.varied.iter().any(Varied::is_numeric) && results.cases.len() <= MAX_ROWS;
     let mut cases = if is_ordered { cases.to_vec() } else { ranked(results.headline(), cases.iter().copied()) };
-    let is_cut = cases.len() > MOST_ROWS;
+    let is_cut = cases.len() > MAX_ROWS;
     if is_cut {
         cases.drain(10..cases.len() - 10);
     }
@@ -94,9 +96,10 @@ fn list(results: &Results, cases: &[&Case]) -> [Block; 2] {
         settings.chain(results.featured().flat_map(figure)).collect::<Vec<_>>()
     };
     let note = if is_cut { "These are the ten highest and the ten lowest." } else { INTERVALS };
-    noted(Table::new(titles).rows(cases.into_iter().map(row)), note)
+    with_note(Table::new(titles).rows(cases.into_iter().map(row)), note)
 }
 
+/// Charts one metric over the varied keys. `None` if there are no cases or no keys.
 pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) -> Option<Chart> {
     let (axis, glossary) = (Axis::new(&metric.meaning, Unit::of(metric)), Glossary::of(results));
     let keys: Vec<_> = results.varied.iter().map(|axis| axis.key.as_str()).collect();
@@ -116,14 +119,14 @@ pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) ->
                 points.sort_by(|a, b| a.x.total_cmp(&b.x));
                 Series::new(if condition.is_empty() { metric.name.clone() } else { glossary.case(condition) }, points)
             };
-            let series: Vec<_> = by_condition.iter().take(MOST_PANELS * Lines::MOST).map(curve).collect();
+            let series: Vec<_> = by_condition.iter().take(MAX_PANELS * Lines::MAX_SERIES).map(curve).collect();
             let is_cut = series.iter().map(|series| series.points.len()).sum::<usize>() < cases.len();
             chart(Lines::new(Axis::new(glossary.title(&only.key), Unit::Plain), axis, series).into_plot())
                 .note(BAND)
                 .note_if(is_cut, NOT_ALL)
         }
         [only] => {
-            let shown: Vec<_> = ranked(metric, cases.iter().copied()).into_iter().take(MOST_ROWS).collect();
+            let shown: Vec<_> = ranked(metric, cases.iter().copied()).into_iter().take(MAX_ROWS).collect();
             let name =
                 |case: &&Case| format!("{} {}", setting(case, only), glossary.case(&case.condition)).trim().to_owned();
             let series = vec![Series::of(&metric.name, shown.iter().map(|case| case.estimate(metric)))];
@@ -136,7 +139,7 @@ pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) ->
             };
             chart(Plot::Bars(bars))
                 .note(WHISKERS)
-                .note_if(cases.len() > MOST_ROWS, "Only the first of the ranking are drawn; summary.csv has them all.")
+                .note_if(cases.len() > MAX_ROWS, "Only the first of the ranking are drawn; summary.csv has them all.")
         }
         [rows, columns, rest @ ..] => {
             let mut panels = indexmap::IndexMap::<String, HashMap<(&str, &str), f64>>::new();
@@ -152,10 +155,10 @@ pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) ->
                 );
             }
             let span = Some(chart::extent(panels.values().flat_map(HashMap::values).copied()));
-            let thinned = |axis: &Varied| {
-                axis.values.iter().step_by(axis.values.len().div_ceil(MOST_CELLS).max(1)).cloned().collect::<Vec<_>>()
+            let subsampled = |axis: &Varied| {
+                axis.values.iter().step_by(axis.values.len().div_ceil(MAX_CELLS).max(1)).cloned().collect::<Vec<_>>()
             };
-            let (down, across) = (thinned(rows), thinned(columns));
+            let (down, across) = (subsampled(rows), subsampled(columns));
             let grid = |cells: &HashMap<(&str, &str), f64>| {
                 let values = down
                     .iter()
@@ -176,10 +179,10 @@ pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) ->
             let plot = match panels.first() {
                 Some((title, cells)) if title.is_empty() => grid(cells),
                 _ => Plot::Panels(
-                    panels.iter().take(MOST_PANELS).map(|(title, cells)| (glossary.case(title), grid(cells))).collect(),
+                    panels.iter().take(MAX_PANELS).map(|(title, cells)| (glossary.case(title), grid(cells))).collect(),
                 ),
             };
-            let is_cut = panels.len() > MOST_PANELS || rows.values.len().max(columns.values.len()) > MOST_CELLS;
+            let is_cut = panels.len() > MAX_PANELS || rows.values.len().max(columns.values.len()) > MAX_CELLS;
             chart(plot).note(&format!("{}: {}.", metric.name, metric.meaning)).note_if(is_cut, NOT_ALL)
         }
         [] => return None,

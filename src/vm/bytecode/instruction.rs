@@ -1,9 +1,13 @@
-//! The instruction set.
+//! The instruction set of the register machine: arithmetic, control flow, heap objects, dice, choices and logging.
 
 use super::{Address, Register, Shape};
-use crate::language::tree::Comparison;
+use crate::language::builtins::Intrinsic;
+use crate::language::operators::Comparison;
 
-/// The first register of each takes the result.
+/// One instruction. If it has a result, its first register takes it: `Add(to, a, b)` is `to = a + b`.
+///
+/// Where a field called `to` is an [`Address`], it is the target of a jump. A `position` counts from 1, as the language
+/// does.
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     Move(Register, Register),
@@ -12,8 +16,14 @@ pub enum Instruction {
     Multiply(Register, Register, Register),
     Divide(Register, Register, Register),
     Remainder(Register, Register, Register),
-    /// A product over a divisor, rounded to the nearest: the arithmetic of fractions.
+    /// `a * b / divisor`, rounded to the nearest. Fixed-point fractions are multiplied and divided with it.
     MultiplyDivide(Register, Register, Register, Register),
+    /// A call to a built-in function that each back end implements for itself.
+    Intrinsic {
+        function: Intrinsic,
+        to: Register,
+        arguments: [Register; 3],
+    },
     Min(Register, Register, Register),
     Max(Register, Register, Register),
     Less(Register, Register, Register),
@@ -21,10 +31,10 @@ pub enum Instruction {
     Equal(Register, Register, Register),
     Unequal(Register, Register, Register),
 
-    /// `and` and `or`, of values that have both been worked out.
+    /// `and` and `or` without short-circuiting: both operands have already been evaluated.
     And(Register, Register, Register),
     Or(Register, Register, Register),
-    /// The first value if the test holds, and else the second.
+    /// A conditional move: `to = if test { yes } else { no }`.
     Select {
         to: Register,
         test: Register,
@@ -37,42 +47,45 @@ pub enum Instruction {
     JumpIfAtMost(Register, Register, Address),
     JumpIfEqual(Register, Register, Address),
     JumpIfUnequal(Register, Register, Address),
-    /// If this field is true or, with `when` false, if it is not.
+    /// Jumps if the truth of a record's field equals `when`.
     JumpIfField {
         owner: Register,
         field: u16,
         when: bool,
         to: Address,
     },
-    /// Starts a loop over a range, or goes past it if that is empty.
+    /// Starts a loop over a range: sets `counter` to `first`, and jumps past the loop if the range is empty.
     RangeStart {
         counter: Register,
         first: Register,
         last: Register,
         to: Address,
     },
-    /// The same for a loop over a list.
+    /// Starts a loop over a list: loads the first item, or jumps past the loop if the list is empty. `place` is the
+    /// loop's cursor.
     ListStart {
         item: Register,
         list: Register,
         place: Register,
         to: Address,
     },
-    /// Draws what follows from a table and jumps past it, if there is one.
+    /// Starts the tabulation with this number. If there is a table for its current inputs, draws its outputs from the
+    /// table and jumps past the region that follows. Otherwise falls through into the region.
     Tabulation(u32, Address),
-    /// Where a shortcut comes out.
+    /// Marks the end of the region of the tabulation with this number.
     EndTabulation(u32),
-    /// The globals have been set up, in a way that is the same in every trial.
+    /// Marks the end of a set-up that is the same in every trial. The interpreter saves its state here, and starts
+    /// later trials from that state.
     Snapshot,
-    /// Counts a pass of a loop.
+    /// Counts one iteration of a loop towards the trial's limit.
     CountIteration,
-    /// Adds one and goes round again, unless the counter is at its last.
+    /// Increments `counter` and jumps back to the top of the loop, unless `counter` has reached `last`.
     RangeNext {
         counter: Register,
         last: Register,
         to: Address,
     },
-    /// Takes the item after `place` and goes round again, unless there is none.
+    /// Loads the next item, advances the cursor `place` and jumps back to the top of the loop, unless no item is left.
     ListNext {
         item: Register,
         list: Register,
@@ -81,38 +94,42 @@ pub enum Instruction {
     },
     Call(Address),
     Return,
-    /// With this ending, or with none.
+    /// Ends the trial, with this ending if one is given.
     End(Option<u32>),
 
+    /// Allocates an empty list or deck.
     New(Register, Shape),
-    /// This scratch list, emptied.
+    /// Empties the scratch list with this number, and points the register at it.
     ClearScratch(Register, u32),
-    /// A new list or record with the values of so many registers, from `first` on.
+    /// Allocates a list or record, and fills it from the `count` registers that start at `first`.
     Construct {
         to: Register,
         shape: Shape,
         first: Register,
         count: u16,
     },
-    /// A new list with the items of one that never changes.
+    /// Allocates a shallow copy of a constant list.
     Duplicate(Register, Register),
-    /// These two are only for a list that has just been made.
+    /// Appends an item to a list that has just been made. Unlike [`ListOperation::Add`], it does not keep a deck
+    /// sorted.
     Push {
         list: Register,
         item: Register,
     },
+    /// A `Push` that happens only if `test` is true.
     PushIf {
         list: Register,
         item: Register,
         test: Register,
     },
     Len(Register, Register),
+    /// Reads a field of a record.
     Field {
         to: Register,
         owner: Register,
         field: u16,
     },
-    /// The same for a row.
+    /// Reads a cell of a table's row.
     Cell {
         to: Register,
         row: Register,
@@ -123,13 +140,14 @@ pub enum Instruction {
         field: u16,
         from: Register,
     },
+    /// `Item(to, list, position)` is `to = list[position]`.
     Item(Register, Register, Register),
     SetItem {
         list: Register,
         position: Register,
         from: Register,
     },
-    /// An item of the list in a field.
+    /// `to = owner.field[position]`: a `Field` and an `Item` fused into one instruction.
     FieldItem {
         to: Register,
         owner: Register,
@@ -142,19 +160,21 @@ pub enum Instruction {
         position: Register,
         from: Register,
     },
-    /// How many items compare like this with a value.
+    /// Counts the items of a list for which `item <comparison> value` holds.
     Count {
         to: Register,
         list: Register,
         comparison: Comparison,
         value: Register,
     },
-    /// The result, a list, and another value.
+    /// A list operation. Its registers are the result, the list and a second operand.
     OnList(ListOperation, Register, Register, Register),
 
-    /// One plain die, with a number of sides that is known to be sound.
+    /// Rolls one plain die, whose number of sides is a constant that is known to be valid.
     Die(Register, u32),
-    /// `least` is for [`Reading::Hits`]. For a pool, `to` holds the empty list that takes it.
+    /// Rolls `count` dice in the style with this index in [`Code::styles`](super::Code::styles). `kept` is the number
+    /// in a suffix such as `kh3`, and `least` is the lowest face that is a hit. For a pool, `to` already holds the
+    /// empty list that takes the faces.
     Roll {
         to: Register,
         reading: Reading,
@@ -164,79 +184,98 @@ pub enum Instruction {
         kept: Register,
         least: Register,
     },
-    RollKept {
+    /// Like `Roll`, but for unrolled dice that are stored as a value: a list of terms (see [`TERM`](super::TERM)).
+    RollStored {
         to: Register,
         reading: Reading,
         dice: Register,
         least: Register,
     },
-    /// True so many times out of so many.
+    /// `Chance(to, times, out_of)` is true with probability `times / out_of`.
     Chance(Register, Register, Register),
 
-    /// Waits for the answer to this question.
+    /// Suspends the trial until a player has answered the [`Question`](super::Question) with this number.
     Choose(u32),
-    /// Stands in for a roll while a game is solved.
+    /// Suspends the trial. The solver's copy of the code has it in place of every roll and choice.
     Pause,
-    /// Stops the run with this note.
+    /// Stops the run with an error, whose message is the [`Template`](super::Template) with this number.
     Fail(u32),
+    /// Sends the observer a `say` line, from the template with this number.
     Say(u32),
+    /// Sends the observer a detail of a replay, such as a card that was drawn, from the template with this number.
     SayDetail(u32),
+    /// Sends the observer the value and the key of a `track` line.
     Track {
         track: u32,
         value: Register,
         key: Register,
     },
-    /// This `[[policy.rule]]` has decided something.
+    /// Reports that the tactic (`[[policy.rule]]`) with this number has decided a choice.
     Fired(u32),
-    /// If the register is true, this wish was not legal.
+    /// If the register is true, reports that the [`Preference`](super::Preference) with this number named an illegal
+    /// option.
     FellBack(u32, Register),
+    /// Reports that play has reached the [`Probe`](super::Probe) with this number, and the value in the register.
     Probe(u32, Register),
 }
 
+/// How the faces of a roll become its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
+    /// The sum of the faces.
     Total,
+    /// The number of faces that reach a threshold.
     Hits,
+    /// A list of the faces, highest first.
     Pool,
-    /// A pool whose order nobody looks at.
+    /// A list of the faces in any order, for rules that do not depend on the order.
     Unsorted,
 }
 
+/// What [`Instruction::OnList`] does. An operation with no result may read a third operand from the result's register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ListOperation {
     Add,
-    /// The result's register holds the position.
+    /// Inserts the second operand at the position that the third gives.
     Insert,
     Remove,
     Pop,
     Clear,
     Extend,
-    /// Extends with each row so many times. The result's register holds the place of that number in a row.
+    /// Appends several copies of each row of another list. The third operand is the index, within a row, of its number
+    /// of copies.
     Deal,
-    /// The same if the rows are a whole table. Any other list has been dealt already, and is taken as it is.
+    /// A `Deal` if the other list is a whole table. Any other list has been dealt already, so this is then an `Extend`.
     DealIfWhole,
-    /// Extends with the terms of other dice, times the result's register.
+    /// Appends the terms of other unrolled dice, each multiplied by the third operand.
     AddDice,
     Repeat,
     Sort,
     Reverse,
     Truncate,
+    /// The position of the first item that equals the second operand, from 1, or 0 if there is no such item.
     IndexOf,
     /// Whether two lists have equal contents.
     Same,
+    /// A deep copy.
     Copy,
+    /// Removes and returns a random item.
     Draw,
+    /// Returns a random item, and leaves it in the list.
     Pick,
-    /// The other value is the place of the weight in a row.
+    /// Picks a row in proportion to its weight. The second operand is the index of the weight within a row.
     PickByWeight,
-    /// The row for a result, or of a name; `none` if there is none.
+    /// The first row whose range of results contains the second operand, or `none`.
     At,
+    /// The first row whose name is the second operand, or `none`.
     Named,
-    /// The option that is nearest to a wish, the one that equals it or else the first, and any at all.
+    /// The option that is nearest to a preferred number. The lower option wins a tie.
     Nearest,
+    /// The option that equals the preferred one, or else the first option.
     Preferred,
+    /// A uniformly random option, drawn with the agents' dice. Equal options count as one.
     AnyDistinct,
-    /// The same, of options that are known to differ.
+    /// A faster `AnyDistinct`, for options that are known to be distinct.
     AnyOption,
 }
 
@@ -251,10 +290,11 @@ impl Instruction {
     pub fn forks(self) -> bool {
         use Instruction::*;
         use ListOperation::{AnyDistinct, AnyOption, Draw, Pick, PickByWeight};
-        matches!(self, Die(..) | Roll { .. } | RollKept { .. } | Chance(..) | Tabulation(..) | Choose(_))
+        matches!(self, Die(..) | Roll { .. } | RollStored { .. } | Chance(..) | Tabulation(..) | Choose(_))
             || matches!(self, OnList(Draw | Pick | PickByWeight | AnyDistinct | AnyOption, ..))
     }
 
+    /// The address that this instruction may jump to or call.
     pub fn target(&mut self) -> Option<&mut Address> {
         use Instruction::*;
         match self {
@@ -265,7 +305,14 @@ impl Instruction {
                 Some(to)
             }
             ListStart { to, .. } | Tabulation(_, to) => Some(to),
-            _ => None,
+            Move(..) | Add(..) | Subtract(..) | Multiply(..) | Divide(..) | Remainder(..) | MultiplyDivide(..) => None,
+            Min(..) | Max(..) | Less(..) | AtMost(..) | Equal(..) | Unequal(..) | And(..) | Or(..) => None,
+            Intrinsic { .. } | Select { .. } | EndTabulation(_) | Snapshot | CountIteration | Return | End(_) => None,
+            New(..) | ClearScratch(..) | Construct { .. } | Duplicate(..) | Push { .. } | PushIf { .. } => None,
+            Len(..) | Field { .. } | Cell { .. } | SetField { .. } | Item(..) | SetItem { .. } => None,
+            FieldItem { .. } | SetFieldItem { .. } | Count { .. } | OnList(..) => None,
+            Die(..) | Roll { .. } | RollStored { .. } | Chance(..) | Choose(_) | Pause | Fail(_) => None,
+            Say(_) | SayDetail(_) | Track { .. } | Fired(_) | FellBack(..) | Probe(..) => None,
         }
     }
 }

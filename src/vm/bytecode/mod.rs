@@ -1,6 +1,7 @@
-//! What the interpreter runs: instructions over registers, with one case's parameters folded in.
+//! The bytecode that the interpreter runs: instructions for a register machine, with one case's parameters folded in,
+//! and the constants and side tables that go with them.
 //!
-//! No function calls itself, so each variable has a register of its own and there is no stack of values.
+//! The language has no recursion, so each variable has a register of its own and there is no stack of values.
 
 mod instruction;
 
@@ -23,20 +24,20 @@ use crate::language::types::TypeId;
 pub type Register = u16;
 pub const REGISTERS: usize = 1 << Register::BITS;
 
-/// A position in the code.
+/// An index into [`Code::instructions`].
 pub type Address = u32;
 
-/// What one case settles.
+/// The values that one case gives to a game's parameters and tables, and the agents that play it.
 #[derive(Clone, Default, PartialEq)]
 pub struct Inputs {
     pub parameters: Vec<Datum>,
-    /// By table, row and column.
+    /// The cells, indexed by table, row and column.
     pub tables: Vec<Vec<Vec<Datum>>>,
     pub player: Agent,
     pub opponent: Agent,
 }
 
-/// From the most careless to the best.
+/// Who makes a side's choices. The variants are ordered from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Agent {
@@ -49,89 +50,102 @@ pub enum Agent {
 }
 
 impl Inputs {
-    /// Whether the code leaves its choices to a [`Player`](super::interpreter::Player). If it does, it leaves both sides'.
-    pub fn have_a_player(&self) -> bool {
+    /// Whether the code leaves its choices to a [`Player`](super::interpreter::Player). If either side needs a player,
+    /// the choices of both sides go to it.
+    pub fn need_a_player(&self) -> bool {
         self.player.max(self.opponent) > Agent::Fixed
     }
 
-    /// Whether anybody goes by the rules' defaults, or starts from them.
+    /// Whether either agent follows the rules' default choices, or starts learning from them.
     pub fn need_defaults(&self) -> bool {
         [self.player, self.opponent].iter().any(|agent| !matches!(agent, Agent::Novice | Agent::Optimal))
     }
 }
 
+/// What the code is lowered for, which decides its instrumentation and whether it has tabulations.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
+    /// Ordinary trials.
     Play,
-    /// Plays the same trials, and tells each `say`, draw and choice.
+    /// Replays: plays the same trials as `Play`, and reports each `say`, draw and choice.
     Narrate,
-    /// Rolls every die as written, and marks each branch, row and option as it comes up.
+    /// Coverage: has no tabulations, and has a [`Probe`] at each branch, row and option.
     Annotate,
-    /// Rolls every die as written.
+    /// Has no tabulations, so that every roll appears as it is written.
     Enumerate,
-    /// The same as play, with the names of what a position holds.
+    /// Like `Play`, but also fills in [`Code::scopes`], so that the solver can name the variables of a position.
     Solve,
 }
 
+/// A lowered game: its instructions, and everything that they refer to by number.
 pub struct Code {
     pub program: Arc<Program>,
     pub instructions: Vec<Instruction>,
-    /// For each instruction, what it was made from.
+    /// For each instruction, the source text that it was lowered from.
     pub spans: Vec<Span>,
+    /// The entry point. The top-level code runs from here to the last instruction.
     pub start: Address,
     /// Variables take the registers from the first up, and constants from the last down. This counts both.
     pub registers_used: usize,
-    /// Each after all that it calls.
+    /// In address order, in which a routine comes after every routine that it calls.
     pub routines: Vec<Routine>,
-    /// The registers that never change. A global's is its own number.
+    /// The constant registers, with their values. (Global number `n` is not among them: it lives in register `n`.)
     pub constants: Vec<(Register, i64)>,
-    /// The same for the parameters, which no other constant shares a register with.
+    /// The registers that hold parameters, with their values. No other constant shares a register with a parameter.
     pub parameters: Vec<(Register, i64)>,
-    /// The store's first objects, which never change either.
+    /// The constant objects, which come first in the heap. Object 0 is `none`.
     pub objects: Vec<Object>,
-    /// Its next: lists that one place in the rules fills again and again.
+    /// Scratch lists, stored after the constant objects. Each belongs to one expression, which clears and refills it.
     pub scratch: Vec<Shape>,
-    /// The registers that hold an object, and where in the code they do.
+    /// The garbage collector's roots: each register that holds an object, with the addresses at which it does.
     pub roots: Vec<(Register, Range<Address>)>,
-    /// By record, whether each field holds an object.
+    /// For each type of record, whether each field holds an object.
     pub pointer_maps: Vec<Vec<bool>>,
-    /// In alphabetical order. A word's value is its position from 1, so that 0 is `none`.
+    /// The interned words, in alphabetical order. A word's value is its position from 1, so that 0 is `none`.
     pub words: Vec<String>,
-    /// Each table's list of rows.
+    /// For each of the game's tables, the object that lists its rows.
     pub tables: Vec<i64>,
+    /// The styles of roll, which instructions refer to by index. Style 0 is plain dice.
     pub styles: indexmap::IndexSet<RollStyle>,
     pub templates: Vec<Template>,
     pub probes: Vec<Probe>,
     pub tabulations: Vec<Tabulation>,
     pub questions: Vec<Question>,
-    /// The local variables in sight at each call, roll and choice, outermost first. Only a solver or a player has any.
+    /// The local variables in scope at each call, roll and choice, outermost first. Empty unless the code is for a
+    /// solver or a player.
     pub scopes: BTreeMap<Address, Vec<Variable>>,
-    /// At those of them that come while the globals are being set up, how many have been.
+    /// For each address in `scopes` that is part of the set-up, the number of globals that have been initialised by
+    /// then.
     pub globals_set: BTreeMap<Address, usize>,
-    /// The `say` and `track` lines, which never bear on play.
+    /// The instructions of the `say` and `track` lines, which never affect play.
     pub logging_ranges: Vec<Range<Address>>,
-    /// The wishes that may turn out not to be legal.
+    /// The preferences that may name an illegal option.
     pub preferences: indexmap::IndexSet<Preference>,
-    /// The choices that the fixed agent always answers in one way: where each is, and a sentence that says so.
+    /// The choices that the fixed agent always answers in the same way: the address of each, and a sentence that says
+    /// so. They explain a loop that never ends.
     pub constant_choices: Vec<(Address, String)>,
-    /// Whether the rules write `none` anywhere. If not, every record and row is there.
+    /// Whether the rules mention `none` anywhere. If not, reading a field needs no null check.
     pub has_none: bool,
 }
 
-/// A way of making a choice that names an option, which may not be legal.
+/// A default, policy key or tactic that names the option to take at a choice. That option may be illegal in play.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Preference {
     pub choice: String,
     pub from: PreferenceSource,
-    /// Whether an illegal one becomes the nearest legal number, and not the first legal option.
+    /// Whether an illegal option falls back to the nearest legal number. Otherwise it falls back to the first legal
+    /// option.
     pub is_a_number: bool,
 }
 
+/// Where a preference is written.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PreferenceSource {
+    /// The `default` of the `choose`.
     Default,
     /// The default, where it is only a suggestion to an agent that learns.
     Suggestion,
+    /// A key such as `policy.target`.
     Key,
     /// The number of a `[[policy.rule]]`, from 0.
     Rule(usize),
@@ -142,14 +156,16 @@ pub struct Question {
     pub name: Name,
     pub is_opposed: bool,
     pub option: TypeId,
-    /// The list of legal options, and the variable that takes one. Until then that holds the fixed agent's.
+    /// The register that holds the list of legal options.
     pub legal: Register,
+    /// The register that takes the answer. Until the question is answered, it holds the fixed agent's option.
     pub chosen: Register,
     pub default: Option<Span>,
     /// The legal options as a tactic would loop over them, if one can: `tile in tiles if tile < 7`.
     pub as_a_loop: Option<String>,
 }
 
+/// A variable of the rules and its register, as in a debugger's symbol table.
 #[derive(Clone)]
 pub struct Variable {
     pub name: String,
@@ -160,58 +176,67 @@ pub struct Variable {
     pub is_a_copy: bool,
 }
 
-/// Its loops are unbroken runs of instructions, each entered only at its first.
+/// A function in the bytecode. Its control flow is reducible: each loop is a contiguous range of instructions that is
+/// entered only at the first.
 pub struct Routine {
     pub instructions: Range<Address>,
     pub arguments: Vec<Register>,
 }
 
-/// A list, a deck, a record, a row or unrolled dice. A value that is one of these is its position in the store.
+/// A heap object: a list, a deck, a record, a row or unrolled dice. A register refers to it by its index in the heap.
 #[derive(Clone, Debug)]
 pub struct Object {
     pub shape: Shape,
     pub items: Vec<i64>,
 }
 
+/// An object's type tag, which tells the garbage collector which items are pointers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
+    /// A list of numbers.
     Plain,
     /// A deck, which is kept sorted.
     Sorted,
     /// A list or a deck of objects.
     Pointers,
+    /// A record, with its index in [`Code::pointer_maps`].
     Record(u16),
 }
 
-/// What every row starts with, whatever its columns. Its cells follow, and then each of its table's shares.
+/// The layout of a table's row as an object. Every row starts with these fields, whatever its columns. Its cells
+/// follow, and then its whole-number shares: the weights and counts of copies that picks and decks use.
 pub mod row {
     pub const NAME: usize = 0;
+    /// The lowest and the highest result of a roll that selects the row.
     pub const LOWEST: usize = 1;
     pub const HIGHEST: usize = 2;
+    /// The row's number in its table, from 1.
     pub const NUMBER: usize = 3;
-    /// The number of the first row that is the same in all that the rules read.
+    /// The number of the first row that equals this one in every column that the rules read.
     pub const FIRST_ALIKE: usize = 4;
     pub const CELLS: usize = 5;
 }
 
-/// Unrolled dice are a list of terms, each of a count, sides, how many to keep, a style and a factor. A term with no
-/// sides is just its factor.
+/// The number of items in a term. Unrolled dice, such as `2d6 + 3`, are a flat list of terms, each
+/// `[count, sides, kept, style, factor]`. A term with no sides is a constant, equal to its factor.
 pub const TERM: usize = 5;
 
-/// Words with values between them.
+/// A format string for a message: pieces of text, with a register's value between each piece and the next.
 pub struct Template {
     pub pieces: Vec<String>,
     pub values: Vec<(Register, TypeId)>,
 }
 
+/// A coverage probe, which counts how often play reaches part of the rules.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Probe {
-    /// A block, by its heading.
+    /// The block with this heading was entered.
     Block(Span),
-    /// The value is a row of this table.
+    /// A row of this table was used. The probe's value is the row.
     Row(usize),
-    /// The value is an option of this choice.
+    /// An option was legal at this choice. The probe's value is the option.
     Offered(Span, TypeId),
+    /// An option was taken at this choice. The probe's value is the option.
     Chosen(Span, TypeId),
 }
 
@@ -230,7 +255,7 @@ impl Code {
         self.scopes.get(&at).map_or(&[], Vec::as_slice)
     }
 
-    /// Its position among the routines.
+    /// The index of the routine that starts at this address.
     pub fn routine_at(&self, start: Address) -> usize {
         self.routines.partition_point(|routine| routine.instructions.start < start)
     }
@@ -242,13 +267,14 @@ impl Code {
         variables.any(|variable| variable.is_hidden || is_face_down(&variable))
     }
 
-    /// Code with the same number has its jumps, its objects and its words in the same places.
+    /// A fingerprint of the code's structure. Two codes with the same fingerprint have their jumps, objects and words
+    /// in the same places, so a position saved from one is valid in the other.
     pub fn layout(&self) -> u64 {
         let steps = self.instructions.iter().map(|&(mut it)| (std::mem::discriminant(&it), it.target().copied()));
         FxBuildHasher.hash_one((steps.collect::<Vec<_>>(), &self.roots, self.objects.len(), &self.words))
     }
 
-    /// The same instructions, with every shortcut taken the long way.
+    /// A copy of the instructions with every tabulation disabled, so that each die is rolled as written.
     pub fn as_written(&self) -> Vec<Instruction> {
         let written = |(next, it)| if let Instruction::Tabulation(..) = it { Instruction::Jump(next) } else { it };
         (1..).zip(self.instructions.iter().copied()).map(written).collect()
@@ -262,7 +288,8 @@ impl Code {
 }
 
 impl Preference {
-    /// Who wishes, and what is played if that is illegal. `None` if nobody goes by the wish.
+    /// Two phrases for a message: where the preference comes from, and what is played if its option is illegal. `None`
+    /// for a suggestion, which no agent has to follow.
     pub fn in_words(&self) -> Option<(String, &'static str)> {
         let who = match self.from {
             PreferenceSource::Suggestion => return None,

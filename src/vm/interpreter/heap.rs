@@ -1,4 +1,7 @@
-//! The lists, decks and records of a trial. Those out of reach are swept up when room runs short, and keep their memory.
+//! The heap of a trial's lists, decks and records, with a mark-and-sweep garbage collector, deep copies, and a snapshot
+//! of the state after the set-up.
+//!
+//! A freed object keeps its buffer, which the next object in its slot reuses.
 
 use std::cell::Cell;
 
@@ -7,56 +10,64 @@ use super::messages::Trap;
 use crate::language::limits::{COMPARISONS, ITEMS, OBJECTS};
 use crate::vm::bytecode::{Address, Object, Shape};
 
-/// The least that is made between two sweeps.
-const BREATHING_SPACE: usize = 256;
+/// The least number of allocations between two collections, unless the heap is close to the limit on objects.
+const COLLECTION_INTERVAL: usize = 256;
 
+/// An object is referred to by its index. The constant objects come first, then the scratch lists, then the objects
+/// that the trial allocates.
 pub struct Heap {
     objects: Vec<Object>,
-    /// How many come first and never change.
-    fixed: usize,
-    /// The same with the scratch lists, which are never free.
-    pub(super) lasting: usize,
-    /// How many this trial has come to use, and those of them that are free again.
+    /// The number of constant objects.
+    constants: usize,
+    /// The number of constant objects and scratch lists. None of them is ever freed.
+    pub(super) permanent: usize,
+    /// The high-water mark: this trial has not yet used any slot from here on.
     used: usize,
+    /// The free list: the slots below `used` that the last collection freed.
     free: Vec<usize>,
-    /// How many more can be made before the next sweep.
-    room: usize,
-    /// For each object: in a sweep whether it is in reach, in a copy what it has become, and in a position its number.
-    pub(super) notes: Vec<i64>,
-    pub(super) waiting: Vec<i64>,
-    /// The items of nested lists that this trial has compared. Past the limit, no two such lists are equal.
+    /// The number of allocations left before the next collection.
+    until_collection: usize,
+    /// One word for each object, which is 0 between traversals. It is the mark bit in a collection, the forwarding
+    /// pointer in a deep copy, and the object's number while a position is saved.
+    pub(super) marks: Vec<i64>,
+    /// The objects that the current traversal has found. It is empty between traversals.
+    pub(super) worklist: Vec<i64>,
+    /// The number of items of nested lists that this trial has compared. Past the limit, such comparisons are cut
+    /// short, and `check_comparisons` traps.
     comparisons: Cell<u64>,
 }
 
-/// How every trial stands once its globals are set up.
+/// The machine's state after a set-up that is the same in every trial. Later trials start from a copy of it.
 pub struct Snapshot {
+    /// The address to resume from.
     next: usize,
     globals: Vec<i64>,
     objects: Vec<Object>,
-    room: usize,
+    until_collection: usize,
+    /// The counts of loop iterations and of calls.
     work: (u64, u64),
 }
 
 impl Heap {
-    pub fn new(fixed: &[Object], scratch: &[Shape]) -> Self {
+    pub fn new(constants: &[Object], scratch: &[Shape]) -> Self {
         let scratch = scratch.iter().map(|&shape| Object { shape, items: Vec::new() });
-        let objects: Vec<_> = fixed.iter().cloned().chain(scratch).collect();
-        let (lasting, free, waiting) = (objects.len(), Vec::new(), Vec::new());
+        let objects: Vec<_> = constants.iter().cloned().chain(scratch).collect();
+        let (permanent, free, worklist) = (objects.len(), Vec::new(), Vec::new());
         Self {
             objects,
-            fixed: fixed.len(),
-            lasting,
-            used: lasting,
+            constants: constants.len(),
+            permanent,
+            used: permanent,
             free,
-            room: 0,
-            notes: vec![0; lasting],
-            waiting,
+            until_collection: 0,
+            marks: vec![0; permanent],
+            worklist,
             comparisons: Cell::new(0),
         }
     }
 
     pub fn clear(&mut self) {
-        (self.used, self.room) = (self.lasting, 4 * BREATHING_SPACE);
+        (self.used, self.until_collection) = (self.permanent, 4 * COLLECTION_INTERVAL);
         self.free.clear();
         self.comparisons.set(0);
     }
@@ -67,7 +78,7 @@ impl Heap {
     }
 
     #[inline]
-    pub fn empty(&mut self, list: i64) {
+    pub fn clear_list(&mut self, list: i64) {
         self.objects[list as usize].items.clear();
     }
 
@@ -78,15 +89,15 @@ impl Heap {
 
     #[inline]
     pub fn items_mut(&mut self, object: i64) -> Result<&mut Vec<i64>, Trap> {
-        if self.is_fixed(object) { Err(Trap::Fixed) } else { Ok(&mut self.objects[object as usize].items) }
+        if self.is_constant(object) { Err(Trap::Constant) } else { Ok(&mut self.objects[object as usize].items) }
     }
 
     pub fn shape(&self, object: i64) -> Shape {
         self.objects[object as usize].shape
     }
 
-    pub fn is_fixed(&self, object: i64) -> bool {
-        (object as usize) < self.fixed
+    pub fn is_constant(&self, object: i64) -> bool {
+        (object as usize) < self.constants
     }
 
     #[inline]
@@ -99,6 +110,7 @@ impl Heap {
         Ok(())
     }
 
+    /// Appends the item if it is wanted, with no branch on `is_wanted`.
     #[inline]
     pub fn push_if(&mut self, list: i64, item: i64, is_wanted: bool) -> Result<(), Trap> {
         let items = &mut self.objects[list as usize].items;
@@ -107,20 +119,21 @@ impl Heap {
         if items.len() > ITEMS { Err(Trap::Items) } else { Ok(()) }
     }
 
-    /// For a new object. A few items are copied faster one by one than by a call.
+    /// Appends the items to a new object. For a few items, a loop is faster than a call to `memcpy`.
     #[inline]
     pub fn fill(&mut self, object: i64, items: &[i64]) {
         let own = &mut self.objects[object as usize].items;
         items.iter().for_each(|item| own.push(*item));
     }
 
+    /// Allocates an empty object. It never collects garbage: [`Machine::allocate`] does that.
     #[inline(always)]
-    pub(super) fn make(&mut self, shape: Shape) -> i64 {
-        self.room = self.room.saturating_sub(1);
+    pub(super) fn new_object(&mut self, shape: Shape) -> i64 {
+        self.until_collection = self.until_collection.saturating_sub(1);
         let object = self.free.pop().unwrap_or_else(|| (self.used, self.used += 1).0);
         if object == self.objects.len() {
             self.objects.push(Object { shape, items: Vec::new() });
-            self.notes.push(0);
+            self.marks.push(0);
         }
         self.objects[object].shape = shape;
         self.objects[object].items.clear();
@@ -128,8 +141,8 @@ impl Heap {
     }
 
     #[inline]
-    pub(super) fn make_of(&mut self, shape: Shape, items: impl Iterator<Item = i64>) {
-        let object = self.make(shape);
+    pub(super) fn new_object_with(&mut self, shape: Shape, items: impl Iterator<Item = i64>) {
+        let object = self.new_object(shape);
         self.objects[object as usize].items.extend(items);
     }
 
@@ -156,109 +169,115 @@ impl Heap {
 }
 
 impl<const N: usize> Machine<'_, N> {
-    /// `next` is the instruction that play goes on from.
+    /// Saves the globals and the heap, unless the free list is in use. `next` is the address to resume from.
     #[cold]
-    pub(super) fn keep_the_opening(&mut self, next: usize) {
-        let Heap { objects, lasting, used, free, room, .. } = &self.heap;
-        self.opening = free.is_empty().then(|| Snapshot {
+    pub(super) fn take_snapshot(&mut self, next: usize) {
+        let Heap { objects, permanent, used, free, until_collection, .. } = &self.heap;
+        self.snapshot = free.is_empty().then(|| Snapshot {
             next,
             globals: self.registers[..self.code.program.globals.len()].to_vec(),
-            objects: objects[*lasting..*used].to_vec(),
-            room: *room,
-            work: (self.passes, self.calls),
+            objects: objects[*permanent..*used].to_vec(),
+            until_collection: *until_collection,
+            work: (self.iterations, self.calls),
         });
     }
 
-    /// Sets out the opening, if it has one, and returns the instruction after it.
-    pub(super) fn open(&mut self) -> Option<usize> {
-        let (opening, heap) = (self.opening.as_ref()?, &mut self.heap);
-        self.registers[..opening.globals.len()].copy_from_slice(&opening.globals);
-        for (object, kept) in heap.objects[heap.lasting..].iter_mut().zip(&opening.objects) {
-            object.shape = kept.shape;
-            object.items.clone_from(&kept.items);
+    /// Restores the snapshot, if there is one, and returns the address to resume from.
+    pub(super) fn restore_snapshot(&mut self) -> Option<usize> {
+        let (snapshot, heap) = (self.snapshot.as_ref()?, &mut self.heap);
+        self.registers[..snapshot.globals.len()].copy_from_slice(&snapshot.globals);
+        for (object, saved) in heap.objects[heap.permanent..].iter_mut().zip(&snapshot.objects) {
+            object.shape = saved.shape;
+            object.items.clone_from(&saved.items);
         }
-        (heap.used, heap.room) = (heap.lasting + opening.objects.len(), opening.room);
-        (self.passes, self.calls) = opening.work;
-        Some(opening.next)
+        (heap.used, heap.until_collection) = (heap.permanent + snapshot.objects.len(), snapshot.until_collection);
+        (self.iterations, self.calls) = snapshot.work;
+        Some(snapshot.next)
     }
 
+    /// Allocates an empty object for the instruction at `at`, after a collection if one is due.
     #[inline]
     pub(super) fn allocate(&mut self, at: usize, shape: Shape) -> Result<i64, Trap> {
-        if self.heap.room == 0 {
-            self.sweep(at)?;
+        if self.heap.until_collection == 0 {
+            self.collect_garbage(at)?;
         }
-        Ok(self.heap.make(shape))
+        Ok(self.heap.new_object(shape))
     }
 
+    /// Whether the item at this index, in an object of this shape, refers to another object.
     #[inline]
-    pub(super) fn holds_an_object(&self, shape: Shape, place: usize) -> bool {
+    pub(super) fn is_pointer(&self, shape: Shape, index: usize) -> bool {
         match shape {
-            Shape::Record(record) => self.code.pointer_maps[usize::from(record)].get(place) == Some(&true),
-            shape => shape == Shape::Pointers,
+            Shape::Record(record) => self.code.pointer_maps[usize::from(record)].get(index) == Some(&true),
+            Shape::Pointers => true,
+            Shape::Plain | Shape::Sorted => false,
         }
     }
 
+    /// Marks every object that is reachable from the roots at `at` and at each active call, and frees the rest. Traps
+    /// if too many objects are reachable.
     #[cold]
-    fn sweep(&mut self, at: usize) -> Result<(), Trap> {
-        let (fixed, used, mut in_reach) = (self.heap.fixed, self.heap.used, 0);
+    fn collect_garbage(&mut self, at: usize) -> Result<(), Trap> {
+        let (constants, used, mut reachable) = (self.heap.constants, self.heap.used, 0);
         for (register, within) in &self.code.roots {
-            if within.contains(&(at as Address)) || self.returns.iter().any(|back| within.contains(&(back - 1))) {
-                self.heap.waiting.push(self.registers[usize::from(*register)]);
+            if within.contains(&(at as Address))
+                || self.return_addresses.iter().any(|return_address| within.contains(&(return_address - 1)))
+            {
+                self.heap.worklist.push(self.registers[usize::from(*register)]);
             }
         }
-        while let Some(object) = self.heap.waiting.pop() {
+        while let Some(object) = self.heap.worklist.pop() {
             // A register that has not been written to yet may hold anything.
-            if !(fixed as i64..used as i64).contains(&object)
-                || std::mem::replace(&mut self.heap.notes[object as usize], 1) == 1
+            if !(constants as i64..used as i64).contains(&object)
+                || std::mem::replace(&mut self.heap.marks[object as usize], 1) == 1
             {
                 continue;
             }
-            in_reach += 1;
+            reachable += 1;
             let shape = self.heap.shape(object);
-            for place in
+            for index in
                 (0..self.heap.items(object).len()).take_while(|_| matches!(shape, Shape::Pointers | Shape::Record(_)))
             {
-                if self.holds_an_object(shape, place) {
-                    self.heap.waiting.push(self.heap.items(object)[place]);
+                if self.is_pointer(shape, index) {
+                    self.heap.worklist.push(self.heap.items(object)[index]);
                 }
             }
         }
-        let Heap { objects, lasting, notes, free, room, .. } = &mut self.heap;
-        notes[fixed..*lasting].fill(0);
+        let Heap { objects, permanent, marks, free, until_collection, .. } = &mut self.heap;
+        marks[constants..*permanent].fill(0);
         free.clear();
-        free.extend((*lasting..used).rev().filter(|&object| std::mem::take(&mut notes[object]) == 0));
+        free.extend((*permanent..used).rev().filter(|&object| std::mem::take(&mut marks[object]) == 0));
         free.iter().for_each(|&object| objects[object].items.clear());
-        *room = in_reach.min(OBJECTS.saturating_sub(in_reach)).max(if in_reach + BREATHING_SPACE > OBJECTS {
-            16
-        } else {
-            BREATHING_SPACE
-        });
-        if in_reach >= OBJECTS { Err(Trap::Objects) } else { Ok(()) }
+        *until_collection = reachable
+            .min(OBJECTS.saturating_sub(reachable))
+            .max(if reachable + COLLECTION_INTERVAL > OBJECTS { 16 } else { COLLECTION_INTERVAL });
+        if reachable >= OBJECTS { Err(Trap::Objects) } else { Ok(()) }
     }
 
-    /// All the way down. What the original holds twice, the copy holds twice.
-    pub(super) fn copy(&mut self, at: usize, original: i64) -> Result<i64, Trap> {
-        if self.heap.room == 0 {
-            self.sweep(at)?;
+    /// Makes a deep copy that preserves sharing: an object that the original refers to twice is copied once.
+    pub(super) fn deep_copy(&mut self, at: usize, original: i64) -> Result<i64, Trap> {
+        if self.heap.until_collection == 0 {
+            self.collect_garbage(at)?;
         }
-        let copy = self.copy_once(original);
-        while let Some(copied) = self.heap.waiting.pop() {
-            self.heap.notes[copied as usize] = 0;
+        let copy = self.copy_object(original);
+        while let Some(copied) = self.heap.worklist.pop() {
+            self.heap.marks[copied as usize] = 0;
         }
         Ok(copy)
     }
 
-    fn copy_once(&mut self, original: i64) -> i64 {
-        if original == 0 || self.heap.notes[original as usize] != 0 {
-            return self.heap.notes[original as usize];
+    /// Copies an object recursively, or follows its forwarding pointer if it has been copied already.
+    fn copy_object(&mut self, original: i64) -> i64 {
+        if original == 0 || self.heap.marks[original as usize] != 0 {
+            return self.heap.marks[original as usize];
         }
         let shape = self.heap.shape(original);
-        let copy = self.heap.make(shape);
-        self.heap.notes[original as usize] = copy;
-        self.heap.waiting.push(original);
-        for place in 0..self.heap.items(original).len() {
-            let item = self.heap.items(original)[place];
-            let item = if self.holds_an_object(shape, place) { self.copy_once(item) } else { item };
+        let copy = self.heap.new_object(shape);
+        self.heap.marks[original as usize] = copy;
+        self.heap.worklist.push(original);
+        for index in 0..self.heap.items(original).len() {
+            let item = self.heap.items(original)[index];
+            let item = if self.is_pointer(shape, index) { self.copy_object(item) } else { item };
             self.heap.objects[copy as usize].items.push(item);
         }
         copy

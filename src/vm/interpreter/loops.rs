@@ -1,7 +1,7 @@
-//! Counts the passes of loops, and finds the loop that is to blame when a trial goes past the limit.
+//! Counts loop iterations, polls for cancellation, and finds the loop to blame when a trial exceeds the limit.
 //!
-//! That is the outermost loop which still goes round in the last tenth of the passes. A loop around it is stuck waiting
-//! for it, and one within it ends and starts again.
+//! The blame goes to the outermost loop that still iterates during the last tenth of the allowed iterations. Any loop
+//! around that one is stuck waiting for it, and any loop inside it does end.
 
 use std::collections::BTreeSet;
 
@@ -11,30 +11,33 @@ use crate::text;
 use crate::vm::bytecode::{Address, Instruction};
 
 impl<const N: usize> Machine<'_, N> {
-    /// One pass of the loop at this address.
+    /// Counts one iteration of the loop at this address.
     #[inline]
-    pub(super) fn count_passes(&mut self, at: usize, observer: &impl Observer) -> Result<(), Trap> {
-        self.passes += 1;
-        if self.passes > self.next_look { self.look_up_from_loops(at, observer) } else { Ok(()) }
+    pub(super) fn count_iteration(&mut self, at: usize, observer: &impl Observer) -> Result<(), Trap> {
+        self.iterations += 1;
+        if self.iterations > self.next_poll { self.poll(at, observer) } else { Ok(()) }
     }
 
+    /// Checks for cancellation and for the limit. Near the limit, it runs at every iteration to track the outermost
+    /// loop.
     #[cold]
-    fn look_up_from_loops(&mut self, at: usize, observer: &impl Observer) -> Result<(), Trap> {
-        let last_tenth = self.most_passes - self.most_passes / 10;
-        self.next_look = last_tenth.min(self.passes + POLL_INTERVAL);
-        if self.passes > last_tenth {
-            let loops = self.outermost_loop.into_iter().chain([(self.returns.len(), at)]);
+    fn poll(&mut self, at: usize, observer: &impl Observer) -> Result<(), Trap> {
+        let last_tenth = self.iteration_limit - self.iteration_limit / 10;
+        self.next_poll = last_tenth.min(self.iterations + POLL_INTERVAL);
+        if self.iterations > last_tenth {
+            let loops = self.outermost_loop.into_iter().chain([(self.return_addresses.len(), at)]);
             self.outermost_loop = loops.min_by_key(|&(depth, at)| (depth, self.code.spans[at].start));
         }
-        match self.outermost_loop.filter(|_| self.passes > self.most_passes) {
-            Some((_, outermost)) => Err(Trap::Passes(outermost)),
+        match self.outermost_loop.filter(|_| self.iterations > self.iteration_limit) {
+            Some((_, outermost)) => Err(Trap::Iterations(outermost)),
             None if observer.is_cancelled() => Err(Trap::Cancelled),
             None => Ok(()),
         }
     }
 
-    /// Names the choices within the loop at this address that are always answered in one way.
-    pub(super) fn advice_on_a_loop(&self, at: usize) -> String {
+    /// The help text for a loop that never ends. It names any choices that the fixed agent always answers in the same
+    /// way, in the loop at this address or in the routines that the loop calls.
+    pub(super) fn loop_help(&self, at: usize) -> String {
         let code = self.code;
         let goes_back = |end: &usize| {
             matches!(code.instructions[*end], Instruction::Jump(to) if to as usize <= at)
@@ -43,9 +46,9 @@ impl<const N: usize> Machine<'_, N> {
         let mut within =
             Vec::from_iter((at..code.instructions.len()).rfind(goes_back).map(|end| at as Address..end as Address));
         let (mut called, mut choices) = (BTreeSet::new(), BTreeSet::new());
-        while let Some(run) = within.pop() {
-            choices.extend(code.constant_choices.iter().filter(|(at, _)| run.contains(at)).map(|(_, said)| said));
-            for at in run {
+        while let Some(range) = within.pop() {
+            choices.extend(code.constant_choices.iter().filter(|(at, _)| range.contains(at)).map(|(_, said)| said));
+            for at in range {
                 if let Instruction::Call(start) = code.instructions[at as usize]
                     && called.insert(start)
                 {

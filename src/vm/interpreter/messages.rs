@@ -1,11 +1,11 @@
-//! Values, rolls and faults, as a designer would read them.
+//! The interpreter's run-time errors ([`Trap`]), and the formatting of values, rolls and errors for a game's designer.
 
 use super::Machine;
 use crate::error::Error;
 use crate::fraction::{self, Scale};
 use crate::language::data::{DiceSum, DiceTerm, percent};
 use crate::language::limits::FRACTION_LIMIT;
-use crate::language::tree::{Arithmetic, Op};
+use crate::language::tree::{Arithmetic, Node};
 use crate::language::types::{Type, TypeId};
 use crate::text;
 use crate::vm::bytecode::{Code, Instruction, Reading, TERM, row};
@@ -13,30 +13,46 @@ use crate::vm::bytecode::{Code, Instruction, Reading, TERM, row};
 /// Why a trial cannot go on.
 #[derive(Clone, Copy)]
 pub enum Trap {
+    /// An overflow or a division by zero, with its operands.
     Arithmetic(i64, Arithmetic, i64),
-    /// The position, and the list's length.
+    /// A position that is out of bounds, and the list's length.
     Position(i64, usize),
+    /// A field of `none` was used.
     None,
+    /// There was no item to take from a list.
     Empty,
-    Fixed,
+    /// The rules tried to change a constant list.
+    Constant,
+    /// A count was negative.
     Negative(i64),
-    /// The count, and the sides.
+    /// A roll's count or its number of sides was out of range. It holds both.
     Dice(i64, i64),
+    /// Every face of a die calls for another throw.
     Endless,
+    /// These unrolled dice were read as a pool, but are not dice of one kind with nothing added.
     NoPool(i64),
+    /// A chance's denominator was not positive.
     OutOf(i64),
+    /// The total weight of a pick was out of range.
     Weights(i64),
+    /// A `Fail` instruction ran, with this template.
     Message(u32),
+    /// A list passed the limit on items.
     Items,
+    /// The heap passed the limit on reachable objects.
     Objects,
-    /// With the address of the outermost loop that was still going round.
-    Passes(usize),
+    /// The trial passed the limit on loop iterations. It holds the address of the loop to blame.
+    Iterations(usize),
+    /// The trial passed the limit on comparisons of nested lists.
     Comparisons,
+    /// The trial passed the limit on calls.
     Calls,
     Cancelled,
-    /// Play goes on when a choice or a roll has been settled from outside.
+    /// Not an error: play resumes once the caller has decided a choice or a roll.
     Paused,
+    /// The value of a `track` line was too large.
     Tracked(i64, Scale),
+    /// The key of a `track` line was too large.
     Key(i64),
 }
 
@@ -47,7 +63,7 @@ impl Trap {
 }
 
 impl Code {
-    /// A value that is no list, deck, record or dice.
+    /// Formats a scalar or a row. Lists, decks, records and dice need the heap: see [`Machine::show`].
     pub fn show(&self, value: i64, kind: Type) -> String {
         match (kind, value) {
             (Type::Word | Type::Row(_) | Type::Record(_), 0) => "none".to_owned(),
@@ -65,11 +81,12 @@ impl Code {
 }
 
 impl<const N: usize> Machine<'_, N> {
+    /// The source text of the instruction at this address.
     pub(super) fn source(&self, at: usize) -> String {
         self.code.program.sources.quote(self.code.spans[at])
     }
 
-    /// `room` is how many more items may be shown.
+    /// Formats a value of any type. `room` is how many more items may be shown before the rest become "…".
     pub fn show(&self, value: i64, id: TypeId, room: &mut usize) -> String {
         let (program, kind) = (&self.code.program, self.code.program.types.get(id));
         let mut several = |parts: &mut dyn Iterator<Item = (String, i64, TypeId)>| {
@@ -97,7 +114,8 @@ impl<const N: usize> Machine<'_, N> {
                 format!("{}({})", record.name.text, several(&mut fields))
             }
             Type::Dice => self.dice_in_words(value),
-            _ => self.code.show(value, kind),
+            Type::Record(_) | Type::Row(_) | Type::Word | Type::Unknown | Type::Nothing => self.code.show(value, kind),
+            Type::Number | Type::Truth | Type::Fraction | Type::Chance => self.code.show(value, kind),
         }
     }
 
@@ -122,13 +140,18 @@ impl<const N: usize> Machine<'_, N> {
         recipe.to_string()
     }
 
-    pub(super) fn compose(&self, note: u32) -> String {
-        let note = &self.code.templates[note as usize];
-        let values =
-            note.values.iter().map(|&(register, id)| self.show(self.get(register), id, &mut 60)).chain([String::new()]);
-        note.pieces.iter().zip(values).map(|(piece, value)| format!("{piece}{value}")).collect()
+    /// Fills in the template with this number from the registers.
+    pub(super) fn compose(&self, number: u32) -> String {
+        let template = &self.code.templates[number as usize];
+        let values = template
+            .values
+            .iter()
+            .map(|&(register, id)| self.show(self.get(register), id, &mut 60))
+            .chain([String::new()]);
+        template.pieces.iter().zip(values).map(|(piece, value)| format!("{piece}{value}")).collect()
     }
 
+    /// Describes a roll for a replay, as in "2d6: 3 5, in all 8".
     pub(super) fn roll_in_words(
         &self,
         at: usize,
@@ -145,11 +168,17 @@ impl<const N: usize> Machine<'_, N> {
         let dice = DiceSum { terms: vec![DiceTerm { count, sides, kept: 0, style, times: 1 }], plus: 0 }.to_string();
         let written = self.source(at);
         let is_evident = written.contains(&dice) || (count == 1 && written.contains(&dice[1..]));
-        let what = match self.code.instructions[at] {
-            // The whole sum is told after its parts.
-            Instruction::RollKept { dice: sum, .. } if self.heap.items(self.get(sum)).len() > TERM => dice,
-            _ if is_evident => written,
-            _ => format!("{written} ({dice})"),
+        let is_one_of_several_terms = matches!(
+            self.code.instructions[at],
+            Instruction::RollStored { dice: sum, .. } if self.heap.items(self.get(sum)).len() > TERM
+        );
+        let what = if is_one_of_several_terms {
+            // The source text of the whole sum is narrated after its terms.
+            dice
+        } else if is_evident {
+            written
+        } else {
+            format!("{written} ({dice})")
         };
         let faces = match kept {
             _ if thrown.is_empty() => "no dice".to_owned(),
@@ -163,19 +192,22 @@ impl<const N: usize> Machine<'_, N> {
         match reading {
             Reading::Total if thrown.len() != 1 || kept.is_some() => format!("{what}: {faces}, in all {value}"),
             Reading::Hits => format!("{what}: {faces}, so {}", text::count(value, "hit")),
-            _ => format!("{what}: {faces}"),
+            Reading::Total | Reading::Pool | Reading::Unsorted => format!("{what}: {faces}"),
         }
     }
 
     /// If so, its registers hold billionths, which a message must not show as they are.
     fn is_about_fractions(&self, at: usize) -> bool {
         let program = &self.code.program;
-        program.nodes().filter(|(_, node)| node.span == self.code.spans[at]).any(|(instance, node)| {
-            let result = if matches!(node.op, Op::Assign(_)) { &node.parts[0] } else { node };
-            program.type_of(instance, result) == Type::Fraction || instance.conversions.contains_key(&node.id)
+        program.nodes().filter(|(_, node)| node.span() == self.code.spans[at]).any(|(_, node)| match node {
+            Node::Statement(statement) => {
+                statement.as_assignment().is_some_and(|(target, ..)| target.ty == Type::Fraction)
+            }
+            Node::Expr(expr) => expr.ty == Type::Fraction || expr.conversion.is_some(),
         })
     }
 
+    /// Turns a trap at this address into an error message that points to the source.
     pub fn fault(&self, at: usize, trap: Trap) -> Error {
         let limit = |what: &str, limit: &str| Error::new(format!("{what} the limit of {limit}"));
         let error = match trap {
@@ -198,7 +230,7 @@ impl<const N: usize> Machine<'_, N> {
             }
             Trap::None => Error::new("this is `none`, which has no fields").help("ask `if it != none:` first"),
             Trap::Empty => Error::new("there is nothing to take, as it is empty").help("ask `if len(it) > 0:` first"),
-            Trap::Fixed => Error::new("this list is a table's or a parameter's, which cannot change in play")
+            Trap::Constant => Error::new("this list is a table's or a parameter's, which cannot change in play")
                 .help("change a `copy(…)` of it"),
             Trap::Negative(number) => Error::new(format!("this count is {number}, and cannot be negative")),
             Trap::Dice(count @ ..0, _) => {
@@ -216,12 +248,11 @@ impl<const N: usize> Machine<'_, N> {
             Trap::OutOf(out_of) => Error::new(format!("a chance cannot be out of {out_of}")),
             Trap::Weights(..=0) => Error::new("nothing can be picked, as every weight is 0"),
             Trap::Weights(total) => limit(&format!("the weights add up to {total}, past"), "2,147,483,647"),
-            Trap::Message(note) => Error::new(self.compose(note)),
+            Trap::Message(template) => Error::new(self.compose(template)),
             Trap::Items => limit("this list grows past", "1,000 items"),
             Trap::Objects => limit("there are more lists, decks and records in reach than", "10,000"),
-            Trap::Passes(outermost) => {
-                let error =
-                    limit("this trial goes past", "10,000,000 passes of loops").help(self.advice_on_a_loop(outermost));
+            Trap::Iterations(outermost) => {
+                let error = limit("this trial goes past", "10,000,000 passes of loops").help(self.loop_help(outermost));
                 return error.at(&self.code.program.sources.place(self.code.spans[outermost]));
             }
             Trap::Comparisons => limit("this trial compares lists within lists past", "100,000,000 items"),
@@ -231,7 +262,7 @@ impl<const N: usize> Machine<'_, N> {
                 &format!("{} is past", scale.show(value)),
                 &format!("{} for what is tracked", scale.limit_in_words()),
             ),
-            Trap::Key(key) => limit(&format!("{key} is past"), "±10,000 for what `track` sorts by")
+            Trap::Key(key) => limit(&format!("{key} is past"), "±10,000 for what `track` groups by")
                 .help("divide it, as in `by gold / 100`"),
         };
         error.at(&self.code.program.sources.place(self.code.spans[at]))

@@ -1,6 +1,8 @@
-//! The interpreter. Once its store has grown to fit, a trial allocates nothing.
+//! The bytecode interpreter: a register machine, and its dispatch loop. The submodules add the heap, lists, dice,
+//! choices and error messages. Once the heap has grown to fit, a trial allocates no memory.
 
 mod heap;
+pub mod intrinsics;
 mod lists;
 mod loops;
 mod messages;
@@ -18,26 +20,26 @@ use crate::dice::{Dice, NoDice, Seed, Stream};
 use crate::error::Error;
 use crate::fraction;
 use crate::language::limits::{CALLS, KEY, PASSES};
-use crate::language::tree::{Arithmetic, Comparison};
+use crate::language::operators::Arithmetic;
 use heap::{Heap, Snapshot};
 pub use messages::Trap;
 pub use players::{Asked, Player};
 pub use stepper::{Stepper, Stop};
 pub use tabulated::CachedTable;
-use tabulated::Directory;
+use tabulated::LocalCache;
 
-/// A long trial asks whether it is still wanted after so many passes of loops, or so many calls.
+/// A trial checks for cancellation after this many loop iterations, and after this many calls.
 const POLL_INTERVAL: u64 = 256;
 
-/// A trap, and where it was met.
+/// The address of the instruction that trapped, and the trap.
 pub type Halt = (usize, Trap);
 
-/// Hears what a trial tells. Which of these it tells depends on the code's [`Purpose`](super::bytecode::Purpose).
+/// Receives the events of a trial. Which events there are depends on the code's [`Purpose`](super::bytecode::Purpose).
 pub trait Observer {
-    /// Whether it wants the rolls in words.
+    /// Whether the observer wants narration: `say` lines, and each roll in words. If not, rolls take their fast paths.
     const LISTENS: bool = false;
 
-    /// Whether it has room for more of them.
+    /// Whether the observer still has room for more narration.
     fn is_listening(&self) -> bool {
         Self::LISTENS
     }
@@ -47,46 +49,55 @@ pub trait Observer {
     }
 
     fn say(&mut self, _line: String) {}
+    /// Receives a detail of a replay, such as a roll or a draw.
     fn tell(&mut self, _detail: String) {}
     fn track(&mut self, _track: usize, _value: i64, _key: i64) {}
+    /// The tactic with this number has decided a choice.
     fn fired(&mut self, _rule: usize) {}
-    /// This one of the code's wishes was not legal.
-    fn fell_back(&mut self, _wish: usize) {}
-    fn mark(&mut self, _mark: usize, _value: i64) {}
+    /// The preference with this index in [`Code::preferences`] named an illegal option.
+    fn fell_back(&mut self, _preference: usize) {}
+    /// Play has reached the probe with this index in [`Code::probes`].
+    fn mark(&mut self, _probe: usize, _value: i64) {}
 }
 
 impl Observer for () {}
 
-/// What a trial is played with. The agents' own dice never shift the game's.
+/// The random streams and the observer of one trial. Agents have a stream of their own, so that their random choices
+/// never shift the game's rolls.
 pub struct Context<'a, D, A, W> {
     pub dice: &'a mut D,
     pub agent_dice: A,
     pub observer: &'a mut W,
 }
 
+/// The state of the interpreter, which is reused from trial to trial. `N` is the number of registers. They are indexed
+/// modulo `N`, which needs no bounds check.
 pub struct Machine<'c, const N: usize = REGISTERS> {
     code: &'c Code,
-    /// The code's own, or a copy with some of them changed.
+    /// The instructions to run: the code's own, or a patched copy with the same addresses.
     instructions: &'c [Instruction],
     registers: Box<[i64; N]>,
     heap: Heap,
-    /// Where each call that is under way goes on.
-    returns: Vec<Address>,
-    /// The faces of the roll in hand.
+    /// The return address of each active call.
+    return_addresses: Vec<Address>,
+    /// The faces of the current roll.
     faces: Vec<i64>,
-    /// The distinct options of the choice in hand.
+    /// The distinct options of the current choice.
     options: Vec<i64>,
-    passes: u64,
-    most_passes: u64,
-    /// When it next looks up from its loops.
-    next_look: u64,
-    /// Once the limit on passes is near: the outermost loop that still goes round, by its depth of calls and address.
+    /// The loop iterations of this trial so far.
+    iterations: u64,
+    iteration_limit: u64,
+    /// The iteration count after which the machine next checks for cancellation and for the limit.
+    next_poll: u64,
+    /// The call depth and the address of the outermost loop that still iterates. It is tracked only near the limit on
+    /// iterations.
     outermost_loop: Option<(usize, usize)>,
     calls: u64,
-    opening: Option<Snapshot>,
-    directory: Directory,
+    /// The state after the set-up, if that is the same in every trial.
+    snapshot: Option<Snapshot>,
+    local_cache: LocalCache,
     shared: Option<&'c SharedTables>,
-    /// For the dice that a replay shows where the trial drew from a table.
+    /// Randomness that does not affect play. A replay uses it to find dice that match a draw from a table.
     spare_dice: Stream,
 }
 
@@ -95,13 +106,17 @@ impl<'c> Machine<'c> {
         Self::with_registers(code)
     }
 
-    /// Plays one trial, and returns the figure of its ending if it came to one.
-    pub fn play<D: Dice, A: Dice, W: Observer>(&mut self, table: Context<'_, D, A, W>) -> Result<Option<usize>, Error> {
-        self.play_with(table, &mut ())
+    /// Plays one trial, and returns the number of its ending's figure, or `None` if it reached no ending.
+    pub fn play<D: Dice, A: Dice, W: Observer>(
+        &mut self,
+        context: Context<'_, D, A, W>,
+    ) -> Result<Option<usize>, Error> {
+        self.play_with(context, &mut ())
     }
 }
 
 impl<'c, const N: usize> Machine<'c, N> {
+    /// Makes a machine with `N` registers, which must be enough for the code.
     pub fn with_registers(code: &'c Code) -> Self {
         let mut registers: Box<[i64; N]> = vec![0; N].try_into().expect("it has that length");
         code.constants
@@ -114,24 +129,26 @@ impl<'c, const N: usize> Machine<'c, N> {
             registers,
             options: Vec::new(),
             heap: Heap::new(&code.objects, &code.scratch),
-            returns: Vec::new(),
+            return_addresses: Vec::new(),
             faces: Vec::new(),
-            passes: 0,
-            most_passes: PASSES,
-            next_look: 0,
+            iterations: 0,
+            iteration_limit: PASSES,
+            next_poll: 0,
             outermost_loop: None,
             calls: 0,
-            opening: None,
-            directory: Directory::default(),
+            snapshot: None,
+            local_cache: LocalCache::default(),
             shared: None,
             spare_dice: Seed::new(0).trial(0).scene(0),
         }
     }
 
+    /// Makes the machine share its tabulations' tables through this cache.
     pub fn sharing(self, tables: &'c SharedTables) -> Self {
         Self { shared: Some(tables), ..self }
     }
 
+    /// Makes the machine run a patched copy of the code's instructions.
     pub fn following(self, instructions: &'c [Instruction]) -> Self {
         Self { instructions, ..self }
     }
@@ -140,24 +157,24 @@ impl<'c, const N: usize> Machine<'c, N> {
         Self { spare_dice, ..self }
     }
 
-    /// The tables that its trials have needed.
+    /// The tables that this machine's trials have needed so far.
     pub fn cached_tables(&self) -> &[CachedTable] {
-        &self.directory.found
+        &self.local_cache.tables
     }
 
-    /// Stops a trial sooner than the language's limit would.
-    pub fn with_most_passes(self, most_passes: u64) -> Self {
-        Self { most_passes, ..self }
+    /// Lowers the limit on a trial's loop iterations.
+    pub fn with_iteration_limit(self, iteration_limit: u64) -> Self {
+        Self { iteration_limit, ..self }
     }
 
-    /// As the last trial left it.
+    /// The value of a global, as the last trial left it.
     pub fn global(&self, global: usize) -> i64 {
         self.registers[global]
     }
 
-    /// The passes of loops and the calls in the last trial.
+    /// The number of loop iterations and calls in the last trial.
     pub fn work(&self) -> u64 {
-        self.passes + self.calls
+        self.iterations + self.calls
     }
 
     pub fn registers(&self, range: std::ops::Range<usize>) -> &[i64] {
@@ -174,9 +191,9 @@ impl<'c, const N: usize> Machine<'c, N> {
 
     #[inline]
     fn reset(&mut self) {
-        (self.passes, self.calls, self.next_look) = (0, 0, POLL_INTERVAL.min(self.most_passes));
+        (self.iterations, self.calls, self.next_poll) = (0, 0, POLL_INTERVAL.min(self.iteration_limit));
         self.outermost_loop = None;
-        self.returns.clear();
+        self.return_addresses.clear();
         self.heap.clear();
     }
 
@@ -208,32 +225,36 @@ impl<'c, const N: usize> Machine<'c, N> {
         items.get_mut(index_of(position)).map(|item| *item = value).ok_or(missing)
     }
 
-    /// Plays from `next` to the end of the trial, or to where the shortcut `until` comes out.
+    /// The dispatch loop. Runs from the address `next` to the end of the trial or, if `until` is given, to the end of
+    /// that tabulation's region.
     #[inline(never)]
     fn run<D: Dice, A: Dice, W: Observer>(
         &mut self,
         mut next: usize,
         until: Option<u32>,
-        table: &mut Context<'_, D, A, W>,
+        context: &mut Context<'_, D, A, W>,
     ) -> Result<Option<usize>, Halt> {
         use Instruction::*;
         let instructions = self.instructions;
         loop {
             let at = next;
             next += 1;
-            let stop = |trap| (at, trap);
+            let halt = |trap| (at, trap);
             let mut jump_if = |jumps: bool, to: Address| next = if jumps { to as usize } else { next };
             match instructions[at] {
                 Move(to, from) => self.set(to, self.get(from)),
-                Add(to, a, b) => self.work_out(Arithmetic::Add, to, a, b).map_err(stop)?,
-                Subtract(to, a, b) => self.work_out(Arithmetic::Subtract, to, a, b).map_err(stop)?,
-                Multiply(to, a, b) => self.work_out(Arithmetic::Multiply, to, a, b).map_err(stop)?,
-                Divide(to, a, b) => self.work_out(Arithmetic::Divide, to, a, b).map_err(stop)?,
-                Remainder(to, a, b) => self.work_out(Arithmetic::Remainder, to, a, b).map_err(stop)?,
+                Add(to, a, b) => self.arithmetic(Arithmetic::Add, to, a, b).map_err(halt)?,
+                Subtract(to, a, b) => self.arithmetic(Arithmetic::Subtract, to, a, b).map_err(halt)?,
+                Multiply(to, a, b) => self.arithmetic(Arithmetic::Multiply, to, a, b).map_err(halt)?,
+                Divide(to, a, b) => self.arithmetic(Arithmetic::Divide, to, a, b).map_err(halt)?,
+                Remainder(to, a, b) => self.arithmetic(Arithmetic::Remainder, to, a, b).map_err(halt)?,
                 MultiplyDivide(to, a, b, divisor) => {
                     let (a, b, divisor) = (self.get(a), self.get(b), self.get(divisor));
                     let trap = Trap::Arithmetic(a, Arithmetic::Divide, divisor);
-                    self.set(to, fraction::multiply_divide(a, b, divisor).ok_or(stop(trap))?);
+                    self.set(to, fraction::multiply_divide(a, b, divisor).ok_or(halt(trap))?);
+                }
+                Intrinsic { function, to, arguments } => {
+                    self.set(to, intrinsics::evaluate(function, arguments.map(|it| self.get(it))).map_err(halt)?);
                 }
                 Min(to, a, b) => self.set(to, self.get(a).min(self.get(b))),
                 Max(to, a, b) => self.set(to, self.get(a).max(self.get(b))),
@@ -250,37 +271,37 @@ impl<'c, const N: usize> Machine<'c, N> {
 
                 Jump(to) => jump_if(true, to),
                 JumpIfField { owner, field, when, to } => {
-                    jump_if((self.field(owner, field).map_err(stop)? != 0) == when, to)
+                    jump_if((self.field(owner, field).map_err(halt)? != 0) == when, to)
                 }
                 RangeStart { counter, first, last, to } => {
                     self.set(counter, self.get(first));
                     if self.get(first) > self.get(last) {
                         next = to as usize
                     } else {
-                        self.count_passes(at, table.observer).map_err(stop)?
+                        self.count_iteration(at, context.observer).map_err(halt)?
                     }
                 }
                 ListStart { item, list, place, to } => match self.heap.items(self.get(list)).first() {
                     Some(&first) => {
                         self.set(item, first);
                         self.set(place, 1);
-                        self.count_passes(at, table.observer).map_err(stop)?;
+                        self.count_iteration(at, context.observer).map_err(halt)?;
                     }
                     None => next = to as usize,
                 },
-                Tabulation(number, to) => jump_if(self.take_shortcut(at, number as usize, table)?, to),
+                Tabulation(number, to) => jump_if(self.draw_from_table(at, number as usize, context)?, to),
                 EndTabulation(number) if until == Some(number) => return Ok(None),
                 EndTabulation(_) => {}
-                Snapshot => self.keep_the_opening(next),
+                Snapshot => self.take_snapshot(next),
                 JumpIfLess(a, b, to) => jump_if(self.get(a) < self.get(b), to),
                 JumpIfAtMost(a, b, to) => jump_if(self.get(a) <= self.get(b), to),
                 JumpIfEqual(a, b, to) => jump_if(self.get(a) == self.get(b), to),
                 JumpIfUnequal(a, b, to) => jump_if(self.get(a) != self.get(b), to),
-                CountIteration => self.count_passes(at, table.observer).map_err(stop)?,
+                CountIteration => self.count_iteration(at, context.observer).map_err(halt)?,
                 RangeNext { counter, last, to } => {
                     if self.get(counter) < self.get(last) {
                         self.set(counter, self.get(counter) + 1);
-                        self.count_passes(at, table.observer).map_err(stop)?;
+                        self.count_iteration(at, context.observer).map_err(halt)?;
                         next = to as usize;
                     }
                 }
@@ -288,48 +309,48 @@ impl<'c, const N: usize> Machine<'c, N> {
                     if let Some(&value) = self.heap.items(self.get(list)).get(self.get(place) as usize) {
                         self.set(item, value);
                         self.set(place, self.get(place) + 1);
-                        self.count_passes(at, table.observer).map_err(stop)?;
+                        self.count_iteration(at, context.observer).map_err(halt)?;
                         next = to as usize;
                     }
                 }
                 Call(to) => {
                     self.calls += 1;
-                    if self.calls % POLL_INTERVAL == 1 && (self.calls > CALLS || table.observer.is_cancelled()) {
-                        return Err(stop(if self.calls > CALLS { Trap::Calls } else { Trap::Cancelled }));
+                    if self.calls % POLL_INTERVAL == 1 && (self.calls > CALLS || context.observer.is_cancelled()) {
+                        return Err(halt(if self.calls > CALLS { Trap::Calls } else { Trap::Cancelled }));
                     }
-                    self.returns.push(at as Address + 1);
+                    self.return_addresses.push(at as Address + 1);
                     next = to as usize;
                 }
-                Return => next = self.returns.pop().expect("every routine is called") as usize,
+                Return => next = self.return_addresses.pop().expect("every routine is called") as usize,
                 End(ending) => return Ok(ending.map(|ending| ending as usize)),
 
                 New(to, shape) => {
-                    let object = self.allocate(at, shape).map_err(stop)?;
+                    let object = self.allocate(at, shape).map_err(halt)?;
                     self.set(to, object);
                 }
                 ClearScratch(to, scratch) => {
                     let list = (self.code.objects.len() + scratch as usize) as i64;
-                    self.heap.empty(list);
+                    self.heap.clear_list(list);
                     self.set(to, list);
                 }
                 Construct { to, shape, first, count } => {
-                    let object = self.allocate(at, shape).map_err(stop)?;
+                    let object = self.allocate(at, shape).map_err(halt)?;
                     self.heap.fill(object, &self.registers[usize::from(first)..][..usize::from(count)]);
                     self.set(to, object);
                 }
                 Duplicate(to, original) => {
                     let Object { shape, items } = &self.code.objects[self.get(original) as usize];
-                    let object = self.allocate(at, *shape).map_err(stop)?;
+                    let object = self.allocate(at, *shape).map_err(halt)?;
                     self.heap.fill(object, items);
                     self.set(to, object);
                 }
-                Push { list, item } => self.heap.push(self.get(list), self.get(item)).map_err(stop)?,
+                Push { list, item } => self.heap.push(self.get(list), self.get(item)).map_err(halt)?,
                 PushIf { list, item, test } => {
-                    self.heap.push_if(self.get(list), self.get(item), self.get(test) != 0).map_err(stop)?
+                    self.heap.push_if(self.get(list), self.get(item), self.get(test) != 0).map_err(halt)?
                 }
                 Len(to, list) => self.set(to, self.heap.items(self.get(list)).len() as i64),
                 Field { to, owner, field } | Cell { to, row: owner, field } => {
-                    self.set(to, self.field(owner, field).map_err(stop)?)
+                    self.set(to, self.field(owner, field).map_err(halt)?)
                 }
                 SetField { owner, field, from } => {
                     let (owner, value) = (self.get(owner), self.get(from));
@@ -338,15 +359,15 @@ impl<'c, const N: usize> Machine<'c, N> {
                         .items_mut(owner)
                         .ok()
                         .and_then(|fields| fields.get_mut(usize::from(field)))
-                        .ok_or(stop(Trap::None))? = value;
+                        .ok_or(halt(Trap::None))? = value;
                 }
-                Item(to, list, position) => self.set(to, self.item(self.get(list), position).map_err(stop)?),
-                SetItem { list, position, from } => self.set_item(self.get(list), position, from).map_err(stop)?,
+                Item(to, list, position) => self.set(to, self.item(self.get(list), position).map_err(halt)?),
+                SetItem { list, position, from } => self.set_item(self.get(list), position, from).map_err(halt)?,
                 FieldItem { to, owner, field, position } => {
-                    self.set(to, self.field(owner, field).and_then(|list| self.item(list, position)).map_err(stop)?);
+                    self.set(to, self.field(owner, field).and_then(|list| self.item(list, position)).map_err(halt)?);
                 }
                 SetFieldItem { owner, field, position, from } => {
-                    self.field(owner, field).and_then(|list| self.set_item(list, position, from)).map_err(stop)?;
+                    self.field(owner, field).and_then(|list| self.set_item(list, position, from)).map_err(halt)?;
                 }
                 Count { to, list, comparison, value } => {
                     let (items, value) = (self.heap.items(self.get(list)), self.get(value));
@@ -354,50 +375,51 @@ impl<'c, const N: usize> Machine<'c, N> {
                     self.set(to, count as i64);
                 }
                 OnList(operation, to, list, other) => {
-                    self.on_list(at, operation, [to, list, other], table).map_err(stop)?
+                    self.on_list(at, operation, [to, list, other], context).map_err(halt)?
                 }
 
-                Die(to, sides) => self.set(to, table.dice.roll(sides).into()),
+                Die(to, sides) => self.set(to, context.dice.roll(sides).into()),
                 Roll { to, reading, style, count, sides, kept, least } => {
                     let term = [self.get(count), self.get(sides), self.get(kept), style.into(), 1];
                     let value = self
-                        .roll(at, term, reading, self.get(if reading.is_a_pool() { to } else { least }), table)
-                        .map_err(stop)?;
+                        .roll(at, term, reading, self.get(if reading.is_a_pool() { to } else { least }), context)
+                        .map_err(halt)?;
                     self.set(to, value);
                 }
-                RollKept { to, reading, dice, least } => {
+                RollStored { to, reading, dice, least } => {
                     let with = self.get(if reading.is_a_pool() { to } else { least });
-                    let value = self.roll_kept(at, self.get(dice), reading, with, table).map_err(stop)?;
+                    let value = self.roll_stored(at, self.get(dice), reading, with, context).map_err(halt)?;
                     self.set(to, value);
                 }
                 Chance(to, times, out_of) => {
-                    let happens = rolls::chance(self.get(times), self.get(out_of), table.dice).map_err(stop)?;
+                    let happens = rolls::chance(self.get(times), self.get(out_of), context.dice).map_err(halt)?;
                     self.set(to, happens.into());
                 }
 
-                Choose(_) | Pause => return Err(stop(Trap::Paused)),
-                Fail(note) => return Err(stop(Trap::Message(note))),
-                Say(_) | SayDetail(_) if !table.observer.is_listening() => {}
-                Say(note) => table.observer.say(self.compose(note)),
-                SayDetail(note) => table.observer.tell(self.compose(note)),
+                Choose(_) | Pause => return Err(halt(Trap::Paused)),
+                Fail(template) => return Err(halt(Trap::Message(template))),
+                Say(_) | SayDetail(_) if !context.observer.is_listening() => {}
+                Say(template) => context.observer.say(self.compose(template)),
+                SayDetail(template) => context.observer.tell(self.compose(template)),
                 Track { track, value, key } => {
-                    self.track(track as usize, self.get(value), self.get(key), table.observer).map_err(stop)?
+                    self.track(track as usize, self.get(value), self.get(key), context.observer).map_err(halt)?
                 }
-                Fired(rule) => table.observer.fired(rule as usize),
-                FellBack(preferred, test) if self.get(test) != 0 => table.observer.fell_back(preferred as usize),
+                Fired(rule) => context.observer.fired(rule as usize),
+                FellBack(preference, test) if self.get(test) != 0 => context.observer.fell_back(preference as usize),
                 FellBack(..) => {}
-                Probe(mark, value) => table.observer.mark(mark as usize, self.get(value)),
+                Probe(probe, value) => context.observer.mark(probe as usize, self.get(value)),
             }
         }
     }
 
     #[inline(always)]
-    fn work_out(&mut self, operator: Arithmetic, to: Register, left: Register, right: Register) -> Result<(), Trap> {
+    fn arithmetic(&mut self, operator: Arithmetic, to: Register, left: Register, right: Register) -> Result<(), Trap> {
         let (left, right) = (self.get(left), self.get(right));
         self.set(to, operator.exactly(left, right).ok_or(Trap::Arithmetic(left, operator, right))?);
         Ok(())
     }
 
+    /// Checks that a `track` line's value and key are within their limits, and passes them to the observer.
     fn track(&self, track: usize, value: i64, key: i64, observer: &mut impl Observer) -> Result<(), Trap> {
         let (program, key_type) = (&self.code.program, self.code.program.tracks[track].key);
         let scale = program.types.get(program.tracks[track].value).scale();
@@ -412,32 +434,8 @@ impl<'c, const N: usize> Machine<'c, N> {
     }
 }
 
-/// From a position that counts from 1. One that no list can have gives an index past the end of any.
+/// Converts a position, which counts from 1, to an index. A position below 1 gives an index past the end of any list.
 #[inline]
 pub fn index_of(position: i64) -> usize {
     usize::try_from(position.wrapping_sub(1) as u64).unwrap_or(usize::MAX)
-}
-
-impl Comparison {
-    #[inline]
-    pub fn holds(self, left: i64, right: i64) -> bool {
-        [left == right, left != right, left < right, left <= right, left > right, left >= right][self as usize]
-    }
-}
-
-impl Arithmetic {
-    /// `None` past 64 bits, or for a division by zero. A quotient is rounded down, and the remainder goes with it.
-    #[inline(always)]
-    pub fn exactly(self, left: i64, right: i64) -> Option<i64> {
-        let rounds_up = |rest: i64| rest != 0 && (rest < 0) != (right < 0);
-        match self {
-            Self::Add => left.checked_add(right),
-            Self::Subtract => left.checked_sub(right),
-            Self::Multiply => left.checked_mul(right),
-            Self::Divide => Some(left.checked_div(right)? - i64::from(rounds_up(left % right))),
-            Self::Remainder => (right != 0)
-                .then(|| left.wrapping_rem(right))
-                .map(|rest| if rounds_up(rest) { rest + right } else { rest }),
-        }
-    }
 }

@@ -1,8 +1,9 @@
-//! Finds what a position must hold: the registers that can still bear on play.
+//! Liveness analysis: an interprocedural backward dataflow analysis that finds the registers which can still affect
+//! play. The solver keeps only live registers in a position, so states that differ only in dead values are merged.
 //!
-//! A register is live while something that matters may yet read it. `say` and `track` do not matter, and nor does
-//! working out a value that is not live. Adding to a metric does not read it, so a metric that is only added to from
-//! here on can be counted up outside the position.
+//! This is strong liveness: a read does not count if it only computes a dead value, or is part of a `say` or `track`
+//! line. Adding to a metric does not count as reading it either, so a metric that is only added to from here on can be
+//! accumulated outside the position.
 
 mod operands;
 
@@ -15,20 +16,24 @@ use super::bytecode::{Address, Code, Instruction, Register, Variable};
 
 use operands::{Operands, successors};
 
-/// Instructions times registers.
-const LARGEST: usize = 1 << 30;
+/// The limit on instructions times registers, which is the number of bits that the analysis stores.
+const MOST_BITS: usize = 1 << 30;
 
 pub struct Liveness {
-    /// The code's own at the same addresses, but that they pause at every fork and skip what does not matter.
+    /// A copy of the instructions for the solver, at the same addresses. Every fork is replaced by a `Pause`, and dead
+    /// code and logging are jumped over.
     pub instructions: Vec<Instruction>,
-    /// By address. Only forks and calls have anything in theirs.
+    /// The frame at each address. It is empty except at forks and calls.
     pub frames: Vec<Frame>,
 }
 
-/// The live registers at a fork, or those of the caller's own that are live across a call.
+/// The registers that a position holds for one stack frame: at a fork, all the live registers, and at a call, the
+/// caller's locals that are live across it.
 #[derive(Default)]
 pub struct Frame {
+    /// The live registers that hold scalars.
     pub numbers: Vec<Register>,
+    /// The live registers that refer to heap objects.
     pub objects: Vec<Register>,
     /// At a fork, the metrics that are not live.
     pub settled: Vec<Register>,
@@ -40,52 +45,62 @@ impl Frame {
     }
 }
 
+/// The state of the analysis while it iterates to a fixed point.
 struct Dataflow<'a> {
     code: &'a Code,
     instructions: Vec<Instruction>,
-    /// The variables that a player looks at, which are live wherever it can see them.
+    /// The names of the variables that a player observes. They are live at every choice where the player can see them.
     watched: &'a [String],
-    /// The register after the globals, which takes a routine's result; and the first of the constants.
+    /// The register that takes a routine's result. It comes directly after the globals.
     result: usize,
+    /// The number of registers that are variables. Any higher register is a constant.
     registers: usize,
-    /// On the way into each instruction, and on the way out of each routine.
-    before: Vec<FixedBitSet>,
-    after: Vec<FixedBitSet>,
+    /// For each instruction, the registers that are live on entry to it.
+    live_in: Vec<FixedBitSet>,
+    /// For each routine, the globals and the result register that are live after any call to it.
+    live_at_return: Vec<FixedBitSet>,
 }
 
 impl Liveness {
-    /// `None` if the code is too large.
+    /// Analyses the code, or returns `None` if it is too large. `watched` names the variables that a player observes.
     pub fn of(code: &Code, watched: &[String]) -> Option<Self> {
         let mut dataflow = Dataflow::new(code, watched)?;
-        dataflow.settle();
+        dataflow.solve();
         let mut roots = HashMap::<Register, Vec<Range<Address>>>::new();
         code.roots.iter().for_each(|(register, within)| roots.entry(*register).or_default().push(within.clone()));
         let frame = |(at, instruction): (Address, &Instruction)| {
-            let live = match instruction {
-                Instruction::Call(_) => dataflow.kept_across(at),
-                _ if instruction.forks() => dataflow.before[at as usize].clone(),
-                _ => return Frame::default(),
+            let live = if let Instruction::Call(_) = instruction {
+                dataflow.live_across(at)
+            } else if instruction.forks() {
+                dataflow.live_in[at as usize].clone()
+            } else {
+                return Frame::default();
             };
             let is_an_object = |it: &Register| roots.get(it).into_iter().flatten().any(|within| within.contains(&at));
             let (objects, numbers) = live.ones().map(|register| register as Register).partition(is_an_object);
             let settled = (0..dataflow.result).filter(|&it| dataflow.is_a_metric(it) && !live.contains(it));
             Frame { numbers, objects, settled: settled.map(|metric| metric as Register).collect() }
         };
-        let pruned = |(at, &instruction): (Address, &Instruction)| match instruction {
-            _ if instruction.forks() => Instruction::Pause,
-            Instruction::Snapshot => Instruction::Jump(at + 1),
-            _ if dataflow.is_idle(&Operands::of(instruction, code), &dataflow.onward(at)) => Instruction::Jump(at + 1),
-            _ => instruction,
+        let pruned = |(at, &instruction): (Address, &Instruction)| {
+            let is_dead = || dataflow.is_dead(&Operands::of(instruction, code), &dataflow.live_out(at));
+            if instruction.forks() {
+                Instruction::Pause
+            } else if matches!(instruction, Instruction::Snapshot) || is_dead() {
+                Instruction::Jump(at + 1)
+            } else {
+                instruction
+            }
         };
         let all = || (0..).zip(&dataflow.instructions);
         Some(Self { instructions: all().map(pruned).collect(), frames: all().map(frame).collect() })
     }
 }
 
-/// Where a shortcut has no table, its dice are followed one by one. What its stretch adds up for a variable then goes
-/// straight to that variable, so that no position has to hold the sum so far.
+/// Rewrites each tabulated region to add straight to its variables, and not to the temporaries in
+/// [`Tabulation::gains`](super::tabulation::Tabulation::gains). Where a tabulation has no table, the solver steps
+/// through its dice one by one, and its positions would otherwise have to hold those partial sums.
 fn add_gains_directly(code: &Code, instructions: &mut [Instruction]) {
-    // Inner stretches start later, and add to the sums of outer ones.
+    // Inner regions go first: they start later, and add to the temporaries of outer regions.
     for start in (0..instructions.len()).rev() {
         let Instruction::Tabulation(number, past) = instructions[start] else { continue };
         for instruction in &mut instructions[start..past as usize] {
@@ -101,90 +116,94 @@ fn add_gains_directly(code: &Code, instructions: &mut [Instruction]) {
 impl<'a> Dataflow<'a> {
     fn new(code: &'a Code, watched: &'a [String]) -> Option<Self> {
         let mut instructions = code.instructions.clone();
-        code.logging_ranges.iter().for_each(|aside| instructions[aside.start as usize] = Instruction::Jump(aside.end));
+        code.logging_ranges
+            .iter()
+            .for_each(|logging| instructions[logging.start as usize] = Instruction::Jump(logging.end));
         add_gains_directly(code, &mut instructions);
         let result = code.program.globals.len();
-        let set = code.instructions.iter().flat_map(|&it| Operands::of(it, code).sets);
-        let set = set.chain(code.routines.iter().flat_map(|routine| routine.arguments.iter().copied()));
-        let registers = 1 + set.map(usize::from).fold(result, usize::max);
+        let written = code.instructions.iter().flat_map(|&it| Operands::of(it, code).writes);
+        let written = written.chain(code.routines.iter().flat_map(|routine| routine.arguments.iter().copied()));
+        let registers = 1 + written.map(usize::from).fold(result, usize::max);
         let empty = |count| vec![FixedBitSet::with_capacity(registers); count];
-        (instructions.len() * registers <= LARGEST).then(|| Self {
+        (instructions.len() * registers <= MOST_BITS).then(|| Self {
             code,
             watched,
             result,
             registers,
-            before: empty(instructions.len() + 1),
-            after: empty(code.routines.len() + 1),
+            live_in: empty(instructions.len() + 1),
+            live_at_return: empty(code.routines.len() + 1),
             instructions,
         })
     }
 
-    /// What is live flows from callers to what they call and back, so it goes over the routines both ways.
-    fn settle(&mut self) {
+    /// Iterates to a fixed point. Liveness flows from callers to callees and back, so each round visits the routines in
+    /// both orders.
+    fn solve(&mut self) {
         let outermost = self.code.start..self.instructions.len() as Address;
-        let runs = self.code.routines.iter().map(|routine| routine.instructions.clone()).chain([outermost]);
-        let runs: Vec<_> = runs.enumerate().collect();
-        let mut has_grown = true;
-        while std::mem::take(&mut has_grown) {
-            for (routine, run) in runs.iter().chain(runs.iter().rev()) {
-                run.clone().rev().for_each(|at| has_grown |= self.update(*routine, at));
+        let ranges = self.code.routines.iter().map(|routine| routine.instructions.clone()).chain([outermost]);
+        let ranges: Vec<_> = ranges.enumerate().collect();
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (routine, range) in ranges.iter().chain(ranges.iter().rev()) {
+                range.clone().rev().for_each(|at| changed |= self.update(*routine, at));
             }
         }
     }
 
-    /// Returns whether anything more was found to be live.
+    /// Applies the transfer function of one instruction. Returns whether any live set has grown.
     fn update(&mut self, routine: usize, at: Address) -> bool {
-        let (instruction, mut live, mut has_grown) = (self.instructions[at as usize], self.onward(at), false);
+        let (instruction, mut live, mut changed) = (self.instructions[at as usize], self.live_out(at), false);
         let operands = Operands::of(instruction, self.code);
-        match instruction {
-            Instruction::Return => live.union_with(&self.after[routine]),
-            Instruction::Call(start) => {
-                let callee = self.code.routine_at(start);
-                let shared: Vec<_> = live.ones().take_while(|&register| register <= self.result).collect();
-                shared.into_iter().for_each(|register| has_grown |= !self.after[callee].put(register));
-                live = self.kept_across(at);
-                live.union_with(&self.before[start as usize]);
-                live.remove(self.result);
-            }
-            Instruction::Add(total, same, more) | Instruction::Subtract(total, same, more)
-                if total == same && self.is_a_count(total) =>
-            {
-                live.extend(self.variables([more]));
-            }
-            _ if self.is_idle(&operands, &live) => {}
-            _ => {
-                // Setting a metric needs what it has gained so far to be in the position, so as to replace it.
-                self.variables(operands.sets).for_each(|register| live.set(register, self.is_a_metric(register)));
-                live.extend(self.variables(operands.reads));
-            }
+        if let Instruction::Return = instruction {
+            live.union_with(&self.live_at_return[routine]);
+        } else if let Instruction::Call(start) = instruction {
+            let callee = self.code.routine_at(start);
+            let shared: Vec<_> = live.ones().take_while(|&register| register <= self.result).collect();
+            shared.into_iter().for_each(|register| changed |= !self.live_at_return[callee].put(register));
+            live = self.live_across(at);
+            live.union_with(&self.live_in[start as usize]);
+            live.remove(self.result);
+        } else if let Instruction::Add(total, same, more) | Instruction::Subtract(total, same, more) = instruction
+            && total == same
+            && self.is_a_count(total)
+        {
+            live.extend(self.variables([more]));
+        } else if !self.is_dead(&operands, &live) {
+            // A write kills a register, but makes a metric live: the position must hold what the metric has gained
+            // so far, for the write to replace it.
+            self.variables(operands.writes).for_each(|register| live.set(register, self.is_a_metric(register)));
+            live.extend(self.variables(operands.reads));
         }
         if let Instruction::Choose(_) = instruction {
             live.extend(self.watched_among(self.code.globals().chain(self.code.locals_at(at).iter().cloned())));
         }
-        has_grown |= !live.is_subset(&self.before[at as usize]);
-        self.before[at as usize].union_with(&live);
-        has_grown
+        changed |= !live.is_subset(&self.live_in[at as usize]);
+        self.live_in[at as usize].union_with(&live);
+        changed
     }
 
-    fn onward(&self, at: Address) -> FixedBitSet {
+    /// The registers that are live after an instruction: the union over its successors.
+    fn live_out(&self, at: Address) -> FixedBitSet {
         let mut live = FixedBitSet::with_capacity(self.registers);
-        successors(self.instructions[at as usize], at).for_each(|next| live.union_with(&self.before[next as usize]));
+        successors(self.instructions[at as usize], at).for_each(|next| live.union_with(&self.live_in[next as usize]));
         live
     }
 
-    fn kept_across(&self, call: Address) -> FixedBitSet {
-        let mut kept = self.onward(call);
+    /// The caller's locals that are live after this call, or that a player observes.
+    fn live_across(&self, call: Address) -> FixedBitSet {
+        let mut kept = self.live_out(call);
         kept.remove_range(..self.result + 1);
         kept.extend(self.watched_among(self.code.locals_at(call).iter().cloned()));
         kept
     }
 
-    fn is_idle(&self, operands: &Operands, live: &FixedBitSet) -> bool {
+    /// Whether an instruction is dead code: it is pure, and writes no live register and no metric.
+    fn is_dead(&self, operands: &Operands, live: &FixedBitSet) -> bool {
         let is_needed = |register: usize| live.contains(register) || self.is_a_metric(register);
-        operands.is_pure && !operands.sets.iter().any(|&register| is_needed(register.into()))
+        operands.is_pure && !operands.writes.iter().any(|&register| is_needed(register.into()))
     }
 
-    /// Those that are no constants.
+    /// Filters out the constant registers.
     fn variables<I: IntoIterator<Item = Register>>(&self, registers: I) -> impl Iterator<Item = usize> + use<I> {
         let limit = self.registers;
         registers.into_iter().map(usize::from).filter(move |register| *register < limit)
@@ -198,7 +217,8 @@ impl<'a> Dataflow<'a> {
         self.code.program.globals.get(register).is_some_and(|global| global.is_metric)
     }
 
-    /// A rate is not, as it must be seen whole to be known to be 0 or 1.
+    /// Whether a register is a metric that may be accumulated outside the position. A rate may not, because its whole
+    /// value is needed to check that it is 0 or 1.
     fn is_a_count(&self, register: Register) -> bool {
         self.is_a_metric(register.into()) && !self.code.program.is_a_rate(register.into())
     }

@@ -1,4 +1,4 @@
-//! What never changes in play: words, parameters, tables, and lists that are only looked at.
+//! The constant pool, and constant folding: words, parameters, tables, and lists that are only read.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::Lowering;
 use crate::fraction;
 use crate::language::data::{Datum, DiceSum};
-use crate::language::program::{Conversion, Program};
+use crate::language::program::{Field, Program};
 use crate::language::roll_style::RollStyle;
 use crate::language::table::{Holds, NAME, Table};
-use crate::language::tree::{Node, Op};
+use crate::language::tree::{Conversion, Expr, ExprKind, Literal};
 use crate::language::types::Type;
 use crate::vm::bytecode::{Code, Inputs, Object, Register, Shape, row};
 
@@ -20,7 +20,7 @@ fn alphabetical(word: &str) -> (String, &str) {
 pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
     let given = inputs.parameters.iter().chain(inputs.tables.iter().flatten().flatten()).flat_map(Datum::words);
     let words: BTreeSet<_> = program.lexicon.iter().map(String::as_str).chain(given).map(alphabetical).collect();
-    let is_stored = |field: &crate::language::program::Field| program.types.get(field.type_id).is_stored();
+    let is_on_the_heap = |field: &Field| program.types.get(field.type_id).is_on_the_heap();
     Code {
         program: Arc::clone(program),
         instructions: Vec::new(),
@@ -38,11 +38,11 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         logging_ranges: Vec::new(),
         preferences: indexmap::IndexSet::new(),
         constant_choices: Vec::new(),
-        has_none: program.routines.iter().flat_map(|routine| routine.body.all()).any(|node| node.op == Op::None),
+        has_none: program.routines.iter().flat_map(|routine| routine.body.all_exprs()).any(Expr::is_none),
         // The first is `none`, which has no field to read.
         objects: vec![Object { shape: Shape::Plain, items: Vec::new() }],
         roots: Vec::new(),
-        pointer_maps: program.records.iter().map(|record| record.fields.iter().map(is_stored).collect()).collect(),
+        pointer_maps: program.records.iter().map(|record| record.fields.iter().map(is_on_the_heap).collect()).collect(),
         words: words.into_iter().map(|(_, word)| word.to_owned()).collect(),
         tables: Vec::new(),
         styles: [RollStyle::default()].into(),
@@ -52,6 +52,7 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
 }
 
 impl Lowering<'_> {
+    /// Makes the constants for the parameters and the tables.
     pub(super) fn lay_out_inputs(&mut self) {
         let (program, inputs) = (self.program, self.inputs);
         for (place, datum) in inputs.parameters.iter().enumerate() {
@@ -82,6 +83,7 @@ impl Lowering<'_> {
         self.code.objects.len() as i64 - 1
     }
 
+    /// The number of an interned word.
     pub(super) fn word(&self, word: &str) -> i64 {
         self.code
             .words
@@ -115,7 +117,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Its name, its results and its cells.
+    /// The items of a row's object: see [`row`].
     fn row(&mut self, table: &Table, cells: &[Datum]) -> Vec<i64> {
         let mut items = vec![0; row::CELLS];
         items[row::NAME] =
@@ -123,71 +125,76 @@ impl Lowering<'_> {
         (items[row::LOWEST], items[row::HIGHEST]) =
             table.rolled_on.and_then(|column| cells[column].results()).unwrap_or((1, 0));
         for (column, cell) in table.columns.iter().zip(cells) {
-            items.push(match cell {
-                _ if !column.is_read => 0,
-                Datum::Number(plus) if column.holds == Holds::Dice => {
+            items.push(match (column.is_read, column.holds, cell) {
+                (false, ..) => 0,
+                (true, Holds::Dice, Datum::Number(plus)) => {
                     self.datum(&Datum::Dice(DiceSum { plus: *plus, ..DiceSum::default() }))
                 }
-                _ => self.datum(cell),
+                (true, ..) => self.datum(cell),
             });
         }
         items
     }
 
-    pub(super) fn conversion(&self, node: &Node) -> Option<Conversion> {
-        self.instance.conversions.get(&node.id).copied()
-    }
-
-    /// The value of a node that is the same whenever it is reached, and is no new object.
-    pub(super) fn known(&self, node: &Node) -> Option<i64> {
-        match self.conversion(node) {
-            None => self.known_as_written(node),
-            Some(Conversion::ToFraction) => self.known_as_written(node)?.checked_mul(fraction::ONE),
+    /// The value of an expression that is the same whenever it is reached, and is no new object.
+    pub(super) fn constant_value(&self, expr: &Expr) -> Option<i64> {
+        match expr.conversion {
+            None => self.unconverted_constant(expr),
+            Some(Conversion::ToFraction) => self.unconverted_constant(expr)?.checked_mul(fraction::ONE),
             Some(Conversion::AsACell(value)) => Some(value),
         }
     }
 
-    pub(super) fn known_as_written(&self, node: &Node) -> Option<i64> {
-        match &node.op {
-            Op::Chance(value) | Op::Fraction(value) => Some(*value),
-            Op::Truth(truth) => Some((*truth).into()),
-            Op::Word(word) => Some(self.word(word)),
-            Op::None | Op::Absent | Op::Column(_) => Some(0),
-            Op::Table(table) => Some(self.code.tables[*table]),
-            Op::Parameter(at) if !self.program.is_dice(self.instance, node) => Some(self.code.parameters[*at].1),
-            Op::Item => self.known_row(node),
-            _ => node.number(),
+    pub(super) fn unconverted_constant(&self, expr: &Expr) -> Option<i64> {
+        match &expr.kind {
+            ExprKind::Literal(Literal::Number(value) | Literal::Chance(value) | Literal::Fraction(value)) => {
+                Some(*value)
+            }
+            ExprKind::Literal(Literal::Truth(truth)) => Some((*truth).into()),
+            ExprKind::Literal(Literal::Word(word)) => Some(self.word(word)),
+            ExprKind::Literal(Literal::None) => Some(0),
+            ExprKind::Table(table) => Some(self.code.tables[*table]),
+            ExprKind::Parameter { index, .. } => (!expr.is_dice()).then(|| self.code.parameters[*index].1),
+            ExprKind::Index { list, position } => self.constant_row(list, position),
+            ExprKind::Negate(_) => expr.number(),
+            ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Call(_)
+            | ExprKind::Builtin(_)
+            | ExprKind::Field(_) => None,
+            ExprKind::Not(_) | ExprKind::Logic { .. } | ExprKind::Arithmetic { .. } | ExprKind::Compare { .. } => None,
+            ExprKind::In { .. } | ExprKind::Roll(_) | ExprKind::Construct { .. } | ExprKind::Range { .. } => None,
+            ExprKind::List(_) | ExprKind::Comprehension(_) => None,
         }
     }
 
-    /// The register of a node that is known.
-    pub(super) fn settled(&mut self, node: &Node) -> Option<Register> {
-        let value = self.known(node)?;
-        Some(match node.op {
-            Op::Parameter(at) if self.conversion(node).is_none() => self.code.parameters[at].0,
-            _ => self.constant(value),
-        })
+    /// The register of an expression that is constant.
+    pub(super) fn constant_register(&mut self, expr: &Expr) -> Option<Register> {
+        let value = self.constant_value(expr)?;
+        if let (ExprKind::Parameter { index, .. }, None) = (&expr.kind, expr.conversion) {
+            return Some(self.code.parameters[*index].0);
+        }
+        Some(self.constant(value))
     }
 
-    /// Whether a register holds it already.
-    pub(super) fn is_at_hand(&self, node: &Node) -> bool {
-        (matches!(node.op, Op::Local(_) | Op::Global(_)) && self.conversion(node).is_none())
-            || self.known(node).is_some()
+    /// Whether a register holds the value already, so that it takes no instruction.
+    pub(super) fn is_in_a_register(&self, expr: &Expr) -> bool {
+        (expr.is_a_variable() && expr.conversion.is_none()) || self.constant_value(expr).is_some()
     }
 
-    /// A list that will only be looked at, and so need not be made afresh.
-    pub(super) fn looked_at(&mut self, list: &Node) -> Register {
-        match self.known_items(list) {
-            Some(items) => self.fixed_list(self.kind(list), items),
+    /// The value of a list that will only be read. If its items are constant, it need not be made afresh.
+    pub(super) fn read_only_list(&mut self, list: &Expr) -> Register {
+        match self.constant_items(list) {
+            Some(items) => self.constant_list(list.ty, items),
             None => self.value(list),
         }
     }
 
-    pub(super) fn known_items(&self, list: &Node) -> Option<Vec<i64>> {
-        (list.op == Op::List).then(|| list.parts.iter().map(|item| self.known(item)).collect())?
+    pub(super) fn constant_items(&self, list: &Expr) -> Option<Vec<i64>> {
+        list.as_list()?.iter().map(|item| self.constant_value(item)).collect()
     }
 
-    pub(super) fn fixed_list(&mut self, kind: Type, items: Vec<i64>) -> Register {
+    pub(super) fn constant_list(&mut self, kind: Type, items: Vec<i64>) -> Register {
         let object = self.object(self.shape(kind), items);
         self.constant(object)
     }

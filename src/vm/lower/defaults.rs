@@ -1,93 +1,105 @@
-//! Choices that the rules' default settles by itself. They seldom need a list of the legal options.
+//! Fast paths for a choice that only the rules' default decides. They avoid building the list of legal options.
 
-use super::expressions::is_equal_only_to_itself;
+use super::conditions::is_compared_by_identity;
 use super::{Label, Lowering};
-use crate::language::tree::{Builtin, Comparison, Node, Op, Variable};
-use crate::vm::bytecode::{Agent, Instruction, Purpose};
+use crate::language::builtins::{Builtin, Returns};
+use crate::language::tree::{BuiltinCall, Choose, Comparison, Expr, ExprKind, Slot};
+use crate::vm::bytecode::{Agent, Purpose};
 
 impl Lowering<'_> {
-    fn is_left_to_the_default(&self, choice: &Node) -> bool {
-        let has_tactics = self.instance.calls.range((choice.id, 0)..=(choice.id, usize::MAX)).next().is_some();
-        let is_fixed = self.inputs.player == Agent::Fixed && !self.inputs.have_a_player();
-        is_fixed && !has_tactics && choice.parts[3].given().is_none() && self.purpose != Purpose::Annotate
+    fn is_left_to_the_default(&self, choice: &Choose) -> bool {
+        let is_fixed = self.inputs.player == Agent::Fixed && !self.inputs.need_a_player();
+        is_fixed && choice.tactics.is_empty() && choice.opposed.is_none() && self.purpose != Purpose::Annotate
     }
 
-    /// A default such as `least(foe.hp for foe in foes if foe.hp > 0)`, which goes through just the legal options.
-    pub(super) fn default_among_the_legal<'n>(
-        &self,
-        node: &'n Node,
-        variable: &Variable,
-    ) -> Option<(&'n Node, Builtin)> {
-        let [options, test, default, _] = &node.parts[..] else { return None };
-        let (Op::Builtin(best), [Node { op: Op::Each(item), parts, .. }]) = (&default.op, &default.parts[..]) else {
-            return None;
+    /// The default and its call, if it is like `least(foe.hp for foe in foes if foe.hp > 0)` and goes through exactly the
+    /// legal options. Its value is then sure to be legal.
+    pub(super) fn default_among_the_legal<'e>(&self, choice: &'e Choose) -> Option<(&'e Expr, &'e BuiltinCall)> {
+        let (options, default) = (choice.options.as_ref()?, choice.default.as_ref()?);
+        let call = default.call_to(&[Builtin::Least, Builtin::Most, Builtin::Min, Builtin::Max])?;
+        let each = call.first().as_comprehension()?;
+        let gives_an_item =
+            call.signature.returns == Returns::KeyedItem || each.value.as_local() == Some(each.variable);
+        let is_alike =
+            |ours: &Expr, theirs: &Expr| are_alpha_equivalent(ours, theirs, [choice.variable, each.variable]);
+        let has_the_same_test = match (&choice.legal, &each.test) {
+            (Some(ours), Some(theirs)) => is_alike(ours, theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
         };
-        let is_alike = |ours: &Node, theirs: &Node| {
-            let is_the_same = |(ours, theirs): (&Node, &Node)| match (&ours.op, &theirs.op) {
-                (Op::Local(ours), Op::Local(theirs)) if *ours == variable.slot => *theirs == item.slot,
-                (Op::Field(ours), Op::Field(theirs)) => ours.text == theirs.text,
-                (ours, theirs) => ours == theirs,
-            };
-            ours.all().zip(theirs.all()).all(|pair| pair.0.parts.len() == pair.1.parts.len() && is_the_same(pair))
-        };
-        let gives_an_item = matches!(best, Builtin::Least | Builtin::Most)
-            || (matches!(best, Builtin::Min | Builtin::Max) && parts[2].op == Op::Local(item.slot));
-        let is_at_hand = self.is_at_hand(options) && is_equal_only_to_itself(self.kind(default));
+        let is_simple = self.is_in_a_register(options) && is_compared_by_identity(default.ty);
         (gives_an_item
-            && self.is_left_to_the_default(node)
-            && is_at_hand
-            && is_alike(options, &parts[0])
-            && is_alike(test, &parts[1]))
-        .then_some((default, *best))
+            && is_simple
+            && is_alike(options, &each.source)
+            && has_the_same_test
+            && self.is_left_to_the_default(choice))
+        .then_some((default, call))
     }
 
-    /// Jumps to `done` with the default if that is legal or, if there is none, with the first option that is.
-    pub(super) fn try_the_default(&mut self, node: &Node, variable: &Variable, done: Label) {
-        let [options, test, default, _] = &node.parts[..] else { return };
-        let (id, chosen) = (self.instance.locals[variable.slot], self.locals[variable.slot]);
-        let option = self.program.types.get(id);
-        let only_looks = |part: &Node| match part.op {
-            Op::Routine(_)
-            | Op::Make(_)
-            | Op::Builtin(Builtin::Copy | Builtin::Chance | Builtin::Pick | Builtin::Roll) => false,
-            Op::Builtin(method) if method.is_method() => false,
-            _ => !self.program.is_dice(self.instance, part),
-        };
-        let is_an_option = |kind| kind == option || (option.is_whole() && self.kind(default).is_whole());
-        let can_be_tried = default.given().map_or(options.given().is_some(), |it| is_an_option(self.kind(it)));
-        if !(self.is_left_to_the_default(node)
-            && can_be_tried
-            && is_equal_only_to_itself(option)
-            && options.all().all(only_looks))
-        {
+    /// Jumps to `done` with the default, if that is legal. Without a default, it does so with the first legal option.
+    /// Otherwise it falls through to the general code, so the options must be safe to evaluate twice.
+    pub(super) fn try_the_default(&mut self, choice: &Choose, done: Label) {
+        let (option, chosen) = (self.type_of_local(choice.variable), self.locals[choice.variable]);
+        let is_an_option = |default: &Expr| default.ty == option || (option.is_whole() && default.ty.is_whole());
+        let can_be_tried = choice.default.as_ref().map_or(choice.options.is_some(), is_an_option);
+        // `.at` reports the row that it finds to a replay.
+        let is_repeatable =
+            |it: &Expr| it.is_repeatable() && it.as_call().is_none() && it.call_to(&[Builtin::At]).is_none();
+        let are_repeatable = choice.options.iter().flat_map(Expr::walk).all(is_repeatable);
+        if !(self.is_left_to_the_default(choice) && can_be_tried && is_compared_by_identity(option) && are_repeatable) {
             return;
         }
         let (is_legal, is_not) = (self.label(), self.label());
-        let passes_the_test = |this: &mut Self| match test.given() {
-            Some(test) => this.branch(test, true, is_legal),
-            None => this.emit(Instruction::Jump(is_legal.0)),
+        let jump_if_legal = |this: &mut Self| match &choice.legal {
+            Some(test) => this.jump_if(test, true, is_legal),
+            None => this.jump(is_legal),
         };
-        self.scoped(|this| match default.given() {
-            None => this.each(options, None, &[], &mut |this, item, _| {
-                this.set(chosen, item);
-                passes_the_test(this);
-            }),
-            Some(default) => {
-                this.value_into(chosen, default);
-                if options.given().is_some() {
-                    this.branch_if_in(chosen, options, false, is_not);
-                } else {
-                    let [no, yes] = [0, 1].map(|truth| this.constant(truth));
-                    this.emit(Comparison::Less.jump(chosen, no, is_not));
-                    this.emit(Comparison::Greater.jump(chosen, yes, is_not));
-                }
-                passes_the_test(this);
+        self.scoped(|this| {
+            let Some(default) = &choice.default else {
+                return choice.options.iter().for_each(|options| {
+                    this.for_each_item(options, &mut |this, item, _| {
+                        this.set(chosen, item);
+                        jump_if_legal(this);
+                    })
+                });
+            };
+            this.value_into(chosen, default);
+            if let Some(options) = &choice.options {
+                this.jump_if_in(chosen, options, false, is_not);
+            } else {
+                let [no, yes] = [0, 1].map(|truth| this.constant(truth));
+                this.emit(Comparison::Less.jump(chosen, no, is_not));
+                this.emit(Comparison::Greater.jump(chosen, yes, is_not));
             }
+            jump_if_legal(this);
         });
-        self.emit(Instruction::Jump(is_not.0));
+        self.jump(is_not);
         self.place(is_legal);
-        self.tell(|_| format!("Chooses {}: ", variable.name.text), chosen, id);
-        self.emit(Instruction::Jump(done.0));
+        self.narrate_choice("Chooses", choice);
+        self.jump(done);
         self.place(is_not);
     }
+}
+
+/// Whether two expressions are the same, once the first of two variables is renamed to the second. It may miss some.
+fn are_alpha_equivalent(ours: &Expr, theirs: &Expr, [from, to]: [Slot; 2]) -> bool {
+    use ExprKind::*;
+    let is_the_same_operation = |ours: &Expr, theirs: &Expr| match (&ours.kind, &theirs.kind) {
+        (Literal(ours), Literal(theirs)) => ours == theirs,
+        (Local(ours), Local(theirs)) => *theirs == if *ours == from { to } else { *ours },
+        (Global(ours), Global(theirs)) | (Table(ours), Table(theirs)) => ours == theirs,
+        (Parameter { index: ours, .. }, Parameter { index: theirs, .. }) => ours == theirs,
+        (Call(ours), Call(theirs)) => ours.routine == theirs.routine,
+        (Builtin(ours), Builtin(theirs)) => {
+            ours.function == theirs.function && ours.column.is_none() && theirs.column.is_none()
+        }
+        (Field(ours), Field(theirs)) => ours.name.text == theirs.name.text,
+        (Logic { operator: ours, .. }, Logic { operator: theirs, .. }) => ours == theirs,
+        (Arithmetic { operator: ours, .. }, Arithmetic { operator: theirs, .. }) => ours == theirs,
+        (Compare { comparison: ours, .. }, Compare { comparison: theirs, .. }) => ours == theirs,
+        (Index { .. }, Index { .. }) | (Negate(_), Negate(_)) | (Not(_), Not(_)) => true,
+        (In { .. }, In { .. }) | (Range { .. }, Range { .. }) | (List(_), List(_)) => true,
+        _ => false,
+    };
+    let mut pairs = ours.walk().zip(theirs.walk());
+    pairs.all(|(ours, theirs)| ours.operands().len() == theirs.operands().len() && is_the_same_operation(ours, theirs))
 }

@@ -1,132 +1,143 @@
-//! Rolls, and dice that are kept for later.
+//! Lowers rolls, and dice values: dice that are stored to be rolled later. A roll of many dice gets a [`Tabulation`], to be drawn from a table.
 
 use std::sync::Arc;
 
 use super::Lowering;
+use crate::language::builtins::Builtin;
 use crate::language::data::{Datum, DiceSum, DiceTerm};
 use crate::language::roll_style::RollStyle;
-use crate::language::tree::{Builtin, Node, Op};
+use crate::language::tree::{Expr, ExprKind, Roll, Term};
 use crate::language::types::Type;
 use crate::vm::bytecode::{Instruction, ListOperation, Purpose, Reading, Register};
 use crate::vm::tabulation::{MOST_INPUTS, Outputs, TableKey, Tabulation};
 
 impl Lowering<'_> {
-    /// Returns where the value of `node` is, which is that of reading its `dice`.
+    /// Rolls `dice` for `expr`, which is either those dice or a call such as `pool(dice)`. `hit_threshold` is the second
+    /// argument of `hits`. Returns the register that holds the value.
     pub(super) fn roll(
         &mut self,
         to: Register,
-        node: &Node,
-        dice: &Node,
+        expr: &Expr,
+        dice: &Expr,
         reading: Reading,
-        hit: Option<&Node>,
+        hit_threshold: Option<&Expr>,
     ) -> Register {
-        let least = |this: &mut Self| if let Some(hit) = hit { this.value(hit) } else { this.constant(0) };
-        let place = |this: &mut Self| if reading.is_a_pool() { this.fresh(node) } else { to };
-        if let Some(total) = (reading == Reading::Total).then(|| self.plain_parameter(dice)).flatten() {
+        let destination = |this: &mut Self| if reading.is_a_pool() { this.empty_list_for(expr) } else { to };
+        if let Some(total) = (reading == Reading::Total).then(|| self.roll_plain_parameter(dice)).flatten() {
             return total;
         }
-        let Op::Roll(written) = &dice.op else {
-            let (dice, least, to) = (self.kept(dice), least(self), place(self));
-            self.emit(Instruction::RollKept { to, reading, dice, least });
+        let ExprKind::Roll(written) = &dice.kind else {
+            let (dice, least, to) = (self.dice_value(dice), self.value_or_zero(hit_threshold), destination(self));
+            self.emit(Instruction::RollStored { to, reading, dice, least });
             return to;
         };
-        if let Some(sides) = self.lone_die(dice).filter(|_| reading == Reading::Total) {
+        if let Some(sides) = self.sides_of_a_lone_die(written).filter(|_| reading == Reading::Total) {
             self.emit(Instruction::Die(to, sides));
             return to;
         }
-        // A call further on might change a global.
-        let mut amount =
-            |node: &Node| if matches!(node.op, Op::Global(_)) { self.copied(node) } else { self.value(node) };
-        let [count, sides, kept] = [0, 1, 2].map(|part| amount(&dice.parts[part]));
-        let (least, to, style) = (least(self), place(self), self.style(written));
+        let amounts = [Some(&written.count), Some(&written.sides), written.kept.as_ref()];
+        let [count, sides, kept] = amounts.map(|amount| match amount {
+            // A global is copied, as a later operand may call a function that changes it.
+            Some(global) if global.as_global().is_some() => self.private_value(global),
+            Some(_) | None => self.value_or_zero(amount),
+        });
+        let (least, to, style) = (self.value_or_zero(hit_threshold), destination(self), self.style(&written.style));
         let roll = Instruction::Roll { to, reading, style, count, sides, kept, least };
 
-        let [known_count, known_sides, known_kept] = [0, 1, 2].map(|part| self.known(&dice.parts[part]));
-        let numbers = [known_count, known_sides, known_kept, hit.map_or(Some(0), |hit| self.known(hit))];
-        let inputs = numbers.iter().zip([count, sides, kept, least]).filter(|(known, _)| known.is_none());
-        let inputs: Vec<_> = inputs.map(|(_, register)| register).collect();
-        // Two dice are added as fast as they are looked up.
-        let few = if reading == Reading::Total && written.keep.is_none() { 2 } else { 1 };
-        if written.explosion.is_some() || known_count.is_some_and(|count| count <= few) || inputs.len() > MOST_INPUTS {
+        let numbers = [amounts[0], amounts[1], amounts[2], hit_threshold]
+            .map(|it| it.map_or(Some(0), |it| self.constant_value(it)));
+        let varying = numbers.iter().zip([count, sides, kept, least]).filter(|(constant, _)| constant.is_none());
+        let inputs: Vec<_> = varying.map(|(_, register)| register).collect();
+        // Summing two dice is as fast as a look-up in a table.
+        let most_untabulated = if reading == Reading::Total && written.style.keep.is_none() { 2 } else { 1 };
+        if written.style.explosion.is_some()
+            || numbers[0].is_some_and(|count| count <= most_untabulated)
+            || inputs.len() > MOST_INPUTS
+        {
             self.emit(roll);
             return to;
         }
-        self.with_shortcut(|this| {
+        self.tabulated(|this| {
             this.emit(roll);
+            let key = Arc::new(TableKey::Roll { style: written.style.clone(), reading, numbers });
             let outputs = if reading.is_a_pool() { Outputs::Faces(to) } else { Outputs::Values(vec![to]) };
-            Tabulation {
-                key: Arc::new(TableKey::Roll { style: written.clone(), reading, numbers }),
-                inputs,
-                outputs,
-                gains: Vec::new(),
-            }
+            Tabulation { key, inputs, outputs, gains: Vec::new() }
         });
         to
     }
 
-    /// Rolls a parameter such as `2d6 + 1` as if it were written out, unless somebody is told of it.
-    fn plain_parameter(&mut self, dice: &Node) -> Option<Register> {
-        let Op::Parameter(at) = dice.op else { return None };
-        let Datum::Dice(DiceSum { terms, plus }) = &self.inputs.parameters[at] else { return None };
+    fn value_or_zero(&mut self, expr: Option<&Expr>) -> Register {
+        if let Some(expr) = expr { self.value(expr) } else { self.constant(0) }
+    }
+
+    /// Rolls a parameter such as `2d6 + 1` as if it were written out, unless this is for a replay or an enumeration.
+    fn roll_plain_parameter(&mut self, dice: &Expr) -> Option<Register> {
+        let ExprKind::Parameter { index, .. } = dice.kind else { return None };
+        let Datum::Dice(DiceSum { terms, plus }) = &self.inputs.parameters[index] else { return None };
         let [DiceTerm { count, sides, style, times: 1, .. }] = &terms[..] else { return None };
         if *style != RollStyle::default() || matches!(self.purpose, Purpose::Narrate | Purpose::Enumerate) {
             return None;
         }
-        let (to, [zero, plus]) = (self.reserve(Type::Number), [0, *plus].map(|it| self.constant(it)));
+        let (to, [zero, plus]) = (self.temporary(Type::Number), [0, *plus].map(|it| self.constant(it)));
         let (count, sides) = (self.constant(*count), self.constant(*sides));
         self.emit(Instruction::Roll { to, reading: Reading::Total, style: 0, count, sides, kept: zero, least: zero });
         self.emit(Instruction::Add(to, to, plus));
         Some(to)
     }
 
-    /// The sides of a single plain die that nobody is told of.
-    fn lone_die(&self, dice: &Node) -> Option<u32> {
-        let is_plain = dice.op == Op::Roll(RollStyle::default()) && dice.parts[0].number() == Some(1);
-        dice.parts[1].number().filter(|_| is_plain && self.purpose != Purpose::Narrate)?.try_into().ok()
+    /// A single plain die has a faster instruction, which a replay cannot use as it reports nothing.
+    fn sides_of_a_lone_die(&self, roll: &Roll) -> Option<u32> {
+        let is_plain = roll.style == RollStyle::default() && roll.count.number() == Some(1);
+        roll.sides.number().filter(|_| is_plain && self.purpose != Purpose::Narrate)?.try_into().ok()
     }
 
-    /// The unrolled dice that a node is, or would roll.
-    fn kept(&mut self, dice: &Node) -> Register {
-        match (&dice.op, &dice.parts[..]) {
-            _ if self.kind(dice) == Type::Dice => self.copied(dice),
-            (Op::Parameter(at), _) if self.program.is_dice(self.instance, dice) => self.code.parameters[*at].0,
-            (Op::Field(_), [row]) if self.program.is_dice(self.instance, dice) => {
-                let (owner, to) = (self.value(row), self.reserve(Type::Dice));
-                let field = self.field(dice);
-                self.emit(Instruction::Cell { to, row: owner, field });
-                to
-            }
-            (Op::Builtin(Builtin::Roll), [inner]) => self.kept(inner),
-            _ => self.unrolled(dice),
+    /// Evaluates an expression to a dice value, without rolling it.
+    fn dice_value(&mut self, dice: &Expr) -> Register {
+        if dice.ty == Type::Dice {
+            self.private_value(dice)
+        } else if let ExprKind::Parameter { index, holds_dice: true } = dice.kind {
+            self.code.parameters[index].0
+        } else if let Some(cell) = dice.as_field().filter(|cell| cell.holds_dice) {
+            let (row, to) = (self.value(&cell.owner), self.temporary(Type::Dice));
+            self.emit(Instruction::Cell { to, row, field: cell.offset() });
+            to
+        } else if let Some(call) = dice.call_to(&[Builtin::Roll]) {
+            self.dice_value(call.first())
+        } else {
+            self.dice_value_of_sum(dice)
         }
     }
 
-    /// `dice(…)`. Its numbers are worked out now.
-    pub(super) fn unrolled(&mut self, sum: &Node) -> Register {
+    /// `dice(sum)`, as a list of [terms](crate::vm::bytecode::TERM). Its numbers are evaluated now.
+    pub(super) fn dice_value_of_sum(&mut self, sum: &Expr) -> Register {
         let list = self.new_list(Type::Dice);
-        for (term, factors, is_taken_away) in self.program.terms(self.instance, sum) {
-            self.scoped(|this| {
-                let (times, zero) = (this.reserve(Type::Number), this.constant(0));
-                let is_dice = this.program.is_dice(this.instance, term);
-                this.set_number(times, if is_taken_away { -1 } else { 1 });
-                for factor in factors.into_iter().chain((!is_dice).then_some(term)) {
-                    let factor = this.value(factor);
-                    this.emit(Instruction::Multiply(times, times, factor));
-                }
-                let items = match &term.op {
-                    Op::Roll(style) => {
-                        let style = this.style(style);
-                        [this.values(&term.parts), vec![this.constant(style.into()), times]].concat()
-                    }
-                    _ if is_dice => {
-                        let other = this.kept(term);
-                        return this.emit(Instruction::OnList(ListOperation::AddDice, times, list, other));
-                    }
-                    _ => vec![zero, zero, zero, zero, times],
-                };
-                items.into_iter().for_each(|item| this.emit(Instruction::Push { list, item }));
-            });
-        }
+        sum.terms().into_iter().for_each(|term| self.scoped(|this| this.push_term(list, term)));
         list
+    }
+
+    fn push_term(&mut self, list: Register, Term { value, factors, is_negated }: Term<'_>) {
+        let (times, zero) = (self.temporary(Type::Number), self.constant(0));
+        self.set_number(times, if is_negated { -1 } else { 1 });
+        for factor in factors.into_iter().chain((!value.is_dice()).then_some(value)) {
+            let factor = self.value(factor);
+            self.emit(Instruction::Multiply(times, times, factor));
+        }
+        let items = if let ExprKind::Roll(roll) = &value.kind {
+            let (style, amounts) = (self.style(&roll.style), self.values(value.operands()));
+            // A term with no dice and no sides would be read as a constant.
+            if self.constant_value(&roll.sides).is_none_or(|sides| sides == 0) {
+                let is_a_roll = self.label();
+                amounts[..2].iter().for_each(|&amount| self.jump_if_register(amount, true, is_a_roll));
+                self.fail("a die needs at least one side", &[value]);
+                self.place(is_a_roll);
+            }
+            [amounts[0], amounts[1], amounts.get(2).copied().unwrap_or(zero), self.constant(style.into()), times]
+        } else if value.is_dice() {
+            let other = self.dice_value(value);
+            return self.emit(Instruction::OnList(ListOperation::AddDice, times, list, other));
+        } else {
+            [zero, zero, zero, zero, times]
+        };
+        items.into_iter().for_each(|item| self.emit(Instruction::Push { list, item }));
     }
 }

@@ -1,107 +1,144 @@
-//! What one routine goes on to do with its variables and lists.
+//! Three small analyses of one instance, made before it is lowered:
+//!
+//! - **Escape analysis** finds the lists that nothing goes on holding, which need no allocation.
+//! - **Order analysis** finds the lists whose order nothing looks at, so that a pool need not be sorted.
+//! - **Last use** of each variable, so that a tabulated region need not output one that is dead.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
+use crate::language::builtins::{Builtin, Effect, Parameter};
 use crate::language::program::{Instance, Program};
-use crate::language::tree::{Arithmetic, Builtin, Node, Op};
+use crate::language::tree::{Expr, ExprKind, Literal, Node, NodeId, Slot, StatementKind};
 
-/// Nodes are known by their numbers.
+/// The default knows nothing, and so is always safe.
 #[derive(Default)]
 pub struct Uses {
-    /// For each local, the last node that names it.
-    last: Vec<usize>,
-    /// The nodes at which an agent may be asked, and so may look at every variable in sight.
-    choices: Vec<usize>,
-    /// Lists that nothing goes on holding, and lists whose order nothing looks at.
-    passing: HashSet<usize>,
-    unsorted: HashSet<usize>,
+    /// By variable: the last node that names it.
+    last: Vec<NodeId>,
+    /// The nodes at which an agent may be asked, and so may look at every variable in scope. In order.
+    choices: Vec<NodeId>,
+    non_escaping: HashSet<NodeId>,
+    unordered: HashSet<NodeId>,
 }
 
 impl Uses {
     pub fn of(program: &Program, instance: &Instance) -> Self {
-        let routine = &program.routines[instance.routine];
-        let mut uses = Self { last: vec![0; routine.locals.len()], ..Self::default() };
-        // For each local, whether all its uses are of that kind.
-        let (mut is_passing, mut is_unsorted) = (vec![true; uses.last.len()], vec![true; uses.last.len()]);
-        let mut tallies = HashSet::new();
-        for node in routine.body.all() {
-            let mut calls = instance.calls.range((node.id, 0)..=(node.id, usize::MAX));
-            if matches!(node.op, Op::Choose(_))
-                || calls.any(|(_, call)| program.instances[call.instance].effects.chooses.is_some())
-            {
-                uses.choices.push(node.id);
+        let locals = &program.routines[instance.routine].locals;
+        let mut uses = Self { last: vec![0; locals.len()], ..Self::default() };
+        // By variable: whether every use of it is of that kind.
+        let (mut is_non_escaping, mut is_unordered) = (vec![true; locals.len()], vec![true; locals.len()]);
+        for node in instance.body.nodes() {
+            let calls_a_choice = node.callees().any(|it| program.instances[it.instance].effects.chooses.is_some());
+            if calls_a_choice || node.as_statement().is_some_and(|it| it.as_choice().is_some()) {
+                uses.choices.push(node.id());
             }
-            let is_only_a_test = |part: &Node| part.all().all(|it| only_compares(it) && !program.is_dice(instance, it));
-            for (place, part) in node.parts.iter().enumerate() {
-                let passes = only_looks(node, place);
-                let is_blind = ignores_order(node, place) || (place == 0 && tallies.contains(&node.id));
-                if is_blind && matches!(part.op, Op::Each(_)) && part.parts[1..].iter().all(is_only_a_test) {
-                    tallies.insert(part.id);
-                }
-                if let Op::Local(slot) = part.op {
-                    uses.last[slot] = uses.last[slot].max(part.id);
-                    is_passing[slot] &= passes;
-                    is_unsorted[slot] &= is_blind;
+            for (position, operand) in node.operands().enumerate() {
+                let is_dropped = is_done_with(node, position, operand);
+                let ignores_order = node.as_expr().is_some_and(|expr| uses.ignores_order(expr, position));
+                if let Some(slot) = operand.as_local() {
+                    uses.last[slot] = uses.last[slot].max(operand.id);
+                    is_non_escaping[slot] &= is_dropped;
+                    is_unordered[slot] &= ignores_order;
                 } else {
-                    uses.passing.extend(passes.then_some(part.id));
-                    uses.unsorted.extend(is_blind.then_some(part.id));
+                    uses.non_escaping.extend(is_dropped.then_some(operand.id));
+                    uses.unordered.extend(ignores_order.then_some(operand.id));
                 }
             }
         }
         uses.choices.sort_unstable();
-        for node in routine.body.all() {
-            if let (Op::Let(variable), [value]) = (&node.op, &node.parts[..]) {
-                let is_seen = uses.may_choose(node.id, routine.locals[variable.slot].sight.end);
-                uses.passing.extend(is_passing[variable.slot].then_some(value.id));
-                uses.unsorted.extend((is_unsorted[variable.slot] && !is_seen).then_some(value.id));
+        for statement in instance.body.all_statements() {
+            if let StatementKind::Let { variable, value } = &statement.kind {
+                let is_seen_by_an_agent = uses.may_choose(statement.id..locals[*variable].scope.end);
+                uses.non_escaping.extend(is_non_escaping[*variable].then_some(value.id));
+                uses.unordered.extend((is_unordered[*variable] && !is_seen_by_an_agent).then_some(value.id));
             }
         }
         uses
     }
 
-    pub fn is_passing(&self, list: &Node) -> bool {
-        self.passing.contains(&list.id)
+    pub fn escapes(&self, list: &Expr) -> bool {
+        !self.non_escaping.contains(&list.id)
     }
 
-    pub fn is_unsorted(&self, list: &Node) -> bool {
-        self.unsorted.contains(&list.id)
+    pub fn is_unordered(&self, list: &Expr) -> bool {
+        self.unordered.contains(&list.id)
     }
 
-    /// Whether the rules or an agent may read a local from this node on, up to the end of its sight.
-    pub fn is_needed(&self, slot: usize, from: usize, until: usize) -> bool {
-        self.last[slot] >= from || self.may_choose(from, until)
+    /// Whether the rules or an agent may read a variable in the rest of its scope, which is these nodes.
+    pub fn is_live(&self, slot: Slot, rest: Range<NodeId>) -> bool {
+        self.last[slot] >= rest.start || self.may_choose(rest)
     }
 
-    fn may_choose(&self, from: usize, until: usize) -> bool {
-        self.choices.get(self.choices.partition_point(|choice| *choice < from)).is_some_and(|choice| *choice < until)
+    fn may_choose(&self, nodes: Range<NodeId>) -> bool {
+        self.choices.get(self.choices.partition_point(|choice| *choice < nodes.start)).is_some_and(|it| *it < nodes.end)
+    }
+
+    /// Whether the order of an expression's operand at this position makes no difference.
+    fn ignores_order(&self, expr: &Expr, position: usize) -> bool {
+        if let Some(each) = expr.as_comprehension() {
+            let is_pure = each.test.iter().chain([&each.value]).flat_map(Expr::walk).all(is_plain_arithmetic);
+            position == 0 && self.is_unordered(expr) && is_pure
+        } else if let Some(call) = expr.as_builtin() {
+            position == 0 && call.has(Effect::IgnoresOrder)
+        } else {
+            position == 1 && matches!(expr.kind, ExprKind::In { .. })
+        }
     }
 }
 
-/// Whether the node is done with this part once it has been played itself. It may keep a list's items.
-fn only_looks(node: &Node, place: usize) -> bool {
-    match node.op {
-        Op::Builtin(Builtin::If) => false,
-        Op::Builtin(Builtin::Add | Builtin::Insert) | Op::Each(_) | Op::Choose(_) => place == 0,
-        Op::Builtin(_) | Op::Item | Op::In | Op::Compare(_) | Op::Arithmetic(_) | Op::Assign(Some(_)) => true,
-        Op::For(_) | Op::Say(_) => true,
-        _ => false,
+/// Whether a node has no further use for its operand once it has been played. It may keep the operand's items.
+fn is_done_with(node: Node<'_>, position: usize, operand: &Expr) -> bool {
+    match node {
+        Node::Statement(statement) => match &statement.kind {
+            StatementKind::For { .. } | StatementKind::Say { .. } => true,
+            StatementKind::Assign { operator, .. } => operator.is_some(),
+            StatementKind::Choose(choice) => choice.options.as_ref().is_some_and(|options| options.id == operand.id),
+            StatementKind::Expr(_) | StatementKind::Let { .. } | StatementKind::Return(_) | StatementKind::Track(_) => {
+                false
+            }
+            StatementKind::If { .. }
+            | StatementKind::While(_)
+            | StatementKind::Match { .. }
+            | StatementKind::Require { .. } => false,
+            StatementKind::Pass | StatementKind::Break | StatementKind::Continue | StatementKind::End { .. } => false,
+        },
+        Node::Expr(expr) => match &expr.kind {
+            ExprKind::Builtin(call) => {
+                !matches!(call.signature.parameter(position), Parameter::Branch | Parameter::NewItem)
+            }
+            ExprKind::Comprehension(_) => position == 0,
+            ExprKind::Index { .. } | ExprKind::In { .. } | ExprKind::Compare { .. } | ExprKind::Arithmetic { .. } => {
+                true
+            }
+            ExprKind::Call(_) | ExprKind::Construct { .. } | ExprKind::List(_) | ExprKind::Field(_) => false,
+            ExprKind::Negate(_)
+            | ExprKind::Not(_)
+            | ExprKind::Logic { .. }
+            | ExprKind::Range { .. }
+            | ExprKind::Roll(_) => false,
+            ExprKind::Literal(_)
+            | ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Parameter { .. }
+            | ExprKind::Table(_) => false,
+        },
     }
 }
 
-fn ignores_order(node: &Node, place: usize) -> bool {
-    use Builtin::*;
-    match node.op {
-        Op::Builtin(Len | Sum | Count | Any | All | Min | Max | Sorted | Highest | Lowest | Deck) => place == 0,
-        Op::In => place == 1,
-        _ => false,
-    }
-}
-
-fn only_compares(node: &Node) -> bool {
-    match node.op {
-        Op::Absent | Op::Number(_) | Op::Truth(_) | Op::Local(_) | Op::Global(_) | Op::Parameter(_) => true,
-        Op::Compare(_) | Op::And | Op::Or | Op::Not | Op::Negate | Op::Builtin(Builtin::If) => true,
-        Op::Arithmetic(operator) => matches!(operator, Arithmetic::Add | Arithmetic::Subtract),
-        _ => false,
-    }
+/// Whether an expression itself only reads a variable, adds or compares.
+fn is_plain_arithmetic(expr: &Expr) -> bool {
+    let is_plain = matches!(
+        expr.kind,
+        ExprKind::Literal(Literal::Number(_) | Literal::Truth(_))
+            | ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Parameter { .. }
+            | ExprKind::Compare { .. }
+            | ExprKind::Logic { .. }
+            | ExprKind::Not(_)
+            | ExprKind::Negate(_)
+    );
+    let adds = matches!(expr.kind, ExprKind::Arithmetic { operator, .. } if operator.is_additive());
+    (is_plain || adds || expr.call_to(&[Builtin::If]).is_some()) && !expr.is_dice()
 }

@@ -1,14 +1,16 @@
-//! The odds of one die with its rerolls, explosions and minimum, and the pools that several of them make.
+//! The exact distribution of one die with its rerolls, explosions and minimum, and of the pools that several such dice
+//! make. Explosions have no upper limit, so their tails are truncated at a negligible probability.
 
 use super::distribution::{Distribution, Gaps, NEGLIGIBLE, Tally};
 use super::pool::{Pool, binomial};
-use super::{Budget, NoOdds, OddsResult};
+use super::{Budget, OddsError, OddsResult};
 use crate::language::limits::DICE;
 use crate::language::roll_style::{Keep, RollStyle};
 
 pub struct Die {
-    /// What it comes to if it falls above the faces that add a die, among them, or below them; each with the chance of
-    /// that. A die that adds no dice has only the last.
+    /// The die's faces, in three parts: above, within and below the range of faces that add a die. Each
+    /// part has the distribution of the value given that part, and the part's probability. A die that never adds dice
+    /// has only the last part.
     parts: [Option<(Distribution, f64)>; 3],
     keep: Option<Keep>,
 }
@@ -28,7 +30,7 @@ fn faces(sides: i64, style: &RollStyle) -> Vec<(i64, f64)> {
 }
 
 impl Die {
-    /// It must be able to end.
+    /// Works out a die's distribution. The caller must have ruled out a die that [never ends](RollStyle::never_ends).
     pub fn new(sides: i64, style: &RollStyle, budget: &mut Budget) -> OddsResult<Self> {
         let (faces, minimum) = (faces(sides, style), style.minimum.unwrap_or(i64::MIN));
         let mut parts = [None, None, None];
@@ -43,20 +45,20 @@ impl Die {
                     *part = (share > 0.0).then(|| tally.finish()).transpose()?.map(|values| (values, share));
                 }
             }
-            top => parts[2] = Some((compounded(&faces, top.map(|it| *it.end()), minimum, budget)?, 1.0)),
+            exploding => parts[2] = Some((compounded(&faces, exploding.map(|it| *it.end()), minimum, budget)?, 1.0)),
         }
         Ok(Self { parts, keep: style.keep })
     }
 
-    /// Whether the pools leave out some that are negligibly rare.
+    /// Whether some faces add a die to the pool. If so, [`Self::pools`] leaves out the pools that are negligibly rare.
     pub fn adds_dice(&self) -> bool {
         self.parts[1].is_some()
     }
 
-    /// Every pool that so many of these dice can make, with its chance.
+    /// Every pool that a roll of `count` of these dice can make, with its probability.
     ///
-    /// However many dice are added, exactly `count` end on a face that adds none. So the number of the others has a
-    /// negative binomial distribution, and given how many dice fall in each part, their values are independent.
+    /// However many dice are added, exactly `count` dice end on a face that adds none. So the number of added dice has
+    /// a negative binomial distribution. Given how many dice fall in each part, their values are independent.
     pub fn pools(&self, count: usize, kept: i64, budget: &mut Budget) -> OddsResult<Vec<(Pool<'_>, f64)>> {
         let [above, adding, below] = [0, 1, 2].map(|part| self.parts[part].as_ref().map_or(0.0, |(_, share)| *share));
         let splits = match (above, below) {
@@ -73,27 +75,32 @@ impl Die {
                 let all = Pool { kinds, kept: 0..count + added, is_lowest_first: false };
                 pools.push((self.keep.map_or(all.clone(), |keep| all.keeping(keep, kept)), chance * share));
             }
-            let decay = adding * (count + added) as f64 / (added + 1) as f64;
-            chance *= decay;
-            if chance < NEGLIGIBLE * (1.0 - decay) {
+            let term_ratio = adding * (count + added) as f64 / (added + 1) as f64;
+            chance *= term_ratio;
+            // The ratio only falls from here, so a geometric series bounds the rest of the tail.
+            if chance < NEGLIGIBLE * (1.0 - term_ratio) {
                 return Ok(pools);
             }
         }
-        Err(NoOdds::TooLarge)
+        Err(OddsError::TooLarge)
     }
 }
 
-/// With every further throw that its `top` face calls for added in.
+/// The distribution of a compounding die, which is thrown again and added to whenever it shows `top`. With no `top`,
+/// this is an ordinary die.
 fn compounded(faces: &[(i64, f64)], top: Option<i64>, minimum: i64, budget: &mut Budget) -> OddsResult {
     let again: f64 = faces.iter().filter(|(face, _)| Some(*face) == top).map(|(_, chance)| chance).sum();
-    let (mut tally, mut so_far, mut reached) = (Tally::default(), 0i64, 1.0);
-    while reached >= NEGLIGIBLE {
+    let (mut tally, mut so_far, mut chance_of_reaching) = (Tally::default(), 0i64, 1.0);
+    while chance_of_reaching >= NEGLIGIBLE {
         budget.spend(faces.len())?;
         for &(face, chance) in faces.iter().filter(|(face, _)| Some(*face) != top) {
-            tally.add(so_far.checked_add(face).ok_or(NoOdds::Unsupported)?.max(minimum), reached * chance)?;
+            tally.add(
+                so_far.checked_add(face).ok_or(OddsError::Unsupported)?.max(minimum),
+                chance_of_reaching * chance,
+            )?;
         }
-        so_far = so_far.checked_add(top.unwrap_or(0)).ok_or(NoOdds::Unsupported)?;
-        reached *= again;
+        so_far = so_far.checked_add(top.unwrap_or(0)).ok_or(OddsError::Unsupported)?;
+        chance_of_reaching *= again;
     }
     let top = top.filter(|_| again > 0.0).unwrap_or(0);
     tally.gaps = Gaps { below: top < 0, above: top > 0 };

@@ -15,7 +15,7 @@ pub use roll::{Outcomes, TAIL, outcomes_of, table_for};
 use crate::error::Error;
 
 /// Why a distribution could not be worked out.
-pub enum NoOdds {
+pub enum OddsError {
     /// This method does not cover the case, though playing every roll on the interpreter may.
     Unsupported,
     TooLarge,
@@ -23,7 +23,7 @@ pub enum NoOdds {
     Fault(Error),
 }
 
-pub type OddsResult<T = Distribution> = Result<T, NoOdds>;
+pub type OddsResult<T = Distribution> = Result<T, OddsError>;
 
 /// The steps of work that are left. Work is counted and never timed, so every machine answers the same expressions.
 pub struct Budget(pub usize);
@@ -33,7 +33,7 @@ impl Budget {
     pub const FULL: Self = Self(40_000_000);
 
     pub fn spend(&mut self, steps: usize) -> OddsResult<()> {
-        self.0 = self.0.checked_sub(steps).ok_or(NoOdds::TooLarge)?;
+        self.0 = self.0.checked_sub(steps).ok_or(OddsError::TooLarge)?;
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The odds of one roll of a game: as a table to draw from in play, or as a list for a solver.
+//! The exact distribution of one roll instruction: as a table to sample from in play, or as a list of outcomes for the
+//! solver.
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -11,21 +12,21 @@ use crate::language::limits::{DICE, SIDES};
 use crate::language::roll_style::RollStyle;
 use crate::vm::bytecode::{Reading, TERM};
 
-/// For a table, about a millisecond's worth; for a list, a fifth of a second's.
+/// The budgets of work: about a millisecond for a table, and a fifth of a second for the solver's list.
 const STEPS_FOR_A_TABLE: usize = 40_000;
 const STEPS_FOR_A_LIST: usize = 8_000_000;
-/// What a sorted handful costs to list, before the dice that are not kept are dropped.
-const STEPS_IN_A_HANDFUL: usize = 20;
+/// The steps that it costs to list one sorted roll, before the dice that are not kept are dropped.
+const STEPS_IN_A_SORTED_ROLL: usize = 20;
 /// The most probability that an exploding roll may leave out.
 pub const TAIL: f64 = 1e-12;
 
-/// The ways in which something can come out, each a row of values with a chance above 0.
+/// The outcomes of a random event. Each is a row of values, with a probability above 0.
 pub struct Outcomes {
     values: Vec<i64>,
     /// Where each row starts in `values`, and where the last one ends. A pool that gains dice has rows of many lengths.
     starts: Vec<usize>,
     chances: Vec<f64>,
-    /// Whether an exploding die has lost its tail.
+    /// Whether the infinite tail of an exploding die was truncated.
     pub is_cut: bool,
 }
 
@@ -42,6 +43,7 @@ impl Outcomes {
         ways
     }
 
+    /// Makes outcomes from pairs of a value and its weight.
     pub fn by_weight(values: impl IntoIterator<Item = (i64, i64)>) -> Self {
         Self::new(values.into_iter().map(|(value, weight)| ([value], weight as f64)), false)
     }
@@ -63,19 +65,20 @@ impl Outcomes {
     }
 }
 
-/// `None` if the roll has too many results, or would stop the run. Its dice do not explode.
+/// Builds the table for a roll whose dice do not explode. `None` if the roll has too many outcomes, or would stop the
+/// run.
 pub fn table_for(style: &RollStyle, reading: Reading, [count, sides, kept, least]: [i64; 4]) -> Option<OddsTable> {
     let (numbers, budget) = ([count, sides, kept], &mut Budget(STEPS_FOR_A_TABLE));
     OddsTable::new(match reading {
-        Reading::Pool | Reading::Unsorted => handfuls(style, numbers, budget)?.0,
-        _ => {
-            let odds = read(style, numbers, (reading, least), budget)?;
+        Reading::Pool | Reading::Unsorted => pool_outcomes(style, numbers, budget)?.0,
+        Reading::Total | Reading::Hits => {
+            let odds = total_or_hits(style, numbers, (reading, least), budget)?;
             odds.outcomes.into_iter().map(|(value, chance)| (vec![value], chance)).collect()
         }
     })
 }
 
-/// Of unrolled dice that are known to be sound. `None` if there are too many to list.
+/// The outcomes of rolling these terms, which must be known to be valid. `None` if there are too many to list.
 pub fn outcomes_of(
     styles: &IndexSet<RollStyle>,
     terms: &[[i64; TERM]],
@@ -86,11 +89,11 @@ pub fn outcomes_of(
     for &[count, sides, kept, style, times] in terms {
         let (style, numbers) = (&styles[style as usize], [count, sides.max(1), kept]);
         if reading.is_a_pool() {
-            return handfuls(style, numbers, budget).map(|(terms, is_cut)| Outcomes::new(terms, is_cut));
+            return pool_outcomes(style, numbers, budget).map(|(rolls, is_cut)| Outcomes::new(rolls, is_cut));
         }
         let mut term = match sides {
             0 => Distribution::certain(1),
-            _ => read(style, numbers, (reading, least), budget)?,
+            _ => total_or_hits(style, numbers, (reading, least), budget)?,
         };
         term.outcomes.iter_mut().try_for_each(|(value, _)| value.checked_mul(times).map(|it| *value = it))?;
         term.outcomes.sort_by_key(|(value, _)| *value);
@@ -103,27 +106,27 @@ pub fn outcomes_of(
     Some(Outcomes::new(sum.outcomes.into_iter().map(|(value, chance)| ([value], chance)), is_cut))
 }
 
-/// Without its rarest values, up to this chance in all, if it has a tail with no end.
-fn trimmed(mut odds: Distribution, mut room: f64) -> Distribution {
+/// If the distribution has a truncated tail, drops its rarest values, up to a total probability of `allowance`.
+fn trimmed(mut odds: Distribution, mut allowance: f64) -> Distribution {
     if odds.gaps.any() {
         odds.outcomes.sort_by(|a, b| b.1.total_cmp(&a.1));
-        while let Some((_, chance)) = odds.outcomes.pop_if(|(_, chance)| *chance < room) {
-            room -= chance;
+        while let Some((_, chance)) = odds.outcomes.pop_if(|(_, chance)| *chance < allowance) {
+            allowance -= chance;
         }
         odds.outcomes.sort_by_key(|(value, _)| *value);
     }
     odds
 }
 
-/// `None` if the roll would stop the run.
+/// The distribution of one die of a roll. `None` if the roll would stop the run, or is too large to work out.
 fn die(style: &RollStyle, [count, sides, kept]: [i64; 3], budget: &mut Budget) -> Option<Die> {
     let is_modest = style.faces.iter().chain(&style.minimum).all(|face| face.unsigned_abs() < 1 << 32);
-    let is_sound = (0..=DICE).contains(&count) && (1..=SIDES).contains(&sides) && kept >= 0;
-    (is_modest && is_sound && !style.never_ends(sides)).then(|| Die::new(sides, style, budget).ok())?
+    let is_valid = (0..=DICE).contains(&count) && (1..=SIDES).contains(&sides) && kept >= 0;
+    (is_modest && is_valid && !style.never_ends(sides)).then(|| Die::new(sides, style, budget).ok())?
 }
 
-/// The total, or the number of dice that show `least` or more.
-fn read(
+/// The distribution of a roll's total or, for [`Reading::Hits`], of the number of dice that show `least` or more.
+fn total_or_hits(
     style: &RollStyle,
     numbers @ [count, _, kept]: [i64; 3],
     (reading, least): (Reading, i64),
@@ -145,14 +148,18 @@ fn read(
 }
 
 /// Lists of faces, highest first, each with its chance.
-type Handfuls = Vec<(Vec<i64>, f64)>;
+type SortedRolls = Vec<(Vec<i64>, f64)>;
 
-/// The faces that may be kept, and whether the rarest explosions are left out.
-fn handfuls(style: &RollStyle, numbers @ [count, _, kept]: [i64; 3], budget: &mut Budget) -> Option<(Handfuls, bool)> {
-    let (die, mut all, mut room) = (die(style, numbers, budget)?, IndexMap::<_, f64>::new(), TAIL);
+/// Every list of kept faces that a pool can give, and whether the rarest explosions were left out.
+fn pool_outcomes(
+    style: &RollStyle,
+    numbers @ [count, _, kept]: [i64; 3],
+    budget: &mut Budget,
+) -> Option<(SortedRolls, bool)> {
+    let (die, mut all, mut allowance) = (die(style, numbers, budget)?, IndexMap::<_, f64>::new(), TAIL);
     let mut pools = die.pools(count as usize, kept, budget).ok()?;
-    while let Some((_, chance)) = pools.pop_if(|(_, chance)| *chance < room) {
-        room -= chance;
+    while let Some((_, chance)) = pools.pop_if(|(_, chance)| *chance < allowance) {
+        allowance -= chance;
     }
     for (pool, chance) in pools {
         let mut joined = vec![(Vec::new(), chance)];
@@ -168,25 +175,28 @@ fn handfuls(style: &RollStyle, numbers @ [count, _, kept]: [i64; 3], budget: &mu
     Some((all.into_iter().collect(), style.explosion.is_some() && count > 0))
 }
 
-fn sorted_faces(group: &Group<'_>, budget: &Budget) -> Option<Handfuls> {
-    let mut terms = vec![(Vec::new(), 1.0)];
+/// Lists every multiset of faces that a group can roll, with its multinomial probability, and keeps the faces at the
+/// kept ranks. `None` if there are too many for the budget.
+fn sorted_faces(group: &Group<'_>, budget: &Budget) -> Option<SortedRolls> {
+    let mut rolls = vec![(Vec::new(), 1.0)];
     for dice in 1..=group.count {
         let mut larger = Vec::new();
-        for (faces, chance) in &terms {
+        for (faces, chance) in &rolls {
             for &(face, odds) in group.die.outcomes.iter().filter(|(face, _)| faces.last().is_none_or(|it| face <= it))
             {
-                // The new die could have been any one of them, but those that show the same cannot be told apart.
+                // Builds the multinomial coefficient: the new die could be any of the dice so far, but dice with equal
+                // faces cannot be told apart.
                 let alike = 1 + faces.iter().filter(|it| **it == face).count();
                 larger.push(([&faces[..], &[face]].concat(), chance * odds * dice as f64 / alike as f64));
             }
-            if larger.len() * STEPS_IN_A_HANDFUL.max(dice / 8) > budget.0 {
+            if larger.len() * STEPS_IN_A_SORTED_ROLL.max(dice / 8) > budget.0 {
                 return None;
             }
         }
-        terms = larger;
+        rolls = larger;
     }
     let mut kept = IndexMap::<_, f64>::new();
-    for (faces, chance) in terms {
+    for (faces, chance) in rolls {
         *kept.entry(faces[group.kept.clone()].to_vec()).or_default() += chance;
     }
     Some(kept.into_iter().collect())

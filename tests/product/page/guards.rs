@@ -54,7 +54,7 @@ fn it_reads_and_writes_only_its_own_kinds_of_file_in_the_working_folder() {
     workspace.write("child.toml", format!("extends = '{climb}'")).write("notes.txt", "game = 'bananas'");
     workspace.write("child.game", format!("extends \"{}\"", climb.replace("toml", "game"))).write(".hid/a.toml", "");
     let mut paths = vec![(secret.to_string_lossy().into_owned(), "outside"), (climb, "outside")];
-    paths.extend([("notes.txt".into(), "no .toml, .game or .csv"), (".hid/a.toml".into(), "hidden")]);
+    paths.extend([("notes.txt".into(), "not a .toml, .game or .csv"), (".hid/a.toml".into(), "hidden")]);
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(&secret, workspace.path("link.toml")).unwrap();
@@ -63,7 +63,7 @@ fn it_reads_and_writes_only_its_own_kinds_of_file_in_the_working_folder() {
         paths.extend([
             ("link.toml".into(), "outside"),
             ("door/new.toml".into(), "outside"),
-            ("notes.toml".into(), "no .toml"),
+            ("notes.toml".into(), "not a .toml"),
         ]);
     }
     let served = Served::at(&workspace, "");

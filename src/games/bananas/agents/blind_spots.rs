@@ -1,4 +1,5 @@
-//! The designer's changes that an agent never meets, because it never rolls enough blue dice.
+//! Warns when a scenario changes a rule that its agent can never trigger, because the agent never rolls enough blue
+//! dice. Such a change would otherwise seem to have no effect.
 
 use super::tactics::Order;
 use super::{Habits, Policy, novice, steady};
@@ -24,7 +25,7 @@ pub fn warning(rules: &Rules, policy: &Policy, habits: &Habits) -> Option<String
     })
 }
 
-/// `None` if a tactic may order any number.
+/// The most blue dice that the agent ever rolls, or `None` if a tactic may order any number.
 fn most_blue(policy: &Policy, habits: &Habits) -> Option<i32> {
     let is_overruled = policy.tactics.orders().any(|order| matches!(order, Order::Blue(_)));
     (!is_overruled).then(|| match habits {
@@ -35,7 +36,7 @@ fn most_blue(policy: &Policy, habits: &Habits) -> Option<i32> {
     })
 }
 
-/// The rewritten cells that only more blue dice than these can reach.
+/// The keys of the Trouble List's changed cells that can only be reached with more than `blue` blue dice.
 fn unmet_cells(rules: &Rules, blue: i32) -> Vec<String> {
     let (list, mut keys) = (&rules.trouble_list, Vec::new());
     if list.is_played {
@@ -50,6 +51,7 @@ fn unmet_cells(rules: &Rules, blue: i32) -> Vec<String> {
     keys
 }
 
+/// The key of the cap on a roll's trouble, if only a roll of more than `blue` blue dice can exceed the cap.
 fn unmet_cap(rules: &Rules, blue: i32) -> Option<String> {
     // The red die can make one trouble too.
     (blue + 1..=rules.max_blue).contains(&rules.dice.max_trouble).then(|| "`rules.max_trouble_per_roll`".to_owned())

@@ -1,4 +1,4 @@
-//! The fixed agent, who does as the policy keys say.
+//! The fixed agent: makes the same choices throughout, as set by the scenario's `policy` keys.
 
 use super::shopping;
 use crate::dice::Dice;
@@ -61,7 +61,7 @@ impl Player for Fixed {
             UseGear::Best => Choice::best_of(&position.party.gear[seat]),
             UseGear::None => Choice::default(),
         };
-        let is_last_place = position.scene.places_left == 0;
+        let is_last_place = position.challenge.places_left == 0;
         let is_time = (self.banana == UseBanana::First) | (self.banana == UseBanana::LastPlace) & is_last_place;
         Choice { blue: self.blue.min(rules.max_blue), banana: is_time & position.party.has_banana(seat), ..gear }
     }

@@ -1,4 +1,5 @@
-//! Who plays.
+//! The agents that play Dungeons & Bananas: novice, fixed, steady and expert. `Policy` is the scenario's choice of
+//! agent and tactics, and `Habits` is that agent with whatever it has learnt.
 
 pub mod blind_spots;
 mod expert;
@@ -22,17 +23,17 @@ use crate::games::agents::{Agent, Tactics};
 use crate::model::Habit;
 use crate::params::Sheet;
 
-/// What the scenario says about who plays.
+/// The scenario's `policy` keys: the agent, the fixed agent's settings, and the designer's tactics.
 pub struct Policy {
     pub agent: Agent,
     pub fixed: Fixed,
     pub tactics: Tactics<Order>,
 }
 
-/// An agent who is ready to play, under the rules that it was taught or under any others.
+/// An agent that is ready to play, under the rules that it learnt or under any others.
 pub enum Habits {
     Novice,
-    /// Goes by the keys of the case that is played.
+    /// Follows the `policy` keys of whichever case is being played.
     Fixed,
     Steady,
     Expert(Expert),
@@ -54,9 +55,9 @@ impl Policy {
         })
     }
 
-    /// Whether the keys settle every choice, so that no turn need ask who is playing.
+    /// Whether the fixed agent plays with no tactics. Trials can then call it directly, with no dispatch on each turn.
     #[inline]
-    pub fn is_only_keys(&self) -> bool {
+    pub fn is_fixed_without_tactics(&self) -> bool {
         self.agent == Agent::Fixed && self.tactics.is_empty()
     }
 }

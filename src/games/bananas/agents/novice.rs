@@ -1,4 +1,4 @@
-//! The novice.
+//! The novice agent: a careless player whose choices are partly random.
 
 use crate::dice::{Chance, Dice};
 use crate::games::bananas::rules::party::Seat;
@@ -7,7 +7,7 @@ use crate::games::bananas::rules::turn::Choice;
 
 pub const MOST_BLUE: i32 = 4;
 
-/// Grabs a handful of dice, sometimes forgets the item, and uses the banana when the mood takes them.
+/// Takes 1 to 4 blue dice at random, forgets the item 20% of the time, and tries to use the banana 15% of the time.
 #[inline]
 pub fn choose(position: &Position, seat: Seat, agent_dice: &mut impl Dice) -> Choice {
     let best = Choice::best_of(&position.party.gear[seat]);

@@ -1,4 +1,5 @@
-//! Looking one roll ahead, for all sizes of the pile at once. The expert and the solver both build on this.
+//! One step of dynamic programming (a Bellman backup): the chance of winning before a roll, from the chances after each
+//! of its results. Every size of the pile is computed at once. The expert and the exact solver both use this.
 
 use crate::games::bananas::parameters::{Finish, Rules};
 use crate::games::bananas::rules::party::Seat;
@@ -6,19 +7,19 @@ use crate::games::bananas::rules::position::Position;
 use crate::games::bananas::rules::roll::Roll;
 use crate::games::bananas::rules::turn::Ending;
 
-/// What a red face and an amount of trouble do, whatever the successes.
+/// The effect of a roll's red face and trouble, which does not depend on its successes.
 pub struct Consequence {
-    /// Its pile is the stones that the Trouble List has just added.
+    /// The position after the roll, except that its `pile` holds only the stones that the Trouble List has just added.
     pub after: Position,
     pub ends_round: bool,
     /// Whether the challenge goes on if stones are left.
     pub survives: bool,
-    /// Whether it is won if none are.
+    /// Whether the challenge is won if the roll empties the pile.
     pub can_win: bool,
 }
 
 impl Consequence {
-    /// Finds out by playing the turn: once with no successes, and once with plenty.
+    /// Finds the consequence by playing the turn twice: with no successes, and with enough to empty the pile.
     pub fn of(rules: &Rules, position: &Position, seat: Seat, red: u8, trouble: u8) -> Self {
         let play = |kept| {
             let mut after = Position { pile: 1, ..*position };
@@ -34,51 +35,56 @@ impl Consequence {
         }
     }
 
-    /// `chances` are those of winning from the next turn on, by the stones left.
+    /// Pairs this consequence with `chances`: the chance of winning from the next turn on, indexed by the stones left.
     #[inline]
-    pub fn followed_by<'a>(&self, chances: &'a [f64]) -> Sequel<'a> {
-        Sequel { stones_added: self.after.pile as usize, win: f64::from(u8::from(self.can_win)), otherwise: chances }
+    pub fn followed_by<'a>(&self, chances: &'a [f64]) -> Continuation<'a> {
+        Continuation {
+            stones_added: self.after.pile as usize,
+            win: f64::from(u8::from(self.can_win)),
+            otherwise: chances,
+        }
     }
 }
 
-/// What a [`Consequence`] is worth.
+/// The continuation value of a [`Consequence`]: the chance of winning after it, for any number of stones left.
 #[derive(Clone, Copy, Default)]
-pub struct Sequel<'a> {
+pub struct Continuation<'a> {
     stones_added: usize,
-    /// If the pile is emptied.
+    /// The value if the roll empties the pile: 1 or 0.
     win: f64,
-    /// By the stones left. Past its end the challenge is as good as lost.
+    /// The value otherwise, indexed by the stones left. Beyond the end of the slice, the value is 0.
     otherwise: &'a [f64],
 }
 
-/// Sets `values[pile]` to what rolling a pool with these odds is worth, for each pile from `least` up.
+/// Sets `values[pile]` to the chance of winning by rolling a pool with these `odds`, for each pile from `least` up.
 #[inline]
-pub fn weigh<'a>(
+pub fn expected_values<'a>(
     rules: &Rules,
     odds: &[(Roll, f64)],
-    sequel: impl Fn(Roll) -> Sequel<'a>,
+    continuation: impl Fn(Roll) -> Continuation<'a>,
     least: usize,
     values: &mut [f64],
 ) {
     values[least..].fill(0.0);
     let end = values.len();
     for &(roll, chance) in odds {
-        let (sequel, kept) = (sequel(roll), usize::from(roll.kept));
+        let (continuation, kept) = (continuation(roll), usize::from(roll.kept));
+        // Piles below `outright` are won before any trouble counts. Piles below `emptied` are emptied by the roll.
         let outright =
             if rules.finish == Finish::WinFirst { (usize::from(roll.successes) + 1).clamp(least, end) } else { least };
-        let emptied = (kept + 1).saturating_sub(sequel.stones_added).clamp(outright, end);
+        let emptied = (kept + 1).saturating_sub(continuation.stones_added).clamp(outright, end);
         values[least..outright].iter_mut().for_each(|value| *value += chance);
-        values[outright..emptied].iter_mut().for_each(|value| *value += chance * sequel.win);
+        values[outright..emptied].iter_mut().for_each(|value| *value += chance * continuation.win);
         if let Some(later) =
-            (emptied + sequel.stones_added).checked_sub(kept).and_then(|left| sequel.otherwise.get(left..))
+            (emptied + continuation.stones_added).checked_sub(kept).and_then(|left| continuation.otherwise.get(left..))
         {
             values[emptied..].iter_mut().zip(later).for_each(|(value, later)| *value += chance * later);
         }
     }
 }
 
-/// The start of `odds`, which are in order of trouble, that is not lost for certain with so much room under the limit.
-pub fn hopeful<'a>(rules: &Rules, odds: &'a [(Roll, f64)], room: i32) -> &'a [(Roll, f64)] {
+/// Drops the rolls that are certain to lose because their trouble exceeds `room`. `odds` must be sorted by trouble.
+pub fn without_certain_losses<'a>(rules: &Rules, odds: &'a [(Roll, f64)], room: i32) -> &'a [(Roll, f64)] {
     let is_hopeful = |(roll, _): &(Roll, f64)| rules.finish != Finish::TroubleFirst || i32::from(roll.trouble) <= room;
     &odds[..odds.partition_point(is_hopeful)]
 }

@@ -1,4 +1,5 @@
-//! Any agent, with the designer's tactics over it, answering the rules' questions.
+//! Implements the rules' `Player` trait for every agent: asks the agent for its choice, then lets the designer's
+//! tactics overrule it.
 
 use super::fixed::Spend;
 use super::tactics::{self, Order};
@@ -38,7 +39,7 @@ impl Player for Players<'_> {
         if !self.policy.tactics.is_empty() {
             choice = tactics::overrule(&self.policy.tactics, rules, position, seat, choice, log);
         }
-        // What the rules do not allow is cut to what they do.
+        // Make the choice legal: no more blue dice than allowed, and no banana that is already used.
         Choice {
             blue: choice.blue.min(rules.max_blue),
             banana: choice.banana & position.party.has_banana(seat),
@@ -50,7 +51,8 @@ impl Player for Players<'_> {
     fn spends(&self, rules: &Rules, position: &Position, log: &mut impl Log) -> bool {
         let own = if let Habits::Fixed = self.habits { self.policy.fixed.spend } else { Spend::Restore };
         let wanted = |order: &Order| if let Order::Spend(spend) = *order { Some(spend) } else { None };
-        tactics::afterwards(&self.policy.tactics, rules, position, log, wanted).unwrap_or(own) == Spend::Restore
+        tactics::order_after_challenge(&self.policy.tactics, rules, position, log, wanted).unwrap_or(own)
+            == Spend::Restore
     }
 
     #[inline(always)]
@@ -66,6 +68,6 @@ impl Player for Players<'_> {
             Habits::Steady | Habits::Expert(_) => LevelUp::Tall,
         };
         let wanted = |order: &Order| if let Order::LevelUp(level_up) = *order { Some(level_up) } else { None };
-        tactics::afterwards(&self.policy.tactics, rules, position, log, wanted).unwrap_or(own)
+        tactics::order_after_challenge(&self.policy.tactics, rules, position, log, wanted).unwrap_or(own)
     }
 }

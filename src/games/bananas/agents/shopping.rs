@@ -1,11 +1,11 @@
-//! What every agent spends its stones on.
+//! The greedy rule by which every agent spends its stones between challenges.
 
 use crate::games::bananas::rules::hindrance::Span;
 use crate::games::bananas::rules::party::Seat;
 use crate::games::bananas::rules::spending::{Purchase, Shop};
 
-/// The first thing that the buyer can afford: healing, the highest mark, or the best item for whoever has fewest. Ties
-/// go by seat, from the one after the buyer.
+/// The first purchase that the buyer can afford, in this order: heal a lasting injury; heal a grave one; unmark the
+/// highest rank; buy the best item for whoever has fewest. Ties go by seat, starting after the buyer.
 #[inline(always)]
 pub fn restore(shop: &Shop<'_>, buyer: Seat) -> Option<Purchase> {
     let (prices, party) = (shop.prices, &*shop.party);

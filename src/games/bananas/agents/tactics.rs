@@ -1,4 +1,5 @@
-//! What a designer's tactics can see, and what they can order.
+//! A designer's tactics (`[[policy.rule]]`) for this game: the variables that their conditions can read, the choices
+//! that they can set, and how they overrule the agent.
 
 use super::fixed::{Spend, UseGear};
 use crate::games::agents::{TacticOption, Tactics};
@@ -13,7 +14,10 @@ use crate::params::{Expression, variables};
 use crate::params::{Sheet, cut};
 
 variables! {
-    struct Seen in SEEN "for tactics, before each roll, and at the end of a challenge for `spend` and `level_up`", words &[&["never", "first"]], {
+    struct TacticVariables in TACTIC_SCOPE
+        "for tactics, before each roll, and at the end of a challenge for `spend` and `level_up`",
+        words &[&["never", "first"]],
+    {
         pile "Stones left in the challenge pile",
         trouble "Trouble so far in this challenge",
         limit "The trouble limit",
@@ -34,32 +38,33 @@ variables! {
     }
 }
 
-impl Seen {
+impl TacticVariables {
     #[inline]
     fn at(rules: &Rules, position: &Position, seat: Seat, best: Choice, blue: i32) -> Self {
-        let Position { party, scene, .. } = position;
+        let Position { party, challenge, .. } = position;
         Self {
             pile: position.pile.into(),
             trouble: position.trouble.into(),
-            limit: scene.limit.into(),
+            limit: challenge.limit.into(),
             reinforcements: position.reinforcements.into(),
             round: position.round.into(),
             seat: seat as i64 + 1,
             players: party.players as i64,
             yellow: best.yellow().into(),
-            hindered: party.hindrances.hinder(seat).into(),
+            hindered: party.hindrances.is_hindered(seat).into(),
             has_banana: party.has_banana(seat).into(),
             bananas: party.bananas.count().into(),
-            place: scene.place.into(),
-            last_place: (scene.places_left == 0).into(),
-            challenge: scene.number.into(),
-            losses: scene.losses.into(),
-            last_life: scene.is_last_life(rules).into(),
+            place: challenge.place.into(),
+            last_place: (challenge.places_left == 0).into(),
+            challenge: challenge.number.into(),
+            losses: challenge.losses.into(),
+            last_life: challenge.is_last_life(rules).into(),
             blue: blue.into(),
         }
     }
 }
 
+/// A choice that a tactic sets, with its value.
 pub enum Order {
     Blue(Expression),
     Gear(UseGear),
@@ -70,16 +75,16 @@ pub enum Order {
 
 pub fn read(sheet: &mut Sheet<'_>) -> Tactics<Order> {
     let options = [
-        TacticOption::expression("blue", &SEEN, Order::Blue),
+        TacticOption::expression("blue", &TACTIC_SCOPE, Order::Blue),
         TacticOption::choice("gear", Order::Gear),
-        TacticOption::expression("banana", &SEEN, Order::Banana),
+        TacticOption::expression("banana", &TACTIC_SCOPE, Order::Banana),
         TacticOption::choice("spend", Order::Spend),
         TacticOption::choice("level_up", Order::LevelUp),
     ];
-    Tactics::read(&SEEN, &options, sheet)
+    Tactics::read(&TACTIC_SCOPE, &options, sheet)
 }
 
-/// The agent's choice for a roll, once the tactics have had their say.
+/// Returns the agent's choice for a roll, with the changes that the matching tactics order.
 #[inline]
 pub fn overrule(
     tactics: &Tactics<Order>,
@@ -90,10 +95,10 @@ pub fn overrule(
     log: &mut impl Log,
 ) -> Choice {
     let best = Choice::best_of(&position.party.gear[seat]);
-    let fired = tactics.apply(Seen::at(rules, position, seat, best, choice.blue), |order, seen| {
+    let fired = tactics.apply(TacticVariables::at(rules, position, seat, best, choice.blue), |order, variables| {
         match order {
-            Order::Blue(dice) => choice.blue = cut(dice.evaluate(seen), &(0..=MAX_BLUE)),
-            Order::Banana(switch) => choice.banana = switch.evaluate(seen) != 0,
+            Order::Blue(dice) => choice.blue = cut(dice.evaluate(variables), &(0..=MAX_BLUE)),
+            Order::Banana(switch) => choice.banana = switch.evaluate(variables) != 0,
             Order::Gear(UseGear::Best) => (choice.trait_rank, choice.item_rank) = (best.trait_rank, best.item_rank),
             Order::Gear(UseGear::None) => (choice.trait_rank, choice.item_rank) = (0, 0),
             Order::Spend(_) | Order::LevelUp(_) => return false,
@@ -104,9 +109,10 @@ pub fn overrule(
     choice
 }
 
-/// The tactics' order, if they have one, for a choice that is made after the challenge that ended in `position`.
+/// What the tactics order, if anything, for a choice made after the challenge that ended in `position`. `wanted` picks
+/// out the orders for that choice: spending, or levelling up.
 #[inline]
-pub fn afterwards<T>(
+pub fn order_after_challenge<T>(
     tactics: &Tactics<Order>,
     rules: &Rules,
     position: &Position,
@@ -117,7 +123,7 @@ pub fn afterwards<T>(
         return None;
     }
     let mut ordered = None;
-    let fired = tactics.apply(Seen::at(rules, position, 0, Choice::default(), 0), |order, _| {
+    let fired = tactics.apply(TacticVariables::at(rules, position, 0, Choice::default(), 0), |order, _| {
         wanted(order).map(|choice| ordered = Some(choice)).is_some()
     });
     log.tell(Event::Overruled(fired));

@@ -1,15 +1,15 @@
-//! The faces that succeed, make trouble and explode.
+//! Reads the scenario keys that say which die faces succeed, make trouble and explode (add an extra die).
 
 use crate::games::bananas::rules::roll::Faces;
 use crate::games::bananas::rules::trouble_list::{ROWS, TroubleList};
 use crate::params::{Listing, Sheet};
 
-/// Everything that decides how a pool reads.
+/// Everything that decides the result of a roll from its faces.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DiceRules {
-    /// By stance.
+    /// The lowest face that succeeds, indexed by `Stance`.
     pub success_on: [i32; 3],
-    /// By stance.
+    /// The highest face that makes trouble, indexed by `Stance`.
     pub trouble_on: [i32; 3],
     pub explode_on: i32,
     pub max_trouble: i32,

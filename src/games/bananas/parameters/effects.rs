@@ -1,4 +1,4 @@
-//! The words in which a cell of the Trouble List is written.
+//! Parses the phrases in which a scenario writes the Trouble List's effects, such as "add 3 stones next round".
 
 use std::sync::{Arc, LazyLock};
 
@@ -11,6 +11,7 @@ use crate::params::Vocabulary;
 pub static EFFECTS: LazyLock<Arc<Vocabulary>> =
     LazyLock::new(|| Vocabulary::new("bananas", "effect", FORMS, |words| parse(words).is_some()));
 
+/// An example of each form of phrase, with its meaning for the user.
 const FORMS: &[(&str, &str)] = &[
     ("lose", "The challenge is lost"),
     ("end round", "The players yet to act this round are skipped"),

@@ -1,4 +1,5 @@
-//! The numbers and readings that a scenario can change.
+//! The parameters of Dungeons & Bananas: declares each scenario key with its default and range, and reads the keys into
+//! `Rules`.
 
 mod dice;
 mod effects;
@@ -23,9 +24,9 @@ words! {
 
     /// When the roll that empties the pile wins.
     pub enum Finish {
-        /// After the Trouble List and the limit have had their say.
+        /// Only if neither its cell of the Trouble List nor the trouble limit loses the challenge.
         TroubleFirst,
-        /// After the Trouble List, but before the limit.
+        /// After its cell of the Trouble List is played, even if its trouble passes the limit.
         ListThenWin,
         /// At once, which is the book's literal order of steps.
         WinFirst,
@@ -37,7 +38,10 @@ words! {
 }
 
 variables! {
-    pub struct Stage in STAGE "for the pile, the limit and the round's trouble, as each challenge begins", words &[], {
+    pub struct FormulaVariables in FORMULA_SCOPE
+        "for the pile, the limit and the round's trouble, as each challenge begins",
+        words &[],
+    {
         players "Players at the table",
         place "The place, from 1",
         places "Places in the adventure",
@@ -71,7 +75,7 @@ pub struct Setup {
     pub adventures: i32,
 }
 
-/// What a challenge is played to.
+/// The formulas for a challenge's starting pile, its trouble limit, and the trouble that each round adds.
 pub struct Targets {
     pub pile_per_player: Formula,
     pub pile_extra: Formula,
@@ -89,7 +93,7 @@ pub struct Journey {
     pub payout: Payout,
 }
 
-/// What stones buy.
+/// The prices, in stones, and the limits on spending between challenges.
 pub struct Prices {
     pub spend_on: SpendOn,
     pub unmark: i32,
@@ -131,7 +135,7 @@ impl Rules {
         }
     }
 
-    /// The limit, if it is the same in every challenge.
+    /// The trouble limit, if it is the same in every challenge.
     pub fn fixed_limit(&self) -> Option<i32> {
         Some(self.targets.limit_per_player.fixed()? * self.players as i32 + self.targets.limit_extra.fixed()?)
     }
@@ -173,6 +177,7 @@ impl Setup {
 }
 
 impl Targets {
+    /// Whether any of the formulas rolls dice.
     pub fn have_dice(&self) -> bool {
         let Self { pile_per_player, pile_extra, limit_per_player, limit_extra, round_trouble } = self;
         [pile_per_player, pile_extra, limit_per_player, limit_extra, round_trouble].into_iter().any(Formula::has_dice)
@@ -180,7 +185,7 @@ impl Targets {
 
     fn read(sheet: &mut Sheet<'_>) -> Self {
         let (pile_extra, limit_extra) = sheet.listed_as(Listing::HouseRule, |sheet| {
-            let mut extra = |key, meaning| sheet.assumed(key, meaning).formula(0, -1000..=1000, &STAGE);
+            let mut extra = |key, meaning| sheet.assumed(key, meaning).formula(0, -1000..=1000, &FORMULA_SCOPE);
             (
                 extra("rules.pile_extra", "Stones added to the pile; a late challenge is an early one with more"),
                 extra("rules.limit_extra", "Added to the trouble limit"),
@@ -189,16 +194,16 @@ impl Targets {
         Self {
             pile_per_player: sheet
                 .printed("rules.pile_per_player", "Stones in the first challenge pile, per player")
-                .formula(4, 0..=1000, &STAGE),
+                .formula(4, 0..=1000, &FORMULA_SCOPE),
             pile_extra,
             limit_per_player: sheet
                 .printed("rules.limit_per_player", "Trouble that a challenge can take, per player; more loses it")
-                .formula(4, 0..=1000, &STAGE),
+                .formula(4, 0..=1000, &FORMULA_SCOPE),
             limit_extra,
             round_trouble: sheet.printed("rules.round_trouble", "Trouble per player at the end of each round").formula(
                 1,
                 0..=1000,
-                &STAGE,
+                &FORMULA_SCOPE,
             ),
         }
     }

@@ -1,10 +1,11 @@
-//! The Trouble List as a scenario writes it: six tables of five cells, each a list of effects in words.
+//! Reads the Trouble List from a scenario: six tables of five cells, each a list of phrases that name effects. The
+//! rulebook's tables are the defaults.
 
 use super::effects::{self, EFFECTS};
 use crate::games::bananas::rules::trouble_list::{Effect, ROWS, TroubleList};
 use crate::params::{Kind, Listing, Origin, Settings, Sheet, Value};
 
-/// The tables by red face, as printed.
+/// Each table's name and cells as the rulebook prints them, in order of the red die's face.
 pub const TABLES: [(&str, [&[&str]; ROWS]); 6] = [
     ("general", [&[], &[], &[], &[], &["lose"]]),
     (
@@ -65,6 +66,7 @@ pub fn read(players: usize, sheet: &mut Sheet<'_>) -> TroubleList {
     TroubleList::new(players, is_played.then_some(&tables))
 }
 
+/// The rulebook's Trouble List, with none of a scenario's changes.
 pub fn printed_list(players: usize) -> TroubleList {
     read(players, &mut Sheet::reading(&Settings::default()))
 }

@@ -1,4 +1,4 @@
-//! What is counted within trials, and the breakdowns and charts made of it.
+//! Counts the game's events over many trials, and turns the counts into breakdowns (tables of statistics) and charts.
 
 use crate::engine::Collector;
 use crate::games::agents::Firings;
@@ -16,12 +16,13 @@ pub struct Counters {
     trouble: [Collector; 2],
     trophies: Vec<Collector>,
     trophies_this_trial: [i64; MAX_PLAYERS],
-    /// By the challenge's number. Only an adventure has these.
+    /// Indexed by the challenge's number in its adventure. Empty except in mode `adventure`.
     challenges: Vec<AtChallenge>,
     /// Adventures won and lost, by the place where they ended.
     endings: Vec<[u64; 2]>,
     /// Adventures won and lost, by their number in a campaign.
     adventures: Vec<[u64; 2]>,
+    /// The place of the latest challenge, from 0.
     place: usize,
     tactics: Firings,
 }
@@ -38,13 +39,13 @@ impl Log<Event<'_>> for Counters {
         match event {
             Event::TroubleRead { roll, .. } => self.rolls[(roll.red, roll.trouble)] += 1,
             Event::Overruled(fired) => self.tactics.count(fired),
-            // Whatever its dice showed, such a roll has made no trouble.
+            // A roll that wins under `win_first` counts as making no trouble, whatever its dice showed.
             Event::TroubleSkipped => self.rolls[(1, 0)] += 1,
             Event::TrophiesTaken { seat, trophies, .. } => self.trophies_this_trial[seat] += i64::from(trophies),
             Event::ChallengeEnds { ending, position } => {
                 self.trouble[usize::from(ending != Ending::Won)].add(position.trouble);
-                self.place = position.scene.place as usize - 1;
-                if let Some(counted) = self.challenges.get_mut(position.scene.number as usize - 1) {
+                self.place = position.challenge.place as usize - 1;
+                if let Some(counted) = self.challenges.get_mut(position.challenge.number as usize - 1) {
                     counted.wins += u64::from(ending == Ending::Won);
                     counted.trouble.add(position.trouble);
                 }
@@ -53,7 +54,16 @@ impl Log<Event<'_>> for Counters {
                 self.endings[self.place][usize::from(!outcome.win)] += 1;
                 self.adventures[number as usize - 1][usize::from(!outcome.win)] += 1;
             }
-            _ => {}
+            Event::AdventureBegins { .. }
+            | Event::ChallengeBegins { .. }
+            | Event::Rolled { .. }
+            | Event::Marked(_)
+            | Event::Erased(_)
+            | Event::RoundEnds { .. }
+            | Event::ReinforcementsArrive { .. }
+            | Event::PaidOut { .. }
+            | Event::Bought { .. }
+            | Event::SpendingEnds { .. } => {}
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What is made of play: counts, accounts and odds.
+//! What this game reports: statistics counted during trials, the narration of one trial, and the exact odds of rolls.
 
 pub mod counters;
 pub mod narration;

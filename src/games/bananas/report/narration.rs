@@ -1,4 +1,4 @@
-//! Tells a game as an account of play.
+//! Narrates one trial: turns each of the game's events into an English sentence.
 
 use crate::games::bananas::parameters::{Mode, Rules, TABLES};
 use crate::games::bananas::rules::event::Event;
@@ -49,7 +49,7 @@ impl Log<Event<'_>> for Narrator<'_> {
             Event::RoundEnds { position } => self.story.step(format!(
                 "Round {} ends and adds {} trouble. {}",
                 position.round,
-                position.scene.round_trouble,
+                position.challenge.round_trouble,
                 piles(position)
             )),
             Event::ReinforcementsArrive { stones } => {
@@ -82,18 +82,25 @@ impl Log<Event<'_>> for Narrator<'_> {
 }
 
 impl Narrator<'_> {
-    fn open(&mut self, Position { scene, .. }: &Position) {
-        let challenge = match self.rules.mode {
+    /// Writes the heading of a challenge.
+    fn open(&mut self, Position { challenge, .. }: &Position) {
+        let title = match self.rules.mode {
             Mode::Challenge => "The challenge".to_owned(),
-            _ => format!("Challenge {}, at place {} of {}", scene.number, scene.place, scene.place + scene.places_left),
+            Mode::Adventure | Mode::Campaign => format!(
+                "Challenge {}, at place {} of {}",
+                challenge.number,
+                challenge.place,
+                challenge.place + challenge.places_left
+            ),
         };
         self.story.scene(format!(
-            "{challenge}: {}, trouble limit {}",
-            count(scene.starting_pile, "stone"),
-            scene.limit
+            "{title}: {}, trouble limit {}",
+            count(challenge.starting_pile, "stone"),
+            challenge.limit
         ));
     }
 
+    /// Describes the effects of the Trouble List's cell that a roll landed on.
     fn read_list(&mut self, seat: Seat, roll: Roll) {
         let rules = self.rules;
         if roll.trouble == 0 || !rules.trouble_list.is_played {
@@ -167,7 +174,7 @@ fn owned(item: Item) -> String {
 }
 
 fn piles(position: &Position) -> String {
-    format!("Pile {}, trouble {} of {}.", position.pile, position.trouble, position.scene.limit)
+    format!("Pile {}, trouble {} of {}.", position.pile, position.trouble, position.challenge.limit)
 }
 
 fn ranks(ranks: Ranks) -> String {

@@ -3,7 +3,7 @@
 use super::event::{Event, Log};
 use super::party::{Party, Purses};
 use super::player::Player;
-use super::position::{Position, Scene};
+use super::position::{ChallengeSetup, Position};
 use super::{challenge, spending};
 use crate::dice::{Dice, Streams};
 use crate::games::bananas::parameters::{Payout, Rules};
@@ -33,26 +33,29 @@ pub struct Adventure {
 impl Adventure {
     #[inline]
     pub fn new(rules: &Rules, party: Party, number: i32) -> Self {
-        let scene = Scene { adventure: number, ..Scene::first(rules, rules.setup.places) }.for_example(rules);
-        Self { position: Position::new(party, scene), stones: Purses::default(), outcome: Outcome::default() }
+        let challenge = ChallengeSetup { adventure: number, ..ChallengeSetup::first(rules, rules.setup.places) }
+            .with_sample_targets(rules);
+        Self { position: Position::new(party, challenge), stones: Purses::default(), outcome: Outcome::default() }
     }
 
+    /// Plays challenges until the adventure is won or lost.
     #[inline]
     pub fn play(&mut self, rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Outcome {
         const MOST_CHALLENGES: i32 = 1 << 16;
-        let number = self.position.scene.adventure;
+        let number = self.position.challenge.adventure;
         log.tell(Event::AdventureBegins { number, party: &self.position.party });
         for challenge in 1.. {
-            // Each challenge has its own dice, which start with the way there, so that variants meet the same dungeon.
-            let scene = (number * MOST_CHALLENGES + challenge) as u32;
-            let (dice, agent_dice) = (&mut streams.scene(scene), &mut streams.agent_dice(scene));
+            // Common random numbers: each challenge has its own random stream, and the travel and the pile's growth are
+            // rolled first. Variants of the rules therefore meet the same places and piles.
+            let stream = (number * MOST_CHALLENGES + challenge) as u32;
+            let (dice, agent_dice) = (&mut streams.scene(stream), &mut streams.agent_dice(stream));
             if challenge > 1 {
                 self.travel(rules, dice);
             } else if rules.targets.have_dice() {
-                self.position.begin(self.position.scene.set_up(rules, &mut streams.scene(scene - 1)));
+                self.position.begin(self.position.challenge.set_up(rules, &mut streams.scene(stream - 1)));
             }
             let played = challenge::play(rules, &mut self.position, &mut self.stones, player, dice, agent_dice, log);
-            if !self.settle(rules, &played, player, log) {
+            if !self.finish_challenge(rules, &played, player, log) {
                 break;
             }
         }
@@ -60,24 +63,25 @@ impl Adventure {
         self.outcome
     }
 
-    /// Counts a finished challenge, and lets the players share out and spend. False if the adventure ends here.
+    /// Records a finished challenge, pays out after a win, and lets the players spend. Returns whether the adventure
+    /// goes on.
     #[inline]
-    pub fn settle(
+    pub fn finish_challenge(
         &mut self,
         rules: &Rules,
         played: &challenge::Played,
         player: &impl Player,
         log: &mut impl Log,
     ) -> bool {
-        let (scene, won, outcome) = (self.position.scene, played.outcome.win, &mut self.outcome);
+        let (challenge, won, outcome) = (self.position.challenge, played.outcome.win, &mut self.outcome);
         outcome.challenges += 1;
         outcome.losses += i64::from(!won);
         outcome.turns += played.outcome.turns;
-        outcome.final_pile = scene.starting_pile.into();
-        if scene.places_left == 0 || outcome.losses == i64::from(rules.journey.max_losses) {
+        outcome.final_pile = challenge.starting_pile.into();
+        if challenge.places_left == 0 || outcome.losses == i64::from(rules.journey.max_losses) {
             outcome.win = won;
-            outcome.lost_at_last_place = !won && scene.places_left == 0;
-            outcome.lost_to_losses = scene.places_left > 0;
+            outcome.lost_at_last_place = !won && challenge.places_left == 0;
+            outcome.lost_to_losses = challenge.places_left > 0;
             outcome.stones_left = self.stones.iter().sum();
             return false;
         }
@@ -93,23 +97,30 @@ impl Adventure {
         }
         if player.spends(rules, &self.position, log) {
             outcome.stones_spent +=
-                spending::go_round(&rules.prices, &mut self.position.party, &mut self.stones, player, log);
+                spending::spend_in_turns(&rules.prices, &mut self.position.party, &mut self.stones, player, log);
         }
         log.tell(Event::SpendingEnds { stones: &self.stones[..rules.players] });
         true
     }
 
-    /// Moves on to the next challenge.
+    /// Rolls the distance travelled and the pile's growth, and sets up the next challenge.
     #[inline(always)]
     pub fn travel(&mut self, rules: &Rules, dice: &mut impl Dice) {
-        let (journey, last) = (&rules.journey, self.position.scene);
+        let (journey, last) = (&rules.journey, self.position.challenge);
         let moved = journey.travel.roll(dice).clamp(1, last.places_left);
         let growth = journey.pile_growth.roll(dice)
             + (0..rules.players).map(|_| journey.pile_growth_per_player.roll(dice)).sum::<i32>();
         let (number, losses, growth) = (last.number + 1, self.outcome.losses as i32, last.growth + growth);
         self.position.begin(
-            Scene { number, place: last.place + moved, places_left: last.places_left - moved, losses, growth, ..last }
-                .set_up(rules, dice),
+            ChallengeSetup {
+                number,
+                place: last.place + moved,
+                places_left: last.places_left - moved,
+                losses,
+                growth,
+                ..last
+            }
+            .set_up(rules, dice),
         );
     }
 }

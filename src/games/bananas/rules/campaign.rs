@@ -24,7 +24,7 @@ words! {
     pub enum LevelUp { Wide, Tall }
 }
 
-/// Only the traits carry over from one adventure to the next.
+/// Plays adventures until one is lost or all are won. Only the traits carry over from one adventure to the next.
 pub fn play(rules: &Rules, player: &impl Player, streams: Streams, log: &mut impl Log) -> Outcome {
     let mut party = rules.party;
     for number in 1..=rules.setup.adventures {

@@ -1,4 +1,5 @@
-//! A challenge, played turn by turn to its end.
+//! The main loop of a challenge. Players roll in seat order, round after round, until the pile of stones is empty (a
+//! win) or the challenge is lost, usually because trouble has passed its limit.
 
 use super::event::{Event, Log};
 use super::party::Purses;
@@ -31,7 +32,7 @@ metrics! {
 /// A finished challenge.
 pub struct Played {
     pub outcome: Outcome,
-    /// The trouble that dice made, without that of the rounds.
+    /// The trouble that dice made, not counting the trouble added at the end of each round.
     pub trouble_rolled: i32,
 }
 
@@ -83,7 +84,7 @@ pub fn play(
         bananas_used: bananas.except(position.party.bananas).count().into(),
         items_erased: items_erased.into(),
         idle_players: (rules.players - seats_reached.max(seat)) as i64,
-        close_call: (ending == Ending::Won) & (position.room() < position.scene.round_trouble),
+        close_call: (ending == Ending::Won) & (position.room() < position.challenge.round_trouble),
     };
     Played { outcome, trouble_rolled }
 }

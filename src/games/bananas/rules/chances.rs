@@ -1,4 +1,7 @@
-//! The exact odds of a pool, worked out from the same tests of a face that a roll goes by.
+//! Computes the exact probability distribution of a pool's roll, by convolving the distributions of its dice.
+//!
+//! The red face and the number of blue dice that make trouble decide which faces are cancelled, so each such pair is
+//! computed separately. Faces are judged by the same functions that `roll` uses.
 
 use super::roll::{Faces, Pool, Roll, STANCES, Stance};
 use crate::games::bananas::parameters::DiceRules;
@@ -11,12 +14,12 @@ impl DiceRules {
             let trouble = self.capped(troubled_blue + u8::from(self.makes_trouble(red.into(), pool.stance)));
             let die = |shows: &dyn Fn(i32) -> bool| self.die(pool.stance, self.cancelled(red, trouble), shows);
             let orders = statrs::function::factorial::binomial(pool.blue.into(), troubled_blue.into());
-            let spread = Spread::certain()
-                .with(&die(&|face| face == i32::from(red)), 1)
-                .with(&die(&|face| self.makes_trouble(face, pool.stance)), troubled_blue)
-                .with(&die(&|face| !self.makes_trouble(face, pool.stance)), pool.blue - troubled_blue)
-                .with(&die(&|_| true), pool.yellow);
-            for (kept, lost, chance) in spread.outcomes() {
+            let distribution = Distribution::no_dice()
+                .convolve(&die(&|face| face == i32::from(red)), 1)
+                .convolve(&die(&|face| self.makes_trouble(face, pool.stance)), troubled_blue)
+                .convolve(&die(&|face| !self.makes_trouble(face, pool.stance)), pool.blue - troubled_blue)
+                .convolve(&die(&|_| true), pool.yellow);
+            for (kept, lost, chance) in distribution.outcomes() {
                 *odds.entry(Roll { red, trouble, successes: (kept + lost) as u8, kept: kept as u8 }).or_default() +=
                     orders * chance;
             }
@@ -24,19 +27,20 @@ impl DiceRules {
         odds.sorted_by(|a, _, b, _| a.trouble.cmp(&b.trouble)).collect()
     }
 
-    /// No roll with this red face and so many blue dice makes more.
+    /// An upper bound on the trouble of a roll with this red face and `blue` blue dice.
     pub fn most_trouble(&self, red: u8, blue: i32) -> u8 {
         let can_make_trouble = |face| u8::from(STANCES.into_iter().any(|stance| self.makes_trouble(face, stance)));
         self.capped(can_make_trouble(red.into()) + can_make_trouble(1) * blue as u8)
     }
 
-    /// About how much trouble a pool makes.
+    /// Roughly the mean trouble of a pool: the mean without a cap, cut to the cap.
     pub fn usual_trouble(&self, pool: Pool) -> f64 {
         f64::from(self.capped(pool.blue + 1))
             .min(f64::from(pool.blue + 1) * f64::from(self.trouble_on[pool.stance as usize]) / 6.0)
     }
 
-    /// What one die and its explosion can add, counting only the faces that it `shows`.
+    /// The outcomes of one die and its extra die if it explodes, as (successes kept, successes cancelled, probability).
+    /// Only faces for which `shows` is true are included, so the probabilities may sum to less than 1.
     fn die(&self, stance: Stance, cancelled: Faces, shows: &dyn Fn(i32) -> bool) -> Vec<(usize, usize, f64)> {
         let worth = |face| {
             let kept = usize::from(self.succeeds(face, stance, cancelled));
@@ -49,23 +53,24 @@ impl DiceRules {
             let (own, added) = (worth(face), if self.explodes(face) { worth(extra) } else { (0, 0) });
             chances[own.0 + added.0][own.1 + added.1] += 1.0 / 36.0;
         }
-        Spread { width: 3, chances: chances.concat() }.outcomes().collect()
+        Distribution { width: 3, chances: chances.concat() }.outcomes().collect()
     }
 }
 
-/// Chances by successes kept (rows) and successes lost to the Trouble List (columns).
-struct Spread {
+/// A joint distribution, as a row-major matrix: successes kept (rows) by successes cancelled (columns).
+struct Distribution {
     width: usize,
     chances: Vec<f64>,
 }
 
-impl Spread {
-    fn certain() -> Self {
+impl Distribution {
+    /// The distribution of no dice: no successes, with probability 1.
+    fn no_dice() -> Self {
         Self { width: 1, chances: vec![1.0] }
     }
 
-    /// After adding `count` of a die.
-    fn with(self, die: &[(usize, usize, f64)], count: u8) -> Self {
+    /// The distribution after adding `count` independent copies of a die.
+    fn convolve(self, die: &[(usize, usize, f64)], count: u8) -> Self {
         let (most_kept, most_lost) = die.iter().fold((0, 0), |most, side| (side.0.max(most.0), side.1.max(most.1)));
         (0..count).fold(self, |before, _| {
             let width = before.width + most_lost;
@@ -79,6 +84,7 @@ impl Spread {
         })
     }
 
+    /// Each possible (successes kept, successes cancelled, probability).
     fn outcomes(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         let possible = self.chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0);
         possible.map(|(index, chance)| (index / self.width, index % self.width, *chance))

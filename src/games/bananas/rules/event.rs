@@ -1,4 +1,4 @@
-//! What can happen in play, as told to a log.
+//! The events that the rules send to a log during play. The counters and the narration are built from them.
 
 use super::adventure;
 use super::items::Item;
@@ -10,7 +10,7 @@ use super::turn::{Choice, Ending};
 use crate::games::fired::Fired;
 use crate::model;
 
-/// A log of this game's events.
+/// A trait alias for a [`model::Log`] of this game's events.
 pub trait Log: for<'a> model::Log<Event<'a>> {}
 impl<L: for<'a> model::Log<Event<'a>>> Log for L {}
 
@@ -23,6 +23,7 @@ pub enum Event<'a> {
     ChallengeBegins {
         position: &'a Position,
     },
+    /// Sent for each choice, with the designer's tactics that fired, if any.
     Overruled(Fired),
     Rolled {
         seat: Seat,
@@ -30,7 +31,7 @@ pub enum Event<'a> {
         pool: Pool,
         roll: Roll,
     },
-    /// The roll's trouble counts, and its cell of the Trouble List is read.
+    /// The roll's trouble applies, and is looked up in the Trouble List.
     TroubleRead {
         seat: Seat,
         roll: Roll,
@@ -38,6 +39,7 @@ pub enum Event<'a> {
     /// Under `win_first`, the roll wins before its trouble is looked at.
     TroubleSkipped,
     Marked(Item),
+    /// The mark on an item is erased.
     Erased(Item),
     TrophiesTaken {
         seat: Seat,
@@ -55,6 +57,7 @@ pub enum Event<'a> {
         position: &'a Position,
     },
     PaidOut {
+        /// Stones for each player.
         each: i32,
     },
     Bought {

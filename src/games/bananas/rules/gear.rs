@@ -1,4 +1,5 @@
-//! A player's traits and items.
+//! A player's traits and items. Each has a rank, which is the number of yellow dice that it adds to a roll. Using one
+//! marks it, and it cannot be used again until it is unmarked.
 
 use crate::games::branchless::either;
 
@@ -29,7 +30,7 @@ impl Gear {
         either(which == TraitOrItem::Trait, &mut self.traits, &mut self.items)
     }
 
-    /// From the best unmarked trait and item.
+    /// The yellow dice that the best unmarked trait and the best unmarked item give together.
     #[inline]
     pub fn yellow_dice(&self) -> i32 {
         self.traits.unmarked.best() + self.items.unmarked.best()
@@ -62,20 +63,22 @@ impl Kit {
     }
 }
 
-/// Some traits or items, as a count for each rank.
+/// A multiset of the ranks of traits or items, packed as a count for each rank.
 ///
-/// Each count is a byte, which holds what a hundred level-ups can add. The highest rank has the lowest byte, so that
-/// finding the best is one instruction. Rank 0 stands for "none": it is never counted.
+/// Each count is a byte, which is enough for a hundred level-ups. The highest rank has the lowest byte, so that finding
+/// the best is one count of trailing zeros. Rank 0 stands for "none": adding or removing it does nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ranks(u64);
 
 impl Ranks {
+    /// The mask of the bytes that hold counts.
     const COUNTED: u64 = (1 << (8 * MAX_RANK)) - 1;
 
     pub fn of(ranks: &[i32]) -> Self {
         Self(ranks.iter().map(|&rank| Self::one(rank)).sum())
     }
 
+    /// The bits of a multiset that holds only this rank, once.
     #[inline]
     fn one(rank: i32) -> u64 {
         const ONE: [u64; 8] = [0, 1 << 40, 1 << 32, 1 << 24, 1 << 16, 1 << 8, 1, 0];
@@ -92,19 +95,19 @@ impl Ranks {
         self.0 -= Self::one(rank);
     }
 
-    /// The highest rank, or 0.
+    /// The highest rank, or 0 if there is none.
     #[inline]
     pub fn best(self) -> i32 {
         MAX_RANK - (self.0 | (Self::COUNTED + 1)).trailing_zeros() as i32 / 8
     }
 
-    /// The lowest rank, or one above [`MAX_RANK`].
+    /// The lowest rank, or `MAX_RANK + 1` if there is none.
     #[inline]
     pub fn lowest(self) -> i32 {
         MAX_RANK + 1 - (self.0 << 8 | 1).ilog2() as i32 / 8
     }
 
-    /// Only those of `rank` or less.
+    /// The ranks that are no higher than `rank`.
     #[inline]
     pub fn up_to(self, rank: i32) -> Self {
         Self(self.0 & (u64::MAX << (8 * (MAX_RANK - rank))))
@@ -115,11 +118,13 @@ impl Ranks {
         self.0 == 0
     }
 
+    /// The number of traits or items. The multiplication sums all the bytes into the top byte.
     #[inline]
     pub fn count(self) -> i32 {
         (self.0.wrapping_mul(0x0101_0101_0101_0101) >> 56) as i32
     }
 
+    /// Both multisets together: their counts are added.
     #[inline]
     pub fn and(self, other: Self) -> Self {
         Self(self.0 + other.0)
@@ -134,7 +139,7 @@ impl Ranks {
         self.0
     }
 
-    /// From the highest down.
+    /// The ranks from the highest down, with repeats.
     pub fn iter(mut self) -> impl Iterator<Item = i32> {
         std::iter::from_fn(move || Some(self.best()).filter(|&rank| rank > 0).inspect(|&rank| self.remove(rank)))
     }

@@ -1,4 +1,4 @@
-//! What the Trouble List does to items, and which item it picks.
+//! The Trouble List's effects on items: picks the item to mark or erase, and does so.
 
 use super::event::{Event, Log};
 use super::gear::{Kit, MAX_RANK};
@@ -29,9 +29,9 @@ pub struct Item {
 }
 
 impl ItemEffect {
-    /// Returns how many items it erased.
+    /// Applies the effect to the party's items. Returns how many items it erased.
     #[inline(never)]
-    pub fn strike(self, party: &mut Party, roller: Seat, trouble: i32, log: &mut impl Log) -> i32 {
+    pub fn apply(self, party: &mut Party, roller: Seat, trouble: i32, log: &mut impl Log) -> i32 {
         let mut erase = |party: &mut Party, item: Item| {
             let items = &mut party.gear[item.owner].items;
             either(item.marked, &mut items.marked, &mut items.unmarked).remove(item.rank);
@@ -62,43 +62,44 @@ impl ItemEffect {
     }
 }
 
-/// The item that goes first: among the roller's own, or among everyone's with a tie going by seat from the roller.
+/// Picks the item to mark or erase, from the roller's own items or from the whole party's. `candidate` names each
+/// player's item. A tie goes to the first seat, counting from the roller.
 #[inline(always)]
-fn pick(party: &Party, whose: Whose, roller: Seat, offer: impl Fn(Kit) -> Offer) -> Option<Item> {
+fn pick(party: &Party, whose: Whose, roller: Seat, candidate: impl Fn(Kit) -> Candidate) -> Option<Item> {
     let owner = match whose {
         Whose::Own => roller,
-        Whose::Party => party.seats_from(roller).min_by_key(|&seat| offer(party.gear[seat].items).reluctance)?,
+        Whose::Party => party.seats_from(roller).min_by_key(|&seat| candidate(party.gear[seat].items).sort_key)?,
     };
-    let Offer { rank, marked, .. } = offer(party.gear[owner].items);
+    let Candidate { rank, marked, .. } = candidate(party.gear[owner].items);
     (1..=MAX_RANK).contains(&rank).then_some(Item { owner, rank, marked })
 }
 
-/// The item that one player would give up. With none to give, the rank is out of range and the reluctance the greatest.
-struct Offer {
+/// The item that one player would give up. If they have none, the rank is out of range and the candidate sorts last.
+struct Candidate {
     rank: i32,
     marked: bool,
-    /// The party gives up the offer with the least.
-    reluctance: i32,
+    /// The party gives up the candidate with the lowest key.
+    sort_key: i32,
 }
 
 #[inline]
-fn lowest_unmarked(items: Kit) -> Offer {
+fn lowest_unmarked(items: Kit) -> Candidate {
     let rank = items.unmarked.lowest();
-    Offer { rank, marked: false, reluctance: rank }
+    Candidate { rank, marked: false, sort_key: rank }
 }
 
-/// Marked before unmarked, then the lowest rank.
+/// The cheapest item: marked before unmarked, then the lowest rank.
 #[inline]
-fn cheapest(items: Kit) -> Offer {
+fn cheapest(items: Kit) -> Candidate {
     let marked = !items.marked.is_empty();
     let rank = either(marked, items.marked, items.unmarked).lowest();
-    Offer { rank, marked, reluctance: either(marked, rank, MAX_RANK + rank) }
+    Candidate { rank, marked, sort_key: either(marked, rank, MAX_RANK + rank) }
 }
 
-/// The highest rank, then marked before unmarked.
+/// The best item: the highest rank, then marked before unmarked.
 #[inline]
-fn best(items: Kit) -> Offer {
+fn best(items: Kit) -> Candidate {
     let rank = items.all().best();
     let marked = items.marked.has(rank);
-    Offer { rank, marked, reluctance: -2 * rank - i32::from(marked) }
+    Candidate { rank, marked, sort_key: -2 * rank - i32::from(marked) }
 }

@@ -1,18 +1,20 @@
-//! Who has what marked, kept so that the next thing to unmark is found without searching the party.
+//! A bitboard of the party's marked traits and items. While stones are spent, it finds the best thing to unmark with a
+//! few masks, instead of a search through every player's gear.
 
 use super::gear::{MAX_RANK, TraitOrItem};
 use super::party::{Party, Seat, Seats};
 use crate::games::branchless::either;
 
-/// The bits for the traits, or the items, of one rank: one for each seat.
+/// The width of a lane, in bits. A lane stands for the traits, or the items, of one rank, and has a bit for each seat.
 const LANE: usize = 16;
-/// The first seat in each of a word's four lanes.
+/// Seat 0's bit in each of a word's four lanes. Multiplying a set of seats by this copies the set into every lane.
 const EVERY_LANE: u64 = 0x0001_0001_0001_0001;
 
-/// A lane for each rank from the highest down, traits before items. That is the order in which they are unmarked.
+/// Twelve lanes: from the highest rank down, with traits before items, which is the order in which they are unmarked. A
+/// bit is set if that seat has at least one such trait or item marked.
 pub struct Marks([u64; 3]);
 
-/// By rank: the lanes of that rank and all below it.
+/// For each rank, the mask of the lanes of that rank and all lower ranks.
 const UP_TO: [[u64; 3]; MAX_RANK as usize + 1] = {
     let (all, half) = (u64::MAX, u64::MAX << (2 * LANE));
     [[0, 0, 0], [0, 0, half], [0, 0, all], [0, half, all], [0, all, all], [half, all, all], [all, all, all]]
@@ -50,7 +52,7 @@ impl Marks {
         })
     }
 
-    /// Unmarks it on the character sheet too.
+    /// Unmarks one trait or item, both in the party's gear and in this bitboard.
     #[inline]
     pub fn unmark(&mut self, party: &mut Party, seat: Seat, which: TraitOrItem, rank: i32) {
         let kit = party.gear[seat].kit_mut(which);

@@ -1,4 +1,5 @@
-//! The rulebook. Start at `challenge`, which has the order of play; `turn` and `roll` go down to the single die.
+//! The rules of Dungeons & Bananas. Start at `challenge`, which has the order of play; `turn` plays one turn, and
+//! `roll` rolls the single dice.
 
 pub mod adventure;
 pub mod campaign;

@@ -10,7 +10,7 @@ pub const MAX_PLAYERS: usize = 12;
 pub type Seat = usize;
 
 small_set! {
-    /// Some of the players.
+    /// A set of players, as a bit for each seat.
     pub struct Seats(u16);
 }
 
@@ -21,7 +21,7 @@ pub type Purses = [i64; MAX_PLAYERS];
 pub struct Party {
     pub players: usize,
     pub gear: [Gear; MAX_PLAYERS],
-    /// Those whose banana is unmarked.
+    /// The players whose banana is unmarked, and so can still be used.
     pub bananas: Seats,
     pub hindrances: Hindrances,
 }

@@ -9,9 +9,10 @@ use super::turn::Choice;
 use crate::dice::Dice;
 use crate::games::bananas::parameters::Rules;
 
-/// Every answer must be a legal one.
+/// Makes the choices for the whole party. The rules do not check the answers, so each must be legal.
 pub trait Player {
-    /// What this seat rolls. A whim is settled with `agent_dice`, so that it never shifts the game's own.
+    /// Chooses what this seat rolls. Random choices use `agent_dice`, a separate stream, so that they never shift the
+    /// game's own dice.
     fn choose(
         &self,
         rules: &Rules,
@@ -24,9 +25,9 @@ pub trait Player {
     /// Whether any stones are spent after the challenge that ended in `position`.
     fn spends(&self, rules: &Rules, position: &Position, log: &mut impl Log) -> bool;
 
-    /// What the buyer pays for next. One who passes is not asked again.
+    /// The buyer's next purchase, or `None` to pass. A buyer who passes is not asked again.
     fn purchase(&self, shop: &Shop<'_>, buyer: Seat) -> Option<Purchase>;
 
-    /// How the party uses the level that it gained in `position`.
+    /// Which trait each player raises, after the adventure that was won in `position`.
     fn level_up(&self, rules: &Rules, position: &Position, log: &mut impl Log) -> LevelUp;
 }

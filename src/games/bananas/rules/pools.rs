@@ -1,4 +1,5 @@
-//! Rolling a whole pool in one draw, from a table of its exact odds.
+//! Rolls a whole pool of dice with one random number, by the alias method. Each pool's alias table is built from its
+//! exact distribution on first use, and cached.
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -9,8 +10,10 @@ use super::roll::{MAX_BLUE, Pool, Roll, STANCES, Stance};
 use crate::dice::{AliasTable, Dice, Seed, Stream};
 use crate::games::bananas::parameters::DiceRules;
 
+/// How many numbers of yellow dice a pool can have: from none to a trait and an item of the highest rank.
 const YELLOWS: usize = 2 * MAX_RANK as usize + 1;
-/// Larger pools are rolled die by die, because their tables grow with the square of the dice or faster.
+/// Pools with this many blue dice or more are rolled die by die, because a table's size grows with the square of the
+/// number of dice, or faster.
 const TABLED_BLUES: usize = 21;
 
 type Odds = Vec<(Roll, f64)>;
@@ -18,12 +21,13 @@ type Odds = Vec<(Roll, f64)>;
 /// The tables for one set of dice rules. Each is built when it is first needed.
 pub struct Pools {
     rules: DiceRules,
-    /// By blue and yellow dice, and then by stance.
+    /// Indexed by `Pool::index`, and then by stance.
     tables: Box<[OnceLock<[AliasTable<Roll>; 3]>]>,
     likely_odds: OnceLock<Box<[OnceLock<Odds>]>>,
 }
 
 impl Pools {
+    /// The tables for these dice rules, from a cache that all cases share.
     pub fn shared(rules: &DiceRules) -> Arc<Self> {
         static CACHE: LazyLock<Cache<DiceRules, Arc<Pools>>> = LazyLock::new(|| Cache::new(64));
         let build = || Self {
@@ -35,7 +39,7 @@ impl Pools {
         pools
     }
 
-    /// For a pool that has no table yet, or is too large for one.
+    /// Rolls a pool that has no table: builds the table first, or rolls die by die if the pool is too large for one.
     #[cold]
     #[inline(never)]
     fn roll_slowly(&self, blue: u8, yellow: u8, stance: Stance, bits: u64) -> Roll {
@@ -47,7 +51,8 @@ impl Pools {
         }
     }
 
-    /// A pool's odds for planning, without the results that are too rare to matter.
+    /// A pool's distribution for players who plan ahead. The rarest results, at most 0.2% in all, are dropped, and the
+    /// rest are normalised.
     pub fn likely_odds(&self, pool: Pool) -> &[(Roll, f64)] {
         let all = self
             .likely_odds

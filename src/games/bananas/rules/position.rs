@@ -1,12 +1,12 @@
-//! What is on the table during a challenge.
+//! The game state during a challenge: the fixed `ChallengeSetup`, and the `Position` that changes with each turn.
 
 use super::party::Party;
 use crate::dice::{Dice, Seed};
-use crate::games::bananas::parameters::{Rules, Stage};
+use crate::games::bananas::parameters::{FormulaVariables, Rules};
 
-/// Where a challenge stands in its adventure, and what it is played to.
+/// What stays fixed during a challenge: where it comes in the adventure, its starting pile and its trouble limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Scene {
+pub struct ChallengeSetup {
     /// Which of the campaign's adventures this is in, from 1.
     pub adventure: i32,
     /// Which of the adventure's challenges this is, from 1.
@@ -18,40 +18,42 @@ pub struct Scene {
     pub growth: i32,
     pub starting_pile: i32,
     pub limit: i32,
-    /// For the whole party.
+    /// The trouble added at the end of each round, for the whole party.
     pub round_trouble: i32,
 }
 
-/// All that a player at the table can see.
+/// The whole state of a challenge. None of it is hidden from the players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub party: Party,
-    pub scene: Scene,
+    pub challenge: ChallengeSetup,
     pub pile: i32,
     pub trouble: i32,
     /// Stones that join the pile when the next round starts.
     pub reinforcements: i32,
-    /// From 1.
+    /// The round's number, from 1.
     pub round: i32,
 }
 
-impl Scene {
-    /// The first challenge of an adventure with this many places. A lone challenge is an adventure of one.
+impl ChallengeSetup {
+    /// The first challenge of an adventure with this many places. A lone challenge is an adventure of one place.
     ///
-    /// If its targets have dice, this is one example of it, and play must set it up afresh.
+    /// If the targets' formulas roll dice, this is only one sample, and each trial must call `set_up` again.
     pub fn first(rules: &Rules, places: i32) -> Self {
-        Self { adventure: 1, number: 1, place: 1, places_left: places - 1, ..Self::default() }.for_example(rules)
+        Self { adventure: 1, number: 1, place: 1, places_left: places - 1, ..Self::default() }
+            .with_sample_targets(rules)
     }
 
-    pub fn for_example(self, rules: &Rules) -> Self {
+    /// Calls `set_up` with a fixed seed. The result is exact unless the targets' formulas roll dice.
+    pub fn with_sample_targets(self, rules: &Rules) -> Self {
         self.set_up(rules, &mut Seed::new(0).trial(0).scene(0))
     }
 
-    /// Works out the pile and the limit from the rest.
+    /// Computes the starting pile, the limit and the round's trouble from the rules' formulas and the other fields.
     #[inline(always)]
     pub fn set_up(self, rules: &Rules, dice: &mut impl Dice) -> Self {
         let (players, targets) = (rules.players as i32, &rules.targets);
-        let stage = || Stage {
+        let variables = || FormulaVariables {
             players: players.into(),
             place: self.place.into(),
             places: (self.place + self.places_left).into(),
@@ -61,13 +63,13 @@ impl Scene {
             adventure: self.adventure.into(),
         };
         let first_pile =
-            (targets.pile_per_player.at(stage, dice) * players + targets.pile_extra.at(stage, dice)).max(1);
+            (targets.pile_per_player.at(variables, dice) * players + targets.pile_extra.at(variables, dice)).max(1);
         let pile = (first_pile + self.growth).max(1);
         Self {
             growth: pile - first_pile,
             starting_pile: if self.places_left == 0 { (pile + rules.boss_extra).max(1) } else { pile },
-            limit: targets.limit_per_player.at(stage, dice) * players + targets.limit_extra.at(stage, dice),
-            round_trouble: targets.round_trouble.at(stage, dice) * players,
+            limit: targets.limit_per_player.at(variables, dice) * players + targets.limit_extra.at(variables, dice),
+            round_trouble: targets.round_trouble.at(variables, dice) * players,
             ..self
         }
     }
@@ -81,20 +83,21 @@ impl Scene {
 
 impl Position {
     #[inline]
-    pub fn new(party: Party, scene: Scene) -> Self {
-        Self { party, scene, pile: scene.starting_pile, trouble: 0, reinforcements: 0, round: 1 }
+    pub fn new(party: Party, challenge: ChallengeSetup) -> Self {
+        Self { party, challenge, pile: challenge.starting_pile, trouble: 0, reinforcements: 0, round: 1 }
     }
 
-    /// Clears the table for the party's next challenge.
+    /// Resets the position for the party's next challenge.
     #[inline]
-    pub fn begin(&mut self, scene: Scene) {
+    pub fn begin(&mut self, challenge: ChallengeSetup) {
         self.party.hindrances.begin_challenge();
-        (self.scene, self.pile, self.trouble, self.reinforcements, self.round) = (scene, scene.starting_pile, 0, 0, 1);
+        (self.challenge, self.pile, self.trouble, self.reinforcements, self.round) =
+            (challenge, challenge.starting_pile, 0, 0, 1);
     }
 
-    /// The trouble that the challenge can still take.
+    /// How much more trouble can be added without passing the limit.
     #[inline]
     pub fn room(&self) -> i32 {
-        self.scene.limit - self.trouble
+        self.challenge.limit - self.trouble
     }
 }

@@ -1,4 +1,5 @@
-//! Rolling a pool die by die, as at the table. In bulk, `pools` draws the same results from their exact odds.
+//! Rolls a pool of dice one die at a time, and counts its successes and trouble. Simulation normally uses `pools`
+//! instead, which samples the same distribution with one random number.
 
 use super::trouble_list::ROWS;
 use crate::dice::Dice;
@@ -8,10 +9,11 @@ use crate::games::sets::small_set;
 pub const MAX_BLUE: i32 = 60;
 
 small_set! {
-    /// Some of a die's faces, 1 to 6.
+    /// A set of die faces, 1 to 6.
     pub struct Faces(u8);
 }
 
+/// The roller's condition, which decides the faces that succeed and the faces that make trouble.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stance {
     Normal,
@@ -21,9 +23,9 @@ pub enum Stance {
 
 pub const STANCES: [Stance; 3] = [Stance::Normal, Stance::Hindered, Stance::Banana];
 
-/// The dice in a player's hand, beside the one red.
+/// The dice of one roll. Every roll also has one red die.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-// Filled up to a word, and passed to the slow path field by field, so that the hot path need not pack it.
+// Padded to four bytes. `Pools::roll_slowly` takes the fields one by one, so that the hot path need not pack them.
 #[repr(C, align(4))]
 pub struct Pool {
     pub blue: u8,
@@ -31,7 +33,7 @@ pub struct Pool {
     pub stance: Stance,
 }
 
-/// What a roll came to.
+/// The result of rolling a pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(align(4))]
 pub struct Roll {
@@ -43,7 +45,8 @@ pub struct Roll {
 }
 
 impl DiceRules {
-    /// Rolls the red die, the blue dice and the yellow dice in that order, each followed by the die that it adds.
+    /// Rolls the red die, the blue dice and the yellow dice, in that order. A die that explodes is followed at once by
+    /// its extra die.
     pub fn roll(&self, Pool { blue, yellow, stance }: Pool, dice: &mut impl Dice) -> Roll {
         let mut showing = [0; 7];
         let mut throw = || {
@@ -71,7 +74,7 @@ impl DiceRules {
         Roll { red, trouble, successes: successes(Faces::NONE), kept: successes(self.cancelled(red, trouble)) }
     }
 
-    /// For a red or a blue die.
+    /// Whether a red or blue die with this face makes trouble. Yellow dice never do.
     pub(super) fn makes_trouble(&self, face: i32, stance: Stance) -> bool {
         face <= self.trouble_on[stance as usize]
     }
@@ -84,10 +87,12 @@ impl DiceRules {
         self.explode_on > 0 && face >= self.explode_on
     }
 
+    /// The trouble, cut to `rules.max_trouble_per_roll` if that is set.
     pub(super) fn capped(&self, trouble: u8) -> u8 {
         if self.max_trouble > 0 { i32::from(trouble).min(self.max_trouble) as u8 } else { trouble }
     }
 
+    /// The faces whose successes are cancelled by this cell of the Trouble List.
     pub(super) fn cancelled(&self, red: u8, trouble: u8) -> Faces {
         self.cancels[usize::from(red - 1)][usize::from(trouble).min(ROWS)]
     }

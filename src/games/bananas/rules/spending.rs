@@ -1,4 +1,4 @@
-//! Spending stones between challenges.
+//! Spending stones between challenges: players take turns to pay for healing, unmarking and new items.
 
 use super::event::{Event, Log};
 use super::gear::{MAX_RANK, TraitOrItem};
@@ -17,7 +17,7 @@ pub enum Purchase {
     Item(Seat, i32),
 }
 
-/// What a buyer sees.
+/// What a buyer can see when choosing a purchase.
 pub struct Shop<'a> {
     pub prices: &'a Prices,
     pub party: &'a mut Party,
@@ -26,7 +26,7 @@ pub struct Shop<'a> {
 }
 
 /// Goes round the table, one purchase a player, until nobody buys. Returns the stones spent.
-pub fn go_round(
+pub fn spend_in_turns(
     prices: &Prices,
     party: &mut Party,
     stones: &mut Purses,
@@ -38,12 +38,12 @@ pub fn go_round(
     let mut shop = Shop { prices, marks: Marks::of(party), party, stones };
     while !buyers.is_empty() {
         buyer = buyers.next_after(buyer);
-        // No purchase opens a new one to anybody, so a player who passes once is done.
+        // A purchase never makes another purchase possible, so a player who passes once is done.
         let Some(purchase) = player.purchase(&shop, buyer) else {
             buyers.remove(buyer);
             continue;
         };
-        let price = shop.hand_over(purchase);
+        let price = shop.apply_purchase(purchase);
         log.tell(Event::Bought { buyer, purchase, price });
         shop.stones[buyer] -= i64::from(price);
         spent += i64::from(price);
@@ -65,16 +65,16 @@ impl Shop<'_> {
         stones.checked_div(price_per_rank as u32).map_or(MAX_RANK, |rank| MAX_RANK.min(rank as i32))
     }
 
-    /// Those for whom the buyer may unmark and buy items. Anyone may heal anyone.
+    /// The players for whom the buyer may unmark gear and buy items. Healing has no such limit.
     #[inline]
     pub fn may_equip(&self, buyer: Seat) -> Seats {
         let only_others = (self.prices.spend_on == SpendOn::Others) & (self.party.players > 1);
         self.party.everyone().except(Seats::only_if(only_others, buyer))
     }
 
-    /// Returns the price.
+    /// Applies a purchase to the party, and returns its price.
     #[inline(always)]
-    fn hand_over(&mut self, purchase: Purchase) -> i32 {
+    fn apply_purchase(&mut self, purchase: Purchase) -> i32 {
         match purchase {
             Purchase::HealLasting(seat) => {
                 self.party.hindrances.remove(seat, Span::Lasting);

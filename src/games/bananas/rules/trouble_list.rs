@@ -1,4 +1,5 @@
-//! The Trouble List: what each red face and amount of trouble does.
+//! The Trouble List: the effects that a roll suffers. The red die's face picks one of six tables, and the amount of
+//! trouble picks the row. Each cell's effects are combined in advance, into a look-up table.
 
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
@@ -8,9 +9,9 @@ use super::items::ItemEffect;
 use super::party::{MAX_PLAYERS, Seat};
 use super::roll::{Faces, MAX_BLUE};
 
-/// The last row is also for any more trouble.
+/// The rows in each table. The last row is for that much trouble or more.
 pub const ROWS: usize = 5;
-/// More than a roll can make.
+/// The length of an array that is indexed by a roll's trouble: more than any roll can make.
 pub const TROUBLES: usize = (MAX_BLUE as usize + 2).next_power_of_two();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +25,7 @@ pub enum Effect {
     Items(ItemEffect),
 }
 
+/// Who is hindered. `Next` is the next player to roll.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Whom {
     Roller,
@@ -44,7 +46,7 @@ pub struct TroubleList {
     cells: Arc<ByRedAndTrouble<Cell>>,
 }
 
-/// A cell's effects at one amount of trouble, added together so that play applies them without looking at each.
+/// A cell's effects at one amount of trouble, combined so that a turn need not loop over them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell {
     pub loses: bool,
@@ -52,13 +54,14 @@ pub struct Cell {
     pub cancels: Faces,
     pub stones_now: u16,
     pub stones_next_round: u16,
-    /// By the roller's seat.
+    /// The hindrances that the cell adds, indexed by the roller's seat.
     pub hinders: [Hindrances; MAX_PLAYERS],
     pub items: Vec<ItemEffect>,
 }
 
 impl TroubleList {
-    /// From the effects in each row of each table, if the list is played.
+    /// Builds the list from the effects in each row of each table. With `None`, the list is not played: every cell is
+    /// empty.
     pub fn new(players: usize, tables: Option<&[Vec<Vec<Effect>>; 6]>) -> Self {
         let mut cells = ByRedAndTrouble::default();
         for (red, rows) in (1..).zip(tables.into_iter().flatten()) {
@@ -118,7 +121,7 @@ impl Amount {
     }
 }
 
-/// Something for each red face and amount of trouble. Both sides are powers of two, so a look-up needs no check.
+/// An array indexed by `(red face, trouble)`. Both lengths are powers of two, so a mask replaces the bounds check.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ByRedAndTrouble<T>([[T; 8]; TROUBLES]);
 

@@ -1,4 +1,5 @@
-//! What a turn and the end of a round do. A turn is a function of the position, the choice and the roll.
+//! Applies one turn, or the end of a round, to a position. Nothing here is random: a turn's result depends only on the
+//! position, the player's choice and the roll.
 
 use super::event::{Event, Log};
 use super::gear::Gear;
@@ -19,7 +20,7 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// The best unmarked trait and item, and nothing else.
+    /// The best unmarked trait and item, with no blue dice and no banana.
     #[inline]
     pub fn best_of(gear: &Gear) -> Self {
         Self { trait_rank: gear.traits.unmarked.best(), item_rank: gear.items.unmarked.best(), ..Self::default() }
@@ -31,7 +32,7 @@ impl Choice {
     }
 }
 
-/// What a turn came to.
+/// The result of one turn. Trophies are the stones that the player took from the pile.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Turn {
     pub trophies: i32,
@@ -41,6 +42,7 @@ pub struct Turn {
     pub ending: Option<Ending>,
 }
 
+/// How a challenge ended. The metrics of `challenge::Outcome` describe each way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ending {
     Won,
@@ -51,20 +53,20 @@ pub enum Ending {
 }
 
 impl Position {
-    /// Marks what the player chose, and gives them their dice.
+    /// Marks the trait, item and banana that the player chose, and returns the pool of dice to roll.
     #[inline]
     pub fn take_dice(&mut self, seat: Seat, choice: Choice) -> Pool {
         let party = &mut self.party;
         party.gear[seat].traits.mark(choice.trait_rank);
         party.gear[seat].items.mark(choice.item_rank);
         party.bananas.remove_if(choice.banana, seat);
-        let without_banana = either(party.hindrances.hinder(seat), Stance::Hindered, Stance::Normal);
+        let without_banana = either(party.hindrances.is_hindered(seat), Stance::Hindered, Stance::Normal);
         let stance = either(choice.banana, Stance::Banana, without_banana);
         party.hindrances.remove(seat, Span::NextRoll);
         Pool { blue: choice.blue as u8, yellow: choice.yellow() as u8, stance }
     }
 
-    /// Reads the Trouble List, adds the trouble, and takes the trophies.
+    /// Applies a roll: plays its cell of the Trouble List, adds its trouble, and takes a stone for each success left.
     #[inline]
     pub fn resolve(&mut self, rules: &Rules, seat: Seat, roll: Roll, log: &mut impl Log) -> Turn {
         if rules.finish == Finish::WinFirst && i32::from(roll.successes) >= self.pile {
@@ -80,20 +82,20 @@ impl Position {
         self.reinforcements += i32::from(cell.stones_next_round);
         let mut items_erased = 0;
         for effect in &cell.items {
-            items_erased += effect.strike(&mut self.party, seat, trouble, log);
+            items_erased += effect.apply(&mut self.party, seat, trouble, log);
         }
 
         self.trouble += trouble;
         let trophies = self.take_trophies(seat, roll.kept.into(), log);
-        let goes_on = !cell.loses && self.pile > 0 && self.trouble <= self.scene.limit;
+        let goes_on = !cell.loses && self.pile > 0 && self.trouble <= self.challenge.limit;
         let ending = (!goes_on).then(|| self.ending(rules, cell.loses));
         Turn { trophies, trouble, items_erased, ends_round: cell.ends_round, ending }
     }
 
-    /// How a roll has ended the challenge.
+    /// The ending of a challenge that a roll has just finished.
     #[inline(never)]
     fn ending(&self, rules: &Rules, is_lost_outright: bool) -> Ending {
-        let wins = (self.pile == 0) & ((self.trouble <= self.scene.limit) | (rules.finish == Finish::ListThenWin));
+        let wins = (self.pile == 0) & ((self.trouble <= self.challenge.limit) | (rules.finish == Finish::ListThenWin));
         if is_lost_outright { Ending::LostToTable } else { either(wins, Ending::Won, Ending::LostToRoll) }
     }
 
@@ -105,11 +107,12 @@ impl Position {
         trophies
     }
 
+    /// Adds the round's trouble. Returns the ending if the challenge is now over, and otherwise starts the next round.
     #[inline]
     pub fn end_round(&mut self, rules: &Rules, log: &mut impl Log) -> Option<Ending> {
-        self.trouble += self.scene.round_trouble;
+        self.trouble += self.challenge.round_trouble;
         log.tell(Event::RoundEnds { position: self });
-        if self.trouble > self.scene.limit {
+        if self.trouble > self.challenge.limit {
             return Some(Ending::LostToClock);
         }
         if self.round == rules.max_rounds {

@@ -1,3 +1,5 @@
+//! Tests the rules between challenges: travel, payouts, spending and levelling up.
+
 use super::*;
 use crate::dice::Seed;
 use crate::games::bananas::rules::adventure::Adventure;
@@ -21,16 +23,16 @@ fn journey(changes: &[&str]) -> Journey {
 
 impl Journey {
     /// Ends a challenge with 11 trouble, 7 of it from dice. Returns whether the adventure goes on.
-    fn settle(&mut self, win: bool) -> bool {
+    fn finish_challenge(&mut self, win: bool) -> bool {
         self.adventure.position.trouble = 11;
         let played = Played { outcome: challenge::Outcome { win, ..Default::default() }, trouble_rolled: 7 };
-        self.adventure.settle(&self.rules, &played, &self.agent.players(), &mut ())
+        self.adventure.finish_challenge(&self.rules, &played, &self.agent.players(), &mut ())
     }
 
-    /// The next place and its pile.
+    /// Travels with these die faces, and returns the next place and its pile.
     fn travel(&mut self, faces: &[i32]) -> (i32, i32) {
         self.adventure.travel(&self.rules, &mut Scripted::new(faces));
-        (self.adventure.position.scene.place, self.adventure.position.pile)
+        (self.adventure.position.challenge.place, self.adventure.position.pile)
     }
 }
 
@@ -50,7 +52,7 @@ fn travel_and_piles_are_at_least_one() {
 fn house_rule_a_boss_waits_at_the_last_place_only() {
     let mut journey = journey(&["rules.boss_extra=10"]);
     assert_eq!([journey.travel(&[5, 1]), journey.travel(&[5, 1])], [(6, 17), (10, 28)]);
-    assert_eq!(Scene::first(&journey.rules, 1).starting_pile, 26);
+    assert_eq!(ChallengeSetup::first(&journey.rules, 1).starting_pile, 26);
 }
 
 #[test]
@@ -62,7 +64,7 @@ fn house_rule_growth_per_player_is_rolled_for_each() {
 fn a_win_shares_out_the_whole_trouble_pile_rounded_down_and_a_loss_nothing() {
     let stones = |changes: &[&str], win| {
         let mut journey = journey(changes);
-        journey.settle(win);
+        journey.finish_challenge(win);
         journey.adventure.stones[0]
     };
     assert_eq!([stones(&["policy.spend=none"], true), stones(&["policy.spend=none"], false)], [2, 0]);
@@ -72,7 +74,7 @@ fn a_win_shares_out_the_whole_trouble_pile_rounded_down_and_a_loss_nothing() {
 #[test]
 fn the_third_loss_ends_the_adventure() {
     let mut journey = journey(&[]);
-    assert_eq!([false, true, false, false].map(|win| journey.settle(win)), [true, true, true, false]);
+    assert_eq!([false, true, false, false].map(|win| journey.finish_challenge(win)), [true, true, true, false]);
     assert!(journey.adventure.outcome.lost_to_losses);
 }
 
@@ -81,7 +83,7 @@ fn the_last_place_decides_with_no_payout_and_no_spending() {
     for win in [true, false] {
         let mut journey = journey(&["setup.places=1", "rules.max_losses=1"]);
         journey.adventure.stones[2] = 9;
-        assert!(!journey.settle(win));
+        assert!(!journey.finish_challenge(win));
         let outcome = journey.adventure.outcome;
         assert_eq!((outcome.win, outcome.lost_at_last_place, outcome.lost_to_losses), (win, !win, false));
         assert_eq!((outcome.stones_left, outcome.stones_spent, outcome.losses), (9, 0, i64::from(!win)));
@@ -100,7 +102,7 @@ impl Game {
     fn spend(&mut self, purses: &[i64]) -> Vec<(Seat, Purchase)> {
         let (mut stones, mut bought) = (Purses::default(), Vec::new());
         stones[..purses.len()].copy_from_slice(purses);
-        spending::go_round(
+        spending::spend_in_turns(
             &self.rules.prices,
             &mut self.position.party,
             &mut stones,
@@ -185,6 +187,7 @@ fn marks_and_used_bananas_carry_over_between_challenges() {
     assert!(game.items()[0].contains("1*") && !game.position.party.has_banana(0));
 }
 
+/// A player's trait ranks after each of four levels, starting from 3, 2 and 1.
 fn levels(style: &str) -> [Vec<i32>; 4] {
     let (Game { rules, agent, position }, mut traits) =
         (game(&[&format!("policy.level_up={style}")]), Ranks::of(&[3, 2, 1]));
@@ -207,7 +210,7 @@ fn levelling_tall_raises_the_highest_trait_below_three() {
 impl Log<Event<'_>> for Vec<Position> {
     fn tell(&mut self, event: Event<'_>) {
         if let Event::ChallengeBegins { position } = event {
-            self.extend((position.scene.number == 1).then_some(*position));
+            self.extend((position.challenge.number == 1).then_some(*position));
         }
     }
 }
@@ -219,7 +222,7 @@ fn each_adventure_of_a_campaign_resets_all_but_the_traits() {
     let campaign = campaign::play(&rules, &agent.players(), Seed::new(1).trial(0), &mut starts);
     assert_eq!((campaign.win, campaign.adventures_won), (true, 2));
     starts[0].party.gear[..4].iter_mut().for_each(|gear| gear.traits.unmarked = Ranks::of(&[3, 2, 2]));
-    starts[0].scene.adventure = 2;
+    starts[0].challenge.adventure = 2;
     assert_eq!(starts[0], starts[1]);
 }
 
@@ -234,5 +237,8 @@ fn rule_numbers_can_vary_by_challenge_and_are_cut_to_their_range() {
         [journey.travel(&[2, 1]), journey.travel(&[4, 1]), journey.travel(&[1, 1])],
         [(3, 17), (7, 26), (8, 27)]
     );
-    assert_eq!((journey.adventure.position.scene.limit, journey.adventure.position.scene.round_trouble), (1016, 12));
+    assert_eq!(
+        (journey.adventure.position.challenge.limit, journey.adventure.position.challenge.round_trouble),
+        (1016, 12)
+    );
 }

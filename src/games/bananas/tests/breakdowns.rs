@@ -1,4 +1,4 @@
-//! Each breakdown adds up to the metrics that count the same thing.
+//! Checks that each breakdown adds up to the metrics that count the same thing.
 
 use crate::model::{Breakdown, Cell, Counts};
 use crate::scenario::Scenario;
@@ -10,7 +10,7 @@ struct Totals {
     counts: Counts,
 }
 
-/// The mode under agents and rulings that between them reach every ending.
+/// Runs the mode under four sets of agents and rulings, which between them reach every ending.
 fn runs(mode: &str) -> impl Iterator<Item = Totals> {
     let cases: [&[&str]; 4] = [
         &[],
@@ -48,6 +48,7 @@ impl Totals {
         self.breakdown(name).cells.iter().map(|cell| cell.sample().unwrap().sum as u64).sum()
     }
 
+    /// The sum of the denominators in a breakdown of rates.
     fn chances(&self, name: &str) -> u64 {
         let chances = |cell: &Cell| if let Cell::Rate(_, of) = cell { *of } else { panic!("{name} is not of rates") };
         self.breakdown(name).cells.iter().map(chances).sum()

@@ -1,4 +1,5 @@
-//! What agents say they have learnt and never meet, and how they play under rules that they did not learn.
+//! Tests the habits that the expert reports, its play under rules that it did not learn, and the warnings about changed
+//! rules that an agent never triggers.
 
 use super::*;
 use crate::dice::{Dice, Seed};
@@ -16,6 +17,7 @@ fn expert(changes: &[&str]) -> Habits {
     game(&[&[EXPERT], changes].concat()).agent.1
 }
 
+/// The expert's three habits under these changes, in words.
 fn ways(changes: &[&str]) -> Vec<String> {
     expert(changes).describe().into_iter().map(|habit| habit.way).collect()
 }
@@ -38,7 +40,7 @@ fn the_expert_says_where_the_rules_make_blue_dice_free() {
 fn the_expert_opens_as_it_says() {
     for (changes, pile, said) in [(&[][..], 30, 0..=3), (&["rules.max_trouble_per_roll=3"], 60, 10..=60)] {
         let mut game = game(&[&[EXPERT], changes].concat());
-        (game.position.pile, game.position.scene.places_left, game.position.party.bananas) = (pile, 0, Seats::NONE);
+        (game.position.pile, game.position.challenge.places_left, game.position.party.bananas) = (pile, 0, Seats::NONE);
         assert!(said.contains(&game.choice().blue), "{changes:?}: {:?}", game.choice());
     }
 }
@@ -97,7 +99,7 @@ impl Player for Refereed<'_> {
     }
 }
 
-/// A case that may differ from any other in all that the expert studies.
+/// Random settings for the rules that the expert's table depends on.
 fn any_case(dice: &mut impl Dice) -> Vec<String> {
     let keys: [(&str, &[&str]); 10] = [
         ("party.players", &["1", "2", "3", "5", "12"]),
@@ -114,7 +116,7 @@ fn any_case(dice: &mut impl Dice) -> Vec<String> {
     keys.iter().map(|(key, values)| format!("{key}={}", values[dice.pick(values.len())])).collect()
 }
 
-/// The adventures won in so many campaigns.
+/// The total of adventures won in `campaigns` campaigns, with every roll's choice checked to be legal.
 fn adventures_won(game: &Game, habits: &Habits, campaigns: u64) -> i64 {
     let players = Refereed(Players { policy: &game.agent.0, habits });
     (0..campaigns)

@@ -1,4 +1,4 @@
-//! Each rule, played with scripted dice.
+//! Tests of the rules of Dungeons & Bananas, mostly with scripted dice. This file has the helpers that they share.
 
 mod adventure;
 mod breakdowns;
@@ -14,14 +14,14 @@ use super::rules::gear::Gear;
 use super::rules::hindrance::Span;
 use super::rules::party::{Purses, Seat, Seats};
 use super::rules::player::Player;
-use super::rules::position::{Position, Scene};
+use super::rules::position::{ChallengeSetup, Position};
 use super::rules::turn::{Choice, Ending, Turn};
 use crate::dice::Scripted;
 use crate::engine::Control;
 use crate::games::bananas::agents::{Habits, Players};
 use crate::scenario::Scenario;
 
-/// A challenge to play by hand. Unless changed, four players face 16 stones and a limit of 16.
+/// A challenge that a test plays step by step. Unless changed, four players face 16 stones and a limit of 16.
 struct Game {
     rules: Rules,
     agent: Seated,
@@ -41,14 +41,19 @@ fn game(changes: &[&str]) -> Game {
     let (rules, policy) = Scenario::with("bananas/campaign", changes)
         .read(|sheet| (Rules::read(Mode::Campaign, sheet), Policy::read(Mode::Campaign, sheet)));
     let habits = policy.learn(&rules, &Control::default()).unwrap();
-    Game { position: Position::new(rules.party, Scene::first(&rules, 10)), rules, agent: Seated(policy, habits) }
+    Game {
+        position: Position::new(rules.party, ChallengeSetup::first(&rules, 10)),
+        rules,
+        agent: Seated(policy, habits),
+    }
 }
 
+/// The red die alone: no gear, no blue dice and no banana.
 const BARE: Choice = Choice { trait_rank: 0, item_rank: 0, blue: 0, banana: false };
 const BANANA: Choice = Choice { banana: true, ..BARE };
 
 impl Game {
-    /// The faces are the red die, the blue dice and the yellow dice, in that order.
+    /// Plays a turn. `faces` are those of the red die, the blue dice and the yellow dice, in that order.
     fn turn(&mut self, seat: Seat, choice: Choice, faces: &[i32]) -> Turn {
         let pool = self.position.take_dice(seat, choice);
         let roll = self.rules.dice.roll(pool, &mut Scripted::new(faces));
@@ -71,7 +76,7 @@ impl Game {
     }
 
     fn next_challenge(&mut self) {
-        self.position.begin(self.position.scene);
+        self.position.begin(self.position.challenge);
     }
 
     /// Lets the policy play to the end.
@@ -86,7 +91,7 @@ impl Game {
     }
 
     fn hindered(&self) -> Vec<Seat> {
-        (0..self.rules.players).filter(|&seat| self.position.party.hindrances.hinder(seat)).collect()
+        (0..self.rules.players).filter(|&seat| self.position.party.hindrances.is_hindered(seat)).collect()
     }
 
     fn hinder(&mut self, seat: Seat, span: Span) {

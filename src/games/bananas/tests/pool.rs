@@ -1,3 +1,5 @@
+//! Checks the exact distributions of pools against brute-force enumeration, and the mean successes of large pools.
+
 use super::*;
 use crate::dice::{Seed, enumerate};
 use crate::games::bananas::rules::pools::PoolDice;

@@ -1,5 +1,8 @@
+//! Tests the effect of each cell of the Trouble List. A test's name gives the table and the row, as in `damage_2`.
+
 use super::*;
 
+/// Asserts that a cell is only narrative colour: play goes as it would with no Trouble List.
 fn assert_colour_only(red: i32, trouble: usize) {
     let (mut played, mut unplayed) = (game(&[]), game(&["rules.trouble_list=false"]));
     let turn = played.roll(0, &[vec![red, 4], vec![1; trouble - usize::from(red <= 3)]].concat());
@@ -171,7 +174,7 @@ fn reinforcements_now_arrive_before_trophies_are_taken() {
     assert_eq!((turn.trophies, turn.ending), (2, None));
 }
 
-/// Trophies from a red 5, a blue 4, and a yellow 4, 5 and 6.
+/// A turn on the table "It turns out", with a red 5, a blue 4, a yellow 4, 5 and 6, and `trouble` blue 1s.
 fn turned_out(trouble: usize) -> Turn {
     let choice = Choice { trait_rank: 3, blue: trouble as i32 + 1, ..BARE };
     game(&[]).turn(0, choice, &[vec![5, 4], vec![1; trouble], vec![4, 5, 6]].concat())

@@ -1,3 +1,5 @@
+//! Tests the rules of a turn and a round: dice, hindrances, endings, house rules, the fixed agent and tactics.
+
 use super::*;
 
 #[test]
@@ -135,7 +137,7 @@ fn the_fixed_policy_takes_its_best_gear_and_its_blue_dice_are_cut_to_the_most_al
 fn the_fixed_policy_keeps_the_banana_as_told() {
     let uses = |when: &str, places_left| {
         let mut game = game(&[&format!("policy.banana={when}")]);
-        game.position.scene.places_left = places_left;
+        game.position.challenge.places_left = places_left;
         game.choice().banana
     };
     assert_eq!(

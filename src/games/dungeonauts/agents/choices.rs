@@ -1,4 +1,4 @@
-//! What an agent has settled on, which answers the rules' questions until it next plans.
+//! `Choices`: the settings that decide all of an agent's decisions for one week, or for one move in mode `moves`.
 
 use crate::dice::{Chance, Dice};
 use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance};
@@ -9,7 +9,7 @@ pub const MOST_GIGS: i32 = 100;
 pub enum Smuggle {
     Never,
     Always,
-    /// Each haul for which that is the better bet.
+    /// Smuggles a haul if the expected cost of smuggling is no more than the duty, allowing for `experience_value`.
     ByTheOdds,
 }
 
@@ -22,18 +22,23 @@ impl Smuggle {
 /// The company's choices for a week.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Choices {
+    /// The chance of following the Financier's suggestion.
     pub follow: Chance,
-    /// In order of preference, filled up with `Other`.
+    /// The advancements in order of preference, padded with `Other`.
     pub advance: [Advance; ADVANCES],
     pub max_gigs: i32,
     pub smuggle: Smuggle,
-    /// What the manager's chance of experience from smuggling is worth as the season opens, in cash.
-    pub boldness: f32,
-    /// Turns down a week's gigs if they are likely to lose money.
-    pub is_choosy: bool,
+    /// The cash value put on the manager's chance of experience from one smuggling move. This is the value at the start
+    /// of the season, and it falls linearly to 0 at the end.
+    pub experience_value: f32,
+    /// Whether to turn down a week's gigs if they are expected to lose money.
+    pub skips_losing_gigs: bool,
+    /// The cash that investment must leave.
     pub reserve: i32,
+    /// The most investments in a week.
     pub investments: i32,
     pub counter_offer: bool,
+    /// An employee with this many injuries is fired. With 0, nobody is.
     pub fire_at: i32,
 }
 
@@ -44,8 +49,8 @@ impl Choices {
         advance: [Advance::Stat, Advance::Heal, Advance::Other, Advance::Other, Advance::Other],
         max_gigs: MOST_GIGS,
         smuggle: Smuggle::Never,
-        boldness: 0.0,
-        is_choosy: false,
+        experience_value: 0.0,
+        skips_losing_gigs: false,
         reserve: 5,
         investments: 0,
         counter_offer: false,
@@ -59,6 +64,7 @@ impl Choices {
     }
 }
 
+/// Pads a list of advancements with `Other`, to the length of `Choices::advance`.
 pub fn preferences(listed: &[Advance]) -> [Advance; ADVANCES] {
     std::array::from_fn(|place| listed.get(place).copied().unwrap_or(Advance::Other))
 }

@@ -1,4 +1,4 @@
-//! The fixed agent, who does as the policy keys say.
+//! The fixed agent: reads its choices from the scenario's `policy` keys, and never varies them.
 
 use super::choices::{Choices, MOST_GIGS, Smuggle, preferences};
 use crate::games::dungeonauts::rules::employee::{ADVANCES, Advance};

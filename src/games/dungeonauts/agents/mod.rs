@@ -1,4 +1,5 @@
-//! Who plays. An agent settles its choices for a week once the debt and the jobs are known.
+//! The agents that play Dungeonauts: novice, fixed, steady and expert. Each agent sets its `Choices` once a week, after
+//! the debt roll and the job roll.
 
 pub mod choices;
 pub mod expert;
@@ -15,10 +16,11 @@ use self::tactics::Order;
 use crate::games::agents::{Agent, Tactics};
 use crate::params::Sheet;
 
+/// The scenario's `policy` keys: the agent, the designer's tactics, and the fixed agent's settings.
 pub struct Policy {
     pub agent: Agent,
     pub tactics: Tactics<Order>,
-    /// What the policy keys say.
+    /// The fixed agent's choices, as the `policy` keys set them.
     keys: Choices,
 }
 
@@ -29,7 +31,7 @@ impl Policy {
         Self { agent, keys, tactics: tactics::read(sheet) }
     }
 
-    /// What the agent does unless it sees a reason not to.
+    /// The choices that each week's plan starts from: the keys for the fixed agent, and `habits` for the others.
     #[inline]
     fn usual<'a>(&'a self, habits: &'a Choices) -> &'a Choices {
         if self.agent == Agent::Fixed { &self.keys } else { habits }

@@ -1,7 +1,8 @@
-//! Any agent, with the designer's tactics over it, answering the rules' questions.
+//! Implements the rules' `Player` trait for every agent. When it plans, the agent sets its `Choices` and the designer's
+//! tactics may overrule them. Every decision until the next plan is read from those choices.
 
 use super::choices::{Choices, Smuggle};
-use super::tactics::Seen;
+use super::tactics::TacticVariables;
 use super::{Policy, expert, novice, steady, tactics};
 use crate::dice::Dice;
 use crate::games::agents::Agent;
@@ -15,8 +16,9 @@ use crate::games::fired::Fired;
 pub struct Players<'a, D> {
     rules: &'a Rules,
     policy: &'a Policy,
+    /// The choices that each plan starts from.
     usual: Choices,
-    /// For this week, or this move.
+    /// The choices for this week, or for this move in mode `moves`.
     pub choices: Choices,
     pub agent_dice: D,
 }
@@ -28,22 +30,29 @@ impl<'a, D: Dice> Players<'a, D> {
         Self { rules, policy, usual, choices: usual, agent_dice }
     }
 
-    /// Whether nobody needs the variables, which take a while to gather.
+    /// Whether neither the agent nor a tactic reads the `TacticVariables`, which are slow to gather.
     #[inline]
-    fn goes_by_habit(&self) -> bool {
+    fn ignores_variables(&self) -> bool {
         matches!(self.policy.agent, Agent::Fixed | Agent::Expert) && self.policy.tactics.is_empty()
     }
 }
 
-/// Changes the choices as the state and the designer's tactics suggest.
+/// Lets the novice or the steady agent choose afresh, and then applies the designer's tactics. Returns the tactics that
+/// decided something.
 #[inline(never)]
-fn think(rules: &Rules, policy: &Policy, seen: Seen, choices: &mut Choices, agent_dice: &mut impl Dice) -> Fired {
+fn revise_choices(
+    rules: &Rules,
+    policy: &Policy,
+    variables: TacticVariables,
+    choices: &mut Choices,
+    agent_dice: &mut impl Dice,
+) -> Fired {
     match policy.agent {
         Agent::Fixed | Agent::Expert => {}
         Agent::Novice => *choices = novice::choices(agent_dice),
-        Agent::Steady => *choices = steady::choices(rules, &seen),
+        Agent::Steady => *choices = steady::choices(rules, &variables),
     }
-    if policy.tactics.is_empty() { Fired::NONE } else { tactics::overrule(&policy.tactics, seen, choices) }
+    if policy.tactics.is_empty() { Fired::NONE } else { tactics::overrule(&policy.tactics, variables, choices) }
 }
 
 impl<D: Dice> Player for Players<'_, D> {
@@ -53,18 +62,30 @@ impl<D: Dice> Player for Players<'_, D> {
         if self.policy.agent == Agent::Expert {
             expert::adapt(self.rules, company, &mut self.choices);
         }
-        if !self.goes_by_habit() {
-            let seen = Seen::in_season(self.rules, company);
-            log.tell(Event::Overruled(think(self.rules, self.policy, seen, &mut self.choices, &mut self.agent_dice)));
+        if !self.ignores_variables() {
+            let variables = TacticVariables::in_season(self.rules, company);
+            log.tell(Event::Overruled(revise_choices(
+                self.rules,
+                self.policy,
+                variables,
+                &mut self.choices,
+                &mut self.agent_dice,
+            )));
         }
     }
 
     #[inline]
     fn plan_move(&mut self, employee: &Employee, number: i32, log: &mut impl Log) {
-        if !self.goes_by_habit() {
+        if !self.ignores_variables() {
             self.choices = self.usual;
-            let seen = Seen::alone(self.rules, employee, number);
-            log.tell(Event::Overruled(think(self.rules, self.policy, seen, &mut self.choices, &mut self.agent_dice)));
+            let variables = TacticVariables::alone(self.rules, employee, number);
+            log.tell(Event::Overruled(revise_choices(
+                self.rules,
+                self.policy,
+                variables,
+                &mut self.choices,
+                &mut self.agent_dice,
+            )));
         }
     }
 

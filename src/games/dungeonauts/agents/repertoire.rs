@@ -1,30 +1,33 @@
-//! What an agent, with the designer's tactics over it, may ever do, and what it never does.
+//! Finds the actions that an agent and its tactics never take, such as investing. The designer is then warned if the
+//! scenario changes a rule that only matters to such an action.
 
 use super::Policy;
 use super::choices::Choices;
 use super::tactics::Order;
-use crate::games::agents::{Agent, Unmet};
+use crate::games::agents::{Agent, UnusedAction};
 use crate::games::dungeonauts::rules::employee::Advance;
 
 impl Policy {
-    pub fn unmet_in_a_season(&self, habits: &Choices) -> Vec<Unmet> {
+    /// The actions that are never taken in a season, each with the keys that therefore have no effect.
+    pub fn unmet_in_a_season(&self, habits: &Choices) -> Vec<UnusedAction> {
         let mut unmet = self.unmet_in_a_move(habits);
         if !self.may_invest(habits) {
             let keys = ["rules.investment", "rules.franchise_xp_per_level"];
-            unmet.push(Unmet::new("invests", &keys, "policy.investments=1"));
+            unmet.push(UnusedAction::new("invests", &keys, "policy.investments=1"));
         }
         if !self.may_give_a_raise(habits) {
-            unmet.push(Unmet::new("gives a raise", &["rules.raise"], "policy.counter_offer=true"));
+            unmet.push(UnusedAction::new("gives a raise", &["rules.raise"], "policy.counter_offer=true"));
         }
         unmet
     }
 
-    pub fn unmet_in_a_move(&self, habits: &Choices) -> Vec<Unmet> {
+    /// The actions that are never taken in a move, each with the keys that therefore have no effect.
+    pub fn unmet_in_a_move(&self, habits: &Choices) -> Vec<UnusedAction> {
         let keys = ["rules.suggestion_bonus", "rules.suggestion_rate"];
         if self.may_follow(habits) {
             Vec::new()
         } else {
-            vec![Unmet::new("follows a suggestion", &keys, "policy.follow=1")]
+            vec![UnusedAction::new("follows a suggestion", &keys, "policy.follow=1")]
         }
     }
 
@@ -42,7 +45,13 @@ impl Policy {
     fn may_give_a_raise(&self, habits: &Choices) -> bool {
         let may_order_it = |order: &Order| match order {
             Order::Advance(preferences) => preferences.contains(&Advance::Raise),
-            order => matches!(order, Order::CounterOffer(_)),
+            Order::CounterOffer(_) => true,
+            Order::Follow(_)
+            | Order::MaxGigs(_)
+            | Order::Smuggle(_)
+            | Order::Reserve(_)
+            | Order::Investments(_)
+            | Order::FireAt(_) => false,
         };
         let usual = self.usual(habits);
         self.agent == Agent::Novice

@@ -1,4 +1,5 @@
-//! The exact means of mode `moves`, by following the agent through every throw.
+//! Computes the exact expected metrics of mode `moves` under an agent's policy. Play is a Markov chain over the
+//! employee's state and the move's number, and each step enumerates every result of the dice.
 
 use std::collections::HashMap;
 

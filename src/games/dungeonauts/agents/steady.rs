@@ -1,11 +1,11 @@
-//! The steady agent's rules of thumb.
+//! The steady agent: sets its choices by a few fixed heuristics, and learns nothing.
 
 use super::choices::{Choices, Smuggle};
-use super::tactics::Seen;
+use super::tactics::TacticVariables;
 use crate::games::dungeonauts::parameters::Rules;
 
-/// Smuggles once the manager is good at it, and invests only what it can spare.
-pub fn choices(rules: &Rules, seen: &Seen) -> Choices {
-    let is_good_at_it = seen.manager_stat + i64::from(rules.party.tags.customs) >= 3;
+/// Smuggles if the manager's modifier at customs is at least +3, and invests once a week if that leaves 25 in cash.
+pub fn choices(rules: &Rules, variables: &TacticVariables) -> Choices {
+    let is_good_at_it = variables.manager_stat + i64::from(rules.party.tags.customs) >= 3;
     Choices { smuggle: Smuggle::always_if(is_good_at_it), investments: 1, reserve: 25, ..Choices::THRIFTY }
 }

@@ -1,4 +1,5 @@
-//! What a designer's tactics can see, and what they can order.
+//! A designer's tactics (`[[policy.rule]]`) for this game: the variables that their conditions can read, the choices
+//! that they can set, and how they overrule the agent.
 
 use super::choices::{Choices, MOST_GIGS, Smuggle, preferences};
 use crate::dice::Chance;
@@ -12,7 +13,10 @@ use crate::params::{Expression, variables};
 use crate::params::{Kind, Sheet, Value, Word, cut};
 
 variables! {
-    pub struct Seen in SEEN "for tactics, after each week's debt and job rolls; in mode moves, before each move", words &[<Band as strum::VariantNames>::VARIANTS], {
+    pub struct TacticVariables in TACTIC_SCOPE
+        "for tactics, after each week's debt and job rolls; in mode moves, before each move",
+        words &[<Band as strum::VariantNames>::VARIANTS],
+    {
         week "The week, from 1; in mode moves, the move's number",
         weeks_left "Weeks left after this one; in mode moves, moves",
         cash "Cash at the start of the week",
@@ -25,7 +29,7 @@ variables! {
     }
 }
 
-impl Seen {
+impl TacticVariables {
     pub fn in_season(rules: &Rules, company: &Company) -> Self {
         let staff = &company.staff[..2 + rules.party.dungeonauts];
         Self {
@@ -41,6 +45,7 @@ impl Seen {
         }
     }
 
+    /// The variables in mode `moves`, where there is one employee and no company.
     pub fn alone(rules: &Rules, employee: &Employee, number: i32) -> Self {
         let (week, weeks_left, manager_stat, top_level) =
             (number.into(), (rules.setup.moves - number).into(), employee.stat.into(), employee.level.into());
@@ -58,6 +63,7 @@ impl Seen {
     }
 }
 
+/// A choice that a tactic sets, with its value.
 pub enum Order {
     Follow(Chance),
     Advance([Advance; ADVANCES]),
@@ -76,27 +82,28 @@ pub fn read(sheet: &mut Sheet<'_>) -> Tactics<Order> {
             let listed: Vec<_> = list.items().iter().filter_map(Value::word).collect();
             Some(Order::Advance(preferences(&listed)))
         }),
-        TacticOption::expression("max_gigs", &SEEN, Order::MaxGigs),
-        TacticOption::expression("smuggle", &SEEN, Order::Smuggle),
-        TacticOption::expression("reserve", &SEEN, Order::Reserve),
-        TacticOption::expression("investments", &SEEN, Order::Investments),
-        TacticOption::expression("counter_offer", &SEEN, Order::CounterOffer),
-        TacticOption::expression("fire_at", &SEEN, Order::FireAt),
+        TacticOption::expression("max_gigs", &TACTIC_SCOPE, Order::MaxGigs),
+        TacticOption::expression("smuggle", &TACTIC_SCOPE, Order::Smuggle),
+        TacticOption::expression("reserve", &TACTIC_SCOPE, Order::Reserve),
+        TacticOption::expression("investments", &TACTIC_SCOPE, Order::Investments),
+        TacticOption::expression("counter_offer", &TACTIC_SCOPE, Order::CounterOffer),
+        TacticOption::expression("fire_at", &TACTIC_SCOPE, Order::FireAt),
     ];
-    Tactics::read(&SEEN, &options, sheet)
+    Tactics::read(&TACTIC_SCOPE, &options, sheet)
 }
 
-pub fn overrule(tactics: &Tactics<Order>, seen: Seen, choices: &mut Choices) -> Fired {
-    tactics.apply(seen, |order, seen| {
+/// Changes `choices` as the matching tactics order. Returns the tactics that decided something.
+pub fn overrule(tactics: &Tactics<Order>, variables: TacticVariables, choices: &mut Choices) -> Fired {
+    tactics.apply(variables, |order, variables| {
         match order {
             Order::Follow(chance) => choices.follow = *chance,
             Order::Advance(preferences) => choices.advance = *preferences,
-            Order::MaxGigs(gigs) => choices.max_gigs = cut(gigs.evaluate(seen), &(0..=MOST_GIGS)),
-            Order::Smuggle(switch) => choices.smuggle = Smuggle::always_if(switch.evaluate(seen) != 0),
-            Order::Reserve(cash) => choices.reserve = cut(cash.evaluate(seen), &(-1000..=1000)),
-            Order::Investments(most) => choices.investments = cut(most.evaluate(seen), &(0..=1000)),
-            Order::CounterOffer(switch) => choices.counter_offer = switch.evaluate(seen) != 0,
-            Order::FireAt(injuries) => choices.fire_at = cut(injuries.evaluate(seen), &(0..=100)),
+            Order::MaxGigs(gigs) => choices.max_gigs = cut(gigs.evaluate(variables), &(0..=MOST_GIGS)),
+            Order::Smuggle(switch) => choices.smuggle = Smuggle::always_if(switch.evaluate(variables) != 0),
+            Order::Reserve(cash) => choices.reserve = cut(cash.evaluate(variables), &(-1000..=1000)),
+            Order::Investments(most) => choices.investments = cut(most.evaluate(variables), &(0..=1000)),
+            Order::CounterOffer(switch) => choices.counter_offer = switch.evaluate(variables) != 0,
+            Order::FireAt(injuries) => choices.fire_at = cut(injuries.evaluate(variables), &(0..=100)),
         }
         true
     })

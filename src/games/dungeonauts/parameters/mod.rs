@@ -1,4 +1,5 @@
-//! The numbers that a scenario can change. All that concern money are assumed.
+//! The parameters of Dungeonauts: declares each scenario key with its default and range, and reads the keys into
+//! `Rules`. The rules draft gives no sums of money, so all such defaults are assumptions.
 
 mod tags;
 
@@ -13,12 +14,13 @@ use crate::params::variables;
 use crate::params::{Declaration, Formula, Section, Sheet, Word};
 
 pub const MAX_DUNGEONAUTS: usize = 10;
-const SUM: RangeInclusive<i32> = 0..=1000;
-const CHANGE: RangeInclusive<i32> = -1000..=1000;
+/// The range of a sum of money.
+const MONEY: RangeInclusive<i32> = 0..=1000;
+const SIGNED_MONEY: RangeInclusive<i32> = -1000..=1000;
 const MODIFIER: RangeInclusive<i32> = -20..=20;
 
 variables! {
-    pub struct Stage in STAGE "for the payment and a gig's pay, as each week begins", words &[], {
+    pub struct FormulaVariables in FORMULA_SCOPE "for the payment and a gig's pay, as each week begins", words &[], {
         week "The week, from 1",
         cash "Cash at the start of the week",
         dungeonauts "Dungeonauts on the staff",
@@ -45,12 +47,12 @@ pub struct Rules {
 pub struct Party {
     pub stat: i32,
     pub dungeonauts: usize,
-    /// What the ship, the dock and the port add up to.
+    /// The total effect of the tags of the ship, the dock and the port.
     pub tags: Effects,
 }
 
 pub struct Setup {
-    /// The length of mode `moves`.
+    /// The number of moves in mode `moves`.
     pub moves: i32,
     pub weeks: i32,
     pub cash: i32,
@@ -104,7 +106,9 @@ impl Rules {
             setup: sheet.under(Section::Setup, |sheet| Setup::read(is_season, sheet)),
             strong_on,
             weak_on,
-            max_stat: sheet.assumed("rules.max_stat", "The highest that advancement raises it").whole(3, MODIFIER),
+            max_stat: sheet
+                .assumed("rules.max_stat", "The highest that advancement can raise a stat")
+                .whole(3, MODIFIER),
             suggestion_bonus: sheet
                 .printed("rules.suggestion_bonus", "For following the Financier's suggestion")
                 .whole(1, MODIFIER),
@@ -144,7 +148,7 @@ impl Setup {
         sheet.used_if(is_season, |sheet| Self {
             moves,
             weeks: sheet.assumed("setup.weeks", "Weeks in a season").whole(12, 1..=1000),
-            cash: sheet.assumed("setup.cash", "Cash at the start").whole(10, CHANGE),
+            cash: sheet.assumed("setup.cash", "Cash at the start").whole(10, SIGNED_MONEY),
         })
     }
 }
@@ -170,13 +174,13 @@ impl Gigs {
                 .assumed("rules.gigs_per_dungeonaut", "The most gigs that each can work in a week")
                 .whole(2, 0..=100),
             strikes: sheet.assumed("rules.strikes", "Misses that sink a gig").whole(2, 1..=100),
-            loot: sheet.assumed("rules.loot", "Added to the haul by a strong hit").whole(1, SUM),
-            complication: sheet.assumed("rules.complication", "Paid at once on a weak hit").whole(1, SUM),
+            loot: sheet.assumed("rules.loot", "Added to the haul by a strong hit").whole(1, MONEY),
+            complication: sheet.assumed("rules.complication", "Paid at once on a weak hit").whole(1, MONEY),
             offered: by_band(sheet, "rules.gigs", ["Gigs on offer", "job roll"], [6, 3, 3], |it, n| {
                 it.whole(n, 0..=100)
             }),
             pay: by_band(sheet, "rules.gig_pay", ["What a gig pays", "job roll"], [7, 6, 5], |it, n| {
-                it.formula(n, SUM, &STAGE)
+                it.formula(n, MONEY, &FORMULA_SCOPE)
             }),
             moves: by_band(sheet, "rules.gig_moves", ["Moves in a gig", "job roll"], [3, 3, 4], |it, n| {
                 it.whole(n, 0..=100)
@@ -203,17 +207,19 @@ impl Money {
                 .switch(true),
             credit_limit: sheet
                 .assumed("rules.credit_limit", "Owing more than this when the books are done is bankruptcy")
-                .whole(20, SUM),
+                .whole(20, MONEY),
             duty_percent: sheet.assumed("rules.duty_percent", "Customs duty, as a percentage of the haul").percent(25),
-            expenses: sheet.assumed("rules.expenses", "Running costs each week").whole(1, SUM),
-            wage: sheet.assumed("rules.wage", "A new employee's weekly wage").whole(1, SUM),
-            raise: sheet.assumed("rules.raise", "What a raise or a counter-offer adds to a wage").whole(1, SUM),
-            hiring_cost: sheet.assumed("rules.hiring_cost", "Paid to replace an employee").whole(2, SUM),
-            investment: sheet.assumed("rules.investment", "Paid for one franchise XP").whole(2, SUM),
+            expenses: sheet.assumed("rules.expenses", "Running costs each week").whole(1, MONEY),
+            wage: sheet.assumed("rules.wage", "A new employee's weekly wage").whole(1, MONEY),
+            raise: sheet.assumed("rules.raise", "What a raise or a counter-offer adds to a wage").whole(1, MONEY),
+            hiring_cost: sheet.assumed("rules.hiring_cost", "Paid to replace an employee").whole(2, MONEY),
+            investment: sheet.assumed("rules.investment", "Paid for one franchise XP").whole(2, MONEY),
             payment: by_band(sheet, "rules.payment", ["Owed this week", "debt roll"], [2, 5, 9], |it, n| {
-                it.formula(n, SUM, &STAGE)
+                it.formula(n, MONEY, &FORMULA_SCOPE)
             }),
-            sale: by_band(sheet, "rules.sale", ["Added to a haul", "sale"], [1, 0, -1], |it, n| it.whole(n, CHANGE)),
+            sale: by_band(sheet, "rules.sale", ["Added to a haul", "sale"], [1, 0, -1], |it, n| {
+                it.whole(n, SIGNED_MONEY)
+            }),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Ships, docks and port details. The draft names their tags; what a tag does is assumed.
+//! Reads the company's ship, dock and port details, and adds up the modifiers that their tags give. The rules draft
+//! only names the tags, so each tag's default effect is an assumption.
 
 use crate::params::{Field, Kind, Listing, Origin, Section, Sheet, Value, Word, words};
 
@@ -7,7 +8,7 @@ words! {
 
     enum Dock { None, Station, Asteroid, Pontoon, Metropolis }
 
-    /// Those up to `Urban` can be a port's details.
+    /// The tags up to and including `Urban` can be a port's details.
     enum Tag {
         Amenities, Corporation, Bureaucracy, Feds, Modern, Backwoods, BlackMarket, Unregulated, Competition,
         Opportunities, GovContracts, CheapFuel, WateringHole, CheapRent, LaborPool, Unionized, University, ShippingHub,
@@ -28,7 +29,7 @@ pub struct Effects {
     pub customs: i32,
     pub haul: i32,
     pub expenses: i32,
-    /// Those of the company's tags that have been given no effect.
+    /// The company's tags that have no effect defined.
     pub idle_tags: Vec<String>,
 }
 
@@ -68,7 +69,8 @@ pub fn read(sheet: &mut Sheet<'_>) -> Effects {
     sheet.under(Section::Rules, |sheet| add_up(ship, dock, port, sheet))
 }
 
-/// Reads the tables of tags. `held` starts as the port's.
+/// Reads which tags each ship and dock has and what each tag does, and sums the effects of the company's tags. `held`
+/// starts as the port's tags. A tag with a leading minus has the opposite effect.
 fn add_up(ship: Ship, dock: Dock, mut held: Vec<Value>, sheet: &mut Sheet<'_>) -> Effects {
     sheet.listed_as(Listing::Table, |sheet| {
         let ships = [

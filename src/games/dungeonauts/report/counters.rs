@@ -1,4 +1,4 @@
-//! What is counted within trials, and the breakdowns and charts made of it.
+//! Counts the game's events over many trials, and turns the counts into breakdowns (tables of statistics) and charts.
 
 use crate::engine::Collector;
 use crate::games::agents::Firings;
@@ -10,10 +10,11 @@ use crate::games::dungeonauts::rules::roll::Band;
 use crate::model::{Breakdown, Cell, Form, Log, Marker, Topic, View};
 use crate::params::Word;
 
-/// The last row holds this gap and all wider ones.
+/// A gap is an employee's level minus the franchise's. The last row of `offers_by_gap` holds this gap and all wider
+/// ones.
 const WIDEST_GAP: usize = 6;
 
-/// Rolls by band.
+/// The number of rolls that fell in each band.
 #[derive(Clone, Copy, Default)]
 struct Bands([u64; 3]);
 
@@ -30,16 +31,17 @@ impl Bands {
 
 #[derive(Default)]
 pub struct Counters {
-    /// By purpose.
+    /// Indexed by the roll's `Purpose`.
     bands: [Bands; 6],
-    /// By seat and band.
+    /// Experience marked, indexed by seat and band.
     xp: [[u64; 3]; 2 + MAX_DUNGEONAUTS],
     advances: [u64; ADVANCES],
     tactics: Firings,
+    /// Headhunting rolls, indexed by the gap minus 1.
     gaps: [Bands; WIDEST_GAP],
-    /// Companies solvent, and their cash, at the end of each week.
+    /// For the end of each week: how many companies were solvent, and the cash of all that began the week.
     weeks: Vec<(u64, Collector)>,
-    /// Of the solvent and the bankrupt.
+    /// The final cash of solvent companies, and of bankrupt ones.
     final_cash: [Collector; 2],
 }
 
@@ -65,7 +67,18 @@ impl Log<Event> for Counters {
                 all_cash.add(cash);
             }
             Event::SeasonEnds { cash, is_solvent } => self.final_cash[usize::from(!is_solvent)].add(cash),
-            _ => {}
+            Event::WeekBegins { .. }
+            | Event::GigBegins(_)
+            | Event::Injured { .. }
+            | Event::GigSunk
+            | Event::HaulSeized(_)
+            | Event::Sold { .. }
+            | Event::BooksDone { .. }
+            | Event::Invested { .. }
+            | Event::Countered(_)
+            | Event::GaveNotice { .. }
+            | Event::Replaced(..)
+            | Event::Recovered(_) => {}
         }
     }
 }
@@ -75,6 +88,7 @@ impl Counters {
         Self { weeks: vec![Default::default(); weeks], ..Self::default() }
     }
 
+    /// The breakdowns that only a season has: survival, cash and offers from rivals.
     pub fn of_weeks(&self, trials: u64) -> Vec<Breakdown> {
         let by_week = |name, title, unit| {
             Breakdown::new(name, title, unit).topic(Topic::Counting).rows("Week", 1..=self.weeks.len())
@@ -98,6 +112,7 @@ impl Counters {
         ]
     }
 
+    /// The breakdowns that both modes have: bands, experience, advancements and tactics.
     pub fn of_moves(&self, policy: &Policy, is_season: bool, trials: u64) -> Vec<Breakdown> {
         let (purposes, jobs, noun): (&[_], &[_], _) = if is_season {
             (Purpose::all(), Job::all(), "season")

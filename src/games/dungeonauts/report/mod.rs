@@ -1,4 +1,5 @@
-//! What is made of play: counts, accounts and odds; and the readings that it rests on.
+//! What this game reports: statistics counted during trials, the narration of one trial, the exact odds of rolls, and
+//! the rulings that the model assumes.
 
 pub mod counters;
 pub mod narration;

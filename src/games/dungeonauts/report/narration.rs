@@ -1,4 +1,4 @@
-//! Tells a season week by week.
+//! Narrates one season, or one session of moves: turns each of the game's events into an English sentence.
 
 use crate::games::dungeonauts::rules::employee::{Advance, HACKER, Job, Move, Purpose, Seat, job};
 use crate::games::dungeonauts::rules::event::{Event, Leaving};
@@ -102,13 +102,13 @@ fn moved(seat: Seat, purpose: Purpose, made: Move) -> String {
     let verb = match purpose {
         Purpose::Customs => "smuggles",
         Purpose::Sale => "sells",
-        _ => "moves",
+        Purpose::Gig | Purpose::Debt | Purpose::Jobs | Purpose::Headhunting => "moves",
     };
     let advice = if made.throw.followed { " as suggested" } else { "" };
     let xp = match made.band {
         _ if !made.marks_xp => "",
         Band::Miss => " on a highlighted stat, and 1 XP",
-        _ => ", and 1 XP",
+        Band::Strong | Band::Weak => ", and 1 XP",
     };
     format!(
         "{} {verb}{advice}: {} {:+} = {}, {}{xp}.",

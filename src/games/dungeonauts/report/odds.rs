@@ -1,15 +1,17 @@
-//! The exact odds of single rolls.
+//! Builds the tables of exact probabilities for the 2d6 roll and for headhunting, by enumerating every result of the
+//! dice.
 
 use std::collections::BTreeSet;
 
 use crate::dice::enumerate;
 use crate::games::dungeonauts::parameters::Rules;
 use crate::games::dungeonauts::rules::roll::Band;
-use crate::games::dungeonauts::rules::staff::{answer, prospects};
+use crate::games::dungeonauts::rules::staff::{prospects, prospects_band};
 use crate::model::{ExactTable, numbered};
 use crate::params::Word;
 
-/// In how many ways out of 36 a roll at this modifier falls in each band. Whole ways carry no rounding into the table.
+/// How many of the 36 rolls of 2d6 fall in each band at this modifier. Whole counts keep accumulated floating-point
+/// error out of the table.
 pub fn ways(rules: &Rules, modifier: i32) -> [i32; 3] {
     let odds = enumerate(|dice| rules.roll(modifier, dice).1);
     std::array::from_fn(|band| odds.get(&Band::all()[band]).map_or(0, |chance| (chance * 36.0).round() as i32))
@@ -18,7 +20,8 @@ pub fn ways(rules: &Rules, modifier: i32) -> [i32; 3] {
 pub fn tables(rules: &Rules) -> Vec<ExactTable> {
     let modifiers = Vec::from_iter((-4..=6).chain([rules.party.stat]).collect::<BTreeSet<_>>());
     let names = || ("Band", numbered(Band::all()));
-    let by_gap: Vec<_> = (1..=6).map(|gap| enumerate(|dice| answer(rules, prospects(rules, gap, dice)))).collect();
+    let by_gap: Vec<_> =
+        (1..=6).map(|gap| enumerate(|dice| prospects_band(rules, prospects(rules, gap, dice)))).collect();
     let bands = ExactTable::odds(
         "bands",
         "The bands of 2d6, by modifier",

@@ -1,4 +1,4 @@
-//! The readings of the draft that have no key to declare them.
+//! A glossary of the rulings (interpretations of the rules draft) that no scenario key can change.
 
 use crate::model::Glossary;
 

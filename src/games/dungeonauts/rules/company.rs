@@ -1,21 +1,21 @@
-//! The company, as it stands.
+//! The game state during a season: the company's cash, staff and franchise, and this week's debt and jobs.
 
 use super::employee::{Employee, HACKER, Seat};
 use super::roll::Band;
 use crate::games::branchless::either;
 use crate::games::dungeonauts::parameters::{MAX_DUNGEONAUTS, Rules};
 
-/// All that the players can see.
+/// The whole state of a season. None of it is hidden from the players.
 pub struct Company {
-    /// From 1; 0 before the season.
+    /// The week's number, from 1. It is 0 before the season starts.
     pub week: i32,
     pub cash: i64,
     pub staff: [Employee; 2 + MAX_DUNGEONAUTS],
     pub franchise_level: i32,
     pub franchise_xp: i32,
-    /// This week's job roll.
+    /// The result of this week's job roll.
     pub jobs: Band,
-    /// Owed this week.
+    /// The debt payment that is due this week.
     pub payment: i32,
     pub gig_pay: i32,
     /// Who makes the next move on a gig.

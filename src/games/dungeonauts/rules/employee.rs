@@ -1,4 +1,5 @@
-//! An employee, a move, and advancement. Both modes play these.
+//! An employee, and the rules for making a move (2d6 plus modifiers), earning experience and advancing a level. Both
+//! modes use these rules.
 
 use super::event::{Event, Log};
 use super::player::Player;
@@ -8,11 +9,13 @@ use crate::games::dungeonauts::parameters::Rules;
 use crate::params::words;
 
 words! {
+    /// What an employee takes on gaining a level. `Other` stands for the advancements that have no effect here.
     pub enum Advance { Heal, Stat, Raise, Retire, Other }
 
     pub enum Job { Manager, Hacker, Dungeonaut }
 
-    /// The first two are rolls but not moves, and the last is neither.
+    /// What a roll is for. Only `Gig`, `Customs` and `Sale` are moves, which can earn experience. `Debt` and `Jobs` are
+    /// plain rolls of 2d6, and `Headhunting` has its own dice.
     pub enum Purpose { Debt, Jobs, Gig, Customs, Sale, Headhunting }
 }
 
@@ -39,12 +42,13 @@ pub struct Employee {
     pub xp: i32,
     pub level: i32,
     pub raises: i32,
-    /// Weeks left to serve; 0 for one who has not given notice.
+    /// The weeks of notice left to serve, or 0 if the employee has not given notice.
     pub notice: i32,
     /// Will die gloriously instead of taking the next injury.
     pub is_retiring: bool,
 }
 
+/// The result of a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
     pub throw: Throw,

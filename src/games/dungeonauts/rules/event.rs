@@ -1,4 +1,4 @@
-//! What can happen in play, as told to a log.
+//! The events that the rules send to a log during play. The counters and the narration are built from them.
 
 use super::employee::{Advance, Move, Purpose, Seat};
 use super::roll::Band;

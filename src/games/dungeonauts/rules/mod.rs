@@ -1,4 +1,4 @@
-//! The rulebook. Start at `season`, which has the order of a week.
+//! The rules of Dungeonauts. Start at `season`, which has the order of play in a week.
 
 pub mod company;
 pub mod employee;

@@ -1,4 +1,5 @@
-//! Mode `moves`: one dungeonaut, with no situation and no injuries.
+//! Plays mode `moves`: one dungeonaut makes a fixed number of moves, with no situational modifiers and no injuries. It
+//! measures how often moves hit, and how fast experience is earned.
 
 use super::employee::{Employee, HACKER, Move, Purpose};
 use super::event::Log;

@@ -1,4 +1,5 @@
-//! Two dice, and the three bands that they fall in.
+//! The basic roll: 2d6 plus a modifier. The total falls in one of three bands: by default a strong hit on 10 or more, a
+//! weak hit on 7 to 9, and otherwise a miss.
 
 use std::ops::Index;
 
@@ -31,7 +32,7 @@ impl Rules {
         either(total >= self.weak_on, hit, Band::Miss)
     }
 
-    /// A roll that is not a move: its total, and its band.
+    /// Makes a roll that is not a move, such as the debt roll. Returns its total and its band.
     #[inline]
     pub fn roll(&self, modifier: i32, dice: &mut impl Dice) -> (i32, Band) {
         let total = two_dice(dice) + modifier;
@@ -45,17 +46,21 @@ pub fn two_dice(dice: &mut impl Dice) -> i32 {
     first + second
 }
 
-/// All that is settled before a move is resolved.
+/// The random inputs of a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-// Too large to be packed into a register, which the compiler does with branches that no processor can predict.
+// The alignment stops the compiler from packing this struct into a register, which it does with unpredictable branches.
 #[repr(align(32))]
 pub struct Throw {
+    /// The total of the two dice.
     pub dice: i32,
+    /// Whether the Financier made a suggestion and the player followed it.
     pub followed: bool,
+    /// Whether the move uses a highlighted stat, on which a miss earns experience.
     pub highlighted: bool,
 }
 
 impl Throw {
+    /// Rolls a move's inputs. `follows` is whether the player would follow a suggestion.
     #[inline]
     pub fn roll(rules: &Rules, follows: bool, dice: &mut impl Dice) -> Self {
         let [suggested, highlighted] = dice.chances([rules.suggestion_rate, rules.highlight_rate]);

@@ -1,4 +1,5 @@
-//! Mode `season`: a company's weeks, from the debt roll to the books.
+//! Plays mode `season`, week by week: the debt and job rolls, gigs, customs and sales, the books, investment, and
+//! changes of staff. The company wins if it never goes bankrupt.
 
 use super::company::Company;
 use super::employee::{HACKER, MANAGER, Purpose, Seat};
@@ -7,7 +8,7 @@ use super::player::Player;
 use super::roll::{Band, Throw};
 use crate::dice::Dice;
 use crate::games::branchless::{either, only_if};
-use crate::games::dungeonauts::parameters::{Rules, Stage};
+use crate::games::dungeonauts::parameters::{FormulaVariables, Rules};
 use crate::model::metrics;
 
 metrics! {
@@ -45,7 +46,8 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         Self { rules, company: Company::new(rules), outcome: Outcome::default(), dice, player, log }
     }
 
-    /// Plays until the season ends or the company is bankrupt. `new_dice` is called before each later week.
+    /// Plays until the season ends or the company is bankrupt. `new_dice` is called before each week after the first,
+    /// with the week's number, to switch to that week's random stream.
     #[inline]
     pub fn play(mut self, new_dice: impl Fn(&mut Self, u32)) -> Outcome {
         let win = loop {
@@ -68,7 +70,7 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         }
     }
 
-    /// Returns whether the company is still solvent.
+    /// Plays one week. Returns whether the company is still solvent.
     #[inline]
     pub fn week(&mut self) -> bool {
         self.open_week();
@@ -89,6 +91,7 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         is_solvent
     }
 
+    /// Starts the next week: makes the debt roll and the job roll, and lets the player plan.
     #[inline]
     pub fn open_week(&mut self) {
         let (rules, company) = (self.rules, &mut self.company);
@@ -99,13 +102,14 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         self.log.tell(Event::WeekBegins { week: company.week, cash: company.cash });
 
         let (week, cash, dungeonauts) = (company.week.into(), company.cash, rules.party.dungeonauts as i64);
-        let stage = || Stage { week, cash, dungeonauts, franchise_level: company.franchise_level.into() };
+        let variables =
+            || FormulaVariables { week, cash, dungeonauts, franchise_level: company.franchise_level.into() };
         let (total, band) = rules.roll(rules.party.tags.debt, &mut self.dice);
-        company.payment = rules.money.payment[band].at(stage, &mut self.dice);
+        company.payment = rules.money.payment[band].at(variables, &mut self.dice);
         self.log.tell(Event::DebtRolled { total, band, payment: company.payment });
 
         let (total, band) = rules.roll(rules.party.tags.jobs, &mut self.dice);
-        (company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(stage, &mut self.dice));
+        (company.jobs, company.gig_pay) = (band, rules.gigs.pay[band].at(variables, &mut self.dice));
         self.log.tell(Event::JobsRolled { total, band, offered: rules.gigs.offered[band], pay: company.gig_pay });
 
         self.player.plan_week(company, &mut self.log);
@@ -128,7 +132,7 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         made.band
     }
 
-    /// Returns the haul, unless the gig is sunk.
+    /// Plays one gig. Returns the value of its haul, or `None` if too many misses sink the gig.
     #[inline]
     pub fn gig(&mut self) -> Option<i64> {
         let (gigs, jobs) = (&self.rules.gigs, self.company.jobs);
@@ -139,9 +143,9 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
             haul += only_if(band == Band::Strong, gigs.loot);
             self.company.cash -= i64::from(only_if(band == Band::Weak, gigs.complication));
             strikes += only_if(band == Band::Miss, 1);
-            // Drawn whether or not it is needed, so that variants stay in step.
+            // Drawn even when it is not needed, so that variants of the rules stay at the same point in the stream.
             let is_dangerous = self.dice.chance(self.rules.staff.injury_rate);
-            // The hacker is never hurt, and so can stand for nobody.
+            // The hacker is never injured, so `HACKER` also serves to mean "no victim".
             let victim = either((band == Band::Miss) & is_dangerous, seat, HACKER);
             if victim > HACKER {
                 self.injure(victim);
@@ -176,7 +180,8 @@ impl<'a, D: Dice, P: Player, L: Log> Season<'a, D, P, L> {
         self.log.tell(Event::Sold { haul, duty, price, cash: self.company.cash });
     }
 
-    /// Returns whether the company is still solvent. This is the only time that it can go bankrupt.
+    /// Pays the week's debt, expenses and wages, and returns whether the company is still solvent. This is the only
+    /// time that it can go bankrupt.
     #[inline]
     pub fn do_the_books(&mut self) -> bool {
         let (money, company) = (&self.rules.money, &mut self.company);

@@ -9,7 +9,8 @@ use crate::dice::Dice;
 use crate::games::branchless::{either, only_if};
 use crate::games::dungeonauts::parameters::Rules;
 
-/// The total of one die for each level above the franchise's. Once an offer is certain, no more are rolled.
+/// Rolls an employee's headhunting dice and returns their total. There is one die for each level in `gap`, the
+/// employee's lead over the franchise. Dice beyond the number that guarantees an offer are not rolled.
 #[inline]
 pub fn prospects(rules: &Rules, gap: i32, dice: &mut impl Dice) -> i32 {
     let [first, second, third] = dice.up_to_three(6, gap.min(3));
@@ -17,9 +18,9 @@ pub fn prospects(rules: &Rules, gap: i32, dice: &mut impl Dice) -> i32 {
     first + only_if(gap > 1, second) + only_if(gap > 2, third) + others
 }
 
-/// Strong is an offer, and weak is interest.
+/// The band of a headhunting total: strong means that a rival makes an offer, and weak that a rival shows interest.
 #[inline]
-pub fn answer(rules: &Rules, prospects: i32) -> Band {
+pub fn prospects_band(rules: &Rules, prospects: i32) -> Band {
     let short_of_an_offer = either(prospects >= rules.weak_on, Band::Weak, Band::Miss);
     either(prospects >= rules.staff.offer_on, Band::Strong, short_of_an_offer)
 }
@@ -37,6 +38,7 @@ impl<D: Dice, P: Player, L: Log> Season<'_, D, P, L> {
         }
     }
 
+    /// Plays the end of the week for everyone but the manager: headhunting or serving notice, then firing or recovery.
     #[inline]
     pub fn review_staff(&mut self) {
         for seat in HACKER..HACKER + 1 + self.rules.party.dungeonauts {
@@ -68,7 +70,7 @@ impl<D: Dice, P: Player, L: Log> Season<'_, D, P, L> {
             return;
         }
         let total = prospects(self.rules, gap, &mut self.dice);
-        let band = answer(self.rules, total);
+        let band = prospects_band(self.rules, total);
         self.log.tell(Event::Prospects { seat, gap, total, band });
         if band != Band::Strong {
             return;

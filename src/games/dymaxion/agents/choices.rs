@@ -1,56 +1,62 @@
-//! What an agent has settled on, which answers the rules' questions until it next plans.
+//! [`Choices`]: the policy settings that an agent fixes each morning, such as its route, its mood and when to rest.
+//! Every decision that day follows from them. The expert's learnt habits have the same type.
 
 use crate::games::dymaxion::rules::terms::{Mood, Purchase};
 use crate::params::words;
 
-pub const MOST_HELPERS: i32 = 5;
-pub const MOST_PUSH: i32 = 24;
+pub const MAX_HELPERS: i32 = 5;
+/// The most cycles of sleep that the party can skip before a race.
+pub const MAX_PUSH: i32 = 24;
 
 words! {
+    /// Whether to head for the nearest unvisited zone, or take any exit that is not known to be ocean.
     pub enum Route { Frontier, Wander }
 
     pub enum SpendFlow { Hoard, Advantage, Heal, Assist, Auto }
 
+    /// How the navigator's skill bonus is applied to the landscape die.
     pub enum Steer { None, Add, Subtract }
 }
 
-/// How a choice that comes up at every crossing is made.
+/// How the route or the steering is chosen each time that the party leaves a zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Course<T> {
+pub enum CrossingRule<T> {
     Always(T),
-    /// Whichever is least likely to meet the ocean.
+    /// Picks the option that is least likely to meet the ocean.
     Safest,
 }
 
 /// The party's choices for a day.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Choices {
-    pub route: Course<Route>,
-    pub steer: Course<Steer>,
+    pub route: CrossingRule<Route>,
+    pub steer: CrossingRule<Steer>,
     /// The party rests when anyone is down, or it holds this many steps of curbers. At 0 it never chooses to.
     pub rest_at: i32,
     pub flow: SpendFlow,
-    /// Flow is spent on rolls only by those who hold at least this much.
+    /// An explorer spends flow only while holding at least this much. Healing is exempt.
     pub spend_from: i32,
     /// Heals with flow in the morning, whatever else it is spent on.
     pub heals: bool,
     pub mood: Mood,
     pub helpers: i32,
+    /// Cycles of sleep skipped before a race, for an advantage in it.
     pub push: i32,
+    /// Whether to risk a step of fatigue for an advantage on an exploration.
     pub overdrive: bool,
 }
 
 impl Choices {
     /// Everyone helps, nobody takes risks, and flow is kept for its bonus.
     pub const CAREFUL: Self = Self {
-        route: Course::Always(Route::Frontier),
-        steer: Course::Always(Steer::None),
+        route: CrossingRule::Always(Route::Frontier),
+        steer: CrossingRule::Always(Steer::None),
         rest_at: 4,
         flow: SpendFlow::Hoard,
         spend_from: 0,
         heals: false,
         mood: Mood::Safe,
-        helpers: MOST_HELPERS,
+        helpers: MAX_HELPERS,
         push: 0,
         overdrive: false,
     };

@@ -1,18 +1,20 @@
-//! The expert: keeps a lookout for the ocean, and rehearses the rest of its habits.
+//! Trains the expert agent for each case, by hill climbing over its habits (discrete policy parameters) on simulated
+//! trials. This file gives the search space, the starting point and the objective; [`rehearse`] does the search.
 
-use super::choices::{Choices, Course, Route, SpendFlow};
+use super::choices::{Choices, CrossingRule, Route, SpendFlow};
 use crate::dice::Streams;
 use crate::engine::{Control, Stopped};
-use crate::games::agents::{Dilemma, Rehearsed, rehearse};
+use crate::games::agents::{HabitOptions, TrialScore, rehearse};
 use crate::games::dymaxion::parameters::{Rules, Session};
 use crate::games::dymaxion::rules::terms::Mood;
 use crate::games::dymaxion::rules::{attempts, crawl};
 
-/// The most rolls that are rehearsed for one case.
-const BUDGET: u64 = 80_000_000;
+/// The training budget for one case, in simulated rolls.
+const ROLL_BUDGET: u64 = 80_000_000;
 
-pub const ON_A_CRAWL: [Dilemma<Choices>; 7] = [
-    Dilemma {
+/// The search space for mode `crawl`: each habit, with its alternatives.
+pub const CRAWL_HABITS: [HabitOptions<Choices>; 7] = [
+    HabitOptions {
         choice: "drives",
         ways: &[
             ("safe", |it| it.mood = Mood::Safe),
@@ -20,14 +22,14 @@ pub const ON_A_CRAWL: [Dilemma<Choices>; 7] = [
             ("careless", |it| it.mood = Mood::Careless),
         ],
     },
-    Dilemma {
+    HabitOptions {
         choice: "heads",
         ways: &[
-            ("away from the ocean", |it| it.route = Course::Safest),
-            ("for any new zone", |it| it.route = Course::Always(Route::Frontier)),
+            ("away from the ocean", |it| it.route = CrossingRule::Safest),
+            ("for any new zone", |it| it.route = CrossingRule::Always(Route::Frontier)),
         ],
     },
-    Dilemma {
+    HabitOptions {
         choice: "rests",
         ways: &[
             ("at 2 steps of curbers", |it| it.rest_at = 2),
@@ -36,7 +38,7 @@ pub const ON_A_CRAWL: [Dilemma<Choices>; 7] = [
             ("only when delayed", |it| it.rest_at = 0),
         ],
     },
-    Dilemma {
+    HabitOptions {
         choice: "uses flow",
         ways: &[
             ("as a bonus", |it| spend(it, SpendFlow::Hoard, 0)),
@@ -47,18 +49,22 @@ pub const ON_A_CRAWL: [Dilemma<Choices>; 7] = [
             ("to buy explorations", |it| spend(it, SpendFlow::Auto, 0)),
         ],
     },
-    Dilemma {
+    HabitOptions {
         choice: "heals with flow",
         ways: &[("when someone is down", |it| it.heals = false), ("whenever it can", |it| it.heals = true)],
     },
-    Dilemma { choice: "races", ways: &[("after sleeping", |it| it.push = 0), ("without sleep", |it| it.push = 1)] },
-    Dilemma {
+    HabitOptions {
+        choice: "races",
+        ways: &[("after sleeping", |it| it.push = 0), ("without sleep", |it| it.push = 1)],
+    },
+    HabitOptions {
         choice: "explores",
         ways: &[("at its own pace", |it| it.overdrive = false), ("in overdrive", |it| it.overdrive = true)],
     },
 ];
 
-pub const IN_A_SESSION: [Dilemma<Choices>; 1] = [Dilemma {
+/// The search space for mode `attempts`, which has one habit.
+pub const SESSION_HABITS: [HabitOptions<Choices>; 1] = [HabitOptions {
     choice: "uses flow",
     ways: &[
         ("as a bonus", |it| spend(it, SpendFlow::Hoard, 0)),
@@ -69,35 +75,37 @@ pub const IN_A_SESSION: [Dilemma<Choices>; 1] = [Dilemma {
     ],
 }];
 
+/// Sets what flow is spent on, and how much of it an explorer must hold before spending any.
 fn spend(choices: &mut Choices, on: SpendFlow, from: i32) {
     (choices.flow, choices.spend_from) = (on, from);
 }
 
-/// Winning comes first. Among winners, fewer falls; among losers, more ground covered.
+/// Learns the habits for a crawl. A trial scores 1 for a win, plus a little for the share of zones visited, less a
+/// little for each time that an explorer goes down.
 pub fn crawl_habits(
     rules: &Rules,
     control: &Control,
     play: impl Fn(&Choices, Streams) -> crawl::Outcome,
 ) -> Result<Choices, Stopped> {
-    let start = Choices { route: Course::Safest, steer: Course::Safest, rest_at: 2, ..Choices::CAREFUL };
-    rehearse(start, &ON_A_CRAWL, BUDGET, control, |habits, streams| {
+    let start = Choices { route: CrossingRule::Safest, steer: CrossingRule::Safest, rest_at: 2, ..Choices::CAREFUL };
+    rehearse(start, &CRAWL_HABITS, ROLL_BUDGET, control, |habits, streams| {
         let crawl::Outcome { win, zones, downs, rolls, days, .. } = play(habits, streams);
         let ground_covered = zones as f64 / f64::from(rules.setup.zones);
-        Rehearsed {
+        TrialScore {
             score: f64::from(u8::from(win)) + 0.2 * ground_covered - 0.002 * downs as f64,
             rolls: (rolls + days) as u64,
         }
     })
 }
 
-/// Goes by the share of attempts that succeed.
+/// Learns the habit for mode `attempts`. A trial's score is the share of attempts that succeed.
 pub fn session_habits(
     session: &Session,
     control: &Control,
     play: impl Fn(&Choices, Streams) -> attempts::Outcome,
 ) -> Result<Choices, Stopped> {
-    rehearse(Choices::CAREFUL, &IN_A_SESSION, BUDGET, control, |habits, streams| {
+    rehearse(Choices::CAREFUL, &SESSION_HABITS, ROLL_BUDGET, control, |habits, streams| {
         let attempts::Outcome { successes, rolls, .. } = play(habits, streams);
-        Rehearsed { score: successes as f64 / f64::from(session.attempts), rolls: (rolls + successes) as u64 }
+        TrialScore { score: successes as f64 / f64::from(session.attempts), rolls: (rolls + successes) as u64 }
     })
 }

@@ -1,6 +1,6 @@
-//! The fixed agent, who does as the policy keys say.
+//! Reads the fixed agent's choices from the scenario's `policy` keys. That agent makes the same choices every day.
 
-use super::choices::{Choices, Course, MOST_HELPERS, MOST_PUSH, Route, SpendFlow, Steer};
+use super::choices::{Choices, CrossingRule, MAX_HELPERS, MAX_PUSH, Route, SpendFlow, Steer};
 use crate::games::dymaxion::rules::terms::Mood;
 use crate::params::Sheet;
 
@@ -10,7 +10,7 @@ pub fn read(is_crawl: bool, sheet: &mut Sheet<'_>) -> Choices {
         .choice(SpendFlow::Hoard);
     sheet.used_if(is_crawl, |sheet| Choices {
         flow,
-        route: Course::Always(
+        route: CrossingRule::Always(
             sheet.assumed("policy.route", "Whether to head for unvisited zones, or any land").choice(Route::Frontier),
         ),
         rest_at: sheet
@@ -22,14 +22,14 @@ pub fn read(is_crawl: bool, sheet: &mut Sheet<'_>) -> Choices {
         mood: sheet.assumed("policy.mood", "How the party drives").choice(Mood::Purposeful),
         helpers: sheet
             .assumed("policy.helpers", "Explorers who help with each task that can be helped with")
-            .whole(1, 0..=MOST_HELPERS),
+            .whole(1, 0..=MAX_HELPERS),
         push: sheet
             .assumed("policy.push", "Cycles of sleep skipped for an advantage in each race")
-            .whole(0, 0..=MOST_PUSH),
+            .whole(0, 0..=MAX_PUSH),
         overdrive: sheet
             .assumed("policy.overdrive", "Whether to stake a step of fatigue on each exploration")
             .switch(false),
-        steer: Course::Always(
+        steer: CrossingRule::Always(
             sheet
                 .assumed("policy.steer", "How the navigator's skill is applied to the landscape die")
                 .choice(Steer::None),

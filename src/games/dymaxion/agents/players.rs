@@ -1,10 +1,11 @@
-//! Any agent, with the designer's tactics over it, answering the rules' questions.
+//! Implements the rules' [`Player`] trait for every agent. `plan` fixes the day's [`Choices`] and applies the
+//! designer's tactics, and the other methods answer from those choices.
 
-use super::choices::{Choices, Course, Route, Steer};
+use super::choices::{Choices, CrossingRule, Route, Steer};
 use super::{Policy, lookout, novice, steady, tactics};
 use crate::dice::Dice;
 use crate::games::agents::Agent;
-use crate::games::dymaxion::parameters::{Lands, Seen};
+use crate::games::dymaxion::parameters::{Lands, Observation};
 use crate::games::dymaxion::rules::party::Party;
 use crate::games::dymaxion::rules::player::Player;
 use crate::games::dymaxion::rules::terms::{Mood, Purchase};
@@ -13,9 +14,11 @@ use crate::games::fired::Fired;
 
 pub struct Players<'a, D> {
     policy: &'a Policy,
+    /// The agent's default choices, before it looks at the state.
     usual: &'a Choices,
-    /// For this day, or this roll.
+    /// The choices in force today; in mode `attempts`, for this roll.
     choices: Choices,
+    /// The agent's own random stream, so that a random choice does not disturb the game's dice.
     pub agent_dice: D,
 }
 
@@ -27,25 +30,32 @@ impl<'a, D: Dice> Players<'a, D> {
     }
 }
 
-/// Makes the choices as the state and the designer's tactics suggest.
+/// Sets `choices` to the agent's choices for this observation, and then applies the designer's tactics. Returns the
+/// tactics that fired.
 #[inline(never)]
-fn think(policy: &Policy, usual: &Choices, seen: Seen, choices: &mut Choices, agent_dice: &mut impl Dice) -> Fired {
+fn make_choices(
+    policy: &Policy,
+    usual: &Choices,
+    observation: Observation,
+    choices: &mut Choices,
+    agent_dice: &mut impl Dice,
+) -> Fired {
     *choices = match policy.agent {
         Agent::Novice => novice::choices(agent_dice),
         Agent::Fixed => *usual,
-        Agent::Steady => steady::choices(&seen),
-        Agent::Expert => steady::adapt(*usual, &seen),
+        Agent::Steady => steady::choices(&observation),
+        Agent::Expert => steady::adapt(*usual, &observation),
     };
-    if policy.tactics.is_empty() { Fired::NONE } else { tactics::overrule(&policy.tactics, seen, choices) }
+    if policy.tactics.is_empty() { Fired::NONE } else { tactics::overrule(&policy.tactics, observation, choices) }
 }
 
 impl<D: Dice> Player for Players<'_, D> {
     #[inline]
-    fn plan(&mut self, seen: impl FnOnce() -> Seen) -> Fired {
+    fn plan(&mut self, observe: impl FnOnce() -> Observation) -> Fired {
         if self.policy.agent == Agent::Fixed && self.policy.tactics.is_empty() {
             return Fired::NONE;
         }
-        think(self.policy, self.usual, seen(), &mut self.choices, &mut self.agent_dice)
+        make_choices(self.policy, self.usual, observe(), &mut self.choices, &mut self.agent_dice)
     }
 
     #[inline]
@@ -66,9 +76,9 @@ impl<D: Dice> Player for Players<'_, D> {
     #[inline]
     fn exit(&mut self, lands: &Lands, world: &World, skill: impl FnOnce() -> i32) -> usize {
         let exits = match self.choices.route {
-            Course::Always(Route::Frontier) => world.ways_to_frontier(),
-            Course::Always(Route::Wander) => world.exits(|zone| !world.is_ocean(zone)),
-            Course::Safest => lookout::safest_exits(lands, world, skill()),
+            CrossingRule::Always(Route::Frontier) => world.exits_to_frontier(),
+            CrossingRule::Always(Route::Wander) => world.exits(|zone| !world.is_ocean(zone)),
+            CrossingRule::Safest => lookout::safest_exits(lands, world, skill()),
         };
         exits.draw(&mut self.agent_dice).unwrap_or(0)
     }
@@ -76,10 +86,10 @@ impl<D: Dice> Player for Players<'_, D> {
     #[inline]
     fn steering(&self, lands: &Lands, world: &World, exit: usize, skill: impl FnOnce() -> i32) -> i32 {
         match self.choices.steer {
-            Course::Always(Steer::None) => 0,
-            Course::Always(Steer::Add) => skill(),
-            Course::Always(Steer::Subtract) => -skill(),
-            Course::Safest => lookout::safest_steering(lands, world, exit, skill()).0,
+            CrossingRule::Always(Steer::None) => 0,
+            CrossingRule::Always(Steer::Add) => skill(),
+            CrossingRule::Always(Steer::Subtract) => -skill(),
+            CrossingRule::Safest => lookout::safest_steering(lands, world, exit, skill()).0,
         }
     }
 

@@ -1,4 +1,5 @@
-//! The exact means of mode `attempts`, by following the agent through every throw.
+//! Computes the exact means of mode `attempts` for a deterministic agent. The session is a Markov chain, and this file
+//! gives its transitions by replaying one step of the rules for every possible throw.
 
 use std::collections::HashMap;
 
@@ -8,27 +9,28 @@ use super::players::Players;
 use crate::dice::Seed;
 use crate::engine::Control;
 use crate::games::dymaxion::parameters::Session;
-use crate::games::dymaxion::rules::attempts::{Attempts, Outcome, Position};
+use crate::games::dymaxion::rules::attempts::{Attempts, Outcome, SessionState};
 use crate::games::dymaxion::rules::roll::{Check, Throw};
 use crate::model::{Solution, Unsolved, expected};
 
 pub fn solve(session: &Session, policy: &Policy, habits: &Choices, control: &Control) -> Result<Solution, Unsolved> {
     let mut throws = HashMap::new();
-    expected(Position::default(), control, |position| {
+    expected(SessionState::default(), control, |state| {
         let step = |throw: &mut dyn FnMut(Check, i32) -> Throw, chance: f64| {
             let players = Players::new(policy, habits, Seed::new(0).trial(0).agent_dice(0));
             let mut attempts = Attempts::new(session, players, ());
-            attempts.position = *position;
+            attempts.state = *state;
             attempts.step(throw);
-            let (next, is_over) = (attempts.position, attempts.is_over());
+            let (next, is_over) = (attempts.state, attempts.is_over());
             let gained = Outcome {
-                peak_flow: (next.peak_flow - position.peak_flow).into(),
+                peak_flow: (next.peak_flow - state.peak_flow).into(),
                 final_flow: if is_over { next.flow.into() } else { 0 },
                 ..attempts.outcome
             };
             ((!is_over).then_some(next), gained, chance)
         };
-        // One dry run shows what is rolled for, if anything is.
+        // A dry run with a dummy throw finds the check that this step rolls. A bought success rolls nothing, and
+        // then the dry run is the only transition.
         let mut rolled_for = None;
         let mut note_the_roll = |check, flow| {
             rolled_for = Some((check, flow));

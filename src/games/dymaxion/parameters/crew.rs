@@ -1,4 +1,5 @@
-//! Who sets out, in what, and what their perks and the vehicle's properties are worth.
+//! Reads and validates the party's parameters: its roles and vehicle, each role's abilities, and the numbers behind
+//! perks and vehicle properties.
 
 use super::BONUS;
 use super::levels::TOP_LEVEL;
@@ -7,6 +8,7 @@ use crate::games::dymaxion::rules::seats::MAX_EXPLORERS;
 use crate::games::dymaxion::rules::terms::{Group, Perk, Property, Quality, Role, Task};
 use crate::params::{Listing, Sheet, Word};
 
+/// The `party` keys: who sets out, and with what.
 pub struct Crew {
     pub roles: Vec<Role>,
     pub level: usize,
@@ -15,15 +17,18 @@ pub struct Crew {
     pub later_vehicle: Vec<Property>,
 }
 
+/// A role's starting qualities, skills and perk, and the perks that later levels add.
 pub struct Build {
     pub plus_two: Vec<Quality>,
     pub plus_one: Vec<Quality>,
+    /// The tasks in which the role is N3rded: its skill bonus counts twice.
     pub n3rded: Vec<Task>,
     pub skilled: Vec<Task>,
     pub perk: Perk,
     pub later_perks: Vec<Perk>,
 }
 
+/// Whether perks are played, and the numbers that they use.
 pub struct Perks {
     pub on: bool,
     pub bonus: i32,
@@ -33,6 +38,7 @@ pub struct Perks {
     pub rock_flow: i32,
 }
 
+/// The numbers that the vehicle's properties use.
 pub struct Vehicles {
     pub versatile: i32,
     pub fast: i32,
@@ -63,6 +69,7 @@ impl Crew {
         crew
     }
 
+    /// Every property that the vehicle has or may gain.
     pub fn properties(&self) -> impl Iterator<Item = Property> {
         self.vehicle.iter().chain(&self.later_vehicle).copied()
     }

@@ -1,6 +1,7 @@
-//! How curbers are resisted, what they hinder, and when they put someone down.
+//! Reads the parameters of curbers (afflictions such as fatigue): how each is resisted, which rolls it hinders, and
+//! when it puts an explorer down.
 
-use super::{BONUS, DIFFICULTY, SEEN};
+use super::{BONUS, DIFFICULTY, OBSERVATION_SCOPE};
 use crate::games::dymaxion::rules::terms::{CURBERS, Curber, CurberSet, QUALITIES, Quality};
 use crate::params::{Formula, Listing, Origin, Sheet, Word, words};
 
@@ -12,7 +13,7 @@ pub struct Curbers {
     pub resist_difficulty: Formula,
     pub down_at: i32,
     pub grace_days: i32,
-    /// By curber.
+    /// By curber: the quality that is rolled to resist it.
     pub resisted_with: [Quality; CURBERS],
     /// By quality: the curbers that are a disadvantage on its rolls.
     pub hindering: [CurberSet; QUALITIES],
@@ -34,7 +35,7 @@ impl Curbers {
                 Curber::Despair => (Vivid, &[Hopeful, Vivid, Shrewd]),
                 Curber::Fatigue => (Enduring, Quality::all()),
                 Curber::Trauma => (Agile, &[Strong, Enduring, Agile]),
-                _ => (Enduring, &[Strong, Enduring, Agile]),
+                Curber::Climate | Curber::Radiation | Curber::Starvation => (Enduring, &[Strong, Enduring, Agile]),
             };
             sheet.listed_as(Listing::Table, |sheet| {
                 let key = |part| format!("rules.curbers.{curber}.{part}");
@@ -57,9 +58,11 @@ impl Curbers {
         Self {
             resisted_with: std::array::from_fn(read),
             hindering,
-            resist_difficulty: sheet
-                .assumed("rules.resist_difficulty", "To resist a curber")
-                .formula(11, DIFFICULTY, &SEEN),
+            resist_difficulty: sheet.assumed("rules.resist_difficulty", "To resist a curber").formula(
+                11,
+                DIFFICULTY,
+                &OBSERVATION_SCOPE,
+            ),
             down_at: sheet
                 .printed("rules.down_at", "The step of one curber, other than trauma, that puts an explorer down")
                 .whole(2, 1..=100),

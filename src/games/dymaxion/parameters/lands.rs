@@ -1,4 +1,5 @@
-//! The landscapes: how they follow each other, and what they are like to cross.
+//! Reads the landscapes' parameters: the d20 tables that give the next zone's landscape, and each landscape's
+//! difficulty modifiers and hazard.
 
 use super::BONUS;
 use crate::error::Result;
@@ -14,9 +15,9 @@ words! {
 pub struct Lands {
     pub drift: Drift,
     pub ocean: Ocean,
-    /// By the landscape being left.
+    /// By the landscape being left: the table for the next zone's landscape.
     pub tables: Vec<RolledTable<Landscape>>,
-    pub oceans: Oceans,
+    pub oceans: OceanCounts,
     pub terrain: [Terrain; LANDS],
 }
 
@@ -41,7 +42,7 @@ impl Lands {
             (tables, std::array::from_fn(|land| Terrain::read(Landscape::all()[land], sheet)))
         });
         let tables = tables.into_iter().collect::<Result<Vec<_>>>()?;
-        Ok(Self { drift, ocean, oceans: Oceans::new(&tables), tables, terrain })
+        Ok(Self { drift, ocean, oceans: OceanCounts::new(&tables), tables, terrain })
     }
 }
 
@@ -99,10 +100,11 @@ impl Terrain {
     }
 }
 
-/// For each landscape being left: how many of the faces up to each read as ocean.
-pub struct Oceans([[u8; 21]; LANDS]);
+/// Prefix sums over the landscape tables: `[landscape][n]` is how many of the faces 1 to `n` give ocean on leaving that
+/// landscape.
+pub struct OceanCounts([[u8; 21]; LANDS]);
 
-impl Oceans {
+impl OceanCounts {
     fn new(tables: &[RolledTable<Landscape>]) -> Self {
         let is_ocean = |land: usize, face| *tables[land].row(Landing::on(face)).1 == Landscape::Ocean;
         Self(std::array::from_fn(|land| {
@@ -110,9 +112,10 @@ impl Oceans {
         }))
     }
 
-    /// In how many ways out of 20 the die gives ocean, when its faces are read `shift` further up the table.
+    /// How many of the d20's faces give ocean when `shift` is added to the die. A total below 1 or above 20 counts as 1
+    /// or 20.
     #[inline]
-    pub fn ways(&self, leaving: Landscape, shift: i32) -> i32 {
+    pub fn ocean_faces(&self, leaving: Landscape, shift: i32) -> i32 {
         let (up_to, shift) = (|face: i32| i32::from(self.0[leaving as usize][face as usize]), shift.clamp(-19, 19));
         let (past_top, past_bottom) = (shift.max(0), (-shift).max(0));
         up_to(20 - past_bottom) - up_to(past_top) + past_top * (up_to(20) - up_to(19)) + past_bottom * up_to(1)

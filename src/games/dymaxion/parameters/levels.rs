@@ -1,4 +1,4 @@
-//! The table of levels.
+//! Reads the table of levels (`rules.levels`): the experience that each level needs, its skill bonus, and what it adds.
 
 use super::BONUS;
 use crate::error::Error;
@@ -7,6 +7,7 @@ use crate::params::{Listing, Sheet, words};
 pub const TOP_LEVEL: i32 = 9;
 
 words! {
+    /// What a level can add: a skill, a perk, a point of quality, or a property of the vehicle.
     pub enum Gain { Skill, Perk, Quality, Vehicle }
 }
 
@@ -39,6 +40,7 @@ pub fn read(sheet: &mut Sheet<'_>) -> Vec<Level> {
                 .whole(default_xp, 0..=10_000);
             if xp < levels[number - 1].xp {
                 let error = Error::new(format!("level {number} takes {xp} XP, which is less than the level below it"));
+                // If this level is at its default, the level below is the one that the scenario changed.
                 sheet.refuse_key(&key(number - usize::from(xp == default_xp), "xp"), None, error);
             }
             levels.push(Level {

@@ -1,4 +1,5 @@
-//! What a failed drive leads to. The draft leaves these tables blank.
+//! Reads the mishap tables, which say what a failed drive leads to, and parses their effects from phrases such as
+//! "driver suffers fatigue". The game's draft rulebook leaves these tables blank, so the defaults are assumed.
 
 use std::sync::{Arc, LazyLock};
 
@@ -10,6 +11,7 @@ use crate::params::{Field, Kind, Listing, RolledTable, Sheet, Value, Vocabulary,
 static EFFECTS: LazyLock<Arc<Vocabulary>> =
     LazyLock::new(|| Vocabulary::new("dymaxion", "effect", FORMS, |words| Effect::parse(words).is_some()));
 
+/// An example of each form of effect, with its explanation for users.
 const FORMS: &[(&str, &str)] = &[
     ("malfunction", "A repair attempt, or the party is delayed. An enduring vehicle ignores some"),
     ("weather", "All resist climate. A streamlined vehicle ignores some"),
@@ -40,9 +42,9 @@ pub enum Effect {
     Delay,
     Resist(Who, Curber),
     Suffer(Who, Curber),
-    /// `None` heals the worst.
+    /// Heals one step of a curber. `None` means the explorer's worst curber.
     Heal(Who, Option<Curber>),
-    /// Gained, or lost if negative.
+    /// Adds this much flow, or takes it away if negative.
     Flow(Who, i32),
     GetLost,
     FindSite,
@@ -56,6 +58,7 @@ pub enum Incident {
     Obstacle,
 }
 
+/// The explorers whom an effect applies to. `One` is drawn at random.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Who {
     Driver,
@@ -93,7 +96,7 @@ impl Effect {
     }
 }
 
-/// A table for each mood.
+/// Reads one mishap table for each mood.
 pub fn read(sheet: &mut Sheet<'_>) -> Result<Vec<RolledTable<Mishap>>> {
     let row = |(roll, effect): (&str, &str)| {
         Value::table([

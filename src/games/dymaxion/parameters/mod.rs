@@ -1,4 +1,5 @@
-//! The numbers, readings and tables that a scenario can change.
+//! Dymaxion's parameters: the numbers, rulings and tables that a scenario can change. Each `read` function declares its
+//! keys, with their defaults and ranges, and returns their values.
 
 mod crew;
 mod curbers;
@@ -33,7 +34,7 @@ words! {
 }
 
 variables! {
-    pub struct Seen in SEEN "for tactics and difficulties, each morning; in mode attempts, before each roll", words &[<Landscape as strum::VariantNames>::VARIANTS], {
+    pub struct Observation in OBSERVATION_SCOPE "for tactics and difficulties, each morning; in mode attempts, before each roll", words &[<Landscape as strum::VariantNames>::VARIANTS], {
         day "The day, from 1; in mode attempts, the attempt's number",
         days_left "Days left after this one; in mode attempts, attempts",
         zones "Zones visited",
@@ -50,7 +51,7 @@ variables! {
     }
 }
 
-/// Those of a crawl.
+/// All the parameters of mode `crawl`.
 pub struct Rules {
     pub rolls: RollRules,
     pub setup: Setup,
@@ -69,7 +70,7 @@ pub struct Rules {
     pub travel: Travel,
 }
 
-/// The travel day, which the draft only sketches.
+/// The parameters of a day's travel. The game's draft rulebook only sketches it, so most are assumed.
 pub struct Travel {
     pub difficulty: Formula,
     pub treat_difficulty: i32,
@@ -79,17 +80,18 @@ pub struct Travel {
     pub assist_bonus: i32,
     pub chronofile_bonus: i32,
     pub max_helpers: i32,
-    /// By task.
+    /// By task: whether other explorers may help with it.
     pub takes_helpers: [bool; TASKS],
     pub xp_days: i32,
     /// By mood: added to the difficulty of driving, and to the roll of a race.
     pub moods: [i32; 3],
-    /// By task. Exploring goes by its obstacle instead.
+    /// By task: the quality that is rolled. Exploring uses its obstacle's quality instead.
     pub qualities: [Quality; TASKS],
 }
 
 impl Rules {
-    /// Declares everything before it gives up on anything.
+    /// Reads every parameter of a crawl. Errors are returned only at the end, so that every key is declared even if a
+    /// table is invalid.
     pub fn read(rolls: RollRules, sheet: &mut Sheet<'_>) -> Result<Self> {
         let (crew, setup) = (sheet.under(Section::Party, Crew::read), sheet.under(Section::Setup, Setup::read));
         let travel = Travel::read(sheet);
@@ -126,7 +128,7 @@ impl Travel {
                     "rules.travel_difficulty",
                     "To navigate, drive, restock and shelter, before the landscape's figure",
                 )
-                .formula(11, DIFFICULTY, &SEEN),
+                .formula(11, DIFFICULTY, &OBSERVATION_SCOPE),
             treat_difficulty: sheet
                 .assumed("rules.treat_difficulty", "To treat a curber on a rest day")
                 .whole(11, DIFFICULTY),
@@ -166,11 +168,14 @@ impl Travel {
             }),
             qualities: sheet.listed_as(Listing::Table, |sheet| {
                 let defaults = [Shrewd, Agile, Enduring, Strong, Shrewd, Hopeful, Hopeful, Shrewd];
-                std::array::from_fn(|index| match Task::all()[index] {
-                    Task::Explore => defaults[index],
-                    task => sheet
+                std::array::from_fn(|index| {
+                    let task = Task::all()[index];
+                    if task == Task::Explore {
+                        return defaults[index];
+                    }
+                    sheet
                         .assumed(&format!("rules.tasks.{task}"), &format!("The quality rolled to {task}"))
-                        .choice(defaults[index]),
+                        .choice(defaults[index])
                 })
             }),
         }

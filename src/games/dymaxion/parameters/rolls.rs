@@ -1,4 +1,4 @@
-//! The numbers of a single roll, which both modes play, and those of mode `attempts`.
+//! Reads the parameters of a single roll and of flow, which both modes use, and the setup of mode `attempts`.
 
 use crate::games::dymaxion::rules::roll::Check;
 use crate::games::dymaxion::rules::terms::Purchase;
@@ -18,7 +18,7 @@ pub struct RollRules {
     pub max_flow: i32,
     pub extra_progress_on: i32,
     pub prolonged_failures: i32,
-    /// By purchase.
+    /// By purchase: its price in flow.
     prices: [i32; 4],
 }
 
@@ -64,14 +64,14 @@ impl RollRules {
         }
     }
 
-    /// In flow.
+    /// The flow that a purchase costs.
     #[inline]
     pub fn price(&self, purchase: Purchase) -> i32 {
         self.prices[purchase as usize]
     }
 }
 
-/// What the lone explorer of mode `attempts` is up against.
+/// The parameters of mode `attempts`: how many attempts the lone explorer makes, and how hard each is.
 pub struct Session {
     pub rolls: RollRules,
     pub attempts: i32,

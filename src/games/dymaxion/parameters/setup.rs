@@ -1,4 +1,4 @@
-//! Where an expedition starts, and what it sets out to do.
+//! Reads a crawl's `setup` keys: where the party starts, how many zones it must visit, and how many days it has.
 
 use crate::games::dymaxion::rules::globe::GLOBE;
 use crate::games::dymaxion::rules::terms::{LANDS, Landscape};

@@ -1,11 +1,12 @@
-//! Sites, and the rivals who race the party to them.
+//! Reads the parameters of sites (places that the party finds and explores), and of the rivals who race it to them.
 
-use super::{BONUS, DIFFICULTY, SEEN};
+use super::{BONUS, DIFFICULTY, OBSERVATION_SCOPE};
 use crate::dice::Chance;
 use crate::error::Error;
 use crate::games::dymaxion::rules::terms::{Obstacle, Quality};
 use crate::params::{Formula, Listing, Sheet, Word};
 
+/// How many difficulties the rivals have, one of which may be drawn for a race.
 pub const RIVAL_DIFFICULTIES: usize = 5;
 
 pub struct Sites {
@@ -16,7 +17,7 @@ pub struct Sites {
     pub waiver_rate: Chance,
     pub sleep_difficulty: i32,
     pub overdrive_dice: i32,
-    /// By obstacle.
+    /// By obstacle: the quality that is rolled to explore past it.
     pub qualities: [Quality; 4],
     pub rivals: Rivals,
 }
@@ -25,8 +26,9 @@ pub struct Rivals {
     pub difficulties: [i32; RIVAL_DIFFICULTIES],
     pub plain_rate: Chance,
     pub plain_difficulty: i32,
-    /// That their shared past matters, and that it is then in the party's favour.
+    /// The chance that a past shared with the rivals gives an advantage or a disadvantage in a race.
     pub past_rate: Chance,
+    /// The chance that the shared past is an advantage, given that it matters.
     pub past_favours: Chance,
     pub help_rate: Chance,
     pub help_bonus: i32,
@@ -36,7 +38,11 @@ impl Sites {
     pub fn read(sheet: &mut Sheet<'_>) -> Self {
         Self {
             rate: sheet.assumed("rules.site_rate", "The chance of a site on a first visit to a zone").rate(0.5),
-            difficulty: sheet.assumed("rules.site_difficulty", "To explore a site").formula(15, DIFFICULTY, &SEEN),
+            difficulty: sheet.assumed("rules.site_difficulty", "To explore a site").formula(
+                15,
+                DIFFICULTY,
+                &OBSERVATION_SCOPE,
+            ),
             resistance: sheet
                 .assumed("rules.site_resistance", "Progress that exploring a site needs")
                 .whole(2, 1..=100),

@@ -1,4 +1,4 @@
-//! What is counted within trials, and the breakdowns and charts made of it.
+//! Counts a crawl's events over many trials, and turns the counts into the report's breakdown tables and charts.
 
 use super::flow_held::FlowHeld;
 use super::narration::name;
@@ -27,9 +27,9 @@ pub struct Counters {
     zones: Vec<[u64; LANDS + 1]>,
     /// Attempts and successes by task.
     attempts: [[u64; 2]; TASKS],
-    /// By day and ending.
+    /// How many expeditions ended on each day, by ending.
     endings: Vec<[u64; 4]>,
-    /// By mood and row.
+    /// How often each mishap came up, by mood and by row of that mood's table.
     mishaps: Vec<Vec<u64>>,
     perks: [u64; PERKS],
     properties: [u64; PROPERTIES],
@@ -63,7 +63,23 @@ impl Log<Event<'_>> for Counters {
             Event::VehicleActs(property) => self.properties[property as usize] += 1,
             Event::DayEnds(state) => self.days_by_land[state.world.landscape as usize] += 1,
             Event::Ends { state, ending } => self.endings[state.day as usize][ending as usize] += 1,
-            _ => {}
+            Event::DayBegins(_)
+            | Event::Rests { .. }
+            | Event::Spent { .. }
+            | Event::Lost
+            | Event::Revealed { .. }
+            | Event::TurnedBack
+            | Event::Entered { is_new: false, .. }
+            | Event::Delayed
+            | Event::FlowChanged { .. }
+            | Event::SiteFound
+            | Event::Exploring { .. }
+            | Event::Waived(_)
+            | Event::Down(_)
+            | Event::Healed { .. }
+            | Event::Stands(_)
+            | Event::Gone(_)
+            | Event::GainedLevel { .. } => {}
         }
     }
 }
@@ -87,7 +103,7 @@ impl Counters {
         }
     }
 
-    /// `moods` are those that the party may have driven in.
+    /// Every breakdown table. `moods` are the moods whose mishap tables are listed.
     pub fn breakdowns(&self, rules: &Rules, moods: &[Mood], trials: u64) -> Vec<Breakdown> {
         let by_role = |key, title, unit| {
             Breakdown::new(key, title, unit).rows("Role", (0..rules.crew.roles.len()).map(|seat| name(rules, seat)))
@@ -158,7 +174,8 @@ impl Counters {
             .cells(|day, status| Cell::Rate(so_far[day][status], trials))
     }
 
-    /// What is not modelled has no figure at all, which tells it from what never came into play.
+    /// The tables of how often each mishap, perk and vehicle property came into play. A perk or property that is not
+    /// modelled gets no figure, to set it apart from one that never came up, which gets 0.
     fn rules_in_play(&self, rules: &Rules, moods: &[Mood], trials: u64) -> [Breakdown; 3] {
         let table = |name, title, heading, rows: Vec<(String, Option<u64>)>| {
             let label = |(name, count): &(String, Option<u64>)| {

@@ -1,4 +1,4 @@
-//! Rolls by the flow held, which both modes count.
+//! A histogram of how much flow the roller held at each roll. Both modes report it.
 
 use crate::games::dymaxion::parameters::{FLOW_LIMIT, RollRules};
 use crate::games::dymaxion::rules::roll::Roll;

@@ -1,4 +1,5 @@
-//! What each perk, vehicle property and flow purchase does in this model, which is often less than in the draft.
+//! The glossary for users: what each perk, vehicle property and flow purchase does in this model, which is often less
+//! than in the game's draft rulebook.
 
 use crate::games::dymaxion::rules::terms::{Perk, Property, Purchase};
 use crate::model::Glossary;

@@ -1,4 +1,5 @@
-//! What is made of play: counts, accounts, odds and remarks; and what the game's words do in this model.
+//! Dymaxion's output: statistics counted over trials, narrated replays, exact odds, warnings about a scenario, and the
+//! glossary of perks and vehicle properties.
 
 pub mod counters;
 mod flow_held;

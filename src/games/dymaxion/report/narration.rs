@@ -1,4 +1,4 @@
-//! Tells a crawl day by day.
+//! Narrates a crawl for a replay: turns each event into a line of text, grouped by day.
 
 use std::fmt;
 
@@ -17,12 +17,13 @@ use crate::text::{self, count};
 pub struct Narrator<'a> {
     rules: &'a Rules,
     story: &'a mut Story,
+    /// The zones entered so far, in order, for the map.
     route: Vec<usize>,
-    /// Perks and properties that add to the roll about to be told.
-    aids: Vec<String>,
+    /// The perks and vehicle properties that add to the next roll, to be named in that roll's line.
+    bonus_sources: Vec<String>,
 }
 
-/// An explorer's role, with their seat if another has it too.
+/// An explorer's name: their role, followed by their seat number if another explorer has the same role.
 pub fn name(rules: &Rules, seat: Seat) -> String {
     let role = rules.crew.roles[seat];
     if rules.crew.roles.iter().filter(|other| **other == role).count() > 1 {
@@ -34,14 +35,15 @@ pub fn name(rules: &Rules, seat: Seat) -> String {
 
 impl<'a> Narrator<'a> {
     pub fn new(rules: &'a Rules, story: &'a mut Story) -> Self {
-        Self { rules, story, route: Vec::new(), aids: Vec::new() }
+        Self { rules, story, route: Vec::new(), bonus_sources: Vec::new() }
     }
 
     fn who(&self, seat: Seat) -> String {
         text::title(name(self.rules, seat))
     }
 
-    fn standing(&self, state: &State) -> String {
+    /// Each explorer's flow and curbers, as in " Leader: flow 2, fatigue 1. Paths: down, climate 2."
+    fn party_status(&self, state: &State) -> String {
         let explorer = |seat: Seat| {
             let explorer = &state.party.explorers[seat];
             let curbers = Curber::all().iter().zip(explorer.steps).filter(|(_, steps)| *steps > 0);
@@ -77,22 +79,27 @@ impl Log<Event<'_>> for Narrator<'_> {
                     count(state.world.zones_visited(), "zone")
                 ));
             }
-            Event::Attempted { .. } => return self.aids.clear(),
+            Event::Attempted { .. } => return self.bonus_sources.clear(),
             Event::PerkActs(perk) => match perk_story(perk) {
                 Some(what) => (false, format!("{}: {what}.", text::title(perk))),
-                None => return self.aids.push(perk.to_string()),
+                None => return self.bonus_sources.push(perk.to_string()),
             },
             Event::VehicleActs(
                 property @ (Property::Enduring | Property::Streamlined | Property::Powerful | Property::Reliable),
             ) => (false, format!("The vehicle is {property}, and shrugs off the mishap.")),
-            Event::VehicleActs(property) => return self.aids.push(property.to_string()),
+            Event::VehicleActs(property) => return self.bonus_sources.push(property.to_string()),
             Event::Rolled { seat, purpose, roll } => {
-                let aids = std::mem::take(&mut self.aids);
-                let aids = if aids.is_empty() { String::new() } else { format!(" ({})", aids.join(", ")) };
+                let bonus_sources = std::mem::take(&mut self.bonus_sources);
+                let bonus_sources =
+                    if bonus_sources.is_empty() { String::new() } else { format!(" ({})", bonus_sources.join(", ")) };
                 match purpose {
-                    Purpose::Task(task) => (true, format!("{} rolls to {task}{aids}: {roll}.", self.who(seat))),
-                    Purpose::Resist(curber) => (false, format!("{} resists {curber}{aids}: {roll}.", self.who(seat))),
-                    Purpose::StayAwake => (false, format!("{} fights sleep{aids}: {roll}.", self.who(seat))),
+                    Purpose::Task(task) => {
+                        (true, format!("{} rolls to {task}{bonus_sources}: {roll}.", self.who(seat)))
+                    }
+                    Purpose::Resist(curber) => {
+                        (false, format!("{} resists {curber}{bonus_sources}: {roll}.", self.who(seat)))
+                    }
+                    Purpose::StayAwake => (false, format!("{} fights sleep{bonus_sources}: {roll}.", self.who(seat))),
                 }
             }
             Event::Overruled(Fired::NONE) => return,
@@ -147,13 +154,13 @@ impl Log<Event<'_>> for Narrator<'_> {
             Event::Stands(seat) => (false, format!("{} stands again.", self.who(seat))),
             Event::Gone(seat) => (true, format!("{} has been down too long, and is gone.", self.who(seat))),
             Event::GainedLevel { seat, level } => (true, format!("{} reaches level {level}.", self.who(seat))),
-            Event::DayEnds(state) => (true, format!("Night.{}", self.standing(state))),
+            Event::DayEnds(state) => (true, format!("Night.{}", self.party_status(state))),
         };
         if is_step { self.story.step(line) } else { self.story.detail(line) }
     }
 }
 
-/// What a perk does, unless it only adds to a roll.
+/// The words for what a perk has just done, or `None` for a perk that only adds to a roll or has no effect.
 fn perk_story(perk: Perk) -> Option<&'static str> {
     Some(match perk {
         Perk::Shield | Perk::Sacrifice => "another takes the step",
@@ -167,7 +174,32 @@ fn perk_story(perk: Perk) -> Option<&'static str> {
         Perk::Surstromming => "no harm comes of it",
         Perk::HealingHands | Perk::Listener | Perk::Insects => "the night brings healing",
         Perk::Rock => "the flow gained is multiplied",
-        _ => return None,
+        Perk::Inspirer
+        | Perk::Adaptive
+        | Perk::Road
+        | Perk::Secrets
+        | Perk::Honey
+        | Perk::Pests
+        | Perk::Traps
+        | Perk::Macgyver
+        | Perk::Toolbox
+        | Perk::ReadIt
+        | Perk::Jester
+        | Perk::None
+        | Perk::People
+        | Perk::Sights
+        | Perk::Powerbank
+        | Perk::Fugu
+        | Perk::Poison
+        | Perk::Clean
+        | Perk::Eavesdropper
+        | Perk::Prepared
+        | Perk::Mirrors
+        | Perk::Polyglot
+        | Perk::Coffee
+        | Perk::Guess
+        | Perk::Art
+        | Perk::Value => return None,
     })
 }
 

@@ -1,4 +1,4 @@
-//! The exact odds of single rolls.
+//! Tables of the exact chance that one roll succeeds or earns flow, by difficulty, advantage and bonus.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,8 @@ use crate::games::dymaxion::parameters::RollRules;
 use crate::games::dymaxion::rules::roll::{Check, Flow, Roll};
 use crate::model::{ExactTable, numbered};
 
-/// With the scenario's own difficulty, advantage and bonus, as far as it has any.
+/// The table for success and the table for flow. `own_roll` is the scenario's difficulty and advantage, and `own_bonus`
+/// is its bonus. If given, they are added to the standard rows and columns, and marked.
 pub fn tables(rules: &RollRules, own_roll: Option<(i32, i32)>, own_bonus: Option<i32>) -> Vec<ExactTable> {
     const DIFFICULTIES: [i32; 5] = [6, 11, 15, 19, 22];
     let rows = DIFFICULTIES.into_iter().flat_map(|difficulty| (-2..=2).map(move |advantage| (difficulty, advantage)));

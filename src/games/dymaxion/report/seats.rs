@@ -1,4 +1,4 @@
-//! What each seat brings to the party.
+//! Builds the variants for an ablation study of the party, which measures what each role and each perk contributes.
 
 use indexmap::IndexSet;
 
@@ -8,7 +8,8 @@ use crate::model::WhatIf;
 use crate::params::{Data, Value};
 use crate::text;
 
-/// For each role: an explorer with no build at all in its place, and the same explorer without the perk.
+/// Up to two variants for each role in the party: one with all its qualities, skills and perks removed, and one with
+/// only its perk removed, if that perk is modelled.
 pub fn without_each_part(rules: &Rules) -> Vec<WhatIf> {
     let of_role = |role: Role| {
         let seats: Vec<_> =

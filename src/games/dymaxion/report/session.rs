@@ -1,4 +1,4 @@
-//! What is counted and told of mode `attempts`.
+//! The two event logs of mode `attempts`: counters for the report's breakdowns, and a narrator for replays.
 
 use super::flow_held::FlowHeld;
 use crate::games::agents::Firings;
@@ -25,7 +25,7 @@ impl Log<Event> for Counters {
         match event {
             Event::Rolled(roll) => self.flow_held.count(&roll),
             Event::Overruled(fired) => self.tactics.count(fired),
-            _ => {}
+            Event::Begins(_) | Event::Bought(..) | Event::Ends { .. } => {}
         }
     }
 }

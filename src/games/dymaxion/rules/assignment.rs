@@ -1,4 +1,5 @@
-//! Who rolls each task, and what the party adds to it. That changes seldom, so it is worked out once and kept.
+//! Works out which explorer rolls each task, with what bonus and which helpers. The answer seldom changes, so it is
+//! cached until the party changes.
 
 use std::cmp::Reverse;
 
@@ -11,21 +12,22 @@ use crate::games::sets::small_set;
 use crate::params::Word;
 
 small_set! {
-    /// Of the perks that are modelled.
+    /// A set of perks. Only the modelled perks fit in its 32 bits.
     struct PerkSet(u32);
 }
 
+/// The explorer who rolls a task, and what the party adds to the roll.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Assignment {
     seat: u8,
     pub quality: Quality,
-    /// Quality, skill, gear and perks.
+    /// The total bonus from quality, skill, gear and perks.
     pub bonus: i32,
-    /// Those that have a part in the bonus.
+    /// The perks that contribute to the bonus.
     perks: PerkSet,
     /// Whether the gear comes from a large vehicle.
     pub uses_large: bool,
-    /// By how many are willing.
+    /// `helpers[n]` is the set of explorers who help when `n` are willing.
     helpers: [Seats; MAX_EXPLORERS],
     most_helpers: u8,
 }
@@ -41,7 +43,7 @@ impl Assignment {
         self.perks.iter().map(|perk| Perk::all()[perk])
     }
 
-    /// The next standing explorers after the roller, wrapping round, and how many they are.
+    /// The helpers and their number: up to `willing` standing explorers, taken round the table from the roller.
     #[inline]
     pub fn helpers(&self, willing: i32) -> (Seats, i32) {
         let count = willing.min(self.most_helpers.into());
@@ -50,23 +52,26 @@ impl Assignment {
 }
 
 small_set! {
+    /// A set of indices into the cache's slots.
     struct Slots(u16);
 }
 
-/// A slot for each task, and then one for exploring past each obstacle. It holds `None` if nobody stands.
+/// The cache. It has a slot for each task, and then one for exploring past each obstacle. A slot holds `None` if nobody
+/// is standing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Assignments {
+pub struct AssignmentCache {
     slots: [Option<Assignment>; TASKS + 4],
     up_to_date: Slots,
 }
 
-impl Assignments {
-    pub fn clear(&mut self) {
+impl AssignmentCache {
+    pub fn invalidate(&mut self) {
         self.up_to_date = Slots::NONE;
     }
 }
 
 impl Party {
+    /// The assignment for a task, from the cache if that is up to date. `None` if nobody is standing.
     #[inline]
     pub fn assignment(&mut self, rules: &Rules, task: Task, obstacle: Option<Obstacle>) -> Option<Assignment> {
         let slot = obstacle.map_or(task as usize, |obstacle| TASKS + obstacle as usize);
@@ -74,10 +79,12 @@ impl Party {
             self.assignments.slots[slot] = self.assign(rules, task, obstacle);
             self.assignments.up_to_date.insert(slot);
         }
-        debug_assert_eq!(self.assignments.slots[slot], self.assign(rules, task, obstacle));
+        #[cfg(test)]
+        assert_eq!(self.assignments.slots[slot], self.assign(rules, task, obstacle));
         self.assignments.slots[slot]
     }
 
+    /// Fills the cache, so that every trial's copy of the starting party has it ready.
     pub fn assign_everything(&mut self, rules: &Rules) {
         Task::all().iter().for_each(|&task| _ = self.assignment(rules, task, None));
         Obstacle::all().iter().for_each(|&obstacle| _ = self.assignment(rules, Task::Explore, Some(obstacle)));
@@ -90,7 +97,8 @@ impl Party {
         navigator.map_or(0, |navigator| self.explorers[navigator.seat()].skill(Task::Navigate))
     }
 
-    /// The standing explorer with the highest quality and skill rolls, the first on a tie.
+    /// Computes an assignment. The standing explorer with the highest quality plus skill rolls, the first seat on a
+    /// tie.
     #[inline(never)]
     fn assign(&self, rules: &Rules, task: Task, obstacle: Option<Obstacle>) -> Option<Assignment> {
         let quality =
@@ -138,7 +146,7 @@ impl Party {
         })
     }
 
-    /// The perk that is made for this very task or obstacle, if it helps this roller.
+    /// The perk, if any, that gives this roller a bonus on this particular task or obstacle.
     #[inline]
     fn speciality(&self, seat: Seat, task: Task, obstacle: Option<Obstacle>) -> Option<Perk> {
         let own = |perk| self.holds(seat, perk).then_some(perk);

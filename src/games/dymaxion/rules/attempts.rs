@@ -1,10 +1,11 @@
-//! Mode `attempts`: one explorer, with no perks, curbers or helpers.
+//! Mode `attempts`: one explorer makes a series of attempts at the same check, gaining and spending flow, with no
+//! perks, curbers or helpers. It advances one roll at a time, so that the exact solver can use the same rules.
 
 use super::player::Player;
 use super::roll::{Attempt, Check, Roll, Throw};
 use super::terms::Purchase;
 use crate::dice::Dice;
-use crate::games::dymaxion::parameters::{FlowLasts, Seen, Session};
+use crate::games::dymaxion::parameters::{FlowLasts, Observation, Session};
 use crate::games::fired::Fired;
 use crate::model::{self, metrics};
 
@@ -24,23 +25,30 @@ metrics! {
 
 #[derive(Clone, Copy)]
 pub enum Event {
+    /// An attempt begins, numbered from 1.
     Begins(i32),
+    /// The designer's tactics that fired before this roll, which may be none.
     Overruled(Fired),
+    /// A purchase, and its price in flow.
     Bought(Purchase, i32),
     Rolled(Roll),
-    Ends { success: bool, flow: i32 },
+    Ends {
+        success: bool,
+        flow: i32,
+    },
 }
 
 /// A log of a session's events.
 pub trait Log: model::Log<Event> {}
 impl<L: model::Log<Event>> Log for L {}
 
-/// The explorer, between attempts or between the rolls of one.
+/// The whole state of a session between two rolls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Position {
+pub struct SessionState {
     pub attempts_made: i32,
     pub flow: i32,
-    /// Whether the last roll gained flow, where that matters.
+    /// Whether the last roll gained flow. Always false unless flow lasts only for the next roll, so that the solver has
+    /// fewer states.
     pub has_just_gained: bool,
     pub peak_flow: i32,
     pub under_way: Option<Attempt>,
@@ -49,7 +57,7 @@ pub struct Position {
 /// A session being played.
 pub struct Attempts<'a, P, L> {
     session: &'a Session,
-    pub position: Position,
+    pub state: SessionState,
     pub outcome: Outcome,
     player: P,
     log: L,
@@ -58,7 +66,7 @@ pub struct Attempts<'a, P, L> {
 impl<'a, P: Player, L: Log> Attempts<'a, P, L> {
     #[inline]
     pub fn new(session: &'a Session, player: P, log: L) -> Self {
-        Self { session, position: Position::default(), outcome: Outcome::default(), player, log }
+        Self { session, state: SessionState::default(), outcome: Outcome::default(), player, log }
     }
 
     #[inline]
@@ -66,69 +74,70 @@ impl<'a, P: Player, L: Log> Attempts<'a, P, L> {
         while !self.is_over() {
             self.step(|check, flow| check.throw(flow, dice));
         }
-        Outcome { peak_flow: self.position.peak_flow.into(), final_flow: self.position.flow.into(), ..self.outcome }
+        Outcome { peak_flow: self.state.peak_flow.into(), final_flow: self.state.flow.into(), ..self.outcome }
     }
 
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.position.attempts_made == self.session.attempts
+        self.state.attempts_made == self.session.attempts
     }
 
-    /// Makes one roll, or buys one success. `throw` is given the check and the flow that adds to it.
+    /// Makes one roll, or buys one success. `throw` supplies the dice, given the check and the flow that is added to
+    /// it.
     #[inline]
     pub fn step(&mut self, throw: impl FnOnce(Check, i32) -> Throw) {
-        let (session, position) = (self.session, self.position);
-        let is_new = position.under_way.is_none();
+        let (session, state) = (self.session, self.state);
+        let is_new = state.under_way.is_none();
         if is_new {
-            self.log.tell(Event::Begins(position.attempts_made + 1));
+            self.log.tell(Event::Begins(state.attempts_made + 1));
         }
-        self.log.tell(Event::Overruled(self.player.plan(|| position.seen(session))));
+        self.log.tell(Event::Overruled(self.player.plan(|| state.observation(session))));
 
         let result = if is_new && self.buy(Purchase::Auto) { Some(true) } else { self.roll(throw) };
         if let Some(success) = result {
-            self.log.tell(Event::Ends { success, flow: self.position.flow });
+            self.log.tell(Event::Ends { success, flow: self.state.flow });
             self.outcome.successes += i64::from(success);
-            self.position.attempts_made += 1;
-            self.position.under_way = None;
+            self.state.attempts_made += 1;
+            self.state.under_way = None;
         }
     }
 
-    /// Returns whether the attempt succeeded, once it is over.
+    /// Makes one roll. Returns whether the attempt succeeded, or `None` if it needs another roll.
     #[inline]
     fn roll(&mut self, throw: impl FnOnce(Check, i32) -> Throw) -> Option<bool> {
         let Session { rolls, mut check, resistance, .. } = *self.session;
         check.advantage += i32::from(self.buy(Purchase::Advantage));
-        let position = &mut self.position;
-        let flow = rolls.flow(position.flow, position.has_just_gained);
+        let state = &mut self.state;
+        let flow = rolls.flow(state.flow, state.has_just_gained);
         let roll = rolls.resolve(check, flow, throw(check, flow.added));
         self.log.tell(Event::Rolled(roll));
 
-        position.flow = rolls.flow_after(&roll, 1);
-        position.has_just_gained = roll.earns_flow & (rolls.flow_lasts == FlowLasts::NextRoll);
-        position.peak_flow = position.peak_flow.max(position.flow);
+        state.flow = rolls.flow_after(&roll, 1);
+        state.has_just_gained = roll.earns_flow & (rolls.flow_lasts == FlowLasts::NextRoll);
+        state.peak_flow = state.peak_flow.max(state.flow);
         self.outcome.rolls += 1;
         self.outcome.flow_gains += i64::from(roll.earns_flow);
         self.outcome.flow_resets += i64::from(roll.resets_flow());
-        position.under_way.get_or_insert(Attempt::new(&rolls, resistance)).count(&roll)
+        state.under_way.get_or_insert(Attempt::new(&rolls, resistance)).count(&roll)
     }
 
     #[inline]
     fn buy(&mut self, purchase: Purchase) -> bool {
-        let (flow, price) = (self.position.flow, self.session.rolls.price(purchase));
+        let (flow, price) = (self.state.flow, self.session.rolls.price(purchase));
         let buys = self.player.buys(purchase, flow) && flow >= price;
         if buys {
-            self.position.flow -= price;
+            self.state.flow -= price;
             self.log.tell(Event::Bought(purchase, price));
         }
         buys
     }
 }
 
-impl Position {
+impl SessionState {
     #[inline]
-    fn seen(self, session: &Session) -> Seen {
+    fn observation(self, session: &Session) -> Observation {
         let (attempt, flow) = (self.attempts_made + 1, self.flow.into());
-        Seen {
+        Observation {
             day: attempt.into(),
             days_left: (session.attempts - attempt).into(),
             zones: 0,

@@ -1,9 +1,10 @@
-//! What earns experience.
+//! Records the deeds that earn an explorer experience, such as entering a new zone or helping with a task.
 
 use super::roll::Roll;
 use super::seats::{Seat, Seats};
 
-/// Each is worth one, however often it was done since the last count.
+/// A kind of deed. Each kind earns one point of experience, however often it was done since experience was last
+/// counted.
 #[derive(Clone, Copy)]
 pub enum Deed {
     EnteredZone,
@@ -33,7 +34,7 @@ impl Deeds {
         self.0[deed as usize] = self.who_did(deed).or(seats);
     }
 
-    /// Notes what a roll shows of the explorer who made it.
+    /// Records a roll's deeds: succeeding or failing, and gaining flow.
     #[inline]
     pub fn note_roll(&mut self, seat: Seat, roll: &Roll) {
         self.note(Deed::Succeeded, Seats::only_if(roll.success, seat));

@@ -1,4 +1,4 @@
-//! What can happen on a crawl, as told to a log.
+//! The events that the rules emit during a crawl. A log receives them, to count statistics or to narrate a replay.
 
 use super::crawl::{Ending, State};
 use super::roll::Roll;
@@ -23,6 +23,7 @@ pub enum Purpose {
 pub enum Event<'a> {
     SetsOut(&'a State),
     DayBegins(&'a State),
+    /// The designer's tactics that fired this morning, which may be none.
     Overruled(Fired),
     Rests {
         delayed: bool,
@@ -42,13 +43,16 @@ pub enum Event<'a> {
         on: Purchase,
         price: i32,
     },
+    /// A perk comes into play.
     PerkActs(Perk),
+    /// A property of the vehicle comes into play.
     VehicleActs(Property),
     Lost,
     Revealed {
         zone: usize,
         landscape: Landscape,
     },
+    /// The exit taken leads to ocean, so the party stays where it is.
     TurnedBack,
     Entered {
         state: &'a State,
@@ -68,6 +72,7 @@ pub enum Event<'a> {
         obstacle: Obstacle,
         rivals_help: bool,
     },
+    /// An explored site makes this task succeed without a roll.
     Waived(Task),
     Suffered {
         seat: Seat,

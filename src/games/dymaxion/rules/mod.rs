@@ -1,4 +1,4 @@
-//! The rulebook. Start at `roll` for a single roll, and at `crawl::day` for the order of a day.
+//! The rules of Destination Dymaxion. Start at `roll` for a single roll, and at `crawl::day` for the order of a day.
 
 pub mod assignment;
 pub mod attempts;

@@ -1,8 +1,10 @@
-//! The explorers and their vehicle.
+//! The state of the party: each explorer's abilities, flow and curbers, who is still standing, and the vehicle.
+//!
+//! An explorer is *standing* until a curber puts them *down*, and is *gone* for good after too many days down.
 
 use std::cmp::Reverse;
 
-use super::assignment::Assignments;
+use super::assignment::AssignmentCache;
 use super::deeds::Deeds;
 use super::seats::{MAX_EXPLORERS, Seat, Seats};
 use super::terms::{CURBERS, Curber, CurberSet, PERKS, PROPERTIES, Perk, Property, QUALITIES, Role, TASKS, Task};
@@ -11,7 +13,8 @@ use crate::games::dymaxion::parameters::{Build, Gain, Rules};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Explorer {
     pub qualities: [i32; QUALITIES],
-    /// How many times the skill bonus counts: 0 unskilled, 1 skilled, 2 N3rded.
+    /// By task, how many times the skill bonus counts: 0 if unskilled, 1 if skilled, 2 if N3rded (the rulebook's word
+    /// for a specialist).
     pub skills: [u8; TASKS],
     pub skill_bonus: i32,
     pub level: usize,
@@ -20,8 +23,9 @@ pub struct Explorer {
     pub flow: i32,
     /// Whether their last roll gained flow.
     pub has_just_gained: bool,
+    /// By curber: how many steps of it the explorer holds.
     pub steps: [i32; CURBERS],
-    /// Those of which they hold any steps.
+    /// The curbers of which the explorer holds at least one step.
     pub curbers: CurberSet,
     /// The curber that put them down, and the days that they have been down.
     pub down: Option<(Curber, i32)>,
@@ -31,19 +35,20 @@ pub struct Explorer {
 pub struct Party {
     pub explorers: [Explorer; MAX_EXPLORERS],
     pub size: usize,
-    /// Those who are not gone.
+    /// The explorers who are not gone, whether standing or down.
     pub present: Seats,
     pub standing: Seats,
-    /// By perk.
+    /// By perk: the explorers who have it, whether or not they are standing.
     holders: [Seats; PERKS],
-    /// By curber: those who hold any steps of it.
+    /// By curber: the explorers who hold at least one step of it.
     afflicted: [Seats; CURBERS],
-    /// Since experience was last counted.
+    /// What each explorer has done to earn experience since it was last counted.
     pub deeds: Deeds,
-    /// By property.
+    /// By property: whether the vehicle has it.
     vehicle: [bool; PROPERTIES],
-    /// Must be cleared when anyone falls, stands or gains a level, or the vehicle changes.
-    pub assignments: Assignments,
+    /// A cache of who rolls each task. It must be invalidated when anyone goes down, stands up or gains a level, or the
+    /// vehicle changes.
+    pub assignments: AssignmentCache,
 }
 
 impl Explorer {
@@ -65,7 +70,7 @@ impl Explorer {
         self.steps.iter().sum()
     }
 
-    /// The curber that put them down, else the one with most steps.
+    /// The curber that put the explorer down, or else the curber of which they hold most steps.
     pub fn worst(&self) -> Option<Curber> {
         use Curber::*;
         let held = [Trauma, Radiation, Despair, Starvation, Climate, Fatigue]
@@ -76,7 +81,7 @@ impl Explorer {
 }
 
 impl Party {
-    /// The party as it sets out, with all that its level brings.
+    /// The party as it sets out, with the gains of every level up to its starting level.
     pub fn new(rules: &Rules) -> Self {
         let everyone = Seats::below(rules.crew.roles.len());
         let mut party = Self {
@@ -88,7 +93,7 @@ impl Party {
             afflicted: [Seats::NONE; CURBERS],
             deeds: Deeds::default(),
             vehicle: [false; PROPERTIES],
-            assignments: Assignments::default(),
+            assignments: AssignmentCache::default(),
         };
         rules.crew.vehicle.iter().for_each(|&property| party.vehicle[property as usize] = true);
         for (seat, &role) in rules.crew.roles.iter().enumerate() {
@@ -107,7 +112,7 @@ impl Party {
     }
 
     pub fn gain_level(&mut self, rules: &Rules, seat: Seat, role: Role) {
-        self.assignments.clear();
+        self.assignments.invalidate();
         let explorer = &mut self.explorers[seat];
         explorer.level += 1;
         explorer.skill_bonus = rules.levels[explorer.level].skill_bonus;
@@ -128,9 +133,9 @@ impl Party {
         }
     }
 
-    /// Adds the properties of the levels that all who are not gone have reached.
+    /// Gives the vehicle the properties earned by the lowest level among the explorers who are not gone.
     pub fn improve_vehicle(&mut self, rules: &Rules) {
-        self.assignments.clear();
+        self.assignments.invalidate();
         let level = self.present.iter().map(|seat| self.explorers[seat].level).min().unwrap_or(0);
         let earned = rules.levels[..=level].iter().flat_map(|level| &level.new).filter(|gain| **gain == Gain::Vehicle);
         rules.crew.later_vehicle.iter().zip(earned).for_each(|(&property, _)| self.vehicle[property as usize] = true);
@@ -146,7 +151,7 @@ impl Party {
         self.standing.contains(seat)
     }
 
-    /// Those who are down, but not yet gone.
+    /// The explorers who are down, but not yet gone.
     #[inline]
     pub fn down(&self) -> Seats {
         self.present.except(self.standing)
@@ -154,16 +159,16 @@ impl Party {
 
     pub fn set_standing(&mut self, seat: Seat, stands: bool) {
         self.standing.set(seat, stands);
-        self.assignments.clear();
+        self.assignments.invalidate();
     }
 
-    /// Those whose perk this is, and for whom it works now.
+    /// The standing explorers who have this perk. A perk works only while its holder stands.
     #[inline]
     pub fn holders(&self, perk: Perk) -> Seats {
         self.holders[perk as usize].and(self.standing)
     }
 
-    /// Whether the perk works for anyone.
+    /// Whether any standing explorer has the perk.
     #[inline]
     pub fn has(&self, perk: Perk) -> bool {
         !self.holders(perk).is_empty()
@@ -174,25 +179,25 @@ impl Party {
         self.holders(perk).contains(seat)
     }
 
-    /// The holder who acts on the explorer at `seat`: the first other.
+    /// The first standing holder of the perk other than `seat`, for perks that help another explorer.
     #[inline]
     pub fn other_holder(&self, seat: Seat, perk: Perk) -> Option<Seat> {
         self.holders(perk).without(seat).first()
     }
 
-    /// Those who hold this curber and are not gone.
+    /// The explorers who hold this curber and are not gone.
     #[inline]
     pub fn afflicted(&self, curber: Curber) -> Seats {
         self.afflicted[curber as usize].and(self.present)
     }
 
-    /// Those who hold any curber and are not gone.
+    /// The explorers who hold any curber and are not gone.
     #[inline]
     pub fn hurt(&self) -> Seats {
         self.afflicted.into_iter().fold(Seats::NONE, Seats::or).and(self.present)
     }
 
-    /// The first who is down, else the first of those with most steps.
+    /// The explorer to heal first: the first who is down, or else the first with the most steps of curbers.
     pub fn most_in_need(&self) -> Option<Seat> {
         self.down().first().or_else(|| self.hurt().iter().min_by_key(|&seat| Reverse(self.explorers[seat].all_steps())))
     }

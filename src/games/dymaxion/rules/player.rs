@@ -1,19 +1,20 @@
-//! The choices that the rules leave to the players.
+//! The [`Player`] trait: every decision that the rules leave to the players, such as where to go and when to rest.
 
 use super::party::Party;
 use super::terms::{Mood, Purchase};
 use super::world::World;
-use crate::games::dymaxion::parameters::{Lands, Seen};
+use crate::games::dymaxion::parameters::{Lands, Observation};
 use crate::games::fired::Fired;
 
 pub trait Player {
-    /// Takes stock each morning; in mode `attempts`, before each roll.
-    fn plan(&mut self, seen: impl FnOnce() -> Seen) -> Fired;
+    /// Makes the day's choices each morning; in mode `attempts`, before each roll. `observe` builds the observation,
+    /// and need not be called. Returns the designer's tactics that fired.
+    fn plan(&mut self, observe: impl FnOnce() -> Observation) -> Fired;
 
-    /// Whether anyone might spend flow on this today.
+    /// Whether any explorer might spend flow on this purchase today. It lets the rules skip asking each explorer.
     fn considers(&self, purchase: Purchase) -> bool;
 
-    /// Whether an explorer who holds this much flow spends it on this, should it be enough.
+    /// Whether an explorer who holds `flow` wants to make this purchase. The rules check that they can afford it.
     fn buys(&self, purchase: Purchase, flow: i32) -> bool;
 
     fn rests(&self, party: &Party) -> bool;
@@ -26,7 +27,7 @@ pub trait Player {
 
     fn mood(&self) -> Mood;
 
-    /// How many are willing to help with a task.
+    /// How many explorers are willing to help with a task.
     fn helpers(&self) -> i32;
 
     /// Cycles of sleep that the party goes without before a race.

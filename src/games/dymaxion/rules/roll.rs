@@ -1,4 +1,5 @@
-//! One d20 roll, what it does to flow, and how rolls add up to an attempt. Both modes play these.
+//! One d20 roll with advantages or disadvantages, its effect on the roller's flow, and how several rolls add up to an
+//! attempt. Both modes use these rules.
 
 use indexmap::IndexMap;
 
@@ -6,7 +7,7 @@ use crate::dice::Dice;
 use crate::games::branchless::{either, only_if};
 use crate::games::dymaxion::parameters::{FlowLasts, RollRules};
 
-/// What a roll is up against, and all that helps it except flow.
+/// A roll's difficulty, and all its modifiers except flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Check {
     pub difficulty: i32,
@@ -15,11 +16,12 @@ pub struct Check {
     pub advantage: i32,
 }
 
-/// How the dice fell.
+/// The dice of one roll, reduced to what the rules need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Throw {
+    /// The face that counts: the highest with advantage, and the lowest with disadvantage.
     pub kept: i32,
-    /// How many of them beat the difficulty.
+    /// How many of the dice beat the difficulty.
     pub beating: i32,
 }
 
@@ -27,10 +29,11 @@ pub struct Throw {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flow {
     pub held: i32,
-    /// To the roll.
+    /// The flow that is added to the roll: all that is held, or none (see `rules.flow_lasts`).
     pub added: i32,
 }
 
+/// A finished roll: its inputs, its dice and its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Roll {
     pub check: Check,
@@ -38,6 +41,7 @@ pub struct Roll {
     pub throw: Throw,
     pub success: bool,
     pub earns_flow: bool,
+    /// How much the roll takes off the attempt's resistance.
     pub progress: i32,
 }
 
@@ -54,7 +58,7 @@ impl Check {
         either(self.advantage > 0, face.max(other), face.min(other))
     }
 
-    /// One d20, and one more for each advantage or disadvantage.
+    /// Rolls one d20, and one more for each net advantage or disadvantage.
     #[inline(always)]
     pub fn throw(self, flow: i32, dice: &mut impl Dice) -> Throw {
         let (needs, count) = (self.needs(flow), 1 + self.advantage.abs());
@@ -73,7 +77,7 @@ impl Check {
         Throw { kept: self.keep(throw.kept, face), beating: throw.beating + i32::from(face >= self.needs(flow)) }
     }
 
-    /// Every way that the dice can fall, with its chance.
+    /// The exact probability distribution of [`Self::throw`], built up one die at a time.
     pub fn throws(self, flow: i32) -> IndexMap<Throw, f64> {
         let first_die = |face| Throw { kept: face, beating: i32::from(face >= self.needs(flow)) };
         let mut throws: IndexMap<_, _> = (1..=20).map(|face| (first_die(face), 0.05)).collect();
@@ -87,11 +91,13 @@ impl Check {
 }
 
 impl RollRules {
+    /// How much of the flow `held` is added to the next roll.
     #[inline]
     pub fn flow(&self, held: i32, has_just_gained: bool) -> Flow {
         Flow { held, added: only_if((self.flow_lasts == FlowLasts::UntilFailure) | has_just_gained, held) }
     }
 
+    /// Works out a throw's success, whether it earns flow, and its progress.
     #[inline]
     pub fn resolve(&self, check: Check, flow: Flow, throw: Throw) -> Roll {
         let total = throw.kept + check.bonus + flow.added;
@@ -103,7 +109,8 @@ impl RollRules {
         Roll { check, flow, throw, success, earns_flow, progress }
     }
 
-    /// The roller's flow after a roll, if earning it is worth `gain`. A failure resets it, whatever its total.
+    /// The roller's flow after a roll. A roll that earns flow adds `gain`, up to the cap. A failure resets flow to 0,
+    /// whatever its total.
     #[inline]
     pub fn flow_after(&self, roll: &Roll, gain: i32) -> i32 {
         let flow = roll.flow.held + only_if(roll.earns_flow, gain);
@@ -118,7 +125,7 @@ impl Roll {
     }
 }
 
-/// What is left of an attempt.
+/// An attempt in progress: the resistance still to overcome, and how many more failed rolls will end it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attempt {
     pub resistance: i32,
@@ -131,7 +138,7 @@ impl Attempt {
         Self { resistance, failures_left: if resistance > 1 { rules.prolonged_failures } else { 1 } }
     }
 
-    /// Counts a roll, and returns whether the attempt succeeded once it is over.
+    /// Applies a roll to the attempt. Returns whether the attempt succeeded, or `None` if it needs another roll.
     #[inline]
     pub fn count(&mut self, roll: &Roll) -> Option<bool> {
         self.resistance -= roll.progress;

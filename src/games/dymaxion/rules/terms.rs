@@ -1,22 +1,26 @@
-//! The game's own nouns.
+//! The rulebook's vocabulary as enums: qualities, tasks, curbers, landscapes, roles, perks and vehicle properties. The
+//! variants index arrays, so their order matters.
 
 use crate::games::sets::small_set;
 use crate::params::words;
 
 words! {
-    /// In the order in which a level's quality point breaks ties.
+    /// An explorer's attributes. A level's quality point goes to the lowest, and to the first in this order on a tie.
     pub enum Quality { Strong, Hopeful, Enduring, Vivid, Agile, Shrewd }
 
-    /// In the order in which levels teach skills.
+    /// What the party rolls for. Levels teach new skills in this order.
     pub enum Task { Navigate, Drive, Restock, Shelter, Explore, Race, Treat, Repair }
 
+    /// The afflictions that an explorer can suffer, each counted in steps.
     pub enum Curber { Climate, Despair, Fatigue, Radiation, Starvation, Trauma }
 
-    /// The land comes first.
+    /// `Ocean` is last, so the first [`LANDS`] variants are the land.
     pub enum Landscape { Polar, Woodlands, Steppe, Desert, Tropics, Mountain, Ocean }
 
+    /// What stands in the way of exploring a site.
     pub enum Obstacle { Lock, Climb, Rubble, Beast }
 
+    /// How the party drives.
     pub enum Mood { Careless, Purposeful, Safe }
 
     /// What flow can be spent on.
@@ -26,7 +30,7 @@ words! {
 
     pub enum Group { Leader, Seeker, Fixer, Caregiver }
 
-    /// Those from `None` on have no bearing on the rolls that are played.
+    /// An explorer's special abilities. `None` and the perks after it have no effect in this model.
     pub enum Perk {
         Inspirer, Shield, Adaptive, Energy, Nose, Road, Nuclear, Geiger, Stars, Secrets, Honey, Pests, Traps, Macgyver,
         Multipass, Resources, Toolbox, Burger, Surstromming, HealingHands, Listener, Insects, Sacrifice, ReadIt, Rock,
@@ -74,6 +78,7 @@ impl Property {
         !matches!(self, Self::Hot | Self::Inconspicuous | Self::EnergyEfficient)
     }
 
+    /// The index of the pair that this property belongs to. A vehicle never has both properties of a pair.
     pub fn pair(self) -> usize {
         self as usize / 2
     }

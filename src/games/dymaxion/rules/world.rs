@@ -1,4 +1,5 @@
-//! What an expedition knows of the globe, and where it is.
+//! One expedition's map: where the party is, which zones it has visited, and the landscapes rolled so far. Also finds
+//! the shortest routes to unvisited zones, by breadth-first search.
 
 use super::globe::{GLOBE, ZONES, ZONES_PER_CONTINENT, Zone};
 use super::terms::{LANDS, Landscape};
@@ -15,21 +16,23 @@ small_set! {
 #[derive(Clone)]
 pub struct World {
     globe: &'static [Zone],
-    /// `None` until it is rolled.
+    /// By zone: its landscape, or `None` until that is rolled.
     pub landscapes: [Option<Landscape>; ZONES],
     marks: [Mark; ZONES],
+    /// The zone that the party is in.
     pub here: usize,
     pub landscape: Landscape,
     /// Steps north less steps south since the landscape last changed.
     pub drift: i32,
-    /// Zones of this landscape in a row.
+    /// How many zones of the current landscape the party has been through in a row.
     pub streak: i32,
     /// Zones visited, by landscape.
     pub visited: [i32; LANDS],
-    /// Unvisited zones that border a visited one and could be land.
+    /// The number of unvisited zones that border a visited one and could be land. At 0 the party is stranded.
     pub frontier: i32,
 }
 
+/// Whether a zone is visited, borders a visited zone, or neither.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
     Far,
@@ -69,7 +72,7 @@ impl World {
         self.landscapes[zone] == Some(Landscape::Ocean)
     }
 
-    /// Unvisited, and not known to be ocean.
+    /// Whether a zone is open: unvisited, and not known to be ocean.
     #[inline]
     pub fn is_open(&self, zone: usize) -> bool {
         (self.marks[zone] != Mark::Visited) & !self.is_ocean(zone)
@@ -77,28 +80,31 @@ impl World {
 
     /// How many open zones border this one.
     #[inline]
-    pub fn openings(&self, zone: usize) -> usize {
+    pub fn open_neighbours(&self, zone: usize) -> usize {
         self.globe[zone].neighbours.map(|neighbour| usize::from(self.is_open(neighbour))).iter().sum()
     }
 
+    /// The current zone's exits that lead to a zone which satisfies `leads_to`.
     #[inline]
     pub fn exits(&self, leads_to: impl Fn(usize) -> bool) -> Exits {
         let neighbours = self.zone().neighbours;
         (0..3).map(|exit| Exits::only_if(leads_to(neighbours[exit]), exit)).fold(Exits::NONE, Exits::or)
     }
 
-    /// The first steps of the shortest ways, over visited zones, to the nearest open ones.
+    /// The exits that begin a shortest path, through visited zones, to an open zone. Paths of one or two steps are
+    /// found without a search.
     #[inline]
-    pub fn ways_to_frontier(&self) -> Exits {
+    pub fn exits_to_frontier(&self) -> Exits {
         let open = self.exits(|zone| self.is_open(zone));
         if !open.is_empty() {
             return open;
         }
-        let one_step_back = self.exits(|zone| (self.marks[zone] == Mark::Visited) & (self.openings(zone) > 0));
+        let one_step_back = self.exits(|zone| (self.marks[zone] == Mark::Visited) & (self.open_neighbours(zone) > 0));
         if one_step_back.is_empty() { self.search_for_frontier() } else { one_step_back }
     }
 
-    /// Breadth first. Each zone reached remembers its distance and which first steps lead to it.
+    /// The general case of [`Self::exits_to_frontier`], by breadth-first search. For each zone reached, it records the
+    /// distance and the exits that begin a shortest path there.
     #[inline(never)]
     fn search_for_frontier(&self) -> Exits {
         let (mut distances, mut first_steps) = ([0u16; ZONES], [Exits::NONE; ZONES]);
@@ -125,7 +131,7 @@ impl World {
         found
     }
 
-    /// What the way travelled adds to the landscape die, this crossing included.
+    /// The drift that is added to the landscape die for the zone beyond `exit`, counting the step through that exit.
     pub fn drift_across(&self, lands: &Lands, exit: usize) -> i32 {
         let drift = self.drift + self.zone().northward[exit];
         match lands.drift {
@@ -135,13 +141,15 @@ impl World {
         }
     }
 
-    /// Where on its table a modified die is read. The tables are printed for the south.
+    /// The face to look up in a landscape table, given the die plus its modifiers. The tables are printed for the
+    /// southern hemisphere, and read backwards in the northern.
     pub fn face_read(&self, modified: i32) -> i32 {
         let face = modified.clamp(1, 20);
         if self.zone().latitude > 0.0 { 21 - face } else { face }
     }
 
-    /// Rolls the landscape beyond an exit.
+    /// Rolls and records the landscape beyond an exit, with `steering` added to the die. An ocean may flood all the
+    /// unrolled zones of its continent.
     #[inline]
     pub fn reveal(&mut self, lands: &Lands, exit: usize, steering: i32, dice: &mut impl Dice) -> Landscape {
         let (zone, table) = (self.zone().neighbours[exit], &lands.tables[self.landscape as usize]);
@@ -151,16 +159,16 @@ impl World {
         let continent = zone - zone % ZONES_PER_CONTINENT;
         let floods = landscape == Landscape::Ocean && lands.ocean == Ocean::Continent;
         if floods {
-            (continent..continent + ZONES_PER_CONTINENT).for_each(|zone| self.settle(zone, landscape))
+            (continent..continent + ZONES_PER_CONTINENT).for_each(|zone| self.set_landscape(zone, landscape))
         } else {
-            self.settle(zone, landscape)
+            self.set_landscape(zone, landscape)
         }
         landscape
     }
 
-    /// Gives a zone its landscape, unless it has one.
+    /// Gives a zone its landscape, unless it has one already, and updates the frontier count.
     #[inline]
-    fn settle(&mut self, zone: usize, landscape: Landscape) {
+    fn set_landscape(&mut self, zone: usize, landscape: Landscape) {
         let known = self.landscapes[zone];
         self.landscapes[zone] = known.or(Some(landscape));
         self.frontier -=
@@ -184,6 +192,7 @@ impl World {
         is_new
     }
 
+    /// Marks the current zone as visited, and adds its neighbours to the frontier.
     #[inline]
     fn visit(&mut self) {
         self.marks[self.here] = Mark::Visited;

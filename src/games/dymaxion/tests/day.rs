@@ -1,3 +1,5 @@
+//! Tests of a crawl's day, with scripted dice: tasks, curbers, travel, sites, flow, experience and mishaps.
+
 use super::*;
 use crate::games::dymaxion::rules::deeds::Deed;
 use crate::games::dymaxion::rules::terms::{Perk, Property};
@@ -138,6 +140,7 @@ fn sideways(game: &Game) -> usize {
     game.state.world.zone().northward.iter().position(|step| *step == 0).unwrap()
 }
 
+/// The landscape rolled beyond a sideways exit, when the die shows `face`.
 fn revealed(game: &mut Game, face: i32) -> Landscape {
     let exit = sideways(game);
     game.with(&[face]).reveal(exit)
@@ -279,6 +282,8 @@ fn a_starting_level_brings_all_that_the_levels_below_it_do() {
     assert!(party.vehicle_is(Property::Fast) && !party.vehicle_is(Property::Large));
 }
 
+/// The game after a mishap with these `effects`. Paths is driving and holds 3 flow, and the mender holds a step of
+/// despair.
 fn after_mishap(effects: &str, faces: &[i32]) -> Game {
     let mut game = game(&[&format!("rules.mishaps.purposeful=[{{roll='1-20', effects={effects}}}]")]);
     game.afflict(MENDER, Curber::Despair, 1);

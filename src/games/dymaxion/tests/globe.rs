@@ -1,8 +1,11 @@
+//! Tests of the globe's geometry, and of the search for unvisited zones against a plain breadth-first search.
+
 use super::*;
 use crate::dice::{Dice, Seed};
 use crate::games::dymaxion::rules::globe::{ZONES, ZONES_PER_CONTINENT};
 use crate::games::dymaxion::rules::world::World;
 
+/// Each zone's distance from `from`, by breadth-first search. A path continues only from zones that satisfy `may_pass`.
 fn distances(from: usize, may_pass: impl Fn(usize) -> bool) -> Vec<Option<u32>> {
     let mut distances = vec![None; ZONES];
     let mut queue = std::collections::VecDeque::from([(from, 0)]);
@@ -83,14 +86,13 @@ fn the_frontier_and_the_ways_to_it_agree_with_a_plain_search() {
             let best: Vec<_> = (0..3)
                 .filter(|&exit| nearest[exit].is_some() && nearest[exit] == nearest.into_iter().flatten().min())
                 .collect();
-            assert_eq!(world.ways_to_frontier().iter().collect::<Vec<_>>(), best);
+            assert_eq!(world.exits_to_frontier().iter().collect::<Vec<_>>(), best);
 
             let exit = dice.pick(3);
-            match world.landscapes[world.zone().neighbours[exit]]
-                .unwrap_or_else(|| world.reveal(&rules.lands, exit, 0, &mut dice))
-            {
-                Landscape::Ocean => {}
-                land => _ = world.enter(exit, land),
+            let landscape = world.landscapes[world.zone().neighbours[exit]]
+                .unwrap_or_else(|| world.reveal(&rules.lands, exit, 0, &mut dice));
+            if landscape != Landscape::Ocean {
+                world.enter(exit, landscape);
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Each rule, played with scripted dice.
+//! Tests of Dymaxion's rules, played with scripted dice (fixed lists of faces). This file has the shared fixture and
+//! helpers.
 
 mod day;
 mod globe;
@@ -56,14 +57,14 @@ fn game(changes: &[&str]) -> Game {
 }
 
 impl Game {
-    /// Loads the dice. Any from before must have been used.
+    /// Scripts the next faces of the dice, and clears the log of rolls. The previous script must have been used up.
     fn with(&mut self, faces: &[i32]) -> &mut Self {
         self.dice = Scripted::new(faces);
         self.log.0.clear();
         self
     }
 
-    /// Picks the first of several exits.
+    /// Scripts the dice like `with`, and makes the agent pick the first of its candidate exits.
     fn heading_out(&mut self, faces: &[i32]) -> &mut Self {
         self.player.agent_dice = Scripted::new(&[1]);
         self.with(faces)

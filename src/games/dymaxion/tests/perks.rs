@@ -1,6 +1,8 @@
+//! Tests of each modelled perk, with scripted dice. Most compare the same rolls with and without the perk.
+
 use super::*;
 
-/// What `play` comes to when this role has the perk, and when it has none.
+/// The results of `play` when `role` has the perk, and when it has none. `play` is also told whether the perk is held.
 fn with_and_without<T>(role: &str, perk: &str, changes: &[&str], play: impl Fn(&mut Game, bool) -> T) -> [T; 2] {
     [perk, "none"]
         .map(|held| play(&mut game(&[&[&*format!("rules.roles.{role}.perk={held}")], changes].concat()), held == perk))
@@ -169,7 +171,8 @@ fn surstromming_knows_no_despair_and_nobody_starves() {
     assert_eq!([game.steps(Curber::Despair), game.steps(Curber::Starvation)], [[1, 1, 1, 0], [0; 4]]);
 }
 
-/// Everyone's steps after a night, when the leader held one, the paths two and the mender one.
+/// Each explorer's steps of `curber` after a night, with and without the leader's perk. Beforehand the leader holds one
+/// step, paths two and the mender one.
 fn overnight(perk: &str, curber: Curber) -> [Vec<i32>; 2] {
     with_and_without("leader", perk, &["rules.down_at=3", "rules.trauma.penalty=0"], |game, _| {
         for (seat, dice) in [(LEADER, 1), (PATHS, 1), (PATHS, 2), (MENDER, 1)] {

@@ -1,3 +1,5 @@
+//! Tests that a crawl's `success_by_task` breakdown agrees with its metrics.
+
 use crate::model::Cell;
 use crate::results::Results;
 use crate::scenario::Scenario;
@@ -13,6 +15,7 @@ fn success(results: &Results, task: Task) -> (u64, u64) {
     (successes, all)
 }
 
+/// A metric's sum over all trials.
 fn total(results: &Results, metric: &str) -> u64 {
     let metric = results.metrics.iter().find(|it| it.name == metric).unwrap();
     (results.cases[0].estimate(metric).estimate.unwrap() * TRIALS as f64).round() as u64

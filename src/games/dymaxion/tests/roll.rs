@@ -1,3 +1,5 @@
+//! Tests of a single roll, flow and attempts, with scripted dice and by enumerating every throw.
+
 use super::*;
 use crate::dice::enumerate;
 use crate::games::dymaxion::parameters::Session;

@@ -1,3 +1,5 @@
+//! Tests of each modelled vehicle property, with scripted dice.
+
 use super::*;
 
 /// What a property adds to driving and to racing.
@@ -41,7 +43,7 @@ fn large_is_gear_for_restocking() {
     );
 }
 
-/// Plays mishaps, each with the dice that it must use, and returns which of them delayed the party.
+/// Plays one mishap for each script of dice in `each`, and returns whether each mishap delayed the party.
 fn mishaps(vehicle: &str, each: &[&[i32]]) -> Vec<bool> {
     let mut game = game(&[&format!("party.vehicle=[{vehicle}]"), "party.roles=[leader]"]);
     let delays = |faces: &&[i32]| {

@@ -1,4 +1,5 @@
-//! The compiled code against the interpreter, trial by trial.
+//! Differential tests of the compiler: compiled code must give the same ending, metrics and events as the interpreter,
+//! trial by trial.
 
 use super::{BoundMode, GameFile, bound, modes, numbers, programs};
 use crate::codegen::{Compiler, Parameters};
@@ -6,10 +7,11 @@ use crate::dice::Seed;
 use crate::model::GameSource;
 use crate::vm::interpreter::{Context, Observer};
 
+/// The `track` and fallback events of one trial, in order.
 #[derive(Debug, Default, PartialEq)]
-struct Told(Vec<(usize, i64, i64)>);
+struct Events(Vec<(usize, i64, i64)>);
 
-impl Observer for Told {
+impl Observer for Events {
     fn track(&mut self, track: usize, value: i64, key: i64) {
         self.0.push((track, value, key));
     }
@@ -19,9 +21,10 @@ impl Observer for Told {
     }
 }
 
-/// Giving up would hide any mistake, so it is allowed only at a fault or after more than `patience` steps. Returns how
-/// many trials the compiled code finished.
-fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, patience: u64) -> u64 {
+/// Asserts that the compiled code and the interpreter agree on each trial. Bailing out would hide a miscompilation, so
+/// the compiled code may do that only at a fault, or in a trial of more than `step_limit` loop passes and calls.
+/// Returns how many trials the compiled code finished.
+fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, step_limit: u64) -> u64 {
     let (seed, mut machine, mut finished) = (Seed::new(7), mode.machine(&mode.code), 0);
     let runtime = crate::native::HOST.runtime.unwrap();
     let mut compiled = Compiler::default()
@@ -30,20 +33,25 @@ fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, pati
     let metrics: Vec<_> =
         (0..).zip(&mode.code.program.globals).filter(|(_, it)| it.is_metric).map(|(at, _)| at).collect();
     for trial in 0..trials {
-        let (streams, mut ours, mut theirs) = (seed.trial(trial), Told::default(), Told::default());
+        let (streams, mut interpreted_events, mut compiled_events) =
+            (seed.trial(trial), Events::default(), Events::default());
         let played = machine.play(Context {
             dice: &mut streams.scene(0),
             agent_dice: streams.agent_dice(0),
-            observer: &mut ours,
+            observer: &mut interpreted_events,
         });
         let wanted =
             played.ok().map(|ending| (ending, metrics.iter().map(|&it| machine.global(it)).collect::<Vec<_>>()));
         assert!(compiled.copy_tables(machine.cached_tables()));
-        let outcome = compiled.play(seed, trial..trial + 1, &mut theirs).0.next();
+        let outcome = compiled.play(seed, trial..trial + 1, &mut compiled_events).0.next();
         let found = outcome.map(|outcome| (outcome.ending(), metrics.iter().map(|&it| outcome.global(it)).collect()));
-        if found.is_some() || machine.work() <= patience {
+        if found.is_some() || machine.work() <= step_limit {
             assert_eq!(found, wanted, "trial {trial} of\n{text}");
-            assert_eq!(theirs, if found.is_some() { ours } else { Told::default() }, "trial {trial} of\n{text}");
+            assert_eq!(
+                compiled_events,
+                if found.is_some() { interpreted_events } else { Events::default() },
+                "trial {trial} of\n{text}"
+            );
         }
         finished += u64::from(found.is_some());
     }

@@ -1,4 +1,8 @@
-//! A game is the same however it is played or solved. `PROGRAMS=a..b` tries other random programs than the first few.
+//! Differential tests on random programs: a game must give the same results whether it is interpreted, compiled,
+//! tabulated or solved. This file holds the shared helpers.
+//!
+//! Set the environment variable `PROGRAMS=a..b` to test the random programs with those numbers instead of the first
+//! few.
 
 #[cfg(feature = "compiler")]
 mod compiled;
@@ -19,6 +23,7 @@ use crate::engine::Control;
 use crate::model::{Binding, Bundle, GameSource};
 use crate::params::{Settings, Sheet, Value};
 
+/// The numbers of the random programs to test: the range in `PROGRAMS`, or else `0..usual`.
 fn numbers(usual: u64) -> Range<u64> {
     let range = |text: String| text.split_once("..").map(|(a, b)| a.parse().unwrap()..b.parse().unwrap());
     std::env::var("PROGRAMS").ok().and_then(range).unwrap_or(0..usual)
@@ -28,14 +33,15 @@ fn read(text: &str) -> crate::error::Result<GameFile> {
     GameFile::read(GameSource::Held(&Bundle([("t.game".to_owned(), text.to_owned())].into()))).map(|(_, file)| file)
 }
 
-/// A large random program in which the players have something to play for, if its rules move that.
+/// A large random program with a `maximise` or `minimise` line added. `None` if the program has no choice, or if the
+/// checker refuses that goal.
 fn with_a_goal(number: u64) -> Option<(String, GameFile)> {
     let goal = ["maximise x", "minimise y", "maximise win"][number as usize % 3];
     let text = programs::large(number).replace("\nplay:\n", &format!("\nplay:\n    {goal}\n"));
     read(&text).ok().filter(|_| text.contains("choose")).map(|file| (text, file))
 }
 
-/// The first trials' rows, with `None` for a fault.
+/// The metrics of each of the first trials, or `None` for a trial that meets a fault.
 fn rows(mode: &BoundMode, trials: u64) -> Vec<Option<Vec<i64>>> {
     let habits = mode.learn(&Control::default()).unwrap();
     let (mut machine, mut seated) = (mode.machine(&mode.code), Learnt::within(&habits).seated(&mode.code));
@@ -46,10 +52,12 @@ fn rows(mode: &BoundMode, trials: u64) -> Vec<Option<Vec<i64>>> {
     (0..trials).map(row).collect()
 }
 
+/// The first mode of the game file `text`, played by `agent`.
 fn bound(text: &str, agent: &str) -> BoundMode {
     modes(&read(text).unwrap_or_else(|error| panic!("{text}\n{error}")), agent).remove(0)
 }
 
+/// Every mode of the file, with its default parameters, played by `agent`.
 fn modes(file: &GameFile, agent: &str) -> Vec<BoundMode> {
     let settings = Settings::from([("policy.name".to_owned(), Arc::new(Value::from(agent)))]);
     let names = file.program.modes.iter().map(|mode| mode.name.text.to_lowercase());

@@ -1,14 +1,17 @@
-//! Random programs that pass every check. Their trials may still meet faults.
+//! A grammar-based generator of random game files, for differential tests. Every program passes the checker, but its
+//! trials may still meet faults.
 //!
-//! Each is grown from forms, in which `$` and a letter stand for any form of that letter's list. A form that starts with
-//! `!` rolls or changes something, and one that starts with `?` is likely to stop the run, and so is seldom taken.
+//! In a production, `$` and a letter is a nonterminal: `$N` is a number, `$B` a test, `$S` a small number, `$T` a
+//! statement, `$V` a local, `$L` a list, `$H` a record, `$R` a table row, `$D` dice and `$W` a word. A production that
+//! starts with `!` rolls dice or has a side effect. One that starts with `?` is likely to fault, and so is seldom
+//! chosen.
 
 use crate::dice::{Dice, Seed, Stream};
 
-/// The forms of a letter. Those of the first list have no deeper forms in them.
-struct Forms(char, &'static str, &'static str);
+/// A nonterminal's letter, its leaf productions, and its recursive productions. Each list is separated by `; `.
+struct Productions(char, &'static str, &'static str);
 
-const NUMBERS: Forms = Forms(
+const NUMBERS: Productions = Productions(
     'N',
     "0; 1; 2; 3; 5; -1; 40; ?9223372036854775807; $V; $V; $V; $V; x; y; level; !d6; !d4; !d2; !2d3; !3d2",
     "($N + $N); ($N + $N); ($N - $N); ($N * $N); ($N / (2 * $S - 3)); ($N % 3); ($N % (2 * $S - 3)); ?($N / $N); ?($N % $N); \
@@ -18,22 +21,22 @@ const NUMBERS: Forms = Forms(
      !pick([$N, $N]); !blow; ?!($N)d($N); !2d3ro1; !($S)d3min2; !hits(3d3ro<3kh2, 3); \
      round($N * 1.5); floor(($N + 0.25) * -12.75); ceil($N / 0.3); round(1000 * min($N, 2.5) / (0.5 + $S)); (0 + ($N % 0.75 > 0.3))",
 );
-const TESTS: Forms = Forms(
+const TESTS: Productions = Productions(
     'B',
     "true; false; ($V > 1); (x < y); !chance(1, 3); !(d4 > 2); !chance(risk)",
     "($N < $N); ($N <= $N); ($N == $N); ($N != $N); ($N >= $N); ($N > $N); ($B and $B); ($B or $B); (not $B); \
      ($N in 1..3); ($N in [1, $N]); !chance($N, 4)",
 );
-const SMALL: Forms = Forms('S', "0; 1; 2; 3; level; ($V % 4)", "($N % 4); max(0, min(3, $N))");
-const STATEMENTS: Forms = Forms(
+const SMALL: Productions = Productions('S', "0; 1; 2; 3; level; ($V % 4)", "($N % 4); max(0, min(3, $N))");
+const STATEMENTS: Productions = Productions(
     'T',
     "let @ = $N; let @ = $N; let @ = $N; x += $N; x += $N; y -= $N; y = $N; x *= $S; $V = $N; $V += $N",
     "if $B:{$T}; if $B:{$T}elif $B:{$T}else:{$T}; for @ in 1..$S:{$T}; match $S:{0:{$T}1, 2:{$T}else:{$T}}; ?require $B",
 );
 
-/// What only a large game has.
-const MORE: [Forms; 8] = [
-    Forms(
+/// The further productions that only large programs use.
+const MORE: [Productions; 8] = [
+    Productions(
         'N',
         "hero.hp; len(hand); len(pile); !2d4!; !bump(); !12d6; !9d6kh3",
         "len($L); sum($L); count($L); count(n > $N for n in $L); sum(n * $N for n in $L if $B); max($L + [0]); ?min($L); \
@@ -44,36 +47,36 @@ const MORE: [Forms; 8] = [
          !3d4rr<3; !($S)d4x; !hits(3d6ro1x>=5kh3, 4); !sum(pool(2d{0, 1, 1, 3}x=1min1)); !2d4rr2!; !pick(perils, weight = cost).cost; \
          len(deck([it for it in perils], copies = cost)); round(($N + 123456.789) * 4321.5 / -0.37)",
     ),
-    Forms(
+    Productions(
         'B',
         "(mood == \"calm\")",
         "($L == $L); ($L != $L); ($N in $L); ($N not in pile); any(n > $N for n in $L); all($B for n in $L); \
          ($H == $H); ($W == $W); ($R == $R); ($L in grid); (grid == [$L, $L]); (friend != none); $H.ready",
     ),
-    Forms(
+    Productions(
         'L',
         "hand; hand; [1, 2, 2]; steps; !pool(3d6); hero.bag; [n for n in pile]",
         "[$N, $N]; [$N]; ($L + $L); ([$N] * $S); [n + $N for n in $L if $B]; [n for n in $S..$S + 9]; sorted($L); \
          reversed($L); highest($L, $S); lowest($L, $S); copy($L); !pool(($S)d6); !pool(9d10); !pool(4d6!kh($S)); \
          grid[1 + $S % 2]; $H.bag; if($B, $L, $L); ?([0] * $N); !pool(dice(2d4)); !sorted(pool(70d50))",
     ),
-    Forms(
+    Productions(
         'H',
         "hero; party[1]; ?friend; !Hero(); !pick(party)",
         "!Hero(hp = $N); copy($H); party[1 + $S % 2]; most(h.hp for h in party); copy([$H, hero, hero])[3]; ?party[$N]",
     ),
-    Forms(
+    Productions(
         'R',
         "perils[1]; perils[\"Fog\"]; !pick(perils); !perils.at(d6); !deck(perils).draw()",
         "perils.at(1 + $N % 6); ?perils[$N]",
     ),
-    Forms(
+    Productions(
         'D',
         "dice(blow); hero.weapon; dice(2d4 - 1); dice(4d6kh3)",
         "dice(($S)d6 + 2 * d4!); dice($R.harm); dice(2 * blow - d4)",
     ),
-    Forms('W', "\"calm\"; \"wild\"; mood", "if($B, \"calm\", \"wild\")"),
-    Forms(
+    Productions('W', "\"calm\"; \"wild\"; mood", "if($B, \"calm\", \"wild\")"),
+    Productions(
         'T',
         "hand.add($N); pile.add($N); hand += $L; pile += $L; hand = copy($L); $H.hp -= $N; $H.ready = $B; $H.bag[1] = $N; \
          hand.insert(1 + $S % (1 + len(hand)), $N); ?hand.remove($N); ?hand[$N] = $N; ?$L.add(1); hand.clear(); mood = $W; \
@@ -91,7 +94,8 @@ const MORE: [Forms; 8] = [
     ),
 ];
 
-/// Each comes in if its name does, which may bring in those further down. Its line of `play` puts it in the metrics.
+/// A name, its declaration, and a line for the end of `play` that hashes its value into the metric `y`. A declaration
+/// is included if the program uses its name, and may itself use names that are further down this list.
 const DECLARATIONS: [(&str, &str, &str); 18] = [
     ("act", "def act(v0):{$T\n$T}", ""),
     ("ask", "def ask(v0):{choose picked from 1..3 default v0\nif picked == 2 and x > 30:{end lose}return picked}", ""),
@@ -117,46 +121,50 @@ const DECLARATIONS: [(&str, &str, &str); 18] = [
     ("risk", "param risk = 37.5%", ""),
 ];
 
-struct Author {
+struct Generator {
     dice: Stream,
     is_large: bool,
-    /// Inside `where`, `default` or `track`, and inside `act`.
-    only_looks: bool,
-    is_acting: bool,
-    /// The whole numbers in sight, by block.
+    /// Whether side effects are forbidden here, as they are inside `where`, `default` and `track`.
+    is_pure: bool,
+    /// Whether the body of the function `act` is being generated, which must not call itself.
+    is_in_act: bool,
+    /// The integer locals that are in scope, for each open block.
     locals: Vec<Vec<String>>,
+    /// How many locals have been declared, which gives each a new name.
     named: usize,
 }
 
-/// Lists, records, tables, choices and all.
+/// The random program with this number, using the whole grammar: lists, records, tables and choices.
 pub fn large(number: u64) -> String {
-    Author::new(number, true).valid_game("let v0 = d4\n$T\n$T\n$T\n$T\n$T\n", "end win")
+    Generator::new(number, true).valid_game("let v0 = d4\n$T\n$T\n$T\n$T\n$T\n", "end win")
 }
 
-/// Only numbers and a few small dice, so that its odds can be listed.
+/// The random program with this number, using only numbers and a few small dice, so that its outcomes can be
+/// enumerated.
 pub fn small(number: u64) -> String {
-    Author::new(number, false).valid_game("let v0 = 2\ny = 1\n$T\n$T\n$T\n", "x += v0\nend win")
+    Generator::new(number, false).valid_game("let v0 = 2\ny = 1\n$T\n$T\n$T\n", "x += v0\nend win")
 }
 
-impl Author {
+impl Generator {
     fn new(number: u64, is_large: bool) -> Self {
         let dice = Seed::new(is_large.into()).trial(number).scene(0);
-        Self { dice, is_large, only_looks: false, is_acting: false, locals: Vec::new(), named: 0 }
+        Self { dice, is_large, is_pure: false, is_in_act: false, locals: Vec::new(), named: 0 }
     }
 
-    /// A few drafts are refused, for a word that cannot come up or a position that cannot be.
+    /// Generates programs until one passes the checker. A few do not, for a word that can never come up or an index
+    /// that is always out of range.
     fn valid_game(&mut self, statements: &str, last: &str) -> String {
         (0..20).map(|_| self.game(statements, last)).find(|text| super::read(text).is_ok()).unwrap()
     }
 
     fn game(&mut self, statements: &str, last: &str) -> String {
-        (self.is_acting, self.locals) = (false, vec![vec!["v0".into()]]);
-        let (mut play, mut rest) = (self.fill(statements, 3), String::new());
+        (self.is_in_act, self.locals) = (false, vec![vec!["v0".into()]]);
+        let (mut play, mut rest) = (self.expand(statements, 3), String::new());
         for (name, declaration, digest) in DECLARATIONS {
             let is_named = |text: &str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
             if is_named(&play) || is_named(&rest) {
-                (self.is_acting, self.locals) = (true, vec![vec!["v0".into()]]);
-                rest += &if name == "act" { self.fill(declaration, 3) } else { declaration.to_owned() };
+                (self.is_in_act, self.locals) = (true, vec![vec!["v0".into()]]);
+                rest += &if name == "act" { self.expand(declaration, 3) } else { declaration.to_owned() };
                 (rest, play) = (rest + "\n", play + digest + "\n");
             }
         }
@@ -165,42 +173,46 @@ impl Author {
         ))
     }
 
-    fn form(&mut self, letter: char, depth: u32) -> &'static str {
+    /// Picks a production for a nonterminal. At depth 0 it picks only leaves.
+    fn production(&mut self, letter: char, depth: u32) -> &'static str {
         let lists = [&NUMBERS, &TESTS, &SMALL, &STATEMENTS].into_iter().chain(MORE.iter().filter(|_| self.is_large));
         let goes_deeper = depth > 0 && self.dice.roll(5) > 2;
-        let lists = lists.filter(|forms| forms.0 == letter).map(|forms| if goes_deeper { forms.2 } else { forms.1 });
-        let forms: Vec<_> = lists.flat_map(|list| list.split("; ")).collect();
+        let lists = lists
+            .filter(|productions| productions.0 == letter)
+            .map(|productions| if goes_deeper { productions.2 } else { productions.1 });
+        let productions: Vec<_> = lists.flat_map(|list| list.split("; ")).collect();
         loop {
-            let form = forms[self.dice.pick(forms.len())];
-            let is_too_risky = form.starts_with('?') && self.dice.roll(4) > 1;
-            let form = form.trim_start_matches('?');
+            let production = productions[self.dice.pick(productions.len())];
+            let is_too_risky = production.starts_with('?') && self.dice.roll(4) > 1;
+            let production = production.trim_start_matches('?');
             if !(is_too_risky
-                || (self.only_looks && form.starts_with('!'))
-                || (self.is_acting && form.starts_with("act(")))
+                || (self.is_pure && production.starts_with('!'))
+                || (self.is_in_act && production.starts_with("act(")))
             {
-                return form.trim_start_matches('!');
+                return production.trim_start_matches('!');
             }
         }
     }
 
-    /// `@` declares a local and a lone `%` before a test names it, `~` makes the next form only look, and braces are a block.
-    fn fill(&mut self, form: &str, depth: u32) -> String {
-        let (mut text, mut characters, mut declared) = (String::new(), form.chars().peekable(), None);
-        let looked = self.only_looks;
+    /// Expands a production. `@` declares a new local, and a `%` just after `where` names that local. `~` forbids side
+    /// effects in the rest of the production. Braces after a colon enclose a block.
+    fn expand(&mut self, production: &str, depth: u32) -> String {
+        let (mut text, mut characters, mut declared) = (String::new(), production.chars().peekable(), None);
+        let was_pure = self.is_pure;
         while let Some(character) = characters.next() {
             match character {
-                '$' => text += &self.hole(characters.next().unwrap(), depth),
+                '$' => text += &self.expand_nonterminal(characters.next().unwrap(), depth),
                 '@' => {
                     self.named += 1;
                     text += declared.insert(format!("v{}", self.named));
                 }
                 '%' if text.ends_with("where ") => text += declared.as_ref().unwrap(),
-                '~' => self.only_looks = true,
+                '~' => self.is_pure = true,
                 '{' if text.ends_with(':') => {
                     self.locals.push(declared.take().into_iter().collect());
                     text.push(character);
                 }
-                '}' if !form.contains("d{") && !form.starts_with("say") => {
+                '}' if !production.contains("d{") && !production.starts_with("say") => {
                     self.locals.pop();
                     text.push(character);
                 }
@@ -208,17 +220,18 @@ impl Author {
             }
         }
         self.locals.last_mut().unwrap().extend(declared);
-        self.only_looks = looked;
+        self.is_pure = was_pure;
         text
     }
 
-    fn hole(&mut self, letter: char, depth: u32) -> String {
+    /// Expands one nonterminal.
+    fn expand_nonterminal(&mut self, letter: char, depth: u32) -> String {
         if letter == 'V' {
             let locals = self.locals.concat();
             return locals[self.dice.pick(locals.len())].clone();
         }
-        let form = self.form(letter, depth);
-        self.fill(form, depth.saturating_sub(u32::from(letter != 'T' || form.contains(":{"))))
+        let production = self.production(letter, depth);
+        self.expand(production, depth.saturating_sub(u32::from(letter != 'T' || production.contains(":{"))))
     }
 }
 

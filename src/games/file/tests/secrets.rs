@@ -1,4 +1,5 @@
-//! No agent gains from a secret: with all that is in sight the same, its observation is the same.
+//! A non-interference test on random programs: if two trials differ only in hidden values, an agent gets the same
+//! observation in both.
 
 use std::collections::HashMap;
 
@@ -7,7 +8,7 @@ use crate::agents::first_observations;
 use crate::dice::{Dice, Seed};
 use crate::engine::Control;
 
-/// Ways to come by a secret number `s`, each with what it needs outside `play`.
+/// Ways to obtain a secret number `s`, each with the declarations that it needs outside `play`.
 const SOURCES: [(&str, &str); 14] = [
     ("hidden let s = d6", ""),
     ("hidden let s = cards.draw()", ""),
@@ -28,7 +29,7 @@ const SOURCES: [(&str, &str); 14] = [
     ("hidden let held = Box(cards.draw())\nhidden let s = held.v", ""),
 ];
 
-/// Ways to hand the secret `S` on to `NEXT`, as the body of a function or of `play`.
+/// Ways to pass the secret `S` on to the function `NEXT`. Each is the body of a function.
 const CARRIERS: [&str; 11] = [
     "NEXT(S)",
     "NEXT(S + 1)",
@@ -43,7 +44,7 @@ const CARRIERS: [&str; 11] = [
     "NEXT([10, 20, 30, 40, 50, 60, 70, 80, 90, 100][S] / 10)",
 ];
 
-/// What may be done with a list that the secret was drawn from, on the way to the choice.
+/// Ways to call the function `FIRST` with the secret, or with what is left in a list that it may have been drawn from.
 const PEEKS: [&str; 4] =
     ["FIRST(s)", "FIRST(sum(cards) % 6 + 1)", "for left in cards: FIRST(left)", "FIRST(max(board.pile))"];
 
@@ -51,7 +52,8 @@ fn indented(lines: &str) -> String {
     lines.lines().map(|line| format!("    {line}\n")).collect()
 }
 
-/// A game whose first global, `mine`, is all that varies in sight.
+/// A random game that passes a secret through a chain of functions to a choice. Its first global, `mine`, is the only
+/// visible value that varies between trials.
 fn game(number: u64) -> String {
     let mut dice = Seed::new(number).trial(0).scene(0);
     let (source, outside) = SOURCES[number as usize % SOURCES.len()];
@@ -71,7 +73,7 @@ fn game(number: u64) -> String {
     text + &format!("play:\n    maximise score\n    mine = d2\n{}{}    score += s\n", indented(source), indented(&peek))
 }
 
-/// Whether two trials with the same `mine` are ever observed differently.
+/// Whether two trials with the same `mine` ever give the agent different observations.
 fn leaks(text: &str) -> bool {
     let (mode, control) = (bound(text, "expert"), Control::default());
     let observations =

@@ -1,4 +1,5 @@
-//! The solver against the dice, listed and rolled.
+//! Differential tests of the exact solver on random programs: against exhaustive enumeration of the dice for small
+//! programs, and against Monte Carlo trials for large ones.
 
 use super::{BoundMode, bound, modes, numbers, programs, rows, tabulation, with_a_goal};
 use crate::engine::Control;
@@ -6,7 +7,8 @@ use crate::exact::{Answer, Effort, Figures, Odds, Refusal};
 use crate::model::Binding;
 use crate::vm::bytecode::Purpose;
 
-fn quickly(mode: &BoundMode) -> Result<Figures, Refusal> {
+/// Solves the mode within the solver's small budget, with optimal play at any choice that the bytecode leaves open.
+fn solve_quickly(mode: &BoundMode) -> Result<Figures, Refusal> {
     let own = mode.code_to(Purpose::Solve).unwrap();
     let solved = mode.as_a_problem(&own, &[], &Control::default(), |problem| {
         Ok(problem.solve(Effort::Quick, &|| Box::new(|_, _| Answer::Best)).and_then(|solved| solved.figures()))
@@ -19,7 +21,7 @@ fn small_random_programs_have_the_odds_of_their_dice() {
     let is_compared = |text: &String| {
         let mode = bound(text, "fixed");
         let Some(listed) = tabulation::odds(&mode, Purpose::Enumerate, 5000) else { return false };
-        let figures = match quickly(&mode) {
+        let figures = match solve_quickly(&mode) {
             Ok(figures) if !listed.contains_key(&None) => figures,
             // Only an overflow in a value that is never read goes unnoticed.
             Ok(_) => return (assert!(text.contains("9223372036854775807"), "{text}"), false).1,
@@ -51,10 +53,11 @@ fn small_random_programs_have_the_odds_of_their_dice() {
     assert!(numbers(400).map(programs::small).filter(is_compared).count() > numbers(400).count() / 2);
 }
 
-/// Compares how often each figure is at most its median, which long tails cannot upset. Returns whether it could.
+/// Asserts that sampled trials agree with the solver on how often each figure is at most its median. Unlike a mean,
+/// that share is robust to long tails. Returns false if the mode is not solved or a trial meets a fault.
 fn agrees_with_play(text: &str, mode: &BoundMode) -> bool {
     const TRIALS: u64 = 2000;
-    let Ok(Figures { means, odds, .. }) = quickly(mode) else { return false };
+    let Ok(Figures { means, odds, .. }) = solve_quickly(mode) else { return false };
     let Some(rows) = rows(mode, TRIALS).into_iter().collect::<Option<Vec<_>>>() else { return false };
     for (figure, (mean, odds)) in means.iter().zip(&odds).enumerate() {
         let Odds::Listed(odds) = odds else { continue };
@@ -99,7 +102,7 @@ fn perfect_play_agrees_with_its_trials_and_its_replays_and_no_agent_beats_it() {
                 "{text}"
             );
         }
-        let score = |mode: &BoundMode| quickly(mode).ok().map(|figures| mode.mode().sign() * figures.means[0]);
+        let score = |mode: &BoundMode| solve_quickly(mode).ok().map(|figures| mode.mode().sign() * figures.means[0]);
         for other in ["fixed", "novice"]
             .into_iter()
             .filter(|_| !text.contains("opposed"))

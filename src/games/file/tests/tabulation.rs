@@ -1,4 +1,5 @@
-//! Tables against the dice that they stand for.
+//! Tabulation replaces a roll, or a region of code, with one draw from a table of its outcomes. These tests check by
+//! exhaustive enumeration that the table has the same distribution as the dice that it replaces.
 
 use indexmap::IndexMap;
 
@@ -10,7 +11,8 @@ use crate::vm::bytecode::Purpose;
 use crate::vm::interpreter::Context;
 use crate::vm::tabulation::{TableKey, Tabulation};
 
-/// The chance of each pair of metrics, or of a fault.
+/// The probability of each pair of values of the first two metrics, with `None` for a fault, found by enumerating every
+/// sequence of rolls. Returns `None` if there are more than `ways` sequences.
 pub fn odds(mode: &BoundMode, purpose: Purpose, ways: usize) -> Option<IndexMap<Option<[i64; 2]>, f64>> {
     let code = mode.code_to(purpose).unwrap();
     let mut machine = mode.machine(&code);
@@ -20,7 +22,8 @@ pub fn odds(mode: &BoundMode, purpose: Purpose, ways: usize) -> Option<IndexMap<
     })
 }
 
-/// Returns whether its odds could be listed.
+/// Asserts that the tabulated code has the same distribution as the code that rolls each die. Returns false, having
+/// checked nothing, if there are more than `ways` sequences of rolls.
 fn has_the_odds_of_its_dice(text: &str, mode: &BoundMode, ways: usize) -> bool {
     let Some(written) = odds(mode, Purpose::Enumerate, ways) else { return false };
     let tabled = odds(mode, Purpose::Play, usize::MAX).unwrap();
@@ -52,13 +55,13 @@ fn every_kind_of_roll_has_the_odds_of_its_dice() {
 }
 
 #[test]
-fn the_stretches_of_random_programs_have_the_odds_of_their_dice() {
-    let is_a_tried_stretch = |text: &String| {
+fn the_tabulated_regions_of_random_programs_have_the_odds_of_their_dice() {
+    let checks_a_region = |text: &String| {
         let mode = bound(text, "fixed");
-        let has_a_stretch = mode.code.tabulations.iter().any(|it| matches!(*it.key, TableKey::Region { .. }));
-        has_the_odds_of_its_dice(text, &mode, 20_000) && has_a_stretch
+        let has_a_region = mode.code.tabulations.iter().any(|it| matches!(*it.key, TableKey::Region { .. }));
+        has_the_odds_of_its_dice(text, &mode, 20_000) && has_a_region
     };
-    let tried = numbers(600).map(programs::small).filter(is_a_tried_stretch).count();
+    let tried = numbers(600).map(programs::small).filter(checks_a_region).count();
     assert!(tried > numbers(600).count() / 5, "only {tried} had a stretch");
 }
 
@@ -71,9 +74,9 @@ fn the_whole_roll_of_the_benchmark_challenge_is_one_table_with_the_odds_of_its_d
          def turn(need, trait, item):\n{roll}    track it = red\n    y = 10 * red + rolled\n"
     );
     let mode = bound(&text, "fixed");
-    let stretches: Vec<_> =
+    let regions: Vec<_> =
         mode.code.tabulations.iter().filter(|it| matches!(*it.key, TableKey::Region { .. })).collect();
-    assert_eq!(stretches.iter().map(|it| it.inputs.len()).collect::<Vec<_>>(), [3]);
+    assert_eq!(regions.iter().map(|it| it.inputs.len()).collect::<Vec<_>>(), [3]);
     assert!(has_the_odds_of_its_dice(&text, &mode, 60_000));
 }
 

@@ -1,6 +1,7 @@
-//! Findings about a game file's choices and seats, from how the expert plays.
+//! Findings about a game file's decisions, judged from the expert agent's play: choices that hardly matter, dominant
+//! options, options that are never best, and whether either seat has an advantage.
 
-use super::{FLOOR_AS_A_SHARE, FLOOR_IN_POINTS, finding};
+use super::{MIN_ABSOLUTE_EFFECT, MIN_RELATIVE_EFFECT, finding};
 use crate::engine::Measure;
 use crate::model::{Advice, Metric, OptionUse};
 use crate::report::document::Finding;
@@ -10,59 +11,63 @@ use crate::results::{Part, Results};
 use crate::stats::Estimate;
 use crate::text;
 
-/// A loss under this share of the least change that counts is next to nothing.
-const SLIGHT: f64 = 1.0 / 6.0;
+/// A loss below this fraction of the minimum effect size is negligible.
+const NEGLIGIBLE_FRACTION: f64 = 1.0 / 6.0;
+/// An option that is best at least this share of the time may be called dominant.
 const NEARLY_ALWAYS: f64 = 0.9;
-/// A choice or an option must have come up this often for anything to be said of it.
-const FEWEST_TIMES: u64 = 300;
-const MOST_CHOICES: usize = 2;
+/// The minimum sample size: how often a choice or an option must have come up for a finding to be made about it.
+const MIN_OCCURRENCES: u64 = 300;
+const MAX_CHOICES: usize = 2;
 
+/// The finding about the seats, if any, and findings about the first few choices that have a flaw.
 pub fn all(results: &Results) -> Vec<Finding> {
     let choices = results.strategy.iter().flat_map(|strategy| strategy.choices.iter().enumerate());
-    let about = |(place, advice): (usize, &Advice)| {
+    let about = |(index, advice): (usize, &Advice)| {
         let whose = if advice.is_opposed { "The opponent's" } else { "The choice" };
-        let chart = if advice.map.is_some() { chart_name(place) } else { "ladder".to_owned() };
+        let chart = if advice.map.is_some() { chart_name(index) } else { "ladder".to_owned() };
         Some(finding(
             &chart,
-            format!("{whose} `{}`: {}", advice.choice, text::uncapitalize(&of_a_choice(results, advice)?)),
+            format!("{whose} `{}`: {}", advice.choice, text::uncapitalize(&describe_flaw(results, advice)?)),
         ))
     };
     let has_endings = results.metrics.iter().any(|metric| metric.measure == Measure::Ending);
-    let seats = of_the_seats(results).map(|sentence| finding(if has_endings { "seats" } else { "ladder" }, sentence));
-    seats.into_iter().chain(choices.filter_map(about).take(MOST_CHOICES)).collect()
+    let seats = describe_seat_advantage(results)
+        .map(|sentence| finding(if has_endings { "seats" } else { "ladder" }, sentence));
+    seats.into_iter().chain(choices.filter_map(about).take(MAX_CHOICES)).collect()
 }
 
-/// If it is no real choice, or has an option that is never worth taking.
-pub fn of_a_choice(results: &Results, advice: &Advice) -> Option<String> {
+/// A sentence on a choice's flaw, if it has one: its options are as good as each other, one dominates, or some are
+/// never worth taking.
+pub fn describe_flaw(results: &Results, advice: &Advice) -> Option<String> {
     let (goal, is_solved) = (&results.metrics[0], results.strategy.as_ref()?.optimum.is_some());
-    let figure = results.cases.first().filter(|_| advice.times >= FEWEST_TIMES)?.estimate(goal).estimate?;
-    // Near a ceiling, a small loss in points is much of what there is to lose.
-    let floor = if goal.is_percent() {
-        FLOOR_IN_POINTS.min(figure.min(1.0 - figure) / 3.0)
+    let figure = results.cases.first().filter(|_| advice.times >= MIN_OCCURRENCES)?.estimate(goal).estimate?;
+    // Near 0% or 100% a few points are a large relative change, so the threshold shrinks.
+    let min_effect = if goal.is_percent() {
+        MIN_ABSOLUTE_EFFECT.min(figure.min(1.0 - figure) / 3.0)
     } else {
-        FLOOR_AS_A_SHARE * figure.abs()
+        MIN_RELATIVE_EFFECT * figure.abs()
     };
-    let slight = |loss: &Estimate| {
-        let most = loss.ci_high.filter(|most| *most < SLIGHT * floor)?;
+    let negligible_cost = |loss: &Estimate| {
+        let upper_bound = loss.ci_high.filter(|upper_bound| *upper_bound < NEGLIGIBLE_FRACTION * min_effect)?;
         Some(format!(
             "costs at most {} in `{}`",
-            Unit::of(goal).of_differences().amount(most.max(loss.reach()?)),
+            Unit::of(goal).of_differences().amount(upper_bound.max(loss.reach()?)),
             goal.name
         ))
     };
     let share = |option: &OptionUse| option.best as f64 / advice.times as f64;
-    let favourite = advice
+    let dominant = advice
         .options
         .iter()
-        .find_map(|it| Some((it, slight(&it.cost_of_always).filter(|_| share(it) >= NEARLY_ALWAYS)?)));
-    let never = advice.options.iter().filter(|option| option.best == 0 && option.offered >= FEWEST_TIMES);
+        .find_map(|it| Some((it, negligible_cost(&it.cost_of_always).filter(|_| share(it) >= NEARLY_ALWAYS)?)));
+    let never = advice.options.iter().filter(|option| option.best == 0 && option.offered >= MIN_OCCURRENCES);
     let never: Vec<_> = never.map(|option| format!("“{}”", option.label)).collect();
     let [is_best, never_is] = if is_solved {
         ["is best", "is never the best"]
     } else {
         ["is the expert's pick", "is never the expert's pick"]
     };
-    match (slight(&advice.worth), favourite) {
+    match (negligible_cost(&advice.worth), dominant) {
         _ if advice.is_a_tie => {
             Some("It is no choice, as every option was as good as another wherever perfect play came to it.".to_owned())
         }
@@ -91,7 +96,9 @@ pub fn of_a_choice(results: &Results, advice: &Advice) -> Option<String> {
     }
 }
 
-pub fn of_the_seats(results: &Results) -> Option<String> {
+/// Describes the outcome with the best agent on both sides. If the game has two endings, also says which seat has the
+/// advantage, if the confidence interval excludes an even game.
+pub fn describe_seat_advantage(results: &Results) -> Option<String> {
     let (case, goal) = (results.part(Part::Seats)?.cases.first()?, &results.metrics[0]);
     let figure = |metric: &Metric| format!("`{}` is {}", metric.name, Unit::of(metric).figure(&case.estimate(metric)));
     let endings: Vec<_> =

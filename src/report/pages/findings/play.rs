@@ -1,6 +1,7 @@
-//! Findings about how the game plays as it stands.
+//! Findings about the unchanged game: how hard it is, how much skill matters, which rules seldom come up, and which
+//! member of the party does least.
 
-use super::{Judge, Weighed, finding, weighed};
+use super::{Analyser, Candidate, candidate, finding};
 use crate::engine::Measure;
 use crate::model::{Breakdown, Topic};
 
@@ -11,28 +12,30 @@ use crate::report::pages::report::{opponent, rungs};
 use crate::results::{Case, Part, Results};
 use crate::text;
 
-/// A rule that comes up less than once in this many games may never be seen by a group at all.
+/// A rule is rare if it comes up less than once in this many games. A group of players may never see it.
 const RARE: u64 = 100;
 
-/// Less than this much of an even share is worth a remark.
-const SMALL_PART: f64 = 0.5;
+/// A party member is reported if its count is below this fraction of the members' average.
+const LOW_CONTRIBUTION: f64 = 0.5;
 
-impl Judge<'_> {
-    /// Who plays, within a sentence.
+impl Analyser<'_> {
+    /// Names who plays, for a sentence: "the steady agent", or "the player" if there is no agent.
     fn players(&self) -> String {
         if self.base.agent.is_empty() { "the player".to_owned() } else { format!("the {} agent", self.base.agent) }
     }
 
+    /// States the headline metric and, if it is a win rate, how hard that makes the game.
     pub(super) fn difficulty(&self) -> Finding {
         let (nouns, estimate) = (text::plural(&self.results.subject.noun), self.base.estimate(self.metric));
-        let (shown, ceiling) = (Unit::of(self.metric).figure(&estimate), self.ceiling().unwrap_or_default());
+        let (shown, boundary_note) =
+            (Unit::of(self.metric).figure(&estimate), self.boundary_note().unwrap_or_default());
         // A rate that the players only want high, such as a good opening hand, says nothing of how hard the game is.
         if !self.metric.is_win_rate() || (self.metric.measure != Measure::Ending && self.metric.name != "win") {
             let (subject, chart) =
                 (self.subject_in(self.base), if self.metric.measure == Measure::Ending { "endings" } else { "ladder" });
-            return finding(chart, format!("Over these {nouns}, {subject} comes to {shown}.{ceiling}"));
+            return finding(chart, format!("Over these {nouns}, {subject} comes to {shown}.{boundary_note}"));
         }
-        let verdict = match self.figure {
+        let verdict = match self.base_value {
             0.98.. => "almost impossible to lose",
             0.8.. => "forgiving",
             0.6.. => "in the players' favour",
@@ -50,9 +53,10 @@ impl Judge<'_> {
             _ => format!("{model} game is {verdict} for {}, who wins {shown} of {nouns}.", self.players()),
         };
         let chart = if self.metric.measure == Measure::Ending { "endings" } else { "ladder" };
-        finding(chart, format!("{hardness}{}{ceiling}", self.commonest_loss().unwrap_or_default()))
+        finding(chart, format!("{hardness}{}{boundary_note}", self.commonest_loss().unwrap_or_default()))
     }
 
+    /// A sentence on the most frequent losing ending, if the game has several.
     fn commonest_loss(&self) -> Option<String> {
         let losses = self.results.metrics.iter().filter(|it| it.measure == Measure::Ending && *it != self.metric);
         // With one way to lose there is nothing to tell.
@@ -68,27 +72,30 @@ impl Judge<'_> {
         })
     }
 
-    fn ceiling(&self) -> Option<String> {
-        let end = if self.figure > 0.5 { "ceiling" } else { "floor" };
-        self.is_near_an_end(self.figure)
+    /// A caution about floor and ceiling effects, if the headline rate is near 0% or 100%.
+    fn boundary_note(&self) -> Option<String> {
+        let end = if self.base_value > 0.5 { "ceiling" } else { "floor" };
+        self.is_near_boundary(self.base_value)
             .then(|| format!(" That is near the {end}, where changes look smaller than they would in a closer game."))
     }
 
-    pub(super) fn skill(&self, ladder: &Results) -> Option<Weighed> {
+    /// How much the standard of play matters: the gap between the lowest and highest scores on the ladder of agents.
+    pub(super) fn skill(&self, ladder: &Results) -> Option<Candidate> {
         let figure = |case: &Case| {
             let estimate = case.estimate(self.metric);
             Some((case.agent.clone(), estimate.estimate?, estimate.reach().unwrap_or(f64::MAX)))
         };
         let mut rungs: Vec<_> = rungs(ladder).into_iter().filter_map(figure).collect();
         rungs.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let ((low_agent, low, low_doubt), (high_agent, high, high_doubt)) = (rungs.first()?, rungs.last()?);
-        let (gap, doubt) = (high - low, low_doubt + high_doubt);
+        let ((low_agent, low, low_margin), (high_agent, high, high_margin)) = (rungs.first()?, rungs.last()?);
+        let (gap, margin) = (high - low, low_margin + high_margin);
         let (verdict, size) = match gap {
-            _ if gap >= self.floor.max(doubt) && gap > 0.0 => ("How the game is played matters", gap),
-            _ if gap + doubt <= self.floor => ("How the game is played hardly matters among these agents", 0.0),
+            _ if gap >= self.min_effect.max(margin) && gap > 0.0 => ("How the game is played matters", gap),
+            _ if gap + margin <= self.min_effect => ("How the game is played hardly matters among these agents", 0.0),
             _ => ("These trials show no clear effect of how the game is played", 0.0),
         };
-        // The agents are listed from the most careless up, and only when they finish in that order is it skill.
+        // Agents are listed from the weakest up. The gap counts as skill only if the stronger agent has the better
+        // score.
         let rank = |agent: &String| self.results.subject.agents.iter().position(|it| it.name == *agent);
         let is_skill = self
             .metric
@@ -106,11 +113,12 @@ impl Judge<'_> {
                 self.amount(gap)
             ),
         };
-        Some(weighed(size, "ladder", sentence))
+        Some(candidate(size, "ladder", sentence))
     }
 
-    /// What the scenario's own agent seldom meets, since the charts are of that agent.
-    pub(super) fn idle_rules(&self) -> Option<Finding> {
+    /// Names the rules that the scenario's own agent seldom triggers, and says whether other agents trigger them. It
+    /// reads the breakdowns that count rules, and judges by the scenario's agent because the charts show that agent.
+    pub(super) fn rare_rules(&self) -> Option<Finding> {
         // A rule that the model does not play has no figure, which is not the same as never firing.
         let cells = self.breakdowns(Topic::Rules).flat_map(|table| (0..table.cells.len()).map(move |at| (table, at)));
         let rules: Vec<_> = cells.filter(|&(table, at)| table.cells[at].estimate().estimate.is_some()).collect();
@@ -135,13 +143,14 @@ impl Judge<'_> {
             columns => format!("“{} {}”", text::title(&table.rows[at / columns.len()]), columns[at % columns.len()]),
         };
         let names = text::some_of(&rare.iter().map(name).collect::<Vec<_>>(), 6);
-        let rivals = self.results.part(Part::Ladder).map_or(&[][..], |ladder| &ladder.cases);
-        let elsewhere = match rare.iter().filter(|&&rule| rivals.iter().any(|case| !is_rare_for(case, rule))).count() {
-            _ if rivals.is_empty() => String::new(),
-            0 => " No other agent does more often than that.".to_owned(),
-            met if met == rare.len() => format!(" Other agents do meet {}.", if met == 1 { "it" } else { "them" }),
-            met => format!(" Other agents do meet {met} of them."),
-        };
+        let other_agents = self.results.part(Part::Ladder).map_or(&[][..], |ladder| &ladder.cases);
+        let elsewhere =
+            match rare.iter().filter(|&&rule| other_agents.iter().any(|case| !is_rare_for(case, rule))).count() {
+                _ if other_agents.is_empty() => String::new(),
+                0 => " No other agent does more often than that.".to_owned(),
+                met if met == rare.len() => format!(" Other agents do meet {}.", if met == 1 { "it" } else { "them" }),
+                met => format!(" Other agents do meet {met} of them."),
+            };
         let never_met = match all {
             1 => format!("{} almost never meets the one rule that is counted", text::capitalize(&players)),
             _ => format!("Of the {all} rules that are counted, {players} almost never meets {}", rare.len()),
@@ -150,8 +159,8 @@ impl Judge<'_> {
         Some(finding(&first.name, sentence))
     }
 
-    /// The same for a game file, whose every block and row is counted.
-    pub(super) fn dead_rules(&self) -> Option<Finding> {
+    /// Names the blocks and table rows of a game file that never or seldom ran, from its coverage counts.
+    pub(super) fn rare_blocks(&self) -> Option<Finding> {
         let annotated = self.results.annotated.as_ref().filter(|annotated| annotated.trials >= RARE)?;
         let (rules, noun) = (annotated::rarest(annotated), &self.results.subject.noun);
         let names = |is_wanted: &dyn Fn(u64) -> bool| {
@@ -166,12 +175,13 @@ impl Judge<'_> {
         Some(finding("rules", dead.into_iter().chain(rare).reduce(|dead, rare| format!("{dead} {rare}"))?))
     }
 
-    pub(super) fn smallest_part(&self) -> Option<Finding> {
+    /// Names the party member with the lowest count in the game's per-player breakdown, if it is far below the average.
+    pub(super) fn least_active_member(&self) -> Option<Finding> {
         let table = self.breakdowns(Topic::Players).next()?;
         let parts = table.shown_rows().filter_map(|(name, cells)| Some((name, cells[0].estimate().estimate?)));
         let average = parts.clone().map(|(_, part)| part).sum::<f64>() / parts.clone().count() as f64;
         let (name, least) =
-            parts.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, least)| *least < SMALL_PART * average)?;
+            parts.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, least)| *least < LOW_CONTRIBUTION * average)?;
         let who = format!("{} {}", table.row_title.to_lowercase(), name.replace('_', " "));
         let ([least, average], unit) =
             ([least, average].map(|part| Unit::Plain.short(part)), text::uncapitalize(&table.unit));

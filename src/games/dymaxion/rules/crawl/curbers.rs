@@ -1,4 +1,5 @@
-//! Resisting, suffering and healing curbers.
+//! Resisting, suffering and healing curbers: afflictions such as fatigue or trauma, which are counted in steps and can
+//! put an explorer down.
 
 use super::Crawl;
 use crate::dice::Dice;
@@ -9,14 +10,16 @@ use crate::games::dymaxion::rules::roll::Check;
 use crate::games::dymaxion::rules::seats::{Seat, Seats};
 use crate::games::dymaxion::rules::terms::{Curber, Perk, Quality};
 
-/// Beyond this, more dice on a trauma roll change nothing that could be measured.
-const MOST_TRAUMA_DISADVANTAGES: i32 = 400;
+/// A cap on the extra dice of a trauma roll. The lowest of this many is almost certainly a 1 already.
+const MAX_TRAUMA_DISADVANTAGES: i32 = 400;
 
 impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
     pub fn all_resist(&mut self, curber: Curber) {
         (0..self.state.party.size).for_each(|seat| self.resist(seat, curber));
     }
 
+    /// The explorer rolls to resist a curber, and suffers a step on a failure. A holder of the shield perk takes
+    /// another explorer's trauma.
     pub fn resist(&mut self, seat: Seat, curber: Curber) {
         if self.is_spared(seat, curber) {
             return;
@@ -36,7 +39,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
-    /// A step with no roll to resist it, which another may take in the explorer's place.
+    /// The explorer suffers a step, with no roll to resist. A holder of the sacrifice perk may take the step instead.
     pub fn suffer(&mut self, seat: Seat, curber: Curber) {
         if self.is_spared(seat, curber) {
             return;
@@ -59,6 +62,8 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         !self.state.party.is_standing(seat) || (self.is_immune(seat, curber) && self.perk_acts(Perk::Surstromming))
     }
 
+    /// Adds one step of a curber, which may put the explorer down. The burger perk swaps a step that would do so for a
+    /// milder curber.
     fn take_step(&mut self, seat: Seat, mut curber: Curber) {
         let (held, down_at) = (self.state.party.explorers[seat].steps, self.rules.curbers.down_at);
         let milder = [Curber::Fatigue, Curber::Climate, Curber::Starvation, Curber::Radiation];
@@ -99,16 +104,18 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         } += 1;
     }
 
-    /// The trauma die is not a roll: flow, other curbers and natural 1s and 20s mean nothing to it.
+    /// Rolls the trauma die, and returns whether it puts the explorer down. Each step already `held` adds a
+    /// disadvantage and a penalty. This is not an ordinary roll: flow, other curbers and natural 1s and 20s do not
+    /// apply.
     fn trauma_fells(&mut self, seat: Seat, held: i32) -> bool {
         let rules = &self.rules.curbers;
-        let die = (0..=held.min(MOST_TRAUMA_DISADVANTAGES)).fold(20, |lowest, _| self.dice.roll(20).min(lowest));
+        let die = (0..=held.min(MAX_TRAUMA_DISADVANTAGES)).fold(20, |lowest, _| self.dice.roll(20).min(lowest));
         let total =
             die + self.state.party.explorers[seat].qualities[Quality::Enduring as usize] - held * rules.trauma_penalty;
         total <= rules.trauma_down_on || (held > 0 && total <= rules.trauma_down_again_on)
     }
 
-    /// Heals up to `steps` of everyone who is not gone.
+    /// Heals up to `steps` of a curber for every explorer who is not gone.
     #[inline]
     pub fn heal_all(&mut self, curber: Curber, steps: i32) {
         self.state.party.afflicted(curber).iter().for_each(|seat| self.heal(seat, curber, steps));

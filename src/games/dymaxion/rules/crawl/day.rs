@@ -1,4 +1,5 @@
-//! The order of a day, and its plainer steps.
+//! One day of a crawl: morning, then rest or travel, then restocking, shelter and night. Driving, sites and night have
+//! files of their own.
 
 use super::{Crawl, Ending, State, Today};
 use crate::dice::Dice;
@@ -10,6 +11,7 @@ use crate::games::dymaxion::rules::player::Player;
 use crate::games::dymaxion::rules::terms::{Curber, Landscape, Perk, Purchase, Task};
 
 impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
+    /// Plays one day, and returns the ending if the crawl is now over.
     pub fn day(&mut self) -> Option<Ending> {
         self.morning();
         if self.rests() {
@@ -27,14 +29,14 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
     pub fn morning(&mut self) {
         self.state.day += 1;
         let Rules { travel, sites, curbers, .. } = self.rules;
-        let seen = || self.state.seen(self.rules);
+        let observe = || self.state.observation(self.rules);
         self.today = Today {
-            travel_difficulty: travel.difficulty.at(seen, &mut self.dice),
-            site_difficulty: sites.difficulty.at(seen, &mut self.dice),
-            resist_difficulty: curbers.resist_difficulty.at(seen, &mut self.dice),
+            travel_difficulty: travel.difficulty.at(observe, &mut self.dice),
+            site_difficulty: sites.difficulty.at(observe, &mut self.dice),
+            resist_difficulty: curbers.resist_difficulty.at(observe, &mut self.dice),
             ..Today::default()
         };
-        let fired = self.player.plan(seen);
+        let fired = self.player.plan(observe);
         self.outcome.explorer_days += i64::from(self.state.party.present.count());
 
         self.log.tell(Event::DayBegins(&self.state));
@@ -57,6 +59,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
+    /// Decides whether the party rests today, by choice or because it is delayed, and uses up any delay.
     pub fn rests(&mut self) -> bool {
         let delayed = std::mem::take(&mut self.state.is_delayed);
         let rests = delayed || self.player.rests(&self.state.party);
@@ -98,15 +101,16 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
-    /// Returns the exit that the party ends up taking.
+    /// Rolls to navigate, and returns the exit taken: the chosen exit, or a random one if the party gets lost.
     pub fn navigate(&mut self) -> usize {
         let (rules, State { party, world, .. }) = (self.rules, &mut self.state);
         let wanted = self.player.exit(&rules.lands, world, || party.steering_skill(rules));
         let knows_this_landscape = world.visited[world.landscape as usize] > 1;
         let mut job = self.travel_job(Task::Navigate);
         job.bonus += only_if(knows_this_landscape, rules.travel.chronofile_bonus);
-        let is_doomed = std::mem::take(&mut self.state.is_lost);
-        let success = if is_doomed { self.without_a_roll(Task::Navigate, false) } else { self.attempt(job).success };
+        let fails_automatically = std::mem::take(&mut self.state.is_lost);
+        let success =
+            if fails_automatically { self.without_a_roll(Task::Navigate, false) } else { self.attempt(job).success };
         if success || self.follow_nose() {
             return wanted;
         }
@@ -115,6 +119,8 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         self.dice.pick(3)
     }
 
+    /// The nose perk: a holder with no fatigue suffers a step of it to stop the party getting lost. Returns whether
+    /// that happened.
     fn follow_nose(&mut self) -> bool {
         let party = &self.state.party;
         let is_fresh = |seat: &usize| party.explorers[*seat].steps[Curber::Fatigue as usize] == 0;
@@ -132,6 +138,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         landscape
     }
 
+    /// The stars perk: rolls the landscape of a random neighbouring zone that has none yet.
     pub fn read_the_stars(&mut self) {
         let world = &self.state.world;
         if self.state.party.has(Perk::Stars)
@@ -161,7 +168,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
-    /// Restocking or sheltering, either of which an explored site may waive.
+    /// Attempts to restock or to shelter, and returns whether that succeeded. A site explored today may waive the roll.
     #[inline(always)]
     fn camp_task(&mut self, task: Task) -> bool {
         if self.today.explored && self.dice.chance(self.rules.sites.waiver_rate) {

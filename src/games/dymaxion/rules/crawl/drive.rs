@@ -1,4 +1,4 @@
-//! Driving, and the mishaps of failing at it.
+//! The day's driving roll. A failure rolls on the mishap table for the party's mood, and applies that row's effects.
 
 use super::Crawl;
 use crate::dice::Dice;
@@ -28,6 +28,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
+    /// Returns `bonus` if the vehicle has the property, and otherwise 0.
     #[inline]
     pub fn vehicle_bonus(&mut self, property: Property, bonus: i32) -> i32 {
         if self.vehicle_acts(property) { bonus } else { 0 }
@@ -42,10 +43,10 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
         let (row, mishap) = table.row(landing);
         self.log.tell(Event::Mishap { mood: self.player.mood(), row });
-        mishap.effects.iter().for_each(|&effect| self.befall(effect, driver));
+        mishap.effects.iter().for_each(|&effect| self.apply_effect(effect, driver));
     }
 
-    fn befall(&mut self, effect: Effect, driver: Option<Seat>) {
+    fn apply_effect(&mut self, effect: Effect, driver: Option<Seat>) {
         let party = &self.state.party;
         let mut among = |who, eligible: Seats| {
             let seats = match who {
@@ -84,6 +85,8 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         self.log.tell(Event::FlowChanged { seat, flow });
     }
 
+    /// Plays a malfunction, bad weather or an obstacle. A vehicle with the matching property ignores several, suffers
+    /// the next, and then starts counting again.
     fn incident(&mut self, incident: Incident) {
         let property = match incident {
             Incident::Malfunction => Property::Enduring,

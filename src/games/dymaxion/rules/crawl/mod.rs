@@ -1,4 +1,5 @@
-//! Mode `crawl`: an expedition, day by day. Each part of the day is in a file of its own.
+//! Mode `crawl`: a party crosses the globe day by day. This file has the state, the metrics and the main loop, and each
+//! part of the day is in a file of its own.
 
 mod curbers;
 mod day;
@@ -13,7 +14,7 @@ use super::player::Player;
 use super::seats::Seats;
 use super::world::World;
 use crate::dice::Dice;
-use crate::games::dymaxion::parameters::{RIVAL_DIFFICULTIES, Rules, Seen};
+use crate::games::dymaxion::parameters::{Observation, RIVAL_DIFFICULTIES, Rules};
 use crate::model::metrics;
 
 metrics! {
@@ -66,12 +67,13 @@ pub enum Ending {
     OutOfTime,
 }
 
-/// All that the players can see.
+/// The state that lasts from day to day, all of which the players can see.
 pub struct State {
     /// From 1; 0 before setting out.
     pub day: i32,
     pub party: Party,
     pub world: World,
+    /// The rivals' current difficulties, one of which may be drawn for a race.
     pub rivals: [i32; RIVAL_DIFFICULTIES],
     /// By incident: how many the vehicle has ignored since it last suffered one.
     pub ignored: [i32; 3],
@@ -81,10 +83,11 @@ pub struct State {
 }
 
 impl State {
-    pub fn seen(&self, rules: &Rules) -> Seen {
+    /// The variables that tactics and difficulty formulas can read.
+    pub fn observation(&self, rules: &Rules) -> Observation {
         let Self { day, party, world, .. } = self;
         let explorers = || party.present.iter().map(|seat| &party.explorers[seat]);
-        Seen {
+        Observation {
             day: (*day).into(),
             days_left: (rules.setup.days - day).into(),
             zones: world.zones_visited().into(),
@@ -102,7 +105,7 @@ impl State {
     }
 }
 
-/// What has happened so far today.
+/// Today's difficulties, and what has happened so far today. It is reset each morning.
 #[derive(Clone, Copy, Default)]
 struct Today {
     travel_difficulty: i32,
@@ -141,7 +144,8 @@ impl<'a, D: Dice, P: Player, L: Log> Crawl<'a, D, P, L> {
         Self { rules, state, today: Today::default(), outcome: Outcome::default(), dice, player, log }
     }
 
-    /// Plays until the crawl ends. `new_dice` is called before each day.
+    /// Plays until the crawl ends. `new_dice` is called before each day, with the day's number, to switch to that day's
+    /// random streams.
     #[inline]
     pub fn play(&mut self, new_dice: impl Fn(&mut Self, u32)) -> Outcome {
         let ending = loop {

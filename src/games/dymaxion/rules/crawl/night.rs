@@ -1,4 +1,5 @@
-//! Night: healing, losing those who stayed down, experience, and the end of the crawl.
+//! The end of a day: overnight healing, losing explorers who have been down too long, counting experience, and checking
+//! whether the crawl is over.
 
 use super::{Crawl, Ending};
 use crate::dice::Dice;
@@ -9,9 +10,9 @@ use crate::games::dymaxion::rules::terms::{Curber, Perk};
 
 impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
     pub fn night(&mut self) -> Option<Ending> {
-        self.tend(Perk::HealingHands, Curber::Trauma);
+        self.heal_all_by_perk(Perk::HealingHands, Curber::Trauma);
         self.listen();
-        self.tend(Perk::Insects, Curber::Starvation);
+        self.heal_all_by_perk(Perk::Insects, Curber::Starvation);
         if !self.today.skipped_sleep {
             self.heal_all(Curber::Fatigue, 1);
         }
@@ -33,14 +34,16 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
+    /// Heals every step of `curber` for the whole party, if a standing explorer has `perk`.
     #[inline]
-    fn tend(&mut self, perk: Perk, curber: Curber) {
+    fn heal_all_by_perk(&mut self, perk: Perk, curber: Curber) {
         if self.state.party.has(perk) && !self.state.party.afflicted(curber).is_empty() {
             self.log.tell(Event::PerkActs(perk));
             self.heal_all(curber, i32::MAX);
         }
     }
 
+    /// The listener perk: heals all the despair of one other explorer.
     fn listen(&mut self) {
         let party = &self.state.party;
         let is_heard = |seat: &usize| party.other_holder(*seat, Perk::Listener).is_some();
@@ -85,7 +88,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
-    /// Two of their difficulties rise, and a third falls.
+    /// Raises two of the rivals' difficulties by 1 and lowers a third, drawn by a partial Fisher-Yates shuffle.
     fn improve_rivals(&mut self) {
         let mut order: [usize; RIVAL_DIFFICULTIES] = std::array::from_fn(|index| index);
         for (drawn, change) in [1, 1, -1].into_iter().enumerate() {

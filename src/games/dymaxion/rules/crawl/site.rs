@@ -1,4 +1,4 @@
-//! A site: the race to it, its exploration, and its hazards.
+//! Visiting a site: the party races its rivals there, tries to explore it, and faces a hazard if the exploration fails.
 
 use super::Crawl;
 use super::tasks::Job;
@@ -27,6 +27,8 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
+    /// Each standing explorer rolls to stay awake, once for each cycle of sleep skipped, and suffers fatigue at the
+    /// first failure. The Energy perk excuses its holder from the first cycles' rolls.
     pub fn skip_sleep(&mut self) {
         self.today.skipped_sleep = true;
         for seat in 0..self.state.party.size {
@@ -47,6 +49,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         }
     }
 
+    /// Races the rivals to the site, and returns whether the party won.
     pub fn race(&mut self) -> bool {
         let (rivals, vehicles) = (&self.rules.sites.rivals, &self.rules.vehicles);
         let is_plain = self.dice.chance(rivals.plain_rate);
@@ -66,6 +69,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         race.success
     }
 
+    /// Draws an obstacle, tries to explore past it, and returns whether that succeeded.
     pub fn explore(&mut self, won_race: bool) -> bool {
         let sites = &self.rules.sites;
         let obstacle = Obstacle::all()[self.dice.pick(Obstacle::all().len())];
@@ -84,6 +88,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
             });
             if let Some(roller) = attempt.roller {
                 self.state.party.deeds.note(Deed::WorkedWithRivals, Seats::only_if(rivals_help, roller));
+                // Overdrive causes fatigue unless enough dice of the first roll beat the difficulty.
                 if self.player.overdrives() && attempt.first_beating < sites.overdrive_dice {
                     self.suffer(roller, Curber::Fatigue);
                 }
@@ -101,6 +106,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
             && self.perk_acts(Perk::Multipass)
     }
 
+    /// The party must resist either radiation or the terrain's own hazard. The Nuclear and Geiger perks stop radiation.
     pub fn hazard(&mut self) {
         let local = self.rules.lands.terrain[self.state.world.landscape as usize].hazard;
         let hazard = if self.dice.chance(self.rules.sites.radiation_rate) { Curber::Radiation } else { local };

@@ -1,4 +1,5 @@
-//! Who rolls a task, what helps them, and what each roll does to them.
+//! Attempting a task on a crawl: adds up the helpers, perks and flow, rolls until the attempt succeeds or fails, and
+//! updates the roller's flow and deeds.
 
 use super::Crawl;
 use crate::dice::Dice;
@@ -23,28 +24,32 @@ pub struct Job {
     pub overdrive: bool,
 }
 
+/// The result of attempting a task.
 #[derive(Clone, Copy, Default)]
 pub struct Attempted {
     pub success: bool,
-    /// `None` if no roll was made.
+    /// The explorer who rolled, or `None` if no roll was made.
     pub roller: Option<Seat>,
     /// How many of the first roll's dice beat the difficulty.
     pub first_beating: i32,
 }
 
 impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
+    /// A task that one roll decides, with no modifiers.
     #[inline]
     pub fn job(&self, task: Task, difficulty: i32) -> Job {
         Job { task, obstacle: None, difficulty, resistance: 1, bonus: 0, advantage: 0, overdrive: false }
     }
 
-    /// Navigating, driving, restocking or sheltering in the landscape that the party is in.
+    /// A job to navigate, drive, restock or shelter, at today's difficulty for the current landscape.
     #[inline]
     pub fn travel_job(&self, task: Task) -> Job {
         let terrain = &self.rules.lands.terrain[self.state.world.landscape as usize];
         self.job(task, self.today.travel_difficulty + terrain.modifiers[task as usize])
     }
 
+    /// Attempts a task. It fails with no roll if nobody is standing, and succeeds with no roll if flow buys the
+    /// success.
     #[inline(always)]
     pub fn attempt(&mut self, job: Job) -> Attempted {
         let attempted = match self.state.party.assignment(self.rules, job.task, job.obstacle) {
@@ -58,7 +63,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         attempted
     }
 
-    /// Settles a task that nobody has to attempt, and returns `success`.
+    /// Logs a task whose result needs no roll, and returns `success`.
     #[inline]
     pub fn without_a_roll(&mut self, task: Task, success: bool) -> bool {
         self.log.tell(Event::Attempted { task, success });
@@ -70,6 +75,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         job.task == Task::Explore && self.buy(seat, Purchase::Auto)
     }
 
+    /// Rolls until the attempt succeeds or fails.
     #[inline(always)]
     fn roll_for(&mut self, job: Job, assignment: Assignment) -> Attempted {
         let (seat, bonus) = (assignment.seat(), assignment.bonus + job.bonus);
@@ -96,13 +102,14 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
             self.outcome.task_rolls += 1;
             self.outcome.task_flow_gains += i64::from(roll.earns_flow);
             let first_beating = *first_beating.get_or_insert(roll.throw.beating);
-            // With a resistance of 1 any roll decides, and saying so spares most tasks the counting of progress.
+            // Fast path: most tasks have a resistance of 1, so the first roll decides, with no progress to count.
             if let Some(success) = if job.resistance == 1 { Some(roll.success) } else { attempt.count(&roll) } {
                 return Attempted { success, roller: Some(seat), first_beating };
             }
         }
     }
 
+    /// The bonus from the first other explorer who spends flow to assist, or 0 if none does.
     #[inline]
     fn assistance(&mut self, roller: Seat) -> i32 {
         let others = self.state.party.standing.without(roller);
@@ -111,7 +118,8 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         only_if(is_assisted, self.rules.travel.assist_bonus)
     }
 
-    /// Any roll: a task's, resisting, or staying awake. Adds what goes with the roller, whatever the roll is for.
+    /// Makes one roll, whether for a task, to resist a curber or to stay awake. Applies the modifiers that every roll
+    /// has (flow, curbers, the jester perk), and then updates the roller's flow, deeds and the metrics.
     #[inline(always)]
     pub fn roll(&mut self, seat: Seat, purpose: Purpose, quality: Quality, mut check: Check) -> Roll {
         let rules = self.rules;
@@ -151,7 +159,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         self.outcome.peak_flow = self.outcome.peak_flow.max(flow.into());
     }
 
-    /// Spends the explorer's flow, if they choose to and have enough.
+    /// Spends the explorer's flow on a purchase, if they choose to and have enough. Returns whether they did.
     #[inline]
     pub fn buy(&mut self, seat: Seat, on: Purchase) -> bool {
         let (flow, price) = (&mut self.state.party.explorers[seat].flow, self.rules.rolls.price(on));
@@ -164,7 +172,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         buys
     }
 
-    /// Whether anyone standing has this perk, which then counts as having come into play.
+    /// Whether any standing explorer has this perk. If so, logs that the perk came into play.
     #[inline]
     pub fn perk_acts(&mut self, perk: Perk) -> bool {
         let acts = self.state.party.has(perk);
@@ -174,7 +182,7 @@ impl<D: Dice, P: Player, L: Log> Crawl<'_, D, P, L> {
         acts
     }
 
-    /// The same for the vehicle.
+    /// Whether the vehicle has this property. If so, logs that the property came into play.
     #[inline]
     pub fn vehicle_acts(&mut self, property: Property) -> bool {
         let acts = self.state.party.vehicle_is(property);

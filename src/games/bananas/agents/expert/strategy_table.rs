@@ -1,41 +1,43 @@
-//! What the expert knows: for each situation and pile, the best number of blue dice and the chance of winning with it.
+//! The expert's look-up table (a tabular policy and value function): for each situation and size of the pile, the best
+//! number of blue dice and the chance of winning with that number. `study` fills it in.
 
 use std::ops::Range;
 
 use crate::games::bananas::rules::party::Seat;
 use crate::games::bananas::rules::roll::{STANCES, Stance};
 
-/// All that the expert looks at before a roll, beside the pile.
+/// The state that the expert considers before a roll, apart from the size of the pile.
 #[derive(Clone, Copy)]
 pub struct Situation {
-    /// The trouble that the challenge can still take.
+    /// How much more trouble can be added without passing the limit.
     pub room: i32,
     pub seat: Seat,
     pub yellow: i32,
     pub stance: Stance,
 }
 
-/// The most of each that there is advice for.
+/// The largest party, room, pile and number of yellow dice that the table covers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Extent {
+pub struct Bounds {
     pub players: usize,
     pub room: i32,
     pub pile: i32,
     pub yellow: i32,
 }
 
-impl Extent {
-    /// The seat, room and pile within it that are most like those of a player with this many turns left in the round.
+impl Bounds {
+    /// Maps a real position to the most similar (seat, room, pile) in the table. Seats are matched by `turns_left`, the
+    /// number of turns left in the round, counting this one.
     #[inline]
     pub fn fit(&self, turns_left: usize, room: i32, pile: i32) -> (Seat, i32, i32) {
-        // A larger party than was studied is taken for that party, with its share of the room and the pile.
+        // If more turns are left than the table has seats, shrink the room and the pile in the same ratio.
         let share = |whole: i32| (i64::from(whole) * self.players as i64 / turns_left as i64) as i32;
         let (room, pile) = if turns_left > self.players { (share(room), share(pile).max(1)) } else { (room, pile) };
         let (room, pile) = self.scale_down(room, pile);
         (self.players.saturating_sub(turns_left), room, pile)
     }
 
-    /// A room and a pile that fit, in about the same proportion.
+    /// Shrinks the room and the pile to fit the table, keeping about the same ratio between them.
     #[inline]
     fn scale_down(&self, room: i32, pile: i32) -> (i32, i32) {
         if room <= self.room && pile <= self.pile {
@@ -45,12 +47,13 @@ impl Extent {
         (((f64::from(room) * scale) as i32).min(self.room), ((f64::from(pile) * scale) as i32).max(1))
     }
 
+    /// The length of a row: one entry for each pile, from 0.
     #[inline]
     pub fn piles(&self) -> usize {
         self.pile as usize + 1
     }
 
-    /// Where a situation's entries are, by pile.
+    /// The indices of a situation's entries, one for each size of the pile.
     #[inline]
     fn row(&self, Situation { room, seat, yellow, stance }: Situation) -> Range<usize> {
         let hand = (room as usize * self.players + seat) * (self.yellow as usize + 1) + yellow as usize;
@@ -59,20 +62,20 @@ impl Extent {
     }
 }
 
-pub struct Advice {
-    pub extent: Extent,
+pub struct StrategyTable {
+    pub bounds: Bounds,
     blues: Vec<u8>,
     chances: Vec<f64>,
 }
 
-/// Where the advice for one situation and pile is.
+/// The index of one situation and pile in a [`StrategyTable`].
 #[derive(Clone, Copy)]
 pub struct Entry(usize);
 
-impl Advice {
-    pub fn blank(extent: Extent) -> Self {
-        let size = extent.row(Situation { room: extent.room + 1, seat: 0, yellow: 0, stance: Stance::Normal }).start;
-        Self { extent, blues: vec![0; size], chances: vec![0.0; size] }
+impl StrategyTable {
+    pub fn blank(bounds: Bounds) -> Self {
+        let size = bounds.row(Situation { room: bounds.room + 1, seat: 0, yellow: 0, stance: Stance::Normal }).start;
+        Self { bounds, blues: vec![0; size], chances: vec![0.0; size] }
     }
 
     pub fn bytes(&self) -> usize {
@@ -81,7 +84,7 @@ impl Advice {
 
     #[inline]
     pub fn entry(&self, situation: Situation, pile: i32) -> Entry {
-        Entry(self.extent.row(situation).start + pile as usize)
+        Entry(self.bounds.row(situation).start + pile as usize)
     }
 
     #[inline]
@@ -98,13 +101,13 @@ impl Advice {
         self.chances[entry.0]
     }
 
-    /// By pile.
+    /// The chance of winning in a situation, indexed by the size of the pile.
     pub fn chances(&self, situation: Situation) -> &[f64] {
-        &self.chances[self.extent.row(situation)]
+        &self.chances[self.bounds.row(situation)]
     }
 
     pub fn write(&mut self, situation: Situation, blues: &[u8], chances: &[f64]) {
-        self.blues[self.extent.row(situation)].copy_from_slice(blues);
-        self.chances[self.extent.row(situation)].copy_from_slice(chances);
+        self.blues[self.bounds.row(situation)].copy_from_slice(blues);
+        self.chances[self.bounds.row(situation)].copy_from_slice(chances);
     }
 }

@@ -1,4 +1,5 @@
-//! Many short strings of bytes, each kept once and numbered in the order added.
+//! An interner for short byte strings, such as serialised positions. Each distinct string is stored once, in one shared
+//! buffer, and is numbered in the order of insertion.
 
 use std::hash::BuildHasher;
 
@@ -6,9 +7,11 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 #[derive(Default)]
-pub struct Catalogue {
+pub struct Interner {
     bytes: Vec<u8>,
+    /// Where each string ends in `bytes`.
     ends: Vec<u32>,
+    /// The strings' numbers, hashed by the strings' contents.
     numbers: HashTable<u32>,
 }
 
@@ -18,7 +21,7 @@ fn entry<'a>(bytes: &'a [u8], ends: &[u32], number: u32) -> &'a [u8] {
     &bytes[start as usize..ends[number as usize] as usize]
 }
 
-impl Catalogue {
+impl Interner {
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -33,7 +36,7 @@ impl Catalogue {
         self.numbers.find(FxBuildHasher.hash_one(key), |&number| self.get(number) == key).copied()
     }
 
-    /// Returns its number, whether or not it is new.
+    /// Adds `key` if it is new, and returns its number.
     #[inline]
     pub fn add(&mut self, key: &[u8]) -> u32 {
         let Self { bytes, ends, numbers } = self;
@@ -54,6 +57,7 @@ impl Catalogue {
         self.numbers.clear();
     }
 
+    /// The memory in use.
     pub fn bytes(&self) -> usize {
         self.bytes.len() + size_of_val(&self.ends[..]) + self.numbers.allocation_size()
     }

@@ -1,4 +1,7 @@
-//! Cases that play the same trials, look after look.
+//! Plays a group of cases on the same trials (common random numbers), so that their differences can be paired.
+//!
+//! Sampling can be sequential: the trials double from one interim look to the next, until the confidence interval is
+//! narrow enough or the limit is reached.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicUsize;
@@ -7,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use super::candidate::Candidate;
-use super::outline::{Effort, FIRST_LOOK, LONG_RUN, Outline};
+use super::outline::{FIRST_LOOK, MIN_TRIALS_IF_CONSTANT, Outline, StoppingRule};
 use super::{Look, Watcher};
 use crate::dice::Seed;
 use crate::engine::Job;
@@ -16,56 +19,60 @@ use crate::model::Counts;
 use crate::results::{Case, Results};
 use crate::stats::{Confidence, Estimate};
 
-/// Cases played side by side. Each needs its own tallies on every thread.
-const GROUP: usize = 32;
-/// Results so far are shown this many halvings before the first look.
-const GLIMPSES: u32 = 8;
+/// How many cases are played beside the baseline in one job. Each needs its own tallies on every thread.
+const CASES_PER_JOB: usize = 32;
+/// Interim results are first shown after `FIRST_LOOK / 2^8` trials, and then at each doubling.
+const PREVIEW_HALVINGS: u32 = 8;
 
-/// Each candidate after the first is paired with the first.
-pub struct Lineup<'a> {
+/// Accumulates the counts of several candidates over the same trials. The first candidate is the baseline, with which
+/// each of the others is paired.
+pub struct PairedSampler<'a> {
     candidates: &'a [Candidate],
-    /// After a stop, those who did not keep up with the first are missing from the end.
+    /// The counts of each candidate, in order. After a stop, candidates that played fewer trials than the baseline are
+    /// missing from the end.
     pub counts: Vec<Counts>,
     watcher: Watcher<'a>,
 }
 
-/// The memory for simulations that wait for their next look. Those that do not fit are learnt again, to the same end.
-pub struct Room(AtomicUsize);
+/// The bytes left for caching simulations between looks. An evicted simulation is learnt again, with the same result.
+pub struct CacheBudget(AtomicUsize);
 
-impl Room {
-    /// There is none if this look is the last.
+impl CacheBudget {
+    /// A budget of 200 MiB, or of nothing if this look is the last.
     pub fn new(will_look_again: bool) -> Self {
         Self(AtomicUsize::new(if will_look_again { 200 << 20 } else { 0 }))
     }
 
-    pub fn offer(&self, candidate: &Candidate) {
-        let bytes = candidate.bytes_kept();
+    /// Charges the candidate's cached simulation to the budget, or evicts the simulation if it does not fit.
+    pub fn keep_or_evict(&self, candidate: &Candidate) {
+        let bytes = candidate.cached_bytes();
         if self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).is_err() {
-            candidate.forget();
+            candidate.evict_simulation();
         }
     }
 }
 
-impl<'a> Lineup<'a> {
+impl<'a> PairedSampler<'a> {
     pub fn new(candidates: &'a [Candidate], watcher: &Watcher<'a>) -> Self {
         Self { candidates, counts: Vec::new(), watcher: *watcher }
     }
 
+    /// The number of trials that each candidate has played so far.
     pub fn trials(&self) -> u64 {
         self.counts.first().map_or(0, |counts| counts.tally.trials)
     }
 
-    /// Adds `trials` to each candidate's counts. The first candidate always keeps its simulation.
-    pub fn extend(&mut self, trials: Range<u64>, room: &Room) -> Result<()> {
+    /// Plays `trials` for each candidate, and adds them to its counts. The baseline's simulation is never evicted.
+    pub fn extend(&mut self, trials: Range<u64>, cache: &CacheBudget) -> Result<()> {
         let (first, others) = (&self.candidates[0], &self.candidates[1..]);
         let (layout, seed) = (first.scenario.metrics().layout(), Seed::new(first.scenario.seed()));
         let (control, watch) = (self.watcher.control, self.watcher.batch.unwrap_or(&|_| ControlFlow::Continue(())));
         control.expect((trials.end - trials.start) * self.candidates.len() as u64);
 
         let mut played: Vec<Counts> = Vec::new();
-        for group in others.chunks(GROUP).chain(others.is_empty().then_some(others)) {
+        for group in others.chunks(CASES_PER_JOB).chain(others.is_empty().then_some(others)) {
             let members: Vec<_> = [first].into_iter().chain(group).collect();
-            // A solver uses every thread itself, and much memory.
+            // A solver uses every thread and much memory, so with a solving agent the cases are learnt one at a time.
             let at_a_time = if members.iter().any(|it| it.scenario.agent().is_some_and(|agent| agent.solves)) {
                 members.len()
             } else {
@@ -79,7 +86,7 @@ impl<'a> Lineup<'a> {
             let Some(cases) = learnt.collect::<Result<Option<Vec<_>>>>()? else { break };
             let job = Job { cases: &cases, layout: &layout, seed, trials: trials.clone(), control };
             let counts = job.run(watch).map_err(|(case, fault)| members[case].failed(fault))?;
-            group.iter().for_each(|candidate| room.offer(candidate));
+            group.iter().for_each(|candidate| cache.keep_or_evict(candidate));
 
             let trials_of = |counts: &[Counts]| counts.first().map(|counts| counts.tally.trials);
             if !played.is_empty() && trials_of(&counts) != trials_of(&played) {
@@ -96,32 +103,35 @@ impl<'a> Lineup<'a> {
         Ok(())
     }
 
-    /// Plays for as long as the outline says, and returns whether the figures are as precise as it wants.
+    /// Plays until the outline's stopping rule is met, the limit is reached or the caller stops it. Returns whether the
+    /// stopping rule was met.
     pub fn play(&mut self, outline: &Outline) -> Result<bool> {
-        let (all, is_in_looks) = match outline.effort {
-            Effort::Trials(_) => {
-                (outline.certain_trials(), self.watcher.look.is_some() || self.watcher.so_far.is_some())
+        let (all, is_in_looks) = match outline.stopping_rule {
+            StoppingRule::Trials(_) => {
+                (outline.minimum_trials(), self.watcher.look.is_some() || self.watcher.so_far.is_some())
             }
-            Effort::Precision(_) => (0..outline.max_trials, true),
+            StoppingRule::Precision(_) => (0..outline.max_trials, true),
         };
         let mut so_far = self.watcher.so_far.map(|show| (show, outline.results()));
         let mut look = match so_far {
-            Some(_) => FIRST_LOOK.div_ceil(1 << GLIMPSES),
+            Some(_) => FIRST_LOOK.div_ceil(1 << PREVIEW_HALVINGS),
             None if is_in_looks => FIRST_LOOK,
             None => all.end,
         };
         loop {
             let played = self.trials() * self.candidates.len() as u64;
-            self.watcher.expect(outline.certain_work(self.candidates.len()).saturating_sub(played));
+            self.watcher.expect(outline.minimum_total_trials(self.candidates.len()).saturating_sub(played));
             let end = all.end.min(all.start + look);
-            self.extend(all.start + self.trials()..end, &Room::new(end < all.end))?;
+            self.extend(all.start + self.trials()..end, &CacheBudget::new(end < all.end))?;
             self.show(outline);
             if let Some((show, results)) = so_far.as_mut().filter(|_| self.counts.len() == self.candidates.len()) {
                 show(self.fill(results));
             }
-            let is_precise = match outline.effort {
-                Effort::Trials(_) => end == all.end,
-                Effort::Precision(wanted) => (look >= FIRST_LOOK || end == all.end) && self.is_within(wanted, outline),
+            let is_precise = match outline.stopping_rule {
+                StoppingRule::Trials(_) => end == all.end,
+                StoppingRule::Precision(wanted) => {
+                    (look >= FIRST_LOOK || end == all.end) && self.is_within(wanted, outline)
+                }
             };
             if is_precise || end == all.end || all.start + self.trials() < end {
                 return Ok(is_precise);
@@ -134,7 +144,7 @@ impl<'a> Lineup<'a> {
         self.candidates.iter().zip(self.counts).map(|(candidate, counts)| candidate.case(counts))
     }
 
-    /// With the cases as they stand.
+    /// Updates `results` with the cases' counts so far, and returns them.
     fn fill<'r>(&self, results: &'r mut Results) -> &'r Results {
         let case = |(place, (candidate, counts)): (usize, (&Candidate, &Counts))| {
             let is_the_same = || place > 0 && candidate.is_the_same_as(&self.candidates[0]);
@@ -146,6 +156,7 @@ impl<'a> Lineup<'a> {
         results
     }
 
+    /// Passes each case's headline estimate to the watcher's `look` callback.
     fn show(&self, outline: &Outline) {
         let Some(look) = self.watcher.look else { return };
         for (candidate, counts) in self.candidates.iter().zip(&self.counts) {
@@ -154,18 +165,20 @@ impl<'a> Lineup<'a> {
         }
     }
 
-    /// A precision is asked of a lone candidate's figure, or of each other's difference from the first.
+    /// Whether the headline metric's interval has a half-width of `wanted` or less. For a lone candidate that is the
+    /// interval of its estimate; for several, of each one's difference from the baseline.
     fn is_within(&self, wanted: f64, outline: &Outline) -> bool {
         let (metrics, index) = (outline.metrics(), outline.headline);
         let is_narrow = |figure: Estimate| {
-            figure.reach().is_some_and(|reach| reach <= wanted) && (figure.sd > Some(0.0) || self.trials() >= LONG_RUN)
+            figure.reach().is_some_and(|reach| reach <= wanted)
+                && (figure.sd > Some(0.0) || self.trials() >= MIN_TRIALS_IF_CONSTANT)
         };
         let has_it = |candidate: &Candidate| !candidate.scenario.lacking_metrics().contains(&metrics[index].name);
         let is_narrow_alone = |counts: &Counts| is_narrow(metrics.estimate(index, &counts.tally, Confidence::USUAL));
         match &self.counts[..] {
             [] => false,
             [only] => is_narrow_alone(only),
-            // Where the first lacks the metric, or all the others do, there is no difference to be precise about.
+            // If the baseline lacks the metric, or all the others do, there is no difference, so test each estimate.
             all if !has_it(&self.candidates[0]) || !self.candidates[1..].iter().any(has_it) => {
                 all.iter().zip(self.candidates).all(|(counts, candidate)| !has_it(candidate) || is_narrow_alone(counts))
             }

@@ -1,0 +1,132 @@
+//! The typing rule of each kind of statement. A rule checks the types of the statement's expressions, and unifies each
+//! value's type with that of the variable that it goes into.
+
+use super::{Inference, Inferred};
+use crate::language::program;
+use crate::language::tree::{Arithmetic, Choose, Expr, Node, Statement, StatementKind, Track};
+use crate::language::types::Type;
+
+impl<'p> Inference<'p> {
+    pub(super) fn statement(&mut self, statement: &'p Statement) -> Inferred {
+        if !matches!(statement.kind, StatementKind::Expr(_)) {
+            self.operands_have_values(Node::Statement(statement))?;
+        }
+        match &statement.kind {
+            StatementKind::Let { variable, value } => {
+                self.unify(self.id(value), self.local(*variable), value.span, "here")
+            }
+            StatementKind::Assign { target, operator, value } => self.assignment(target, *operator, value),
+            StatementKind::If { branches, .. } => {
+                branches.iter().try_for_each(|branch| self.expect_truth(&branch.test))
+            }
+            StatementKind::While(branch) => self.expect_truth(&branch.test),
+            StatementKind::Require { test, .. } => self.expect_truth(test),
+            StatementKind::For { variable, source, .. } => {
+                self.expect_items(source).and_then(|item| self.unify(item, self.local(*variable), source.span, "here"))
+            }
+            StatementKind::Match { subject, cases } => {
+                cases.iter().flat_map(|case| &case.patterns).try_for_each(|pattern| self.pattern(subject, pattern))
+            }
+            StatementKind::Return(None) if self.returns[self.instances[self.instance].routine] => {
+                Err(statement.span.error("this `return` needs a value, as the function's others have one").into())
+            }
+            StatementKind::Track(track) => self.track(track),
+            StatementKind::Choose(choice) => self.choice(statement, choice),
+            StatementKind::Pass | StatementKind::Expr(_) | StatementKind::Break | StatementKind::Continue => Ok(()),
+            StatementKind::Return(_) | StatementKind::End { .. } | StatementKind::Say { .. } => Ok(()),
+        }
+    }
+
+    /// All the values that the current routine returns have one type.
+    pub(super) fn results(&mut self) -> Inferred {
+        let values = self.routine().body.all_statements().filter_map(Statement::returned);
+        self.store_all(values, self.instances[self.instance].result, "to go with its other values")
+    }
+
+    fn pattern(&mut self, subject: &Expr, pattern: &'p Expr) -> Inferred {
+        if pattern.as_range().is_some() {
+            self.expect_whole(subject)
+        } else if self.coerce_to_cell(pattern, subject) {
+            Ok(())
+        } else {
+            self.compare_with(pattern, self.id(subject), "in this `match`")
+        }
+    }
+
+    fn assignment(&mut self, target: &Expr, operator: Option<Arithmetic>, value: &Expr) -> Inferred {
+        let context = format!("for `{}`", self.quote(target));
+        if let Some(operator) = operator {
+            let result = self.arithmetic(operator, target, value)?;
+            if operator == Arithmetic::Multiply && result.item().is_some() {
+                return Err(target.span.error("`*=` is for numbers").help("write `list = list * n`").into());
+            }
+            let result = self.types.add(result);
+            self.unify(result, self.id(target), value.span, &context)?;
+        } else {
+            self.store(value, self.id(target), &context)?;
+        }
+        let is_a_metric = target.as_global().is_some_and(|global| self.program.globals[global].is_metric);
+        if is_a_metric && !matches!(self.type_of(target)?, Type::Number | Type::Truth | Type::Fraction) {
+            let cause =
+                format!("a metric is a number, or true or false, but this is {}", self.describe(self.id(target)));
+            return Err(value.span.error(cause).into());
+        }
+        target.container().map_or(Ok(()), |owner| self.check_it_may_change(owner))
+    }
+
+    fn choice(&mut self, statement: &Statement, choice: &'p Choose) -> Inferred {
+        let (option, span) = match &choice.options {
+            Some(options) => (self.expect_items(options)?, options.span),
+            None => (self.types.add(Type::Truth), choice.name.span),
+        };
+        self.unify(option, self.local(choice.variable), span, "here")?;
+        choice.legal.iter().chain(&choice.opposed).try_for_each(|test| self.expect_truth(test))?;
+        choice.default.iter().try_for_each(|default| self.preference(default, self.id(default), option))?;
+        if choice.is_always_opposed() { Ok(()) } else { self.attach_tactics(statement, choice) }
+    }
+
+    /// A `track` groups by its `by` key or, if it has none, by its value: `label` is that expression. All the `track` lines
+    /// of one name share a table, so their types are unified with those of the first.
+    fn track(&mut self, Track { name, title, value, key, .. }: &'p Track) -> Inferred {
+        const CONTEXT: &str = "to go with the other `track` of this name";
+        let (label, is_keyed) = (key.as_ref().unwrap_or(value), key.is_some());
+        self.check_label(label, is_keyed)?;
+        if is_keyed && self.type_of(value)? != Type::Fraction {
+            self.expect_whole(value)?;
+        }
+        let (value_id, label_id) = (self.id(value), self.id(label));
+        let (key, by) = (is_keyed.then_some(label_id), self.quote(label));
+        let new = program::Track { name: name.clone(), title: title.clone(), value: value_id, key, by };
+        let first = self.tracks.entry(name.text.clone()).or_insert(new);
+        if first.key.is_some() != is_keyed {
+            let error = name.span.error(format!("`{}` is tracked both with `by` and without", name.text));
+            return Err(error.help("give the two different names").into());
+        }
+        let (first_label, first_value) = (first.key.unwrap_or(first.value), first.value);
+        // If one line's value is a fraction, the others' whole numbers must be converted to the same scale.
+        if [value_id, first_value].iter().any(|id| self.types.get(*id) == Type::Fraction) {
+            self.compare_with(value, first_value, CONTEXT)?;
+            if !is_keyed {
+                return Ok(());
+            }
+        }
+        let unified = self.types.unify_for_comparison(label_id, first_label);
+        unified.map_err(|clash| self.mismatch(clash, label_id, first_label, label.span, CONTEXT))
+    }
+
+    fn check_label(&mut self, label: &Expr, is_a_key: bool) -> Inferred {
+        let is_a_cell = matches!(label.as_field().map(|it| self.type_of(&it.owner)).transpose()?, Some(Type::Row(_)));
+        match self.type_of(label)? {
+            // A fraction that is worked out in play could give every trial a row of its own.
+            Type::Fraction if is_a_key && !is_a_cell => self.expect_whole(label),
+            Type::Number | Type::Fraction | Type::Truth | Type::Word | Type::Row(_) | Type::Unknown => Ok(()),
+            Type::Nothing | Type::Chance | Type::Dice | Type::List(_) | Type::Deck(_) | Type::Record(_) => {
+                let what = self.describe(self.id(label));
+                Err(label
+                    .span
+                    .error(format!("`track` groups by numbers, words, rows, or true and false, but this is {what}"))
+                    .into())
+            }
+        }
+    }
+}
