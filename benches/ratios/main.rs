@@ -160,6 +160,18 @@ fn game_files() -> Vec<Group> {
     let editable = [MODES[0], MODES[1], MODES[4], MODES[6]].map(|(mode, trials, _)| {
         (mode, simulation(&format!("library/{mode}"), &[], 2 * trials, 1, None), simulation(mode, &[], trials, 1, None))
     });
+    // The first round learns the policy, and the later ones find it in memory, so the median is of play alone.
+    let experts = [
+        ("bananas/challenge", 200_000),
+        ("bananas/adventure", 30_000),
+        ("dymaxion", 15_000),
+        ("dungeonauts", 30_000),
+        ("skirmish", 100_000),
+    ];
+    let experts = experts.map(|(name, trials)| {
+        let cost = |changes, trials| simulation(&format!("library/{name}"), changes, trials, 1, None);
+        (name, cost(EXPERT, trials), cost(&[], 5 * trials))
+    });
     let library = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/library")).unwrap();
     let mut library: Vec<_> =
         library.filter_map(|it| Some(it.ok()?.file_name().to_str()?.strip_suffix(".game")?.to_owned())).collect();
@@ -201,6 +213,7 @@ fn game_files() -> Vec<Group> {
         )
         .of_speeds(),
         Group { rounds: 5, ..Group::new("editable rules: cost over the built-in game's (ns a trial)", editable) },
+        Group { rounds: 5, ..Group::new("game files: a trained expert's cost over fixed's (ns a trial)", experts) },
         Group::new("game files: a command of 10,000 trials, in millions of plain trials (ms)", starts),
         Group {
             rounds: 3,

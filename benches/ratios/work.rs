@@ -101,6 +101,8 @@ pub fn checking(functions: usize) -> Work {
 fn tabletune(arguments: &str, folder: &TempDir) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tabletune"));
     command.args(arguments.split_whitespace()).arg("--quiet").current_dir(folder).stdout(Stdio::null());
+    // With no cache, every measurement includes any learning.
+    command.env("TABLETUNE_CACHE", "");
     command
 }
 

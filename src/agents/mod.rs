@@ -1,38 +1,30 @@
 //! Reinforcement learning agents that learn any game file from its rules alone.
 //!
-//! | step | modules | makes |
-//! |---|---|---|
-//! | feature discovery | [`notice`], [`tested`] | a [`vocabulary`] of features ([`clue`]s) for each choice |
-//! | solving, or else self-play | `exact`, [`training`] | a teacher: the optimal policy, or a [`network`] |
-//! | policy distillation | [`lessons`], [`induction`] | a decision list ([`guide`]) that imitates the teacher |
-//! | policy selection | [`contest`] | the steady agent and the expert, from those and the defaults |
-//!
-//! [`schooling`] runs those steps in a training environment ([`stage`]), and [`study`] evaluates the result. A decision
-//! list can be put in English ([`saying`]) or written as tactics ([`writing`]).
+//! | module | job |
+//! |---|---|
+//! | [`environment`] | plays episodes, on either back end |
+//! | [`observation`] | decides which features of a game the network sees |
+//! | [`network`] | the actor-critic network, and its optimiser |
+//! | [`training`] | trains the network by self-play |
+//! | [`guide`] | distils a policy into decision lists that a person could follow |
+//! | [`policy`] | plays any of those, or the exact solution |
+//! | [`evaluation`] | compares policies |
+//! | [`pipeline`] | runs all that, to make the steady agent and the expert |
+//! | [`habits`], [`study`] | describe what was learnt, briefly and in full |
 
-mod clue;
-mod contest;
-mod eyes;
+mod environment;
+mod evaluation;
 mod guide;
-mod induction;
-mod lessons;
-mod map;
+mod habits;
 mod network;
-mod notice;
-#[cfg(test)]
-mod observations;
-mod players;
-mod saying;
-mod schooling;
-mod stage;
+mod observation;
+mod pipeline;
+mod policy;
 mod study;
-mod tested;
-mod training;
-mod vocabulary;
-mod writing;
-
 #[cfg(test)]
-pub use observations::first_observations;
-pub use players::{Manner, Players, Seated};
-pub use schooling::{Schooling, solve_quickly};
+pub mod testing;
+mod training;
+
+pub use pipeline::{Base, Learnt, Task, solve_quickly};
+pub use policy::{Players, Policy, Seated};
 pub use study::study;

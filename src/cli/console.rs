@@ -74,6 +74,10 @@ pub fn with_progress<T>(
                     Err(mpsc::RecvTimeoutError::Timeout) if control.played() == 0 => {
                         bar.set_style(style("{spinner} {msg}, {elapsed} so far"));
                         bar.set_message(match control.positions() {
+                            _ if control.learnt() > 0.0 => {
+                                let strength = control.strength().map(|it| format!(", at {it}")).unwrap_or_default();
+                                format!("Learning: {:.0}% done{strength}", 100.0 * control.learnt())
+                            }
                             0 => "Getting ready".to_owned(),
                             found => format!("Working it out: {}", text::count(text::thousands(found), "position")),
                         });

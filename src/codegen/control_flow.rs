@@ -3,7 +3,7 @@
 //! The bytecode's loops are contiguous and have one entry, so no general relooper is needed. A backward jump becomes a
 //! branch to a `loop`, and a forward jump becomes a branch out of a `block` that ends at the target.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::module::{Callee, ENDING, Writer};
@@ -24,9 +24,20 @@ pub struct Inlining {
     pub is_inlined: Vec<bool>,
     /// The number of instructions in the routines after inlining.
     pub size: usize,
+    /// The choices, and the calls that can lead to one. A routine that has any is never inlined.
+    pauses: BTreeSet<Address>,
 }
 
 impl Inlining {
+    fn can_pause(&self, range: Range<Address>) -> bool {
+        self.pauses.range(range).next().is_some()
+    }
+
+    /// The numbers of the routines that can reach a choice, in order. The top-level code counts as the last routine.
+    pub fn suspending_routines<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = usize> + 'a {
+        (0..=code.routines.len()).filter(|&routine| self.can_pause(code.addresses_of(routine)))
+    }
+
     /// Decides bottom-up, which works because each routine comes after all that it calls.
     pub fn of(code: &Code) -> Self {
         let callees = |range: Range<Address>| {
@@ -39,7 +50,7 @@ impl Inlining {
             };
             range.filter_map(callee)
         };
-        let mut callers = vec![0; code.routines.len()];
+        let (mut callers, pauses) = (vec![0; code.routines.len()], code.paths_to(|_| true));
         callees(0..code.instructions.len() as Address).for_each(|callee| callers[callee] += 1);
         // For each routine, its size and its depth of inlining if it is inlined.
         let (mut inlined, mut all) = (Vec::<Option<(usize, usize)>>::new(), 0);
@@ -48,6 +59,7 @@ impl Inlining {
             let (size, depth) =
                 within.fold((routine.instructions.len(), 0), |sum, it| (sum.0 + it.0, sum.1.max(it.1 + 1)));
             let fits = size * callers <= size + MOST_ADDED && size <= LARGEST_INLINED && depth < DEEPEST;
+            let fits = fits && pauses.range(routine.instructions.clone()).next().is_none();
             inlined.push(fits.then_some((size, depth)));
             all += if fits { 0 } else { size };
         }
@@ -55,6 +67,7 @@ impl Inlining {
         Self {
             size: all + outermost.map(|it| it.0).sum::<usize>(),
             is_inlined: inlined.iter().map(Option::is_some).collect(),
+            pauses,
         }
     }
 }
@@ -99,18 +112,29 @@ impl Writer<'_> {
     }
 
     /// Emits a range of instructions, and recurses into each loop. Each target of a forward jump ends a `block`. All
-    /// the blocks open at the start of the range, so they are sure to nest.
+    /// the blocks open at the start of the range, so they are sure to nest. A step that can pause
+    /// starts at the end of a block too, so that play can resume there.
     fn structure(&mut self, range: Range<Address>, flow: &mut Flow) {
         let after = |at: &Address| Some(flow.loops.get(at).map_or(at + 1, |it| it.0)).filter(|next| *next < range.end);
         let steps: Vec<_> = std::iter::successors(Some(range.start), after).collect();
-        let ends_a_block = |flow: &Flow, at: Address| at != range.start && flow.forward_targets.contains(&at);
-        for &at in steps.iter().rev() {
-            if ends_a_block(flow, at) {
-                flow.block_labels.insert(at, self.body.open_block());
+        let ends = steps[1..].iter().copied().chain([range.end]);
+        let steps: Vec<_> =
+            steps.iter().zip(ends).map(|(&at, end)| (at, end, self.inlining.can_pause(at..end))).collect();
+        let is_a_target = |flow: &Flow, at: Address| at != range.start && flow.forward_targets.contains(&at);
+        let mut pausing = Vec::new();
+        for &(at, end, can_pause) in steps.iter().rev() {
+            if is_a_target(flow, at) || can_pause {
+                let label = self.body.open_block();
+                flow.block_labels.extend(is_a_target(flow, at).then_some((at, label)));
+                pausing.extend(can_pause.then_some((end, label)));
             }
         }
-        for at in steps {
-            if ends_a_block(flow, at) {
+        if !pausing.is_empty() {
+            pausing.reverse();
+            self.dispatch(&pausing);
+        }
+        for (at, _, can_pause) in steps {
+            if is_a_target(flow, at) || can_pause {
                 self.body.close();
             }
             let Some((end, jumps)) = flow.loops.remove(&at) else {
@@ -132,8 +156,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Emits a call to the routine at this address, or inlines the routine.
-    pub(super) fn call_routine(&mut self, start: Address) {
+    /// Emits the call at the address `at` to the routine at `start`, or inlines the routine.
+    pub(super) fn call_routine(&mut self, at: Address, start: Address) {
         let number = self.code.routine_at(start);
         let routine = &self.code.routines[number];
         self.consume_fuel((1 + routine.instructions.len() / INSTRUCTIONS_PER_FUEL) as i64);
@@ -144,6 +168,9 @@ impl Writer<'_> {
         let arguments: Vec<_> = routine.arguments.iter().map(|&argument| self.get(argument)).collect();
         let result = self.call_with_dice(Callee::Routine(number), &arguments);
         self.set(self.result(), result);
+        if self.inlining.can_pause(at..at + 1) {
+            self.pause_with_callee(at);
+        }
         self.body.jump_if(ENDING.differs_from(0), self.ended());
     }
 }

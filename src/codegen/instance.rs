@@ -12,8 +12,8 @@ use crate::vm::interpreter::{CachedTable, Observer};
 
 /// One thread's instance of a compiled game.
 pub struct Compiled {
-    memory: Memory,
-    layout: Layout,
+    pub(super) memory: Memory,
+    pub(super) layout: Layout,
     uses_agent_dice: bool,
     /// How many of the interpreter's tables of outcomes have been copied in, and the address for the next one.
     tables_copied: usize,
@@ -46,11 +46,32 @@ fn word_at(bytes: &[u8], offset: i64) -> i64 {
 }
 
 /// An instance, with little-endian access to its memory.
-struct Memory(Box<dyn Instance>);
+pub(super) struct Memory(Box<dyn Instance>);
 
 impl Memory {
+    /// Calls the entry point. Returns false if the compiled code bailed out.
+    pub fn call(&mut self, argument: i64) -> bool {
+        self.0.call(argument)
+    }
+
+    pub fn read_i64(&self, address: i64) -> i64 {
+        let mut value = [0];
+        self.read_i64s(address, &mut value);
+        value[0]
+    }
+
+    pub fn read_i64s(&self, address: i64, values: &mut [i64]) {
+        self.0.read(address as usize, bytemuck::cast_slice_mut(values));
+        values.iter_mut().for_each(|value| *value = i64::from_le(*value));
+    }
+
+    pub fn read_i32s(&self, address: i64, values: &mut [i32]) {
+        self.0.read(address as usize, bytemuck::cast_slice_mut(values));
+        values.iter_mut().for_each(|value| *value = i32::from_le(*value));
+    }
+
     /// Writes the bytes, and returns the address just past them.
-    fn write(&mut self, address: i64, bytes: &[u8]) -> i64 {
+    pub fn write(&mut self, address: i64, bytes: &[u8]) -> i64 {
         self.0.write(address as usize, bytes);
         address + bytes.len() as i64
     }
@@ -65,9 +86,7 @@ impl Memory {
 
     /// Reads from `start` up to the address that the compiled code has left at `end_pointer`.
     fn read_filled(&self, start: i64, end_pointer: i64, bytes: &mut Vec<u8>) {
-        let mut end = [0; WORD as usize];
-        self.0.read(end_pointer as usize, &mut end);
-        bytes.resize((i64::from_le_bytes(end) - start) as usize, 0);
+        bytes.resize((self.read_i64(end_pointer) - start) as usize, 0);
         self.0.read(start as usize, bytes);
     }
 
@@ -162,18 +181,25 @@ impl Compiled {
         self.memory.write(layout.progress, &layout.slots.to_le_bytes());
         self.memory.write(layout.logged, &layout.log.start.to_le_bytes());
 
-        let bailed_out = !self.memory.0.call(end);
+        let bailed_out = !self.memory.call(end);
 
-        self.memory.read_filled(layout.log.start, layout.logged, &mut self.log);
+        self.report(self.layout.logged, observer);
+        self.memory.read_filled(self.layout.slots, self.layout.progress, &mut self.slots);
+        (self.slots.chunks_exact(slot_size).map(|slot| Finished { slot, metrics: &self.layout.metrics }), bailed_out)
+    }
+
+    /// Passes the events in the log to the observer. The address of the log's end is stored at `end_pointer`.
+    #[inline]
+    pub(super) fn report(&mut self, end_pointer: i64, observer: &mut impl Observer) {
+        self.memory.read_filled(self.layout.log.start, end_pointer, &mut self.log);
         for event in self.log.chunks_exact(entry::SIZE as usize) {
             let value = word_at(event, entry::VALUE);
             match word_at(event, entry::SOURCE) {
                 entry::FIRED => observer.fired(value as usize),
                 entry::FELL_BACK => observer.fell_back(value as usize),
+                entry::PROBE => observer.mark(word_at(event, entry::KEY) as usize, value),
                 track => observer.track(track as usize, value, word_at(event, entry::KEY)),
             }
         }
-        self.memory.read_filled(layout.slots, layout.progress, &mut self.slots);
-        (self.slots.chunks_exact(slot_size).map(|slot| Finished { slot, metrics: &layout.metrics }), bailed_out)
     }
 }

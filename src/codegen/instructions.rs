@@ -24,6 +24,10 @@ impl Comparison {
     }
 }
 
+fn end_of_items(list: &Value) -> Value {
+    items(list) + length(list) * WORD
+}
+
 impl Writer<'_> {
     pub(super) fn instruction(&mut self, at: Address, flow: &Flow) {
         use Instruction::*;
@@ -76,28 +80,32 @@ impl Writer<'_> {
             }
             // The list cannot change during the loop, so the cursor is a pointer to the current item.
             ListStart { item, list, place, to } => {
-                let (list, end) = (self.get(list), self.end_of_loop(place));
+                let list = self.get(list);
                 self.body.jump_if(length(&list).equals(0), flow.label(at, to));
-                self.body.set(end, items(&list) + length(&list) * WORD);
+                if let Some(end) = self.end_of_loop(place) {
+                    self.body.set(end, end_of_items(&list));
+                }
                 self.set(place, items(list));
                 self.assign(item, [place], |_, [place]| place.load(I64, 0));
             }
-            ListNext { item, place, to, .. } => {
+            ListNext { item, list, place, to } => {
                 self.assign(place, [place], |_, [place]| place + WORD);
-                let (address, end) = (self.get(place), self.end_of_loop(place));
+                let end = self.end_of_loop(place).map_or_else(|| end_of_items(&self.get(list)), Value::from);
+                let address = self.get(place);
                 self.when((&address).below(end), |this| {
                     this.set(item, address.load(I64, 0));
                     this.body.jump(flow.label(at, to));
                 });
             }
             Tabulation(number, to) => self.tabulation(number as usize, flow.label(at, to)),
-            Call(start) => self.call_routine(start),
+            Call(start) => self.call_routine(at, start),
             Return => self.body.jump(flow.exit),
             End(ending) => {
                 self.body.set(ENDING, ending.map_or(0, |figure| i64::from(figure) + 1));
                 self.body.jump(self.ended());
             }
-            Fail(_) | Choose(_) | Pause => self.body.bail_out(),
+            Choose(question) => self.choose(at, question),
+            Fail(_) | Pause => self.body.bail_out(),
 
             New(to, shape) => {
                 self.scratch.remove(&to);
@@ -171,9 +179,10 @@ impl Writer<'_> {
                 let test = self.get(test).differs_from(0);
                 self.when(test, |this| this.log([entry::FELL_BACK, preference.into(), 0].map(Value::from)));
             }
+            Probe(probe, value) => self.probe(probe, value),
             // A loop consumes its fuel at its header, so there is nothing to count. Only the interpreter needs
-            // `Snapshot` and `EndTabulation`. Code for ordinary play has no narration and no probes.
-            CountIteration | Snapshot | EndTabulation(_) | Say(_) | SayDetail(_) | Probe(..) => {}
+            // `Snapshot` and `EndTabulation`. Code for ordinary play has no narration.
+            CountIteration | Snapshot | EndTabulation(_) | Say(_) | SayDetail(_) => {}
         }
     }
 
@@ -290,7 +299,7 @@ impl Writer<'_> {
     }
 
     /// Emits code that appends an entry to the log, or bails out if the log is full.
-    fn log(&mut self, fields: [Value; 3]) {
+    pub(super) fn log(&mut self, fields: [Value; 3]) {
         self.bail_out_if(NEXT_ENTRY.above(self.layout.log.end - entry::SIZE));
         for (offset, value) in [entry::SOURCE, entry::VALUE, entry::KEY].into_iter().zip(fields) {
             self.body.store(I64, NEXT_ENTRY, offset, value);

@@ -2,10 +2,13 @@
 //! structure. Constant objects and scratch lists have the same numbers as in the interpreter.
 
 use crate::language::limits::{ITEMS, OBJECTS};
-use crate::vm::bytecode::{Code, Shape};
+use crate::vm::bytecode::{Code, Register, Shape};
+use crate::vm::observation::Plan;
 
 /// The bytes in one value.
 pub const WORD: i64 = 8;
+/// The bytes in one feature of an observation.
+pub const FEATURE: i64 = 4;
 
 /// An object's header: four 32-bit fields. Memory starts with an array of headers, indexed by the object's number.
 pub mod header {
@@ -29,9 +32,32 @@ pub mod slot {
     /// The number of the ending's figure plus 1, or 0 if the trial reached no ending.
     pub const ENDING: i64 = 32;
     pub const METRICS: i64 = 40;
+    /// Resumable code uses one slot, for input only. It takes its limit on loop iterations here.
+    pub const FUEL: i64 = ENDING;
 }
 
-/// An entry in the log of events for the observer: a `track` line, a tactic that fired, or a preference that fell back.
+/// The state of a paused trial in resumable code, other than its objects. It starts with a copy of each of the runtime's
+/// WebAssembly globals, the first two of which are the dice. The registers follow the resume points.
+pub mod state {
+    /// The copies of the globals `ENDING` and `NEXT_ENTRY`.
+    pub const ENDING: i64 = 40;
+    pub const LOG_END: i64 = 64;
+    pub const QUESTION: i64 = 80;
+    /// The list of distinct options, the address of its items, and their number.
+    pub const OPTIONS: i64 = 88;
+    pub const OPTION_ITEMS: i64 = 96;
+    pub const OPTION_COUNT: i64 = 104;
+    /// The indices of the fixed agent's option, and of the option that was taken.
+    pub const DEFAULT: i64 = 112;
+    pub const ANSWER: i64 = 120;
+    /// The argument of the latest call that played on.
+    pub const COMMAND: i64 = 128;
+    /// One word for each suspending routine.
+    pub const RESUME_POINTS: i64 = 136;
+}
+
+/// An entry in the log of events for the observer: a `track` line, a tactic that fired, a preference that fell back, or a
+/// probe.
 pub mod entry {
     pub const SIZE: i64 = 24;
     /// A track's number, or `FIRED` or `FELL_BACK`. For those two, the value is the number of the tactic or the
@@ -39,6 +65,8 @@ pub mod entry {
     pub const SOURCE: i64 = 0;
     pub const FIRED: i64 = -1;
     pub const FELL_BACK: i64 = -2;
+    /// The key is the probe's number.
+    pub const PROBE: i64 = -3;
     pub const VALUE: i64 = 8;
     pub const KEY: i64 = 16;
 }
@@ -113,6 +141,12 @@ pub struct Layout {
     pub tables: std::ops::Range<i64>,
     /// The items of the constant objects, and the custom faces of dice.
     pub constant_items: i64,
+    /// These areas are empty unless the code is resumable: its state, the number of resume points there, the features
+    /// of the latest observation, and a copy of a paused trial.
+    pub state: std::ops::Range<i64>,
+    pub resume_points: usize,
+    pub observation: i64,
+    pub checkpoint: i64,
     /// The bump-allocated items of new objects. The arena comes last, so a trial that overflows it traps on an access
     /// out of bounds, which bails out.
     pub arena: i64,
@@ -122,7 +156,7 @@ pub struct Layout {
 
 impl Layout {
     /// Lays out the memory for this code. `None` if it does not fit in a gigabyte.
-    pub fn of(code: &Code) -> Option<Self> {
+    pub fn of(code: &Code, plan: &Plan, resume_points: usize) -> Option<Self> {
         let (word, mut top) = (WORD as usize, 0);
         let mut take = |bytes: usize| {
             top += bytes.next_multiple_of(word) as i64;
@@ -132,7 +166,12 @@ impl Layout {
         let metrics: Vec<_> =
             (0..code.program.globals.len()).filter(|&at| code.program.globals[at].is_metric).collect();
         let fixed = code.objects.iter().map(|it| it.items.len()).chain(code.styles.iter().map(|it| it.faces.len()));
-        take((scratch + OBJECTS) * header::SIZE as usize);
+        let if_resumable = |bytes: usize| if resume_points > 0 { bytes } else { 0 };
+        let headers = (scratch + OBJECTS) * header::SIZE as usize;
+        // Rounded up, as the number of constants among the registers varies from case to case.
+        let state = state::RESUME_POINTS as usize + (resume_points + code.registers_used).next_multiple_of(32) * word;
+        let features = plan.width + ITEMS * plan.choices.iter().map(|it| it.width).max().unwrap_or(0);
+        take(headers);
         Some(Self {
             scratch: scratch as i64,
             buffer: (scratch + lists - 1) as i64,
@@ -147,6 +186,10 @@ impl Layout {
             scratch_items: take(lists * ITEMS * word).start,
             slots: take(BATCH * (slot::METRICS as usize + metrics.len() * word)).start,
             metrics,
+            state: take(if_resumable(state)),
+            resume_points,
+            observation: take(if_resumable(features * FEATURE as usize)).start,
+            checkpoint: take(if_resumable(state + headers + lists * ITEMS * word + 2 * ARENA)).start,
             log: take(LOG),
             tables: take(TABLES),
             // Rounded up, so that a longer list for a parameter seldom moves what follows.
@@ -160,6 +203,11 @@ impl Layout {
     /// language's limit on objects.
     pub fn object_limit(&self) -> i64 {
         self.scratch + OBJECTS as i64 - 1
+    }
+
+    /// Where resumable code keeps a global, or a variable of a suspending routine.
+    pub fn address_of(&self, register: Register) -> i64 {
+        self.state.start + state::RESUME_POINTS + WORD * (self.resume_points as i64 + i64::from(register))
     }
 
     pub fn slot_size(&self) -> i64 {

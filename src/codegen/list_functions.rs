@@ -108,7 +108,7 @@ impl Writer<'_> {
 
     /// Emits a test of whether two items of this list are equal: nested lists by their contents, and records by
     /// identity.
-    fn are_equal(&mut self, list: Variable, one: Variable, other: Variable) -> Condition {
+    pub(super) fn are_equal(&mut self, list: Variable, one: Variable, other: Variable) -> Condition {
         let is_same = self.body.bind(one.equals(other));
         let are_objects = has_shape(list, header::POINTERS).and(one.differs_from(0)).and(other.differs_from(0));
         self.when(is_same.equals(0).and(are_objects), |this| {

@@ -45,6 +45,10 @@ impl Writer<'_> {
         self.set_header(list, header::LENGTH, length);
     }
 
+    pub(super) fn copy_shape(&mut self, from: impl Operand, to: impl Operand) {
+        self.set_header(to, header::SHAPE, header_field(from, header::SHAPE));
+    }
+
     pub(super) fn store_item(&mut self, list: impl Operand, index: impl Operand, value: impl Operand) {
         self.body.store(I64, items(list) + index.into() * WORD, 0, value);
     }

@@ -13,7 +13,10 @@ mod layout;
 mod list_functions;
 mod lists;
 mod module;
+mod observing;
+mod resumable;
 mod rolls;
+mod simulating;
 mod wasm;
 
 use std::sync::Arc;
@@ -22,9 +25,11 @@ use quick_cache::sync::Cache;
 
 use crate::host::{Module, Runtime};
 use crate::vm::bytecode::Code;
+use crate::vm::observation::Plan;
 use control_flow::Inlining;
 pub use instance::Compiled;
 use layout::Layout;
+pub use simulating::Resumable;
 
 /// The most instructions that are compiled, after inlining. A larger game would take seconds to compile.
 const MOST_INSTRUCTIONS: usize = 30_000;
@@ -33,8 +38,6 @@ const CACHED_MODULES: usize = 40;
 /// Why code is left to the interpreter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NotCompiled {
-    /// The code suspends at each choice to ask an agent that learns.
-    HasQuestions,
     /// Compiling would take longer than it saves.
     NotWorthIt,
     /// Compilation failed. The string is the cause, as a clause for a message.
@@ -66,21 +69,19 @@ impl Compiler {
     }
 
     /// Makes an instance for one thread. If the module is not in the cache, it is compiled only if `may_compile`
-    /// agrees.
+    /// agrees. Code that has questions is made [`Resumable`], and is observed by `plan`.
     pub fn instantiate(
         &self,
         runtime: &dyn Runtime,
-        code: &Code,
+        (code, plan): (&Code, &Plan),
         parameters: Parameters,
         may_compile: impl Fn() -> bool,
     ) -> Result<Compiled, NotCompiled> {
-        if !code.questions.is_empty() {
-            return Err(NotCompiled::HasQuestions);
-        }
         let inlining = Some(Inlining::of(code)).filter(|inlining| inlining.size <= MOST_INSTRUCTIONS);
         let too_long = || NotCompiled::Failed("they are too long".to_owned());
-        let (inlining, layout) = inlining.zip(Layout::of(code)).ok_or_else(too_long)?;
-        let wasm = module::write(code, &inlining, &layout, parameters);
+        let inlining = inlining.ok_or_else(too_long)?;
+        let layout = Layout::of(code, plan, inlining.suspending_routines(code).count()).ok_or_else(too_long)?;
+        let wasm = module::write(code, plan, &inlining, &layout, parameters);
         let compile = || may_compile().then(|| runtime.compile(&wasm)).ok_or(NotCompiled::NotWorthIt);
         let module = self.0.get_or_insert_with(&wasm, compile)?;
         let instance = module.and_then(|module| module.instantiate()).map_err(NotCompiled::Failed)?;

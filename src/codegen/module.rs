@@ -12,11 +12,13 @@ use wasm_encoder::{
 use super::Parameters;
 use super::control_flow::Inlining;
 use super::layout::{Layout, WORD, slot};
+use super::resumable::Suspension;
 use super::wasm::Width::I64;
 use super::wasm::{Body, Condition, Label, Operand, Value, Variable};
 use crate::host::{ENTRY, MEMORY};
 use crate::language::limits::PASSES;
-use crate::vm::bytecode::{Address, Code, ListOperation, Register};
+use crate::vm::bytecode::{Code, ListOperation, Register};
+use crate::vm::observation::Plan;
 
 /// The globals that carry the random generator's two words of state, and the fuel, across a call.
 const SPILLED: [Variable; 3] = [Variable::Global(0), Variable::Global(1), Variable::Global(2)];
@@ -31,17 +33,21 @@ pub const NEXT_ENTRY: Variable = Variable::Global(8);
 /// The number of items of nested lists that the trial has compared.
 pub const COMPARED: Variable = Variable::Global(9);
 /// The number of globals above. The game's own globals follow them.
-const RUNTIME_GLOBALS: usize = 10;
+pub const RUNTIME_GLOBALS: usize = 10;
 
 /// A function of the module. The helper functions are emitted only if something calls them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Callee {
-    /// The exported entry point, which plays a batch of trials.
+    /// The exported entry point, which plays a batch of trials or, in resumable code, one step of a trial.
     Trials,
+    /// Encodes the observation of a paused trial.
+    Observe,
     /// A routine of the rules that is not inlined.
     Routine(usize),
     /// A list operation. It takes the list, the second operand, and a third operand or a random word.
     List(ListOperation),
+    /// A quick test of whether a list may have two equal items.
+    MayRepeat,
     /// Gives a list a larger capacity.
     Grow,
     /// Throws dice of any style into the buffer.
@@ -53,6 +59,7 @@ pub enum Callee {
 /// The code generator's state: first for the whole module, and then for the function that is being emitted.
 pub struct Writer<'a> {
     pub code: &'a Code,
+    pub plan: &'a Plan,
     pub inlining: &'a Inlining,
     pub layout: &'a Layout,
     constants: HashMap<Register, Value>,
@@ -76,10 +83,12 @@ pub struct Writer<'a> {
     /// the trial could reach the limits on loops and calls, or block its thread for long.
     fuel: Variable,
     ended: Option<Label>,
+    /// Present in a routine that can reach a choice.
+    pub suspension: Option<Suspension>,
 }
 
 /// Translates the code into the bytes of a WebAssembly module.
-pub fn write(code: &Code, inlining: &Inlining, layout: &Layout, parameters: Parameters) -> Vec<u8> {
+pub fn write(code: &Code, plan: &Plan, inlining: &Inlining, layout: &Layout, parameters: Parameters) -> Vec<u8> {
     let parameter = |(index, &(register, value)): (i64, &(Register, i64))| match parameters {
         Parameters::Folded => (register, value.into()),
         Parameters::Loaded => (register, (layout.parameters + WORD * index).load(I64, 0)),
@@ -88,6 +97,7 @@ pub fn write(code: &Code, inlining: &Inlining, layout: &Layout, parameters: Para
     let routines = (0..code.routines.len()).filter(|&routine| !inlining.is_inlined[routine]).map(Callee::Routine);
     let mut writer = Writer {
         code,
+        plan,
         inlining,
         layout,
         constants: constants.chain((0..).zip(&code.parameters).map(parameter)).collect(),
@@ -101,6 +111,7 @@ pub fn write(code: &Code, inlining: &Inlining, layout: &Layout, parameters: Para
         dice: [SPILLED[0], SPILLED[1]],
         fuel: SPILLED[2],
         ended: None,
+        suspension: None,
     };
     let (mut types, mut functions, mut bodies) = (TypeSection::new(), FunctionSection::new(), CodeSection::new());
     while let Some(&callee) = writer.functions.get_index(functions.len() as usize) {
@@ -137,24 +148,32 @@ impl Writer<'_> {
     fn function(&mut self, callee: Callee) {
         let arguments = match callee {
             Callee::Routine(routine) => self.code.routines[routine].arguments.len() as u32,
-            Callee::Trials | Callee::TotalOfTerms => 1,
+            Callee::Observe => 0,
+            Callee::Trials | Callee::TotalOfTerms | Callee::MayRepeat => 1,
             Callee::Grow => 2,
             Callee::List(_) => 3,
             Callee::Throw => 4,
         };
         (self.body, self.callee) = (Body::taking(arguments), callee);
-        (self.registers, self.ends) = Default::default();
+        (self.registers, self.ends, self.suspension) = Default::default();
         (self.dice, self.fuel) = ([self.body.local(), self.body.local()], self.body.local());
         let [first, second, third, fourth] = [0, 1, 2, 3].map(Variable::Local);
         match callee {
+            Callee::Trials if self.is_resumable() => self.commands(first),
             Callee::Trials => self.trials(first),
+            Callee::Observe => self.observe(),
+            Callee::MayRepeat => self.may_repeat(first),
             Callee::List(operation) => self.list_function(operation, first, second, third),
             Callee::Grow => self.grow(first, second),
             Callee::Throw => self.with_dice(|this| this.throw([first, second, third, fourth])),
             Callee::TotalOfTerms => self.with_dice(|this| this.total_of_terms(first)),
-            Callee::Routine(routine) => self.with_dice(|this| {
-                let routine = &this.code.routines[routine];
-                this.registers.extend(routine.arguments.iter().copied().zip((0..).map(Variable::Local)));
+            Callee::Routine(number) => self.with_dice(|this| {
+                let routine = &this.code.routines[number];
+                if this.inlining.suspending_routines(this.code).any(|it| it == number) {
+                    this.begin_suspending(number);
+                } else {
+                    this.registers.extend(routine.arguments.iter().copied().zip((0..).map(Variable::Local)));
+                }
                 this.ended = Some(this.body.open_block());
                 this.routine(routine.instructions.clone());
                 this.body.close();
@@ -169,25 +188,8 @@ impl Writer<'_> {
         let slot = self.body.bind(layout.slots);
         self.body.set(NEXT_ENTRY, layout.log.start);
         self.repeat_while(slot.below(end), |this| {
-            let agent_dice = [(AGENT_DICE, slot::AGENT_DICE)].into_iter().filter(|_| this.code.uses_agent_dice());
-            for ([low, high], at) in agent_dice.chain([(this.dice, slot::DICE)]) {
-                this.body.set(low, slot.load(I64, at));
-                this.body.set(high, slot.load(I64, at + WORD));
-            }
-            for (variable, value) in [
-                (this.fuel, PASSES as i64),
-                (ENDING, 0),
-                (COMPARED, 0),
-                (NEXT_OBJECT, layout.first_allocated),
-                (NEXT_ITEM, layout.arena),
-            ] {
-                this.body.set(variable, value);
-            }
-
-            this.ended = Some(this.body.open_block());
-            this.routine(this.code.start..this.code.instructions.len() as Address);
-            this.body.close();
-            this.check_fuel();
+            this.start_trial(slot, PASSES as i64);
+            this.top_level_code();
 
             this.body.store(I64, slot, slot::ENDING, ENDING);
             for (index, &global) in (0..).zip(&layout.metrics) {
@@ -200,6 +202,42 @@ impl Writer<'_> {
         });
     }
 
+    /// Emits code that loads the dice from a slot, and empties the heap.
+    pub(super) fn start_trial(&mut self, slot: Variable, fuel: impl Operand) {
+        let agent_dice = [(AGENT_DICE, slot::AGENT_DICE)].into_iter().filter(|_| self.code.uses_agent_dice());
+        for ([low, high], at) in Vec::from_iter(agent_dice.chain([(self.dice, slot::DICE)])) {
+            self.body.set(low, slot.load(I64, at));
+            self.body.set(high, slot.load(I64, at + WORD));
+        }
+        self.body.set(self.fuel, fuel);
+        let Layout { first_allocated, arena, .. } = *self.layout;
+        for (variable, value) in [(ENDING, 0), (COMPARED, 0), (NEXT_OBJECT, first_allocated), (NEXT_ITEM, arena)] {
+            self.body.set(variable, value);
+        }
+    }
+
+    pub(super) fn top_level_code(&mut self) {
+        self.ended = Some(self.body.open_block());
+        self.routine(self.code.addresses_of(self.code.routines.len()));
+        self.body.close();
+        self.check_fuel();
+    }
+
+    fn is_resumable(&self) -> bool {
+        self.layout.resume_points > 0
+    }
+
+    /// The word of memory in which resumable code keeps a register.
+    pub(super) fn in_memory(&self, register: Register) -> Variable {
+        Variable::Memory(self.layout.address_of(register))
+    }
+
+    /// Whether a register must keep its value while a trial is paused.
+    fn outlasts_a_pause(&self, register: Register) -> bool {
+        let is_its_own = self.suspension.is_some_and(|it| usize::from(register) >= it.first_register);
+        is_its_own || (self.is_resumable() && register < self.result())
+    }
+
     /// The label that the current function jumps to when the trial has ended.
     pub(super) fn ended(&self) -> Label {
         self.ended.expect("only rules end a trial")
@@ -210,16 +248,20 @@ impl Writer<'_> {
         self.code.program.globals.len() as Register
     }
 
-    /// The WebAssembly local or global that holds a register. It is allocated on first use.
+    /// The WebAssembly local or global, or the word of memory, that holds a register. It is allocated on first use.
     fn variable(&mut self, register: Register) -> Variable {
+        if self.outlasts_a_pause(register) {
+            return self.in_memory(register);
+        }
         if register < self.result() && (self.callee != Callee::Trials || self.shared.contains(&register)) {
             return Variable::Global((RUNTIME_GLOBALS + self.shared.insert_full(register).0) as u32);
         }
         *self.registers.entry(register).or_insert_with(|| self.body.local())
     }
 
-    pub(super) fn end_of_loop(&mut self, cursor: Register) -> Variable {
-        *self.ends.entry(cursor).or_insert_with(|| self.body.local())
+    /// The local for the end of the list that this cursor goes through. `None` if a pause could lose the local.
+    pub(super) fn end_of_loop(&mut self, cursor: Register) -> Option<Variable> {
+        (!self.outlasts_a_pause(cursor)).then(|| *self.ends.entry(cursor).or_insert_with(|| self.body.local()))
     }
 
     pub(super) fn get(&mut self, register: Register) -> Value {
@@ -257,14 +299,14 @@ impl Writer<'_> {
         self.body.return_value(result);
     }
 
-    fn spill(&mut self) {
+    pub(super) fn spill(&mut self) {
         SPILLED
             .into_iter()
             .zip([self.dice[0], self.dice[1], self.fuel])
             .for_each(|(spilled, own)| self.body.set(spilled, own));
     }
 
-    fn reload(&mut self) {
+    pub(super) fn reload(&mut self) {
         SPILLED
             .into_iter()
             .zip([self.dice[0], self.dice[1], self.fuel])

@@ -16,6 +16,8 @@ pub struct Condition(Vec<u8>);
 pub enum Variable {
     Local(u32),
     Global(u32),
+    /// The word at this address.
+    Memory(i64),
 }
 
 /// A branch target, by its depth of nesting: the end of a block, or the start of a loop.
@@ -44,9 +46,13 @@ fn apply<const N: usize>(
     code
 }
 
+fn as_an_i32(value: Value) -> Vec<u8> {
+    apply([value.0], |it| it.i32_wrap_i64())
+}
+
 /// The code for a 32-bit address, and the immediate of a load or a store at this offset from it.
 fn memory_operand(address: impl Operand, offset: i64) -> (Vec<u8>, MemArg) {
-    (apply([address.into().0], |it| it.i32_wrap_i64()), MemArg { offset: offset as u64, align: 0, memory_index: 0 })
+    (as_an_i32(address.into()), MemArg { offset: offset as u64, align: 0, memory_index: 0 })
 }
 
 impl Value {
@@ -66,10 +72,11 @@ impl From<i64> for Value {
 
 impl From<Variable> for Value {
     fn from(variable: Variable) -> Self {
-        Self(apply([], |it| match variable {
-            Variable::Local(index) => it.local_get(index),
-            Variable::Global(index) => it.global_get(index),
-        }))
+        match variable {
+            Variable::Local(index) => Self(apply([], |it| it.local_get(index))),
+            Variable::Global(index) => Self(apply([], |it| it.global_get(index))),
+            Variable::Memory(address) => address.load(Width::I64, 0),
+        }
     }
 }
 
@@ -220,11 +227,19 @@ impl Body {
     }
 
     pub fn set(&mut self, variable: Variable, value: impl Operand) {
-        let mut sink = self.emit(&value.into().0);
         match variable {
-            Variable::Local(index) => sink.local_set(index),
-            Variable::Global(index) => sink.global_set(index),
-        };
+            Variable::Local(index) => drop(self.emit(&value.into().0).local_set(index)),
+            Variable::Global(index) => drop(self.emit(&value.into().0).global_set(index)),
+            Variable::Memory(address) => self.store(Width::I64, address, 0, value),
+        }
+    }
+
+    pub fn fill_with_zeros(&mut self, address: impl Operand, bytes: impl Operand) {
+        self.emit(&[address.into(), 0.into(), bytes.into()].map(as_an_i32).concat()).memory_fill(0);
+    }
+
+    pub fn copy_memory(&mut self, to: impl Operand, from: impl Operand, bytes: impl Operand) {
+        self.emit(&[to.into(), from.into(), bytes.into()].map(as_an_i32).concat()).memory_copy(0, 0);
     }
 
     pub fn store(&mut self, width: Width, address: impl Operand, offset: i64, value: impl Operand) {

@@ -70,7 +70,6 @@ impl Streams {
 
     /// The initial state of scene 0's dice stream, or of its agent stream, for compiled code that has its own
     /// xoroshiro128++.
-    #[cfg(feature = "compiler")]
     #[inline]
     pub fn state(self, of_the_agent: bool) -> [u64; 2] {
         self.seed.state(self.trial, of_the_agent.into())
@@ -111,13 +110,19 @@ impl Dice for AgentDice {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Stream(Xoroshiro128PlusPlus);
 
 impl Stream {
     #[inline]
     pub fn bits(&mut self) -> u64 {
         self.0.next_u64()
+    }
+
+    /// A uniformly random number from 0 up to, but not including, 1.
+    #[inline]
+    pub fn fraction(&mut self) -> f32 {
+        (self.bits() >> 40) as f32 / (1 << 24) as f32
     }
 }
 

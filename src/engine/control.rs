@@ -1,12 +1,12 @@
 //! [`Control`], the state that a running job shares with its caller: the choice of backend, progress counters and
 //! cooperative cancellation.
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use crate::host::{Clock, Host, Runtime};
+use crate::host::{Cache, Clock, Host, Runtime};
 
 /// After a stop is requested, running trials have this long to finish before they are abandoned.
 const GRACE_PERIOD: Duration = Duration::from_millis(400);
@@ -27,6 +27,7 @@ pub struct Control {
     /// `None` chooses the backend from the amount of work planned.
     pub backend: Option<Backend>,
     pub runtime: Option<&'static dyn Runtime>,
+    pub cache: Option<&'static dyn Cache>,
     clock: Option<&'static dyn Clock>,
     planned: AtomicU64,
     played: AtomicU64,
@@ -34,8 +35,11 @@ pub struct Control {
     prepared: AtomicU64,
     /// How many positions a solver has explored.
     positions: AtomicU64,
-    /// The progress of an agent's training, in thousandths.
+    /// The work of learning that has been done, and that is expected in all.
     learnt: AtomicU64,
+    to_learn: AtomicU64,
+    /// How well the agent that is learning plays so far, such as "win 84.1%".
+    strength: Mutex<Option<String>>,
     /// When a stop was requested.
     stopped: OnceLock<Duration>,
 }
@@ -46,7 +50,7 @@ pub struct Stopped;
 
 impl Control {
     pub fn new(host: Host, backend: Option<Backend>) -> Self {
-        Self { backend, runtime: host.runtime, clock: Some(host.clock), ..Self::default() }
+        Self { backend, runtime: host.runtime, cache: host.cache, clock: Some(host.clock), ..Self::default() }
     }
 
     /// The time since some fixed moment. It may pace work, but must never decide a result.
@@ -93,14 +97,30 @@ impl Control {
         self.positions.load(Relaxed)
     }
 
-    /// Reports that `work` out of an expected `of` units of training are done. The progress shown stops at 99%.
-    pub fn learn(&self, work: u64, of: u64) {
-        self.learnt.store((work / (of / 1000)).min(990), Relaxed);
+    /// Announces that an agent is starting to learn, with about this much work ahead.
+    pub fn expect_learning(&self, work: u64) {
+        self.learnt.store(0, Relaxed);
+        self.to_learn.store(work, Relaxed);
+        self.set_strength(None);
     }
 
-    /// The progress of training, from 0 to 1. It stays 0 for agents that do not report progress.
+    pub fn add_learning(&self, work: u64) {
+        self.learnt.fetch_add(work, Relaxed);
+    }
+
+    /// The progress of learning, from 0 to 0.99. It stays 0 for agents that do not report progress.
     pub fn learnt(&self) -> f64 {
-        self.learnt.load(Relaxed) as f64 / 1000.0
+        let (done, expected) = (self.learnt.load(Relaxed), self.to_learn.load(Relaxed));
+        if expected == 0 { 0.0 } else { (done as f64 / expected as f64).min(0.99) }
+    }
+
+    pub fn set_strength(&self, strength: Option<String>) {
+        *self.strength.lock().unwrap_or_else(PoisonError::into_inner) = strength;
+    }
+
+    /// How well the agent that is learning plays so far, such as "win 84.1%".
+    pub fn strength(&self) -> Option<String> {
+        self.strength.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn stop(&self) {

@@ -12,8 +12,8 @@ use super::equations::Equations;
 use super::graph::{Decider, END, Edge, START};
 use super::interner::Interner;
 use super::{Refusal, Solved};
-use crate::vm::interpreter::{Asked, Machine};
 use crate::vm::liveness::Liveness;
+use crate::vm::simulator::Decision;
 
 /// The relative tolerance within which two options' values are tied, as rounding errors could make the difference.
 const TIE_TOLERANCE: f64 = 1e-12;
@@ -46,16 +46,16 @@ pub struct BestPlay {
 }
 
 impl BestPlay {
-    /// Looks up the machine's position. Returns the best option's index, and each option's regret: how much worse than
+    /// Looks up a decision's position. Returns the best option's index, and each option's regret: how much worse than
     /// the best it is for the side that chooses. `position` is a scratch buffer.
-    pub fn at(&self, machine: &mut Machine<'_>, asked: Asked, position: &mut Vec<u8>) -> Option<(usize, &[f32])> {
+    pub fn at(&self, decision: &mut dyn Decision, position: &mut Vec<u8>) -> Option<(usize, &[f32])> {
         position.clear();
-        machine.save(&self.liveness, asked.at, position);
+        decision.save_position(&self.liveness, position).then_some(())?;
         let number = self.positions.find(position)? as usize;
         let (start, (best, end)) =
             (number.checked_sub(1).map_or(0, |before| self.choices[before].1), self.choices[number]);
         let regrets = &self.regrets[start as usize..end as usize];
-        (regrets.len() == machine.options().len()).then_some((best.into(), regrets))
+        (regrets.len() == decision.options().len()).then_some((best.into(), regrets))
     }
 
     pub fn bytes(&self) -> usize {

@@ -13,6 +13,8 @@ use crate::vm::interpreter::{Stepper, Stop};
 
 /// When the graph first exceeds this many bytes, [`forecast::check`] estimates whether the rest will fit.
 const FORECAST_AFTER_BYTES: usize = 12 << 20;
+/// A quick attempt makes that forecast after this much work, and so gives up on most large games early.
+const QUICK_FORECAST_AFTER_WORK: u64 = 80_000;
 /// A round of the search is sized to find about this many bytes. The budget is checked between rounds.
 const BYTES_IN_A_ROUND: usize = 2 << 20;
 /// How many passes of a loop in the game's code are charged as much work as one transition.
@@ -43,14 +45,17 @@ pub fn explore<'a>(
         expansions.into_iter().collect::<Result<(), _>>()?;
 
         let bytes_found: usize = workers[..threads].iter().map(|worker| worker.bytes_found).sum();
-        round = (BYTES_IN_A_ROUND * nodes.len() / bytes_found.max(1)).clamp(1, 2 * nodes.len().max(8));
+        let round_bytes = if effort == Effort::Full { BYTES_IN_A_ROUND } else { BYTES_IN_A_ROUND / 4 };
+        round = (round_bytes * nodes.len() / bytes_found.max(1)).clamp(1, 2 * nodes.len().max(8));
         work += workers[..threads].iter_mut().map(|worker| worker.merge_into(&mut graph)).sum::<u64>();
         problem.control.reach(graph.len() as u64);
-        let is_due = graph.bytes() > FORECAST_AFTER_BYTES && !std::mem::replace(&mut is_forecast, true);
+        let is_large =
+            graph.bytes() > FORECAST_AFTER_BYTES || (effort == Effort::Quick && work > QUICK_FORECAST_AFTER_WORK);
+        let is_due = is_large && !std::mem::replace(&mut is_forecast, true);
         if graph.bytes() > effort.bytes() || work > effort.work() {
             return Err(forecast::too_many_positions(problem, &graph.positions, graph.positions.len() as u64));
         } else if is_due {
-            forecast::check(&mut workers[0], &graph)?;
+            forecast::check(&mut workers[0], &graph, work)?;
         }
     }
     Ok(graph)
@@ -137,11 +142,18 @@ impl<'a> Worker<'a> {
         let ways = self.stepper.ways(at)?.ok_or_else(|| forecast::too_many_results(code, at))?;
         self.is_cut |= ways.is_cut;
         let taken = if let Answer::Option(option) = answer { option..option + 1 } else { 0..ways.len() };
-        for (way, chance) in taken.map(|way| ways.get(way)) {
+        for (index, (way, chance)) in taken.map(|index| (index, ways.get(index))) {
             self.problem.control.check_stopped()?;
             self.stepper.restore(position);
             let stop = self.stepper.take(at, way)?;
-            self.arrive(stop, if matches!(answer, Answer::Evenly) { chance } else { 1.0 })?;
+            let chance = match &answer {
+                Answer::Evenly => chance,
+                Answer::Weighted(weights) => {
+                    f64::from(weights[index]) / weights.iter().map(|it| f64::from(*it)).sum::<f64>()
+                }
+                Answer::Best | Answer::Option(_) => 1.0,
+            };
+            self.arrive(stop, chance)?;
             if matches!(answer, Answer::Best) {
                 self.keep_outcomes(graph);
             }

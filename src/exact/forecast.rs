@@ -23,16 +23,16 @@ pub fn too_many_results(code: &Code, at: usize) -> Refusal {
     Refusal::TooLarge(format!("`{}` can fall in too many ways to list", code.program.sources.quote(code.spans[at])))
 }
 
-/// Fails if the estimated size of the whole graph is over the memory budget.
+/// Fails if the estimated size of the whole graph is over the budget. `spent` is the work of the graph so far.
 ///
 /// It takes random walks through the game, with every branch equally likely. The more positions are seen only once, the
 /// more remain unseen: Chao1 puts them at `f1 (f1 - 1) / (2 (f2 + 1))`, where `f1` were seen once and `f2` twice. That
 /// estimates a lower bound, so it errs towards letting a game through.
-pub fn check(worker: &mut Worker<'_>, graph: &Graph) -> Result<(), Refusal> {
+pub fn check(worker: &mut Worker<'_>, graph: &Graph, spent: u64) -> Result<(), Refusal> {
     let (problem, effort) = (worker.problem, worker.effort);
     let (mut seen, mut times, mut position) = (Interner::default(), Vec::<(usize, u32)>::new(), Vec::new());
     let (mut dice, mut work, mut walked) = (Seed::new(0).trial(0).scene(0), 0, 0);
-    let (mut stop, enough) = (Stop::Ended(None), if effort == Effort::Quick { 300_000 } else { 3_000_000 });
+    let (mut stop, enough) = (Stop::Ended(None), if effort == Effort::Full { 3_000_000 } else { 80_000 });
     while work < enough {
         problem.control.check_stopped()?;
         let (Stop::At(at), ..LONGEST_WALK) = (stop, walked) else {
@@ -62,7 +62,8 @@ pub fn check(worker: &mut Worker<'_>, graph: &Graph) -> Result<(), Refusal> {
     let each = seen.bytes() / seen.len().max(1)
         + super::graph::BYTES_TO_SOLVE
         + graph.edges_each().max(4) / 2 * size_of::<Edge>();
-    match positions * each as u64 > effort.bytes() as u64 {
+    let takes_too_long = effort != Effort::Full && positions.saturating_mul(spent / graph.len() as u64) > effort.work();
+    match takes_too_long || positions * each as u64 > effort.bytes() as u64 {
         true => Err(too_many_positions(problem, &seen, positions.max(graph.positions.len() as u64))),
         false => Ok(()),
     }

@@ -51,7 +51,9 @@ pub struct Problem<'a> {
 /// The solver's budget of memory and work. Work is counted and never timed, so every machine solves the same games.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// About a second.
+    /// A few hundredths of a second, for evaluating one of many policies.
+    Brief,
+    /// Under a second.
     Quick,
     /// Whatever fits in a gigabyte.
     Full,
@@ -63,6 +65,8 @@ pub enum Answer {
     Best,
     /// Uniformly at random.
     Evenly,
+    /// At random, with these probabilities.
+    Weighted(Vec<f32>),
     /// Always the option with this index.
     Option(usize),
 }
@@ -132,13 +136,17 @@ impl<'a> Problem<'a> {
 impl Effort {
     /// The memory budget.
     fn bytes(self) -> usize {
-        if self == Self::Quick { 100 << 20 } else { 880 << 20 }
+        if self == Self::Full { 880 << 20 } else { 100 << 20 }
     }
 
     /// The work budget, in transitions followed. A transition that loops for long or has a large state counts as
     /// several.
     fn work(self) -> u64 {
-        if self == Self::Quick { 3_000_000 } else { 1_000_000_000 }
+        match self {
+            Self::Brief => 60_000,
+            Self::Quick => 1_200_000,
+            Self::Full => 1_000_000_000,
+        }
     }
 }
 

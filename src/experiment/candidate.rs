@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::engine::{Control, Fault};
 use crate::error::{Error, FailedTrial, Result};
-use crate::model::{Agent, Counts, Habit, Habits, Simulation, Unsolved};
-use crate::params::{Entry, Param};
+use crate::model::{Agent, Binding, Counts, Habit, Habits, Simulation, Start, Unsolved};
+use crate::params::{Entry, Param, Section};
 use crate::results::Case;
-use crate::scenario::{Grid, Scenario};
+use crate::scenario::{Axis, Grid, Scenario};
 use crate::text;
 
 /// Roughly the memory that a binding takes, with its tables.
@@ -25,6 +25,10 @@ pub struct Candidate {
     pub scenario: Scenario,
     /// Another case's habits, which the agent plays by in place of learning its own.
     held: Option<Habits>,
+    /// The scenario that this one is a variant of. An agent that can do so starts from what it learns there.
+    base: Option<Arc<Scenario>>,
+    /// Above 0 for a repeat of that learning on other random numbers.
+    replica: u64,
     /// Clones share this cache, so the agent learns the case once for all of them.
     learnt: Arc<LearningCache>,
 }
@@ -35,6 +39,7 @@ struct LearningCache {
     simulation: Mutex<Option<Simulation>>,
     /// The habits in words, and warnings about rules that an agent with those habits never meets. Never evicted.
     described: OnceLock<(Vec<Habit>, Vec<String>)>,
+    is_fine_tuned: OnceLock<bool>,
     /// The case's options that the rulebook has and the model does not play.
     not_modelled: OnceLock<Vec<String>>,
 }
@@ -48,7 +53,18 @@ impl Candidate {
     /// The unchanged scenario as a candidate.
     pub fn base(scenario: &Scenario) -> Self {
         let (condition, label, varied, held, learnt) = Default::default();
-        Self { condition, label, varied, scenario: scenario.clone(), held, learnt }
+        let base = scenario.game.written().map(|_| Arc::new(scenario.clone()));
+        Self { condition, label, varied, scenario: scenario.clone(), held, base, replica: 0, learnt }
+    }
+
+    /// Returns a copy whose agent starts from what it learns in another's base.
+    pub fn starting_from(self, other: &Self) -> Self {
+        Self { base: other.base.clone(), ..self }
+    }
+
+    /// Returns a copy whose agent is fine-tuned on other random numbers.
+    pub fn replica(&self, replica: u64) -> Self {
+        Self { replica, learnt: Arc::default(), ..self.clone() }
     }
 
     /// Returns a copy without `run.trials` or `run.precision`, so that the experiment decides how many trials to play.
@@ -67,6 +83,18 @@ impl Candidate {
     pub fn at(&self, grid: &Grid, case: usize) -> Result<Self> {
         let changes = grid.changes(case);
         self.changed(name_of(&changes), &changes)
+    }
+
+    /// Those of these cases of a grid whose agents may learn. They are made on demand.
+    pub fn learners_in(&self, grid: &Grid, cases: &[usize]) -> impl Iterator<Item = Self> {
+        let selects_an_agent =
+            |axis: &Axis| matches!(self.scenario.section_of(&axis.key), Some(Section::Agent | Section::Opponent));
+        let may_learn = self.base.is_some() && (self.scenario.may_learn() || grid.axes.iter().any(selects_an_agent));
+        cases
+            .iter()
+            .filter(move |_| may_learn)
+            .flat_map(|&case| self.at(grid, case))
+            .filter(|it| it.scenario.may_learn())
     }
 
     /// Returns a copy under one `--across` condition.
@@ -123,15 +151,30 @@ impl Candidate {
             let binding = self.scenario.bind()?;
             let learnt = match self.held.clone() {
                 Some(habits) => Some(Simulation { binding, habits }),
-                None => Unsolved::settle(Simulation::learn(binding, control)).map_err(|error| self.named_in(error))?,
+                None => Unsolved::settle(self.learn(binding, control)).map_err(|error| self.named_in(error))?,
             };
             if let Some(Simulation { binding, habits }) = &learnt {
                 self.learnt.described.get_or_init(|| (binding.describe(habits), binding.blind_spots(habits)));
+                self.learnt.is_fine_tuned.get_or_init(|| habits.is_fine_tuned);
                 self.learnt.not_modelled.get_or_init(|| binding.not_modelled());
             }
             *self.cached() = learnt;
         }
         Ok(self.cached().clone())
+    }
+
+    fn learn(&self, binding: Arc<dyn Binding>, control: &Control) -> Result<Simulation, Unsolved> {
+        // The base of a sweep need not be a legal case itself.
+        let base = self.base.as_ref().filter(|_| binding.learns_from_a_base()).and_then(|base| base.bind().ok());
+        let Some(base) = base else { return Simulation::learn(binding, control) };
+        Ok(Simulation { habits: binding.learn_from(Start { base: &*base, replica: self.replica }, control)?, binding })
+    }
+
+    /// Whether its agent has yet to learn, and will start from its base. If several such cases were learnt at once, each
+    /// would learn the base.
+    pub fn awaits_its_base(&self) -> bool {
+        let may_learn = self.base.is_some() && self.held.is_none() && self.learnt.described.get().is_none();
+        may_learn && self.scenario.bind().is_ok_and(|binding| binding.learns_from_a_base())
     }
 
     pub fn cached_bytes(&self) -> usize {
@@ -171,6 +214,7 @@ impl Candidate {
             habits,
             blind_spots,
             holds_habits: self.held.is_some(),
+            is_fine_tuned: self.learnt.is_fine_tuned.get() == Some(&true),
             condition: self.condition.clone(),
             label: self.label.clone(),
             settings: self.varied.iter().map(|key| (key.clone(), self.scenario.value_at(key).bare())).collect(),
@@ -179,6 +223,11 @@ impl Candidate {
         }
         .estimated_from(self.scenario.metrics(), counts)
     }
+}
+
+/// Learns the base of these cases on all cores, if their agents start from it, so that they can then be learnt in parallel.
+pub fn learn_the_base(candidates: impl IntoIterator<Item = Candidate>, control: &Control) -> Result<()> {
+    candidates.into_iter().find(Candidate::awaits_its_base).map_or(Ok(()), |first| first.simulation(control).map(drop))
 }
 
 /// Takes each case's [`Candidate::remarks`]. Returns the indices of the legal cases, and warnings: first about the

@@ -6,12 +6,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Watcher;
 use super::candidate::{Candidate, check_used, first_few, partition_legal};
 use super::common_metrics::{self, OnCommonMetrics};
 use super::outline::{BUDGET, CheckedOptions, Outline, trials_within_budget};
 use super::paired_sampler::{CacheBudget, PairedSampler};
 use super::plan::Experiment;
+use super::{Watcher, luck};
 use crate::error::{Error, Result};
 use crate::model::Simulation;
 use crate::params::{Param, Section};
@@ -85,7 +85,7 @@ impl Compare {
                 .help("add --variant KEY=VALUE, name a second scenario, or write a [[variant]] in the file"));
         }
         check_case_count(across.len() as u128 * (1 + variants.len() + others.len()) as u128)?;
-        let rivals = Vec::from_iter(others.iter().map(|other| rival(base, other)));
+        let rivals = Vec::from_iter(others.iter().map(|other| rival(base, other).starting_from(first)));
         variants.iter().try_for_each(|variant| across.check_apart_from(&variant.changes))?;
 
         let group = |condition| {
@@ -193,7 +193,10 @@ impl Compare {
                 let again = with_habits_held(group, start..start + sampler.trials(), watcher)?;
                 held.extend(again.into_iter().map(|case| Case { baseline: Some(first), ..self.outline.trimmed(case) }));
             }
-            let played: Vec<Case> = sampler.into_cases().map(|case| self.outline.trimmed(case)).collect();
+            let mut played: Vec<Case> = sampler.into_cases().map(|case| self.outline.trimmed(case)).collect();
+            if played.len() > 1 {
+                luck::allow_for(&mut played, &group[0], &self.outline, watcher)?;
+            }
             let figures = played.first().map(|base| base.metrics.clone()).unwrap_or_default();
             cases.extend(played.into_iter().zip(group).enumerate().map(|(place, (case, candidate))| Case {
                 baseline: (place > 0).then_some(first),

@@ -12,6 +12,7 @@ mod dice;
 mod exact;
 mod ladder;
 mod large_table;
+mod luck;
 mod outline;
 mod paired_sampler;
 mod plan;

@@ -161,6 +161,11 @@ impl Outline {
         }
     }
 
+    /// The trials that each case is sure to play, if all its shards are counted.
+    pub fn trials_in_all_shards(&self) -> u64 {
+        if let StoppingRule::Trials(trials) = self.stopping_rule { trials } else { self.minimum_trials().end }
+    }
+
     /// The total number of trials that `cases` cases are sure to play.
     pub fn minimum_total_trials(&self, cases: usize) -> u64 {
         let Range { start, end } = self.minimum_trials();

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, learn_the_base};
 use super::outline::{FIRST_LOOK, MIN_TRIALS_IF_CONSTANT, Outline, StoppingRule};
 use super::{Look, Watcher};
 use crate::dice::Seed;
@@ -69,6 +69,9 @@ impl<'a> PairedSampler<'a> {
         let (control, watch) = (self.watcher.control, self.watcher.batch.unwrap_or(&|_| ControlFlow::Continue(())));
         control.expect((trials.end - trials.start) * self.candidates.len() as u64);
 
+        if self.counts.is_empty() && !others.is_empty() {
+            learn_the_base(self.candidates.iter().filter(|it| it.scenario.may_learn()).cloned(), control)?;
+        }
         let mut played: Vec<Counts> = Vec::new();
         for group in others.chunks(CASES_PER_JOB).chain(others.is_empty().then_some(others)) {
             let members: Vec<_> = [first].into_iter().chain(group).collect();

@@ -145,7 +145,11 @@ impl Plan {
         }
         let short =
             Outline { stopping_rule: StoppingRule::Trials(trials.min(PILOT_TRIALS)), shard: None, ..outline.clone() };
-        let uncounted = Control::default();
+        // A game file's agents take too long to train for a rough estimate, so the fixed agent stands in for them.
+        let (game, may_learn) = (&candidate.scenario.game, candidate.scenario.may_learn());
+        let plain = game.agents.iter().find(|agent| agent.follows_keys && may_learn && game.written().is_some());
+        let (candidate, uncounted) =
+            (plain.and_then(|it| candidate.played_by(it).ok()).unwrap_or(candidate.clone()), Control::default());
         let mut sampler = PairedSampler::new(std::slice::from_ref(&candidate), &Watcher::new(&uncounted));
         sampler.play(&short).ok()?;
         let mut results = Results { cases: vec![outline.trimmed(sampler.into_cases().next()?)], ..outline.results() };

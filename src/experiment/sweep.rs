@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::Watcher;
-use super::candidate::{Candidate, check_used, partition_legal};
+use super::candidate::{Candidate, check_used, learn_the_base, partition_legal};
 use super::outline::{BUDGET, CheckedOptions, Outline, trials_within_budget, varied};
 use super::paired_sampler::PairedSampler;
 use super::plan::Experiment;
+use super::{Watcher, luck};
 use crate::error::Result;
 use crate::results::{Command, Results, Shard};
 use crate::scenario::{Grid, Scenario};
@@ -36,6 +36,7 @@ impl Experiment for Sweep {
     fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
         let control = watcher.control;
         control.expect(self.outline.minimum_total_trials(self.legal.len()));
+        learn_the_base(self.base.learners_in(&self.grid, &self.legal), control)?;
         let play = |&case: &usize| {
             let candidate = [self.base.at(&self.grid, case)?];
             let mut sampler = PairedSampler::new(&candidate, watcher);
@@ -46,7 +47,8 @@ impl Experiment for Sweep {
         let cases = self.legal.par_iter().with_max_len(1).filter(|_| !control.is_stopped());
         let played = cases.map(play).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
         let is_precise = played.iter().all(|(_, is_precise)| *is_precise);
-        let cases = played.into_iter().filter_map(|(case, _)| case).collect();
+        let mut cases = Vec::from_iter(played.into_iter().filter_map(|(case, _)| case));
+        luck::allow_for(&mut cases, &self.base, &self.outline, watcher)?;
         Ok(self.outline.conclude(Results { cases, ..self.outline.results() }, is_precise, control))
     }
 

@@ -1,4 +1,4 @@
-//! What the core needs from the machine that it runs on: files, a clock, and a way to run WebAssembly.
+//! What the core needs from the machine that it runs on: files, a clock, a cache, and a way to run WebAssembly.
 //!
 //! The core does no input or output of its own, and `clippy.toml` holds it to that. A face such as the command line
 //! passes in a [`Host`]. The one for an operating system is in `native`.
@@ -18,6 +18,16 @@ pub struct Host {
     pub clock: &'static dyn Clock,
     /// Without a runtime, game files are interpreted.
     pub runtime: Option<&'static dyn Runtime>,
+    pub cache: Option<&'static dyn Cache>,
+}
+
+/// Keeps the results of long computations from one run of the program to the next. Any entry may be lost at any time.
+pub trait Cache: Sync {
+    /// The bytes that this build of the program stored under the key, if they are still there and undamaged.
+    fn load(&self, key: &[u8]) -> Option<Vec<u8>>;
+
+    /// Stores the bytes if it can. A failure is not an error, as they can be computed again.
+    fn store(&self, key: &[u8], bytes: &[u8]);
 }
 
 /// A file system. The core reads it through a [`Disk`].
@@ -73,7 +83,7 @@ pub trait Module: Send + Sync {
 }
 
 /// One thread's copy of a module. Its memory is copied in and out, as a browser cannot lend it to another module.
-pub trait Instance {
+pub trait Instance: Send {
     fn read(&self, address: usize, bytes: &mut [u8]);
 
     fn write(&mut self, address: usize, bytes: &[u8]);

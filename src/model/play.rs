@@ -34,7 +34,7 @@ impl<Event, L: Log<Event>> Log<Event> for &mut L {
 ///
 /// A trial can fail only in an expression that the designer wrote. The adapter collects such errors with
 /// [`catch_fault`].
-pub trait Play: Send + Sync {
+pub trait Play: 'static + Send + Sync {
     type Outcome: Outcome;
     /// Event counters, from which the breakdowns are built. Each thread has its own.
     type Counters;
@@ -90,7 +90,7 @@ pub trait Play: Send + Sync {
 impl<P: Play> Binding for P {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
         let learnt = catch_fault(|| Play::learn(self, control))??;
-        Ok(Habits { bytes: P::bytes(&learnt), learnt: Arc::new(learnt) })
+        Ok(Habits { bytes: P::bytes(&learnt), learnt: Arc::new(learnt), is_fine_tuned: false })
     }
 
     fn describe(&self, habits: &Habits) -> Vec<Habit> {

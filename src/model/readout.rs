@@ -189,6 +189,18 @@ impl Binding for ReadoutBinding {
         self.inner.learn(control)
     }
 
+    fn learns_from_a_base(&self) -> bool {
+        self.inner.learns_from_a_base()
+    }
+
+    fn learn_from(&self, start: super::Start<'_>, control: &Control) -> Result<Habits, Unsolved> {
+        self.inner.learn_from(start, control)
+    }
+
+    fn wrapped(&self) -> Option<&dyn Binding> {
+        Some(&*self.inner)
+    }
+
     fn describe(&self, habits: &Habits) -> Vec<Habit> {
         self.inner.describe(habits)
     }

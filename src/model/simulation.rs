@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Annotated, Breakdown, ExactTable, Solution, Spread, Story, Strategy, Unsolved, View};
+use super::{Annotated, Breakdown, ExactTable, Solution, Spread, Start, Story, Strategy, Unsolved, View};
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Source, Tally, Worker, WorkerContext};
 use crate::error::Error;
@@ -14,9 +14,25 @@ use crate::params::Value;
 ///
 /// The [`Habits`] passed to its methods come from the same mode and agent, but may have been learnt under other
 /// parameters.
-pub trait Binding: Send + Sync {
+pub trait Binding: Any + Send + Sync {
     /// Trains the agent on these rules. The work is bounded, and the result depends only on the parameters.
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved>;
+    /// Whether the agent can start from what it has learnt in another case.
+    fn learns_from_a_base(&self) -> bool {
+        false
+    }
+
+    /// Trains the agent on these rules, from its policy in another case. The result depends only on the two cases'
+    /// parameters, and on the replica.
+    fn learn_from(&self, _start: Start<'_>, control: &Control) -> Result<Habits, Unsolved> {
+        self.learn(control)
+    }
+
+    /// The game's own binding, if this one only wraps it.
+    fn wrapped(&self) -> Option<&dyn Binding> {
+        None
+    }
+
     /// Describes the learnt policy in the game's own terms. Empty for an agent that learns nothing.
     fn describe(&self, habits: &Habits) -> Vec<Habit>;
     /// Warnings about rules that an agent with these habits never meets.
@@ -87,6 +103,8 @@ pub struct Habits {
     pub learnt: Arc<dyn Any + Send + Sync>,
     /// The approximate size of the policy in memory.
     pub bytes: usize,
+    /// Whether the policy was fine-tuned from another case's, with some luck in the outcome.
+    pub is_fine_tuned: bool,
 }
 
 /// One learnt decision, in words. It is printed as "drives purposeful", and a change as "drives purposeful, not safe".

@@ -9,6 +9,54 @@ pub struct Strategy {
     /// The mean of the goal metric when both sides play perfectly, if the game is quick to solve. The expert agent then
     /// plays that solution.
     pub optimum: Option<f64>,
+    pub exploit: Option<Exploit>,
+    /// How the expert's training went. `None` if the game was solved.
+    pub training: Option<Training>,
+}
+
+/// A plan of a few rules that gives most of what skill is worth, or wins nearly always.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exploit {
+    /// Each choice's name, with its rule as an English sentence. Every other decision is left to its default.
+    pub rules: Vec<(String, String)>,
+    /// The goal metric with the plan, without it, and with the expert.
+    pub goal: Estimate,
+    pub baseline: Estimate,
+    pub expert: Estimate,
+    /// Whether the baseline is the defaults. Otherwise it is choosing at random.
+    pub has_defaults: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Training {
+    /// The learning curve. Its first point is the defaults.
+    pub curve: Vec<Checkpoint>,
+    /// Whether the second half of training clearly gained.
+    pub was_still_rising: bool,
+    /// Whether there is a higher effort than the one that it was trained at.
+    pub can_be_longer: bool,
+    /// Whether the expert plays the defaults, or the steady agent's guide, as the network did no better.
+    pub keeps_the_defaults: bool,
+    pub keeps_the_guide: bool,
+    /// Whether the expert picks partly at random, so as not to be predictable.
+    pub mixes: bool,
+}
+
+/// The goal metric under the network, after this many decisions of training.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checkpoint {
+    pub decisions: u64,
+    pub goal: Estimate,
+}
+
+/// What came of forcing an option, always and under simple conditions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Forced {
+    /// The way of taking the option that paid, as an English sentence. `None` if none was found.
+    pub rule: Option<String>,
+    /// Whether it pays only for players who otherwise keep to the defaults, and not for the expert.
+    pub is_over_the_defaults: bool,
+    pub gain: Estimate,
 }
 
 /// Advice on one named choice, for one side. Every `worth` is in the goal metric's unit, and is positive when it helps
@@ -25,6 +73,8 @@ pub struct Advice {
     pub worth: Estimate,
     /// The steady agent's rules for this choice, as a decision list: the first rule that matches decides.
     pub rules: Vec<RuleOfThumb>,
+    /// What those rules gain together over the choice's default.
+    pub over_default: Estimate,
     /// Statistics for each option. Empty if the options are many or have no names.
     pub options: Vec<OptionUse>,
     /// Whether the exact solution shows that all options were equally good every time that the expert faced the choice.
@@ -48,19 +98,21 @@ pub struct RuleOfThumb {
 }
 
 /// How the expert used one option of a choice.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct OptionUse {
     pub label: String,
     /// How many times the option was legal.
     pub offered: u64,
     /// How many times the expert took the option, or knew it to be as good as the option that it took.
     pub best: u64,
-    /// What the expert loses by taking this option whenever it is legal. Estimated only for the option that is most
-    /// often best.
+    /// What the expert loses by taking this option whenever it is legal. Estimated only for an option that it takes
+    /// most of the time.
     pub cost_of_always: Estimate,
+    /// `None` if the option was not forced, as the expert uses it or the game is solved.
+    pub forced: Option<Forced>,
 }
 
-/// A strategy chart: the best option for each value of the one or two features of the state that matter most.
+/// A strategy chart: the expert's option for each value of the one or two features of the state that matter most.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BestOptions {
     pub row_title: String,

@@ -53,6 +53,11 @@ impl<'a> Sheet<'a> {
         sheet.declared.unwrap_or_default()
     }
 
+    /// The value of a key that every scenario has, such as `run.effort`, if it is set.
+    pub fn common(&self, key: &str) -> Option<&'a Value> {
+        self.settings.get(key).map(|value| &**value)
+    }
+
     /// Whether only the declarations are wanted, so that nothing need be built.
     pub fn is_declaring(&self) -> bool {
         self.declared.is_some()

@@ -33,6 +33,12 @@ pub struct Case {
     /// Whether the habits were learnt in the baseline, and not under this case's own rules.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub holds_habits: bool,
+    /// Whether the agent's policy was fine-tuned from its base's.
+    #[serde(skip)]
+    pub is_fine_tuned: bool,
+    /// For each metric, the 95% margin that the luck of learning adds to its interval, in quadrature.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub luck_of_learning: IndexMap<String, f64>,
     /// Warnings about rules that the agent never meets. They are saved in the experiment's warnings, and not here.
     #[serde(skip)]
     pub blind_spots: Vec<String>,
@@ -79,9 +85,23 @@ impl Case {
             true => metrics.estimate(index, &counts.tally, Confidence::USUAL),
             false => Estimate::default(),
         };
-        let metrics =
+        let estimates =
             metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), estimate(index))).collect();
-        Self { trials: counts.tally.trials, metrics, measured_in, illegal_wishes, counts: Some(counts), ..self }
+        let trials = counts.tally.trials;
+        let mut case = Self { trials, metrics: estimates, measured_in, illegal_wishes, counts: Some(counts), ..self };
+        case.allow_for_luck(metrics, &case.luck_of_learning.clone());
+        case
+    }
+
+    /// Widens intervals that hold only the luck of the dice by these margins.
+    pub fn allow_for_luck(&mut self, metrics: &Metrics, margins: &IndexMap<String, f64>) {
+        for metric in metrics.iter() {
+            if let Some((estimate, margin)) = self.metrics.get_mut(&metric.name).zip(margins.get(&metric.name)) {
+                let widened = estimate.widened_by(*margin);
+                *estimate = if metric.is_percent() { widened.clamped_to(0.0, 1.0) } else { widened };
+            }
+        }
+        self.luck_of_learning.clone_from(margins);
     }
 
     pub fn exact(name: String, agent: String, metrics: IndexMap<String, Estimate>) -> Self {
@@ -96,6 +116,8 @@ impl Case {
             agent,
             habits: Vec::new(),
             holds_habits: false,
+            is_fine_tuned: false,
+            luck_of_learning: IndexMap::new(),
             blind_spots: Vec::new(),
             settings: IndexMap::new(),
             lacks: Vec::new(),

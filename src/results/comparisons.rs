@@ -10,10 +10,16 @@ impl Results {
         let compare = |case: &Case| {
             let baseline = self.cases.get(case.baseline?)?;
             let (ours, theirs) = (&case.counts.as_ref()?.tally, &baseline.counts.as_ref()?.tally);
+            // A case that holds its baseline's habits shares its luck too.
+            let luck = |metric: &Metric| {
+                let [ours, theirs] =
+                    [case, baseline].map(|it| it.luck_of_learning.get(&metric.name).map_or(0.0, |it| *it));
+                if case.holds_habits { 0.0 } else { ours.hypot(theirs) }
+            };
             let difference = |index: usize| match case.is_unchanged {
                 _ if !case.has(&self.metrics[index]) || !baseline.has(&self.metrics[index]) => Difference::default(),
                 true => Difference::nothing(),
-                false => self.metrics.difference(index, ours, theirs),
+                false => self.metrics.difference(index, ours, theirs).widened_by(luck(&self.metrics[index])),
             };
             let metrics =
                 self.metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), difference(index)));

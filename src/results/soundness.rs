@@ -153,18 +153,21 @@ fn valid_estimate(it: &Estimate) -> bool {
     [it.estimate, it.ci_low, it.ci_high, it.sd].iter().flatten().all(|figure| figure.abs() < LARGEST_FIGURE)
 }
 
-fn valid_strategy(Strategy { choices, optimum }: &Strategy) -> bool {
+fn valid_strategy(Strategy { choices, optimum, exploit, training }: &Strategy) -> bool {
     let map = |it: &BestOptions| {
         it.cells.len() == it.rows.len() * it.columns.len()
             && it.cells.iter().flatten().all(|cell| *cell < it.options.len())
     };
     let advice = |it: &Advice| {
-        let mut worths =
-            it.rules.iter().map(|rule| &rule.worth).chain(it.options.iter().map(|option| &option.cost_of_always));
+        let of_options =
+            it.options.iter().flat_map(|it| it.forced.iter().map(|it| &it.gain).chain([&it.cost_of_always]));
+        let mut worths = it.rules.iter().map(|rule| &rule.worth).chain(of_options).chain([&it.over_default]);
         let shares = it.rules.iter().all(|rule| (0.0..=1.0).contains(&rule.share));
         it.trials > 0 && shares && valid_estimate(&it.worth) && worths.all(valid_estimate) && it.map.iter().all(map)
     };
-    choices.iter().all(advice) && optimum.is_none_or(|it| it.abs() < LARGEST_FIGURE)
+    let curve = training.iter().flat_map(|it| &it.curve).map(|checkpoint| &checkpoint.goal);
+    let mut goals = exploit.iter().flat_map(|it| [&it.goal, &it.baseline, &it.expert]).chain(curve);
+    choices.iter().all(advice) && goals.all(valid_estimate) && optimum.is_none_or(|it| it.abs() < LARGEST_FIGURE)
 }
 
 fn valid_view(view: &View) -> bool {

@@ -116,6 +116,38 @@ remote_derives! {
         best: u64,
         #[serde(with = "Estimate")]
         cost_of_always: stats::Estimate,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Forced>>")]
+        forced: Option<model::Forced>,
+    }
+    model::Forced, "model::Forced" => struct Forced {
+        rule: Option<String>,
+        is_over_the_defaults: bool,
+        #[serde(with = "Estimate")]
+        gain: stats::Estimate,
+    }
+    model::Exploit, "model::Exploit" => struct Exploit {
+        rules: Vec<(String, String)>,
+        #[serde(with = "Estimate")]
+        goal: stats::Estimate,
+        #[serde(with = "Estimate")]
+        baseline: stats::Estimate,
+        #[serde(with = "Estimate")]
+        expert: stats::Estimate,
+        has_defaults: bool,
+    }
+    model::Checkpoint, "model::Checkpoint" => struct Checkpoint {
+        decisions: u64,
+        #[serde(with = "Estimate")]
+        goal: stats::Estimate,
+    }
+    model::Training, "model::Training" => struct Training {
+        #[serde(with = "As::<Vec<Checkpoint>>")]
+        curve: Vec<model::Checkpoint>,
+        was_still_rising: bool,
+        can_be_longer: bool,
+        keeps_the_defaults: bool,
+        keeps_the_guide: bool,
+        mixes: bool,
     }
     model::BestOptions, "model::BestOptions" => struct BestOptions {
         row_title: String,
@@ -134,6 +166,8 @@ remote_derives! {
         worth: stats::Estimate,
         #[serde(with = "As::<Vec<RuleOfThumb>>")]
         rules: Vec<model::RuleOfThumb>,
+        #[serde(default, with = "Estimate")]
+        over_default: stats::Estimate,
         #[serde(with = "As::<Vec<OptionUse>>")]
         options: Vec<model::OptionUse>,
         is_a_tie: bool,
@@ -144,6 +178,10 @@ remote_derives! {
         #[serde(with = "As::<Vec<Advice>>")]
         choices: Vec<model::Advice>,
         optimum: Option<f64>,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Exploit>>")]
+        exploit: Option<model::Exploit>,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Training>>")]
+        training: Option<model::Training>,
     }
 
     model::Metric, "model::Metric" => struct Metric {

@@ -6,7 +6,8 @@ use std::path::Path;
 use super::Scenario;
 use crate::engine::MAX_TRIALS;
 use crate::error::Place;
-use crate::params::{Data, Field, Kind, Param, Section, Settings, Sheet, Value};
+use crate::model::{Effort, LearningOptions};
+use crate::params::{Data, Field, Kind, Param, Section, Settings, Sheet, Value, Word};
 
 /// The newest scenario format.
 pub const FORMAT: i64 = 1;
@@ -32,12 +33,19 @@ fn declare(sheet: &mut Sheet<'_>) {
         Field::optional("given", Kind::Text),
         Field::optional("meaning", Kind::Text),
     ];
+    let efforts = Effort::names().iter().map(|&name| name.to_owned()).collect();
     let keys = [
         ("name", "A title for reports", Kind::Text),
         ("notes", "A few words on what the scenario is for, shown in reports", Kind::Text),
         ("run.trials", "How many trials to play", Kind::Whole(1..=MAX_TRIALS as i64)),
         ("run.precision", "Play until the first metric is known to within this, instead", Kind::Number),
         ("run.seed", "The same seed gives the same dice; 1 unless set", Kind::Whole(0..=i64::MAX)),
+        (LearningOptions::EFFORT, "How long a game file's agents may learn; normal unless set", Kind::Choice(efforts)),
+        (
+            LearningOptions::SEED,
+            "Gives a game file's agents other dice to learn on; 1 unless set",
+            Kind::Whole(0..=u32::MAX.into()),
+        ),
         ("variant", "Named changes, for `compare` and `report`", Kind::Record(variant).list(0..=MAX_ROWS)),
         ("metric", "Your own metrics: expressions over a trial's metrics", Kind::Record(metric).list(0..=MAX_METRICS)),
         ("expect", "Bounds on metrics, for `check` and `report`", Kind::Record(expectation).list(0..=MAX_ROWS)),
@@ -77,6 +85,11 @@ impl Scenario {
 
     pub fn seed(&self) -> u64 {
         self.setting("run.seed").and_then(Value::whole).map_or(1, |seed| seed as u64)
+    }
+
+    /// Whether any key selects an agent other than the default one, which never learns.
+    pub fn may_learn(&self) -> bool {
+        self.settings.keys().any(|key| matches!(self.section_of(key), Some(Section::Agent | Section::Opponent)))
     }
 
     pub fn trials(&self) -> Option<u64> {

@@ -85,7 +85,8 @@ impl Run<'_> {
                     }
                     Err(mpsc::RecvTimeoutError::Timeout) => {
                         let it = self.control;
-                        self.send(json!({ "progress": { "played": it.played(), "planned": it.planned(), "learnt": it.learnt() } }));
+                        let (played, planned, learnt, strength) = (it.played(), it.planned(), it.learnt(), it.strength());
+                        self.send(json!({ "progress": { "played": played, "planned": planned, "learnt": learnt, "strength": strength } }));
                     }
                 }
             }

@@ -74,6 +74,19 @@ impl Difference {
         Self { estimate, p_value: Some(1.0), identical: true }
     }
 
+    /// Allows for a further, independent source of error with this 95% margin. The p-value becomes a z-test's.
+    pub fn widened_by(self, margin: f64) -> Self {
+        let estimate = self.estimate.widened_by(margin);
+        let Some((mean, (low, high))) =
+            estimate.estimate.zip(estimate.interval()).filter(|_| margin > 0.0 && !self.identical)
+        else {
+            return self;
+        };
+        let (normal, towards_zero) = (Normal::standard(), if mean > 0.0 { mean - low } else { high - mean });
+        let z = normal.inverse_cdf(1.0 - SIGNIFICANCE_LEVEL / 2.0) * mean.abs() / towards_zero;
+        Self { estimate, p_value: self.p_value.map(|p| p.max(2.0 * normal.sf(z))), ..self }
+    }
+
     /// Adds the t-test's p-value to an estimate.
     fn with_t_test(estimate: Estimate, identical: bool, trials: u64) -> Self {
         Self { estimate, p_value: if identical { Some(1.0) } else { t_test(&estimate, trials) }, identical }

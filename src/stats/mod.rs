@@ -9,12 +9,14 @@ mod difference;
 mod interval;
 mod moments;
 mod outliers;
+mod replicas;
 
 pub use difference::{Difference, Verdict, holm_adjust};
 use ethnum::I256;
 pub use interval::Confidence;
 use moments::covariance;
 use outliers::{Column, Outliers};
+pub use replicas::margin_between_replicas;
 
 use crate::engine::{Measure, Sample, Tally};
 
@@ -46,6 +48,16 @@ impl Estimate {
     /// The margin of error: the distance from the estimate to the further end of its interval.
     pub fn reach(&self) -> Option<f64> {
         self.estimate.zip(self.interval()).map(|(value, (low, high))| (value - low).max(high - value))
+    }
+
+    /// Adds a further, independent source of error with this margin to each side of the interval, in quadrature.
+    pub fn widened_by(self, margin: f64) -> Self {
+        let Some((value, (low, high))) = self.estimate.zip(self.interval()) else { return self };
+        Self {
+            ci_low: Some(value - (value - low).hypot(margin)),
+            ci_high: Some(value + (high - value).hypot(margin)),
+            ..self
+        }
     }
 
     /// Estimates a metric from a case's tally. `index` counts the tally's columns, and then its ratios.
@@ -155,7 +167,7 @@ impl Estimate {
     }
 
     /// Clamps the interval to the range of possible values.
-    fn clamped_to(self, least: f64, most: f64) -> Self {
+    pub fn clamped_to(self, least: f64, most: f64) -> Self {
         Self { ci_low: self.ci_low.map(|low| low.max(least)), ci_high: self.ci_high.map(|high| high.min(most)), ..self }
     }
 }

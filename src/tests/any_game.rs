@@ -51,7 +51,7 @@ impl Binding for Pit {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
         self.learn_calls.fetch_add(1, Relaxed);
         control.check_stopped()?;
-        Ok(Habits { learnt: Arc::new(()), bytes: 0 })
+        Ok(Habits { learnt: Arc::new(()), bytes: 0, is_fine_tuned: false })
     }
 
     fn describe(&self, _: &Habits) -> Vec<crate::model::Habit> {

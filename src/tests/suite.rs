@@ -39,7 +39,9 @@ pub fn modes() -> impl Iterator<Item = Scenario> {
 /// the novice and the fixed agent.
 fn ladders() -> impl Iterator<Item = Scenario> {
     modes().flat_map(|scenario| {
-        let played_by = |agent: &crate::model::Agent| scenario.changed(&[&format!("policy.name={}", agent.name)]);
+        let played_by = |agent: &crate::model::Agent| {
+            scenario.changed(&[&format!("policy.name={}", agent.name), "run.effort=quick"])
+        };
         let alone = scenario.game.agents.is_empty().then(|| scenario.clone());
         let is_quick = |agent: &&crate::model::Agent| match (scenario.source.as_str(), agent.name.as_str()) {
             ("library/pig/solo" | "library/progress-clock/play", _) | ("library/pig/duel", "steady" | "expert") => true,

@@ -25,7 +25,7 @@ fn an_empty_house_rule_makes_no_difference_to_a_built_in_game() {
     workspace.write("same.game", "extends \"bananas\"").write("further.game", "extends \"same.game\"");
     workspace.ok("rules bananas --out copy.game");
     for pair in [
-        "bananas/challenge same.game/challenge --set policy.name=expert",
+        "bananas/challenge same.game/challenge --set policy.name=expert --set run.effort=quick",
         "further.game/adventure bananas/adventure",
         "bananas/adventure copy.game/adventure",
     ] {

@@ -135,7 +135,7 @@ fn a_summary_explains_counts_only_where_there_are_some() {
 #[test]
 fn skill_is_measured_against_one_opponent() {
     assert_says(
-        &Workspace::new().ok("report pig/duel --trials 1k --no-plots").out,
+        &Workspace::new().ok("report pig/duel --set run.effort=quick --trials 1k --no-plots").out,
         &["Skill matters: against the fixed opponent"],
     );
 }

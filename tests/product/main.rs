@@ -19,6 +19,7 @@ mod game_files;
 mod honest_figures;
 mod known_answers;
 mod language;
+mod learning;
 mod library;
 #[cfg(unix)]
 mod long_runs;
@@ -86,6 +87,7 @@ impl Workspace {
     fn command(&self, arguments: &str) -> std::process::Command {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tabletune"));
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command.env("TABLETUNE_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
         command
     }
 

@@ -69,14 +69,24 @@ fn check_says_which_lines_reveal_a_secret() {
 }
 
 #[test]
-fn a_secret_that_the_other_side_chooses_gets_a_warning() {
-    let said = |spot: &str| {
-        let play =
-            format!("choose spot from 1..3 opposed\nhidden let s = {spot}\nchoose g from 1..3\nif g == s: end win");
-        game("", &play).ok("check t.game --trials 9 --no-plots").err
+fn a_secret_choice_cannot_be_guessed_and_one_that_is_left_in_sight_gets_a_warning() {
+    let guessing = |hiding: &str| {
+        let hide = if hiding.contains("hide()") {
+            "def hide():\n    choose spot from 1..3 opposed\n    return spot"
+        } else {
+            ""
+        };
+        game(hide, &format!("{hiding}\nchoose g from 1..3\nif g == s: end win"))
     };
-    assert_says(&said("spot"), &["`spot` is chosen in secret"]);
-    assert!(!said("d(spot)").contains("warning"));
+    let said = |hiding: &str| guessing(hiding).ok("check t.game --trials 9 --no-plots").err;
+    assert_says(
+        &said("choose spot from 1..3 opposed\nhidden let s = spot"),
+        &["`spot` is stored as a secret, but is itself"],
+    );
+    assert!(!said("choose spot from 1..3 opposed\nhidden let s = d(spot)").contains("warning"));
+    assert!(!said("hidden let s = hide()").contains("warning"));
+    let found = guessing("hidden let s = hide()").solved("t.game --set policy.name=expert", "win");
+    assert!((found - 1.0 / 3.0).abs() < 0.01, "{found}");
 }
 
 #[test]

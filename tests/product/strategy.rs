@@ -2,13 +2,14 @@
 
 use crate::{Workspace, assert_says};
 
-/// Holding at 19 takes 12.638 turns, at 20 it takes 12.637, and at 21 it takes 12.799.
+/// The default, holding at 20, takes 12.637 turns, and perfect play takes 12.545.
 #[test]
-fn the_guide_to_pig_is_one_number_to_hold_at_and_its_file_plays_the_same() {
+fn the_guide_to_pig_keeps_most_of_the_gain_of_perfect_play_and_its_file_plays_the_same() {
     let workspace = Workspace::new();
     let ran = workspace.ok("strategy library/pig --trials 3000 --out o");
-    assert_says(&ran.out, &["Hold when the pot is 19 or more", "Otherwise roll", "perfect play"]);
-    assert_says(&workspace.read("o/strategy.toml"), &["[[policy.rule]] when = \"pot >= 19\" action = \"hold\""]);
+    assert_says(&ran.out, &["Choose “hold” when the pot is", "Otherwise choose “roll”", "perfect play"]);
+    assert!(workspace.solved("library/pig --set policy.name=steady", "turns") < (12.637 + 12.545) / 2.0);
+    assert_says(&workspace.read("o/strategy.toml"), &["[[policy.rule]] when = \"pot >= ", "action = \"hold\""]);
     assert!(workspace.path("o/plots/best_option_1.png").exists());
     let figures = |scenario: &str| {
         workspace.json(&format!("run {scenario} --trials 2000 --seed 5"))["cases"][0]["metrics"].clone()
@@ -20,7 +21,8 @@ fn the_guide_to_pig_is_one_number_to_hold_at_and_its_file_plays_the_same() {
 
 #[test]
 fn the_expert_clearly_beats_the_defaults_of_a_game_that_is_too_large_to_solve() {
-    let results = Workspace::new().json("compare library/skirmish --variant policy.name=expert --trials 100k");
+    let results = Workspace::new()
+        .json("compare library/skirmish --variant policy.name=expert --set run.effort=quick --trials 100k");
     assert!(results["comparisons"][0]["metrics"]["win"]["ci_low"].as_f64().unwrap() > 0.02);
 }
 
@@ -35,7 +37,7 @@ fn what_is_learnt_is_the_same_on_any_threads_and_its_changes_are_shown_as_habits
     };
     let told = on(1);
     assert_eq!(told, on(3));
-    assert_says(&told, &["other habits", "(habits held)", "`stop`"].map(|it| it.trim_matches('`')));
+    assert_says(&told, &["other habits", "(habits held)", "has adapted to these rules"]);
 }
 
 #[test]
@@ -50,9 +52,9 @@ fn a_report_finds_choices_that_are_none_and_options_and_seats_that_are_uneven() 
     assert_says(
         &ran.out,
         &[
-            "“anchor” seems never worth taking",
+            "perfect play had no use for “anchor”",
             "every option was as good as another",
-            "“true” is best in all",
+            "“yes” is best in all",
             "The players' seat has the advantage",
         ],
     );

@@ -11,12 +11,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Watcher;
-use super::candidate::{Candidate, check_used, name_of, partition_legal};
+use super::candidate::{Candidate, check_used, learn_the_base, name_of, partition_legal};
 use super::outline::{BUDGET, CheckedOptions, Outline, StoppingRule, trials_within_budget, varied};
 use super::paired_sampler::{CacheBudget, PairedSampler};
 use super::plan::Experiment;
 use super::race::{self, Contender, Score, Target};
+use super::{Watcher, luck};
 use crate::error::{Error, Result};
 use crate::model::Counts;
 use crate::params::Value;
@@ -74,6 +74,7 @@ impl Experiment for Tune {
         if !watcher.control.is_stopped() {
             self.confirm_winners(&races, &screened, trials, &mut results, watcher)?;
         }
+        luck::allow_for(&mut results.cases, &self.conditions[0], &self.outline, watcher)?;
         Ok(self.outline.conclude(results, true, watcher.control))
     }
 }
@@ -138,6 +139,7 @@ impl Tune {
             .map(|conditions| Race { conditions, contenders: contenders.clone(), dropped: Vec::new() })
             .collect();
 
+        learn_the_base(self.conditions.iter().flat_map(|it| it.learners_in(&self.grid, &self.legal)), watcher.control)?;
         let (mut screened, mut played) = (Screened::new(), 0);
         let mut looks: Vec<u64> =
             (0..=DOUBLINGS).rev().map(|halvings| (trials >> halvings).max(FEWEST_TRIALS).min(trials)).collect();

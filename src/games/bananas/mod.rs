@@ -140,7 +140,7 @@ struct BoundMode<T> {
     policy: Policy,
 }
 
-impl<T: Trial> Play for BoundMode<T> {
+impl<T: 'static + Trial> Play for BoundMode<T> {
     type Outcome = T::Outcome;
     type Counters = Counters;
     type Habits = Habits;

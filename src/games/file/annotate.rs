@@ -47,6 +47,7 @@ impl<'a> ProbeCounts<'a> {
                         (times(at, 0), None),
                     );
                 }
+                Probe::Margin(..) => {}
                 Probe::Row(table) => {
                     let (written, rows) = (&program.tables[table], &code.objects[code.tables[table] as usize].items);
                     // If a scenario changed the number of rows, they no longer match the file's lines, so their counts

@@ -5,17 +5,21 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::learning::School;
 use super::play::BoundMode;
+use super::policy_cache::Recent;
 use super::tracks::Tracks;
 use crate::agents::Seated;
-use crate::codegen::{Compiled, Compiler, NotCompiled, Parameters};
+use crate::codegen::{Compiled, Compiler, NotCompiled, Parameters, Resumable};
 use crate::dice::Seed;
 use crate::engine::{Backend, Control, Fault, Tally, Worker, WorkerContext};
 use crate::error::Error;
+use crate::language::limits::PASSES;
 use crate::language::program::Program;
 use crate::model::Counts;
-use crate::vm::interpreter::Machine;
+use crate::vm::bytecode::Register;
+use crate::vm::interpreter::{Machine, Player};
+use crate::vm::observation::Plan;
+use crate::vm::simulator::{BailedOut, Decision, Simulator, Status};
 use crate::vm::tabulation::SharedTables;
 
 /// The program and the caches that all cases of one game share.
@@ -23,8 +27,10 @@ pub struct Shared {
     /// The checked rules, without any tactics.
     pub program: Arc<Program>,
     pub tables: SharedTables,
-    pub school: School,
-    compiler: Compiler,
+    /// What was learnt lately: from scratch, and from a base.
+    pub bases: Recent,
+    pub variants: Recent,
+    pub compiler: Compiler,
 }
 
 impl Shared {
@@ -32,7 +38,8 @@ impl Shared {
         Self {
             program: Arc::clone(program),
             tables: SharedTables::default(),
-            school: School::default(),
+            bases: Recent::default(),
+            variants: Recent::default(),
             compiler: Compiler::default(),
         }
     }
@@ -47,8 +54,13 @@ impl BoundMode {
         let Some(runtime) = control.runtime else {
             return Err(cannot_compile(&"this tabletune was built without its compiler"));
         };
-        let cause = match self.shared.compiler.instantiate(runtime, &self.code, Parameters::Folded, || true) {
-            Ok(_) | Err(NotCompiled::HasQuestions | NotCompiled::NotWorthIt) => return Ok(()),
+        let cause = match self.shared.compiler.instantiate(
+            runtime,
+            (&self.code, &Plan::default()),
+            Parameters::Folded,
+            || true,
+        ) {
+            Ok(_) | Err(NotCompiled::NotWorthIt) => return Ok(()),
             Err(NotCompiled::Failed(cause)) => cause,
         };
         Err(cannot_compile(&cause))
@@ -66,6 +78,8 @@ enum Tier {
     Undecided,
     Interpreter,
     Compiled(Box<Compiled>),
+    /// Compiled code that pauses at each choice, for the agents to answer.
+    Resumable(Box<Resumable>),
 }
 
 /// Plays one thread's trials of one case.
@@ -103,11 +117,23 @@ impl<'a> TieredWorker<'a> {
         if matches!(self.tier, Tier::Undecided) {
             self.tier = self.choose_tier().map_err(|cause| Fault { trial: trials.start, cause })?;
         }
-        let Tier::Compiled(compiled) = &mut self.tier else { return Ok(()) };
+        let compiled = match &mut self.tier {
+            Tier::Undecided | Tier::Interpreter => return Ok(()),
+            Tier::Compiled(compiled) => compiled,
+            Tier::Resumable(resumable) => &mut resumable.compiled,
+        };
         if !compiled.copy_tables(self.machine.cached_tables()) {
             self.tier = Tier::Interpreter;
-            return Ok(());
         }
+        if let (Tier::Resumable(resumable), Some(seated)) = (&mut self.tier, &mut self.seated) {
+            while !trials.is_empty() && !self.context.control.is_overdue() {
+                let Ok(ending) = play_resumable(resumable, seated, seed, trials.start) else { break };
+                resumable.report(&mut self.tracks);
+                self.mode.add_row(trials.start, ending, |global| resumable.register(global as Register), rows)?;
+                trials.start += 1;
+            }
+        }
+        let Tier::Compiled(compiled) = &mut self.tier else { return Ok(()) };
         while !trials.is_empty() {
             let (finished, bailed_out) = compiled.play(seed, trials.clone(), &mut self.tracks);
             for (outcome, trial) in finished.zip(&mut *trials) {
@@ -134,10 +160,13 @@ impl<'a> TieredWorker<'a> {
 
         let (WorkerContext { control, trials }, code, compiler) =
             (self.context, &self.mode.code, &self.mode.shared.compiler);
-        let Some(runtime) = control.runtime else { return Ok(Tier::Interpreter) };
+        let can_be_compiled = self.seated.as_ref().is_none_or(|seated| seated.players.can_be_compiled());
+        let Some(runtime) = control.runtime.filter(|_| can_be_compiled) else { return Ok(Tier::Interpreter) };
+        let no_plan = Plan::default();
+        let observed = (code, self.seated.as_ref().map_or(&no_plan, |seated| &seated.plan));
         let compiled = match control.backend {
             Some(Backend::Interpreted) => Err(NotCompiled::NotWorthIt),
-            Some(Backend::Compiled) => compiler.instantiate(runtime, code, Folded, || true),
+            Some(Backend::Compiled) => compiler.instantiate(runtime, observed, Folded, || true),
             None if self.trials < 8 && self.work < 10_000 => return Ok(Tier::Undecided),
             None => {
                 // The other threads wait while one compiles, so the comparison is in wall-clock time.
@@ -146,20 +175,44 @@ impl<'a> TieredWorker<'a> {
                 let (time_left, compile_time) =
                     (trials.saturating_mul(trial_time) / threads, Compiler::estimated_time(code));
                 if time_left > WORTH_FOLDING * compile_time {
-                    compiler.instantiate(runtime, code, Folded, || true)
+                    compiler.instantiate(runtime, observed, Folded, || true)
                 } else if time_left > INSTANTIATION_TIME {
-                    compiler.instantiate(runtime, code, Loaded, || control.affords(compile_time * threads / trial_time))
+                    compiler
+                        .instantiate(runtime, observed, Loaded, || control.affords(compile_time * threads / trial_time))
                 } else {
                     Err(NotCompiled::NotWorthIt)
                 }
             }
         };
         match compiled {
-            Ok(compiled) => Ok(Tier::Compiled(Box::new(compiled))),
+            Ok(compiled) => Ok(match self.seated.as_ref().filter(|_| !code.questions.is_empty()) {
+                Some(seated) => Tier::Resumable(Box::new(Resumable::new(compiled, Arc::clone(&seated.plan), PASSES))),
+                None => Tier::Compiled(Box::new(compiled)),
+            }),
             Err(NotCompiled::Failed(cause)) if control.backend.is_some() => Err(cannot_compile(&cause)),
             Err(_) => Ok(Tier::Interpreter),
         }
     }
+}
+
+/// Plays one trial, and returns its ending. A very long one is left to the interpreter, which can be interrupted.
+fn play_resumable(
+    resumable: &mut Resumable,
+    seated: &mut Seated<'_>,
+    seed: Seed,
+    trial: u64,
+) -> Result<Option<usize>, BailedOut> {
+    const MOST_DECISIONS: usize = 100_000;
+    let (mut status, mut dice) = (resumable.begin(seed.trial(trial))?, seed.trial(trial).agent_dice(0));
+    seated.begin();
+    for _ in 0..MOST_DECISIONS {
+        if let Status::Ended(ending) = status {
+            return Ok(ending);
+        }
+        let option = Seated::choose(seated, resumable, &mut dice);
+        status = resumable.answer(option)?;
+    }
+    Err(BailedOut)
 }
 
 impl Worker<Counts> for TieredWorker<'_> {

@@ -158,7 +158,7 @@ impl Keys {
                 bytecode::Agent::Novice => "picks any legal option",
                 bytecode::Agent::Fixed => "takes each choice's default, or else its first option",
                 bytecode::Agent::Steady => "follows a few rules of thumb that it has learnt",
-                bytecode::Agent::Expert => "plays as well as it can learn to in a few seconds",
+                bytecode::Agent::Expert => "plays as well as it can learn to",
                 bytecode::Agent::Optimal => "plays perfectly, where the game is small enough to solve",
             };
             let (follows_keys, solves) = (agent == bytecode::Agent::Fixed, agent == bytecode::Agent::Optimal);

@@ -1,52 +1,39 @@
-//! Decides which agents play a case of a game file, has them trained, and caches what they have learnt.
+//! Decides which agents play a case of a game file, and has them trained.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::annotate::ProbeCounts;
 use super::backend::Shared;
 use super::play::BoundMode;
-use crate::agents::{Manner, Players, Schooling, Seated, solve_quickly, study};
+use crate::agents::{self, Base, Learnt, Players, Policy, Seated, Task, solve_quickly};
 use crate::dice::{Dice, Seed};
 use crate::engine::Control;
 use crate::error::{Error, Result};
 use crate::language::program::{Program, SETUP};
 use crate::language::tree::Choose;
-use crate::model::{Habit, Habits, Strategy, Unsolved};
+use crate::model::{Habit, Habits, LearningOptions, Start, Strategy, Unsolved};
 use crate::vm::bytecode::{Agent, Code, Inputs, Purpose};
 use crate::vm::interpreter::{Asked, Machine, Player};
 use crate::vm::lower::lower;
 
-/// A case's agents share their schooling, and so do cases that differ only in tactics.
-const SCHOOLINGS_KEPT: usize = 4;
-
+/// The agents of one case, ready to play. A game file's [`Habits`] hold one of these.
 #[derive(Default)]
-pub struct Learnt {
+pub struct Trained {
     /// There are none if the code makes its choices itself.
     pub players: Option<Players>,
     pub habits: Vec<Habit>,
+    /// Whether a network was fine-tuned from another case's.
+    pub is_fine_tuned: bool,
 }
 
-/// A mode, and its inputs.
-type Case = (usize, Inputs);
-
-/// What was learnt lately.
-#[derive(Default)]
-pub struct School(Mutex<VecDeque<(Case, Arc<Schooling>)>>);
-
-impl School {
-    fn kept(&self) -> MutexGuard<'_, VecDeque<(Case, Arc<Schooling>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Learnt {
+impl Trained {
     pub fn within(habits: &Habits) -> &Self {
         habits.learnt.downcast_ref().expect("habits are handed only to the mode that they were learnt in")
     }
 
     pub fn seated<'a>(&'a self, code: &'a Code) -> Option<Seated<'a>> {
-        self.players.as_ref().map(|players| players.seated(code))
+        self.players.as_ref().map(|players| players.seated(code, players.plan(code)))
     }
 }
 
@@ -68,7 +55,7 @@ impl BoundMode {
         mode: usize,
         mut inputs: Inputs,
         tactics: Vec<String>,
-        shared: Arc<Shared>,
+        (shared, learning): (Arc<Shared>, LearningOptions),
     ) -> Result<Self> {
         if inputs.need_a_player() {
             let players_choose = choices(program, mode).any(|choice| !choice.is_always_opposed());
@@ -89,13 +76,13 @@ impl BoundMode {
             let help = "the expert learns to play by what it can see: --set policy.name=expert";
             return Err(Error::new("perfect play cannot be worked out for a game with hidden variables").help(help));
         }
-        Ok(Self { code, shared, inputs, mode, tactics })
+        Ok(Self { code, shared, inputs, mode, tactics, learning })
     }
 
     /// The same case, with one agent on both sides.
     pub(super) fn with_agent(&self, agent: Agent, program: &Arc<Program>, tactics: Vec<String>) -> Result<Self> {
         let inputs = Inputs { player: agent, opponent: agent, ..self.inputs.clone() };
-        Self::played_by(program, self.mode, inputs, tactics, Arc::clone(&self.shared))
+        Self::played_by(program, self.mode, inputs, tactics, (Arc::clone(&self.shared), self.learning))
     }
 
     pub(super) fn can_be_learnt(&self) -> Result<()> {
@@ -106,28 +93,78 @@ impl BoundMode {
         needs_a_goal(&self.code.program, self.mode, "a strategy")
     }
 
-    /// The case as it is learnt: without tactics, and against itself.
-    fn classroom(&self) -> Result<Self> {
-        self.with_agent(Agent::Expert, &self.shared.program, Vec::new())
+    /// Whether the steady agent or the expert plays either side.
+    pub(super) fn has_a_learner(&self) -> bool {
+        [self.inputs.player, self.inputs.opponent].iter().any(|it| matches!(it, Agent::Steady | Agent::Expert))
     }
 
-    pub(super) fn schooling(&self, may_solve: bool, control: &Control) -> Result<Arc<Schooling>, Unsolved> {
-        let (classroom, school) = (self.classroom()?, &self.shared.school);
-        let case = (self.mode, classroom.inputs.clone());
-        if let Some((_, schooling)) = school.kept().iter().find(|(known, _)| *known == case) {
-            return Ok(Arc::clone(schooling));
+    /// Calls `work` with the case as it is learnt: without tactics, and against itself.
+    pub(super) fn as_a_task<T>(
+        &self,
+        replica: u64,
+        control: &Control,
+        work: impl FnOnce(Task<'_>) -> Result<T, Unsolved>,
+    ) -> Result<T, Unsolved> {
+        let own = self.with_agent(Agent::Expert, &self.shared.program, Vec::new())?;
+        let (LearningOptions { effort, seed }, compiler) = (self.learning, &self.shared.compiler);
+        let probed = own.code_to(Purpose::Margins)?;
+        own.as_a_problem(&own.code, &[], control, |problem| {
+            own.as_a_problem(&probed, &[], control, |with_margins| {
+                work(Task {
+                    problem,
+                    with_margins,
+                    compiler,
+                    effort,
+                    seed: u64::from(seed) << 8 | replica,
+                    may_solve: true,
+                })
+            })
+        })
+    }
+
+    /// Describes all that learning this case from scratch depends on.
+    pub(super) fn learning_key(&self) -> String {
+        let (program, Inputs { parameters, tables, .. }) = (&self.shared.program, &self.inputs);
+        let files = Vec::from_iter(program.sources.files().iter().map(|file| file.text()));
+        format!("{:?}", (files, self.mode, parameters, tables, self.learning))
+    }
+
+    /// What is learnt of this case from scratch. The expert is the same whether or not the guide is wanted.
+    pub(super) fn learnt(&self, guide_is_wanted: bool, control: &Control) -> Result<Arc<Learnt>, Unsolved> {
+        let (bases, key) = (&self.shared.bases, self.learning_key());
+        let learnt = self.cached(bases, &key, 0, control, &|task| Learnt::from_scratch(task))?;
+        if !guide_is_wanted || learnt.is_solved() {
+            return Ok(learnt);
         }
-        let schooling =
-            classroom.as_a_problem(&classroom.code, &[], control, |problem| Ok(Schooling::of(problem, may_solve)?))?;
-        let (schooling, mut kept) = (Arc::new(schooling), school.kept());
-        kept.push_front((case, Arc::clone(&schooling)));
-        kept.truncate(SCHOOLINGS_KEPT);
-        Ok(schooling)
+        self.cached(bases, &format!("{key} with a guide"), 0, control, &|task| learnt.with_a_better_guide(task))
+    }
+
+    fn wants_a_guide(&self) -> bool {
+        [self.inputs.player, self.inputs.opponent].contains(&Agent::Steady)
+    }
+
+    /// What is learnt of this case from another's policy, and whether that is any different from the other's own.
+    fn learnt_from(&self, start: Start<'_>, control: &Control) -> Result<(Arc<Learnt>, bool), Unsolved> {
+        let base = start.base_as::<Self>().filter(|base| base.can_be_learnt().is_ok());
+        let base = base.filter(|base| base.mode().name.text == self.mode().name.text && base.learning == self.learning);
+        let Some(base) = base.filter(|base| start.replica > 0 || base.learning_key() != self.learning_key()) else {
+            return Ok((self.learnt(self.wants_a_guide(), control)?, false));
+        };
+        let guide_is_wanted = self.wants_a_guide();
+        let learnt = base.learnt(guide_is_wanted, control)?;
+        let has_the_same_rules = Arc::ptr_eq(&self.shared, &base.shared);
+        let key = format!(
+            "{:?}",
+            (self.learning_key(), base.learning_key(), has_the_same_rules, guide_is_wanted, start.replica)
+        );
+        let learn =
+            |task: Task<'_>| Learnt::adapted(task, Base { learnt: &learnt, has_the_same_rules }, guide_is_wanted);
+        Ok((self.cached(&self.shared.variants, &key, start.replica, control, &learn)?, true))
     }
 
     pub(super) fn studied(&self, trials: u64, control: &Control) -> Result<Strategy, Unsolved> {
-        let (schooling, classroom) = (self.schooling(true, control)?, self.classroom()?);
-        classroom.as_a_problem(&classroom.code, &[], control, |problem| Ok(study(problem, &schooling, trials)?))
+        let learnt = self.learnt(true, control)?;
+        self.as_a_task(0, control, |task| Ok(agents::study(task, &learnt, trials)?))
     }
 
     /// Whether each side is played perfectly.
@@ -135,54 +172,52 @@ impl BoundMode {
         [self.inputs.player, self.inputs.opponent].map(|agent| agent == Agent::Optimal)
     }
 
-    /// All but the sides that are played perfectly, which are left as the fixed agent.
-    pub(super) fn schooled(&self, control: &Control) -> Result<(Players, Vec<Habit>), Unsolved> {
+    /// Trains all but the sides that are played perfectly, which are left as the fixed agent.
+    pub(super) fn learners(&self, start: Option<Start<'_>>, control: &Control) -> Result<Trained, Unsolved> {
         let agents = [self.inputs.player, self.inputs.opponent];
-        let sides = agents.map(|agent| if agent == Agent::Novice { Manner::Careless } else { Manner::Usual });
-        let (mut players, mut habits) = (Players { vocabulary: Arc::default(), sides }, Vec::new());
-        for (side, agent) in
-            agents.into_iter().enumerate().filter(|(_, it)| matches!(it, Agent::Steady | Agent::Expert))
-        {
-            let schooling = self.schooling(true, control)?;
-            let Players { vocabulary, sides } =
-                if agent == Agent::Steady { &schooling.steady } else { &schooling.expert };
-            players.vocabulary = Arc::clone(vocabulary);
-            players.sides[side] = match &sides[side] {
-                Manner::Perfect(best, guide)
-                    if best.layout != self.code.layout() || !self.code.program.tactics.is_empty() =>
-                {
-                    let around_tactics =
-                        self.as_a_problem(&self.code, &[], control, |problem| Ok(solve_quickly(problem)?))?;
-                    around_tactics
-                        .map_or(Manner::Guided(Arc::clone(guide)), |best| Manner::Perfect(best, Arc::clone(guide)))
-                }
-                manner @ (Manner::Careless
-                | Manner::Usual
-                | Manner::Guided(_)
-                | Manner::Trained(_)
-                | Manner::Perfect(..)) => manner.clone(),
-            };
-            habits.extend(match &sides[side] {
-                Manner::Guided(_) => players.habits(side == 1, "by rule"),
-                Manner::Careless | Manner::Usual | Manner::Trained(_) | Manner::Perfect(..) => {
-                    schooling.steady.habits(side == 1, "roughly by rule")
-                }
-            });
+        let sides = agents.map(|agent| if agent == Agent::Novice { Policy::Random } else { Policy::Default });
+        let (mut players, mut habits) = (Players { sides, ..Players::defaults() }, Vec::new());
+        if !self.has_a_learner() {
+            return Ok(Trained { players: Some(players), ..Trained::default() });
         }
-        Ok((players, habits))
+        let (learnt, is_a_variant) = match start {
+            Some(start) => self.learnt_from(start, control)?,
+            None => (self.learnt(self.wants_a_guide(), control)?, false),
+        };
+        for (seat, agent) in agents.into_iter().enumerate() {
+            if agent == Agent::Steady {
+                players.sides[seat] = learnt.steady.sides[seat].clone();
+                habits.extend(players.sides[seat].rules_in_words(seat));
+            } else if agent == Agent::Expert {
+                players.sides[seat] = learnt.expert.sides[seat].clone();
+                players.solution.clone_from(&learnt.expert.solution);
+                habits.extend(learnt.habits[seat].iter().cloned());
+            }
+        }
+        // A solution holds only for the very code that was solved, and perfect play must work around any tactics.
+        if players
+            .solution
+            .as_ref()
+            .is_some_and(|it| it.layout != self.code.layout() || !self.code.program.tactics.is_empty())
+        {
+            players.solution = self.as_a_problem(&self.code, &[], control, |problem| Ok(solve_quickly(problem)?))?;
+            players.sides.iter_mut().filter(|_| players.solution.is_none()).for_each(Policy::do_without_a_solution);
+        }
+        let habits = habits.into_iter().map(|(choice, way)| Habit { choice, way }).collect();
+        Ok(Trained { players: Some(players), habits, is_fine_tuned: is_a_variant && !learnt.is_solved() })
     }
 
-    pub(super) fn learnt(&self, control: &Control) -> Result<Learnt, Unsolved> {
+    pub(super) fn trained(&self, start: Option<Start<'_>>, control: &Control) -> Result<Trained, Unsolved> {
         control.check_stopped()?;
         if !self.inputs.need_a_player() {
-            return Ok(Learnt::default());
+            return Ok(Trained::default());
         }
-        let (mut players, habits) = self.schooled(control)?;
-        if self.open_sides().contains(&true) {
-            let perfect = Manner::Perfect(Arc::new(self.best_play(&players, control)?), Arc::default());
-            (0..2).filter(|&side| self.open_sides()[side]).for_each(|side| players.sides[side] = perfect.clone());
+        let mut trained = self.learners(start, control)?;
+        if let Some(players) = trained.players.as_mut().filter(|_| self.open_sides().contains(&true)) {
+            players.best_response = Some(Arc::new(self.best_play(players, control)?));
+            (0..2).filter(|&seat| self.open_sides()[seat]).for_each(|seat| players.sides[seat] = Policy::BestResponse);
         }
-        Ok(Learnt { players: Some(players), habits })
+        Ok(trained)
     }
 }
 
@@ -209,6 +244,10 @@ impl Script {
 }
 
 impl<P: Player> Player for Recording<'_, P> {
+    fn begin(&mut self) {
+        self.0.begin();
+    }
+
     fn choose(&mut self, machine: &mut Machine<'_>, asked: Asked, dice: &mut impl Dice) -> Option<usize> {
         self.0.choose(machine, asked, dice).inspect(|option| self.1.0.push_back(*option))
     }

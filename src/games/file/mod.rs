@@ -8,6 +8,7 @@ mod keys;
 mod learning;
 mod library;
 mod play;
+mod policy_cache;
 mod reader;
 mod rolls;
 mod solving;
@@ -27,7 +28,9 @@ use crate::language::link::{self, Rules};
 use crate::language::program::{self, Counts, Program};
 use crate::language::table::Table;
 use crate::language::types::Type;
-use crate::model::{Binding, Game, GameSource, Goal, LeavesOut, Metric, Metrics, Mode, Rulebook, Written};
+use crate::model::{
+    Binding, Game, GameSource, Goal, LearningOptions, LeavesOut, Metric, Metrics, Mode, Rulebook, Written,
+};
 use crate::params::{Settings, Sheet};
 use backend::Shared;
 use keys::Keys;
@@ -135,7 +138,7 @@ impl GameFile {
         let (inputs, tactics) = self.keys.read(&self.program, &values)?;
         let program =
             if tactics.is_empty() { Arc::clone(&self.program) } else { Arc::new(check(self.rules.clone(), &tactics)?) };
-        BoundMode::new(program, mode, inputs, &tactics, Arc::clone(&self.shared))
+        BoundMode::new(program, mode, inputs, &tactics, (Arc::clone(&self.shared), LearningOptions::on(sheet)))
     }
 }
 

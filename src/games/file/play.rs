@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::backend::{Shared, TieredWorker};
-use super::learning::{Learnt, Script};
+use super::learning::{Script, Trained};
 use super::{annotate, tracks};
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Worker, WorkerContext};
@@ -12,7 +12,8 @@ use crate::error::Result;
 use crate::language::check::Tactic;
 use crate::language::program::{self, Program, REQUIREMENTS, SETUP};
 use crate::model::{
-    Annotated, Binding, Counts, ExactTable, Habit, Habits, Solution, Spread, Story, Strategy, Unsolved, View,
+    Annotated, Binding, Counts, ExactTable, Habit, Habits, LearningOptions, Solution, Spread, Start, Story, Strategy,
+    Unsolved, View,
 };
 use crate::text;
 use crate::vm::bytecode::{Code, Inputs, Purpose};
@@ -28,6 +29,7 @@ pub struct BoundMode {
     pub mode: usize,
     /// The `when` of each `[[policy.rule]]`.
     pub tactics: Vec<String>,
+    pub learning: LearningOptions,
 }
 
 impl BoundMode {
@@ -37,7 +39,7 @@ impl BoundMode {
         mode: usize,
         inputs: Inputs,
         tactics: &[Tactic],
-        shared: Arc<Shared>,
+        shared: (Arc<Shared>, LearningOptions),
     ) -> Result<Self> {
         if !program.routines[REQUIREMENTS].body.statements.is_empty() {
             let (code, streams) = (lower(&program, &inputs, &[REQUIREMENTS], Purpose::Play)?, Seed::new(0).trial(0));
@@ -79,6 +81,18 @@ impl BoundMode {
             (work, trials) = (work + machine.work(), trials + 1);
         }
         1 + work / (WORK_IN_A_CHALLENGE * trials)
+    }
+
+    fn habits(&self, start: Option<Start<'_>>, control: &Control) -> Result<Habits, Unsolved> {
+        let bytes = 32 * self.code.instructions.len()
+            + self.code.objects.iter().map(|it| 64 + 48 * it.items.len()).sum::<usize>();
+        self.check_backend(control)?;
+        let trained = self.trained(start, control)?;
+        Ok(Habits {
+            bytes: bytes + trained.players.as_ref().map_or(0, |players| players.bytes()),
+            is_fine_tuned: trained.is_fine_tuned,
+            learnt: Arc::new(trained),
+        })
     }
 
     /// Plays one trial, appends its metrics to `rows`, and returns its ending.
@@ -145,18 +159,19 @@ impl Observer for Narrator<'_> {
 
 impl Binding for BoundMode {
     fn learn(&self, control: &Control) -> Result<Habits, Unsolved> {
-        let bytes = 32 * self.code.instructions.len()
-            + self.code.objects.iter().map(|it| 64 + 48 * it.items.len()).sum::<usize>();
-        self.check_backend(control)?;
-        let learnt = self.learnt(control)?;
-        Ok(Habits {
-            bytes: bytes + learnt.players.as_ref().map_or(0, |players| players.bytes()),
-            learnt: Arc::new(learnt),
-        })
+        self.habits(None, control)
+    }
+
+    fn learns_from_a_base(&self) -> bool {
+        self.has_a_learner()
+    }
+
+    fn learn_from(&self, start: Start<'_>, control: &Control) -> Result<Habits, Unsolved> {
+        self.habits(Some(start), control)
     }
 
     fn describe(&self, habits: &Habits) -> Vec<Habit> {
-        Learnt::within(habits).habits.clone()
+        Trained::within(habits).habits.clone()
     }
 
     fn blind_spots(&self, _: &Habits) -> Vec<String> {
@@ -164,7 +179,7 @@ impl Binding for BoundMode {
     }
 
     fn worker<'a>(&'a self, habits: &'a Habits, context: WorkerContext<'a>) -> Box<dyn Worker<Counts> + 'a> {
-        Box::new(TieredWorker::new(self, Learnt::within(habits).seated(&self.code), context))
+        Box::new(TieredWorker::new(self, Trained::within(habits).seated(&self.code), context))
     }
 
     fn replay(
@@ -176,7 +191,7 @@ impl Binding for BoundMode {
         control: &Control,
     ) -> Result<Vec<i64>, Fault> {
         let (code, mut row) = (self.code_to(Purpose::Narrate).map_err(|cause| Fault { trial, cause })?, Vec::new());
-        let mut seated = Learnt::within(habits).seated(&self.code);
+        let mut seated = Trained::within(habits).seated(&self.code);
         let ending = self.trial(
             &mut self.machine(&code).with_spare_dice(seed.trial(trial).scene(1)),
             &mut Script::of(self, &mut self.machine(&self.code), &mut seated, (seed, trial), control),
@@ -226,7 +241,7 @@ impl Binding for BoundMode {
     fn annotate(&self, habits: &Habits, seed: Seed, trials: u64, control: &Control) -> Option<Annotated> {
         let code = self.code_to(Purpose::Annotate).ok()?;
         let (mut machine, mut marks, mut row) = (Machine::new(&code), annotate::ProbeCounts::new(control), Vec::new());
-        let (as_written, mut seated) = (self.code.as_written(), Learnt::within(habits).seated(&self.code));
+        let (as_written, mut seated) = (self.code.as_written(), Trained::within(habits).seated(&self.code));
         let mut recording_machine = Machine::new(&self.code).following(&as_written);
         for trial in 0..trials {
             let script = &mut Script::of(self, &mut recording_machine, &mut seated, (seed, trial), control);

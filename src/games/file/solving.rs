@@ -48,7 +48,8 @@ impl BoundMode {
     /// choices.
     pub(super) fn best_play(&self, players: &Players, control: &Control) -> Result<BestPlay, Unsolved> {
         self.as_a_problem(&self.code, &players.watched(), control, |problem| {
-            let solved = problem.solve(Effort::Full, &|| players.answering(&self.code, self.open_sides()));
+            let plan = players.plan(&self.code);
+            let solved = problem.solve(Effort::Full, &|| players.answering(&self.code, &plan, self.open_sides()));
             let help = "the expert learns to play well without solving it: --set policy.name=expert";
             Ok(solved
                 .map_err(|refusal| refusal_error(refusal, "this game is too large to play perfectly", help))?
@@ -58,7 +59,8 @@ impl BoundMode {
 
     /// Computes the exact mean of each metric under the case's agents, and its distribution where that can be listed.
     pub(super) fn solution(&self, control: &Control) -> Result<Solution, Unsolved> {
-        let ((players, _), open) = (self.schooled(control)?, self.open_sides());
+        let (players, open) =
+            (self.learners(None, control)?.players.unwrap_or_else(Players::defaults), self.open_sides());
         // A learnt policy is tied to the bytecode for play, so the rules are lowered again only if there is no such
         // policy.
         let own = (!self.inputs.need_a_player()).then(|| self.code_to(Purpose::Solve)).transpose()?;
@@ -66,7 +68,8 @@ impl BoundMode {
         let help = if open.contains(&true) { LEARNING_HELP } else { SAMPLING_HELP };
         self.look_for_faults(&players, control)?;
         let (figures, is_cut, fallbacks) = self.as_a_problem(code, &players.watched(), control, |problem| {
-            let solved = problem.solve(Effort::Full, &|| players.answering(code, open));
+            let plan = players.plan(code);
+            let solved = problem.solve(Effort::Full, &|| players.answering(code, &plan, open));
             let figures =
                 solved.and_then(|solved| Ok((solved.figures()?, solved.is_cut(), Vec::from_iter(solved.fallbacks()))));
             figures.map_err(|refusal| refusal_error(refusal, "this game is too large to solve", help))
@@ -103,7 +106,7 @@ impl BoundMode {
         const TRIALS: u64 = 2000;
         const WORK: u64 = 500_000;
         let mut machine = self.machine(&self.code).with_iteration_limit(WORK);
-        let (mut seated, mut work) = (Some(players.seated(&self.code)), 0);
+        let (mut seated, mut work) = (Some(players.seated(&self.code, players.plan(&self.code))), 0);
         for trial in 0..TRIALS {
             let played = self.trial(
                 &mut machine,

@@ -4,6 +4,7 @@
 
 mod dice;
 mod divisions;
+mod secrets;
 mod tables;
 mod unused;
 
@@ -34,17 +35,5 @@ pub fn lint(program: &Program, errors: &mut Diagnostics, warnings: &mut Diagnost
     tables::warn_of_picks_that_ignore_copies(program, warnings);
     divisions::warn_of_lost_fractions(program, warnings);
     tables::warn_of_slips_in_extensions(program, warnings);
-    warn_of_predictable_secrets(program, warnings);
-}
-
-/// No agent mixes its play, so a choice that is kept from the other side is no secret to one that learns.
-fn warn_of_predictable_secrets(program: &Program, warnings: &mut Diagnostics) {
-    let has_two_sides = program.choices(0..program.instances.len()).any(|(_, choice)| choice.opposed.is_some());
-    for span in program.secret_choices.iter().filter(|span| has_two_sides && span.file == 0) {
-        let cause = format!(
-            "`{}` is chosen in secret, but only the novice varies its choices, so a learning agent on the other side will know it",
-            program.sources.quote(*span)
-        );
-        warnings.add(span.error(cause).help("to keep it a secret, leave it to chance, as with `pick` or a roll"));
-    }
+    secrets::warn_of_secret_choices_in_sight(program, warnings);
 }

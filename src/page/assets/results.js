@@ -59,14 +59,13 @@ export function showResults({ setup, cautions, progress, figures, spread, charts
 }
 
 /** @param {import("./server.js").Progress} progress */
-function showProgress({ played: trials, planned, learnt }) {
+function showProgress({ played: trials, planned, learnt, strength }) {
   const share = trials ? trials / planned : learnt;
   if (share) bar.value = share;
   else bar.removeAttribute("value");
   bar.hidden = false;
-  if (!played)
-    status.textContent =
-      learner || learnt ? `The ${learner || "pinned"} agent is learning these rules…` : "Getting ready…";
+  const learning = `The ${learner || "pinned"} agent is learning these rules${strength ? `, and is at ${strength}` : ""}…`;
+  if (!played) status.textContent = learner || learnt ? learning : "Getting ready…";
 }
 
 /** @param {import("./server.js").Problem} problem */

@@ -12,7 +12,7 @@
  *   setInItsFile: string[], controls: Control[], refused: Record<string, string> }} Setup
  * @typedef {{ name: string, text: string | null, stamp: number | null, isFixed: boolean }} Text
  * @typedef {{ text: string, lines: [string, number, string][], trial: number | null }} Problem
- * @typedef {{ played: number, planned: number, learnt: number }} Progress
+ * @typedef {{ played: number, planned: number, learnt: number, strength: string | null }} Progress
  * @typedef {{ texts?: Text[], setup?: Setup, cautions?: Problem[], progress?: Progress, error?: Problem,
  *   done?: boolean,
  *   figures?: { headline: string, tables: string, played: string, metric: string }, spread?: string, charts?: string,

@@ -2,6 +2,8 @@
 //!
 //! Setting up an interpreter costs far more than running an expression, so a thread keeps the ones that it has used in
 //! a direct-mapped cache. Expressions are numbered as they are compiled, so those of one case never share a slot.
+//!
+//! An expression without dice is also memoised, as play comes to the same few small inputs again and again.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -13,9 +15,11 @@ use crate::error::{Error, Result};
 use crate::vm::formula::{Evaluator, Formula};
 
 const SLOTS: usize = 512;
+/// A memo has 2 to this power of entries.
+const MEMO_BITS: u32 = 12;
 
 thread_local! {
-    static CACHE: RefCell<[Option<Loaded>; SLOTS]> = const { RefCell::new([const { None }; SLOTS]) };
+    static CACHE: RefCell<[Option<(Loaded, Memo)>; SLOTS]> = const { RefCell::new([const { None }; SLOTS]) };
     /// The first error since [`catch_fault`] began.
     static FAULT: RefCell<Option<Error>> = const { RefCell::new(None) };
 }
@@ -23,7 +27,12 @@ thread_local! {
 pub struct Compiled {
     pub formula: Formula,
     slot: usize,
+    /// The bits that each input has in a memo's key. `None` if the expression rolls dice.
+    input_bits: Option<u32>,
 }
+
+/// A direct-mapped table of keys and their results. No key is 0.
+type Memo = Box<[(u64, i64)]>;
 
 self_cell::self_cell! {
     /// An interpreter, with the expression that it borrows its code from.
@@ -37,36 +46,50 @@ self_cell::self_cell! {
 impl Compiled {
     pub fn new(formula: Formula) -> Arc<Self> {
         static COMPILED_SO_FAR: AtomicUsize = AtomicUsize::new(0);
-        Arc::new(Self { formula, slot: COMPILED_SO_FAR.fetch_add(1, Ordering::Relaxed) % SLOTS })
+        let input_bits = (!formula.rolls()).then(|| 63 / formula.inputs.len().max(1) as u32);
+        Arc::new(Self { formula, slot: COMPILED_SO_FAR.fetch_add(1, Ordering::Relaxed) % SLOTS, input_bits })
     }
 
-    /// Returns what `read` makes of the outputs or, after a fault, the default.
-    #[inline]
-    pub fn run<T: Default>(
-        self: &Arc<Self>,
-        variables: &[i64],
-        dice: &mut impl Dice,
-        read: impl FnOnce(&[i64]) -> T,
-    ) -> T {
+    /// Returns what `read` makes of the outputs or, after a fault, 0. `read` must be the same in every call.
+    #[inline(always)]
+    pub fn run(self: &Arc<Self>, variables: &[i64], dice: &mut impl Dice, read: impl FnOnce(&[i64]) -> i64) -> i64 {
+        let key = self.key(variables);
         CACHE.with_borrow_mut(|cache| {
-            let loaded = match &mut cache[self.slot] {
-                Some(loaded) if Arc::ptr_eq(loaded.borrow_owner(), self) => loaded,
+            let (loaded, memo) = match &mut cache[self.slot] {
+                Some(cached) if Arc::ptr_eq(cached.0.borrow_owner(), self) => cached,
                 slot => slot.insert(self.load()),
             };
+            // Fibonacci hashing.
+            let entry = &mut memo[(key.unwrap_or(0).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - MEMO_BITS)) as usize];
+            if key == Some(entry.0) {
+                return entry.1;
+            }
             let values = self.formula.inputs.iter().map(|&input| variables[input]);
             loaded.with_dependent_mut(|_, evaluator| match evaluator.evaluate(values, dice) {
-                Ok(outputs) => read(outputs),
+                Ok(outputs) => {
+                    *entry = (key.unwrap_or(0), read(outputs));
+                    entry.1
+                }
                 Err(halt) => {
                     FAULT.with_borrow_mut(|fault| *fault = fault.take().or_else(|| Some(evaluator.error(halt))));
-                    T::default()
+                    0
                 }
             })
         })
     }
 
+    /// The inputs packed into one word, after a leading 1. `None` if one of them is negative or too large.
+    #[inline(always)]
+    fn key(&self, variables: &[i64]) -> Option<u64> {
+        let (bits, inputs) = (self.input_bits?, self.formula.inputs.iter().map(|&input| variables[input] as u64));
+        let (key, union) = inputs.fold((1, 0), |(key, union), value| (key << bits | value, union | value));
+        (union >> bits == 0).then_some(key)
+    }
+
     #[cold]
-    fn load(self: &Arc<Self>) -> Loaded {
-        Loaded::new(Arc::clone(self), |compiled| compiled.formula.evaluator())
+    fn load(self: &Arc<Self>) -> (Loaded, Memo) {
+        let loaded = Loaded::new(Arc::clone(self), |compiled| compiled.formula.evaluator());
+        (loaded, vec![(0, 0); 1 << MEMO_BITS].into())
     }
 }
 

@@ -149,7 +149,7 @@ impl Conditions {
     /// A bit for each test that holds, with the first test in the lowest bit.
     #[inline]
     pub fn evaluate(&self, variables: &[i64]) -> u64 {
-        let bits = |holds: &[i64]| holds.iter().rfold(0, |bits, holds| bits << 1 | u64::from(*holds != 0));
-        self.0.run(variables, &mut NoDice, bits)
+        let bits = |holds: &[i64]| holds.iter().rfold(0, |bits, holds| bits << 1 | i64::from(*holds != 0));
+        self.0.run(variables, &mut NoDice, bits) as u64
     }
 }

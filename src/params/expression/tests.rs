@@ -31,6 +31,16 @@ fn operators_bind_as_in_arithmetic() {
 }
 
 #[test]
+fn a_memoised_result_is_never_given_for_other_inputs() {
+    let expression = scope().compile(&"a * 3 + b".into()).unwrap();
+    // Each of two inputs has 31 bits of a key. There are more pairs than the memo has entries.
+    let values = Vec::from_iter((-2..90).chain([(1 << 31) - 1, 1 << 31, (1 << 31) + 1, 1 << 40]));
+    for (a, b) in values.iter().cycle().take(2 * values.len()).flat_map(|a| values.iter().map(move |b| (*a, *b))) {
+        assert_eq!(expression.evaluate(&[a, b, 0]), a * 3 + b);
+    }
+}
+
+#[test]
 fn division_rounds_down() {
     assert_eq!(["a / 2", "a / b", "-a / 2", "-a % 2", "a % b"].map(|text| evaluate(text).unwrap()), [3, -4, -4, 1, -1]);
 }

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 
 use crate::model::TACTICS;
 use crate::report::document::{Block, Document};
+use crate::report::number::Unit;
 use crate::results::{Case, Command, Results};
 use crate::text;
 
@@ -83,7 +84,22 @@ pub fn differences<'a>(results: &'a Results, first: impl IntoIterator<Item = &'a
         }
     };
     blocks.extend((!blocks.is_empty()).then(|| Block::Paragraph(advice.into())));
+    blocks.extend(luck(results));
     blocks
+}
+
+/// Says that the intervals allow for the luck of learning, if they do.
+fn luck(results: &Results) -> Option<Block> {
+    let (case, metric) = (results.cases.iter().find(|case| !case.luck_of_learning.is_empty())?, results.headline());
+    let amount = |margin: &f64| {
+        format!(", which is about {} in `{}`", Unit::of(metric).of_differences().amount(*margin), metric.name)
+    };
+    Some(Block::Aside(format!(
+        "The {} agent learns each case from the base's policy, and would not play quite the same if it learnt again. The \
+         intervals allow for that luck{}. More trials do not shrink it.",
+        case.agent,
+        case.luck_of_learning.get(&metric.name).map(amount).unwrap_or_default()
+    )))
 }
 
 /// A case's name for a sentence: `a=1;b=2` becomes `a=1; b=2`.

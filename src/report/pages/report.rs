@@ -27,6 +27,7 @@ pub fn add(page: &mut Document, results: &Results) {
         habits::add(page, results);
     }
     page.summary("How to play", strategy::guide(results));
+    page.detail("How the expert learnt", strategy::training(results));
     page.detail("Distributions and breakdowns", case::charts(results, base, &views(results, base)));
     if let Some(ladder) = results.part(Part::Ladder) {
         page.detail("The ladder of agents", self::ladder(ladder));

@@ -2,18 +2,19 @@
 //! they score against random, expert and optimal play.
 
 use super::case::WHISKERS;
-use super::findings::{describe_flaw, describe_seat_advantage};
+use super::findings::{describe_doubt, describe_exploit, describe_flaw, describe_seat_advantage};
 use super::report::{ladder, opponent, rungs};
 use crate::engine::Measure;
-use crate::model::{Advice, BestOptions, Goal, Metric, RuleOfThumb, Strategy};
-use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Plot, Series};
+use crate::model::{Advice, BestOptions, Checkpoint, Goal, Metric, RuleOfThumb, Strategy};
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Lines, Plot, Point, Series};
 use crate::report::document::{Block, Content, Document, Table};
-use crate::report::number::Unit;
+use crate::report::number::{Unit, first_digit_decimals};
 use crate::results::{Case, Part, Results};
 use crate::stats::Estimate;
 use crate::text;
 
 pub fn add(page: &mut Document, results: &Results) {
+    page.summary("A possible exploit", describe_exploit(results).map(Block::Paragraph));
     page.summary("How to play", guide(results));
     let Some(ladder_results) = results.part(Part::Ladder) else { return };
     let (goal, unit) = (&results.metrics[0], Unit::of(&results.metrics[0]));
@@ -25,9 +26,12 @@ pub fn add(page: &mut Document, results: &Results) {
         "How good the guide is",
         comparison_with_other_agents(results).map(Block::Paragraph).into_iter().chain([table.into()]),
     );
+    page.summary("How the expert learnt", training(results));
     page.detail("The ladder of agents", ladder(ladder_results));
     page.summary("The seats", seats(results));
 }
+
+pub const LEARNING_CURVE: &str = "learning_curve";
 
 /// The name of the best-option chart for the choice with this index.
 pub fn chart_name(choice: usize) -> String {
@@ -46,8 +50,8 @@ pub fn guide(results: &Results) -> Vec<Block> {
     let against = if opponent(results).is_some() { ", against the expert" } else { "" };
     let key = format!(
         "“Decides” is a rule's share of the times that the choice is made. Its worth is what is lost without it{against}, \
-         give or take the 95% margin. A choice's last rule is set against picking at random. Unless a rule says “if you \
-         can”, an option that is not legal turns into the nearest number, or else the first option."
+         give or take the 95% margin unless it is exact. A choice's last rule is set against picking at random, and shows a worth only where \
+         that is clearly worse. Unless a rule says “if you can”, an option that is not legal turns into the nearest number, or else the first option."
     );
     let choices =
         strategy.choices.iter().enumerate().flat_map(|(index, advice)| choice(results, strategy, index, advice));
@@ -74,22 +78,39 @@ fn choice(results: &Results, strategy: &Strategy, index: usize, advice: &Advice)
     let times = Unit::Plain.short(advice.times as f64 / advice.trials as f64);
     let opening = format!("{name}, which the expert decides {} per {noun}.", text::count(times, "time"));
     let opening = [opening].into_iter().chain(describe_flaw(results, advice)).collect::<Vec<_>>().join(" ");
-    let row = |rule: &RuleOfThumb| {
-        [text::capitalize(&rule.said), Unit::Percent.compact(rule.share), worth(goal, &rule.worth)]
+    let chart = advice.map.as_ref().map(|map| best_options(results, strategy, index, advice, map).into());
+    if let [RuleOfThumb { said, wish, .. }] = &advice.rules[..]
+        && wish.is_empty()
+    {
+        let advice = format!("{opening} The guide has no rule of its own here: {said}.");
+        return [Block::Paragraph(advice)].into_iter().chain(chart).collect();
+    }
+    let row = |(number, rule): (usize, &RuleOfThumb)| {
+        let is_shown = number < advice.rules.len() || rule.worth.ci_low > Some(0.0);
+        let worth = if is_shown { worth(goal, &rule.worth) } else { String::new() };
+        [text::capitalize(&rule.said), Unit::Percent.compact(rule.share), worth]
     };
     let columns = [("rule", Content::Meaning), ("decides", Content::Number), ("worth", Content::Number)];
-    let table = Table::new(columns).rows(advice.rules.iter().map(row));
-    let chart = advice.map.as_ref().map(|map| best_options(results, strategy, index, advice, map).into());
-    [Block::Paragraph(opening), table.into()].into_iter().chain(chart).collect()
+    let table = Table::new(columns).rows((1..).zip(&advice.rules).map(row));
+    let gain = advice.over_default.estimate.map(|gain| match gain {
+        0.0 => " What follows does just as well as its default.".to_owned(),
+        _ => format!(" What follows is worth {} over its default.", worth(goal, &advice.over_default)),
+    });
+    [Block::Paragraph(opening + &gain.unwrap_or_default()), table.into()].into_iter().chain(chart).collect()
 }
 
-/// Formats a rule's worth with its margin of error, such as "2.4 ± 0.3 points".
+/// Formats a rule's worth with its margin of error, such as "2.4 ± 0.3 points". An exact one has no margin.
 fn worth(goal: &Metric, worth: &Estimate) -> String {
     let unit = Unit::of(goal).of_differences();
     let Some((mean, margin)) = worth.estimate.zip(worth.reach()) else { return "unknown".to_owned() };
-    let decimals = crate::report::number::first_digit_decimals(margin * unit.scale()).clamp(1, 6);
+    let points = if unit == Unit::Points { " points" } else { "" };
+    if margin == 0.0 {
+        let decimals = first_digit_decimals(mean.abs() * unit.scale() / 10.0).clamp(1, 6);
+        return format!("{}{points}", unit.with_decimals(mean, decimals).replace('+', ""));
+    }
+    let decimals = first_digit_decimals(margin * unit.scale()).clamp(1, 6);
     let [mean, margin] = [mean, margin].map(|figure| unit.with_decimals(figure, decimals).replace('+', ""));
-    format!("{mean} ± {margin}{}", if unit == Unit::Points { " points" } else { "" })
+    format!("{mean} ± {margin}{points}")
 }
 
 /// A policy map: a categorical heat map of the best option over two features of the game state.
@@ -107,17 +128,72 @@ fn best_options(results: &Results, strategy: &Strategy, index: usize, advice: &A
         span: None,
         kinds,
     };
-    let whose = if advice.is_opposed { "The opponent's" } else { "The" };
-    let title = format!("{whose} best option for “{}”", advice.choice.replace('_', " "));
-    let basis = if strategy.optimum.is_some() { "under perfect play" } else { "as far as could be learnt from play" };
+    let (choice, whose) = (advice.choice.replace('_', " "), if advice.is_opposed { "The opponent's" } else { "The" });
+    let (title, shows) = match (strategy.optimum, &strategy.training) {
+        (Some(_), _) => {
+            (format!("{whose} best option for “{choice}”"), "what does best there on the whole, under perfect play")
+        }
+        (None, Some(_)) => (
+            format!("{whose} expert's pick for “{choice}”"),
+            "which of these comes nearest to the expert's picks there",
+        ),
+        (None, None) => (format!("{whose} likely best option for “{choice}”"), "what seemed to do best there"),
+    };
+    let note = format!("Each cell shows {shows}, from its number up to the next. Play seldom comes to a blank cell.");
+    chart_of_the_expert(results, &chart_name(index), &title, Plot::HeatMap(grid)).note(&note)
+}
+
+/// Its subtitle leaves out the case's own agent and trials, which it does not show.
+fn chart_of_the_expert(results: &Results, name: &str, title: &str, plot: Plot) -> Chart {
+    let subtitle = format!("{}: {}", results.subject.game_title, text::shorten(&results.subject.title, 100));
+    Chart { subtitle, ..super::chart(results, name, title, plot) }
+}
+
+/// What came of the expert's training, and its learning curve. Empty if the game was solved.
+pub fn training(results: &Results) -> Vec<Block> {
+    let Some(training) = results.strategy.as_ref().and_then(|it| it.training.as_ref()) else { return Vec::new() };
+    let (goal, decisions) = (&results.metrics[0], training.curve.last().map_or(0, |it| it.decisions));
+    let outcome = if training.mixes {
+        Some(
+            "It picks partly at random, as an opponent could learn a fixed way of playing and exploit it. That goes for the rules of thumb too.",
+        )
+    } else {
+        training
+            .keeps_the_guide
+            .then_some("What it learnt did no better than the rules of thumb, so it plays by those.")
+    };
+    let opening =
+        format!("The expert learnt by playing, over about {} decisions.", text::thousands(two_digits(decisions)));
+    let sentences = [Some(opening), outcome.map(str::to_owned), describe_doubt(results)];
+    let point = |Checkpoint { decisions, goal }: &Checkpoint| {
+        Some(Point { x: *decisions as f64 / 1e6, y: goal.estimate?, range: goal.interval() })
+    };
+    let lines = Lines {
+        x: Axis::new("Decisions of training, in millions", Unit::Plain),
+        y: Axis::new(&goal.meaning, Unit::of(goal)),
+        series: vec![Series::new("expert", training.curve.iter().filter_map(point))],
+        span: training.curve.iter().find_map(|it| it.goal.estimate).map_or((0.0, 0.0), |first| (first, first)),
+        layered: false,
+        target: None,
+    };
+    let against = if opponent(results).is_some() { " The other side keeps to its defaults." } else { "" };
     let note = format!(
-        "Each cell shows what does best there on the whole, {basis}, from its number up to the next. Play seldom comes to a blank cell."
+        "The curve starts at the defaults, and the band is the 95% interval. Fine-tuning follows its last point.{against}"
     );
-    let chart = super::chart(results, &chart_name(index), title, Plot::HeatMap(grid)).note(&note);
-    Chart {
-        subtitle: format!("{}: {}", results.subject.game_title, text::shorten(&results.subject.title, 100)),
-        ..chart
-    }
+    let has_points = !lines.series[0].points.is_empty();
+    let chart =
+        chart_of_the_expert(results, LEARNING_CURVE, "How well the expert played as it learnt", Plot::Lines(lines))
+            .note(&note);
+    [Block::Paragraph(Vec::from_iter(sentences.into_iter().flatten()).join(" "))]
+        .into_iter()
+        .chain(has_points.then(|| chart.into()))
+        .collect()
+}
+
+/// Rounds down to two significant digits.
+fn two_digits(number: u64) -> u64 {
+    let unit = 10u64.pow(number.max(1).ilog10().saturating_sub(1));
+    number / unit * unit
 }
 
 /// A paragraph that compares the steady agent's score with the novice's, the expert's and perfect play.

@@ -5,7 +5,7 @@
 
 mod instruction;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use rustc_hash::FxBuildHasher;
 pub use self::instruction::{Instruction, ListOperation, Reading};
 use super::tabulation::Tabulation;
 use crate::language::data::Datum;
+use crate::language::operators::Comparison;
 use crate::language::program::Program;
 use crate::language::roll_style::RollStyle;
 use crate::language::source::Span;
@@ -75,6 +76,8 @@ pub enum Purpose {
     Enumerate,
     /// Like `Play`, but also fills in [`Code::scopes`], so that the solver can name the variables of a position.
     Solve,
+    /// Has no tabulations, and has a [`Probe::Margin`] at each comparison of numbers.
+    Margins,
 }
 
 /// A lowered game: its instructions, and everything that they refer to by number.
@@ -181,6 +184,8 @@ pub struct Variable {
 pub struct Routine {
     pub instructions: Range<Address>,
     pub arguments: Vec<Register>,
+    /// Its own registers start here, above those of all that it calls.
+    pub first_register: usize,
 }
 
 /// A heap object: a list, a deck, a record, a row or unrolled dice. A register refers to it by its index in the heap.
@@ -238,6 +243,8 @@ pub enum Probe {
     Offered(Span, TypeId),
     /// An option was taken at this choice. The probe's value is the option.
     Chosen(Span, TypeId),
+    /// These two numbers were compared. The probe's value is the left one less the right.
+    Margin(Span, Comparison),
 }
 
 impl Code {
@@ -258,6 +265,30 @@ impl Code {
     /// The index of the routine that starts at this address.
     pub fn routine_at(&self, start: Address) -> usize {
         self.routines.partition_point(|routine| routine.instructions.start < start)
+    }
+
+    /// The instructions of the routine with this index. The top-level code counts as the routine after the last.
+    pub fn addresses_of(&self, routine: usize) -> Range<Address> {
+        self.routines.get(routine).map_or(self.start..self.instructions.len() as Address, |it| it.instructions.clone())
+    }
+
+    /// The addresses of the wanted choices, and of every call that can lead to one of them.
+    pub fn paths_to(&self, is_wanted: impl Fn(&Question) -> bool) -> BTreeSet<Address> {
+        let mut addresses = BTreeSet::new();
+        for (at, instruction) in (0..).zip(&self.instructions) {
+            let leads_there = if let Instruction::Call(start) = *instruction {
+                addresses.range(self.addresses_of(self.routine_at(start))).next().is_some()
+            } else {
+                matches!(*instruction, Instruction::Choose(question) if is_wanted(&self.questions[question as usize]))
+            };
+            addresses.extend(leads_there.then_some(at));
+        }
+        addresses
+    }
+
+    /// The number of globals that are sure to have been initialised at these calls and choices.
+    pub fn globals_set_at(&self, addresses: &BTreeSet<Address>) -> usize {
+        addresses.iter().filter_map(|at| self.globals_set.get(at)).fold(usize::MAX, |least, set| least.min(*set))
     }
 
     /// Whether some variable, or some list's contents, is out of the players' sight.

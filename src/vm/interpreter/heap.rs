@@ -72,6 +72,21 @@ impl Heap {
         self.comparisons.set(0);
     }
 
+    /// Makes this heap the same as another of the same code, and reuses its own buffers.
+    pub fn copy_from(&mut self, other: &Self) {
+        if self.objects.len() < other.used {
+            self.objects.resize(other.used, Object { shape: Shape::Plain, items: Vec::new() });
+            self.marks.resize(other.used, 0);
+        }
+        for (ours, theirs) in self.objects.iter_mut().zip(&other.objects[..other.used]).skip(self.constants) {
+            ours.shape = theirs.shape;
+            ours.items.clone_from(&theirs.items);
+        }
+        (self.used, self.until_collection) = (other.used, other.until_collection);
+        self.free.clone_from(&other.free);
+        self.comparisons.set(other.comparisons.get());
+    }
+
     #[inline]
     pub fn check_comparisons(&self) -> Result<(), Trap> {
         if self.comparisons.get() > COMPARISONS { Err(Trap::Comparisons) } else { Ok(()) }

@@ -6,9 +6,11 @@ pub mod intrinsics;
 mod lists;
 mod loops;
 mod messages;
+mod observing;
 mod players;
 mod positions;
 mod rolls;
+mod simulating;
 mod stepper;
 mod tabulated;
 
@@ -23,7 +25,8 @@ use crate::language::limits::{CALLS, KEY, PASSES};
 use crate::language::operators::Arithmetic;
 use heap::{Heap, Snapshot};
 pub use messages::Trap;
-pub use players::{Asked, Player};
+pub use players::{Asked, Paused, Player};
+pub use simulating::Interpreted;
 pub use stepper::{Stepper, Stop};
 pub use tabulated::CachedTable;
 use tabulated::LocalCache;
@@ -84,6 +87,8 @@ pub struct Machine<'c, const N: usize = REGISTERS> {
     faces: Vec<i64>,
     /// The distinct options of the current choice.
     options: Vec<i64>,
+    /// The value of each variable of the latest observation, if it was in scope.
+    observed: Vec<Option<i64>>,
     /// The loop iterations of this trial so far.
     iterations: u64,
     iteration_limit: u64,
@@ -128,6 +133,7 @@ impl<'c, const N: usize> Machine<'c, N> {
             instructions: &code.instructions,
             registers,
             options: Vec::new(),
+            observed: Vec::new(),
             heap: Heap::new(&code.objects, &code.scratch),
             return_addresses: Vec::new(),
             faces: Vec::new(),

@@ -195,7 +195,10 @@ impl Lowering<'_> {
             slot == choice.variable || self.routine().locals[slot].name.text != choice.name.text
         } else if let Some(call) = expr.as_call() {
             let is_previous = program.sources.text(expr.span).starts_with("previous");
-            program.instances[call.callee.instance].effects.are_none() && !expr.ty.is_on_the_heap() && !is_previous
+            // Lists are equal by their contents, but a record that is made again is another record.
+            let has_records =
+                program.types.layers(expr.type_id).any(|it| matches!(program.types.get(it), Type::Record(_)));
+            program.instances[call.callee.instance].effects.are_none() && !has_records && !is_previous
         } else {
             expr.is_repeatable()
         }

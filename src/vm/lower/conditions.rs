@@ -4,7 +4,7 @@ use super::{Label, Lowering};
 use crate::language::builtins::Builtin;
 use crate::language::tree::{Comparison, Expr, ExprKind};
 use crate::language::types::Type;
-use crate::vm::bytecode::{Instruction, ListOperation, Register};
+use crate::vm::bytecode::{Instruction, ListOperation, Probe, Register};
 
 /// Whether two values of this type are equal exactly when their registers are. Lists and dice are equal by their contents.
 pub fn is_compared_by_identity(kind: Type) -> bool {
@@ -53,7 +53,7 @@ impl Lowering<'_> {
                 this.jump_if(right, when, to);
                 this.place(past);
             } else if let ExprKind::Compare { comparison, left, right } = &test.kind {
-                let (left, right) = this.comparable_values(left, right);
+                let (left, right) = this.compared_values(test, *comparison, left, right);
                 this.emit(if when { *comparison } else { comparison.negated() }.jump(left, right, to));
             } else if let ExprKind::In { item, list } = &test.kind {
                 let item = this.private_value(item);
@@ -124,9 +124,18 @@ impl Lowering<'_> {
         to
     }
 
-    /// Evaluates two operands, and makes them [`comparable`](Self::comparable).
-    pub(super) fn comparable_values(&mut self, left: &Expr, right: &Expr) -> (Register, Register) {
+    /// Evaluates the operands of the comparison `test`, and makes them [`comparable`](Self::comparable).
+    pub(super) fn compared_values(
+        &mut self,
+        test: &Expr,
+        comparison: Comparison,
+        left: &Expr,
+        right: &Expr,
+    ) -> (Register, Register) {
         let (ours, theirs) = self.pair(left, right);
+        if matches!(left.ty, Type::Number | Type::Fraction) {
+            self.probe_margin(Probe::Margin(test.span, comparison), ours, theirs);
+        }
         self.comparable(left.ty, ours, theirs)
     }
 

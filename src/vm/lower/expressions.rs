@@ -121,7 +121,7 @@ impl Lowering<'_> {
 
             ExprKind::Not(operand) => Instruction::Equal(to, self.value(operand), self.constant(0)),
             ExprKind::Compare { comparison, left, right } => {
-                let (left, right) = self.comparable_values(left, right);
+                let (left, right) = self.compared_values(expr, *comparison, left, right);
                 comparison.instruction(to, left, right)
             }
             ExprKind::Logic { operator, left, right } if self.can_speculate(right) => match operator {

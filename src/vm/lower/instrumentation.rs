@@ -98,6 +98,15 @@ impl Lowering<'_> {
         }
     }
 
+    /// Reports the difference between the two numbers of a comparison.
+    pub(super) fn probe_margin(&mut self, probe: Probe, left: Register, right: Register) {
+        if self.purpose == Purpose::Margins {
+            let (number, margin) = (self.probes.insert_full(probe).0 as u32, self.temporary(Type::Number));
+            self.emit(Instruction::Subtract(margin, left, right));
+            self.emit(Instruction::Probe(number, margin));
+        }
+    }
+
     /// Counts a use of this value, if it is a table's row.
     pub(super) fn probe_row(&mut self, kind: Type, value: Register) {
         if let Type::Row(table) = kind {

@@ -156,7 +156,8 @@ impl<'a> Lowering<'a> {
             self.fail_showing(&format!("`{}` came to its end without a `return`", routine.name.text), arguments);
         }
         self.release(0);
-        self.code.routines.push(bytecode::Routine { instructions: first..self.here(), arguments: parameters.clone() });
+        let (instructions, arguments) = (first..self.here(), parameters.clone());
+        self.code.routines.push(bytecode::Routine { instructions, arguments, first_register: self.base });
         self.lowered.insert(number, Lowered { start: start.0, parameters, top: self.top, purity: self.purity() });
     }
 

@@ -2,6 +2,8 @@
 //! trial by trial.
 
 use super::{BoundMode, GameFile, bound, modes, numbers, programs};
+use super::{uncached, with_a_goal};
+use crate::agents::testing::assert_the_back_ends_agree;
 use crate::codegen::{Compiler, Parameters};
 use crate::dice::Seed;
 use crate::model::GameSource;
@@ -28,7 +30,7 @@ fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, step
     let (seed, mut machine, mut finished) = (Seed::new(7), mode.machine(&mode.code), 0);
     let runtime = crate::native::HOST.runtime.unwrap();
     let mut compiled = Compiler::default()
-        .instantiate(runtime, &mode.code, parameters, || true)
+        .instantiate(runtime, (&mode.code, &Default::default()), parameters, || true)
         .unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
     let metrics: Vec<_> =
         (0..).zip(&mode.code.program.globals).filter(|(_, it)| it.is_metric).map(|(at, _)| at).collect();
@@ -109,5 +111,27 @@ fn a_trial_near_a_limit_is_left_to_the_interpreter() {
     ] {
         let text = format!("metric x = 0\nlet kept = [1]\nplay:\n    {body}\n    x += len(kept)\n");
         assert_eq!(agree(&text, &bound(&text, "fixed"), Parameters::Folded, 1, 1000), finished, "{body}");
+    }
+}
+
+#[test]
+fn an_agent_sees_the_same_on_both_back_ends_in_random_programs() {
+    let decisions = |(text, file): (String, GameFile)| {
+        let mode = modes(&file, "expert").remove(0);
+        let agree =
+            || mode.as_a_task(0, &uncached(None), |task| Ok(assert_the_back_ends_agree(task, 12, &text))).unwrap();
+        mode.can_be_learnt().map_or(0, |()| agree())
+    };
+    assert!(numbers(40).filter_map(with_a_goal).map(decisions).sum::<usize>() > 200);
+}
+
+#[test]
+fn an_agent_sees_the_same_on_both_back_ends_in_the_library() {
+    for bundle in super::super::library() {
+        let (name, file) = GameFile::read(GameSource::Library(&bundle)).unwrap();
+        for mode in modes(&file, "expert").into_iter().filter(|mode| mode.can_be_learnt().is_ok()) {
+            let decisions = mode.as_a_task(0, &uncached(None), |task| Ok(assert_the_back_ends_agree(task, 20, &name)));
+            assert!(decisions.unwrap() >= 10, "{name}");
+        }
     }
 }

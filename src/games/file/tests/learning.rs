@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{BoundMode, GameFile, modes, numbers, read, rows, with_a_goal};
-use crate::agents::solve_quickly;
-use crate::engine::Control;
+use super::{BoundMode, GameFile, modes, modes_with, numbers, read, rows, uncached, with_a_goal};
+use crate::agents::testing::assert_gradients_match_finite_differences;
+use crate::agents::{Learnt, Task, solve_quickly};
+use crate::engine::{Backend, Control};
 use crate::error::Place;
 use crate::language::check::{Tactic, check};
 use crate::model::{Binding, GameSource};
@@ -20,19 +21,29 @@ fn without_defaults(name: &str) -> String {
     text.lines().map(line).collect()
 }
 
-fn exactly(file: &GameFile, mode: usize, player: Agent, opponent: Agent) -> f64 {
-    let inputs = Inputs { player, opponent, ..modes(file, "fixed").remove(mode).inputs };
-    let mode = BoundMode::new(Arc::clone(&file.program), mode, inputs, &[], Arc::clone(&file.shared)).unwrap();
-    mode.solve(false, &Control::default()).unwrap().metrics[0].1
+/// The mode, at the effort in the environment variable `EFFORT`, or else at the least.
+fn at_effort(file: &GameFile, mode: usize, agent: &str) -> BoundMode {
+    let effort = std::env::var("EFFORT").unwrap_or("quick".to_owned());
+    modes_with(file, &[("policy.name", agent), ("run.effort", &effort)]).remove(mode)
 }
 
-fn learn_from_play(file: &GameFile, mode: usize) {
-    modes(file, "expert")[mode].schooling(false, &Control::default()).unwrap();
+fn exactly(file: &GameFile, mode: usize, player: Agent, opponent: Agent) -> f64 {
+    let fixed = at_effort(file, mode, "fixed");
+    let (inputs, shared) = (Inputs { player, opponent, ..fixed.inputs }, (fixed.shared, fixed.learning));
+    let mode = BoundMode::new(Arc::clone(&file.program), mode, inputs, &[], shared).unwrap();
+    mode.solve(false, &uncached(None)).unwrap().metrics[0].1
+}
+
+/// Has the agents learn this mode without solving it, and keep what they learn.
+fn learn_from_play(file: &GameFile, mode: usize, control: &Control) -> Arc<Learnt> {
+    let mode = at_effort(file, mode, "expert");
+    let learn = |task: Task<'_>| Learnt::from_scratch(Task { may_solve: false, ..task });
+    mode.cached(&mode.shared.bases, &mode.learning_key(), 0, control, &learn).unwrap()
 }
 
 fn assert_the_gap_closes(text: &str, mode: usize) {
     let (learnt, solved) = (read(text).unwrap(), read(text).unwrap());
-    learn_from_play(&learnt, mode);
+    learn_from_play(&learnt, mode, &uncached(None));
     let [novice, best] = [Agent::Novice, Agent::Optimal].map(|agent| exactly(&solved, mode, agent, Agent::Optimal));
     for (file, agent, least) in
         [(&solved, Agent::Steady, 0.75), (&learnt, Agent::Steady, 0.75), (&learnt, Agent::Expert, 0.92)]
@@ -75,9 +86,34 @@ fn the_gap_closes_where_a_choice_pays_only_much_later() {
 }
 
 #[test]
+fn gradients_match_finite_differences_for_options_of_every_kind() {
+    let library = super::super::library();
+    for name in ["bananas.game", "skirmish.game"] {
+        let (_, file) =
+            GameFile::read(GameSource::Library(library.iter().find(|it| it.0.contains_key(name)).unwrap())).unwrap();
+        let mode = modes(&file, "expert").remove(0);
+        mode.as_a_task(0, &Control::default(), |task| {
+            assert_gradients_match_finite_differences(task);
+            Ok(())
+        })
+        .unwrap();
+    }
+}
+
+#[test]
+fn the_policy_is_the_same_bytes_on_any_threads_and_back_end() {
+    let learnt = |threads: usize, backend: Backend| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let file = read(&without_defaults("skirmish.game")).unwrap();
+        postcard::to_stdvec(&*pool.install(|| learn_from_play(&file, 0, &uncached(Some(backend))))).unwrap()
+    };
+    assert!(learnt(1, Backend::Compiled) == learnt(3, Backend::Interpreted));
+}
+
+#[test]
 fn an_expert_that_has_nothing_to_add_keeps_the_default() {
     let file = read(&super::super::library()[6].0[0]).unwrap();
-    learn_from_play(&file, 0);
+    learn_from_play(&file, 0, &uncached(None));
     let [fixed, expert, best] =
         [Agent::Fixed, Agent::Expert, Agent::Optimal].map(|agent| exactly(&file, 0, agent, agent));
     assert!((fixed - best).abs() < 1e-12 && (expert - best).abs() < 1e-12, "{fixed} {expert} {best}");
@@ -103,7 +139,7 @@ fn no_agent_gains_from_what_is_hidden_or_not_yet_drawn() {
 /// Returns how many rules there were.
 fn assert_its_guide_plays_the_same(text: &str, file: &GameFile) -> usize {
     let steady = modes(file, "steady").pop().unwrap();
-    let strategy = steady.studied(2, &Control::default()).unwrap();
+    let strategy = steady.studied(2, &uncached(None)).unwrap();
     let own = strategy.choices.iter().filter(|advice| !advice.is_opposed);
     let rules =
         own.flat_map(|advice| advice.rules.iter().filter(|rule| !rule.wish.is_empty()).map(move |rule| (advice, rule)));
@@ -116,7 +152,9 @@ fn assert_its_guide_plays_the_same(text: &str, file: &GameFile) -> usize {
     let tactics: Vec<_> = rules.enumerate().map(tactic).collect();
     let program = check(file.rules.clone(), &tactics).unwrap_or_else(|error| panic!("{text}\n{error}"));
     let inputs = Inputs { player: Agent::Fixed, ..steady.inputs.clone() };
-    let guided = BoundMode::new(Arc::new(program), steady.mode, inputs, &tactics, Arc::clone(&file.shared)).unwrap();
+    let guided =
+        BoundMode::new(Arc::new(program), steady.mode, inputs, &tactics, (Arc::clone(&file.shared), steady.learning))
+            .unwrap();
     assert!(rows(&guided, 300) == rows(&steady, 300), "{text}\n{strategy:#?}");
     tactics.len()
 }

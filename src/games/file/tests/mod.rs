@@ -16,10 +16,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::GameFile;
-use super::learning::Learnt;
+use super::learning::Trained;
 use super::play::BoundMode;
 use crate::dice::Seed;
-use crate::engine::Control;
+use crate::engine::{Backend, Control};
+use crate::host::Host;
 use crate::model::{Binding, Bundle, GameSource};
 use crate::params::{Settings, Sheet, Value};
 
@@ -41,10 +42,15 @@ fn with_a_goal(number: u64) -> Option<(String, GameFile)> {
     read(&text).ok().filter(|_| text.contains("choose")).map(|file| (text, file))
 }
 
+/// Compiles game files where it can, and never uses the user's cache.
+fn uncached(backend: Option<Backend>) -> Control {
+    Control::new(Host { cache: None, ..crate::native::HOST }, backend)
+}
+
 /// The metrics of each of the first trials, or `None` for a trial that meets a fault.
 fn rows(mode: &BoundMode, trials: u64) -> Vec<Option<Vec<i64>>> {
-    let habits = mode.learn(&Control::default()).unwrap();
-    let (mut machine, mut seated) = (mode.machine(&mode.code), Learnt::within(&habits).seated(&mode.code));
+    let habits = mode.learn(&uncached(None)).unwrap();
+    let (mut machine, mut seated) = (mode.machine(&mode.code), Trained::within(&habits).seated(&mode.code));
     let row = |trial| {
         let mut row = Vec::new();
         mode.trial(&mut machine, &mut seated, (Seed::new(1), trial), &mut (), &mut row).ok().map(|_| row)
@@ -59,7 +65,11 @@ fn bound(text: &str, agent: &str) -> BoundMode {
 
 /// Every mode of the file, with its default parameters, played by `agent`.
 fn modes(file: &GameFile, agent: &str) -> Vec<BoundMode> {
-    let settings = Settings::from([("policy.name".to_owned(), Arc::new(Value::from(agent)))]);
+    modes_with(file, &[("policy.name", agent), ("run.effort", "quick")])
+}
+
+fn modes_with(file: &GameFile, keys: &[(&str, &str)]) -> Vec<BoundMode> {
+    let settings = Settings::from_iter(keys.iter().map(|&(key, value)| (key.to_owned(), Arc::new(Value::from(value)))));
     let names = file.program.modes.iter().map(|mode| mode.name.text.to_lowercase());
     names.map(|name| file.bound(&name, &mut Sheet::reading(&settings)).unwrap()).collect()
 }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::bound;
-use crate::agents::first_observations;
+use crate::agents::testing::first_observations;
 use crate::dice::{Dice, Seed};
 use crate::engine::Control;
 
@@ -76,8 +76,7 @@ fn game(number: u64) -> String {
 /// Whether two trials with the same `mine` ever give the agent different observations.
 fn leaks(text: &str) -> bool {
     let (mode, control) = (bound(text, "expert"), Control::default());
-    let observations =
-        mode.as_a_problem(&mode.code, &[], &control, |problem| Ok(first_observations(problem, 60))).unwrap();
+    let observations = mode.as_a_task(0, &control, |task| Ok(first_observations(task, 60))).unwrap();
     let mut by_sight = HashMap::new();
     observations.iter().any(|(mine, observed)| *by_sight.entry(mine).or_insert(observed) != observed)
 }

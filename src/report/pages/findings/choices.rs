@@ -1,12 +1,12 @@
 //! Findings about a game file's decisions, judged from the expert agent's play: choices that hardly matter, dominant
-//! options, options that are never best, and whether either seat has an advantage.
+//! options, unused options, exploits, and whether either seat has an advantage.
 
 use super::{MIN_ABSOLUTE_EFFECT, MIN_RELATIVE_EFFECT, finding};
 use crate::engine::Measure;
-use crate::model::{Advice, Metric, OptionUse};
+use crate::model::{Advice, Exploit, Forced, Metric, OptionUse};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
-use crate::report::pages::strategy::chart_name;
+use crate::report::pages::strategy::{LEARNING_CURVE, chart_name};
 use crate::results::{Part, Results};
 use crate::stats::Estimate;
 use crate::text;
@@ -19,7 +19,7 @@ const NEARLY_ALWAYS: f64 = 0.9;
 const MIN_OCCURRENCES: u64 = 300;
 const MAX_CHOICES: usize = 2;
 
-/// The finding about the seats, if any, and findings about the first few choices that have a flaw.
+/// Any findings about the seats and about the expert's training, and findings about the first few choices that have a flaw.
 pub fn all(results: &Results) -> Vec<Finding> {
     let choices = results.strategy.iter().flat_map(|strategy| strategy.choices.iter().enumerate());
     let about = |(index, advice): (usize, &Advice)| {
@@ -33,14 +33,18 @@ pub fn all(results: &Results) -> Vec<Finding> {
     let has_endings = results.metrics.iter().any(|metric| metric.measure == Measure::Ending);
     let seats = describe_seat_advantage(results)
         .map(|sentence| finding(if has_endings { "seats" } else { "ladder" }, sentence));
-    seats.into_iter().chain(choices.filter_map(about).take(MAX_CHOICES)).collect()
+    let doubt = describe_doubt(results).map(|sentence| finding(LEARNING_CURVE, sentence));
+    seats.into_iter().chain(doubt).chain(choices.filter_map(about).take(MAX_CHOICES)).collect()
 }
 
 /// A sentence on a choice's flaw, if it has one: its options are as good as each other, one dominates, or some are
-/// never worth taking.
+/// unused. Unless the game is solved, it says what the expert found, and not what is so.
 pub fn describe_flaw(results: &Results, advice: &Advice) -> Option<String> {
     let (goal, is_solved) = (&results.metrics[0], results.strategy.as_ref()?.optimum.is_some());
     let figure = results.cases.first().filter(|_| advice.times >= MIN_OCCURRENCES)?.estimate(goal).estimate?;
+    if let Some(sentence) = advice.options.iter().find_map(|option| describe_neglect(goal, option)) {
+        return Some(sentence);
+    }
     // Near 0% or 100% a few points are a large relative change, so the threshold shrinks.
     let min_effect = if goal.is_percent() {
         MIN_ABSOLUTE_EFFECT.min(figure.min(1.0 - figure) / 3.0)
@@ -49,51 +53,109 @@ pub fn describe_flaw(results: &Results, advice: &Advice) -> Option<String> {
     };
     let negligible_cost = |loss: &Estimate| {
         let upper_bound = loss.ci_high.filter(|upper_bound| *upper_bound < NEGLIGIBLE_FRACTION * min_effect)?;
-        Some(format!(
-            "costs at most {} in `{}`",
-            Unit::of(goal).of_differences().amount(upper_bound.max(loss.reach()?)),
-            goal.name
-        ))
+        let amount = Unit::of(goal).of_differences().amount(upper_bound.max(loss.reach()?));
+        Some(format!("costs at most {amount} in `{}`", goal.name))
     };
     let share = |option: &OptionUse| option.best as f64 / advice.times as f64;
     let dominant = advice
         .options
         .iter()
         .find_map(|it| Some((it, negligible_cost(&it.cost_of_always).filter(|_| share(it) >= NEARLY_ALWAYS)?)));
-    let never = advice.options.iter().filter(|option| option.best == 0 && option.offered >= MIN_OCCURRENCES);
-    let never: Vec<_> = never.map(|option| format!("“{}”", option.label)).collect();
-    let [is_best, never_is] = if is_solved {
-        ["is best", "is never the best"]
-    } else {
-        ["is the expert's pick", "is never the expert's pick"]
+    let unused = Vec::from_iter(advice.options.iter().filter(|it| it.best == 0 && it.offered >= MIN_OCCURRENCES));
+    let sample = text::count(text::thousands(advice.trials), &results.subject.noun);
+    let quoted =
+        |options: &[&OptionUse]| text::some_of(&Vec::from_iter(options.iter().map(|it| format!("“{}”", it.label))), 6);
+    let forcing = |options: &[&OptionUse]| match !options.is_empty() && options.iter().all(|it| it.forced.is_some()) {
+        true => format!(" Forcing {}, always or in simple conditions, showed no gain either.", quoted(options)),
+        false => String::new(),
     };
-    match (negligible_cost(&advice.worth), dominant) {
+    Some(match (negligible_cost(&advice.worth), dominant) {
         _ if advice.is_a_tie => {
-            Some("It is no choice, as every option was as good as another wherever perfect play came to it.".to_owned())
+            "It is no choice, as every option was as good as another wherever perfect play came to it.".to_owned()
         }
-        (Some(cost), _) => Some(format!("It is hardly a choice, as leaving it to chance {cost}.")),
-        (_, Some((option, _))) if share(option) == 1.0 => Some(format!(
-            "It is no choice, as “{}” {is_best} {} that it was made.",
-            option.label,
-            match advice.times {
-                1 => "the one time".to_owned(),
-                times => format!("in all {} times", text::thousands(times)),
+        (Some(cost), _) if is_solved => format!("It is hardly a choice, as leaving it to chance {cost}."),
+        (Some(cost), _) => {
+            let tried = forcing(&Vec::from_iter(&advice.options));
+            format!("The expert found next to nothing to gain by it: leaving it to chance {cost}.{tried}")
+        }
+        (_, Some((option, _))) if is_solved && share(option) == 1.0 => {
+            format!(
+                "It is no choice, as “{}” is best in all {} times that it was made.",
+                option.label,
+                text::thousands(advice.times)
+            )
+        }
+        (_, Some((option, cost))) => {
+            let (label, often) = (&option.label, Unit::Percent.compact(share(option).min(1.0)));
+            let others = Vec::from_iter(advice.options.iter().filter(|it| it.label != *label));
+            match is_solved {
+                true => format!(
+                    "It is hardly a choice, as “{label}” is best {often} of the time, and always taking it {cost}."
+                ),
+                false => format!(
+                    "The expert takes “{label}” {often} of the time, and always taking it {cost}.{}",
+                    forcing(&others)
+                ),
             }
-        )),
-        (_, Some((option, cost))) => Some(format!(
-            "It is hardly a choice, as “{}” {is_best} {} of the time, and always taking it {cost}.",
-            option.label,
-            Unit::Percent.compact(share(option).min(1.0))
-        )),
-        _ if never.is_empty() => None,
-        _ => Some(format!(
-            "{} {} never worth taking: in {} of good play, {} {never_is}.",
-            text::some_of(&never, 6),
-            if never.len() == 1 { "seems" } else { "seem" },
-            text::count(text::thousands(advice.trials), &results.subject.noun),
-            if never.len() == 1 { "it" } else { "each" }
-        )),
-    }
+        }
+        _ if unused.is_empty() => return None,
+        _ if is_solved => format!("Perfect play had no use for {} in {sample}.", quoted(&unused)),
+        _ => format!("The expert found no use for {} in {sample}.{}", quoted(&unused), forcing(&unused)),
+    })
+}
+
+/// A sentence on an option that the expert neglects, if forcing it has shown a use for it.
+fn describe_neglect(goal: &Metric, option: &OptionUse) -> Option<String> {
+    let Forced { rule, is_over_the_defaults, gain } = option.forced.as_ref()?;
+    let (rule, gain) = (rule.as_ref()?, Unit::of(goal).of_differences().amount(gain.estimate?));
+    let who = if *is_over_the_defaults { "players who otherwise keep to the defaults" } else { "the expert itself" };
+    Some(format!(
+        "The expert makes little use of “{}”, but it has a use. This rule is worth {gain} in `{}` to {who}: {rule}.",
+        option.label, goal.name
+    ))
+}
+
+/// A few sentences on a short plan that gives most of the expert's gain: what to do, and what it is worth.
+pub fn describe_exploit(results: &Results) -> Option<String> {
+    let Exploit { rules, goal, baseline, expert, has_defaults } = results.strategy.as_ref()?.exploit.as_ref()?;
+    let (metric, unit) = (&results.metrics[0], Unit::of(&results.metrics[0]));
+    let does = if metric.is_win_rate() && goal.estimate? >= 0.99 {
+        "wins nearly always"
+    } else {
+        "gives most of what skill is worth"
+    };
+    let steps = Vec::from_iter(rules.iter().map(|(choice, rule)| format!("for `{choice}`, {rule}")));
+    let (elsewhere, without) = match has_defaults {
+        true => (" and the defaults for all else", "with the defaults alone"),
+        false => ("", "with choices made at random"),
+    };
+    let against =
+        if results.strategy.as_ref()?.choices.iter().any(|it| it.is_opposed) { " against the expert" } else { "" };
+    Some(format!(
+        "One short plan {does}, and may be an exploit: {}. With that{elsewhere}, `{}` is {}{against}. It is {} {without}, and {} with the expert.",
+        steps.join("; "),
+        metric.name,
+        unit.figure(goal),
+        unit.short(baseline.estimate?),
+        unit.short(expert.estimate?)
+    ))
+}
+
+/// A warning that the expert may be well short of the best play, if its training suggests so.
+pub fn describe_doubt(results: &Results) -> Option<String> {
+    let training = results.strategy.as_ref()?.training.as_ref()?;
+    let doubt = if training.keeps_the_defaults {
+        "The expert found nothing better than the defaults, and plays them. That does not show that there is nothing better"
+    } else if training.was_still_rising {
+        "The expert was still improving in the second half of its training, so the best play may do better than it does"
+    } else {
+        return None;
+    };
+    Some(if training.can_be_longer {
+        format!("{doubt}: `--set run.effort=long` trains it for longer.")
+    } else {
+        format!("{doubt}.")
+    })
 }
 
 /// Describes the outcome with the best agent on both sides. If the game has two endings, also says which seat has the

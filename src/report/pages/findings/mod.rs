@@ -8,7 +8,7 @@ mod levers;
 mod play;
 mod variants;
 
-pub use choices::{describe_flaw, describe_seat_advantage};
+pub use choices::{describe_doubt, describe_exploit, describe_flaw, describe_seat_advantage};
 pub use variants::ONE_SMALLER;
 
 use super::glossary::Glossary;
@@ -31,11 +31,12 @@ const BOUNDARY_MARGIN: f64 = 0.1;
 const MAX_FINDINGS: usize = 10;
 const MIN_OTHER_FINDINGS: usize = 8;
 
-/// Selects the findings, in this order: the designer's variants, the game's difficulty, the effects that matter from
+/// Selects the findings, in this order: an exploit, the designer's variants, the game's difficulty, the effects that matter from
 /// the largest down, remarks on choices and rarely used rules, and what makes little difference.
 pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
     let analyser = Analyser::new(results, base);
-    let mut findings = results.part(Part::Variants).map_or_else(Vec::new, |variants| analyser.variants(variants));
+    let mut findings = Vec::from_iter(describe_exploit(results).map(|sentence| finding("ladder", sentence)));
+    findings.extend(results.part(Part::Variants).into_iter().flat_map(|variants| analyser.variants(variants)));
     let limit = MAX_FINDINGS.max(findings.len() + MIN_OTHER_FINDINGS);
     findings.push(analyser.difficulty());
 

@@ -1,0 +1,310 @@
+//! Finds the steady agent's guide. It distils a teacher into decision lists of several lengths, with one round of dataset
+//! aggregation (DAgger), and keeps those that play best. Backward elimination then removes each rule that does not
+//! pay in play. What is left is kept only if it beats the defaults on fresh dice.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::dataset::{Dataset, Loss, gather};
+use super::induction::{Induction, MOST_RULES};
+use super::vocabulary::{Choice, Vocabulary};
+use super::{Guide, Preference, Rule};
+use crate::agents::environment::{Draws, Environment, SECOND};
+use crate::agents::evaluation::{Budget, Evaluator, Gain, MOST_TRIALS, PROOF};
+use crate::agents::policy::{Players, Policy};
+use crate::engine::Stopped;
+
+/// What a rule must save in the teacher's judgement, as a share of what is at stake in its choice. Each gives a candidate.
+const PENALTIES: [f32; 3] = [0.12, 0.04, 0.012];
+/// Each round of examples is repeated for every so much work that the search is given.
+const WORK_FOR_MORE_EXAMPLES: u64 = 15 * SECOND;
+const MOST_REPEATS: u64 = 3;
+/// A scenario has room for this many `[[policy.rule]]`s.
+const RULES_IN_ALL: usize = 64;
+/// The share of the score under which an exact gain counts as none.
+const NEGLIGIBLE: f64 = 0.002;
+/// A rival leaves a race when it is this many standard errors from the leader.
+const DECISIVE: f64 = 4.0;
+
+/// For each choice, its candidate lists of rules, from the plainest. Every choice has the same number.
+type Candidates = Vec<Vec<Vec<Rule>>>;
+
+/// Gives each seat a guide, or else the defaults. An `incumbent` keeps its place unless another is clearly better.
+pub fn find_guides(
+    environment: &Environment<'_>,
+    evaluator: &mut Evaluator,
+    (vocabulary, teacher): (&Arc<Vocabulary>, &Players),
+    incumbent: Option<&Players>,
+    work: u64,
+) -> Result<Players, Stopped> {
+    let (candidates, seats, mut steady) =
+        (distil(environment, vocabulary, teacher, work)?, vocabulary.seats(), Players::defaults());
+    for &seat in &seats {
+        let mut selection = Selection { environment, evaluator, teacher, seat, work: work / seats.len() as u64 };
+        let is_its_own = |choice: &Choice| usize::from(choice.is_opposed) == seat;
+        let own = |(lists, choice): (&Vec<Vec<Rule>>, &Choice)| {
+            if is_its_own(choice) { lists.clone() } else { vec![Vec::new(); lists.len()] }
+        };
+        let candidates = Vec::from_iter(candidates.iter().zip(&vocabulary.choices).map(own));
+        let guide = selection.best_whole(vocabulary, &candidates)?;
+        let guide = selection.improved(guide, &candidates)?;
+        let guide = selection.pruned(guide, Draws::Pruning)?;
+        // Of many rules a few pass by luck, so the survivors are tested again on other dice.
+        let guide = Policy::Guide(Arc::new(selection.pruned(guide, Draws::Confirmation)?));
+        steady.sides[seat] = selection.examine(guide, incumbent.map(|it| &it.sides[seat]))?;
+    }
+    Ok(steady)
+}
+
+/// A first guide is made from the teacher's own play, and the teacher then judges that guide's play too.
+fn distil(
+    environment: &Environment<'_>,
+    vocabulary: &Arc<Vocabulary>,
+    teacher: &Players,
+    work: u64,
+) -> Result<Candidates, Stopped> {
+    let repeats = (work / WORK_FOR_MORE_EXAMPLES).clamp(1, MOST_REPEATS);
+    let collect = |datasets: &mut [Dataset], loss, players: &Players, epsilon, round: u64| {
+        let rounds = MOST_REPEATS * round..MOST_REPEATS * round + repeats;
+        rounds.into_iter().try_for_each(|round| {
+            gather(environment, (vocabulary, datasets), (teacher, loss), (players, epsilon), round)
+        })
+    };
+    let induce = |datasets: &[Dataset], stakes: &[f32], penalties: &[f32]| {
+        induce(environment, (vocabulary, teacher), datasets, stakes, penalties)
+    };
+    let stakes_of = |datasets: &[Dataset]| {
+        Vec::from_iter(datasets.iter().map(|it| it.stake.min(it.default_loss().max(it.stake / 20.0))))
+    };
+    let [mut careless, mut regrets, mut imitations] = [(); 3].map(|()| Dataset::for_each_choice(vocabulary));
+    collect(&mut regrets, Loss::Regret, teacher, 0.03, 1)?;
+    collect(&mut imitations, Loss::Imitation, teacher, 0.03, 2)?;
+    let mut stakes = stakes_of(&regrets);
+    // An exact solution can judge even careless play. A network knows only the states that good play comes to.
+    if teacher.solution.is_some() {
+        for seat in vocabulary.seats() {
+            collect(&mut careless, Loss::Regret, &teacher.with(seat, Policy::Random), 0.0, 0)?;
+        }
+        stakes = careless.iter().map(|it| it.stake / 2.0).collect();
+    }
+    let first = induce(&regrets, &stakes, &PENALTIES[2..])?.into_iter().map(|lists| lists.concat()).collect();
+    let first = Players::both(Policy::Guide(Arc::new(Guide { vocabulary: Arc::clone(vocabulary), rules: first })));
+    collect(&mut regrets, Loss::Regret, &first, 0.0, 3)?;
+
+    let mut candidates = induce(&regrets, &stakes, &PENALTIES.map(|penalty| 2.0 * penalty))?;
+    // Where options tie, regrets cannot tell a rule that gets on with the game from one that stalls it.
+    let imitating = induce(&imitations, &stakes_of(&imitations), &[PENALTIES[0], PENALTIES[2]])?;
+    candidates.iter_mut().zip(imitating).for_each(|(lists, more)| lists.extend(more));
+    Ok(candidates)
+}
+
+/// Gives each choice a list for each penalty. `stakes` has what is at stake in each choice.
+fn induce(
+    environment: &Environment<'_>,
+    (vocabulary, teacher): (&Vocabulary, &Players),
+    datasets: &[Dataset],
+    stakes: &[f32],
+    penalties: &[f32],
+) -> Result<Candidates, Stopped> {
+    let control = environment.problem.control;
+    let lists = |((choice, dataset), stake): ((&Choice, &Dataset), &f32)| {
+        let most = MOST_RULES
+            .min(RULES_IN_ALL / vocabulary.choices.iter().filter(|it| it.is_opposed == choice.is_opposed).count());
+        // A small game's guide reads best if it stands on its own. A large game's defaults are too good to start afresh.
+        let mut induction = Induction::new(dataset, choice.has_a_default && teacher.solution.is_none());
+        let rules = |penalty: &f32| match dataset.len() == 0 || most == 0 || control.is_stopped() {
+            true => Vec::new(),
+            false => unless_only_the_default(induction.rules(penalty * stake, most)),
+        };
+        Vec::from_iter(penalties.iter().map(rules))
+    };
+    let candidates = vocabulary.choices.par_iter().zip(datasets).zip(stakes).map(lists).collect();
+    control.check_stopped().map(|()| candidates)
+}
+
+fn unless_only_the_default(rules: Vec<Rule>) -> Vec<Rule> {
+    if rules == [Rule::always(Preference::Default)] { Vec::new() } else { rules }
+}
+
+/// The search for one seat's guide. The teacher plays the other seat.
+struct Selection<'s, 'a> {
+    environment: &'s Environment<'a>,
+    evaluator: &'s mut Evaluator,
+    teacher: &'s Players,
+    seat: usize,
+    work: u64,
+}
+
+/// A way to simplify one choice's rules.
+#[derive(Clone, Copy, PartialEq)]
+enum Cut {
+    /// Removes the rule with this index, which is not the last.
+    Exception(usize),
+    /// Replaces the last rule by the default.
+    Last,
+    All,
+}
+
+impl Selection<'_, '_> {
+    fn players(&self, policy: Policy) -> Players {
+        // Without a seat that needs it, the teacher is left out, so that its cost is too.
+        let is_alone = self.environment.seats().len() == 1;
+        if is_alone { Players::both(policy) } else { self.teacher.with(self.seat, policy) }
+    }
+
+    fn following(&self, guide: &Guide) -> Players {
+        self.players(Policy::Guide(Arc::new(guide.clone())))
+    }
+
+    fn budget(&self, share: f64) -> Budget {
+        Budget { work: (self.work as f64 * share) as u64, trials: MOST_TRIALS }
+    }
+
+    /// The best of the guides that take the same candidate for every choice, as rules may pay only together. A longer
+    /// guide must beat a plainer one by a standard error.
+    fn best_whole(&mut self, vocabulary: &Arc<Vocabulary>, candidates: &Candidates) -> Result<Guide, Stopped> {
+        let whole = |it: usize| Guide {
+            vocabulary: Arc::clone(vocabulary),
+            rules: candidates.iter().map(|lists| lists[it].clone()).collect(),
+        };
+        let mut guides = Vec::from_iter((0..candidates[0].len()).map(whole).chain([Guide::empty(vocabulary)]));
+        guides.dedup_by(|one, other| one.rules == other.rules);
+        let entrants = Vec::from_iter(guides.iter().map(|guide| self.following(guide)));
+        let scores = self.evaluator.compare(self.environment, &entrants, Draws::Candidates, self.budget(0.12))?;
+        let better = |best: usize, rival: usize| {
+            if scores[rival].gain_over(&scores[best], self.seat).is_over(1.0) { rival } else { best }
+        };
+        Ok(guides.swap_remove((1..scores.len()).fold(0, better)))
+    }
+
+    /// Coordinate ascent: each round tries the other candidates of every choice, and takes up the best of each that
+    /// gains. The second round tries only those that were promising.
+    fn improved(&mut self, mut guide: Guide, candidates: &Candidates) -> Result<Guide, Stopped> {
+        let mut changes = Vec::new();
+        for (choice, lists) in candidates.iter().enumerate() {
+            for rules in lists.iter().cloned().chain([Vec::new()]) {
+                if rules != guide.rules[choice] && !changes.contains(&(choice, rules.clone())) {
+                    changes.push((choice, rules));
+                }
+            }
+        }
+        for (share, least) in [(0.15, 3.0), (0.08, PROOF), (0.05, 1.5)] {
+            let gains = self.gains_of(&guide, &changes, (Draws::Search, share))?;
+            let mut ranked = Vec::from_iter(changes.into_iter().zip(gains).filter(|(_, gain)| gain.is_over(0.0)));
+            ranked.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
+            ranked.truncate(ranked.len().div_ceil(2).max(4));
+            let mut changed = Vec::new();
+            for ((choice, rules), gain) in &ranked {
+                if gain.is_over(least) && !changed.contains(choice) {
+                    changed.push(*choice);
+                    guide.rules[*choice].clone_from(rules);
+                }
+            }
+            changes =
+                ranked.into_iter().map(|it| it.0).filter(|(choice, rules)| *rules != guide.rules[*choice]).collect();
+        }
+        Ok(guide)
+    }
+
+    /// What the guide gains by each change, which gives one choice other rules.
+    fn gains_of(
+        &mut self,
+        guide: &Guide,
+        changes: &[(usize, Vec<Rule>)],
+        (draws, share): (Draws, f64),
+    ) -> Result<Vec<Gain>, Stopped> {
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let others = changes.iter().map(|(choice, rules)| self.following(&guide.with(*choice, rules.clone())));
+        let entrants = Vec::from_iter([self.following(guide)].into_iter().chain(others));
+        let scores = self.evaluator.race(self.environment, &entrants, (draws, DECISIVE), self.budget(share))?;
+        // An exact gain has no noise, so a floor takes its place: a rule is not worth remembering for next to nothing.
+        let mean = scores[0].mean().abs();
+        let floor = NEGLIGIBLE * if self.environment.has_a_rate_goal() { mean.min(1.0 - mean) } else { mean };
+        let gains = scores[1..].iter().map(|its| its.gain_over(&scores[0], self.seat));
+        Ok(gains
+            .map(|gain| if gain.is_exact && gain.mean.abs() < floor { Gain { mean: 0.0, ..gain } } else { gain })
+            .collect())
+    }
+
+    /// Each round tests the cuts of the choices that the last round changed, and makes at most one cut in each. A rule that
+    /// has been shown to pay is not tested again, or sooner or later the noise would remove it.
+    fn pruned(&mut self, mut guide: Guide, draws: Draws) -> Result<Guide, Stopped> {
+        let mut open = Vec::from_iter((0..guide.rules.len()).filter(|&it| !guide.rules[it].is_empty()));
+        let (mut share, mut proven) = (0.2, Vec::new());
+        while !open.is_empty() {
+            let subject = |&(choice, cut): &(usize, Cut)| (choice, cut.rule_in(&guide.rules[choice]).cloned());
+            let cuts = open.iter().flat_map(|&choice| cuts_of(&guide.rules[choice]).map(move |cut| (choice, cut)));
+            let cuts = Vec::from_iter(cuts.filter(|cut| !proven.contains(&subject(cut))));
+            let changes =
+                Vec::from_iter(cuts.iter().map(|&(choice, cut)| (choice, cut.applied_to(&guide.rules[choice]))));
+            let gains = self.gains_of(&guide, &changes, (draws, share))?;
+            let losses =
+                Vec::from_iter(cuts.into_iter().zip(gains.into_iter().map(|gain| Gain { mean: -gain.mean, ..gain })));
+            let is_proven = |loss: &Gain| loss.error > 0.0 && loss.is_over(PROOF);
+            proven.extend(losses.iter().filter(|(_, loss)| is_proven(loss)).map(|(cut, _)| subject(cut)));
+            open.retain(|&choice| {
+                let own = losses.iter().filter(|((its, _), _)| *its == choice).map(|&((_, cut), loss)| (cut, loss));
+                // Dropping a whole list is the last resort, as one bad exception can spoil it.
+                let harmless = own.filter(|(cut, loss)| cut.is_harmless(*loss));
+                let mildest =
+                    harmless.min_by(|a, b| (a.0 == Cut::All).cmp(&(b.0 == Cut::All)).then(a.1.z().total_cmp(&b.1.z())));
+                mildest.inspect(|(cut, _)| guide.rules[choice] = cut.applied_to(&guide.rules[choice]));
+                mildest.is_some() && !guide.rules[choice].is_empty()
+            });
+            share = (0.6 * share).max(0.05);
+        }
+        Ok(guide)
+    }
+
+    /// The guide or the incumbent, unless the defaults are as good.
+    fn examine(&mut self, guide: Policy, incumbent: Option<&Policy>) -> Result<Policy, Stopped> {
+        let mut policies = vec![guide, Policy::Default];
+        policies.extend(incumbent.cloned());
+        let entrants = Vec::from_iter(policies.iter().map(|policy| self.players(policy.clone())));
+        let scores =
+            self.evaluator.race(self.environment, &entrants, (Draws::Examination, DECISIVE), self.budget(0.08))?;
+        let gain = |one: usize, other: usize| scores[one].gain_over(&scores[other], self.seat);
+        let best = if Cut::All.is_harmless(gain(0, 1)) { 1 } else { 0 };
+        let is_unbeaten = incumbent.is_some() && !gain(best, 2).is_over(PROOF) && !gain(1, 2).is_over(PROOF);
+        Ok(policies.swap_remove(if is_unbeaten { 2 } else { best }))
+    }
+}
+
+fn cuts_of(rules: &[Rule]) -> impl Iterator<Item = Cut> + use<> {
+    let has_a_last = rules.len() > 1 && rules[rules.len() - 1].preference != Preference::Default;
+    (0..rules.len() - 1).map(Cut::Exception).chain(has_a_last.then_some(Cut::Last)).chain([Cut::All])
+}
+
+impl Cut {
+    /// `None` if it removes them all.
+    fn rule_in(self, rules: &[Rule]) -> Option<&Rule> {
+        match self {
+            Self::Exception(index) => rules.get(index),
+            Self::Last => rules.last(),
+            Self::All => None,
+        }
+    }
+
+    fn applied_to(self, rules: &[Rule]) -> Vec<Rule> {
+        let mut rules = rules.to_vec();
+        match self {
+            Self::Exception(index) => drop(rules.remove(index)),
+            Self::Last => rules.last_mut().into_iter().for_each(|last| last.preference = Preference::Default),
+            Self::All => rules.clear(),
+        }
+        unless_only_the_default(rules)
+    }
+
+    /// Whether to make the cut, given what it loses. An exception must prove that it pays. So must a whole list, unless
+    /// it is exactly as good as the default, which it then puts into words.
+    fn is_harmless(self, loss: Gain) -> bool {
+        match self {
+            Self::Last => loss.is_under(1.0),
+            Self::All if loss.is_exact => loss.is_under(0.0),
+            Self::Exception(_) | Self::All => !loss.is_over(PROOF),
+        }
+    }
+}

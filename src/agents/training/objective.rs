@@ -1,0 +1,86 @@
+//! What training maximises: each seat's return for an episode, and how the critic's outputs estimate it.
+//!
+//! A goal that is met or not, such as a win, has returns of 0 and 1, and a logistic critic. Any other goal is measured in
+//! standard deviations of the pilot run's scores, and the critic predicts what is still to be scored.
+
+use serde::{Deserialize, Serialize};
+
+use super::proxies::Proxy;
+use crate::agents::environment::{Environment, Outcome, SEATS};
+use crate::agents::network::{Activations, Network, logistic};
+use crate::vm::simulator::{Decision, Simulator};
+
+pub type Returns = [f32; SEATS];
+
+/// An episode that fails scores this many standard deviations worse than the pilot run's mean, or its score if worse.
+const FAILURE_PENALTY: f32 = 3.0;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ScoreScale {
+    /// The score that counts as 1, and the pilot run's mean in that unit.
+    unit: f64,
+    mean: f32,
+    /// What the critic's outputs are multiplied by. It follows the size of the returns, as in PopArt.
+    pub critic: f32,
+}
+
+impl ScoreScale {
+    pub fn of(scores: impl Iterator<Item = f64> + Clone) -> Self {
+        let count = scores.clone().count().max(1) as f64;
+        let mean = scores.clone().sum::<f64>() / count;
+        let deviation = (scores.map(|it| (it - mean) * (it - mean)).sum::<f64>() / count).sqrt();
+        let unit = if deviation > 0.0 { deviation } else { mean.abs().max(1.0) };
+        Self { unit, mean: (mean / unit) as f32, critic: 1.0 }
+    }
+}
+
+pub struct Objective<'e, 'a> {
+    pub environment: &'e Environment<'a>,
+    /// If present, it is maximised in place of the goal.
+    pub proxy: Option<&'e Proxy>,
+    pub scale: ScoreScale,
+    pub is_logistic: bool,
+    /// The seats that have a choice. The others' returns are not estimated.
+    pub seats: &'e [usize],
+}
+
+impl Objective<'_, '_> {
+    /// The game is zero-sum.
+    fn for_each_seat(&self, score: f64) -> Returns {
+        let players = (score / self.scale.unit) as f32;
+        [players, -players]
+    }
+
+    pub fn returns(&self, simulator: &mut dyn Simulator, outcome: Outcome) -> Returns {
+        if self.is_logistic {
+            // The score is 0 or -1 if the players minimise the goal.
+            let is_met = outcome.score == i64::from(self.environment.problem.mode.sign() > 0.0);
+            return [is_met, !is_met].map(|has_won| f32::from(has_won && !outcome.has_failed));
+        }
+        let score = self.proxy.map_or(outcome.score as f64, |proxy| proxy.score(simulator, outcome));
+        let (returns, means) = (self.for_each_seat(score), [self.scale.mean, -self.scale.mean]);
+        std::array::from_fn(|seat| {
+            if outcome.has_failed { returns[seat].min(means[seat] - FAILURE_PENALTY) } else { returns[seat] }
+        })
+    }
+
+    /// The part of each return that has been scored already.
+    pub fn so_far(&self, decision: &dyn Decision) -> Returns {
+        let is_cumulative = !self.is_logistic && self.proxy.is_none();
+        if is_cumulative { self.for_each_seat(self.environment.score_so_far(decision) as f64) } else { [0.0; SEATS] }
+    }
+
+    /// The critic's estimate of each seat's return.
+    #[inline]
+    pub fn values(&self, network: &Network, at: &Activations, so_far: Returns) -> Returns {
+        let mut values = [0.0; SEATS];
+        for &seat in self.seats {
+            let output = network.output(seat, &at.hidden);
+            values[seat] = match self.is_logistic {
+                true => logistic(output),
+                false => so_far[seat] + self.scale.critic * output,
+            };
+        }
+        values
+    }
+}
