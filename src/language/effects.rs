@@ -161,7 +161,7 @@ impl Analysis<'_> {
 
     fn statement(&mut self, statement: &Statement) -> Effects {
         let (span, mut all) = (statement.span, Effects::default());
-        for child in statement.children() {
+        for child in Node::Statement(statement).children() {
             all.add(match child {
                 Node::Statement(inner) => self.statement(inner),
                 Node::Expr(operand) => {

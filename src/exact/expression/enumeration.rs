@@ -6,7 +6,7 @@ use crate::dice::{Chance, Dice, Seed};
 use crate::error::Result;
 use crate::fraction;
 use crate::language::program::{Program, SETUP};
-use crate::language::tree::{Arithmetic, Conversion, Expr, ExprKind, Literal, StatementKind};
+use crate::language::tree::{Arithmetic, Conversion, Expr, ExprKind, Literal, NodeMut, StatementKind};
 use crate::language::types::Type;
 use crate::vm::bytecode::{Agent, Code, Inputs, Purpose};
 use crate::vm::interpreter::{Context, Machine};
@@ -64,7 +64,7 @@ impl Enumerator {
     /// The interpreter's own error for an expression whose operands have these values.
     pub(super) fn fault(&mut self, expr: &Expr, values: &[i64]) -> OddsError {
         *self.played() = expr.clone();
-        for (operand, value) in self.played().operands_mut().into_iter().zip(values) {
+        for (operand, value) in NodeMut::Expr(self.played()).operands().zip(values) {
             let unconverted =
                 if operand.conversion == Some(Conversion::ToFraction) { value / fraction::ONE } else { *value };
             operand.kind = ExprKind::Literal(Literal::Number(unconverted));

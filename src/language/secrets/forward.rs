@@ -93,7 +93,7 @@ impl Visitor<'_, '_> {
             matches!(statement.kind, StatementKind::If { .. } | StatementKind::While(_) | StatementKind::Match { .. });
         let loop_variable =
             if let StatementKind::For { variable, .. } = statement.kind { Some(variable) } else { None };
-        for child in statement.children_mut() {
+        for child in NodeMut::Statement(statement).children() {
             match child {
                 NodeMut::Statement(inner) => self.statement(inner),
                 NodeMut::Expr(operand) => {
@@ -120,7 +120,7 @@ impl Visitor<'_, '_> {
     /// Returns whether the value is a secret.
     fn expr(&mut self, expr: &mut Expr) -> bool {
         let (mut loop_variable, mut operands) = (expr.as_comprehension().map(|it| it.variable), Vec::new());
-        for operand in expr.operands_mut() {
+        for operand in NodeMut::Expr(expr).operands() {
             let is_secret = self.expr(operand);
             loop_variable.take().into_iter().for_each(|variable| self.loops_over(variable, operand, is_secret));
             operands.push(is_secret);

@@ -1,6 +1,6 @@
 //! Traversals of the typed tree. Children always come in the order in which they are evaluated.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Block, Callee, Expr, ExprKind, NodeId, Statement, StatementKind};
 use crate::language::source::Span;
@@ -19,87 +19,113 @@ pub enum NodeMut<'a> {
 
 type Few<T> = SmallVec<[T; 4]>;
 
-/// Defines the methods that list a node's children, once for shared references and once for mutable ones.
+/// Defines the methods that visit a node's children, once for shared references and once for mutable ones.
 macro_rules! children {
-    ($operands:ident, $children:ident, $node:ident, $iter:ident $(, $mutable:tt)?) => {
+    ($for_each_operand:ident, $for_each_child:ident, $node:ident, $iter:ident $(, $mutable:tt)?) => {
         impl Expr {
-            /// The expressions directly within this one.
-            pub fn $operands(&$($mutable)? self) -> Few<&$($mutable)? Expr> {
+            /// Visits the expressions directly within this one.
+            fn $for_each_operand<'a>(&'a $($mutable)? self, mut visit: impl FnMut(&'a $($mutable)? Expr)) {
                 match &$($mutable)? self.kind {
-                    ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Global(_) => Few::new(),
-                    ExprKind::Parameter { .. } | ExprKind::Table(_) => Few::new(),
-                    ExprKind::Call(call) => call.arguments.$iter().collect(),
-                    ExprKind::Builtin(call) => call.arguments.$iter().collect(),
-                    ExprKind::Construct { fields, .. } => fields.$iter().map(|(_, value)| value).collect(),
-                    ExprKind::Field(field) => smallvec![&$($mutable)? *field.owner],
-                    ExprKind::Negate(operand) | ExprKind::Not(operand) => smallvec![&$($mutable)? **operand],
+                    ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Global(_) => {}
+                    ExprKind::Parameter { .. } | ExprKind::Table(_) => {}
+                    ExprKind::Call(call) => call.arguments.$iter().for_each(visit),
+                    ExprKind::Builtin(call) => call.arguments.$iter().for_each(visit),
+                    ExprKind::Construct { fields, .. } => fields.$iter().for_each(|(_, value)| visit(value)),
+                    ExprKind::Field(field) => visit(&$($mutable)? field.owner),
+                    ExprKind::Negate(operand) | ExprKind::Not(operand) => visit(operand),
                     ExprKind::Index { list: left, position: right }
                     | ExprKind::Logic { left, right, .. }
                     | ExprKind::Arithmetic { left, right, .. }
                     | ExprKind::Compare { left, right, .. }
                     | ExprKind::In { item: left, list: right }
-                    | ExprKind::Range { first: left, last: right } => smallvec![&$($mutable)? **left, &$($mutable)? **right],
-                    ExprKind::List(items) => items.$iter().collect(),
+                    | ExprKind::Range { first: left, last: right } => {
+                        visit(left);
+                        visit(right);
+                    }
+                    ExprKind::List(items) => items.$iter().for_each(visit),
                     ExprKind::Roll(roll) => {
-                        [&$($mutable)? roll.count, &$($mutable)? roll.sides].into_iter().chain(roll.kept.$iter()).collect()
+                        [&$($mutable)? roll.count, &$($mutable)? roll.sides].into_iter().chain(roll.kept.$iter()).for_each(visit);
                     }
                     ExprKind::Comprehension(each) => {
                         let (source, value) = ([&$($mutable)? each.source], [&$($mutable)? each.value]);
-                        source.into_iter().chain(each.test.$iter()).chain(value).collect()
+                        source.into_iter().chain(each.test.$iter()).chain(value).for_each(visit);
                     }
                 }
             }
         }
 
         impl Statement {
-            /// The expressions directly within this statement, and the statements of its blocks.
-            pub fn $children<'a>(&'a $($mutable)? self) -> Few<$node<'a>> {
+            /// Visits the expressions directly within this statement, and the statements of its blocks.
+            fn $for_each_child<'a>(&'a $($mutable)? self, mut visit: impl FnMut($node<'a>)) {
                 let block = |block: &'a $($mutable)? Block| block.statements.$iter().map($node::Statement);
-                let mut all = Few::new();
                 match &$($mutable)? self.kind {
                     StatementKind::Pass | StatementKind::Break | StatementKind::Continue | StatementKind::End { .. } => {}
-                    StatementKind::Expr(value) | StatementKind::Let { value, .. } => all.push($node::Expr(value)),
-                    StatementKind::Require { test, .. } => all.push($node::Expr(test)),
-                    StatementKind::Assign { target, value, .. } => all.extend([target, value].map($node::Expr)),
+                    StatementKind::Expr(value) | StatementKind::Let { value, .. } => visit($node::Expr(value)),
+                    StatementKind::Require { test, .. } => visit($node::Expr(test)),
+                    StatementKind::Assign { target, value, .. } => [target, value].map($node::Expr).into_iter().for_each(visit),
                     StatementKind::If { branches, otherwise } => {
                         for super::Branch { test, body } in branches {
-                            all.extend([$node::Expr(test)].into_iter().chain(block(body)));
+                            [$node::Expr(test)].into_iter().chain(block(body)).for_each(&mut visit);
                         }
-                        all.extend(otherwise.into_iter().flat_map(block));
+                        otherwise.into_iter().flat_map(block).for_each(visit);
                     }
                     StatementKind::While(super::Branch { test: head, body }) | StatementKind::For { source: head, body, .. } => {
-                        all.extend([$node::Expr(head)].into_iter().chain(block(body)));
+                        [$node::Expr(head)].into_iter().chain(block(body)).for_each(visit);
                     }
                     StatementKind::Match { subject, cases } => {
-                        all.push($node::Expr(subject));
+                        visit($node::Expr(subject));
                         for super::Case { patterns, body } in cases {
-                            all.extend(patterns.$iter().map($node::Expr).chain(block(body)));
+                            patterns.$iter().map($node::Expr).chain(block(body)).for_each(&mut visit);
                         }
                     }
-                    StatementKind::Return(value) => all.extend(value.$iter().map($node::Expr)),
-                    StatementKind::Say { values, .. } => all.extend(values.$iter().map($node::Expr)),
+                    StatementKind::Return(value) => value.$iter().map($node::Expr).for_each(visit),
+                    StatementKind::Say { values, .. } => values.$iter().map($node::Expr).for_each(visit),
                     StatementKind::Track(track) => {
-                        all.push($node::Expr(&$($mutable)? track.value));
-                        all.extend(track.key.$iter().map($node::Expr));
+                        [&$($mutable)? track.value].into_iter().chain(track.key.$iter()).map($node::Expr).for_each(visit);
                     }
                     StatementKind::Choose(choice) => {
                         let super::Choose { options, legal, default, opposed, .. } = &$($mutable)? **choice;
-                        all.extend([options, legal, default, opposed].into_iter().flatten().map($node::Expr));
+                        [options, legal, default, opposed].into_iter().flatten().map($node::Expr).for_each(visit);
                     }
                 }
-                all
+            }
+        }
+
+        impl<'a> $node<'a> {
+            pub fn children(self) -> Few<Self> {
+                let mut children = Few::new();
+                self.for_each_child(|child| children.push(child));
+                children
+            }
+
+            /// The children that are expressions.
+            pub fn operands(self) -> impl Iterator<Item = &'a $($mutable)? Expr> {
+                self.children().into_iter().filter_map(|child| if let Self::Expr(expr) = child { Some(expr) } else { None })
+            }
+
+            fn for_each_child(self, mut visit: impl FnMut(Self)) {
+                match self {
+                    Self::Statement(statement) => statement.$for_each_child(visit),
+                    Self::Expr(expr) => expr.$for_each_operand(|operand| visit(Self::Expr(operand))),
+                }
             }
         }
     };
 }
 
-children!(operands, children, Node, iter);
-children!(operands_mut, children_mut, NodeMut, iter_mut, mut);
+children!(for_each_operand, for_each_child, Node, iter);
+children!(for_each_operand_mut, for_each_child_mut, NodeMut, iter_mut, mut);
 
 /// These nodes and all within them, in pre-order.
 fn pre_order<'a>(roots: impl DoubleEndedIterator<Item = Node<'a>>) -> impl Iterator<Item = Node<'a>> {
-    let mut stack: Vec<_> = roots.rev().collect();
-    std::iter::from_fn(move || stack.pop().inspect(|node| stack.extend(node.children().into_iter().rev())))
+    let mut stack = Vec::with_capacity(32);
+    stack.extend(roots.rev());
+    std::iter::from_fn(move || {
+        let (node, height) = (stack.pop()?, stack.len());
+        node.for_each_child(|child| stack.push(child));
+        stack[height..].reverse();
+        Some(node)
+    })
 }
 
 impl<'a> Node<'a> {
@@ -125,18 +151,6 @@ impl<'a> Node<'a> {
         if let Self::Expr(expr) = self { Some(expr) } else { None }
     }
 
-    pub fn children(self) -> Few<Self> {
-        match self {
-            Self::Statement(statement) => statement.children(),
-            Self::Expr(expr) => expr.operands().into_iter().map(Self::Expr).collect(),
-        }
-    }
-
-    /// The children that are expressions.
-    pub fn operands(self) -> impl Iterator<Item = &'a Expr> {
-        self.children().into_iter().filter_map(Self::as_expr)
-    }
-
     /// This node and all within it, in pre-order.
     pub fn walk(self) -> impl Iterator<Item = Self> {
         pre_order([self].into_iter())
@@ -151,6 +165,13 @@ impl<'a> Node<'a> {
 }
 
 impl Expr {
+    /// The expressions directly within this one.
+    pub fn operands(&self) -> Few<&Self> {
+        let mut operands = Few::new();
+        self.for_each_operand(|operand| operands.push(operand));
+        operands
+    }
+
     /// This expression and all within it, in pre-order.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
         Node::Expr(self).walk().filter_map(Node::as_expr)
@@ -176,10 +197,7 @@ impl Block {
         let mut stack: Vec<_> = self.statements.iter_mut().map(NodeMut::Statement).collect();
         while let Some(mut node) = stack.pop() {
             visit(&mut node);
-            match node {
-                NodeMut::Statement(statement) => stack.extend(statement.children_mut()),
-                NodeMut::Expr(expr) => stack.extend(expr.operands_mut().into_iter().map(NodeMut::Expr)),
-            }
+            node.for_each_child(|child| stack.push(child));
         }
     }
 }

@@ -60,15 +60,19 @@ impl Compiled {
                 slot => slot.insert(self.load()),
             };
             // Fibonacci hashing.
-            let entry = &mut memo[(key.unwrap_or(0).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - MEMO_BITS)) as usize];
-            if key == Some(entry.0) {
-                return entry.1;
+            let index = |key: u64| (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - MEMO_BITS)) as usize;
+            let entry = key.map(|key| (key, &mut memo[index(key)]));
+            if let Some((key, (known, result))) = &entry
+                && key == known
+            {
+                return *result;
             }
             let values = self.formula.inputs.iter().map(|&input| variables[input]);
             loaded.with_dependent_mut(|_, evaluator| match evaluator.evaluate(values, dice) {
                 Ok(outputs) => {
-                    *entry = (key.unwrap_or(0), read(outputs));
-                    entry.1
+                    let result = read(outputs);
+                    entry.into_iter().for_each(|(key, entry)| *entry = (key, result));
+                    result
                 }
                 Err(halt) => {
                     FAULT.with_borrow_mut(|fault| *fault = fault.take().or_else(|| Some(evaluator.error(halt))));
@@ -89,7 +93,7 @@ impl Compiled {
     #[cold]
     fn load(self: &Arc<Self>) -> (Loaded, Memo) {
         let loaded = Loaded::new(Arc::clone(self), |compiled| compiled.formula.evaluator());
-        (loaded, vec![(0, 0); 1 << MEMO_BITS].into())
+        (loaded, vec![(0, 0); self.input_bits.map_or(0, |_| 1 << MEMO_BITS)].into())
     }
 }
 
