@@ -9,11 +9,13 @@
 //! | [`guide`] | distils a policy into decision lists that a person could follow |
 //! | [`policy`] | plays any of those, or the exact solution |
 //! | [`evaluation`] | compares policies |
+//! | [`examination`] | picks the expert from among them |
 //! | [`pipeline`] | runs all that, to make the steady agent and the expert |
 //! | [`habits`], [`study`] | describe what was learnt, briefly and in full |
 
 mod environment;
 mod evaluation;
+mod examination;
 mod guide;
 mod habits;
 mod network;

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::environment::{Draws, Environment, SEATS, SECOND};
-use super::evaluation::{Budget, Evaluator, Gain, MOST_TRIALS, PROOF};
+use super::environment::{Environment, SEATS, SECOND};
+use super::examination::Examiner;
 use super::guide::{Vocabulary, discover, find_guides};
 use super::habits::habits_of;
 use super::policy::{Players, Policy};
@@ -21,19 +21,9 @@ use crate::engine::Stopped;
 use crate::exact::{self, Answer, BestPlay, Problem, Refusal};
 use crate::model::Effort;
 
-/// A rival leaves an examination when it is this many standard errors from the first entrant.
-const DECISIVE: f64 = 5.0;
-/// In standard deviations of the score: the gain by which play counts as having adapted to a variant, and the gain after
-/// which the variant is fine-tuned again, up to [`MOST_ROUNDS`] times.
-const ADAPTATION: f64 = 0.02;
+/// A variant is fine-tuned again, up to [`MOST_ROUNDS`] times, after a gain of this many standard deviations of the score.
 const WORTH_ANOTHER_ROUND: f64 = 0.04;
 const MOST_ROUNDS: u64 = 5;
-/// Mixed play is given up for the defaults only if they beat it by this many standard deviations of the score. Against a
-/// fixed opponent some pure strategy is always a little better, but could itself be exploited.
-const MIXED_PLAY_HAS_FAILED: f64 = 0.1;
-
-/// A guide falls short if it has less than this share of the expert's gain over the defaults.
-const GOOD_GUIDE: f64 = 0.85;
 
 /// One case to learn.
 #[derive(Clone, Copy)]
@@ -62,7 +52,7 @@ impl Task<'_> {
     pub(super) fn budgets(&self) -> Budgets {
         let tenths = match self.effort {
             Effort::Quick => [32, 8, 20, 3, 30],
-            Effort::Normal => [520, 25, 650, 15, 240],
+            Effort::Normal => [320, 25, 650, 15, 240],
             Effort::Long => [2800, 100, 1500, 60, 600],
         };
         let [training, guides, better_guides, examination, study] = tenths.map(|it| it * SECOND / 10);
@@ -236,103 +226,5 @@ impl Players {
 
     fn has_the_same_network_as(&self, other: &Self) -> bool {
         self.sides[0].model().is_some_and(|ours| other.sides[0].model() == Some(ours))
-    }
-}
-
-/// Compares policies on random numbers that nothing was trained on.
-struct Examiner<'a> {
-    environment: Environment<'a>,
-    evaluator: Evaluator,
-    budget: Budget,
-}
-
-impl<'a> Examiner<'a> {
-    /// It observes what `teacher` does, which includes all that any earlier network did.
-    fn new(environment: &Environment<'a>, teacher: &Players, work: u64) -> Self {
-        let environment = environment.observed_by(teacher.schema().unwrap_or(&Default::default()));
-        let budget = Budget { work: work / environment.seats().len() as u64, trials: MOST_TRIALS };
-        Self { environment, evaluator: Evaluator::default(), budget }
-    }
-
-    /// What each rival gains in one seat over `players`, and the standard deviation of the score.
-    fn gains(&mut self, players: &Players, seat: usize, rivals: &[&Policy]) -> Result<(Vec<Gain>, f64), Stopped> {
-        let is_alone = self.environment.seats().len() == 1;
-        let rival = |policy: &&Policy| {
-            if is_alone { Players::both((*policy).clone()) } else { players.with(seat, (*policy).clone()) }
-        };
-        let entrants = Vec::from_iter([players.clone()].into_iter().chain(rivals.iter().map(rival)));
-        let scores = self.evaluator.race(&self.environment, &entrants, (Draws::Examination, DECISIVE), self.budget)?;
-        Ok((scores[1..].iter().map(|it| it.gain_over(&scores[0], seat)).collect(), scores[0].deviation()))
-    }
-
-    /// The teacher, in each seat where it beats the steady agent. `other` is a network that takes the teacher's place if
-    /// it is clearly better.
-    fn expert(&mut self, teacher: &Players, steady: &Players, other: Option<&Players>) -> Result<Players, Stopped> {
-        let mut expert = teacher.clone();
-        for seat in self.environment.seats() {
-            if teacher.solution.is_some() {
-                expert.sides[seat] = Policy::Optimal(steady.sides[seat].guide().cloned());
-                continue;
-            }
-            let rivals = [&Policy::Default, &steady.sides[seat]].into_iter().chain(other.map(|it| &it.sides[seat]));
-            let rivals = Vec::from_iter(rivals);
-            let (gains, deviation) = self.gains(teacher, seat, &rivals)?;
-            let simple = usize::from(!gains[0].is_over(0.0) || gains[1].mean >= gains[0].mean);
-            let has_a_better = gains.get(2).is_some_and(|it| it.is_over(PROOF) && it.mean > gains[simple].mean);
-            let winner = if self.environment.needs_mixed_play() {
-                (gains[0].is_over(PROOF) && gains[0].mean > MIXED_PLAY_HAS_FAILED * deviation.max(0.5)).then_some(0)
-            } else if has_a_better {
-                Some(2)
-            } else {
-                // The defaults give way only to proof. A guide is rarely as good as its teacher, and must show that it is.
-                (!gains[0].is_under(PROOF) || gains[1].mean >= gains[1].error).then_some(simple)
-            };
-            winner.inspect(|&winner| expert.sides[seat] = rivals[winner].clone());
-        }
-        Ok(expert)
-    }
-
-    /// The incumbent, except in a seat where the defaults or the steady agent now clearly beat it.
-    fn unless_beaten(&mut self, incumbent: &Players, steady: &Players) -> Result<Players, Stopped> {
-        let mut expert = incumbent.clone();
-        for seat in self.environment.seats().into_iter().filter(|_| !matches!(incumbent.sides[0], Policy::Sampled(_))) {
-            let rivals = [&Policy::Default, &steady.sides[seat]];
-            let (gains, _) = self.gains(incumbent, seat, &rivals)?;
-            let best = usize::from(gains[1].mean > gains[0].mean);
-            if gains[best].is_over(2.0 * PROOF) {
-                expert.sides[seat] = rivals[best].clone();
-            }
-        }
-        Ok(expert)
-    }
-
-    /// Whether, in some seat, the steady agent lacks much of what the expert gains over the defaults.
-    fn falls_short(&mut self, steady: &Players, expert: &Players) -> Result<bool, Stopped> {
-        for seat in self.environment.seats() {
-            let (gains, _) = self.gains(expert, seat, &[&Policy::Default, &steady.sides[seat]])?;
-            if gains[1].is_under(PROOF) && gains[1].mean <= (1.0 - GOOD_GUIDE) * gains[0].mean {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Whether `after` clearly beats `before` in some seat, by this many standard deviations of the score.
-    fn has_gained(&mut self, after: &Players, before: &Players, least: f64) -> Result<bool, Stopped> {
-        for seat in self.environment.seats() {
-            let (gains, deviation) = self.gains(after, seat, &[&before.sides[seat]])?;
-            if gains[0].is_under(3.0) && -gains[0].mean > least * deviation {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Whether two sets of players clearly come to different scores.
-    fn differ(&mut self, one: &Players, other: &Players) -> Result<bool, Stopped> {
-        let (entrants, budget) = ([one.clone(), other.clone()], Budget { work: self.budget.work / 2, ..self.budget });
-        let scores = self.evaluator.race(&self.environment, &entrants, (Draws::Candidates, DECISIVE), budget)?;
-        let gain = scores[0].gain_over(&scores[1], 0);
-        Ok(gain.z().abs() > 3.0 && gain.mean.abs() > ADAPTATION * scores[0].deviation())
     }
 }

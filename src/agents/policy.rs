@@ -84,6 +84,12 @@ impl Players {
         players
     }
 
+    /// A policy in one seat, against these players in the other. If that seat has no choices they are left out, and so is
+    /// the work of observing for them.
+    pub fn against(&self, environment: &Environment<'_>, seat: usize, policy: Policy) -> Self {
+        if environment.seats().len() == 1 { Self::both(policy) } else { self.with(seat, policy) }
+    }
+
     /// The schema that serves both seats' networks. One schema is always an extension of the other.
     pub fn schema(&self) -> Option<&Schema> {
         self.sides.iter().filter_map(Policy::model).map(|model| &model.schema).max_by_key(|schema| schema.width())

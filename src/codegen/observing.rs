@@ -43,6 +43,23 @@ impl Writer<'_> {
                 });
             });
         }
+        (0..self.code.questions.len()).for_each(|question| self.encode_previews(question, first));
+    }
+
+    /// `first` is the address of the first option's features.
+    fn encode_previews(&mut self, question: usize, first: i64) {
+        let (code, plan) = (self.code, self.plan);
+        let Some(choice) = plan.choice_at(question).map(|it| &plan.choices[it]) else { return };
+        for (text, encoder) in &choice.previews {
+            let Some(values) = code.questions[question].preview(text) else { continue };
+            self.when(self.question().equals(question as i64), |this| {
+                let values = this.body.bind(this.in_memory(values));
+                this.for_each_item(values, |this, value, index| {
+                    let features = Value::from(this.body.bind(index * (FEATURE * choice.width as i64) + first));
+                    this.encode(encoder, value, &features);
+                });
+            });
+        }
     }
 
     /// Emits a walk over the paused routines, outermost first, which sets their flags and loads their variables.

@@ -20,6 +20,9 @@ pub enum Backend {
     Compiled,
 }
 
+/// A point of a learning curve: the decisions of training so far, and the goal's estimate and its interval.
+pub type CurvePoint = (u64, [Option<f64>; 3]);
+
 /// Shared by all the threads of a job. The default value has no host: its clock stays at zero, and game files are
 /// always interpreted. That suits small internal jobs.
 #[derive(Default)]
@@ -40,6 +43,7 @@ pub struct Control {
     to_learn: AtomicU64,
     /// How well the agent that is learning plays so far, such as "win 84.1%".
     strength: Mutex<Option<String>>,
+    curve: Mutex<Vec<CurvePoint>>,
     /// When a stop was requested.
     stopped: OnceLock<Duration>,
 }
@@ -121,6 +125,15 @@ impl Control {
     /// How well the agent that is learning plays so far, such as "win 84.1%".
     pub fn strength(&self) -> Option<String> {
         self.strength.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn add_to_curve(&self, point: CurvePoint) {
+        self.curve.lock().unwrap_or_else(PoisonError::into_inner).push(point);
+    }
+
+    /// The learning curve so far.
+    pub fn curve(&self) -> Vec<CurvePoint> {
+        self.curve.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn stop(&self) {

@@ -10,7 +10,7 @@ mod runner;
 mod sample;
 mod tally;
 
-pub use control::{Backend, Control, Stopped};
+pub use control::{Backend, Control, CurvePoint, Stopped};
 pub use histogram::Histogram;
 pub use runner::{Batch, Fault, Job, Source, Worker, WorkerContext};
 pub use sample::{Collector, Sample};

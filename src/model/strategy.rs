@@ -1,6 +1,7 @@
 //! The content of a strategy guide: for each choice in a game, how much the choice matters and rules of thumb for
 //! making it.
 
+use crate::engine::CurvePoint;
 use crate::stats::Estimate;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +48,12 @@ pub struct Training {
 pub struct Checkpoint {
     pub decisions: u64,
     pub goal: Estimate,
+}
+
+impl From<CurvePoint> for Checkpoint {
+    fn from((decisions, [estimate, ci_low, ci_high]): CurvePoint) -> Self {
+        Self { decisions, goal: Estimate { estimate, ci_low, ci_high, sd: None } }
+    }
 }
 
 /// What came of forcing an option, always and under simple conditions.

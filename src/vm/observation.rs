@@ -47,6 +47,8 @@ pub struct OptionEncoder {
     pub width: usize,
     pub own: Encoder,
     pub relations: Vec<Relation>,
+    /// Each [`Preview`](super::bytecode::Preview) by its text, with the encoder of its value.
+    pub previews: Vec<(String, Encoder)>,
 }
 
 /// Features that relate an option to an observed variable, or to one of that variable's fields.

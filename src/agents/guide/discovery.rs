@@ -186,6 +186,10 @@ impl Notes {
         if kind == Type::Number && self.options.len() <= MOST_OPTIONS / 2 {
             looking.found.insert(Feature::test(Term::Option.is(Term::Number(option))));
         }
+        let previews = state.question.previews.iter();
+        looking
+            .found
+            .extend(previews.map(|it| Feature { term: Term::Preview(it.text.clone()), is_a_test: it.is_a_test }));
         for (term, id) in &self.starts {
             let Some(value) = term.value(state, option) else { continue };
             looking.describe(term.clone(), code.program.types.get(*id), value);

@@ -43,7 +43,7 @@ impl English<'_> {
                 "{}{} when {}",
                 self.preference(preference),
                 if preference.may_be_passed_over() { ", if you can," } else { "" },
-                text::and_list(&conditions.iter().map(|it| self.condition(it)).collect::<Vec<_>>())
+                text::and_list(&self.conditions(conditions))
             ),
         };
         if rules.is_empty() {
@@ -122,6 +122,22 @@ impl English<'_> {
         }
     }
 
+    /// A lower and an upper bound on one variable become one phrase.
+    fn conditions(&self, all: &[Condition]) -> Vec<String> {
+        let phrase = |it: &Condition| {
+            let is_plain = matches!(it.feature.term, Term::Variable(_) | Term::Field(..)) && !it.feature.is_a_test;
+            let other = all.iter().find(|other| other.feature == it.feature && other.within != it.within && is_plain);
+            match (*it.within.start(), *it.within.end(), other.map(|it| (*it.within.start(), *it.within.end()))) {
+                (least, i64::MAX, Some((i64::MIN, most))) => {
+                    Some(self.condition(&Condition { within: least..=most, feature: it.feature.clone() }))
+                }
+                (i64::MIN, _, Some((_, i64::MAX))) => None,
+                _ => Some(self.condition(it)),
+            }
+        };
+        all.iter().filter_map(phrase).collect()
+    }
+
     fn condition(&self, Condition { feature, within }: &Condition) -> String {
         let amount = |stored: i64| {
             if matches!(feature.term, Term::Hundredths(_)) {
@@ -171,6 +187,7 @@ impl English<'_> {
             }
             (i64::MIN, most, _) => format!("{subject} {is} {} or less", amount(most)),
             (least, i64::MAX, _) => format!("{subject} {is} {} or more", amount(least)),
+            (least, most, _) if least < most => format!("{subject} {is} from {least} to {most}"),
             (only, _, Term::Hundredths(_)) => format!("{subject} {is} {}, to two decimals", amount(only)),
             (only, ..) => format!("{subject} {is} exactly {only}"),
         }
@@ -207,6 +224,7 @@ impl English<'_> {
             | Term::Label(_)
             | Term::Option
             | Term::Item
+            | Term::Preview(_)
             | Term::At(..)
             | Term::Len(_)
             | Term::Hundredths(_)
@@ -238,6 +256,7 @@ impl English<'_> {
                 name => format!("the {name}"),
             },
             Term::Option | Term::Item => "it".to_owned(),
+            Term::Preview(text) => format!("`{text}`"),
             Term::Field(owner, _, name) if matches!(**owner, Term::Option | Term::Item) => {
                 format!("its {}", spaced(name))
             }
@@ -274,6 +293,7 @@ impl English<'_> {
                 | Term::Label(_)
                 | Term::Variable(_)
                 | Term::Option
+                | Term::Preview(_)
                 | Term::Field(..)
                 | Term::At(..)
                 | Term::Len(_)

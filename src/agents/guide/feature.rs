@@ -17,6 +17,8 @@ pub enum Term {
     Option,
     /// The item in hand, within [`Over`](Self::Over).
     Item,
+    /// The option's value in the [`Preview`](crate::vm::bytecode::Preview) with this text.
+    Preview(String),
     Field(Box<Term>, usize, String),
     At(Box<Term>, Box<Term>),
     Len(Box<Term>),
@@ -65,7 +67,8 @@ impl Term {
             Self::Variable(name) => state.registers[*name].map(|register| state.decision.register(register)),
             Self::Option => Some(option),
             Self::Item => Some(item),
-            Self::Field(..)
+            Self::Preview(_)
+            | Self::Field(..)
             | Self::At(..)
             | Self::Len(_)
             | Self::Hundredths(_)
@@ -81,6 +84,10 @@ impl Term {
         let value = |term: &Self| term.within(state, option, item);
         let open = |list: &Self| value(list).filter(|it| !state.face_down.contains(it));
         match self {
+            Self::Preview(text) => {
+                let values = state.decision.register(state.question.preview(text)?);
+                state.decision.item(values, state.decision.options().iter().position(|it| *it == option)?)
+            }
             Self::Field(owner, field, _) => state.decision.item(open(owner)?, *field),
             Self::At(list, position) => state.decision.item(open(list)?, index_of(value(position)?)),
             Self::Len(list) => Some(state.decision.length(value(list)?) as i64),
@@ -104,6 +111,7 @@ impl Term {
 
     pub fn parts(&self) -> Vec<&Self> {
         match self {
+            Self::Preview(_) => vec![&Self::Option],
             Self::Field(only, ..) | Self::Len(only) | Self::Hundredths(only) | Self::IsPositive(only) => vec![only],
             Self::At(a, b) | Self::Over(_, a, b) | Self::Is(a, b) | Self::Plus(a, b) | Self::Minus(a, b) => vec![a, b],
             Self::Number(_) | Self::Label(_) | Self::Variable(_) | Self::Option | Self::Item => Vec::new(),

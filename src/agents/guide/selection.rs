@@ -148,9 +148,7 @@ enum Cut {
 
 impl Selection<'_, '_> {
     fn players(&self, policy: Policy) -> Players {
-        // Without a seat that needs it, the teacher is left out, so that its cost is too.
-        let is_alone = self.environment.seats().len() == 1;
-        if is_alone { Players::both(policy) } else { self.teacher.with(self.seat, policy) }
+        self.teacher.against(self.environment, self.seat, policy)
     }
 
     fn following(&self, guide: &Guide) -> Players {

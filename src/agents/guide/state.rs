@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::vocabulary::Vocabulary;
 use crate::language::program::Program;
 use crate::language::types::{Type, TypeId};
-use crate::vm::bytecode::{Address, Code, Register, Variable};
+use crate::vm::bytecode::{Address, Code, Question, Register, Variable};
 use crate::vm::simulator::Decision;
 
 /// Resolves a vocabulary's names in one case's code, and caches the result for each call stack.
@@ -32,6 +32,7 @@ struct Scope {
 
 pub struct State<'a> {
     pub decision: &'a dyn Decision,
+    pub question: &'a Question,
     pub choice: usize,
     pub registers: &'a [Option<Register>],
     pub labels: &'a [Option<i64>],
@@ -70,7 +71,8 @@ impl<'a> Scopes<'a> {
             let values = values.chain(decision.options().iter().map(|&it| (it, option))).collect();
             find_face_down(decision, &self.code.program, values, &mut self.face_down);
         }
-        Some(State { decision, choice, registers, labels: &self.labels, face_down: &self.face_down })
+        let question = &self.code.questions[decision.question()];
+        Some(State { decision, question, choice, registers, labels: &self.labels, face_down: &self.face_down })
     }
 
     #[cold]

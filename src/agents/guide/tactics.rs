@@ -75,6 +75,7 @@ impl Tactics<'_> {
             Term::Variable(name) => names[*name].clone(),
             Term::Option => self.choice.name.clone(),
             Term::Item => item.clone(),
+            Term::Preview(text) => text.clone(),
             Term::Field(owner, _, name) => format!("{}.{name}", self.term(owner)),
             Term::At(list, position) => format!("{}[{}]", self.term(list), self.term(position)),
             Term::Len(list) => format!("len({})", self.term(list)),

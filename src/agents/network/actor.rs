@@ -44,12 +44,7 @@ impl Actor {
     /// Evaluates a state, and appends the inputs that have changed to `deltas`. A longer state is cut to the model's.
     pub fn evaluate(&self, model: &Model, state: &[i32], deltas: &mut Vec<Delta>) -> Activations {
         let start = deltas.len();
-        for (block, (before, now)) in self.state.chunks(64).zip(state.chunks(64)).enumerate() {
-            for at in differences(before, now) {
-                let [before, now] = model.schema.standardised(64 * block + at, [before[at], now[at]]);
-                deltas.push(((64 * block + at) as u32, now - before));
-            }
-        }
+        find_deltas(&model.schema, [&self.state, state], deltas);
         forward(&model.network, &self.accumulator, &deltas[start..])
     }
 
@@ -70,6 +65,17 @@ impl Actor {
         logits: &mut Vec<f32>,
     ) {
         policy_head(&model.network, &at.hidden, (choice, options), &mut self.weights, logits);
+    }
+}
+
+/// Appends the inputs that differ between two states.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn find_deltas(schema: &Schema, [before, now]: [&[i32]; 2], deltas: &mut Vec<Delta>) {
+    for (block, (before, now)) in before.chunks(64).zip(now.chunks(64)).enumerate() {
+        deltas.extend(differences(before, now).map(|at| {
+            let [before, now] = schema.standardised(64 * block + at, [before[at], now[at]]);
+            ((64 * block + at) as u32, now - before)
+        }));
     }
 }
 

@@ -7,12 +7,14 @@
 //! | [`profile`] | records the values that a variable takes |
 //! | [`encoding`] | picks an encoder for a variable, from its type and its profile |
 //! | [`options`] | turns the options of a choice into features, and those into logits |
+//! | [`ordinal`] | gives options that are numbers a scale |
 //!
 //! A schema names everything as the source text does, so it also fits the same rules under other parameters, and rules
 //! that extend them. It only ever grows, so a network that was trained on an earlier schema still fits.
 
 mod encoding;
 mod options;
+mod ordinal;
 mod pilot;
 mod profile;
 mod visibility;

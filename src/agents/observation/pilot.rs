@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::encoding::{Allocator, Detail};
-use super::options::{ChoiceSchema, Ordinal};
+use super::options::ChoiceSchema;
+use super::ordinal::Ordinal;
 use super::profile::{Profile, fields};
 use super::visibility::{Site, Visible, choice_key, sites};
 use super::{LANES, Schema};
@@ -51,6 +52,7 @@ struct ChoiceNotes {
     question: usize,
     profile: Profile,
     relations: IndexMap<Source, RelationNotes>,
+    previews: IndexMap<String, Profile>,
 }
 
 /// How often an option was related to a value, in so many tries.
@@ -248,6 +250,12 @@ impl ChoiceNotes {
         let sampled =
             || options.iter().copied().step_by(options.len().div_ceil(MOST_OPTIONS)).chain(options.last().copied());
         sampled().for_each(|option| self.profile.record(program, decision, Some(option_type), option));
+        for preview in &code.questions[decision.question()].previews {
+            let profile = self.previews.entry(preview.text.clone()).or_default();
+            decision
+                .items(decision.register(preview.values))
+                .for_each(|it| profile.record(program, decision, None, it));
+        }
         if !matches!(kind, Type::Number | Type::Word | Type::Row(_) | Type::Record(_)) {
             return;
         }
@@ -280,13 +288,16 @@ impl ChoiceNotes {
             let kinds = notes.kinds(&mut allocator, kind, detail);
             relations.extend(kinds.into_iter().map(|kind| Relation { variable, field: *field, kind }));
         }
+        let previews = self.previews.iter();
+        let previews = previews.filter_map(|(text, it)| Some((text.clone(), allocator.encoder(None, it, detail)?)));
+        let previews = previews.collect();
         let width = allocator.width.next_multiple_of(LANES);
         let key = choice_key(code, question);
         ChoiceSchema {
             flag,
             has_a_default: code.questions.iter().any(|it| it.default.is_some() && choice_key(code, it) == key),
             ordinal: Ordinal::over(&self.profile.values).filter(|_| is_a_number),
-            encoder: OptionEncoder { width, own: own.unwrap_or(Encoder::All(Vec::new())), relations },
+            encoder: OptionEncoder { width, own: own.unwrap_or(Encoder::All(Vec::new())), relations, previews },
             scales: vec![1.0; width],
             first_row,
         }

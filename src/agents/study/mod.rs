@@ -149,9 +149,8 @@ impl Study<'_, '_> {
         }
     }
 
-    /// Another policy in one seat, against the expert in the other.
     fn against_the_expert(&self, seat: usize, policy: Policy) -> Players {
-        if self.environment.seats().len() == 1 { Players::both(policy) } else { self.learnt.expert.with(seat, policy) }
+        self.learnt.expert.against(&self.environment, seat, policy)
     }
 
     fn examples(&self, teacher: &Players, loss: Loss) -> Result<Vec<Dataset>, Stopped> {
@@ -274,13 +273,9 @@ impl Study<'_, '_> {
 
     fn training(&self, effort: Effort) -> Option<Training> {
         let (pretrained, seats) = (self.learnt.pretrained.as_ref()?, self.environment.seats());
-        let checkpoint = |it: &super::training::Checkpoint| {
-            let [estimate, ci_low, ci_high] = it.goal;
-            Checkpoint { decisions: it.decisions, goal: Estimate { estimate, ci_low, ci_high, sd: None } }
-        };
         let played_by = |is_it: fn(&Policy) -> bool| seats.iter().all(|&seat| is_it(&self.learnt.expert.sides[seat]));
         Some(Training {
-            curve: pretrained.curve.iter().map(checkpoint).collect(),
+            curve: pretrained.curve.iter().copied().map(Checkpoint::from).collect(),
             was_still_rising: pretrained.was_still_rising,
             can_be_longer: effort != Effort::Long,
             keeps_the_defaults: played_by(|it| matches!(it, Policy::Default)),

@@ -12,13 +12,13 @@ use crate::agents::environment::SEATS;
 use crate::agents::network::{FIRST, Model, Network, VALUES, backward, forward, policy_head, policy_rows};
 
 /// For the advantages and for the critic. Where something is hidden, an observation says less, so the critic is trusted less.
-const LAMBDAS: (f32, f32) = (0.75, 0.85);
+const LAMBDAS: (f32, f32) = (0.5, 0.7);
 const LAMBDAS_WITH_SECRETS: (f32, f32) = (0.95, 0.95);
 /// What the policy's objective counts for, beside the critic's.
 const POLICY_WEIGHT: f32 = 0.3;
 /// What the policy gradient, and the regression, count for at a decision with branches.
 const GAE_WEIGHT_BESIDE_BRANCHES: f32 = 0.3;
-const BRANCH_WEIGHT: f32 = 0.3;
+const BRANCH_WEIGHT: f32 = 0.6;
 /// An option whose log-probability is below this is pushed no further down, or the logits would run away.
 const RULED_OUT: f32 = -14.0;
 

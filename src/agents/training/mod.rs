@@ -30,7 +30,7 @@ use super::evaluation::{Budget, Evaluator, PROOF, Scores};
 use super::network::{Model, Network};
 use super::observation::Schema;
 use super::policy::{Players, Policy};
-use crate::engine::Stopped;
+use crate::engine::{CurvePoint, Stopped};
 use crate::exact::Problem;
 use crate::stats::Estimate;
 use gradients::Statistics;
@@ -54,18 +54,16 @@ const PROXY: f64 = 0.08;
 /// A goal gives no gradient if fewer episodes than this reach it. Proxies are dropped when this many do.
 const TOO_RARE: f32 = 0.003;
 const OFTEN_ENOUGH: f32 = 0.1;
-/// The prior never reaches such a goal, so the full KL penalty would pull the policy back to where there is no gradient.
-const PENALTY_AFTER_PROXIES: f32 = 0.05;
 /// In a game with only a few states to tell apart, training takes no more than this for each.
 const WORK_FOR_AN_OBSERVATION: u64 = SECOND / 8;
 /// Training has stopped gaining if doubling it surely added less than this many standard deviations of the score.
 const PLATEAU: f64 = 0.01;
 
-/// The policy's strength after so many decisions of training.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Checkpoint {
-    pub decisions: u64,
-    pub goal: [Option<f64>; 3],
+/// The policy after some share of the main phase, and how it scored.
+struct Checkpoint {
+    share: f32,
+    scores: Scores,
+    snapshot: Snapshot,
 }
 
 /// The result of the main phase.
@@ -75,7 +73,7 @@ pub struct Pretrained {
     /// The checkpoint that scored best, unless that is the last.
     pub best: Option<Arc<Model>>,
     /// The learning curve, from the defaults on.
-    pub curve: Vec<Checkpoint>,
+    pub curve: Vec<CurvePoint>,
     /// Whether the second half of the phase clearly gained.
     pub was_still_rising: bool,
     /// The work of fine-tuning it, which is less if the phase stopped early.
@@ -94,13 +92,12 @@ pub fn pretrain(environment: &Environment<'_>, with_margins: Problem<'_>, work: 
     let scale = ScoreScale::of(pilot.iter().filter(|it| !it.has_failed).map(|it| it.score as f64));
     let mut snapshot = Snapshot { model: Model { schema, network }, scale, statistics: Statistics::default() };
     let mut main_work = work - (work as f64 * FINE_TUNING) as u64;
-    let penalty = if has_no_gradient { PENALTY_AFTER_PROXIES } else { 1.0 };
     if has_no_gradient {
         let probed = Environment::new(with_margins, environment.compiler, environment.seed)?;
         main_work -= train_on_proxies(&mut snapshot, &probed, (work as f64 * PROXY) as u64)?;
         extend(&mut snapshot, environment)?;
     }
-    let phase = Phase { work: main_work, warm_up: WARM_UP, strength: (1.0, HANDOVER), penalty };
+    let phase = Phase { work: main_work, warm_up: WARM_UP, strength: (1.0, HANDOVER) };
     let trainer = Trainer::new(snapshot, phase, environment.draws(Draws::Training));
     let mut pretrained = train_with_checkpoints(trainer, environment, work)?;
     // A case's schema is settled here, so that the schemas of all its variants extend it, and can play its networks.
@@ -116,7 +113,7 @@ pub fn fine_tune(
     round: u64,
 ) -> Result<Snapshot, Stopped> {
     let observed = environment.observed_by(&snapshot.model.schema);
-    let phase = Phase { work, warm_up: 0.0, strength: (FINE_TUNING_STRENGTH, 0.0), penalty: 1.0 };
+    let phase = Phase { work, warm_up: 0.0, strength: (FINE_TUNING_STRENGTH, 0.0) };
     let mut trainer = Trainer::new(snapshot.clone(), phase, environment.draws_in_round(Draws::FineTuning, round));
     trainer.train_to(1.0, &observed, None)?;
     Ok(trainer.result())
@@ -150,12 +147,7 @@ fn train_on_proxies(snapshot: &mut Snapshot, environment: &Environment<'_>, each
     for (number, proxy) in proxies.iter().enumerate() {
         let start = Snapshot { model: best.1.clone(), scale: proxy.scale, statistics: Statistics::default() };
         // The most promising gets the most time.
-        let phase = Phase {
-            work: if number == 0 { 3 * each } else { each },
-            warm_up: WARM_UP,
-            strength: (1.0, 0.3),
-            penalty: 1.0,
-        };
+        let phase = Phase { work: if number == 0 { 3 * each } else { each }, warm_up: WARM_UP, strength: (1.0, 0.3) };
         let (mut trainer, mut reached) = (Trainer::new(start, phase, environment.draws(Draws::Training)), 0.0);
         while trainer.progress() < 1.0 && reached < OFTEN_ENOUGH {
             trainer.train_to(trainer.progress() + 0.05, &observed, Some(proxy))?;
@@ -189,18 +181,24 @@ fn train_with_checkpoints(
         budget = Budget { work: 3 * evaluation, trials: scores.trials().unwrap_or(budget.trials) };
         Ok(scores)
     };
-    let mut defaults = None;
-    let mut history: Vec<(f32, u64, Scores, Snapshot)> = Vec::new();
+    let (mut defaults, mut curve) = (None, Vec::new());
+    let mut add_to_curve = |decisions: u64, scores: &Scores| {
+        let Estimate { estimate, ci_low, ci_high, .. } = scores.goal(environment);
+        curve.push((decisions, [estimate, ci_low, ci_high]));
+        environment.problem.control.add_to_curve(curve[curve.len() - 1]);
+        environment.report_strength(estimate);
+    };
+    let mut history: Vec<Checkpoint> = Vec::new();
     for share in CHECKPOINTS {
         trainer.train_to(share, &observed, None)?;
         let snapshot = trainer.result();
         let scores = evaluate(&observed, Players::trained(environment, &snapshot.model).sides[seat].clone())?;
         let defaults = match &defaults {
             Some(known) => known,
-            None => defaults.insert(evaluate(&observed, Policy::Default)?),
+            None => defaults.insert(evaluate(&observed, Policy::Default).inspect(|it| add_to_curve(0, it))?),
         };
-        environment.report_strength(scores.goal(environment).estimate);
-        history.push((share, trainer.decisions, scores, snapshot));
+        add_to_curve(trainer.decisions, &scores);
+        history.push(Checkpoint { share, scores, snapshot });
         if has_stopped_gaining(&history, defaults, seat) && !environment.needs_mixed_play() {
             break;
         }
@@ -210,22 +208,21 @@ fn train_with_checkpoints(
         }
     }
 
-    let point = |decisions: u64, scores: &Scores| {
-        let Estimate { estimate, ci_low, ci_high, .. } = scores.goal(environment);
-        Checkpoint { decisions, goal: [estimate, ci_low, ci_high] }
-    };
-    let curve = defaults.iter().map(|it| point(0, it)).chain(history.iter().map(|it| point(it.1, &it.2))).collect();
-    let (share_used, _, last, latest) = history.last().expect("there are checkpoints");
-    let best = history.iter().rev().reduce(|best, it| if it.2.gain_over(&best.2, seat).mean > 0.0 { it } else { best });
+    let Checkpoint { share: share_used, scores: last, snapshot: latest } =
+        history.last().expect("there are checkpoints");
+    let best = history
+        .iter()
+        .rev()
+        .reduce(|best, it| if it.scores.gain_over(&best.scores, seat).mean > 0.0 { it } else { best });
     // Against an opponent that learns, a better score against the defaults is not better play.
-    let best = best.filter(|it| it.0 < *share_used && environment.seats().len() == 1);
-    let has_collapsed = best.filter(|it| it.2.gain_over(last, seat).is_over(4.0));
-    let halfway = history.iter().rfind(|it| 2.0 * it.0 <= *share_used);
+    let best = best.filter(|it| it.share < *share_used && environment.seats().len() == 1);
+    let has_collapsed = best.filter(|it| it.scores.gain_over(last, seat).is_over(4.0));
+    let halfway = history.iter().rfind(|it| 2.0 * it.share <= *share_used);
     Ok(Pretrained {
-        snapshot: has_collapsed.map_or(latest, |it| &it.3).clone(),
-        best: best.map(|it| Arc::new(it.3.model.clone())),
+        snapshot: has_collapsed.map_or(latest, |it| &it.snapshot).clone(),
+        best: best.map(|it| Arc::new(it.snapshot.model.clone())),
         curve,
-        was_still_rising: halfway.is_some_and(|it| last.gain_over(&it.2, seat).is_over(2.0)),
+        was_still_rising: halfway.is_some_and(|it| last.gain_over(&it.scores, seat).is_over(2.0)),
         fine_tuning: (work as f64 * FINE_TUNING * f64::from(*share_used)) as u64,
     })
 }
@@ -234,13 +231,13 @@ fn train_with_checkpoints(
 ///
 /// A large game's score often rests for a while and then rises again, so it is given half the phase. One that has never
 /// moved may only be held back by the KL penalty, and is given more.
-fn has_stopped_gaining(history: &[(f32, u64, Scores, Snapshot)], defaults: &Scores, seat: usize) -> bool {
-    let Some((share, _, now, _)) = history.last() else { return false };
+fn has_stopped_gaining(history: &[Checkpoint], defaults: &Scores, seat: usize) -> bool {
+    let Some(Checkpoint { share, scores: now, .. }) = history.last() else { return false };
     let is_flat = |earlier: &Scores| {
         let gain = now.gain_over(earlier, seat);
         gain.mean.abs() + 2.0 * gain.error <= PLATEAU * now.deviation()
     };
-    let since_halfway = history.iter().filter(|it| 2.0 * it.0 >= *share);
+    let since_halfway = history.iter().filter(|it| 2.0 * it.share >= *share);
     let least_share = if now.is_a_clean_sweep() {
         CHECKPOINTS[1]
     } else if matches!(now, Scores::Exact(_)) {
@@ -250,7 +247,7 @@ fn has_stopped_gaining(history: &[(f32, u64, Scores, Snapshot)], defaults: &Scor
     } else {
         0.625
     };
-    *share >= least_share && since_halfway.into_iter().all(|it| is_flat(&it.2))
+    *share >= least_share && since_halfway.into_iter().all(|it| is_flat(&it.scores))
 }
 
 impl Players {

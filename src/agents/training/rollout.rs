@@ -16,6 +16,8 @@ use crate::vm::simulator::{BailedOut, Simulator, Status};
 /// The most other options that are tried at a decision. They are drawn in proportion to `probability ^ BRANCH_TEMPER`.
 const BRANCHES: usize = 3;
 const BRANCH_TEMPER: f32 = 0.6;
+/// The share of decisions that branch, at a choice where any do.
+const BRANCH_CHANCE: f32 = 0.4;
 
 /// One decision. Its ranges are into the buffers of its [`Episode`].
 pub struct Step {
@@ -134,7 +136,7 @@ impl<'r, 'a> Rollout<'r, 'a> {
         let so_far = objective.so_far(simulator);
         let values = objective.values(&model.network, &activations, so_far);
 
-        if self.branching[choice] {
+        if self.branching[choice] && dice.fraction() < BRANCH_CHANCE {
             self.branch(simulator, (seat, action), starts[1], dice)?;
         }
         let episode = &mut self.episode;

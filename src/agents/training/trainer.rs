@@ -27,9 +27,8 @@ const MOST_DECISIONS: f32 = 16_000.0;
 const PARTS: usize = 8;
 /// What the statistics of one batch still weigh after the next.
 const DECAY: f32 = 0.8;
-/// The weight of the KL penalty at full strength, in standard deviations of the advantage, and the share of it that
-/// always stays.
-const KL_WEIGHT: (f32, f32) = (0.04, 0.2);
+/// The weight of the KL penalty at full strength, in standard deviations of the advantage.
+const KL_WEIGHT: f32 = 0.08;
 /// Where play must be mixed, plain self-play goes round in circles. A strong penalty stops that. It is towards a *magnet*
 /// network, which trails the policy, so that both still come to an equilibrium (as in magnetic mirror descent).
 const MAGNET_WEIGHT: f32 = 0.8;
@@ -49,16 +48,14 @@ pub struct Snapshot {
     pub statistics: Statistics,
 }
 
-/// A stretch of training, over which the learning rate falls linearly, and the KL penalty quadratically.
+/// A stretch of training, over which the learning rate and the KL penalty fall linearly.
 #[derive(Clone, Copy)]
 pub struct Phase {
     pub work: u64,
     /// The share of the work in which only the critic learns.
     pub warm_up: f32,
-    /// What the learning rate is multiplied by, at the start and at the end. The penalty goes by its square.
+    /// What both are multiplied by, at the start and at the end.
     pub strength: (f32, f32),
-    /// A further factor for the penalty.
-    pub penalty: f32,
 }
 
 pub struct Trainer {
@@ -135,13 +132,11 @@ impl Trainer {
     }
 
     fn step(&mut self, environment: &Environment<'_>, proxy: Option<&Proxy>) {
-        let (Phase { warm_up, strength: (first, last), penalty, .. }, progress) = (self.phase, self.progress());
+        let (Phase { warm_up, strength: (first, last), .. }, progress) = (self.phase, self.progress());
         let (strength, is_warm) = (first + (last - first) * progress, progress >= warm_up);
-        let (weight, floor) = KL_WEIGHT;
-        let fading = penalty * weight * (floor + (1.0 - floor) * (strength * strength));
         let magnet = self.magnet.as_ref();
-        let penalty =
-            is_warm.then_some(Penalty { weight: if magnet.is_some() { MAGNET_WEIGHT } else { fading }, magnet });
+        let penalty = is_warm
+            .then_some(Penalty { weight: if magnet.is_some() { MAGNET_WEIGHT } else { strength * KL_WEIGHT }, magnet });
 
         let Snapshot { model, scale, statistics } = &mut self.snapshot;
         let (is_logistic, seats) = (proxy.is_none() && environment.has_a_rate_goal(), &environment.seats());

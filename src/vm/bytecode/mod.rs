@@ -166,6 +166,23 @@ pub struct Question {
     pub default: Option<Span>,
     /// The legal options as a tactic would loop over them, if one can: `tile in tiles if tile < 7`.
     pub as_a_loop: Option<String>,
+    pub previews: Vec<Preview>,
+}
+
+/// A call that the rules make straight after a choice, worked out beforehand for each option.
+pub struct Preview {
+    /// The call as it is written, such as `points(box)`.
+    pub text: String,
+    /// The register that holds the list of its values: one for each distinct option, in their order.
+    pub values: Register,
+    /// Whether it gives true or false.
+    pub is_a_test: bool,
+}
+
+impl Question {
+    pub fn preview(&self, text: &str) -> Option<Register> {
+        self.previews.iter().find(|it| it.text == text).map(|it| it.values)
+    }
 }
 
 /// A variable of the rules and its register, as in a debugger's symbol table.

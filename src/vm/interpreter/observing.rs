@@ -40,6 +40,13 @@ impl Machine<'_> {
                         .and_then(|value| self.relate(plan, relation, value, option, features));
                 }
             }
+            for (text, preview) in &encoder.previews {
+                let Some(values) = self.code.questions[asked.question].preview(text) else { continue };
+                let values = self.items(self.get(values)).iter();
+                for (&value, features) in values.zip(observation.options.chunks_exact_mut(encoder.width)) {
+                    self.encode(plan, preview, value, features);
+                }
+            }
         }
     }
 

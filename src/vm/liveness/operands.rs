@@ -77,7 +77,8 @@ impl Operands {
             }
             Choose(question) => {
                 let question = &code.questions[question as usize];
-                impure(&[question.chosen], &[question.legal, question.chosen])
+                let previews = question.previews.iter().map(|it| it.values);
+                impure(&[question.chosen], &Vec::from_iter(previews.chain([question.legal, question.chosen])))
             }
             Fail(template) | Say(template) | SayDetail(template) => impure(
                 &[],

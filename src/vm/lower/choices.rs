@@ -14,20 +14,30 @@ use crate::vm::bytecode::{
 };
 
 /// The longest text of a choice's options, or of its test, that is quoted in a suggested tactic. In bytes.
-const LONGEST_QUOTED: usize = 200;
+pub(super) const LONGEST_QUOTED: usize = 200;
 
 /// A choice whose legal options have been listed.
 #[derive(Clone, Copy)]
-struct Listed<'c> {
-    id: NodeId,
-    choice: &'c Choose,
+pub(super) struct Listed<'c> {
+    pub id: NodeId,
+    pub choice: &'c Choose,
     /// The type of an option.
-    option: TypeId,
+    pub option: TypeId,
     /// The registers of the list of legal options, and of the variable that takes one.
-    legal: Register,
-    chosen: Register,
+    pub legal: Register,
+    pub chosen: Register,
     /// The legal options, if they are always the same.
     constant_options: Option<&'c [i64]>,
+}
+
+impl Listed<'_> {
+    /// Whether the list is sure to hold no option twice.
+    pub fn are_distinct(self) -> bool {
+        match self.constant_options {
+            Some(options) => options.iter().collect::<HashSet<_>>().len() == options.len(),
+            None => self.choice.options.as_ref().is_none_or(|it| it.as_range().is_some() || it.as_table().is_some()),
+        }
+    }
 }
 
 impl Lowering<'_> {
@@ -123,7 +133,7 @@ impl Lowering<'_> {
         if agent == Agent::Novice && !self.inputs.need_a_player() {
             return self.pick_at_random(listed);
         }
-        let Listed { choice, option, legal, chosen, .. } = listed;
+        let (Listed { choice, option, legal, chosen, .. }, previews) = (listed, self.previews(listed));
         let key = choice.tactics.iter().find(|it| self.rule_of(it).is_none() && agent == Agent::Fixed && !is_opposed);
         let default = choice.default.as_ref().filter(|_| self.inputs.need_defaults());
         match (key, default) {
@@ -146,7 +156,16 @@ impl Lowering<'_> {
         if self.inputs.need_a_player() {
             let (name, default, as_a_loop) = (choice.name.clone(), default.map(|it| it.span), self.as_a_loop(choice));
             self.emit(Instruction::Choose(self.code.questions.len() as u32));
-            self.code.questions.push(Question { name, is_opposed, option, legal, chosen, default, as_a_loop });
+            self.code.questions.push(Question {
+                name,
+                is_opposed,
+                option,
+                legal,
+                chosen,
+                default,
+                as_a_loop,
+                previews,
+            });
         }
     }
 
@@ -162,12 +181,8 @@ impl Lowering<'_> {
         self.code.constant_choices.push((self.here() - 1, sentence));
     }
 
-    fn pick_at_random(&mut self, Listed { choice, legal, chosen, constant_options, .. }: Listed<'_>) {
-        let are_distinct = match constant_options {
-            Some(options) => options.iter().collect::<HashSet<_>>().len() == options.len(),
-            None => choice.options.as_ref().is_none_or(|it| it.as_range().is_some() || it.as_table().is_some()),
-        };
-        let pick = if are_distinct { ListOperation::AnyOption } else { ListOperation::AnyDistinct };
+    fn pick_at_random(&mut self, listed @ Listed { legal, chosen, .. }: Listed<'_>) {
+        let pick = if listed.are_distinct() { ListOperation::AnyOption } else { ListOperation::AnyDistinct };
         self.emit(Instruction::OnList(pick, chosen, legal, legal));
     }
 
@@ -186,7 +201,7 @@ impl Lowering<'_> {
     }
 
     /// Whether a tactic may evaluate this node again, and would get the same value.
-    fn means_the_same_in_a_tactic(&self, expr: &Expr, choice: &Choose) -> bool {
+    pub(super) fn means_the_same_in_a_tactic(&self, expr: &Expr, choice: &Choose) -> bool {
         let program = self.program;
         if program.is_face_down(expr.type_id) || program.names_a_secret(self.instance, expr) {
             false

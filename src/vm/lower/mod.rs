@@ -17,6 +17,7 @@ mod dice;
 mod expressions;
 mod instrumentation;
 mod loops;
+mod previews;
 mod regions;
 mod registers;
 mod rows;

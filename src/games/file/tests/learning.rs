@@ -181,3 +181,46 @@ fn a_guide_makes_sure_of_the_items_and_records_that_it_asks_about() {
     let (name, file) = GameFile::read(GameSource::Library(&super::super::library()[1])).unwrap();
     assert_eq!(assert_its_guide_plays_the_same(&name, &file), 1);
 }
+
+/// The best crate is the one that `worth` says, which no variable or field shows.
+const CRATES: &str = "metric gold = 0\nhidden let fog = d2\nlet key = 0\n\
+    def worth(crate, tool):\n    return (crate * 7 + tool * 5) % 11\n\
+    play:\n    maximise gold\n    for day in 1..3:\n        key = d20\n        \
+    let crates = [d6, d6, d6, d6]\n        choose crate from crates\n        say \"Crate {crate}.\"\n        let luck = d4\n        \
+    gold += luck + worth(crate, key)\n";
+
+#[test]
+fn a_guide_calls_the_function_that_the_rules_call_after_the_choice() {
+    let file = read(CRATES).unwrap();
+    let learnt = learn_from_play(&file, 0, &uncached(None));
+    let said = learnt.steady.sides[0].rules_in_words(0);
+    assert_eq!(said[0].1, "(choose the crate for which `worth(crate, key)` is highest)");
+}
+
+#[test]
+fn only_a_call_that_is_sure_to_be_made_on_open_information_is_previewed() {
+    let previews = |text: &str| {
+        let mode = at_effort(&read(text).unwrap(), 0, "expert");
+        Vec::from_iter(mode.code.questions[0].previews.iter().map(|it| it.text.clone()))
+    };
+    assert_eq!(previews(CRATES), ["worth(crate, key)"]);
+    for (old, new) in [
+        ("let luck = d4", "let luck = d4\n        key += 1"),
+        ("luck + worth(crate, key)", "worth(crate, luck)"),
+        ("luck + worth(crate, key)", "luck + worth(crate, fog)"),
+        ("luck + worth(crate, key)", "if(crate > luck, worth(crate, key), 0)"),
+        ("tool * 5)", "fog)"),
+        ("tool * 5)", "d6)"),
+        ("    return (crate", "    track seen = crate\n    return (crate"),
+    ] {
+        assert_eq!(previews(&CRATES.replace(old, new)), [""; 0], "{new}");
+    }
+}
+
+#[test]
+fn both_back_ends_show_the_same_previews_even_of_options_that_repeat() {
+    let file = read(CRATES).unwrap();
+    let agree = |task: Task<'_>| Ok(crate::agents::testing::assert_the_back_ends_agree(task, 50, CRATES));
+    let compiled = at_effort(&file, 0, "expert").as_a_task(0, &uncached(Some(Backend::Compiled)), agree).unwrap();
+    assert!(compiled > 100 || !cfg!(feature = "compiler"), "{compiled}");
+}
