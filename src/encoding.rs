@@ -30,10 +30,28 @@ fn how_to_save(name: &str) -> &'static str {
     }
 }
 
+/// Encodes an edited text as its file was: with the same encoding, byte order mark and line endings as the `old` bytes.
+pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
+    let (old_text, encoding, _) = encoding_rs::UTF_8.decode(old);
+    let line_end = ["\r\n", "\r"].into_iter().find(|end| old_text.contains(end)).unwrap_or("\n");
+    let mark = if encoding_rs::Encoding::for_bom(old).is_some() { "\u{feff}" } else { "" };
+    let text = format!("{mark}{}", text.replace('\n', line_end));
+    if encoding == encoding_rs::UTF_8 {
+        return text.into_bytes();
+    }
+    let bytes = if encoding == encoding_rs::UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+/// Converts every line ending to `\n`.
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// Like [`decode`], for a file that people edit. It also converts line endings to `\n` and non-breaking spaces to
 /// spaces, and removes stray byte order marks and the DOS end-of-file character.
 pub fn decode_written(name: &str, bytes: &[u8]) -> Result<String> {
     let text = decode(name, bytes)?;
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "))
+    Ok(with_plain_line_ends(text).replace('\u{a0}', " "))
 }

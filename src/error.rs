@@ -65,6 +65,11 @@ impl Place {
         1 + self.source.1[..self.span.start].matches('\n').count()
     }
 
+    /// The text of the span's first line, up to the span.
+    pub(crate) fn line_before(&self) -> &str {
+        self.source.1[..self.span.start].rsplit('\n').next().unwrap_or_default()
+    }
+
     pub fn is_flag(&self) -> bool {
         self.source.0.starts_with("--")
     }
@@ -160,14 +165,13 @@ impl Error {
         &self.0.message
     }
 
-    /// For this error and each attached one that has a location: the name of the file or flag, the line number, and the
-    /// message joined with its help.
-    pub(crate) fn lines(&self) -> Vec<(&str, usize, String)> {
-        let own = self.0.place.as_ref().map(|place| {
-            let said = self.0.help.iter().fold(self.0.message.clone(), |message, help| format!("{message}; {help}"));
-            (place.name(), place.line(), said)
-        });
-        own.into_iter().chain(self.0.others.iter().flat_map(Self::lines)).collect()
+    /// This error, and each one that is attached to it.
+    pub(crate) fn with_the_others(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.0.others.iter().flat_map(Self::with_the_others)).collect()
+    }
+
+    pub(crate) fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
     }
 
     /// The error and its location as one sentence, without help text or folder names, for a reader who does not have

@@ -5,6 +5,7 @@
 
 mod disk;
 
+use std::any::Any;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -48,7 +49,12 @@ pub trait Files: Sync {
     fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>>;
 
     /// Writes a file atomically: after a failure, the file is as it was.
+    /// Two programs must not do so at once, which [`lock`](Self::lock) can prevent.
     fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()>;
+
+    /// Waits for an exclusive lock on this file, which is made if it is missing. The lock is held until the result is
+    /// dropped, or the program ends.
+    fn lock(&self, path: &Path) -> io::Result<Box<dyn Any>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

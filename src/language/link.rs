@@ -261,10 +261,11 @@ fn written_rows(sources: &Sources, lines: &[Span]) -> Checked<Vec<Row>> {
     match rows.iter().find(|row| !row.is_dashes() && row.cells.len() != rows[0].cells.len()) {
         Some(odd) => {
             let (has, wanted) = (crate::text::count(odd.cells.len(), "cell"), rows[0].cells.len());
-            Err(odd
-                .span
-                .error(format!("this row has {has}, but the headings have {wanted}"))
-                .help("put a `|` between each two cells, empty ones too"))
+            let help = match odd.cells.len() {
+                1 => "if it is no row of the table, unindent it; otherwise put a `|` between each two cells",
+                _ => "put a `|` between each two cells, empty ones too",
+            };
+            Err(odd.span.error(format!("this row has {has}, but the headings have {wanted}")).help(help))
         }
         None => Ok(rows),
     }

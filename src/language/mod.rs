@@ -35,6 +35,7 @@ mod resolve;
 pub mod roll_style;
 mod secrets;
 pub mod source;
+pub mod symbols;
 pub mod table;
 pub mod tree;
 pub mod types;

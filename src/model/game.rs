@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Binding, Metrics, Written};
 use crate::error::{Error, Result};
+use crate::language::symbols::Symbol;
 use crate::params::{Param, Settings, Sheet, catch_fault};
 use crate::text;
 
@@ -71,6 +72,11 @@ pub trait Rulebook: Send + Sync {
     /// An implementation must declare every parameter, whatever the mode, and even if the values are inconsistent. This
     /// is called for every case, so expensive tables should be built lazily, when a trial first needs them.
     fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>>;
+
+    /// The names that the game's files declare, for an editor. A game that is written in Rust has none.
+    fn symbols(&self) -> Vec<Symbol> {
+        Vec::new()
+    }
 
     /// The game's source files. `None` for a game that is written in Rust.
     fn written(&self) -> Option<&Written> {

@@ -2,11 +2,14 @@
 
 mod cache;
 
+use std::any::Any;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+
+use tempfile::TempPath;
 
 use crate::games;
 use crate::host::{Clock, Disk, FileKind, Files, Host};
@@ -61,10 +64,13 @@ impl Files for Native {
         Ok(bytes)
     }
 
-    /// Writes a temporary file with the old file's permissions, and renames it over the old file.
+    /// Writes a temporary file with the old file's permissions, and renames it over the old file. The temporary file has
+    /// a fixed name, so one that a killed program left behind goes at the next write.
     fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
-        let create = |path: &Path| File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
+        let temporary = path.with_file_name(".tabletune-saving.tmp");
+        fs::remove_file(&temporary).ok();
+        let mut file =
+            tempfile::NamedTempFile::from_parts(File::create_new(&temporary)?, TempPath::try_from_path(temporary)?);
         if let Ok(old) = path.metadata() {
             if old.permissions().readonly() {
                 return Err(io::ErrorKind::PermissionDenied.into());
@@ -75,6 +81,12 @@ impl Files for Native {
         // Dropping this removes the temporary file, unless it has been renamed.
         let written = file.into_temp_path();
         retrying(|| fs::rename(&written, path))
+    }
+
+    fn lock(&self, path: &Path) -> io::Result<Box<dyn Any>> {
+        let file = File::options().write(true).create(true).truncate(false).open(path)?;
+        system::unless_unsupported(file.lock())?;
+        Ok(Box::new(file))
     }
 }
 

@@ -5,16 +5,20 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Responder;
-use super::view;
+use super::learning::without_learning;
+use super::live::{Live, with_pin_names};
 use super::work::Work;
+use super::{Responder, view, wording};
 use crate::dice::Seed;
 use crate::error::Result;
 use crate::experiment::{self, Question, Request, Watcher, WhichTrial};
 use crate::model::{Simulation, Unsolved};
+use crate::params::{Data, Param};
 use crate::render::html;
+use crate::report::document::{Block, Section};
 use crate::report::{self, number::Unit};
 use crate::results::Results;
+use crate::scenario::Scenario;
 
 /// How many trials are played to get the line counts in the editor's margin.
 const MARGIN_TRIALS: u64 = 2000;
@@ -27,7 +31,9 @@ const MOST_LEVERS: usize = 6;
 #[derive(Deserialize)]
 #[serde(tag = "question", rename_all = "snake_case")]
 pub enum Query {
-    Live { work: Work, is_narrow: bool },
+    Live(Live),
+    Learn { work: Work, is_narrow: bool },
+    Guide { work: Work },
     Sweep { work: Work, vary: String },
     Tune { work: Work, vary: String, target: String },
     Replay { work: Work, condition: String },
@@ -35,48 +41,66 @@ pub enum Query {
     Report { work: Work },
     Levers { work: Work },
     Margin { work: Work },
-    Dice { expression: String },
+    Dice { work: Work, expression: String },
 }
 
 impl Responder<'_> {
+    /// Answers a question on the caller's thread pool.
     pub fn answer(&self, query: &Query) -> Result<()> {
         let play = |work: &Work, question| self.play(&work.request(self.page, question)?);
         let event = match query {
-            Query::Live { work, is_narrow } => return self.live(work, *is_narrow),
-            Query::Sweep { work, vary } => view::answer(&play(work, Question::Sweep { vary: vec![vary.clone()] })?)?,
+            Query::Live(live) => return self.live(live),
+            Query::Learn { work, is_narrow } => return self.learn(work, view::width(*is_narrow)),
+            Query::Guide { work } => return self.guide(work),
+            Query::Sweep { work, vary } => view::answer(play(work, Question::Sweep { vary: vec![vary.clone()] })?)?,
             Query::Tune { work, vary, target } => {
                 let (vary, target) = (vec![vary.clone()], vec![target.clone()]);
-                view::answer(&play(work, Question::Tune { vary, target, across: Vec::new(), each: false })?)?
+                view::answer(play(work, Question::Tune { vary, target, across: Vec::new(), each: false })?)?
             }
             Query::Replay { work, condition } => {
-                view::answer(&play(work, Question::Replay(WhichTrial::Where(condition.clone())))?)?
+                view::answer(play(work, Question::Replay(WhichTrial::Where(condition.clone())))?)?
             }
             Query::Trial { work, trial } => {
-                view::answer(&play(work, Question::Replay(WhichTrial::Trial(trial.to_string())))?)?
+                view::answer(play(work, Question::Replay(WhichTrial::Trial(trial.to_string())))?)?
             }
-            Query::Report { work } => {
-                let mut results = play(work, Question::Report)?;
-                if !self.page.open(&work.source, &work.now).drafts.is_empty() {
-                    let unsaved = "This was made from rules with unsaved edits. The command at its end gives the same \
-                                   figures only if they were then saved.";
-                    results.warnings.push(unsaved.to_owned());
-                }
-                let page = html::render(&report::of(&results), true).map_err(view::render_error)?;
-                json!({ "files": { "report.html": page } })
-            }
+            Query::Report { work } => json!({ "files": { "report.html": self.report(work)? } }),
             Query::Levers { work } => json!({ "levers": self.levers(work)? }),
             Query::Margin { work } => json!({ "margin": self.margin(work)? }),
-            Query::Dice { expression } => {
-                let (results, warnings) = experiment::dice(std::slice::from_ref(expression))?;
-                view::answer(&Results { warnings: warnings.iter().map(view::sentence).collect(), ..results })?
+            Query::Dice { work, expression } => {
+                let scenario = self.page.scenario(&work.source, &work.now);
+                let expression = scenario.map_or(expression.clone(), |it| with_parameters(expression, &it));
+                let (results, warnings) = experiment::dice(&[expression])?;
+                view::answer(Results { warnings: warnings.iter().map(wording::sentence).collect(), ..results })?
             }
         };
         self.send(event);
         Ok(())
     }
 
-    fn play(&self, request: &Request) -> Result<Results> {
+    pub(super) fn play(&self, request: &Request) -> Result<Results> {
         experiment::answer(request, &Watcher::new(self.control))
+    }
+
+    /// The full report on the current settings, as HTML. It opens with how they compare with any pins.
+    fn report(&self, work: &Work) -> Result<String> {
+        let mut results = self.play(&work.request(self.page, Question::Report)?)?;
+        if !self.page.open(&work.source, &work.now).drafts.is_empty() {
+            let unsaved = "This was made from rules with unsaved edits. The command at its end gives the same figures \
+                           only if they were then saved.";
+            results.warnings.push(unsaved.to_owned());
+        }
+        let mut document = report::of(&results);
+        if !work.pins.is_empty() {
+            let compared = self.play(&self.page.comparison(work)?)?;
+            let summaries =
+                report::of(&with_pin_names(&compared, work)).sections.into_iter().filter(|it| it.is_summary);
+            let described = work.pins.iter().map(|pin| Block::Paragraph(self.page.pin_in_words(work, pin)));
+            let note = "“Now” is what the rest of this report is about. The command at its end leaves the pins out.";
+            let blocks = described.chain(summaries.flat_map(|it| it.blocks)).chain([Block::Aside(note.to_owned())]);
+            let pins = Section { title: "Against the pins".to_owned(), is_summary: true, blocks: blocks.collect() };
+            document.sections.insert(document.sections.len().min(1), pins);
+        }
+        html::render(&document, true).map_err(view::render_error)
     }
 
     /// The levers: the keys for which a change of one step moves the headline metric most. They come from a short
@@ -104,7 +128,7 @@ impl Responder<'_> {
 
     /// The counts for the editor's margin: by file and line, the mean number of times that the line runs in a trial.
     fn margin(&self, work: &Work) -> Result<Value> {
-        let scenario = self.page.scenario(&work.source, &work.now)?;
+        let scenario = without_learning(&self.page.scenario(&work.source, &work.now)?)?;
         let learnt = Unsolved::settle(Simulation::learn(scenario.bind()?, self.control))?;
         let annotated = learnt
             .and_then(|it| it.binding.annotate(&it.habits, Seed::new(scenario.seed()), MARGIN_TRIALS, self.control));
@@ -123,4 +147,27 @@ impl Responder<'_> {
         };
         Ok(files.into_iter().map(|(name, counts)| (name, lines(counts))).collect())
     }
+}
+
+/// Writes out the value of each parameter that an expression names, as the rules would: `armour` for `rules.armour`.
+fn with_parameters(expression: &str, scenario: &Scenario) -> String {
+    let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
+    let params = Vec::from_iter(scenario.params().into_iter().filter(|it| !it.section.is_policy()));
+    let value_of = |name: &str| {
+        let is_named =
+            |param: &&Param| param.key.split_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(name));
+        let value = scenario.value_of(params.iter().find(is_named)?);
+        let is_a_word = value.text().is_some_and(|text| !text.contains(|c: char| c.is_ascii_digit()));
+        let text = if is_a_word { value.to_string() } else { value.bare() };
+        let stands_alone = is_a_word || matches!(value.data, Data::List(_)) || text.chars().all(is_in_a_name);
+        Some(if stands_alone { text } else { format!("({text})") })
+    };
+    let (mut written, mut is_quoted) = (String::new(), false);
+    for piece in expression.split_inclusive(|c| !is_in_a_name(c)) {
+        let (name, after) = piece.split_at(piece.find(|c| !is_in_a_name(c)).unwrap_or(piece.len()));
+        written += &value_of(name).filter(|_| !is_quoted && after != "(").unwrap_or(name.to_owned());
+        written += after;
+        is_quoted ^= after == "\"";
+    }
+    written
 }

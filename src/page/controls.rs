@@ -129,7 +129,7 @@ fn grid(kind: &Kind, value: &Value) -> Option<Json> {
     Some(json!({
         "columns": Vec::from_iter(columns.iter().map(|(name, kind)| json!({ "name": name, "options": suggestions(kind) }))),
         "rows": Vec::from_iter(keys.iter().zip(rows).map(|(key, row)| json!({ "key": key, "cells": cells(row) }))),
-        "fresh": (rows.len() < *length.end()).then(|| new_item(item, rows).to_string()),
+        "fresh": (rows.len() < *length.end()).then(|| cells(&new_item(item, rows))),
         "mayShrink": rows.len() > *length.start(),
     }))
 }

@@ -1,43 +1,54 @@
 //! The back end of the live page (`tabletune serve`): it takes a request and produces JSON events. HTTP is left to
 //! `serve`.
 //!
-//! The browser holds the designer's [`work`] (settings, edits and pins), and sends all of it with every request. So the
-//! server has no sessions: only a cache of loaded scenarios, and one file of unsaved work in the [`workspace`].
+//! The browser sends all of the designer's [`work`] (settings, edits and pins) with every question. So the server has no
+//! sessions: only a cache of loaded scenarios, and the file in which [`editing`] keeps unsaved work.
 
 mod answers;
 mod assets;
 mod controls;
+mod editing;
+mod learning;
 mod live;
+mod reference;
 mod saving;
 mod start;
+mod templates;
 pub mod view;
+pub mod wording;
 mod work;
 mod workspace;
 
-use serde_json::Value;
+use std::sync::Mutex;
+
+use serde_json::{Value, json};
 
 pub use answers::Query;
 pub use assets::ASSETS;
+pub use editing::AUTOSAVE_FILE;
 pub use workspace::Workspace;
 
 use crate::engine::Control;
-use crate::error::Result;
 use crate::model::Registry;
 
 /// The state that all requests share.
 pub struct Page {
-    pub workspace: Workspace,
+    workspace: Workspace,
     registry: &'static Registry,
     cache: work::Cache,
-    /// Called with the name of each file that a scenario is read from, so that the server can watch the file.
+    /// The game that the page opens with, if one was named when the server started.
+    first: Option<editing::View>,
+    /// Called with the name of each file that the page shows, so that the server can watch the file.
     on_read: Box<dyn Fn(&str) + Send + Sync>,
 }
 
-/// The context of one request while it is being answered.
-struct Responder<'a> {
+/// One question while it is being answered.
+pub struct Responder<'a> {
     page: &'a Page,
     control: &'a Control,
     send: &'a (dyn Fn(Value) + Sync),
+    /// Present while an agent learns.
+    curve: Mutex<Option<learning::Curve>>,
 }
 
 impl Page {
@@ -46,17 +57,27 @@ impl Page {
         registry: &'static Registry,
         on_read: impl Fn(&str) + Send + Sync + 'static,
     ) -> Self {
-        Self { workspace, registry, cache: work::Cache::default(), on_read: Box::new(on_read) }
+        Self { workspace, registry, cache: work::Cache::default(), first: None, on_read: Box::new(on_read) }
     }
 
-    /// Answers a question on the caller's thread pool, and passes each event to `send` as soon as it is known.
-    pub fn answer(&self, query: &Query, control: &Control, send: &(dyn Fn(Value) + Sync)) -> Result<()> {
-        Responder { page: self, control, send }.answer(query)
+    /// `send` is given each event of the answer as soon as it is known.
+    pub fn responder<'a>(&'a self, control: &'a Control, send: &'a (dyn Fn(Value) + Sync)) -> Responder<'a> {
+        Responder { page: self, control, send, curve: Mutex::default() }
     }
 }
 
 impl Responder<'_> {
     fn send(&self, event: Value) {
         (self.send)(event);
+    }
+
+    /// Sends how far the answer has come. Another thread calls this now and then, while [`answer`](Self::answer) runs.
+    pub fn report_progress(&self) {
+        let it = self.control;
+        let (played, planned, learnt, strength) = (it.played(), it.planned(), it.learnt(), it.strength());
+        self.send(
+            json!({ "progress": { "played": played, "planned": planned, "learnt": learnt, "strength": strength } }),
+        );
+        self.send_the_curve();
     }
 }

@@ -1,5 +1,5 @@
-//! Saves the page's work to the designer's files: edited rules as they are, and settings and pins as a TOML scenario.
-//! `as_read` is a file's checksum from when the page read it, so that a file changed since then is not overwritten.
+//! Saves the page's settings and pins as a TOML scenario. It edits the file as it is on the disk at that moment, so
+//! whatever else has been written there stays.
 
 use std::path::Path;
 
@@ -9,34 +9,22 @@ use serde_json::{Value as Json, json};
 
 use super::Page;
 use super::work::{Settings, Work, as_typed};
-use super::workspace::Stamp;
 use crate::error::{Error, Result};
 use crate::params::{Entry, Listing, Param, Value};
 use crate::scenario::{Scenario, Variant};
 
 #[derive(Deserialize)]
-pub struct FileToSave {
-    name: String,
-    text: String,
-    as_read: Option<Stamp>,
-}
-
-#[derive(Deserialize)]
 pub struct ScenarioToSave {
     name: String,
     work: Work,
-    as_read: Option<Stamp>,
 }
 
 impl Page {
-    pub fn save_file(&self, FileToSave { name, text, as_read }: FileToSave) -> Result<Json> {
-        self.workspace.save(&name, &text, as_read).map(Json::from)
-    }
-
     /// Saves the settings into the scenario's own file, or into a new file that extends the source. Pins that have the
-    /// same rules become variants. Returns the file's name, the variants' names, and each pin's changes relative to the
-    /// saved scenario.
-    pub fn save_scenario(&self, ScenarioToSave { name, work, as_read }: ScenarioToSave) -> Result<Json> {
+    /// same rules become variants. Returns the file's name, the variants' names, each pin's changes relative to the saved
+    /// scenario, and what the saved keys were before, so that undo can go back past the save.
+    pub fn save_scenario(&self, ScenarioToSave { name, work }: ScenarioToSave) -> Result<Json> {
+        let _lock = self.workspace.lock()?;
         let name = format!("{}.toml", name.trim().trim_end_matches(".toml"));
         let (name, source) = (self.workspace.disk(IndexMap::new()).name(Path::new(&name))?, &work.source);
         let (opened, now) = (self.open(source, &work.now), self.scenario(source, &work.now)?);
@@ -46,7 +34,11 @@ impl Page {
         let is_a_path = opened.files.first().is_some_and(|(file, _)| source.starts_with(file));
         let up = "../".repeat(if is_a_path { name.matches('/').count() } else { 0 });
         let own = self.workspace.text(&name)?.filter(|_| name == *source);
-        let as_read = as_read.filter(|_| own.is_some());
+        if own.is_none() && self.workspace.has(&name) {
+            return Err(
+                Error::new(format!("{name} already exists, so it was not overwritten")).help("save under another name")
+            );
+        }
         let text = own.unwrap_or_else(|| format!("extends = {}\n", Value::from(format!("{up}{source}"))));
 
         let keys: Vec<_> = work.in_order().flat_map(|settings| settings.changes.keys().cloned()).collect();
@@ -78,12 +70,12 @@ impl Page {
             Error::new(format!("{name} is laid out in a way that the page cannot edit"))
                 .help("save under another name, which extends it and leaves it as it is")
         })?;
-        self.workspace.save(&name, &text, as_read)?;
+        self.workspace.save(&name, &text)?;
 
         let saved = Vec::from_iter(variants.iter().map(|variant| &variant.name));
-        Ok(
-            json!({ "source": name, "variants": saved, "pins": Vec::from_iter(pins.iter().map(|changes| as_typed(changes))) }),
-        )
+        let was = as_typed(&base.changes_from(&now, &cells));
+        let pins = Vec::from_iter(pins.iter().map(|changes| as_typed(changes)));
+        Ok(json!({ "source": name, "variants": saved, "pins": pins, "was": was }))
     }
 
     /// Whether `text`, loaded as the file `name`, gives every parameter the value that it has in `wanted`.

@@ -1,29 +1,48 @@
-//! The data for the start screen: the games and files that can be opened, and the templates for a new game.
+//! What the page starts from: the game to open first, and the start screen's lists of games, files and templates.
 
 use std::path::Path;
 
-use serde::Deserialize;
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::Page;
-use crate::error::{Error, Result};
+use super::editing::{Autosave, Entry, View};
+use super::work::Settings;
+use super::workspace::Found;
+use super::{Page, assets};
+use crate::error::Result;
 use crate::model::Bundle;
 use crate::scenario::Scenario;
-use crate::text;
 
-const STARTER: &str = include_str!("../../scenarios/starter.game");
 /// Limits on the search of the working folder for game and scenario files.
 const MOST_FOLDER_LEVELS: usize = 3;
 const MOST_FILES: usize = 200;
 
-#[derive(Deserialize)]
-pub struct NewGame {
-    /// `starter`, `copy NAME` or `extend NAME`.
-    template: String,
-    name: String,
-}
-
 impl Page {
+    /// Has the page open with a source from the command line. A file with mistakes is accepted, as they can be mended there.
+    pub fn begin_with(&mut self, named: &Path) -> Result<()> {
+        let name =
+            self.workspace.disk(IndexMap::new()).name(named).unwrap_or_else(|_| named.to_string_lossy().into_owned());
+        let opened = self.open(&name, &Settings::default());
+        if opened.files.first().is_none_or(|(_, stamp)| stamp.is_none()) {
+            opened.scenario?;
+        }
+        self.first = Some(View::of(&name));
+        Ok(())
+    }
+
+    /// What a tab needs before it can show anything. `first` is the game to open if its address names none.
+    pub fn welcome(&self) -> Value {
+        let last = || {
+            let Autosave { last, games, .. } = Autosave::read(&self.workspace).ok()?;
+            let (game, blank) = (last?, Entry::default());
+            let Entry { mode, work, .. } = games.get(&game).unwrap_or(&blank);
+            let is_a_file = [".game", ".toml"].iter().any(|end| game.to_lowercase().ends_with(end));
+            let is_there = !is_a_file || self.workspace.has(&game) || work.drafts.contains_key(&game);
+            is_there.then(|| View { game, mode: mode.clone() })
+        };
+        json!({ "folder": self.workspace.id(), "first": self.first.clone().or_else(last), "hasEditor": assets::HAS_EDITOR })
+    }
+
     /// The games, templates and files that the start screen offers.
     pub fn games(&self) -> Result<Value> {
         let entry =
@@ -69,9 +88,15 @@ impl Page {
         let starter = ["starter", "A small duel, to build on"].map(str::to_owned);
         let templates = Vec::from_iter([starter].into_iter().chain(house_rules).chain(copies));
 
-        let mut files = self.workspace.file_names(MOST_FOLDER_LEVELS, MOST_FILES, |name| self.can_be_played(name));
-        files.sort();
-        Ok(json!({ "groups": groups, "templates": templates, "files": files }))
+        let Found { mut names, is_cut } =
+            self.workspace.search(MOST_FOLDER_LEVELS, MOST_FILES, |it| self.can_be_played(it));
+        names.sort();
+        let stored = Autosave::read(&self.workspace).map(|it| it.games).unwrap_or_default();
+        let kept = |(game, Entry { mode, work, .. }): (String, Entry)| {
+            (game, json!({ "mode": mode, "unsaved": Vec::from_iter(work.drafts.into_keys()) }))
+        };
+        let kept = Value::from_iter(stored.into_iter().map(kept));
+        Ok(json!({ "groups": groups, "templates": templates, "files": names, "isCut": is_cut, "kept": kept }))
     }
 
     /// Whether this is a game file, or a TOML file that looks like a scenario.
@@ -81,41 +106,6 @@ impl Page {
             text.lines().any(|line| ["game", "extends"].contains(&line.split('=').next().unwrap_or(line).trim()))
         };
         let name = name.to_lowercase();
-        name.ends_with(".game") || (name.ends_with(".toml") && is_a_scenario())
-    }
-
-    /// Makes a new game's files from a template, as pairs of name and text with the `.game` file first. They are
-    /// drafts: nothing is written until the designer saves them.
-    pub fn template(&self, NewGame { template, name }: NewGame) -> Result<Value> {
-        let stem = name.trim().trim_end_matches(".game");
-        if stem.is_empty() || stem.contains(['/', '\\']) {
-            return Err(Error::new("give the file a name, with no folder in it"));
-        }
-        let name = self.workspace.disk(Default::default()).name(Path::new(&format!("{stem}.game")))?;
-        let unknown = || Error::new(format!("there is no template called `{}`", text::shorten(&template, 60)));
-        let mut files: Vec<(String, String)> = match template.split_once(' ') {
-            Some(("copy", game)) => self.registry.in_library(game).ok_or_else(unknown)?.0.clone().into_iter().collect(),
-            Some(("extend", game)) => {
-                let advice = "# A `def` here replaces the rule of the same name, and `previous(…)` calls that.";
-                let rules = self.registry.in_library(game).ok_or_else(unknown)?.root();
-                vec![(
-                    String::new(),
-                    format!(
-                        "extends \"{game}\"\n\n{advice}\n# To read the rules, pick {rules} in the page's list of files.\n"
-                    ),
-                )]
-            }
-            _ if template == "starter" => vec![(String::new(), STARTER.replace('\r', ""))],
-            _ => return Err(unknown()),
-        };
-        files[0].0 = name;
-        // Skip any table that already exists with the same text.
-        files.retain(|(name, text)| {
-            name.ends_with(".game") || self.workspace.text(name).ok().flatten().as_ref() != Some(text)
-        });
-        match files.iter().find(|(name, _)| self.workspace.has(name)) {
-            Some((taken, _)) => Err(Error::new(format!("{taken} already exists in this folder"))),
-            None => Ok(json!(files)),
-        }
+        name.ends_with(".game") || is_a_scenario()
     }
 }

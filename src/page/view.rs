@@ -2,32 +2,44 @@
 //! maud, which escapes the designer's text.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io;
 
 use maud::{Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
+use super::wording::{self, for_the_page, sentence};
+use crate::engine::Measure;
 use crate::error::{Error, Result};
-use crate::model::{Metric, View};
+use crate::model::{Level, Metric, View};
 use crate::render::chart::Width;
 use crate::render::html::{self, prose};
 use crate::report::chart::Chart;
-use crate::report::document::{Block, Section};
+use crate::report::document::Section;
 use crate::report::live::{self, Bins, Spread};
 use crate::report::number::Unit;
 use crate::results::{Case, Results};
 use crate::{report, text};
 
-/// An error's message and its advice, as one sentence.
-pub fn sentence(error: &Error) -> String {
-    let advice = error.advice().map_or_else(String::new, |advice| format!("; {advice}"));
-    let sentence = format!("{}{advice}", error.message());
-    if sentence.ends_with(['.', '?']) { sentence } else { sentence + "." }
+/// A longer replay keeps only so many lines from its start, and from its end.
+const REPLAY_LINES: (usize, usize) = (1500, 100);
+
+pub fn width(is_narrow: bool) -> Width {
+    if is_narrow { Width::Phone } else { Width::Page }
 }
 
-/// An error or a warning as JSON, with the source lines and the trial that it is about.
+/// An error or a warning as JSON, with the places and the trial that it is about. A place is in a file, or in the value of
+/// a key. Its columns count UTF-16 code units from 0, as JavaScript does.
 pub fn problem(error: &Error) -> Value {
-    json!({ "text": sentence(error), "lines": error.lines(), "trial": error.trial().map(|trial| trial.number) })
+    let place = |error: &Error| {
+        let place = error.place()?;
+        let [from, length] = [place.line_before(), place.text()].map(|it| it.encode_utf16().count());
+        Some(
+            json!({ "name": place.name(), "line": place.line(), "from": from, "to": from + length, "said": sentence(error) }),
+        )
+    };
+    let places = Vec::from_iter(error.with_the_others().into_iter().filter_map(place));
+    json!({ "text": sentence(error), "places": places, "trial": error.trial().map(|trial| trial.number) })
 }
 
 pub fn error(error: &Error) -> Value {
@@ -39,10 +51,14 @@ pub fn render_error(cause: io::Error) -> Error {
 }
 
 /// The event for a dialog (sweep, tune, replay or dice): the summary that the command would print, with its charts.
-pub fn answer(results: &Results) -> Result<Value> {
-    let mut page = report::of(results);
-    let is_about_flags = |block: &Block| matches!(block, Block::Aside(text) if text.contains(" --"));
-    page.sections.iter_mut().for_each(|section| section.blocks.retain(|block| !is_about_flags(block)));
+pub fn answer(mut results: Results) -> Result<Value> {
+    results.replays.iter_mut().for_each(|replay| shorten(&mut replay.story.lines));
+    if results.tuning.is_some() {
+        // What else would move the metric is measured on other trials, and would give the best setting a second figure.
+        results.parts.clear();
+    }
+    let (mut page, results) = (report::of(&results), &results);
+    wording::fit(&mut page);
     let shown =
         page.sections.iter().filter(|it| it.is_summary || it.blocks.iter().any(|block| !block.charts().is_empty()));
     let mut sections: Vec<_> = shown.collect();
@@ -54,11 +70,21 @@ pub fn answer(results: &Results) -> Result<Value> {
     };
     let blocks = sections.iter().enumerate().map(section).chain([html::fragment(&page, &page.lead)]);
     let markup = html! {
-        @for warning in &results.warnings { p.warning { (prose(warning)) } }
+        @for warning in &results.warnings { p.warning { (prose(&for_the_page(warning))) } }
         @for blocks in blocks.collect::<io::Result<Vec<_>>>().map_err(render_error)? { (blocks) }
     };
     let best = results.tuning.as_ref().and_then(|tuning| results.tuned("", &tuning.best.label));
     Ok(json!({ "answer": markup.into_string(), "best": best.map(|case| &case.settings), "isMet": results.met }))
+}
+
+/// Cuts the middle out of a replay that nobody could read, such as that of an endless loop.
+fn shorten(lines: &mut Vec<(Level, String)>) {
+    let (first, last) = REPLAY_LINES;
+    if lines.len() > first + 2 * last {
+        let cut = first..lines.len() - last;
+        let note = format!("{} lines are left out here", text::thousands(cut.len() as u64));
+        lines.splice(cut, [(Level::Scene, note)]);
+    }
 }
 
 /// The cases that the page sets side by side: the reference pin, if there is one, and then the current settings.
@@ -67,7 +93,8 @@ fn now_and_reference(results: &Results) -> Vec<&Case> {
 }
 
 /// The `figures` event: the headline estimate and the tables of metrics, with differences from the reference pin.
-pub fn figures(results: &Results) -> Value {
+/// `stands_in` says that they are shown only until an agent has learnt.
+pub fn figures(results: &Results, stands_in: bool) -> Value {
     let (cases, metric) = (now_and_reference(results), results.headline());
     let (now, unit) = (cases[cases.len() - 1], Unit::of(metric));
     let change = |case: &Case, metric: &Metric| results.difference(case, metric).map(|it| live::difference(metric, it));
@@ -75,10 +102,14 @@ pub fn figures(results: &Results) -> Value {
     let headline = html! {
         p.name { code { (metric.name) } " " (metric.meaning) }
         p { strong { (unit.figure(&now.estimate(metric))) } " " span.aside { "95% interval: " (unit.interval(&now.estimate(metric))) } }
+        @if stands_in { p.standing-in { "These are the " (now.agent) " agent's figures, shown until the learning is done." } }
         @if let Some([size, interval, verdict]) = change(now, metric).filter(|_| cases.iter().all(|it| it.has(metric))) {
             p.change {
                 b { (size) (points) } " from “" (cases[0].name) "”: " (verdict)
                 @if !interval.is_empty() && results.difference(now, metric).is_some_and(|it| !it.identical) { " " span.aside { "(" (interval) ")" } }
+            }
+            @if cases[0].agent != now.agent {
+                p.standing-in { "The players differ too: " (now.agent) " now, and " (cases[0].agent) " in “" (cases[0].name) "”." }
             }
         }
     };
@@ -105,6 +136,7 @@ pub fn figures(results: &Results) -> Value {
             @else { th.n { "difference" } th.n.spare { "95% interval" } th { "verdict" } }
         } } }
     };
+    let warnings = Vec::from_iter(results.subject.caveat.iter().chain(&results.warnings).map(|it| for_the_page(it)));
     let tables = html! {
         @if results.cases.len() > 2 {
             div.table { table {
@@ -131,10 +163,17 @@ pub fn figures(results: &Results) -> Value {
             }
         }
         @if let Some(tactics) = live::tactics(now) { (html::table(&tactics)) }
-        @for warning in results.subject.caveat.iter().chain(&results.warnings) { p.warning { (prose(warning)) } }
+        @for warning in &warnings { p.warning { (prose(warning)) } }
     };
     let played = text::count(text::thousands(now.trials), &results.subject.noun);
-    json!({ "figures": { "headline": headline.into_string(), "tables": tables.into_string(), "played": played, "metric": metric.name } })
+    json!({ "figures": {
+        "headline": headline.into_string(),
+        "tables": tables.into_string(),
+        "played": played,
+        "metric": metric.name,
+        "warnings": warnings,
+        "standsIn": stands_in,
+    } })
 }
 
 /// The event with the charts: the clickable histogram as `spread`, and all the others as `charts`.
@@ -149,33 +188,63 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
     let spread = live::count(results, now).and_then(|metric| Some((metric, Spread::of(results, metric, &cases)?)));
     let (mut first, mut figures) = (None, Vec::new());
     if let Some((metric, spread)) = &spread {
-        let bins =
-            results.sample(now, metric).filter(|_| metric.is_counted()).map(|it| Vec::from_iter(it.histogram.bins()));
-        let mut starts =
-            Vec::from_iter(bins.into_iter().flatten().map(|(value, _)| value - value.rem_euclid(spread.bins.width)));
-        starts.dedup();
+        let mut starts = BTreeMap::<i64, Vec<&str>>::new();
+        for case in cases.iter().rev().filter(|_| metric.is_counted()) {
+            let sample = results.sample(case, metric);
+            for (value, _) in sample.iter().flat_map(|it| it.histogram.bins()) {
+                let names = starts.entry(value - value.rem_euclid(spread.bins.width)).or_default();
+                names.extend((!names.contains(&&*case.name)).then_some(&*case.name));
+            }
+        }
         let hint = format!(
             "Pick a {} to replay one such {}.",
             if cases.len() > 1 { "value" } else { "bar" },
             results.subject.noun
         );
         let chart = spread.histogram("spread").note_if(!starts.is_empty(), &hint);
-        let bars = Vec::from_iter(starts.iter().map(|&start| Bar::new(&metric.name, spread.bins, start)));
+        let bars =
+            Vec::from_iter(starts.iter().map(|(&start, names)| Bar::new(&metric.name, spread.bins, start, names)));
         first = Some(figure(&chart, width, &bars).map_err(render_error)?.into_string());
         figures.extend((*metric == results.headline()).then(|| figure(&spread.at_least("at_least"), width, &[])));
     }
-    figures.extend(live::charts(results, &cases, views).iter().map(|chart| figure(chart, width, &[])));
+    let with_replays = |chart: &Chart| {
+        let is_of_endings = chart.name == "endings" && !chart.is_from_breakdown;
+        Ok(html! { (figure(chart, width, &[])?) @if is_of_endings { (replays_of_endings(results, &cases)) } })
+    };
+    figures.extend(live::charts(results, &cases, views).iter().map(with_replays));
     let figures = figures.into_iter().collect::<io::Result<Vec<_>>>().map_err(render_error)?;
     Ok(
         json!({ "spread": first.unwrap_or_default(), "charts": html! { @for figure in figures { (figure) } }.into_string() }),
     )
 }
 
-/// A bar of a histogram: its two edges on the x axis, and the condition that selects its trials, such as `turns == 7`.
-struct Bar([f64; 2], String);
+/// A button for each ending that came up, which replays a trial that ends so.
+fn replays_of_endings(results: &Results, cases: &[&Case]) -> Markup {
+    let came_to = |ending: &Metric| {
+        let cases = cases.iter().rev().filter(|case| case.estimate(ending).estimate > Some(0.0));
+        Vec::from_iter(cases.map(|case| &case.name))
+    };
+    let endings = results.metrics.iter().filter(|it| it.measure == Measure::Ending).map(|it| (it, came_to(it)));
+    html! { p.replays {
+        span.aside { "Replay one " (results.subject.noun) " that ends so:" }
+        @for (ending, names) in endings.filter(|(_, names)| !names.is_empty()) {
+            " " button.link type="button" data-where=(ending.name) data-cases=(json!(names)) { (ending.meaning) }
+        }
+    } }
+}
+
+/// A bar of a histogram.
+struct Bar {
+    /// Its two edges on the x axis.
+    edges: [f64; 2],
+    /// What selects its trials, such as `turns == 7`.
+    condition: String,
+    /// The names of the cases that have such a trial, as a JSON list.
+    cases: String,
+}
 
 impl Bar {
-    fn new(metric: &str, bins: Bins, start: i64) -> Self {
+    fn new(metric: &str, bins: Bins, start: i64, cases: &[&str]) -> Self {
         let [low, high, next] =
             [start, start + bins.width - bins.step, start + bins.width].map(|it| bins.scale.show(it));
         let condition = match () {
@@ -183,17 +252,22 @@ impl Bar {
             () if bins.scale.is_whole() => format!("{metric} >= {low} and {metric} <= {high}"),
             () => format!("{metric} >= {low} and {metric} < {next}"),
         };
-        Self([-0.5, 0.5].map(|side| bins.middle(start) + side * bins.drawn_width()), condition)
+        let edges = [-0.5, 0.5].map(|side| bins.middle(start) + side * bins.drawn_width());
+        Self { edges, condition, cases: json!(cases).to_string() }
     }
+}
+
+pub fn chart(chart: &Chart, width: Width) -> io::Result<String> {
+    figure(chart, width, &[]).map(Markup::into_string)
 }
 
 /// Draws a chart as an HTML `<figure>`. Each of the `bars` becomes a button that replays a trial from that bar.
 fn figure(chart: &Chart, width: Width, bars: &[Bar]) -> io::Result<Markup> {
     let canvas = chart.draw(width);
-    let button = |(place, Bar([left, right], condition)): (usize, &Bar)| {
+    let button = |(place, Bar { edges: [left, right], condition, cases }): (usize, &Bar)| {
         let [x, y, width, height] = canvas.strip(*left, *right)?;
         Some(html! {
-            rect x=(x) y=(y) width=(width) height=(height) role="button" tabindex=(if place == 0 { 0 } else { -1 }) data-where=(condition) {
+            rect x=(x) y=(y) width=(width) height=(height) role="button" tabindex=(if place == 0 { 0 } else { -1 }) data-where=(condition) data-cases=(cases) {
                 title { "Replay one where " (condition) }
             }
         })

@@ -2,20 +2,20 @@
 //! Loaded scenarios are kept in a least-recently-used cache.
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Page;
+use super::editing::View;
 use super::workspace::Stamp;
 use crate::error::{Error, Place, Result};
 use crate::experiment::{Options, Question, Request};
 use crate::params::Entry;
 use crate::results::Flags;
 use crate::scenario::Scenario;
-use crate::system;
+use crate::{system, text};
 
 /// The number of trials when neither the page nor the scenario sets one.
 const TRIALS: &str = "100000";
@@ -23,7 +23,7 @@ const MOST_PINS: usize = 6;
 const SCENARIOS_KEPT: usize = MOST_PINS + 2;
 
 /// The page's state: which scenario is open, its current settings, and the pinned settings to compare them with.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Work {
     /// The scenario's name as on the command line, such as `bananas/adventure` or `tomb.toml`.
     pub source: String,
@@ -36,7 +36,7 @@ pub struct Work {
 }
 
 /// Changes to a scenario: values for its keys, and unsaved edits to its files.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
     /// The pin's name, or empty for the current settings.
@@ -47,6 +47,8 @@ pub struct Settings {
     pub changes: IndexMap<String, String>,
     /// Texts by file name, to be used in place of the files on the disk.
     pub drafts: IndexMap<String, String>,
+    /// For a pin: each of those files' checksum on the disk when it was made, or `None` if there was no such file.
+    pub stamps: IndexMap<String, Option<Stamp>>,
 }
 
 /// The most recently used scenarios, so that changing a number need not compile the game or train its agents again.
@@ -67,6 +69,7 @@ pub struct Opened {
 
 impl Page {
     /// Loads a source with the drafts in `settings`, or takes it from the cache. The changes to keys are not applied.
+    /// If the source names a mode that the game file no longer has, its first mode is loaded.
     pub fn open(&self, source: &str, settings: &Settings) -> Opened {
         let mut drafts = settings.drafts.clone();
         drafts.retain(|name, draft| self.workspace.text(name).ok().flatten().as_ref() != Some(draft));
@@ -79,27 +82,20 @@ impl Page {
         let known = loaded().iter().find(is_current).cloned();
         let opened = known.unwrap_or_else(|| {
             let registry = self.registry.on(self.workspace.disk(drafts.clone()));
-            let scenario = Scenario::load(&registry, source);
+            let first_mode = |error| match View::of(source) {
+                View { game, mode: Some(_) } => Scenario::load(&registry, game),
+                View { mode: None, .. } => Err(error),
+            };
+            let scenario = Scenario::load(&registry, source).or_else(first_mode);
             let files =
                 registry.disk.requested().into_iter().map(|name| (name.clone(), self.workspace.stamp(&name))).collect();
             Opened { source: source.to_owned(), drafts, files, scenario }
         });
-        opened.files.iter().for_each(|(name, _)| (self.on_read)(name));
         let mut loaded = loaded();
         loaded.retain(|it| it.source != source || it.drafts != opened.drafts);
         loaded.push_front(opened.clone());
         loaded.truncate(SCENARIOS_KEPT);
         opened
-    }
-
-    /// Turns a command-line argument into the page's name for that source. An existing file is accepted even if it has
-    /// errors, as they can be mended in the page's editor.
-    pub fn source_of(&self, named: &Path) -> Result<String> {
-        let name =
-            self.workspace.disk(IndexMap::new()).name(named).unwrap_or_else(|_| named.to_string_lossy().into_owned());
-        let opened = self.open(&name, &Settings::default());
-        let is_there = opened.files.first().is_some_and(|(_, stamp)| stamp.is_some());
-        if is_there { Ok(name) } else { opened.scenario.map(|_| name) }
     }
 
     /// Loads a source and applies all of `settings`. Fails on the first change that is invalid.
@@ -113,17 +109,30 @@ impl Page {
         if work.pins.len() > MOST_PINS {
             return Err(Error::new(format!("there may be {MOST_PINS} pins at once")).help("remove one"));
         }
-        let of = |settings: &Settings| {
-            let scenario = self.scenario(&work.source, settings);
-            scenario.map_err(|error| {
-                if settings.name.is_empty() {
-                    error
-                } else {
-                    error.about(format!("remove the pin “{}”, as it cannot be played", settings.name))
-                }
-            })
+        let now = self.scenario(&work.source, &work.now)?;
+        let of_a_pin = |pin: &Settings| {
+            let other_mode = || Error::new(format!("its rules have no mode `{}`", now.mode.name));
+            let scenario = self.scenario(&work.source, pin);
+            let scenario = scenario.and_then(|it| (it.mode.name == now.mode.name).then_some(it).ok_or_else(other_mode));
+            scenario.map_err(|error| error.about(format!("remove the pin “{}”, as it cannot be played", pin.name)))
         };
-        work.in_order().map(of).collect()
+        let mut scenarios = work.pins.iter().map(of_a_pin).collect::<Result<Vec<_>>>()?;
+        scenarios.insert(scenarios.len().min(1), now);
+        Ok(scenarios)
+    }
+
+    /// A sentence on how a pin differs from the current settings.
+    pub fn pin_in_words(&self, work: &Work, pin: &Settings) -> String {
+        let [theirs, ours] = [pin, &work.now].map(|it| self.scenario(&work.source, it).ok());
+        let keys = pin.changes.keys().chain(work.now.changes.keys());
+        let changes = theirs.zip(ours).map(|(theirs, ours)| theirs.changes_from(&ours, keys)).unwrap_or_default();
+        let changes = changes.iter().map(|it| format!("`{} = {}`", it.key, text::shorten(&it.value.bare(), 60)));
+        let [theirs, ours] = [pin, &work.now].map(|it| self.open(&work.source, it).drafts);
+        let differences = Vec::from_iter((theirs != ours).then(|| "other rules".to_owned()).into_iter().chain(changes));
+        match differences.is_empty() {
+            true => format!("“{}” is the same as “Now”.", pin.name),
+            false => format!("“{}” differs from “Now” in having {}.", pin.name, text::and_list(&differences)),
+        }
     }
 
     /// The command line that reproduces the page's figures, or a message that says why there is none.
@@ -144,7 +153,8 @@ impl Page {
         let Options { trials, metric, .. } = work.options(first);
         let flags = Flags::default().with("set", own.chain(has_others.then(|| "variant=[]".to_owned())));
         let flags = flags.with("variant", &variants).with("metric", metric).with("trials", trials);
-        let start = ["tabletune", if variants.is_empty() { "run" } else { "compare" }, &system::operand(&work.source)]
+        let source = if View::of(&work.source).mode.is_some() { &first.source } else { &work.source };
+        let start = ["tabletune", if variants.is_empty() { "run" } else { "compare" }, &system::operand(source)]
             .map(str::to_owned);
         Ok(system::command_line(start.into_iter().chain(flags.words())))
     }

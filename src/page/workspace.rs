@@ -1,21 +1,21 @@
-//! The page's access to the working folder: sandboxed reads of the designer's files, saves that are guarded by a
-//! checksum (optimistic concurrency control), and the autosave file that keeps unsaved work between visits.
+//! The page's access to the working folder: sandboxed reads and writes of the designer's files, and the page's own two.
 
+use std::any::Any;
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use super::editing::Autosave;
 use crate::encoding;
 use crate::error::{Error, Result};
 use crate::host::{Disk, FileKind, Files};
 
-const AUTOSAVE_FILE: &str = ".tabletune-page.json";
-const FORMAT: u32 = 1;
+const LOCK_FILE: &str = ".tabletune-page.lock";
 /// The limit on reading a file. It is above the size of any file that can be played.
 const MOST_BYTES: usize = 4 << 20;
+/// The limit on the entries of all the folders that one search looks through.
+const MOST_ENTRIES: usize = 200_000;
 
 /// The CRC-32 of a file's bytes, used to detect that the file has changed.
 pub type Stamp = u32;
@@ -23,36 +23,30 @@ pub type Stamp = u32;
 pub struct Workspace {
     files: &'static dyn Files,
     folder: PathBuf,
-    /// Held from checking a file until replacing it, so that two requests cannot interleave.
-    writing: Mutex<()>,
 }
 
-/// The contents of the autosave file, [`AUTOSAVE_FILE`].
-#[derive(Default, Serialize, Deserialize)]
-struct Unsaved {
-    format: u32,
-    /// The source that was open last, which the page opens at its next start.
-    last: Option<String>,
-    /// The page's state and undo history for each source. The server does not look inside them.
-    works: IndexMap<String, Value>,
-}
-
-/// The body of a `remember` request. A null `work` deletes the source's entry.
-#[derive(Deserialize)]
-pub struct WorkToRemember {
-    source: String,
-    work: Value,
+/// The result of a search for files.
+pub struct Found {
+    pub names: Vec<String>,
+    /// Whether the search stopped at a limit, so that there may be more.
+    pub is_cut: bool,
 }
 
 impl Workspace {
-    pub fn open(files: &'static dyn Files) -> Result<Self> {
-        let folder = files.canonicalize(Path::new(".")).map_err(|cause| Error::file("open", Path::new("."), &cause))?;
-        let workspace = Self { files, folder, writing: Mutex::default() };
-        workspace.unsaved().map(|_| workspace)
+    /// Fails if the folder has unsaved work that cannot be read.
+    pub fn open(files: &'static dyn Files, folder: &Path) -> Result<Self> {
+        let folder = files.canonicalize(folder).map_err(|cause| Error::file("open", folder, &cause))?;
+        let workspace = Self { files, folder };
+        Autosave::read(&workspace).map(|_| workspace)
     }
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// Tells this folder from others.
+    pub fn id(&self) -> u32 {
+        crc32fast::hash(self.folder.as_os_str().as_encoded_bytes())
     }
 
     /// A view of the files that is confined to the working folder, with `drafts` in place of the files of those names.
@@ -60,33 +54,43 @@ impl Workspace {
         Disk::sandboxed(self.files, &self.folder, drafts)
     }
 
-    /// The names of up to `most` wanted files, searching `levels` folders deep. Hidden files and folders are left out.
-    pub fn file_names(&self, levels: usize, most: usize, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
-        let (disk, mut names, mut waiting) =
-            (self.disk(IndexMap::new()), Vec::new(), vec![(self.folder.clone(), levels)]);
-        while let Some((folder, levels)) = waiting.pop() {
-            for path in self.files.list(&folder, 50 * most) {
-                if self.files.kind(&path) == Some(FileKind::Folder) && !self.files.is_link(&path) {
-                    let is_hidden = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'));
-                    waiting.extend((levels > 1 && !is_hidden).then_some((path, levels - 1)));
-                } else if names.len() < most {
+    /// Up to `most` wanted game and scenario files, breadth first, `levels` folders deep. Hidden ones are left out.
+    pub fn search(&self, levels: usize, most: usize, is_wanted: impl Fn(&str) -> bool) -> Found {
+        let (disk, mut names, mut entries) = (self.disk(IndexMap::new()), Vec::new(), 0);
+        let mut waiting = VecDeque::from([(self.folder.clone(), levels)]);
+        while let Some((folder, levels)) = waiting.pop_front().filter(|_| entries < MOST_ENTRIES && names.len() <= most)
+        {
+            for path in self.files.list(&folder, MOST_ENTRIES - entries) {
+                entries += 1;
+                let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+                if (name.ends_with(".game") || name.ends_with(".toml")) && names.len() <= most {
                     names.extend(disk.name(&path).ok().filter(|name| is_wanted(name)));
+                } else if levels > 1 && !name.starts_with('.') && self.files.kind(&path) == Some(FileKind::Folder) {
+                    waiting.extend((!self.files.is_link(&path)).then_some((path, levels - 1)));
                 }
             }
         }
-        names
+        let is_cut = entries >= MOST_ENTRIES || names.len() > most;
+        names.truncate(most);
+        Found { names, is_cut }
     }
 
     pub fn has(&self, name: &str) -> bool {
         self.files.kind(&self.folder.join(name)).is_some()
     }
 
+    /// `None` if there is no such file.
     fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.disk(IndexMap::new()).read(Path::new(name), MOST_BYTES)
+        match self.disk(IndexMap::new()).read(Path::new(name), MOST_BYTES + 1)? {
+            Some(bytes) if bytes.len() > MOST_BYTES => Err(Error::new(format!("{name} is too large for the page"))),
+            None if self.has(name) => Err(Error::new(format!("{name} is not an ordinary file"))),
+            bytes => Ok(bytes),
+        }
     }
 
+    /// A file's text as an editor holds it, with `\n` between its lines. `None` if there is no such file.
     pub fn text(&self, name: &str) -> Result<Option<String>> {
-        self.bytes(name)?.map(|bytes| encoding::decode_written(name, &bytes)).transpose()
+        self.bytes(name)?.map(|bytes| Ok(encoding::with_plain_line_ends(&encoding::decode(name, &bytes)?))).transpose()
     }
 
     /// The file's checksum, or `None` if the file is missing or cannot be read.
@@ -94,73 +98,38 @@ impl Workspace {
         self.bytes(name).ok()?.map(|bytes| crc32fast::hash(&bytes))
     }
 
-    /// Writes a file and returns its new checksum. An existing file is replaced only if its checksum is still
-    /// `as_read`.
-    pub fn save(&self, name: &str, text: &str, as_read: Option<Stamp>) -> Result<Stamp> {
-        let name = self.disk(IndexMap::new()).name(Path::new(name))?;
-        let (_writing, path) = (self.writing.lock().unwrap_or_else(PoisonError::into_inner), self.folder.join(&name));
-        if self.has(&name) && (as_read.is_none() || self.stamp(&name) != as_read) {
-            let why =
-                if as_read.is_some() { "has changed on the disk since the page read it" } else { "already exists" };
-            return Err(Error::new(format!("{name} {why}, so it was not overwritten")).help("save under another name"));
+    /// Waits until no other request, of this server or of another, is between reading a file and writing it.
+    pub fn lock(&self) -> Result<Box<dyn Any>> {
+        let path = self.folder.join(LOCK_FILE);
+        if self.files.is_link(&path) {
+            return Err(Error::new(format!("the page cannot use {LOCK_FILE}, as it is a link")));
         }
+        self.files.lock(&path).map_err(|cause| Error::file("write in", &self.folder, &cause))
+    }
+
+    /// Writes a designer's file, in the encoding and with the line endings that it had. The caller must hold the
+    /// [`lock`](Self::lock), and must have read the file under it.
+    pub fn save(&self, name: &str, text: &str) -> Result<()> {
+        let name = self.disk(IndexMap::new()).name(Path::new(name))?;
+        let path = self.folder.join(&name);
         if path.parent().and_then(|folder| self.files.kind(folder)) != Some(FileKind::Folder) {
             return Err(Error::new(format!("the folder for {name} does not exist")));
         }
-        // A browser's `<textarea>` turns CRLF into LF, so restore the line endings that the file had.
-        let had_crlf = self.bytes(&name)?.is_some_and(|old| old.contains(&b'\r'));
-        let text = if had_crlf { &text.replace('\r', "").replace('\n', "\r\n") } else { text };
+        let bytes = encoding::encode_like(&self.bytes(&name)?.unwrap_or_default(), text);
         self.files
-            .replace(&self.files.canonicalize(&path).unwrap_or(path), text.as_bytes())
-            .map_err(|cause| Error::file("write", Path::new(&name), &cause))?;
-        Ok(crc32fast::hash(text.as_bytes()))
+            .replace(&self.files.canonicalize(&path).unwrap_or(path), &bytes)
+            .map_err(|cause| Error::file("write", Path::new(&name), &cause))
     }
 
-    /// Returns the contents of the autosave file.
-    pub fn recall(&self) -> Result<Value> {
-        self.unsaved().map(|unsaved| serde_json::json!(unsaved))
+    /// Reads one of the page's own files, which the sandbox hides. `None` if it is not there.
+    pub fn read_own(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let bytes = self.has(name).then(|| self.files.read(&self.folder.join(name), usize::MAX));
+        bytes.transpose().map_err(|cause| Error::file("read", Path::new(name), &cause))
     }
 
-    /// Stores one source's work in the autosave file, and makes that source the last one opened.
-    pub fn remember(&self, WorkToRemember { source, work }: WorkToRemember) -> Result<()> {
-        self.change(|unsaved| {
-            if work.is_null() {
-                unsaved.works.shift_remove(&source);
-            } else {
-                unsaved.works.insert(source.clone(), work);
-            }
-            unsaved.last = Some(source);
-        })
-    }
-
-    /// Sets the source that the page opens first.
-    pub fn begin_with(&self, source: &str) -> Result<()> {
-        self.change(|unsaved| unsaved.last = Some(source.to_owned()))
-    }
-
-    fn unsaved(&self) -> Result<Unsaved> {
-        let (path, name) = (self.folder.join(AUTOSAVE_FILE), Path::new(AUTOSAVE_FILE));
-        if !self.has(AUTOSAVE_FILE) {
-            return Ok(Unsaved { format: FORMAT, ..Unsaved::default() });
-        }
-        let bytes = self.files.read(&path, usize::MAX).map_err(|cause| Error::file("read", name, &cause))?;
-        let help = "it holds the page's unsaved work; move it aside to start afresh";
-        match serde_json::from_slice(&bytes).map_err(|cause| Error::file("read", name, &cause).help(help))? {
-            Unsaved { format, .. } if format > FORMAT => {
-                Err(Error::new(format!("{AUTOSAVE_FILE} is from a newer tabletune")).help(help))
-            }
-            unsaved => Ok(unsaved),
-        }
-    }
-
-    /// Reads, modifies and rewrites the autosave file, under the lock.
-    fn change(&self, change: impl FnOnce(&mut Unsaved)) -> Result<()> {
-        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut unsaved = self.unsaved()?;
-        change(&mut unsaved);
-        let json = serde_json::json!(unsaved).to_string();
+    pub fn write_own(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.files
-            .replace(&self.folder.join(AUTOSAVE_FILE), json.as_bytes())
-            .map_err(|cause| Error::file("write", Path::new(AUTOSAVE_FILE), &cause))
+            .replace(&self.folder.join(name), bytes)
+            .map_err(|cause| Error::file("write", Path::new(name), &cause))
     }
 }

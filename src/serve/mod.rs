@@ -33,19 +33,28 @@ pub struct Server {
     shared: AppState,
 }
 
+/// The ports to try in turn, of which the last stands for any that is free.
+///
+/// A browser keeps a page's storage by its port. So a folder has ports of its own, where a new server's page finds the
+/// edits that an earlier server never got. They lie below the ports that systems hand out by themselves.
+fn usual_ports(workspace: &Workspace) -> Vec<u16> {
+    let first = 20_000 + (workspace.id() % 10_000) as u16;
+    (first..first + 4).chain([0]).collect()
+}
+
 impl Server {
     /// Listens on the loopback address, to serve the working folder. The page opens with `scenario`, if one is given.
     pub fn bind(scenario: Option<&Path>, port: Option<u16>) -> Result<Self> {
-        let workspace = Workspace::open(HOST.files)?;
+        let workspace = Workspace::open(HOST.files, Path::new("."))?;
+        let ports = port.map_or_else(|| usual_ports(&workspace), |port| vec![port]);
         let watch = Arc::new(watch::Watch::of(&workspace));
         let watching = Arc::clone(&watch);
-        let page = Page::new(workspace, &REGISTRY, move |file| watching.add(file));
-        if let Some(scenario) = scenario {
-            page.workspace.begin_with(&page.source_of(scenario)?)?;
-        }
+        let mut page = Page::new(workspace, &REGISTRY, move |file| watching.add(file));
+        scenario.map(|scenario| page.begin_with(scenario)).transpose()?;
         let shared = AppState { page, watch, runs: Arc::new(Semaphore::new(runs::MOST_AT_ONCE)) };
         let listen = || {
-            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0)))?;
+            let listener =
+                TcpListener::bind(&Vec::from_iter(ports.iter().map(|&it| (Ipv4Addr::LOCALHOST, it).into()))[..])?;
             listener.set_nonblocking(true)?;
             Ok((listener.local_addr()?.port(), listener))
         };

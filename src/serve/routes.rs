@@ -8,13 +8,13 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router, middleware};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use super::guard::{self, Guard};
 use super::{AppState, runs};
 use crate::error::Result;
-use crate::page::{ASSETS, Page, view};
+use crate::page::{ASSETS, Page, wording};
 
 const MOST_MEGABYTES: usize = 16;
 
@@ -27,14 +27,14 @@ pub fn all(guard: Guard, shared: Arc<AppState>) -> Router {
     let questions = [
         // Runs a simulation, and streams its results as JSON lines.
         ("ask", post(|State(shared), JsonBody(query)| runs::start(shared, query))),
-        // Server-sent events that name each watched file as it changes.
+        // A server-sent event whenever a watched file changes.
         ("changes", get(|State(shared): State<Arc<AppState>>| async move { shared.watch.events() })),
+        ("welcome", blocking_route(|page, (): ()| Ok(page.welcome()))),
         ("games", blocking_route(|page, (): ()| page.games())),
         ("template", blocking_route(Page::template)),
-        // `recall` reads the autosave file, and `remember` writes it.
-        ("recall", blocking_route(|page, (): ()| page.workspace.recall())),
-        ("remember", blocking_route(|page, kept| page.workspace.remember(kept).map(|()| Value::Null))),
-        ("save-file", blocking_route(Page::save_file)),
+        ("free-name", blocking_route(Page::free_name)),
+        ("reference", blocking_route(|page, work| Ok(page.reference(work)))),
+        ("sync", blocking_route(|page, request| Ok(page.sync(request)))),
         ("save-scenario", blocking_route(Page::save_scenario)),
     ];
     let add = |router: Router<_>, (name, route)| router.route(&format!("{}{name}", guard.root()), route);
@@ -43,13 +43,13 @@ pub fn all(guard: Guard, shared: Arc<AppState>) -> Router {
 }
 
 /// A POST route that runs `work` on a blocking thread, as it may use the disk, and replies with one JSON value.
-fn blocking_route<T: DeserializeOwned + Send + 'static>(
-    work: fn(&Page, T) -> Result<Value>,
+fn blocking_route<T: DeserializeOwned + Send + 'static, Reply: Serialize + Send + 'static>(
+    work: fn(&Page, T) -> Result<Reply>,
 ) -> MethodRouter<Arc<AppState>> {
     post(move |State(shared): State<Arc<AppState>>, JsonBody(body)| async move {
         match tokio::task::spawn_blocking(move || work(&shared.page, body)).await {
             Ok(Ok(answer)) => Json(answer).into_response(),
-            Ok(Err(error)) => (StatusCode::UNPROCESSABLE_ENTITY, view::sentence(&error)).into_response(),
+            Ok(Err(error)) => (StatusCode::UNPROCESSABLE_ENTITY, wording::sentence(&error)).into_response(),
             Err(cause) => (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()).into_response(),
         }
     })

@@ -73,8 +73,10 @@ impl Run<'_> {
             Err(cause) => return self.send(view::error(&Error::new(format!("cannot start threads: {cause}")))),
         };
         let (working, outcome) = mpsc::channel();
+        let send = |event| self.send(event);
+        let responder = &self.page.responder(self.control, &send);
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(working.send(self.page.answer(query, self.control, &|event| self.send(event)))));
+            scope.spawn(move |_| drop(working.send(responder.answer(query))));
             loop {
                 match outcome.recv_timeout(PROGRESS_INTERVAL) {
                     Ok(Ok(())) => break self.send(json!({ "done": true })),
@@ -83,11 +85,7 @@ impl Run<'_> {
                         let bug = Error::new("tabletune met a bug of its own, which the terminal tells of");
                         break self.send(view::error(&bug.help("your work is safe, and Undo steps back from this")));
                     }
-                    Err(mpsc::RecvTimeoutError::Timeout) => {
-                        let it = self.control;
-                        let (played, planned, learnt, strength) = (it.played(), it.planned(), it.learnt(), it.strength());
-                        self.send(json!({ "progress": { "played": played, "planned": planned, "learnt": learnt, "strength": strength } }));
-                    }
+                    Err(mpsc::RecvTimeoutError::Timeout) => responder.report_progress(),
                 }
             }
         });

@@ -1,59 +1,73 @@
-//! Watches the designer's files, and tells the page of each change by a server-sent event. It uses the operating
-//! system's notifications, through the `notify` crate, and does not poll.
+//! Watches the designer's files and the autosave file, and tells every open page by a server-sent event when one changes.
+//! It uses the operating system's notifications, through the `notify` crate, and does not poll.
 
+use std::collections::HashSet;
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, Sse};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-use tokio::sync::broadcast;
+use tokio::sync::watch;
 use tokio_stream::StreamExt;
-use tokio_stream::wrappers::BroadcastStream;
+use tokio_stream::wrappers::WatchStream;
 
-use crate::page::Workspace;
+use crate::page::{AUTOSAVE_FILE, Workspace};
 
 pub struct Watch {
-    folder: PathBuf,
-    /// The watcher and the folders that it watches. `None` if the system cannot provide one: the page then rereads its
-    /// files only when its tab is shown.
-    watcher: Mutex<Option<(RecommendedWatcher, Vec<PathBuf>)>>,
-    /// Carries the name of each changed file to every open page.
-    changes: broadcast::Sender<String>,
+    root: PathBuf,
+    /// `None` if the system cannot provide one. A page then rereads its files only when it gets the focus.
+    watcher: Mutex<Option<RecommendedWatcher>>,
+    watched: Arc<Mutex<Watched>>,
+    changes: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct Watched {
+    /// The files that pages have shown, and the folders above them.
+    paths: HashSet<PathBuf>,
+    /// The folders that the system watches. One that is removed or replaced drops out, and so is watched afresh.
+    folders: HashSet<PathBuf>,
 }
 
 impl Watch {
     pub fn of(workspace: &Workspace) -> Self {
-        let (changes, disk) = (broadcast::Sender::new(64), workspace.disk(Default::default()));
-        let sender = changes.clone();
+        let (changes, watched) = (watch::Sender::new(()), Arc::<Mutex<Watched>>::default());
+        let (sender, shared) = (changes.clone(), Arc::clone(&watched));
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let paths = event.into_iter().filter(|event| !event.kind.is_access()).flat_map(|event| event.paths);
-            paths.filter_map(|path| disk.name(&path).ok()).for_each(|name| drop(sender.send(name)));
+            let mut watched = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            for path in event.into_iter().filter(|event| !event.kind.is_access()).flat_map(|event| event.paths) {
+                if watched.paths.contains(&path) {
+                    watched.folders.retain(|folder| !folder.starts_with(&path));
+                    sender.send_replace(());
+                }
+            }
         });
-        Self {
-            folder: workspace.folder().to_owned(),
-            watcher: Mutex::new(watcher.ok().map(|it| (it, Vec::new()))),
-            changes,
-        }
+        let watch = Self { root: workspace.folder().to_owned(), watcher: Mutex::new(watcher.ok()), watched, changes };
+        watch.add(AUTOSAVE_FILE);
+        watch
     }
 
-    /// Starts to watch a file's folder. Watching the file itself would fail with editors that save by renaming a new
-    /// file over the old one.
+    /// Watches a file, by way of the folders above it. Watching the file itself would fail with editors that save by
+    /// renaming a new file over the old one.
     pub fn add(&self, file: &str) {
-        let folder = self.folder.join(Path::new(file).with_file_name(""));
-        if let Some((watcher, folders)) = &mut *self.watcher.lock().unwrap_or_else(PoisonError::into_inner)
-            && !folders.contains(&folder)
-            && watcher.watch(&folder, RecursiveMode::NonRecursive).is_ok()
-        {
-            folders.push(folder);
+        let (path, watched) = (self.root.join(file), || self.watched.lock().unwrap_or_else(PoisonError::into_inner));
+        let within = || path.ancestors().take_while(|it| it.starts_with(&self.root));
+        watched().paths.extend(within().map(Path::to_owned));
+        let mut watcher = self.watcher.lock().unwrap_or_else(PoisonError::into_inner);
+        for folder in within().skip(1) {
+            let is_new = watched().folders.insert(folder.to_owned());
+            if is_new && watcher.as_mut().is_none_or(|it| it.watch(folder, RecursiveMode::NonRecursive).is_err()) {
+                watched().folders.remove(folder);
+            }
         }
     }
 
-    /// The event stream for one page: an empty name on connecting, and then the name of each file that changes.
+    /// The event stream for one page: an event on connecting, and another after any change.
     pub fn events(&self) -> impl IntoResponse + use<> {
-        let names = BroadcastStream::new(self.changes.subscribe()).filter_map(Result::ok);
-        let events = tokio_stream::once(String::new()).chain(names);
-        Sse::new(events.map(|name| Ok::<_, Infallible>(Event::default().data(serde_json::json!(name).to_string()))))
+        Sse::new(
+            WatchStream::new(self.changes.subscribe()).map(|()| Ok::<_, Infallible>(Event::default().data("changed"))),
+        )
     }
 }

@@ -26,6 +26,7 @@ use crate::language::ast::Aim;
 use crate::language::check::check;
 use crate::language::link::{self, Rules};
 use crate::language::program::{self, Counts, Program};
+use crate::language::symbols::{self, Symbol};
 use crate::language::table::Table;
 use crate::language::types::Type;
 use crate::model::{
@@ -145,6 +146,10 @@ impl GameFile {
 impl Rulebook for GameFile {
     fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
         Ok(Arc::new(self.bound(mode, sheet)?))
+    }
+
+    fn symbols(&self) -> Vec<Symbol> {
+        symbols::of(&self.program)
     }
 
     fn written(&self) -> Option<&Written> {

@@ -2,15 +2,16 @@
 
 use super::{Inference, Stuck};
 use crate::language::limits::NESTING;
+use crate::language::program::Program;
 use crate::language::source::Span;
 use crate::language::table;
 use crate::language::tree::Expr;
-use crate::language::types::{Clash, Type, TypeId};
+use crate::language::types::{Clash, Type, TypeId, Types};
 use crate::text;
 
-impl Inference<'_> {
-    /// A type in words, such as "a list of numbers".
-    pub(super) fn describe(&self, id: TypeId) -> String {
+impl Types {
+    /// A type in words, such as "a list of numbers". `program` has the names of the records and the tables.
+    pub fn describe(&self, id: TypeId, program: &Program) -> String {
         let noun = |(depth, kind): (usize, Type)| {
             let (one, many) = match kind {
                 Type::Unknown | Type::Nothing => ("something".into(), "things".into()),
@@ -23,18 +24,24 @@ impl Inference<'_> {
                 Type::List(_) => ("a list".into(), "lists".into()),
                 Type::Deck(_) => ("a deck".into(), "decks".into()),
                 Type::Record(record) => {
-                    let name = &self.program.records[record].name.text;
+                    let name = &program.records[record].name.text;
                     (format!("a `{name}`"), format!("`{name}` records"))
                 }
                 Type::Row(table) => {
-                    let name = &self.program.tables[table].name.text;
+                    let name = &program.tables[table].name.text;
                     (format!("a row of `{name}`"), format!("rows of `{name}`"))
                 }
             };
             if depth == 0 { one } else { many }
         };
-        let layers = self.types.layers(id).map(|layer| self.types.get(layer)).enumerate();
+        let layers = self.layers(id).map(|layer| self.get(layer)).enumerate();
         layers.filter(|&(depth, kind)| depth == 0 || kind != Type::Unknown).map(noun).collect::<Vec<_>>().join(" of ")
+    }
+}
+
+impl Inference<'_> {
+    pub(super) fn describe(&self, id: TypeId) -> String {
+        self.types.describe(id, self.program)
     }
 
     /// The error for an expression that should have had the `wanted` type.

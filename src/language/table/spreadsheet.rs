@@ -11,12 +11,21 @@ use crate::text;
 
 /// Returns the header row and the rows under it, without any title above them. `whole` is the span of `text`.
 pub fn rows(text: &str, whole: Span) -> Checked<Vec<Row>> {
-    let readings = [b',', b';', b'\t', b'|'].map(|separator| read(text, whole, separator));
-    let mut rows = readings.into_iter().rev().max_by_key(|rows| separator_score(rows)).unwrap_or_default();
+    let (_, mut rows) = best_reading(text, whole);
     check_quotes(&rows, text)?;
     rows.drain(..header_row(&rows));
     check_lengths(&rows)?;
     check_for_totals(&rows).map(|()| rows)
+}
+
+/// The character between a file's cells.
+pub fn separator(text: &str) -> u8 {
+    best_reading(text, Span { file: 0, start: 0, end: text.len() as u32 }).0
+}
+
+fn best_reading(text: &str, whole: Span) -> (u8, Vec<Row>) {
+    let readings = [b',', b';', b'\t', b'|'].map(|separator| (separator, read(text, whole, separator)));
+    readings.into_iter().rev().max_by_key(|(_, rows)| separator_score(rows)).unwrap_or_default()
 }
 
 /// Parses the file with one candidate separator, and leaves out empty rows.

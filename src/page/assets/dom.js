@@ -51,16 +51,70 @@ export function prose(sentence) {
 }
 
 /**
- * Replaces an element's content. If the focus was inside, it moves to the new element with the same id.
+ * Replaces an element's children. If the focus was among them, it moves to the new element with the same id.
  * @param {HTMLElement} element
- * @param {string | Node[]} content Markup from the server, or nodes.
+ * @param {(Node | string)[]} children
  */
-export function refill(element, content) {
+export function refill(element, children) {
+  keepingTheFocus(element, () => element.replaceChildren(...children));
+}
+
+/**
+ * Brings an element's content into line with the server's markup. It keeps the nodes that it can, so that a click under
+ * way still lands and an opened section stays open.
+ * @param {HTMLElement} element
+ * @param {string} markup
+ */
+export function patch(element, markup) {
+  keepingTheFocus(element, () => patchChildren(element, make("template", { innerHTML: markup }).content));
+}
+
+/** @param {ParentNode} parent @param {ParentNode} wanted */
+function patchChildren(parent, wanted) {
+  const [olds, news] = [[...parent.childNodes], [...wanted.childNodes]];
+  olds.slice(news.length).forEach((old) => old.remove());
+  news.forEach((fresh, place) => {
+    const old = olds[place];
+    if (!old) parent.append(fresh);
+    else if (old.isEqualNode(fresh)) return;
+    else if (old instanceof Element && fresh instanceof Element && old.tagName === fresh.tagName) {
+      for (const { name } of Array.from(old.attributes))
+        if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+      for (const { name, value } of fresh.attributes)
+        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      patchChildren(old, fresh);
+    } else old.replaceWith(fresh);
+  });
+}
+
+/** @param {HTMLElement} element @param {() => void} change */
+function keepingTheFocus(element, change) {
   const focused = element.contains(document.activeElement) ? document.activeElement?.id : "";
-  if (typeof content === "string") element.innerHTML = content;
-  else element.replaceChildren(...content);
+  change();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
+
+/**
+ * A list of listeners, and the means to call them.
+ * @template [T=void]
+ */
+export class Signal {
+  /** @type {((value: T) => void)[]} */
+  #listeners = [];
+
+  /** @param {(value: T) => void} listener */
+  listen(listener) {
+    this.#listeners.push(listener);
+  }
+
+  /** @param {T} value */
+  emit(value) {
+    for (const listener of this.#listeners) listener(value);
+  }
+}
+
+/** @param {string[]} items */
+export const andList = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /**
  * @param {string} id

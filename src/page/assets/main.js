@@ -1,100 +1,95 @@
-// The page's entry point. Every change to the work starts a new simulation on the server, and each event of its answer
-// is passed to the modules that draw the page. Tabs, keyboard shortcuts and reloading of changed files are here too.
+// The page's entry point. It follows the address to a game and a tab, keeps the store in step with the server, and has
+// the keyboard's shortcuts. Each of the views listens to the store and to the run by itself.
 
-import { clearControls, showControls, showLevers } from "./controls.js";
+import { go, inTheAddress, moved, view } from "./address.js";
 import { byId, ofKind } from "./dom.js";
-import { awaitKeepsakes, offerKeeping, showKeepsakes } from "./keep.js";
-import { showPins } from "./pins.js";
-import { awaitResults, showResults } from "./results.js";
-import { awaitRules, clearRules, count, isInUse, saveShownFile, showRules } from "./rules.js";
-import { Line } from "./server.js";
-import { showScreen, showStart } from "./start.js";
-import { canRedo, canUndo, change, events, open, recall, step, work } from "./work.js";
+import { narrow, news, refresh, run, stop } from "./run.js";
+import { connection, isGone, post, root, shareTheAddress } from "./server.js";
+import { useStorageOf } from "./store/outbox.js";
+import { changed, open, session, step, sync, unsavedFiles, updated, visit, work } from "./store/store.js";
+import { attempt, notify } from "./views/banner.js";
+import { reveal } from "./views/controls.js";
+import "./views/files.js";
+import "./views/guide.js";
+import "./views/house-rule.js";
+import { offerKeeping } from "./views/keep.js";
+import "./views/pins.js";
+import "./views/results.js";
+import { editorChanged, saveEdits, shownEditor, useTheFullEditor } from "./views/rules.js";
+import { showStart } from "./views/start.js";
 
-/**
- * In milliseconds: the least time between two simulations, which throttles a dragged slider. It is also the wait after
- * a file changes, so that the other editor can finish saving it.
- */
-const BREATH = 30;
-const [live, ranking, bench, mode] = [new Line(), new Line(), byId("bench"), ofKind("mode", HTMLSelectElement)];
-const narrow = matchMedia("(max-width: 560px)");
-let [source, isRanked, lastPlayed, timer] = ["", false, 0, 0];
+/** How long to wait before asking again after a server that does not answer, in milliseconds. */
+const RETRY = 1000;
+const [bench, modes, tabs] = [
+  byId("bench"),
+  ofKind("mode", HTMLSelectElement),
+  [...byId("tabs").querySelectorAll("button")].filter((it) => it.dataset.tab),
+];
+const oneColumn = matchMedia("(max-width: 860px)");
+/** The mode that is being played. @type {string | null} */
+let shownMode = null;
 
-/** Cancels the runs in progress, marks the results as stale, and schedules a new simulation. */
-function refresh() {
-  live.hangUp();
-  ranking.hangUp();
-  if (work().source !== source) {
-    [source, isRanked, byId("title").textContent] = [work().source, false, work().source];
-    clearControls();
-    clearRules();
+/** Shows what the address names. */
+function follow() {
+  const { game, mode, tab } = view();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  if (game !== session.outbox.game) {
+    const carried = inTheAddress("carry");
+    [shownMode, modes.hidden] = [null, true];
+    stop();
+    open(game, carried ? JSON.parse(carried) : undefined);
+    document.title = byId("title").textContent = game || "tabletune";
+    if (carried) return go({}, true);
   }
-  showScreen("bench");
-  for (const part of [awaitResults, awaitRules, awaitKeepsakes, showPins]) part();
-  ofKind("undo", HTMLButtonElement).disabled = !canUndo();
-  ofKind("redo", HTMLButtonElement).disabled = !canRedo();
-  ofKind("trials", HTMLSelectElement).value = work().trials ?? "";
-  clearTimeout(timer);
-  timer = setTimeout(play, lastPlayed + BREATH - performance.now());
+  for (const id of ["bench", "actions", "games"]) byId(id).hidden = !game;
+  byId("start").hidden = Boolean(game);
+  if (!game) return showStart();
+  bench.dataset.tab = tab === "results" && !oneColumn.matches ? "settings" : tab;
+  for (const button of tabs) button.setAttribute("aria-pressed", String(button.dataset.tab === bench.dataset.tab));
+  if (mode !== shownMode) {
+    shownMode = mode;
+    refresh();
+    visit(mode).catch(() => (shownMode = null));
+  }
+  updated.emit();
 }
 
-function play() {
-  lastPlayed = performance.now();
-  live.ask({ question: "live", work: work(), is_narrow: narrow.matches }, (news) => {
-    if (news.setup) showSetup(news.setup);
-    for (const part of [showResults, showRules, showKeepsakes]) part(news);
+news.listen(({ setup }) => {
+  if (!setup) return;
+  const { game, mode } = view();
+  document.title = byId("title").textContent = `${setup.game}: ${/\.game$/i.test(game) ? game : setup.title}`;
+  modes.replaceChildren(...setup.modes.map((name) => new Option(name, name, false, name === setup.mode)));
+  modes.hidden = setup.modes.length < 2;
+  byId("lost-mode").textContent = `These rules have no mode “${mode}”, so “${setup.mode}” is played.`;
+  byId("lost-mode").hidden = !mode || mode.toLowerCase() === setup.mode;
+});
 
-    if (news.done && !isRanked) rank();
-  });
+/** Undoes or redoes what is in view: the edits to the file, or else the settings and the pins. @param {boolean} isBack */
+function undo(isBack) {
+  if (view().tab === "rules") shownEditor()?.step(isBack);
+  else step(isBack).slice(0, 1).forEach(reveal);
 }
 
-/** @param {import("./server.js").Setup} setup */
-function showSetup(setup) {
-  document.title = byId("title").textContent = `${setup.game}: ${setup.title}`;
-  mode.replaceChildren(...setup.modes.map(([value, name]) => new Option(name, value, false, name === setup.mode)));
-  mode.hidden = setup.modes.length < 2;
-  showControls(setup);
-  showPins(setup);
+function showActions() {
+  const [isInRules, { past, future }, unsaved] = [view().tab === "rules", session.history, unsavedFiles()];
+  const [canUndo, canRedo] = isInRules ? (shownEditor()?.canStep() ?? []) : [past.length > 0, future.length > 0];
+  // A button that is disabled in the usual way would drop the focus.
+  byId("undo").setAttribute("aria-disabled", String(!canUndo));
+  byId("redo").setAttribute("aria-disabled", String(!canRedo));
+  if (Object.keys(work().changes).length > 0) unsaved.push("settings");
+  byId("unsaved").textContent = unsaved.length > 0 ? `Unsaved: ${unsaved.join(", ")}` : "";
 }
-
-/** Asks which keys matter most. This is done once for each game, after its main run has ended. */
-function rank() {
-  ranking.ask({ question: "levers", work: work() }, ({ levers, progress }) => {
-    isRanked ||= !progress;
-    if (levers) showLevers(levers);
-  });
-}
-
-/** @param {string} tab */
-function showTab(tab) {
-  bench.dataset.tab = tab;
-  history.replaceState(null, "", `#${tab}`);
-  for (const button of tabs) button.ariaPressed = String(button.dataset.tab === tab);
-  count();
-}
-
-const tabs = byId("tabs").querySelectorAll("button");
-for (const button of tabs) button.onclick = () => showTab(button.dataset.tab ?? "");
-matchMedia("(max-width: 860px)").onchange = () => bench.dataset.tab === "results" && showTab("settings");
-narrow.onchange = () => bench.hidden || refresh();
-mode.onchange = () => change((work) => Object.assign(work, { source: mode.value, metric: null }));
-byId("undo").onclick = () => step(true);
-byId("redo").onclick = () => step(false);
-byId("games").onclick = () => {
-  clearTimeout(timer);
-  live.hangUp();
-  ranking.hangUp();
-  showStart();
-};
 
 addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
-  if (!(event.ctrlKey || event.metaKey) || event.altKey || bench.hidden || document.querySelector("dialog[open]"))
-    return;
-  // Text boxes that are not part of the work keep the browser's own undo.
-  const isApart = event.target instanceof Element && event.target.matches("#search, #expression, #pins input");
-  if ((key === "z" || key === "y") && !isApart) step(key === "z" && !event.shiftKey);
-  else if (key === "s" && bench.dataset.tab === "rules") saveShownFile();
+  const [key, { target }] = [event.key.toLowerCase(), event];
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || event.defaultPrevented) return;
+  if (bench.hidden || document.querySelector("dialog[open]")) return;
+  // Text that is not part of the work keeps the browser's own undo. So does a box that has been emptied.
+  const typedIn = event.composedPath()[0];
+  const isApart = target instanceof Element && target.matches("#search, #expression, #pins input, #trouble *");
+  const isEmptied = typedIn instanceof HTMLInputElement && typedIn.matches("[data-emptied], .cm-textfield");
+  if ((key === "z" || key === "y") && !isApart && !isEmptied) undo(key === "z" && !event.shiftKey);
+  else if (key === "s" && view().tab === "rules") saveEdits();
   else if (key === "s") offerKeeping();
   else return;
   event.preventDefault();
@@ -102,26 +97,63 @@ addEventListener("keydown", (event) => {
 
 /** @type {EventSource | undefined} */
 let changes;
+let retry = 0;
 /**
- * Subscribes to file changes, as server-sent events. A browser allows few connections to one server across all its
- * tabs, so a hidden tab disconnects, and refreshes when it is shown again.
+ * Subscribes to changes on the disk, as server-sent events. A browser allows few connections to one server across all its
+ * tabs, so a hidden tab disconnects, and catches up when it is shown again.
  */
 function listen() {
   changes?.close();
+  clearTimeout(retry);
   if (document.hidden) return;
-  const isBack = changes !== undefined;
-  const own = (changes = new EventSource("changes"));
-  own.onerror = () => own.close();
-  own.onmessage = ({ data }) => {
-    const file = JSON.parse(data);
-    const matters = file ? isInUse(file) || byId("problem").hasChildNodes() : isBack && !byId("file").hidden;
-    if (matters && !bench.hidden) setTimeout(refresh, BREATH);
+  changes = new EventSource(`${root}changes`);
+  changes.onmessage = sync;
+  changes.onerror = () => {
+    changes?.close();
+    retry = setTimeout(
+      () =>
+        post("welcome")
+          .finally(listen)
+          .catch(() => {}),
+      isGone ? RETRY : 0,
+    );
   };
 }
 
-events.addEventListener("change", refresh);
+connection.listen(() => {
+  if (isGone) return;
+  listen();
+  follow();
+  sync();
+  if (!run.isDone) refresh();
+});
+
+for (const button of tabs) button.onclick = () => go({ tab: button.dataset.tab });
+modes.onchange = () => go({ mode: modes.value });
+byId("games").onclick = () => go({ game: "" });
+byId("undo").onclick = () => undo(true);
+byId("redo").onclick = () => undo(false);
+oneColumn.onchange = follow;
+narrow.onchange = refresh;
+moved.listen(follow);
+changed.listen(refresh);
+updated.listen(showActions);
+editorChanged.listen(showActions);
+addEventListener("focus", sync);
 document.addEventListener("visibilitychange", listen);
-listen();
-if (location.hash === "#rules") showTab("rules");
-const { last } = await recall();
-await (last ? open(last) : showStart());
+
+/** @param {unknown} error */
+const reportBug = (error) => notify(`the page met a bug of its own: ${error}. Your work is kept, so reload it.`, true);
+addEventListener("error", ({ error }) => error && reportBug(error));
+addEventListener("unhandledrejection", ({ reason }) => reportBug(reason));
+
+attempt(async () => {
+  /** @type {{ folder: number, first: { game: string, mode: string | null } | null, hasEditor: boolean }} */
+  const { folder, first, hasEditor } = await post("welcome");
+  useStorageOf(folder);
+  shareTheAddress(folder);
+  if (location.hash) follow();
+  else go({ game: first?.game ?? "", mode: first?.mode ?? "" }, true);
+  listen();
+  useTheFullEditor(hasEditor);
+});

@@ -7,7 +7,8 @@ use std::io::{self, Write};
 use crate::fraction::Scale;
 use crate::stats::Estimate;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Dialect {
     /// Commas and decimal points
     #[default]

@@ -3,10 +3,10 @@
 pub use super::case::{about_counts, tactics};
 use indexmap::IndexMap;
 
-use super::case;
 pub use super::compare::cells as difference;
 pub use super::spread::{Bins, Spread, middle};
-use crate::model::{Metric, View};
+use super::{case, strategy};
+use crate::model::{Checkpoint, Metric, View};
 use crate::report::chart::{Chart, Plot};
 use crate::results::{Case, Results};
 
@@ -17,6 +17,18 @@ pub fn count<'a>(results: &'a Results, case: &Case) -> Option<&'a Metric> {
     let counts = || results.metrics.iter().filter(|metric| metric.is_a_count());
     let varied = || counts().find(|metric| values(metric) >= 12).or_else(|| counts().rev().max_by_key(|it| values(it)));
     Some(results.headline()).filter(|metric| metric.is_a_count()).or_else(varied)
+}
+
+/// The learning curve of an agent that may still be learning.
+pub fn learning_curve(goal: &Metric, curve: &[Checkpoint]) -> Chart {
+    Chart {
+        name: strategy::LEARNING_CURVE.to_owned(),
+        is_from_breakdown: false,
+        title: strategy::LEARNING_CURVE_TITLE.to_owned(),
+        subtitle: "It starts at the defaults. The band is the 95% interval.".to_owned(),
+        notes: Vec::new(),
+        plot: Plot::Lines(strategy::learning_curve(goal, curve)),
+    }
 }
 
 /// The game's own charts, each with all these cases overlaid.

@@ -32,6 +32,7 @@ pub fn add(page: &mut Document, results: &Results) {
 }
 
 pub const LEARNING_CURVE: &str = "learning_curve";
+pub const LEARNING_CURVE_TITLE: &str = "How well the expert played as it learnt";
 
 /// The name of the best-option chart for the choice with this index.
 pub fn chart_name(choice: usize) -> String {
@@ -165,29 +166,31 @@ pub fn training(results: &Results) -> Vec<Block> {
     let opening =
         format!("The expert learnt by playing, over about {} decisions.", text::thousands(two_digits(decisions)));
     let sentences = [Some(opening), outcome.map(str::to_owned), describe_doubt(results)];
-    let point = |Checkpoint { decisions, goal }: &Checkpoint| {
-        Some(Point { x: *decisions as f64 / 1e6, y: goal.estimate?, range: goal.interval() })
-    };
-    let lines = Lines {
-        x: Axis::new("Decisions of training, in millions", Unit::Plain),
-        y: Axis::new(&goal.meaning, Unit::of(goal)),
-        series: vec![Series::new("expert", training.curve.iter().filter_map(point))],
-        span: training.curve.iter().find_map(|it| it.goal.estimate).map_or((0.0, 0.0), |first| (first, first)),
-        layered: false,
-        target: None,
-    };
+    let lines = learning_curve(goal, &training.curve);
     let against = if opponent(results).is_some() { " The other side keeps to its defaults." } else { "" };
     let note = format!(
         "The curve starts at the defaults, and the band is the 95% interval. Fine-tuning follows its last point.{against}"
     );
     let has_points = !lines.series[0].points.is_empty();
-    let chart =
-        chart_of_the_expert(results, LEARNING_CURVE, "How well the expert played as it learnt", Plot::Lines(lines))
-            .note(&note);
+    let chart = chart_of_the_expert(results, LEARNING_CURVE, LEARNING_CURVE_TITLE, Plot::Lines(lines)).note(&note);
     [Block::Paragraph(Vec::from_iter(sentences.into_iter().flatten()).join(" "))]
         .into_iter()
         .chain(has_points.then(|| chart.into()))
         .collect()
+}
+
+pub fn learning_curve(goal: &Metric, curve: &[Checkpoint]) -> Lines {
+    let point = |Checkpoint { decisions, goal }: &Checkpoint| {
+        Some(Point { x: *decisions as f64 / 1e6, y: goal.estimate?, range: goal.interval() })
+    };
+    Lines {
+        x: Axis::new("Decisions of training, in millions", Unit::Plain),
+        y: Axis::new(&goal.meaning, Unit::of(goal)),
+        series: vec![Series::new("expert", curve.iter().filter_map(point))],
+        span: curve.iter().find_map(|it| it.goal.estimate).map_or((0.0, 0.0), |first| (first, first)),
+        layered: false,
+        target: None,
+    }
 }
 
 /// Rounds down to two significant digits.

@@ -28,7 +28,7 @@ fn it_answers_only_on_loopback_with_its_token_its_own_host_and_its_own_origin() 
     };
     let (root, own) = (&format!("/{token}/"), ("origin", &*format!("http://{host}")));
     assert_eq!(status(root, own), 200);
-    for path in ["/", "/main.js", "/recall", &format!("/{others}/"), &format!("/{token}x/")] {
+    for path in ["/", "/main.js", "/sync", &format!("/{others}/"), &format!("/{token}x/")] {
         assert_eq!(status(path, own), 403, "{path}");
     }
     for header in [
@@ -69,7 +69,7 @@ fn it_reads_and_writes_only_its_own_kinds_of_file_in_the_working_folder() {
     let served = Served::at(&workspace, "");
     for (path, why) in &paths {
         assert_says(&refusal(&served, path, json!({})), &[why]);
-        assert_says(&served.post("save-file", &json!({ "name": path, "text": "" })).1, &[why]);
+        assert_says(served.sync(path, "", true)["unsaved"].as_str().unwrap(), &[why]);
     }
     ["child.toml", "child.game"].iter().for_each(|it| assert_says(&refusal(&served, it, json!({})), &["outside"]));
     assert_eq!(
@@ -91,14 +91,10 @@ fn a_range_with_a_dash_is_refused_in_a_box_as_it_is_in_a_flag() {
 fn saving_never_overwrites_a_file_that_is_not_as_it_was_read() {
     let workspace = Workspace::new();
     let served = Served::at(&workspace, "");
-    let save = |text: &str, as_read: Value| {
-        served.post("save-file", &json!({ "name": "a.game", "text": text, "as_read": as_read }))
-    };
-    let first: Value = save("one", Value::Null).1.parse().unwrap();
-    assert_says(&save("two", Value::Null).1, &["already exists"]);
-    assert_eq!(save("two", first.clone()).0, 200);
-    assert_says(&save("three", first).1, &["has changed on the disk"]);
-    assert_eq!(workspace.read("a.game"), "two");
+    workspace.write("a.game", "one");
+    let reply = served.sync("a.game", "two", true);
+    assert_eq!((&reply["saved"], &reply["clashes"][0]["theirs"]), (&json!([]), &json!("one\n")));
+    assert_eq!(workspace.read("a.game"), "one");
 }
 
 #[test]
@@ -112,7 +108,7 @@ fn unsaved_work_that_cannot_be_read_is_left_alone() {
 fn a_large_request_and_a_fifth_run_are_refused_and_hanging_up_ends_a_run() {
     let workspace = Workspace::new();
     let served = Served::at(&workspace, "");
-    let (status, said) = served.post("save-file", &json!({ "name": "big.game", "text": "x".repeat(16 << 20) }));
+    let (status, said) = served.post("sync", &json!({ "game": "x".repeat(16 << 20) }));
     assert_eq!((status, said.as_str()), (413, "That is more than the limit of 16 MiB for a request."));
 
     let endless = live("bananas/challenge", json!({}), "1e12");
@@ -177,11 +173,10 @@ fn saving_a_scenario_spares_its_own_variants_and_its_line_endings() {
         "game = 'bananas'\r\n\r\n# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset.party.players = 2\r\n",
     );
     let served = Served::at(workspace.write("v.toml", text), "");
-    let as_read = &served.ask(&live("v.toml", json!({}), "1"))["texts"][0]["stamp"];
     let save = |variant: Value| {
         let pins = json!([{ "name": "Few", "variant": variant, "changes": { "party.players": "3" } }]);
         let work = json!({ "source": "v.toml", "now": {}, "pins": pins });
-        served.post("save-scenario", &json!({ "name": "v.toml", "work": work, "as_read": as_read })).1
+        served.post("save-scenario", &json!({ "name": "v.toml", "work": work })).1
     };
     assert_says(&save(Value::Null), &["has another variant called “Few”"]);
     assert_eq!(workspace.read("v.toml"), text);
@@ -190,5 +185,45 @@ fn saving_a_scenario_spares_its_own_variants_and_its_line_endings() {
         workspace
             .read("v.toml")
             .contains("# My idea\r\n[[variant]]\r\nname = 'Few'\r\nset = { \"party.players\" = 3 }\r\n")
+    );
+}
+
+#[test]
+fn every_game_is_listed_among_many_files_and_a_list_that_is_cut_says_so() {
+    let workspace = Workspace::new();
+    (0..12_000).for_each(|number| _ = workspace.write(&format!("{number}.txt"), ""));
+    let listed = |games: usize| {
+        (0..games).for_each(|number| _ = workspace.write(&format!("{number}.game"), ""));
+        let list: Value = Served::at(&workspace, "").post("games", &Value::Null).1.parse().unwrap();
+        (list["files"].as_array().unwrap().len(), list["isCut"] == true)
+    };
+    assert_eq!((listed(21), listed(201)), ((21, false), (200, true)));
+}
+
+#[test]
+fn starting_writes_nothing_and_a_killed_servers_temporary_file_goes_at_the_next_write() {
+    let workspace = Workspace::new();
+    let served = Served::at(workspace.write("a.game", super::COIN), "a.game");
+    assert_eq!(workspace.list(""), ["a.game"]);
+    workspace.write(".tabletune-saving.tmp", "half");
+    served.sync("b.game", "", false);
+    assert!(!workspace.path(".tabletune-saving.tmp").exists() && workspace.path(".tabletune-page.json").exists());
+}
+
+#[test]
+fn the_replay_of_an_endless_loop_is_cut_short_and_the_report_has_the_pins() {
+    let workspace = Workspace::new();
+    let served = Served::at(workspace.write("coin.game", super::COIN), "");
+    let endless = "metric x = 0\nplay:\n    while true:\n        x += 1\n        say \"Again.\"\n";
+    let work = json!({ "source": "loop.game", "now": { "drafts": { "loop.game": endless } } });
+    let replay = served.ask(&json!({ "question": "trial", "trial": 0, "work": work }))["answer"].to_string();
+    assert!(replay.contains("lines are left out here") && replay.matches("Again.").count() < 2000);
+
+    let pins = json!([{ "name": "Easy", "changes": { "rules.need": "2" } }]);
+    let work = json!({ "source": "coin.game", "now": {}, "pins": pins, "trials": "2000" });
+    let report = served.ask(&json!({ "question": "report", "work": work }));
+    assert_says(
+        report["files"]["report.html"].as_str().unwrap(),
+        &["“Easy” differs from “Now” in having", "rules.need = 2"],
     );
 }
