@@ -159,12 +159,12 @@ impl Compiled {
 
     /// Plays at most one batch from the start of `trials`. Returns the trials that finished, and whether the compiled
     /// code bailed out of the next one. The observer receives events only from finished trials.
-    pub fn play(
+    pub fn play<O: Observer>(
         &mut self,
         seed: Seed,
         trials: Range<u64>,
-        observer: &mut impl Observer,
-    ) -> (impl Iterator<Item = Finished<'_>>, bool) {
+        observer: &mut O,
+    ) -> (impl Iterator<Item = Finished<'_>> + use<'_, O>, bool) {
         let (layout, slot_size) = (&self.layout, self.layout.slot_size() as usize);
         self.slots.resize(slot_size * (trials.end - trials.start).min(BATCH as u64) as usize, 0);
         for (slot, streams) in self.slots.chunks_exact_mut(slot_size).zip(trials.map(|trial| seed.trial(trial))) {
@@ -198,7 +198,8 @@ impl Compiled {
                 entry::FIRED => observer.fired(value as usize),
                 entry::FELL_BACK => observer.fell_back(value as usize),
                 entry::PROBE => observer.mark(word_at(event, entry::KEY) as usize, value),
-                track => observer.track(track as usize, value, word_at(event, entry::KEY)),
+                entry::END_OF_TRIAL => observer.end_trial(),
+                packed => observer.track(packed as u32 as usize, value, [word_at(event, entry::KEY), packed >> 32]),
             }
         }
     }

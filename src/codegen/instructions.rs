@@ -7,7 +7,6 @@ use super::lists::{item, items, length};
 use super::module::{ENDING, NEXT_ENTRY, Writer};
 use super::wasm::Width::I64;
 use super::wasm::{Condition, Operand, Value, Variable, max, min};
-use crate::language::limits::KEY;
 use crate::language::operators::{Arithmetic, Comparison};
 use crate::vm::bytecode::{Address, Instruction, Register};
 
@@ -173,7 +172,8 @@ impl Writer<'_> {
                 self.assign(to, [times, out_of], |this, [times, out_of]| this.chance(times, out_of))
             }
 
-            Track { track, value, key } => self.track(track, value, key),
+            Scene => self.begin_scene(),
+            Track { track, value, keys } => self.track(track, value, keys),
             Fired(tactic) => self.log([entry::FIRED, tactic.into(), 0].map(Value::from)),
             FellBack(preference, test) => {
                 let test = self.get(test).differs_from(0);
@@ -288,14 +288,16 @@ impl Writer<'_> {
         self.body.store(I64, address, 0, value);
     }
 
-    fn track(&mut self, track: u32, value: Register, key: Register) {
-        let (program, value, key) = (&self.code.program, self.get(value), self.get(key));
-        let limit = program.types.get(program.tracks[track as usize].value).scale().limit();
-        self.bail_out_if((&value + limit).above_unsigned(2 * limit));
-        if program.tracks[track as usize].key.is_some_and(|key| program.types.get(key).is_whole()) {
-            self.bail_out_if((&key + KEY).above_unsigned(2 * KEY));
+    fn track(&mut self, track: u32, value: Register, keys: [Register; 2]) {
+        let (types, line) = (&self.code.program.types, &self.code.program.tracks[track as usize]);
+        let ([value, first, second], [of_first, of_second]) =
+            ([value, keys[0], keys[1]].map(|it| self.get(it)), line.limits(types));
+        for (operand, limit) in
+            [(&value, Some(types.get(line.value).scale().limit())), (&first, of_first), (&second, of_second)]
+        {
+            limit.into_iter().for_each(|limit| self.bail_out_if((operand + limit).above_unsigned(2 * limit)));
         }
-        self.log([i64::from(track).into(), value, key]);
+        self.log([second << 32 | i64::from(track), value, first]);
     }
 
     /// Emits code that appends an entry to the log, or bails out if the log is full.

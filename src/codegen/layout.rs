@@ -42,31 +42,33 @@ pub mod state {
     /// The copies of the globals `ENDING` and `NEXT_ENTRY`.
     pub const ENDING: i64 = 40;
     pub const LOG_END: i64 = 64;
-    pub const QUESTION: i64 = 80;
+    pub const QUESTION: i64 = 88;
     /// The list of distinct options, the address of its items, and their number.
-    pub const OPTIONS: i64 = 88;
-    pub const OPTION_ITEMS: i64 = 96;
-    pub const OPTION_COUNT: i64 = 104;
+    pub const OPTIONS: i64 = 96;
+    pub const OPTION_ITEMS: i64 = 104;
+    pub const OPTION_COUNT: i64 = 112;
     /// The indices of the fixed agent's option, and of the option that was taken.
-    pub const DEFAULT: i64 = 112;
-    pub const ANSWER: i64 = 120;
+    pub const DEFAULT: i64 = 120;
+    pub const ANSWER: i64 = 128;
     /// The argument of the latest call that played on.
-    pub const COMMAND: i64 = 128;
+    pub const COMMAND: i64 = 136;
     /// One word for each suspending routine.
-    pub const RESUME_POINTS: i64 = 136;
+    pub const RESUME_POINTS: i64 = 144;
 }
 
 /// An entry in the log of events for the observer: a `track` line, a tactic that fired, a preference that fell back, or a
 /// probe.
 pub mod entry {
     pub const SIZE: i64 = 24;
-    /// A track's number, or `FIRED` or `FELL_BACK`. For those two, the value is the number of the tactic or the
-    /// preference.
+    /// A track's number, with its second key in the high half; or `FIRED` or `FELL_BACK`. For those two, the value is the
+    /// number of the tactic or the preference.
     pub const SOURCE: i64 = 0;
     pub const FIRED: i64 = -1;
     pub const FELL_BACK: i64 = -2;
     /// The key is the probe's number.
     pub const PROBE: i64 = -3;
+    /// It ends each trial of a batch, if the rules have any `track` line.
+    pub const END_OF_TRIAL: i64 = -4;
     pub const VALUE: i64 = 8;
     pub const KEY: i64 = 16;
 }

@@ -11,7 +11,7 @@ use wasm_encoder::{
 
 use super::Parameters;
 use super::control_flow::Inlining;
-use super::layout::{Layout, WORD, slot};
+use super::layout::{Layout, WORD, entry, slot};
 use super::resumable::Suspension;
 use super::wasm::Width::I64;
 use super::wasm::{Body, Condition, Label, Operand, Value, Variable};
@@ -32,8 +32,10 @@ pub const NEXT_ITEM: Variable = Variable::Global(7);
 pub const NEXT_ENTRY: Variable = Variable::Global(8);
 /// The number of items of nested lists that the trial has compared.
 pub const COMPARED: Variable = Variable::Global(9);
+/// The counter from which the next scene's dice are seeded.
+pub const SCENE: Variable = Variable::Global(10);
 /// The number of globals above. The game's own globals follow them.
-pub const RUNTIME_GLOBALS: usize = 10;
+pub const RUNTIME_GLOBALS: usize = 11;
 
 /// A function of the module. The helper functions are emitted only if something calls them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -190,6 +192,9 @@ impl Writer<'_> {
         self.repeat_while(slot.below(end), |this| {
             this.start_trial(slot, PASSES as i64);
             this.top_level_code();
+            if this.code.tracks().next().is_some() {
+                this.log([entry::END_OF_TRIAL, 0, 0].map(Value::from));
+            }
 
             this.body.store(I64, slot, slot::ENDING, ENDING);
             for (index, &global) in (0..).zip(&layout.metrics) {
@@ -209,6 +214,7 @@ impl Writer<'_> {
             self.body.set(low, slot.load(I64, at));
             self.body.set(high, slot.load(I64, at + WORD));
         }
+        self.body.set(SCENE, self.dice[0] ^ self.dice[1]);
         self.body.set(self.fuel, fuel);
         let Layout { first_allocated, arena, .. } = *self.layout;
         for (variable, value) in [(ENDING, 0), (COMPARED, 0), (NEXT_OBJECT, first_allocated), (NEXT_ITEM, arena)] {

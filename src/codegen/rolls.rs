@@ -3,10 +3,10 @@
 
 use super::layout::{WORD, style, table};
 use super::lists::{item, items, length};
-use super::module::{Callee, Writer};
+use super::module::{Callee, SCENE, Writer};
 use super::wasm::Width::{I64, U8, U32};
 use super::wasm::{Condition, Label, Operand, Value, Variable, max, min};
-use crate::dice::{Chance, OddsTable};
+use crate::dice::{Chance, MIXING, OddsTable, STRIDES};
 use crate::language::limits::{DICE, SIDES};
 use crate::language::operators::Arithmetic;
 use crate::language::roll_style::Keep;
@@ -20,6 +20,17 @@ impl Writer<'_> {
         self.body.set(low, low.rotated_left(49) ^ mixed ^ (mixed << 21));
         self.body.set(high, mixed.rotated_left(28));
         word
+    }
+
+    /// Emits the seeding of the next scene's dice, as [`Stream`](crate::dice::Stream) does it.
+    pub(super) fn begin_scene(&mut self) {
+        for word in self.dice {
+            self.body.set(SCENE, SCENE + STRIDES[0] as i64);
+            self.body.set(word, SCENE);
+            for (shift, multiplier) in MIXING {
+                self.body.set(word, (word ^ (word >> i64::from(shift))) * multiplier as i64);
+            }
+        }
     }
 
     /// Maps a random word to `0..count` by multiply-shift: the high half of `word * count`.

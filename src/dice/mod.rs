@@ -14,7 +14,7 @@ pub use alias::AliasTable;
 pub use enumerate::{enumerate, enumerate_within};
 #[cfg(test)]
 pub use scripted::Scripted;
-pub use stream::{Seed, Stream, Streams};
+pub use stream::{MIXING, STRIDES, Seed, Stream, Streams};
 pub use table::OddsTable;
 
 pub trait Dice {
@@ -23,6 +23,10 @@ pub trait Dice {
 
     /// True with the given probability.
     fn chance(&mut self, probability: Chance) -> bool;
+
+    /// Goes on to the next scene's dice, however many this one has used. It changes no odds, so only a stream acts on it.
+    #[inline]
+    fn begin_scene(&mut self) {}
 
     /// True with probability `times / out_of`. Exact enumeration overrides this, so that a tiny probability is not
     /// rounded to a [`Chance`].

@@ -12,14 +12,20 @@ use rand_xoshiro::Xoroshiro128PlusPlus;
 use super::{Chance, Dice, OddsTable};
 
 /// Odd multipliers that spread counters over 64 bits: the fractional parts of the golden ratio, √2 and √3.
-const STRIDES: [u64; 3] = [0x9e37_79b9_7f4a_7c15, 0x6a09_e667_f3bc_c909, 0xbb67_ae85_84ca_a73b];
+pub const STRIDES: [u64; 3] = [0x9e37_79b9_7f4a_7c15, 0x6a09_e667_f3bc_c909, 0xbb67_ae85_84ca_a73b];
+
+/// The steps of [`mix`], each a shift and a multiplier.
+pub const MIXING: [(u32, u64); 3] = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
 
 /// The SplitMix64 finaliser: a bijection in which every input bit affects every output bit.
 #[inline]
-fn mix(mut word: u64) -> u64 {
-    word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ (word >> 31)
+fn mix(word: u64) -> u64 {
+    MIXING.into_iter().fold(word, |word, (shift, multiplier)| (word ^ (word >> shift)).wrapping_mul(multiplier))
+}
+
+#[inline]
+fn generator([low, high]: [u64; 2]) -> Xoroshiro128PlusPlus {
+    Xoroshiro128PlusPlus::from_seed((u128::from(high) << 64 | u128::from(low)).to_le_bytes())
 }
 
 /// A user's seed, hashed so that neighbouring seeds share no trials.
@@ -45,7 +51,7 @@ impl Seed {
     #[inline]
     fn stream(self, trial: u64, stream_number: u64) -> Stream {
         let [low, high] = self.state(trial, stream_number);
-        Stream(Xoroshiro128PlusPlus::from_seed((u128::from(high) << 64 | u128::from(low)).to_le_bytes()))
+        Stream { generator: generator([low, high]), scene: low ^ high }
     }
 
     pub fn trial(self, trial: u64) -> Streams {
@@ -111,12 +117,16 @@ impl Dice for AgentDice {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Stream(Xoroshiro128PlusPlus);
+pub struct Stream {
+    generator: Xoroshiro128PlusPlus,
+    /// A SplitMix64 counter, from which each later scene of a game file is seeded.
+    scene: u64,
+}
 
 impl Stream {
     #[inline]
     pub fn bits(&mut self) -> u64 {
-        self.0.next_u64()
+        self.generator.next_u64()
     }
 
     /// A uniformly random number from 0 up to, but not including, 1.
@@ -127,6 +137,13 @@ impl Stream {
 }
 
 impl Dice for Stream {
+    fn begin_scene(&mut self) {
+        self.generator = generator([(); 2].map(|()| {
+            self.scene = self.scene.wrapping_add(STRIDES[0]);
+            mix(self.scene)
+        }));
+    }
+
     /// Maps one 64-bit word to a face by multiply-and-shift, with a bias below 2^-64 for each face. There is no
     /// rejection step, so every die uses exactly one word and variants stay synchronised. The mapping is monotonic: a
     /// word that rolls high on a d6 also rolls high on a d4.

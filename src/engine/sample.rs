@@ -26,6 +26,13 @@ impl Sample {
         self.histogram.add(value, count);
     }
 
+    /// Adds zeros until there are this many values.
+    pub fn pad_to(&mut self, count: u64) {
+        if self.count < count {
+            self.add(0, count - self.count);
+        }
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
         self.sum += other.sum;
@@ -34,20 +41,19 @@ impl Sample {
     }
 }
 
-/// Builds a [`Sample`] in the hot loop. A small value (-128 to 383) costs one increment in an array, and the sums are
-/// computed at the end.
+/// Builds a [`Sample`] in the hot loop. Each of the `COMMON` small values (-128 to 383, unless said) costs one
+/// increment in an array, and the sums are computed at the end.
 #[derive(Clone)]
-pub struct Collector {
-    common: [u64; Self::COMMON],
+pub struct Collector<const COMMON: usize = 512> {
+    common: [u64; COMMON],
     rare: Sample,
 }
 
-impl Collector {
-    const COMMON: usize = 512;
-    const LEAST: i64 = -128;
+impl<const COMMON: usize> Collector<COMMON> {
+    const LEAST: i64 = -(COMMON as i64) / 4;
 
     pub fn of(scale: Scale) -> Self {
-        Self { common: [0; Self::COMMON], rare: Sample::of(scale) }
+        Self { common: [0; COMMON], rare: Sample::of(scale) }
     }
 
     #[inline]

@@ -21,6 +21,9 @@ pub enum Measure {
     /// counted metrics. Column `of` holds the value, or 0 if the condition is not met. Column `of + 1` is 1 if the
     /// condition is met.
     Given { of: usize, is_rate: bool },
+    /// A figure over events within trials. It has two columns, after those of any conditional metrics: column `of` holds
+    /// the trial's total, and column `of + 1` what that is divided by. A `share` lies between 0 and 1.
+    Grouped { of: usize, share: bool },
 }
 
 impl Measure {
@@ -28,7 +31,7 @@ impl Measure {
     pub fn parts(self) -> Option<(usize, usize)> {
         match self {
             Self::Ratio { of, per, .. } => Some((of, per)),
-            Self::Given { of, .. } => Some((of, of + 1)),
+            Self::Given { of, .. } | Self::Grouped { of, .. } => Some((of, of + 1)),
             Self::Rate | Self::Ending | Self::Mean => None,
         }
     }
@@ -68,7 +71,7 @@ impl Layout {
     pub fn of(metrics: impl Iterator<Item = (Measure, Scale)> + Clone) -> Self {
         let columns = |(measure, scale)| match measure {
             Measure::Ratio { .. } => Vec::new(),
-            Measure::Given { .. } => vec![scale, Scale::Whole],
+            Measure::Given { .. } | Measure::Grouped { .. } => vec![scale, Scale::Whole],
             Measure::Rate | Measure::Ending | Measure::Mean => vec![scale],
         };
         let scales: Vec<_> = metrics.clone().flat_map(columns).collect();

@@ -43,7 +43,9 @@ impl Compare {
     /// own `[[variant]]`s take part only if there is no other scenario.
     pub fn plan(scenarios: &[Scenario], added: &[String], across: &[String], options: &CheckedOptions) -> Result<Self> {
         scenarios[1..].iter().try_for_each(|other| check_comparable(&scenarios[0], other))?;
-        let OnCommonMetrics { scenarios, own, warning: left_out } = common_metrics::of(scenarios, &options.metrics)?;
+        let mut scenarios = scenarios.to_vec();
+        Scenario::share_groups(&mut scenarios)?;
+        let OnCommonMetrics { scenarios, own, warning: left_out } = common_metrics::of(&scenarios, &options.metrics)?;
         let (base, others) = (&scenarios[0], &scenarios[1..]);
         let mut variants = if others.is_empty() { base.variants()? } else { Vec::new() };
         let (mut is_a_ranking, mut skipped) = (false, Vec::new());
@@ -56,7 +58,7 @@ impl Compare {
                     skipped.extend(warnings);
                     is_a_ranking = true;
                 }
-                None => variants.push(base.variant(None, &parse_changes("--variant", changes)?)?),
+                None => variants.extend(base.for_each_row(None, &parse_changes("--variant", changes)?)?),
             }
         }
         let mut compare = Self::of(&Candidate::base(base), &variants, others, &across, options)?;

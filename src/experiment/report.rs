@@ -40,8 +40,11 @@ impl Report {
         let base = &run.base.without_stopping_rule();
 
         let (ladder, mut comparisons) = (Ladder::plan(base, options)?, Vec::new());
+        comparisons.extend(house_rule(base, options).map(|compare| (Part::HouseRule, compare)));
         if !variants.is_empty() {
-            comparisons.push((Part::Variants, Compare::of(base, &variants, &[], &Grid::default(), options)?));
+            let mut with_groups = base.clone();
+            Scenario::share_groups(std::slice::from_mut(&mut with_groups.scenario))?;
+            comparisons.push((Part::Variants, Compare::of(&with_groups, &variants, &[], &Grid::default(), options)?));
         }
         comparisons.extend(removals(base, options)?.map(|removals| (Part::Removals, removals)));
 
@@ -62,6 +65,14 @@ impl Report {
         let sensitivities = sensitivities.into_iter().filter_map(|(part, planned)| Some((part, planned?))).collect();
         Ok(Self { run, expectations: scenario.expectations()?, ladder, comparisons, sensitivities })
     }
+}
+
+/// Compares a game file with the rules that it extends. `None` if it extends none, or they cannot play this scenario.
+fn house_rule(base: &Candidate, options: &CheckedOptions) -> Option<Compare> {
+    let scenarios = [base.scenario.clone(), base.scenario.without_its_house_rule()?];
+    let mut compare = Compare::plan(&scenarios, &[], &[], options).ok()?.skipping_faulty_rivals();
+    compare.holds_habits = false;
+    Some(compare)
 }
 
 /// An ablation: compares the scenario with itself less each member that the party lists, such as a role. Removals that

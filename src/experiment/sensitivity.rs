@@ -139,6 +139,8 @@ fn is_in_play(scenario: &Scenario, param: &Param) -> bool {
 }
 
 /// Turns each move into a step and the candidate that plays it. Skips a move that is out of range or breaks a rule.
+/// Where a key's meaning gives 0 a sense of its own, as in "…; 0 is off", a move between 0 and 1 is no small step, and
+/// is skipped too.
 fn apply_moves(base: &Candidate, param: &Param, moves: Vec<Move>) -> Vec<(Step, Candidate)> {
     let apply_move = |(key, from, to): Move| {
         let change = [Entry { key, place: None, value: to }];
@@ -146,7 +148,8 @@ fn apply_moves(base: &Candidate, param: &Param, moves: Vec<Move>) -> Vec<(Step, 
         let ([Entry { key, value, .. }], Param { origin, section, .. }) = (change, param);
         Some((Step { case: moved.name(), key, origin: *origin, section: *section, from, to: value.bare() }, moved))
     };
-    moves.into_iter().filter_map(apply_move).collect()
+    let is_a_leap = |(_, from, to): &Move| param.meaning.contains("; 0 ") && (from == "0" || to.whole() == Some(0));
+    moves.into_iter().filter(|it| !is_a_leap(it)).filter_map(apply_move).collect()
 }
 
 /// The columns of a table that the rules read, other than those of words.

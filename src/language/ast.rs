@@ -2,6 +2,7 @@
 //!
 //! The [`parser`](super::parser) makes it, and [`resolve`](super::resolve) turns it into the [typed tree](super::tree).
 
+use super::builtins::Builtin;
 use super::data::Datum;
 use super::operators::{Arithmetic, Comparison, Logic};
 use super::roll_style::RollStyle;
@@ -51,7 +52,8 @@ pub enum Declared {
     Ratio([Name; 2]),
     Require(Expr),
     Function {
-        parameters: Vec<Name>,
+        /// Each with its default, if it has one.
+        parameters: Vec<(Name, Option<Expr>)>,
         body: Block,
     },
     Mode {
@@ -60,12 +62,14 @@ pub enum Declared {
     },
 }
 
-/// Where a parameter's default comes from: the book, a reading of the book, or the writer's own guess.
+/// Where a parameter's default comes from: the book, a reading of the book, the writer's own guess, or a house rule
+/// that the default leaves off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Printed,
     Ruling,
     Assumed,
+    House,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,12 +84,14 @@ pub enum Allowed {
     Any,
     Between(i64, i64),
     Among(Vec<Datum>),
+    /// The name of any row of this table. Name resolution replaces it by the list of those names.
+    RowOf(Name),
 }
 
 impl Allowed {
     pub fn admits(&self, value: &Datum) -> bool {
         match self {
-            Self::Any => true,
+            Self::Any | Self::RowOf(_) => true,
             Self::Between(least, most) => value.amount().is_some_and(|amount| (*least..=*most).contains(&amount)),
             Self::Among(values) => values.contains(value),
         }
@@ -109,20 +115,84 @@ pub struct Statement {
 pub enum StatementKind {
     Pass,
     Expr(Expr),
-    Let { name: Name, is_hidden: bool, value: Expr },
-    Assign { target: Expr, operator: Option<Arithmetic>, value: Expr },
-    If { branches: Vec<(Expr, Block)>, otherwise: Option<Block> },
-    While { test: Expr, body: Block },
-    For { variable: Name, source: Expr, body: Block },
-    Match { subject: Expr, cases: Vec<Case> },
+    Let {
+        name: Name,
+        is_hidden: bool,
+        value: Expr,
+    },
+    /// The list that a choice with `take` has as its default. Only desugaring makes this.
+    LetDefault {
+        name: Name,
+        value: Expr,
+    },
+    Assign {
+        target: Expr,
+        operator: Option<Arithmetic>,
+        value: Expr,
+    },
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
+    While {
+        test: Expr,
+        body: Block,
+    },
+    For {
+        variable: Name,
+        source: Expr,
+        body: Block,
+    },
+    Match {
+        subject: Expr,
+        cases: Vec<Case>,
+    },
     Break,
     Continue,
     Return(Option<Expr>),
     End(Name),
-    Require { test: Expr, message: String },
-    Say { pieces: Vec<String>, values: Vec<Expr> },
-    Track { name: Name, title: String, value: Expr, key: Option<Expr> },
+    Require {
+        test: Expr,
+        message: String,
+    },
+    Say {
+        pieces: Vec<String>,
+        values: Vec<Expr>,
+    },
+    Scene,
+    Track(Box<Track<Expr>>),
     Choose(Box<Choose>),
+}
+
+/// `track name = value by key, key against against as chart "title"`. Both trees use it.
+#[derive(Clone, Debug)]
+pub struct Track<E> {
+    pub name: Name,
+    pub title: String,
+    pub value: E,
+    /// Whether it is written with `+=`, and so asks for the total in a trial.
+    pub adds_up: bool,
+    /// Two at most. `split key` is one key, with a histogram for a chart.
+    pub keys: Vec<E>,
+    pub against: Option<E>,
+    pub chart: Option<(Chart, Span)>,
+    /// Inferred: its position among the program's tracks.
+    pub index: usize,
+}
+
+/// What a `track` line may ask for with `as`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum Chart {
+    Bars,
+    Stacks,
+    Curve,
+    Band,
+    Layers,
+    HeatMap,
+    Histogram,
+    /// No chart.
+    Table,
 }
 
 #[derive(Clone, Debug)]
@@ -132,7 +202,7 @@ pub struct Case {
     pub body: Block,
 }
 
-/// `choose name from options where legal default default opposed when opposed`.
+/// `choose name from options where legal default default opposed when opposed take take`.
 #[derive(Clone, Debug, Default)]
 pub struct Choose {
     pub name: Name,
@@ -141,6 +211,8 @@ pub struct Choose {
     pub default: Option<Expr>,
     /// A bare `opposed` is the literal `true`.
     pub opposed: Option<Expr>,
+    /// How many items are taken: a number or a range.
+    pub take: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -160,6 +232,11 @@ pub enum ExprKind {
         name: Name,
         is_a_method: bool,
         arguments: Vec<Argument>,
+    },
+    /// A call that stands for other syntax, such as a slice. No function of the designer's can hide it.
+    Builtin {
+        function: Builtin,
+        arguments: Vec<Expr>,
     },
     Field {
         owner: Box<Expr>,
@@ -265,7 +342,7 @@ impl ExprKind {
             Self::Call { arguments, .. } => arguments.iter_mut().map(|argument| &mut argument.value).collect(),
             Self::Field { owner: operand, .. } | Self::Negate(operand) | Self::Not(operand) => vec![operand],
             Self::Index { list: left, position: right } | Self::Binary { left, right, .. } => vec![left, right],
-            Self::List(items) => items.iter_mut().collect(),
+            Self::List(items) | Self::Builtin { arguments: items, .. } => items.iter_mut().collect(),
             Self::Roll(roll) => [&mut roll.count, &mut roll.sides].into_iter().chain(&mut roll.kept).collect(),
             Self::Comprehension { source, test, value, .. } => {
                 [source].into_iter().chain(test).chain([value]).map(Box::as_mut).collect()

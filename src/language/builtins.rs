@@ -78,12 +78,20 @@ table! {
         Least [] { "least(foe.hp for foe in foes)": [Keys] -> KeyedItem }
         /// the item with the highest key; the first on a tie
         Most [] { "most(foe.hp for foe in foes)": [Keys] -> KeyedItem }
+        /// the items, lowest key first; on a tie they keep their order
+        Order [] { "order(foe.hp for foe in foes)": [Keys] -> ListOfKeyedItems }
         /// where the item is, from 1, or 0 if it is not there
         IndexOf [] { "index_of(list, item)": [Ordered, Sought] -> Number }
         /// a new list, lowest first
         Sorted [IgnoresOrder] { "sorted(list)": [Sortable(IN_TURN)] -> ListOfItems }
         /// a new list, back to front
         Reversed [] { "reversed(list)": [Ordered] -> ListOfItems }
+        /// a new list, in random order
+        Shuffled [Rolls, IgnoresItems] { "shuffled(list)": [Items] -> ListOfItems }
+        /// a new list of the items from one position to another, both of which must be there. `list[2..4]` is the same
+        Slice [] { "slice(list, 2, 4)": [Ordered, Whole, Whole] -> ListOfItems }
+        /// the items of several lists, as one list
+        Flatten [] { "flatten(lists)": [Items] -> ListOfInnerItems }
         /// so many of the highest items, highest first
         Highest [IgnoresOrder] { "highest(list, 2)": [Amounts(IN_TURN), Whole] -> ListOfItems }
         /// so many of the lowest items, lowest first
@@ -112,8 +120,8 @@ table! {
         Remove [Mutates, IgnoresItems] { "list.remove(item)": [Items, Sought] -> Nothing }
         /// takes every item out of a list or a deck
         Clear [Mutates, IgnoresItems] { "list.clear()": [Items] -> Nothing }
-        /// takes a random item out of a list or a deck, and gives it
-        Draw [Rolls, Mutates, IgnoresItems] { "list.draw()": [Items] -> Item }
+        /// takes a random item out of a list or a deck, and gives it; or takes so many, and gives a list of them
+        Draw [Rolls, Mutates, IgnoresItems] { "list.draw()": [Items] -> Item, "list.draw(3)": [Items, Whole] -> ListOfItems }
         /// puts an item at that position in a list
         Insert [Mutates, IgnoresItems] { "list.insert(1, item)": [Ordered, Whole, NewItem] -> Nothing }
         /// takes the last item out of a list, and gives it
@@ -130,8 +138,7 @@ table! {
 }
 
 const GO_BY: &str = "say what to go by, as in `sum(hero.hp for hero in party)` or `least(hero.hp for hero in party)`";
-const IN_TURN: &str =
-    "to take records in order, loop while any is left: find `most(it.speed for it in left)`, and remove it";
+const IN_TURN: &str = "say what to go by, as in `order(hero.speed for hero in party)`";
 const USE_CEIL: &str = "with a fraction, write `ceil(a / b)`";
 
 pub struct Definition {
@@ -229,6 +236,10 @@ pub enum Returns {
     EitherBranch,
     /// The item that one of the [`Parameter::Keys`] came from.
     KeyedItem,
+    /// A new list of the items that the [`Parameter::Keys`] came from.
+    ListOfKeyedItems,
+    /// A new list of the items of the first argument's items.
+    ListOfInnerItems,
 }
 
 impl Builtin {

@@ -5,7 +5,7 @@
 //! tactics, and in requirements.
 
 use super::builtins::{Builtin, Returns};
-use super::program::{Effects, Instance, Program, Role, SETUP};
+use super::program::{Effects, Instance, MadeBy, Program, Role, SETUP};
 use super::source::{Diagnostics, Span};
 use super::tree::{Choose, Expr, ExprKind, Node, Statement, StatementKind};
 
@@ -138,6 +138,7 @@ impl Analysis<'_> {
             ExprKind::Builtin(call) => match call.signature.returns {
                 Returns::DeepCopy | Returns::ListOfNumbers => Fresh::Deep,
                 Returns::ListOfItems | Returns::DeckOfItems => holding(&value.operands()),
+                Returns::ListOfKeyedItems | Returns::ListOfInnerItems => Fresh::Shallow,
                 Returns::Nothing | Returns::Number | Returns::Truth | Returns::Dice | Returns::Item => Fresh::No,
                 Returns::ItemAmount | Returns::CommonKind | Returns::EitherBranch | Returns::KeyedItem => Fresh::No,
             },
@@ -175,6 +176,8 @@ impl Analysis<'_> {
         let target = statement.as_assignment().map(|(target, ..)| target);
         if statement.as_choice().is_some() {
             all.chooses = Some(span);
+        } else if matches!(statement.kind, StatementKind::Scene) {
+            all.rolls = Some(span);
         } else if matches!(statement.kind, StatementKind::End { .. }) || target.and_then(Expr::as_global).is_some() {
             all.changes = Some(span);
         } else if let Some(field) = target.and_then(Expr::as_field) {
@@ -242,6 +245,10 @@ impl Analysis<'_> {
         if statement.is_logging() {
             let what = if matches!(statement.kind, StatementKind::Say { .. }) { "`say`" } else { "`track`" };
             self.require_purity(operand.span, effects, what, Reader::TheRules);
+        } else if let StatementKind::Let { variable, .. } = statement.kind
+            && self.program.routines[self.instance.routine].locals[variable].made_by == MadeBy::DefaultOfTake
+        {
+            self.require_purity(operand.span, effects, "`default`", Reader::APlayer);
         } else if let Some(choice) = statement.as_choice() {
             if is(&choice.options) {
                 self.warn_of_secrets(choice, "`from`", operand, effects);

@@ -24,6 +24,9 @@ pub const CALLS: u64 = 100_000_000;
 pub const FRACTION_LIMIT: &str = "the limit of ±9,223,372,036 for a fraction";
 /// The largest magnitude of a number that is used as the `by` key of a `track`.
 pub const KEY: i64 = 10_000;
+/// The same for the rows and for the columns of a `track` that has both, and for the line of its `against`.
+pub const KEYS_OF_A_GRID: [i64; 2] = [1000, 100];
+pub const MARKED_LINE: i64 = 1_000_000_000;
 /// The most `play` blocks in a game.
 pub const MODES: usize = 100;
 /// The most files in a chain of `extends`.

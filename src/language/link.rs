@@ -75,7 +75,7 @@ impl Declaration {
         if *allowed == Allowed::Any && default.items().iter().all(is_alike) {
             let amounts = || default.items().iter().filter_map(Datum::amount);
             *allowed = match range {
-                Allowed::Any => Allowed::Any,
+                Allowed::Any | Allowed::RowOf(_) => range.clone(),
                 Allowed::Between(least, most) => {
                     Allowed::Between(amounts().fold(*least, i64::min), amounts().fold(*most, i64::max))
                 }

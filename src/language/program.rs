@@ -8,12 +8,13 @@ use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::ast::{Aim, Allowed, Name, Origin};
+use super::ast::{Aim, Allowed, Chart, Name, Origin};
 use super::data::Datum;
+use super::limits::{KEY, KEYS_OF_A_GRID, MARKED_LINE};
 use super::source::{Sources, Span};
 use super::table::Table;
 use super::tree::{Block, Choose, Expr, Node, NodeId, Slot, Statement};
-use super::types::{TypeId, Types};
+use super::types::{Type, TypeId, Types};
 use crate::error::Error;
 
 #[derive(Default)]
@@ -132,6 +133,8 @@ pub enum Role {
     Function,
     /// The default of a field. Its arguments are the earlier fields that it names.
     Default,
+    /// The default of a function's argument.
+    Argument,
     /// One expression of a tactic. Its arguments are the variables that it names, wherever the choice has them in sight.
     Tactic,
 }
@@ -150,6 +153,8 @@ pub enum MadeBy {
     Declaration,
     /// A call, which passes it as an argument, or a loop.
     Binding,
+    /// The compiler, to hold the `default` of a choice with `take`.
+    DefaultOfTake,
     /// The compiler, to show the players a roll: see [`rolled`](super::resolve::rolled).
     ShownRoll,
 }
@@ -170,9 +175,37 @@ pub struct Track {
     pub name: Name,
     pub title: String,
     pub value: TypeId,
-    pub key: Option<TypeId>,
-    /// The text of what it groups by.
-    pub by: String,
+    /// What the value is called, if it is a variable, a field or a call.
+    pub label: Option<String>,
+    pub adds_up: bool,
+    /// Whether every line's value is the number 1, so that the lines only count.
+    pub is_always_one: bool,
+    pub keys: Vec<TrackKey>,
+    /// What the line on its histogram is called.
+    pub against: Option<String>,
+    pub chart: Option<Chart>,
+    /// The words that its own lines have, in the order written.
+    pub words: Vec<String>,
+}
+
+pub struct TrackKey {
+    pub type_id: TypeId,
+    pub label: String,
+    /// The 6 of `min(gap, 6)`. That group also holds all the higher values.
+    pub cap: Option<i64>,
+}
+
+impl Track {
+    /// How far from 0 each of a line's two further operands may be: its keys, or a key and its `against`. `None` if it is
+    /// no number.
+    pub fn limits(&self, types: &Types) -> [Option<i64>; 2] {
+        let has_two_axes = self.keys.len() == 2 || matches!(types.get(self.value), Type::Word | Type::Row(_));
+        let of_a_key = |at: usize| {
+            let limit = if has_two_axes { KEYS_OF_A_GRID[at] } else { KEY };
+            self.keys.get(at).filter(|key| types.get(key.type_id).is_whole()).map(|_| limit)
+        };
+        [of_a_key(0), if self.against.is_some() { Some(MARKED_LINE) } else { of_a_key(1) }]
+    }
 }
 
 /// A routine, for one mix of argument types, and of open and hidden arguments.
@@ -254,7 +287,7 @@ impl Program {
     pub fn words_in_data(&self) -> impl Iterator<Item = String> {
         let values = |parameter: &Parameter| match &parameter.allowed {
             Allowed::Among(values) => values.clone(),
-            Allowed::Any | Allowed::Between(..) => vec![parameter.default.clone()],
+            Allowed::Any | Allowed::Between(..) | Allowed::RowOf(_) => vec![parameter.default.clone()],
         };
         let cells = self.tables.iter().flat_map(|table| {
             table.rows.iter().flat_map(|row| {

@@ -1,7 +1,9 @@
 //! Breakdowns: tables of counts of what happened within trials, for example by seat, by day or by table row. The cells
 //! hold integers, so tables from different threads merge exactly.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Clustered, Figure, Group, Grouping};
 
 use crate::engine::Sample;
 use crate::fraction;
@@ -27,6 +29,8 @@ pub struct Breakdown {
     pub columns: Vec<String>,
     /// In row-major order.
     pub cells: Vec<Cell>,
+    /// Present if it comes from a `track`.
+    pub grouping: Option<Box<Grouping>>,
 }
 
 /// The kind of a breakdown, which decides the rows that are shown and the conclusions that a report may draw.
@@ -40,7 +44,7 @@ pub enum Topic {
 
     /// There is a row for everything that could occur. Only the rows that did occur are shown.
     Found,
-    /// One column, with a row for each key that occurred. Two threads or shards of one case may have different rows.
+    /// A row for each key that occurred. Two threads or shards of one case may have different rows.
     Keyed,
     /// A single cell, which holds a distribution that the designer asked for.
     Distribution,
@@ -62,6 +66,8 @@ pub enum Cell {
     Mean(Sample),
     /// The mean of a value that may be observed several times in a trial. There is no interval.
     Pooled(Sample),
+    /// Any figure of a `track`. Its interval allows for several observations in a trial.
+    Clustered(Box<Clustered>),
 }
 
 /// Labels for rows or columns that are numbers.
@@ -81,6 +87,7 @@ impl Breakdown {
             column_title: String::new(),
             columns: Vec::new(),
             cells: Vec::new(),
+            grouping: None,
         }
     }
 
@@ -125,21 +132,73 @@ impl Breakdown {
 
     pub fn is_percent(&self) -> bool {
         matches!(self.cells.first(), Some(Cell::Rate(..) | Cell::Share(..)))
+            || self.grouping.as_ref().is_some_and(|it| it.blank.figure.is_percent())
+    }
+
+    /// A track's figures that have any observations, each with its name as a metric.
+    pub fn groups(&self) -> impl Iterator<Item = (String, &Cell)> {
+        let (cells, width) = (self.cells.iter().enumerate().filter(|(_, cell)| cell.was_seen()), self.columns.len());
+        cells.filter_map(move |(at, cell)| {
+            let Grouping { track, axes, .. } = self.grouping.as_deref()?;
+            Some((Group::name_of(track, &[&self.rows[at / width], &self.columns[at % width]][..*axes]), cell))
+        })
     }
 
     pub fn merge(&mut self, other: &Self) {
-        if self.rows == other.rows {
-            return self.cells.iter_mut().zip(&other.cells).for_each(|(cell, more)| cell.merge(more));
+        let lines = [0, 1]
+            .map(|axis| self.lines(axis).into_keys().chain(other.lines(axis).into_keys()).collect::<BTreeSet<_>>());
+        let is_alike = self.rows == other.rows && self.columns == other.columns && self.ranks() == other.ranks();
+        if is_alike {
+            self.cells.iter_mut().zip(&other.cells).for_each(|(cell, more)| cell.merge(more));
+        } else {
+            let both = |cells: (Option<Cell>, Option<Cell>)| match cells {
+                (Some(mut ours), Some(theirs)) => Some((ours.merge(&theirs), ours).1),
+                (ours, theirs) => ours.or(theirs),
+            };
+            self.cells = self.cells_at(&lines).zip(other.cells_at(&lines)).filter_map(both).collect();
+            let [(row_ranks, rows), (column_ranks, columns)] = lines.map(|it| it.into_iter().unzip());
+            (self.rows, self.columns) = (rows, columns);
+            if let Some(grouping) = &mut self.grouping {
+                grouping.ranks = [row_ranks, column_ranks];
+            }
         }
-        // The rows differ only when their labels are numbers and there is one column. Take their union, in numeric
-        // order.
-        let mut rows = BTreeMap::<(Option<i64>, Option<i64>, &String), Cell>::new();
-        for (label, cell) in self.rows.iter().zip(&self.cells).chain(other.rows.iter().zip(&other.cells)) {
-            rows.entry((fraction::parse(label).ok(), label.parse().ok(), label))
-                .and_modify(|known| known.merge(cell))
-                .or_insert_with(|| cell.clone());
+        if let Some((ours, theirs)) = self.grouping.as_mut().zip(other.grouping.as_ref()) {
+            ours.blank.merge(&theirs.blank);
+            let lines = || ours.line.iter().chain(&theirs.line);
+            let lowest = lines().map(|(marker, _)| marker).min_by_key(|marker| marker.value).cloned();
+            ours.line = lowest.zip(lines().map(|(_, highest)| *highest).max());
         }
-        (self.rows, self.cells) = rows.into_iter().map(|((.., label), cell)| (label.clone(), cell)).unzip();
+    }
+
+    fn ranks(&self) -> Option<&[Vec<i64>; 2]> {
+        self.grouping.as_ref().map(|it| &it.ranks)
+    }
+
+    /// The index of each row, or of each column, by its rank and its label. Without ranks, numbers go by their values.
+    fn lines(&self, axis: usize) -> BTreeMap<(i64, String), usize> {
+        let rank = |at: usize, label: &str| {
+            self.ranks().map_or_else(|| fraction::parse(label).unwrap_or(0), |it| it[axis][at])
+        };
+        [&self.rows, &self.columns][axis]
+            .iter()
+            .enumerate()
+            .map(|(at, label)| ((rank(at, label), label.clone()), at))
+            .collect()
+    }
+
+    /// The cells of a larger table, with an empty one wherever a track has had no observation.
+    fn cells_at(&self, [rows, columns]: &[BTreeSet<(i64, String)>; 2]) -> impl Iterator<Item = Option<Cell>> + use<> {
+        let ([own_rows, own_columns], width) = ([0, 1].map(|axis| self.lines(axis)), self.columns.len());
+        let cell = |row, column| match (own_rows.get(row), own_columns.get(column), self.grouping.as_deref()) {
+            (Some(row), Some(column), _) => Some(self.cells[row * width + column].clone()),
+            (Some(row), None, Some(Grouping { is_by_row: true, .. }))
+                if let Some(Cell::Clustered(first)) = self.cells.get(row * width) =>
+            {
+                Some(Cell::Clustered(first.emptied().into()))
+            }
+            (.., grouping) => grouping.map(|it| Cell::Clustered(it.blank.clone().into())),
+        };
+        Vec::from_iter(rows.iter().flat_map(|row| columns.iter().map(move |column| cell(row, column)))).into_iter()
     }
 }
 
@@ -153,6 +212,7 @@ impl Cell {
                 *of += more_of;
             }
             (Self::Mean(sample), Self::Mean(more)) | (Self::Pooled(sample), Self::Pooled(more)) => sample.merge(more),
+            (Self::Clustered(cell), Self::Clustered(more)) => cell.merge(more),
             _ => unreachable!("tallies of one case have one shape"),
         }
     }
@@ -163,6 +223,7 @@ impl Cell {
             Self::Share(count, of) | Self::Frequency(count, of) => per(*count as f64, *of),
             Self::Mean(sample) => Estimate::mean(sample, Confidence::USUAL),
             Self::Pooled(sample) => per(sample.histogram.scale.of(sample.sum as f64), sample.count),
+            Self::Clustered(cell) => cell.estimate(),
         }
     }
 
@@ -171,20 +232,31 @@ impl Cell {
         match self {
             Self::Rate(count, _) | Self::Share(count, _) | Self::Frequency(count, _) => *count,
             Self::Mean(sample) | Self::Pooled(sample) => sample.count,
+            Self::Clustered(cell) => cell.observations,
         }
     }
 
+    /// The values whose mean the figure is.
     pub fn sample(&self) -> Option<&Sample> {
-        if let Self::Mean(sample) | Self::Pooled(sample) = self { Some(sample) } else { None }
+        match self {
+            Self::Rate(..) | Self::Share(..) | Self::Frequency(..) => None,
+            Self::Mean(sample) | Self::Pooled(sample) => Some(sample),
+            Self::Clustered(cell) => cell.values.as_ref().or((cell.figure == Figure::PerTrial).then_some(&cell.totals)),
+        }
+    }
+
+    /// What the figure is out of.
+    pub fn chances(&self) -> u64 {
+        match self {
+            Self::Rate(_, of) | Self::Share(_, of) | Self::Frequency(_, of) => *of,
+            Self::Mean(sample) | Self::Pooled(sample) => sample.count,
+            Self::Clustered(cell) => cell.denominators.as_ref().map_or(cell.totals.count, |it| it.sum as u64),
+        }
     }
 
     /// Whether this cell has enough observations to be drawn: at least 100, or 1% as many as the cell `first` has.
     pub fn has_enough_samples(&self, first: &Self) -> bool {
-        let chances = |cell: &Self| match cell {
-            Self::Rate(_, of) | Self::Share(_, of) | Self::Frequency(_, of) => *of,
-            Self::Mean(sample) | Self::Pooled(sample) => sample.count,
-        };
-        chances(self) >= (chances(first) / 100).min(100)
+        self.chances() >= (first.chances() / 100).min(100)
     }
 
     fn was_seen(&self) -> bool {

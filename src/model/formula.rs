@@ -53,7 +53,7 @@ impl Metrics {
         match self[metric].measure {
             Measure::Rate | Measure::Ending | Measure::Mean => Some(row[metric]),
             Measure::Given { of, .. } => (row[of + 1] != 0).then_some(row[of]),
-            Measure::Ratio { .. } => None,
+            Measure::Ratio { .. } | Measure::Grouped { .. } => None,
         }
     }
 
@@ -107,7 +107,7 @@ impl Metric {
     pub fn not_per_trial_error(&self) -> Error {
         Error::new(match self.measure {
             Measure::Given { .. } => format!("`{}` has a `given`, so not every trial has a value of it", self.name),
-            Measure::Ratio { .. } | Measure::Rate | Measure::Ending | Measure::Mean => {
+            Measure::Ratio { .. } | Measure::Grouped { .. } | Measure::Rate | Measure::Ending | Measure::Mean => {
                 format!("`{}` is a ratio over all trials, so no single trial has one", self.name)
             }
         })

@@ -78,6 +78,11 @@ pub trait Rulebook: Send + Sync {
         Vec::new()
     }
 
+    /// The game that this one's file extends, if it does and that can be played by itself.
+    fn extended(&self) -> Option<Game> {
+        None
+    }
+
     /// The game's source files. `None` for a game that is written in Rust.
     fn written(&self) -> Option<&Written> {
         None

@@ -74,7 +74,7 @@ impl Metrics {
     /// The per-trial values of a metric. `None` for a ratio, which has no value in a single trial.
     pub fn sample<'a>(&self, index: usize, tally: &'a Tally) -> Option<Cow<'a, Sample>> {
         match self[index].measure {
-            Measure::Ratio { .. } => None,
+            Measure::Ratio { .. } | Measure::Grouped { .. } => None,
             Measure::Given { of, .. } => Some(Cow::Owned(tally.given(of))),
             Measure::Rate | Measure::Ending | Measure::Mean => Some(Cow::Borrowed(&tally.samples[index])),
         }
@@ -108,7 +108,17 @@ impl Metric {
 
     pub fn is_percent(&self) -> bool {
         self.is_rate()
-            || matches!(self.measure, Measure::Ratio { share: true, .. } | Measure::Given { is_rate: true, .. })
+            || matches!(
+                self.measure,
+                Measure::Ratio { share: true, .. }
+                    | Measure::Given { is_rate: true, .. }
+                    | Measure::Grouped { share: true, .. }
+            )
+    }
+
+    /// Whether it is one figure of a `track`.
+    pub fn is_grouped(&self) -> bool {
+        matches!(self.measure, Measure::Grouped { .. })
     }
 }
 

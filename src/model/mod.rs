@@ -11,6 +11,7 @@ mod breakdown;
 mod exact;
 mod formula;
 mod game;
+mod group;
 mod learning;
 mod metric;
 mod play;
@@ -27,6 +28,7 @@ pub use breakdown::{Breakdown, Cell, FALLBACKS, REPLACED_BY, TACTICS, Topic, num
 pub use exact::{ExactTable, Solution, Spread, Unsolved, expected, unsolvable};
 pub use formula::RowFormula;
 pub use game::{Agent, BuiltIn, Game, Glossary, Mode, Rulebook};
+pub use group::{Clustered, Figure, Group, Grouping};
 pub use learning::{Effort, LearningOptions, Start};
 pub(crate) use metric::metrics;
 pub use metric::{Goal, LeavesOut, Metric, Metrics, Outcome};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::formula::{RowFormula, RowReader};
 use super::{
-    Annotated, Binding, Counts, ExactTable, Habit, Habits, LeavesOut, Metric, Metrics, Solution, Spread, Story,
+    Annotated, Binding, Counts, ExactTable, Group, Habit, Habits, LeavesOut, Metric, Metrics, Solution, Spread, Story,
     Strategy, Unsolved, View, WhatIf,
 };
 use crate::dice::Seed;
@@ -33,9 +33,11 @@ pub struct Readout {
     /// The reported metrics.
     pub metrics: Metrics,
     pub own: Vec<OwnMetric>,
+    /// The figures by group that are reported as metrics. Their columns end both the mode's rows and the full row.
+    pub groups: Vec<Group>,
     /// The names of the reported metrics that only other cases have. Their columns hold 0, and give no estimate.
     pub lacks: Vec<String>,
-    /// The number of columns in the mode's own rows.
+    /// The number of the mode's counted metrics.
     width: usize,
     /// The mode's metrics and the designer's own, which lay out the full row.
     full: Metrics,
@@ -45,10 +47,20 @@ pub struct Readout {
 
 impl Readout {
     /// Reports all the mode's metrics, and the designer's own.
-    pub fn new(of_the_mode: &Metrics, own: Vec<OwnMetric>) -> Self {
-        let metrics = of_the_mode.with(&own);
+    pub fn new(of_the_mode: &Metrics, own: Vec<OwnMetric>, groups: Vec<Group>) -> Self {
+        let mut metrics = of_the_mode.with(&own);
+        let pairs = (metrics.layout().width..).step_by(2);
+        metrics.0.extend(groups.iter().zip(pairs).map(|(group, of)| group.as_a_metric(of)));
         let columns = (0..metrics.layout().width).map(|column| (Some(column), 1)).collect();
-        Self { full: metrics.clone(), metrics, own, lacks: Vec::new(), width: of_the_mode.counted().count(), columns }
+        Self {
+            full: metrics.clone(),
+            metrics,
+            own,
+            groups,
+            lacks: Vec::new(),
+            width: of_the_mode.counted().count(),
+            columns,
+        }
     }
 
     /// Reports the `wanted` metrics instead. `wanted` comes from [`Metrics::side_by_side`].
@@ -59,7 +71,7 @@ impl Readout {
             match metric.measure {
                 Measure::Rate | Measure::Ending | Measure::Mean => vec![(index, factor)],
                 Measure::Ratio { .. } => Vec::new(),
-                Measure::Given { .. } => {
+                Measure::Given { .. } | Measure::Grouped { .. } => {
                     let (value, is_met) = index.and_then(|index| self.metrics[index].measure.parts()).unzip();
                     vec![(value, factor), (is_met, 1)]
                 }
@@ -70,8 +82,9 @@ impl Readout {
         Self { metrics: wanted.clone(), lacks, columns, ..self }
     }
 
-    /// Wraps a binding so that it produces the reported rows.
-    pub fn of(self: &Arc<Self>, inner: Arc<dyn Binding>) -> Arc<dyn Binding> {
+    /// Wraps a fresh binding so that it produces the reported rows.
+    pub fn of(self: &Arc<Self>, mut inner: Arc<dyn Binding>) -> Arc<dyn Binding> {
+        Arc::get_mut(&mut inner).expect("nothing else has it yet").report_groups(&self.groups);
         Arc::new(ReadoutBinding { inner, readout: Arc::clone(self) })
     }
 
@@ -101,8 +114,11 @@ impl RowMapper<'_> {
     /// before the faulty one.
     fn map_rows(&mut self, first: u64, mode_rows: &[i64], rows: &mut Vec<i64>) -> Result<(), Fault> {
         rows.clear();
-        for (trial, row) in (first..).zip(mode_rows.chunks_exact(self.readout.width)) {
-            self.row[..row.len()].copy_from_slice(row);
+        let (width, of_groups) = (self.readout.width, 2 * self.readout.groups.len());
+        let first_group = self.row.len() - of_groups;
+        for (trial, row) in (first..).zip(mode_rows.chunks_exact(width + of_groups)) {
+            self.row[..width].copy_from_slice(&row[..width]);
+            self.row[first_group..].copy_from_slice(&row[width..]);
             self.add_own_metrics().and_then(|()| self.report(rows)).map_err(|cause| Fault { trial, cause })?;
         }
         Ok(())
@@ -251,8 +267,8 @@ impl Binding for ReadoutBinding {
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
         let mut solution = self.inner.solve(optimal, control)?;
-        let unsolved = |it: &OwnMetric| format!("`{}` is not worked out exactly; `run` estimates it.", it.name);
-        solution.warnings.extend(self.readout.own.iter().map(unsolved));
+        let names = self.readout.own.iter().map(|it| &it.name).chain(self.readout.groups.iter().map(|it| &it.name));
+        solution.warnings.extend(names.map(|name| format!("`{name}` is not worked out exactly; `run` estimates it.")));
         Ok(solution)
     }
 

@@ -31,7 +31,9 @@ impl Metrics {
         }
 
         // A row has the counted metrics, and then two columns for each metric with a condition.
-        picked.sort_by_cached_key(|_, (_, it)| (!it.is_counted(), matches!(it.measure, Measure::Given { .. })));
+        picked.sort_by_cached_key(|_, (_, it)| {
+            (!it.is_counted(), it.is_grouped(), matches!(it.measure, Measure::Given { .. }))
+        });
         let mut next_pair = picked.values().filter(|(_, metric)| metric.is_counted()).count();
         let are_endings_alike = all.iter().all(|metrics| metrics.endings() == all[0].endings());
         let placed = |&(owner, metric): &(&Self, &Metric)| {
@@ -42,6 +44,10 @@ impl Metrics {
                 Measure::Given { is_rate, .. } => {
                     next_pair += 2;
                     Measure::Given { of: next_pair - 2, is_rate }
+                }
+                Measure::Grouped { share, .. } => {
+                    next_pair += 2;
+                    Measure::Grouped { of: next_pair - 2, share }
                 }
                 measure @ (Measure::Rate | Measure::Ending | Measure::Mean) => measure,
             };
@@ -56,8 +62,7 @@ impl Metrics {
     fn has_compatible(&self, metric: &Metric, owner: &Self) -> bool {
         let kind = |all: &Self, it: &Metric| {
             let parts = all.ratio_parts(it).map(|parts| parts.map(|part| (part.name.clone(), part.is_rate())));
-            let is_a_given_rate = matches!(it.measure, Measure::Given { is_rate: true, .. });
-            (it.is_counted(), it.is_rate(), is_a_given_rate, parts)
+            (it.is_counted(), it.is_grouped(), it.is_percent() && parts.is_none(), parts)
         };
         self.named(&metric.name).is_some_and(|ours| kind(self, ours) == kind(owner, metric))
     }

@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Annotated, Breakdown, ExactTable, Solution, Spread, Start, Story, Strategy, Unsolved, View};
+use super::{Annotated, Breakdown, ExactTable, Group, Solution, Spread, Start, Story, Strategy, Unsolved, View};
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Source, Tally, Worker, WorkerContext};
 use crate::error::Error;
@@ -50,6 +50,19 @@ pub trait Binding: Any + Send + Sync {
     ) -> Result<Vec<i64>, Fault>;
     /// The charts to draw of the game's breakdowns.
     fn views(&self) -> Vec<View>;
+    /// The figures by group whose names are known before play.
+    fn groups(&self) -> Vec<Group> {
+        Vec::new()
+    }
+
+    /// The figure by group that has this name. The error has the names of the same track, if there is such a track.
+    fn group(&self, _name: &str) -> Result<Group, Vec<String>> {
+        Err(Vec::new())
+    }
+
+    /// Has each trial's row end in two columns for each of these groups: see [`Measure::Grouped`](crate::engine::Measure).
+    fn report_groups(&mut self, _groups: &[Group]) {}
+
     /// Tables of the exact odds of single rolls.
     fn odds(&self) -> Vec<ExactTable>;
     /// The exact distribution of each roll in the game file. Empty for a game that is written in Rust.

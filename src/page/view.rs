@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::wording::{self, for_the_page, sentence};
 use crate::engine::Measure;
 use crate::error::{Error, Result};
-use crate::model::{Level, Metric, View};
+use crate::model::{Breakdown, Cell, Level, Metric, View};
 use crate::render::chart::Width;
 use crate::render::html::{self, prose};
 use crate::report::chart::Chart;
@@ -23,6 +23,8 @@ use crate::{report, text};
 
 /// A longer replay keeps only so many lines from its start, and from its end.
 const REPLAY_LINES: (usize, usize) = (1500, 100);
+/// A track with more figures than this is shown only as a chart.
+const MAX_GROUPS_OF_A_TRACK: usize = 30;
 
 pub fn width(is_narrow: bool) -> Width {
     if is_narrow { Width::Phone } else { Width::Page }
@@ -136,6 +138,24 @@ pub fn figures(results: &Results, stands_in: bool) -> Value {
             @else { th.n { "difference" } th.n.spare { "95% interval" } th { "verdict" } }
         } } }
     };
+    let heading = |name: &str, meaning: &str, id: &str| {
+        html! { th scope="row" {
+            button.link type="button" id={ (id) (name) } data-metric=(name) aria-pressed=(name == metric.name) { (name) }
+            span.aside { (meaning) }
+        } }
+    };
+    // Beside a pin, only the groups that both cases have are metrics, with a difference to show.
+    let group = |table: &Breakdown, name: &str, cell: &Cell| {
+        let (unit, estimate) = (Unit::percent_if(table.is_percent()), cell.estimate());
+        html! { tr {
+            (heading(name, &table.title, "group-"))
+            @if let Some(it) = results.metrics.iter().find(|it| it.name == name) { (row(now, it)) }
+            @else { td.n { (unit.figure(&estimate)) } @if cases.len() == 1 { td.n.aside { (unit.interval(&estimate)) } } }
+        } }
+    };
+    let tracks = now.counts.iter().flat_map(|counts| &counts.breakdowns);
+    let tracks = tracks.filter(|table| table.groups().count() <= MAX_GROUPS_OF_A_TRACK);
+    let groups = Vec::from_iter(tracks.flat_map(|table| table.groups().map(|(name, cell)| group(table, &name, cell))));
     let warnings = Vec::from_iter(results.subject.caveat.iter().chain(&results.warnings).map(|it| for_the_page(it)));
     let tables = html! {
         @if results.cases.len() > 2 {
@@ -146,14 +166,17 @@ pub fn figures(results: &Results, stands_in: bool) -> Value {
         }
         div.table { table {
             (head("metric", "estimate"))
-            tbody { @for it in results.metrics.iter() { tr {
-                th scope="row" {
-                    button.link type="button" id={ "metric-" (it.name) } data-metric=(it.name) aria-pressed=(it == metric) { (it.name) }
-                    span.aside { (it.meaning) }
-                }
+            tbody { @for it in results.metrics.iter().filter(|it| !it.is_grouped() || *it == metric) { tr {
+                (heading(&it.name, &it.meaning, "metric-"))
                 (row(now, it))
             } } }
         } }
+        @if !groups.is_empty() {
+            details.numbers #groups {
+                summary { "Figures by group" }
+                div.table { table { (head("figure", "estimate")) tbody { @for group in groups { (group) } } } }
+            }
+        }
         p.aside {
             @if let Some(sentence) = &about_counts { (sentence) " " }
             "Pick a metric to make it the headline."

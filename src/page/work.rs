@@ -190,7 +190,10 @@ impl Work {
     pub fn options(&self, scenario: &Scenario) -> Options {
         let has_its_own = scenario.trials().is_some() || scenario.precision(0).is_ok_and(|it| it.is_some());
         // The rules may have lost the metric since it was picked.
-        let is_known = |name: &String| scenario.clone().measured().is_ok_and(|it| it.metric(name, None).is_ok());
+        let is_known = |name: &String| {
+            let place = Place::new("--metric", name);
+            scenario.clone().measured().and_then(|mut it| it.find_or_add_metric(&place, None)).is_ok()
+        };
         Options {
             trials: self.trials.clone().or_else(|| (!has_its_own).then(|| TRIALS.to_owned())),
             metric: self.metric.clone().filter(is_known).into_iter().collect(),

@@ -141,6 +141,8 @@ pub enum Part {
     /// Every agent compared with the scenario's own agent.
     Ladder,
     Variants,
+    /// A game file that extends other rules, and then those rules alone.
+    HouseRule,
     /// A sensitivity analysis of the game's keys.
     Rules,
     /// A sensitivity analysis of the fixed agent's choices.

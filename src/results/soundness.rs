@@ -9,7 +9,8 @@ use ethnum::I256;
 use super::{Case, Command, Results};
 use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, Sample};
 use crate::model::{
-    Advice, BestOptions, Breakdown, Cell, Counts, ExactTable, Form, Metric, Metrics, Strategy, Topic, View,
+    Advice, BestOptions, Breakdown, Cell, Clustered, Counts, ExactTable, Form, Grouping, Metric, Metrics, Strategy,
+    Topic, View,
 };
 use crate::stats::Estimate;
 
@@ -64,12 +65,14 @@ pub fn can_merge(ours: &Counts, theirs: &Counts) -> bool {
         counts.breakdowns.iter().map(|table| {
             let is_open = table.topic == Topic::Keyed;
             let kinds: Vec<_> = table.cells.iter().map(kind_of).collect();
-            (&table.name, &table.columns, (!is_open).then_some((&table.rows, kinds)), is_open)
+            let grouping = table.grouping.as_ref().map(|it| (it.axes, it.is_by_row, parts_of(&it.blank)));
+            let columns = grouping.is_none().then_some(&table.columns);
+            (&table.name, columns, (!is_open).then_some((&table.rows, kinds)), is_open, grouping)
         })
     }
     let is_of_one_kind = |(ours, theirs): (&Breakdown, &Breakdown)| {
         let kinds: HashSet<_> = ours.cells.iter().chain(&theirs.cells).map(kind_of).collect();
-        ours.topic != Topic::Keyed || (kinds.len() <= 1 && ours.columns.len() == 1)
+        ours.topic != Topic::Keyed || (kinds.len() <= 1 && (ours.columns.len() == 1 || ours.grouping.is_some()))
     };
     ours.tally.pairing.is_some() == theirs.tally.pairing.is_some()
         && shape(ours).eq(shape(theirs))
@@ -80,6 +83,12 @@ fn kind_of(cell: &Cell) -> (Discriminant<Cell>, Option<i64>) {
     (discriminant(cell), cell.sample().map(|sample| sample.histogram.scale.one()))
 }
 
+/// What two cells of a track must have in common.
+fn parts_of(cell: &Clustered) -> impl PartialEq + use<> {
+    let scales = [Some(&cell.totals), cell.denominators.as_ref(), cell.values.as_ref()];
+    (cell.figure, scales.map(|sample| sample.map(|it| it.histogram.scale)))
+}
+
 /// Checks the order of the metrics: the counted ones come first, each ratio refers to two of those, and each
 /// conditional metric takes the next two columns.
 fn valid_metrics(metrics: &[Metric]) -> bool {
@@ -87,7 +96,7 @@ fn valid_metrics(metrics: &[Metric]) -> bool {
     let mut next_pair = (width..).step_by(2);
     let is_ratio = |metric: &Metric| match metric.measure {
         Measure::Ratio { of, per, .. } => of.max(per) < width,
-        Measure::Given { of, .. } => next_pair.next() == Some(of),
+        Measure::Given { of, .. } | Measure::Grouped { of, .. } => next_pair.next() == Some(of),
         Measure::Rate | Measure::Ending | Measure::Mean => false,
     };
     let names: HashSet<_> = metrics.iter().map(|metric| &metric.name).collect();
@@ -105,6 +114,7 @@ fn valid_counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> boo
                 && valid_sample(&tally.given(of))
                 && (!is_rate || is_within(of, tally.samples[of + 1].sum))
         }
+        Measure::Grouped { of, .. } => is_within(of + 1, LARGEST_COUNT.into()),
         Measure::Mean | Measure::Ratio { .. } => true,
     };
     tally.trials > 0
@@ -141,12 +151,38 @@ fn valid_histogram(histogram @ Histogram { shift, first, counts, scale, exact_sh
 }
 
 fn valid_breakdown(breakdown: &Breakdown) -> bool {
+    let grouping = breakdown.grouping.as_deref();
+    let valid_grouping = |Grouping { axes, ranks, blank, line, .. }: &Grouping| {
+        let is_ranked = |(ranks, labels): (&Vec<i64>, &Vec<String>)| {
+            ranks.len() == labels.len() && ranks.is_sorted_by(|a, b| a < b)
+        };
+        *axes <= 2
+            && ranks.iter().zip([&breakdown.rows, &breakdown.columns]).all(is_ranked)
+            && valid_clustered(blank)
+            && line.iter().all(|(marker, _)| (-MAX_VALUE..=MAX_VALUE).contains(&marker.value))
+    };
     let cell = |cell: &Cell| match cell {
+        Cell::Clustered(it) => {
+            valid_clustered(it) && grouping.is_some_and(|table| parts_of(&table.blank) == parts_of(it))
+        }
+        _ if grouping.is_some() => false,
         Cell::Rate(count, of) | Cell::Share(count, of) => count <= of && *of <= LARGEST_COUNT,
         Cell::Frequency(count, per) => *count.max(per) <= LARGEST_COUNT,
         Cell::Mean(it) | Cell::Pooled(it) => valid_sample(it),
     };
-    breakdown.cells.len() == breakdown.rows.len() * breakdown.columns.len() && breakdown.cells.iter().all(cell)
+    breakdown.cells.len() == breakdown.rows.len() * breakdown.columns.len()
+        && breakdown.cells.iter().all(cell)
+        && grouping.is_none_or(valid_grouping)
+}
+
+fn valid_clustered(Clustered { totals, denominators, products, observations, values, .. }: &Clustered) -> bool {
+    let fits = |it: &Sample| {
+        it.count == totals.count && it.histogram.scale.is_whole() && (0..=LARGEST_COUNT.into()).contains(&it.sum)
+    };
+    [totals].into_iter().chain(denominators).chain(values).all(valid_sample)
+        && denominators.iter().all(fits)
+        && valid_total(*products)
+        && *observations <= LARGEST_COUNT
 }
 
 fn valid_estimate(it: &Estimate) -> bool {

@@ -51,6 +51,7 @@ remote_derives! {
         Mean,
         Ratio { of: usize, per: usize, share: bool },
         Given { of: usize, is_rate: bool },
+        Grouped { of: usize, share: bool },
     }
 
     fraction::Scale, "fraction::Scale" => enum Scale { Whole, Billionths }
@@ -211,12 +212,40 @@ remote_derives! {
         files: Vec<model::AnnotatedFile>,
     }
 
+    model::Figure, "model::Figure" => enum Figure { Share, Rate, Mean, PerTrial }
+
+    model::Clustered, "model::Clustered" => struct Clustered {
+        #[serde(with = "Figure")]
+        figure: model::Figure,
+        #[serde(with = "Sample")]
+        totals: engine::Sample,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Sample>>")]
+        denominators: Option<engine::Sample>,
+        #[serde(with = "As::<DisplayFromStr>")]
+        products: I256,
+        observations: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Sample>>")]
+        values: Option<engine::Sample>,
+    }
+
+    model::Grouping, "model::Grouping" => struct Grouping {
+        track: String,
+        axes: usize,
+        ranks: [Vec<i64>; 2],
+        is_by_row: bool,
+        #[serde(with = "Clustered")]
+        blank: model::Clustered,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<(Marker, serde_with::Same)>>")]
+        line: Option<(model::Marker, i64)>,
+    }
+
     model::Cell, "model::Cell" => enum Cell {
         Rate(u64, u64),
         Share(u64, u64),
         Frequency(u64, u64),
         Mean(#[serde(with = "Sample")] engine::Sample),
         Pooled(#[serde(with = "Sample")] engine::Sample),
+        Clustered(#[serde(with = "As::<Box<Clustered>>")] Box<model::Clustered>),
     }
 
     model::Breakdown, "model::Breakdown" => struct Breakdown {
@@ -231,6 +260,8 @@ remote_derives! {
         columns: Vec<String>,
         #[serde(with = "As::<Vec<Cell>>")]
         cells: Vec<model::Cell>,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Box<Grouping>>>")]
+        grouping: Option<Box<model::Grouping>>,
     }
 
     model::Marker, "model::Marker" => struct Marker { value: i64, label: String }

@@ -3,11 +3,19 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::Scenario;
 use super::syntax::{self, MAX_DEPTH};
 use crate::error::{Error, Place, Result};
 use crate::params::{Data, Entry, Kind, Listing, Param, Value, how_to_add_a_rule};
 use crate::{system, text};
+
+/// The same change, with this row in place of the `*` in its key.
+pub(super) fn in_a_row(change: &Entry, row: &str) -> Entry {
+    let parts = change.key.split('.').map(|part| if part == "*" { row } else { part });
+    Entry { key: Vec::from_iter(parts).join("."), ..change.clone() }
+}
 
 impl Scenario {
     /// Applies `KEY=VALUE` as typed after `flag`.
@@ -24,8 +32,14 @@ impl Scenario {
     /// Applies one layer of settings. Tables merge, and everything else replaces.
     pub fn apply<'a>(&mut self, entries: impl IntoIterator<Item = &'a Entry>) -> Result<()> {
         let mut seen = HashSet::new();
-        for Entry { key, place, value } in self.flatten("", entries)? {
-            self.set(&key, place.as_ref(), &value)?;
+        for entry in self.flatten("", entries)? {
+            let rows = self.rows_of_a_star(&entry)?;
+            for it in
+                rows.map_or_else(|| vec![entry.clone()], |rows| rows.iter().map(|row| in_a_row(&entry, row)).collect())
+            {
+                self.set(&it.key, it.place.as_ref(), &it.value)?;
+            }
+            let Entry { key, place, .. } = entry;
             if conflicting_key(&key).is_some_and(|conflicting_key| seen.contains(conflicting_key)) {
                 return Err(Error::new("`run.trials` and `run.precision` are both set")
                     .at(&place)
@@ -36,6 +50,27 @@ impl Scenario {
             }
         }
         Ok(())
+    }
+
+    /// The rows that the `*` in a key such as `rules.cards.*.copies` stands for, each as a part of a key. `None` if the key
+    /// has no `*`.
+    pub(super) fn rows_of_a_star(&self, Entry { key, place, .. }: &Entry) -> Result<Option<Vec<String>>> {
+        let parts = Vec::from_iter(key.split('.'));
+        let Some(table) = parts.iter().position(|part| *part == "*").map(|star| parts[..star].join(".")) else {
+            return Ok(None);
+        };
+        let rows = self.value_at(&table);
+        let names = rows.row_keys();
+        let row = |at: usize| {
+            names.get(at).filter(|name| rows.row_at(name) == Some(at)).cloned().unwrap_or((at + 1).to_string())
+        };
+        // A built-in game's tables have a key for each row.
+        let under = self.keys_under(&table).into_iter().filter_map(|key| key[table.len() + 1..].split('.').next());
+        let all: IndexSet<_> = (0..rows.items().len()).map(row).chain(under.map(str::to_owned)).collect();
+        match all.is_empty() {
+            true => Err(Error::new(format!("`*` stands for every row, but `{table}` has no rows")).at(place)),
+            false => Ok(Some(all.into_iter().collect())),
+        }
     }
 
     /// Flattens nested tables into dotted keys: `rules = { goal = 50 }` becomes `rules.goal = 50`. A table that is the
@@ -49,7 +84,7 @@ impl Scenario {
             }
             let inner = entry.value.entries();
             let is_numbered =
-                !inner.is_empty() && inner.iter().all(|e| e.key.starts_with(|c: char| c.is_ascii_digit()));
+                !inner.is_empty() && inner.iter().all(|e| e.key.starts_with(|c: char| c.is_ascii_digit() || c == '*'));
             let is_heading = matches!(entry.value.data, Data::Table(_))
                 && match self.declared(&key) {
                     Some((param, path)) => {

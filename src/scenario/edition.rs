@@ -65,6 +65,18 @@ impl Scenario {
         Ok(Some(moved))
     }
 
+    /// The same scenario in the rules that its game file extends. A setting of a key that only the file has is dropped.
+    /// `None` if it extends nothing, or those rules lack the mode or refuse another setting.
+    pub fn without_its_house_rule(&self) -> Option<Self> {
+        let extended = Arc::new(self.game.rulebook.extended()?);
+        let (mut shared, plain) = (self.clone(), Self::new(&extended, extended.mode(&self.mode.name).ok()?));
+        shared.settings.retain(|key, _| plain.declared(key).is_some() && !["name", "metric"].contains(&key.as_str()));
+        let mut moved = shared.in_edition(&extended, "").ok()??;
+        moved.source = "without the house rule".to_owned();
+        moved.take_metrics_of(self).ok()?;
+        moved.measured().ok()
+    }
+
     /// Validates a policy key by binding the scenario, since a game file checks such keys only then.
     fn check_choice(&self, key: &str) -> Result<()> {
         if self.section_of(key).is_some_and(|section| section.is_policy()) { self.bind().map(drop) } else { Ok(()) }

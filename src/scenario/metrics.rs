@@ -1,11 +1,12 @@
 //! A scenario's own metrics: expressions over a trial's metrics, which the user defines with `[[metric]]` or
-//! `--metric`. Also looks metrics up by name.
+//! `--metric`, and the figures by group that are asked for as metrics. Also looks metrics up by name.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Scenario;
 use crate::error::{Error, Place, Result};
-use crate::model::{Metrics, OwnMetric, Readout};
+use crate::model::{Group, Metrics, OwnMetric, Readout};
 use crate::params::{Data, Value};
 use crate::text;
 
@@ -32,9 +33,62 @@ impl Scenario {
 
     /// Compiles the scenario's own metrics, and adds them to those that it reports. Call this after all layers are
     /// applied, since any layer may change the mode whose metrics they read.
-    pub fn measured(self) -> Result<Self> {
-        let readout = Some(self.full_readout()?).filter(|readout| !readout.own.is_empty());
-        Ok(Self { readout: readout.map(Arc::new), ..self })
+    pub fn measured(mut self) -> Result<Self> {
+        self.read_out()?;
+        for name in self.current("expect").items().iter().filter_map(|row| row.field("metric")) {
+            self.add_group(&name.bare(), name.place.as_ref())?;
+        }
+        Ok(self)
+    }
+
+    fn read_out(&mut self) -> Result<()> {
+        let readout = Some(self.full_readout()?).filter(|it| !it.own.is_empty() || !it.groups.is_empty());
+        self.readout = readout.map(Arc::new);
+        Ok(())
+    }
+
+    /// If no metric has this name and a figure by group has, makes that a metric. Returns its name as it is spelt there.
+    fn add_group(&mut self, name: &str, place: Option<&Place>) -> Result<Option<String>> {
+        let is_a_name = name.split('.').next().is_some_and(|it| it.chars().all(|it| it.is_alphanumeric() || it == '_'));
+        if position(self.metrics(), name).is_some() || self.game.written().is_none() || !is_a_name {
+            return Ok(None);
+        }
+        let group = match self.game.bind(&self.mode, &self.settings)?.group(name) {
+            Ok(group) => group,
+            Err(known) if known.is_empty() => return Ok(None),
+            Err(_) if name.contains([' ', '(']) && name.contains(['+', '-', '*', '/', '<', '>', '=']) => {
+                let error = Error::new("a figure by group is over all trials, so an expression cannot use it");
+                return Err(error.at(place).help("name it alone, or count what you need in a `metric`"));
+            }
+            Err(known) => {
+                let help = format!("write {}", text::some_of(&known, 6).replace(" and ", " or "));
+                return Err(Error::new(format!("there is no figure `{}`", text::shorten(name, 60)))
+                    .at(place)
+                    .help(help));
+            }
+        };
+        let name = group.name.clone();
+        self.groups.extend(position(self.metrics(), &name).is_none().then_some(group));
+        self.read_out().map(|()| Some(name))
+    }
+
+    /// Makes metrics of the figures by group that all these scenarios have, so that they can be compared.
+    pub fn share_groups(scenarios: &mut [Self]) -> Result<()> {
+        const MOST: usize = 200;
+        let listed =
+            |it: &Self| it.game.written().and_then(|_| it.game.bind(&it.mode, &it.settings).ok()).map(|it| it.groups());
+        let all = Vec::from_iter(scenarios.iter().map(|it| listed(it).unwrap_or_default()));
+        let is_shared = |group: &&Group| {
+            all.iter().all(|its| its.iter().any(|it| it.name == group.name && it.figure == group.figure))
+        };
+        let shared = Vec::from_iter(all[0].iter().filter(is_shared).take(MOST));
+        for (scenario, own) in scenarios.iter_mut().zip(&all).filter(|_| !shared.is_empty()) {
+            let mut taken: HashSet<_> = scenario.metrics().iter().map(|metric| text::fold(&metric.name)).collect();
+            let own = shared.iter().filter_map(|group| own.iter().find(|it| it.name == group.name));
+            scenario.groups.extend(own.filter(|group| taken.insert(text::fold(&group.name))).cloned());
+            scenario.read_out()?;
+        }
+        Ok(())
     }
 
     /// Returns a copy that reports only the `common` metrics of a comparison with other games, and has no expectations.
@@ -55,13 +109,19 @@ impl Scenario {
         for row in self.current(KEY).items() {
             own.push(read(row, &self.mode.metrics.with(&own))?);
         }
-        Ok(Readout::new(&self.mode.metrics, own))
+        Ok(Readout::new(&self.mode.metrics, own, self.groups.clone()))
     }
 
     /// Returns the name of the metric that was typed at `place`, as after `--metric`. An expression, or a metric with a
     /// `given` condition, is first added to the scenario's own metrics.
     pub fn find_or_add_metric(&mut self, place: &Place, given: Option<&str>) -> Result<String> {
         let (typed, given) = (place.text().trim(), given.map(str::trim));
+        if let Some(name) = self.add_group(typed, Some(place))?.filter(|_| given.is_none()) {
+            return Ok(name);
+        } else if position(self.metrics(), typed).is_some_and(|it| self.metrics()[it].is_grouped() && given.is_some()) {
+            let error = Error::new("--given cannot narrow a figure by group").at(place);
+            return Err(error.help("put its `track` line under an `if`"));
+        }
         let known = position(self.metrics(), typed).map(|index| &self.metrics()[index]);
         let value = known.map_or(typed, |metric| &metric.name);
         let name = given.map_or_else(|| value.to_owned(), |given| format!("{value} given {given}"));

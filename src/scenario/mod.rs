@@ -23,7 +23,7 @@ pub use syntax::{is_dashed_range, parse_changes, split_flag};
 pub use variants::{Expectation, Variant};
 
 use crate::error::{Error, Result};
-use crate::model::{Agent, Binding, Game, Mode, Readout};
+use crate::model::{Agent, Binding, Game, Group, Mode, Readout};
 use crate::params::{Kind, Param, Section, Settings, Value};
 use crate::text;
 
@@ -43,6 +43,8 @@ pub struct Scenario {
     settings: Settings,
     /// Which metrics are reported, and how they are computed. `None` if they are just the mode's metrics.
     readout: Option<Arc<Readout>>,
+    /// The figures by group that have been asked for as metrics.
+    groups: Vec<Group>,
 }
 
 impl Scenario {
@@ -58,6 +60,7 @@ impl Scenario {
             catalog: catalog.into(),
             settings: Settings::new(),
             readout: None,
+            groups: Vec::new(),
         }
     }
 

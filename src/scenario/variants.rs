@@ -1,6 +1,7 @@
 //! Reads and validates a scenario's `[[variant]]`s for `compare`, its `[[expect]]` bounds for `check`, and its
 //! `run.precision`.
 
+use super::assign::in_a_row;
 use super::{Grid, Scenario, parse_changes};
 use crate::error::{Error, Place, Result};
 use crate::model::Metric;
@@ -33,9 +34,30 @@ impl Scenario {
 
     pub fn variants(&self) -> Result<Vec<Variant>> {
         let read = |row: &Value| {
-            self.variant(row.field("name").map(Value::bare), row.field("set").map_or(&[], Value::entries))
+            self.for_each_row(row.field("name").map(Value::bare), row.field("set").map_or(&[], Value::entries))
         };
-        self.current("variant").items().iter().map(read).collect()
+        Ok(self
+            .current("variant")
+            .items()
+            .iter()
+            .map(read)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    /// The variant with these changes or, if their keys have a `*`, one such variant for each row.
+    pub fn for_each_row(&self, name: Option<String>, changes: &[Entry]) -> Result<Vec<Variant>> {
+        let changes = self.flatten("", changes)?;
+        let Some(rows) = changes.iter().find_map(|change| self.rows_of_a_star(change).transpose()).transpose()? else {
+            return Ok(vec![self.variant(name, &changes)?]);
+        };
+        let variant = |row: String| {
+            let changes = Vec::from_iter(changes.iter().map(|change| in_a_row(change, &row)));
+            self.variant(name.as_ref().map(|name| format!("{name}: {}", row.replace('_', " "))), &changes)
+        };
+        rows.into_iter().map(variant).collect()
     }
 
     /// Expands `--variant KEY=all` into a variant for each value of the key but its current one. `None` for any other

@@ -60,6 +60,10 @@ impl Difference {
                 Self::with_t_test(estimate, pair.is_identical(index), trials)
             }
             Measure::Ratio { of, per, share } => pair.tested_ratio(index, [of, per], share, trials),
+            Measure::Grouped { of, share } => {
+                let observations = case.samples[of + 1].sum.min(baseline.samples[of + 1].sum);
+                pair.tested_ratio(index, [of, of + 1], share, trials.min(observations as u64))
+            }
             Measure::Given { of, is_rate } => {
                 let met = case.samples[of + 1].sum.min(baseline.samples[of + 1].sum);
                 pair.tested_ratio(index, [of, of + 1], is_rate, met as u64)

@@ -72,15 +72,29 @@ impl Estimate {
                 met => Self::mean(&met, confidence),
             },
             Measure::Ratio { of, per, share } => {
-                let (of, per) = (Column::of(tally, of), Column::of(tally, per));
-                let ratio = Self::ratio(of, per, tally.products[index - tally.samples.len()], confidence)
-                    .divided_by(unit_of(measure, index, tally));
-                match share {
-                    true => ratio.as_share(per.sample, confidence).clamped_to(0.0, 1.0),
-                    false if of.range().0.min(per.range().0) >= 0.0 => ratio.clamped_to(0.0, f64::MAX),
-                    false => ratio,
-                }
+                let columns = [of, per].map(|column| Column::of(tally, column));
+                Self::of_columns(columns, tally.products[index - tally.samples.len()], share, confidence)
             }
+            Measure::Grouped { of, share } => {
+                let samples = [of, of + 1].map(|column| &tally.samples[column]);
+                Self::of_totals(samples, tally.products[index - tally.samples.len()], share, confidence)
+            }
+        }
+    }
+
+    /// Estimates a figure over events within trials, from each trial's total and its denominator. `products` is the sum
+    /// over trials of the two multiplied.
+    pub fn of_totals(samples: [&Sample; 2], products: I256, is_a_share: bool, confidence: Confidence) -> Self {
+        Self::of_columns(samples.map(Column::alone), products, is_a_share, confidence)
+    }
+
+    fn of_columns([of, per]: [Column<'_>; 2], products: I256, is_a_share: bool, confidence: Confidence) -> Self {
+        let one = |column: Column<'_>| column.sample.histogram.scale.one() as f64;
+        let ratio = Self::ratio(of, per, products, confidence).divided_by(one(of) / one(per));
+        match is_a_share {
+            true => ratio.as_share(per.sample, confidence).clamped_to(0.0, 1.0),
+            false if of.range().0.min(per.range().0) >= 0.0 => ratio.clamped_to(0.0, f64::MAX),
+            false => ratio,
         }
     }
 

@@ -5,12 +5,14 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 use tabletune::{Results, Scenario};
 
+use crate::groups::{Figure, breakdowns};
 use crate::{Workspace, assert_says};
 
 /// Each with the trials to play.
-const MODES: [(&str, u64); 4] = [
+const MODES: [(&str, u64); 5] = [
     ("bananas/challenge", 40_000),
     ("bananas/adventure", 10_000),
+    ("bananas/campaign", 3000),
     ("dungeonauts/season", 10_000),
     ("dymaxion/crawl", 3000),
 ];
@@ -39,7 +41,33 @@ fn agrees(mode: &str, trials: u64, changes: &[(String, String)]) -> bool {
         };
         assert!(is_near, "{mode} {changes:?}: {metric} is {ours:?} in the file, and {theirs:?} built in");
     }
+    breakdowns_agree(mode, trials, changes);
     true
+}
+
+/// Each figure of the built-in game that rests on enough events has its like in the file.
+fn breakdowns_agree(mode: &str, trials: u64, changes: &[(String, String)]) {
+    let sets: String = changes.iter().map(|(key, value)| format!(" --set '{key}={value}'")).collect();
+    let figures = |source: &str| breakdowns(&Workspace::new(), &format!("run {source} --trials {trials}{sets}"));
+    let (built_in, file) = (figures(mode), figures(&format!("library/{mode}")));
+    let mut compared = 0;
+    for (key @ [_, name, row, column], theirs) in built_in.iter().filter(|(_, it)| it.count >= 100.0) {
+        // The built-in game names a lone column for what it holds, and a mishap for its table and row too.
+        let is_its_like = |(other, _): &(&[String; 4], &Figure)| {
+            let is_the_row = other[2] == *row || (name == "mishaps" && row.to_lowercase().ends_with(&other[2]));
+            other[1] == *name && is_the_row && (other[3] == *column || ["mean", "rate"].contains(&&*other[3]))
+        };
+        let Some((_, ours)) = file.iter().find(is_its_like) else {
+            // A track has no row for what never came up.
+            assert!(theirs.estimate.abs() * theirs.count < 20.0, "{mode}{sets}: no {key:?} in the file");
+            continue;
+        };
+        let error = ours.interval.map_or(0.0, |(low, high)| (high - low) / 2.0 / 1.96);
+        let is_near = (ours.estimate - theirs.estimate).abs() <= 5.0 * error.hypot(error) + 1e-9;
+        assert!(is_near, "{mode}{sets}: {key:?} is {ours:?} in the file, and {theirs:?} built in");
+        compared += 1;
+    }
+    assert!(compared >= 4, "{mode}{sets}: only {compared} figures");
 }
 
 fn leaves<'a>(schema: &'a Value, key: &str, found: &mut Vec<(String, &'a Value)>) {

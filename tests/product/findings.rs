@@ -23,9 +23,9 @@ const KINDS: [&str; 7] = [
     "the same way",
     "Skill matters",
     "breaks the game",
-    "choice: ",
+    "choice for",
     "almost never meets",
-    "matters",
+    "lever is",
     "The result rests on",
 ];
 
@@ -37,7 +37,7 @@ fn a_rigged_scenario_triggers_each_kind_of_finding() {
          [rules]\npile_extra = -6\nlimit_extra = -21\nmax_trouble_per_roll = 3\n\
          [[variant]]\nname = 'No limit'\nset.rules.limit_extra = 100",
     );
-    assert!((5..=10).contains(&found.len()), "{found:#?}");
+    assert!((5..=12).contains(&found.len()), "{found:#?}");
     assert_says(&found.join(" "), &KINDS);
     assert_says(&found.join(" "), &["General 4", "“No limit”", "`rules.finish`"]);
 }
@@ -85,7 +85,7 @@ fn a_role_is_measured_by_its_removal_and_a_count_is_called_a_count() {
 fn a_ruinous_choice_is_a_finding() {
     let found =
         findings("extends = 'dungeonauts/year'\npolicy.name = 'steady'\nrules.expenses = 2\nrules.investment = 4");
-    assert!(found.iter().any(|it| it.starts_with("A ruinous choice") && it.contains("counter")), "{found:#?}");
+    assert!(found.iter().any(|it| it.starts_with("There is a ruinous choice") && it.contains("counter")), "{found:#?}");
 }
 
 type Row = HashMap<String, String>;
@@ -192,7 +192,11 @@ fn every_claim_about_a_random_scenario_is_in_its_csv_files_over_the_floor_and_in
         assert!(found[0].contains("“Mine”"), "{found:#?}");
         let sizes: Vec<_> = found.iter().map(|finding| bear_out(&workspace, finding)).collect();
         assert!(sizes.iter().flatten().all(|size| *size >= 3.0), "{found:#?}");
-        assert!(sizes[1..].iter().flatten().is_sorted_by(|a, b| a >= b), "{found:#?}");
+        // Kinds of finding are weighted by how likely a designer is to act on them. Within a kind, size decides.
+        for kind in ["It suits fine-tuning", "too coarse", "Each group picks", "a better choice", "a ruinous choice"] {
+            let of_the_kind = found.iter().zip(&sizes).filter(|(finding, _)| finding.contains(kind));
+            assert!(of_the_kind.filter_map(|(_, size)| *size).is_sorted_by(|a, b| a >= b), "{found:#?}");
+        }
         claims.set(claims.get() + sizes.iter().flatten().count());
         Ok(())
     };

@@ -110,7 +110,7 @@ fn a_report_annotates_the_rules_finds_the_dead_ones_and_charts_what_is_tracked()
     );
     assert_says(
         &workspace.read("o/breakdowns.csv"),
-        &["base,health,1,mean,10.0,,,500", "base,kind,Thrust,share,0.3", "base,damage,10,share,"],
+        &["base,health,1,mean,10.0,9.9", "base,kind,Thrust,share,0.3", "base,damage,10,share,"],
     );
 }
 

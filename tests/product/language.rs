@@ -45,7 +45,17 @@ fn cases(file: &str) -> Vec<Case> {
 
 #[test]
 fn every_construct_gives_its_exact_value() {
-    for Case { claim, workspace, command, answers } in cases("constructs.txt") {
+    gives_the_answers("constructs.txt");
+}
+
+/// These are rules of the three games that only their files play.
+#[test]
+fn every_switch_does_what_its_rulebook_says() {
+    gives_the_answers("switches.txt");
+}
+
+fn gives_the_answers(file: &str) {
+    for Case { claim, workspace, command, answers } in cases(file) {
         let trials = if command.contains("--trials") { "" } else { "--trials 20k" };
         let ran = workspace.ok(&format!("{command} {trials} --json --no-plots -q"));
         assert!(ran.err.is_empty() != claim.ends_with("with a warning") && !answers.is_empty(), "{claim}\n{}", ran.err);

@@ -115,7 +115,7 @@ fn an_option_that_the_expert_has_no_need_of_is_not_called_useless() {
     let ran = workspace.ok("strategy t.game --set run.effort=quick --trials 2000 --no-plots");
     assert_says(
         &ran.out,
-        &["This rule is worth 50", "to players who otherwise keep to the defaults: say yes if you can"],
+        &["This tactic is worth 50", "to players who otherwise keep to the defaults: say yes if you can"],
     );
     assert_says(&ran.out, &["Forcing “yes”, always or in simple conditions, showed no gain either"]);
     assert!(!ran.out.contains("never"), "{}", ran.out);

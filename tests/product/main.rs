@@ -16,6 +16,7 @@ mod experiments;
 mod findings;
 mod fractions;
 mod game_files;
+mod groups;
 mod honest_figures;
 mod known_answers;
 mod language;

@@ -145,7 +145,9 @@ fn contract() -> BTreeSet<String> {
         };
         let rules = workspace.ok(&format!("rules {game}")).out;
         let names = rules.lines().filter(declares).filter_map(|line| line.split([':', '=', '"']).next());
-        let names = names.map(|name| name.trim().trim_start_matches("assumed ").trim_start_matches("ruling "));
+        let names = names.map(|name| {
+            name.trim().trim_start_matches("assumed ").trim_start_matches("ruling ").trim_start_matches("house ")
+        });
         found.extend(names.map(|name| format!("rule {game} {name}")));
     }
     let played = ["run --raw", "compare --variant party.stat=2", "sensitivity", "odds"].map(|command| {

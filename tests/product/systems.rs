@@ -12,9 +12,8 @@ fn the_page_opens_an_absolute_path_that_reaches_its_folder_through_a_link() {
     let (workspace, elsewhere) = (Workspace::new(), Workspace::new());
     workspace.write("drafts/tomb.toml", "game = 'bananas'");
     std::os::unix::fs::symlink(workspace.path(""), elsewhere.path("link")).unwrap();
-    drop(Served::at(&workspace, &elsewhere.path("link/drafts/tomb.toml").to_string_lossy()));
-    let kept: serde_json::Value = serde_json::from_str(&workspace.read(".tabletune-page.json")).unwrap();
-    assert_eq!(kept["last"], json!("drafts/tomb.toml"));
+    let served = Served::at(&workspace, &elsewhere.path("link/drafts/tomb.toml").to_string_lossy());
+    assert_eq!(served.welcome()["first"]["game"], json!("drafts/tomb.toml"));
 
     let outside = elsewhere.write("tomb.toml", "game = 'bananas'").path("tomb.toml");
     workspace.refuses(&format!("serve --no-open {}", outside.display()), &["outside the working folder"]);

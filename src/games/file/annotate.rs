@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 
 use crate::engine::Control;
+use crate::language::program::Program;
 use crate::language::source::Span;
+use crate::language::tree::Expr;
 use crate::language::types::Type;
 use crate::model::{Annotated, AnnotatedFile, Use};
 use crate::vm::bytecode::{Code, Probe};
@@ -25,6 +27,17 @@ impl Observer for ProbeCounts<'_> {
     fn mark(&mut self, mark: usize, value: i64) {
         *self.times.entry((mark, value)).or_default() += 1;
     }
+}
+
+/// Whether the rules look a row of this table up by a word that comes from a parameter.
+fn is_named_by_a_parameter(program: &Program, table: usize) -> bool {
+    let types = &program.types;
+    let mut names = program
+        .exprs()
+        .filter_map(Expr::as_index)
+        .filter(|(list, name)| list.as_table() == Some(table) && name.ty == Type::Word);
+    let of_parameters = || program.parameters.iter().flat_map(|parameter| types.layers(parameter.type_id));
+    names.any(|(_, name)| of_parameters().any(|it| types.root(it) == types.root(name.type_id)))
 }
 
 impl<'a> ProbeCounts<'a> {
@@ -53,7 +66,10 @@ impl<'a> ProbeCounts<'a> {
                     // If a scenario changed the number of rows, they no longer match the file's lines, so their counts
                     // are shown at the table's name.
                     let is_as_written = rows.len() == written.rows.len();
-                    for (place, &row) in rows.iter().enumerate() {
+                    // A row that a parameter could name, and does not, is no rule that has failed to come up.
+                    let is_in_play =
+                        |(_, row): &(usize, &i64)| times(at, **row) > 0 || !is_named_by_a_parameter(program, table);
+                    for (place, &row) in rows.iter().enumerate().filter(is_in_play) {
                         let span = if is_as_written { written.rows[place].span } else { written.name.span };
                         uses.insert(
                             (span, row, format!("“{}” in `{}`", code.show(row, Type::Row(table)), written.name.text)),

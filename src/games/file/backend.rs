@@ -17,7 +17,7 @@ use crate::language::limits::PASSES;
 use crate::language::program::Program;
 use crate::model::Counts;
 use crate::vm::bytecode::Register;
-use crate::vm::interpreter::{Machine, Player};
+use crate::vm::interpreter::{Machine, Observer, Player};
 use crate::vm::observation::Plan;
 use crate::vm::simulator::{BailedOut, Decision, Simulator, Status};
 use crate::vm::tabulation::SharedTables;
@@ -104,7 +104,7 @@ impl<'a> TieredWorker<'a> {
             mode,
             context,
             machine: mode.machine(&mode.code),
-            tracks: Tracks::new(&mode.code, &mode.tactics, context.control),
+            tracks: Tracks::new(&mode.code, &mode.tactics, &mode.groups, context.control),
             trials: 0,
             work: 0,
             tier: Tier::Undecided,
@@ -129,7 +129,10 @@ impl<'a> TieredWorker<'a> {
             while !trials.is_empty() && !self.context.control.is_overdue() {
                 let Ok(ending) = play_resumable(resumable, seated, seed, trials.start) else { break };
                 resumable.report(&mut self.tracks);
+                let start = rows.len();
                 self.mode.add_row(trials.start, ending, |global| resumable.register(global as Register), rows)?;
+                self.tracks.end_trial();
+                self.tracks.finish_row(trials.start, rows, start)?;
                 trials.start += 1;
             }
         }
@@ -137,7 +140,9 @@ impl<'a> TieredWorker<'a> {
         while !trials.is_empty() {
             let (finished, bailed_out) = compiled.play(seed, trials.clone(), &mut self.tracks);
             for (outcome, trial) in finished.zip(&mut *trials) {
+                let start = rows.len();
                 self.mode.add_row(trial, outcome.ending(), |global| outcome.global(global), rows)?;
+                self.tracks.finish_row(trial, rows, start)?;
             }
             if bailed_out {
                 break;
@@ -221,7 +226,10 @@ impl Worker<Counts> for TieredWorker<'_> {
         loop {
             self.play_compiled(seed, &mut trials, rows)?;
             let Some(trial) = trials.next() else { return Ok(()) };
+            let start = rows.len();
             self.mode.trial(&mut self.machine, &mut self.seated, (seed, trial), &mut self.tracks, rows)?;
+            self.tracks.end_trial();
+            self.tracks.finish_row(trial, rows, start)?;
             (self.trials, self.work) = (self.trials + 1, self.work + self.machine.work());
         }
     }

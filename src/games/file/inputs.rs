@@ -127,7 +127,7 @@ impl Keys {
             Allowed::Among(values) => {
                 text::or_list(&values.iter().map(|it| Value::from(it).bare()).collect::<Vec<_>>())
             }
-            Allowed::Any => return Ok(datum),
+            Allowed::Any | Allowed::RowOf(_) => return Ok(datum),
         };
         Err(value.error(format!("`{}` must be {wanted}, not {}", key.name, value.as_typed())))
     }

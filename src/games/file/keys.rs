@@ -221,7 +221,7 @@ fn parameter_key(
         meaning: meaning_or(meaning, &name.text),
         origin: origin_of(*origin),
         section: section.map_or(Section::Rules, |(_, section)| section),
-        listing: Listing::Plain,
+        listing: if *origin == ast::Origin::House { Listing::HouseRule } else { Listing::Plain },
         kind,
         default,
     }
@@ -231,7 +231,7 @@ fn origin_of(origin: ast::Origin) -> Origin {
     match origin {
         ast::Origin::Printed => Origin::Printed,
         ast::Origin::Ruling => Origin::Ruling,
-        ast::Origin::Assumed => Origin::Assumed,
+        ast::Origin::Assumed | ast::Origin::House => Origin::Assumed,
     }
 }
 

@@ -76,7 +76,7 @@ impl BoundMode {
             let help = "the expert learns to play by what it can see: --set policy.name=expert";
             return Err(Error::new("perfect play cannot be worked out for a game with hidden variables").help(help));
         }
-        Ok(Self { code, shared, inputs, mode, tactics, learning })
+        Ok(Self { code, shared, inputs, mode, tactics, learning, groups: Vec::new() })
     }
 
     /// The same case, with one agent on both sides.

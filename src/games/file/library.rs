@@ -22,6 +22,8 @@ pub fn library() -> Vec<Bundle> {
         "library" / ["progress-clock.game"],
         "library" / ["push-your-luck.game"],
         "library" / ["flood.game", "flood.csv"],
+        "library" / ["yahtzee.game"],
+        "library" / ["encounter.game"],
         "bananas" / ["bananas.game"],
         "dymaxion" / ["dymaxion.game", "globe.csv"],
         "dungeonauts" / ["dungeonauts.game"],

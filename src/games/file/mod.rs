@@ -30,7 +30,7 @@ use crate::language::symbols::{self, Symbol};
 use crate::language::table::Table;
 use crate::language::types::Type;
 use crate::model::{
-    Binding, Game, GameSource, Goal, LearningOptions, LeavesOut, Metric, Metrics, Mode, Rulebook, Written,
+    Binding, Bundle, Game, GameSource, Goal, LearningOptions, LeavesOut, Metric, Metrics, Mode, Rulebook, Written,
 };
 use crate::params::{Settings, Sheet};
 use backend::Shared;
@@ -150,6 +150,13 @@ impl Rulebook for GameFile {
 
     fn symbols(&self) -> Vec<Symbol> {
         symbols::of(&self.program)
+    }
+
+    /// The files were read from the root on, so the second is the one that the root extends, if it is a game file.
+    fn extended(&self) -> Option<Game> {
+        let rest = Bundle(self.written.bundle.0.clone().into_iter().skip(1).collect());
+        rest.0.first().filter(|(name, _)| name.to_lowercase().ends_with(".game"))?;
+        game(GameSource::Held(&rest)).ok()
     }
 
     fn written(&self) -> Option<&Written> {

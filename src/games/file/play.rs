@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::backend::{Shared, TieredWorker};
 use super::learning::{Script, Trained};
+use super::tracks::Tracks;
 use super::{annotate, tracks};
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Worker, WorkerContext};
@@ -12,8 +13,8 @@ use crate::error::Result;
 use crate::language::check::Tactic;
 use crate::language::program::{self, Program, REQUIREMENTS, SETUP};
 use crate::model::{
-    Annotated, Binding, Counts, ExactTable, Habit, Habits, LearningOptions, Solution, Spread, Start, Story, Strategy,
-    Unsolved, View,
+    Annotated, Binding, Counts, ExactTable, Group, Habit, Habits, LearningOptions, Solution, Spread, Start, Story,
+    Strategy, Unsolved, View,
 };
 use crate::text;
 use crate::vm::bytecode::{Code, Inputs, Purpose};
@@ -30,6 +31,8 @@ pub struct BoundMode {
     /// The `when` of each `[[policy.rule]]`.
     pub tactics: Vec<String>,
     pub learning: LearningOptions,
+    /// The figures by group whose columns end each trial's row.
+    pub groups: Vec<Group>,
 }
 
 impl BoundMode {
@@ -127,14 +130,19 @@ impl BoundMode {
 }
 
 /// An observer that writes the events of a trial into the story of a replay.
-struct Narrator<'a> {
+struct Narrator<'a, 't> {
     story: &'a mut Story,
+    tracks: &'a mut Tracks<'t>,
     tactics: &'a [String],
     control: &'a Control,
 }
 
-impl Observer for Narrator<'_> {
+impl Observer for Narrator<'_, '_> {
     const LISTENS: bool = true;
+
+    fn track(&mut self, track: usize, value: i64, keys: [i64; 2]) {
+        self.tracks.track(track, value, keys);
+    }
 
     fn is_listening(&self) -> bool {
         !self.story.is_full()
@@ -192,13 +200,16 @@ impl Binding for BoundMode {
     ) -> Result<Vec<i64>, Fault> {
         let (code, mut row) = (self.code_to(Purpose::Narrate).map_err(|cause| Fault { trial, cause })?, Vec::new());
         let mut seated = Trained::within(habits).seated(&self.code);
+        let mut tracks = Tracks::new(&code, &self.tactics, &self.groups, control);
         let ending = self.trial(
             &mut self.machine(&code).with_spare_dice(seed.trial(trial).scene(1)),
             &mut Script::of(self, &mut self.machine(&self.code), &mut seated, (seed, trial), control),
             (seed, trial),
-            &mut Narrator { story, tactics: &self.tactics, control },
+            &mut Narrator { story, tracks: &mut tracks, tactics: &self.tactics, control },
             &mut row,
         )?;
+        tracks.end_trial();
+        tracks.finish_row(trial, &mut row, 0)?;
         if let Some(ending) = ending.map(|ending| &code.program.figures[ending]) {
             let meaning = if ending.meaning.is_empty() || text::fold(&ending.meaning) == text::fold(&ending.name.text) {
                 String::new()
@@ -212,6 +223,18 @@ impl Binding for BoundMode {
 
     fn views(&self) -> Vec<View> {
         tracks::views(&self.code)
+    }
+
+    fn groups(&self) -> Vec<Group> {
+        tracks::groups(&self.code)
+    }
+
+    fn group(&self, name: &str) -> Result<Group, Vec<String>> {
+        tracks::find_group(&self.code, name)
+    }
+
+    fn report_groups(&mut self, groups: &[Group]) {
+        self.groups = groups.to_vec();
     }
 
     fn odds(&self) -> Vec<ExactTable> {

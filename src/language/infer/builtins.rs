@@ -6,7 +6,7 @@ use crate::language::builtins::{Builtin, Effect, Parameter, Returns};
 use crate::language::data::CERTAIN;
 use crate::language::table::{Holds, ROLL};
 use crate::language::tree::{Arithmetic, BuiltinCall, Expr, ExprKind, Literal};
-use crate::language::types::Type;
+use crate::language::types::{Type, TypeId};
 
 impl<'p> Inference<'p> {
     pub(super) fn builtin(&mut self, expr: &Expr, call: &'p BuiltinCall) -> Inferred {
@@ -41,6 +41,10 @@ impl<'p> Inference<'p> {
             Returns::KeyedItem => {
                 first.as_comprehension().map_or(Ok(()), |keys| self.has_type_of(expr, self.local(keys.variable)))
             }
+            Returns::ListOfKeyedItems => first
+                .as_comprehension()
+                .map_or(Ok(()), |keys| self.has_type(expr, Type::List(self.local(keys.variable)))),
+            Returns::ListOfInnerItems => self.inner_items(first).and_then(|item| self.has_type(expr, Type::List(item))),
             Returns::CommonKind => {
                 let kinds = call.arguments.iter().map(|it| self.amount(it)).collect::<Inferred<Vec<_>>>()?;
                 let is_a_fraction = kinds[0] == Type::Number && kinds.contains(&Type::Fraction);
@@ -84,6 +88,13 @@ impl<'p> Inference<'p> {
                 .expect_items(call.first())
                 .and_then(|item| self.store(argument, item, "to go with the other items")),
         }
+    }
+
+    /// Checks that this is a list of lists or decks, and returns the type of their items.
+    fn inner_items(&mut self, lists: &Expr) -> Inferred<TypeId> {
+        let cause =
+            |this: &Self| format!("this is {}, but a list of lists is needed here", this.describe(this.id(lists)));
+        self.item_type(lists)?.item().ok_or_else(|| lists.span.error(cause(self)).into())
     }
 
     fn item_type(&mut self, list: &Expr) -> Inferred<Type> {

@@ -11,6 +11,7 @@ mod expressions;
 mod mismatch;
 mod numbers;
 mod statements;
+mod tracks;
 mod validate;
 mod words;
 mod write_back;

@@ -2,8 +2,7 @@
 //! value's type with that of the variable that it goes into.
 
 use super::{Inference, Inferred};
-use crate::language::program;
-use crate::language::tree::{Arithmetic, Choose, Expr, Node, Statement, StatementKind, Track};
+use crate::language::tree::{Arithmetic, Choose, Expr, Node, Statement, StatementKind};
 use crate::language::types::Type;
 
 impl<'p> Inference<'p> {
@@ -33,7 +32,9 @@ impl<'p> Inference<'p> {
             StatementKind::Track(track) => self.track(track),
             StatementKind::Choose(choice) => self.choice(statement, choice),
             StatementKind::Pass | StatementKind::Expr(_) | StatementKind::Break | StatementKind::Continue => Ok(()),
-            StatementKind::Return(_) | StatementKind::End { .. } | StatementKind::Say { .. } => Ok(()),
+            StatementKind::Return(_) | StatementKind::End { .. } | StatementKind::Say { .. } | StatementKind::Scene => {
+                Ok(())
+            }
         }
     }
 
@@ -83,50 +84,5 @@ impl<'p> Inference<'p> {
         choice.legal.iter().chain(&choice.opposed).try_for_each(|test| self.expect_truth(test))?;
         choice.default.iter().try_for_each(|default| self.preference(default, self.id(default), option))?;
         if choice.is_always_opposed() { Ok(()) } else { self.attach_tactics(statement, choice) }
-    }
-
-    /// A `track` groups by its `by` key or, if it has none, by its value: `label` is that expression. All the `track` lines
-    /// of one name share a table, so their types are unified with those of the first.
-    fn track(&mut self, Track { name, title, value, key, .. }: &'p Track) -> Inferred {
-        const CONTEXT: &str = "to go with the other `track` of this name";
-        let (label, is_keyed) = (key.as_ref().unwrap_or(value), key.is_some());
-        self.check_label(label, is_keyed)?;
-        if is_keyed && self.type_of(value)? != Type::Fraction {
-            self.expect_whole(value)?;
-        }
-        let (value_id, label_id) = (self.id(value), self.id(label));
-        let (key, by) = (is_keyed.then_some(label_id), self.quote(label));
-        let new = program::Track { name: name.clone(), title: title.clone(), value: value_id, key, by };
-        let first = self.tracks.entry(name.text.clone()).or_insert(new);
-        if first.key.is_some() != is_keyed {
-            let error = name.span.error(format!("`{}` is tracked both with `by` and without", name.text));
-            return Err(error.help("give the two different names").into());
-        }
-        let (first_label, first_value) = (first.key.unwrap_or(first.value), first.value);
-        // If one line's value is a fraction, the others' whole numbers must be converted to the same scale.
-        if [value_id, first_value].iter().any(|id| self.types.get(*id) == Type::Fraction) {
-            self.compare_with(value, first_value, CONTEXT)?;
-            if !is_keyed {
-                return Ok(());
-            }
-        }
-        let unified = self.types.unify_for_comparison(label_id, first_label);
-        unified.map_err(|clash| self.mismatch(clash, label_id, first_label, label.span, CONTEXT))
-    }
-
-    fn check_label(&mut self, label: &Expr, is_a_key: bool) -> Inferred {
-        let is_a_cell = matches!(label.as_field().map(|it| self.type_of(&it.owner)).transpose()?, Some(Type::Row(_)));
-        match self.type_of(label)? {
-            // A fraction that is worked out in play could give every trial a row of its own.
-            Type::Fraction if is_a_key && !is_a_cell => self.expect_whole(label),
-            Type::Number | Type::Fraction | Type::Truth | Type::Word | Type::Row(_) | Type::Unknown => Ok(()),
-            Type::Nothing | Type::Chance | Type::Dice | Type::List(_) | Type::Deck(_) | Type::Record(_) => {
-                let what = self.describe(self.id(label));
-                Err(label
-                    .span
-                    .error(format!("`track` groups by numbers, words, rows, or true and false, but this is {what}"))
-                    .into())
-            }
-        }
     }
 }

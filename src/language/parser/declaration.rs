@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
     fn declaration(&mut self, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Declaration> {
         let Token { text: word, span: start, .. } = self.token;
         let own_name = Name { text: word.to_owned(), span: start };
-        if !["let", "hidden", "assumed", "ruling", "printed", "param", "table"].contains(&word) {
+        if !["let", "hidden", "assumed", "ruling", "printed", "house", "param", "table"].contains(&word) {
             self.advance();
         }
         let (name, what) = match word {
@@ -89,6 +89,7 @@ impl<'a> Parser<'a> {
                 origin if self.take("table") => return self.table(origin, inner),
                 origin => self.parameter(origin)?,
             },
+            "house" if self.take("house") => self.parameter(Origin::House)?,
             "let" | "hidden" => {
                 let (name, is_hidden, value) = self.variable()?;
                 (name, Declared::Global { value, is_hidden })
@@ -176,11 +177,15 @@ impl<'a> Parser<'a> {
         let parameters = self.comma_separated(")", |parser| {
             let name = parser.name("an argument's name")?;
             match parser.token.text {
-                "=" => Err(parser.token.span.error("an argument cannot have a default").help("give it at each call")),
                 ":" => Err(parser.token.span.error("an argument needs no type").help("write only its name")),
-                _ => Ok(name),
+                _ => Ok((name, parser.take("=").then(|| parser.expression()).transpose()?)),
             }
         })?;
+        if let Some([_, (late, _)]) = parameters.array_windows().find(|[a, b]| a.1.is_some() && b.1.is_none()) {
+            let error =
+                late.span.error(format!("`{}` has no default, but comes after an argument that has", late.text));
+            return Err(error.help("put the arguments with defaults last"));
+        }
         let meaning = self.meaning();
         Ok(Declaration {
             name,
@@ -292,6 +297,9 @@ fn default(value: &Expr) -> Checked<Datum> {
 
 /// The values that `range`, a range or a list, allows a parameter.
 fn allowed(range: &Expr, default: &Datum) -> Checked<Allowed> {
+    if let (ExprKind::Name(table), Datum::Word(_)) = (&range.kind, default) {
+        return Ok(Allowed::RowOf(Name { text: table.clone(), span: range.span }));
+    }
     let ends = range.operands_of(Binary::Range);
     let list = if let ExprKind::List(items) = &range.kind { &items[..] } else { &[] };
     let written = ends.into_iter().flat_map(<[_; 2]>::from).chain(list);
@@ -316,8 +324,7 @@ fn allowed(range: &Expr, default: &Datum) -> Checked<Allowed> {
             );
         }
         _ => {
-            let help =
-                "write `in 1..6` for a number, `in 0%..50%` for a chance, or `in [\"safe\", \"fast\"]` for a word";
+            let help = "write `in 1..6` for a number, `in 0%..50%` for a chance, `in [\"safe\", \"fast\"]` for a word, or `in cards` for the name of a row";
             return Err(range.span.error("this range does not suit the default").help(help));
         }
     };

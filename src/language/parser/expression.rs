@@ -3,6 +3,7 @@
 use super::{Dialect, Parser, RESERVED};
 use crate::fraction::{self, Unreadable};
 use crate::language::ast::{Argument, Binary, Expr, ExprKind, Literal};
+use crate::language::builtins::Builtin;
 use crate::language::lexer::{Class, Token};
 use crate::language::limits::FRACTION_LIMIT;
 use crate::language::operators::{Arithmetic, Comparison, Logic};
@@ -98,7 +99,7 @@ impl Parser<'_> {
             let kind = if self.take(".") {
                 self.field_or_method(owner)?
             } else if self.take("[") {
-                ExprKind::Index { list: owner.into(), position: self.position()?.into() }
+                self.item_or_slice(owner)?
             } else {
                 return Ok(owner);
             };
@@ -118,18 +119,20 @@ impl Parser<'_> {
         Ok(ExprKind::Call { name, is_a_method: true, arguments })
     }
 
-    /// What stands between the square brackets of an index, and the closing bracket.
-    fn position(&mut self) -> Checked<Expr> {
-        let no_slices = |span: Span| {
-            Err(span.error("a list cannot be sliced").help("write `[list[i] for i in 2..4]`, or `highest(list, n)`"))
+    /// What stands between the square brackets after a list, and the closing bracket.
+    fn item_or_slice(&mut self, list: Expr) -> Checked<ExprKind> {
+        let position = (!self.is(":") && !self.is("..")).then(|| self.expression()).transpose()?;
+        let Some(position) = position.filter(|_| !self.is(":")) else {
+            let help = "write `list[2..4]`, which has both ends, or `list[2..len(list)]`";
+            return Err(self.token.span.error("a slice is a range of positions, from 1").help(help));
         };
-        match (!self.is(":")).then(|| self.expression()).transpose()? {
-            Some(position) if !self.is(":") => match position.operands_of(Binary::Range) {
-                Some(_) => no_slices(position.span),
-                None => self.expect("]").map(|()| position),
-            },
-            _ => no_slices(self.token.span),
-        }
+        self.expect("]")?;
+        Ok(match position.operands_of(Binary::Range) {
+            Some((first, last)) => {
+                ExprKind::Builtin { function: Builtin::Slice, arguments: vec![list, first.clone(), last.clone()] }
+            }
+            None => ExprKind::Index { list: list.into(), position: position.into() },
+        })
     }
 
     fn primary(&mut self) -> Checked<Expr> {
@@ -214,14 +217,21 @@ impl Parser<'_> {
     /// Where brackets surround it already, a comprehension needs none of its own.
     fn expression_or_comprehension(&mut self) -> Checked<Expr> {
         let (start, value) = (self.token.span, self.expression()?);
-        if !self.take("for") {
-            return Ok(value);
-        }
+        if self.take("for") { self.comprehension(value, start) } else { Ok(value) }
+    }
+
+    /// What follows a `for`. With a further `for`, each item gives a list, and those lists are joined.
+    fn comprehension(&mut self, value: Expr, start: Span) -> Checked<Expr> {
         let variable = self.name("a variable's name")?;
         self.expect("in")?;
         let source = self.expression()?.into();
         let test = self.take("if").then(|| self.expression()).transpose()?.map(Box::new);
-        self.node(ExprKind::Comprehension { variable, source, test, value: value.into() }, start)
+        if !self.take("for") {
+            return self.node(ExprKind::Comprehension { variable, source, test, value: value.into() }, start);
+        }
+        let value = self.nested(|parser| parser.comprehension(value, start))?.into();
+        let lists = self.node(ExprKind::Comprehension { variable, source, test, value }, start)?;
+        self.node(ExprKind::Builtin { function: Builtin::Flatten, arguments: vec![lists] }, start)
     }
 
     /// Items with commas between them, and then the `close` bracket.
@@ -244,7 +254,14 @@ impl Parser<'_> {
     fn list(&mut self) -> Checked<Expr> {
         let start = self.advance().span;
         let mut items = self.comma_separated("]", |it| Ok((it.token.span, it.expression_or_comprehension()?)))?;
-        let is_a_bare_comprehension = |(first, item): &mut (Span, Expr)| matches!(&item.kind, ExprKind::Comprehension { value, .. } if value.span.start == first.start);
+        let is_a_bare_comprehension = |(first, item): &mut (Span, Expr)| {
+            let each = if let ExprKind::Builtin { function: Builtin::Flatten, arguments } = &item.kind {
+                &arguments[0]
+            } else {
+                &*item
+            };
+            matches!(&each.kind, ExprKind::Comprehension { value, .. } if value.span.start == first.start)
+        };
         match items.pop_if(is_a_bare_comprehension) {
             Some((_, each)) if items.is_empty() => Ok(Expr { span: start.to(self.taken), ..each }),
             Some((_, each)) => Err(each.span.error("a comprehension needs brackets of its own")),

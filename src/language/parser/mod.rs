@@ -200,7 +200,7 @@ fn advice(found: &str) -> Option<&'static str> {
         ";" => "put each statement on a line of its own, with no `;`",
         "{" | "}" | "then" | "do" => "a block starts after a `:`, and is indented",
         "%" => "a chance has its `%` right after the number, as in `25%`",
-        "for" => "a comprehension has one `for`, and stands in brackets: `[x + 1 for x in list]`",
+        "for" => "a comprehension stands in brackets: `[x + 1 for x in list]`",
         _ => return None,
     })
 }

@@ -1,8 +1,12 @@
 //! Parses statements, and the indented blocks that they make up, by recursive descent.
 
+use strum::VariantNames;
+
 use super::expression::Precedence;
 use super::{Dialect, Parser};
-use crate::language::ast::{Binary, Block, Case, Choose, Expr, ExprKind, Literal, Name, Statement, StatementKind};
+use crate::language::ast::{
+    Binary, Block, Case, Chart, Choose, Expr, ExprKind, Literal, Name, Statement, StatementKind, Track,
+};
 use crate::language::lexer::{Class, Line, Token, unescape};
 use crate::language::operators::Arithmetic;
 use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
@@ -149,6 +153,7 @@ impl<'a> Parser<'a> {
             "require" => {
                 StatementKind::Require { test: self.after_keyword(Self::expression)?, message: self.meaning() }
             }
+            "scene" if next.class == Class::End => self.after_keyword(|_| Ok(StatementKind::Scene))?,
             "say" => self.after_keyword(Self::say)?,
             "track" => self.after_keyword(Self::track)?,
             "choose" => self.after_keyword(Self::choose)?,
@@ -224,10 +229,41 @@ impl<'a> Parser<'a> {
 
     fn track(&mut self) -> Checked<StatementKind> {
         let name = self.name("a name for what is tracked")?;
-        self.expect("=").map_err(|it| it.help(format!("write it as `track {0} = {0}`", name.text)))?;
-        let value = self.expression()?;
-        let key = self.take("by").then(|| self.expression()).transpose()?;
-        Ok(StatementKind::Track { name, title: self.meaning(), value, key })
+        let adds_up = self.take("+=");
+        if !adds_up {
+            self.expect("=").map_err(|it| it.help(format!("write it as `track {0} = {0}`", name.text)))?;
+        }
+        let (value, mut keys, mut against, mut chart) = (self.expression()?, Vec::new(), None, None);
+        loop {
+            let span = self.token.span;
+            if keys.is_empty() && self.take("by") {
+                keys.push(self.expression()?);
+                keys.extend(self.take(",").then(|| self.expression()).transpose()?);
+            } else if keys.is_empty() && chart.is_none() && self.take("split") {
+                keys.push(self.expression()?);
+                chart = Some((Chart::Histogram, span));
+            } else if against.is_none() && self.take("against") {
+                against = Some(self.expression()?);
+            } else if chart.is_none() && self.take("as") {
+                let Token { text, span, .. } = self.token;
+                let unknown = |_| self.unexpected("a chart").help(format!("write {}", text::or_list(Chart::VARIANTS)));
+                chart = Some((text.parse().map_err(unknown)?, span));
+                self.advance();
+            } else if [",", "by", "split"].contains(&self.token.text) {
+                let help = "write `by` with one key or two, or `split` with one";
+                return Err(span.error("this `track` has too many keys").help(help));
+            } else {
+                break;
+            }
+        }
+        if let Some(line) = against.as_ref().filter(|_| chart.map_or(!keys.is_empty(), |it| it.0 != Chart::Histogram)) {
+            return Err(line
+                .span
+                .error("`against` marks a line on a histogram")
+                .help("write `split` in place of `by`"));
+        }
+        let track = Track { name, title: self.meaning(), value, adds_up, keys, against, chart, index: 0 };
+        Ok(StatementKind::Track(track.into()))
     }
 
     /// The clauses may come in any order, each at most once.
@@ -239,11 +275,12 @@ impl<'a> Parser<'a> {
                 "where" => Some(&mut choice.legal),
                 "default" => Some(&mut choice.default),
                 "opposed" => Some(&mut choice.opposed),
+                "take" => Some(&mut choice.take),
                 _ => None,
             };
             let Some(clause @ None) = clause else {
                 let help = "a choice reads `choose card from hand where card.cost <= gold default hand[1]`, with each clause once";
-                return Err(self.unexpected("`from`, `where`, `default` or `opposed`").help(help));
+                return Err(self.unexpected("`from`, `where`, `take`, `default` or `opposed`").help(help));
             };
             let keyword = self.advance();
             let is_bare = keyword.text == "opposed" && !self.take("when");

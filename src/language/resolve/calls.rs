@@ -50,22 +50,38 @@ impl Resolver<'_> {
         })
     }
 
-    /// Arguments may be named, so long as they keep their order.
+    /// Arguments may be named, so long as they keep their order. Those that are left out become calls to their defaults.
     fn routine_call(&mut self, name: &str, routine: usize, arguments: Vec<Argument>, span: Span) -> Checked<ExprKind> {
-        let wanted: Vec<_> = self.symbols.arguments[routine].iter().map(|it| it.text.as_str()).collect();
-        let help = || format!("it is declared as `{name}({})`", wanted.join(", "));
-        if wanted.len() != arguments.len() {
-            let (takes, given) = (text::count(wanted.len(), "argument"), arguments.len());
-            return Err(span.error(format!("`{name}` takes {takes}, but is given {given}")).help(help()));
+        let wanted = &self.symbols.arguments[routine];
+        let help = || {
+            let shown = wanted.iter().map(|(name, default)| name.text.clone() + default.map_or("", |_| " = …"));
+            format!("it is declared as `{name}({})`", Vec::from_iter(shown).join(", "))
+        };
+        let (fewest, given) = (wanted.iter().filter(|(_, default)| default.is_none()).count(), arguments.len());
+        if !(fewest..=wanted.len()).contains(&given) {
+            let from = if fewest < wanted.len() { format!("{fewest} to ") } else { String::new() };
+            let takes = text::count(wanted.len(), "argument");
+            return Err(span.error(format!("`{name}` takes {from}{takes}, but is given {given}")).help(help()));
         }
-        for (argument, wanted) in arguments.iter().zip(&wanted) {
-            if argument.name.as_ref().is_some_and(|name| name.text != *wanted) {
-                let cause = format!("named arguments keep their order, so `{wanted}` must come here");
-                return Err(argument.span().error(cause).help(help()));
-            }
+        let call = |routine, arguments| {
+            ExprKind::Call(Call { routine, arguments, is_a_default: false, callee: Callee::default() })
+        };
+        let (mut written, mut values) = (arguments.into_iter().peekable(), Vec::new());
+        for (Name { text, .. }, default) in wanted {
+            let next = written.next_if(|it| it.name.as_ref().is_none_or(|name| name.text == *text));
+            values.push(match (next, default) {
+                (Some(argument), _) => self.expr(argument.value),
+                (None, Some(default)) => Expr::new(self.fresh_id(), span, call(*default, Vec::new())),
+                (None, None) => {
+                    let cause = format!("named arguments keep their order, so `{text}` must come here");
+                    return Err(written.peek().map_or(span, Argument::span).error(cause).help(help()));
+                }
+            });
         }
-        let arguments = arguments.into_iter().map(|argument| self.expr(argument.value)).collect();
-        Ok(ExprKind::Call(Call { routine, arguments, is_a_default: false, callee: Callee::default() }))
+        match written.next() {
+            Some(stray) => Err(stray.span().error(format!("`{name}` has no such argument in this place")).help(help())),
+            None => Ok(call(routine, values)),
+        }
     }
 
     /// A record's fields are given by name or by position. Those that are left out become calls to their defaults.
@@ -96,7 +112,12 @@ impl Resolver<'_> {
         Ok(ExprKind::Construct { record, fields })
     }
 
-    fn builtin_call(&mut self, function: Builtin, mut arguments: Vec<Argument>, span: Span) -> Checked<ExprKind> {
+    pub(super) fn builtin_call(
+        &mut self,
+        function: Builtin,
+        mut arguments: Vec<Argument>,
+        span: Span,
+    ) -> Checked<ExprKind> {
         let signature = signature_for(function, &arguments, span)?;
         let column = match (signature.takes, &arguments[..]) {
             ([.., Parameter::Column(keyword)], [.., last]) => Some(column_argument(function, keyword, last)?),
@@ -108,7 +129,7 @@ impl Resolver<'_> {
             match &argument.name {
                 Some(name) if name.text == "key" => {
                     let error = span.error(format!("`{function}` takes no `key`"));
-                    return Err(error.help("write `least(foe.hp for foe in foes)`, or `most(…)`"));
+                    return Err(error.help("write `least(foe.hp for foe in foes)`, `most(…)` or `order(…)`"));
                 }
                 Some(name) => {
                     let error = argument.span().error(format!("`{} =` has no use here", name.text));
@@ -167,7 +188,7 @@ fn advice(name: &str) -> Option<&'static str> {
         "print" | "log" => "write `say \"The pot is {pot}.\"`, which a replay shows",
         "random" | "randint" | "rand" => "roll dice, as in `d6`, or write `chance(25%)` or `pick(list)`",
         "choice" | "sample" => "write `pick(list)`, or `list.draw()` to take the item out",
-        "shuffle" => "nothing needs shuffling: `.draw()` takes out any item, evenly",
+        "shuffle" => "a deck needs no shuffling, as `.draw()` takes out any item; for a list, write `shuffled(list)`",
         "append" | "push" => "write `list.add(item)`",
         "extend" => "write `list += more`",
         "sort" => "write `list = sorted(list)`",

@@ -31,10 +31,14 @@ impl Resolver<'_> {
         let (span, dotted) = (written.span, dotted_name(&written));
         Ok(match written.kind {
             Written::Literal(literal) => ExprKind::Literal(literal),
-            Written::Name(name) => self.look_up(&name, span)?,
+            Written::Name(name) => self.look_up(&name, span).map(|it| self.row_if_it_names_one(it, span))?,
+            Written::Builtin { function, arguments } => {
+                let arguments = arguments.into_iter().map(|value| ast::Argument { name: None, value });
+                self.builtin_call(function, arguments.collect(), span)?
+            }
             Written::Call { name, is_a_method, arguments } => self.call(&name, is_a_method, arguments, span)?,
             Written::Field { owner, name } => match dotted.map_or(Ok(None), |it| self.dotted_parameter(&it, span))? {
-                Some(parameter) => parameter,
+                Some(parameter) => self.row_if_it_names_one(parameter, span),
                 None => ExprKind::Field(Field { owner: self.boxed(*owner), name, index: 0, holds_dice: false }),
             },
             Written::Index { list, position } => {
@@ -58,6 +62,14 @@ impl Resolver<'_> {
                 self.comprehension(variable, source, test, value)
             }
         })
+    }
+
+    /// A parameter that is declared `in cards` is read as `cards[parameter]`.
+    fn row_if_it_names_one(&mut self, value: ExprKind, span: Span) -> ExprKind {
+        let ExprKind::Parameter { index, .. } = value else { return value };
+        let Some(&table) = self.symbols.tables_of_parameters.get(&index) else { return value };
+        let [list, position] = [ExprKind::Table(table), value].map(|it| Expr::new(self.fresh_id(), span, it).into());
+        ExprKind::Index { list, position }
     }
 
     // These two are kept out of line so that the stack frame of `expr` stays small, as a formula can nest 1,000 deep.

@@ -9,16 +9,17 @@ mod expressions;
 pub mod rolled;
 mod scopes;
 mod statements;
+mod take;
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use super::ast::{self, Declaration, Declared, Name};
+use super::ast::{self, Allowed, Declaration, Declared, Name};
 use super::data::Datum;
 use super::link::{Rules, key_of};
 use super::program::{self, Counts, Field, Figure, Global, Mode, Parameter, Program, Record, Role};
-use super::source::{Diagnostics, Span};
+use super::source::{Checked, Diagnostics, Span};
 use super::tree::{ExprKind, Statement};
 use super::types::TypeId;
 use scopes::Resolver;
@@ -38,11 +39,15 @@ struct Symbols {
     values: IndexMap<String, ExprKind>,
     /// Each short name that several parameters share, with their keys.
     ambiguous: HashMap<String, Vec<String>>,
+    /// The file that declares each of the `values`. The game's own is 0, and each that it extends is one higher.
+    files: HashMap<String, u32>,
     callables: IndexMap<String, Callable>,
     /// Each ending, metric and ratio, with its position among the figures.
     figures: IndexMap<String, (usize, Counts)>,
-    /// By routine, the names of its arguments.
-    arguments: Vec<Vec<Name>>,
+    /// By routine, the name of each argument and the routine of any default.
+    arguments: Vec<Vec<(Name, Option<usize>)>>,
+    /// For each parameter that names a row, the row's table.
+    tables_of_parameters: HashMap<usize, usize>,
     /// By record, the name of each field and the routine of its default.
     fields: Vec<Vec<(String, usize)>>,
     /// For tactics only: the name of every local variable, and every word by its folded spelling.
@@ -112,7 +117,18 @@ fn returning(value: ast::Expr) -> ast::Block {
 
 impl Collector {
     /// Returns the routine's number.
-    fn add_routine(&mut self, name: Name, role: Role, arguments: Vec<Name>, body: ast::Block) -> usize {
+    fn add_routine(
+        &mut self,
+        name: Name,
+        role: Role,
+        arguments: Vec<(Name, Option<ast::Expr>)>,
+        body: ast::Block,
+    ) -> usize {
+        let with_a_routine = |(name, default): (Name, Option<ast::Expr>)| {
+            let routine = default.map(|it| self.add_routine(name.clone(), Role::Argument, Vec::new(), returning(it)));
+            (name, routine)
+        };
+        let arguments = arguments.into_iter().map(with_a_routine).collect();
         self.symbols.arguments.push(arguments);
         self.unresolved.push(Unresolved { name, role, body, previous: None, field: None });
         self.symbols.arguments.len() - 1
@@ -157,6 +173,7 @@ impl Collector {
     fn add_global(&mut self, name: &Name, value: ast::Expr, is_hidden: bool, is_metric: bool) -> usize {
         let global = self.program.globals.len();
         self.symbols.values.insert(name.text.clone(), ExprKind::Global(global));
+        self.symbols.files.insert(name.text.clone(), name.span.file);
         self.program.globals.push(Global { name: name.clone(), is_hidden, is_metric, type_id: TypeId::default() });
         self.initialisers.push((name.span, value));
         global
@@ -177,6 +194,10 @@ impl Collector {
             Declared::Caption => self.program.captions.push((name.text, meaning)),
             Declared::Parameter { origin, default, allowed } => {
                 let (key, type_id) = (key_of(&name.text), TypeId::default());
+                let rows =
+                    if let Allowed::RowOf(table) = &allowed { Some(self.rows_of(table, &default)) } else { None };
+                let allowed =
+                    rows.map_or(allowed, |rows| self.errors.report(rows).map_or(Allowed::Any, Allowed::Among));
                 self.program.parameters.push(Parameter { key, name, meaning, origin, default, allowed, type_id });
             }
             Declared::Require(test) => {
@@ -196,6 +217,21 @@ impl Collector {
             // The linker has dealt with these.
             Declared::Extends | Declared::Extension(_) | Declared::Table(..) | Declared::TableFrom(..) => {}
         }
+    }
+
+    /// The names of a table's rows, for the parameter that is being declared.
+    fn rows_of(&mut self, Name { text, span }: &Name, default: &Datum) -> Checked<Vec<Datum>> {
+        let tables = &self.program.tables;
+        let unknown = || span.unknown("table", text, tables.iter().map(|table| &table.name.text));
+        let at = tables.iter().position(|table| table.name.text == *text).ok_or_else(unknown)?;
+        let unnamed = || span.error(format!("`{text}` has no column `name`, so its rows cannot be named"));
+        let (table, column) = (&tables[at], tables[at].column("name").ok_or_else(unnamed)?);
+        let names = table.rows.iter().map(|row| table.value(row, column)).collect::<Checked<IndexSet<_>>>()?;
+        if let Some(word) = default.words().find(|_| !names.contains(default)) {
+            return Err(span.unknown(&format!("`{text}` row"), word, names.iter().flat_map(Datum::words)));
+        }
+        self.symbols.tables_of_parameters.insert(self.program.parameters.len(), at);
+        Ok(names.into_iter().filter(|name| matches!(name, Datum::Word(_))).collect())
     }
 
     fn add_record(&mut self, name: Name, written: Vec<(Name, ast::Expr)>) {
@@ -218,12 +254,14 @@ impl Collector {
         let (program, symbols) = (&self.program, &mut self.symbols);
         let tables = program.tables.iter().enumerate();
         symbols.values.extend(tables.map(|(at, table)| (table.name.text.clone(), ExprKind::Table(at))));
+        symbols.files.extend(program.tables.iter().map(|table| (table.name.text.clone(), table.name.span.file)));
         let mut keys_by_short_name = IndexMap::<&str, Vec<String>>::new();
         for (index, Parameter { key, name, default, .. }) in program.parameters.iter().enumerate() {
             let heading = &key[..=key.find('.').unwrap_or(0)];
             let short = name.text.strip_prefix(heading).unwrap_or(&name.text);
             let parameter = ExprKind::Parameter { index, holds_dice: matches!(default, Datum::Dice(_)) };
             symbols.values.insert(format!("{heading}{short}"), parameter);
+            symbols.files.entry(short.to_owned()).or_insert(name.span.file);
             keys_by_short_name.entry(short).or_default().push(format!("{heading}{short}"));
         }
         for (short, keys) in keys_by_short_name {

@@ -39,7 +39,7 @@ impl<'a> Resolver<'a> {
             scopes: vec![Vec::new()],
             next_id: 0,
         };
-        for argument in &symbols.arguments[number] {
+        for (argument, _) in &symbols.arguments[number] {
             resolver.declare(argument.clone(), MadeBy::Binding, false);
         }
         resolver
@@ -101,7 +101,8 @@ impl<'a> Resolver<'a> {
         resolved
     }
 
-    /// Adds a variable to the innermost scope. It may shadow a local of an outer scope, but nothing else.
+    /// Adds a variable to the innermost scope. It may shadow a local of an outer scope. It may shadow a global name only
+    /// if that comes from a house rule, which the file that is extended could not know of.
     pub fn declare(&mut self, name: Name, made_by: MadeBy, is_hidden: bool) -> Slot {
         let (slot, depth) = (self.locals.len(), self.scopes.len());
         let checked = self.check_shadowing(&name, made_by);
@@ -120,7 +121,8 @@ impl<'a> Resolver<'a> {
             Some(_) => Some("global"),
             None => self.symbols.ambiguous.get(text).map(|_| "parameter"),
         };
-        if let Some(shadowed) = shadowed {
+        let is_from_a_house_rule = self.symbols.files.get(text).is_some_and(|file| *file < span.file);
+        if let Some(shadowed) = shadowed.filter(|_| !is_from_a_house_rule) {
             let may_mean_to_assign = made_by == MadeBy::Declaration && ["metric", "global"].contains(&shadowed);
             let fix = if may_mean_to_assign { "to change that, leave out `let`; otherwise " } else { "" };
             let error = span.error(format!("`{text}` would hide the {shadowed} of that name"));

@@ -2,6 +2,7 @@
 
 use super::expressions::dotted_name;
 use super::scopes::Resolver;
+use super::take;
 use crate::language::ast::{self, Name};
 use crate::language::program::{Counts, MadeBy, Role};
 use crate::language::source::{Checked, Span};
@@ -19,8 +20,13 @@ impl Resolver<'_> {
     }
 
     pub fn block(&mut self, ast::Block { heading, statements }: ast::Block) -> Block {
+        let statements = Vec::from_iter(statements.into_iter().flat_map(|it| self.desugared(it)));
         let statements = self.in_a_scope(|this| statements.into_iter().map(|it| this.statement(it)).collect());
         Block { heading, statements }
+    }
+
+    fn desugared(&mut self, statement: ast::Statement) -> Vec<ast::Statement> {
+        self.errors.report(take::desugared(statement)).unwrap_or_default()
     }
 
     fn loop_body(&mut self, body: ast::Block) -> Block {
@@ -44,6 +50,10 @@ impl Resolver<'_> {
             Written::Let { name, is_hidden, value } => {
                 let value = self.expr(value);
                 StatementKind::Let { variable: self.declare(name, MadeBy::Declaration, is_hidden), value }
+            }
+            Written::LetDefault { name, value } => {
+                let value = self.expr(value);
+                StatementKind::Let { variable: self.declare(name, MadeBy::DefaultOfTake, false), value }
             }
             Written::Assign { target, operator, value } => {
                 let checked = self.check_target(&target);
@@ -86,9 +96,11 @@ impl Resolver<'_> {
             Written::End(name) => StatementKind::End { ending: self.ending(&name)? },
             Written::Require { test, message } => StatementKind::Require { test: self.expr(test), message },
             Written::Say { pieces, values } => StatementKind::Say { pieces, values: self.exprs(values) },
-            Written::Track { name, title, value, key } => {
-                let (value, key) = (self.expr(value), self.optional(key));
-                StatementKind::Track(Track { name, title, value, key, index: 0 }.into())
+            Written::Scene => StatementKind::Scene,
+            Written::Track(track) => {
+                let ast::Track { name, title, value, adds_up, keys, against, chart, index } = *track;
+                let (value, keys, against) = (self.expr(value), self.exprs(keys), self.optional(against));
+                StatementKind::Track(Track { name, title, value, adds_up, keys, against, chart, index }.into())
             }
             Written::Choose(choice) => StatementKind::Choose(self.choice(*choice).into()),
         })
@@ -102,7 +114,7 @@ impl Resolver<'_> {
         Err(span.unknown("ending", text, endings).help(format!("declare it outside all blocks: `ending {text}`")))
     }
 
-    fn choice(&mut self, ast::Choose { name, options, legal, default, opposed }: ast::Choose) -> Choose {
+    fn choice(&mut self, ast::Choose { name, options, legal, default, opposed, .. }: ast::Choose) -> Choose {
         if ["name", "rule", "opponent", "when"].contains(&name.text.to_lowercase().as_str()) {
             let cause = format!("a choice cannot be called `{}`, as the policy keys use that word", name.text);
             self.errors.add(name.span.error(cause).help("choose another name"));

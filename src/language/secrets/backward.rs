@@ -102,7 +102,7 @@ impl Flow<'_> {
     fn follow(&mut self, instance: usize, value: &Expr, is_stored: bool) {
         self.results.extend(value.as_call().map(|call| call.callee.instance));
         if let Some(call) =
-            value.as_builtin().filter(|it| it.has(Effect::Mutates) && it.signature.returns == Returns::Item)
+            value.as_builtin().filter(|it| it.has(Effect::Mutates) && it.signature.returns != Returns::Nothing)
         {
             self.mark_face_down(instance, call.first());
         } else if let Some(slot) = value.as_local().filter(|_| is_stored) {

@@ -79,6 +79,7 @@ impl Program {
                 StatementKind::If { .. } | StatementKind::While(_) | StatementKind::Return(_) => false,
                 StatementKind::Require { .. }
                 | StatementKind::Say { .. }
+                | StatementKind::Scene
                 | StatementKind::Track(_)
                 | StatementKind::Choose(_) => false,
             },

@@ -84,6 +84,8 @@ pub enum StatementKind {
         pieces: Vec<String>,
         values: Vec<Expr>,
     },
+    /// Starts a fresh stream of dice.
+    Scene,
     Track(Box<Track>),
     Choose(Box<Choose>),
 }
@@ -101,16 +103,7 @@ pub struct Case {
     pub body: Block,
 }
 
-/// `track name = value by key "title"`
-#[derive(Clone, Debug)]
-pub struct Track {
-    pub name: Name,
-    pub title: String,
-    pub value: Expr,
-    pub key: Option<Expr>,
-    /// Inferred: its position among the program's tracks.
-    pub index: usize,
-}
+pub type Track = ast::Track<Expr>;
 
 /// `choose name from options where legal default default opposed when opposed`
 #[derive(Clone, Debug)]

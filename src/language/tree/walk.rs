@@ -59,7 +59,7 @@ macro_rules! children {
             fn $for_each_child<'a>(&'a $($mutable)? self, mut visit: impl FnMut($node<'a>)) {
                 let block = |block: &'a $($mutable)? Block| block.statements.$iter().map($node::Statement);
                 match &$($mutable)? self.kind {
-                    StatementKind::Pass | StatementKind::Break | StatementKind::Continue | StatementKind::End { .. } => {}
+                    StatementKind::Pass | StatementKind::Break | StatementKind::Continue | StatementKind::End { .. } | StatementKind::Scene => {}
                     StatementKind::Expr(value) | StatementKind::Let { value, .. } => visit($node::Expr(value)),
                     StatementKind::Require { test, .. } => visit($node::Expr(test)),
                     StatementKind::Assign { target, value, .. } => [target, value].map($node::Expr).into_iter().for_each(visit),
@@ -81,7 +81,7 @@ macro_rules! children {
                     StatementKind::Return(value) => value.$iter().map($node::Expr).for_each(visit),
                     StatementKind::Say { values, .. } => values.$iter().map($node::Expr).for_each(visit),
                     StatementKind::Track(track) => {
-                        [&$($mutable)? track.value].into_iter().chain(track.key.$iter()).map($node::Expr).for_each(visit);
+                        [&$($mutable)? track.value].into_iter().chain(track.keys.$iter()).chain(track.against.$iter()).map($node::Expr).for_each(visit);
                     }
                     StatementKind::Choose(choice) => {
                         let super::Choose { options, legal, default, opposed, .. } = &$($mutable)? **choice;

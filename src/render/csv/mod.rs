@@ -63,7 +63,10 @@ pub fn trials(batch: &Batch<'_>, metrics: &Metrics, dialect: Dialect) -> io::Res
     let mut rows = Rows::resume(&mut text, dialect);
     for (trial, values) in batch.rows() {
         rows.text(Case::BASE)?.whole(trial)?;
-        for (index, metric) in metrics.iter().enumerate().filter(|(_, it)| !matches!(it.measure, Measure::Ratio { .. }))
+        for (index, metric) in metrics
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !matches!(it.measure, Measure::Ratio { .. } | Measure::Grouped { .. }))
         {
             match metrics.value_in(values, index) {
                 Some(value) => rows.stored(value, metric.scale)?,
@@ -173,7 +176,7 @@ fn breakdowns(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
                     let scale = sample.map(|sample| sample.histogram.scale).unwrap_or_default();
                     for (value, count) in sample.iter().flat_map(|sample| sample.histogram.bins()) {
                         rows.text(&case.name)?.text(&breakdown.name)?.stored(value, scale)?.text("share")?;
-                        rows.estimate(&Cell::Share(count, cell.count()).estimate())?.whole(count)?.end()?;
+                        rows.estimate(&Cell::Share(count, cell.chances()).estimate())?.whole(count)?.end()?;
                     }
                 }
             }

@@ -81,13 +81,29 @@ impl Plot {
             let cells = grid.values.iter().enumerate().filter_map(|(at, value)| Some((at, (*value)?)));
             let (at, value) = cells.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
             let (row, column) = (&grid.rows[at / grid.columns.len()], &grid.columns[at % grid.columns.len()]);
-            return Some(format!("{}, at {row} and {column}", grid.axis.unit.short(value)));
+            let what = crate::text::uncapitalize(&grid.axis.title);
+            return Some(format!(
+                "{} ({what}), in the row “{row}” and the column “{column}”",
+                grid.axis.unit.short(value)
+            ));
         }
-        let SeriesData { series, axis, x_label, .. } = self.series_data()?;
+        let SeriesData { series, axis, x_label, x_title } = self.series_data()?;
         let points = series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
         let (of, point) = points.max_by(|a, b| a.1.y.abs().total_cmp(&b.1.y.abs()))?;
         let name = if series.len() > 1 { format!(" ({})", of.name) } else { String::new() };
-        Some(format!("{}, at {}{name}", axis.unit.short(point.y), x_label(point)))
+        let (what, place) = (crate::text::uncapitalize(&axis.title), x_label(point));
+        let place = match self {
+            Self::Bars(_) if place.parse::<f64>().is_err() || x_title.is_empty() => format!("for “{place}”"),
+            Self::Bars(_)
+            | Self::Histograms(_)
+            | Self::Lines(_)
+            | Self::HeatMap(_)
+            | Self::Map(_)
+            | Self::Panels(_) => {
+                format!("where “{}” is {place}", crate::text::uncapitalize(x_title))
+            }
+        };
+        Some(format!("{} ({what}), {place}{name}", axis.unit.short(point.y)))
     }
 
     fn numbers(&self) -> Option<Table> {

@@ -1,24 +1,20 @@
-//! The tables and charts for a single case: its metrics with confidence intervals, warnings about them, and the charts
-//! that its game declares for its breakdowns.
+//! The tables and charts for a single case: its metrics with confidence intervals, warnings about them, and its charts.
 
 use indexmap::IndexMap;
 
-use super::spread::{self, Bins};
-use crate::engine::{Histogram, Measure};
-use crate::model::{Breakdown, Cell, Form, LeavesOut, Marker, Metric, REPLACED_BY, TACTICS, View};
-use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Histograms, Lines, Plot, Point, Series};
+use super::{breakdowns, spread};
+use crate::engine::Measure;
+use crate::model::{Cell, LeavesOut, Metric, REPLACED_BY, TACTICS, View};
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
 use crate::report::document::{Block, Content, Table};
 use crate::report::number::Unit;
 use crate::results::{Case, Results};
-use crate::stats::Estimate;
 use crate::text;
 
 pub const INTERVALS: &str =
     "The 95% interval is how far the luck of these dice may have moved a figure; more trials narrow it.";
 pub const WHISKERS: &str = "Whiskers show 95% intervals; with many trials they are too short to see.";
 pub const BAND: &str = "The band is the 95% interval; with many trials it is too thin to see.";
-
-const SPARSE_POINTS: &str = "Points that too few trials reached are left out; breakdowns.csv has them.";
 
 /// The table of every metric's estimate and interval, followed by any warnings and a table of medians.
 pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
@@ -124,7 +120,8 @@ pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {
 
 /// The game's own charts: how trials end, and a chart for each view of a breakdown.
 pub fn game_charts(results: &Results, case: &Case, views: &[View]) -> impl Iterator<Item = Chart> {
-    let views = views.iter().filter_map(|view| of_view(results, case.counts.as_ref()?.breakdown(&view.name)?, view));
+    let views =
+        views.iter().filter_map(|view| breakdowns::chart(results, case.counts.as_ref()?.breakdown(&view.name)?, view));
     endings(results, case).into_iter().chain(views)
 }
 
@@ -140,106 +137,4 @@ fn endings(results: &Results, case: &Case) -> Option<Chart> {
     };
     (!endings.is_empty())
         .then(|| super::chart(results, "endings", format!("How {nouns} end"), Plot::Bars(bars)).note(WHISKERS))
-}
-
-/// Charts a breakdown in the form that the view asks for.
-fn of_view(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Chart> {
-    let axis = Axis::new(&breakdown.unit, Unit::percent_if(breakdown.is_percent()));
-    let most = if matches!(view.form, Form::Bars | Form::StackedBars) { Bars::MAX_CATEGORIES } else { usize::MAX };
-    let rows: Vec<_> = breakdown.shown_rows().take(most).collect();
-    let labels = || rows.iter().map(|(label, _)| text::title(label)).collect();
-    let columns = || breakdown.columns.iter().enumerate();
-    let has_intervals = matches!(breakdown.cells.first()?, Cell::Rate(..) | Cell::Mean(_));
-    let by_column = || {
-        columns()
-            .map(|(column, name)| Series::of(text::title(name), rows.iter().map(|row| row.1[column].estimate())))
-            .collect()
-    };
-    let chart = |plot| Chart { is_from_breakdown: true, ..super::chart(results, &view.name, &breakdown.title, plot) };
-
-    Some(match &view.form {
-        Form::SplitHistogram { noun, marker } => {
-            let parts: Vec<_> = rows
-                .iter()
-                .filter_map(|(label, cells)| Some((text::title(label), &cells[0].sample()?.histogram)))
-                .collect();
-            chart(Plot::Histograms(stacked(&parts, &breakdown.unit, noun, marker.clone())))
-        }
-        Form::Curve => {
-            let point = |(label, cells): &(&str, &[Cell]), column: usize| {
-                Point::new(label.parse().ok()?, &cells[column].estimate())
-                    .filter(|_| cells[column].has_enough_samples(&rows[0].1[column]))
-            };
-            let series = columns()
-                .map(|(column, name)| Series::new(text::title(name), rows.iter().filter_map(|row| point(row, column))));
-            let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
-            let is_cut = lines.series.iter().any(|series| series.points.len() < rows.len());
-            let chart = chart(Plot::Lines(lines)).note_if(has_intervals, BAND);
-            chart.note_if(is_cut, SPARSE_POINTS)
-        }
-        Form::Spread => {
-            let point = |(label, cells): &(&str, &[Cell])| {
-                let histogram = &cells[0].sample().filter(|_| cells[0].has_enough_samples(&rows[0].1[0]))?.histogram;
-                let at = |percent| Some(histogram.percentile(percent)? as f64 + (histogram.width() - 1) as f64 / 2.0);
-                Some(Point { x: label.parse().ok()?, y: at(50)?, range: at(10).zip(at(90)) })
-            };
-            let series = vec![Series::new("Median", rows.iter().filter_map(point))];
-            let is_cut = series[0].points.len() < rows.len();
-            chart(Plot::Lines(Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series)))
-                .note(
-                    "The line is the median. The band holds eight trials in ten, from the 10th percentile to the 90th.",
-                )
-                .note_if(is_cut, SPARSE_POINTS)
-        }
-        Form::Layers => {
-            let lasting = rows.iter().take_while(|row| row.1[0].estimate().estimate > Some(0.001)).count() + 1;
-            let point = |row: &(&str, &[Cell]), column: usize| {
-                Point::new(row.0.parse().ok()?, &Estimate::bare(row.1[column].estimate().estimate))
-            };
-            let series = columns().map(|(column, name)| {
-                Series::new(text::title(name), rows.iter().take(lasting).filter_map(|row| point(row, column)))
-            });
-            let lines = Lines::new(Axis::new(&breakdown.row_title, Unit::Plain), axis, series.collect());
-            chart(Plot::Lines(Lines { span: (0.0, 1.0), layered: true, ..lines }))
-                .note_if(lasting < rows.len(), SPARSE_POINTS)
-        }
-        Form::Bars | Form::StackedBars => {
-            let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };
-            let category_title = breakdown.row_title.clone();
-            let bars = Bars { axis, category_title, categories: labels(), series: by_column(), style };
-            let is_cut = breakdown.shown_rows().count() > most;
-            chart(Plot::Bars(bars))
-                .note_if(has_intervals, WHISKERS)
-                .note_if(is_cut, "Only the first rows are drawn; breakdowns.csv has them all.")
-        }
-        Form::HeatMap => chart(Plot::HeatMap(HeatMap {
-            kinds: Vec::new(),
-            axis,
-            row_title: breakdown.row_title.clone(),
-            rows: labels(),
-            column_title: breakdown.column_title.clone(),
-            columns: breakdown.columns.iter().map(text::title).collect(),
-            values: rows.iter().flat_map(|row| row.1).map(|cell| cell.estimate().estimate).collect(),
-            span: None,
-        })),
-    })
-}
-
-/// Stacks named histograms in common bins, as shares of their combined total.
-fn stacked(parts: &[(String, &Histogram)], unit: &str, noun: &str, marker: Option<Marker>) -> Histograms {
-    let histograms = parts.iter().map(|(_, histogram)| *histogram);
-    let bins = Bins::common_to(histograms.clone());
-    let total = histograms.clone().flat_map(Histogram::bins).map(|(_, count)| count as f64).sum();
-    // Put a bin edge at the marker, so that no bar straddles it. That needs histograms with a bin for each value.
-    let edge = marker
-        .as_ref()
-        .filter(|_| histograms.clone().all(|histogram| histogram.width() == 1))
-        .map_or(0, |marker| marker.value + 1);
-    Histograms {
-        x: bins.axis(unit),
-        y: Axis::new(format!("Share of {noun}"), Unit::Percent),
-        width: bins.drawn_width(),
-        series: parts.iter().map(|(name, histogram)| Series::new(name, bins.shares(histogram, edge, total))).collect(),
-        marker: marker.map(|marker| (marker.value as f64 + 0.5, marker.label)),
-    }
 }

@@ -1,11 +1,12 @@
 //! The page for `compare`: each variant's paired difference from its baseline, with a confidence interval and a
 //! verdict, as tables and forest plots. The verdicts come from p-values that already have Holm's correction.
 
+use super::findings::HOUSE_RULE;
 use super::glossary::Glossary;
 use super::spread::{self, Spread};
-use super::{case, habits, ranking};
+use super::{breakdowns, case, changes, habits, ranking};
 use crate::engine::Measure;
-use crate::model::Metric;
+use crate::model::{Metric, View};
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
@@ -25,7 +26,11 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 }
 
 pub fn add(page: &mut Document, results: &Results) {
-    page.summary("What the variants change", table(results).into_iter().chain(changes(results)));
+    page.summary("What the variants change", table(results).into_iter().chain(settings(results)));
+    // A built-in game's few metrics are all in the report.
+    if results.metrics.iter().any(Metric::is_grouped) {
+        page.summary("What else changes", changes::tables(results, None));
+    }
     let forests = (1..).zip(results.featured()).filter_map(|(number, metric)| {
         let name = if number == 1 { "differences".to_owned() } else { format!("differences_{number}") };
         forest_of(results, metric, &name, Glossary::of(results))
@@ -136,7 +141,7 @@ fn truncation_note(count: usize, what: &str) -> Option<Block> {
 }
 
 /// A table of the settings in which each case differs from its baseline, apart from those that its name gives.
-fn changes(results: &Results) -> Vec<Block> {
+fn settings(results: &Results) -> Vec<Block> {
     let mut rows = indexmap::IndexSet::new();
     for case in &results.cases {
         let Some(baseline) = case.baseline.filter(|_| !case.holds_habits).map(|index| &results.cases[index]) else {
@@ -220,14 +225,20 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
         .filter_map(|case| Some((glossary.case(&case.name), results.difference(case, metric)?)))
         .filter(|(_, difference)| difference.estimate.estimate.is_some() || difference.identical)
         .collect();
-    if rows.len() > MAX_ROWS {
+    let is_cut = rows.len() > MAX_ROWS;
+    if is_cut {
         rows.sort_by(|a, b| b.1.size().total_cmp(&a.1.size()));
+        rows.truncate(MAX_ROWS);
+    }
+    // Conditions, and cases with held habits, belong beside their own variants.
+    if results.cases.iter().all(|case| case.condition.is_empty() && !case.holds_habits) && !results.is_a_ranking {
+        rows.sort_by(|a, b| b.1.estimate.estimate.unwrap_or(0.0).total_cmp(&a.1.estimate.estimate.unwrap_or(0.0)));
     }
     let bars = Bars {
         axis: difference_axis(metric),
         category_title: String::new(),
-        categories: rows.iter().take(MAX_ROWS).map(|(name, _)| name.clone()).collect(),
-        series: vec![Series::of("difference", rows.iter().take(MAX_ROWS).map(|(_, difference)| difference.estimate))],
+        categories: rows.iter().map(|(name, _)| name.clone()).collect(),
+        series: vec![Series::of("difference", rows.iter().map(|(_, difference)| difference.estimate))],
         style: BarStyle::Dots,
     };
     let chart = super::chart(
@@ -242,8 +253,28 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
     );
     let chart =
         chart.note("Whiskers show 95% intervals. One that crosses zero is a difference that these trials cannot see.");
-    (!rows.is_empty())
-        .then(|| chart.note_if(rows.len() > MAX_ROWS, "Only the largest are drawn; comparison.csv has them all."))
+    (!rows.is_empty()).then(|| chart.note_if(is_cut, "Only the largest are drawn; comparison.csv has them all."))
+}
+
+/// The first two cases' charts of the first few breakdowns, each laid over the other. They are named after the house rule.
+pub fn breakdown_overlays(results: &Results, views: &[View], names: [&str; 2]) -> Vec<Block> {
+    const MOST: usize = 3;
+    let overlay = |view: &View| {
+        let chart = |case: &Case| breakdowns::chart(results, case.counts.as_ref()?.breakdown(&view.name)?, view);
+        let [first, second] = [0, 1].map(|at| chart(results.cases.get(at)?));
+        let (first, second) = first.zip(second)?;
+        let plot = Plot::overlay(vec![(names[0].to_owned(), first.plot), (names[1].to_owned(), second.plot)]);
+        let title = format!("{}, with and without the house rule", first.title);
+        Some(Chart { title, plot, ..first }).filter(|it| !matches!(it.plot, Plot::Panels(_)))
+    };
+    let name = |at: usize| if at == 0 { HOUSE_RULE.to_owned() } else { format!("{HOUSE_RULE}_{}", at + 1) };
+    views
+        .iter()
+        .filter_map(overlay)
+        .take(MOST)
+        .enumerate()
+        .map(|(at, it)| Chart { name: name(at), is_from_breakdown: false, ..it }.into())
+        .collect()
 }
 
 pub fn difference_axis(metric: &Metric) -> Axis {
@@ -297,11 +328,14 @@ fn all_metrics(results: &Results) -> Vec<Block> {
                     .chain(cells(metric, results.difference(case, metric)?)),
             )
         };
+        let is_seen = |metric: &&Metric| {
+            !metric.is_grouped() || [baseline, case].iter().any(|it| it.estimate(metric).estimate.is_some())
+        };
         let numbers = ["baseline", "this case", "difference", "95% interval"].map(|title| (title, Content::Number));
         let columns = [("metric", Content::Name)].into_iter().chain(numbers).chain([("verdict", Content::Verdict)]);
         Some(Block::Folded(
             case.name.clone(),
-            vec![Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()],
+            vec![Table::new(columns).rows(results.metrics.iter().filter(is_seen).filter_map(row)).into()],
         ))
     };
     let rest = truncation_note(results.comparisons.len(), "cases; comparison.csv has them all");

@@ -19,26 +19,27 @@ impl<'a> Glossary<'a> {
     }
 
     /// The parameter's description, up to its first colon or semicolon.
-    fn meaning(self, key: &str) -> Option<String> {
-        let meaning = self.parameter(key)?.meaning.split([':', ';']).next()?;
+    fn own(parameter: &Parameter) -> String {
+        text::capitalize(parameter.meaning.split([':', ';']).next().unwrap_or_default())
+    }
+
+    pub fn meaning(self, key: &str) -> Option<String> {
+        let meaning = Self::own(self.parameter(key)?);
         // A cell of a table is described by its row and its column.
         if let [_, .., row, column] = key[self.parameter(key)?.key.len()..].split('.').collect::<Vec<_>>()[..]
             && row.parse::<usize>().is_err()
         {
-            return Some(format!("“{}” in the row {}", text::title(column), text::title(row)));
+            return Some(format!("{}'s {}", text::title(row), column.replace('_', " ")));
         }
-        (!meaning.is_empty()).then(|| text::capitalize(meaning))
+        (!meaning.is_empty()).then_some(meaning)
     }
 
     /// The key's meaning, if it can replace the key: it is brief, and is of the key itself and not of a parent table.
     pub fn short(self, key: &str) -> Option<String> {
-        self.meaning(key)
-            .filter(|meaning| self.parameter(key).is_some_and(|it| it.key == key) && meaning.chars().count() <= 40)
-    }
-
-    /// The meaning and then the key as inline code, for a sentence.
-    pub fn term(self, key: &str) -> String {
-        self.meaning(key).map_or_else(|| format!("`{key}`"), |meaning| format!("{meaning} (`{key}`)"))
+        self.meaning(key).filter(|meaning| {
+            self.parameter(key).is_some_and(|it| it.key == key || *meaning != Self::own(it))
+                && meaning.chars().count() <= 40
+        })
     }
 
     /// The meaning and then the key as plain text, for the title of an axis.

@@ -3,7 +3,9 @@
 
 mod annotated;
 mod basis;
+mod breakdowns;
 mod case;
+mod changes;
 mod check;
 mod compare;
 mod dice;
@@ -56,6 +58,7 @@ pub fn of(results: &Results) -> Document {
         Command::Run => {
             for case in &results.cases {
                 page.summary("Results", case::metrics(results, case));
+                page.summary("Figures by group", breakdowns::groups(case));
                 page.summary("Your tactics", case::tactics(case).map(Block::from));
                 page.detail("Distributions and breakdowns", case::charts(results, case, &results.charts));
             }

@@ -3,7 +3,7 @@
 
 use super::case::{self, WHISKERS};
 use super::glossary::Glossary;
-use super::{annotated, check, compare, findings, habits, replay, sensitivity, strategy};
+use super::{annotated, breakdowns, changes, check, compare, findings, habits, replay, sensitivity, strategy};
 use crate::model::{Form, Topic, View};
 use crate::params::Section;
 use crate::report::chart::{Axis, BarStyle, Bars, Plot, Series};
@@ -20,6 +20,15 @@ pub fn add(page: &mut Document, results: &Results) {
         [Block::Findings(findings::of(results, base)), Block::Aside(findings::scope(results, base))],
     );
     page.summary("Headline figures", case::metrics(results, base));
+    if let Some(part) = results.part(Part::HouseRule) {
+        let introduction = "The same game without this file's own rules, with the same settings and on the same dice.";
+        let overlays = compare::breakdown_overlays(part, &results.charts, ["With the house rule", "Without it"]);
+        let blocks = compare::table(part).into_iter().chain(changes::tables(part, Some(["with it", "without it"])));
+        page.detail(
+            "The house rule",
+            [Block::Paragraph(introduction.into())].into_iter().chain(blocks).chain(overlays),
+        );
+    }
     page.summary("Expectations", check::blocks(results));
     page.summary("Your tactics", case::tactics(base).map(Block::from));
     // The strategy guide includes everything that the habits section would say.
@@ -28,7 +37,8 @@ pub fn add(page: &mut Document, results: &Results) {
     }
     page.summary("How to play", strategy::guide(results));
     page.detail("How the expert learnt", strategy::training(results));
-    page.detail("Distributions and breakdowns", case::charts(results, base, &views(results, base)));
+    let charts = case::charts(results, base, &views(results, base));
+    page.detail("Distributions and breakdowns", charts.into_iter().chain(breakdowns::groups(base)));
     if let Some(ladder) = results.part(Part::Ladder) {
         page.detail("The ladder of agents", self::ladder(ladder));
     }
@@ -48,7 +58,8 @@ pub fn add(page: &mut Document, results: &Results) {
             "Variants",
             compare::table(variants)
                 .into_iter()
-                .chain(compare::forest(variants, "variants", glossary).map(Block::from)),
+                .chain(compare::forest(variants, "variants", glossary).map(Block::from))
+                .chain(changes::tables(variants, None)),
         );
     }
     if let Some(removals) = results.part(Part::Removals) {

@@ -194,6 +194,9 @@ pub enum Instruction {
     /// `Chance(to, times, out_of)` is true with probability `times / out_of`.
     Chance(Register, Register, Register),
 
+    /// Starts the next scene's stream of dice.
+    Scene,
+
     /// Suspends the trial until a player has answered the [`Question`](super::Question) with this number.
     Choose(u32),
     /// Suspends the trial. The solver's copy of the code has it in place of every roll and choice.
@@ -204,11 +207,11 @@ pub enum Instruction {
     Say(u32),
     /// Sends the observer a detail of a replay, such as a card that was drawn, from the template with this number.
     SayDetail(u32),
-    /// Sends the observer the value and the key of a `track` line.
+    /// Sends the observer the value of a `track` line, and its keys. An `against` takes the place of the second key.
     Track {
         track: u32,
         value: Register,
-        key: Register,
+        keys: [Register; 2],
     },
     /// Reports that the tactic (`[[policy.rule]]`) with this number has decided a choice.
     Fired(u32),
@@ -311,7 +314,7 @@ impl Instruction {
             New(..) | ClearScratch(..) | Construct { .. } | Duplicate(..) | Push { .. } | PushIf { .. } => None,
             Len(..) | Field { .. } | Cell { .. } | SetField { .. } | Item(..) | SetItem { .. } => None,
             FieldItem { .. } | SetFieldItem { .. } | Count { .. } | OnList(..) => None,
-            Die(..) | Roll { .. } | RollStored { .. } | Chance(..) | Choose(_) | Pause | Fail(_) => None,
+            Die(..) | Roll { .. } | RollStored { .. } | Chance(..) | Scene | Choose(_) | Pause | Fail(_) => None,
             Say(_) | SayDetail(_) | Track { .. } | Fired(_) | FellBack(..) | Probe(..) => None,
         }
     }

@@ -333,6 +333,13 @@ impl Code {
         use ListOperation::{AnyDistinct, AnyOption};
         self.instructions.iter().any(|it| matches!(it, Instruction::OnList(AnyDistinct | AnyOption, ..)))
     }
+
+    /// The index of the track of each `track` line.
+    pub fn tracks(&self) -> impl Iterator<Item = usize> {
+        self.instructions
+            .iter()
+            .filter_map(|it| if let Instruction::Track { track, .. } = *it { Some(track as usize) } else { None })
+    }
 }
 
 impl Preference {

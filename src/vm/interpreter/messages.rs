@@ -52,8 +52,8 @@ pub enum Trap {
     Paused,
     /// The value of a `track` line was too large.
     Tracked(i64, Scale),
-    /// The key of a `track` line was too large.
-    Key(i64),
+    /// A key of a `track` line was past this limit.
+    Key(i64, i64),
 }
 
 impl Trap {
@@ -262,8 +262,11 @@ impl<const N: usize> Machine<'_, N> {
                 &format!("{} is past", scale.show(value)),
                 &format!("{} for what is tracked", scale.limit_in_words()),
             ),
-            Trap::Key(key) => limit(&format!("{key} is past"), "±10,000 for what `track` groups by")
-                .help("divide it, as in `by gold / 100`"),
+            Trap::Key(key, most) => limit(
+                &format!("{key} is past"),
+                &format!("±{} for what `track` groups by", crate::text::thousands(most as u64)),
+            )
+            .help("divide it, as in `by gold / 100`"),
         };
         error.at(&self.code.program.sources.place(self.code.spans[at]))
     }

@@ -21,7 +21,7 @@ use super::tabulation::SharedTables;
 use crate::dice::{Dice, NoDice, Seed, Stream};
 use crate::error::Error;
 use crate::fraction;
-use crate::language::limits::{CALLS, KEY, PASSES};
+use crate::language::limits::{CALLS, PASSES};
 use crate::language::operators::Arithmetic;
 use heap::{Heap, Snapshot};
 pub use messages::Trap;
@@ -54,7 +54,9 @@ pub trait Observer {
     fn say(&mut self, _line: String) {}
     /// Receives a detail of a replay, such as a roll or a draw.
     fn tell(&mut self, _detail: String) {}
-    fn track(&mut self, _track: usize, _value: i64, _key: i64) {}
+    fn track(&mut self, _track: usize, _value: i64, _keys: [i64; 2]) {}
+    /// All the events of one trial have been sent.
+    fn end_trial(&mut self) {}
     /// The tactic with this number has decided a choice.
     fn fired(&mut self, _rule: usize) {}
     /// The preference with this index in [`Code::preferences`] named an illegal option.
@@ -407,9 +409,10 @@ impl<'c, const N: usize> Machine<'c, N> {
                 Say(_) | SayDetail(_) if !context.observer.is_listening() => {}
                 Say(template) => context.observer.say(self.compose(template)),
                 SayDetail(template) => context.observer.tell(self.compose(template)),
-                Track { track, value, key } => {
-                    self.track(track as usize, self.get(value), self.get(key), context.observer).map_err(halt)?
-                }
+                Scene => context.dice.begin_scene(),
+                Track { track, value, keys } => self
+                    .track(track as usize, self.get(value), keys.map(|it| self.get(it)), context.observer)
+                    .map_err(halt)?,
                 Fired(rule) => context.observer.fired(rule as usize),
                 FellBack(preference, test) if self.get(test) != 0 => context.observer.fell_back(preference as usize),
                 FellBack(..) => {}
@@ -425,17 +428,19 @@ impl<'c, const N: usize> Machine<'c, N> {
         Ok(())
     }
 
-    /// Checks that a `track` line's value and key are within their limits, and passes them to the observer.
-    fn track(&self, track: usize, value: i64, key: i64, observer: &mut impl Observer) -> Result<(), Trap> {
-        let (program, key_type) = (&self.code.program, self.code.program.tracks[track].key);
-        let scale = program.types.get(program.tracks[track].value).scale();
+    /// Checks that a `track` line's value and keys are within their limits, and passes them to the observer.
+    fn track(&self, track: usize, value: i64, keys: [i64; 2], observer: &mut impl Observer) -> Result<(), Trap> {
+        let (types, line) = (&self.code.program.types, &self.code.program.tracks[track]);
+        let scale = types.get(line.value).scale();
         if value.unsigned_abs() > scale.limit() as u64 {
             return Err(Trap::Tracked(value, scale));
         }
-        if key.unsigned_abs() > KEY as u64 && key_type.is_some_and(|key| program.types.get(key).is_whole()) {
-            return Err(Trap::Key(key));
+        for (key, limit) in keys.into_iter().zip(line.limits(types)) {
+            if let Some(limit) = limit.filter(|limit| key.unsigned_abs() > *limit as u64) {
+                return Err(Trap::Key(key, limit));
+            }
         }
-        observer.track(track, value, key);
+        observer.track(track, value, keys);
         Ok(())
     }
 }

@@ -84,11 +84,10 @@ impl Operands {
                 &[],
                 &Vec::from_iter(code.templates[template as usize].values.iter().map(|(register, _)| *register)),
             ),
-            Track { value, key, .. } => impure(&[], &[value, key]),
+            Track { value, keys: [first, second], .. } => impure(&[], &[value, first, second]),
             Probe(_, value) | FellBack(_, value) => impure(&[], &[value]),
-            Jump(_) | EndTabulation(_) | Snapshot | CountIteration | Call(_) | Return | End(_) | Pause | Fired(_) => {
-                impure(&[], &[])
-            }
+            Jump(_) | Scene | EndTabulation(_) | Snapshot | CountIteration | Call(_) | Return | End(_) | Pause
+            | Fired(_) => impure(&[], &[]),
         }
     }
 }

@@ -40,6 +40,14 @@ impl Lowering<'_> {
                 return self.extreme(expr, call, &cause, &[first]);
             }
             Builtin::IndexOf => self.on_list(ListOperation::IndexOf, to, call),
+            Builtin::Order => return self.order(expr, first),
+            Builtin::Shuffled => return self.shuffled(expr, first),
+            Builtin::Slice => return self.slice(expr, call),
+            Builtin::Flatten => {
+                let list = self.empty_list_for(expr);
+                self.collect_into(list, expr);
+                return list;
+            }
             Builtin::Sorted => return self.new_list_from(expr, call, &[Sort]),
             Builtin::Reversed => return self.new_list_from(expr, call, &[Reverse]),
             Builtin::Highest => return self.new_list_from(expr, call, &[Sort, Reverse, Truncate]),
@@ -67,6 +75,7 @@ impl Lowering<'_> {
                 let values = self.values(&call.arguments);
                 Instruction::OnList(ListOperation::Insert, values[1], values[0], values[2])
             }
+            Builtin::Draw if call.arguments.len() > 1 => return self.draw_several(expr, call.exactly()),
             Builtin::Draw => {
                 let draw = self.on_list(ListOperation::Draw, to, call);
                 self.emit(draw);
@@ -199,7 +208,7 @@ impl Lowering<'_> {
     }
 
     /// Tells a replay, and the coverage counts, what was drawn, picked or looked up.
-    fn report_outcome(&mut self, expr: &Expr, value: Register) -> Register {
+    pub(super) fn report_outcome(&mut self, expr: &Expr, value: Register) -> Register {
         self.narrate(|this| format!("{}: ", this.program.sources.quote(expr.span)), value, expr.type_id);
         self.probe_row(expr.ty, value);
         value

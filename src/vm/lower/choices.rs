@@ -189,7 +189,9 @@ impl Lowering<'_> {
     /// The text that a tactic could use to loop over the legal options, such as `tile in tiles if tile < 7`.
     fn as_a_loop(&self, choice: &Choose) -> Option<String> {
         let quote = |clause: &Expr| {
-            let text = self.program.sources.text(clause.span).lines().map(str::trim).collect::<Vec<_>>().join(" ");
+            let written = self.program.sources.text(clause.span).lines().map(str::trim).collect::<Vec<_>>().join(" ");
+            // The variables of a `take` are not in the text.
+            let text = clause.as_local().map_or(written, |slot| self.routine().locals[slot].name.text.clone());
             let is_usable = clause.walk().all(|expr| self.means_the_same_in_a_tactic(expr, choice));
             (is_usable && !text.contains('#') && text.len() <= LONGEST_QUOTED).then_some(text)
         };

@@ -1,6 +1,7 @@
 //! Lowers `while`, `for` and comprehensions. A comprehension is fused with whatever consumes it, so that no list is made.
 
 use super::{Label, Lowering};
+use crate::language::builtins::Builtin;
 use crate::language::tree::{Block, Comprehension, Expr, Node, Slot};
 use crate::language::types::Type;
 use crate::vm::bytecode::{Instruction, ListOperation, Register};
@@ -52,6 +53,9 @@ impl<'a> Lowering<'a> {
 
     /// Goes through the values of a list or a comprehension.
     pub(super) fn fold(&mut self, list: &Expr, step: FoldStep<'_, 'a>) {
+        if let Some(lists) = list.call_to(&[Builtin::Flatten]).map(|call| call.first()) {
+            return self.fold_each_of(lists, step);
+        }
         let Some(each) = list.as_comprehension() else {
             return self.scoped(|this| this.for_each_item(list, &mut |this, item, _| step(this, item, item)));
         };
@@ -59,6 +63,26 @@ impl<'a> Lowering<'a> {
             each.test.iter().for_each(|test| this.jump_if(test, false, next));
             let value = this.value(&each.value);
             step(this, item, value);
+        });
+    }
+
+    /// Goes through the values of several lists. Those of a nested comprehension are never made.
+    fn fold_each_of(&mut self, lists: &Expr, step: FoldStep<'_, 'a>) {
+        if let Some(each) = lists.as_comprehension() {
+            return self.for_each_of(each, &mut |this, _, next| {
+                each.test.iter().for_each(|test| this.jump_if(test, false, next));
+                this.fold(&each.value, step);
+            });
+        }
+        let kind = self.item_type(self.item_type(lists.ty));
+        self.fold(lists, &mut |this, _, list| {
+            let (item, place, top, done) =
+                (this.temporary(kind), this.temporary(Type::Number), this.label(), this.label());
+            this.emit(Instruction::ListStart { item, list, place, to: done.0 });
+            this.place(top);
+            step(this, item, item);
+            this.emit(Instruction::ListNext { item, list, place, to: top.0 });
+            this.place(done);
         });
     }
 

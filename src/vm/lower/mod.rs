@@ -16,6 +16,7 @@ mod defaults;
 mod dice;
 mod expressions;
 mod instrumentation;
+mod lists;
 mod loops;
 mod previews;
 mod regions;

@@ -279,7 +279,9 @@ fn include_statement(region: &mut Region, statement: &Statement) -> Option<()> {
         StatementKind::While(_) | StatementKind::Break | StatementKind::Continue | StatementKind::End { .. } => {
             return None;
         }
-        StatementKind::Say { .. } | StatementKind::Track(_) | StatementKind::Choose(_) => return None,
+        StatementKind::Say { .. } | StatementKind::Track(_) | StatementKind::Choose(_) | StatementKind::Scene => {
+            return None;
+        }
     }
     Some(())
 }

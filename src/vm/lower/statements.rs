@@ -60,10 +60,14 @@ impl Lowering<'_> {
             StatementKind::End { ending } => self.emit(Instruction::End(Some(*ending as u32))),
             StatementKind::Require { test, message } => self.require(test, message),
             StatementKind::Say { pieces, values } => self.say(pieces, values),
+            StatementKind::Scene if self.purpose == Purpose::Solve => {}
+            StatementKind::Scene => self.emit(Instruction::Scene),
             StatementKind::Track(track) => {
-                let values = self.values([&track.value].into_iter().chain(&track.key));
-                let key = values.get(1).copied().unwrap_or_else(|| self.constant(0));
-                self.emit(Instruction::Track { track: track.index as u32, value: values[0], key });
+                let values = self.values([&track.value].into_iter().chain(&track.keys).chain(&track.against));
+                let mut keys = [self.constant(0); 2];
+                keys[..track.keys.len()].copy_from_slice(&values[1..=track.keys.len()]);
+                track.against.iter().for_each(|_| keys[1] = values[values.len() - 1]);
+                self.emit(Instruction::Track { track: track.index as u32, value: values[0], keys });
             }
             StatementKind::Choose(choice) => self.choose(statement.id, choice),
         }

@@ -102,6 +102,7 @@ fn is_done_with(node: Node<'_>, position: usize, operand: &Expr) -> bool {
             | StatementKind::Match { .. }
             | StatementKind::Require { .. } => false,
             StatementKind::Pass | StatementKind::Break | StatementKind::Continue | StatementKind::End { .. } => false,
+            StatementKind::Scene => false,
         },
         Node::Expr(expr) => match &expr.kind {
             ExprKind::Builtin(call) => {

@@ -77,9 +77,13 @@ impl Served {
         status_and_text(client().post(format!("{}{path}", self.address)).send_json(body))
     }
 
+    pub fn welcome(&self) -> Value {
+        self.post("welcome", &Value::Null).1.parse().unwrap()
+    }
+
     /// A build without npm has no CodeMirror.
     fn has_codemirror(&self) -> bool {
-        let has_it = self.post("welcome", &Value::Null).1.contains("\"hasEditor\":true");
+        let has_it = self.welcome().to_string().contains("\"hasEditor\":true");
         if !has_it {
             browser::say_skipped("its editor was built without npm");
         }

@@ -64,7 +64,7 @@ impl Curbers {
                 &OBSERVATION_SCOPE,
             ),
             down_at: sheet
-                .printed("rules.down_at", "The step of one curber, other than trauma, that puts an explorer down")
+                .printed("rules.down_at", "How many steps of one curber put an explorer down; trauma has its own rule")
                 .whole(2, 1..=100),
             grace_days: sheet
                 .assumed("rules.grace_days", "Days down after which an explorer is gone")

@@ -11,15 +11,15 @@ use crate::vm::interpreter::{Context, Observer};
 
 /// The `track` and fallback events of one trial, in order.
 #[derive(Debug, Default, PartialEq)]
-struct Events(Vec<(usize, i64, i64)>);
+struct Events(Vec<(usize, i64, [i64; 2])>);
 
 impl Observer for Events {
-    fn track(&mut self, track: usize, value: i64, key: i64) {
-        self.0.push((track, value, key));
+    fn track(&mut self, track: usize, value: i64, keys: [i64; 2]) {
+        self.0.push((track, value, keys));
     }
 
     fn fell_back(&mut self, preferred: usize) {
-        self.0.push((usize::MAX, preferred as i64, 0));
+        self.0.push((usize::MAX, preferred as i64, [0; 2]));
     }
 }
 

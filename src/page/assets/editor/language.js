@@ -4,16 +4,16 @@ import { HighlightStyle, StreamLanguage, indentService, syntaxHighlighting, tags
 
 /** The words that begin a declaration, outside all blocks. */
 export const DECLARATIONS = [
-  ..."about assumed credit def ending extend extends format game hidden let".split(" "),
+  ..."about assumed credit def ending extend extends format game hidden house let".split(" "),
   ..."metric noun param play ratio record require ruling table".split(" "),
 ];
 /** The words that begin a line within a block. */
 export const STATEMENTS = [
   ..."break choose continue elif else end for hidden if let match maximise".split(" "),
-  ..."minimise pass require return say track while".split(" "),
+  ..."minimise pass require return say scene take track while".split(" "),
 ];
 /** The other words that mean something in the middle of a line. */
-export const CONNECTIVES = "and by default else for from if in not opposed or when where".split(" ");
+export const CONNECTIVES = "against and as by default else for from if in not opposed or split when where".split(" ");
 export const NAME = /[\p{L}_][\p{L}\p{N}_]*/u;
 
 const TEXT = /^("(\\.|[^"\\])*"?|'(\\.|[^'\\])*'?)/;
@@ -40,7 +40,7 @@ const game = StreamLanguage.define({
     }
     const word = (state.before = stream.current());
     if (isARow || (before === "." && stream.string[stream.start - 2] !== "." && stream.peek() !== "(")) return null;
-    const beginsALine = ["", ":", "assumed", "ruling", "extend", "hidden"].includes(before);
+    const beginsALine = ["", ":", "assumed", "ruling", "house", "extend", "hidden"].includes(before);
     const keywords = stream.indentation() > 0 || before === ":" ? STATEMENTS : DECLARATIONS;
     if ((beginsALine && keywords.includes(word)) || CONNECTIVES.includes(word)) return "keyword";
     if (["true", "false", "none"].includes(word)) return "number";

@@ -93,7 +93,7 @@ pub fn describe_flaw(results: &Results, advice: &Advice) -> Option<String> {
                     "It is hardly a choice, as “{label}” is best {often} of the time, and always taking it {cost}."
                 ),
                 false => format!(
-                    "The expert takes “{label}” {often} of the time, and always taking it {cost}.{}",
+                    "The expert takes “{label}” {often} of the time, and always taking “{label}” {cost}.{}",
                     forcing(&others)
                 ),
             }
@@ -110,7 +110,7 @@ fn describe_neglect(goal: &Metric, option: &OptionUse) -> Option<String> {
     let (rule, gain) = (rule.as_ref()?, Unit::of(goal).of_differences().amount(gain.estimate?));
     let who = if *is_over_the_defaults { "players who otherwise keep to the defaults" } else { "the expert itself" };
     Some(format!(
-        "The expert makes little use of “{}”, but it has a use. This rule is worth {gain} in `{}` to {who}: {rule}.",
+        "The expert makes little use of “{}”, but it has a use. This tactic is worth {gain} in `{}` to {who}: {rule}.",
         option.label, goal.name
     ))
 }
@@ -122,7 +122,7 @@ pub fn describe_exploit(results: &Results) -> Option<String> {
     let does = if metric.is_win_rate() && goal.estimate? >= 0.99 {
         "wins nearly always"
     } else {
-        "gives most of what skill is worth"
+        "gives most of what the expert gains over the defaults"
     };
     let steps = Vec::from_iter(rules.iter().map(|(choice, rule)| format!("for `{choice}`, {rule}")));
     let (elsewhere, without) = match has_defaults {

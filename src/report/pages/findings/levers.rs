@@ -1,10 +1,10 @@
 //! Findings from the one-at-a-time sensitivity analyses: which single change to an agent's choice, a rule's number, a
 //! ruling or an assumption moves the headline metric most.
 
-use super::{Analyser, Candidate, candidate};
+use super::{Analyser, BROKEN, CONTESTED, Candidate, candidate};
 use crate::params::{Kind, Origin, Section};
 use crate::report::pages::sensitivity::{self, Effect, MAX_KEYS, ranked};
-use crate::results::Results;
+use crate::results::{Part, Results, Step};
 use crate::stats::Difference;
 use crate::text;
 
@@ -13,6 +13,20 @@ const MAX_PER_KIND: usize = 2;
 
 /// A choice is called ruinous if its win rate is below this fraction of the alternative's.
 const RUINOUS_RATIO: f64 = 0.25;
+
+/// What an effect counts for in the ranking, beside that of a printed rule. A designer must settle a ruling, and above all
+/// one that breaks the game; but no rule needs mending because players could choose badly.
+const OF_A_RULING: f64 = 1.5;
+const OF_A_BREAKING_RULING: f64 = 10.0;
+const OF_A_GROUPS_OWN_PICK: f64 = 0.7;
+const OF_A_BAD_CHOICE: f64 = 0.1;
+
+/// The words around an effect, and its weight.
+struct Wording<'a> {
+    lead: &'a str,
+    advice: &'a str,
+    weight: f64,
+}
 
 fn differences<'a>(keys: &[Vec<Effect<'a>>]) -> Vec<&'a Difference> {
     keys.iter().flatten().map(|effect| effect.difference).collect()
@@ -31,24 +45,45 @@ impl Analyser<'_> {
         largest
     }
 
-    /// Words one effect as a finding: "`lead`: the key's meaning. Going from 1 to 2 raises …".
+    /// Words one effect as a finding: "`lead` the key's meaning. Going from 1 to 2 raises …. `advice`".
     fn step(
         &self,
-        lead: &str,
+        Wording { lead, advice, weight }: Wording<'_>,
         part: &Results,
         chart: &str,
-        Effect { step, case, difference }: Effect<'_>,
+        effect: Effect<'_>,
     ) -> Candidate {
+        let Effect { step, case, difference } = effect;
         let [from, to] = [&step.from, &step.to].map(|value| text::shorten(value, 30));
-        let change = match to.parse::<f64>() {
-            _ if step.section == Section::Choices && from == Kind::NO_PREFERENCE => {
-                format!("Taking `{to}` whenever it is legal")
-            }
-            Ok(_) => format!("Going from {from} to {to}"),
-            Err(_) => format!("`{to}` in place of `{from}`"),
+        let is_a_choose = step.section == Section::Choices && from == Kind::NO_PREFERENCE;
+        let change = match (to.as_str(), to.parse::<f64>()) {
+            _ if is_a_choose => format!("Taking `{to}` whenever it is legal"),
+            ("true", _) => "Turning it on".to_owned(),
+            ("false", _) => "Turning it off".to_owned(),
+            (_, Ok(_)) => format!("Going from {from} to {to}"),
+            (_, Err(_)) => format!("`{to}` in place of `{from}`"),
         };
-        let (term, effect) = (self.glossary.term(&step.key), self.effect(case, &part.cases[0], difference));
-        candidate(difference.size(), chart, format!("{lead}: {}. {change} {effect}", text::uncapitalize(&term)))
+        let term = if is_a_choose { format!("`{}`", step.key) } else { self.quoted(&step.key) };
+        let effect = self.effect(case, &part.cases[0], difference);
+        let sentence = format!("{lead} {term}. {change} {effect} {advice}").trim_end().to_owned();
+        Candidate { key: Some(step.key.clone()), ..candidate(weight * difference.size(), chart, sentence) }
+    }
+
+    /// Says that a finding about tactics holds only for the party and the set-up that were played, and names those that
+    /// matter most.
+    fn holds_for(&self) -> String {
+        let keys = self.results.part(Part::Rules).map(ranked).unwrap_or_default();
+        let is_a_number = |it: &&Step| it.section.is_chosen_by_players() && it.from.parse::<f64>().is_ok();
+        let picked = keys.iter().map(|effects| effects[0].step).filter(is_a_number);
+        let mut picked = Vec::from_iter(picked.filter(|it| it.key.matches('.').count() == 1));
+        picked.sort_by_key(|it| it.section != Section::Setup);
+        let settings = Vec::from_iter(picked.iter().take(4).map(|it| format!("`{}` = {}", it.key, it.from)));
+        let with = if settings.is_empty() {
+            "in this scenario".to_owned()
+        } else {
+            format!("with {}", text::and_list(&settings))
+        };
+        format!("That holds {with}; with other settings it may go the other way.")
     }
 
     /// Findings about the fixed agent's choices: the other options that would do much better, or much worse.
@@ -57,14 +92,18 @@ impl Analyser<'_> {
         let describe = |effect: Effect<'_>| {
             let [was, is] = [base, effect.case].map(|case| self.value_in(case));
             let is_ruin = self.metric.is_win_rate() && was.min(is) < RUINOUS_RATIO * was.max(is);
-            let lead = match self.is_improvement(effect.difference) {
-                Some(true) if is_ruin => "A ruinous choice, as it is made now",
-                Some(true) => "A better choice",
-                Some(false) if is_ruin => "A ruinous choice",
-                Some(false) => "A costly choice",
-                None => "A choice that matters",
+            let (lead, advice, weight) = match self.is_improvement(effect.difference) {
+                Some(true) if is_ruin => {
+                    ("The usual choice is ruinous for", " Balance for players who know better.", 1.0)
+                }
+                Some(true) => ("There is a better choice for", " Balance for players who find it.", 1.0),
+                Some(false) if is_ruin => {
+                    ("There is a ruinous choice for", " Warn players, or make it better.", OF_A_BAD_CHOICE)
+                }
+                Some(false) => ("There is a costly choice for", "", OF_A_BAD_CHOICE),
+                None => ("A choice that matters is", "", 0.5),
             };
-            self.step(lead, part, "choices", effect)
+            self.step(Wording { lead, advice: &(self.holds_for() + advice), weight }, part, "choices", effect)
         };
         let of_kind = |improves| {
             self.largest(&keys, |it| self.is_improvement(it.difference) == improves).into_iter().take(MAX_PER_KIND)
@@ -87,13 +126,21 @@ impl Analyser<'_> {
             others.into_iter().all(|other| other.difference.at_most() < least)
         };
         let describe = |effect: Effect<'_>| {
-            let lead = match (is_clearly_largest(&effect), effect.step.section.is_chosen_by_players()) {
-                (true, true) => "One step matters most in something that each group picks",
-                (true, false) => "One step matters most in this rule",
-                (false, true) => "Something that each group picks matters",
-                (false, false) => "A rule that matters",
+            const SWEEP: &str =
+                "Each group picks this for itself, so test every value that they may pick, with `sweep`.";
+            /// A step is coarse if it has more than so many times the minimum effect.
+            const COARSE: f64 = 4.0;
+            let (lead, advice, weight) = match (is_clearly_largest(&effect), effect.step.section.is_chosen_by_players())
+            {
+                (true, true) => ("The biggest lever is", SWEEP, 1.0),
+                (true, false) => ("The biggest lever is", "Settle it first, and fine-tune with smaller levers.", 1.0),
+                (false, true) => ("One lever is", SWEEP, OF_A_GROUPS_OWN_PICK),
+                (false, false) if effect.difference.size() > COARSE * self.min_effect => {
+                    ("One lever is", "That is too coarse for fine-tuning, so settle it early.", 1.0)
+                }
+                (false, false) => ("One lever is", "It suits fine-tuning.", 1.0),
             };
-            self.step(lead, part, "tornado", effect)
+            self.step(Wording { lead, advice, weight }, part, "tornado", effect)
         };
         let settled =
             self.largest(&keys, |it| it.step.origin == Origin::Printed || it.step.section.is_chosen_by_players());
@@ -114,21 +161,42 @@ impl Analyser<'_> {
     /// Findings about the ruling and the assumption that the result is most sensitive to.
     pub(super) fn uncertain_rules(&self, part: &Results, chart: &str) -> Vec<Candidate> {
         let keys = sensitivity::ranked_uncertain_rules(part);
-        let describe = |(origin, noun_phrase): (Origin, &str)| {
+        let describe = |origin: Origin| {
             let largest = *self.largest(&keys, |it| it.step.origin == origin).first()?;
             let matter = |effects: &&Vec<Effect<'_>>| {
                 effects.iter().any(|it| it.step.origin == origin && self.matters(it.difference))
             };
-            let lead = match keys.iter().filter(matter).count() {
-                1 => format!("The result rests on {noun_phrase}"),
-                count => format!("The result rests on {count} {}s, among them", noun_phrase.rsplit(' ').next()?),
+            let breaks = self.metric.is_win_rate()
+                && self.value_in(&part.cases[0]) < CONTESTED
+                && self.value_in(largest.case) >= BROKEN;
+            let (lead, advice, weight, noun) = match origin {
+                Origin::Ruling if breaks => (
+                    "One reading of the rules breaks the game:",
+                    "Rule that reading out.",
+                    OF_A_BREAKING_RULING,
+                    "ruling",
+                ),
+                Origin::Ruling => (
+                    "The result rests on how the rules are read:",
+                    "Say in the rules which is meant.",
+                    OF_A_RULING,
+                    "ruling",
+                ),
+                Origin::Assumed | Origin::Printed => (
+                    "The result rests on something that the rules do not give:",
+                    "Settle it in the rules, or in a playtest.",
+                    1.0,
+                    "assumption",
+                ),
             };
-            Some(self.step(&lead, part, chart, largest))
+            let others = match keys.iter().filter(matter).count() - 1 {
+                0 => String::new(),
+                1 => format!(" One other {noun} matters too."),
+                more => format!(" {more} other {noun}s matter too."),
+            };
+            Some(self.step(Wording { lead, advice: &format!("{advice}{others}"), weight }, part, chart, largest))
         };
-        let found: Vec<_> = [(Origin::Ruling, "a ruling"), (Origin::Assumed, "an assumption")]
-            .into_iter()
-            .filter_map(describe)
-            .collect();
+        let found = Vec::from_iter([Origin::Ruling, Origin::Assumed].into_iter().filter_map(describe));
         if found.is_empty() && !keys.is_empty() {
             let sentence = self.none_matters("step in a ruling or an assumption", &part.cases[0], differences(&keys));
             return vec![candidate(0.0, chart, sentence)];

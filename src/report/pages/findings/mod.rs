@@ -4,12 +4,17 @@
 //! minimum effect size. The tests are generic: none knows any particular game or scenario.
 
 mod choices;
+mod house_rule;
 mod levers;
 mod play;
+mod shapes;
 mod variants;
 
 pub use choices::{describe_doubt, describe_exploit, describe_flaw, describe_seat_advantage};
+pub use house_rule::HOUSE_RULE;
 pub use variants::ONE_SMALLER;
+
+use std::collections::HashSet;
 
 use super::glossary::Glossary;
 use super::habits;
@@ -27,31 +32,43 @@ const MIN_RELATIVE_EFFECT: f64 = 0.05;
 /// A rate this close to 0 or 1 has little room to move (a floor or ceiling effect).
 const BOUNDARY_MARGIN: f64 = 0.1;
 
+/// There is always room for so many effects.
+const MIN_EFFECTS: usize = 3;
 /// The usual limit on findings. It is raised if the variants would leave fewer than `MIN_OTHER_FINDINGS` places.
-const MAX_FINDINGS: usize = 10;
-const MIN_OTHER_FINDINGS: usize = 8;
+const MAX_FINDINGS: usize = 12;
+const MIN_OTHER_FINDINGS: usize = 11;
 
-/// Selects the findings, in this order: an exploit, the designer's variants, the game's difficulty, the effects that matter from
-/// the largest down, remarks on choices and rarely used rules, and what makes little difference.
+/// A change "breaks the game" if it takes the win rate from below `CONTESTED` to `BROKEN` or more.
+const CONTESTED: f64 = 0.95;
+const BROKEN: f64 = 0.98;
+
+/// Selects the findings, in this order: the designer's house rule, an exploit, the variants, the game's difficulty, its
+/// own rates and the shapes of its distributions, the effects that a designer would act on, uneven groups, remarks on choices and rarely
+/// used rules, and what makes little difference.
 pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
     let analyser = Analyser::new(results, base);
-    let mut findings = Vec::from_iter(describe_exploit(results).map(|sentence| finding("ladder", sentence)));
+    let mut findings = results.part(Part::HouseRule).map(|part| analyser.house_rule(part)).unwrap_or_default();
+    findings.extend(describe_exploit(results).map(|sentence| finding("ladder", sentence)));
     findings.extend(results.part(Part::Variants).into_iter().flat_map(|variants| analyser.variants(variants)));
     let limit = MAX_FINDINGS.max(findings.len() + MIN_OTHER_FINDINGS);
     findings.push(analyser.difficulty());
+    findings.extend(analyser.rates().into_iter().chain(analyser.shapes()));
 
     let mut effects: Vec<Candidate> = results.parts.iter().flat_map(|part| analyser.candidates(part)).collect();
     effects.sort_by(|a, b| b.size.total_cmp(&a.size));
+    // A ruling may be tried with two agents. It is told once, for the one that it matters more to.
+    let mut told = HashSet::new();
+    effects.retain(|it| it.key.clone().is_none_or(|key| told.insert(key)));
     let negligible = effects.split_off(effects.partition_point(|it| it.size > 0.0));
     let counts = [analyser.rare_blocks(), analyser.rare_rules(), analyser.least_active_member()]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>();
     effects.sort_by_key(|it| it.is_low_priority);
-    let choices = choices::all(results);
-    effects.truncate(limit - findings.len() - choices.len() - counts.len().min(1));
+    let remarks = Vec::from_iter(analyser.uneven_groups().into_iter().chain(choices::all(results)));
+    effects.truncate(limit.saturating_sub(findings.len() + remarks.len() + counts.len().min(1)).max(MIN_EFFECTS));
     effects.sort_by(|a, b| b.size.total_cmp(&a.size));
-    findings.extend(effects.into_iter().map(|it| it.finding).chain(choices).chain(counts));
+    findings.extend(effects.into_iter().map(|it| it.finding).chain(remarks).chain(counts));
 
     // Near a floor or ceiling every effect looks small, which says nothing about the rules.
     findings.extend(
@@ -70,8 +87,10 @@ pub fn scope(results: &Results, base: &Case) -> String {
         |it: &Parameter| Some(format!("{}: {}", text::uncapitalize(&analyser.glossary.short(&it.key)?), it.value));
     let picked: Vec<_> = picked.filter_map(describe).take(4).collect();
     let setup = if picked.is_empty() { String::new() } else { format!(" ({})", picked.join("; ")) };
+    let agent = results.subject.agents.iter().find(|it| it.name == base.agent);
+    let agent = agent.map(|it| format!(" The {} agent {}.", it.name, it.manner)).unwrap_or_default();
     format!(
-        "These hold for this scenario{setup}, with one thing changed at a time. A change counts if the trials can see it and it is {} or more.",
+        "These hold for this scenario{setup}, with one thing changed at a time. A change counts if it is clearly more than luck, and is {} or more.{agent}",
         analyser.amount(analyser.min_effect)
     )
 }
@@ -89,9 +108,12 @@ struct Analyser<'a> {
     min_effect: f64,
 }
 
-/// A finding with its effect on the headline metric, by which it is ranked. `size` is 0 if the effect is negligible.
+/// A finding, and what it is ranked by.
 struct Candidate {
+    /// Its effect on the headline metric, weighted by how likely a designer is to act on it. 0 if it is negligible.
     size: f64,
+    /// The key that it is about, if any.
+    key: Option<String>,
     finding: Finding,
     /// Whether enough larger findings of the same kind exist that this one is among the first to be dropped.
     is_low_priority: bool,
@@ -102,7 +124,7 @@ fn finding(chart: &str, text: String) -> Finding {
 }
 
 fn candidate(size: f64, chart: &str, text: String) -> Candidate {
-    Candidate { size, finding: finding(chart, text), is_low_priority: false }
+    Candidate { size, key: None, finding: finding(chart, text), is_low_priority: false }
 }
 
 impl<'a> Analyser<'a> {
@@ -123,7 +145,7 @@ impl<'a> Analyser<'a> {
             Some(Part::Rulings) => {
                 self.uncertain_rules(part, "rulings").into_iter().filter(|it| it.size > 0.0).collect()
             }
-            Some(Part::Variants | Part::Seats | Part::Builds) | None => Vec::new(),
+            Some(Part::Variants | Part::HouseRule | Part::Seats | Part::Builds) | None => Vec::new(),
         }
     }
 
@@ -160,6 +182,13 @@ impl<'a> Analyser<'a> {
         if case.agent.is_empty() { self.subject() } else { format!("{} for the {} agent", self.subject(), case.agent) }
     }
 
+    /// Names a key for the middle of a sentence: its meaning in quotes, and then the key.
+    fn quoted(&self, key: &str) -> String {
+        self.glossary
+            .meaning(key)
+            .map_or_else(|| format!("`{key}`"), |it| format!("“{}” (`{key}`)", text::uncapitalize(&it)))
+    }
+
     fn show(&self, figure: f64) -> String {
         let unit = Unit::of(self.metric);
         if unit == Unit::Percent && (0.01..=0.99).contains(&figure) { unit.compact(figure) } else { unit.short(figure) }
@@ -176,10 +205,14 @@ impl<'a> Analyser<'a> {
         let [was, is] = [from, case].map(|case| self.show(self.value_in(case)));
         let adapted = habits::change(case, from).map(|change| format!(" Its habits change too: it {change}."));
         let (subject, size) = (self.subject_in(case), self.amount(difference.size()));
-        // A sensitivity run may have fewer trials, and so a slightly different baseline. Showing that would confuse.
-        let figures =
-            if from.trials == self.base.trials { format!("from {was} to {is}") } else { format!("to about {is}") };
-        format!("{moves} {subject} by {size}, {figures}.{}", adapted.unwrap_or_default())
+        // A sensitivity run may have fewer trials, and so a slightly different baseline.
+        let sample = match from.trials == self.base.trials {
+            true => String::new(),
+            false => {
+                format!(" in a quick test of {}", text::count(text::thousands(from.trials), &self.results.subject.noun))
+            }
+        };
+        format!("{moves} {subject} by {size}, from {was} to {is}{sample}.{}", adapted.unwrap_or_default())
     }
 
     /// A sentence saying that none of these differences matters. It is definite only if every confidence interval lies

@@ -113,7 +113,8 @@ impl Analyser<'_> {
                 self.amount(gap)
             ),
         };
-        Some(candidate(size, "ladder", sentence))
+        // Much of the gap is usually the novice's, about which a designer can do little.
+        Some(candidate(size / 3.0, "ladder", sentence))
     }
 
     /// Names the rules that the scenario's own agent seldom triggers, and says whether other agents trigger them. It
@@ -144,12 +145,17 @@ impl Analyser<'_> {
         };
         let names = text::some_of(&rare.iter().map(name).collect::<Vec<_>>(), 6);
         let other_agents = self.results.part(Part::Ladder).map_or(&[][..], |ladder| &ladder.cases);
+        let meets_one = |case: &&Case| rare.iter().any(|&rule| !is_rare_for(case, rule));
+        let agents = Vec::from_iter(other_agents.iter().filter(meets_one).map(|case| &case.agent));
         let elsewhere =
             match rare.iter().filter(|&&rule| other_agents.iter().any(|case| !is_rare_for(case, rule))).count() {
                 _ if other_agents.is_empty() => String::new(),
-                0 => " No other agent does more often than that.".to_owned(),
-                met if met == rare.len() => format!(" Other agents do meet {}.", if met == 1 { "it" } else { "them" }),
-                met => format!(" Other agents do meet {met} of them."),
+                0 => " No other agent does more often than that. Cut such a rule, or make it come up more.".to_owned(),
+                met => {
+                    let which = if rare.len() == 1 { "it".to_owned() } else { format!("{met} of them") };
+                    let (plural, meet) = if agents.len() == 1 { ("", "meets") } else { ("s between them", "meet") };
+                    format!(" The {} agent{plural} {meet} {which} more often.", text::and_list(&agents))
+                }
             };
         let never_met = match all {
             1 => format!("{} almost never meets the one rule that is counted", text::capitalize(&players)),
@@ -172,7 +178,11 @@ impl Analyser<'_> {
         let dead = names(&|times| times == 0).map(|names| format!("Never came up in {sample}{who}: {names}."));
         let rare = names(&|times| times > 0 && times.saturating_mul(RARE) < annotated.trials);
         let rare = rare.map(|names| format!("Came up less than once in {}{who}: {names}.", text::count(RARE, noun)));
-        Some(finding("rules", dead.into_iter().chain(rare).reduce(|dead, rare| format!("{dead} {rare}"))?))
+        let seldom = dead.into_iter().chain(rare).reduce(|dead, rare| format!("{dead} {rare}"))?;
+        Some(finding(
+            "rules",
+            format!("{seldom} These figures say nothing of such rules, so try a scenario that reaches them."),
+        ))
     }
 
     /// Names the party member with the lowest count in the game's per-player breakdown, if it is far below the average.

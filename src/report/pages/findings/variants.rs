@@ -1,16 +1,12 @@
 //! Findings from paired comparisons with the base case: the designer's own variants, and removals (ablations), in which
 //! the party plays without one of its parts.
 
-use super::{Analyser, Candidate, candidate, finding};
+use super::{Analyser, BROKEN, CONTESTED, Candidate, candidate, finding};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
 use crate::results::{Case, Results};
 use crate::stats::Difference;
 use crate::text;
-
-/// A variant "breaks the game" if it takes the win rate from below `CONTESTED` to `BROKEN` or more.
-const CONTESTED: f64 = 0.95;
-const BROKEN: f64 = 0.98;
 
 /// How many variants get a finding of their own. The others share one.
 const MAX_IN_FULL: usize = 4;
