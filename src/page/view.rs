@@ -25,6 +25,8 @@ use crate::{report, text};
 const REPLAY_LINES: (usize, usize) = (1500, 100);
 /// A track with more figures than this is shown only as a chart.
 const MAX_GROUPS_OF_A_TRACK: usize = 30;
+/// The table of figures by group starts folded if it is longer than this.
+const MAX_GROUPS_UNFOLDED: usize = 12;
 
 pub fn width(is_narrow: bool) -> Width {
     if is_narrow { Width::Phone } else { Width::Page }
@@ -172,7 +174,7 @@ pub fn figures(results: &Results, stands_in: bool) -> Value {
             } } }
         } }
         @if !groups.is_empty() {
-            details.numbers #groups {
+            details.numbers #groups open[groups.len() <= MAX_GROUPS_UNFOLDED] {
                 summary { "Figures by group" }
                 div.table { table { (head("figure", "estimate")) tbody { @for group in groups { (group) } } } }
             }

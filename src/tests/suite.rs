@@ -214,8 +214,11 @@ fn trials_allocate_nothing() {
         let (simulation, control, mut rows) =
             (scenario.simulation(), &Control::new(crate::native::HOST, Some(backend)), Vec::new());
         let mut worker = simulation.worker(WorkerContext { control, trials: 1000 });
-        // The first pass warms up: it builds the outcome tables and grows the histograms that these trials need.
-        worker.play(Seed::new(1), 0..500, &mut rows).unwrap();
+        // The first pass builds the outcome tables and grows the histograms that these trials need. With tables, a long
+        // trial's garbage is collected at other moments, so the second pass grows the buffers of other slots.
+        for _ in 0..2 {
+            worker.play(Seed::new(1), 0..500, &mut rows).unwrap();
+        }
         let again = allocation_counter::measure(|| worker.play(Seed::new(1), 0..500, &mut rows).unwrap());
         assert_eq!(again.count_total, 0, "{}", scenario.source);
     }

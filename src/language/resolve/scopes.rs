@@ -191,7 +191,9 @@ impl<'a> Resolver<'a> {
                 let ambiguous = span.error(format!("two parameters are called `{name}`"));
                 return ambiguous.help(format!("write {}", text::or_list(keys)));
             }
-            (.., Some((_, Counts::Ending))) => format!("`{name}` is an ending: write `end {name}`"),
+            (.., Some((_, Counts::Ending))) => {
+                format!("`{name}` is an ending, and has no value: write `end {name}`, or test what leads to it")
+            }
             (.., Some(_)) => format!("`{name}` is a ratio over all trials, so no single trial has one"),
             _ if self.symbols.callables.contains_key(name) => format!("to call it, write `{name}()`"),
             _ if self.locals.iter().any(|local| local.name.text == name) => {

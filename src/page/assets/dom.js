@@ -81,7 +81,7 @@ function patchChildren(parent, wanted) {
       for (const { name } of Array.from(old.attributes))
         if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
       for (const { name, value } of fresh.attributes)
-        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+        if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
       patchChildren(old, fresh);
     } else old.replaceWith(fresh);
   });

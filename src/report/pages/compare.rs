@@ -222,7 +222,7 @@ pub fn forest(results: &Results, name: &str, glossary: Glossary<'_>) -> Option<C
 fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<'_>) -> Option<Chart> {
     let mut rows: Vec<_> = ranking::in_order(results, metric)
         .into_iter()
-        .filter_map(|case| Some((glossary.case(&case.name), results.difference(case, metric)?)))
+        .filter_map(|case| Some((case, results.difference(case, metric)?)))
         .filter(|(_, difference)| difference.estimate.estimate.is_some() || difference.identical)
         .collect();
     let is_cut = rows.len() > MAX_ROWS;
@@ -231,26 +231,25 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
         rows.truncate(MAX_ROWS);
     }
     // Conditions, and cases with held habits, belong beside their own variants.
-    if results.cases.iter().all(|case| case.condition.is_empty() && !case.holds_habits) && !results.is_a_ranking {
-        rows.sort_by(|a, b| b.1.estimate.estimate.unwrap_or(0.0).total_cmp(&a.1.estimate.estimate.unwrap_or(0.0)));
+    if results.cases.iter().all(|case| case.condition.is_empty()) && !results.is_a_ranking {
+        let mut variants = Vec::from_iter(rows.chunk_by(|_, next| next.0.holds_habits));
+        let size = |variant: &[(&Case, &Difference)]| variant[0].1.estimate.estimate.unwrap_or(0.0);
+        variants.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        rows = variants.concat();
     }
     let bars = Bars {
         axis: difference_axis(metric),
         category_title: String::new(),
-        categories: rows.iter().map(|(name, _)| name.clone()).collect(),
+        categories: rows.iter().map(|(case, _)| glossary.case(&case.name)).collect(),
         series: vec![Series::of("difference", rows.iter().map(|(_, difference)| difference.estimate))],
         style: BarStyle::Dots,
     };
-    let chart = super::chart(
-        results,
-        name,
-        format!(
-            "What each {} does to {}",
-            if matches!(results.part, Some(Part::Removals | Part::Builds)) { "removal" } else { "variant" },
-            metric.name
-        ),
-        Plot::Bars(bars),
-    );
+    let each = match results.part {
+        Some(Part::Removals) => "leaving out each part of the party",
+        Some(Part::Builds) => "losing each role or perk",
+        _ => "each variant",
+    };
+    let chart = super::chart(results, name, format!("What {each} does to {}", metric.name), Plot::Bars(bars));
     let chart =
         chart.note("Whiskers show 95% intervals. One that crosses zero is a difference that these trials cannot see.");
     (!rows.is_empty()).then(|| chart.note_if(is_cut, "Only the largest are drawn; comparison.csv has them all."))

@@ -1,7 +1,7 @@
 //! The page for `sweep`, which measures metrics over a grid of parameter values. One varied key gives a curve or ranked
 //! bars, two give a heat map, and more give small multiples of heat maps.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::case::{BAND, INTERVALS, WHISKERS, excluded_trials_warning};
 use super::glossary::Glossary;
@@ -111,19 +111,30 @@ pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) ->
     Some(match &results.varied[..] {
         _ if cases.is_empty() => return None,
         [only] if only.is_numeric() && only.values.len() > 2 => {
+            // Conditions that differ in one key are told apart by its values, so the legend says the key only once.
+            let keys = BTreeSet::from_iter(
+                by_condition.keys().map(|it| Some(it.split_once('=').filter(|_| !it.contains(';'))?.0)),
+            );
+            let across = keys.first().copied().flatten().filter(|_| keys.len() == 1 && by_condition.len() > 2);
+            let label = |condition: &str| match across {
+                Some(key) => condition[key.len() + 1..].to_owned(),
+                None if condition.is_empty() => metric.name.clone(),
+                None => glossary.case(condition),
+            };
             let curve = |(condition, cases): (&&str, &Vec<&Case>)| {
                 let mut points: Vec<_> = cases
                     .iter()
                     .filter_map(|case| Point::new(setting(case, only).parse().ok()?, &case.estimate(metric)))
                     .collect();
                 points.sort_by(|a, b| a.x.total_cmp(&b.x));
-                Series::new(if condition.is_empty() { metric.name.clone() } else { glossary.case(condition) }, points)
+                Series::new(label(condition), points)
             };
             let series: Vec<_> = by_condition.iter().take(MAX_PANELS * Lines::MAX_SERIES).map(curve).collect();
             let is_cut = series.iter().map(|series| series.points.len()).sum::<usize>() < cases.len();
-            chart(Lines::new(Axis::new(glossary.title(&only.key), Unit::Plain), axis, series).into_plot())
-                .note(BAND)
-                .note_if(is_cut, NOT_ALL)
+            let mut chart =
+                chart(Lines::new(Axis::new(glossary.title(&only.key), Unit::Plain), axis, series).into_plot());
+            chart.title.extend(across.map(|key| format!(", with a line for each value of {key}")));
+            chart.note(BAND).note_if(is_cut, NOT_ALL)
         }
         [only] => {
             let shown: Vec<_> = ranked(metric, cases.iter().copied()).into_iter().take(MAX_ROWS).collect();

@@ -1,6 +1,6 @@
 //! Each way in which a designer could lose work in the page, tried in the browser.
 
-use super::browser::{ENTER, RIGHT, SAVE, SELECT_ALL, Screen, TO_THE_END, TO_THE_START, UNDO};
+use super::browser::{DOWN, END, ENTER, RIGHT, SAVE, SELECT_ALL, Screen, TO_THE_END, TO_THE_START, UNDO};
 use super::{COIN, NEED, PLAYERS, Served, TOMB, evening, read_soon, visit};
 use crate::assert_says;
 
@@ -165,6 +165,26 @@ fn a_cell_that_was_typed_in_is_kept_when_a_row_is_added_or_removed() {
         page.sees("[aria-label='rules.foes'] tr:nth-child(9) .problem", "many");
         page.fill("[id='set-rules.foes.4.hp']", "1000");
         page.sees("#headline strong", "153");
+    });
+}
+
+#[test]
+fn a_changed_cell_stays_with_its_row_when_the_rules_gain_another_and_when_it_is_renamed() {
+    evening("foes.game", &format!("{FOES}    track health = foes[\"Imp\"].hp by \"imp\"\n"), |_, page, _served| {
+        page.fill("#search", "foes");
+        page.click("[aria-label='rules.foes'] summary");
+        page.fill("[id='set-rules.foes.2.hp']", "20");
+        page.sees("#headline strong", "24");
+        page.click("#tabs [data-tab=rules]");
+        page.edit(&format!("{TO_THE_START}{DOWN}{END}{ENTER}Bat | 100"));
+        page.sees("#headline strong", "124");
+
+        page.click("#tabs [data-tab=settings]");
+        page.fill("[id='set-rules.foes.3.name']", "Ogre");
+        page.fill("[id='set-rules.foes.1.hp']", "200");
+        page.sees("#headline strong", "224");
+        page.click("[data-metric='health.imp']");
+        page.sees("#headline .name", "health.imp");
     });
 }
 

@@ -1,7 +1,8 @@
 // The editor for a setting that is a list or a table, with a text box for each cell.
 //
-// A cell's edit is a change of its own key, such as `rules.monsters.2.hp`. Adding or removing a row sets the whole table,
-// and renumbers those changes after it.
+// A cell's edit is a change of its own key, such as `rules.monsters.ogre.hp`, so it stays with its row when the rules gain
+// another. Adding, removing or renaming a row sets the whole table. From then on rows go by their numbers, which only
+// this editor can change.
 
 import { link, make, prose, refill } from "../dom.js";
 import { pastedBlock, rowsMovedBy } from "../editor/csv.js";
@@ -37,9 +38,12 @@ export function gridEditor(key) {
   const isARecord = () => grid.rows[0]?.key === "";
   const freshRow = () => ({ key: "new", cells: grid.fresh ?? [] });
   const rows = () => (hasABlankRow ? [...grid.rows, freshRow()] : grid.rows);
-  // A row is addressed by its number and not by its name, as the edit may rename it.
+  const cellIn = (/** @type {string | number} */ row, /** @type {number} */ column) =>
+    [key, isARecord() ? "" : row, grid.columns[column].name].filter(Boolean).join(".");
+  const byNumber = (/** @type {number} */ row, /** @type {number} */ column) => cellIn(row + 1, column);
+  const goesByNames = () => isATable() && !isARecord() && !(key in work().changes);
   const keyOf = (/** @type {number} */ row, /** @type {number} */ column) =>
-    [key, isARecord() ? "" : row + 1, grid.columns[column].name].filter(Boolean).join(".");
+    cellIn((goesByNames() && grid.rows[row]?.key) || row + 1, column);
   const goTo = (/** @type {number} */ row, /** @type {number} */ column) => drawn[row]?.boxes[column].focus();
 
   /** @param {Row} row */
@@ -58,7 +62,7 @@ export function gridEditor(key) {
   function rewrite(wanted, cells = {}) {
     const moved = grid.rows.flatMap((row, from) => {
       const to = wanted.indexOf(row);
-      const typed = grid.columns.map((_, column) => [keyOf(to, column), work().changes[keyOf(from, column)]]);
+      const typed = grid.columns.map((_, column) => [byNumber(to, column), work().changes[keyOf(from, column)]]);
       return to < 0 ? [] : typed.filter(([, value]) => value !== undefined);
     });
     [grid, hasABlankRow, refusals] = [{ ...grid, rows: wanted }, false, {}];
@@ -77,7 +81,7 @@ export function gridEditor(key) {
     if (row === grid.rows.length) return;
     if (!isATable()) return rewrite(grid.rows.filter((_, place) => place !== row));
     grid.rows[row].cells[column] = ["", ""];
-    rewrite(grid.rows, { [keyOf(row, column)]: null });
+    rewrite(grid.rows, { [byNumber(row, column)]: null });
   }
 
   /** @param {number} row @param {number} column @param {string[][]} block */
@@ -94,7 +98,7 @@ export function gridEditor(key) {
     const cells = {};
     values.forEach((line, down) =>
       line.forEach((value, across) => {
-        cells[keyOf(row + down, column + across)] = value.trim() || (isARecord() ? "0" : null);
+        cells[byNumber(row + down, column + across)] = value.trim() || (isARecord() ? "0" : null);
         if (!value.trim() && isATable()) wanted[row + down].cells[column + across] = ["", ""];
       }),
     );
@@ -105,14 +109,17 @@ export function gridEditor(key) {
   /** @param {number} row @param {number} column */
   function cell(row, column) {
     const box = make("input", {
-      id: `set-${keyOf(row, column)}`,
+      id: `set-${byNumber(row, column)}`,
       type: "text",
       spellcheck: false,
       autocomplete: "off",
     });
-    box.setAttribute("aria-label", keyOf(row, column));
+    box.setAttribute("aria-label", byNumber(row, column));
+    const renames = () => goesByNames() && grid.columns[column].name === "name";
     const type = (/** @type {string} */ typed) =>
-      row < grid.rows.length ? set(keyOf(row, column), typed) : rewrite(rows(), { [keyOf(row, column)]: typed });
+      row < grid.rows.length && !renames()
+        ? set(keyOf(row, column), typed)
+        : rewrite(rows(), { [byNumber(row, column)]: typed });
     whenTyped(box, type, () => empty(row, column));
     box.onkeydown = (event) => void (rowsMovedBy(event) && isATable() && goTo(row + rowsMovedBy(event), column));
     box.onpaste = (event) => {

@@ -32,7 +32,9 @@ export function drawOverrulings(name) {
   const mayBeSetHere = (/** @type {string} */ key) =>
     /\.csv$/i.test(name) ? key.startsWith("rules.") : key !== "policy.name" && words.has(key.split(".")[1]);
   const changed = Object.keys(changes).filter(mayBeSetHere);
-  byId("overruled-keys").textContent = [...new Set(changed.map((key) => key.split(".", 2).join(".")))].join(", ");
+  byId("overruled-keys").textContent = (
+    changed.length > 3 ? [...new Set(changed.map((key) => key.split(".", 2).join(".")))] : changed
+  ).join(", ");
   byId("overruled").hidden = changed.length === 0 || !isOwn;
   byId("unrule").onclick = () => reset(changed);
 

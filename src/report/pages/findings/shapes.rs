@@ -106,7 +106,9 @@ impl Analyser<'_> {
                 "the highest is {most}, and the lowest is {least}. If they should be closer, look for the rule that sets those two apart"
             ),
         };
-        let sentence = format!("{}{what}: {how}.", table.title);
+        let is_cut = table.shown_rows().any(|(_, cells)| (1..MIN_OBSERVATIONS).contains(&cells[0].chances()));
+        let among = if is_cut && *form != Form::Curve { "of those that came up often, " } else { "" };
+        let sentence = format!("{}{what}: {among}{how}.", table.title);
         // A curve is meant to rise or fall, so it comes after the groups.
         let average = rows.iter().map(|row| row.figure).sum::<f64>() / rows.len() as f64;
         let weight = if *form == Form::Curve { 0.25 } else { 1.0 };
