@@ -136,6 +136,20 @@ fn a_change_that_no_rule_reads_is_no_difference() {
 }
 
 #[test]
+fn a_variable_that_varies_only_in_a_variant_does_not_upset_the_base_policy() {
+    let workspace = game(
+        "param idle = 0\nmetric score = 0\nhidden let wind = d2\nplay:\n    maximise score\n    let noise = (idle)d6\n    \
+         for round in 1..5:\n        let card = d20\n        choose stake from 0..2 default 1\n        \
+         score += stake * (card - 10 + d6 - d6) * wind + 0 * noise\n",
+    );
+    let results = workspace.json(&format!("compare t.game {QUICK_EXPERT} --variant rules.idle=9 --trials 4000"));
+    // The best play stakes 2 on each card over 10, for 41.25 in all. The base's policy, if it is shown, does so too.
+    for case in results["cases"].as_array().unwrap() {
+        assert!((case["metrics"]["score"]["estimate"].as_f64().unwrap() - 41.25).abs() < 2.5, "{}", case["name"]);
+    }
+}
+
+#[test]
 fn a_variant_is_learnt_from_a_base_that_came_to_observe_more_than_it_can() {
     // Only a player who has learnt to dig, against the default, ever holds a relic. The variant has no relics.
     let workspace = game(

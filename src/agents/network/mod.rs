@@ -79,6 +79,13 @@ impl Network {
         self
     }
 
+    /// Sets to 0 the weights of each input that still has its `initial` ones. Such an input never varied in training, and
+    /// its random weights would upset the policy in a variant where it does.
+    pub fn ignore_untrained_inputs(&mut self, initial: &Self) {
+        let rows = self.first.as_chunks_mut::<FIRST>().0.iter_mut().zip(initial.first.as_chunks().0).skip(1);
+        rows.filter(|(row, initial)| **row == **initial).for_each(|(row, _)| row.fill(0.0));
+    }
+
     pub fn matrices(&mut self) -> [&mut [f32]; 3] {
         [&mut self.first, &mut self.second, &mut self.heads]
     }

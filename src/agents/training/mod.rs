@@ -90,6 +90,7 @@ pub fn pretrain(environment: &Environment<'_>, with_margins: Problem<'_>, work: 
     let work = observations.map_or(work, |count| work.min(WORK_FOR_AN_OBSERVATION * count.max(fewest) as u64));
     let network = Network::new(&schema, &mut environment.draws(Draws::Weights).trial(0).scene(0));
     let scale = ScoreScale::of(pilot.iter().filter(|it| !it.has_failed).map(|it| it.score as f64));
+    let initial = network.clone();
     let mut snapshot = Snapshot { model: Model { schema, network }, scale, statistics: Statistics::default() };
     let mut main_work = work - (work as f64 * FINE_TUNING) as u64;
     if has_no_gradient {
@@ -100,6 +101,9 @@ pub fn pretrain(environment: &Environment<'_>, with_margins: Problem<'_>, work: 
     let phase = Phase { work: main_work, warm_up: WARM_UP, strength: (1.0, HANDOVER) };
     let trainer = Trainer::new(snapshot, phase, environment.draws(Draws::Training));
     let mut pretrained = train_with_checkpoints(trainer, environment, work)?;
+    for model in pretrained.best.iter_mut().map(Arc::make_mut).chain([&mut pretrained.snapshot.model]) {
+        model.network.ignore_untrained_inputs(&initial);
+    }
     // A case's schema is settled here, so that the schemas of all its variants extend it, and can play its networks.
     extend(&mut pretrained.snapshot, environment)?;
     Ok(pretrained)
