@@ -48,13 +48,13 @@ pub struct Snapshot {
     pub statistics: Statistics,
 }
 
-/// A stretch of training, over which the learning rate and the KL penalty fall linearly.
+/// A stretch of training, over which the learning rate falls linearly, and the KL penalty as its square.
 #[derive(Clone, Copy)]
 pub struct Phase {
     pub work: u64,
     /// The share of the work in which only the critic learns.
     pub warm_up: f32,
-    /// What both are multiplied by, at the start and at the end.
+    /// What the learning rate is multiplied by, at the start and at the end.
     pub strength: (f32, f32),
 }
 
@@ -135,8 +135,10 @@ impl Trainer {
         let (Phase { warm_up, strength: (first, last), .. }, progress) = (self.phase, self.progress());
         let (strength, is_warm) = (first + (last - first) * progress, progress >= warm_up);
         let magnet = self.magnet.as_ref();
-        let penalty = is_warm
-            .then_some(Penalty { weight: if magnet.is_some() { MAGNET_WEIGHT } else { strength * KL_WEIGHT }, magnet });
+        // The pull towards the defaults fades faster than the learning rate. In a game that is nearly always won, it
+        // would otherwise outweigh the small gains that are left.
+        let weight = if magnet.is_some() { MAGNET_WEIGHT } else { strength * strength * KL_WEIGHT };
+        let penalty = is_warm.then_some(Penalty { weight, magnet });
 
         let Snapshot { model, scale, statistics } = &mut self.snapshot;
         let (is_logistic, seats) = (proxy.is_none() && environment.has_a_rate_goal(), &environment.seats());
