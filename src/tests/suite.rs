@@ -214,13 +214,14 @@ fn trials_allocate_nothing() {
         let (simulation, control, mut rows) =
             (scenario.simulation(), &Control::new(crate::native::HOST, Some(backend)), Vec::new());
         let mut worker = simulation.worker(WorkerContext { control, trials: 1000 });
-        // The first pass builds the outcome tables and grows the histograms that these trials need. With tables, a long
-        // trial's garbage is collected at other moments, so the second pass grows the buffers of other slots.
-        for _ in 0..2 {
-            worker.play(Seed::new(1), 0..500, &mut rows).unwrap();
+        // Warming up builds the outcome tables and grows the histograms and buffers that these trials need. In the longest
+        // games that takes several passes. Anything that a trial itself allocates would come back in every one.
+        let mut pass = || allocation_counter::measure(|| worker.play(Seed::new(1), 0..500, &mut rows).unwrap());
+        let mut counts = Vec::new();
+        while counts.len() < 12 && counts.last() != Some(&0) {
+            counts.push(pass().count_total);
         }
-        let again = allocation_counter::measure(|| worker.play(Seed::new(1), 0..500, &mut rows).unwrap());
-        assert_eq!(again.count_total, 0, "{}", scenario.source);
+        assert_eq!(counts.last(), Some(&0), "{}, {backend:?}: {counts:?}", scenario.source);
     }
 }
 

@@ -152,7 +152,8 @@ fn bear_out(workspace: &Workspace, finding: &str) -> Option<f64> {
     } else {
         let key = between(finding, "(`", "`)").unwrap();
         let going = between(finding, "Going from ", moves).map(|going| going.rsplit(' ').next().unwrap());
-        let value = going.or_else(|| between(finding, "`). `", "` in place of")).unwrap();
+        let turning = between(finding, "Turning it ", " ").map(|it| if it == "on" { "true" } else { "false" });
+        let value = going.or(turning).or_else(|| between(finding, "`). `", "` in place of")).unwrap();
         let is_it = |row: &Row| [&row["agent"], &row["key"], &row["value"]] == [agent, key, value];
         let row =
             rows(workspace, "sensitivity_by_agent.csv").into_iter().find(is_it).unwrap_or_else(|| panic!("{finding}"));
