@@ -109,7 +109,9 @@ impl Keys {
             (_, Data::Text(word)) => Datum::Word(
                 self.words
                     .get(&text::fold(word))
-                    .filter(|_| value.place.is_some() || matches!(kind, Kind::Choice(_)))
+                    .filter(|_| {
+                        matches!(kind, Kind::Choice(_)) || (value.place.is_some() && !self.spellings.contains(word))
+                    })
                     .unwrap_or(word)
                     .clone(),
             ),

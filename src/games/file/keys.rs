@@ -1,7 +1,7 @@
 //! Describes a game file's parameters, tables and choices as scenario keys, each with a type, a default and a meaning.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 use strum::VariantArray;
@@ -46,6 +46,8 @@ pub struct Keys {
     pub choices: IndexMap<String, Vec<String>>,
     /// Each word of the rules, by its folded spelling.
     pub words: HashMap<String, String>,
+    /// The same words as they are written. Two of them may differ only in their capitals.
+    pub spellings: HashSet<String>,
 }
 
 impl Keys {
@@ -53,7 +55,8 @@ impl Keys {
         let parameters = program.parameters.iter().map(|parameter| parameter_key(program, parameter));
         let all = parameters.chain(program.tables.iter().map(table_key)).collect();
         let words = program.lexicon.iter().map(|word| (text::fold(word), word.clone())).collect();
-        let mut keys = Self { all, used: Vec::new(), choices: IndexMap::new(), words };
+        let spellings = program.lexicon.iter().cloned().collect();
+        let mut keys = Self { all, used: Vec::new(), choices: IndexMap::new(), words, spellings };
         keys.add_policy(program)?;
         let positions: HashMap<_, _> = keys.all.iter().enumerate().map(|(at, key)| (key.name.clone(), at)).collect();
         let named = |name: &str| positions.get(&format!("policy.{}", name.to_lowercase())).copied();
