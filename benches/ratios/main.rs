@@ -11,13 +11,14 @@ mod page;
 mod work;
 
 use work::{
-    Work, beyond_start_up, by_hand, checking, drawing, exact_peer, memory, open_spiel, pig_actions, program, python,
-    simulation, yardstick,
+    Work, beyond_start_up, by_hand, checking, compiling, drawing, exact_peer, memory, open_spiel, pig_actions, program,
+    python, simulation, yardstick,
 };
 
 const ROUNDS: usize = 9;
 /// The settings that make `bananas/challenge` the game that the yardsticks hard-code.
 const CHALLENGE: &[&str] = &["rules.pile_extra=12", "policy.banana=never"];
+const DECK_BUILDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/deck-builder.game");
 const EXPERT: &[&str] = &["policy.name=expert"];
 const BANANAS_TACTICS: &str = "policy.rule=[
     { when = 'has_banana and trouble + players > limit', banana = true, blue = 'min(4, pile - yellow)' },
@@ -147,6 +148,7 @@ fn groups() -> Vec<Group> {
     ];
     groups.extend(sweeps);
     groups.extend(game_files());
+    groups.extend(compilation());
     groups.extend(exact_answers());
     groups.extend(live_page());
     groups
@@ -160,6 +162,8 @@ fn game_files() -> Vec<Group> {
     let editable = [MODES[0], MODES[1], MODES[4], MODES[6]].map(|(mode, trials, _)| {
         (mode, simulation(&format!("library/{mode}"), &[], 2 * trials, 1, None), simulation(mode, &[], trials, 1, None))
     });
+    let others = [("encounter", "library/encounter"), ("deck-builder", DECK_BUILDER)]
+        .map(|(name, source)| (name, simulation(source, &[], 500_000, 1, None), yardstick(baseline::plain)));
     // The first round learns the policy, and the later ones find it in memory, so the median is of play alone.
     let experts = [
         ("bananas/challenge", 200_000),
@@ -212,6 +216,7 @@ fn game_files() -> Vec<Group> {
             [("pig/duel, novice", pig_actions(), open_spiel())],
         )
         .of_speeds(),
+        Group { rounds: 5, ..Group::new("game files with many lists: cost in plain trials (ns a trial)", others) },
         Group { rounds: 5, ..Group::new("editable rules: cost over the built-in game's (ns a trial)", editable) },
         Group { rounds: 5, ..Group::new("game files: a trained expert's cost over fixed's (ns a trial)", experts) },
         Group::new("game files: a command of 10,000 trials, in millions of plain trials (ms)", starts),
@@ -221,6 +226,22 @@ fn game_files() -> Vec<Group> {
                 .of_speeds()
         },
         Group { rounds: 1, ..Group::new("game files: peak memory (MB)", memories) },
+    ]
+}
+
+fn compilation() -> Vec<Group> {
+    let on = |backend: &str| format!("run library/dymaxion --trials 1 --backend {backend}");
+    let of_a_long_game = |lines: usize, measure: fn(&str) -> Work| -> Work {
+        let (folder, arguments) = compiling(lines);
+        let work = measure(&arguments);
+        Box::new(move || work().filter(|_| folder.path().exists()))
+    };
+    let longer = |measure| ("5,000 lines over 500", of_a_long_game(5000, measure), of_a_long_game(500, measure));
+    let dymaxion = ("dymaxion", beyond_start_up(&on("compiled"), &on("interpreted"), 1), yardstick(baseline::plain));
+    vec![
+        Group { rounds: 5, ..Group::new("compiling: cost in millions of plain trials (ms)", [dymaxion]) },
+        Group { rounds: 3, ..Group::new("compiling a longer game: cost (ms)", [longer(program)]) },
+        Group { rounds: 1, ..Group::new("compiling a longer game: peak memory (MB)", [longer(memory)]) },
     ]
 }
 

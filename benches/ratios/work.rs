@@ -98,6 +98,25 @@ pub fn checking(functions: usize) -> Work {
     Box::new(move || Some(nanoseconds(|| Scenario::load(folder.path().join("long.game")).unwrap()).0 / 1e6))
 }
 
+/// Writes a game file of about this many lines, all of which are played, and returns the arguments that compile it and
+/// play one trial. The folder must be kept until they have been run.
+pub fn compiling(lines: usize) -> (TempDir, String) {
+    let event = |n: usize| {
+        format!(
+            "def event_{n}(hero):\n    let faces = pool((2 + hero.hp % 3)d6)\n    for foe in party:\n        \
+             if foe.hp > {n} % 7 and foe != hero: foe.hp -= count(face > 3 for face in faces)\n    \
+             if len(hero.bag) < 5:\n        hero.bag.add(d8)\n    else:\n        gold += hero.bag.draw() * {n}\n    \
+             hero.hp = min(20, hero.hp + d4)\n"
+        )
+    };
+    let (events, folder) = (lines / 10, TempDir::new().unwrap());
+    let calls: String = (0..events).map(|n| format!("    if d4 > 1: event_{n}(pick(party))\n")).collect();
+    let game = "metric gold = 0\nrecord Hero:\n    hp = 12\n    bag = []\nlet party = [Hero() for seat in 1..4]\n";
+    let path = folder.path().join("long.game");
+    std::fs::write(&path, format!("{game}{}play:\n{calls}", String::from_iter((0..events).map(event)))).unwrap();
+    (folder, format!("run {} --trials 1 --backend compiled", path.display()))
+}
+
 fn tabletune(arguments: &str, folder: &TempDir) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tabletune"));
     command.args(arguments.split_whitespace()).arg("--quiet").current_dir(folder).stdout(Stdio::null());

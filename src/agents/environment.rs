@@ -7,7 +7,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::observation::Schema;
-use crate::codegen::{Compiler, Parameters, Resumable};
+use crate::codegen::{Compiler, Parameters, Resumable, Tools, Unit};
 use crate::dice::{Dice, Seed, Stream, Streams};
 use crate::engine::{Backend, Stopped};
 use crate::exact::Problem;
@@ -247,11 +247,18 @@ impl<'a> Environment<'a> {
         Backends { interpreted, compiled: None }
     }
 
+    /// `None` if the rules are not to be compiled.
+    fn to_compile(&self) -> Option<(Tools<'_>, Unit<'_>)> {
+        let Problem { code, control, tables, .. } = self.problem;
+        let runtime =
+            control.runtime.filter(|_| control.backend != Some(Backend::Interpreted) && !code.questions.is_empty())?;
+        Some((Tools { runtime, tables }, Unit { code, plan: &self.plan, figures: &[], parameters: Parameters::Loaded }))
+    }
+
     fn compile(&self) -> Option<Resumable> {
-        let Problem { code, control, .. } = self.problem;
-        let runtime = control.runtime.filter(|_| control.backend != Some(Backend::Interpreted))?;
-        let compiled = self.compiler.instantiate(runtime, (code, &self.plan), Parameters::Loaded, || true).ok()?;
-        Some(Resumable::new(compiled, Arc::clone(&self.plan), MOST_ITERATIONS))
+        let (tools, unit) = self.to_compile()?;
+        let compiled = self.compiler.instantiate(tools, unit, || true).ok()?;
+        Some(Resumable::new(compiled, unit.code, Arc::clone(&self.plan), MOST_ITERATIONS))
     }
 
     /// Runs an episode in compiled code if it may, and otherwise in the interpreter. If the compiled code bails out,
@@ -264,7 +271,8 @@ impl<'a> Environment<'a> {
     ) -> T {
         let Backends { interpreted, compiled } = backends;
         if may_compile && let Some(resumable) = compiled.get_or_insert_with(|| self.compile()) {
-            if !resumable.compiled.copy_tables(interpreted.machine().cached_tables()) {
+            let tables = interpreted.machine().cached_tables();
+            if !self.to_compile().is_some_and(|(tools, unit)| resumable.compiled.catch_up(tools, unit, tables)) {
                 *compiled = Some(None);
             } else if let Ok(result) = episode(resumable) {
                 return result;

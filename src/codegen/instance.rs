@@ -1,206 +1,181 @@
 //! One thread's instance of a compiled game, and the marshalling of data through its linear memory: constants and
-//! tables go in once, and each batch of trials takes its random states in and brings its metrics and its log out.
+//! tables go in once, and each batch of trials takes its random states in and brings its rows and its events out.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
-use super::layout::{BATCH, Layout, WORD, entry, header, slot, style, table};
-use crate::dice::Seed;
+use super::Unit;
+use super::cache::{Build, Entry};
+use super::ir::Cause;
+use super::list_layout::ListLayout;
+use super::memory::{BATCH, INPUT, WORD, Word, table};
+use crate::dice::{OddsTable, Seed};
 use crate::host::Instance;
-use crate::language::limits::ITEMS;
-use crate::vm::bytecode::{Code, Shape};
-use crate::vm::interpreter::{CachedTable, Observer};
+use crate::language::program::Counts;
+use crate::vm::event::Event;
+use crate::vm::interpreter::CachedTable;
+use crate::vm::profile::Extent;
 
 /// One thread's instance of a compiled game.
 pub struct Compiled {
+    pub(super) entry: Arc<Mutex<Entry>>,
+    pub(super) build: Arc<Build>,
     pub(super) memory: Memory,
-    pub(super) layout: Layout,
     uses_agent_dice: bool,
+    /// The number of words in a trial's output.
+    width: usize,
     /// How many of the interpreter's tables of outcomes have been copied in, and the address for the next one.
     tables_copied: usize,
     next_table: i64,
-    /// The host's copies of the batch's slots and of its log.
-    slots: Vec<u8>,
-    log: Vec<u8>,
+    /// The host's copies of a batch's inputs or outputs, and of its log.
+    words: Vec<i64>,
+    log: Vec<i64>,
 }
 
 /// A trial that was played to its end.
 pub struct Finished<'a> {
-    slot: &'a [u8],
-    metrics: &'a [usize],
-}
-
-impl Finished<'_> {
-    pub fn ending(&self) -> Option<usize> {
-        (word_at(self.slot, slot::ENDING) as usize).checked_sub(1)
-    }
-
-    /// The value of a global that is a metric.
-    pub fn global(&self, global: usize) -> i64 {
-        word_at(self.slot, slot::METRICS + WORD * self.metrics.partition_point(|it| *it < global) as i64)
-    }
-}
-
-#[inline]
-fn word_at(bytes: &[u8], offset: i64) -> i64 {
-    i64::from_le_bytes(*bytes[offset as usize..].first_chunk().expect("the layout has room for it"))
+    /// Its metrics, as [`measure`](crate::language::program::Program::measure) gives them.
+    pub row: &'a [i64],
+    pub events: &'a [Event],
 }
 
 /// An instance, with little-endian access to its memory.
-pub(super) struct Memory(Box<dyn Instance>);
+pub(super) struct Memory {
+    pub instance: Box<dyn Instance>,
+    has_bailed_out: bool,
+}
 
 impl Memory {
     /// Calls the entry point. Returns false if the compiled code bailed out.
     pub fn call(&mut self, argument: i64) -> bool {
-        self.0.call(argument)
+        self.has_bailed_out = !self.instance.call(argument) || self.word(Word::Outgrown.address()) != 0;
+        !self.has_bailed_out
     }
 
-    pub fn read_i64(&self, address: i64) -> i64 {
+    pub fn word(&self, address: i64) -> i64 {
         let mut value = [0];
-        self.read_i64s(address, &mut value);
+        self.read_words(address, &mut value);
         value[0]
     }
 
-    pub fn read_i64s(&self, address: i64, values: &mut [i64]) {
-        self.0.read(address as usize, bytemuck::cast_slice_mut(values));
+    pub fn read_words(&self, address: i64, values: &mut [i64]) {
+        self.instance.read(address as usize, bytemuck::cast_slice_mut(values));
         values.iter_mut().for_each(|value| *value = i64::from_le(*value));
     }
 
-    pub fn read_i32s(&self, address: i64, values: &mut [i32]) {
-        self.0.read(address as usize, bytemuck::cast_slice_mut(values));
+    pub fn read_features(&self, address: i64, values: &mut [i32]) {
+        self.instance.read(address as usize, bytemuck::cast_slice_mut(values));
         values.iter_mut().for_each(|value| *value = i32::from_le(*value));
     }
 
-    /// Writes the bytes, and returns the address just past them.
-    pub fn write(&mut self, address: i64, bytes: &[u8]) -> i64 {
-        self.0.write(address as usize, bytes);
-        address + bytes.len() as i64
+    pub fn read_area(&self, area: Range<i64>, values: &mut Vec<i64>) {
+        values.resize(((area.end - area.start) / WORD) as usize, 0);
+        self.read_words(area.start, values);
     }
 
-    fn write_i64s(&mut self, address: i64, values: impl IntoIterator<Item = i64>) -> i64 {
-        self.write(address, &Vec::from_iter(values.into_iter().flat_map(i64::to_le_bytes)))
+    pub fn write(&mut self, address: i64, bytes: &[u8]) {
+        self.instance.write(address as usize, bytes);
     }
 
-    fn write_u32s<const N: usize>(&mut self, address: i64, values: [i64; N]) {
-        self.write(address, values.map(|value| (value as u32).to_le_bytes()).as_flattened());
-    }
-
-    /// Reads from `start` up to the address that the compiled code has left at `end_pointer`.
-    fn read_filled(&self, start: i64, end_pointer: i64, bytes: &mut Vec<u8>) {
-        bytes.resize((self.read_i64(end_pointer) - start) as usize, 0);
-        self.0.read(start as usize, bytes);
-    }
-
-    /// Writes what never changes: the constant objects, the scratch lists' headers, the styles of dice, the records'
-    /// pointer maps and the parameters.
-    fn initialise(&mut self, code: &Code, layout: &Layout) {
-        let mut top = layout.constant_items;
-        for (number, object) in (0..).zip(&code.objects) {
-            let length = object.items.len() as i64;
-            self.write_u32s(number * header::SIZE, [top, length, length, layout.shape(object.shape)]);
-            top = self.write_i64s(top, object.items.iter().copied());
-        }
-        for (list, &shape) in (layout.scratch..).zip(code.scratch.iter().chain([&Shape::Plain])) {
-            self.write_u32s(list * header::SIZE, [layout.items_of_scratch(list), 0, ITEMS as i64, layout.shape(shape)]);
-        }
-        for (number, dice) in (0..).zip(&code.styles) {
-            let ends = |faces: Option<RangeInclusive<i64>>| faces.map_or((1, 0), RangeInclusive::into_inner);
-            // The number of sides may not be known before play, so 0 stands for the top side here.
-            let (rerolled, exploding) = (ends(dice.reroll.clone().map(|it| it.faces)), ends(dice.exploding_faces(0)));
-            let fields = [
-                if dice.faces.is_empty() { 0 } else { top },
-                rerolled.0,
-                rerolled.1,
-                dice.reroll.as_ref().is_some_and(|it| it.is_once).into(),
-                exploding.0,
-                exploding.1,
-                (dice.exploding_faces(0) != dice.exploding_faces(1)).into(),
-                dice.adds_dice().into(),
-                dice.minimum.unwrap_or(i64::MIN),
-                dice.keep.map_or(0, |it| it as i64 + 1),
-            ];
-            self.write_i64s(layout.styles + number * style::SIZE, fields);
-            top = self.write_i64s(top, dice.faces.iter().copied());
-        }
-        for (&address, fields) in layout.records.iter().zip(&code.pointer_maps) {
-            self.write(address, &Vec::from_iter(fields.iter().map(|&is_a_pointer| u8::from(is_a_pointer))));
-        }
-        self.write_i64s(layout.parameters, code.parameters.iter().map(|&(_, value)| value));
+    pub fn set(&mut self, word: Word, value: i64) {
+        self.write(word.address(), &value.to_le_bytes());
     }
 }
 
 impl Compiled {
-    pub(super) fn new(instance: Box<dyn Instance>, code: &Code, layout: Layout) -> Self {
-        let mut memory = Memory(instance);
-        memory.initialise(code, &layout);
-        let (uses_agent_dice, next_table) = (code.uses_agent_dice(), layout.tables.start);
-        let slots = Vec::with_capacity(BATCH * layout.slot_size() as usize);
-        let log = Vec::with_capacity((layout.log.end - layout.log.start) as usize);
-        Self { memory, layout, uses_agent_dice, tables_copied: 0, next_table, slots, log }
+    pub(super) fn new(entry: Arc<Mutex<Entry>>, build: Arc<Build>, unit: Unit<'_>) -> Result<Self, String> {
+        let (mut memory, map) =
+            (Memory { instance: build.module.instantiate()?, has_bailed_out: false }, &build.image.map);
+        build.image.initialise(unit.code, |address, bytes| memory.write(address, bytes));
+        memory.set(Word::ArenaStart, map.top);
+        let is_counted = |figure: &&usize| !matches!(unit.code.program.figures[**figure].counts, Counts::Ratio(..));
+        let (width, next_table) = (1 + unit.figures.iter().filter(is_counted).count(), map.tables.start);
+        let words = Vec::with_capacity(BATCH * width.max((INPUT / WORD) as usize));
+        let (log, uses_agent_dice) =
+            (Vec::with_capacity(((map.log.end - map.log.start) / WORD) as usize), unit.code.uses_agent_dice());
+        Ok(Self { entry, build, memory, uses_agent_dice, width, tables_copied: 0, next_table, words, log })
+    }
+
+    /// The guess that the latest trial outgrew, if that is why it bailed out.
+    pub(super) fn take_outgrown(&mut self) -> Option<Cause> {
+        let guess =
+            std::mem::take(&mut self.memory.has_bailed_out).then(|| self.memory.word(Word::Outgrown.address()))?;
+        self.memory.set(Word::Outgrown, 0);
+        Some(Cause::with_code(guess)).filter(|it| *it != Cause::Other)
     }
 
     /// Copies in the tables of outcomes that the interpreter has built since the last call. Returns whether there was
     /// room for them.
-    pub fn copy_tables(&mut self, tables: &[CachedTable]) -> bool {
+    pub(super) fn copy_tables(&mut self, tables: &[CachedTable]) -> bool {
+        let image = &self.build.image;
         for CachedTable { tabulation, index, table } in tables.iter().skip(self.tables_copied) {
-            let directory_entry = self.layout.directories[*tabulation] + 4 * *index as i64;
-            self.memory.write_u32s(directory_entry, [table.as_ref().map_or(table::NONE, |_| self.next_table)]);
-            let Some(odds) = table else { continue };
-            if self.next_table + odds.bytes() as i64 > self.layout.tables.end {
-                return false;
+            for (&(_, class), directory) in
+                image.directories.iter().filter(|((its, _), _)| *its as usize == *tabulation)
+            {
+                let layout = class.map(|class| image.class(class).layout);
+                let entry = match table.as_ref().map_or(Err(table::NONE), |odds| encode(odds, layout)) {
+                    Ok(bytes) if self.next_table + bytes.len() as i64 > image.map.tables.end => return false,
+                    Ok(bytes) => {
+                        self.memory.write(self.next_table, &bytes);
+                        (self.next_table, self.next_table += bytes.len() as i64).0
+                    }
+                    Err(code) => code,
+                };
+                self.memory.write(directory + 4 * *index as i64, &(entry as i32).to_le_bytes());
             }
-            let row = |(row, &limit): (usize, &u64)| [limit as i64].into_iter().chain(odds.values(row).iter().copied());
-            let words = [odds.width as i64].into_iter().chain(odds.limits.iter().enumerate().flat_map(row));
-            self.memory.write(self.next_table + table::GUIDE, &odds.guide);
-            self.next_table = self.memory.write_i64s(self.next_table + table::WIDTH, words);
         }
         self.tables_copied = tables.len();
         true
     }
 
     /// Plays at most one batch from the start of `trials`. Returns the trials that finished, and whether the compiled
-    /// code bailed out of the next one. The observer receives events only from finished trials.
-    pub fn play<O: Observer>(
-        &mut self,
-        seed: Seed,
-        trials: Range<u64>,
-        observer: &mut O,
-    ) -> (impl Iterator<Item = Finished<'_>> + use<'_, O>, bool) {
-        let (layout, slot_size) = (&self.layout, self.layout.slot_size() as usize);
-        self.slots.resize(slot_size * (trials.end - trials.start).min(BATCH as u64) as usize, 0);
-        for (slot, streams) in self.slots.chunks_exact_mut(slot_size).zip(trials.map(|trial| seed.trial(trial))) {
-            let mut put = |offset: i64, state: [u64; 2]| {
-                slot[offset as usize..][..2 * WORD as usize]
-                    .copy_from_slice(state.map(u64::to_le_bytes).as_flattened());
-            };
-            put(slot::DICE, streams.state(false));
+    /// code bailed out of the next one.
+    pub fn play(&mut self, seed: Seed, trials: Range<u64>) -> (impl Iterator<Item = Finished<'_>>, bool) {
+        let (map, words) = (&self.build.image.map, (INPUT / WORD) as usize);
+        self.words.resize(words * (trials.end - trials.start).min(BATCH as u64) as usize, 0);
+        for (input, streams) in self.words.chunks_exact_mut(words).zip(trials.map(|trial| seed.trial(trial))) {
+            input[..2].copy_from_slice(&streams.state(false).map(|it| it.to_le() as i64));
             if self.uses_agent_dice {
-                put(slot::AGENT_DICE, streams.state(true));
+                input[2..].copy_from_slice(&streams.state(true).map(|it| it.to_le() as i64));
             }
         }
-        let end = self.memory.write(layout.slots, &self.slots);
-        self.memory.write(layout.progress, &layout.slots.to_le_bytes());
-        self.memory.write(layout.logged, &layout.log.start.to_le_bytes());
+        self.memory.write(map.inputs, bytemuck::cast_slice(&self.words));
+        self.memory.set(Word::Progress, map.outputs);
 
-        let bailed_out = !self.memory.call(end);
+        let bailed_out = !self.memory.call(map.inputs + WORD * self.words.len() as i64);
 
-        self.report(self.layout.logged, observer);
-        self.memory.read_filled(self.layout.slots, self.layout.progress, &mut self.slots);
-        (self.slots.chunks_exact(slot_size).map(|slot| Finished { slot, metrics: &self.layout.metrics }), bailed_out)
+        self.memory.read_area(map.outputs..self.memory.word(Word::Progress.address()), &mut self.words);
+        let outputs = self.words.chunks_exact(self.width);
+        self.memory
+            .read_area(map.log.start..outputs.clone().next_back().map_or(map.log.start, |it| it[0]), &mut self.log);
+        let (log, mut start) = (&self.log, 0);
+        let finished = outputs.map(move |output| {
+            let end = ((output[0] - map.log.start) / WORD) as usize;
+            Finished { row: &output[1..], events: log[std::mem::replace(&mut start, end)..end].as_chunks().0 }
+        });
+        (finished, bailed_out)
     }
 
-    /// Passes the events in the log to the observer. The address of the log's end is stored at `end_pointer`.
-    #[inline]
-    pub(super) fn report(&mut self, end_pointer: i64, observer: &mut impl Observer) {
-        self.memory.read_filled(self.layout.log.start, end_pointer, &mut self.log);
-        for event in self.log.chunks_exact(entry::SIZE as usize) {
-            let value = word_at(event, entry::VALUE);
-            match word_at(event, entry::SOURCE) {
-                entry::FIRED => observer.fired(value as usize),
-                entry::FELL_BACK => observer.fell_back(value as usize),
-                entry::PROBE => observer.mark(word_at(event, entry::KEY) as usize, value),
-                entry::END_OF_TRIAL => observer.end_trial(),
-                packed => observer.track(packed as u32 as usize, value, [word_at(event, entry::KEY), packed >> 32]),
-            }
-        }
+    /// The events of a trial of resumable code, so far.
+    pub(super) fn events(&mut self) -> &[Event] {
+        self.memory.read_area(self.build.image.map.log.start..self.memory.word(Word::LogEnd.address()), &mut self.log);
+        self.log.as_chunks().0
     }
+}
+
+/// The bytes of a [`table`]. If its rows are pools, they are in the layout given. The error is what its directory says
+/// instead.
+fn encode(odds: &OddsTable, layout: Option<ListLayout>) -> Result<Vec<u8>, i64> {
+    let row = |(row, limit): (usize, &u64)| {
+        let values = match (layout, odds.values(row)) {
+            (None, values) => values.iter().flat_map(|it| it.to_le_bytes()).collect(),
+            (Some(layout), faces) if layout.holds(Extent::of(faces)) => layout.encode(faces),
+            (Some(layout), faces) if faces.len() > layout.extent().longest => return Err(table::TOO_LONG),
+            (Some(_), _) => return Err(table::TOO_WIDE),
+        };
+        Ok([limit.to_le_bytes().to_vec(), values].concat())
+    };
+    let rows = odds.limits.iter().enumerate().map(row).collect::<Result<Vec<_>, _>>()?;
+    let guide = (0..1u64 << table::GUIDE_BITS).map(|top| odds.row_for(top << (64 - table::GUIDE_BITS)) as u8);
+    Ok((rows[0].len() as i64).to_le_bytes().into_iter().chain(guide).chain(rows.concat()).collect())
 }

@@ -1,39 +1,62 @@
-//! The compiling back end: translates [`Code`] into a WebAssembly module, which the host's [`Runtime`] turns into
-//! machine code.
+//! The compiling back end: turns [`Code`] into a WebAssembly module, which the host's [`Runtime`] turns into machine
+//! code.
 //!
-//! Compiled code plays only ordinary trials. At anything else, such as a fault, a limit that comes near or a table of
-//! outcomes that it has not been given, it bails out with a trap, and the interpreter plays that trial from its start.
-//! So every error message comes from the interpreter, and the module imports nothing.
+//! Compiled code plays only ordinary trials. At anything else, such as a fault, a limit that comes near, a list that
+//! outgrows its layout or a table of outcomes that it has not been given, it bails out, and the interpreter
+//! plays that trial from its start. So every error message comes from the interpreter, a guess can never change a
+//! result, and the module imports nothing.
+//!
+//! | module | job |
+//! |---|---|
+//! | [`ir`] | the SSA form, with its builder, printer and verifier |
+//! | [`translate`] | turns bytecode into that |
+//! | [`passes`] | optimise it |
+//! | [`expand`] | replaces operations on lists by those on their [layouts](list_layout) |
+//! | [`wasm`] | writes the module |
+//! | [`memory`], [`image`] | say what is where in its memory |
+//! | [`cache`] | shares modules among threads and cases, and compiles again if a guess proves wrong |
+//! | [`instance`], [`simulating`] | play trials: in batches, or one choice at a time |
 
-mod control_flow;
+mod cache;
+mod expand;
+mod image;
 mod instance;
-mod instructions;
-mod intrinsics;
-mod layout;
-mod list_functions;
-mod lists;
-mod module;
-mod observing;
-mod resumable;
-mod rolls;
+mod ir;
+mod list_layout;
+mod memory;
+mod passes;
 mod simulating;
+mod translate;
 mod wasm;
 
-use std::sync::Arc;
-
-use quick_cache::sync::Cache;
-
-use crate::host::{Module, Runtime};
+use crate::host::Runtime;
 use crate::vm::bytecode::Code;
 use crate::vm::observation::Plan;
-use control_flow::Inlining;
+use crate::vm::tabulation::SharedTables;
+pub use cache::Compiler;
+use image::Image;
 pub use instance::Compiled;
-use layout::Layout;
 pub use simulating::Resumable;
 
-/// The most instructions that are compiled, after inlining. A larger game would take seconds to compile.
-const MOST_INSTRUCTIONS: usize = 30_000;
-const CACHED_MODULES: usize = 40;
+/// What is compiled.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    /// If it has questions, the result is made [`Resumable`].
+    pub code: &'a Code,
+    /// How resumable code is observed.
+    pub plan: &'a Plan,
+    /// The figures of the mode, of which any other code gives each trial's row.
+    pub figures: &'a [usize],
+    pub parameters: Parameters,
+}
+
+/// What the compiler needs besides a [`Unit`].
+#[derive(Clone, Copy)]
+pub struct Tools<'a> {
+    pub runtime: &'a dyn Runtime,
+    /// For the trials that it profiles.
+    pub tables: &'a SharedTables,
+}
 
 /// Why code is left to the interpreter.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,47 +67,21 @@ pub enum NotCompiled {
     Failed(String),
 }
 
-/// How a case's parameters reach the compiled code.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How a case's numbers, in its parameters and in its tables, reach the compiled code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Parameters {
-    /// As constants, which makes the machine code a little faster.
+    /// As constants, which makes the machine code faster.
     Folded,
     /// From memory, so that cases which differ only in their numbers share one module.
     Loaded,
 }
 
-/// Compiles one game's cases, and caches the latest modules by their WebAssembly.
-pub struct Compiler(Cache<Vec<u8>, Result<Arc<dyn Module>, String>>);
-
-impl Default for Compiler {
-    fn default() -> Self {
-        Self(Cache::new(CACHED_MODULES))
-    }
-}
-
-impl Compiler {
-    /// About how long the code takes to compile, in nanoseconds.
-    pub fn estimated_time(code: &Code) -> u64 {
-        1_500_000 + 30_000 * Inlining::of(code).size as u64
-    }
-
-    /// Makes an instance for one thread. If the module is not in the cache, it is compiled only if `may_compile`
-    /// agrees. Code that has questions is made [`Resumable`], and is observed by `plan`.
-    pub fn instantiate(
-        &self,
-        runtime: &dyn Runtime,
-        (code, plan): (&Code, &Plan),
-        parameters: Parameters,
-        may_compile: impl Fn() -> bool,
-    ) -> Result<Compiled, NotCompiled> {
-        let inlining = Some(Inlining::of(code)).filter(|inlining| inlining.size <= MOST_INSTRUCTIONS);
-        let too_long = || NotCompiled::Failed("they are too long".to_owned());
-        let inlining = inlining.ok_or_else(too_long)?;
-        let layout = Layout::of(code, plan, inlining.suspending_routines(code).count()).ok_or_else(too_long)?;
-        let wasm = module::write(code, plan, &inlining, &layout, parameters);
-        let compile = || may_compile().then(|| runtime.compile(&wasm)).ok_or(NotCompiled::NotWorthIt);
-        let module = self.0.get_or_insert_with(&wasm, compile)?;
-        let instance = module.and_then(|module| module.instantiate()).map_err(NotCompiled::Failed)?;
-        Ok(Compiled::new(instance, code, layout))
-    }
+/// The text of each function after each pass, as the pass's name, the function's name and that text.
+#[cfg(test)]
+pub fn printed_passes(unit: Unit<'_>) -> Vec<(String, String, String)> {
+    let (mut printed, profile) = (Vec::new(), crate::vm::interpreter::Machine::new(unit.code).profile());
+    passes::optimise(unit, &profile, &mut |pass, function| {
+        printed.push((pass.into(), function.name.clone(), function.to_string()))
+    });
+    printed
 }

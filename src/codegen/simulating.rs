@@ -1,80 +1,90 @@
-//! The host's side of [`resumable`](super::resumable) code: a compiled game as a [`Simulator`].
+//! The host's side of resumable code: a compiled game as a [`Simulator`].
+//!
+//! An agent sees a list or a record as a *handle*: its address, with the [tag](super::Image::tag) of its type in the
+//! high half. A row, and a list in one of its cells, is the index of a constant object, as in the interpreter.
 
 use std::sync::Arc;
 
+use strum::EnumCount;
+
+use super::Image;
 use super::instance::Compiled;
-use super::layout::{FEATURE, WORD, header, slot, state};
-use super::resumable::{Command, PAUSED, PEEK};
+use super::ir::Type;
+use super::memory::{FEATURE, OBSERVE, PAUSED, PEEK, WORD, Word};
+use super::passes::fuel;
 use crate::dice::Streams;
-use crate::vm::bytecode::{Address, Register};
-use crate::vm::interpreter::Observer;
+use crate::vm::bytecode::{Address, Code, Object, Register};
+use crate::vm::event::{Event, EventKey, Notice};
 use crate::vm::liveness::Liveness;
 use crate::vm::observation::{Observation, Plan};
 use crate::vm::simulator::{BailedOut, Decision, Simulator, Status};
 
-/// The first words of the state in memory, which the host copies after each step.
-type Summary = [i64; (state::RESUME_POINTS / WORD) as usize];
+const ADDRESS: i64 = 0xffff_ffff;
 
 pub struct Resumable {
     pub compiled: Compiled,
     plan: Arc<Plan>,
+    constants: Vec<Object>,
     /// A trial bails out before it has made this many loop iterations.
-    fuel: u64,
-    summary: Summary,
+    iterations: u64,
+    /// The host's copy of the run-time system's words, as the latest step left them.
+    words: [i64; Word::COUNT],
     options: Vec<i64>,
     has_rolled: bool,
-}
-
-struct ProbeObserver<'a>(&'a mut dyn FnMut(usize, i64));
-
-impl Observer for ProbeObserver<'_> {
-    fn mark(&mut self, probe: usize, value: i64) {
-        self.0(probe, value);
-    }
+    /// The bytes of the state, the options and the objects, as [`Simulator::save`] found them.
+    checkpoint: [Vec<u8>; 3],
 }
 
 impl Resumable {
     /// `plan` is the one that the code was compiled with.
-    pub fn new(compiled: Compiled, plan: Arc<Plan>, fuel: u64) -> Self {
-        Self { compiled, plan, fuel, summary: Summary::default(), options: Vec::new(), has_rolled: false }
+    pub fn new(compiled: Compiled, code: &Code, plan: Arc<Plan>, iterations: u64) -> Self {
+        let (constants, (options, checkpoint)) = (code.objects.clone(), Default::default());
+        Self { compiled, plan, constants, iterations, words: [0; Word::COUNT], options, has_rolled: false, checkpoint }
     }
 
-    /// Passes the events of the latest trial to the observer.
-    pub fn report(&mut self, observer: &mut impl Observer) {
-        self.compiled.report(self.compiled.layout.state.start + state::LOG_END, observer);
+    /// The events of the latest trial.
+    pub fn events(&mut self) -> &[Event] {
+        self.compiled.events()
     }
 
-    fn summarised(&self, offset: i64) -> i64 {
-        self.summary[(offset / WORD) as usize]
+    fn image(&self) -> &Image {
+        &self.compiled.build.image
     }
 
-    /// Calls the entry point with a command that changes the state, and copies the new summary and options.
-    fn step(&mut self, argument: i64) -> Result<Status, BailedOut> {
-        let Compiled { memory, layout, .. } = &mut self.compiled;
-        memory.call(argument).then_some(()).ok_or(BailedOut)?;
-        let dice = [self.summary[0], self.summary[1]];
-        memory.read_i64s(layout.state.start, &mut self.summary);
-        self.has_rolled = self.summary[..2] != dice;
-        match self.summarised(state::ENDING) {
-            PAUSED => {
-                self.options.resize(self.summarised(state::OPTION_COUNT) as usize, 0);
-                self.compiled.memory.read_i64s(self.summarised(state::OPTION_ITEMS), &mut self.options);
-                Ok(Status::Choosing)
-            }
-            ending => Ok(Status::Ended((ending as usize).checked_sub(1))),
+    fn word(&self, word: Word) -> i64 {
+        self.words[word as usize]
+    }
+
+    fn step(&mut self, command: i64) -> Result<Status, BailedOut> {
+        self.compiled.memory.call(command).then(|| self.read_status()).ok_or(BailedOut)
+    }
+
+    fn read_status(&mut self) -> Status {
+        let (dice, map) = (Word::DICE.map(|it| self.word(it)), &self.compiled.build.image.map);
+        self.compiled.memory.read_words(map.state.start, &mut self.words);
+        self.has_rolled = Word::DICE.map(|it| self.word(it)) != dice;
+        if self.word(Word::Ending) != PAUSED {
+            return Status::Ended((self.word(Word::Ending) as usize).checked_sub(1));
         }
+        self.compiled
+            .memory
+            .read_area(map.options..map.options + WORD * self.word(Word::OptionCount), &mut self.options);
+        Status::Choosing
     }
 
-    /// The address of an object's items, and their number.
-    fn items(&self, object: i64) -> (i64, usize) {
-        let fields = self.compiled.memory.read_i64(object * header::SIZE + header::ITEMS);
-        (fields & 0xffff_ffff, (fields >> 32) as usize)
+    fn handle(&self, value: i64, kind: Type) -> i64 {
+        if value == 0 { 0 } else { value | self.image().tag(kind) << 32 }
+    }
+
+    /// The addresses of the parts of a checkpoint.
+    fn saved_areas(&self) -> [i64; 3] {
+        [self.image().map.state.start, self.image().map.options, self.image().saved]
     }
 }
 
 impl Decision for Resumable {
     fn question(&self) -> usize {
-        self.summarised(state::QUESTION) as usize
+        self.word(Word::Question) as usize
     }
 
     fn options(&self) -> &[i64] {
@@ -82,37 +92,51 @@ impl Decision for Resumable {
     }
 
     fn default_option(&self) -> usize {
-        self.summarised(state::DEFAULT) as usize
+        self.word(Word::DefaultOption) as usize
     }
 
     fn call_stack(&self, stack: &mut Vec<Address>) {
-        let Compiled { memory, layout, .. } = &self.compiled;
-        let mut points = smallvec::SmallVec::<[i64; 64]>::from_elem(0, layout.resume_points);
-        memory.read_i64s(layout.state.start + state::RESUME_POINTS, &mut points);
+        let mut frames = smallvec::SmallVec::<[i64; 64]>::from_elem(0, self.image().map.suspending.len());
+        self.compiled.memory.read_words(self.image().map.frames, &mut frames);
         // A routine comes after all that it calls.
-        stack.extend(points.iter().rev().filter_map(|point| (*point as Address).checked_sub(1)));
+        stack.extend(frames.iter().rev().filter_map(|frame| (*frame as Address).checked_sub(1)));
     }
 
     fn register(&self, register: Register) -> i64 {
-        self.compiled.memory.read_i64(self.compiled.layout.address_of(register))
+        let value = self.compiled.memory.word(self.image().map.register(register));
+        self.image().globals.get(usize::from(register)).map_or(value, |&kind| self.handle(value, kind))
     }
 
     fn length(&self, object: i64) -> usize {
-        self.items(object).1
+        let word_at = |offset| self.compiled.memory.word((object & ADDRESS) + offset);
+        match self.image().type_with_tag(object >> 32) {
+            Type::Number => self.constants[object as usize].items.len(),
+            Type::Record(record) => self.image().fields[usize::from(record)].len(),
+            Type::List(class) => self.image().class(class).layout.length(word_at),
+        }
     }
 
     fn item(&self, object: i64, index: usize) -> Option<i64> {
-        let (first, length) = self.items(object);
-        (index < length).then(|| self.compiled.memory.read_i64(first + WORD * index as i64))
+        let word_at = |offset| self.compiled.memory.word((object & ADDRESS) + offset);
+        (index < self.length(object)).then(|| match self.image().type_with_tag(object >> 32) {
+            Type::Number => self.constants[object as usize].items[index],
+            Type::Record(record) => {
+                self.handle(word_at(WORD * index as i64), self.image().fields[usize::from(record)][index])
+            }
+            Type::List(class) => {
+                let class = self.image().class(class);
+                self.handle(class.layout.item(word_at, index as i64), class.lists.item)
+            }
+        })
     }
 
     fn observe(&mut self, observation: &mut Observation) {
         self.plan.size(observation, self.question(), self.options.len());
-        let Compiled { memory, layout, .. } = &mut self.compiled;
-        assert!(memory.call(Command::Observe as i64), "observing only reads objects that exist");
-        memory.read_i32s(layout.observation, &mut observation.state);
+        let (memory, features) = (&mut self.compiled.memory, self.compiled.build.image.map.observation);
+        assert!(memory.call(OBSERVE), "observing only reads objects that exist");
+        memory.read_features(features, &mut observation.state);
         if !observation.options.is_empty() {
-            memory.read_i32s(layout.observation + FEATURE * self.plan.width as i64, &mut observation.options);
+            memory.read_features(features + FEATURE * self.plan.width as i64, &mut observation.options);
         }
     }
 
@@ -123,11 +147,25 @@ impl Decision for Resumable {
 
 impl Simulator for Resumable {
     fn begin(&mut self, streams: Streams) -> Result<Status, BailedOut> {
-        let (Compiled { memory, layout, .. }, dice) = (&mut self.compiled, streams.state(false));
-        memory.write(layout.slots + slot::DICE, dice.map(u64::to_le_bytes).as_flattened());
-        memory.write(layout.slots + slot::FUEL, &self.fuel.to_le_bytes());
-        self.summary[..2].copy_from_slice(&dice.map(|word| word as i64));
-        self.step(Command::Begin as i64)
+        let ([low, high], map) = (streams.state(false).map(|it| it as i64), &self.compiled.build.image.map);
+        self.words = [0; Word::COUNT];
+        for (word, value) in [
+            (Word::DiceLow, low),
+            (Word::DiceHigh, high),
+            (Word::Scene, low ^ high),
+            (Word::Fuel, fuel::for_iterations(self.iterations)),
+            (Word::ArenaStart, map.top),
+            (Word::NextObject, map.top),
+            (Word::LogEnd, map.log.start),
+        ] {
+            self.words[word as usize] = value;
+        }
+        let state = &mut self.checkpoint[0];
+        state.clear();
+        state.extend_from_slice(bytemuck::cast_slice(&self.words.map(i64::to_le)));
+        state.resize((map.state.end - map.state.start) as usize, 0);
+        self.compiled.memory.write(map.state.start, state);
+        self.step(0)
     }
 
     fn answer(&mut self, option: usize) -> Result<Status, BailedOut> {
@@ -147,14 +185,31 @@ impl Simulator for Resumable {
     }
 
     fn save(&mut self) {
-        assert!(self.compiled.memory.call(Command::Save as i64), "the checkpoint has room for any trial");
+        let starts = self.saved_areas();
+        let ends = [
+            self.image().map.state.end,
+            starts[1] + WORD * self.options.len() as i64,
+            self.word(Word::NextObject) & ADDRESS,
+        ];
+        for ((bytes, start), end) in self.checkpoint.iter_mut().zip(starts).zip(ends) {
+            bytes.resize((end - start) as usize, 0);
+            self.compiled.memory.instance.read(start as usize, bytes);
+        }
     }
 
     fn restore(&mut self) {
-        self.step(Command::Restore as i64).expect("the checkpoint has room for any trial");
+        self.saved_areas()
+            .into_iter()
+            .zip(&self.checkpoint)
+            .for_each(|(start, bytes)| self.compiled.memory.write(start, bytes));
+        self.read_status();
     }
 
     fn probes(&mut self, each: &mut dyn FnMut(usize, i64)) {
-        self.report(&mut ProbeObserver(each));
+        for &[key, value] in self.events() {
+            if let Some((Notice::Probe, probe)) = EventKey(key).notice() {
+                each(probe, value);
+            }
+        }
     }
 }

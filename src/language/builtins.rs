@@ -19,11 +19,11 @@ macro_rules! table {
         expanded { $($(#[doc = $help:literal])+ $name:ident $effects:tt $signatures:tt)+ }
         intrinsic { $($(#[doc = $its_help:literal])+ $its_name:ident $its_effects:tt $its_signatures:tt)+ }
     ) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
         #[strum(serialize_all = "snake_case")]
         pub enum Builtin { $($name,)+ Intrinsic(Intrinsic) }
 
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
         #[strum(serialize_all = "snake_case")]
         pub enum Intrinsic { $($its_name,)+ }
 

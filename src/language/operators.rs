@@ -1,6 +1,6 @@
 //! The binary operators, and what they make of two whole numbers.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 pub enum Arithmetic {
     #[strum(to_string = "+")]
     Add,

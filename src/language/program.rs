@@ -196,6 +196,35 @@ pub struct TrackKey {
 }
 
 impl Track {
+    /// Whether its value names the cell that is counted, as a key does.
+    pub fn is_a_category(&self, types: &Types) -> bool {
+        let kind = (types.get(self.value), self.keys.is_empty());
+        !self.adds_up && matches!(kind, (Type::Word | Type::Row(_), _) | (Type::Truth, true))
+    }
+
+    /// Turns a line's operands into the row and the column of a cell, and what is added there. It works on numbers, and
+    /// on the compiler's values too: `constant` makes one, and `truth` turns any that is true into 1.
+    #[inline]
+    pub fn cell_and_amount<T: Copy>(
+        &self,
+        types: &Types,
+        (keys, value): ([T; 2], T),
+        constant: impl Fn(i64) -> T,
+        mut truth: impl FnMut(T) -> T,
+    ) -> ([T; 2], T) {
+        let mut plain = |value, id| if types.get(id) == Type::Truth { truth(value) } else { value };
+        let mut cell = [constant(0); 2];
+        for (at, key) in self.keys.iter().enumerate() {
+            cell[at] = plain(keys[at], key.type_id);
+        }
+        let value = if self.adds_up { value } else { plain(value, self.value) };
+        if self.is_a_category(types) {
+            cell[self.keys.len()] = value;
+            return (cell, constant(1));
+        }
+        (cell, value)
+    }
+
     /// How far from 0 each of a line's two further operands may be: its keys, or a key and its `against`. `None` if it is
     /// no number.
     pub fn limits(&self, types: &Types) -> [Option<i64>; 2] {

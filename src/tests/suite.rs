@@ -210,12 +210,7 @@ fn all_wins_and_no_wins_give_valid_numbers_and_charts() {
 
 #[test]
 fn trials_allocate_nothing() {
-    // The longest campaigns outgrow the compiled code's heap, and wasmtime allocates when it hands one to the interpreter.
-    let shortened = |it: Scenario| {
-        if it.source == "library/bananas/campaign" { it.changed(&["setup.adventures=2"]) } else { it }
-    };
-    let scenarios = ladders().map(shortened);
-    for (scenario, backend) in scenarios.flat_map(|it| [(it.clone(), Backend::Interpreted), (it, Backend::Compiled)]) {
+    for (scenario, backend) in ladders().flat_map(|it| [(it.clone(), Backend::Interpreted), (it, Backend::Compiled)]) {
         let (simulation, control, mut rows) =
             (scenario.simulation(), &Control::new(crate::native::HOST, Some(backend)), Vec::new());
         let mut worker = simulation.worker(WorkerContext { control, trials: 1000 });

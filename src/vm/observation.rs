@@ -3,15 +3,17 @@
 //! A [`Plan`] says which variables are observed at each call and choice, and has an [`Encoder`] for each. The learner
 //! makes the plan. The interpreter and compiled code each carry it out, with the same result.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::bytecode::{Address, Register};
+use crate::language::types::TypeId;
 
 /// Adds a value's features to a vector. `at` is the index of the first of them.
 ///
 /// An encoder only adds, so the items of a list are sum-pooled by sharing one encoder. Sums wrap at 32 bits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Encoder {
     /// The number, shifted right to keep it small.
     Number { at: usize, shift: u8 },
@@ -42,7 +44,7 @@ pub enum Encoder {
 }
 
 /// Encodes one option of a choice, as `width` features.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct OptionEncoder {
     pub width: usize,
     pub own: Encoder,
@@ -52,14 +54,14 @@ pub struct OptionEncoder {
 }
 
 /// Features that relate an option to an observed variable, or to one of that variable's fields.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Relation {
     pub variable: usize,
     pub field: Option<usize>,
     pub kind: RelationKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum RelationKind {
     /// Whether the option equals the value.
     Equals { at: usize },
@@ -69,35 +71,25 @@ pub enum RelationKind {
     Indexes { is_a_row: bool, item: Encoder },
 }
 
-/// Where a variable's value is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
-    Register(Register),
-    /// The position that a loop over a list has reached, from 1. Each back end keeps its `cursor` in its own form.
-    Loop {
-        cursor: Register,
-        list: Register,
-    },
-}
-
 /// What is observed of one stack frame, while it is paused at a call or a choice.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Frame {
     /// The features that are 1 here. They say where in the rules play is.
     pub flags: Vec<usize>,
-    /// Indices into [`Plan::variables`]. An inner frame's variable shadows an outer frame's.
-    pub variables: Vec<(usize, Location)>,
+    /// Each has an index into [`Plan::variables`], a register and, unless it is a temporary, a type. An inner frame's
+    /// variable shadows an outer frame's.
+    pub variables: Vec<(usize, Register, Option<TypeId>)>,
 }
 
 /// How to observe one [`Code`](super::bytecode::Code). The default plan observes nothing.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Plan {
     /// The length of an observation.
     pub width: usize,
     pub variables: Vec<Encoder>,
     /// The value of each word that the encoders name, or -1 if this code does not have it.
     pub words: Vec<i64>,
-    pub frames: FxHashMap<Address, Frame>,
+    pub frames: BTreeMap<Address, Frame>,
     /// For each question that the learner knows, an index into `choices`.
     pub questions: Vec<Option<usize>>,
     pub choices: Vec<OptionEncoder>,

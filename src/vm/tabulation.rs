@@ -40,6 +40,7 @@ pub enum TableKey {
 }
 
 /// Where the values of a drawn row are written.
+#[derive(Hash)]
 pub enum Outputs {
     /// Each value goes to its own register.
     Values(Vec<Register>),

@@ -90,7 +90,11 @@ impl Schema {
             let known = self.sites.get(&site.key);
             let observed = site.variables.iter().filter_map(|it| {
                 let index = self.variables.get_index_of(&it.key)?;
-                known.map_or(it.is_wanted, |(_, indices)| indices.contains(&index)).then_some((index, it.location))
+                known.map_or(it.is_wanted, |(_, indices)| indices.contains(&index)).then_some((
+                    index,
+                    it.register,
+                    it.type_id(),
+                ))
             });
             let choice_flag = site.question.and_then(|it| questions[it]).map(|choice| self.choices[choice].flag);
             Frame {

@@ -20,7 +20,7 @@ use crate::language::program::Program;
 use crate::language::types::{Type, TypeId};
 use crate::vm::bytecode::{Address, Code, row};
 use crate::vm::interpreter::index_of;
-use crate::vm::observation::{Encoder, Location, Observation, OptionEncoder, Relation, RelationKind};
+use crate::vm::observation::{Encoder, Observation, OptionEncoder, Relation, RelationKind};
 use crate::vm::simulator::Decision;
 
 /// The most episodes and work in each pilot run.
@@ -172,8 +172,7 @@ impl Notes<'_> {
         self.visited.extend(&stack);
         let mut in_scope = IndexMap::new();
         for visible in stack.iter().flat_map(|at| &self.sites[at].variables).filter(|it| it.is_wanted) {
-            let (Location::Register(register) | Location::Loop { cursor: register, .. }) = visible.location;
-            in_scope.insert(&visible.key, (visible, decision.register(register)));
+            in_scope.insert(&visible.key, (visible, decision.register(visible.register)));
         }
         in_scope.sort_by_key(|_, (visible, _)| !visible.is_global);
 
@@ -233,7 +232,7 @@ impl Notes<'_> {
 }
 
 impl Visible {
-    fn type_id(&self) -> Option<TypeId> {
+    pub(super) fn type_id(&self) -> Option<TypeId> {
         self.named.as_ref().map(|(_, type_id)| *type_id)
     }
 }

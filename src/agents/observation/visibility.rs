@@ -11,7 +11,6 @@ use crate::language::program::Program;
 use crate::language::types::{Type, TypeId};
 use crate::vm::bytecode::{Address, Code, Instruction, Question, Register, Variable};
 use crate::vm::liveness::Liveness;
-use crate::vm::observation::Location;
 
 pub struct Site {
     /// Its source text, numbered if other sites have the same text.
@@ -26,7 +25,7 @@ pub struct Visible {
     pub key: String,
     /// `None` for a temporary, which is an unnamed number such as the left half of a sum.
     pub named: Option<(String, TypeId)>,
-    pub location: Location,
+    pub register: Register,
     pub is_global: bool,
     /// Whether it may bear on the choice. Most variables that the rules never read again do not.
     pub is_wanted: bool,
@@ -99,7 +98,7 @@ impl Sight<'_> {
         Visible {
             key: format!("{} {}: {signature}", if is_global { "global" } else { "local" }, variable.name),
             named: Some((variable.name.clone(), variable.type_id)),
-            location: Location::Register(variable.register),
+            register: variable.register,
             is_global,
             is_wanted,
         }
@@ -141,18 +140,9 @@ impl Sight<'_> {
         registers.filter(is_a_temporary).rev().enumerate().map(move |(number, &register)| Visible {
             key: format!("temporary {number} at {site}"),
             named: None,
-            location: self.location_of(register),
+            register,
             is_global: false,
             is_wanted: true,
         })
-    }
-
-    /// A temporary is a loop's cursor if a loop around this site advances it.
-    fn location_of(&self, register: Register) -> Location {
-        let cursor = |instruction: &Instruction| {
-            let &Instruction::ListNext { list, place, to, .. } = instruction else { return None };
-            (place == register && to <= self.at).then_some(Location::Loop { cursor: place, list })
-        };
-        self.code.instructions[self.at as usize..].iter().find_map(cursor).unwrap_or(Location::Register(register))
     }
 }

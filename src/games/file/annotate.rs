@@ -10,6 +10,7 @@ use crate::language::tree::Expr;
 use crate::language::types::Type;
 use crate::model::{Annotated, AnnotatedFile, Use};
 use crate::vm::bytecode::{Code, Probe};
+use crate::vm::event::Notice;
 use crate::vm::interpreter::Observer;
 
 /// An observer that counts the hits of each coverage [`Probe`]. It also ends a trial when the run is stopped.
@@ -24,8 +25,10 @@ impl Observer for ProbeCounts<'_> {
         self.control.is_stopped()
     }
 
-    fn mark(&mut self, mark: usize, value: i64) {
-        *self.times.entry((mark, value)).or_default() += 1;
+    fn notice(&mut self, notice: Notice, probe: usize, value: i64) {
+        if notice == Notice::Probe {
+            *self.times.entry((probe, value)).or_default() += 1;
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::play::BoundMode;
 use super::policy_cache::Recent;
 use super::tracks::Tracks;
 use crate::agents::Seated;
-use crate::codegen::{Compiled, Compiler, NotCompiled, Parameters, Resumable};
+use crate::codegen::{Compiled, Compiler, NotCompiled, Parameters, Resumable, Tools, Unit};
 use crate::dice::Seed;
 use crate::engine::{Backend, Control, Fault, Tally, Worker, WorkerContext};
 use crate::error::Error;
@@ -17,7 +17,7 @@ use crate::language::limits::PASSES;
 use crate::language::program::Program;
 use crate::model::Counts;
 use crate::vm::bytecode::Register;
-use crate::vm::interpreter::{Machine, Observer, Player};
+use crate::vm::interpreter::{Machine, Player};
 use crate::vm::observation::Plan;
 use crate::vm::simulator::{BailedOut, Decision, Simulator, Status};
 use crate::vm::tabulation::SharedTables;
@@ -46,6 +46,10 @@ impl Shared {
 }
 
 impl BoundMode {
+    pub(super) fn unit<'a>(&'a self, plan: &'a Plan, parameters: Parameters) -> Unit<'a> {
+        Unit { code: &self.code, plan, figures: &self.mode().figures, parameters }
+    }
+
     /// Returns an error if `--backend compiled` was given and these rules cannot be compiled.
     pub(super) fn check_backend(&self, control: &Control) -> Result<(), Error> {
         if control.backend != Some(Backend::Compiled) {
@@ -54,12 +58,8 @@ impl BoundMode {
         let Some(runtime) = control.runtime else {
             return Err(cannot_compile(&"this tabletune was built without its compiler"));
         };
-        let cause = match self.shared.compiler.instantiate(
-            runtime,
-            (&self.code, &Plan::default()),
-            Parameters::Folded,
-            || true,
-        ) {
+        let (tools, plan) = (Tools { runtime, tables: &self.shared.tables }, Plan::default());
+        let cause = match self.shared.compiler.instantiate(tools, self.unit(&plan, Parameters::Folded), || true) {
             Ok(_) | Err(NotCompiled::NotWorthIt) => return Ok(()),
             Err(NotCompiled::Failed(cause)) => cause,
         };
@@ -95,11 +95,16 @@ pub struct TieredWorker<'a> {
     /// The loop passes and calls in all the interpreted trials.
     work: u64,
     tier: Tier,
+    /// What compiled code has been made with.
+    plan: Arc<Plan>,
+    parameters: Parameters,
 }
 
 impl<'a> TieredWorker<'a> {
     pub fn new(mode: &'a BoundMode, seated: Option<Seated<'a>>, context: WorkerContext<'a>) -> Self {
         Self {
+            plan: seated.as_ref().map(|it| Arc::clone(&it.plan)).unwrap_or_default(),
+            parameters: Parameters::Folded,
             seated,
             mode,
             context,
@@ -117,32 +122,34 @@ impl<'a> TieredWorker<'a> {
         if matches!(self.tier, Tier::Undecided) {
             self.tier = self.choose_tier().map_err(|cause| Fault { trial: trials.start, cause })?;
         }
-        let compiled = match &mut self.tier {
+        let (tools, compiled) = (self.tools(), &mut self.tier);
+        let compiled = match compiled {
             Tier::Undecided | Tier::Interpreter => return Ok(()),
             Tier::Compiled(compiled) => compiled,
             Tier::Resumable(resumable) => &mut resumable.compiled,
         };
-        if !compiled.copy_tables(self.machine.cached_tables()) {
+        let unit = self.mode.unit(&self.plan, self.parameters);
+        if !tools.is_some_and(|tools| compiled.catch_up(tools, unit, self.machine.cached_tables())) {
             self.tier = Tier::Interpreter;
         }
         if let (Tier::Resumable(resumable), Some(seated)) = (&mut self.tier, &mut self.seated) {
             while !trials.is_empty() && !self.context.control.is_overdue() {
                 let Ok(ending) = play_resumable(resumable, seated, seed, trials.start) else { break };
-                resumable.report(&mut self.tracks);
+                self.tracks.add(resumable.events());
                 let start = rows.len();
                 self.mode.add_row(trials.start, ending, |global| resumable.register(global as Register), rows)?;
-                self.tracks.end_trial();
-                self.tracks.finish_row(trials.start, rows, start)?;
+                self.tracks.end_trial(trials.start, rows, start)?;
                 trials.start += 1;
             }
         }
         let Tier::Compiled(compiled) = &mut self.tier else { return Ok(()) };
         while !trials.is_empty() {
-            let (finished, bailed_out) = compiled.play(seed, trials.clone(), &mut self.tracks);
+            let (finished, bailed_out) = compiled.play(seed, trials.clone());
             for (outcome, trial) in finished.zip(&mut *trials) {
                 let start = rows.len();
-                self.mode.add_row(trial, outcome.ending(), |global| outcome.global(global), rows)?;
-                self.tracks.finish_row(trial, rows, start)?;
+                rows.extend_from_slice(outcome.row);
+                self.tracks.add(outcome.events);
+                self.tracks.end_trial(trial, rows, start)?;
             }
             if bailed_out {
                 break;
@@ -151,8 +158,12 @@ impl<'a> TieredWorker<'a> {
         Ok(())
     }
 
+    fn tools(&self) -> Option<Tools<'a>> {
+        self.context.control.runtime.map(|runtime| Tools { runtime, tables: &self.mode.shared.tables })
+    }
+
     /// Chooses the tier, by comparing the estimated time to interpret the remaining trials with the time to compile.
-    fn choose_tier(&self) -> Result<Tier, Error> {
+    fn choose_tier(&mut self) -> Result<Tier, Error> {
         use Parameters::{Folded, Loaded};
 
         /// Roughly how long the interpreter takes for one loop pass or call, in nanoseconds.
@@ -166,12 +177,14 @@ impl<'a> TieredWorker<'a> {
         let (WorkerContext { control, trials }, code, compiler) =
             (self.context, &self.mode.code, &self.mode.shared.compiler);
         let can_be_compiled = self.seated.as_ref().is_none_or(|seated| seated.players.can_be_compiled());
-        let Some(runtime) = control.runtime.filter(|_| can_be_compiled) else { return Ok(Tier::Interpreter) };
-        let no_plan = Plan::default();
-        let observed = (code, self.seated.as_ref().map_or(&no_plan, |seated| &seated.plan));
+        let Some(tools) = self.tools().filter(|_| can_be_compiled) else { return Ok(Tier::Interpreter) };
+        let mut instantiate = |parameters, may_compile: &dyn Fn() -> bool| {
+            self.parameters = parameters;
+            compiler.instantiate(tools, self.mode.unit(&self.plan, parameters), may_compile)
+        };
         let compiled = match control.backend {
             Some(Backend::Interpreted) => Err(NotCompiled::NotWorthIt),
-            Some(Backend::Compiled) => compiler.instantiate(runtime, observed, Folded, || true),
+            Some(Backend::Compiled) => instantiate(Folded, &|| true),
             None if self.trials < 8 && self.work < 10_000 => return Ok(Tier::Undecided),
             None => {
                 // The other threads wait while one compiles, so the comparison is in wall-clock time.
@@ -180,20 +193,19 @@ impl<'a> TieredWorker<'a> {
                 let (time_left, compile_time) =
                     (trials.saturating_mul(trial_time) / threads, Compiler::estimated_time(code));
                 if time_left > WORTH_FOLDING * compile_time {
-                    compiler.instantiate(runtime, observed, Folded, || true)
+                    instantiate(Folded, &|| true)
                 } else if time_left > INSTANTIATION_TIME {
-                    compiler
-                        .instantiate(runtime, observed, Loaded, || control.affords(compile_time * threads / trial_time))
+                    instantiate(Loaded, &|| control.affords(compile_time * threads / trial_time))
                 } else {
                     Err(NotCompiled::NotWorthIt)
                 }
             }
         };
         match compiled {
-            Ok(compiled) => Ok(match self.seated.as_ref().filter(|_| !code.questions.is_empty()) {
-                Some(seated) => Tier::Resumable(Box::new(Resumable::new(compiled, Arc::clone(&seated.plan), PASSES))),
-                None => Tier::Compiled(Box::new(compiled)),
-            }),
+            Ok(compiled) if code.questions.is_empty() => Ok(Tier::Compiled(Box::new(compiled))),
+            Ok(compiled) => {
+                Ok(Tier::Resumable(Box::new(Resumable::new(compiled, code, Arc::clone(&self.plan), PASSES))))
+            }
             Err(NotCompiled::Failed(cause)) if control.backend.is_some() => Err(cannot_compile(&cause)),
             Err(_) => Ok(Tier::Interpreter),
         }
@@ -228,8 +240,7 @@ impl Worker<Counts> for TieredWorker<'_> {
             let Some(trial) = trials.next() else { return Ok(()) };
             let start = rows.len();
             self.mode.trial(&mut self.machine, &mut self.seated, (seed, trial), &mut self.tracks, rows)?;
-            self.tracks.end_trial();
-            self.tracks.finish_row(trial, rows, start)?;
+            self.tracks.end_trial(trial, rows, start)?;
             (self.trials, self.work) = (self.trials + 1, self.work + self.machine.work());
         }
     }

@@ -18,6 +18,7 @@ use crate::model::{
 };
 use crate::text;
 use crate::vm::bytecode::{Code, Inputs, Purpose};
+use crate::vm::event::{EventKey, Notice};
 use crate::vm::interpreter::{Context, Machine, Observer, Player};
 use crate::vm::lower::lower;
 
@@ -140,8 +141,8 @@ struct Narrator<'a, 't> {
 impl Observer for Narrator<'_, '_> {
     const LISTENS: bool = true;
 
-    fn track(&mut self, track: usize, value: i64, keys: [i64; 2]) {
-        self.tracks.track(track, value, keys);
+    fn track(&mut self, cell: EventKey, value: i64) {
+        self.tracks.track(cell, value);
     }
 
     fn is_listening(&self) -> bool {
@@ -160,8 +161,14 @@ impl Observer for Narrator<'_, '_> {
         self.story.detail(detail);
     }
 
-    fn fired(&mut self, rule: usize) {
-        self.story.detail(format!("Your rule {} applies: when {}", rule + 1, text::shorten(&self.tactics[rule], 80)));
+    fn notice(&mut self, notice: Notice, rule: usize, _: i64) {
+        if notice == Notice::Fired {
+            self.story.detail(format!(
+                "Your rule {} applies: when {}",
+                rule + 1,
+                text::shorten(&self.tactics[rule], 80)
+            ));
+        }
     }
 }
 
@@ -208,8 +215,7 @@ impl Binding for BoundMode {
             &mut Narrator { story, tracks: &mut tracks, tactics: &self.tactics, control },
             &mut row,
         )?;
-        tracks.end_trial();
-        tracks.finish_row(trial, &mut row, 0)?;
+        tracks.end_trial(trial, &mut row, 0)?;
         if let Some(ending) = ending.map(|ending| &code.program.figures[ending]) {
             let meaning = if ending.meaning.is_empty() || text::fold(&ending.meaning) == text::fold(&ending.name.text) {
                 String::new()

@@ -8,7 +8,7 @@ use crate::language::operators::Comparison;
 ///
 /// Where a field called `to` is an [`Address`], it is the target of a jump. A `position` counts from 1, as the language
 /// does.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub enum Instruction {
     Move(Register, Register),
     Add(Register, Register, Register),
@@ -50,7 +50,7 @@ pub enum Instruction {
     /// Jumps if the truth of a record's field equals `when`.
     JumpIfField {
         owner: Register,
-        field: u16,
+        field: Member,
         when: bool,
         to: Address,
     },
@@ -127,17 +127,17 @@ pub enum Instruction {
     Field {
         to: Register,
         owner: Register,
-        field: u16,
+        field: Member,
     },
     /// Reads a cell of a table's row.
     Cell {
         to: Register,
         row: Register,
-        field: u16,
+        field: Member,
     },
     SetField {
         owner: Register,
-        field: u16,
+        field: Member,
         from: Register,
     },
     /// `Item(to, list, position)` is `to = list[position]`.
@@ -151,12 +151,12 @@ pub enum Instruction {
     FieldItem {
         to: Register,
         owner: Register,
-        field: u16,
+        field: Member,
         position: Register,
     },
     SetFieldItem {
         owner: Register,
-        field: u16,
+        field: Member,
         position: Register,
         from: Register,
     },
@@ -222,6 +222,21 @@ pub enum Instruction {
     Probe(u32, Register),
 }
 
+/// A field of a record, or a cell of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Member {
+    /// The index of the record's declaration, or of the table.
+    pub of: u16,
+    /// Its position among the object's items.
+    pub offset: u16,
+}
+
+impl Member {
+    pub fn new(of: usize, offset: usize) -> Self {
+        Self { of: of as u16, offset: offset as u16 }
+    }
+}
+
 /// How the faces of a roll become its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
@@ -241,6 +256,7 @@ pub enum ListOperation {
     Add,
     /// Inserts the second operand at the position that the third gives.
     Insert,
+    /// Removes the item at a position that is known to be valid.
     Remove,
     Pop,
     Clear,

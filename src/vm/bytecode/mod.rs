@@ -12,13 +12,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-pub use self::instruction::{Instruction, ListOperation, Reading};
+pub use self::instruction::{Instruction, ListOperation, Member, Reading};
 use super::tabulation::Tabulation;
 use crate::language::data::Datum;
 use crate::language::operators::Comparison;
 use crate::language::program::Program;
 use crate::language::roll_style::RollStyle;
 use crate::language::source::Span;
+use crate::language::table::Holds;
 use crate::language::tree::Name;
 use crate::language::types::TypeId;
 
@@ -94,9 +95,11 @@ pub struct Code {
     pub routines: Vec<Routine>,
     /// The constant registers, with their values. (Global number `n` is not among them: it lives in register `n`.)
     pub constants: Vec<(Register, i64)>,
+    /// The constant registers whose values are lists or dice, and not numbers. Parameters are among them.
+    pub constant_lists: BTreeSet<Register>,
     /// The registers that hold parameters, with their values. No other constant shares a register with a parameter.
     pub parameters: Vec<(Register, i64)>,
-    /// The constant objects, which come first in the heap. Object 0 is `none`.
+    /// The constant objects, which come first in the heap. Object 0 is `none`, and the rows of all tables follow it.
     pub objects: Vec<Object>,
     /// Scratch lists, stored after the constant objects. Each belongs to one expression, which clears and refills it.
     pub scratch: Vec<Shape>,
@@ -108,6 +111,8 @@ pub struct Code {
     pub words: Vec<String>,
     /// For each of the game's tables, the object that lists its rows.
     pub tables: Vec<i64>,
+    /// The number of rows in all the tables.
+    pub rows: usize,
     /// The styles of roll, which instructions refer to by index. Style 0 is plain dice.
     pub styles: indexmap::IndexSet<RollStyle>,
     pub templates: Vec<Template>,
@@ -122,6 +127,8 @@ pub struct Code {
     pub globals_set: BTreeMap<Address, usize>,
     /// The instructions of the `say` and `track` lines, which never affect play.
     pub logging_ranges: Vec<Range<Address>>,
+    /// Where the general code for a choice begins, after a fast path that tries its default.
+    pub slow_paths: BTreeSet<Address>,
     /// The preferences that may name an illegal option.
     pub preferences: indexmap::IndexSet<Preference>,
     /// The choices that the fixed agent always answers in the same way: the address of each, and a sentence that says
@@ -157,10 +164,14 @@ pub enum PreferenceSource {
 /// One side's part in a `choose`.
 pub struct Question {
     pub name: Name,
+    /// The address of its [`Instruction::Choose`].
+    pub at: Address,
     pub is_opposed: bool,
     pub option: TypeId,
     /// The register that holds the list of legal options.
     pub legal: Register,
+    /// Whether that list is sure to hold no option twice.
+    pub are_distinct: bool,
     /// The register that takes the answer. Until the question is answered, it holds the fixed agent's option.
     pub chosen: Register,
     pub default: Option<Span>,
@@ -201,19 +212,19 @@ pub struct Variable {
 pub struct Routine {
     pub instructions: Range<Address>,
     pub arguments: Vec<Register>,
-    /// Its own registers start here, above those of all that it calls.
-    pub first_register: usize,
+    pub name: String,
+    pub has_a_result: bool,
 }
 
 /// A heap object: a list, a deck, a record, a row or unrolled dice. A register refers to it by its index in the heap.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Object {
     pub shape: Shape,
     pub items: Vec<i64>,
 }
 
 /// An object's type tag, which tells the garbage collector which items are pointers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     /// A list of numbers.
     Plain,
@@ -277,6 +288,15 @@ impl Code {
 
     pub fn locals_at(&self, at: Address) -> &[Variable] {
         self.scopes.get(&at).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether this cell of a table's rows holds a list or dice.
+    pub fn holds_lists(&self, cell: Member) -> bool {
+        let columns = &self.program.tables[usize::from(cell.of)].columns;
+        let column = usize::from(cell.offset).checked_sub(row::CELLS).and_then(|at| columns.get(at));
+        column.is_some_and(|it| {
+            matches!(it.holds, Holds::Dice | Holds::Lists | Holds::ListsOfNumbers | Holds::ListsOfFractions)
+        })
     }
 
     /// The index of the routine that starts at this address.

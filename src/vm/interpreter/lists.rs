@@ -52,10 +52,7 @@ impl<const N: usize> Machine<'_, N> {
                 self.heap.items_mut(list)?.remove(index)
             }
             Pop => self.heap.items_mut(list)?.pop().unwrap_or(0),
-            Remove => {
-                let index = position_of(other).ok_or(Trap::Empty)?;
-                self.heap.items_mut(list)?.remove(index)
-            }
+            Remove => self.heap.items_mut(list)?.remove(other as usize - 1),
             Add | Insert | Clear | Extend | Deal | DealIfWhole | AddDice | Repeat | Sort | Reverse | Truncate => {
                 return self.change_list(operation, list, other, self.get(to));
             }

@@ -9,6 +9,7 @@ mod messages;
 mod observing;
 mod players;
 mod positions;
+mod profiling;
 mod rolls;
 mod simulating;
 mod stepper;
@@ -16,7 +17,8 @@ mod tabulated;
 
 use std::hint::select_unpredictable;
 
-use super::bytecode::{Address, Code, Instruction, Object, REGISTERS, Register};
+use super::bytecode::{Address, Code, Instruction, Member, Object, REGISTERS, Register};
+use super::event::{EventKey, Notice};
 use super::tabulation::SharedTables;
 use crate::dice::{Dice, NoDice, Seed, Stream};
 use crate::error::Error;
@@ -54,15 +56,13 @@ pub trait Observer {
     fn say(&mut self, _line: String) {}
     /// Receives a detail of a replay, such as a roll or a draw.
     fn tell(&mut self, _detail: String) {}
-    fn track(&mut self, _track: usize, _value: i64, _keys: [i64; 2]) {}
-    /// All the events of one trial have been sent.
-    fn end_trial(&mut self) {}
-    /// The tactic with this number has decided a choice.
-    fn fired(&mut self, _rule: usize) {}
-    /// The preference with this index in [`Code::preferences`] named an illegal option.
-    fn fell_back(&mut self, _preference: usize) {}
-    /// Play has reached the probe with this index in [`Code::probes`].
-    fn mark(&mut self, _probe: usize, _value: i64) {}
+    /// Receives what a `track` line adds to one cell of its table.
+    fn track(&mut self, _cell: EventKey, _value: i64) {}
+    /// Receives any other event. `number` says which track, tactic, preference or probe it is about.
+    fn notice(&mut self, _notice: Notice, _number: usize, _value: i64) {}
+    /// Called before the instruction at the address `next` runs.
+    #[inline(always)]
+    fn step<const N: usize>(&mut self, _machine: &Machine<'_, N>, _next: usize) {}
 }
 
 impl Observer for () {}
@@ -216,8 +216,8 @@ impl<'c, const N: usize> Machine<'c, N> {
     }
 
     #[inline]
-    fn field(&self, owner: Register, field: u16) -> Result<i64, Trap> {
-        self.heap.items(self.get(owner)).get(usize::from(field)).copied().ok_or(Trap::None)
+    fn field(&self, owner: Register, field: Member) -> Result<i64, Trap> {
+        self.heap.items(self.get(owner)).get(usize::from(field.offset)).copied().ok_or(Trap::None)
     }
 
     #[inline]
@@ -246,6 +246,7 @@ impl<'c, const N: usize> Machine<'c, N> {
         let instructions = self.instructions;
         loop {
             let at = next;
+            context.observer.step(self, at);
             next += 1;
             let halt = |trap| (at, trap);
             let mut jump_if = |jumps: bool, to: Address| next = if jumps { to as usize } else { next };
@@ -366,7 +367,7 @@ impl<'c, const N: usize> Machine<'c, N> {
                         .heap
                         .items_mut(owner)
                         .ok()
-                        .and_then(|fields| fields.get_mut(usize::from(field)))
+                        .and_then(|fields| fields.get_mut(usize::from(field.offset)))
                         .ok_or(halt(Trap::None))? = value;
                 }
                 Item(to, list, position) => self.set(to, self.item(self.get(list), position).map_err(halt)?),
@@ -413,10 +414,10 @@ impl<'c, const N: usize> Machine<'c, N> {
                 Track { track, value, keys } => self
                     .track(track as usize, self.get(value), keys.map(|it| self.get(it)), context.observer)
                     .map_err(halt)?,
-                Fired(rule) => context.observer.fired(rule as usize),
-                FellBack(preference, test) if self.get(test) != 0 => context.observer.fell_back(preference as usize),
-                FellBack(..) => {}
-                Probe(probe, value) => context.observer.mark(probe as usize, self.get(value)),
+                Fired(rule) => context.observer.notice(Notice::Fired, rule as usize, 0),
+                FellBack(_, test) if self.get(test) == 0 => {}
+                FellBack(preference, _) => context.observer.notice(Notice::FellBack, preference as usize, 0),
+                Probe(probe, value) => context.observer.notice(Notice::Probe, probe as usize, self.get(value)),
             }
         }
     }
@@ -440,7 +441,11 @@ impl<'c, const N: usize> Machine<'c, N> {
                 return Err(Trap::Key(key, limit));
             }
         }
-        observer.track(track, value, keys);
+        if line.against.is_some() {
+            observer.notice(Notice::Line, track, keys[1]);
+        }
+        let (keys, value) = line.cell_and_amount(types, (keys, value), |it| it, |it| (it != 0).into());
+        observer.track(EventKey::of_a_cell(track, keys), value);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Asked, Machine, index_of};
 use crate::vm::bytecode::{Address, row};
-use crate::vm::observation::{Encoder, Location, Observation, Plan, Relation, RelationKind};
+use crate::vm::observation::{Encoder, Observation, Plan, Relation, RelationKind};
 
 fn add(feature: &mut i32, amount: i64) {
     *feature = feature.wrapping_add(amount as i32);
@@ -17,8 +17,7 @@ impl Machine<'_> {
         values.resize(plan.variables.len(), None);
         for frame in self.calls().chain([asked.at as Address]).filter_map(|at| plan.frames.get(&at)) {
             frame.flags.iter().for_each(|&flag| features[flag] = 1);
-            for &(variable, Location::Register(register) | Location::Loop { cursor: register, .. }) in &frame.variables
-            {
+            for &(variable, register, _) in &frame.variables {
                 values[variable] = Some(self.get(register));
             }
         }

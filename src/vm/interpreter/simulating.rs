@@ -7,6 +7,7 @@ use super::players::Reached;
 use super::{Asked, Context, Machine, Observer};
 use crate::dice::{NoDice, Seed, Stream, Streams};
 use crate::vm::bytecode::Address;
+use crate::vm::event::Notice;
 use crate::vm::observation::{Observation, Plan};
 use crate::vm::simulator::{BailedOut, Simulator, Status};
 
@@ -30,8 +31,8 @@ impl Observer for ProbeLog<'_> {
         (self.is_cancelled)()
     }
 
-    fn mark(&mut self, probe: usize, value: i64) {
-        self.probes.push((probe, value));
+    fn notice(&mut self, notice: Notice, probe: usize, value: i64) {
+        self.probes.extend((notice == Notice::Probe).then_some((probe, value)));
     }
 }
 

@@ -12,6 +12,7 @@ use super::{Asked, Context, Machine, Observer, rolls};
 use crate::dice::{OddsTable, Seed};
 use crate::error::{Error, Result};
 use crate::vm::bytecode::{Code, Instruction, ListOperation, Reading, Register, Shape, TERM};
+use crate::vm::event::Notice;
 use crate::vm::liveness::Liveness;
 use crate::vm::odds::{Outcomes, outcomes_of};
 use crate::vm::tabulation::{Outputs, SharedTables};
@@ -56,8 +57,8 @@ impl Observer for StepObserver<'_> {
         (self.is_cancelled)()
     }
 
-    fn fell_back(&mut self, preference: usize) {
-        self.fallbacks.insert(preference);
+    fn notice(&mut self, notice: Notice, preference: usize, _: i64) {
+        self.fallbacks.extend((notice == Notice::FellBack).then_some(preference));
     }
 }
 

@@ -151,7 +151,7 @@ impl Lowering<'_> {
         self.jump_if_register(position, true, is_there);
         self.fail_showing("there is no such item to remove", vec![self.shown(owner, list), self.shown(sought, item)]);
         self.place(is_there);
-        Instruction::OnList(ListOperation::Remove, to, list, item)
+        Instruction::OnList(ListOperation::Remove, to, list, position)
     }
 
     fn chance(&mut self, to: Register, expr: &Expr, call: &BuiltinCall) -> Register {

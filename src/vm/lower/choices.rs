@@ -158,9 +158,11 @@ impl Lowering<'_> {
             self.emit(Instruction::Choose(self.code.questions.len() as u32));
             self.code.questions.push(Question {
                 name,
+                at: self.here() - 1,
                 is_opposed,
                 option,
                 legal,
+                are_distinct: listed.are_distinct(),
                 chosen,
                 default,
                 as_a_loop,

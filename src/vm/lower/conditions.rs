@@ -68,7 +68,7 @@ impl Lowering<'_> {
             } else if let Some(field) = test.as_field().filter(|field| !field.is_a_cell()) {
                 let owner = this.value(&field.owner);
                 this.span = test.span;
-                this.emit(Instruction::JumpIfField { owner, field: field.offset(), when, to: to.0 });
+                this.emit(Instruction::JumpIfField { owner, field: field.member(), when, to: to.0 });
             } else {
                 let value = this.value(test);
                 this.jump_if_register(value, when, to);

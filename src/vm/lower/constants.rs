@@ -21,6 +21,7 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
     let given = inputs.parameters.iter().chain(inputs.tables.iter().flatten().flatten()).flat_map(Datum::words);
     let words: BTreeSet<_> = program.lexicon.iter().map(String::as_str).chain(given).map(alphabetical).collect();
     let is_on_the_heap = |field: &Field| program.types.get(field.type_id).is_on_the_heap();
+    let rows = inputs.tables.iter().map(Vec::len).sum();
     Code {
         program: Arc::clone(program),
         instructions: Vec::new(),
@@ -29,6 +30,7 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         registers_used: 0,
         routines: Vec::new(),
         constants: Vec::new(),
+        constant_lists: BTreeSet::new(),
         parameters: Vec::new(),
         scratch: Vec::new(),
         tabulations: Vec::new(),
@@ -36,11 +38,13 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         scopes: BTreeMap::new(),
         globals_set: BTreeMap::new(),
         logging_ranges: Vec::new(),
+        slow_paths: BTreeSet::new(),
         preferences: indexmap::IndexSet::new(),
         constant_choices: Vec::new(),
         has_none: program.routines.iter().flat_map(|routine| routine.body.all_exprs()).any(Expr::is_none),
-        // The first is `none`, which has no field to read.
-        objects: vec![Object { shape: Shape::Plain, items: Vec::new() }],
+        // The first is `none`, which has no field to read. The rows are filled in later.
+        objects: vec![Object { shape: Shape::Plain, items: Vec::new() }; 1 + rows],
+        rows,
         roots: Vec::new(),
         pointer_maps: program.records.iter().map(|record| record.fields.iter().map(is_on_the_heap).collect()).collect(),
         words: words.into_iter().map(|(_, word)| word.to_owned()).collect(),
@@ -56,9 +60,11 @@ impl Lowering<'_> {
     pub(super) fn lay_out_inputs(&mut self) {
         let (program, inputs) = (self.program, self.inputs);
         for (place, datum) in inputs.parameters.iter().enumerate() {
-            let value = self.datum(datum);
-            self.code.parameters.push((Register::MAX.wrapping_sub(place as Register), value));
+            let (register, value) = (Register::MAX.wrapping_sub(place as Register), self.datum(datum));
+            self.code.parameters.push((register, value));
+            self.code.constant_lists.extend(matches!(datum, Datum::List(_) | Datum::Dice(_)).then_some(register));
         }
+        let mut latest_row = 0;
         for (table, rows) in program.tables.iter().zip(&inputs.tables) {
             // Shares that cannot be worked out are refused when the inputs are read.
             let shares = table.shares.iter().map(|&share| table.shares_of(share, rows).unwrap_or_default());
@@ -70,7 +76,9 @@ impl Lowering<'_> {
                 items[row::NUMBER] = at as i64 + 1;
                 items[row::FIRST_ALIKE] = *first_alike.entry(Vec::from_iter(read)).or_insert(at as i64 + 1);
                 items.extend(shares.iter().map(|share| share.get(at).copied().unwrap_or(0)));
-                self.object(Shape::Plain, items)
+                latest_row += 1;
+                self.code.objects[latest_row].items = items;
+                latest_row as i64
             };
             let rows = rows.iter().enumerate().map(row).collect();
             let list = self.object(Shape::Plain, rows);
@@ -174,7 +182,7 @@ impl Lowering<'_> {
         if let (ExprKind::Parameter { index, .. }, None) = (&expr.kind, expr.conversion) {
             return Some(self.code.parameters[*index].0);
         }
-        Some(self.constant(value))
+        Some(self.typed_constant(value, expr.ty.is_on_the_heap() && value != 0))
     }
 
     /// Whether a register holds the value already, so that it takes no instruction.
@@ -196,6 +204,6 @@ impl Lowering<'_> {
 
     pub(super) fn constant_list(&mut self, kind: Type, items: Vec<i64>) -> Register {
         let object = self.object(self.shape(kind), items);
-        self.constant(object)
+        self.typed_constant(object, true)
     }
 }

@@ -77,6 +77,7 @@ impl Lowering<'_> {
         self.narrate_choice("Chooses", choice);
         self.jump(done);
         self.place(is_not);
+        self.code.slow_paths.insert(self.here());
     }
 }
 

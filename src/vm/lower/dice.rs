@@ -11,7 +11,7 @@ use crate::language::types::Type;
 use crate::vm::bytecode::{Instruction, ListOperation, Purpose, Reading, Register};
 use crate::vm::tabulation::{MOST_INPUTS, Outputs, TableKey, Tabulation};
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// Rolls `dice` for `expr`, which is either those dice or a call such as `pool(dice)`. `hit_threshold` is the second
     /// argument of `hits`. Returns the register that holds the value.
     pub(super) fn roll(
@@ -23,8 +23,10 @@ impl Lowering<'_> {
         hit_threshold: Option<&Expr>,
     ) -> Register {
         let destination = |this: &mut Self| if reading.is_a_pool() { this.empty_list_for(expr) } else { to };
-        if let Some(total) = (reading == Reading::Total).then(|| self.roll_plain_parameter(dice)).flatten() {
-            return total;
+        if let Some(term) = self.lone_term_of_a_parameter(dice, reading) {
+            let (least, to) = (self.value_or_zero(hit_threshold), destination(self));
+            let threshold = hit_threshold.map_or(Some(0), |it| self.constant_value(it));
+            return self.roll_parameter(to, dice, term, reading, (least, threshold));
         }
         let ExprKind::Roll(written) = &dice.kind else {
             let (dice, least, to) = (self.dice_value(dice), self.value_or_zero(hit_threshold), destination(self));
@@ -41,48 +43,80 @@ impl Lowering<'_> {
             Some(global) if global.as_global().is_some() => self.private_value(global),
             Some(_) | None => self.value_or_zero(amount),
         });
-        let (least, to, style) = (self.value_or_zero(hit_threshold), destination(self), self.style(&written.style));
-        let roll = Instruction::Roll { to, reading, style, count, sides, kept, least };
-
+        let (least, to) = (self.value_or_zero(hit_threshold), destination(self));
         let numbers = [amounts[0], amounts[1], amounts[2], hit_threshold]
             .map(|it| it.map_or(Some(0), |it| self.constant_value(it)));
-        let varying = numbers.iter().zip([count, sides, kept, least]).filter(|(constant, _)| constant.is_none());
+        let (registers, style) = ([count, sides, kept, least], self.style(&written.style));
+        let roll = Instruction::Roll { to, reading, style, count, sides, kept, least };
+        self.draw_or_roll(&[roll], to, (&written.style, reading), numbers, registers);
+        to
+    }
+
+    /// Emits a roll, within a tabulation if a table would be faster. `registers` hold the count, the sides, the number
+    /// kept and the lowest hit, and `numbers` has those of them that are constant.
+    fn draw_or_roll(
+        &mut self,
+        roll: &[Instruction],
+        to: Register,
+        (style, reading): (&RollStyle, Reading),
+        numbers: [Option<i64>; 4],
+        registers: [Register; 4],
+    ) {
+        let varying = numbers.iter().zip(registers).filter(|(constant, _)| constant.is_none());
         let inputs: Vec<_> = varying.map(|(_, register)| register).collect();
         // Summing two dice is as fast as a look-up in a table.
-        let most_untabulated = if reading == Reading::Total && written.style.keep.is_none() { 2 } else { 1 };
-        if written.style.explosion.is_some()
+        let most_untabulated = if reading == Reading::Total && style.keep.is_none() { 2 } else { 1 };
+        if style.explosion.is_some()
             || numbers[0].is_some_and(|count| count <= most_untabulated)
             || inputs.len() > MOST_INPUTS
         {
-            self.emit(roll);
-            return to;
+            return roll.iter().for_each(|it| self.emit(*it));
         }
         self.tabulated(|this| {
-            this.emit(roll);
-            let key = Arc::new(TableKey::Roll { style: written.style.clone(), reading, numbers });
+            roll.iter().for_each(|it| this.emit(*it));
+            let key = Arc::new(TableKey::Roll { style: style.clone(), reading, numbers });
             let outputs = if reading.is_a_pool() { Outputs::Faces(to) } else { Outputs::Values(vec![to]) };
             Tabulation { key, inputs, outputs, gains: Vec::new() }
         });
-        to
     }
 
     fn value_or_zero(&mut self, expr: Option<&Expr>) -> Register {
         if let Some(expr) = expr { self.value(expr) } else { self.constant(0) }
     }
 
-    /// Rolls a parameter such as `2d6 + 1` as if it were written out, unless this is for a replay or an enumeration.
-    fn roll_plain_parameter(&mut self, dice: &Expr) -> Option<Register> {
+    /// The dice of a parameter such as `3d6 + 1`, and the number that is added, if it has one kind of dice and can be
+    /// read in this way.
+    fn lone_term_of_a_parameter(&self, dice: &Expr, reading: Reading) -> Option<(&'a DiceTerm, i64)> {
         let ExprKind::Parameter { index, .. } = dice.kind else { return None };
         let Datum::Dice(DiceSum { terms, plus }) = &self.inputs.parameters[index] else { return None };
-        let [DiceTerm { count, sides, style, times: 1, .. }] = &terms[..] else { return None };
-        if *style != RollStyle::default() || matches!(self.purpose, Purpose::Narrate | Purpose::Enumerate) {
-            return None;
+        let [term @ DiceTerm { times: 1, sides: 1.., .. }] = &terms[..] else { return None };
+        (reading == Reading::Total || *plus == 0).then_some((term, *plus))
+    }
+
+    /// Rolls a parameter as if its dice were written out. A replay and an enumeration roll the parameter itself, so that
+    /// they can show it whole.
+    fn roll_parameter(
+        &mut self,
+        to: Register,
+        dice: &Expr,
+        (term, plus): (&DiceTerm, i64),
+        reading: Reading,
+        (least, threshold): (Register, Option<i64>),
+    ) -> Register {
+        let [count, sides, kept, added] = [term.count, term.sides, term.kept, plus].map(|it| self.constant(it));
+        let mut roll =
+            vec![Instruction::Roll { to, reading, style: self.style(&term.style), count, sides, kept, least }];
+        if matches!(self.purpose, Purpose::Narrate | Purpose::Enumerate) {
+            roll[0] = Instruction::RollStored { to, reading, dice: self.dice_value(dice), least };
+            // A table holds the dice alone.
+            roll.extend((plus != 0).then_some(Instruction::Subtract(to, to, added)));
         }
-        let (to, [zero, plus]) = (self.temporary(Type::Number), [0, *plus].map(|it| self.constant(it)));
-        let (count, sides) = (self.constant(*count), self.constant(*sides));
-        self.emit(Instruction::Roll { to, reading: Reading::Total, style: 0, count, sides, kept: zero, least: zero });
-        self.emit(Instruction::Add(to, to, plus));
-        Some(to)
+        let numbers = [Some(term.count), Some(term.sides), Some(term.kept), threshold];
+        self.draw_or_roll(&roll, to, (&term.style, reading), numbers, [count, sides, kept, least]);
+        if plus != 0 {
+            self.emit(Instruction::Add(to, to, added));
+        }
+        to
     }
 
     /// A single plain die has a faster instruction, which a replay cannot use as it reports nothing.
@@ -99,7 +133,7 @@ impl Lowering<'_> {
             self.code.parameters[index].0
         } else if let Some(cell) = dice.as_field().filter(|cell| cell.holds_dice) {
             let (row, to) = (self.value(&cell.owner), self.temporary(Type::Dice));
-            self.emit(Instruction::Cell { to, row, field: cell.offset() });
+            self.emit(Instruction::Cell { to, row, field: cell.member() });
             to
         } else if let Some(call) = dice.call_to(&[Builtin::Roll]) {
             self.dice_value(call.first())

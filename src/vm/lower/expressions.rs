@@ -5,7 +5,7 @@ use super::Lowering;
 use crate::fraction;
 use crate::language::tree::{Arithmetic, Conversion, Expr, ExprKind, Field, Logic};
 use crate::language::types::{Type, fraction_scaling};
-use crate::vm::bytecode::{Instruction, ListOperation, Reading, Register, row};
+use crate::vm::bytecode::{Instruction, ListOperation, Member, Reading, Register, row};
 
 impl Arithmetic {
     pub(super) fn instruction(self, to: Register, left: Register, right: Register) -> Instruction {
@@ -20,9 +20,9 @@ impl Arithmetic {
 }
 
 impl Field {
-    /// Its position in the object of its record or row.
-    pub(super) fn offset(&self) -> u16 {
-        (self.index + if self.is_a_cell() { row::CELLS } else { 0 }) as u16
+    pub(super) fn member(&self) -> Member {
+        let (Type::Record(of) | Type::Row(of)) = self.owner.ty else { unreachable!("nothing else has fields") };
+        Member::new(of, self.index + if self.is_a_cell() { row::CELLS } else { 0 })
     }
 }
 
@@ -96,14 +96,14 @@ impl Lowering<'_> {
                 return self.roll(to, expr, expr, Reading::Total, None);
             }
             ExprKind::Field(cell) if cell.is_a_cell() => {
-                Instruction::Cell { to, row: self.value(&cell.owner), field: cell.offset() }
+                Instruction::Cell { to, row: self.value(&cell.owner), field: cell.member() }
             }
-            ExprKind::Field(field) => Instruction::Field { to, owner: self.value(&field.owner), field: field.offset() },
+            ExprKind::Field(field) => Instruction::Field { to, owner: self.value(&field.owner), field: field.member() },
             ExprKind::Index { .. } if let Some((list, position)) = self.as_item_of_a_field(expr) => {
                 Instruction::FieldItem {
                     to,
                     owner: self.value(&list.owner),
-                    field: list.offset(),
+                    field: list.member(),
                     position: self.value(position),
                 }
             }

@@ -25,12 +25,13 @@ mod rows;
 mod statements;
 mod uses;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
 use super::bytecode::{self, Address, Code, Inputs, Instruction, Probe, Purpose, REGISTERS, Register};
+use super::event::EventKey;
 use crate::error::{Error, Result};
 use crate::language::limits::ITEMS;
 use crate::language::program::{Instance, MadeBy, Program, Routine, SETUP};
@@ -68,7 +69,8 @@ struct Lowering<'a> {
     code: Code,
     labels: Vec<Address>,
     probes: IndexSet<Probe>,
-    constants: HashMap<i64, Register>,
+    /// By their value, and whether that is a list's.
+    constants: BTreeMap<(i64, bool), Register>,
     /// By table: a constant list that gives the row for each key directly.
     indexes: HashMap<(usize, LookUp), Register>,
     /// Global `n` is in register `n`, except while a region adds to it in a register of its own.
@@ -105,7 +107,7 @@ pub fn lower(program: &Arc<Program>, inputs: &Inputs, starts: &[usize], purpose:
         code: constants::empty_code(program, inputs),
         labels: Vec::new(),
         probes: IndexSet::new(),
-        constants: HashMap::new(),
+        constants: BTreeMap::new(),
         indexes: HashMap::new(),
         globals: (0..program.globals.len()).map(|global| global as Register).collect(),
         lowered: HashMap::new(),
@@ -146,7 +148,8 @@ impl<'a> Lowering<'a> {
         }
         self.block(&instance.body);
         self.span = routine.name.span;
-        if self.program.types.get(instance.result) == Type::Nothing {
+        let has_a_result = self.program.types.get(instance.result) != Type::Nothing;
+        if !has_a_result {
             self.emit(Instruction::Return);
         } else {
             let argument = |slot: usize| Shown {
@@ -159,7 +162,12 @@ impl<'a> Lowering<'a> {
         }
         self.release(0);
         let (instructions, arguments) = (first..self.here(), parameters.clone());
-        self.code.routines.push(bytecode::Routine { instructions, arguments, first_register: self.base });
+        self.code.routines.push(bytecode::Routine {
+            instructions,
+            arguments,
+            name: routine.name.text.clone(),
+            has_a_result,
+        });
         self.lowered.insert(number, Lowered { start: start.0, parameters, top: self.top, purity: self.purity() });
     }
 
@@ -183,7 +191,12 @@ impl<'a> Lowering<'a> {
     fn finish(mut self) -> Result<Code> {
         let used = self.lowered.values().map(|it| it.top).max().unwrap_or(0) + self.constants_so_far();
         let most_fields = self.program.records.iter().map(|record| record.fields.len()).max().unwrap_or(0);
-        if used.max(self.code.styles.len()).max(self.program.records.len()) >= REGISTERS || most_fields > ITEMS {
+        let (program, code) = (self.program, &self.code);
+        let counts = [used, code.styles.len(), program.records.len(), program.tables.len(), program.tracks.len()];
+        if code.words.len().max(code.rows) > EventKey::MOST {
+            return Err(Error::new("the game is too large: it passes the limit of 4 million words or rows"));
+        }
+        if counts.into_iter().any(|count| count >= REGISTERS) || most_fields > ITEMS {
             return Err(Error::new(
                 "the game is too large: it passes the limit of 65,535 variables and numbers, or 1,000 fields in a record",
             ));
@@ -195,7 +208,7 @@ impl<'a> Lowering<'a> {
             *target = self.labels[*target as usize];
         }
         branchless::thread_jumps(&mut self.code.instructions);
-        self.code.constants = self.constants.into_iter().map(|(value, register)| (register, value)).collect();
+        self.code.constants = self.constants.into_iter().map(|((value, _), register)| (register, value)).collect();
         Ok(Code { registers_used: used, probes: self.probes.into_iter().collect(), ..self.code })
     }
 

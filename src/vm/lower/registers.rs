@@ -12,8 +12,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn constant(&mut self, value: i64) -> Register {
+        self.typed_constant(value, false)
+    }
+
+    /// A list never shares a register with a number, so that the compiler can tell the two apart.
+    pub(super) fn typed_constant(&mut self, value: i64, is_a_list: bool) -> Register {
         let next = Register::MAX.wrapping_sub(self.constants_so_far() as Register);
-        *self.constants.entry(value).or_insert(next)
+        let register = *self.constants.entry((value, is_a_list)).or_insert(next);
+        self.code.constant_lists.extend(is_a_list.then_some(register));
+        register
     }
 
     /// Allocates a register, until the end of the innermost [`scoped`](Self::scoped).

@@ -8,7 +8,7 @@ use super::Lowering;
 use crate::language::limits::ITEMS;
 use crate::language::tree::{BuiltinCall, Comparison, Expr};
 use crate::language::types::Type;
-use crate::vm::bytecode::{Instruction, ListOperation, Purpose, Register, row};
+use crate::vm::bytecode::{Instruction, ListOperation, Member, Purpose, Register, row};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum LookUp {
@@ -54,12 +54,13 @@ impl Lowering<'_> {
     /// Stops the run unless the name is of one row, or of several that are alike.
     pub(super) fn find_named_row(&mut self, (rows, list): Operand<'_>, (name, key): Operand<'_>) -> Register {
         let found = self.find_row(LookUp::ByName, (rows, list), (name, key));
-        if !matches!(self.item_type(list.ty), Type::Row(table) if self.has_namesakes(table, None)) {
+        let Type::Row(table) = self.item_type(list.ty) else { return found };
+        if !self.has_namesakes(table, None) {
             return found;
         }
         let [row, place, ours, theirs] = [(); 4].map(|()| self.temporary(Type::Number));
         let [top, next] = [(); 2].map(|()| self.label());
-        let cell = |to, row, field: usize| Instruction::Cell { to, row, field: field as u16 };
+        let cell = |to, row, field: usize| Instruction::Cell { to, row, field: Member::new(table, field) };
         self.emit(cell(ours, found, row::FIRST_ALIKE));
         self.emit(Instruction::ListStart { item: row, list: rows, place, to: top.0 });
         self.place(top);
@@ -140,11 +141,9 @@ impl Lowering<'_> {
 
     /// Where a position is needed, a row stands for its number.
     pub(super) fn as_a_position(&mut self, value: Register, expr: &Expr) -> Register {
-        if !matches!(expr.ty, Type::Row(_)) {
-            return value;
-        }
+        let Type::Row(table) = expr.ty else { return value };
         let to = self.temporary(Type::Number);
-        self.emit(Instruction::Cell { to, row: value, field: row::NUMBER as u16 });
+        self.emit(Instruction::Cell { to, row: value, field: Member::new(table, row::NUMBER) });
         to
     }
 }

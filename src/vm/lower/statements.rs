@@ -2,13 +2,13 @@
 
 use super::Lowering;
 use crate::language::tree::{Arithmetic, Block, Branch, Case, Comparison, Expr, Statement, StatementKind};
-use crate::vm::bytecode::{Instruction, ListOperation, Probe, Purpose, Register};
+use crate::vm::bytecode::{Instruction, ListOperation, Member, Probe, Purpose, Register};
 
 /// The target of an assignment, once the values that find it are in registers.
 #[derive(Clone, Copy)]
 enum Place {
     Variable(Register),
-    Field { owner: Register, field: u16 },
+    Field { owner: Register, field: Member },
     Item { list: Register, position: Register },
 }
 
@@ -147,11 +147,11 @@ impl Lowering<'_> {
             && self.is_in_a_register(value)
         {
             let (owner, position, from) = (self.value(&list.owner), self.value(position), self.value(value));
-            return self.emit(Instruction::SetFieldItem { owner, field: list.offset(), position, from });
+            return self.emit(Instruction::SetFieldItem { owner, field: list.member(), position, from });
         }
         let registers = self.values(target.operands().into_iter().chain([value]));
         let place = if let Some(field) = target.as_field() {
-            Place::Field { owner: registers[0], field: field.offset() }
+            Place::Field { owner: registers[0], field: field.member() }
         } else if let Some((_, position)) = target.as_index() {
             Place::Item { list: registers[0], position: self.as_a_position(registers[1], position) }
         } else {

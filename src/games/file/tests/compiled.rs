@@ -4,60 +4,102 @@
 use super::{BoundMode, GameFile, bound, modes, numbers, programs};
 use super::{uncached, with_a_goal};
 use crate::agents::testing::assert_the_back_ends_agree;
-use crate::codegen::{Compiler, Parameters};
-use crate::dice::Seed;
+use crate::codegen::{Compiler, Parameters, Tools};
+use crate::dice::{Dice, Seed};
 use crate::model::GameSource;
-use crate::vm::interpreter::{Context, Observer};
+use crate::vm::bytecode::Agent;
+use crate::vm::event::{Event, EventKey, Notice};
+use crate::vm::interpreter::Observer;
+use crate::vm::observation::Plan;
+use crate::vm::profile::{Branch, Extent, Profile};
 
-/// The `track` and fallback events of one trial, in order.
+/// The events of one trial, in order.
 #[derive(Debug, Default, PartialEq)]
-struct Events(Vec<(usize, i64, [i64; 2])>);
+struct Events(Vec<Event>);
 
 impl Observer for Events {
-    fn track(&mut self, track: usize, value: i64, keys: [i64; 2]) {
-        self.0.push((track, value, keys));
+    fn track(&mut self, cell: EventKey, value: i64) {
+        self.0.push([cell.0, value]);
     }
 
-    fn fell_back(&mut self, preferred: usize) {
-        self.0.push((usize::MAX, preferred as i64, [0; 2]));
+    fn notice(&mut self, notice: Notice, number: usize, value: i64) {
+        self.0.push([EventKey::of_a_notice(notice, number).0, value]);
     }
 }
 
+/// What the compiler is told of the trials.
+#[derive(Clone, Copy, PartialEq)]
+enum Guesses {
+    FromTheProfile,
+    /// It is told that lists are short and hold small numbers, so that its guesses fail. It is also told that most code
+    /// runs often and branches evenly, so that it peels, inlines and speculates all that it can.
+    Wrong,
+}
+
+fn wrong_profile(mode: &BoundMode) -> Profile {
+    let mut profile = Profile { trials: 1, steps: 1000, ..Profile::empty(mode.code.instructions.len()) };
+    let mut dice = Seed::new(0).trial(0).scene(0);
+    for (at, counts) in profile.counts.iter_mut().enumerate() {
+        let mut at_random = Branch::default();
+        (0..if at % 2 == 0 { 40 } else { 4 }).for_each(|_| at_random.record(dice.roll(2) == 1));
+        let mut never = Branch::default();
+        (0..at_random.runs).for_each(|_| never.record(false));
+        counts.iterations = [vec![at_random.clone(); at % 3], vec![never]].concat();
+        counts.branch = if at % 5 > 0 { at_random } else { Branch::default() };
+        (counts.list, counts.lengths) = (Extent::of(&[1]), Some((at % 4, 2)));
+    }
+    profile
+}
+
+/// How many trials the compiled code finished, and how many times it had to be compiled again for that.
+#[derive(Debug, Default, PartialEq)]
+struct Agreement {
+    finished: u64,
+    recompiled: u64,
+}
+
 /// Asserts that the compiled code and the interpreter agree on each trial. Bailing out would hide a miscompilation, so
-/// the compiled code may do that only at a fault, or in a trial of more than `step_limit` loop passes and calls.
+/// the compiled code may do that only at a fault, or in a trial of more than `step_limit` loop passes and calls. A
+/// trial that outgrows a guess must be played once the guesses have been widened.
+fn agreement(text: &str, mode: &BoundMode, how: (Parameters, Guesses), trials: u64, step_limit: u64) -> Agreement {
+    let (seed, plan, mut machine, mut agreement) =
+        (Seed::new(7), Plan::default(), mode.machine(&mode.code), Agreement::default());
+    let (tools, unit) =
+        (Tools { runtime: crate::native::HOST.runtime.unwrap(), tables: &mode.shared.tables }, mode.unit(&plan, how.0));
+    let profile =
+        || Some(if how.1 == Guesses::Wrong { wrong_profile(mode) } else { mode.machine(&mode.code).profile() });
+    let mut compiled =
+        Compiler::default().instantiate_by(tools, unit, profile).unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
+    let interpret = |trial| {
+        let (mut row, mut events) = (Vec::new(), Events::default());
+        let played = mode.trial(&mut machine, &mut (), (seed, trial), &mut events, &mut row);
+        (trial, played.ok().map(|_| (row, events)), machine.work())
+    };
+    let mut waiting = Vec::from_iter((0..trials).map(interpret));
+    while agreement.recompiled < 100 {
+        waiting.retain(|(trial, wanted, work)| {
+            assert!(compiled.catch_up(tools, unit, machine.cached_tables()));
+            let found =
+                compiled.play(seed, *trial..trial + 1).0.next().map(|it| (it.row.to_vec(), Events(it.events.to_vec())));
+            let must_be_retried = wanted.is_some() && compiled.has_outgrown_a_guess();
+            if found.is_some() || (*work <= step_limit && !must_be_retried) {
+                assert_eq!(found, *wanted, "trial {trial} of\n{text}");
+            }
+            agreement.finished += u64::from(found.is_some());
+            must_be_retried
+        });
+        if waiting.is_empty() {
+            return agreement;
+        }
+        compiled.widen(tools, unit);
+        agreement.recompiled += 1;
+    }
+    panic!("the guesses never come right in\n{text}")
+}
+
 /// Returns how many trials the compiled code finished.
 fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, step_limit: u64) -> u64 {
-    let (seed, mut machine, mut finished) = (Seed::new(7), mode.machine(&mode.code), 0);
-    let runtime = crate::native::HOST.runtime.unwrap();
-    let mut compiled = Compiler::default()
-        .instantiate(runtime, (&mode.code, &Default::default()), parameters, || true)
-        .unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
-    let metrics: Vec<_> =
-        (0..).zip(&mode.code.program.globals).filter(|(_, it)| it.is_metric).map(|(at, _)| at).collect();
-    for trial in 0..trials {
-        let (streams, mut interpreted_events, mut compiled_events) =
-            (seed.trial(trial), Events::default(), Events::default());
-        let played = machine.play(Context {
-            dice: &mut streams.scene(0),
-            agent_dice: streams.agent_dice(0),
-            observer: &mut interpreted_events,
-        });
-        let wanted =
-            played.ok().map(|ending| (ending, metrics.iter().map(|&it| machine.global(it)).collect::<Vec<_>>()));
-        assert!(compiled.copy_tables(machine.cached_tables()));
-        let outcome = compiled.play(seed, trial..trial + 1, &mut compiled_events).0.next();
-        let found = outcome.map(|outcome| (outcome.ending(), metrics.iter().map(|&it| outcome.global(it)).collect()));
-        if found.is_some() || machine.work() <= step_limit {
-            assert_eq!(found, wanted, "trial {trial} of\n{text}");
-            assert_eq!(
-                compiled_events,
-                if found.is_some() { interpreted_events } else { Events::default() },
-                "trial {trial} of\n{text}"
-            );
-        }
-        finished += u64::from(found.is_some());
-    }
-    finished
+    agreement(text, mode, (parameters, Guesses::FromTheProfile), trials, step_limit).finished
 }
 
 #[test]
@@ -66,17 +108,15 @@ fn random_programs_play_the_same_trials() {
     let try_out = |number: u64| {
         let text = if number % 8 == 7 { programs::small(number) } else { programs::large(number) };
         let mode = bound(&text, if number.is_multiple_of(3) { "novice" } else { "fixed" });
-        agree(
-            &text,
-            &mode,
-            if number.is_multiple_of(2) { Parameters::Folded } else { Parameters::Loaded },
-            TRIALS,
-            2000,
-        )
+        let parameters = if number.is_multiple_of(2) { Parameters::Folded } else { Parameters::Loaded };
+        let guesses = if number % 5 < 2 { Guesses::Wrong } else { Guesses::FromTheProfile };
+        agreement(&format!("# program {number}\n{text}"), &mode, (parameters, guesses), TRIALS, 2000)
     };
-    let (all, finished) = (TRIALS * numbers(400).count() as u64, numbers(400).map(try_out).sum::<u64>());
-    println!("{finished} of {all} trials were finished; the rest met faults");
-    assert!((all / 2..all).contains(&finished));
+    let agreements = Vec::from_iter(numbers(400).map(try_out));
+    let (all, finished) = (TRIALS * agreements.len() as u64, agreements.iter().map(|it| it.finished).sum::<u64>());
+    let outgrown = agreements.iter().filter(|it| it.recompiled > 0).count();
+    println!("{finished} of {all} trials were finished, and the rest met faults; {outgrown} programs outgrew a guess");
+    assert!((all / 2..all).contains(&finished) && outgrown > agreements.len() / 50);
 }
 
 #[test]
@@ -84,9 +124,37 @@ fn the_library_plays_the_same_trials_and_never_gives_up() {
     for bundle in super::super::library() {
         let (name, file) = GameFile::read(GameSource::Library(&bundle)).unwrap();
         for mode in ["fixed", "novice"].into_iter().flat_map(|agent| modes(&file, agent)) {
-            assert_eq!(agree(&name, &mode, Parameters::Folded, 500, u64::MAX), 500);
+            let parameters = if mode.inputs.player == Agent::Fixed { Parameters::Folded } else { Parameters::Loaded };
+            assert_eq!(agree(&name, &mode, parameters, 500, u64::MAX), 500);
         }
     }
+}
+
+#[test]
+fn a_deck_builder_plays_the_same_trials_whatever_is_guessed() {
+    let text = include_str!("../../../../benches/ratios/deck-builder.game");
+    for (agent, guesses) in [("fixed", Guesses::FromTheProfile), ("novice", Guesses::Wrong)] {
+        assert_eq!(agreement(text, &bound(text, agent), (Parameters::Folded, guesses), 500, u64::MAX).finished, 500);
+    }
+}
+
+#[test]
+fn a_guess_that_often_fails_is_soon_widened_for_every_thread() {
+    let (compiler, plan) = (Compiler::default(), Plan::default());
+    let bail_outs = |n: &str| {
+        let rules = "metric x = 0\nlet bag = []\nplay:\n    for i in 1..n: bag.add(i * n)\n    x = sum(bag)\n";
+        let mode = bound(&format!("param n = {n}\n{rules}"), "fixed");
+        let tools = Tools { runtime: crate::native::HOST.runtime.unwrap(), tables: &mode.shared.tables };
+        let unit = mode.unit(&plan, Parameters::Loaded);
+        let mut compiled = compiler.instantiate(tools, unit, || true).unwrap();
+        let bails_out =
+            |&trial: &u64| compiled.catch_up(tools, unit, &[]) && compiled.play(Seed::new(1), trial..trial + 1).1;
+        (0..20_000).filter(bails_out).count()
+    };
+    assert_eq!(bail_outs("2"), 0);
+    let while_it_widens = bail_outs("100");
+    assert!((1..10_000).contains(&while_it_widens), "{while_it_widens}");
+    assert_eq!(bail_outs("100"), 0);
 }
 
 #[test]
@@ -105,8 +173,8 @@ fn a_trial_near_a_limit_is_left_to_the_interpreter() {
         ("for i in 1..9000: kept = [i]", 1),
         ("for i in 1..11000: kept = [i]", 0),
         ("for i in 1..11000: x += pick([n for n in kept])", 1),
-        ("for i in 1..2000: kept = [0] * 1000", 0),
-        ("for i in 1..20000: track it = i", 0),
+        ("for i in 1..3000: kept = [10000000000] * 1000", 0),
+        ("for i in 1..300000: track it = i", 0),
         ("for i in 1..10000001: x += 1", 0),
     ] {
         let text = format!("metric x = 0\nlet kept = [1]\nplay:\n    {body}\n    x += len(kept)\n");

@@ -7,6 +7,7 @@
 #[cfg(feature = "compiler")]
 mod compiled;
 mod learning;
+mod passes;
 mod programs;
 mod secrets;
 mod solving;

@@ -45,6 +45,8 @@ const MORE: [Productions; 8] = [
          !pick($L + [2]); !deck($L + [3]).draw(); ?!hand.pop(); ?!pile.draw(); !ask($N); !($S + 250)d2; len(grid[1 + $S % 2]); \
          index_of(grid, $L); index_of(party, $H); sum(digest(line) for line in copy(grid)); digest($L); !d($S + 2)!; \
          !3d4rr<3; !($S)d4x; !hits(3d6ro1x>=5kh3, 4); !sum(pool(2d{0, 1, 1, 3}x=1min1)); !2d4rr2!; !pick(perils, weight = cost).cost; \
+         !hits(swarm, 3); !sum(pool(swarm)); !volley; slip(b = $N); slip($N, $N); len([a + b for a in $L for b in 1..$S]); \
+         round(sum([0.5, $N * 0.25])); len(crowd); digest(flatten(copy([hand, hand]))); \
          len(deck([it for it in perils], copies = cost)); round(($N + 123456.789) * 4321.5 / -0.37)",
     ),
     Productions(
@@ -58,7 +60,9 @@ const MORE: [Productions; 8] = [
         "hand; hand; [1, 2, 2]; steps; !pool(3d6); hero.bag; [n for n in pile]",
         "[$N, $N]; [$N]; ($L + $L); ([$N] * $S); [n + $N for n in $L if $B]; [n for n in $S..$S + 9]; sorted($L); \
          reversed($L); highest($L, $S); lowest($L, $S); copy($L); !pool(($S)d6); !pool(9d10); !pool(4d6!kh($S)); \
-         grid[1 + $S % 2]; $H.bag; if($B, $L, $L); ?([0] * $N); !pool(dice(2d4)); !sorted(pool(70d50))",
+         grid[1 + $S % 2]; $H.bag; if($B, $L, $L); ?([0] * $N); !pool(dice(2d4)); !sorted(pool(70d50)); \
+         order(n % 3 for n in $L); !shuffled($L); ($L + [1, 2, 3])[2..1 + $S % 3]; ?slice($L, $S, $N); flatten([$L, $L]); \
+         !deck($L + [1, 2, 3]).draw($S); ?!pile.draw($S); [n * 1000003 for n in $L]; [it.cost for it in order(-it.cost for it in perils)]",
     ),
     Productions(
         'H',
@@ -83,24 +87,30 @@ const MORE: [Productions; 8] = [
          friend = $H; hero = $H; party.add($H); grid[2] = copy($L); grid[1].add($N); track seen = ~$N; track by_mood = ~$N by mood; \
          track keyed = ~$N by ~$S * 20 - 1; track rows = ~$R; say \"{x} and {hand}\"; choose @ from 0..$S default ~$N; \
          choose @ default ~$B; choose @ from [1, 2, 2, 5] default ~if($B, 1, 5) opposed when ~$B; \
-         choose @ from $L + [8] where % % 2 == 0 default ~$N; choose @ from [4, 6, 4] where % > ~$S; x = digest($L); act($N)",
+         choose @ from $L + [8] where % % 2 == 0 default ~$N; choose @ from [4, 6, 4] where % > ~$S; x = digest($L); act($N); scene; \
+         track steps += ~$S by ~$W; track grid_of = ~$B by ~$S, ~$B; track lined = ~$N against ~$S; track parted = ~$N split mood; \
+         crowd.add($H); pile = deck($L); pile += [n for n in pile]",
         "for @ in $L:{$T}; for @ in 1..3:{if $B:{continue}$T\nif $B:{break}}; if $B:{$T\nend lose}; if $B:{return}; \
          while $B and spins < 4:{spins += 1\n$T}; if len(pile) > 0:{x += pile.draw()}; if 2 in hand:{hand.remove(2)}; \
          if len(hand) > 0:{y += hand.pop()}; for h in party:{h.hp += $N}; if $B:{let own = $L\nown += [$N]\ny = own[1] + len(own)}; \
          if $B:{let faces = pool(($S + 5)d8)\nx += count(f > 4 for f in faces) + max(faces)}; \
          if $B:{choose who from party default ~$H\nwho.hp += 1}; if $B:{choose foe from party where foe.hp > 3 default least(h.hp for h in party if h.hp > 3)\nfoe.hp -= 1}; \
          if $B:{choose peril from perils default ~$R\ny += peril.cost}; \
-         if $B:{choose way from [\"calm\", \"wild\"] default ~$W\nmood = way}",
+         if $B:{choose way from [\"calm\", \"wild\"] default ~$W\nmood = way}; if len(crowd) > 0:{crowd.draw().hp += 1}; \
+         if $B:{choose some from $L + [1, 2] take 0..2\nx += digest(some)}; if $B:{choose two from [3, 1, 2] take 2 default [2, 3]\ny += two[1]}; \
+         if $B:{choose line from grid + [[1]] default ~$L\ny += len(line)}; match $N:{..0:{$T}1..4:{$T}5..:{$T}}",
     ),
 ];
 
 /// A name, its declaration, and a line for the end of `play` that hashes its value into the metric `y`. A declaration
 /// is included if the program uses its name, and may itself use names that are further down this list.
-const DECLARATIONS: [(&str, &str, &str); 18] = [
+const DECLARATIONS: [(&str, &str, &str); 22] = [
     ("act", "def act(v0):{$T\n$T}", ""),
     ("ask", "def ask(v0):{choose picked from 1..3 default v0\nif picked == 2 and x > 30:{end lose}return picked}", ""),
     ("twist", "def twist(v0):{let die = d3\nreturn if(die > v0, die, level - d2)}", ""),
     ("bump", "def bump():{x += 1\nreturn x}", ""),
+    ("slip", "def slip(a = 2, b = level):{hidden let gap = a - b\nreturn a % 5 + b % 7}", ""),
+    ("crowd", "let crowd = deck([Hero(), Hero(hp = 1)])", ""),
     ("friend", "let friend = if(level > 9, Hero(), none)", ""),
     ("party", "let party = [Hero() for seat in 1..2]", "y = digest([y] + [h.hp for h in party])"),
     ("hero", "let hero = Hero()", "y = digest([y, hero.hp, hero.ready] + hero.bag)"),
@@ -118,6 +128,8 @@ const DECLARATIONS: [(&str, &str, &str); 18] = [
     ("spins", "let spins = 0", ""),
     ("steps", "param steps = [2, 0, 5]", ""),
     ("blow", "param blow = 2d2+1", ""),
+    ("swarm", "param swarm = 4d4", ""),
+    ("volley", "param volley = 4d6kh3-2", ""),
     ("risk", "param risk = 37.5%", ""),
 ];
 

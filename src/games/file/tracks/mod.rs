@@ -4,10 +4,12 @@
 //! | module | job |
 //! |---|---|
 //! | [`shape`] | what kind of table a track makes, with its labels, its chart and the names of its figures |
-//! | [`totals`] | adds up each cell within a trial, and then over trials |
+//! | [`trial`] | adds up each cell within a trial |
+//! | [`totals`] | adds those up over trials |
 
 mod shape;
 mod totals;
+mod trial;
 
 pub use shape::{find_group, groups, views};
 
@@ -15,6 +17,7 @@ use crate::engine::{Control, Fault};
 use crate::model::{Breakdown, Cell, FALLBACKS, Group, REPLACED_BY, TACTICS, Topic};
 use crate::text;
 use crate::vm::bytecode::Code;
+use crate::vm::event::{Event, EventKey, Notice};
 use crate::vm::interpreter::Observer;
 use totals::Totals;
 
@@ -32,24 +35,21 @@ pub struct Tracks<'a> {
 
 impl Observer for Tracks<'_> {
     #[inline]
-    fn track(&mut self, track: usize, value: i64, keys: [i64; 2]) {
-        self.totals.add(track, value, keys);
-    }
-
-    fn end_trial(&mut self) {
-        self.totals.end_trial();
+    fn track(&mut self, cell: EventKey, value: i64) {
+        self.totals.add(cell, value);
     }
 
     fn is_cancelled(&self) -> bool {
         self.control.is_overdue()
     }
 
-    fn fired(&mut self, rule: usize) {
-        self.fired[rule] += 1;
-    }
-
-    fn fell_back(&mut self, preferred: usize) {
-        self.fallbacks[preferred] += 1;
+    fn notice(&mut self, notice: Notice, number: usize, value: i64) {
+        match notice {
+            Notice::Line => self.totals.mark_line(number, value),
+            Notice::Fired => self.fired[number] += 1,
+            Notice::FellBack => self.fallbacks[number] += 1,
+            Notice::Probe => {}
+        }
     }
 }
 
@@ -60,10 +60,22 @@ impl<'a> Tracks<'a> {
         Self { code, control, totals: Totals::new(code, groups), tactics, fired, fallbacks }
     }
 
-    /// Appends the groups' columns to a trial's row. It is called once for each trial that has ended, in their order.
+    /// Takes in the events that compiled code has logged.
     #[inline]
-    pub fn finish_row(&mut self, trial: u64, rows: &mut Vec<i64>, start: usize) -> Result<(), Fault> {
-        self.totals.take_columns(rows).map_err(|cause| {
+    pub fn add(&mut self, mut events: &[Event]) {
+        while let [[key, value], rest @ ..] = &events[self.totals.add_known(events)..] {
+            match EventKey(*key).notice() {
+                None => self.totals.add(EventKey(*key), *value),
+                Some((notice, number)) => self.notice(notice, number, *value),
+            }
+            events = rest;
+        }
+    }
+
+    /// Closes the trial whose row begins at `start`, and appends the groups' columns to that row.
+    #[inline]
+    pub fn end_trial(&mut self, trial: u64, rows: &mut Vec<i64>, start: usize) -> Result<(), Fault> {
+        self.totals.end_trial(rows).map_err(|cause| {
             rows.truncate(start);
             Fault { trial, cause }
         })

@@ -57,7 +57,6 @@ pub struct Shape<'a> {
     pub track: &'a Track,
     /// The keys, and then the value if that is a category.
     pub axes: Vec<Axis<'a>>,
-    pub is_a_category: bool,
     pub figure: Figure,
     pub over: Over,
     /// Of the figure's numerator.
@@ -118,8 +117,7 @@ impl<'a> Shape<'a> {
         let axis = |type_id, title, cap| Axis { kind: code.program.types.get(type_id), type_id, title, cap };
         let (value, has_keys) = (axis(track.value, &track.name.text, None), !track.keys.is_empty());
         let mut axes = Vec::from_iter(track.keys.iter().map(|key| axis(key.type_id, &key.label, key.cap)));
-        let is_a_category =
-            !track.adds_up && matches!((value.kind, has_keys), (Type::Word | Type::Row(_), _) | (Type::Truth, false));
+        let is_a_category = track.is_a_category(&code.program.types);
         let (figure, over) = match value.kind == Type::Truth {
             _ if track.adds_up => (Figure::PerTrial, Over::Trials),
             _ if is_a_category && has_keys => (Figure::Share, Over::ItsRow),
@@ -132,7 +130,7 @@ impl<'a> Shape<'a> {
             is_a_category
                 .then(|| Axis { title: track.label.as_deref().filter(|_| has_keys).unwrap_or(value.title), ..value }),
         );
-        Self { code, track, axes, is_a_category, figure, over, scale }
+        Self { code, track, axes, figure, over, scale }
     }
 
     /// It is also used in file names, so it keeps only letters, digits and `_`.

@@ -1,38 +1,32 @@
-//! Adds up the values of `track` lines: first within a trial, and then over trials.
+//! Adds up the values of `track` lines over trials.
 //!
 //! The events of one trial may be correlated, but trials are independent. So each figure is estimated as a ratio of two
 //! totals per trial, as in cluster sampling. Only the cells that a trial has touched cost anything at its end.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use super::shape::{Over, Shape, shapes};
+use super::trial::{SmallCollector, Trial};
 use crate::engine::{Collector, Sample};
 use crate::error::Error;
 use crate::fraction::Scale;
-use crate::language::types::Type;
 use crate::model::{Breakdown, Cell, Clustered, Figure, Group, Grouping, Marker};
 use crate::vm::bytecode::Code;
-
-/// A table may have thousands of cells, so their collectors are small.
-type SmallCollector = Collector<128>;
+use crate::vm::event::{Event, EventKey};
 
 /// A track's index, and a row and a column of its table.
 type Place = (usize, [i64; 2]);
 
 struct Numerator {
     place: Place,
-    denominator: usize,
-    /// The total and the number of observations in the current trial.
-    total: i64,
-    times: u64,
+    /// The greatest magnitude that a trial's total may have.
+    limit: u64,
     totals: SmallCollector,
     /// The sum over trials of the total times the denominator's.
     products: i128,
     observations: u64,
-    /// The single values, for a mean.
-    values: Option<Box<SmallCollector>>,
 }
 
 struct Denominator {
@@ -55,18 +49,15 @@ pub struct Totals<'a> {
     numerators: Vec<Numerator>,
     denominators: Vec<Denominator>,
     /// The index of each of those.
-    numerator_at: FxHashMap<Place, usize>,
+    numerator_at: FxHashMap<EventKey, usize>,
     denominator_at: FxHashMap<Place, usize>,
-    /// The numerators that the current trial has added to.
-    touched: Vec<usize>,
+    /// It has a cell for each numerator.
+    trial: Trial,
+    /// Room to list every denominator, and one more.
+    touched_denominators: Vec<usize>,
     /// By track, the lowest and the highest value of its `against`.
     lines: Vec<(i64, i64)>,
     groups: Vec<(&'a Group, Members)>,
-    /// Two columns for each group, for each trial that has ended and whose row is not yet finished.
-    columns: VecDeque<i64>,
-    /// How many such trials there are; and, if a total in one passed its limit, how many come before it, and the track.
-    unfinished: usize,
-    overflow: Option<(usize, usize)>,
 }
 
 impl<'a> Totals<'a> {
@@ -84,12 +75,10 @@ impl<'a> Totals<'a> {
             denominators: Vec::new(),
             numerator_at: FxHashMap::default(),
             denominator_at: FxHashMap::default(),
-            touched: Vec::new(),
+            trial: Trial::default(),
+            touched_denominators: Vec::new(),
             lines: vec![(i64::MAX, i64::MIN); tracks],
             groups: groups.iter().map(|group| (group, Members::default())).collect(),
-            columns: VecDeque::new(),
-            unfinished: 0,
-            overflow: None,
         }
     }
 
@@ -97,29 +86,21 @@ impl<'a> Totals<'a> {
         self.shapes[track].as_ref().expect("only a track that the mode reaches is played")
     }
 
+    pub fn mark_line(&mut self, track: usize, line: i64) {
+        let (lowest, highest) = self.lines[track];
+        self.lines[track] = (lowest.min(line), highest.max(line));
+    }
+
     #[inline]
-    pub fn add(&mut self, track: usize, mut value: i64, mut keys: [i64; 2]) {
-        if self.shape(track).track.against.is_some() {
-            let (line, (lowest, highest)) = (std::mem::take(&mut keys[1]), self.lines[track]);
-            self.lines[track] = (lowest.min(line), highest.max(line));
-        }
-        let shape = self.shape(track);
-        if shape.is_a_category {
-            keys[shape.axes.len() - 1] = std::mem::replace(&mut value, 1);
-        } else if shape.figure == Figure::Rate {
-            value = (value != 0).into();
-        }
-        for (key, _) in keys.iter_mut().zip(&shape.axes).filter(|(_, axis)| axis.kind == Type::Truth) {
-            *key = (*key != 0).into();
-        }
-        let at = self.numerator_at.get(&(track, keys)).copied().unwrap_or_else(|| self.add_cell((track, keys)));
-        let cell = &mut self.numerators[at];
-        if cell.times == 0 {
-            self.touched.push(at);
-        }
-        (cell.total, cell.times) = (cell.total.saturating_add(value), cell.times + 1);
-        cell.values.iter_mut().for_each(|values| values.add(value));
-        self.denominators[cell.denominator].times += 1;
+    pub fn add(&mut self, key: EventKey, value: i64) {
+        let at = self.numerator_at.get(&key).copied().unwrap_or_else(|| self.add_cell(key));
+        self.trial.add(key, at, value);
+    }
+
+    /// A faster [`add`](Self::add) for the events at the start of these whose cells it has met lately. Returns their number.
+    #[inline]
+    pub fn add_known(&mut self, events: &[Event]) -> usize {
+        self.trial.add_known(events)
     }
 
     /// The place that a cell shares with all those that have the same denominator.
@@ -132,7 +113,8 @@ impl<'a> Totals<'a> {
     }
 
     #[cold]
-    fn add_cell(&mut self, place @ (track, keys): Place) -> usize {
+    fn add_cell(&mut self, key: EventKey) -> usize {
+        let place @ (track, keys) = key.cell();
         let (at, shared) = (self.numerators.len(), self.place_of_denominator(place));
         let denominator = *self.denominator_at.entry(shared).or_insert_with(|| {
             self.denominators.push(Denominator { times: 0, totals: Collector::of(Scale::Whole) });
@@ -151,67 +133,59 @@ impl<'a> Totals<'a> {
             };
             members.denominators.extend(is_shared.then_some(denominator));
         }
-        let (totals, values) =
-            (Collector::of(shape.scale), (shape.figure == Figure::Mean).then(|| Collector::of(shape.scale).into()));
+        let totals = Collector::of(shape.scale);
+        self.touched_denominators.resize(self.denominators.len() + 1, 0);
+        self.trial.add_cell(denominator, (shape.figure == Figure::Mean).then(|| totals.clone().into()));
         self.numerators.push(Numerator {
             place,
-            denominator,
-            total: 0,
-            times: 0,
+            limit: shape.scale.limit() as u64,
             totals,
             products: 0,
             observations: 0,
-            values,
         });
-        self.numerator_at.insert(place, at);
+        self.numerator_at.insert(key, at);
         at
     }
 
-    pub fn end_trial(&mut self) {
-        for (group, members) in &self.groups {
-            let total = members.numerators.iter().fold(0i64, |all, &at| all.saturating_add(self.numerators[at].total));
-            let times = members.denominators.iter().map(|&at| self.denominators[at].times).sum();
-            self.columns.extend([total, if group.figure == Figure::PerTrial { 1 } else { times }]);
+    /// Adds the trial's totals to those over all trials, and appends two columns to its row for each group.
+    #[inline]
+    pub fn end_trial(&mut self, row: &mut Vec<i64>) -> Result<(), Error> {
+        let (touched, cells) = self.trial.finish();
+        // As for the cells, each denominator that the trial has added to is listed once, with no branch.
+        let mut listed = 0;
+        for &at in touched {
+            let denominator = &mut self.denominators[cells[at].denominator];
+            self.touched_denominators[listed] = cells[at].denominator;
+            listed += usize::from(denominator.times == 0);
+            denominator.times += cells[at].times;
         }
-        for &at in &self.touched {
-            let cell = &mut self.numerators[at];
-            let (total, track) = (std::mem::take(&mut cell.total), cell.place.0);
-            if self.shapes[track].as_ref().is_some_and(|it| total.unsigned_abs() > it.scale.limit() as u64) {
-                self.overflow.get_or_insert((self.unfinished, track));
-                continue;
+        for (group, members) in &self.groups {
+            let total = members.numerators.iter().fold(0i64, |all, &at| all.saturating_add(cells[at].total));
+            let times = members.denominators.iter().map(|&at| self.denominators[at].times).sum();
+            row.extend([total, if group.figure == Figure::PerTrial { 1 } else { times }]);
+        }
+        for &at in touched {
+            let (cell, total) = (&mut self.numerators[at], std::mem::take(&mut cells[at].total));
+            if total.unsigned_abs() > cell.limit {
+                let track = cell.place.0;
+                return Err(self.past_the_limit(track));
             }
             cell.totals.add(total);
-            cell.products += i128::from(total) * i128::from(self.denominators[cell.denominator].times);
+            cell.products += i128::from(total) * i128::from(self.denominators[cells[at].denominator].times);
+            cell.observations += std::mem::take(&mut cells[at].times) as u64;
         }
-        for at in self.touched.drain(..) {
-            let cell = &mut self.numerators[at];
-            cell.observations += std::mem::take(&mut cell.times);
-            let Denominator { times, totals } = &mut self.denominators[cell.denominator];
-            if *times > 0 {
-                totals.add(std::mem::take(times));
-            }
+        for &at in &self.touched_denominators[..listed] {
+            let Denominator { times, totals } = &mut self.denominators[at];
+            totals.add(std::mem::take(times));
         }
-        self.unfinished += 1;
+        Ok(())
     }
 
-    /// Appends the groups' columns for the earliest trial that has ended and has not been asked for.
-    #[inline]
-    pub fn take_columns(&mut self, row: &mut Vec<i64>) -> Result<(), Error> {
-        // Rules with no tracks do not mark the ends of their trials, and have none of any group's events.
-        if self.order.is_empty() {
-            row.extend(self.groups.iter().flat_map(|_| [0, 0]));
-            self.columns.clear();
-            return Ok(());
-        }
-        if let Some((0, track)) = self.overflow {
-            let Shape { track, scale, .. } = self.shape(track);
-            let (name, limit) = (&track.name.text, scale.limit_in_words());
-            return Err(Error::new(format!("the total of `track {name}` in one trial passes the limit of {limit}")));
-        }
-        self.overflow.iter_mut().for_each(|(earlier, _)| *earlier -= 1);
-        self.unfinished -= 1;
-        row.extend(self.columns.drain(..2 * self.groups.len()));
-        Ok(())
+    #[cold]
+    fn past_the_limit(&self, track: usize) -> Error {
+        let Shape { track, scale, .. } = self.shape(track);
+        let (name, limit) = (&track.name.text, scale.limit_in_words());
+        Error::new(format!("the total of `track {name}` in one trial passes the limit of {limit}"))
     }
 
     pub fn breakdowns(&self, trials: u64) -> Vec<Breakdown> {
@@ -226,7 +200,7 @@ impl<'a> Totals<'a> {
             keys.map(|key| (rank(key), key)).collect::<BTreeSet<_>>().into_iter().unzip()
         });
         // A row that no trial has come to.
-        let blank = self.cell((track, [i64::MIN; 2]), trials);
+        let blank = self.cell((track, [-EventKey::BIAS; 2]), trials);
         let (lowest, highest) = self.lines[track];
         let marker = |label: &String| (Marker { value: lowest, label: label.replace('_', " ") }, highest);
         let grouping = Grouping {
@@ -241,8 +215,9 @@ impl<'a> Totals<'a> {
         table.cells(|row, column| Cell::Clustered(self.cell((track, [rows[row], columns[column]]), trials).into()))
     }
 
-    fn cell(&self, place @ (track, _): Place, trials: u64) -> Clustered {
-        let (shape, cell) = (self.shape(track), self.numerator_at.get(&place).map(|&at| &self.numerators[at]));
+    fn cell(&self, place @ (track, keys): Place, trials: u64) -> Clustered {
+        let (shape, at) = (self.shape(track), self.numerator_at.get(&EventKey::of_a_cell(track, keys)));
+        let cell = at.map(|&at| &self.numerators[at]);
         // The trials that did not touch it have a total of 0.
         let padded = |totals: Option<&SmallCollector>, scale| {
             let mut sample = totals.map_or_else(|| Sample::of(scale), Collector::sample);
@@ -251,7 +226,7 @@ impl<'a> Totals<'a> {
         };
         let shared =
             self.denominator_at.get(&self.place_of_denominator(place)).map(|&at| &self.denominators[at].totals);
-        let values = cell.and_then(|it| it.values.as_deref());
+        let values = at.and_then(|&at| self.trial.values_of(at));
         Clustered {
             figure: shape.figure,
             totals: padded(cell.map(|it| &it.totals), shape.scale),
