@@ -27,6 +27,7 @@ impl Effects {
     fn add(&mut self, more: Self) {
         self.rolls = self.rolls.or(more.rolls);
         self.chooses = self.chooses.or(more.chooses);
+        self.ends = self.ends.or(more.ends);
         self.changes = self.changes.or(more.changes);
         self.reads_hidden = self.reads_hidden.or(more.reads_hidden);
         self.reads_face_down = self.reads_face_down.or(more.reads_face_down);
@@ -41,6 +42,7 @@ impl Effects {
         Self {
             rolls: here(self.rolls),
             chooses: here(self.chooses),
+            ends: here(self.ends),
             changes: here(self.changes),
             reads_hidden: here(self.reads_hidden),
             reads_face_down: here(self.reads_face_down),
@@ -178,7 +180,9 @@ impl Analysis<'_> {
             all.chooses = Some(span);
         } else if matches!(statement.kind, StatementKind::Scene) {
             all.rolls = Some(span);
-        } else if matches!(statement.kind, StatementKind::End { .. }) || target.and_then(Expr::as_global).is_some() {
+        } else if matches!(statement.kind, StatementKind::End { .. }) {
+            (all.ends, all.changes) = (Some(span), Some(span));
+        } else if target.and_then(Expr::as_global).is_some() {
             all.changes = Some(span);
         } else if let Some(field) = target.and_then(Expr::as_field) {
             all.add(self.mutation_of(&field.owner, span));
@@ -312,6 +316,12 @@ impl Analysis<'_> {
     }
 
     fn check_order_of_globals(&mut self, global: usize, value: &Expr, effects: &Effects) {
+        if let Some(span) = effects.ends
+            && let Some(metric) = self.program.globals[global..].iter().find(|it| it.is_metric)
+        {
+            let cause = format!("this can end the trial before the metric `{}` has a value", metric.name.text);
+            self.errors.add(span.error(cause).help("declare every metric above this line, or make the call in `play`"));
+        }
         let Some(last) = effects.last_global.filter(|&last| last >= global) else { return };
         let [early, late] = [global, last].map(|it| &self.program.globals[it].name.text);
         let mut error = value.span.error(format!("this uses `{late}` before it has a value"));

@@ -255,6 +255,8 @@ pub struct Instance {
 pub struct Effects {
     pub rolls: Option<Span>,
     pub chooses: Option<Span>,
+    /// Ends the trial, which counts among `changes` too.
+    pub ends: Option<Span>,
     /// Changes something that outlives it, other than through `changed_arguments`.
     pub changes: Option<Span>,
     /// The variables whose list, deck or record it may change.

@@ -67,7 +67,9 @@ fn forget_at_a_call(
 ) {
     let callee = if let Op::Call(callee, _) = op { Some(&effects[&callee]) } else { None };
     if op == Op::Pause || callee.is_some_and(|it| it.may_pause) {
-        known.retain(|((access, ..), value)| access.slot.is_traced() && function[*value].op.is_constant());
+        // All questions list their options in one place.
+        let outlasts_it = |slot: Slot| slot.is_traced() && !matches!(slot, Slot::Options(_));
+        known.retain(|((access, ..), value)| outlasts_it(access.slot) && function[*value].op.is_constant());
     }
     callee.into_iter().for_each(|callee| known.retain(|((access, ..), _)| !callee.writes.contains(&access.slot)));
 }

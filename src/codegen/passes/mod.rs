@@ -76,7 +76,7 @@ impl Optimiser<'_> {
 
     fn translate(&mut self, source: &Source<'_>) -> Module {
         let (code, mut module) = (self.unit.code, Module::default());
-        let inliner = Inliner::new(code, source.profile);
+        let mut inliner = Inliner::new(code, source.profile);
         self.add(&mut module, translate::thrower(code, source.map));
         for routine in 0..=code.routines.len() {
             let mut function = source.routine(routine, &|at, callee| inliner.size_of_a_call(&module, at, callee));

@@ -12,7 +12,8 @@ const MOST_TRIALS: u64 = 500;
 const STEPS_BY_INSTRUCTION: u64 = 1000;
 /// A loop's first iterations are counted one by one, up to this many.
 const COUNTED_ITERATIONS: usize = 12;
-const MOST_ITERATIONS: u64 = 200_000;
+/// A trial is given up once there have been this many steps in all.
+const MOST_STEPS: u64 = 5_000_000;
 
 struct Profiler {
     profile: Profile,
@@ -34,6 +35,10 @@ impl Profiler {
 }
 
 impl Observer for Profiler {
+    fn is_cancelled(&self) -> bool {
+        self.profile.steps > MOST_STEPS
+    }
+
     fn step<const N: usize>(&mut self, machine: &Machine<'_, N>, next: usize) {
         self.latest.replace(next).into_iter().for_each(|at| self.count(machine, at, next != at + 1));
         if let Some(list) = machine.list_read_by(machine.instructions[next]) {
@@ -84,21 +89,23 @@ impl Player for Explorer {
 
 impl Machine<'_> {
     /// The trials are always the same ones. Any that meets a fault counts up to there.
-    pub fn profile(self) -> Profile {
-        let (length, mut machine) = (self.instructions.len(), self.with_iteration_limit(MOST_ITERATIONS));
+    pub fn profile(mut self) -> Profile {
+        let length = self.instructions.len();
         let mut profiler = Profiler {
             profile: Profile::empty(length),
             latest: None,
             iterations: vec![0; length],
             origins: Vec::new(),
         };
-        while profiler.profile.trials < MOST_TRIALS && profiler.profile.steps < STEPS_BY_INSTRUCTION * length as u64 {
+        while profiler.profile.trials < MOST_TRIALS
+            && profiler.profile.steps < MOST_STEPS.min(STEPS_BY_INSTRUCTION * length as u64)
+        {
             let streams = Seed::new(0).trial(profiler.profile.trials);
             let player = &mut Explorer { follows_the_defaults: profiler.profile.trials.is_multiple_of(2) };
             // Compiled code runs the set-up in every trial.
-            (machine.snapshot, profiler.latest) = (None, None);
+            (self.snapshot, profiler.latest) = (None, None);
             let (dice, agent_dice) = (&mut streams.scene(0), streams.agent_dice(0));
-            machine.play_with(Context { dice, agent_dice, observer: &mut profiler }, player).ok();
+            self.play_with(Context { dice, agent_dice, observer: &mut profiler }, player).ok();
             profiler.profile.trials += 1;
         }
         profiler.profile
