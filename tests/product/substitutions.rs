@@ -207,6 +207,6 @@ fn the_compiled_back_end_runs_in_little_address_space_or_says_that_it_cannot() {
     );
     workspace.ok("run t.game --trials 1000 --no-plots --out usual");
     assert_eq!(workspace.read("small/summary.csv"), workspace.read("usual/summary.csv"));
-    let long = game(&format!("metric m = 0\nplay:\n{}", "    m = (m * 3 + 1) % 7\n".repeat(12_000)));
+    let long = game(&format!("metric m = 0\nplay:\n{}", "    m = (m * 3 + 1) % 7 * m % 5 + m - 2\n".repeat(15_000)));
     long.refuses("run t.game --backend compiled --trials 10", &["these rules cannot be compiled: they are too long"]);
 }

@@ -87,6 +87,10 @@ impl Heap {
         self.comparisons.set(other.comparisons.get());
     }
 
+    pub fn comparisons(&self) -> u64 {
+        self.comparisons.get()
+    }
+
     #[inline]
     pub fn check_comparisons(&self) -> Result<(), Trap> {
         if self.comparisons.get() > COMPARISONS { Err(Trap::Comparisons) } else { Ok(()) }

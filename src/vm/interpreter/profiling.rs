@@ -97,9 +97,9 @@ impl Machine<'_> {
             iterations: vec![0; length],
             origins: Vec::new(),
         };
-        while profiler.profile.trials < MOST_TRIALS
-            && profiler.profile.steps < MOST_STEPS.min(STEPS_BY_INSTRUCTION * length as u64)
-        {
+        // One instruction can compare any number of items in nested lists, so those count as steps too.
+        let (most_steps, mut comparisons) = (MOST_STEPS.min(STEPS_BY_INSTRUCTION * length as u64), 0);
+        while profiler.profile.trials < MOST_TRIALS && profiler.profile.steps + comparisons < most_steps {
             let streams = Seed::new(0).trial(profiler.profile.trials);
             let player = &mut Explorer { follows_the_defaults: profiler.profile.trials.is_multiple_of(2) };
             // Compiled code runs the set-up in every trial.
@@ -107,6 +107,7 @@ impl Machine<'_> {
             let (dice, agent_dice) = (&mut streams.scene(0), streams.agent_dice(0));
             self.play_with(Context { dice, agent_dice, observer: &mut profiler }, player).ok();
             profiler.profile.trials += 1;
+            comparisons += self.heap.comparisons();
         }
         profiler.profile
     }
