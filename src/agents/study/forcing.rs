@@ -46,11 +46,7 @@ impl Study<'_, '_> {
         let (datasets, each) =
             (self.examples(&self.learnt.teacher, Loss::Regret)?, SHARE / suspects.len().max(2) as f64);
         for (choice, (term, option)) in suspects {
-            let preference = Preference::IfLegal(term.clone());
-            let rules = conditions(&datasets[choice], &preference)
-                .into_iter()
-                .map(|it| Rule { conditions: vec![it], preference: preference.clone() });
-            let rules = Vec::from_iter([Rule::always(preference.clone())].into_iter().chain(rules));
+            let rules = simply_conditioned(&datasets[choice], &Preference::IfLegal(term.clone()));
             option.forced = Some(self.force(choice, &rules, each)?);
         }
         Ok(())
@@ -77,9 +73,17 @@ impl Study<'_, '_> {
     }
 }
 
+/// The rule that always has this preference, and then those that have it under one simple condition.
+pub(super) fn simply_conditioned(dataset: &Dataset, preference: &Preference) -> Vec<Rule> {
+    let conditions = conditions(dataset, preference).into_iter().map(|it| vec![it]);
+    let rule = |conditions| Rule { conditions, preference: preference.clone() };
+    [Vec::new()].into_iter().chain(conditions).map(rule).collect()
+}
+
 /// Thresholds on the choice's features, at the values that split its examples into thirds.
 fn conditions(dataset: &Dataset, preference: &Preference) -> Vec<Condition> {
-    let regrets = dataset.preferences.iter().find(|(it, _)| it.term() == preference.term()).map(|(_, regrets)| regrets);
+    let known = |is_it: &dyn Fn(&Preference) -> bool| dataset.preferences.iter().find(|(it, _)| is_it(it));
+    let regrets = known(&|it| it == preference).or_else(|| known(&|it| it.term() == preference.term())).map(|it| &it.1);
     let mut all = Vec::new();
     for (feature, values) in &dataset.features {
         let mut sorted = Vec::from_iter(values.iter().flatten().copied());

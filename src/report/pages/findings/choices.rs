@@ -121,8 +121,10 @@ pub fn describe_exploit(results: &Results) -> Option<String> {
     let (metric, unit) = (&results.metrics[0], Unit::of(&results.metrics[0]));
     let does = if metric.is_win_rate() && goal.estimate? >= 0.99 {
         "wins nearly always"
-    } else {
+    } else if *has_defaults {
         "gives most of what the expert gains over the defaults"
+    } else {
+        "gives nearly all of what the expert gains over choosing at random"
     };
     let steps = Vec::from_iter(rules.iter().map(|(choice, rule)| format!("for `{choice}`, {rule}")));
     let (elsewhere, without) = match has_defaults {
