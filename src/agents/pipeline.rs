@@ -53,7 +53,7 @@ impl Task<'_> {
         let tenths = match self.effort {
             Effort::Quick => [32, 8, 20, 3, 30],
             Effort::Normal => [320, 25, 650, 15, 240],
-            Effort::Long => [6400, 100, 1500, 60, 600],
+            Effort::Long => [2800, 100, 1500, 60, 600],
         };
         let [training, guides, better_guides, examination, study] = tenths.map(|it| it * SECOND / 10);
         Budgets { training, guides, better_guides, examination, study }

@@ -1,7 +1,7 @@
 //! What a compiled module expects to find in its memory, and how to read its objects. It is all that the host needs to
 //! know of the optimiser's decisions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use indexmap::IndexMap;
@@ -11,6 +11,7 @@ use super::memory::{ARENA, Map, PAGE, WORD};
 use super::passes::flow_graph::Node;
 use super::passes::layout_selection::ListClass;
 use super::passes::type_inference::Types;
+use crate::dice::OddsTable;
 use crate::vm::bytecode::{Code, Member, Register};
 
 pub struct Image {
@@ -23,6 +24,8 @@ pub struct Image {
     pub columns: BTreeSet<Member>,
     /// The address of each directory of tables, by its tabulation and by the class of the pools that are drawn from it.
     pub directories: IndexMap<(u32, Option<Class>), i64>,
+    /// What the code assumes of each value in a table of outcomes, by its tabulation and its place in a row.
+    pub outputs: BTreeMap<(u32, usize), super::passes::range::Range>,
     /// Everything from here up belongs to a paused trial. The arena starts at the top of the map.
     pub saved: i64,
     pub globals: Vec<Type>,
@@ -52,6 +55,7 @@ impl Image {
             constants: start..map.top,
             columns: BTreeSet::new(),
             directories: IndexMap::new(),
+            outputs: BTreeMap::new(),
             saved: 0,
             globals: (0..code.program.globals.len())
                 .map(|it| types.of(Node::Slot(Slot::Global(it as Register))))
@@ -71,6 +75,12 @@ impl Image {
     pub fn directory(&mut self, code: &Code, tabulation: u32, class: Option<Class>) -> i64 {
         let bytes = 4 * code.tabulations[tabulation as usize].table_count() as i64;
         *self.directories.entry((tabulation, class)).or_insert_with(|| self.map.reserve(bytes))
+    }
+
+    /// Whether the code can take every row of this table of a tabulation's.
+    pub fn admits(&self, tabulation: u32, odds: &OddsTable) -> bool {
+        let mut assumed = self.outputs.range((tabulation, 0)..(tabulation + 1, 0));
+        assumed.all(|(&(_, place), range)| (0..odds.limits.len()).all(|row| range.contains(odds.values(row)[place])))
     }
 
     /// A number for a type, which is 0 for a plain number.

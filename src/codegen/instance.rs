@@ -113,7 +113,12 @@ impl Compiled {
                 image.directories.iter().filter(|((its, _), _)| *its as usize == *tabulation)
             {
                 let layout = class.map(|class| image.class(class).layout);
-                let entry = match table.as_ref().map_or(Err(table::NONE), |odds| encode(odds, layout)) {
+                let encoded = match table {
+                    None => Err(table::NONE),
+                    Some(odds) if !image.admits(*tabulation as u32, odds) => Err(table::OUT_OF_RANGE),
+                    Some(odds) => encode(odds, layout),
+                };
+                let entry = match encoded {
                     Ok(bytes) if self.next_table + bytes.len() as i64 > image.map.tables.end => return false,
                     Ok(bytes) => {
                         self.memory.write(self.next_table, &bytes);

@@ -104,8 +104,10 @@ pub mod table {
     /// Its pools do not fit the layout of the list that they are drawn into.
     pub const TOO_LONG: i64 = 1;
     pub const TOO_WIDE: i64 = 2;
+    /// It has a value outside the range that the code takes for granted.
+    pub const OUT_OF_RANGE: i64 = 3;
     /// These inputs have no table, so compiled code rolls the dice one by one.
-    pub const NONE: i64 = 3;
+    pub const NONE: i64 = 4;
 
     /// A table starts with the size of a row. Then comes a guide table, which has the row at which to start searching
     /// for each value of a random word's top bits. Each row has the highest word that selects it, and then its values.

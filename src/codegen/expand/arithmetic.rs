@@ -61,18 +61,41 @@ impl Expander<'_> {
         }
     }
 
-    /// It needs no 128-bit division. Floating point estimates the quotient to 50 bits. The remainder of that estimate
-    /// fits 64 bits, so wrapping arithmetic gives it exactly, and dividing it corrects the estimate.
+    /// It must agree with [`fraction::multiply_divide`](crate::fraction::multiply_divide), with no 128-bit division.
     pub(super) fn multiply_divide(&mut self, left: Known, right: Known, divisor: Known) -> Expr {
-        let is_negative = (left.value ^ right.value ^ divisor.value).below(0);
+        let is_negative = self.bind((left.value ^ right.value ^ divisor.value).below(0));
         let [a, b, whole] = [left, right, divisor].map(|it| self.bind(max(it, Expr::from(0) - it)));
-        let high = a.binary(Binary::MultiplyHighUnsigned, b);
-        self.require((a | b | (whole - 1)).indexes(1 << 61) & high.indexes(1 << 46));
-        let estimate = self.bind(Op::Estimate.of([a, b, whole].map(Expr::from)));
-        self.require(estimate.indexes(1 << 62));
-        let rest = self.number(a * b - estimate * whole + (whole >> 1), Range::ANY);
-        let whole = self.number(whole, Range::new(1, i64::MAX.into()));
-        let size = estimate + self.divide(rest, Arithmetic::Divide, whole);
-        is_negative.select(Expr::from(0) - &size, size)
+        let (high, size) = (self.bind(a.binary(Binary::MultiplyHighUnsigned, b)), self.variable(0));
+        let is_modest = (a | b | (whole - 1)).indexes(1 << 61) & high.indexes(1 << 46) & high.indexes(whole >> 2);
+        let is_modest = self.bind(is_modest);
+        // Floating point estimates the quotient to 50 bits. The remainder of that estimate fits 64 bits, so wrapping
+        // arithmetic gives it exactly, and dividing it corrects the estimate.
+        self.when(is_modest, 0.999, |this| {
+            let estimate = this.bind(Op::Estimate.of([a, b, whole].map(Expr::from)));
+            let rest = this.number(a * b - estimate * whole + (whole >> 1), Range::ANY);
+            let whole = this.number(whole, Range::new(1, i64::MAX.into()));
+            let correction = this.divide(rest, Arithmetic::Divide, whole);
+            this.set(size, estimate + correction);
+        });
+        self.when(is_modest.equals(0), 0.001, |this| {
+            let low = this.bind(a * b + (whole >> 1));
+            let quotient = this.long_division([high + low.indexes(whole >> 1), low.into()], whole);
+            this.require((quotient - is_negative).at_least(0) | quotient.equals(0));
+            this.set(size, quotient);
+        });
+        is_negative.select(Expr::from(0) - size, size)
+    }
+
+    /// Divides an unsigned number of two words, a bit at a time. It bails out unless the quotient fits one.
+    fn long_division(&mut self, words: [Expr; 2], divisor: Value) -> Value {
+        let [rest, bits] = words.map(|it| self.variable(it));
+        self.require(rest.indexes(divisor));
+        self.times(64, |this, _| {
+            let doubled = this.bind((rest << 1) | (bits >> 63));
+            let goes_in = this.bind(doubled.indexes(divisor).equals(0));
+            this.set(rest, doubled - goes_in * divisor);
+            this.set(bits, (bits << 1) | goes_in);
+        });
+        self.bind(bits)
     }
 }

@@ -6,6 +6,7 @@ use super::{Expander, Known};
 use crate::codegen::ir::{Access, Cause, Emit, Expr, Op, Operand, Slot, Type, Value, Width};
 use crate::codegen::list_layout::ListLayout;
 use crate::codegen::memory::{WORD, table};
+use crate::vm::bytecode::{Address, Instruction};
 
 pub(super) fn row_size(pool: List, odds: Value) -> Expr {
     match pool.layout {
@@ -25,6 +26,10 @@ impl Expander<'_> {
             {
                 this.run(Op::Guard(cause).of([odds.differs_from(code)]));
             }
+            let is_the_start =
+                |it: &Instruction| matches!(*it, Instruction::Tabulation(number, _) if number == tabulation);
+            let start = this.facts.code.instructions.iter().position(is_the_start).unwrap_or_default();
+            this.run(Op::Guard(Cause::SlowPath(start as Address)).of([odds.differs_from(table::OUT_OF_RANGE)]));
             this.require(0);
         });
         odds.into()

@@ -61,6 +61,7 @@ pub fn optimise<'a>(unit: Unit<'a>, profile: &Profile, inspect: Inspector<'a>) -
     let layouts = Vec::from_iter(classes.iter().map(|class| class.layout));
     let ranges = range_analysis::analyse(&module, &types, (&capacities, &layouts), unit);
     let mut image = Image::new(unit.code, &types, classes, &mut map);
+    image.outputs = ranges.of_outputs().collect();
     module = expand(&module, &Facts { code: unit.code, types: &types, ranges: &ranges }, &mut image);
 
     optimiser.finish(&mut module, &mut image);

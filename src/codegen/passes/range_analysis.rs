@@ -28,6 +28,14 @@ impl Ranges<'_> {
         Some(self.ranges[self.types.graph.index(function, value)]).filter(|it| !it.is_empty()).unwrap_or(Range::ANY)
     }
 
+    /// The range of each value that is drawn from a table of outcomes, by its tabulation and its place in a row.
+    pub fn of_outputs(&self) -> impl Iterator<Item = ((u32, usize), Range)> {
+        self.types.graph.nodes.iter().zip(&self.ranges).filter_map(|(node, range)| {
+            let Node::Slot(Slot::Output(tabulation, index)) = *node else { return None };
+            Some(((tabulation, index as usize), *range))
+        })
+    }
+
     /// It is empty if the lists never have an item.
     pub fn of_items(&self, class: Class) -> Range {
         self.ranges[self.items(class)]

@@ -75,6 +75,10 @@ impl Translator<'_> {
             self.jump_if((&offset).indexes(1 << bits).equals(0), region, 0.001);
             index = (index << bits) + offset;
         }
+        if let (Outputs::Values(outputs), true) = (&tabulation.outputs, self.source.profile.at(at).has_been_missed) {
+            let anything = self.bind(Slot::Buffer.at(0).get());
+            (0..).zip(outputs).for_each(|(index, _)| self.run(Slot::Output(number, index).at(0).put(anything)));
+        }
         let list = if let Outputs::Faces(list) = tabulation.outputs { self.get(list) } else { self.bind(0) };
         let odds = self.bind(on(at, ListOp::FindTable(number), [list.into(), index]));
         self.jump_if(odds.equals(table::NONE), region, has_none);
@@ -108,7 +112,8 @@ impl Translator<'_> {
         }
     }
 
-    /// A table holds only what its region can compute, which is how range analysis comes to know it.
+    /// A table holds only what its region can compute, which is how range analysis comes to know it. The region's code may
+    /// rest on guesses, so the host checks each table against those ranges. Once one has failed, nothing is assumed.
     pub(super) fn end_tabulation(&mut self, number: u32) {
         let Outputs::Values(outputs) = &self.code.tabulations[number as usize].outputs else { return };
         for (index, &output) in (0..).zip(outputs) {

@@ -4,7 +4,7 @@
 use super::{BoundMode, GameFile, bound, modes, numbers, programs};
 use super::{uncached, with_a_goal};
 use crate::agents::testing::assert_the_back_ends_agree;
-use crate::codegen::{Compiler, Parameters, Tools};
+use crate::codegen::{Compiler, Parameters, Tools, Unit};
 use crate::dice::{Dice, Seed};
 use crate::model::GameSource;
 use crate::vm::bytecode::Agent;
@@ -31,9 +31,22 @@ impl Observer for Events {
 #[derive(Clone, Copy, PartialEq)]
 enum Guesses {
     FromTheProfile,
+    /// It is told truly how often the code runs, but that lists and loops are shorter than they are.
+    Understated,
     /// It is told that lists are short and hold small numbers, so that its guesses fail. It is also told that most code
     /// runs often and branches evenly, so that it peels, inlines and speculates all that it can.
     Wrong,
+}
+
+fn understated_profile(mode: &BoundMode) -> Profile {
+    let (mut profile, mut never) = (mode.machine(&mode.code).profile(), Branch::default());
+    (0..40).for_each(|_| never.record(false));
+    for (at, counts) in profile.counts.iter_mut().enumerate() {
+        counts.iterations.truncate(at % 3);
+        counts.iterations.push(never.clone());
+        (counts.list, counts.lengths) = (Extent::of(&[1]), counts.lengths.map(|(least, _)| (least, least)));
+    }
+    profile
 }
 
 fn wrong_profile(mode: &BoundMode) -> Profile {
@@ -62,14 +75,25 @@ struct Agreement {
 /// the compiled code may do that only at a fault, or in a trial of more than `step_limit` loop passes and calls. A
 /// trial that outgrows a guess must be played once the guesses have been widened.
 fn agreement(text: &str, mode: &BoundMode, how: (Parameters, Guesses), trials: u64, step_limit: u64) -> Agreement {
-    let (seed, plan, mut machine, mut agreement) =
-        (Seed::new(7), Plan::default(), mode.machine(&mode.code), Agreement::default());
-    let (tools, unit) =
-        (Tools { runtime: crate::native::HOST.runtime.unwrap(), tables: &mode.shared.tables }, mode.unit(&plan, how.0));
-    let profile =
-        || Some(if how.1 == Guesses::Wrong { wrong_profile(mode) } else { mode.machine(&mode.code).profile() });
-    let mut compiled =
-        Compiler::default().instantiate_by(tools, unit, profile).unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
+    let profile = match how.1 {
+        Guesses::FromTheProfile => mode.machine(&mode.code).profile(),
+        Guesses::Understated => understated_profile(mode),
+        Guesses::Wrong => wrong_profile(mode),
+    };
+    agreement_by(text, mode, (mode.unit(&Plan::default(), how.0), &profile), trials, step_limit)
+}
+
+fn agreement_by(
+    text: &str,
+    mode: &BoundMode,
+    (unit, profile): (Unit<'_>, &Profile),
+    trials: u64,
+    step_limit: u64,
+) -> Agreement {
+    let (seed, mut machine, mut agreement) = (Seed::new(7), mode.machine(&mode.code), Agreement::default());
+    let tools = Tools { runtime: crate::native::HOST.runtime.unwrap(), tables: &mode.shared.tables };
+    let compiled = Compiler::default().instantiate_by(tools, unit, || Some(profile.clone()));
+    let mut compiled = compiled.unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
     let interpret = |trial| {
         let (mut row, mut events) = (Vec::new(), Events::default());
         let played = mode.trial(&mut machine, &mut (), (seed, trial), &mut events, &mut row);
@@ -106,10 +130,16 @@ fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, step
 fn random_programs_play_the_same_trials() {
     const TRIALS: u64 = 12;
     let try_out = |number: u64| {
-        let text = if number % 8 == 7 { programs::small(number) } else { programs::large(number) };
+        let is_small = number % 8 == 7;
+        let text = if is_small { programs::small(number) } else { programs::large(number) };
         let mode = bound(&text, if number.is_multiple_of(3) { "novice" } else { "fixed" });
         let parameters = if number.is_multiple_of(2) { Parameters::Folded } else { Parameters::Loaded };
-        let guesses = if number % 5 < 2 { Guesses::Wrong } else { Guesses::FromTheProfile };
+        // A large program takes fifteen times as long with a wholly wrong profile, so a long run has fewer of those.
+        let guesses = match number % 5 {
+            0 | 1 if number < 400 || is_small || number % 40 < 2 => Guesses::Wrong,
+            2 => Guesses::Understated,
+            _ => Guesses::FromTheProfile,
+        };
         agreement(&format!("# program {number}\n{text}"), &mode, (parameters, guesses), TRIALS, 2000)
     };
     let agreements = Vec::from_iter(numbers(400).map(try_out));
@@ -117,6 +147,26 @@ fn random_programs_play_the_same_trials() {
     let outgrown = agreements.iter().filter(|it| it.recompiled > 0).count();
     println!("{finished} of {all} trials were finished, and the rest met faults; {outgrown} programs outgrew a guess");
     assert!((all / 2..all).contains(&finished) && outgrown > agreements.len() / 50);
+}
+
+#[test]
+fn a_table_may_hold_what_a_guess_about_its_region_has_ruled_out() {
+    let text = "metric x = 0\nmetric y = 0\nplay:\n    y = 1\n    for n in 1..d4:\n        if n > 1: y -= 2\n        x += d6\n";
+    let (mode, plan) = (bound(text, "fixed"), Plan::default());
+    let mut profile = mode.machine(&mode.code).profile();
+    let mut never = Branch::default();
+    (0..40).for_each(|_| never.record(false));
+    profile.counts.iter_mut().for_each(|it| (it.branch, it.iterations) = (never.clone(), vec![never.clone()]));
+    let agreement = agreement_by(text, &mode, (mode.unit(&plan, Parameters::Folded), &profile), 200, u64::MAX);
+    assert_eq!(agreement, Agreement { finished: 200, recompiled: 1 });
+}
+
+#[test]
+fn fractions_are_multiplied_and_divided_up_to_their_limit() {
+    let text = "metric x = 0\nplay:\n    let a = pick([-9223372036.5, -4808030390.25, 0.000000003, 2.5, 9000000000.75])\n    \
+                let b = pick([-1.000000001, 0.999999999, 0.000000002, 3.0, 7000000000.5])\n    x = round(if(d2 == 1, a * b, a / b))\n";
+    let finished = agree(text, &bound(text, "fixed"), Parameters::Folded, 1000, u64::MAX);
+    assert!((500..1000).contains(&finished), "{finished}");
 }
 
 #[test]
