@@ -7,10 +7,11 @@ use crate::codegen::memory::WORD;
 use crate::codegen::{Parameters, Unit};
 use crate::vm::bytecode::{Member, Shape, row};
 
-pub fn fold(function: &Function, unit: Unit<'_>) -> Function {
+/// Once a function `is_expanded`, a list is known by its address, so nothing is folded to the list itself.
+pub fn fold(function: &Function, unit: Unit<'_>, is_expanded: bool) -> Function {
     function.rewritten(|builder, _, op, operands| match folded(&builder.function, unit, op, operands) {
-        Some(constant) => builder.bind(constant.of([])),
-        None => builder.apply(op, operands),
+        Some(constant) if !(is_expanded && matches!(constant, Op::Object(_))) => builder.bind(constant.of([])),
+        Some(_) | None => builder.apply(op, operands),
     })
 }
 

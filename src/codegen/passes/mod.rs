@@ -41,11 +41,13 @@ struct Optimiser<'a> {
     unit: Unit<'a>,
     effects: BTreeMap<FunctionId, Effects>,
     inspect: Inspector<'a>,
+    is_expanded: bool,
 }
 
 /// Returns low-level functions, and a description of the memory that they expect.
 pub fn optimise<'a>(unit: Unit<'a>, profile: &Profile, inspect: Inspector<'a>) -> (Module, Image) {
-    let (mut optimiser, mut map) = (Optimiser { unit, effects: BTreeMap::new(), inspect }, Map::of(unit));
+    let (mut optimiser, mut map) =
+        (Optimiser { unit, effects: BTreeMap::new(), inspect, is_expanded: false }, Map::of(unit));
     let mut module = optimiser.translate(&Source::new(unit, &map, profile));
 
     let graph = flow_graph::FlowGraph::of(&module);
@@ -109,13 +111,13 @@ impl Optimiser<'_> {
     }
 
     fn fold(&mut self, function: &mut Function) {
-        *function = folding::fold(function, self.unit);
+        *function = folding::fold(function, self.unit, self.is_expanded);
         self.after("folding", function);
     }
 
     fn thread_jumps(&mut self, function: &mut Function) {
         jump_threading::thread(function);
-        *function = folding::fold(function, self.unit);
+        *function = folding::fold(function, self.unit, self.is_expanded);
         self.after("jump threading", function);
     }
 
@@ -153,7 +155,7 @@ impl Optimiser<'_> {
     }
 
     fn finish(&mut self, module: &mut Module, image: &mut Image) {
-        self.effects = Effects::of_all(module);
+        (self.effects, self.is_expanded) = (Effects::of_all(module), true);
         for function in module.functions.values_mut() {
             self.clean(function);
             self.after("expansion", function);

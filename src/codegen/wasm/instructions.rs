@@ -32,6 +32,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn push(&mut self, value: Value) {
+        assert!(!matches!(self.function[value].op, Op::Object(_)), "expansion gives each constant list its address");
         match self.function.constant(value) {
             Some(number) => _ = self.sink().i64_const(number),
             None => self.read(self.locals.home(value)),

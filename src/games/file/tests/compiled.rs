@@ -162,6 +162,13 @@ fn a_table_may_hold_what_a_guess_about_its_region_has_ruled_out() {
 }
 
 #[test]
+fn a_cell_of_dice_is_rolled_though_its_row_is_known_only_after_expansion() {
+    let text = "metric x = 0\nlet hand = [1, 2, 2]\ntable perils:\n    roll | harm\n    1-3 | 2\n    4+ | 2d4+1\n\
+                play:\n    x += perils.at(1 + len(hand) % 6).harm\n    hand.add(1)\n";
+    assert_eq!(agree(text, &bound(text, "fixed"), Parameters::Folded, 50, u64::MAX), 50);
+}
+
+#[test]
 fn fractions_are_multiplied_and_divided_up_to_their_limit() {
     let text = "metric x = 0\nplay:\n    let a = pick([-9223372036.5, -4808030390.25, 0.000000003, 2.5, 9000000000.75])\n    \
                 let b = pick([-1.000000001, 0.999999999, 0.000000002, 3.0, 7000000000.5])\n    x = round(if(d2 == 1, a * b, a / b))\n";
