@@ -1,6 +1,10 @@
 //! The reinforcement learning environment: plays episodes of one case, on whichever back end is best, and gives each
 //! seat its return.
 //!
+//! A policy is learnt and judged for a *side*. Without seats, the sides are the players and their opponent. With seats,
+//! all share one policy, and the first side is the *hero*: one seat, drawn afresh for each episode, whose score is
+//! measured. The second side is then all its rivals.
+//!
 //! Learning uses its own random numbers, so it never sees the trials that are reported. Its budgets are counted in work
 //! and never timed, so every machine learns the same policy.
 
@@ -17,8 +21,8 @@ use crate::vm::interpreter::{Interpreted, Machine};
 use crate::vm::observation::Plan;
 use crate::vm::simulator::{BailedOut, Decision, Simulator, Status};
 
-/// The players' seat, and the opponent's.
-pub const SEATS: usize = 2;
+/// The players' side and the opponent's, or the hero's and its rivals'.
+pub const SIDES: usize = 2;
 
 /// The work that one core does in a second, or in somewhat less.
 pub const SECOND: u64 = 500_000_000;
@@ -48,12 +52,13 @@ pub enum Draws {
     Study,
     Search,
     Confirmation,
+    BestResponse,
 }
 
 /// How an episode came out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outcome {
-    /// The goal metric as it is stored, negated if the players minimise it. After a failure, its value so far.
+    /// The first side's goal metric as it is stored, negated if it is minimised. After a failure, its value so far.
     pub score: i64,
     /// Whether it met a fault in the rules, or was given up.
     pub has_failed: bool,
@@ -136,7 +141,7 @@ impl<'a> Environment<'a> {
 
     /// Shows the user the goal's mean under the latest policy.
     pub fn report_strength(&self, mean: Option<f64>) {
-        let name = &self.problem.code.program.figures[self.problem.mode.figures[0]].name.text;
+        let name = self.problem.code.program.figures[self.problem.mode.figures[0]].name.text.trim_end_matches(".1");
         let shown =
             |mean: f64| if self.has_a_rate_goal() { format!("{:.1}%", 100.0 * mean) } else { format!("{mean:.2}") };
         self.problem.control.set_strength(mean.map(|mean| format!("{name} {}", shown(mean))));
@@ -144,7 +149,24 @@ impl<'a> Environment<'a> {
 
     /// Whether the goal is met or not in each episode, as a win is.
     pub fn has_a_rate_goal(&self) -> bool {
-        self.goal_register().is_none_or(|global| self.problem.code.program.is_a_rate(global.into()))
+        let (program, goal) = (&self.problem.code.program, self.problem.mode.figures[0]);
+        program.seats.iter().any(|seats| seats.figures[0] == goal)
+            || self.goal_register().is_none_or(|global| program.is_a_rate(global.into()))
+    }
+
+    pub fn has_seats(&self) -> bool {
+        self.problem.code.seats > 0
+    }
+
+    /// The hero's seat in the episode that has these random numbers.
+    pub fn hero(&self, streams: Streams) -> usize {
+        if self.has_seats() { streams.scene(2).pick(self.problem.code.seats) } else { 0 }
+    }
+
+    /// One seat's score, in a game with seats that has ended.
+    pub fn score_of(&self, seat: usize, ended: &dyn Decision) -> i64 {
+        let first = self.goal_register().expect("a seat's goal is a metric");
+        ended.register(first + seat as Register) * self.problem.mode.sign() as i64
     }
 
     fn goal_register(&self) -> Option<Register> {
@@ -154,19 +176,34 @@ impl<'a> Environment<'a> {
         }
     }
 
-    pub fn seat_of(&self, decision: &dyn Decision) -> usize {
+    pub fn side_of(&self, decision: &dyn Decision) -> usize {
         self.problem.code.questions[decision.question()].is_opposed.into()
     }
 
-    /// The seats that have a choice in the rules.
+    /// The chooser's seat, from 0. In a game without seats, each side counts as one.
+    pub fn seat_of(&self, decision: &dyn Decision) -> usize {
+        self.problem.code.chooser().map_or_else(|| self.side_of(decision), |it| decision.register(it) as usize - 1)
+    }
+
+    /// The seats that have a return to be estimated.
     pub fn seats(&self) -> Vec<usize> {
+        if self.has_seats() { (0..self.problem.code.seats).collect() } else { self.sides() }
+    }
+
+    /// Whether some choices are made by others, who have their own ends.
+    pub fn has_rivals(&self) -> bool {
+        self.seats().len() > 1
+    }
+
+    /// The sides that a policy is learnt for.
+    pub fn sides(&self) -> Vec<usize> {
         let questions = &self.problem.code.questions;
-        (0..SEATS).filter(|&seat| questions.iter().any(|it| usize::from(it.is_opposed) == seat)).collect()
+        (0..SIDES).filter(|&side| questions.iter().any(|it| usize::from(it.is_opposed) == side)).collect()
     }
 
     /// Whether a predictable player could be exploited, so that good play may need chance.
     pub fn needs_mixed_play(&self) -> bool {
-        self.has_secrets && self.seats().len() > 1
+        self.has_secrets && self.has_rivals()
     }
 
     /// The score so far. It may rest on what is hidden, so no choice goes by it.
@@ -176,12 +213,12 @@ impl<'a> Environment<'a> {
     }
 
     /// The outcome of an episode that has stopped with this status. One that is still choosing has been given up.
-    pub fn outcome(&self, simulator: &dyn Simulator, status: Status, decisions: u64) -> Outcome {
+    pub fn outcome(&self, simulator: &dyn Simulator, status: Status, (hero, decisions): (usize, u64)) -> Outcome {
         let (Problem { code, mode, .. }, mut row) = (self.problem, Vec::new());
         let value_of = |global| simulator.register(global as Register);
         match status {
             Status::Ended(ending) if code.program.measure(mode, Some(ending), true, value_of, &mut row).is_ok() => {
-                Outcome { score: row[0] * mode.sign() as i64, has_failed: false, decisions }
+                Outcome { score: row[hero] * mode.sign() as i64, has_failed: false, decisions }
             }
             Status::Ended(_) | Status::Choosing | Status::Failed => {
                 Outcome { score: self.score_so_far(simulator), has_failed: true, decisions }
@@ -201,7 +238,7 @@ impl<'a> Environment<'a> {
             let option = choose(simulator);
             (status, decisions) = (simulator.answer(option)?, decisions + 1);
         }
-        Ok(self.outcome(simulator, status, decisions))
+        Ok(self.outcome(simulator, status, (self.hero(streams), decisions)))
     }
 
     /// Interprets a few episodes on this thread, for gathering statistics: at least one, and up to so many or so much

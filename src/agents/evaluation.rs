@@ -90,9 +90,9 @@ impl Scores {
         }
     }
 
-    /// A number to sort by: the better for this seat, the higher.
-    pub fn rank_for(&self, seat: usize) -> f64 {
-        if self.failure_rate() > 0.0 { f64::NEG_INFINITY } else { self.mean() * sign_for(seat) as f64 }
+    /// A number to sort by: the better for this side, the higher.
+    pub fn rank_for(&self, side: usize) -> f64 {
+        if self.failure_rate() > 0.0 { f64::NEG_INFINITY } else { self.mean() * sign_for(side) as f64 }
     }
 
     /// The standard deviation of one episode's score. For an exact mean, a tenth of the mean stands in for it.
@@ -111,25 +111,25 @@ impl Scores {
             .is_some_and(|first| self.outcomes().iter().all(|it| it.score == first.score && it.score > 0))
     }
 
-    fn differences<'a>(&'a self, other: &'a Self, seat: usize) -> impl Iterator<Item = i64> + Clone + 'a {
+    fn differences<'a>(&'a self, other: &'a Self, side: usize) -> impl Iterator<Item = i64> + Clone + 'a {
         self.outcomes()
             .iter()
             .zip(other.outcomes())
-            .map(move |(ours, theirs)| (ours.score - theirs.score) * sign_for(seat))
+            .map(move |(ours, theirs)| (ours.score - theirs.score) * sign_for(side))
     }
 
-    /// What the policy in this seat gains by scoring so, and not as `other`.
-    pub fn gain_over(&self, other: &Self, seat: usize) -> Gain {
+    /// What the policy in this side gains by scoring so, and not as `other`.
+    pub fn gain_over(&self, other: &Self, side: usize) -> Gain {
         let (ours, theirs) = (self.failure_rate(), other.failure_rate());
         if ours.max(theirs) > 2.0 * ours.min(theirs) {
             return Gain { mean: f64::INFINITY.copysign(theirs - ours), error: 0.0, is_exact: false };
         }
-        let differences = self.differences(other, seat).map(|it| it as f64);
+        let differences = self.differences(other, side).map(|it| it as f64);
         match differences.clone().count() {
             0 => {
                 let (difference, rounding) = (self.mean() - other.mean(), 1e-9 * self.mean().abs());
                 Gain {
-                    mean: if difference.abs() > rounding { difference * sign_for(seat) as f64 } else { 0.0 },
+                    mean: if difference.abs() > rounding { difference * sign_for(side) as f64 } else { 0.0 },
                     error: 0.0,
                     is_exact: true,
                 }
@@ -143,11 +143,11 @@ impl Scores {
     }
 
     /// [`gain_over`](Self::gain_over) in the goal's own units, with a 95% interval. It is unknown if either fails.
-    pub fn worth_over(&self, other: &Self, seat: usize, environment: &Environment<'_>) -> Estimate {
+    pub fn worth_over(&self, other: &Self, side: usize, environment: &Environment<'_>) -> Estimate {
         match (self, other) {
             _ if self.failure_rate().max(other.failure_rate()) > 0.0 => Estimate::default(),
-            (Self::Sampled(_), Self::Sampled(_)) => estimate(self.differences(other, seat), environment),
-            _ => exactly(self.gain_over(other, seat).mean, environment),
+            (Self::Sampled(_), Self::Sampled(_)) => estimate(self.differences(other, side), environment),
+            _ => exactly(self.gain_over(other, side).mean, environment),
         }
     }
 
@@ -158,7 +158,7 @@ impl Scores {
         match self {
             _ if self.failure_rate() > 0.0 => Estimate::default(),
             Self::Exact(_) => exactly(self.mean() * sign, environment),
-            Self::Sampled(outcomes) if environment.has_a_rate_goal() => {
+            Self::Sampled(outcomes) if environment.has_a_rate_goal() && !environment.has_seats() => {
                 Estimate::rate(values.sum::<i64>() as u64, outcomes.len() as u64, Confidence::USUAL)
             }
             Self::Sampled(_) => estimate(values, environment),
@@ -177,8 +177,8 @@ impl Scores {
     }
 }
 
-fn sign_for(seat: usize) -> i64 {
-    if seat == 0 { 1 } else { -1 }
+fn sign_for(side: usize) -> i64 {
+    if side == 0 { 1 } else { -1 }
 }
 
 fn mean_of(values: impl Iterator<Item = f64> + Clone) -> f64 {
@@ -250,6 +250,8 @@ impl Evaluator {
         budget: Budget,
         is_decided: &dyn Fn(&Scores, &Scores) -> bool,
     ) -> Result<Vec<Scores>, Stopped> {
+        // The solver knows nothing of a hero.
+        self.is_too_large |= environment.has_seats();
         if let Some(exact) = self.solve_all(environment, entrants)? {
             return Ok(exact);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::environment::{Draws, Environment, SEATS, SECOND};
+use super::environment::{Draws, Environment, SECOND, SIDES};
 use super::guide::English;
 use super::policy::{Players, Policy};
 use crate::engine::Stopped;
@@ -24,11 +24,11 @@ struct Tally {
     taken: BTreeMap<i64, u64>,
 }
 
-/// For each seat: each choice that came up, as in "decides `blue`", and how it is made.
-pub fn habits_of(environment: &Environment<'_>, players: &Players) -> Result<[Vec<(String, String)>; SEATS], Stopped> {
+/// For each side: each choice that came up, as in "decides `blue`", and how it is made.
+pub fn habits_of(environment: &Environment<'_>, players: &Players) -> Result<[Vec<(String, String)>; SIDES], Stopped> {
     let (code, mut seated) = (environment.problem.code, players.seated_in(environment));
     let kind = |question: usize| code.program.types.get(code.questions[question].option);
-    // By seat and name, in the order of the rules.
+    // By side and name, in the order of the rules.
     let mut tallies = IndexMap::new();
     for (question, it) in code.questions.iter().enumerate() {
         tallies
@@ -37,7 +37,7 @@ pub fn habits_of(environment: &Environment<'_>, players: &Players) -> Result<[Ve
     }
     environment.sample(environment.draws(Draws::Study), SAMPLE, &mut |decision, _, dice| {
         let (option, question) = (seated.choose(decision, dice), decision.question());
-        let key = (environment.seat_of(decision), &code.questions[question].name.text, kind(question));
+        let key = (environment.side_of(decision), &code.questions[question].name.text, kind(question));
         let (_, tally) = &mut tallies[&key];
         tally.decisions += 1;
         tally.defaults += u64::from(option == decision.default_option());
@@ -47,7 +47,7 @@ pub fn habits_of(environment: &Environment<'_>, players: &Players) -> Result<[Ve
         option
     })?;
     let mut habits = [Vec::new(), Vec::new()];
-    for ((seat, name, kind), (question, tally)) in tallies.into_iter().filter(|(_, it)| it.1.decisions > 0) {
+    for ((side, name, kind), (question, tally)) in tallies.into_iter().filter(|(_, it)| it.1.decisions > 0) {
         let share = |times: u64| times as f64 / tally.decisions as f64;
         let label = |option: i64| label_of(code, option, kind);
         let way = match tally
@@ -61,10 +61,10 @@ pub fn habits_of(environment: &Environment<'_>, players: &Players) -> Result<[Ve
                 "by its default".to_owned()
             }
             Some((label, MOSTLY..)) => format!("mostly with “{label}”"),
-            _ if matches!(players.sides[seat], Policy::Sampled(_)) => "partly by chance".to_owned(),
+            _ if matches!(players.sides[side], Policy::Sampled(_)) => "partly by chance".to_owned(),
             _ => "by the situation".to_owned(),
         };
-        habits[seat].push((format!("{} `{name}`", who_decides(seat)), way));
+        habits[side].push((format!("{} `{name}`", who_decides(side)), way));
     }
     Ok(habits)
 }
@@ -74,18 +74,18 @@ pub fn label_of(code: &Code, option: i64, kind: Type) -> String {
     if kind == Type::Truth { ["no", "yes"][usize::from(option != 0)].to_owned() } else { code.show(option, kind) }
 }
 
-fn who_decides(seat: usize) -> &'static str {
-    if seat == 0 { "decides" } else { "meets an opponent who decides" }
+fn who_decides(side: usize) -> &'static str {
+    if side == 0 { "decides" } else { "meets an opponent who decides" }
 }
 
 impl Policy {
     /// A guide's rules in words, a choice at a time. Any other policy has none.
-    pub fn rules_in_words(&self, seat: usize) -> Vec<(String, String)> {
+    pub fn rules_in_words(&self, side: usize) -> Vec<(String, String)> {
         let Self::Guide(guide) = self else { return Vec::new() };
         let choices = guide.vocabulary.choices.iter().zip(&guide.rules).filter(|(_, rules)| !rules.is_empty());
         let habit = |(choice, rules): (&super::guide::Choice, &Vec<_>)| {
             let said = English { vocabulary: &guide.vocabulary, choice }.rules(rules).join("; ");
-            (format!("{} `{}` by rule", who_decides(seat), choice.name), format!("({said})"))
+            (format!("{} `{}` by rule", who_decides(side), choice.name), format!("({said})"))
         };
         choices.map(habit).collect()
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::environment::{Environment, SEATS, SECOND};
+use super::environment::{Environment, SECOND, SIDES};
 use super::examination::Examiner;
 use super::guide::{Vocabulary, discover, find_guides};
 use super::habits::habits_of;
@@ -40,7 +40,7 @@ pub struct Task<'a> {
 
 /// The work of each step.
 pub(super) struct Budgets {
-    training: u64,
+    pub training: u64,
     guides: u64,
     /// For a second search, where the first guide falls short.
     better_guides: u64,
@@ -68,9 +68,9 @@ impl Task<'_> {
     }
 }
 
-/// Both seats' best play, if that takes under a second.
+/// Both sides' best play, if that takes under a second.
 pub fn solve_quickly(problem: Problem<'_>) -> Result<Option<Arc<BestPlay>>, Stopped> {
-    if problem.code.has_secrets() {
+    if problem.code.has_secrets() || problem.code.seats > SIDES {
         return Ok(None);
     }
     match problem.solve(exact::Effort::Quick, &|| Box::new(|_, _| Answer::Best)) {
@@ -89,8 +89,8 @@ pub struct Learnt {
     pub teacher: Players,
     /// What variants start from. `None` if the game was solved.
     pub pretrained: Option<Arc<Pretrained>>,
-    /// For each seat, how the expert makes each choice, in words.
-    pub habits: [Vec<(String, String)>; SEATS],
+    /// For each side, how the expert makes each choice, in words.
+    pub habits: [Vec<(String, String)>; SIDES],
 }
 
 /// What a variant starts from.

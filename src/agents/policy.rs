@@ -1,10 +1,10 @@
-//! Each seat's policy, and the state with which one thread plays those policies.
+//! Each side's policy, and the state with which one thread plays those policies.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::environment::{Environment, INTERPRETER_SLOWDOWN, Outcome, SEATS};
+use super::environment::{Environment, INTERPRETER_SLOWDOWN, Outcome, SIDES};
 use super::guide::{Guide, Preference, Scopes};
 use super::network::{Actor, Delta, Model, first_best, sample, softmax};
 use super::observation::{Options, Schema};
@@ -20,7 +20,7 @@ use crate::vm::simulator::{BailedOut, Decision, Simulator};
 const WORK_IN_A_GUIDE: u64 = 200;
 const WORK_IN_A_LOOK_UP: u64 = 200;
 /// A mixed policy is sampled with a die of this many sides.
-const SIDES: u32 = 1 << 24;
+const FACES: u32 = 1 << 24;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Policy {
@@ -35,19 +35,21 @@ pub enum Policy {
     Sampled(Arc<Model>),
     /// The players' exact solution. The guide is for positions that the solution lacks, as under other rules.
     Optimal(Option<Arc<Guide>>),
-    /// The exact best response to the other seat's policy.
+    /// The exact best response to the other side's policy.
     BestResponse,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Players {
-    pub sides: [Policy; SEATS],
+    /// One for each side or, if `is_by_seat`, for each seat.
+    pub sides: Vec<Policy>,
+    pub is_by_seat: bool,
     /// Solutions are too large to cache.
     #[serde(skip)]
     pub solution: Option<Arc<BestPlay>>,
     #[serde(skip)]
     pub best_response: Option<Arc<BestPlay>>,
-    /// Rules that overrule either seat wherever they apply, for measuring what a choice or an option is worth.
+    /// Rules that overrule either side, or only the hero, wherever they apply, for measuring what a choice or an option is worth.
     pub overrides: Option<Arc<Guide>>,
 }
 
@@ -70,27 +72,32 @@ impl Policy {
 
 impl Players {
     pub fn both(policy: Policy) -> Self {
-        Self { sides: [policy.clone(), policy], solution: None, best_response: None, overrides: None }
+        Self { sides: vec![policy; SIDES], is_by_seat: false, solution: None, best_response: None, overrides: None }
     }
 
     pub fn defaults() -> Self {
         Self::both(Policy::Default)
     }
 
-    /// With another policy for one seat.
-    pub fn with(&self, seat: usize, policy: Policy) -> Self {
+    /// With another policy for one side.
+    pub fn with(&self, side: usize, policy: Policy) -> Self {
         let mut players = self.clone();
-        players.sides[seat] = policy;
+        players.sides[side] = policy;
         players
     }
 
-    /// A policy in one seat, against these players in the other. If that seat has no choices they are left out, and so is
+    /// A policy in one side, against these players in the other. If that side has no choices they are left out, and so is
     /// the work of observing for them.
-    pub fn against(&self, environment: &Environment<'_>, seat: usize, policy: Policy) -> Self {
-        if environment.seats().len() == 1 { Self::both(policy) } else { self.with(seat, policy) }
+    pub fn against(&self, environment: &Environment<'_>, side: usize, policy: Policy) -> Self {
+        if environment.has_rivals() { self.with(side, policy) } else { Self::both(policy) }
     }
 
-    /// The schema that serves both seats' networks. One schema is always an extension of the other.
+    /// In a game with seats, gives the rivals the policy that was picked for the hero.
+    pub fn shared_by_all(self, environment: &Environment<'_>) -> Self {
+        if environment.has_seats() { self.with(1, self.sides[0].clone()) } else { self }
+    }
+
+    /// The schema that serves both sides' networks. One schema is always an extension of the other.
     pub fn schema(&self) -> Option<&Schema> {
         self.sides.iter().filter_map(Policy::model).map(|model| &model.schema).max_by_key(|schema| schema.width())
     }
@@ -114,15 +121,16 @@ impl Players {
 
     /// About how much work one of their decisions is, with the rules that lead to it.
     pub fn work(&self, environment: &Environment<'_>) -> u64 {
-        let of_a_seat = |&seat: &usize| match &self.sides[seat] {
+        let of_a_side = |&side: &usize| match &self.sides[side] {
             Policy::Random | Policy::Default => 0,
             Policy::Guide(_) => WORK_IN_A_GUIDE,
             Policy::Greedy(model) | Policy::Sampled(model) => model.work() + environment.option_work,
             Policy::Optimal(_) | Policy::BestResponse => WORK_IN_A_LOOK_UP,
         };
         let rules = environment.step_work * if self.can_be_compiled() { 1 } else { INTERPRETER_SLOWDOWN };
+        let playing = if environment.has_seats() { vec![0, 1] } else { environment.sides() };
         rules
-            + environment.seats().iter().map(of_a_seat).max().unwrap_or(0)
+            + playing.iter().map(of_a_side).max().unwrap_or(0)
             + self.overrides.as_ref().map_or(0, |_| WORK_IN_A_GUIDE)
     }
 
@@ -142,8 +150,9 @@ impl Players {
             plan,
             solution: valid(&self.solution),
             best_response: valid(&self.best_response),
-            actors: self.sides.each_ref().map(|policy| policy.model().map(|model| Actor::new(model))),
-            scopes: self.sides.each_ref().map(|policy| scopes(policy.guide())),
+            actors: self.sides.iter().map(|policy| policy.model().map(|model| Actor::new(model))).collect(),
+            scopes: self.sides.iter().map(|policy| scopes(policy.guide())).collect(),
+            hero: None,
             override_scopes: scopes(self.overrides.as_ref()),
             observation,
             deltas,
@@ -158,16 +167,17 @@ impl Players {
         self.seated(environment.problem.code, Arc::clone(&environment.plan))
     }
 
-    /// For a solver. It finds the best for the seats that are `open`, and leaves the others to these players.
-    pub fn answering<'a>(&'a self, code: &'a Code, plan: &Arc<Plan>, open: [bool; SEATS]) -> ChoiceCallback<'a> {
+    /// For a solver. It finds the best for the sides that are `open`, and leaves the others to these players.
+    pub fn answering<'a>(&'a self, code: &'a Code, plan: &Arc<Plan>, open: [bool; SIDES]) -> ChoiceCallback<'a> {
         let (mut seated, plan) = (self.seated(code, Arc::clone(plan)), Arc::clone(plan));
         Box::new(move |machine, asked| {
-            if open[usize::from(code.questions[asked.question].is_opposed)] {
+            let mut paused = Paused { machine, asked, plan: &plan };
+            if open.get(seated.side(&paused)) == Some(&true) {
                 return Answer::Best;
             }
             // Positions come in no order, and the answer must not depend on the one before.
             seated.begin();
-            match seated.pick(&mut Paused { machine, asked, plan: &plan }) {
+            match seated.pick(&mut paused) {
                 Pick::Option(option) => Answer::Option(option),
                 Pick::Evenly => Answer::Evenly,
                 Pick::ByProbabilities => Answer::Weighted(seated.probabilities.clone()),
@@ -184,7 +194,7 @@ enum Pick {
     ByProbabilities,
 }
 
-/// One thread's state for playing some [`Players`]. Its arrays are by seat.
+/// One thread's state for playing some [`Players`]. Its arrays are by side.
 pub struct Seated<'a> {
     pub players: &'a Players,
     code: &'a Code,
@@ -192,8 +202,10 @@ pub struct Seated<'a> {
     /// The players' solutions, if they are valid for this code.
     solution: Option<&'a BestPlay>,
     best_response: Option<&'a BestPlay>,
-    actors: [Option<Actor>; SEATS],
-    scopes: [Option<Scopes<'a>>; SEATS],
+    /// The hero's seat. Without one, every seat plays as the hero would.
+    hero: Option<usize>,
+    actors: Vec<Option<Actor>>,
+    scopes: Vec<Option<Scopes<'a>>>,
     override_scopes: Option<Scopes<'a>>,
     observation: Observation,
     deltas: Vec<Delta>,
@@ -214,6 +226,7 @@ impl<'a> Seated<'a> {
     ) -> Result<Outcome, BailedOut> {
         let mut dice = streams.agent_dice(0);
         self.begin();
+        self.hero = Some(environment.hero(streams));
         environment.play(simulator, streams, |decision| self.choose(decision, &mut dice))
     }
 
@@ -223,23 +236,28 @@ impl<'a> Seated<'a> {
             Pick::Option(option) => option,
             Pick::Evenly => dice.pick(decision.options().len()),
             Pick::ByProbabilities => {
-                sample(&self.probabilities, (dice.roll(SIDES) - 1) as f32 / SIDES as f32).unwrap_or(0)
+                sample(&self.probabilities, (dice.roll(FACES) - 1) as f32 / FACES as f32).unwrap_or(0)
             }
         }
     }
 
-    fn seat(&self, decision: &dyn Decision) -> usize {
-        self.code.questions[decision.question()].is_opposed.into()
+    fn side(&self, decision: &dyn Decision) -> usize {
+        match self.code.chooser().map(|chooser| decision.register(chooser) as usize - 1) {
+            Some(seat) if self.players.is_by_seat => seat,
+            Some(seat) => self.hero.is_some_and(|hero| hero != seat).into(),
+            None => self.code.questions[decision.question()].is_opposed.into(),
+        }
     }
 
     fn pick(&mut self, decision: &mut dyn Decision) -> Pick {
-        let (players, seat) = (self.players, self.seat(decision));
+        let (players, side) = (self.players, self.side(decision));
         if let Some((guide, scopes)) = players.overrides.as_ref().zip(self.override_scopes.as_mut())
+            && (side == 0 || self.code.seats == 0)
             && let Some((rule, option)) = guide.consult(scopes, decision)
         {
             return if rule.preference == Preference::Random { Pick::Evenly } else { Pick::Option(option) };
         }
-        let own = match &players.sides[seat] {
+        let own = match &players.sides[side] {
             Policy::Random => return Pick::Evenly,
             Policy::Default | Policy::Guide(_) => None,
             Policy::Greedy(_) => self.weigh(decision).map(first_best),
@@ -252,21 +270,21 @@ impl<'a> Seated<'a> {
             Policy::Optimal(_) => self.look_up(decision).map(|(best, _)| best),
             Policy::BestResponse => self.best_response.and_then(|it| Some(it.at(decision, &mut self.position)?.0)),
         };
-        let by_the_guide = || Some(players.sides[seat].guide()?.consult(self.scopes[seat].as_mut()?, decision)?.1);
+        let by_the_guide = || Some(players.sides[side].guide()?.consult(self.scopes[side].as_mut()?, decision)?.1);
         Pick::Option(own.or_else(by_the_guide).unwrap_or_else(|| decision.default_option()))
     }
 
     /// The logit of each option, if the chooser has a network that knows this choice.
     pub fn weigh(&mut self, decision: &mut dyn Decision) -> Option<&[f32]> {
-        let seat = self.seat(decision);
-        let (model, actor) = self.players.sides[seat].model().zip(self.actors[seat].as_mut())?;
+        let side = self.side(decision);
+        let (model, actor) = self.players.sides[side].model().zip(self.actors[side].as_mut())?;
         let (_, choice) = model.schema.choices.get_index(self.plan.choice_at(decision.question())?)?;
         decision.observe(&mut self.observation);
         self.deltas.clear();
         self.logits.clear();
         let activations = actor.evaluate(model, &self.observation.state, &mut self.deltas);
         actor.advance(&self.observation.state, &activations);
-        self.critic_output = model.network.output(seat, &activations.hidden);
+        self.critic_output = model.network.output(if self.code.seats > 0 { 0 } else { side }, &activations.hidden);
         let options = Options {
             values: decision.options(),
             features: &self.observation.options,

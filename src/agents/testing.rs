@@ -20,13 +20,18 @@ pub(super) fn observed<'a>(task: &'a Task<'_>) -> (Environment<'a>, Schema) {
     (environment.observed_by(&schema), schema)
 }
 
-/// For each trial: its first global, and all that the network and a guide can see at its first choice.
+/// For each trial: the global `mine`, and all that the network and a guide can see at the first choice called `guess`.
+/// Any other choice is made at random.
 pub fn first_observations(task: Task<'_>, trials: u64) -> Vec<(i64, Vec<Option<i64>>)> {
     let (environment, _) = observed(&task);
     let vocabulary = Arc::new(discover(&environment, &Players::both(Policy::Random)).unwrap());
     let (mut scopes, mut seen) = (Scopes::new(task.problem.code, &vocabulary), Vec::new());
-    let played = environment.sample(environment.draws(Draws::Study), (trials, u64::MAX), &mut |decision, trial, _| {
-        if seen.len() as u64 == trial {
+    let (code, draws) = (task.problem.code, environment.draws(Draws::Study));
+    let mine = code.globals().find(|it| it.name == "mine").unwrap().register;
+    let played = environment.sample(draws, (trials, u64::MAX), &mut |decision, trial, dice| {
+        if code.questions[decision.question()].name.text != "guess" {
+            return dice.pick(decision.options().len());
+        } else if seen.len() as u64 == trial {
             let mut observation = Observation::default();
             decision.observe(&mut observation);
             let (state, options) = (scopes.state(decision).unwrap(), decision.options());
@@ -38,7 +43,7 @@ pub fn first_observations(task: Task<'_>, trials: u64) -> Vec<(i64, Vec<Option<i
             let of_the_network = observation.state.iter().chain(&observation.options).map(|it| i64::from(*it));
             let rest = [state.choice, observation.choice.unwrap(), decision.default_option()].map(|it| it as i64);
             let plain = of_the_network.chain(rest).chain(options.iter().copied()).map(Some);
-            seen.push((decision.register(0), of_the_guide.chain(plain).collect()));
+            seen.push((decision.register(mine), of_the_guide.chain(plain).collect()));
         }
         0
     });
@@ -68,7 +73,7 @@ pub fn assert_the_back_ends_agree(task: Task<'_>, trials: u64, text: &str) -> us
             status = simulator.answer(dice.pick(choice.1))?;
             steps.push(format!("{:?}", (peeked, next.state, &observation, stack, choice, simulator.has_rolled())));
         }
-        steps.push(format!("{:?}", environment.outcome(simulator, status, 0)));
+        steps.push(format!("{:?}", environment.outcome(simulator, status, (0, 0))));
         Ok(steps)
     };
     let compare = |trial| {

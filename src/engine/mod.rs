@@ -16,7 +16,7 @@ pub use runner::{Batch, Fault, Job, Source, Worker, WorkerContext};
 pub use sample::{Collector, Sample};
 #[cfg(test)]
 pub use tally::TallyBuilder;
-pub use tally::{Layout, Measure, Tally};
+pub use tally::{Layout, Measure, SEATS, Tally};
 
 /// The most trials that one case may have.
 pub const MAX_TRIALS: u64 = 1_000_000_000_000;

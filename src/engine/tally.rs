@@ -24,15 +24,24 @@ pub enum Measure {
     /// A figure over events within trials. It has two columns, after those of any conditional metrics: column `of` holds
     /// the trial's total, and column `of + 1` what that is divided by. A `share` lies between 0 and 1.
     Grouped { of: usize, share: bool },
+    /// The average of a fraction from 0 to 1, such as a seat's share of the win.
+    Share,
+    /// The highest less the lowest of the seats' shares. They are in the [`SEATS`] columns from `first`, and column
+    /// `seats` says how many of those are in use.
+    Gap { first: usize, seats: usize },
 }
 
+/// The most seats that a game may have.
+pub const SEATS: usize = 8;
+
 impl Measure {
-    /// The columns of the numerator and the denominator. `None` for a measure that has a single column.
+    /// The columns of the numerator and the denominator, or those that a gap names. `None` for a measure that has a single column.
     pub fn parts(self) -> Option<(usize, usize)> {
         match self {
             Self::Ratio { of, per, .. } => Some((of, per)),
             Self::Given { of, .. } | Self::Grouped { of, .. } => Some((of, of + 1)),
-            Self::Rate | Self::Ending | Self::Mean => None,
+            Self::Gap { first, seats } => Some((first, seats)),
+            Self::Rate | Self::Ending | Self::Mean | Self::Share => None,
         }
     }
 }
@@ -70,9 +79,9 @@ pub struct Layout {
 impl Layout {
     pub fn of(metrics: impl Iterator<Item = (Measure, Scale)> + Clone) -> Self {
         let columns = |(measure, scale)| match measure {
-            Measure::Ratio { .. } => Vec::new(),
+            Measure::Ratio { .. } | Measure::Gap { .. } => Vec::new(),
             Measure::Given { .. } | Measure::Grouped { .. } => vec![scale, Scale::Whole],
-            Measure::Rate | Measure::Ending | Measure::Mean => vec![scale],
+            Measure::Rate | Measure::Ending | Measure::Mean | Measure::Share => vec![scale],
         };
         let scales: Vec<_> = metrics.clone().flat_map(columns).collect();
         let (width, ratios) = (scales.len(), Vec::from_iter(metrics.filter_map(|(measure, _)| measure.parts())));

@@ -138,6 +138,7 @@ impl<'a> Worker<'a> {
         let (position, code) = (graph.positions.get(node), self.problem.code);
         let at = self.stepper.restore(position);
         let asked = self.stepper.ask(at);
+        let is_the_second_seats = code.chooser().is_some_and(|it| self.stepper.machine.global(it.into()) == 2);
         let answer = asked.map_or(Answer::Evenly, |asked| (self.answering)(&mut self.stepper.machine, asked));
         let ways = self.stepper.ways(at)?.ok_or_else(|| forecast::too_many_results(code, at))?;
         self.is_cut |= ways.is_cut;
@@ -162,7 +163,7 @@ impl<'a> Worker<'a> {
             }
         }
         Ok(match asked.filter(|_| matches!(answer, Answer::Best)) {
-            Some(asked) if code.questions[asked.question].is_opposed => Decider::Opponent,
+            Some(asked) if is_the_second_seats || code.questions[asked.question].is_opposed => Decider::Opponent,
             Some(_) => Decider::Players,
             None => Decider::Chance,
         })

@@ -119,6 +119,7 @@ impl<'a> Problem<'a> {
         let graph = self.control.check_stopped().map(|()| explored)??;
         let components = Components::of(graph.len(), |node| graph.edges(node));
         let mut solved = Solved { problem: self, effort, graph, components, policy: Policy::default() };
+        solved.check_seats_are_opposed()?;
         solved.policy = solved.find_the_best()?;
         Ok(solved)
     }
@@ -159,6 +160,23 @@ impl Solved<'_> {
     /// The indices of the code's preferences whose preferred option is illegal in some position.
     pub fn fallbacks(&self) -> impl Iterator<Item = usize> {
         self.graph.fallbacks.iter().copied()
+    }
+
+    /// The second seat is solved as the first one's opponent, which is right only if it loses whatever the first gains.
+    fn check_seats_are_opposed(&self) -> Result<(), Refusal> {
+        let (Problem { code, mode, .. }, nodes) = (self.problem, 0..self.graph.len() as u32);
+        if code.seats == 0 || nodes.clone().all(|node| self.graph.deciders[node as usize] == graph::Decider::Chance) {
+            return Ok(());
+        }
+        let last_edges = nodes.flat_map(|node| self.graph.edges(node)).filter(|edge| edge.to == graph::END);
+        let mut totals = last_edges.map(|&edge| self.graph.gains(edge)[..2].iter().sum::<i64>());
+        let first = totals.next();
+        if totals.all(|total| Some(total) == first) {
+            return Ok(());
+        }
+        let error = mode.name.span.error("perfect play is worked out only where one seat's gain is the other's loss");
+        let help = "the expert learns to play for each seat's own ends: --set policy.name=expert";
+        Err(Refusal::Flawed(error.help(help).into_error(&code.program.sources)))
     }
 
     /// An error that points at the source of the roll or the choice at `node`.

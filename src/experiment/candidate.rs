@@ -74,9 +74,9 @@ impl Candidate {
 
     /// Returns a copy that `agent` plays. It has no label and no varied keys, so it can serve as a baseline.
     pub fn played_by(&self, agent: &Agent) -> Result<Self> {
-        let key = self.scenario.agent_key().filter(|_| self.scenario.agent() != Some(agent));
-        let change = key.map(|param| Entry { key: param.key.clone(), place: None, value: agent.name.as_str().into() });
-        Ok(Self { varied: Vec::new(), ..self.changed(String::new(), change.as_slice())? })
+        let changes =
+            if self.scenario.agent() == Some(agent) { Vec::new() } else { self.scenario.playing_as(&agent.name) };
+        Ok(Self { varied: Vec::new(), ..self.changed(String::new(), &changes)? })
     }
 
     /// Returns a copy with the changes of one case of a grid. A grid can be huge, so its candidates are made on demand.
@@ -87,8 +87,7 @@ impl Candidate {
 
     /// Those of these cases of a grid whose agents may learn. They are made on demand.
     pub fn learners_in(&self, grid: &Grid, cases: &[usize]) -> impl Iterator<Item = Self> {
-        let selects_an_agent =
-            |axis: &Axis| matches!(self.scenario.section_of(&axis.key), Some(Section::Agent | Section::Opponent));
+        let selects_an_agent = |axis: &Axis| self.scenario.section_of(&axis.key).is_some_and(Section::selects_agents);
         let may_learn = self.base.is_some() && (self.scenario.may_learn() || grid.axes.iter().any(selects_an_agent));
         cases
             .iter()

@@ -56,7 +56,7 @@ impl Ladder {
         };
         // Agents can be compared only against the same opponent.
         let rung = |agent: &&Agent| {
-            let changes: Vec<_> = [entry(key, &agent.name)].into_iter().chain(same_opponent(scenario)).collect();
+            let changes: Vec<_> = scenario.playing_as(&agent.name).into_iter().chain(same_opponent(scenario)).collect();
             scenario.variant(Some(name_of(&changes)), &changes)
         };
         let others =

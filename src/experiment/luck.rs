@@ -22,12 +22,14 @@ const TRIALS: (u64, u64) = (2000, 100_000);
 pub fn allow_for(cases: &mut [Case], base: &Candidate, outline: &Outline, watcher: &Watcher<'_>) -> Result<()> {
     let tuned: IndexSet<String> =
         cases.iter().filter(|case| case.is_fine_tuned).map(|case| case.agent.clone()).collect();
-    for agent in base.scenario.game.agents.iter().filter(|agent| tuned.contains(&agent.name)) {
-        let margins = margins(&base.played_by(agent)?, outline, watcher)?;
-        cases
-            .iter_mut()
-            .filter(|case| case.agent == agent.name)
-            .for_each(|case| case.allow_for_luck(outline.metrics(), &margins));
+    for name in tuned {
+        // A table of several agents has no one agent's name.
+        let agent = base.scenario.game.agents.iter().find(|agent| agent.name == name);
+        let own = (base.scenario.agent_name() == name).then(|| Ok(base.clone()));
+        let Some(played) = agent.map(|agent| base.played_by(agent)).or(own).transpose()? else { continue };
+        let margins = margins(&played, outline, watcher)?;
+        let its = cases.iter_mut().filter(|case| case.agent == name);
+        its.for_each(|case| case.allow_for_luck(outline.metrics(), &margins));
     }
     Ok(())
 }

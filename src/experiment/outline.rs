@@ -103,7 +103,7 @@ pub fn varied(grid: &Grid) -> Vec<Varied> {
 impl Outline {
     pub fn new(command: Command, scenario: &Scenario, default_trials: u64, options: &CheckedOptions) -> Result<Self> {
         let asked = options.metrics.iter().map(|name| scenario.metric(name, None)).collect::<Result<IndexSet<_>>>()?;
-        let headline = asked.first().copied().unwrap_or(0);
+        let headline = asked.first().copied().or(scenario.metrics().gap()).unwrap_or(0);
         let trials = StoppingRule::Trials(scenario.trials().unwrap_or(default_trials));
         let stopping_rule = scenario.precision(headline)?.map_or(trials, StoppingRule::Precision);
         let shard = match (options.shard, stopping_rule) {

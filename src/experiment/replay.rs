@@ -157,7 +157,9 @@ impl<'a> Replayer<'a> {
             }
         };
         let value = |(index, metric): (usize, &Metric)| {
-            let value = scenario.metrics().value_in(&row, index)?;
+            let seats = scenario.metrics().seat_count();
+            let is_listed = seats.is_none_or(|seats| index != seats && metric.seat <= Some(row[seats] as usize));
+            let value = scenario.metrics().value_in(&row, index).filter(|_| is_listed)?;
             Some((metric.name.clone(), metric.scale.show(value).parse().ok()?))
         };
         let metrics = scenario

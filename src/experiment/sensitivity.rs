@@ -135,7 +135,7 @@ impl Experiment for Sensitivity {
 /// tactics is a comparison, not a step.
 fn is_in_play(scenario: &Scenario, param: &Param) -> bool {
     let is_off = (param.listing == Listing::HouseRule || param.is_seat()) && *scenario.value_of(param) == param.default;
-    param.used && !is_off && !matches!(param.section, Section::Agent | Section::Opponent | Section::Tactics)
+    param.used && !is_off && !param.section.selects_agents() && param.section != Section::Tactics
 }
 
 /// Turns each move into a step and the candidate that plays it. Skips a move that is out of range or breaks a rule.

@@ -26,7 +26,7 @@ pub struct Strategy {
 impl Strategy {
     pub fn plan(scenario: &Scenario, options: &CheckedOptions) -> Result<Self> {
         scenario.bind()?.has_a_strategy()?;
-        let changes = Vec::from_iter(scenario.agent_key().map(|param| entry(&param.key, STEADY)));
+        let changes = scenario.playing_as(STEADY);
         let steady = Candidate::base(scenario).changed(String::new(), &changes)?.scenario;
         let trials = trials_within_budget(scenario, scenario.game.agents.len(), BUDGET).min(DEFAULT_TRIALS_CAP);
         let run = Run::from_outline(Outline::new(Command::Strategy, &steady, trials, options)?)?;
@@ -70,7 +70,9 @@ fn by_tactics(steady: &Scenario, strategy: &model::Strategy) -> Result<Scenario>
             Section::Agent => {
                 steady.game.agents.iter().find(|agent| agent.follows_keys).map(|it| it.name.as_str().into())
             }
-            Section::Choices => (*steady.value_of(param) != param.default).then(|| param.default.clone()),
+            Section::Choices | Section::Seats => {
+                (*steady.value_of(param) != param.default).then(|| param.default.clone())
+            }
             Section::Tactics => Some(steady.value_of(param).items().iter().chain(&rows).cloned().collect()),
             Section::Scenario | Section::Party | Section::Setup | Section::Rules | Section::Opponent => None,
         };

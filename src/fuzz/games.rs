@@ -15,7 +15,7 @@ use crate::native::REGISTRY;
 use crate::scenario::Scenario;
 
 /// The tokens that random text is made of, separated by spaces.
-const TOKENS: &str = "if elif else while for in not and or let hidden def play: end win return match choose from where default opposed \
+const TOKENS: &str = "if elif else while for in not and or let hidden def play: end win return match choose from where default opposed seats private together rank \
     when track by say require param metric record table true none x y hand Hero hp roll dice deck pool hits chance pick copy least sum \
     .draw() .add( .pop() .at( ( ) [ ] { } , : . .. = == += *= < >= + - * / % ! | \" ' # 0 1 -1 3 25% 9223372036854775807 d6 2d 3d6! \
     4d6kh dF d% \"word\" \"{x}\" é \n \t";

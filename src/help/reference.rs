@@ -99,7 +99,10 @@ pub fn explain(game: &Arc<Game>, only: Option<&Arc<Mode>>) -> Document {
         );
     }
     for mode in modes {
-        let metrics = mode.metrics.iter().map(|metric| [metric.name.clone(), metric.meaning.clone()]);
+        let metrics = mode.metrics.iter().filter(|metric| metric.seat <= Some(1)).map(|metric| {
+            let others = if metric.seat.is_some() { ", and likewise for the other seats" } else { "" };
+            [metric.name.clone(), format!("{}{others}", metric.meaning)]
+        });
         let table = Table::new([("metric", Content::Name), ("meaning", Content::Meaning)]).rows(metrics);
         page.summary(format!("Metrics of {}/{}", game.name, mode.name), [table.into()]);
     }

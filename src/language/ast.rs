@@ -39,8 +39,9 @@ pub enum Declared {
     TableFrom(Origin, Name),
     /// More rows for a table, or more fields for a record, of the rules that this file extends.
     Extension(Box<Declared>),
-    /// Each field with its default.
-    Record(Vec<(Name, Expr)>),
+    Record(Vec<Field>),
+    /// The global list that has a record for each seat.
+    Seats(Expr),
     Global {
         value: Expr,
         is_hidden: bool,
@@ -58,8 +59,21 @@ pub enum Declared {
     },
     Mode {
         goal: Option<(Aim, Name)>,
+        /// The keys after `rank by`, if it has that line.
+        ranking: Vec<Expr>,
         body: Block,
     },
+}
+
+/// A line under `record`.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Name,
+    pub default: Expr,
+    pub meaning: String,
+    /// Only a seat's record may have a field that is either of these.
+    pub is_private: bool,
+    pub is_a_metric: bool,
 }
 
 /// Where a parameter's default comes from: the book, a reading of the book, the writer's own guess, or a house rule
@@ -141,6 +155,8 @@ pub enum StatementKind {
     For {
         variable: Name,
         source: Expr,
+        /// Whether the seats of the source act at the same time.
+        is_together: bool,
         body: Block,
     },
     Match {
@@ -202,10 +218,13 @@ pub struct Case {
     pub body: Block,
 }
 
-/// `choose name from options where legal default default opposed when opposed take take`.
+/// `private choose name by by from options where legal default default opposed when opposed take take`.
 #[derive(Clone, Debug, Default)]
 pub struct Choose {
     pub name: Name,
+    pub is_private: bool,
+    /// The seat that chooses.
+    pub by: Option<Expr>,
     pub options: Option<Expr>,
     pub legal: Option<Expr>,
     pub default: Option<Expr>,
@@ -300,6 +319,32 @@ pub struct Roll<E> {
     /// How many dice are kept or dropped, if the style says that some are.
     pub kept: Option<E>,
     pub style: RollStyle,
+}
+
+impl Name {
+    /// Whether desugaring made it up. Such a name has a space or a dot, so that no rule can mean it.
+    pub fn is_generated(&self) -> bool {
+        self.text.contains([' ', '.'])
+    }
+}
+
+impl Block {
+    /// Calls `visit` with this block, and then with each block within it.
+    pub fn visit_blocks(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        use StatementKind::*;
+        visit(self);
+        for statement in &mut self.statements {
+            match &mut statement.kind {
+                If { branches, otherwise } => {
+                    branches.iter_mut().map(|(_, body)| body).chain(otherwise).for_each(|it| it.visit_blocks(visit));
+                }
+                While { body, .. } | For { body, .. } => body.visit_blocks(visit),
+                Match { cases, .. } => cases.iter_mut().for_each(|case| case.body.visit_blocks(visit)),
+                Pass | Expr(_) | Let { .. } | LetDefault { .. } | Assign { .. } | Break | Continue | Return(_) => {}
+                End(_) | Require { .. } | Say { .. } | Scene | Track(_) | Choose(_) => {}
+            }
+        }
+    }
 }
 
 impl Argument {

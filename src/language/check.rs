@@ -6,14 +6,14 @@ use indexmap::IndexSet;
 
 use super::ast::{self, Declaration, Declared, Literal, Name};
 use super::call_graph::{self, Order};
-use super::limits::MODES;
+use super::limits::{MODES, SEATS};
 use super::link::Rules;
 use super::parser::{self, Dialect};
 use super::program::{Counts, Mode, Program, SETUP};
 use super::resolve::{self, ParsedTactic};
 use super::source::{Diagnostics, Sources, Span};
 use super::tree::{Expr, Node, StatementKind};
-use super::{effects, infer, legality, lint, secrets, table};
+use super::{effects, infer, legality, lint, seats, secrets, table};
 use crate::error::{Place, Result};
 use crate::text;
 
@@ -28,11 +28,33 @@ pub struct Tactic {
 
 /// Checks a game. No error that it reports is merely the consequence of another.
 pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
+    // What is reported of the seats depends on the types of their fields, so such a game is typed twice.
+    let seating = match seats::as_written(&rules)? {
+        Some(written) => Some(seats::desugar(&mut rules, &typed(written, &[], None)?.0)?),
+        None => None,
+    };
+    let (mut program, mut warnings) = typed(rules, tactics, seating)?;
+
+    let mut errors = Diagnostics::default();
+    effects::infer(&mut program, &mut errors, &mut warnings);
+    seats::check(&mut program, &mut errors, &mut warnings);
+    for mode in 0..program.modes.len() {
+        program.modes[mode].figures = figures_of(&program, &program.modes[mode], &mut errors);
+    }
+    check_tactics_are_used(&program, &mut errors);
+    legality::check(&program, &mut errors);
+    lint::lint(&program, &mut errors, &mut warnings);
+    finish(program, errors, warnings)
+}
+
+/// Resolves the names and infers the types, and gives the warnings so far.
+fn typed(mut rules: Rules, tactics: &[Tactic], seating: Option<seats::Generated>) -> Result<(Program, Diagnostics)> {
     let files = rules.sources.files().len();
     let tactics = parse_tactics(tactics, &mut rules.sources)?;
     let replacements: Vec<_> = rules.replaced.iter().map(|(by, _)| *by).collect();
     let (mut program, mut errors) = resolve::resolve(rules, tactics);
     program.files = files;
+    program.seats = seating.map(|generated| generated.located_in(&mut program));
 
     let (mut cycles, mut warnings) = (Diagnostics::default(), Diagnostics::default());
     let order = call_graph::order(&program, &mut cycles);
@@ -44,17 +66,7 @@ pub fn check(mut rules: Rules, tactics: &[Tactic]) -> Result<Program> {
     errors.extend(cycles);
     table::usage::settle(&mut program, &mut errors);
     errors.trace_to(&replacements, &program.sources);
-    errors.into_result(&program.sources)?;
-
-    let mut errors = Diagnostics::default();
-    effects::infer(&mut program, &mut errors, &mut warnings);
-    for mode in 0..program.modes.len() {
-        program.modes[mode].figures = figures_of(&program, &program.modes[mode], &mut errors);
-    }
-    check_tactics_are_used(&program, &mut errors);
-    legality::check(&program, &mut errors);
-    lint::lint(&program, &mut errors, &mut warnings);
-    finish(program, errors, warnings)
+    errors.into_result(&program.sources).map(|()| (program, warnings))
 }
 
 /// Checks a lone expression, as a program that does nothing but set its one global, which has no name.
@@ -114,9 +126,15 @@ fn global(name: Name, value: ast::Expr) -> Declaration {
 /// Makes the instances: first one for each mix of argument types, and then one for each mix of hidden arguments.
 fn type_check(program: &mut Program, order: &Order, errors: &mut Diagnostics, warnings: &mut Diagnostics) {
     infer::infer(program, order, errors, warnings);
+    sort_callees_first(program, order);
     if errors.is_empty() {
+        seats::lay_face_down(program);
         secrets::propagate(program);
+        sort_callees_first(program, order);
     }
+}
+
+fn sort_callees_first(program: &mut Program, order: &Order) {
     program.callees_first = (0..program.instances.len()).collect();
     let routines = program.instances.iter().map(|instance| instance.routine).collect::<Vec<_>>();
     // A choice calls its tactics, which the call graph does not show. No tactic chooses, so they all come first.
@@ -187,7 +205,9 @@ fn figures_of(program: &Program, mode: &Mode, errors: &mut Diagnostics) -> Vec<u
         let help = "declare `ending win` and reach it with `end win`, or declare `metric turns = 0` and add to it";
         errors.add(mode.name.span.error("this `play` has nothing to report").help(help));
     }
-    goal.into_iter().chain(counted.into_iter().filter(|&it| Some(it) != goal)).chain(ratios).collect()
+    // With seats, the goal is the first seat's, and the other seats' follow it.
+    let goals = goal.map_or(0..0, |goal| goal..goal + if program.seats.is_some() { SEATS } else { 1 });
+    goals.clone().chain(counted.into_iter().filter(|it| !goals.contains(it))).chain(ratios).collect()
 }
 
 /// Refuses a tactic that no choice consults, and says why none does.

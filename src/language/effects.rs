@@ -178,6 +178,7 @@ impl Analysis<'_> {
         let target = statement.as_assignment().map(|(target, ..)| target);
         if statement.as_choice().is_some() {
             all.chooses = Some(span);
+            all.last_global = all.last_global.max(self.program.seats.as_ref().map(|seats| seats.list));
         } else if matches!(statement.kind, StatementKind::Scene) {
             all.rolls = Some(span);
         } else if matches!(statement.kind, StatementKind::End { .. }) {
@@ -254,7 +255,9 @@ impl Analysis<'_> {
         {
             self.require_purity(operand.span, effects, "`default`", Reader::APlayer);
         } else if let Some(choice) = statement.as_choice() {
-            if is(&choice.options) {
+            if is(&choice.by) {
+                self.require_purity(operand.span, effects, "`by`", Reader::TheRules);
+            } else if is(&choice.options) {
                 self.warn_of_secrets(choice, "`from`", operand, effects);
             } else if is(&choice.legal) {
                 self.require_purity(operand.span, effects, "`where`", Reader::TheRules);
@@ -289,7 +292,10 @@ impl Analysis<'_> {
             ),
             (
                 effects.reads_face_down.filter(|_| reader == Reader::APlayer),
-                "look into a list that a hidden variable is drawn from",
+                match self.program.seats {
+                    Some(_) => "look into a list that something private or hidden is taken from",
+                    None => "look into a list that a hidden variable is drawn from",
+                },
                 Some("what is left in it would give the secret away, so players see only its `len`"),
             ),
         ];

@@ -8,6 +8,8 @@ pub const CHAIN: u16 = 200;
 pub const ITEMS: usize = 1000;
 /// The most lists, decks and records that are reachable at once.
 pub const OBJECTS: usize = 10_000;
+/// The most seats.
+pub const SEATS: usize = 8;
 /// The most dice in one roll.
 pub const DICE: i64 = 1000;
 /// The most sides on a die.

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::ast::{Allowed, Declaration, Declared, Expr, Name};
+use super::ast::{Allowed, Declaration, Declared, Field, Name};
 use super::data::Datum;
 use super::limits::EXTENDS;
 use super::parser;
@@ -51,6 +51,7 @@ impl Declaration {
             | Declared::TableFrom(..)
             | Declared::Extension(_)
             | Declared::Global { .. }
+            | Declared::Seats(_)
             | Declared::Ending
             | Declared::Metric(_)
             | Declared::Ratio(_) => (Namespace::Value, name.clone()),
@@ -222,11 +223,16 @@ impl Linker {
     }
 }
 
-/// Carries out an `extend record`. A field that is there already gets a new default.
-fn add_fields(fields: &mut Vec<(Name, Expr)>, more: Vec<(Name, Expr)>) {
+/// Carries out an `extend record`. A field that is there already gets a new default, and keeps its marks.
+fn add_fields(fields: &mut Vec<Field>, more: Vec<Field>) {
     for field in more {
-        match fields.iter_mut().find(|(known, _)| known.text == field.0.text) {
-            Some(known) => *known = field,
+        match fields.iter_mut().find(|known| known.name.text == field.name.text) {
+            Some(known) => {
+                let meaning = if field.meaning.is_empty() { known.meaning.clone() } else { field.meaning.clone() };
+                let (is_private, is_a_metric) =
+                    (known.is_private || field.is_private, known.is_a_metric || field.is_a_metric);
+                *known = Field { meaning, is_private, is_a_metric, ..field };
+            }
             None => fields.push(field),
         }
     }

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | [`lexer`], [`parser`] | each file's declarations, as an [`ast`] |
 //! | [`link`] | one set of declarations from all the files, with the [`table`]s |
+//! | [`seats`] | ordinary rules that rank the seats and report them; and later, what each seat can see |
 //! | [`resolve`], [`call_graph`] | a [`program`] in which every name stands for something, and nothing is recursive |
 //! | [`infer`] | the [`types`], and a typed [`tree`] for each instance of each routine |
 //! | [`secrets`] | which variables the players cannot see, and which lists show only their size |
@@ -19,6 +20,7 @@ pub mod builtins;
 mod call_graph;
 pub mod check;
 pub mod data;
+mod desugaring;
 mod effects;
 pub mod formula;
 mod infer;
@@ -33,6 +35,7 @@ mod parser;
 pub mod program;
 mod resolve;
 pub mod roll_style;
+pub mod seats;
 mod secrets;
 pub mod source;
 pub mod symbols;

@@ -11,6 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::ast::{Aim, Allowed, Chart, Name, Origin};
 use super::data::Datum;
 use super::limits::{KEY, KEYS_OF_A_GRID, MARKED_LINE};
+use super::seats::{Privacy, Seats};
 use super::source::{Sources, Span};
 use super::table::Table;
 use super::tree::{Block, Choose, Expr, Node, NodeId, Slot, Statement};
@@ -32,6 +33,7 @@ pub struct Program {
     pub figures: Vec<Figure>,
     pub routines: Vec<Routine>,
     pub modes: Vec<Mode>,
+    pub seats: Option<Seats>,
     pub tactics: Vec<Tactic>,
     pub tracks: IndexMap<String, Track>,
     pub types: Types,
@@ -75,6 +77,8 @@ pub struct Field {
     pub name: Name,
     /// The routine that works out its default.
     pub default: usize,
+    /// Whether only the seat whose record it is can see it.
+    pub is_private: bool,
     pub type_id: TypeId,
 }
 
@@ -245,6 +249,8 @@ pub struct Instance {
     pub locals: Vec<TypeId>,
     /// For each of `locals`, whether it is out of the players' sight.
     pub is_hidden: Vec<bool>,
+    /// What only some seats can see. It is empty in a game without seats.
+    pub privacy: Privacy,
     pub result: TypeId,
     pub body: Block,
     pub effects: Effects,

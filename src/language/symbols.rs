@@ -80,7 +80,7 @@ pub fn of(program: &Program) -> Vec<Symbol> {
     }
     symbols.extend(program.routines.iter().filter(|it| it.role == Role::Function).map(|it| program.function(it)));
     symbols.extend(program.instances.iter().flat_map(|instance| program.locals_of(instance)));
-    symbols.into_iter().collect()
+    symbols.into_iter().filter(|it| !it.name.contains([' ', '.'])).collect()
 }
 
 fn named(name: &str, kind: &'static str) -> Symbol {

@@ -146,8 +146,10 @@ pub fn expected<S: Hash + Eq, O: Outcome>(
     }
     let mean = |(index, metric): (usize, Metric)| match metric.measure {
         Measure::Ratio { of, per, .. } => (means[per] > 0.0).then(|| (metric.name, means[of] / means[per])),
-        Measure::Grouped { .. } => None,
-        Measure::Rate | Measure::Ending | Measure::Mean | Measure::Given { .. } => Some((metric.name, means[index])),
+        Measure::Grouped { .. } | Measure::Gap { .. } => None,
+        Measure::Share | Measure::Rate | Measure::Ending | Measure::Mean | Measure::Given { .. } => {
+            Some((metric.name, means[index]))
+        }
     };
     Ok(Solution { metrics: O::metrics().0.into_iter().enumerate().filter_map(mean).collect(), ..Solution::default() })
 }

@@ -51,9 +51,9 @@ impl Metrics {
     /// A metric's value in one trial's row. `None` for a ratio, or if the trial is excluded from the metric.
     pub fn value_in(&self, row: &[i64], metric: usize) -> Option<i64> {
         match self[metric].measure {
-            Measure::Rate | Measure::Ending | Measure::Mean => Some(row[metric]),
+            Measure::Rate | Measure::Ending | Measure::Mean | Measure::Share => Some(row[metric]),
             Measure::Given { of, .. } => (row[of + 1] != 0).then_some(row[of]),
-            Measure::Ratio { .. } | Measure::Grouped { .. } => None,
+            Measure::Ratio { .. } | Measure::Grouped { .. } | Measure::Gap { .. } => None,
         }
     }
 
@@ -107,7 +107,13 @@ impl Metric {
     pub fn not_per_trial_error(&self) -> Error {
         Error::new(match self.measure {
             Measure::Given { .. } => format!("`{}` has a `given`, so not every trial has a value of it", self.name),
-            Measure::Ratio { .. } | Measure::Grouped { .. } | Measure::Rate | Measure::Ending | Measure::Mean => {
+            Measure::Ratio { .. }
+            | Measure::Grouped { .. }
+            | Measure::Gap { .. }
+            | Measure::Rate
+            | Measure::Ending
+            | Measure::Mean
+            | Measure::Share => {
                 format!("`{}` is a ratio over all trials, so no single trial has one", self.name)
             }
         })

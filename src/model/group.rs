@@ -31,6 +31,8 @@ pub struct Group {
     pub labels: Vec<String>,
     pub figure: Figure,
     pub scale: Scale,
+    /// Whether it is reported as a metric without being asked for.
+    pub is_a_result: bool,
 }
 
 /// The counts behind a figure that may have several observations in a trial. A trial's observations are one cluster.
@@ -82,7 +84,7 @@ impl Group {
     pub fn as_a_metric(&self, of: usize) -> Metric {
         let (name, meaning) = (self.name.clone(), self.meaning.clone());
         let measure = Measure::Grouped { of, share: self.figure.is_percent() };
-        Metric { name, meaning, measure, scale: self.scale, leaves_out: LeavesOut::Unmet, goal: None }
+        Metric { name, meaning, measure, scale: self.scale, leaves_out: LeavesOut::Unmet, goal: None, seat: None }
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Metric {
     pub leaves_out: LeavesOut,
     /// The direction in which the players optimise this metric. `None` unless the metric is their objective.
     pub goal: Option<Goal>,
+    /// The seat that it is of, from 1. A mode has such a metric for every seat that there could be.
+    pub seat: Option<usize>,
 }
 
 /// Which trials are excluded from a metric. Only a [`Measure::Given`] metric excludes any.
@@ -74,10 +76,35 @@ impl Metrics {
     /// The per-trial values of a metric. `None` for a ratio, which has no value in a single trial.
     pub fn sample<'a>(&self, index: usize, tally: &'a Tally) -> Option<Cow<'a, Sample>> {
         match self[index].measure {
-            Measure::Ratio { .. } | Measure::Grouped { .. } => None,
+            Measure::Ratio { .. } | Measure::Grouped { .. } | Measure::Gap { .. } => None,
             Measure::Given { of, .. } => Some(Cow::Owned(tally.given(of))),
-            Measure::Rate | Measure::Ending | Measure::Mean => Some(Cow::Borrowed(&tally.samples[index])),
+            Measure::Rate | Measure::Ending | Measure::Mean | Measure::Share => {
+                Some(Cow::Borrowed(&tally.samples[index]))
+            }
         }
+    }
+
+    /// The index of the gap between the seats, which only a game with seats has.
+    pub fn gap(&self) -> Option<usize> {
+        self.iter().position(|metric| matches!(metric.measure, Measure::Gap { .. }))
+    }
+
+    /// The index of the metric that counts the seats.
+    pub fn seat_count(&self) -> Option<usize> {
+        self[self.gap()?].measure.parts().map(|(_, seats)| seats)
+    }
+
+    /// The names of the metrics of the seats beyond this many.
+    pub fn of_seats_beyond(&self, seats: usize) -> impl Iterator<Item = &String> {
+        self.iter().filter(move |metric| metric.seat > Some(seats)).map(|metric| &metric.name)
+    }
+
+    /// What the players want more or less of: the first metric. With seats, it stands for any seat's own.
+    pub fn objective(&self) -> Metric {
+        let first = self[0].clone();
+        let Some(name) = first.name.strip_suffix(".1").filter(|_| first.seat.is_some()) else { return first };
+        let meaning = first.meaning.strip_suffix(", for seat 1").unwrap_or("Share of the wins");
+        Metric { name: name.to_owned(), meaning: meaning.to_owned(), seat: None, ..first }
     }
 
     /// Converts a metric's index to the index that `stats` takes, which counts the tally's columns and then its ratios.
@@ -110,7 +137,9 @@ impl Metric {
         self.is_rate()
             || matches!(
                 self.measure,
-                Measure::Ratio { share: true, .. }
+                Measure::Share
+                    | Measure::Gap { .. }
+                    | Measure::Ratio { share: true, .. }
                     | Measure::Given { is_rate: true, .. }
                     | Measure::Grouped { share: true, .. }
             )
@@ -156,7 +185,7 @@ macro_rules! metrics {
                 let metric = |name: &str, meaning: &str, measure, goal| {
                     let (scale, leaves_out) = Default::default();
                     $crate::model::Metric {
-                        name: name.to_owned(), meaning: meaning.to_owned(), measure, scale, leaves_out, goal
+                        name: name.to_owned(), meaning: meaning.to_owned(), measure, scale, leaves_out, goal, seat: None
                     }
                 };
                 let metrics = vec![$(

@@ -37,5 +37,7 @@ pub use readout::{OwnMetric, Readout};
 pub use registry::{Bundle, GameSource, Named, Registry, Written};
 pub use simulation::{Binding, Counts, Habit, Habits, Simulation, WhatIf};
 pub use story::{Level, Map, Spot, Story};
-pub use strategy::{Advice, BestOptions, Checkpoint, Exploit, Forced, OptionUse, RuleOfThumb, Strategy, Training};
+pub use strategy::{
+    Advice, BestOptions, Checkpoint, Exploit, Forced, OptionUse, Rivalry, RuleOfThumb, Strategy, Training,
+};
 pub use view::{Form, Marker, View};

@@ -69,8 +69,8 @@ impl Readout {
             let index = self.metrics.iter().position(|ours| ours.name == metric.name);
             let factor = index.map_or(1, |index| metric.scale.one() / self.metrics[index].scale.one());
             match metric.measure {
-                Measure::Rate | Measure::Ending | Measure::Mean => vec![(index, factor)],
-                Measure::Ratio { .. } => Vec::new(),
+                Measure::Rate | Measure::Ending | Measure::Mean | Measure::Share => vec![(index, factor)],
+                Measure::Ratio { .. } | Measure::Gap { .. } => Vec::new(),
                 Measure::Given { .. } | Measure::Grouped { .. } => {
                     let (value, is_met) = index.and_then(|index| self.metrics[index].measure.parts()).unzip();
                     vec![(value, factor), (is_met, 1)]
@@ -190,6 +190,7 @@ impl OwnMetric {
             scale: self.value.scale,
             leaves_out,
             goal: None,
+            seat: None,
         }
     }
 }
@@ -267,7 +268,9 @@ impl Binding for ReadoutBinding {
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {
         let mut solution = self.inner.solve(optimal, control)?;
-        let names = self.readout.own.iter().map(|it| &it.name).chain(self.readout.groups.iter().map(|it| &it.name));
+        let groups = self.readout.groups.iter().map(|it| if it.is_a_result { &it.track } else { &it.name });
+        let names =
+            indexmap::IndexSet::<_>::from_iter(self.readout.own.iter().map(|it| &it.name).chain(groups)).into_iter();
         solution.warnings.extend(names.map(|name| format!("`{name}` is not worked out exactly; `run` estimates it.")));
         Ok(solution)
     }

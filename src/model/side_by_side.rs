@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::{Metric, Metrics};
-use crate::engine::Measure;
+use crate::engine::{Measure, SEATS};
 
 impl Metrics {
     /// The metrics that every list in `all` has, plus those named in `also` even if only some lists have them. They are
@@ -18,7 +18,7 @@ impl Metrics {
             for metric in owner.iter() {
                 let is_shared = all.iter().all(|other| other.has_compatible(metric, owner));
                 if is_shared || also.contains(&metric.name) {
-                    for needed in owner.ratio_parts(metric).into_iter().flatten().chain([metric]) {
+                    for needed in owner.parts_of(metric).chain([metric]) {
                         picked.entry(&needed.name).or_insert((owner, needed));
                     }
                 }
@@ -49,7 +49,8 @@ impl Metrics {
                     next_pair += 2;
                     Measure::Grouped { of: next_pair - 2, share }
                 }
-                measure @ (Measure::Rate | Measure::Ending | Measure::Mean) => measure,
+                Measure::Gap { first, seats } => Measure::Gap { first: column(first), seats: column(seats) },
+                measure @ (Measure::Rate | Measure::Ending | Measure::Mean | Measure::Share) => measure,
             };
             // If one game stores the metric as whole numbers and another as fractions, both are read as fractions.
             let scales = all.iter().filter_map(|other| Some(other.named(&metric.name)?.scale));
@@ -65,6 +66,13 @@ impl Metrics {
             (it.is_counted(), it.is_grouped(), it.is_percent() && parts.is_none(), parts)
         };
         self.named(&metric.name).is_some_and(|ours| kind(self, ours) == kind(owner, metric))
+    }
+
+    /// The metrics that `metric` is worked out from.
+    fn parts_of(&self, metric: &Metric) -> impl Iterator<Item = &Metric> {
+        let of_a_gap = if let Measure::Gap { first, seats } = metric.measure { Some((first, seats)) } else { None };
+        let of_a_gap = of_a_gap.into_iter().flat_map(|(first, seats)| (first..first + SEATS).chain([seats]));
+        self.ratio_parts(metric).into_iter().flatten().chain(of_a_gap.map(|index| &self[index]))
     }
 
     /// The numerator and the denominator of `metric`, if it is a ratio.

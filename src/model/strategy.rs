@@ -11,8 +11,23 @@ pub struct Strategy {
     /// plays that solution.
     pub optimum: Option<f64>,
     pub exploit: Option<Exploit>,
+    /// In a game with seats.
+    pub rivalry: Option<Rivalry>,
     /// How the expert's training went. `None` if the game was solved.
     pub training: Option<Training>,
+}
+
+/// How one seat fares when it plays differently from the rest. Each figure is its goal, averaged over the seats.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rivalry {
+    /// Whether each seat wants its goal low.
+    pub minimises: bool,
+    /// Among experts: the novice, the fixed agent, the steady agent and the expert itself.
+    pub among_experts: [Estimate; 4],
+    /// Among fixed agents: one more of those, and the expert.
+    pub among_fixed: [Estimate; 2],
+    /// What a best response, trained against the experts, gains over playing as they do. `None` if they play perfectly.
+    pub best_response: Option<Estimate>,
 }
 
 /// A plan of a few rules that gives most of what skill is worth, or wins nearly always.

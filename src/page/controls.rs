@@ -28,14 +28,14 @@ pub fn of(now: &Scenario, base: &Scenario) -> Vec<Json> {
         })
     };
     let mut params = now.params();
-    params.sort_by_key(|param| !matches!(param.section, Section::Agent | Section::Opponent));
+    params.sort_by_key(|param| !param.section.selects_agents());
     params.iter().filter_map(control).collect()
 }
 
 /// The heading that a parameter's control is listed under.
 fn group(param: &Param) -> &'static str {
     match (param.section, param.listing) {
-        (Section::Agent | Section::Opponent, _) => "Who plays",
+        (Section::Agent | Section::Opponent | Section::Seats, _) => "Who plays",
         (_, Listing::Seat(_)) => "Seat by seat",
         (_, Listing::Table | Listing::Cells) => "Tables",
         (_, Listing::HouseRule) => "House rules",

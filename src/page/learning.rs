@@ -92,7 +92,7 @@ impl Responder<'_> {
     /// Learns the work's base, which the game then keeps for later questions.
     pub(super) fn learn(&self, work: &Work, width: Width) -> Result<()> {
         let Some(Base { scenario, .. }) = self.page.base_of(work)? else { return Ok(()) };
-        let curve = Curve { goal: scenario.mode.metrics[0].clone(), width, points_sent: 1 };
+        let curve = Curve { goal: scenario.mode.metrics.objective(), width, points_sent: 1 };
         *self.curve.lock().unwrap_or_else(PoisonError::into_inner) = Some(curve);
         Unsolved::settle(Simulation::learn(scenario.bind()?, self.control))?;
         self.send_the_curve();

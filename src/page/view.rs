@@ -168,7 +168,7 @@ pub fn figures(results: &Results, stands_in: bool) -> Value {
         }
         div.table { table {
             (head("metric", "estimate"))
-            tbody { @for it in results.metrics.iter().filter(|it| !it.is_grouped() || *it == metric) { tr {
+            tbody { @for it in results.listed_metrics().filter(|it| !it.is_grouped() || *it == metric) { tr {
                 (heading(&it.name, &it.meaning, "metric-"))
                 (row(now, it))
             } } }

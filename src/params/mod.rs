@@ -54,6 +54,8 @@ pub enum Section {
     Agent,
     /// The single key that selects the opponent's agent. By default that is the players' agent.
     Opponent,
+    /// The single key that gives each seat an agent of its own. By default it is an empty list.
+    Seats,
     /// The keys that set the policy of the agent that follows keys (`fixed`).
     Choices,
     /// The one key that holds the designer's own tactics.
@@ -63,7 +65,12 @@ pub enum Section {
 impl Section {
     /// Whether the section sets how the agents play, as opposed to the game itself.
     pub fn is_policy(self) -> bool {
-        matches!(self, Self::Agent | Self::Opponent | Self::Choices | Self::Tactics)
+        matches!(self, Self::Agent | Self::Opponent | Self::Seats | Self::Choices | Self::Tactics)
+    }
+
+    /// Whether the section's key says who plays.
+    pub fn selects_agents(self) -> bool {
+        matches!(self, Self::Agent | Self::Opponent | Self::Seats)
     }
 
     /// Whether the section holds what a group of players chooses for itself, as opposed to the designer's rules.

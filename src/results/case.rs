@@ -45,7 +45,7 @@ pub struct Case {
     /// The value of each varied key, as typed in a flag.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub settings: IndexMap<String, String>,
-    /// The metrics that only other cases have. This case's tally holds placeholder zeros for them.
+    /// The metrics that only other cases have, or seats that are not at the table. This case's tally holds placeholder zeros for them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lacks: Vec<String>,
     /// The number of trials played, or 0 if the figures are exact.
@@ -72,7 +72,12 @@ impl Case {
     pub const HELD: &str = " (habits held)";
 
     /// This case, with `counts` stored and its estimates computed from them.
-    pub fn estimated_from(self, metrics: &Metrics, counts: Counts) -> Self {
+    pub fn estimated_from(mut self, metrics: &Metrics, counts: Counts) -> Self {
+        let seats = metrics
+            .seat_count()
+            .map(|column| (counts.tally.samples[column].sum / i128::from(counts.tally.trials.max(1))) as usize);
+        self.lacks.retain(|name| metrics.named(name).is_none_or(|it| it.seat.is_none()) || seats.is_none());
+        self.lacks.extend(metrics.of_seats_beyond(seats.unwrap_or(usize::MAX)).cloned());
         let dividing = metrics.iter().enumerate().filter(|(_, it)| it.leaves_out != LeavesOut::Unmet && self.has(it));
         let measured_in = dividing
             .filter_map(|(index, it)| Some((it.name.clone(), metrics.sample(index, &counts.tally)?.count)))
@@ -85,8 +90,13 @@ impl Case {
             true => metrics.estimate(index, &counts.tally, Confidence::USUAL),
             false => Estimate::default(),
         };
-        let estimates =
-            metrics.iter().enumerate().map(|(index, metric)| (metric.name.clone(), estimate(index))).collect();
+        let is_listed = |(_, metric): &(usize, &Metric)| metric.seat.is_none() || self.has(metric);
+        let estimates = metrics
+            .iter()
+            .enumerate()
+            .filter(is_listed)
+            .map(|(index, metric)| (metric.name.clone(), estimate(index)))
+            .collect();
         let trials = counts.tally.trials;
         let mut case = Self { trials, metrics: estimates, measured_in, illegal_wishes, counts: Some(counts), ..self };
         case.allow_for_luck(metrics, &case.luck_of_learning.clone());

@@ -38,6 +38,8 @@ impl Results {
                 self.comparisons[family.clone()].iter_mut().map(|comparison| &mut comparison.metrics[index]),
             );
         }
+        let is_listed = |name: &String| self.cases.iter().any(|case| case.metrics.contains_key(name));
+        self.comparisons.iter_mut().for_each(|comparison| comparison.metrics.retain(|name, _| is_listed(name)));
     }
 
     /// Finds the case that has the same rules as `case`, but is played with the baseline's habits.

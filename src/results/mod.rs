@@ -28,7 +28,7 @@ pub use subject::{Parameter, Subject};
 
 use crate::engine::Sample;
 use crate::error::Error;
-use crate::model::{Annotated, ExactTable, Metric, Metrics, Story, Strategy, View};
+use crate::model::{Annotated, ExactTable, Goal, Metric, Metrics, Story, Strategy, View};
 
 /// The newest results format.
 pub const FORMAT: u32 = 1;
@@ -235,6 +235,23 @@ impl Results {
 
     pub fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.named(name)
+    }
+
+    /// The metrics to list. With seats, their gap comes first. Seats that no case has are left out, and so is their count.
+    pub fn listed_metrics(&self) -> impl DoubleEndedIterator<Item = &Metric> + Clone {
+        let is_listed = |&(index, metric): &(usize, &Metric)| match metric.seat {
+            Some(_) => self.cases.iter().any(|case| case.metrics.contains_key(&metric.name)),
+            None => ![self.metrics.seat_count(), self.metrics.gap()].contains(&Some(index)),
+        };
+        let gap = self.metrics.gap().map(|gap| &self.metrics[gap]);
+        gap.into_iter().chain(self.metrics.iter().enumerate().filter(is_listed).map(|(_, metric)| metric))
+    }
+
+    /// What the agents played for.
+    pub fn objective(&self) -> Metric {
+        let (metric, rivalry) = (self.metrics.objective(), self.strategy.as_ref().and_then(|it| it.rivalry.as_ref()));
+        let aim = rivalry.map(|it| if it.minimises { Goal::Minimise } else { Goal::Maximise });
+        Metric { goal: aim.or(metric.goal), ..metric }
     }
 
     pub fn headline(&self) -> &Metric {

@@ -7,7 +7,7 @@ use std::mem::{Discriminant, discriminant};
 use ethnum::I256;
 
 use super::{Case, Command, Results};
-use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, Sample};
+use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, SEATS, Sample};
 use crate::model::{
     Advice, BestOptions, Breakdown, Cell, Clustered, Counts, ExactTable, Form, Grouping, Metric, Metrics, Strategy,
     Topic, View,
@@ -97,7 +97,8 @@ fn valid_metrics(metrics: &[Metric]) -> bool {
     let is_ratio = |metric: &Metric| match metric.measure {
         Measure::Ratio { of, per, .. } => of.max(per) < width,
         Measure::Given { of, .. } | Measure::Grouped { of, .. } => next_pair.next() == Some(of),
-        Measure::Rate | Measure::Ending | Measure::Mean => false,
+        Measure::Gap { first, seats } => seats.max(first.saturating_add(SEATS - 1)) < width,
+        Measure::Rate | Measure::Ending | Measure::Mean | Measure::Share => false,
     };
     let names: HashSet<_> = metrics.iter().map(|metric| &metric.name).collect();
     width > 0 && names.len() == metrics.len() && metrics[width..].iter().all(is_ratio)
@@ -115,7 +116,8 @@ fn valid_counts(Counts { tally, breakdowns }: &Counts, metrics: &Metrics) -> boo
                 && (!is_rate || is_within(of, tally.samples[of + 1].sum))
         }
         Measure::Grouped { of, .. } => is_within(of + 1, LARGEST_COUNT.into()),
-        Measure::Mean | Measure::Ratio { .. } => true,
+        Measure::Share => is_within(column, i128::from(tally.trials) * i128::from(metric.scale.one())),
+        Measure::Mean | Measure::Ratio { .. } | Measure::Gap { .. } => true,
     };
     tally.trials > 0
         && tally.samples.iter().map(|it| it.histogram.scale).eq(layout.scales.iter().copied())
@@ -189,7 +191,7 @@ fn valid_estimate(it: &Estimate) -> bool {
     [it.estimate, it.ci_low, it.ci_high, it.sd].iter().flatten().all(|figure| figure.abs() < LARGEST_FIGURE)
 }
 
-fn valid_strategy(Strategy { choices, optimum, exploit, training }: &Strategy) -> bool {
+fn valid_strategy(Strategy { choices, optimum, exploit, rivalry, training }: &Strategy) -> bool {
     let map = |it: &BestOptions| {
         it.cells.len() == it.rows.len() * it.columns.len()
             && it.cells.iter().flatten().all(|cell| *cell < it.options.len())
@@ -203,7 +205,12 @@ fn valid_strategy(Strategy { choices, optimum, exploit, training }: &Strategy) -
     };
     let curve = training.iter().flat_map(|it| &it.curve).map(|checkpoint| &checkpoint.goal);
     let mut goals = exploit.iter().flat_map(|it| [&it.goal, &it.baseline, &it.expert]).chain(curve);
-    choices.iter().all(advice) && goals.all(valid_estimate) && optimum.is_none_or(|it| it.abs() < LARGEST_FIGURE)
+    let mut of_seats =
+        rivalry.iter().flat_map(|it| it.among_experts.iter().chain(&it.among_fixed).chain(&it.best_response));
+    choices.iter().all(advice)
+        && of_seats.all(valid_estimate)
+        && goals.all(valid_estimate)
+        && optimum.is_none_or(|it| it.abs() < LARGEST_FIGURE)
 }
 
 fn valid_view(view: &View) -> bool {

@@ -42,7 +42,7 @@ remote_derives! {
     params::Origin, "params::Origin" => enum Origin { Printed, Ruling, Assumed }
 
     params::Section, "params::Section" => enum Section {
-        Scenario, Party, Setup, Rules, Agent, Opponent, Choices, Tactics
+        Scenario, Party, Setup, Rules, Agent, Opponent, Seats, Choices, Tactics
     }
 
     engine::Measure, "engine::Measure" => enum Measure {
@@ -52,6 +52,8 @@ remote_derives! {
         Ratio { of: usize, per: usize, share: bool },
         Given { of: usize, is_rate: bool },
         Grouped { of: usize, share: bool },
+        Share,
+        Gap { first: usize, seats: usize },
     }
 
     fraction::Scale, "fraction::Scale" => enum Scale { Whole, Billionths }
@@ -136,6 +138,15 @@ remote_derives! {
         expert: stats::Estimate,
         has_defaults: bool,
     }
+    model::Rivalry, "model::Rivalry" => struct Rivalry {
+        minimises: bool,
+        #[serde(with = "As::<[Estimate; 4]>")]
+        among_experts: [stats::Estimate; 4],
+        #[serde(with = "As::<[Estimate; 2]>")]
+        among_fixed: [stats::Estimate; 2],
+        #[serde(with = "As::<Option<Estimate>>")]
+        best_response: Option<stats::Estimate>,
+    }
     model::Checkpoint, "model::Checkpoint" => struct Checkpoint {
         decisions: u64,
         #[serde(with = "Estimate")]
@@ -181,6 +192,8 @@ remote_derives! {
         optimum: Option<f64>,
         #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Exploit>>")]
         exploit: Option<model::Exploit>,
+        #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Rivalry>>")]
+        rivalry: Option<model::Rivalry>,
         #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Training>>")]
         training: Option<model::Training>,
     }
@@ -196,6 +209,8 @@ remote_derives! {
         leaves_out: model::LeavesOut,
         #[serde(default, skip_serializing_if = "Option::is_none", with = "As::<Option<Goal>>")]
         goal: Option<model::Goal>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seat: Option<usize>,
     }
 
     model::Topic, "model::Topic" => enum Topic { General, Counting, Rules, Players, Found, Keyed, Distribution }

@@ -89,7 +89,7 @@ impl Scenario {
 
     /// Whether any key selects an agent other than the default one, which never learns.
     pub fn may_learn(&self) -> bool {
-        self.settings.keys().any(|key| matches!(self.section_of(key), Some(Section::Agent | Section::Opponent)))
+        self.settings.keys().any(|key| self.section_of(key).is_some_and(Section::selects_agents))
     }
 
     pub fn trials(&self) -> Option<u64> {

@@ -48,6 +48,7 @@ impl Scenario {
                 | Section::Rules
                 | Section::Agent
                 | Section::Opponent
+                | Section::Seats
                 | Section::Choices
                 | Section::Tactics => *value != param.default || param.is_seat(),
             };

@@ -20,9 +20,10 @@ impl Scenario {
     /// The index of the metric that the user named at `place`.
     pub fn metric<'a>(&self, name: &str, place: impl Into<Option<&'a Place>>) -> Result<usize> {
         let metrics = self.metrics();
-        position(metrics, name).ok_or_else(|| {
-            Error::unknown(&format!("{} metric", self.mode.name), name, metrics.iter().map(|m| &m.name)).at(place)
-        })
+        // Every game with seats has the first two.
+        let known = metrics.iter().filter(|metric| metric.seat <= Some(2)).map(|metric| &metric.name);
+        position(metrics, name)
+            .ok_or_else(|| Error::unknown(&format!("{} metric", self.mode.name), name, known).at(place))
     }
 
     /// The indices of the scenario's own metrics.
@@ -34,6 +35,11 @@ impl Scenario {
     /// Compiles the scenario's own metrics, and adds them to those that it reports. Call this after all layers are
     /// applied, since any layer may change the mode whose metrics they read.
     pub fn measured(mut self) -> Result<Self> {
+        // A mistake in the settings is reported when they are validated.
+        if let Some(Ok(binding)) = self.mode.metrics.gap().map(|_| self.game.bind(&self.mode, &self.settings)) {
+            let is_new = |group: &Group| group.is_a_result && self.groups.iter().all(|it| it.name != group.name);
+            self.groups.extend(Vec::from_iter(binding.groups().into_iter().filter(is_new)));
+        }
         self.read_out()?;
         for name in self.current("expect").items().iter().filter_map(|row| row.field("metric")) {
             self.add_group(&name.bare(), name.place.as_ref())?;

@@ -24,7 +24,7 @@ pub use variants::{Expectation, Variant};
 
 use crate::error::{Error, Result};
 use crate::model::{Agent, Binding, Game, Group, Mode, Readout};
-use crate::params::{Kind, Param, Section, Settings, Value};
+use crate::params::{Entry, Kind, Param, Section, Settings, Value};
 use crate::text;
 
 #[derive(Clone)]
@@ -121,14 +121,29 @@ impl Scenario {
         self.catalog.iter().find(|param| param.section == Section::Agent)
     }
 
+    /// The key that gives each seat an agent of its own, if it is set.
+    fn seats_key(&self) -> Option<&Param> {
+        self.catalog.iter().find(|param| param.section == Section::Seats && !self.value_of(param).items().is_empty())
+    }
+
+    /// The changes that have this agent play, in every seat.
+    pub fn playing_as(&self, agent: &str) -> Vec<Entry> {
+        let entry = |param: &Param, value: Value| Entry { key: param.key.clone(), place: None, value };
+        let seats = self.seats_key().map(|param| entry(param, param.default.clone()));
+        self.agent_key().map(|param| entry(param, agent.into())).into_iter().chain(seats).collect()
+    }
+
+    /// `None` if the game has no agents, or each seat has its own.
     pub fn agent(&self) -> Option<&Agent> {
-        let name = self.value_of(self.agent_key()?).text()?;
+        let name = self.value_of(self.agent_key().filter(|_| self.seats_key().is_none())?).text()?;
         self.game.agents.iter().find(|agent| agent.name == name)
     }
 
-    /// Empty if the game has no agents.
+    /// Empty if the game has no agents. If each seat has its own, it is like `expert/fixed/fixed`.
     pub fn agent_name(&self) -> String {
-        self.agent().map_or_else(String::new, |agent| agent.name.clone())
+        let by_seat = self.seats_key().into_iter().flat_map(|param| self.value_of(param).items());
+        let by_seat = Vec::from_iter(by_seat.filter_map(Value::text)).join("/");
+        self.agent().map_or(by_seat, |agent| agent.name.clone())
     }
 
     /// A warning for each setting that has no effect in this scenario.

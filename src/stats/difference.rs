@@ -8,8 +8,8 @@ use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, Student
 
 use super::moments::{covariance, covariance_of_sums, mean, variance};
 use super::outliers::{Column, Outliers};
-use super::{Confidence, Estimate};
-use crate::engine::{Measure, Tally};
+use super::{Confidence, Estimate, gap};
+use crate::engine::{Measure, SEATS, Tally};
 
 /// Up to this sample size, p-values use statrs's Student and binomial distributions, which are fast and accurate there.
 /// Larger samples use the normal approximation.
@@ -54,7 +54,17 @@ impl Difference {
                 let estimate = Estimate { ci_low: Some(low), ci_high: Some(high), ..pair.mean(index) };
                 Self { estimate, p_value: mcnemar_test(net, changed), identical: changed == 0 }
             }
-            Measure::Mean => {
+            Measure::Gap { first, seats } => {
+                let columns = (first..first + SEATS).chain([seats]);
+                let [ours, theirs] =
+                    [case, baseline].map(|it| gap::estimate(gap::shares(it, first, seats), Confidence::USUAL));
+                if columns.into_iter().all(|it| pair.is_identical(it)) {
+                    Self::nothing()
+                } else {
+                    Self::between(ours, theirs)
+                }
+            }
+            Measure::Mean | Measure::Share => {
                 let [ours, theirs] = [case, baseline].map(|tally| Column::of(tally, index).range());
                 let estimate = pair.mean(index).clamped_to(ours.0 - theirs.1, ours.1 - theirs.0);
                 Self::with_t_test(estimate, pair.is_identical(index), trials)
@@ -69,6 +79,21 @@ impl Difference {
                 pair.tested_ratio(index, [of, of + 1], is_rate, met as u64)
             }
         }
+    }
+
+    /// The difference of two figures that are taken to be independent, from their own intervals (Zou and Donner's
+    /// MOVER). For figures on the same dice, it errs on the wide side.
+    fn between(ours: Estimate, theirs: Estimate) -> Self {
+        let margins = |it: Estimate| Some((it.estimate?, it.estimate? - it.ci_low?, it.ci_high? - it.estimate?));
+        let Some(((one, one_down, one_up), (other, other_down, other_up))) = margins(ours).zip(margins(theirs)) else {
+            return Self::default();
+        };
+        let (mean, down, up) = (one - other, one_down.hypot(other_up), one_up.hypot(other_down));
+        let sd = ours.sd.zip(theirs.sd).map(|(ours, theirs)| ours.hypot(theirs));
+        let estimate = Estimate { estimate: Some(mean), ci_low: Some(mean - down), ci_high: Some(mean + up), sd };
+        let (normal, towards_zero) = (Normal::standard(), if mean > 0.0 { down } else { up });
+        let z = normal.inverse_cdf(1.0 - SIGNIFICANCE_LEVEL / 2.0) * mean.abs() / towards_zero.max(f64::MIN_POSITIVE);
+        Self { estimate, p_value: Some(2.0 * normal.sf(z)), identical: false }
     }
 
     /// A difference of exactly zero, for two cases that are the same scenario.
@@ -162,7 +187,8 @@ impl Pair<'_> {
     }
 
     fn tested_ratio(self, index: usize, columns: [usize; 2], is_a_share: bool, sample_size: u64) -> Difference {
-        let (estimate, most) = (self.ratio(index, columns, sample_size), if is_a_share { 1.0 } else { f64::MAX });
+        let whole = self.case.samples[columns[0]].histogram.scale.one() as f64;
+        let (estimate, most) = (self.ratio(index, columns, sample_size), if is_a_share { whole } else { f64::MAX });
         let is_identical = columns.iter().all(|&column| self.is_identical(column));
         Difference::with_t_test(estimate.unwrap_or_default().clamped_to(-most, most), is_identical, sample_size)
     }

@@ -1,7 +1,7 @@
 //! Critical values of Student's t distribution, the Wilson score interval for a proportion, and Tango's score interval
 //! for a difference of paired proportions.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// From this many degrees of freedom, the t quantile comes from a Cornish-Fisher expansion around the normal quantile,
 /// which is accurate to eight digits. statrs's inverse CDF is slow, and at millions of degrees of freedom it is wrong
@@ -21,6 +21,16 @@ impl Confidence {
     /// The level for a sequential test with up to ten looks at the data. By the Bonferroni correction, the overall
     /// error rate stays below 5%.
     pub const STRICT: Self = Self { level: 0.995, z: 2.807_033_768_343_811 };
+
+    /// The level at which each of so many intervals must hold, for all to hold at this one (Bonferroni's correction).
+    pub fn shared_among(self, intervals: usize) -> Self {
+        let level = 1.0 - (1.0 - self.level) / intervals as f64;
+        Self { level, z: Normal::standard().inverse_cdf(0.5 + level / 2.0) }
+    }
+
+    pub fn z(self) -> f64 {
+        self.z
+    }
 
     /// The two-sided critical value of Student's t distribution with `degrees` degrees of freedom.
     pub fn t(self, degrees: u64) -> f64 {

@@ -6,6 +6,7 @@
 #[cfg(test)]
 mod coverage;
 mod difference;
+mod gap;
 mod interval;
 mod moments;
 mod outliers;
@@ -67,6 +68,8 @@ impl Estimate {
             Measure::Mean => {
                 Self::average(Column::of(tally, index), confidence).divided_by(unit_of(measure, index, tally))
             }
+            Measure::Share => Self::share(&tally.samples[index], confidence),
+            Measure::Gap { first, seats } => gap::estimate(gap::shares(tally, first, seats), confidence),
             Measure::Given { of, is_rate } => match tally.given(of) {
                 met if is_rate => Self::rate(met.sum as u64, met.count, confidence),
                 met => Self::mean(&met, confidence),
@@ -111,6 +114,16 @@ impl Estimate {
 
     pub fn mean(sample: &Sample, confidence: Confidence) -> Self {
         Self::average(Column::alone(sample), confidence).divided_by(sample.histogram.scale.one() as f64)
+    }
+
+    /// The mean of fractions from 0 to 1. Its interval is Wilson's, for as many wins and losses as would vary as much.
+    fn share(sample: &Sample, confidence: Confidence) -> Self {
+        let mean = Self::mean(sample, confidence);
+        let Some(share) = mean.estimate else { return mean };
+        let (trials, variance) = (sample.count as f64, mean.sd.map_or(0.0, |sd| sd * sd));
+        let size = if variance > 0.0 { (trials * share * (1.0 - share) / variance).max(trials) } else { trials };
+        let (low, high) = confidence.wilson_interval(share * size, size);
+        Self { ci_low: Some(low), ci_high: Some(high), ..mean }
     }
 
     /// Divides every figure by `unit`, to convert from fixed-point integers to real values.
@@ -189,6 +202,9 @@ impl Estimate {
 /// The factor by which an estimate in stored integers exceeds the real value, such as 10^9 for the mean of a fraction.
 fn unit_of(measure: Measure, index: usize, tally: &Tally) -> f64 {
     let one = |column: usize| tally.samples[column].histogram.scale.one() as f64;
+    if matches!(measure, Measure::Gap { .. }) {
+        return 1.0;
+    }
     measure.parts().map_or_else(|| one(index), |(of, per)| one(of) / one(per))
 }
 

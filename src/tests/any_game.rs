@@ -100,6 +100,7 @@ fn pit(changes: &[&str]) -> (Scenario, Arc<AtomicUsize>) {
         name: "died".into(),
         meaning: "Fell in".into(),
         measure: Measure::Rate,
+        seat: None,
         scale: Default::default(),
         leaves_out: Default::default(),
         goal: None,

@@ -96,7 +96,7 @@ fn assert_current(file: &str, text: &str) {
 /// that the report's charts are legible.
 pub fn assert_valid(results: &Results) {
     let case = &results.cases[0];
-    for metric in results.metrics.iter() {
+    for metric in results.metrics.iter().filter(|metric| case.has(metric)) {
         let figure = case.estimate(metric);
         assert!(figure.estimate.is_some_and(f64::is_finite) || !metric.is_counted(), "{}: {figure:?}", metric.name);
         if let (Some(value), Some((low, high))) = (figure.estimate, figure.interval()) {
@@ -135,7 +135,7 @@ fn files_are_the_same_bytes_on_any_number_of_threads() {
 #[test]
 fn a_trial_alone_silent_or_narrated_equals_that_trial_in_a_batch() {
     for scenario in ladders() {
-        let (simulation, mut alone) = (scenario.simulation(), Vec::new());
+        let (simulation, mut alone) = (scenario.clone().measured().unwrap().simulation(), Vec::new());
         for (trial, counted) in (0..).zip(rows(&scenario, 200)) {
             simulation
                 .worker(WorkerContext { control: &Control::default(), trials: 1 })
@@ -279,6 +279,7 @@ fn every_key_stands_under_the_heading_of_its_section() {
             Section::Rules => "rules.",
             Section::Agent => "policy.name",
             Section::Opponent => "policy.opponent",
+            Section::Seats => "policy.seats",
             Section::Tactics => "policy.rule",
             Section::Choices => "policy.",
             Section::Scenario => panic!("a game declares {}", param.key),

@@ -25,6 +25,8 @@ pub enum Encoder {
     Words { at: usize, words: Vec<usize> },
     /// Whether the value is other than `none`.
     Exists { at: usize },
+    /// A one-hot code for a seat, by how far round the table it is from the chooser.
+    Seat { at: usize, count: usize },
     /// Several encodings of the same value.
     All(Vec<Encoder>),
     /// Some of the fields of a record or a row, by their index, unless it is `none`.

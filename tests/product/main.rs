@@ -34,6 +34,7 @@ mod rehearsal;
 mod reports;
 mod reruns;
 mod scenario_files;
+mod seats;
 mod secrets;
 mod shards;
 mod sharing;

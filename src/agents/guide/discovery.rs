@@ -296,7 +296,8 @@ impl Looking<'_> {
         };
         match kind {
             Type::Record(record) => {
-                let fields = program.records[record].fields.iter().enumerate();
+                let fields =
+                    program.records[record].fields.iter().enumerate().filter(|(_, it)| !it.name.is_generated());
                 fields.filter_map(|(place, it)| field((place, &it.name.text, program.types.get(it.type_id)))).collect()
             }
             Type::Row(table) => {

@@ -88,7 +88,7 @@ impl Term {
                 let values = state.decision.register(state.question.preview(text)?);
                 state.decision.item(values, state.decision.options().iter().position(|it| *it == option)?)
             }
-            Self::Field(owner, field, _) => state.decision.item(open(owner)?, *field),
+            Self::Field(owner, field, _) => state.field(open(owner)?, matches!(**owner, Self::Variable(_)), *field),
             Self::At(list, position) => state.decision.item(open(list)?, index_of(value(position)?)),
             Self::Len(list) => Some(state.decision.length(value(list)?) as i64),
             Self::Over(fold, list, each) => {

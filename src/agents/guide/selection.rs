@@ -30,7 +30,7 @@ const DECISIVE: f64 = 4.0;
 /// For each choice, its candidate lists of rules, from the plainest. Every choice has the same number.
 type Candidates = Vec<Vec<Vec<Rule>>>;
 
-/// Gives each seat a guide, or else the defaults. An `incumbent` keeps its place unless another is clearly better.
+/// Gives each side a guide, or else the defaults. An `incumbent` keeps its place unless another is clearly better.
 pub fn find_guides(
     environment: &Environment<'_>,
     evaluator: &mut Evaluator,
@@ -38,11 +38,11 @@ pub fn find_guides(
     incumbent: Option<&Players>,
     work: u64,
 ) -> Result<Players, Stopped> {
-    let (candidates, seats, mut steady) =
-        (distil(environment, vocabulary, teacher, work)?, vocabulary.seats(), Players::defaults());
-    for &seat in &seats {
-        let mut selection = Selection { environment, evaluator, teacher, seat, work: work / seats.len() as u64 };
-        let is_its_own = |choice: &Choice| usize::from(choice.is_opposed) == seat;
+    let (candidates, sides, mut steady) =
+        (distil(environment, vocabulary, teacher, work)?, vocabulary.sides(), Players::defaults());
+    for &side in &sides {
+        let mut selection = Selection { environment, evaluator, teacher, side, work: work / sides.len() as u64 };
+        let is_its_own = |choice: &Choice| usize::from(choice.is_opposed) == side;
         let own = |(lists, choice): (&Vec<Vec<Rule>>, &Choice)| {
             if is_its_own(choice) { lists.clone() } else { vec![Vec::new(); lists.len()] }
         };
@@ -52,9 +52,9 @@ pub fn find_guides(
         let guide = selection.pruned(guide, Draws::Pruning)?;
         // Of many rules a few pass by luck, so the survivors are tested again on other dice.
         let guide = Policy::Guide(Arc::new(selection.pruned(guide, Draws::Confirmation)?));
-        steady.sides[seat] = selection.examine(guide, incumbent.map(|it| &it.sides[seat]))?;
+        steady.sides[side] = selection.examine(guide, incumbent.map(|it| &it.sides[side]))?;
     }
-    Ok(steady)
+    Ok(steady.shared_by_all(environment))
 }
 
 /// A first guide is made from the teacher's own play, and the teacher then judges that guide's play too.
@@ -83,8 +83,8 @@ fn distil(
     let mut stakes = stakes_of(&regrets);
     // An exact solution can judge even careless play. A network knows only the states that good play comes to.
     if teacher.solution.is_some() {
-        for seat in vocabulary.seats() {
-            collect(&mut careless, Loss::Regret, &teacher.with(seat, Policy::Random), 0.0, 0)?;
+        for side in vocabulary.sides() {
+            collect(&mut careless, Loss::Regret, &teacher.with(side, Policy::Random), 0.0, 0)?;
         }
         stakes = careless.iter().map(|it| it.stake / 2.0).collect();
     }
@@ -127,12 +127,12 @@ fn unless_only_the_default(rules: Vec<Rule>) -> Vec<Rule> {
     if rules == [Rule::always(Preference::Default)] { Vec::new() } else { rules }
 }
 
-/// The search for one seat's guide. The teacher plays the other seat.
+/// The search for one side's guide. The teacher plays the other side.
 struct Selection<'s, 'a> {
     environment: &'s Environment<'a>,
     evaluator: &'s mut Evaluator,
     teacher: &'s Players,
-    seat: usize,
+    side: usize,
     work: u64,
 }
 
@@ -148,7 +148,7 @@ enum Cut {
 
 impl Selection<'_, '_> {
     fn players(&self, policy: Policy) -> Players {
-        self.teacher.against(self.environment, self.seat, policy)
+        self.teacher.against(self.environment, self.side, policy)
     }
 
     fn following(&self, guide: &Guide) -> Players {
@@ -171,7 +171,7 @@ impl Selection<'_, '_> {
         let entrants = Vec::from_iter(guides.iter().map(|guide| self.following(guide)));
         let scores = self.evaluator.compare(self.environment, &entrants, Draws::Candidates, self.budget(0.12))?;
         let better = |best: usize, rival: usize| {
-            if scores[rival].gain_over(&scores[best], self.seat).is_over(1.0) { rival } else { best }
+            if scores[rival].gain_over(&scores[best], self.side).is_over(1.0) { rival } else { best }
         };
         Ok(guides.swap_remove((1..scores.len()).fold(0, better)))
     }
@@ -221,7 +221,7 @@ impl Selection<'_, '_> {
         // An exact gain has no noise, so a floor takes its place: a rule is not worth remembering for next to nothing.
         let mean = scores[0].mean().abs();
         let floor = NEGLIGIBLE * if self.environment.has_a_rate_goal() { mean.min(1.0 - mean) } else { mean };
-        let gains = scores[1..].iter().map(|its| its.gain_over(&scores[0], self.seat));
+        let gains = scores[1..].iter().map(|its| its.gain_over(&scores[0], self.side));
         Ok(gains
             .map(|gain| if gain.is_exact && gain.mean.abs() < floor { Gain { mean: 0.0, ..gain } } else { gain })
             .collect())
@@ -264,7 +264,7 @@ impl Selection<'_, '_> {
         let entrants = Vec::from_iter(policies.iter().map(|policy| self.players(policy.clone())));
         let scores =
             self.evaluator.race(self.environment, &entrants, (Draws::Examination, DECISIVE), self.budget(0.08))?;
-        let gain = |one: usize, other: usize| scores[one].gain_over(&scores[other], self.seat);
+        let gain = |one: usize, other: usize| scores[one].gain_over(&scores[other], self.side);
         let best = if Cut::All.is_harmless(gain(0, 1)) { 1 } else { 0 };
         let is_unbeaten = incumbent.is_some() && !gain(best, 2).is_over(PROOF) && !gain(1, 2).is_over(PROOF);
         Ok(policies.swap_remove(if is_unbeaten { 2 } else { best }))

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::feature::{Feature, Term};
-use crate::agents::environment::SEATS;
+use crate::agents::environment::SIDES;
 use crate::exact::Problem;
 use crate::language::program::Program;
 use crate::language::types::{Type, TypeId};
@@ -119,11 +119,11 @@ impl Vocabulary {
         Self { choices: choices.iter().map(choice).collect(), item, has_none: code.has_none, ..Self::default() }
     }
 
-    /// The seats that have been seen to have a choice.
-    pub fn seats(&self) -> Vec<usize> {
+    /// The sides that have been seen to have a choice.
+    pub fn sides(&self) -> Vec<usize> {
         let has_one =
-            |&seat: &usize| self.choices.iter().any(|it| usize::from(it.is_opposed) == seat && it.has_come_up);
-        (0..SEATS).filter(has_one).collect()
+            |&side: &usize| self.choices.iter().any(|it| usize::from(it.is_opposed) == side && it.has_come_up);
+        (0..SIDES).filter(has_one).collect()
     }
 
     pub fn choice_of(&self, code: &Code, question: &Question) -> Option<usize> {
@@ -195,9 +195,14 @@ pub fn variables_at(problem: Problem<'_>, name: &str) -> Vec<Variable> {
         let frame = &problem.liveness.frames[at as usize];
         for variable in code.locals_at(at).iter().rev().cloned().chain(code.globals().take(set).filter(|_| is_a_choice))
         {
-            if !variable.is_hidden && variable.name != name {
+            if !variable.is_hidden && variable.is_written() && variable.name != name {
                 let is_wanted = frame.holds(variable.register)
                     || variable.is_a_copy
+                    || code
+                        .program
+                        .types
+                        .layers(variable.type_id)
+                        .any(|it| code.program.is_a_seat(code.program.types.get(it)))
                     || (has_secrets && !frame.settled.contains(&variable.register));
                 let (first, wanted, is_of_one_kind) =
                     all.entry(variable.name.clone()).or_insert((variable.clone(), false, true));

@@ -21,9 +21,9 @@ pub use optimiser::Optimiser;
 use simd::{add_scaled, dot, positive};
 pub use simd::{exp, logistic, softmax, sum_of_lanes};
 
-use super::environment::SEATS;
 use super::observation::Schema;
 use crate::dice::Stream;
+use crate::language::limits::SEATS;
 
 /// The widths of the hidden layers.
 pub const FIRST: usize = 64;

@@ -5,6 +5,7 @@
 //! | a number | itself, and a thermometer code |
 //! | a word or a row | a one-hot code, and a row's cells |
 //! | a record | its fields |
+//! | a seat | where it sits from the chooser. As an option, also its open fields |
 //! | a list | its length, and the sum of its items' features. A short list also has each item by its position |
 //! | a face-down list | its length |
 
@@ -55,6 +56,7 @@ pub struct Allocator<'a> {
     pub words: &'a mut IndexSet<String>,
     /// The number of features so far.
     pub width: usize,
+    pub is_for_options: bool,
 }
 
 /// Joins encoders of one value. `None` if there are none.
@@ -143,8 +145,14 @@ impl Allocator<'_> {
 
     fn record(&mut self, id: TypeId, profile: &Profile, detail: Detail) -> Option<Encoder> {
         let program = &self.code.program;
-        let exists = profile.varies().then(|| Encoder::Exists { at: self.allocate(1) });
-        let mut encoders = Vec::new();
+        let (is_a_seat, count, mut encoders) = (program.is_a_seat(program.types.get(id)), self.code.seats, Vec::new());
+        let exists = match is_a_seat {
+            true => Some(Encoder::Seat { at: self.allocate(count), count }),
+            false => profile.varies().then(|| Encoder::Exists { at: self.allocate(1) }),
+        };
+        if is_a_seat && !self.is_for_options {
+            return exists;
+        }
         for ((index, type_id), part) in fields(program, program.types.get(id)).into_iter().zip(&profile.parts) {
             // Records that are encoded one by one show only what needs no loop.
             let kind = program.types.get(type_id);

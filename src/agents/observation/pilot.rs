@@ -199,7 +199,8 @@ impl Notes<'_> {
     /// The old schema, with encoders for all that is new. The new features are not yet standardised.
     fn schema(&self, detail: Detail) -> Schema {
         let (code, mut schema) = (self.code, self.schema.clone());
-        let mut allocator = Allocator { code, words: &mut schema.words, width: self.schema.width() };
+        let mut allocator =
+            Allocator { code, words: &mut schema.words, width: self.schema.width(), is_for_options: false };
         for (key, VariableNotes { visible, profile, has_its_own_records }) in &self.variables {
             let encoder = match is_a_list_of_records(&code.program, visible.type_id()) && !has_its_own_records {
                 true => profile.varies().then(|| allocator.length(profile, detail.thresholds)),
@@ -276,7 +277,7 @@ impl ChoiceNotes {
     fn schema(&self, code: &Code, schema: &mut Schema, flag: usize, detail: Detail) -> ChoiceSchema {
         let (question, first_row) = (&code.questions[self.question], schema.option_features());
         let kind = code.program.types.get(question.option);
-        let mut allocator = Allocator { code, words: &mut schema.words, width: 0 };
+        let mut allocator = Allocator { code, words: &mut schema.words, width: 0, is_for_options: true };
         let is_a_number = matches!(kind, Type::Number | Type::Fraction | Type::Chance);
         let own = if is_a_number { None } else { allocator.encoder(Some(question.option), &self.profile, detail) };
         let mut relations = Vec::new();

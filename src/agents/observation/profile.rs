@@ -24,10 +24,11 @@ pub struct Profile {
     pub parts: Vec<Profile>,
 }
 
-/// The index and the type of each field of a record, or of each plain cell of a row that the rules read.
+/// The index and the type of each field of a record that all can see, or of each plain cell of a row that the rules read.
 pub fn fields(program: &Program, kind: Type) -> Vec<(usize, TypeId)> {
     if let Type::Record(record) = kind {
-        program.records[record].fields.iter().map(|it| it.type_id).enumerate().collect()
+        let all = program.records[record].fields.iter().map(|it| it.type_id).enumerate();
+        all.filter(|&(at, _)| !program.is_a_seat(kind) || program.is_open_to_rivals(at)).collect()
     } else if let Type::Row(table) = kind {
         let table = &program.tables[table];
         let columns = table.columns.iter().enumerate().filter(|(at, column)| {

@@ -31,10 +31,10 @@ pub struct Visible {
     pub is_wanted: bool,
 }
 
-/// Names one seat's choices of one name and type.
+/// Names one side's choices of one name and type.
 pub fn choice_key(code: &Code, question: &Question) -> String {
-    let seat = usize::from(question.is_opposed);
-    format!("choose {} by {seat}: {}", question.name.text, signature(&code.program, question.option, &mut Vec::new()))
+    let side = usize::from(question.is_opposed);
+    format!("choose {} by {side}: {}", question.name.text, signature(&code.program, question.option, &mut Vec::new()))
 }
 
 /// Describes all that an encoder depends on in a type. `records` holds those that have been described already.
@@ -63,6 +63,7 @@ fn signature(program: &Program, id: TypeId, records: &mut Vec<usize>) -> String 
 
 pub fn sites(code: &Code, liveness: &Liveness) -> BTreeMap<Address, Site> {
     let (addresses, has_secrets) = (code.paths_to(|_| true), code.has_secrets());
+    let simultaneous = code.paths_to(|it| it.is_simultaneous);
     let text = |span| code.program.sources.text(span);
     let mut spans = IndexSet::<_>::from_iter(addresses.iter().map(|&at| code.spans[at as usize]));
     spans.sort();
@@ -72,7 +73,8 @@ pub fn sites(code: &Code, liveness: &Liveness) -> BTreeMap<Address, Site> {
         let key = format!("{} #{earlier}", text(span));
         let question =
             if let Instruction::Choose(it) = code.instructions[at as usize] { Some(it as usize) } else { None };
-        let sight = Sight { code, liveness, at, question: question.map(|it| &code.questions[it]), has_secrets };
+        let (asked, may_be_simultaneous) = (question.map(|it| &code.questions[it]), simultaneous.contains(&at));
+        let sight = Sight { code, liveness, at, question: asked, has_secrets, may_be_simultaneous };
         let variables = sight.globals().chain(sight.locals()).chain(sight.temporaries(&key)).collect();
         (at, Site { key, question, variables })
     };
@@ -86,9 +88,15 @@ struct Sight<'a> {
     at: Address,
     question: Option<&'a Question>,
     has_secrets: bool,
+    /// Whether it is, or can lead to, a choice in a `together` block.
+    may_be_simultaneous: bool,
 }
 
 impl Sight<'_> {
+    fn shows(&self, variable: &Variable) -> bool {
+        !(variable.is_hidden || (self.may_be_simultaneous && self.code.may_give_away_a_move(variable)))
+    }
+
     fn is_live(&self, register: Register) -> bool {
         self.liveness.frames[self.at as usize].holds(register)
     }
@@ -115,7 +123,11 @@ impl Sight<'_> {
             let choices = namesakes.iter().flatten().filter(|&&at| code.instructions[at as usize].forks());
             choices.into_iter().any(|&at| frames[at as usize].settled.contains(&register))
         };
-        code.globals().take(set).filter(|it| !it.is_hidden).map(move |it| {
+        // The seats are observed through the chooser's view.
+        let is_the_seats =
+            |it: &Variable| code.program.seats.iter().any(|seats| seats.list == usize::from(it.register));
+        let is_shown = move |it: &Variable| (it.is_written() || code.seats == 0) && !is_the_seats(it) && self.shows(it);
+        code.globals().take(set).filter(is_shown).map(move |it| {
             self.visible(&it, true, if self.has_secrets { !is_settled(it.register) } else { self.is_live(it.register) })
         })
     }
@@ -123,7 +135,7 @@ impl Sight<'_> {
     /// A record is wanted even if the rules are done with it, as it may say whose turn it is.
     fn locals(&self) -> impl Iterator<Item = Visible> {
         let is_the_answer = |it: &Variable| self.question.is_some_and(|question| question.chosen == it.register);
-        self.code.locals_at(self.at).iter().filter(move |it| !it.is_hidden && !is_the_answer(it)).map(|it| {
+        self.code.locals_at(self.at).iter().filter(move |it| self.shows(it) && !is_the_answer(it)).map(|it| {
             let is_a_record = matches!(self.code.program.types.get(it.type_id), Type::Record(_));
             self.visible(it, false, self.has_secrets || it.is_a_copy || is_a_record || self.is_live(it.register))
         })

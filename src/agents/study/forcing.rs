@@ -54,18 +54,18 @@ impl Study<'_, '_> {
 
     fn force(&mut self, choice: usize, rules: &[Rule], share: f64) -> Result<Forced, Stopped> {
         let vocabulary = std::sync::Arc::clone(&self.vocabulary);
-        let (english, seat) = (
+        let (english, side) = (
             English { vocabulary: &vocabulary, choice: &vocabulary.choices[choice] },
-            vocabulary.choices[choice].seat(),
+            vocabulary.choices[choice].side(),
         );
-        let defaults = self.against_the_expert(seat, Policy::Default);
+        let defaults = self.against_the_expert(side, Policy::Default);
         for (players, is_over_the_defaults) in [(self.learnt.expert.clone(), false), (defaults, true)] {
             let candidates = Vec::from_iter(rules.iter().map(|rule| self.overruled(&players, choice, rule.clone())));
-            let best = self.best_by_halving(&candidates, seat, 0.35 * share)?;
+            let best = self.best_by_halving(&candidates, side, 0.35 * share)?;
             let (entrants, budget) = ([players, candidates[best].clone()], self.share(0.15 * share));
             let scores = self.evaluator.compare(&self.environment, &entrants, Draws::Examination, budget)?;
-            if scores[1].gain_over(&scores[0], seat).is_over(PROOF) {
-                let gain = scores[1].worth_over(&scores[0], seat, &self.environment);
+            if scores[1].gain_over(&scores[0], side).is_over(PROOF) {
+                let gain = scores[1].worth_over(&scores[0], side, &self.environment);
                 return Ok(Forced { rule: english.rules(&rules[best..=best]).pop(), is_over_the_defaults, gain });
             }
         }

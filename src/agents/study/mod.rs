@@ -2,11 +2,12 @@
 //!
 //! Ablations on paired episodes (common random numbers) give what each choice is worth against choosing at random, and
 //! what each rule of the guide adds. [`forcing`] checks the options that the expert neglects, [`exploit`] looks for a
-//! short plan that does most of what the expert does, and [`chart`] draws the expert's policy.
+//! short plan that does most of what the expert does, [`rivalry`] sets seats against each other, and [`chart`] draws the expert's policy.
 
 mod chart;
 mod exploit;
 mod forcing;
+mod rivalry;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -101,7 +102,8 @@ pub fn study(task: Task<'_>, learnt: &Learnt, trials: u64) -> Result<Strategy, S
     // A mode may share its rules with one that has an opponent, and have none itself.
     choices.retain(|advice| !advice.is_opposed || advice.times > 0);
     let optimum = learnt.teacher.solution.as_ref().map(|solution| solution.outcome);
-    Ok(Strategy { choices, optimum, exploit: study.exploit(&listed)?, training: study.training(task.effort) })
+    let (exploit, rivalry) = (study.exploit(&listed)?, study.rivalry(task.budgets().training)?);
+    Ok(Strategy { choices, optimum, exploit, rivalry, training: study.training(task.effort) })
 }
 
 /// Plays the expert, and returns its use of each choice, and the number of episodes.
@@ -131,7 +133,7 @@ fn usages(environment: &Environment<'_>, learnt: &Learnt, trials: u64) -> Result
 type Listed = (Term, OptionUse);
 
 impl Choice {
-    fn seat(&self) -> usize {
+    fn side(&self) -> usize {
         self.is_opposed.into()
     }
 }
@@ -149,8 +151,8 @@ impl Study<'_, '_> {
         }
     }
 
-    fn against_the_expert(&self, seat: usize, policy: Policy) -> Players {
-        self.learnt.expert.against(&self.environment, seat, policy)
+    fn against_the_expert(&self, side: usize, policy: Policy) -> Players {
+        self.learnt.expert.against(&self.environment, side, policy)
     }
 
     fn examples(&self, teacher: &Players, loss: Loss) -> Result<Vec<Dataset>, Stopped> {
@@ -168,22 +170,22 @@ impl Study<'_, '_> {
         Ok(datasets)
     }
 
-    /// What each of `others` loses in its seat, against `baseline`.
+    /// What each of `others` loses in its side, against `baseline`.
     fn losses(
         &mut self,
         baseline: &Players,
         others: Vec<(usize, Players)>,
         share: f64,
     ) -> Result<Vec<Estimate>, Stopped> {
-        let (seats, others): (Vec<_>, Vec<_>) = others.into_iter().unzip();
+        let (sides, others): (Vec<_>, Vec<_>) = others.into_iter().unzip();
         let (entrants, budget) = (Vec::from_iter([baseline.clone()].into_iter().chain(others)), self.share(share));
-        let scores = if seats.is_empty() {
+        let scores = if sides.is_empty() {
             Vec::new()
         } else {
             self.evaluator.race(&self.environment, &entrants, (Draws::Study, PRECISE_ENOUGH), budget)?
         };
-        let loss = |(&seat, its): (&usize, &Scores)| scores[0].worth_over(its, seat, &self.environment);
-        Ok(seats.iter().zip(scores.iter().skip(1)).map(loss).collect())
+        let loss = |(&side, its): (&usize, &Scores)| scores[0].worth_over(its, side, &self.environment);
+        Ok(sides.iter().zip(scores.iter().skip(1)).map(loss).collect())
     }
 
     /// What the expert loses by leaving each choice to chance. Also sets what it loses by always taking its favourite.
@@ -194,7 +196,7 @@ impl Study<'_, '_> {
             worths.iter_mut().enumerate().zip(listed).filter(|((it, _), _)| usages[*it].times > 0)
         {
             let mut add = |preference, target| {
-                others.push((choices[choice].seat(), self.overruled(expert, choice, Rule::always(preference))));
+                others.push((choices[choice].side(), self.overruled(expert, choice, Rule::always(preference))));
                 targets.push(target);
             };
             add(Preference::Random, worth);
@@ -211,27 +213,27 @@ impl Study<'_, '_> {
     fn rules(&mut self) -> Result<Vec<(Vec<RuleOfThumb>, Estimate)>, Stopped> {
         let vocabulary = &self.learnt.vocabulary;
         let mut all = vec![(Vec::new(), Estimate::default()); vocabulary.choices.len()];
-        for seat in self.environment.seats() {
+        for side in self.environment.sides() {
             let guide =
-                self.learnt.steady.sides[seat].guide().map_or_else(|| Guide::empty(vocabulary), |it| Guide::clone(it));
-            let following = |guide: Guide| self.against_the_expert(seat, Policy::Guide(Arc::new(guide)));
+                self.learnt.steady.sides[side].guide().map_or_else(|| Guide::empty(vocabulary), |it| Guide::clone(it));
+            let following = |guide: Guide| self.against_the_expert(side, Policy::Guide(Arc::new(guide)));
             let (steady, mut simpler, mut careless) = (following(guide.clone()), Vec::new(), Vec::new());
             for (choice, rules) in guide.rules.iter().enumerate().filter(|(_, rules)| !rules.is_empty()) {
                 let guides = (0..rules.len() - 1)
                     .map(|rule| guide.without(choice, rule))
                     .chain([guide.with(choice, Vec::new())]);
-                simpler.extend(guides.map(|it| (seat, following(it))));
+                simpler.extend(guides.map(|it| (side, following(it))));
                 let at_random = [&rules[..rules.len() - 1], &[Rule::always(Preference::Random)]].concat();
                 let overrides = Some(Arc::new(Guide::empty(vocabulary).with(choice, at_random)));
-                careless.push((seat, Players { overrides, ..steady.clone() }));
+                careless.push((side, Players { overrides, ..steady.clone() }));
             }
             let shares = self.shares(&guide, &steady)?;
-            let share = 0.25 / self.environment.seats().len() as f64;
+            let share = 0.25 / self.environment.sides().len() as f64;
             // Random play comes to far more positions, so the others may be exact even if it is not.
             self.evaluator = Evaluator::default();
             let mut simpler = self.losses(&steady, simpler, 0.85 * share)?.into_iter();
             let mut careless = self.losses(&steady, careless, 0.15 * share)?.into_iter();
-            for (index, choice) in vocabulary.choices.iter().enumerate().filter(|(_, it)| it.seat() == seat) {
+            for (index, choice) in vocabulary.choices.iter().enumerate().filter(|(_, it)| it.side() == side) {
                 let (tactics, rules) = (Tactics { vocabulary, choice }, &guide.rules[index]);
                 for (number, said) in (English { vocabulary, choice }).rules(rules).into_iter().enumerate() {
                     let rule = rules.get(number).filter(|rule| rule.preference != Preference::Default);
@@ -272,20 +274,20 @@ impl Study<'_, '_> {
     }
 
     fn training(&self, effort: Effort) -> Option<Training> {
-        let (pretrained, seats) = (self.learnt.pretrained.as_ref()?, self.environment.seats());
-        let played_by = |is_it: fn(&Policy) -> bool| seats.iter().all(|&seat| is_it(&self.learnt.expert.sides[seat]));
+        let (pretrained, sides) = (self.learnt.pretrained.as_ref()?, self.environment.sides());
+        let played_by = |is_it: fn(&Policy) -> bool| sides.iter().all(|&side| is_it(&self.learnt.expert.sides[side]));
         Some(Training {
             curve: pretrained.curve.iter().copied().map(Checkpoint::from).collect(),
             was_still_rising: pretrained.was_still_rising,
             can_be_longer: effort != Effort::Long,
             keeps_the_defaults: played_by(|it| matches!(it, Policy::Default)),
             keeps_the_guide: played_by(|it| matches!(it, Policy::Guide(_))),
-            mixes: seats.iter().any(|&seat| matches!(self.learnt.expert.sides[seat], Policy::Sampled(_))),
+            mixes: sides.iter().any(|&side| matches!(self.learnt.expert.sides[side], Policy::Sampled(_))),
         })
     }
 
     /// Successive halving: keeps the better third of the candidates in each round. Returns the index of the last one left.
-    fn best_by_halving(&mut self, candidates: &[Players], seat: usize, share: f64) -> Result<usize, Stopped> {
+    fn best_by_halving(&mut self, candidates: &[Players], side: usize, share: f64) -> Result<usize, Stopped> {
         let mut left = Vec::from_iter(0..candidates.len());
         let rounds = std::iter::successors(Some(left.len()), |count| Some(count.div_ceil(3)))
             .take_while(|count| *count > 1)
@@ -295,7 +297,7 @@ impl Study<'_, '_> {
                 (Vec::from_iter(left.iter().map(|&it| candidates[it].clone())), self.share(share / rounds as f64));
             let scores = self.evaluator.compare(&self.environment, &entrants, Draws::Search, budget)?;
             let mut ranked = Vec::from_iter(left.iter().copied().zip(&scores));
-            ranked.sort_by(|a, b| b.1.rank_for(seat).total_cmp(&a.1.rank_for(seat)));
+            ranked.sort_by(|a, b| b.1.rank_for(side).total_cmp(&a.1.rank_for(side)));
             left = ranked.iter().map(|it| it.0).take(left.len().div_ceil(3)).collect();
         }
         Ok(left[0])

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::objective::Objective;
 use super::rollout::{Branch, Episode, Step};
-use crate::agents::environment::SEATS;
 use crate::agents::network::{FIRST, Model, Network, VALUES, backward, forward, policy_head, policy_rows};
+use crate::language::limits::SEATS;
 
 /// For the advantages and for the critic. Where something is hidden, an observation says less, so the critic is trusted less.
 const LAMBDAS: (f32, f32) = (0.5, 0.7);
@@ -169,13 +169,19 @@ impl Accumulator {
         let (per_advantage, per_gain) = (recent.advantage.normaliser(), recent.branch.normaliser());
         let (mut next, mut advantages, mut errors, mut later) =
             (episode.returns, [0.0; SEATS], [0.0; SEATS], [0.0; FIRST]);
+        let by_own_decisions = objective.goes_by_own_decisions();
+        let heads = if by_own_decisions { 1 } else { objective.seats.last().map_or(0, |last| last + 1) };
         self.statistics.dice_follow.resize(model.schema.choices.len(), Mean::default());
         for step in episode.steps.iter().rev() {
             let (actor_lambda, critic_lambda) = if step.is_followed_by_dice { lambdas } else { (1.0, 1.0) };
-            for &seat in objective.seats {
+            let estimated = if by_own_decisions { std::slice::from_ref(&step.seat) } else { objective.seats };
+            let mut of_values = [0.0; SEATS];
+            for &seat in estimated {
                 let temporal_difference = next[seat] - step.values[seat];
                 advantages[seat] = temporal_difference + actor_lambda * advantages[seat];
                 errors[seat] = temporal_difference + critic_lambda * errors[seat];
+                // Cross-entropy through a sigmoid, and squared error, have the same gradient.
+                of_values[objective.head(seat, step.seat)] = per_advantage * errors[seat];
             }
             let (seat, statistics) = (step.seat, &mut self.statistics);
             statistics.advantage.add(square(advantages[seat]));
@@ -191,13 +197,13 @@ impl Accumulator {
             if let Some(penalty) = penalty {
                 self.policy_gradients(episode, step, model, per_advantage * advantages[seat], penalty.weight);
             }
-            // Cross-entropy through a sigmoid, and squared error, have the same gradient.
-            let of_values = errors.map(|error| per_advantage * error);
-            let outputs =
-                [(VALUES, &of_values[..]), (policy_rows(model.schema.choices[step.choice].rows()), &self.of_weights)];
+            let outputs = [
+                (VALUES.start..heads, &of_values[..heads]),
+                (policy_rows(model.schema.choices[step.choice].rows()), &self.of_weights),
+            ];
             let inputs = (&step.activations, &episode.deltas[step.deltas.clone()]);
             backward(&model.network, &mut self.gradients, inputs, outputs, &mut later);
-            next = step.values;
+            estimated.iter().for_each(|&seat| next[seat] = step.values[seat]);
         }
         self.gradients.add_bias_gradient(&later);
     }

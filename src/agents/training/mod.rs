@@ -2,7 +2,7 @@
 //!
 //! | module | job |
 //! |---|---|
-//! | [`objective`] | gives each seat its return |
+//! | [`objective`] | gives each side its return |
 //! | [`rollout`] | plays an episode, with branches |
 //! | [`gradients`] | works out an episode's gradients |
 //! | [`trainer`] | sums them over a batch, and takes a step |
@@ -45,6 +45,7 @@ const FINE_TUNING: f64 = 0.1;
 const HANDOVER: f32 = 0.15;
 /// A variant's network has more to change than the last steps of training would.
 const FINE_TUNING_STRENGTH: f32 = 0.25;
+const BEST_RESPONSE_STRENGTH: f32 = 0.5;
 /// The shares of the main phase at which the policy is evaluated.
 const CHECKPOINTS: [f32; 10] = [1. / 32., 1. / 16., 0.125, 0.1875, 0.25, 0.375, 0.5, 0.625, 0.8125, 1.0];
 /// The share of the work that each checkpoint's evaluation takes.
@@ -130,6 +131,19 @@ pub fn adapt(snapshot: &Snapshot, environment: &Environment<'_>, work: u64, roun
     fine_tune(&snapshot, environment, work, round)
 }
 
+/// Trains a best response: the hero learns, from this snapshot on, while its rivals keep to their policy.
+pub fn best_response(
+    snapshot: &Snapshot,
+    environment: &Environment<'_>,
+    rivals: &Players,
+    work: u64,
+) -> Result<Policy, Stopped> {
+    let phase = Phase { work, warm_up: WARM_UP, strength: (BEST_RESPONSE_STRENGTH, 0.0) };
+    let mut trainer = Trainer::new(snapshot.clone(), phase, environment.draws(Draws::BestResponse)).against(rivals);
+    trainer.train_to(1.0, environment, None)?;
+    Ok(Policy::Greedy(Arc::new(trainer.result().model)))
+}
+
 /// Adds to the schema whatever the current policy meets and it lacks.
 fn extend(snapshot: &mut Snapshot, environment: &Environment<'_>) -> Result<(), Stopped> {
     let (schema, _) = snapshot.model.schema.extended(environment, &Players::trained(environment, &snapshot.model))?;
@@ -140,7 +154,7 @@ fn extend(snapshot: &mut Snapshot, environment: &Environment<'_>) -> Result<(), 
 fn gives_no_gradient(environment: &Environment<'_>, pilot: &[Outcome]) -> bool {
     let is_all_or_nothing = environment.has_a_rate_goal() || pilot.iter().filter(|it| it.score < 0).count() == 0;
     let successes = pilot.iter().filter(|it| environment.is_a_success(**it)).count();
-    is_all_or_nothing && (successes as f32) < TOO_RARE * pilot.len() as f32
+    is_all_or_nothing && !environment.has_seats() && (successes as f32) < TOO_RARE * pilot.len() as f32
 }
 
 /// Keeps the network from the proxy that reached the goal most often, if any did. Returns the work that was done.
@@ -176,11 +190,11 @@ fn train_with_checkpoints(
     work: u64,
 ) -> Result<Pretrained, Stopped> {
     let evaluation = (work as f64 * EVALUATION) as u64;
-    let (mut observed, seat) = (environment.observed_by(&trainer.snapshot.model.schema), environment.seats()[0]);
+    let (mut observed, side) = (environment.observed_by(&trainer.snapshot.model.schema), environment.sides()[0]);
     let (mut evaluator, mut budget) = (Evaluator::default(), Budget { work: evaluation, trials: 20_000 });
     // Each is played against the defaults, as self-play's own score says nothing of its strength.
     let mut evaluate = |observed: &Environment<'_>, policy: Policy| {
-        let scores = evaluator.scores(observed, &Players::defaults().with(seat, policy), Draws::Checkpoints, budget)?;
+        let scores = evaluator.scores(observed, &Players::defaults().with(side, policy), Draws::Checkpoints, budget)?;
         // Later checkpoints play the same trials as the first, unless they take far longer.
         budget = Budget { work: 3 * evaluation, trials: scores.trials().unwrap_or(budget.trials) };
         Ok(scores)
@@ -196,14 +210,14 @@ fn train_with_checkpoints(
     for share in CHECKPOINTS {
         trainer.train_to(share, &observed, None)?;
         let snapshot = trainer.result();
-        let scores = evaluate(&observed, Players::trained(environment, &snapshot.model).sides[seat].clone())?;
+        let scores = evaluate(&observed, Players::trained(environment, &snapshot.model).sides[side].clone())?;
         let defaults = match &defaults {
             Some(known) => known,
             None => defaults.insert(evaluate(&observed, Policy::Default).inspect(|it| add_to_curve(0, it))?),
         };
         add_to_curve(trainer.decisions, &scores);
         history.push(Checkpoint { share, scores, snapshot });
-        if has_stopped_gaining(&history, defaults, seat) && !environment.needs_mixed_play() {
+        if has_stopped_gaining(&history, defaults, side) && !environment.needs_mixed_play() {
             break;
         }
         if trainer.snapshot.statistics.unknown_choices.get() > Some(0.01) && share <= 0.5 {
@@ -217,16 +231,16 @@ fn train_with_checkpoints(
     let best = history
         .iter()
         .rev()
-        .reduce(|best, it| if it.scores.gain_over(&best.scores, seat).mean > 0.0 { it } else { best });
+        .reduce(|best, it| if it.scores.gain_over(&best.scores, side).mean > 0.0 { it } else { best });
     // Against an opponent that learns, a better score against the defaults is not better play.
-    let best = best.filter(|it| it.share < *share_used && environment.seats().len() == 1);
-    let has_collapsed = best.filter(|it| it.scores.gain_over(last, seat).is_over(4.0));
+    let best = best.filter(|it| it.share < *share_used && !environment.has_rivals());
+    let has_collapsed = best.filter(|it| it.scores.gain_over(last, side).is_over(4.0));
     let halfway = history.iter().rfind(|it| 2.0 * it.share <= *share_used);
     Ok(Pretrained {
         snapshot: has_collapsed.map_or(latest, |it| &it.snapshot).clone(),
         best: best.map(|it| Arc::new(it.snapshot.model.clone())),
         curve,
-        was_still_rising: halfway.is_some_and(|it| last.gain_over(&it.scores, seat).is_over(2.0)),
+        was_still_rising: halfway.is_some_and(|it| last.gain_over(&it.scores, side).is_over(2.0)),
         fine_tuning: (work as f64 * FINE_TUNING * f64::from(*share_used)) as u64,
     })
 }
@@ -235,10 +249,10 @@ fn train_with_checkpoints(
 ///
 /// A large game's score often rests for a while and then rises again, so it is given half the phase. One that has never
 /// moved may only be held back by the KL penalty, and is given more.
-fn has_stopped_gaining(history: &[Checkpoint], defaults: &Scores, seat: usize) -> bool {
+fn has_stopped_gaining(history: &[Checkpoint], defaults: &Scores, side: usize) -> bool {
     let Some(Checkpoint { share, scores: now, .. }) = history.last() else { return false };
     let is_flat = |earlier: &Scores| {
-        let gain = now.gain_over(earlier, seat);
+        let gain = now.gain_over(earlier, side);
         gain.mean.abs() + 2.0 * gain.error <= PLATEAU * now.deviation()
     };
     let since_halfway = history.iter().filter(|it| 2.0 * it.share >= *share);
@@ -246,7 +260,7 @@ fn has_stopped_gaining(history: &[Checkpoint], defaults: &Scores, seat: usize) -
         CHECKPOINTS[1]
     } else if matches!(now, Scores::Exact(_)) {
         0.125
-    } else if now.gain_over(defaults, seat).is_over(PROOF) {
+    } else if now.gain_over(defaults, side).is_over(PROOF) {
         0.5
     } else {
         0.625
@@ -255,7 +269,7 @@ fn has_stopped_gaining(history: &[Checkpoint], defaults: &Scores, seat: usize) -
 }
 
 impl Players {
-    /// Both seats play the model, and take its best option unless play must be mixed.
+    /// Both sides play the model, and take its best option unless play must be mixed.
     pub fn trained(environment: &Environment<'_>, model: &Model) -> Self {
         if environment.needs_mixed_play() {
             Self::sampling(model)

@@ -6,8 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::proxies::Proxy;
-use crate::agents::environment::{Environment, Outcome, SEATS};
+use crate::agents::environment::{Environment, Outcome};
 use crate::agents::network::{Activations, Network, logistic};
+use crate::agents::policy::Players;
+use crate::language::limits::SEATS;
 use crate::vm::simulator::{Decision, Simulator};
 
 pub type Returns = [f32; SEATS];
@@ -42,40 +44,71 @@ pub struct Objective<'e, 'a> {
     pub is_logistic: bool,
     /// The seats that have a choice. The others' returns are not estimated.
     pub seats: &'e [usize],
+    /// If present, only the hero learns, and these players make its rivals' choices.
+    pub rivals: Option<&'e Players>,
 }
 
 impl Objective<'_, '_> {
-    /// The game is zero-sum.
-    fn for_each_seat(&self, score: f64) -> Returns {
+    /// A game without seats is zero-sum.
+    fn for_each_side(&self, score: f64) -> Returns {
         let players = (score / self.scale.unit) as f32;
-        [players, -players]
+        of_two([players, -players])
     }
 
     pub fn returns(&self, simulator: &mut dyn Simulator, outcome: Outcome) -> Returns {
-        if self.is_logistic {
+        if self.environment.has_seats() {
+            return std::array::from_fn(|seat| self.return_of(seat, simulator, outcome.has_failed));
+        } else if self.is_logistic {
             // The score is 0 or -1 if the players minimise the goal.
             let is_met = outcome.score == i64::from(self.environment.problem.mode.sign() > 0.0);
-            return [is_met, !is_met].map(|has_won| f32::from(has_won && !outcome.has_failed));
+            return of_two([is_met, !is_met].map(|has_won| f32::from(has_won && !outcome.has_failed)));
         }
         let score = self.proxy.map_or(outcome.score as f64, |proxy| proxy.score(simulator, outcome));
-        let (returns, means) = (self.for_each_seat(score), [self.scale.mean, -self.scale.mean]);
+        let (returns, means) = (self.for_each_side(score), of_two([self.scale.mean, -self.scale.mean]));
         std::array::from_fn(|seat| {
             if outcome.has_failed { returns[seat].min(means[seat] - FAILURE_PENALTY) } else { returns[seat] }
         })
     }
 
+    /// In a game with seats. A share of a win lies between a loss and a win.
+    fn return_of(&self, seat: usize, ended: &dyn Decision, has_failed: bool) -> f32 {
+        let mode = self.environment.problem.mode;
+        let score = || self.environment.score_of(seat, ended) as f64;
+        match (self.is_logistic, has_failed) {
+            (true, true) => 0.0,
+            (true, false) => (self.environment.problem.goal_scale().of(score()) + f64::from(mode.sign() < 0.0)) as f32,
+            (false, true) => -FAILURE_PENALTY,
+            (false, false) => (score() / self.scale.unit) as f32 - self.scale.mean,
+        }
+    }
+
+    /// Whether a seat's return is estimated only at its own decisions. A rival's observation is no guide to it if the
+    /// rival cannot see what this seat can.
+    pub fn goes_by_own_decisions(&self) -> bool {
+        self.environment.has_seats() && (self.environment.has_secrets || self.rivals.is_some())
+    }
+
+    /// The critic's output for a seat. With seats, the first is the chooser's, and the rest go round the table.
+    #[inline]
+    pub fn head(&self, seat: usize, chooser: usize) -> usize {
+        match self.environment.problem.code.seats {
+            0 => seat,
+            count => (seat + count - chooser) % count,
+        }
+    }
+
     /// The part of each return that has been scored already.
     pub fn so_far(&self, decision: &dyn Decision) -> Returns {
-        let is_cumulative = !self.is_logistic && self.proxy.is_none();
-        if is_cumulative { self.for_each_seat(self.environment.score_so_far(decision) as f64) } else { [0.0; SEATS] }
+        let is_cumulative = !self.is_logistic && self.proxy.is_none() && !self.environment.has_seats();
+        if is_cumulative { self.for_each_side(self.environment.score_so_far(decision) as f64) } else { [0.0; SEATS] }
     }
 
     /// The critic's estimate of each seat's return.
     #[inline]
-    pub fn values(&self, network: &Network, at: &Activations, so_far: Returns) -> Returns {
+    pub fn values(&self, network: &Network, at: &Activations, chooser: usize, so_far: Returns) -> Returns {
         let mut values = [0.0; SEATS];
         for &seat in self.seats {
-            let output = network.output(seat, &at.hidden);
+            let output = network.output(self.head(seat, chooser), &at.hidden);
             values[seat] = match self.is_logistic {
                 true => logistic(output),
                 false => so_far[seat] + self.scale.critic * output,
@@ -83,4 +116,8 @@ impl Objective<'_, '_> {
         }
         values
     }
+}
+
+fn of_two(sides: [f32; 2]) -> Returns {
+    std::array::from_fn(|seat| sides.get(seat).copied().unwrap_or(0.0))
 }

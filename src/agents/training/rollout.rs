@@ -9,7 +9,9 @@ use super::objective::{Objective, Returns};
 use crate::agents::environment::{MOST_DECISIONS, Outcome};
 use crate::agents::network::{Activations, Actor, Delta, Model, exp, sample, softmax};
 use crate::agents::observation::Options;
+use crate::agents::policy::Seated;
 use crate::dice::{Stream, Streams};
+use crate::vm::interpreter::Player;
 use crate::vm::observation::Observation;
 use crate::vm::simulator::{BailedOut, Simulator, Status};
 
@@ -88,6 +90,7 @@ pub struct Rollout<'r, 'a> {
     /// For each choice, whether its decisions have branches.
     branching: &'r [bool],
     actor: Actor,
+    rivals: Option<Seated<'r>>,
     observation: Observation,
     scratch: Vec<f32>,
     pub episode: Episode,
@@ -97,25 +100,35 @@ impl<'r, 'a> Rollout<'r, 'a> {
     /// `episode` is only for its buffers.
     pub fn new(model: &'r Model, objective: &'r Objective<'r, 'a>, branching: &'r [bool], episode: Episode) -> Self {
         let (observation, scratch) = Default::default();
-        Self { model, objective, branching, actor: Actor::new(model), observation, scratch, episode }
+        let rivals = objective.rivals.map(|rivals| rivals.seated_in(objective.environment));
+        Self { model, objective, branching, actor: Actor::new(model), rivals, observation, scratch, episode }
     }
 
     pub fn play(&mut self, simulator: &mut dyn Simulator, streams: Streams) -> Result<Outcome, BailedOut> {
         self.episode.clear();
         self.actor.reset(self.model);
         let (mut status, mut dice, mut decisions) = (simulator.begin(streams)?, streams.scene(1), 0);
+        let (environment, hero) = (self.objective.environment, self.objective.environment.hero(streams));
+        self.rivals.iter_mut().for_each(Player::begin);
         while status == Status::Choosing && decisions < MOST_DECISIONS {
-            simulator.observe(&mut self.observation);
-            let action = match self.observation.choice {
-                Some(choice) => self.decide(simulator, choice, &mut dice)?,
-                None => (simulator.default_option(), self.episode.unknown_choices += 1).0,
+            let action = match self.rivals.as_mut().filter(|_| environment.seat_of(simulator) != hero) {
+                Some(rivals) => Seated::choose(rivals, simulator, &mut dice),
+                None => self.act(simulator, &mut dice)?,
             };
             (status, decisions) = (simulator.answer(action)?, decisions + 1);
             self.episode.steps.last_mut().into_iter().for_each(|it| it.is_followed_by_dice |= simulator.has_rolled());
         }
-        let outcome = self.objective.environment.outcome(simulator, status, decisions);
+        let outcome = environment.outcome(simulator, status, (hero, decisions));
         self.episode.returns = self.objective.returns(simulator, outcome);
         Ok(outcome)
+    }
+
+    fn act(&mut self, simulator: &mut dyn Simulator, dice: &mut Stream) -> Result<usize, BailedOut> {
+        simulator.observe(&mut self.observation);
+        match self.observation.choice {
+            Some(choice) => self.decide(simulator, choice, dice),
+            None => Ok((simulator.default_option(), self.episode.unknown_choices += 1).0),
+        }
     }
 
     /// Samples an action from the policy, plays any branches, and records the step.
@@ -134,7 +147,7 @@ impl<'r, 'a> Rollout<'r, 'a> {
         softmax(&mut episode.log_probabilities[starts[1]..], &mut episode.probabilities);
         let action = sample(&episode.probabilities[starts[1]..], dice.fraction()).unwrap_or(default);
         let so_far = objective.so_far(simulator);
-        let values = objective.values(&model.network, &activations, so_far);
+        let values = objective.values(&model.network, &activations, seat, so_far);
 
         if self.branching[choice] && dice.fraction() < BRANCH_CHANCE {
             self.branch(simulator, (seat, action), starts[1], dice)?;
@@ -183,13 +196,14 @@ impl<'r, 'a> Rollout<'r, 'a> {
     /// The returns if the episode is over, and otherwise the critic's estimates of them.
     fn values_at(&mut self, simulator: &mut dyn Simulator, status: Status) -> Returns {
         if status != Status::Choosing {
-            let outcome = self.objective.environment.outcome(simulator, status, 0);
+            let outcome = self.objective.environment.outcome(simulator, status, (0, 0));
             return self.objective.returns(simulator, outcome);
         }
         simulator.observe_state(&mut self.observation);
         let kept = self.episode.deltas.len();
         let activations = self.actor.evaluate(self.model, &self.observation.state, &mut self.episode.deltas);
         self.episode.deltas.truncate(kept);
-        self.objective.values(&self.model.network, &activations, self.objective.so_far(simulator))
+        let (chooser, so_far) = (self.objective.environment.seat_of(simulator), self.objective.so_far(simulator));
+        self.objective.values(&self.model.network, &activations, chooser, so_far)
     }
 }

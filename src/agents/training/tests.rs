@@ -2,12 +2,13 @@
 
 use super::gradients::PolicyObjective;
 use super::rollout::Branch;
-use crate::agents::environment::{Draws, SEATS};
+use crate::agents::environment::Draws;
 use crate::agents::network::{Actor, FIRST, Model, Network, VALUES, backward, policy_rows, softmax};
 use crate::agents::observation::Options;
 use crate::agents::pipeline::Task;
 use crate::agents::testing::observed;
 use crate::dice::Dice;
+use crate::language::limits::SEATS;
 use crate::vm::observation::Observation;
 
 /// A decision, with a random factor for each output of the network: the values, and then the logits.

@@ -14,6 +14,7 @@ use super::proxies::Proxy;
 use super::rollout::{Episode, Rollout};
 use crate::agents::environment::Environment;
 use crate::agents::network::{Model, Network, Optimiser};
+use crate::agents::policy::Players;
 use crate::dice::Seed;
 use crate::engine::Stopped;
 
@@ -65,6 +66,7 @@ pub struct Trainer {
     optimiser: Optimiser,
     parts: Vec<Part>,
     magnet: Option<Network>,
+    rivals: Option<Players>,
     episodes: u64,
     pub decisions: u64,
     pub work: u64,
@@ -89,10 +91,16 @@ impl Trainer {
             optimiser: Optimiser::default(),
             parts,
             magnet: None,
+            rivals: None,
             episodes: 0,
             decisions: 0,
             work: 0,
         }
+    }
+
+    /// In place of self-play, only the hero learns, against these players.
+    pub fn against(self, rivals: &Players) -> Self {
+        Self { rivals: Some(rivals.clone()), ..self }
     }
 
     /// What has been learnt so far. A magnet is the steadier of the two networks.
@@ -118,7 +126,7 @@ impl Trainer {
     ) -> Result<(), Stopped> {
         let Model { schema, network } = &mut self.snapshot.model;
         *network = std::mem::take(network).grown_to(schema);
-        if environment.needs_mixed_play() {
+        if environment.needs_mixed_play() && self.rivals.is_none() {
             self.magnet = Some(self.magnet.take().unwrap_or_else(|| network.clone()).grown_to(schema));
         }
         self.parts.iter_mut().for_each(|part| part.accumulator.gradients = Network::default().grown_to(schema));
@@ -142,10 +150,11 @@ impl Trainer {
 
         let Snapshot { model, scale, statistics } = &mut self.snapshot;
         let (is_logistic, seats) = (proxy.is_none() && environment.has_a_rate_goal(), &environment.seats());
-        let objective = Objective { environment, proxy, scale: *scale, is_logistic, seats };
+        let objective =
+            Objective { environment, proxy, scale: *scale, is_logistic, seats, rivals: self.rivals.as_ref() };
         // Without dice before the next decision, the critic alone would judge between the options, and its errors would
         // become the policy. Nor can it judge a branch whose effect is hidden.
-        let may_branch = is_warm && proxy.is_none() && !environment.has_secrets;
+        let may_branch = is_warm && proxy.is_none() && !environment.has_secrets && self.rivals.is_none();
         let dice_follow = |choice: usize| statistics.dice_follow.get(choice).and_then(|it| it.get()) >= Some(0.5);
         let branching = Vec::from_iter((0..model.schema.choices.len()).map(|it| may_branch && dice_follow(it)));
 

@@ -169,6 +169,14 @@ impl Observer<'_> {
                 (*at..).zip(words).for_each(|(at, word)| self.add(features, at, value.equals(self.plan.words[*word])));
             }
             Encoder::Exists { at } => self.add(features, *at, value.truth()),
+            Encoder::Seat { at, count } => {
+                let Some(seats) = &self.program.seats else { return };
+                let [all, chooser] = [seats.list, seats.chooser].map(|it| self.map.global(it as Register).get());
+                let number = self.bind(Op::List(ListOp::IndexOf, None).of([all, value.into()]));
+                let distance = number - &chooser + number.below(&chooser) * self.code.seats as i64;
+                let distance = self.typed(number.truth().select(distance, -1), None);
+                self.encode(&Encoder::OneHot { at: *at, least: 0, count: *count }, distance, features);
+            }
             Encoder::All(encoders) => encoders.iter().for_each(|it| self.encode(it, typed, features)),
             Encoder::Fields(fields) => self.when(value, 0.99, |this| {
                 for (field, encoder) in fields {

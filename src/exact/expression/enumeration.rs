@@ -8,7 +8,7 @@ use crate::fraction;
 use crate::language::program::{Program, SETUP};
 use crate::language::tree::{Arithmetic, Conversion, Expr, ExprKind, Literal, NodeMut, StatementKind};
 use crate::language::types::Type;
-use crate::vm::bytecode::{Agent, Code, Inputs, Purpose};
+use crate::vm::bytecode::{Code, Inputs, Purpose};
 use crate::vm::interpreter::{Context, Machine};
 use crate::vm::lower::lower;
 use crate::vm::odds::distribution::{Distribution, Gaps, NEGLIGIBLE, Tally};
@@ -45,8 +45,7 @@ impl Enumerator {
     }
 
     fn code(&self) -> Result<Code> {
-        let inputs =
-            Inputs { parameters: Vec::new(), tables: Vec::new(), player: Agent::Fixed, opponent: Agent::Fixed };
+        let inputs = Inputs::default();
         lower(&self.program, &inputs, &[SETUP], Purpose::Enumerate)
     }
 

@@ -14,7 +14,7 @@ use crate::language::check::Tactic;
 use crate::language::data::{Datum, percent};
 use crate::language::program::{Parameter, Program};
 use crate::language::table::{self, Share};
-use crate::params::{Data, Field, Kind, Value};
+use crate::params::{Data, Field, Kind, Section, Value};
 use crate::text;
 use crate::vm::bytecode::{self, Inputs};
 
@@ -69,8 +69,14 @@ impl Keys {
             tables: tables.map(|(at, (key, rows))| self.table(program, at, key, rows)).collect::<Result<_>>()?,
             player,
             opponent: agent("opponent").unwrap_or(player),
+            seats: Vec::new(),
         };
         Ok((inputs, tactics))
+    }
+
+    /// The value of `policy.seats`, in a game that has it.
+    pub fn seats<'v>(&self, values: &'v [Cow<'_, Value>]) -> Option<&'v Value> {
+        self.all.iter().position(|key| key.section == Section::Seats).map(|at| &*values[at])
     }
 
     /// Turns the value of a policy key into the source text of an expression. One of the `options` may be typed without

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::games::fired::MAX_TACTICS;
 use crate::language::ast::{self, Allowed};
 use crate::language::data::Datum;
+use crate::language::limits::SEATS;
 use crate::language::link::key_of;
 use crate::language::program::{Parameter, Program, REQUIREMENTS, SETUP};
 use crate::language::table::{self, Holds, Table};
@@ -31,7 +32,7 @@ pub struct Key {
     pub name: String,
     meaning: String,
     origin: Origin,
-    section: Section,
+    pub section: Section,
     listing: Listing,
     pub kind: Kind,
     pub default: Value,
@@ -62,7 +63,7 @@ impl Keys {
         let named = |name: &str| positions.get(&format!("policy.{}", name.to_lowercase())).copied();
         for mode in &program.modes {
             let mut used: BTreeSet<_> = (0..keys.all.len())
-                .filter(|&at| matches!(keys.all[at].section, Section::Agent | Section::Tactics))
+                .filter(|&at| matches!(keys.all[at].section, Section::Agent | Section::Seats | Section::Tactics))
                 .collect();
             for (_, node) in program.reach([SETUP, REQUIREMENTS, mode.routine]) {
                 if let Node::Expr(Expr { kind: ExprKind::Parameter { index, .. }, .. }) = node {
@@ -116,6 +117,15 @@ impl Keys {
                 Section::Agent,
                 Kind::Choice(agents().collect()),
                 "fixed".into(),
+            );
+        }
+        if has_choices && program.seats.is_some() {
+            add(
+                "seats",
+                "An agent for each seat, in place of one for all",
+                Section::Seats,
+                Kind::Choice(agents().collect()).list(0..=SEATS),
+                Data::List(Vec::new()).into(),
             );
         }
         if has_an_opponent {
@@ -185,6 +195,9 @@ impl Keys {
             let value =
                 sheet.used_if(is_used, |sheet| sheet.under(key.section, |sheet| sheet.listed_as(key.listing, read)));
             is_fixed &= key.section != Section::Agent || value.text() == Some("fixed");
+            if key.section == Section::Seats && !value.items().is_empty() {
+                is_fixed = value.items().iter().any(|agent| agent.text() == Some("fixed"));
+            }
             value
         };
         self.all.iter().enumerate().map(declare).collect()

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::annotate::ProbeCounts;
 use super::backend::Shared;
 use super::play::BoundMode;
@@ -61,7 +63,7 @@ impl BoundMode {
             let players_choose = choices(program, mode).any(|choice| !choice.is_always_opposed());
             let opponent_chooses = choices(program, mode).any(|choice| choice.opposed.is_some());
             (inputs.player, inputs.opponent) = match (players_choose, opponent_chooses) {
-                (false, false) => (Agent::Fixed, Agent::Fixed),
+                (false, false) => (inputs.seats.fill(Agent::Fixed), (Agent::Fixed, Agent::Fixed)).1,
                 (false, true) => (inputs.opponent, inputs.opponent),
                 (true, false) => (inputs.player, inputs.player),
                 (true, true) => (inputs.player, inputs.opponent),
@@ -72,7 +74,15 @@ impl BoundMode {
             needs_a_goal(program, mode, &format!("the {best} agent"))?;
         }
         let code = lower(program, &inputs, &[SETUP, program.modes[mode].routine], Purpose::Play)?;
-        if best == Agent::Optimal && code.has_secrets() {
+        if best == Agent::Optimal && code.seats > 2 {
+            let cause = "perfect play is worked out only for two seats, as with more it depends on who helps whom";
+            return Err(Error::new(cause).help("the expert learns to play well: --set policy.name=expert"));
+        } else if best == Agent::Optimal && program.has_secrets_among_seats() {
+            let cause = "perfect play cannot be worked out where anything is private, or is chosen `together`";
+            return Err(
+                Error::new(cause).help("the expert learns to play by what it can see: --set policy.name=expert")
+            );
+        } else if best == Agent::Optimal && code.has_secrets() {
             let help = "the expert learns to play by what it can see: --set policy.name=expert";
             return Err(Error::new("perfect play cannot be worked out for a game with hidden variables").help(help));
         }
@@ -81,7 +91,7 @@ impl BoundMode {
 
     /// The same case, with one agent on both sides.
     pub(super) fn with_agent(&self, agent: Agent, program: &Arc<Program>, tactics: Vec<String>) -> Result<Self> {
-        let inputs = Inputs { player: agent, opponent: agent, ..self.inputs.clone() };
+        let inputs = self.inputs.played_by(agent);
         Self::played_by(program, self.mode, inputs, tactics, (Arc::clone(&self.shared), self.learning))
     }
 
@@ -95,7 +105,7 @@ impl BoundMode {
 
     /// Whether the steady agent or the expert plays either side.
     pub(super) fn has_a_learner(&self) -> bool {
-        [self.inputs.player, self.inputs.opponent].iter().any(|it| matches!(it, Agent::Steady | Agent::Expert))
+        self.inputs.have_a_learner()
     }
 
     /// Calls `work` with the case as it is learnt: without tactics, and against itself.
@@ -140,7 +150,7 @@ impl BoundMode {
     }
 
     fn wants_a_guide(&self) -> bool {
-        [self.inputs.player, self.inputs.opponent].contains(&Agent::Steady)
+        self.inputs.agents().contains(&Agent::Steady)
     }
 
     /// What is learnt of this case from another's policy, and whether that is any different from the other's own.
@@ -169,14 +179,15 @@ impl BoundMode {
 
     /// Whether each side is played perfectly.
     pub(super) fn open_sides(&self) -> [bool; 2] {
-        [self.inputs.player, self.inputs.opponent].map(|agent| agent == Agent::Optimal)
+        [0, 1].map(|side| self.inputs.agents()[side] == Agent::Optimal)
     }
 
     /// Trains all but the sides that are played perfectly, which are left as the fixed agent.
     pub(super) fn learners(&self, start: Option<Start<'_>>, control: &Control) -> Result<Trained, Unsolved> {
-        let agents = [self.inputs.player, self.inputs.opponent];
-        let sides = agents.map(|agent| if agent == Agent::Novice { Policy::Random } else { Policy::Default });
-        let (mut players, mut habits) = (Players { sides, ..Players::defaults() }, Vec::new());
+        let (agents, is_by_seat) = (self.inputs.agents(), self.code.seats > 0);
+        let sides =
+            agents.iter().map(|it| if *it == Agent::Novice { Policy::Random } else { Policy::Default }).collect();
+        let (mut players, mut habits) = (Players { sides, is_by_seat, ..Players::defaults() }, IndexSet::new());
         if !self.has_a_learner() {
             return Ok(Trained { players: Some(players), ..Trained::default() });
         }
@@ -185,13 +196,15 @@ impl BoundMode {
             None => (self.learnt(self.wants_a_guide(), control)?, false),
         };
         for (seat, agent) in agents.into_iter().enumerate() {
+            // Seats all share what was learnt for the first side.
+            let side = if is_by_seat { 0 } else { seat };
             if agent == Agent::Steady {
-                players.sides[seat] = learnt.steady.sides[seat].clone();
-                habits.extend(players.sides[seat].rules_in_words(seat));
+                players.sides[seat] = learnt.steady.sides[side].clone();
+                habits.extend(players.sides[seat].rules_in_words(side));
             } else if agent == Agent::Expert {
-                players.sides[seat] = learnt.expert.sides[seat].clone();
+                players.sides[seat] = learnt.expert.sides[side].clone();
                 players.solution.clone_from(&learnt.expert.solution);
-                habits.extend(learnt.habits[seat].iter().cloned());
+                habits.extend(learnt.habits[side].iter().cloned());
             }
         }
         // A solution holds only for the very code that was solved, and perfect play must work around any tactics.

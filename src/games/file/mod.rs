@@ -11,6 +11,7 @@ mod play;
 mod policy_cache;
 mod reader;
 mod rolls;
+mod seating;
 mod solving;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use crate::language::ast::Aim;
 use crate::language::check::check;
 use crate::language::link::{self, Rules};
 use crate::language::program::{self, Counts, Program};
+use crate::language::seats::GAP;
 use crate::language::symbols::{self, Symbol};
 use crate::language::table::Table;
 use crate::language::types::Type;
@@ -89,6 +91,8 @@ impl GameFile {
     fn mode(&self, mode: &program::Mode) -> Mode {
         let (program, name) = (&self.program, mode.name.text.to_lowercase());
         let column = |figure: usize| mode.figures.iter().position(|it| *it == figure).unwrap_or(0);
+        let seats = program.seats.as_ref();
+        let wins = seats.map_or(0..0, |seats| seats.wins());
         let metric = |&at: &usize| {
             let figure = &program.figures[at];
             let measure = match figure.counts {
@@ -96,12 +100,13 @@ impl GameFile {
                 Counts::Global(global) if program.types.get(program.globals[global].type_id) == Type::Truth => {
                     Measure::Rate
                 }
+                Counts::Global(_) if wins.contains(&at) => Measure::Share,
                 Counts::Global(_) => Measure::Mean,
                 Counts::Ratio(of, per) => Measure::Ratio { of: column(of), per: column(per), share: false },
             };
             let goal = mode
                 .goal
-                .filter(|(_, goal)| *goal == at)
+                .filter(|(_, goal)| *goal == at && seats.is_none())
                 .map(|(aim, _)| if aim == Aim::Maximise { Goal::Maximise } else { Goal::Minimise });
             let meaning = if figure.meaning.trim().is_empty() {
                 crate::text::title(&figure.name.text)
@@ -116,13 +121,20 @@ impl GameFile {
                 scale,
                 leaves_out: LeavesOut::Unmet,
                 goal,
+                seat: seats.and_then(|seats| seats.seat_of_figure(at)),
             }
         };
+        let gap = seats.map(|seats| Metric {
+            name: GAP.to_owned(),
+            meaning: "The highest seat's share of the wins, less the lowest's".to_owned(),
+            measure: Measure::Gap { first: column(wins.start), seats: column(seats.count) },
+            ..metric(&seats.count)
+        });
         Mode {
             noun: program.caption("noun").unwrap_or("game").to_owned(),
             summary: mode.summary.clone(),
             cost: self.bound(&name, &mut Sheet::reading(&Settings::new())).map_or(1, |bound| bound.cost()),
-            metrics: Metrics(mode.figures.iter().map(metric).collect()),
+            metrics: Metrics(mode.figures.iter().map(metric).chain(gap).collect()),
             starter_agent: None,
             name,
         }
@@ -137,6 +149,7 @@ impl GameFile {
             return Err(Error::new("only the keys were wanted"));
         }
         let (inputs, tactics) = self.keys.read(&self.program, &values)?;
+        let inputs = seating::seated(&self.program, inputs, self.keys.seats(&values))?;
         let program =
             if tactics.is_empty() { Arc::clone(&self.program) } else { Arc::new(check(self.rules.clone(), &tactics)?) };
         BoundMode::new(program, mode, inputs, &tactics, (Arc::clone(&self.shared), LearningOptions::on(sheet)))

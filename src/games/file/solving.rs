@@ -11,6 +11,7 @@ use crate::engine::Control;
 use crate::error::Error;
 use crate::exact::{BestPlay, Effort, Figures, Odds, Problem, Refusal};
 use crate::language::program::Counts;
+use crate::language::seats::GAP;
 use crate::model::{Solution, Spread, Unsolved};
 use crate::text;
 use crate::vm::bytecode::{Agent, Code, Purpose};
@@ -59,6 +60,10 @@ impl BoundMode {
 
     /// Computes the exact mean of each metric under the case's agents, and its distribution where that can be listed.
     pub(super) fn solution(&self, control: &Control) -> Result<Solution, Unsolved> {
+        if self.code.seats > 0 && self.has_a_learner() {
+            let cause = "a game with seats is solved for the fixed agent and the novice, and not for one that learns";
+            return Err(Error::new(cause).help(SAMPLING_HELP).into());
+        }
         let (players, open) =
             (self.learners(None, control)?.players.unwrap_or_else(Players::defaults), self.open_sides());
         // A learnt policy is tied to the bytecode for play, so the rules are lowered again only if there is no such
@@ -149,7 +154,13 @@ impl BoundMode {
     fn solution_from(&self, Figures { means, odds, .. }: Figures, is_cut: bool) -> Solution {
         let (program, figures, mut solution) = (&self.code.program, &self.mode().figures, Solution::default());
         let (mut endless, mut too_many) = (Vec::new(), Vec::new());
+        let (seat_of, mut shares) = (|figure| program.seats.as_ref()?.seat_of_figure(figure), Vec::new());
         for ((&figure, mean), odds) in figures.iter().zip(means).zip(odds) {
+            if seat_of(figure) > Some(self.code.seats) {
+                continue;
+            }
+            let is_a_share = program.seats.iter().any(|seats| seats.wins().contains(&figure));
+            let is_the_count = program.seats.iter().any(|seats| seats.count == figure);
             let (figure, scale) = (&program.figures[figure], program.scale_of_figure(figure));
             let name = figure.name.text.clone();
             let is_a_count = matches!(figure.counts, Counts::Global(global) if !program.is_a_rate(global));
@@ -165,8 +176,9 @@ impl BoundMode {
                 mean.min(1f64.next_down())
             };
             solution.metrics.push((name.clone(), scale.of(mean)));
+            shares.extend(is_a_share.then(|| scale.of(mean)));
             match odds {
-                Odds::Listed(outcomes) if is_a_count => {
+                Odds::Listed(outcomes) if is_a_count && !is_a_share && !is_the_count => {
                     solution.spreads.push(Spread { name, outcomes, scale, words: Vec::new(), gaps: [is_cut; 2] })
                 }
                 Odds::Listed(_) => {}
@@ -176,10 +188,14 @@ impl BoundMode {
         }
         for figure in figures.iter().map(|&it| &program.figures[it]) {
             let Counts::Ratio(of, per) = figure.counts else { continue };
-            let [of, per] =
-                [of, per].map(|part| solution.metrics[figures.iter().take_while(|it| **it != part).count()].1);
+            let mean_of = |part: usize| solution.metrics.iter().find(|it| it.0 == program.figures[part].name.text);
+            let [of, per] = [of, per].map(|part| mean_of(part).map_or(0.0, |it| it.1));
             solution.metrics.extend((per != 0.0).then(|| (figure.name.text.clone(), of / per)));
         }
+        shares.sort_by(f64::total_cmp);
+        // Equal shares may differ by a rounding error.
+        let gap = shares.first().zip(shares.last()).map(|(low, high)| ((high - low) * 1e12).round() / 1e12);
+        solution.metrics.extend(gap.map(|gap| (GAP.to_owned(), gap)));
         let unlisted = [
             (endless, "it can go on changing for as long as the game goes round"),
             (too_many, "its values are too many to list"),

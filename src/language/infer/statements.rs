@@ -55,6 +55,8 @@ impl<'p> Inference<'p> {
     }
 
     fn assignment(&mut self, target: &Expr, operator: Option<Arithmetic>, value: &Expr) -> Inferred {
+        // A field's type comes from its record. Waiting for that makes a mismatch the value's fault, and not the field's.
+        target.as_field().map(|field| self.type_of(&field.owner)).transpose()?;
         let context = format!("for `{}`", self.quote(target));
         if let Some(operator) = operator {
             let result = self.arithmetic(operator, target, value)?;

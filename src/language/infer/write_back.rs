@@ -22,7 +22,15 @@ impl Inference<'_> {
             let mut is_hidden: Vec<bool> = routine.locals.iter().map(|local| local.is_hidden).collect();
             is_hidden.resize(tables.locals.len(), false);
             let (locals, effects) = (tables.locals.clone(), Effects::default());
-            Instance { routine: tables.routine, locals, is_hidden, result: tables.result, body, effects }
+            Instance {
+                routine: tables.routine,
+                locals,
+                is_hidden,
+                privacy: Default::default(),
+                result: tables.result,
+                body,
+                effects,
+            }
         };
         self.instances.iter().map(instance).collect()
     }

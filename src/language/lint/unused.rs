@@ -28,7 +28,7 @@ pub fn warn_of_unused_declarations(program: &Program, warnings: &mut Diagnostics
     let reported: HashSet<_> = program.modes.iter().flat_map(|mode| &mode.figures).collect();
 
     let mut warn = |is_unused: bool, name: &Name, kind: &str, verb: &str| {
-        if is_unused && name.span.file == 0 {
+        if is_unused && name.span.file == 0 && (kind == "the parameter " || !name.is_generated()) {
             warnings.add(name.span.error(format!("{kind}`{}` is never {verb}", name.text)).help(USE_OR_REMOVE));
         }
     };

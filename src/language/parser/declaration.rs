@@ -3,16 +3,16 @@
 use super::Parser;
 use super::statement::{self, stray_indent};
 use crate::language::FORMAT;
-use crate::language::ast::{Aim, Allowed, Binary, Block, Declaration, Declared, Expr, ExprKind, Name, Origin};
+use crate::language::ast::{Aim, Allowed, Binary, Block, Declaration, Declared, Expr, ExprKind, Field, Name, Origin};
 use crate::language::data::{CERTAIN, Datum, percent};
 use crate::language::lexer::{self, Class, Line, Token};
 use crate::language::operators::Arithmetic;
 use crate::language::source::{Checked, Diagnostic, Diagnostics, Span};
 use crate::text;
 
-const DECLARATIONS: [&str; 16] = [
+const DECLARATIONS: [&str; 17] = [
     "game", "about", "credit", "noun", "format", "extends", "param", "table", "record", "let", "ending", "metric",
-    "ratio", "require", "def", "play",
+    "ratio", "require", "def", "play", "seats",
 ];
 
 /// Parses a whole file. A declaration with a mistake is left out.
@@ -65,6 +65,24 @@ fn aim(line: &Line<'_>) -> Option<Aim> {
     }
 }
 
+/// Takes the first of a mode's lines if it is `rank by`, and returns its keys.
+fn ranking(lines: &mut Vec<Line<'_>>, start: Span, errors: &mut Diagnostics) -> Checked<Vec<Expr>> {
+    if !lines.first().is_some_and(|line| line.tokens.iter().map(|it| it.text).take(2).eq(["rank", "by"])) {
+        return Ok(Vec::new());
+    }
+    let first = lines.remove(0);
+    let (mut parser, mut keys) = (Parser::new(first.tokens, start), Vec::new());
+    parser.advance();
+    let mut parse = || {
+        while parser.take(if keys.is_empty() { "by" } else { "," }) {
+            keys.push(parser.expression()?);
+        }
+        parser.finish("a comma, or the end of the line")
+    };
+    errors.report(parse());
+    stray_indent(&first.block).map(|()| keys)
+}
+
 impl<'a> Parser<'a> {
     fn declaration(&mut self, inner: &mut Vec<Line<'a>>, errors: &mut Diagnostics) -> Checked<Declaration> {
         let Token { text: word, span: start, .. } = self.token;
@@ -94,6 +112,12 @@ impl<'a> Parser<'a> {
                 let (name, is_hidden, value) = self.variable()?;
                 (name, Declared::Global { value, is_hidden })
             }
+            "seats" if !self.is("=") => {
+                let help = "write it as `seats everyone = [Player() for n in 1..4]`";
+                let name = self.name("a name for the list of seats").map_err(|it| it.help(help))?;
+                self.expect("=").map_err(|it| it.help(help))?;
+                (name, Declared::Seats(self.expression()?))
+            }
             "ending" => (self.name("an ending's name")?, Declared::Ending),
             "metric" => {
                 let name = self.name("a metric's name")?;
@@ -122,7 +146,7 @@ impl<'a> Parser<'a> {
         let diagnostic = span.error(format!("no declaration starts with `{}`", text::shorten(&word, 40)));
         let in_play = [
             "if", "while", "for", "say", "end", "choose", "track", "match", "return", "maximise", "minimise",
-            "maximize", "minimize",
+            "maximize", "minimize", "rank",
         ];
         match text::nearest(&word, &DECLARATIONS) {
             _ if in_play.contains(&word.as_str()) || self.is("(") => {
@@ -200,7 +224,7 @@ impl<'a> Parser<'a> {
         } else {
             Name { text: "play".into(), span: start }
         };
-        let (meaning, mut goal) = (self.meaning(), None);
+        let (meaning, mut goal, mut ranking) = (self.meaning(), None, ranking(inner, start, errors)?);
         if let Some(aim) = inner.first().and_then(aim) {
             let first = inner.remove(0);
             let mut parser = Parser::new(first.tokens, start);
@@ -211,11 +235,14 @@ impl<'a> Parser<'a> {
             goal = errors.report(metric).map(|metric| (aim, metric));
             stray_indent(&first.block)?;
         }
-        let body = match inner.is_empty() && goal.is_some() {
+        if ranking.is_empty() {
+            ranking = self::ranking(inner, start, errors)?;
+        }
+        let body = match inner.is_empty() && (goal.is_some() || !ranking.is_empty()) {
             true => self.colon().map(|()| Block { heading: start, statements: Vec::new() })?,
             false => self.body(start, inner, errors)?,
         };
-        Ok(Declaration { name, meaning, what: Declared::Mode { goal, body } })
+        Ok(Declaration { name, meaning, what: Declared::Mode { goal, ranking, body } })
     }
 
     fn table(&mut self, origin: Origin, inner: &mut Vec<Line<'a>>) -> Checked<Declaration> {
@@ -241,13 +268,15 @@ impl<'a> Parser<'a> {
         }
         let field = |line: Line<'a>| {
             let mut parser = Parser::new(line.tokens, name.span);
-            let field = parser
+            let mut is_marked = |word| parser.peek().text != "=" && parser.take(word);
+            let marks = ["private", "metric", "private"].map(&mut is_marked);
+            let name = parser
                 .name("a field's name")
                 .and_then(|it| parser.expect("=").map(|()| it))
                 .map_err(|it| it.help(help))?;
-            let default = parser.expression()?;
-            parser.meaning();
-            parser.finish("the end of the line").and_then(|()| stray_indent(&line.block)).map(|()| (field, default))
+            let (default, meaning) = (parser.expression()?, parser.meaning());
+            let field = Field { name, default, meaning, is_private: marks[0] || marks[2], is_a_metric: marks[1] };
+            parser.finish("the end of the line").and_then(|()| stray_indent(&line.block)).map(|()| field)
         };
         let lines = std::mem::take(inner).into_iter().filter(|line| !line.has_error);
         let fields = lines.filter_map(|line| errors.report(field(line))).collect();

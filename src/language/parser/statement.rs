@@ -87,12 +87,13 @@ impl<'a> Parser<'a> {
             "for" => {
                 let variable = self.after_keyword(|parser| parser.name("a variable's name"))?;
                 self.expect("in").map_err(|it| it.help("a loop reads `for seat in 1..4:` or `for hero in party:`"))?;
-                StatementKind::For { variable, source: self.expression()?, body: self.body(span, inner, errors)? }
+                let (source, is_together) = (self.expression()?, self.take("together"));
+                StatementKind::For { variable, source, is_together, body: self.body(span, inner, errors)? }
             }
             "match" => return self.cases(inner, errors),
             _ => {
                 // The clauses of a choice may go on over indented lines.
-                if text == "choose" {
+                if text == "choose" || (text == "private" && self.peek().text == "choose") {
                     let more = std::mem::take(inner).into_iter().flat_map(flatten);
                     self.tokens = self.tokens.by_ref().chain(more).collect::<Vec<_>>().into_iter();
                 }
@@ -156,7 +157,8 @@ impl<'a> Parser<'a> {
             "scene" if next.class == Class::End => self.after_keyword(|_| Ok(StatementKind::Scene))?,
             "say" => self.after_keyword(Self::say)?,
             "track" => self.after_keyword(Self::track)?,
-            "choose" => self.after_keyword(Self::choose)?,
+            "choose" => self.after_keyword(|it| it.choose(false))?,
+            "private" if next.text == "choose" => self.after_keyword(|it| it.after_keyword(|it| it.choose(true)))?,
             _ => return self.assignment_or_expression(),
         };
         self.finish("the end of the line")?;
@@ -267,10 +269,11 @@ impl<'a> Parser<'a> {
     }
 
     /// The clauses may come in any order, each at most once.
-    fn choose(&mut self) -> Checked<StatementKind> {
-        let mut choice = Choose { name: self.name("a choice's name")?, ..Choose::default() };
+    fn choose(&mut self, is_private: bool) -> Checked<StatementKind> {
+        let mut choice = Choose { name: self.name("a choice's name")?, is_private, ..Choose::default() };
         while !self.is_done() {
             let clause = match self.token.text {
+                "by" => Some(&mut choice.by),
                 "from" => Some(&mut choice.options),
                 "where" => Some(&mut choice.legal),
                 "default" => Some(&mut choice.default),
@@ -280,7 +283,7 @@ impl<'a> Parser<'a> {
             };
             let Some(clause @ None) = clause else {
                 let help = "a choice reads `choose card from hand where card.cost <= gold default hand[1]`, with each clause once";
-                return Err(self.unexpected("`from`, `where`, `take`, `default` or `opposed`").help(help));
+                return Err(self.unexpected("`by`, `from`, `where`, `take`, `default` or `opposed`").help(help));
             };
             let keyword = self.advance();
             let is_bare = keyword.text == "opposed" && !self.take("when");
@@ -367,7 +370,12 @@ fn no_such_statement(Token { class, text: word, span, .. }: Token<'_>) -> Option
         "maximise" | "maximize" | "minimise" | "minimize" => {
             span.error(format!("`{word}` belongs on the first line of a `play`"))
         }
-        "def" | "param" | "metric" | "ending" | "ratio" | "record" | "table" | "play" => span
+        "rank" => span.error("`rank by` belongs at the top of a `play`, once"),
+        "private" => unknown().help(
+            "`private` goes before a field of a seat's record, or before `choose`; a variable is private if it is \
+             worked out from something private",
+        ),
+        "def" | "param" | "metric" | "ending" | "ratio" | "record" | "table" | "play" | "seats" => span
             .error(format!("`{word}` belongs outside all blocks"))
             .help("move it to the start of a line, below this block"),
         "if" | "while" | "for" | "match" => span.error(format!("this `{word}` needs a line of its own")),

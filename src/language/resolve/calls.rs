@@ -171,7 +171,13 @@ fn column_argument(function: Builtin, keyword: &str, argument: &Argument) -> Che
         Ok(ColumnArgument { name: None, span: value.span })
     } else {
         let cause = format!("takes one list, and then only `{keyword} =` with a column or 1");
-        Err(misuse(function, argument.span(), &cause))
+        let error = misuse(function, argument.span(), &cause);
+        Err(match value.number().filter(|_| has_the_keyword && function == Builtin::Deck) {
+            Some(copies) => {
+                error.help(format!("for {copies} of each row, write `deck([it for it in cards] * {copies})`"))
+            }
+            None => error,
+        })
     }
 }
 

@@ -50,9 +50,19 @@ struct Symbols {
     tables_of_parameters: HashMap<usize, usize>,
     /// By record, the name of each field and the routine of its default.
     fields: Vec<Vec<(String, usize)>>,
+    has_seats: bool,
     /// For tactics only: the name of every local variable, and every word by its folded spelling.
     locals: HashSet<String>,
     words: HashMap<String, String>,
+}
+
+impl Symbols {
+    /// Refuses these words in a game without seats.
+    fn needs_seats(&self, words: &str, span: Span) -> Checked<()> {
+        let error = span.error(format!("`{words}` is for a game with seats, and this one has none"));
+        let help = "list the rivals outside all blocks, as in `seats everyone = [Player() for n in 1..4]`";
+        if self.has_seats { Ok(()) } else { Err(error.help(help)) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +102,7 @@ pub fn resolve(rules: Rules, tactics: Vec<ParsedTactic>) -> (Program, Diagnostic
     }
     let (modes, others): (Vec<_>, Vec<_>) =
         declarations.into_iter().partition(|it| matches!(it.what, Declared::Mode { .. }));
+    collector.symbols.has_seats = others.iter().any(|it| matches!(it.what, Declared::Seats(_)));
     collector.name_figures(&others);
     modes.into_iter().chain(others).for_each(|declaration| collector.declare(declaration));
     // Latest first, since an overridden function must be added before the one that it overrode in its turn.
@@ -145,6 +156,7 @@ impl Collector {
                 Declared::Caption | Declared::Extends | Declared::Parameter { .. } | Declared::Extension(_) => continue,
                 Declared::Table(..) | Declared::TableFrom(..) | Declared::Record(_) | Declared::Require(_) => continue,
                 Declared::Global { .. } | Declared::Function { .. } | Declared::Mode { .. } => continue,
+                Declared::Seats(_) => continue,
             };
             if !folded.insert(name.text.to_lowercase()) {
                 let cause = format!("`{}` differs from another metric only in its capitals", name.text);
@@ -191,6 +203,7 @@ impl Collector {
                 self.program.figures.push(Figure { name, meaning, counts });
             }
             Declared::Global { value, is_hidden } => drop(self.add_global(&name, value, is_hidden, false)),
+            Declared::Seats(value) => drop(self.add_global(&name, value, false, false)),
             Declared::Caption => self.program.captions.push((name.text, meaning)),
             Declared::Parameter { origin, default, allowed } => {
                 let (key, type_id) = (key_of(&name.text), TypeId::default());
@@ -208,7 +221,8 @@ impl Collector {
                 let routine = self.add_routine(name.clone(), Role::Function, parameters, body);
                 self.symbols.callables.insert(name.text, Callable::Routine(routine));
             }
-            Declared::Mode { goal, body } => {
+            Declared::Mode { goal, ranking, body } => {
+                self.errors.report(ranking.first().map_or(Ok(()), |key| self.symbols.needs_seats("rank by", key.span)));
                 let goal = goal.map(|(aim, figure)| (aim, self.ending_or_metric(&figure)));
                 let routine = self.add_routine(name.clone(), Role::Mode, Vec::new(), body);
                 self.program.modes.push(Mode { name, summary: meaning, goal, routine, figures: Vec::new() });
@@ -234,15 +248,19 @@ impl Collector {
         Ok(names.into_iter().filter(|name| matches!(name, Datum::Word(_))).collect())
     }
 
-    fn add_record(&mut self, name: Name, written: Vec<(Name, ast::Expr)>) {
+    fn add_record(&mut self, name: Name, written: Vec<ast::Field>) {
         let (record, mut fields, mut seen) = (self.program.records.len(), Vec::new(), HashSet::new());
-        for (name, value) in written {
+        for ast::Field { name, default: value, is_private, is_a_metric, .. } in written {
+            if is_private || is_a_metric {
+                let checked = self.symbols.needs_seats(if is_private { "private" } else { "metric" }, name.span);
+                self.errors.report(checked);
+            }
             if !seen.insert(name.text.clone()) {
                 self.errors.add(name.span.error(format!("the field `{}` is declared twice", name.text)));
             }
             let default = self.add_routine(name.clone(), Role::Default, Vec::new(), returning(value));
             self.unresolved[default].field = Some((record, fields.len()));
-            fields.push(Field { name, default, type_id: TypeId::default() });
+            fields.push(Field { name, default, is_private, type_id: TypeId::default() });
         }
         self.symbols.fields.push(fields.iter().map(|field| (field.name.text.clone(), field.default)).collect());
         self.symbols.callables.insert(name.text.clone(), Callable::Record(record));
@@ -281,7 +299,9 @@ impl Collector {
         let mut keys: Vec<_> = program.parameters.iter().map(|it| (it.key.clone(), &it.name)).chain(tables).collect();
         let statements = program.routines.iter().flat_map(|routine| routine.body.all_statements());
         let choices = statements.filter_map(Statement::as_choice).map(|choice| choice.name.text.as_str());
-        let taken: HashSet<_> = choices.chain(["name", "opponent", "rule"]).map(str::to_lowercase).collect();
+        let seats = self.symbols.has_seats.then_some("seats");
+        let taken: HashSet<_> =
+            choices.chain(["name", "opponent", "rule"]).chain(seats).map(str::to_lowercase).collect();
         for (key, name) in &keys {
             if let Some(word) = key.strip_prefix("policy.").and_then(|it| taken.get(it.split('.').next()?)) {
                 let error = name.span.error(format!("the key `policy.{word}` is taken by a choice or by the agents"));

@@ -173,8 +173,11 @@ impl<'a> Resolver<'a> {
             return None;
         }
         let locals = self.locals.iter().rev().take(500).map(|it| &it.name.text).filter(|it| self.local(it).is_some());
-        let others = self.symbols.values.keys().take(2000).chain(&self.symbols.locals);
-        let mut known: Vec<_> = locals.chain(others).map(String::as_str).filter(|name| !name.is_empty()).collect();
+        let is_a_seats_figure = |name: &&String| name.contains('.') && self.symbols.figures.contains_key(*name);
+        let others =
+            self.symbols.values.keys().filter(|it| !is_a_seats_figure(it)).take(2000).chain(&self.symbols.locals);
+        let mut known: Vec<_> =
+            locals.chain(others).map(String::as_str).filter(|name| !name.is_empty() && !name.contains(' ')).collect();
         known.sort_unstable();
         text::nearest(name, &known).map(str::to_owned)
     }

@@ -69,11 +69,16 @@ impl Resolver<'_> {
             Written::While { test, body } => {
                 StatementKind::While(Branch { test: self.expr(test), body: self.loop_body(body) })
             }
-            Written::For { variable, source, body } => {
+            Written::For { variable, source, is_together, body } => {
+                self.errors.report(if is_together {
+                    self.symbols.needs_seats("together", body.heading)
+                } else {
+                    Ok(())
+                });
                 let source = self.expr(source);
                 self.in_a_scope(|this| {
                     let variable = this.declare(variable, MadeBy::Binding, false);
-                    StatementKind::For { variable, source, body: this.loop_body(body) }
+                    StatementKind::For { variable, source, is_together, body: this.loop_body(body) }
                 })
             }
             Written::Match { subject, cases } => {
@@ -114,16 +119,35 @@ impl Resolver<'_> {
         Err(span.unknown("ending", text, endings).help(format!("declare it outside all blocks: `ending {text}`")))
     }
 
-    fn choice(&mut self, ast::Choose { name, options, legal, default, opposed, .. }: ast::Choose) -> Choose {
-        if ["name", "rule", "opponent", "when"].contains(&name.text.to_lowercase().as_str()) {
+    fn choice(&mut self, written: ast::Choose) -> Choose {
+        let checked = self.check_the_chooser(&written);
+        self.errors.report(checked);
+        let ast::Choose { name, is_private, by, options, legal, default, opposed, .. } = written;
+        let mut keys =
+            ["name", "rule", "opponent", "when"].into_iter().chain(self.symbols.has_seats.then_some("seats"));
+        if keys.any(|key| key == name.text.to_lowercase()) {
             let cause = format!("a choice cannot be called `{}`, as the policy keys use that word", name.text);
             self.errors.add(name.span.error(cause).help("choose another name"));
         }
-        let options = self.optional(options);
+        let (by, options) = (self.optional(by), self.optional(options));
         let variable = self.declare(name.clone(), MadeBy::Declaration, false);
         let legal = self.optional(legal);
         let (default, opposed) = self.without(&name.text, |this| (this.optional(default), this.optional(opposed)));
-        Choose { name, variable, options, legal, default, opposed, picked: self.fresh_id(), tactics: Vec::new() }
+        let (picked, tactics) = (self.fresh_id(), Vec::new());
+        Choose { name, is_private, by, variable, options, legal, default, opposed, picked, tactics }
+    }
+
+    /// In a game with seats every choice says whose it is, and in any other none does.
+    fn check_the_chooser(&self, ast::Choose { name, is_private, by, opposed, .. }: &ast::Choose) -> Checked<()> {
+        let help = "name the seat that makes it, as in `choose bid by me from 0..5`";
+        match (by, opposed) {
+            (Some(seat), _) if !self.symbols.has_seats => self.symbols.needs_seats("by", seat.span),
+            _ if !self.symbols.has_seats && *is_private => self.symbols.needs_seats("private", name.span),
+            _ if !self.symbols.has_seats => Ok(()),
+            (_, Some(test)) => Err(test.span.error("a game with seats has no `opposed` choices").help(help)),
+            (None, None) => Err(name.span.error("this choice does not say whose it is").help(help)),
+            (Some(_), None) => Ok(()),
+        }
     }
 
     /// Only a variable, a field or an item can be assigned to.

@@ -20,8 +20,9 @@
 //!         keep.add(keep_item)
 //! ```
 
-use crate::language::ast::{Binary, Block, Choose, Expr, ExprKind, Literal, Name, Statement, StatementKind};
+use crate::language::ast::{Binary, Choose, Expr, ExprKind, Literal, Name, Statement, StatementKind};
 use crate::language::builtins::Builtin;
+use crate::language::desugaring::{binary, block, call, compare, index, len, read};
 use crate::language::operators::{Arithmetic, Comparison};
 use crate::language::source::{Checked, Span};
 
@@ -36,12 +37,12 @@ pub fn desugared(statement: Statement) -> Checked<Vec<Statement>> {
 }
 
 /// The list is declared before the clauses are evaluated, so they must not mean an earlier variable of its name.
-fn check(Choose { name, options, default, opposed, take, .. }: &mut Choose) -> Checked<()> {
+fn check(Choose { name, by, options, default, opposed, take, .. }: &mut Choose) -> Checked<()> {
     if options.is_none() {
         let help = format!("write `choose {} from LIST take 2`", name.text);
         return Err(name.span.error("`take` needs a list to take from").help(help));
     }
-    let mut within = Vec::from_iter([options, default, opposed, take].into_iter().flatten());
+    let mut within = Vec::from_iter([by, options, default, opposed, take].into_iter().flatten());
     while let Some(Expr { kind, span, .. }) = within.pop() {
         if matches!(kind, ExprKind::Name(other) if *other == name.text) {
             let cause = format!("`{}` is the list that this choice makes, so it has no items yet", name.text);
@@ -54,7 +55,10 @@ fn check(Choose { name, options, default, opposed, take, .. }: &mut Choose) -> C
     Ok(())
 }
 
-fn expanded(Choose { name, options, legal, default, opposed, take }: Choose, span: Span) -> Vec<Statement> {
+fn expanded(
+    Choose { name, is_private, by, options, legal, default, opposed, take }: Choose,
+    span: Span,
+) -> Vec<Statement> {
     let (source, count) = options.zip(take).expect("`check` has seen both");
     let (low, high) = count.operands_of(Binary::Range).map_or((&count, None), |(low, high)| (low, Some(high)));
     // Each variable has the span of the clause that it comes from, which is what a message quotes.
@@ -67,7 +71,8 @@ fn expanded(Choose { name, options, legal, default, opposed, take }: Choose, spa
     let declare = |name: &Name, value| line(StatementKind::Let { name: name.clone(), is_hidden: false, value });
     let when = |test, body| line(StatementKind::If { branches: vec![(test, block(body))], otherwise: None });
     let ask = |name: &Name, options, default| {
-        let choice = Choose { name: name.clone(), options, default, opposed: opposed.clone(), ..Choose::default() };
+        let (name, by, opposed) = (name.clone(), by.clone(), opposed.clone());
+        let choice = Choose { name, is_private, by, options, default, opposed, ..Choose::default() };
         line(StatementKind::Choose(choice.into()))
     };
     let wants_more = |wanted: &Name| compare(Comparison::Less, len(&name), len(wanted));
@@ -110,33 +115,4 @@ fn expanded(Choose { name, options, legal, default, opposed, take }: Choose, spa
 fn can_take(fewest: &Name, most: &Name, left: &Name) -> Expr {
     let most = Name { span: fewest.span, ..most.clone() };
     compare(Comparison::AtMost, read(fewest), call(Builtin::Min, vec![read(&most), len(left)], left.span))
-}
-
-fn block(statements: Vec<Statement>) -> Block {
-    Block { statements, ..Block::default() }
-}
-
-fn read(variable: &Name) -> Expr {
-    Expr::new(ExprKind::Name(variable.text.clone()), variable.span)
-}
-
-fn call(function: Builtin, arguments: Vec<Expr>, span: Span) -> Expr {
-    Expr::new(ExprKind::Builtin { function, arguments }, span)
-}
-
-fn len(list: &Name) -> Expr {
-    call(Builtin::Len, vec![read(list)], list.span)
-}
-
-fn index(list: &Name, position: Expr) -> Expr {
-    Expr::new(ExprKind::Index { list: read(list).into(), position: position.into() }, list.span)
-}
-
-fn binary(operator: Binary, left: Expr, right: Expr) -> Expr {
-    let span = right.span;
-    Expr::new(ExprKind::Binary { operator, left: left.into(), right: right.into() }, span)
-}
-
-fn compare(comparison: Comparison, left: Expr, right: Expr) -> Expr {
-    binary(Binary::Compare(comparison), left, right)
 }

@@ -20,9 +20,19 @@ pub struct Sources {
     pub choices: BTreeSet<Span>,
 }
 
+/// Where the secrets are kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Places {
+    /// In hidden variables.
+    Hidden,
+    /// In the private fields of seats.
+    Private,
+}
+
 /// Iterates over the whole program until it finds nothing new.
-pub fn sources_of_secrets(program: &Program) -> Sources {
-    let mut flow = Flow { program, locals: HashSet::new(), results: HashSet::new(), sources: Sources::default() };
+pub fn sources_of_secrets(program: &Program, places: Places) -> Sources {
+    let (locals, results, sources) = Default::default();
+    let mut flow = Flow { program, places, locals, results, sources };
     loop {
         let known = flow.locals.len() + flow.results.len();
         for (number, instance) in program.instances.iter().enumerate() {
@@ -37,6 +47,7 @@ pub fn sources_of_secrets(program: &Program) -> Sources {
 /// In its methods, `instance` is the number of the instance that a node or a variable belongs to.
 struct Flow<'a> {
     program: &'a Program,
+    places: Places,
     /// The variables whose values go on into a hidden place.
     locals: HashSet<(usize, Slot)>,
     /// The instances whose return values go on into a hidden place.
@@ -53,6 +64,7 @@ impl Flow<'_> {
     fn flows_to_a_secret(&self, instance: usize, place: &Expr) -> bool {
         place.root().as_local().is_some_and(|slot| self.variable_flows_to_a_secret(instance, slot))
             || self.program.names_a_secret(&self.program.instances[instance], place.root())
+            || (self.places == Places::Private && self.program.private_owner_in(place).is_some())
     }
 
     /// If this node puts a value into a hidden place, follows that value back.
@@ -89,7 +101,14 @@ impl Flow<'_> {
                     self.follow(instance, argument, self.locals.contains(&(call.callee.instance, slot)));
                 }
             }
-        } else if let Some(call) = expr.as_builtin().filter(|call| call.has(Effect::Mutates))
+        } else if let (ExprKind::Construct { record, fields }, Places::Private) = (&expr.kind, self.places) {
+            let declared = &self.program.records[*record].fields;
+            fields
+                .iter()
+                .filter(|(at, _)| declared[*at].is_private)
+                .for_each(|(_, it)| self.follow(instance, it, true));
+        } else if let Some(call) =
+            expr.as_builtin().filter(|it| it.has(Effect::Mutates) && self.places == Places::Hidden)
             && call
                 .argument_for(Parameter::Sought)
                 .is_some_and(|item| item.walk().any(|it| self.flows_to_a_secret(instance, it)))
@@ -118,16 +137,17 @@ impl Flow<'_> {
         }
     }
 
-    /// Records a list as a source, unless it is a hidden variable itself, which no player sees anyway.
+    /// Records a list as a source, unless it is hidden or private itself.
     fn mark_face_down(&mut self, instance: usize, list: &Expr) {
-        if !self.program.names_a_secret(&self.program.instances[instance], list) {
+        let program = self.program;
+        if !program.names_a_secret(&program.instances[instance], list) && program.private_owner_in(list).is_none() {
             self.sources.lists.insert(self.program.types.alias_class(list.type_id));
         }
     }
 }
 
 /// Whether the value of an expression is, or contains, that of its operand at this position.
-fn holds_its_operand(expr: &Expr, position: usize) -> bool {
+pub fn holds_its_operand(expr: &Expr, position: usize) -> bool {
     if let Some(call) = expr.as_builtin() {
         let has_its_items =
             matches!(call.signature.returns, Returns::DeepCopy | Returns::ListOfItems | Returns::DeckOfItems);

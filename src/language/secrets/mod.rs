@@ -11,6 +11,8 @@ mod forward;
 
 use std::collections::HashSet;
 
+pub use backward::{Places, holds_its_operand, sources_of_secrets};
+
 use super::builtins::{Effect, Parameter};
 use super::program::{Instance, Program};
 use super::tree::{Expr, ExprKind, Node, StatementKind};
@@ -20,7 +22,8 @@ use crate::text;
 /// Sets each instance's hidden locals, and the program's face-down lists, reveals and secret choices.
 pub fn propagate(program: &mut Program) {
     let locals = program.routines.iter().flat_map(|routine| &routine.locals);
-    if !locals.map(|it| it.is_hidden).chain(program.globals.iter().map(|it| it.is_hidden)).any(|is_hidden| is_hidden) {
+    let mut are_hidden = locals.map(|it| it.is_hidden).chain(program.globals.iter().map(|it| it.is_hidden));
+    if program.face_down.is_empty() && !are_hidden.any(|is_hidden| is_hidden) {
         return;
     }
     let as_typed = program.instances.clone();
@@ -28,7 +31,7 @@ pub fn propagate(program: &mut Program) {
     // alternate until they reach a fixed point.
     loop {
         (program.instances, program.reveals) = forward::specialise(program, &as_typed);
-        let (known, sources) = (program.face_down.len(), backward::sources_of_secrets(program));
+        let (known, sources) = (program.face_down.len(), sources_of_secrets(program, Places::Hidden));
         program.face_down.extend(sources.lists);
         program.secret_choices = sources.choices;
         if program.face_down.len() == known {
@@ -119,7 +122,7 @@ impl Program {
 }
 
 /// The place and the value, if this node assigns to a place or adds an item to a list.
-fn as_store(node: Node<'_>) -> Option<(&Expr, &Expr)> {
+pub fn as_store(node: Node<'_>) -> Option<(&Expr, &Expr)> {
     match node {
         Node::Statement(statement) => statement.as_assignment().map(|(target, _, value)| (target, value)),
         Node::Expr(expr) => {

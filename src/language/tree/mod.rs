@@ -62,6 +62,8 @@ pub enum StatementKind {
     For {
         variable: Slot,
         source: Expr,
+        /// Whether the seats of the source act at the same time.
+        is_together: bool,
         body: Block,
     },
     Match {
@@ -105,10 +107,13 @@ pub struct Case {
 
 pub type Track = ast::Track<Expr>;
 
-/// `choose name from options where legal default default opposed when opposed`
+/// `private choose name by by from options where legal default default opposed when opposed`
 #[derive(Clone, Debug)]
 pub struct Choose {
     pub name: Name,
+    pub is_private: bool,
+    /// The seat that chooses, in a game with seats.
+    pub by: Option<Expr>,
     pub variable: Slot,
     /// Without any, the options are false and true.
     pub options: Option<Expr>,

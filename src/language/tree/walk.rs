@@ -84,8 +84,8 @@ macro_rules! children {
                         [&$($mutable)? track.value].into_iter().chain(track.keys.$iter()).chain(track.against.$iter()).map($node::Expr).for_each(visit);
                     }
                     StatementKind::Choose(choice) => {
-                        let super::Choose { options, legal, default, opposed, .. } = &$($mutable)? **choice;
-                        [options, legal, default, opposed].into_iter().flatten().map($node::Expr).for_each(visit);
+                        let super::Choose { by, options, legal, default, opposed, .. } = &$($mutable)? **choice;
+                        [by, options, legal, default, opposed].into_iter().flatten().map($node::Expr).for_each(visit);
                     }
                 }
             }

@@ -34,7 +34,8 @@ impl Bars {
     pub fn draw(&self, canvas: &mut Canvas, area: Area) -> f64 {
         let bars = self.bars();
         let layout = self.layout(&bars, area);
-        let (least, most) = extent(bars.iter().flatten().flat_map(|bar| bar.point.y_range()).chain([0.0]));
+        let ends = bars.iter().flatten().flat_map(|bar| bar.point.y_range());
+        let (least, most) = extent(ends.chain([0.0]).chain(self.reference_line));
         let scale = Scale::across((least, if most > least { most } else { 1.0 }), self.axis.unit, 0.0, layout.pixels);
 
         let mut top = canvas.paragraph(area, &self.category_title, TextStyle::NOTE);
@@ -50,6 +51,9 @@ impl Bars {
                 scale.ticks.iter().map(|(tick, _)| (*tick, style::GRID_LINE)).chain([(0.0, style::MUTED)])
             {
                 canvas.line([(scale.at(tick), top), (scale.at(tick), top + height)], colour, 1.0);
+            }
+            if let Some(x) = self.reference_line.map(|value| scale.at(value)) {
+                canvas.line([(x, top), (x, top + height)], style::MUTED, 1.5);
             }
             let middle = top + height / 2.0;
             if let Some((end, name)) = &beside {

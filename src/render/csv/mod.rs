@@ -63,12 +63,11 @@ pub fn trials(batch: &Batch<'_>, metrics: &Metrics, dialect: Dialect) -> io::Res
     let mut rows = Rows::resume(&mut text, dialect);
     for (trial, values) in batch.rows() {
         rows.text(Case::BASE)?.whole(trial)?;
-        for (index, metric) in metrics
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| !matches!(it.measure, Measure::Ratio { .. } | Measure::Grouped { .. }))
-        {
-            match metrics.value_in(values, index) {
+        for (index, metric) in metrics.iter().enumerate().filter(|(_, it)| {
+            !matches!(it.measure, Measure::Ratio { .. } | Measure::Grouped { .. } | Measure::Gap { .. })
+        }) {
+            let is_at_the_table = metrics.seat_count().is_none_or(|seats| metric.seat <= Some(values[seats] as usize));
+            match metrics.value_in(values, index).filter(|_| is_at_the_table) {
                 Some(value) => rows.stored(value, metric.scale)?,
                 None => rows.text("")?,
             };
@@ -219,7 +218,8 @@ fn steps(results: &Results) -> impl Iterator<Item = (&Step, (&Case, &Comparison)
 fn by_agent(results: &Results, rows: &mut Rows<'_>) -> io::Result<()> {
     rows.header(["agent", "key", "origin", "value", "metric", "estimate", "difference", "ci_low", "ci_high"])?;
     for (step, (case, comparison)) in steps(results) {
-        for ((metric, difference), figure) in comparison.metrics.iter().zip(case.metrics.values()) {
+        for (metric, difference) in &comparison.metrics {
+            let figure = case.metrics.get(metric).copied().unwrap_or_default();
             rows.text(&case.agent)?.text(&step.key)?.text(&step.origin.to_string())?.value(&step.to)?.text(metric)?;
             rows.decimal(figure.estimate)?.estimate(&difference.estimate)?.end()?;
         }

@@ -81,6 +81,8 @@ pub struct Bars {
     pub categories: Vec<String>,
     pub series: Vec<Series>,
     pub style: BarStyle,
+    /// A value to draw a line at, across all the bars.
+    pub reference_line: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -19,6 +19,11 @@ const MAX_GROUPS: usize = 40;
 pub fn groups(case: &Case) -> Vec<Block> {
     let (mut rows, mut left_out) = (Vec::new(), Vec::new());
     for table in case.counts.iter().flat_map(|counts| &counts.breakdowns).filter(|it| it.grouping.is_some()) {
+        if super::seats::groups_the_wins(case, table)
+            && table.groups().all(|(name, _)| case.metrics.contains_key(&name))
+        {
+            continue;
+        }
         let (unit, count) = (Unit::percent_if(table.is_percent()), table.groups().count());
         let row = |(place, (name, cell)): (usize, (String, &Cell))| {
             let (estimate, meaning) = (cell.estimate(), if place == 0 { table.title.clone() } else { String::new() });
@@ -132,7 +137,8 @@ pub fn chart(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Ch
         Form::Bars | Form::StackedBars => {
             let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };
             let category_title = breakdown.row_title.clone();
-            let bars = Bars { axis, category_title, categories: labels(), series: by_column(), style };
+            let bars =
+                Bars { axis, category_title, categories: labels(), series: by_column(), style, reference_line: None };
             chart(Plot::Bars(bars)).note_if(has_intervals, WHISKERS)
         }
         Form::HeatMap => chart(Plot::HeatMap(HeatMap {

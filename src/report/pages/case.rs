@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{breakdowns, spread};
+use super::{breakdowns, seats, spread};
 use crate::engine::Measure;
 use crate::model::{Cell, LeavesOut, Metric, REPLACED_BY, TACTICS, View};
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
@@ -24,7 +24,7 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
         ("95% interval", Content::Number),
         ("meaning", Content::Meaning),
     ];
-    let rows = results.metrics.iter().map(|metric| {
+    let rows = results.listed_metrics().map(|metric| {
         let (unit, estimate) = (Unit::of(metric), case.estimate(metric));
         [metric.name.clone(), unit.figure(&estimate), unit.interval(&estimate), metric.meaning.clone()]
     });
@@ -39,7 +39,10 @@ pub fn metrics(results: &Results, case: &Case) -> Vec<Block> {
 
 /// A note that counts are averages per trial, if any metric is a count.
 pub fn about_counts(results: &Results) -> Option<String> {
-    results.metrics.iter().any(Metric::is_a_count).then(|| format!("Counts are averages per {}.", results.subject.noun))
+    results
+        .listed_metrics()
+        .any(Metric::is_a_count)
+        .then(|| format!("Counts are averages per {}.", results.subject.noun))
 }
 
 /// Warns if a metric excludes trials because they divide by zero, or if few trials met its condition. The warning is
@@ -120,9 +123,12 @@ pub fn charts(results: &Results, case: &Case, views: &[View]) -> Vec<Block> {
 
 /// The game's own charts: how trials end, and a chart for each view of a breakdown.
 pub fn game_charts(results: &Results, case: &Case, views: &[View]) -> impl Iterator<Item = Chart> {
-    let views =
-        views.iter().filter_map(|view| breakdowns::chart(results, case.counts.as_ref()?.breakdown(&view.name)?, view));
-    endings(results, case).into_iter().chain(views)
+    let views = views.iter().filter_map(|view| {
+        let table = case.counts.as_ref()?.breakdown(&view.name)?;
+        let chart = breakdowns::chart(results, table, view)?;
+        Some(if seats::groups_the_wins(case, table) { seats::mark_the_fair_share(chart, results, case) } else { chart })
+    });
+    seats::wins(results, case).into_iter().chain(endings(results, case)).chain(views)
 }
 
 fn endings(results: &Results, case: &Case) -> Option<Chart> {
@@ -134,6 +140,7 @@ fn endings(results: &Results, case: &Case) -> Option<Chart> {
         categories: endings.iter().map(|metric| metric.meaning.clone()).collect(),
         series: vec![Series::of("share", endings.iter().map(|metric| case.estimate(metric)))],
         style: BarStyle::Grouped,
+        reference_line: None,
     };
     (!endings.is_empty())
         .then(|| super::chart(results, "endings", format!("How {nouns} end"), Plot::Bars(bars)).note(WHISKERS))

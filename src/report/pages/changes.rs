@@ -33,7 +33,7 @@ pub fn largest<'a>(results: &'a Results, case: &Case, most: usize) -> Vec<Change
         let is_clear = difference.p_value? * (results.metrics.len() as f64) < 0.05;
         (is_clear && difference.size() >= least).then_some(Change { metric, difference })
     };
-    let others = results.metrics.iter().filter(|metric| results.featured().all(|it| it != *metric));
+    let others = results.listed_metrics().filter(|metric| results.featured().all(|it| it != *metric));
     let mut changes = Vec::from_iter(others.filter_map(change));
     let clarity =
         |it: &Change<'_>| it.difference.size() / it.difference.estimate.reach().unwrap_or(f64::MAX).max(1e-12);

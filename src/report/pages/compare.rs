@@ -81,7 +81,7 @@ pub fn table(results: &Results) -> Vec<Block> {
     blocks.extend(ranking::not_modelled_note(results));
 
     let is_inert = |case: &&Case| {
-        results.metrics.iter().all(|metric| results.difference(case, metric).is_some_and(|it| it.identical))
+        results.listed_metrics().all(|metric| results.difference(case, metric).is_some_and(|it| it.identical))
     };
     let inert = results.cases.iter().filter(|case| !case.is_not_modelled).filter(is_inert);
     let more = truncation_note(inert.clone().count(), "identical cases; comparison.csv has them all");
@@ -243,6 +243,7 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
         categories: rows.iter().map(|(case, _)| glossary.case(&case.name)).collect(),
         series: vec![Series::of("difference", rows.iter().map(|(_, difference)| difference.estimate))],
         style: BarStyle::Dots,
+        reference_line: None,
     };
     let each = match results.part {
         Some(Part::Removals) => "leaving out each part of the party",
@@ -306,7 +307,9 @@ fn overlay(results: &Results) -> Option<Chart> {
     };
     let index = (0..results.metrics.len())
         .rev()
-        .filter(|&index| results.metrics[index].measure == Measure::Mean)
+        .filter(|&index| {
+            results.listed_metrics().any(|it| *it == results.metrics[index] && it.measure == Measure::Mean)
+        })
         .max_by_key(|&index| priority(index))?;
     let spread = Spread::of(results, &results.metrics[index], &ranking::in_order(results, results.headline()))?;
     let why =
@@ -334,7 +337,7 @@ fn all_metrics(results: &Results) -> Vec<Block> {
         let columns = [("metric", Content::Name)].into_iter().chain(numbers).chain([("verdict", Content::Verdict)]);
         Some(Block::Folded(
             case.name.clone(),
-            vec![Table::new(columns).rows(results.metrics.iter().filter(is_seen).filter_map(row)).into()],
+            vec![Table::new(columns).rows(results.listed_metrics().filter(is_seen).filter_map(row)).into()],
         ))
     };
     let rest = truncation_note(results.comparisons.len(), "cases; comparison.csv has them all");

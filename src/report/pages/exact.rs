@@ -24,7 +24,7 @@ pub fn add(page: &mut Document, results: &Results) {
             ])
         };
         let columns = [("metric", Content::Name), ("exactly", Content::Number), ("meaning", Content::Meaning)];
-        page.summary("The exact answer", [Table::new(columns).rows(results.metrics.iter().filter_map(row)).into()]);
+        page.summary("The exact answer", [Table::new(columns).rows(results.listed_metrics().filter_map(row)).into()]);
     }
     super::dice::add_distributions(page, results);
     for figures in results.tables.iter().map(marked) {

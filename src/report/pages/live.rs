@@ -14,7 +14,7 @@ use crate::results::{Case, Results};
 /// distinct values, otherwise the count with the most.
 pub fn count<'a>(results: &'a Results, case: &Case) -> Option<&'a Metric> {
     let values = |metric: &Metric| results.sample(case, metric).map_or(0, |sample| sample.histogram.bins().count());
-    let counts = || results.metrics.iter().filter(|metric| metric.is_a_count());
+    let counts = || results.listed_metrics().filter(|metric| metric.is_a_count());
     let varied = || counts().find(|metric| values(metric) >= 12).or_else(|| counts().rev().max_by_key(|it| values(it)));
     Some(results.headline()).filter(|metric| metric.is_a_count()).or_else(varied)
 }

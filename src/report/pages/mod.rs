@@ -18,6 +18,7 @@ pub mod live;
 mod ranking;
 mod replay;
 mod report;
+mod seats;
 mod sensitivity;
 mod spread;
 mod strategy;
@@ -120,7 +121,8 @@ fn describe_run(results: &Results) -> String {
     if results.subject.agents.is_empty() {
         return format!("{played}, seed {}", results.seed);
     }
-    let (names, plural) = (text::and_list(&Vec::from_iter(&agents)), if agents.len() > 1 { "s" } else { "" });
+    let (names, plural) =
+        (text::and_list(&Vec::from_iter(&agents)), if agents.len() > 1 || agents[0].contains('/') { "s" } else { "" });
     format!("{played}, played by the {names} agent{plural}, seed {}", results.seed)
 }
 

@@ -3,7 +3,7 @@
 
 use super::case::{self, WHISKERS};
 use super::glossary::Glossary;
-use super::{annotated, breakdowns, changes, check, compare, findings, habits, replay, sensitivity, strategy};
+use super::{annotated, breakdowns, changes, check, compare, findings, habits, replay, seats, sensitivity, strategy};
 use crate::model::{Form, Topic, View};
 use crate::params::Section;
 use crate::report::chart::{Axis, BarStyle, Bars, Plot, Series};
@@ -42,7 +42,8 @@ pub fn add(page: &mut Document, results: &Results) {
     if let Some(ladder) = results.part(Part::Ladder) {
         page.detail("The ladder of agents", self::ladder(ladder));
     }
-    page.detail("The seats", strategy::seats(results));
+    page.detail("The seats", strategy::seats(results).into_iter().chain(seats::by_agent(results)));
+    page.detail("One seat against the rest", seats::rivalry(results));
     if let Some(choices) = results.part(Part::Choices) {
         let introduction =
             "The fixed agent always makes the same choices, so each can be changed alone to see what it is worth.";
@@ -152,11 +153,12 @@ pub fn ladder(ladder: &Results) -> Vec<Block> {
         categories: rungs.iter().map(|case| text::title(&case.agent)).collect(),
         series: vec![Series::of(&metric.name, rungs.iter().map(|case| case.estimate(metric)))],
         style: BarStyle::Grouped,
+        reference_line: None,
     };
     let chart = super::chart(ladder, "ladder", format!("How {} depends on who plays", metric.name), Plot::Bars(bars));
     let columns =
         [("metric", Content::Name)].into_iter().chain(rungs.iter().map(|case| (case.agent.as_str(), Content::Number)));
-    let rows = ladder.metrics.iter().map(|metric| {
+    let rows = ladder.listed_metrics().map(|metric| {
         [metric.name.clone()]
             .into_iter()
             .chain(rungs.iter().map(|case| Unit::of(metric).figure(&case.estimate(metric))))

@@ -30,7 +30,7 @@ pub fn table(results: &Results, case: &Case) -> Vec<Block> {
         let [median, most] = middle(&results.sample(case, metric)?.histogram)?;
         Some([metric.name.clone(), median, most])
     };
-    let rows: Vec<_> = results.metrics.iter().filter(|metric| metric.is_a_count()).filter_map(row).collect();
+    let rows: Vec<_> = results.listed_metrics().filter(|metric| metric.is_a_count()).filter_map(row).collect();
     let rough = match rows.iter().any(|[_, median, _]| median.starts_with('~')) {
         true => " A figure with ~ is the low end of a bin, whose width is in percentiles.csv.",
         false => "",

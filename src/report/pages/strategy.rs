@@ -17,6 +17,12 @@ pub fn add(page: &mut Document, results: &Results) {
     page.summary("A possible exploit", describe_exploit(results).map(Block::Paragraph));
     page.summary("How to play", guide(results));
     let Some(ladder_results) = results.part(Part::Ladder) else { return };
+    if results.metrics.gap().is_some() {
+        page.summary("One seat against the rest", super::seats::rivalry(results));
+        page.summary("How the expert learnt", training(results));
+        page.detail("The seats", super::seats::by_agent(results));
+        return;
+    }
     let (goal, unit) = (&results.metrics[0], Unit::of(&results.metrics[0]));
     let row =
         |case: &Case| [case.agent.clone(), unit.figure(&case.estimate(goal)), unit.interval(&case.estimate(goal))];
@@ -42,13 +48,17 @@ pub fn chart_name(choice: usize) -> String {
 /// The "How to play" section: the steady agent's rules of thumb for every choice.
 pub fn guide(results: &Results) -> Vec<Block> {
     let Some(strategy) = &results.strategy else { return Vec::new() };
-    let goal = &results.metrics[0];
+    let goal = &results.objective();
     let aim = if goal.goal == Some(Goal::Minimise) { "lower" } else { "raise" };
     let introduction = format!(
         "The steady agent has learnt these rules of thumb, to {aim} `{}`. For each choice, the first that fits decides.",
         goal.name
     );
-    let against = if opponent(results).is_some() { ", against the expert" } else { "" };
+    let against = match (opponent(results), &strategy.rivalry) {
+        (_, Some(_)) => ", by one seat among experts",
+        (Some(_), None) => ", against the expert",
+        (None, None) => "",
+    };
     let key = format!(
         "“Decides” is a rule's share of the times that the choice is made. Its worth is what is lost without it{against}, \
          give or take the 95% margin unless it is exact. A choice's last rule is set against picking at random, and shows a worth only where \
@@ -68,7 +78,7 @@ pub fn guide(results: &Results) -> Vec<Block> {
 
 /// The guide to one choice: how often it arises, its rules of thumb, and its chart if it has one.
 fn choice(results: &Results, strategy: &Strategy, index: usize, advice: &Advice) -> Vec<Block> {
-    let (goal, noun) = (&results.metrics[0], &results.subject.noun);
+    let (goal, noun) = (&results.objective(), &results.subject.noun);
     let name = format!("{}`{}`", if advice.is_opposed { "The opponent's " } else { "" }, advice.choice);
     if advice.times == 0 && advice.rules.iter().all(|rule| rule.share == 0.0) {
         let sample = text::count(text::thousands(advice.trials), noun);
@@ -77,7 +87,8 @@ fn choice(results: &Results, strategy: &Strategy, index: usize, advice: &Advice)
         ))];
     }
     let times = Unit::Plain.short(advice.times as f64 / advice.trials as f64);
-    let opening = format!("{name}, which the expert decides {} per {noun}.", text::count(times, "time"));
+    let who = if strategy.rivalry.is_some() { "a table of experts" } else { "the expert" };
+    let opening = format!("{name}, which {who} decides {} per {noun}.", text::count(times, "time"));
     let opening = [opening].into_iter().chain(describe_flaw(results, advice)).collect::<Vec<_>>().join(" ");
     let chart = advice.map.as_ref().map(|map| best_options(results, strategy, index, advice, map).into());
     if let [RuleOfThumb { said, wish, .. }] = &advice.rules[..]
@@ -101,7 +112,7 @@ fn choice(results: &Results, strategy: &Strategy, index: usize, advice: &Advice)
 }
 
 /// Formats a rule's worth with its margin of error, such as "2.4 ± 0.3 points". An exact one has no margin.
-fn worth(goal: &Metric, worth: &Estimate) -> String {
+pub fn worth(goal: &Metric, worth: &Estimate) -> String {
     let unit = Unit::of(goal).of_differences();
     let Some((mean, margin)) = worth.estimate.zip(worth.reach()) else { return "unknown".to_owned() };
     let points = if unit == Unit::Points { " points" } else { "" };
@@ -145,7 +156,7 @@ fn best_options(results: &Results, strategy: &Strategy, index: usize, advice: &A
 }
 
 /// Its subtitle leaves out the case's own agent and trials, which it does not show.
-fn chart_of_the_expert(results: &Results, name: &str, title: &str, plot: Plot) -> Chart {
+pub fn chart_of_the_expert(results: &Results, name: &str, title: &str, plot: Plot) -> Chart {
     let subtitle = format!("{}: {}", results.subject.game_title, text::shorten(&results.subject.title, 100));
     Chart { subtitle, ..super::chart(results, name, title, plot) }
 }
@@ -153,7 +164,7 @@ fn chart_of_the_expert(results: &Results, name: &str, title: &str, plot: Plot) -
 /// What came of the expert's training, and its learning curve. Empty if the game was solved.
 pub fn training(results: &Results) -> Vec<Block> {
     let Some(training) = results.strategy.as_ref().and_then(|it| it.training.as_ref()) else { return Vec::new() };
-    let (goal, decisions) = (&results.metrics[0], training.curve.last().map_or(0, |it| it.decisions));
+    let (goal, decisions) = (&results.objective(), training.curve.last().map_or(0, |it| it.decisions));
     let outcome = if training.mixes {
         Some(
             "It picks partly at random, as an opponent could learn a fixed way of playing and exploit it. That goes for the rules of thumb too.",
@@ -167,7 +178,11 @@ pub fn training(results: &Results) -> Vec<Block> {
         format!("The expert learnt by playing, over about {} decisions.", text::thousands(two_digits(decisions)));
     let sentences = [Some(opening), outcome.map(str::to_owned), describe_doubt(results)];
     let lines = learning_curve(goal, &training.curve);
-    let against = if opponent(results).is_some() { " The other side keeps to its defaults." } else { "" };
+    let against = match (opponent(results), results.metrics.gap()) {
+        (_, Some(_)) => " It has each seat in turn, and the others keep to their defaults.",
+        (Some(_), None) => " The other side keeps to its defaults.",
+        (None, None) => "",
+    };
     let note = format!(
         "The curve starts at the defaults, and the band is the 95% interval. Fine-tuning follows its last point.{against}"
     );
@@ -201,7 +216,8 @@ fn two_digits(number: u64) -> u64 {
 
 /// A paragraph that compares the steady agent's score with the novice's, the expert's and perfect play.
 fn comparison_with_other_agents(results: &Results) -> Option<String> {
-    let (ladder_results, goal) = (results.part(Part::Ladder)?, &results.metrics[0]);
+    let (ladder_results, goal) =
+        (results.part(Part::Ladder).filter(|it| it.metrics.gap().is_none())?, &results.metrics[0]);
     let figure = |agent: &str| {
         let estimate = ladder_results.cases.iter().find(|case| case.agent == agent)?.estimate(goal);
         estimate.estimate.zip(estimate.reach())
@@ -264,6 +280,7 @@ pub fn seats(results: &Results) -> Vec<Block> {
         categories: endings.iter().map(|ending| ending.meaning.clone()).collect(),
         series: vec![Series::of("share", endings.iter().map(|ending| seats.cases[0].estimate(ending)))],
         style: BarStyle::Grouped,
+        reference_line: None,
     };
     let chart =
         super::chart(seats, "seats", "How it ends with the expert on both sides", Plot::Bars(bars)).note(WHISKERS);

@@ -35,6 +35,7 @@ pub fn add(page: &mut Document, results: &Results) {
     let charts = (1..).zip(results.featured()).filter_map(|(number, metric)| {
         chart(results, metric, &if number == 1 { "sweep".to_owned() } else { format!("sweep_{number}") }, &cases)
     });
+    page.summary("Wins by seat", super::seats::by_case(results, &cases));
     page.detail("The picture", charts.map(Block::from).chain(spread::named_metric_charts(results, &cases)));
 }
 
@@ -147,6 +148,7 @@ pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) ->
                 categories: shown.iter().map(name).collect(),
                 series,
                 style: BarStyle::Grouped,
+                reference_line: None,
             };
             chart(Plot::Bars(bars))
                 .note(WHISKERS)

@@ -37,6 +37,8 @@ pub struct Inputs {
     pub tables: Vec<Vec<Vec<Datum>>>,
     pub player: Agent,
     pub opponent: Agent,
+    /// In a game with seats, each one's agent. `player` and `opponent` are then the strongest of them.
+    pub seats: Vec<Agent>,
 }
 
 /// Who makes a side's choices. The variants are ordered from the weakest to the strongest.
@@ -55,12 +57,27 @@ impl Inputs {
     /// Whether the code leaves its choices to a [`Player`](super::interpreter::Player). If either side needs a player,
     /// the choices of both sides go to it.
     pub fn need_a_player(&self) -> bool {
-        self.player.max(self.opponent) > Agent::Fixed
+        self.player.max(self.opponent) > Agent::Fixed || self.seats.iter().any(|agent| *agent != self.player)
+    }
+
+    /// The agent of each seat or, in a game without seats, of the players and of the opponent.
+    pub fn agents(&self) -> Vec<Agent> {
+        if self.seats.is_empty() { vec![self.player, self.opponent] } else { self.seats.clone() }
+    }
+
+    /// Whether the steady agent or the expert plays.
+    pub fn have_a_learner(&self) -> bool {
+        self.agents().iter().any(|agent| matches!(agent, Agent::Steady | Agent::Expert))
+    }
+
+    /// The same inputs, with one agent for everyone.
+    pub fn played_by(&self, agent: Agent) -> Self {
+        Self { player: agent, opponent: agent, seats: vec![agent; self.seats.len()], ..self.clone() }
     }
 
     /// Whether either agent follows the rules' default choices, or starts learning from them.
     pub fn need_defaults(&self) -> bool {
-        [self.player, self.opponent].iter().any(|agent| !matches!(agent, Agent::Novice | Agent::Optimal))
+        self.agents().iter().any(|agent| !matches!(agent, Agent::Novice | Agent::Optimal))
     }
 }
 
@@ -134,6 +151,8 @@ pub struct Code {
     /// The choices that the fixed agent always answers in the same way: the address of each, and a sentence that says
     /// so. They explain a loop that never ends.
     pub constant_choices: Vec<(Address, String)>,
+    /// The number of seats, or 0 in a game without any.
+    pub seats: usize,
     /// Whether the rules mention `none` anywhere. If not, reading a field needs no null check.
     pub has_none: bool,
 }
@@ -167,6 +186,8 @@ pub struct Question {
     /// The address of its [`Instruction::Choose`].
     pub at: Address,
     pub is_opposed: bool,
+    /// Whether it may be asked in a `together` block.
+    pub is_simultaneous: bool,
     pub option: TypeId,
     /// The register that holds the list of legal options.
     pub legal: Register,
@@ -203,8 +224,15 @@ pub struct Variable {
     pub register: Register,
     pub type_id: TypeId,
     pub is_hidden: bool,
-    /// Whether it only shows the players a roll that the rules hold elsewhere.
+    /// Whether it only shows the players something that the rules hold elsewhere: a roll, or a field of a seat.
     pub is_a_copy: bool,
+}
+
+impl Variable {
+    /// Whether the rules, and so a tactic, can name it.
+    pub fn is_written(&self) -> bool {
+        !self.name.contains([' ', '.'])
+    }
 }
 
 /// A function in the bytecode. Its control flow is reducible: each loop is a contiguous range of instructions that is
@@ -332,7 +360,19 @@ impl Code {
     pub fn has_secrets(&self) -> bool {
         let mut variables = self.scopes.values().flatten().cloned().chain(self.globals());
         let is_face_down = |variable: &Variable| self.program.shows_less_than_all_of(variable.type_id);
-        variables.any(|variable| variable.is_hidden || is_face_down(&variable))
+        self.program.has_secrets_among_seats() || variables.any(|it| it.is_hidden || is_face_down(&it))
+    }
+
+    /// Whether a variable may give away what an earlier seat has just done in a `together` block.
+    pub fn may_give_away_a_move(&self, variable: &Variable) -> bool {
+        let is_a_changed_metric =
+            self.program.seats.iter().any(|it| it.together.metrics.contains(&variable.register.into()));
+        is_a_changed_metric || (variable.is_written() && self.program.may_change_together(variable.type_id))
+    }
+
+    /// In a game with seats, the register that has the chooser's number, from 1.
+    pub fn chooser(&self) -> Option<Register> {
+        self.program.seats.as_ref().map(|seats| seats.chooser as Register)
     }
 
     /// A fingerprint of the code's structure. Two codes with the same fingerprint have their jumps, objects and words

@@ -110,6 +110,7 @@ impl<const N: usize> Machine<'_, N> {
                     .fields
                     .iter()
                     .zip(values)
+                    .filter(|(field, _)| !field.name.is_generated())
                     .map(|(field, &it)| (format!("{} = ", field.name.text), it, field.type_id));
                 format!("{}({})", record.name.text, several(&mut fields))
             }

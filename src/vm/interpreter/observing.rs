@@ -86,6 +86,13 @@ impl Machine<'_> {
                     .for_each(|(it, word)| add(it, (value == plan.words[*word]).into()));
             }
             Encoder::Exists { at } => add(&mut features[*at], (value != 0).into()),
+            Encoder::Seat { at, count } => {
+                let Some(seats) = &self.code.program.seats else { return };
+                let (all, chooser) = (self.items(self.global(seats.list)), self.global(seats.chooser) as usize);
+                let distance =
+                    all.iter().position(|it| *it == value).map(|it| (it + 1 + all.len() - chooser) % all.len());
+                distance.filter(|it| it < count).into_iter().for_each(|it| add(&mut features[at + it], 1));
+            }
             Encoder::All(encoders) => encoders.iter().for_each(|it| self.encode(plan, it, value, features)),
             Encoder::Fields(_) | Encoder::Grouped { .. } if value == 0 => {}
             Encoder::Fields(fields) => {

@@ -176,6 +176,7 @@ impl<'a> Dataflow<'a> {
         }
         if let Instruction::Choose(_) = instruction {
             live.extend(self.watched_among(self.code.globals().chain(self.code.locals_at(at).iter().cloned())));
+            live.extend(self.code.chooser().map(usize::from));
         }
         changed |= !live.is_subset(&self.live_in[at as usize]);
         self.live_in[at as usize].union_with(&live);

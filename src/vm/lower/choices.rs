@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Lowering;
 use super::conditions::is_compared_by_identity;
+use super::seats::Chooser;
 use crate::fraction;
 use crate::language::builtins::Builtin;
 use crate::language::limits::ITEMS;
@@ -26,6 +27,7 @@ pub(super) struct Listed<'c> {
     /// The registers of the list of legal options, and of the variable that takes one.
     pub legal: Register,
     pub chosen: Register,
+    pub chooser: Option<Chooser>,
     /// The legal options, if they are always the same.
     constant_options: Option<&'c [i64]>,
 }
@@ -45,16 +47,17 @@ impl Lowering<'_> {
         let (option, chosen) = (self.instance.locals[choice.variable], self.locals[choice.variable]);
         let no_option = format!("there is no legal option for `{}`", choice.name.text);
         let clauses: Vec<_> = choice.options.iter().chain(&choice.legal).collect();
+        let chooser = self.chooser(choice);
         if let Some((default, call)) = self.default_among_the_legal(choice) {
             let winner = self.extreme(default, call, &no_option, &clauses);
             self.set(chosen, winner);
-            return self.narrate_choice("Chooses", choice);
+            return self.narrate_choice("Chooses", choice, chooser);
         }
         let (constant_options, theirs, done) = (self.constant_options(choice), self.label(), self.label());
         let legal = if let Some(options) = &constant_options {
             self.constant_list(Type::List(option), options.clone())
         } else {
-            self.try_the_default(choice, done);
+            self.try_the_default(choice, chooser, done);
             let legal = self.legal_options(choice, option, chosen);
             let (count, has_some) = (self.temporary(Type::Number), self.label());
             self.emit(Instruction::Len(count, legal));
@@ -64,24 +67,30 @@ impl Lowering<'_> {
             legal
         };
 
-        let listed = Listed { id, choice, option, legal, chosen, constant_options: constant_options.as_deref() };
+        let listed =
+            Listed { id, choice, option, legal, chosen, chooser, constant_options: constant_options.as_deref() };
         choice.opposed.iter().for_each(|test| self.jump_if(test, true, theirs));
         if !choice.is_always_opposed() {
-            self.decide(listed, self.inputs.player, false);
+            self.for_each_agent(chooser, |this, agent| this.decide(listed, agent, false));
             self.apply_rules(listed);
-            self.narrate_choice("Chooses", choice);
+            self.remember(listed);
+            self.narrate_choice("Chooses", choice, chooser);
         }
         if choice.opposed.is_some() {
             self.jump(done);
             self.place(theirs);
             self.decide(listed, self.inputs.opponent, true);
-            self.narrate_choice("The opponent chooses", choice);
+            self.narrate_choice("The opponent chooses", choice, None);
         }
         self.place(done);
         self.probe_options(listed);
     }
 
-    pub(super) fn narrate_choice(&mut self, who_chooses: &str, Choose { name, variable, .. }: &Choose) {
+    pub(super) fn narrate_choice(&mut self, who_chooses: &str, choice: &Choose, chooser: Option<Chooser>) {
+        let Choose { name, variable, .. } = choice;
+        if let Some(chooser) = chooser {
+            return self.narrate_choice_by(chooser, choice);
+        }
         self.narrate(
             |_| format!("{who_chooses} {}: ", name.text),
             self.locals[*variable],
@@ -155,11 +164,16 @@ impl Lowering<'_> {
         }
         if self.inputs.need_a_player() {
             let (name, default, as_a_loop) = (choice.name.clone(), default.map(|it| it.span), self.as_a_loop(choice));
-            self.emit(Instruction::Choose(self.code.questions.len() as u32));
+            self.scoped(|this| {
+                let view = listed.chooser.map(|chooser| this.view_from(chooser)).unwrap_or_default();
+                this.emit(Instruction::Choose(this.code.questions.len() as u32));
+                this.code.scopes.entry(this.here() - 1).or_default().extend(view);
+            });
             self.code.questions.push(Question {
                 name,
                 at: self.here() - 1,
                 is_opposed,
+                is_simultaneous: self.is_simultaneous(choice),
                 option,
                 legal,
                 are_distinct: listed.are_distinct(),
@@ -207,7 +221,8 @@ impl Lowering<'_> {
     /// Whether a tactic may evaluate this node again, and would get the same value.
     pub(super) fn means_the_same_in_a_tactic(&self, expr: &Expr, choice: &Choose) -> bool {
         let program = self.program;
-        if program.is_face_down(expr.type_id) || program.names_a_secret(self.instance, expr) {
+        let is_private = !self.instance.privacy.is_known_at(self.statement, expr);
+        if is_private || program.is_face_down(expr.type_id) || program.names_a_secret(self.instance, expr) {
             false
         } else if let Some(slot) = expr.as_local() {
             // The loop's variable would shadow another of the same name.
@@ -311,10 +326,17 @@ impl Lowering<'_> {
         if self.purpose != Purpose::Annotate || kind.is_on_the_heap() {
             return;
         }
-        let ([item, place], top) = ([(); 2].map(|()| self.temporary(Type::Number)), self.label());
+        let [item, place, position, first] = [(); 4].map(|()| self.temporary(Type::Number));
+        let (top, next, one) = (self.label(), self.label(), self.constant(1));
+        self.set_number(position, 0);
         self.emit(Instruction::ListStart { item, list: legal, place, to: top.0 });
         self.place(top);
+        // Two copies of a card are one option.
+        self.emit(Instruction::Add(position, position, one));
+        self.emit(Instruction::OnList(ListOperation::IndexOf, first, legal, item));
+        self.emit(Comparison::Less.jump(first, position, next));
         self.probe(Probe::Offered(choice.name.span, option), Some(item));
+        self.place(next);
         self.emit(Instruction::ListNext { item, list: legal, place, to: top.0 });
         self.probe(Probe::Chosen(choice.name.span, option), Some(chosen));
         self.probe_row(kind, chosen);

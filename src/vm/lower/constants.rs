@@ -41,6 +41,7 @@ pub fn empty_code(program: &Arc<Program>, inputs: &Inputs) -> Code {
         slow_paths: BTreeSet::new(),
         preferences: indexmap::IndexSet::new(),
         constant_choices: Vec::new(),
+        seats: inputs.seats.len(),
         has_none: program.routines.iter().flat_map(|routine| routine.body.all_exprs()).any(Expr::is_none),
         // The first is `none`, which has no field to read. The rows are filled in later.
         objects: vec![Object { shape: Shape::Plain, items: Vec::new() }; 1 + rows],

@@ -1,6 +1,7 @@
 //! Fast paths for a choice that only the rules' default decides. They avoid building the list of legal options.
 
 use super::conditions::is_compared_by_identity;
+use super::seats::Chooser;
 use super::{Label, Lowering};
 use crate::language::builtins::{Builtin, Returns};
 use crate::language::tree::{BuiltinCall, Choose, Comparison, Expr, ExprKind, Slot};
@@ -37,7 +38,7 @@ impl Lowering<'_> {
 
     /// Jumps to `done` with the default, if that is legal. Without a default, it does so with the first legal option.
     /// Otherwise it falls through to the general code, so the options must be safe to evaluate twice.
-    pub(super) fn try_the_default(&mut self, choice: &Choose, done: Label) {
+    pub(super) fn try_the_default(&mut self, choice: &Choose, chooser: Option<Chooser>, done: Label) {
         let (option, chosen) = (self.type_of_local(choice.variable), self.locals[choice.variable]);
         let is_an_option = |default: &Expr| default.ty == option || (option.is_whole() && default.ty.is_whole());
         let can_be_tried = choice.default.as_ref().map_or(choice.options.is_some(), is_an_option);
@@ -74,7 +75,7 @@ impl Lowering<'_> {
         });
         self.jump(is_not);
         self.place(is_legal);
-        self.narrate_choice("Chooses", choice);
+        self.narrate_choice("Chooses", choice, chooser);
         self.jump(done);
         self.place(is_not);
         self.code.slow_paths.insert(self.here());

@@ -30,7 +30,7 @@ impl Lowering<'_> {
             name: local.name.text.clone(),
             register: self.locals[slot],
             type_id: self.instance.locals[slot],
-            is_hidden: self.instance.is_hidden[slot],
+            is_hidden: self.instance.is_hidden[slot] || !self.instance.privacy.shows(node, slot),
             is_a_copy: local.made_by == MadeBy::ShownRoll,
         });
         self.code.scopes.insert(self.here(), variables.collect());

@@ -22,6 +22,7 @@ mod previews;
 mod regions;
 mod registers;
 mod rows;
+mod seats;
 mod statements;
 mod uses;
 

@@ -9,15 +9,13 @@ use super::choices::{LONGEST_QUOTED, Listed};
 use crate::language::builtins::Builtin;
 use crate::language::tree::{Choose, Comparison, Expr, ExprKind, Node, NodeId, Statement, StatementKind};
 use crate::language::types::Type;
-use crate::vm::bytecode::{Agent, Instruction, ListOperation, Preview, Purpose};
+use crate::vm::bytecode::{Instruction, ListOperation, Preview, Purpose};
 
 const MOST_PREVIEWS: usize = 4;
 
 impl<'a> Lowering<'a> {
     pub(super) fn previews(&mut self, listed: Listed<'_>) -> Vec<Preview> {
-        let learns = |agent| matches!(agent, Agent::Steady | Agent::Expert);
-        let is_wanted = matches!(self.purpose, Purpose::Play | Purpose::Margins)
-            && (learns(self.inputs.player) || learns(self.inputs.opponent));
+        let is_wanted = matches!(self.purpose, Purpose::Play | Purpose::Margins) && self.inputs.have_a_learner();
         let calls = if is_wanted { self.calls_after(listed.id, listed.choice) } else { Vec::new() };
         calls.into_iter().take(MOST_PREVIEWS).map(|call| self.preview(listed, call)).collect()
     }

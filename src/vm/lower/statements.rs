@@ -33,6 +33,7 @@ impl Lowering<'_> {
             self.declare(choice.variable);
         }
         self.scoped(|this| this.statement_in_scope(statement));
+        self.scoped(|this| this.narrate_private_change(statement));
         if statement.is_logging() && start < self.here() {
             self.code.logging_ranges.push(start..self.here());
         }
@@ -49,7 +50,8 @@ impl Lowering<'_> {
             StatementKind::Assign { target, operator, value } => self.assignment(target, *operator, value),
             StatementKind::If { branches, otherwise } => self.if_statement(branches, otherwise.as_ref()),
             StatementKind::While(Branch { test, body }) => self.while_loop(test, body),
-            StatementKind::For { variable, source, body } => self.for_loop(*variable, source, body),
+            StatementKind::For { variable, source, is_together: false, body } => self.for_loop(*variable, source, body),
+            StatementKind::For { variable, source, is_together: true, body } => self.together(*variable, source, body),
             StatementKind::Match { subject, cases } => self.match_statement(subject, cases),
             StatementKind::Continue => self.jump(self.innermost_loop().0),
             StatementKind::Break => self.jump(self.innermost_loop().1),

@@ -122,7 +122,7 @@ fn agreement_by(
 }
 
 /// Returns how many trials the compiled code finished.
-fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, step_limit: u64) -> u64 {
+pub fn agree(text: &str, mode: &BoundMode, parameters: Parameters, trials: u64, step_limit: u64) -> u64 {
     agreement(text, mode, (parameters, Guesses::FromTheProfile), trials, step_limit).finished
 }
 

@@ -9,6 +9,7 @@ mod compiled;
 mod learning;
 mod passes;
 mod programs;
+mod seats;
 mod secrets;
 mod solving;
 mod tabulation;

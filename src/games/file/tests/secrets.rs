@@ -48,7 +48,7 @@ const CARRIERS: [&str; 11] = [
 const PEEKS: [&str; 4] =
     ["FIRST(s)", "FIRST(sum(cards) % 6 + 1)", "for left in cards: FIRST(left)", "FIRST(max(board.pile))"];
 
-fn indented(lines: &str) -> String {
+pub fn indented(lines: &str) -> String {
     lines.lines().map(|line| format!("    {line}\n")).collect()
 }
 
@@ -74,7 +74,7 @@ fn game(number: u64) -> String {
 }
 
 /// Whether two trials with the same `mine` ever give the agent different observations.
-fn leaks(text: &str) -> bool {
+pub fn leaks(text: &str) -> bool {
     let (mode, control) = (bound(text, "expert"), Control::default());
     let observations = mode.as_a_task(0, &control, |task| Ok(first_observations(task, 60))).unwrap();
     let mut by_sight = HashMap::new();

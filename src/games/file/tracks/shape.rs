@@ -112,13 +112,18 @@ pub fn find_group(code: &Code, name: &str) -> Result<Group, Vec<String>> {
     if rest.is_none() { Ok(shape.group(labels)) } else { Err(vec![shape.group(labels).name]) }
 }
 
+/// Whether its values are seats' shares of the win.
+fn groups_the_wins(code: &Code, track: &Track) -> bool {
+    code.program.seats.iter().any(|seats| seats.grouped_wins.contains(&track.name.text))
+}
+
 impl<'a> Shape<'a> {
     fn of(code: &'a Code, track: &'a Track) -> Self {
         let axis = |type_id, title, cap| Axis { kind: code.program.types.get(type_id), type_id, title, cap };
         let (value, has_keys) = (axis(track.value, &track.name.text, None), !track.keys.is_empty());
         let mut axes = Vec::from_iter(track.keys.iter().map(|key| axis(key.type_id, &key.label, key.cap)));
         let is_a_category = track.is_a_category(&code.program.types);
-        let (figure, over) = match value.kind == Type::Truth {
+        let (figure, over) = match value.kind == Type::Truth || groups_the_wins(code, track) {
             _ if track.adds_up => (Figure::PerTrial, Over::Trials),
             _ if is_a_category && has_keys => (Figure::Share, Over::ItsRow),
             _ if is_a_category || (track.is_always_one && has_keys) => (Figure::Share, Over::TheTable),
@@ -180,6 +185,7 @@ impl<'a> Shape<'a> {
         let what = text::title(self.track.label.as_ref().unwrap_or(&self.track.name.text));
         match self.figure {
             _ if matches!(self.chart(), Chart::Histogram | Chart::Band) => what,
+            _ if groups_the_wins(self.code, self.track) => "Share of the wins".to_owned(),
             Figure::Mean => format!("{what}, on average"),
             Figure::PerTrial if self.track.is_always_one || self.track.label.is_none() => {
                 format!("Times per {}", self.noun())
@@ -267,6 +273,7 @@ impl<'a> Shape<'a> {
         let (track, title) = (self.track.name.text.clone(), self.title());
         let which = Vec::from_iter(labels.iter().map(|label| label.replace('_', " "))).join(", ");
         let meaning = if labels.is_empty() { title } else { format!("{title}: {which}") };
-        Group { name: Group::name_of(&track, &labels), meaning, track, labels, figure: self.figure, scale: self.scale }
+        let (figure, scale, is_a_result) = (self.figure, self.scale, groups_the_wins(self.code, self.track));
+        Group { name: Group::name_of(&track, &labels), meaning, track, labels, figure, scale, is_a_result }
     }
 }

@@ -5,15 +5,18 @@ import { HighlightStyle, StreamLanguage, indentService, syntaxHighlighting, tags
 /** The words that begin a declaration, outside all blocks. */
 export const DECLARATIONS = [
   ..."about assumed credit def ending extend extends format game hidden house let".split(" "),
-  ..."metric noun param play ratio record require ruling table".split(" "),
+  ..."metric noun param play ratio record require ruling seats table".split(" "),
 ];
 /** The words that begin a line within a block. */
 export const STATEMENTS = [
   ..."break choose continue elif else end for hidden if let match maximise".split(" "),
-  ..."minimise pass require return say scene take track while".split(" "),
+  ..."minimise pass private rank require return say scene take track while".split(" "),
 ];
 /** The other words that mean something in the middle of a line. */
-export const CONNECTIVES = "against and as by default else for from if in not opposed or split when where".split(" ");
+export const CONNECTIVES = [
+  ..."against and as by default else for from if in".split(" "),
+  ..."not opposed or split together when where".split(" "),
+];
 export const NAME = /[\p{L}_][\p{L}\p{N}_]*/u;
 
 const TEXT = /^("(\\.|[^"\\])*"?|'(\\.|[^'\\])*'?)/;

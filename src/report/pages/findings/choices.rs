@@ -40,8 +40,9 @@ pub fn all(results: &Results) -> Vec<Finding> {
 /// A sentence on a choice's flaw, if it has one: its options are as good as each other, one dominates, or some are
 /// unused. Unless the game is solved, it says what the expert found, and not what is so.
 pub fn describe_flaw(results: &Results, advice: &Advice) -> Option<String> {
-    let (goal, is_solved) = (&results.metrics[0], results.strategy.as_ref()?.optimum.is_some());
-    let figure = results.cases.first().filter(|_| advice.times >= MIN_OCCURRENCES)?.estimate(goal).estimate?;
+    let (goal, is_solved) = (&results.objective(), results.strategy.as_ref()?.optimum.is_some());
+    let figure =
+        results.cases.first().filter(|_| advice.times >= MIN_OCCURRENCES)?.estimate(&results.metrics[0]).estimate?;
     if let Some(sentence) = advice.options.iter().find_map(|option| describe_neglect(goal, option)) {
         return Some(sentence);
     }

@@ -27,7 +27,8 @@ impl Analyser<'_> {
             format!("“{}” goes from {was} to {is}", text::uncapitalize(&metric.meaning))
         };
         let others = Vec::from_iter(changes::largest(part, without, MAX_OTHER_CHANGES).iter().map(describe));
-        let is_idle = part.metrics.iter().all(|metric| part.difference(without, metric).is_some_and(|it| it.identical));
+        let is_idle =
+            part.listed_metrics().all(|metric| part.difference(without, metric).is_some_and(|it| it.identical));
         let verdict = match is_idle {
             true => "This file's house rule changed nothing in any trial. Check that the rules call it, and that these players use it.".to_owned(),
             false => self.verdict_on_the_house_rule([without, with], difference),

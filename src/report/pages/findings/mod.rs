@@ -7,17 +7,20 @@ mod choices;
 mod house_rule;
 mod levers;
 mod play;
+mod seats;
 mod shapes;
 mod variants;
 
 pub use choices::{describe_doubt, describe_exploit, describe_flaw, describe_seat_advantage};
 pub use house_rule::HOUSE_RULE;
+pub use seats::describe_exploitability;
 pub use variants::ONE_SMALLER;
 
 use std::collections::HashSet;
 
 use super::glossary::Glossary;
 use super::habits;
+use crate::engine::Measure;
 use crate::model::{Goal, Metric};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
@@ -51,7 +54,7 @@ pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
     findings.extend(describe_exploit(results).map(|sentence| finding("ladder", sentence)));
     findings.extend(results.part(Part::Variants).into_iter().flat_map(|variants| analyser.variants(variants)));
     let limit = MAX_FINDINGS.max(findings.len() + MIN_OTHER_FINDINGS);
-    findings.push(analyser.difficulty());
+    findings.extend(analyser.seats().unwrap_or_else(|| vec![analyser.difficulty()]));
     findings.extend(analyser.rates().into_iter().chain(analyser.shapes()));
 
     let mut effects: Vec<Candidate> = results.parts.iter().flat_map(|part| analyser.candidates(part)).collect();
@@ -138,7 +141,7 @@ impl<'a> Analyser<'a> {
     /// The candidate findings from one of the report's sub-experiments.
     fn candidates(&self, part: &Results) -> Vec<Candidate> {
         match part.part.filter(|_| !part.cases.is_empty()) {
-            Some(Part::Ladder) => self.skill(part).into_iter().collect(),
+            Some(Part::Ladder) => self.skill(part).into_iter().filter(|_| part.metrics.gap().is_none()).collect(),
             Some(Part::Removals) => self.removals(part),
             Some(Part::Choices) => self.choices(part),
             Some(Part::Rules) => self.steps(part).into_iter().chain(self.uncertain_rules(part, "guesses")).collect(),
@@ -172,6 +175,7 @@ impl<'a> Analyser<'a> {
     fn subject(&self) -> String {
         match self.metric {
             metric if metric.is_win_rate() && metric.name == "win" => "the win rate".to_owned(),
+            Metric { name, measure: Measure::Gap { .. }, .. } => format!("the gap between the seats (`{name}`)"),
             Metric { name, meaning, .. } if meaning.is_empty() => format!("`{name}`"),
             Metric { name, meaning, .. } => format!("“{}” (`{name}`)", text::uncapitalize(meaning)),
         }

@@ -67,6 +67,7 @@ impl Analyser<'_> {
             let is_of_rules = matches!(table.topic, Topic::Rules | Topic::Players);
             adds_up
                 && !is_of_rules
+                && !crate::report::pages::seats::groups_the_wins(self.base, table)
                 && matches!(form, Form::Bars | Form::StackedBars | Form::Curve)
                 && shares_of_numbers(table).is_none()
         };
