@@ -1,6 +1,9 @@
-//! Decodes a file's bytes as UTF-8 or UTF-16, with errors that tell the user how to save the file correctly.
+//! Decodes a file's bytes as UTF-8 or UTF-16, with errors that tell the user how to save the file correctly, and encodes
+//! an edited text as its file was.
 
 use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Place, Result};
 
@@ -30,17 +33,68 @@ fn how_to_save(name: &str) -> &'static str {
     }
 }
 
-/// Encodes an edited text as its file was: with the same encoding, byte order mark and line endings as the `old` bytes.
-pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
-    let (old_text, encoding, _) = encoding_rs::UTF_8.decode(old);
-    let line_end = ["\r\n", "\r"].into_iter().find(|end| old_text.contains(end)).unwrap_or("\n");
-    let mark = if encoding_rs::Encoding::for_bom(old).is_some() { "\u{feff}" } else { "" };
-    let text = format!("{mark}{}", text.replace('\n', line_end));
-    if encoding == encoding_rs::UTF_8 {
-        return text.into_bytes();
+/// How a text is saved: its encoding, and its line endings.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Form {
+    encoding: Encoding,
+    line_end: LineEnd,
+}
+
+/// All but the first begin with a byte order mark.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Encoding {
+    #[default]
+    Utf8,
+    MarkedUtf8,
+    Utf16Le,
+    Utf16Be,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum LineEnd {
+    #[default]
+    Lf,
+    CrLf,
+    Cr,
+}
+
+/// A text with plain line endings, and how its file is saved.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TextFile {
+    pub name: String,
+    pub text: String,
+    pub form: Form,
+}
+
+impl Form {
+    pub fn of(bytes: &[u8]) -> Self {
+        let encoding = match encoding_rs::Encoding::for_bom(bytes) {
+            None => Encoding::Utf8,
+            Some((found, _)) if found == encoding_rs::UTF_8 => Encoding::MarkedUtf8,
+            Some((found, _)) if found == encoding_rs::UTF_16LE => Encoding::Utf16Le,
+            Some(_) => Encoding::Utf16Be,
+        };
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let found = [("\r\n", LineEnd::CrLf), ("\r", LineEnd::Cr)].into_iter().find(|(end, _)| text.contains(end));
+        Self { encoding, line_end: found.map_or(LineEnd::Lf, |(_, line_end)| line_end) }
     }
-    let bytes = if encoding == encoding_rs::UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-    text.encode_utf16().flat_map(bytes).collect()
+
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let text = match self.line_end {
+            LineEnd::Lf => text.to_owned(),
+            LineEnd::CrLf => text.replace('\n', "\r\n"),
+            LineEnd::Cr => text.replace('\n', "\r"),
+        };
+        let marked = format!("\u{feff}{text}");
+        match self.encoding {
+            Encoding::Utf8 => text.into_bytes(),
+            Encoding::MarkedUtf8 => marked.into_bytes(),
+            Encoding::Utf16Le => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Encoding::Utf16Be => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
 }
 
 /// Converts every line ending to `\n`.
@@ -51,6 +105,11 @@ pub fn with_plain_line_ends(text: &str) -> String {
 /// Like [`decode`], for a file that people edit. It also converts line endings to `\n` and non-breaking spaces to
 /// spaces, and removes stray byte order marks and the DOS end-of-file character.
 pub fn decode_written(name: &str, bytes: &[u8]) -> Result<String> {
+    // The signatures of ZIP (.xlsx, .docx, .ods) and of OLE (.xls, .doc).
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(Error::new(format!("{name} is an office program's own kind of file"))
+            .help("save a table as CSV, and rules as plain text"));
+    }
     let text = decode(name, bytes)?;
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     Ok(with_plain_line_ends(text).replace('\u{a0}', " "))

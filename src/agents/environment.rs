@@ -53,6 +53,7 @@ pub enum Draws {
     Search,
     Confirmation,
     BestResponse,
+    Ban,
 }
 
 /// How an episode came out.

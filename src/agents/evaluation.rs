@@ -2,13 +2,13 @@
 //! Otherwise policies play the same episodes (common random numbers), and are compared by a z-test on their paired
 //! differences.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::environment::{Draws, Environment, Outcome};
 use super::policy::Players;
+use crate::dice::Seed;
 use crate::engine::{Sample, Stopped};
 use crate::exact::{Effort, Problem, Refusal};
 use crate::stats::{Confidence, Estimate};
@@ -16,7 +16,7 @@ use crate::vm::liveness::Liveness;
 
 /// Episodes are played in rounds, which double in size between these limits, in this many parts each.
 const ROUND: (u64, u64) = (8, 4096);
-const PARTS: u64 = 8;
+const PARTS: usize = 8;
 /// The lead, in standard errors, that is taken as proof.
 pub const PROOF: f64 = 2.0;
 pub const MOST_TRIALS: u64 = 200_000;
@@ -262,8 +262,9 @@ impl Evaluator {
             let affordable =
                 if work == 0 { 0 } else { ((budget.work - work) as f64 / work as f64 * played as f64) as u64 };
             let round = played..budget.trials.min(played + played.min(affordable).clamp(ROUND.0, ROUND.1));
+            let (seed, trials) = (environment.draws(draws), Vec::from_iter(round.clone()));
             let results: Vec<_> =
-                playing.par_iter().map(|&it| play(environment, &entrants[it], draws, round.clone())).collect();
+                playing.par_iter().map(|&it| play(environment, &entrants[it], seed, &trials)).collect();
             environment.problem.control.check_stopped()?;
             let before = work;
             for (&entrant, outcomes) in playing.iter().zip(results) {
@@ -306,13 +307,10 @@ impl Evaluator {
     }
 }
 
-fn play(environment: &Environment<'_>, players: &Players, draws: Draws, trials: Range<u64>) -> Vec<Outcome> {
-    let (draws, count) = (environment.draws(draws), trials.end - trials.start);
-    let parts = PARTS.min(count / ROUND.0).max(1);
-    let part = |part: u64| {
-        let mut seated = players.seated_in(environment);
-        let own =
-            (trials.start + count * part / parts..trials.start + count * (part + 1) / parts).map(|it| draws.trial(it));
+/// Plays these trials on all cores. After a stop, some outcomes are missing.
+pub fn play(environment: &Environment<'_>, players: &Players, seed: Seed, trials: &[u64]) -> Vec<Outcome> {
+    let part = |trials: &[u64]| {
+        let (mut seated, own) = (players.seated_in(environment), trials.iter().map(|&it| seed.trial(it)));
         environment.with_backends(|backends| {
             let episode = |streams| {
                 environment.run(backends, players.can_be_compiled(), |it| seated.play(environment, it, streams))
@@ -320,5 +318,5 @@ fn play(environment: &Environment<'_>, players: &Players, draws: Draws, trials: 
             Vec::from_iter(own.take_while(|_| !environment.problem.control.is_stopped()).map(episode))
         })
     };
-    (0..parts).into_par_iter().flat_map_iter(part).collect()
+    trials.par_chunks(trials.len().div_ceil(PARTS).max(ROUND.0 as usize)).flat_map_iter(part).collect()
 }

@@ -12,7 +12,9 @@
 //! | [`examination`] | picks the expert from among them |
 //! | [`pipeline`] | runs all that, to make the steady agent and the expert |
 //! | [`habits`], [`study`] | describe what was learnt, briefly and in full |
+//! | [`restriction`] | measures what each option is worth, by a [`ban`] on it |
 
+mod ban;
 mod environment;
 mod evaluation;
 mod examination;
@@ -22,11 +24,14 @@ mod network;
 mod observation;
 mod pipeline;
 mod policy;
+mod restriction;
 mod study;
 #[cfg(test)]
 pub mod testing;
 mod training;
 
+pub use environment::Environment;
 pub use pipeline::{Base, Learnt, Task, solve_quickly};
 pub use policy::{Players, Policy, Seated};
+pub use restriction::Restricted;
 pub use study::study;

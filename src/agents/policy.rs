@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::ban::Ban;
 use super::environment::{Environment, INTERPRETER_SLOWDOWN, Outcome, SIDES};
 use super::guide::{Guide, Preference, Scopes};
 use super::network::{Actor, Delta, Model, first_best, sample, softmax};
@@ -51,6 +52,8 @@ pub struct Players {
     pub best_response: Option<Arc<BestPlay>>,
     /// Rules that overrule either side, or only the hero, wherever they apply, for measuring what a choice or an option is worth.
     pub overrides: Option<Arc<Guide>>,
+    #[serde(skip)]
+    pub ban: Option<Ban>,
 }
 
 impl Policy {
@@ -72,7 +75,8 @@ impl Policy {
 
 impl Players {
     pub fn both(policy: Policy) -> Self {
-        Self { sides: vec![policy; SIDES], is_by_seat: false, solution: None, best_response: None, overrides: None }
+        let (solution, best_response, overrides, ban) = Default::default();
+        Self { sides: vec![policy; SIDES], is_by_seat: false, solution, best_response, overrides, ban }
     }
 
     pub fn defaults() -> Self {
@@ -224,20 +228,59 @@ impl<'a> Seated<'a> {
         simulator: &mut dyn Simulator,
         streams: Streams,
     ) -> Result<Outcome, BailedOut> {
+        self.play_watched(environment, simulator, streams, |_, _| {})
+    }
+
+    /// The same, and shows `watch` each decision with the index of the option that is taken.
+    pub fn play_watched(
+        &mut self,
+        environment: &Environment<'_>,
+        simulator: &mut dyn Simulator,
+        streams: Streams,
+        mut watch: impl FnMut(&dyn Decision, usize),
+    ) -> Result<Outcome, BailedOut> {
         let mut dice = streams.agent_dice(0);
         self.begin();
         self.hero = Some(environment.hero(streams));
-        environment.play(simulator, streams, |decision| self.choose(decision, &mut dice))
+        environment.play(simulator, streams, |decision| {
+            let option = self.choose(decision, &mut dice);
+            watch(decision, option);
+            option
+        })
     }
 
-    /// The index of the option that the chooser's policy takes.
+    /// The index of the option that the chooser's policy takes. A ban changes nothing until the policy would break it.
     pub fn choose(&mut self, decision: &mut dyn Decision, dice: &mut impl Dice) -> usize {
-        match self.pick(decision) {
+        let option = match self.pick(decision) {
             Pick::Option(option) => option,
             Pick::Evenly => dice.pick(decision.options().len()),
+            Pick::ByProbabilities => self.sample(dice),
+        };
+        let is_banned = self.players.ban.as_ref().is_some_and(|ban| {
+            ban.index_at(decision) == Some(option) && (self.code.seats == 0 || self.side(decision) == 0)
+        });
+        if is_banned { self.choose_another(decision, option, dice) } else { option }
+    }
+
+    fn sample(&self, dice: &mut impl Dice) -> usize {
+        sample(&self.probabilities, (dice.roll(FACES) - 1) as f32 / FACES as f32).unwrap_or(0)
+    }
+
+    /// The policy's next preference. One that has none takes the default, or else the first other option.
+    fn choose_another(&mut self, decision: &mut dyn Decision, banned: usize, dice: &mut impl Dice) -> usize {
+        let among_the_others = |index: usize| index + usize::from(index >= banned);
+        match self.pick(decision) {
+            Pick::Evenly => among_the_others(dice.pick(decision.options().len() - 1)),
             Pick::ByProbabilities => {
-                sample(&self.probabilities, (dice.roll(FACES) - 1) as f32 / FACES as f32).unwrap_or(0)
+                self.probabilities.remove(banned);
+                among_the_others(self.sample(dice))
             }
+            Pick::Option(_) if self.weigh(decision).is_some() => {
+                self.logits.remove(banned);
+                among_the_others(first_best(&self.logits))
+            }
+            Pick::Option(_) if decision.default_option() != banned => decision.default_option(),
+            Pick::Option(_) => among_the_others(0),
         }
     }
 

@@ -96,11 +96,15 @@ pub enum Command {
 more, and there may be 100,000. Those that stay close get up to --trials. The winner then plays fresh trials until it is clearly on or \
 off the target, up to --max-trials.
 
+With --even, it moves many numbers at once until some figures are level, and a key may have a * for every row of a table.
+
 Examples:
   tabletune tune bananas/challenge --vary rules.pile_extra=0..40 --target win=0.6
-  tabletune tune bananas/adventure --across party.players=2..5 --vary rules.limit_extra=-8..12 --target win=0.55..0.7 --each"
+  tabletune tune bananas/adventure --across party.players=2..5 --vary rules.limit_extra=-8..12 --target win=0.55..0.7 --each
+  tabletune tune library/market --vary \"rules.factions.*.coins=0..20\" --even win_by_faction"
     )]
-    #[command(override_usage = "tabletune tune [OPTIONS] <SCENARIO> --vary <KEY=VALUES>... --target <METRIC=VALUE>...")]
+    #[command(override_usage = "tabletune tune [OPTIONS] <SCENARIO> --vary <KEY=VALUES>... --target <METRIC=VALUE>...
+       tabletune tune [OPTIONS] <SCENARIO> --vary <KEY=VALUES>... --even <NAME>")]
     Tune {
         /// A scenario file, a game file, or a built-in from `tabletune list`
         scenario: PathBuf,
@@ -115,6 +119,58 @@ Examples:
         /// Tune each condition of --across by itself, for a table in a rulebook
         #[arg(long)]
         each: bool,
+        /// Level a figure by group, such as win_by_faction, or the worth of a choice's options
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["across", "each"])]
+        even: Option<String>,
+        /// How near to each other counts as level, such as 2% [default: 3 points for wins, and 1.5 to 3 for worth]
+        #[arg(long, value_name = "X", requires = "even", allow_negative_numbers = true)]
+        within: Option<String>,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// Which cards are too strong? Rank the options of a choice by what a ban on each costs
+    #[command(after_help = "The expert plays, unless `policy.name` is set.
+
+Examples:
+  tabletune tiers library/deck-builder
+  tabletune tiers library/market --choice buy --set policy.name=fixed")]
+    Tiers {
+        /// A game file, a scenario file for one, or one from `tabletune list`
+        scenario: PathBuf,
+        /// The choice to rank [default: each choice among rows or words]
+        #[arg(long, value_name = "NAME")]
+        choice: Option<String>,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// Does one strategy beat the rest? Play them against each other in every seating
+    #[command(
+        after_help = "The strategies are the variants that set only `policy` keys. If there are none, the agents play.
+
+Examples:
+  tabletune tournament library/kuhn
+  tabletune tournament library/market --variant policy.bid=0 --variant \"policy.bid=min(me.coins, 4)\""
+    )]
+    Tournament {
+        /// A game file with rivals, a scenario file for one, or one from `tabletune list`
+        scenario: PathBuf,
+        /// Add a strategy; join several changes with `;`. KEY=all adds one for every option. May be repeated
+        #[arg(long, value_name = "KEY=VALUE")]
+        variant: Vec<String>,
+        #[command(flatten)]
+        shared: Shared,
+    },
+
+    /// Does the model fit my table? Set a sheet of real sessions against it
+    #[command(after_help = "Examples:\n  tabletune playtests tomb.toml sessions.csv")]
+    Playtests {
+        /// A scenario file, a game file, or a built-in from `tabletune list`
+        scenario: PathBuf,
+        /// A row for each session, with columns named after metrics or keys
+        #[arg(value_name = "FILE.csv")]
+        sheet: PathBuf,
         #[command(flatten)]
         shared: Shared,
     },

@@ -22,7 +22,15 @@ pub fn dispatch(command: Command) -> Result<Exit> {
             ask(Question::Compare { variant, across: across.across }, &scenarios, shared)
         }
         Command::Sweep { scenario, vary, shared } => ask(Question::Sweep { vary: vary.vary }, &[scenario], shared),
-        Command::Tune { scenario, vary, target, across, each, shared } => {
+        Command::Tune { scenario, vary, target, even: Some(even), within, shared, .. } => {
+            ask(Question::Even { even, vary: vary.vary, target, within }, &[scenario], shared)
+        }
+        Command::Tiers { scenario, choice, shared } => ask(Question::Tiers { choice }, &[scenario], shared),
+        Command::Tournament { scenario, variant, shared } => ask(Question::Tournament { variant }, &[scenario], shared),
+        Command::Playtests { scenario, sheet, shared } => {
+            ask(Question::Playtests(experiment::load_sheet(&REGISTRY.disk, &sheet)?), &[scenario], shared)
+        }
+        Command::Tune { scenario, vary, target, across, each, shared, .. } => {
             ask(Question::Tune { vary: vary.vary, target, across: across.across, each }, &[scenario], shared)
         }
         Command::Sensitivity { scenario, origin, shared } => ask(Question::Sensitivity { origin }, &[scenario], shared),

@@ -71,6 +71,11 @@ pub fn with_progress<T>(
             loop {
                 match looks.recv_timeout(TICK) {
                     Ok(figure) => latest = figure,
+                    Err(mpsc::RecvTimeoutError::Timeout) if let Some(activity) = control.activity() => {
+                        bar.set_style(style("{spinner} {elapsed} so far. {wide_msg}"));
+                        bar.set_message(text::printable(&activity));
+                        bar.tick();
+                    }
                     Err(mpsc::RecvTimeoutError::Timeout) if control.played() == 0 => {
                         bar.set_style(style("{spinner} {msg}, {elapsed} so far"));
                         bar.set_message(match control.positions() {

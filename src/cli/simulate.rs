@@ -51,8 +51,10 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         // Open the folder before playing, so that an unwritable folder wastes no work.
         let shard = plan.shard().map_or_else(String::new, |it| format!("-shard-{}-of-{}", it.number, it.of));
         let name = format!("{}-{command}{shard}", text::file_name(&plan.scenario.short_name()));
+        let sheet =
+            if let Question::Playtests(sheet) = &request.question { Some(PathBuf::from(&sheet.name)) } else { None };
         let folder = open_folder(&output, command, &name)?
-            .with_inputs(request.scenarios.iter().flat_map(|scenario| scenario.files.to_vec()))
+            .with_inputs(request.scenarios.iter().flat_map(|scenario| scenario.files.to_vec()).chain(sheet))
             .named_after(output.out.is_none().then(|| identity(&plan.scenario)));
         let first_trial = plan.shard().map_or(0, |shard| shard.share().start);
         let raw =
@@ -73,7 +75,9 @@ pub fn simulate(question: Question, sources: &[PathBuf], raw: bool, shared: Shar
         };
         if results.total_trials > 0 {
             deliver(&results, folder, RunOutcome::Interrupted, &output)?;
-        } else if matches!(command, Command::Odds | Command::Solve) {
+        } else if matches!(command, Command::Odds | Command::Solve | Command::Tournament | Command::Playtests)
+            || matches!(request.question, Question::Even { .. })
+        {
             console::note("Interrupted before there was an answer, so nothing was written.");
         } else {
             console::note("Interrupted: no trial was played to its end, so nothing was written.");

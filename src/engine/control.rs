@@ -44,6 +44,8 @@ pub struct Control {
     /// How well the agent that is learning plays so far, such as "win 84.1%".
     strength: Mutex<Option<String>>,
     curve: Mutex<Vec<CurvePoint>>,
+    /// What a long experiment is doing, such as "Match 2 of 6".
+    activity: Mutex<Option<String>>,
     /// When a stop was requested.
     stopped: OnceLock<Duration>,
 }
@@ -125,6 +127,15 @@ impl Control {
     /// How well the agent that is learning plays so far, such as "win 84.1%".
     pub fn strength(&self) -> Option<String> {
         self.strength.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Says what the experiment is doing, for one whose progress its trials do not show.
+    pub fn set_activity(&self, activity: String) {
+        *self.activity.lock().unwrap_or_else(PoisonError::into_inner) = Some(activity);
+    }
+
+    pub fn activity(&self) -> Option<String> {
+        self.activity.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn add_to_curve(&self, point: CurvePoint) {

@@ -195,16 +195,17 @@ impl Solved<'_> {
         Ok(())
     }
 
+    /// The mean of the goal under optimal play. It is not a number if no choice is open.
+    pub fn outcome(&self) -> f64 {
+        let value = self.policy.values.get(START as usize);
+        value.map_or(f64::NAN, |value| self.problem.mode.sign() * self.problem.goal_scale().of(*value))
+    }
+
     /// Extracts the optimal policy as a table that does not need the graph.
     pub fn best_play(&self) -> BestPlay {
-        let outcome = self
-            .policy
-            .values
-            .get(START as usize)
-            .map_or(f64::NAN, |value| self.problem.mode.sign() * self.problem.goal_scale().of(*value));
         let (liveness, layout, (positions, choices, regrets)) =
             (Arc::clone(self.problem.liveness), self.problem.code.layout(), Default::default());
-        let mut play = BestPlay { liveness, layout, positions, choices, regrets, outcome };
+        let mut play = BestPlay { liveness, layout, positions, choices, regrets, outcome: self.outcome() };
         for node in (0..self.graph.len() as u32).filter(|&node| self.is_open(node)) {
             let (action_values, are_best) = (self.action_values(&self.policy, node), self.are_best(&self.policy, node));
             let best = action_values.clone().fold(f64::MIN, f64::max);

@@ -143,7 +143,13 @@ impl<'a> Worker<'a> {
         let ways = self.stepper.ways(at)?.ok_or_else(|| forecast::too_many_results(code, at))?;
         self.is_cut |= ways.is_cut;
         let taken = if let Answer::Option(option) = answer { option..option + 1 } else { 0..ways.len() };
-        for (index, (way, chance)) in taken.map(|index| (index, ways.get(index))) {
+        let (is_open, banned) = match answer {
+            Answer::BestBut(banned) => (true, Some(banned)),
+            Answer::Best => (true, None),
+            Answer::Evenly | Answer::Weighted(_) | Answer::Option(_) => (false, None),
+        };
+        for (index, (way, chance)) in taken.filter(|index| Some(*index) != banned).map(|index| (index, ways.get(index)))
+        {
             self.problem.control.check_stopped()?;
             self.stepper.restore(position);
             let stop = self.stepper.take(at, way)?;
@@ -152,17 +158,17 @@ impl<'a> Worker<'a> {
                 Answer::Weighted(weights) => {
                     f64::from(weights[index]) / weights.iter().map(|it| f64::from(*it)).sum::<f64>()
                 }
-                Answer::Best | Answer::Option(_) => 1.0,
+                Answer::Best | Answer::BestBut(_) | Answer::Option(_) => 1.0,
             };
             self.arrive(stop, chance)?;
-            if matches!(answer, Answer::Best) {
+            if is_open {
                 self.keep_outcomes(graph);
             }
             if self.outcomes.bytes() + self.new.len() > self.effort.bytes() / 8 || self.work > self.effort.work() {
                 return Err(forecast::too_many_positions(self.problem, &graph.positions, graph.positions.len() as u64));
             }
         }
-        Ok(match asked.filter(|_| matches!(answer, Answer::Best)) {
+        Ok(match asked.filter(|_| is_open) {
             Some(asked) if is_the_second_seats || code.questions[asked.question].is_opposed => Decider::Opponent,
             Some(_) => Decider::Players,
             None => Decider::Chance,

@@ -63,6 +63,8 @@ pub enum Effort {
 pub enum Answer {
     /// Left open for the solver to optimise: for the players' goal, or against it if the choice is opposed.
     Best,
+    /// The same, among all the options but the one with this index.
+    BestBut(usize),
     /// Uniformly at random.
     Evenly,
     /// At random, with these probabilities.

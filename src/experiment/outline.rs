@@ -153,6 +153,26 @@ impl Outline {
         self.scenario.metrics()
     }
 
+    /// The number of trials, for an experiment that cannot play to a precision.
+    pub fn fixed_trials(&self, most: u64) -> Result<u64> {
+        let what = if self.command == Command::Tune { "tune --even".to_owned() } else { self.command.to_string() };
+        match self.stopping_rule {
+            StoppingRule::Trials(trials) if trials <= most => Ok(trials),
+            StoppingRule::Trials(_) => {
+                Err(Error::new(format!("`{what}` plays at most {} trials", text::thousands(most)))
+                    .help("give fewer --trials"))
+            }
+            StoppingRule::Precision(_) => {
+                Err(Error::new(format!("`{what}` needs a number of trials, not a precision")).help("give --trials"))
+            }
+        }
+    }
+
+    /// The results of an experiment that was stopped before it had anything to tell.
+    pub fn interrupted(&self) -> Results {
+        Results { partial: true, ..self.results() }
+    }
+
     /// The trial numbers that each case is sure to play: all of a fixed number, or else those before the first look.
     pub fn minimum_trials(&self) -> Range<u64> {
         match self.stopping_rule {

@@ -6,9 +6,11 @@ use super::Watcher;
 use super::candidate::{Candidate, first_few};
 use super::check::Check;
 use super::compare::Compare;
+use super::even::{Even, Subject};
 use super::exact::{Odds, Solve};
 use super::outline::{CheckedOptions, Outline, StoppingRule};
 use super::paired_sampler::PairedSampler;
+use super::playtests::Playtests;
 use super::race::Target;
 use super::replay::Replay;
 use super::report::Report;
@@ -17,6 +19,8 @@ use super::run::Run;
 use super::sensitivity::Sensitivity;
 use super::strategy::Strategy;
 use super::sweep::Sweep;
+use super::tiers::{self, Tiers};
+use super::tournament::Tournament;
 use super::tune::Tune;
 use crate::engine::Control;
 use crate::error::{Error, Place, Result};
@@ -74,7 +78,13 @@ impl Plan {
         let scenarios = request.scenarios.iter().map(|scenario| with_options(scenario, &request.options));
         let mut scenarios = scenarios.collect::<Result<Vec<_>>>()?;
         let (mut targets, Options { metric, given, .. }) = (Vec::new(), &request.options);
-        if let Question::Tune { target, .. } = &request.question {
+        let mut subject = None;
+        if let Question::Even { even, .. } = &request.question {
+            subject = Some(Subject::find(&mut scenarios[0], &Place::new("--even", even.trim()))?);
+        } else if let Question::Tiers { .. } = request.question {
+            scenarios[0] = scenarios[0].played_unless_set_by(tiers::RANKER)?;
+        }
+        if let Question::Tune { target, .. } | Question::Even { target, .. } = &request.question {
             let read = |typed: &String| Target::parse(&mut scenarios[0], typed, given.as_deref());
             targets = target.iter().map(read).collect::<Result<Vec<_>>>()?;
         }
@@ -94,9 +104,20 @@ impl Plan {
             Question::Sweep { vary } | Question::Tune { vary, .. } if vary.is_empty() => {
                 return Err(missing("--vary", "KEY=VALUES, with values such as 1..6 or a,b,c"));
             }
+            Question::Even { vary, .. } if vary.is_empty() => {
+                let key = scenario.columns_of_numbers().into_iter().next().unwrap_or("rules.TABLE.*.COLUMN".to_owned());
+                return Err(missing("--vary", &format!("KEY=VALUES for what may change, such as \"{key}=0..10\"")));
+            }
             Question::Tune { target, .. } if target.is_empty() => {
                 return Err(missing("--target", "METRIC=VALUE, or a band such as METRIC=0.55..0.65"));
             }
+            Question::Even { vary, within, .. } => {
+                let subject = subject.expect("it was found above");
+                Box::new(Even::plan(scenario, subject, (vary, within.as_deref()), targets, options)?)
+            }
+            Question::Tiers { choice } => Box::new(Tiers::plan(scenario, choice.as_deref(), options)?),
+            Question::Tournament { variant } => Box::new(Tournament::plan(scenario, variant, options)?),
+            Question::Playtests(sheet) => Box::new(Playtests::plan(scenario, sheet, options)?),
             Question::Run => Box::new(Run::plan(scenario, options)?),
             Question::Compare { variant, across } => Box::new(Compare::plan(&scenarios, variant, across, options)?),
             Question::Sweep { vary } => Box::new(Sweep::plan(scenario, vary, options)?),

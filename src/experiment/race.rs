@@ -7,6 +7,7 @@
 use crate::error::{Error, Place, Result};
 use crate::model::Metric;
 use crate::params::{Data, Kind, Value};
+use crate::results;
 use crate::scenario::{Expectation, Scenario, is_dashed_range, split_flag};
 use crate::stats::Estimate;
 
@@ -85,6 +86,25 @@ impl Target {
     /// Whether `value` is under, within or over the target.
     pub fn side(&self, value: f64) -> std::cmp::Ordering {
         value.total_cmp(&value.clamp(self.low, self.high))
+    }
+
+    pub fn is_met_by(&self, value: f64) -> bool {
+        self.miss(value) <= if self.low == self.high { 1.0 } else { 0.0 }
+    }
+
+    /// Like [`miss`](Self::miss), but a band is missed by 1 at its very end, as a point is at the end of its tolerance.
+    pub fn miss_with_a_margin(&self, value: f64) -> f64 {
+        let margin = self.tolerance.min((self.high - self.low) / 2.0);
+        if margin == 0.0 {
+            self.miss(value)
+        } else {
+            (self.low + margin - value).max(value - self.high + margin).max(0.0) / margin
+        }
+    }
+
+    pub fn stored(&self) -> results::Target {
+        let [low, high] = [self.low, self.high].map(|end| end.is_finite().then_some(end));
+        results::Target { metric: self.name.clone(), low, high }
     }
 
     /// The distance from `value` to the target, in tolerances. It is 0 inside a band.

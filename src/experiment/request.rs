@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use crate::error::Error;
+use crate::language::source::Source;
 use crate::params::Origin;
 use crate::results::{Asked, Command, Flags, Input};
 use crate::scenario::Scenario;
@@ -27,15 +28,46 @@ pub struct Request {
 #[derive(Clone)]
 pub enum Question {
     Run,
-    Compare { variant: Vec<String>, across: Vec<String> },
-    Sweep { vary: Vec<String> },
-    Tune { vary: Vec<String>, target: Vec<String>, across: Vec<String>, each: bool },
-    Sensitivity { origin: Vec<Origin> },
-    Check { across: Vec<String> },
+    Compare {
+        variant: Vec<String>,
+        across: Vec<String>,
+    },
+    Sweep {
+        vary: Vec<String>,
+    },
+    Tune {
+        vary: Vec<String>,
+        target: Vec<String>,
+        across: Vec<String>,
+        each: bool,
+    },
+    /// `tune --even`.
+    Even {
+        even: String,
+        vary: Vec<String>,
+        target: Vec<String>,
+        within: Option<String>,
+    },
+    Tiers {
+        choice: Option<String>,
+    },
+    Tournament {
+        variant: Vec<String>,
+    },
+    /// It holds the sheet of sessions.
+    Playtests(Source),
+    Sensitivity {
+        origin: Vec<Origin>,
+    },
+    Check {
+        across: Vec<String>,
+    },
     Report,
     Replay(WhichTrial),
     Odds,
-    Solve { optimal: bool },
+    Solve {
+        optimal: bool,
+    },
     Strategy,
 }
 
@@ -126,7 +158,10 @@ impl Question {
             Self::Run => Command::Run,
             Self::Compare { .. } => Command::Compare,
             Self::Sweep { .. } => Command::Sweep,
-            Self::Tune { .. } => Command::Tune,
+            Self::Tune { .. } | Self::Even { .. } => Command::Tune,
+            Self::Tiers { .. } => Command::Tiers,
+            Self::Tournament { .. } => Command::Tournament,
+            Self::Playtests(_) => Command::Playtests,
             Self::Sensitivity { .. } => Command::Sensitivity,
             Self::Check { .. } => Command::Check,
             Self::Report => Command::Report,
@@ -145,6 +180,12 @@ impl Question {
             Self::Tune { vary, target, across, each } => {
                 flags.with("vary", vary).with("target", target).with("across", across).with_switch("each", *each)
             }
+            Self::Even { even, vary, target, within } => {
+                flags.with("vary", vary).with("even", [even]).with("within", within).with("target", target)
+            }
+            Self::Tiers { choice } => flags.with("choice", choice),
+            Self::Tournament { variant } => flags.with("variant", variant),
+            Self::Playtests(sheet) => flags.with(Flags::OPERAND, [&sheet.name]),
             Self::Sensitivity { origin } => flags.with("origin", origin),
             Self::Check { across } => flags.with("across", across),
             Self::Replay(WhichTrial::Trial(number)) => flags.with("trial", [number]),
@@ -163,6 +204,13 @@ impl Question {
             Command::Run => Self::Run,
             Command::Compare => Self::Compare { variant: flags.all("variant"), across },
             Command::Sweep => Self::Sweep { vary },
+            Command::Tune if let Some(even) = flags.last("even") => {
+                Self::Even { even, vary, target: flags.all("target"), within: flags.last("within") }
+            }
+            Command::Tiers => Self::Tiers { choice: flags.last("choice") },
+            Command::Tournament => Self::Tournament { variant: flags.all("variant") },
+            // The command always names its sheet, so the saved name is never wanted.
+            Command::Playtests => Self::Playtests(Source { name: String::new(), text: String::new() }),
             Command::Tune => Self::Tune { vary, target: flags.all("target"), across, each: flags.has("each") },
             Command::Sensitivity => {
                 let origin = |name: &str| name.to_lowercase().parse().ok();

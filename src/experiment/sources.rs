@@ -71,7 +71,9 @@ impl Request {
 /// A warning, if the saved results played more than the one scenario that is taken from them.
 fn left_out(disk: &Disk, path: &Path, saved: &Results, is_same_command: bool) -> Option<Error> {
     let (name, command) = (path.to_string_lossy(), saved.command);
-    if let Some(tuning) = saved.tuning.as_ref().filter(|_| !is_same_command) {
+    let levelled = saved.levelling.as_ref().map(|_| "its changes".to_owned());
+    let setting = saved.tuning.as_ref().map(|it| it.best.label.replace(';', ", ")).or(levelled);
+    if let Some(setting) = setting.filter(|_| !is_same_command) {
         let tuned = path.with_file_name("tuned.toml");
         let help = if disk.is_file(&tuned) {
             format!("for the tuned scenario, name {} instead", tuned.display())
@@ -81,7 +83,6 @@ fn left_out(disk: &Disk, path: &Path, saved: &Results, is_same_command: bool) ->
                 system::command_line(["tabletune", "render", &system::operand(&name)])
             )
         };
-        let setting = tuning.best.label.replace(';', ", ");
         return Some(Error::new(format!("{name} gives the scenario before tuning, without {setting}")).help(help));
     }
     let Some(asked) = &saved.asked else {

@@ -11,6 +11,7 @@ use serde_json::{Value as Json, json};
 use super::runner;
 use crate::error::Result;
 use crate::experiment::{Question, WhichTrial};
+use crate::language::source::Source;
 use crate::output::{self, Folder};
 use crate::results::Results;
 use crate::scenario::Scenario;
@@ -23,6 +24,8 @@ fn samples() -> Result<Vec<Results>> {
         ["run.trials=40", "rules.pile_extra=9", "variant=[{set.policy.blue=3}]", "expect=[{metric='win',min=0.1}]"];
     let (scenario, moves) = (Scenario::with("bananas/challenge", &more), Scenario::with("dungeonauts/moves", &[]));
     let (blue, players, crawl) = ("policy.blue=1..3", "party.players=3,4", Scenario::with("dymaxion/crawl", &[]));
+    let market = Scenario::with("library/market", &["policy.name=fixed", "run.trials=200"]);
+    let sheet = Source { name: "s.csv".into(), text: format!("{},notes\n1,x\n0,y\n", moves.metrics()[0].name) };
     let across = || typed(&[players]);
     Ok(vec![
         crawl.run(3),
@@ -45,6 +48,15 @@ fn samples() -> Result<Vec<Results>> {
         })?,
         scenario.ask(Question::Check { across: across() })?,
         scenario.ask(Question::Report)?,
+        market.ask(Question::Tiers { choice: None })?,
+        market.ask(Question::Tournament { variant: typed(&["policy.bid=0", "policy.bid=3", "policy.name=novice"]) })?,
+        market.ask(Question::Even {
+            even: "win_by_faction".into(),
+            vary: typed(&["rules.factions.*.coins=4..5"]),
+            target: typed(&["tie=..0.5"]),
+            within: None,
+        })?,
+        moves.ask(Question::Playtests(sheet))?,
         moves.ask(Question::Odds)?,
         moves.ask(Question::Solve { optimal: false })?,
     ])

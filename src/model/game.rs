@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Binding, Metrics, Written};
+use crate::encoding::TextFile;
 use crate::error::{Error, Result};
 use crate::language::symbols::Symbol;
 use crate::params::{Param, Settings, Sheet, catch_fault};
@@ -65,6 +66,16 @@ pub struct BuiltIn {
     pub text: String,
 }
 
+/// A new number for one cell of a table.
+pub struct CellChange {
+    /// The table's key.
+    pub table: String,
+    /// From 0.
+    pub row: usize,
+    pub column: String,
+    pub value: f64,
+}
+
 /// A game's rules, before any parameter has a value.
 pub trait Rulebook: Send + Sync {
     /// Reads the parameters from the sheet, and binds the named mode to them.
@@ -72,6 +83,17 @@ pub trait Rulebook: Send + Sync {
     /// An implementation must declare every parameter, whatever the mode, and even if the values are inconsistent. This
     /// is called for every case, so expensive tables should be built lazily, when a trial first needs them.
     fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>>;
+
+    /// Binds a mode that has [`Rivals`](super::Rivals), with a policy for each seat or side. `seating` has the index of
+    /// each one's sheet. The sheets must differ only in their policies.
+    fn bind_seated(&self, _mode: &str, _sheets: &mut [Sheet<'_>], _seating: &[usize]) -> Result<Arc<dyn Binding>> {
+        Err(Error::new("this game has no rivals"))
+    }
+
+    /// A copy of each file that holds one of these cells, with the changes. `None` if some cell is in no file.
+    fn files_with(&self, changes: &[CellChange]) -> Option<Vec<TextFile>> {
+        changes.is_empty().then(Vec::new)
+    }
 
     /// The names that the game's files declare, for an editor. A game that is written in Rust has none.
     fn symbols(&self) -> Vec<Symbol> {

@@ -4,7 +4,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Annotated, Breakdown, ExactTable, Group, Solution, Spread, Start, Story, Strategy, Unsolved, View};
+use super::{
+    Annotated, Breakdown, ExactTable, Group, Rankable, Solution, Spread, Start, Story, Strategy, Unsolved, View,
+};
 use crate::dice::Seed;
 use crate::engine::{Control, Fault, Source, Tally, Worker, WorkerContext};
 use crate::error::Error;
@@ -82,6 +84,16 @@ pub trait Binding: Any + Send + Sync {
         Ok(None)
     }
 
+    /// `None` for a game that is written in Rust.
+    fn as_rankable(&self) -> Option<&dyn Rankable> {
+        None
+    }
+
+    /// Who competes. The error says why nobody does.
+    fn rivals(&self) -> Result<Rivals, Error> {
+        Err(Rivals::none())
+    }
+
     /// Exact metrics, under the case's agent or under the best possible play.
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved>;
     /// What a designer should be told about these rules, such as a choice that the model does not play.
@@ -101,6 +113,25 @@ pub trait Binding: Any + Send + Sync {
     /// Rust.
     fn annotate(&self, _habits: &Habits, _seed: Seed, _trials: u64, _control: &Control) -> Option<Annotated> {
         None
+    }
+}
+
+/// The sides of a game that play against each other. The goal is the mode's first metric, or first metrics for seats.
+#[derive(Clone, Copy)]
+pub struct Rivals {
+    pub sides: usize,
+    /// Otherwise they are the players and their opponent.
+    pub are_seats: bool,
+    /// Whether each seat, or the players, want the goal low.
+    pub minimises: bool,
+}
+
+impl Rivals {
+    pub fn none() -> Error {
+        Error::new("this game has no rivals to play against each other").help(
+            "a tournament needs a game file whose `seats` have choices, or one with an `opposed` choice; \
+             to set agents or tactics side by side in this game, use `tabletune compare` or `tabletune report`",
+        )
     }
 }
 

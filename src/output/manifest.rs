@@ -10,8 +10,10 @@ use std::path::Path;
 pub const NAME: &str = ".tabletune";
 /// The key of the manifest's line that names the scenario.
 const ABOUT: &str = "about";
-/// The name of every file that tabletune can write, apart from the charts.
-const OWN_NAMES: [&str; 18] = [
+/// How the name of a changed copy of a table ends, and of a game file.
+pub const TUNED_COPIES: [&str; 2] = [".tuned.csv", ".tuned.game"];
+/// The name of every file that tabletune can write, apart from those and the charts.
+const OWN_NAMES: [&str; 24] = [
     "results.json",
     "summary.csv",
     "distributions.csv",
@@ -24,6 +26,12 @@ const OWN_NAMES: [&str; 18] = [
     "trials.csv",
     "tuned.toml",
     "tuned.csv",
+    "changes.csv",
+    "levelled.csv",
+    "tiers.csv",
+    "tournament.csv",
+    "ranking.csv",
+    "playtests.csv",
     "percentiles.csv",
     "strategy.toml",
     "probabilities.csv",
@@ -136,6 +144,7 @@ pub fn is_own_name(name: &str) -> bool {
     let name = name.replacen(".new.", ".", 1);
     let picture =
         name.strip_prefix("plots/").and_then(|file| file.strip_suffix(".svg").or_else(|| file.strip_suffix(".png")));
+    let copy = TUNED_COPIES.iter().find_map(|ending| name.strip_suffix(ending));
     OWN_NAMES.contains(&name.as_str())
-        || picture.is_some_and(|stem| stem.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))
+        || picture.or(copy).is_some_and(|stem| stem.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))
 }

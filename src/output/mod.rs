@@ -19,7 +19,8 @@ use rayon::prelude::*;
 use crate::error::{Error, Result};
 use crate::render::{self, brief, chart, csv, html, markdown};
 use crate::report::document::Document;
-use crate::results::{Command, Results};
+use crate::results::{Command, Levelling, Results};
+use crate::system::FileNames;
 use crate::text;
 
 #[derive(Clone, Copy, Default)]
@@ -34,7 +35,10 @@ pub struct Options {
 pub fn names(command: Command, options: Options) -> Vec<&'static str> {
     let own: &[&str] = match command {
         Command::Compare => &["comparison.csv"],
-        Command::Tune => &["tuned.toml", "tuned.csv", "sensitivity.csv"],
+        Command::Tune => &["tuned.toml", "tuned.csv", "sensitivity.csv", "changes.csv", "levelled.csv"],
+        Command::Tiers => &["tiers.csv"],
+        Command::Tournament => &["tournament.csv", "ranking.csv"],
+        Command::Playtests => &["playtests.csv"],
         Command::Sensitivity => &["sensitivity.csv"],
         Command::Report => &["comparison.csv", "sensitivity.csv", "sensitivity_by_agent.csv"],
         Command::Odds => &["odds.csv"],
@@ -56,6 +60,21 @@ pub fn names(command: Command, options: Options) -> Vec<&'static str> {
     always.iter().chain(own).copied().chain(wanted.into_iter().flatten()).collect()
 }
 
+/// Writes `tuned.toml`, and the changed copy of each of the designer's files.
+fn write_levelled(levelling: &Levelling, is_met: bool, folder: &Folder) -> Result<()> {
+    let verdict = if is_met { "this levels" } else { "this is the nearest found, but is not confirmed to level" };
+    let heading = format!("# Written by `tabletune tune`: {verdict} `{}`.", text::printable(&levelling.name));
+    folder.add("tuned.toml", |file| write!(file, "{heading}\n{}", levelling.scenario))?;
+    let mut names = FileNames::default();
+    levelling.files.iter().try_for_each(|copy| {
+        let (stem, extension) = copy.name.rsplit_once('.').unwrap_or((&copy.name, ""));
+        let stem = text::shorten(stem, 60).replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
+        let ending = manifest::TUNED_COPIES[usize::from(extension.eq_ignore_ascii_case("game"))];
+        folder
+            .add(&format!("{}{ending}", names.claim(&stem, '-')), |file| file.write_all(&copy.form.encode(&copy.text)))
+    })
+}
+
 /// Renders all the output files, in parallel, into the folder's staging area. Returns a warning if the PNG charts lack
 /// a font for some character.
 pub fn write(results: &Results, document: &Document, folder: &Folder, options: Options) -> Result<Option<Error>> {
@@ -69,6 +88,9 @@ pub fn write(results: &Results, document: &Document, folder: &Folder, options: O
         };
         folder
             .add("tuned.toml", |file| write!(file, "# Written by `tabletune tune`: {summary}.\n{}", tuning.scenario))?;
+    }
+    if let Some(levelling) = &results.levelling {
+        write_levelled(levelling, results.met, folder)?;
     }
     if let Some(scenario) = &results.guided_scenario {
         let heading = "# Written by `tabletune strategy`: the steady agent's rules of thumb, as tactics to edit.";

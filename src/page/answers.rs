@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::learning::without_learning;
 use super::live::{Live, with_pin_names};
+use super::studies::Study;
 use super::work::Work;
 use super::{Responder, view, wording};
 use crate::dice::Seed;
@@ -14,6 +15,7 @@ use crate::error::Result;
 use crate::experiment::{self, Question, Request, Watcher, WhichTrial};
 use crate::model::{Simulation, Unsolved};
 use crate::params::{Data, Param};
+use crate::render::csv::Dialect;
 use crate::render::html;
 use crate::report::document::{Block, Section};
 use crate::report::{self, number::Unit};
@@ -36,6 +38,8 @@ pub enum Query {
     Guide { work: Work },
     Sweep { work: Work, vary: String },
     Tune { work: Work, vary: String, target: String },
+    Studies { work: Work },
+    Study { work: Work, study: Study, dialect: Dialect },
     Replay { work: Work, condition: String },
     Trial { work: Work, trial: u64 },
     Report { work: Work },
@@ -57,6 +61,8 @@ impl Responder<'_> {
                 let (vary, target) = (vec![vary.clone()], vec![target.clone()]);
                 view::answer(play(work, Question::Tune { vary, target, across: Vec::new(), each: false })?)?
             }
+            Query::Studies { work } => self.studies_on_offer(work)?,
+            Query::Study { work, study, dialect } => self.study(work, study, *dialect)?,
             Query::Replay { work, condition } => {
                 view::answer(play(work, Question::Replay(WhichTrial::Where(condition.clone())))?)?
             }

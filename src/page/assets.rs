@@ -29,5 +29,6 @@ pub const ASSETS: &[Asset] = assets! {
     "editor/codemirror.js" "editor/language.js" "editor/help.js" "editor/plain.js" "editor/sheet.js" "editor/csv.js"
     "editor/versions.js"
     "views/banner.js" "views/controls.js" "views/files.js" "views/grid.js" "views/guide.js" "views/house-rule.js" "views/inputs.js"
-    "views/keep.js" "views/overrulings.js" "views/pins.js" "views/results.js" "views/rules.js" "views/start.js" "views/tools.js"
+    "views/keep.js" "views/overrulings.js" "views/pins.js" "views/results.js" "views/rules.js" "views/start.js"
+    "views/studies.js" "views/tools.js"
 };

@@ -175,7 +175,7 @@ pub fn with_pin_names<'a>(results: &'a Results, work: &Work) -> Cow<'a, Results>
 }
 
 /// The downloads, by file name: the CSV tables and `results.json`.
-fn files(results: &Results, dialect: Dialect) -> Result<Value> {
+pub fn files(results: &Results, dialect: Dialect) -> Result<Value> {
     let table = |file: csv::File| {
         let mut bytes = Vec::new();
         file.write(results, dialect, &mut bytes).map(|()| (file.name, String::from_utf8_lossy(&bytes).into_owned()))

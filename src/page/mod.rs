@@ -13,6 +13,7 @@ mod live;
 mod reference;
 mod saving;
 mod start;
+mod studies;
 mod templates;
 pub mod view;
 pub mod wording;
@@ -76,7 +77,7 @@ impl Responder<'_> {
         let it = self.control;
         let (played, planned, learnt, strength) = (it.played(), it.planned(), it.learnt(), it.strength());
         self.send(
-            json!({ "progress": { "played": played, "planned": planned, "learnt": learnt, "strength": strength } }),
+            json!({ "progress": { "played": played, "planned": planned, "learnt": learnt, "strength": strength, "activity": it.activity() } }),
         );
         self.send_the_curve();
     }

@@ -115,7 +115,7 @@ impl Workspace {
         if path.parent().and_then(|folder| self.files.kind(folder)) != Some(FileKind::Folder) {
             return Err(Error::new(format!("the folder for {name} does not exist")));
         }
-        let bytes = encoding::encode_like(&self.bytes(&name)?.unwrap_or_default(), text);
+        let bytes = encoding::Form::of(&self.bytes(&name)?.unwrap_or_default()).encode(text);
         self.files
             .replace(&self.files.canonicalize(&path).unwrap_or(path), &bytes)
             .map_err(|cause| Error::file("write", Path::new(&name), &cause))

@@ -33,6 +33,9 @@ pub struct Input {
 }
 
 impl Flags {
+    /// The name under which a file is kept that follows the scenario with no flag.
+    pub const OPERAND: &str = "";
+
     pub fn with(mut self, name: &str, values: impl IntoIterator<Item = impl ToString>) -> Self {
         for value in values {
             self.0.entry(name.to_owned()).or_default().push(value.to_string());
@@ -69,6 +72,7 @@ impl Flags {
     /// The flags as command-line arguments. Double quotes in values become single quotes where the meaning is the same.
     pub fn words(&self) -> Vec<String> {
         let typed = |(name, values): (&String, &Vec<String>)| match &values[..] {
+            _ if name == Self::OPERAND => values.iter().map(|file| system::operand(file)).collect(),
             [] => vec![format!("--{name}")],
             _ => values.iter().flat_map(|value| [format!("--{name}"), system::with_single_quotes(value)]).collect(),
         };
@@ -99,7 +103,7 @@ impl Command {
     /// The lists in a scenario file, such as `[[variant]]`, that affect this command's results.
     pub fn lists_read(self) -> &'static [&'static str] {
         match self {
-            Self::Compare => &["variant"],
+            Self::Compare | Self::Tournament => &["variant"],
             Self::Check => &["expect"],
             Self::Report => &["variant", "expect"],
             Self::Run
@@ -110,6 +114,8 @@ impl Command {
             | Self::Odds
             | Self::Solve
             | Self::Dice
+            | Self::Tiers
+            | Self::Playtests
             | Self::Strategy => &[],
         }
     }

@@ -9,10 +9,13 @@ mod comparisons;
 pub mod distribution;
 mod join;
 mod migrations;
+mod playtests;
 mod read;
 mod soundness;
 mod stored;
 mod subject;
+mod tiers;
+mod tournament;
 
 use std::borrow::Cow;
 
@@ -23,8 +26,11 @@ pub use answers::{Checked, Comparison, Judgement, Part, Setting, Shard, Step, Ta
 pub use asked::{Asked, Flags, Input};
 pub use case::Case;
 pub use join::join;
+pub use playtests::{CHANCE, Fit, MetricFit, Playtests, Session, SheetMean};
 pub use read::file_at;
 pub use subject::{Parameter, Subject};
+pub use tiers::{Change, Levelled, Levelling, Limit, RankedOption, Standing, TierList};
+pub use tournament::{Match, Tournament};
 
 use crate::engine::Sample;
 use crate::error::Error;
@@ -90,6 +96,16 @@ pub struct Results {
     pub checks: Vec<Checked>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<Tuning>,
+    /// From `tune --even`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub levelling: Option<Levelling>,
+    /// One for each choice that was ranked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tiers: Vec<TierList>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tournament: Option<Tournament>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub playtests: Option<Playtests>,
     /// Exact odds, and tables of best play.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "As::<Vec<stored::ExactTable>>")]
     pub tables: Vec<ExactTable>,
@@ -146,6 +162,9 @@ pub enum Command {
     Solve,
     Dice,
     Strategy,
+    Tiers,
+    Tournament,
+    Playtests,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -188,6 +207,10 @@ impl Results {
             steps: Vec::new(),
             checks: Vec::new(),
             tuning: None,
+            levelling: None,
+            tiers: Vec::new(),
+            tournament: None,
+            playtests: None,
             tables: Vec::new(),
             distributions: Vec::new(),
             digits: None,

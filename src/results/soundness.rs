@@ -6,7 +6,9 @@ use std::mem::{Discriminant, discriminant};
 
 use ethnum::I256;
 
-use super::{Case, Command, Results};
+use super::{
+    Case, Command, Levelling, Match, MetricFit, Playtests, RankedOption, Results, Session, TierList, Tournament,
+};
 use crate::engine::{Histogram, MAX_TRIALS, MAX_VALUE, Measure, SEATS, Sample};
 use crate::model::{
     Advice, BestOptions, Breakdown, Cell, Clustered, Counts, ExactTable, Form, Grouping, Metric, Metrics, Strategy,
@@ -51,6 +53,10 @@ pub fn invalid_part(results: &Results) -> Option<&'static str> {
         ("tables", results.tables.iter().all(valid_table)),
         ("odds", results.distributions.iter().all(|it| it.is_valid())),
         ("strategy", results.strategy.iter().all(valid_strategy)),
+        ("tiers", results.tiers.iter().all(valid_tiers)),
+        ("levelled figures", results.levelling.iter().all(valid_levelling)),
+        ("matches", results.tournament.iter().all(valid_tournament)),
+        ("sessions", results.playtests.iter().all(|it| valid_playtests(it, results))),
         ("charts", results.charts.iter().all(valid_view)),
         ("chart names", names.all(is_file_name)),
         ("shard numbers", results.shard.is_none_or(|shard| (1..=shard.of).contains(&shard.number))),
@@ -211,6 +217,48 @@ fn valid_strategy(Strategy { choices, optimum, exploit, rivalry, training }: &St
         && of_seats.all(valid_estimate)
         && goals.all(valid_estimate)
         && optimum.is_none_or(|it| it.abs() < LARGEST_FIGURE)
+}
+
+fn valid_figure(figure: &f64) -> bool {
+    figure.abs() < LARGEST_FIGURE
+}
+
+fn valid_tiers(list: &TierList) -> bool {
+    let option = |it: &RankedOption| {
+        it.taken <= it.offered
+            && it.cost.iter().all(valid_figure)
+            && [it.worth, it.when_taken].iter().all(valid_estimate)
+    };
+    valid_figure(&list.floor) && list.options.iter().all(option)
+}
+
+fn valid_levelling(it: &Levelling) -> bool {
+    let targets = it.targets.iter().flat_map(|target| [&target.low, &target.high]);
+    targets.chain([&it.fair_share]).flatten().chain([&it.tolerance]).all(valid_figure)
+        && it.figures.iter().flat_map(|it| [&it.before, &it.after]).all(valid_estimate)
+        && it.limits.iter().filter_map(|limit| limit.figure).all(|figure| figure < it.figures.len())
+}
+
+fn valid_tournament(Tournament { entrants, matches, .. }: &Tournament) -> bool {
+    let is_valid = |&Match { pair: [one, other], score, .. }: &Match| {
+        one < other && other < entrants.len() && valid_estimate(&score)
+    };
+    entrants.len() <= 100 && matches.iter().all(is_valid)
+}
+
+fn valid_playtests(Playtests { metrics, means, sessions, fits, .. }: &Playtests, results: &Results) -> bool {
+    let session = |it: &Session| {
+        [&it.values, &it.percentiles]
+            .iter()
+            .all(|all| all.len() == metrics.len() && all.iter().flatten().all(valid_figure))
+    };
+    let figures = |it: &MetricFit| it.mean.iter().chain([&it.sd, &it.z]).all(valid_figure);
+    metrics.iter().all(|name| results.metric(name).is_some())
+        && means.len() == metrics.len()
+        && means.iter().all(|it| valid_estimate(&it.mean))
+        && sessions.iter().all(session)
+        && !fits.is_empty()
+        && fits.iter().all(|fit| fit.metrics.len() == metrics.len() && fit.metrics.iter().all(figures))
 }
 
 fn valid_view(view: &View) -> bool {

@@ -68,8 +68,33 @@ impl Scenario {
         let under = self.keys_under(&table).into_iter().filter_map(|key| key[table.len() + 1..].split('.').next());
         let all: IndexSet<_> = (0..rows.items().len()).map(row).chain(under.map(str::to_owned)).collect();
         match all.is_empty() {
-            true => Err(Error::new(format!("`*` stands for every row, but `{table}` has no rows")).at(place)),
+            true => Err(Error::new(format!("`*` stands for every row, but `{table}` has no rows"))
+                .at(place)
+                .help(self.how_to_write_a_star())),
             false => Ok(Some(all.into_iter().collect())),
+        }
+    }
+
+    /// The key of each column of numbers in the game's tables, with a `*` for the row.
+    pub fn columns_of_numbers(&self) -> Vec<String> {
+        let columns = |param: &Param| {
+            let rows = self.value_of(param).items();
+            let is_of_numbers =
+                |it: &&Entry| rows.iter().all(|row| row.field(&it.key).is_some_and(|it| it.number().is_some()));
+            let first = rows.first().map_or(&[][..], Value::entries);
+            Vec::from_iter(first.iter().filter(is_of_numbers).map(|cell| format!("{}.*.{}", param.key, cell.key)))
+        };
+        self.catalog.iter().filter(|param| param.listing == Listing::Cells).flat_map(columns).collect()
+    }
+
+    fn how_to_write_a_star(&self) -> String {
+        match &Vec::from_iter(self.columns_of_numbers().iter().map(|key| format!("`{key}`")))[..] {
+            [] => {
+                "it goes between a table and a column, and this game has no table with a column of numbers".to_owned()
+            }
+            keys => {
+                format!("it goes between a table and a column, as in {}", text::or_list(&keys[..keys.len().min(6)]))
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Parses the `KEY=VALUES` of `--vary` and `--across` into a grid: the Cartesian product of each key's values. Cases
 //! are numbered in row-major order, and a case's changes are worked out from its number.
 
+use super::assign::in_a_row;
 use super::{Scenario, syntax};
 use crate::error::{Error, Place, Result};
 use crate::params::{Data, Entry, Kind, Value};
@@ -45,6 +46,20 @@ pub fn check_case_count(count: u128) -> Result<()> {
         .help("narrow a range, or give it a step as in 0..100:10"))
 }
 
+impl Axis {
+    /// Parses one argument of `flag`. If its key has a `*`, there is an axis for each row.
+    pub fn for_each_row(scenario: &Scenario, flag: &str, argument: &str) -> Result<Vec<Self>> {
+        let (place, values) = syntax::split_flag(flag, argument)?;
+        let starred = Entry { key: text::fold_key(place.text()), place: Some(place), value: Data::Unset.into() };
+        let Some(rows) = scenario.rows_of_a_star(&starred)? else {
+            return Ok(Grid::parse(scenario, flag, &[argument.to_owned()])?.axes);
+        };
+        let keys = Vec::from_iter(rows.iter().map(|row| in_a_row(&starred, row).key));
+        let first = Grid::parse(scenario, flag, &[format!("{}={}", keys[0], values.text())])?.axes.remove(0);
+        Ok(keys.into_iter().map(|key| Self { key, ..first.clone() }).collect())
+    }
+}
+
 impl Grid {
     /// Parses each argument of `flag` as one axis. The number of cases is checked before any range is expanded.
     pub fn parse(scenario: &Scenario, flag: &str, arguments: &[String]) -> Result<Self> {
@@ -53,6 +68,12 @@ impl Grid {
             let (place, values) = syntax::split_flag(flag, argument)?;
             let key = text::fold_key(place.text());
             scenario.check_variable(&key, Some(&place))?;
+            if key.split('.').any(|part| part == "*") {
+                let help = "name one row; or to move them all, use `tabletune tune` with --even";
+                return Err(Error::new("a `*` stands for too many keys to try every combination")
+                    .at(&place)
+                    .help(help));
+            }
             if counted.iter().any(|(earlier, ..)| *earlier == key) {
                 return Err(Error::new(format!("`{key}` is varied twice"))
                     .at(&place)

@@ -78,6 +78,25 @@ impl Scenario {
         self.read_out().map(|()| Some(name))
     }
 
+    /// The names of the tracks whose groups are known before play, and of the figures that each seat has.
+    pub fn grouped_figures(&self) -> Result<Vec<String>> {
+        let groups = self.game.bind(&self.mode, &self.settings)?.groups();
+        let tracks = groups.into_iter().filter(|it| !it.labels.is_empty()).map(|it| it.track);
+        let by_seat =
+            self.mode.metrics.iter().filter(|it| it.seat == Some(1)).filter_map(|it| it.name.strip_suffix(".1"));
+        Ok(indexmap::IndexSet::<_>::from_iter(tracks.chain(by_seat.map(str::to_owned))).into_iter().collect())
+    }
+
+    /// Makes a metric of each group of one of the [`grouped_figures`](Self::grouped_figures), and returns their names.
+    pub fn measure_groups_of(&mut self, figure: &str) -> Result<Vec<String>> {
+        let groups = self.game.bind(&self.mode, &self.settings)?.groups();
+        let new = groups.into_iter().filter(|it| it.track == figure && position(self.metrics(), &it.name).is_none());
+        self.groups.extend(Vec::from_iter(new));
+        self.read_out()?;
+        let is_a_group = |name: &&String| name.strip_prefix(figure).is_some_and(|rest| rest.starts_with('.'));
+        Ok(self.metrics().iter().map(|metric| &metric.name).filter(is_a_group).cloned().collect())
+    }
+
     /// Makes metrics of the figures by group that all these scenarios have, so that they can be compared.
     pub fn share_groups(scenarios: &mut [Self]) -> Result<()> {
         const MOST: usize = 200;

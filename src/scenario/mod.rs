@@ -22,9 +22,10 @@ pub use grid::{Axis, Grid, check_case_count};
 pub use syntax::{is_dashed_range, parse_changes, split_flag};
 pub use variants::{Expectation, Variant};
 
+use crate::encoding::TextFile;
 use crate::error::{Error, Result};
-use crate::model::{Agent, Binding, Game, Group, Mode, Readout};
-use crate::params::{Entry, Kind, Param, Section, Settings, Value};
+use crate::model::{Agent, Binding, CellChange, Game, Group, Mode, Readout, Rivals};
+use crate::params::{Entry, Kind, Param, Section, Settings, Sheet, Value};
 use crate::text;
 
 #[derive(Clone)]
@@ -101,6 +102,36 @@ impl Scenario {
         Ok(self.readout.iter().fold(whole, |whole, readout| readout.of(whole)))
     }
 
+    /// Who competes in this scenario. The error says why nobody does.
+    pub fn rivals(&self) -> Result<Rivals> {
+        self.game.bind(&self.mode, &self.settings)?.rivals()
+    }
+
+    /// Binds a game in which two scenarios, which differ only in their policies, play each other. `seating` says which
+    /// has each seat or side. Its rows have only the mode's own metrics.
+    pub fn seated(pair: [&Self; 2], seating: &[usize]) -> Result<Arc<dyn Binding>> {
+        pair[0].game.rulebook.bind_seated(&pair[0].mode.name, &mut pair.map(|it| Sheet::reading(&it.settings)), seating)
+    }
+
+    /// A copy of each of the game's files that holds a cell which this scenario changes, with all those changes. `None` if
+    /// one cannot be written there, as when a table has other rows, or a cell's new value is not a number.
+    pub fn changed_files(&self) -> Option<Vec<TextFile>> {
+        let mut changes = Vec::new();
+        for table in self.catalog.iter().filter(|param| param.is_table()) {
+            let (now, written) = (self.value_of(table), &table.default);
+            if now.row_keys() != written.row_keys() {
+                return None;
+            }
+            for (row, (now, written)) in now.items().iter().zip(written.items()).enumerate() {
+                for cell in now.entries().iter().filter(|cell| written.field(&cell.key) != Some(&cell.value)) {
+                    let (table, column) = (table.key.clone(), cell.key.clone());
+                    changes.push(CellChange { table, row, column, value: cell.value.number()? });
+                }
+            }
+        }
+        self.game.rulebook.files_with(&changes)
+    }
+
     /// Warnings for the designer about the bound rules: the game's own, and one for each `d66`, which is easily
     /// misread.
     pub fn remarks(&self, binding: &dyn Binding) -> Vec<String> {
@@ -131,6 +162,14 @@ impl Scenario {
         let entry = |param: &Param, value: Value| Entry { key: param.key.clone(), place: None, value };
         let seats = self.seats_key().map(|param| entry(param, param.default.clone()));
         self.agent_key().map(|param| entry(param, agent.into())).into_iter().chain(seats).collect()
+    }
+
+    /// This scenario with an agent of a game file, unless it has set who plays.
+    pub fn played_unless_set_by(&self, agent: &str) -> Result<Self> {
+        let is_set = self.seats_key().is_some() || self.agent_key().is_some_and(|it| self.setting(&it.key).is_some());
+        let mut played = self.clone();
+        played.apply(self.playing_as(agent).iter().filter(|_| !is_set && self.game.written().is_some()))?;
+        Ok(played)
     }
 
     /// `None` if the game has no agents, or each seat has its own.
@@ -180,7 +219,7 @@ impl Scenario {
 #[cfg(test)]
 impl Scenario {
     /// Reads the settings as a game would.
-    pub fn read<T>(&self, read: impl FnOnce(&mut crate::params::Sheet<'_>) -> T) -> T {
-        read(&mut crate::params::Sheet::reading(&self.settings))
+    pub fn read<T>(&self, read: impl FnOnce(&mut Sheet<'_>) -> T) -> T {
+        read(&mut Sheet::reading(&self.settings))
     }
 }

@@ -11,6 +11,7 @@ mod interval;
 mod moments;
 mod outliers;
 mod replicas;
+mod tiers;
 
 pub use difference::{Difference, Verdict, holm_adjust};
 use ethnum::I256;
@@ -18,6 +19,7 @@ pub use interval::Confidence;
 use moments::covariance;
 use outliers::{Column, Outliers};
 pub use replicas::margin_between_replicas;
+pub use tiers::tiers;
 
 use crate::engine::{Measure, Sample, Tally};
 
@@ -117,7 +119,7 @@ impl Estimate {
     }
 
     /// The mean of fractions from 0 to 1. Its interval is Wilson's, for as many wins and losses as would vary as much.
-    fn share(sample: &Sample, confidence: Confidence) -> Self {
+    pub fn share(sample: &Sample, confidence: Confidence) -> Self {
         let mean = Self::mean(sample, confidence);
         let Some(share) = mean.estimate else { return mean };
         let (trials, variance) = (sample.count as f64, mean.sd.map_or(0.0, |sd| sd * sd));
@@ -126,8 +128,24 @@ impl Estimate {
         Self { ci_low: Some(low), ci_high: Some(high), ..mean }
     }
 
-    /// Divides every figure by `unit`, to convert from fixed-point integers to real values.
-    fn divided_by(self, unit: f64) -> Self {
+    /// The plain mean of independent estimates, as in stratified sampling. Their margins add in quadrature.
+    pub fn mean_of(parts: &[Self]) -> Self {
+        let count = parts.len() as f64;
+        let sum = |term: fn(&Self) -> Option<f64>| parts.iter().map(term).sum::<Option<f64>>().filter(|_| count > 0.0);
+        let estimate = sum(|it| it.estimate).map(|sum| sum / count);
+        let margins =
+            [sum(|it| Some((it.estimate? - it.ci_low?).powi(2))), sum(|it| Some((it.ci_high? - it.estimate?).powi(2)))];
+        let [down, up] = margins.map(|squares| Some(squares?.sqrt() / count));
+        Self {
+            estimate,
+            ci_low: estimate.zip(down).map(|it| it.0 - it.1),
+            ci_high: estimate.zip(up).map(|it| it.0 + it.1),
+            sd: None,
+        }
+    }
+
+    /// Divides every figure by `unit`, as to convert from fixed-point integers to real values.
+    pub fn divided_by(self, unit: f64) -> Self {
         let [estimate, ci_low, ci_high, sd] =
             [self.estimate, self.ci_low, self.ci_high, self.sd].map(|it| Some(it? / unit));
         Self { estimate, ci_low, ci_high, sd }

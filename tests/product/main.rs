@@ -21,6 +21,7 @@ mod honest_figures;
 mod known_answers;
 mod language;
 mod learning;
+mod levelling;
 mod library;
 #[cfg(unix)]
 mod long_runs;
@@ -29,6 +30,7 @@ mod many_cases;
 mod output_folder;
 mod own_metrics;
 mod page;
+mod playtests;
 mod promises;
 mod rehearsal;
 mod reports;
@@ -45,7 +47,10 @@ mod strategy;
 mod substitutions;
 mod systems;
 mod tables;
+mod tiers;
+mod tournaments;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 /// An empty working directory to run the binary in.
@@ -74,6 +79,11 @@ impl Workspace {
 
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// The rows of a CSV file, each by its headings.
+    fn rows(&self, name: &str) -> Vec<HashMap<String, String>> {
+        csv::Reader::from_reader(self.read(name).as_bytes()).deserialize().map(Result::unwrap).collect()
     }
 
     /// The visible names in a folder, sorted.

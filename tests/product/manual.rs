@@ -123,6 +123,7 @@ fn every_help_has_examples_that_are_accepted() {
     for name in ["tomb", "temple", "draft-1", "draft-2"] {
         workspace.write(&format!("{name}.toml"), scenario);
     }
+    workspace.write("sessions.csv", "win,turns\nyes,20\n");
     for (name, help) in helps() {
         let examples = help.split("Examples:\n").nth(1).unwrap_or_else(|| panic!("{name} has no examples"));
         let examples = examples.replace('\n', " ");
@@ -149,7 +150,7 @@ fn the_command_reference_is_current() {
         }
     }
     page += &format!(
-        "\n## Shared flags\n\nFor `run` to `solve`; `dice` and `render` take those under Output.\n\n```text\n{shared}\n```\n"
+        "\n## Shared flags\n\nFor `run` to `strategy`; `dice` and `render` take those under Output.\n\n```text\n{shared}\n```\n"
     );
     expect_test::expect_file![in_repository("docs/reference/commands.md")].assert_eq(&page.replace(".exe", ""));
 }

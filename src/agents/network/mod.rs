@@ -86,6 +86,11 @@ impl Network {
         rows.filter(|(row, initial)| **row == **initial).for_each(|(row, _)| row.fill(0.0));
     }
 
+    /// Multiplies the logits' departure from the prior by this, so that the policy explores again.
+    pub fn soften(&mut self, factor: f32) {
+        self.heads[SEATS * SECOND..].iter_mut().for_each(|weight| *weight *= factor);
+    }
+
     pub fn matrices(&mut self) -> [&mut [f32]; 3] {
         [&mut self.first, &mut self.second, &mut self.heads]
     }

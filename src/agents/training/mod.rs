@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use trainer::Snapshot;
 
+use super::ban::Ban;
 use super::environment::{Draws, Environment, Outcome, SECOND};
 use super::evaluation::{Budget, Evaluator, PROOF, Scores};
 use super::network::{Model, Network};
@@ -46,6 +47,8 @@ const HANDOVER: f32 = 0.15;
 /// A variant's network has more to change than the last steps of training would.
 const FINE_TUNING_STRENGTH: f32 = 0.25;
 const BEST_RESPONSE_STRENGTH: f32 = 0.5;
+/// What a policy's logits are multiplied by before a bold adaptation.
+const SOFTENING: f32 = 0.1;
 /// The shares of the main phase at which the policy is evaluated.
 const CHECKPOINTS: [f32; 10] = [1. / 32., 1. / 16., 0.125, 0.1875, 0.25, 0.375, 0.5, 0.625, 0.8125, 1.0];
 /// The share of the work that each checkpoint's evaluation takes.
@@ -139,9 +142,43 @@ pub fn best_response(
     work: u64,
 ) -> Result<Policy, Stopped> {
     let phase = Phase { work, warm_up: WARM_UP, strength: (BEST_RESPONSE_STRENGTH, 0.0) };
-    let mut trainer = Trainer::new(snapshot.clone(), phase, environment.draws(Draws::BestResponse)).against(rivals);
+    let mut trainer =
+        Trainer::new(snapshot.clone(), phase, environment.draws(Draws::BestResponse)).against(Some(rivals));
     trainer.train_to(1.0, environment, None)?;
     Ok(Policy::Greedy(Arc::new(trainer.result().model)))
+}
+
+/// How a network is trained further under a ban.
+#[derive(Clone, Copy)]
+pub enum Adaptation {
+    /// Fine-tuning, on the random numbers of this replica.
+    Gentle(u64),
+    /// A trained policy hardly explores, so fine-tuning cannot find a wholly different plan. This softens the policy
+    /// first, and trains it for longer and at full strength.
+    Bold,
+}
+
+/// Trains further under a ban, or with none for comparison. `environment` must be observed by the snapshot's schema, and
+/// `work` is that of fine-tuning.
+pub fn adapt_to_a_ban(
+    snapshot: &Snapshot,
+    environment: &Environment<'_>,
+    (ban, rivals): (Option<&Ban>, Option<&Players>),
+    work: u64,
+    adaptation: Adaptation,
+) -> Result<Model, Stopped> {
+    let mut snapshot = snapshot.clone();
+    let (phase, round) = match adaptation {
+        Adaptation::Gentle(replica) => (Phase { work, warm_up: 0.0, strength: (FINE_TUNING_STRENGTH, 0.0) }, replica),
+        Adaptation::Bold => {
+            snapshot.model.network.soften(SOFTENING);
+            (Phase { work: (3 * work).max(SECOND), warm_up: WARM_UP, strength: (1.0, 0.0) }, 0)
+        }
+    };
+    let mut trainer =
+        Trainer::new(snapshot, phase, environment.draws_in_round(Draws::Ban, round)).against(rivals).under(ban);
+    trainer.train_to(1.0, environment, None)?;
+    Ok(trainer.result().model)
 }
 
 /// Adds to the schema whatever the current policy meets and it lacks.

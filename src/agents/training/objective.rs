@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::proxies::Proxy;
+use crate::agents::ban::Ban;
 use crate::agents::environment::{Environment, Outcome};
 use crate::agents::network::{Activations, Network, logistic};
 use crate::agents::policy::Players;
@@ -46,6 +47,8 @@ pub struct Objective<'e, 'a> {
     pub seats: &'e [usize],
     /// If present, only the hero learns, and these players make its rivals' choices.
     pub rivals: Option<&'e Players>,
+    /// An option that the learner may not take.
+    pub ban: Option<&'e Ban>,
 }
 
 impl Objective<'_, '_> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::objective::{Objective, Returns};
 use crate::agents::environment::{MOST_DECISIONS, Outcome};
-use crate::agents::network::{Activations, Actor, Delta, Model, exp, sample, softmax};
+use crate::agents::network::{Activations, Actor, Delta, Model, exp, first_best, sample, softmax};
 use crate::agents::observation::Options;
 use crate::agents::policy::Seated;
 use crate::dice::{Stream, Streams};
@@ -20,6 +20,8 @@ const BRANCHES: usize = 3;
 const BRANCH_TEMPER: f32 = 0.6;
 /// The share of decisions that branch, at a choice where any do.
 const BRANCH_CHANCE: f32 = 0.4;
+/// A banned option's logit is this far under the best. Minus infinity would give gradients that are not numbers.
+const MASKED: f32 = 30.0;
 
 /// One decision. Its ranges are into the buffers of its [`Episode`].
 pub struct Step {
@@ -144,13 +146,20 @@ impl<'r, 'a> Rollout<'r, 'a> {
         let (default, seat) = (simulator.default_option(), objective.environment.seat_of(simulator));
         let options = Options { values: simulator.options(), features: &observation.options, default };
         actor.logits(model, &activations, &model.schema.choices[choice], options, &mut episode.log_probabilities);
-        softmax(&mut episode.log_probabilities[starts[1]..], &mut episode.probabilities);
+        let (logits, banned) =
+            (&mut episode.log_probabilities[starts[1]..], objective.ban.and_then(|it| it.index_at(simulator)));
+        if let Some(banned) = banned {
+            logits[banned] = f32::NEG_INFINITY;
+            logits[banned] = logits[first_best(logits)] - MASKED;
+        }
+        softmax(logits, &mut episode.probabilities);
+        banned.inspect(|banned| episode.probabilities[starts[1] + banned] = 0.0);
         let action = sample(&episode.probabilities[starts[1]..], dice.fraction()).unwrap_or(default);
         let so_far = objective.so_far(simulator);
         let values = objective.values(&model.network, &activations, seat, so_far);
 
         if self.branching[choice] && dice.fraction() < BRANCH_CHANCE {
-            self.branch(simulator, (seat, action), starts[1], dice)?;
+            self.branch(simulator, (seat, action, banned), starts[1], dice)?;
         }
         let episode = &mut self.episode;
         episode.steps.push(Step {
@@ -170,17 +179,17 @@ impl<'r, 'a> Rollout<'r, 'a> {
         Ok(action)
     }
 
-    /// Tries some options other than `taken`. This decision's options start at `first` in the episode's buffers.
+    /// Tries some options other than `taken` and `banned`. This decision's options start at `first` in the episode's buffers.
     fn branch(
         &mut self,
         simulator: &mut dyn Simulator,
-        (seat, taken): (usize, usize),
+        (seat, taken, banned): (usize, usize, Option<usize>),
         first: usize,
         dice: &mut Stream,
     ) -> Result<(), BailedOut> {
         self.scratch.clear();
         self.scratch.extend(self.episode.log_probabilities[first..].iter().map(|log| exp(log * BRANCH_TEMPER)));
-        self.scratch[taken] = 0.0;
+        [taken].into_iter().chain(banned).for_each(|option| self.scratch[option] = 0.0);
         simulator.save();
         for _ in 0..BRANCHES {
             let Some(action) = sample(&self.scratch, dice.fraction()) else { break };

@@ -12,6 +12,7 @@ use super::gradients::{Accumulator, Penalty, Statistics};
 use super::objective::{Objective, ScoreScale};
 use super::proxies::Proxy;
 use super::rollout::{Episode, Rollout};
+use crate::agents::ban::Ban;
 use crate::agents::environment::Environment;
 use crate::agents::network::{Model, Network, Optimiser};
 use crate::agents::policy::Players;
@@ -67,6 +68,7 @@ pub struct Trainer {
     parts: Vec<Part>,
     magnet: Option<Network>,
     rivals: Option<Players>,
+    ban: Option<Ban>,
     episodes: u64,
     pub decisions: u64,
     pub work: u64,
@@ -92,15 +94,20 @@ impl Trainer {
             parts,
             magnet: None,
             rivals: None,
+            ban: None,
             episodes: 0,
             decisions: 0,
             work: 0,
         }
     }
 
-    /// In place of self-play, only the hero learns, against these players.
-    pub fn against(self, rivals: &Players) -> Self {
-        Self { rivals: Some(rivals.clone()), ..self }
+    /// If there are rivals, only the hero learns, and they keep to their policy. Otherwise it is self-play.
+    pub fn against(self, rivals: Option<&Players>) -> Self {
+        Self { rivals: rivals.cloned(), ..self }
+    }
+
+    pub fn under(self, ban: Option<&Ban>) -> Self {
+        Self { ban: ban.cloned(), ..self }
     }
 
     /// What has been learnt so far. A magnet is the steadier of the two networks.
@@ -150,8 +157,8 @@ impl Trainer {
 
         let Snapshot { model, scale, statistics } = &mut self.snapshot;
         let (is_logistic, seats) = (proxy.is_none() && environment.has_a_rate_goal(), &environment.seats());
-        let objective =
-            Objective { environment, proxy, scale: *scale, is_logistic, seats, rivals: self.rivals.as_ref() };
+        let (rivals, ban) = (self.rivals.as_ref(), self.ban.as_ref());
+        let objective = Objective { environment, proxy, scale: *scale, is_logistic, seats, rivals, ban };
         // Without dice before the next decision, the critic alone would judge between the options, and its errors would
         // become the policy. Nor can it judge a branch whose effect is hidden.
         let may_branch = is_warm && proxy.is_none() && !environment.has_secrets && self.rivals.is_none();

@@ -11,7 +11,7 @@ use crate::experiment::check::judge;
 use crate::experiment::race::Target;
 use crate::experiment::sensitivity::Sensitivity;
 use crate::params::{Data, Entry, Kind, Value};
-use crate::results::{self, Case, Judgement, Results, Setting, Tuning};
+use crate::results::{Case, Judgement, Results, Setting, Tuning};
 use crate::scenario::Axis;
 use crate::text;
 
@@ -143,15 +143,10 @@ impl Tune {
             results.parts.extend(self.sensitivity_at(case, watcher));
         }
 
-        let stored = |&Target { metric, low, high, .. }: &Target| results::Target {
-            metric: self.outline.metrics()[metric].name.clone(),
-            low: low.is_finite().then_some(low),
-            high: high.is_finite().then_some(high),
-        };
         let others = races[0].contenders.iter().chain(&races[0].dropped).filter(|it| it.case != case && !self.each);
         let runners_up = others.take(RUNNERS_UP.div_ceil(self.conditions.len()).max(2));
         results.tuning = Some(Tuning {
-            targets: self.targets.iter().map(stored).collect(),
+            targets: self.targets.iter().map(Target::stored).collect(),
             best,
             runners_up: runners_up.map(|contender| self.label(contender.case)).collect(),
             by_condition: winners.into_iter().map(|(_, setting)| setting).collect(),

@@ -69,7 +69,7 @@ impl Keys {
             tables: tables.map(|(at, (key, rows))| self.table(program, at, key, rows)).collect::<Result<_>>()?,
             player,
             opponent: agent("opponent").unwrap_or(player),
-            seats: Vec::new(),
+            ..Inputs::default()
         };
         Ok((inputs, tactics))
     }

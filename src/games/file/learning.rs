@@ -27,6 +27,8 @@ pub struct Trained {
     pub habits: Vec<Habit>,
     /// Whether a network was fine-tuned from another case's.
     pub is_fine_tuned: bool,
+    /// All that the steady agent or the expert has learnt, if either plays.
+    pub learnt: Option<Arc<Learnt>>,
 }
 
 impl Trained {
@@ -39,11 +41,11 @@ impl Trained {
     }
 }
 
-fn choices(program: &Program, mode: usize) -> impl Iterator<Item = &Choose> {
+pub fn choices(program: &Program, mode: usize) -> impl Iterator<Item = &Choose> {
     program.choices([SETUP, program.modes[mode].routine]).map(|(_, choice)| choice)
 }
 
-fn needs_a_goal(program: &Program, mode: usize, what: &str) -> Result<()> {
+pub fn needs_a_goal(program: &Program, mode: usize, what: &str) -> Result<()> {
     let mode = &program.modes[mode];
     let error = mode.name.span.error(format!("{what} must know what the players want, and this `play` does not say"));
     let help = "make its first line `maximise win` or `minimise turns`, with an ending or a metric of your own";
@@ -116,20 +118,17 @@ impl BoundMode {
         work: impl FnOnce(Task<'_>) -> Result<T, Unsolved>,
     ) -> Result<T, Unsolved> {
         let own = self.with_agent(Agent::Expert, &self.shared.program, Vec::new())?;
-        let (LearningOptions { effort, seed }, compiler) = (self.learning, &self.shared.compiler);
+        let (effort, seed, compiler) = (self.learning.effort, self.seed_of_learning(replica), &self.shared.compiler);
         let probed = own.code_to(Purpose::Margins)?;
         own.as_a_problem(&own.code, &[], control, |problem| {
             own.as_a_problem(&probed, &[], control, |with_margins| {
-                work(Task {
-                    problem,
-                    with_margins,
-                    compiler,
-                    effort,
-                    seed: u64::from(seed) << 8 | replica,
-                    may_solve: true,
-                })
+                work(Task { problem, with_margins, compiler, effort, seed, may_solve: true })
             })
         })
+    }
+
+    pub(super) fn seed_of_learning(&self, replica: u64) -> u64 {
+        u64::from(self.learning.seed) << 8 | replica
     }
 
     /// Describes all that learning this case from scratch depends on.
@@ -217,7 +216,8 @@ impl BoundMode {
             players.sides.iter_mut().filter(|_| players.solution.is_none()).for_each(Policy::do_without_a_solution);
         }
         let habits = habits.into_iter().map(|(choice, way)| Habit { choice, way }).collect();
-        Ok(Trained { players: Some(players), habits, is_fine_tuned: is_a_variant && !learnt.is_solved() })
+        let is_fine_tuned = is_a_variant && !learnt.is_solved();
+        Ok(Trained { players: Some(players), habits, is_fine_tuned, learnt: Some(learnt) })
     }
 
     pub(super) fn trained(&self, start: Option<Start<'_>>, control: &Control) -> Result<Trained, Unsolved> {

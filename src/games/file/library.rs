@@ -27,6 +27,7 @@ pub fn library() -> Vec<Bundle> {
         "library" / ["pig-table.game"],
         "library" / ["kuhn.game"],
         "library" / ["market.game"],
+        "library" / ["deck-builder.game", "deck-builder.csv"],
         "bananas" / ["bananas.game"],
         "dymaxion" / ["dymaxion.game", "globe.csv"],
         "dungeonauts" / ["dungeonauts.game"],

@@ -9,7 +9,9 @@ mod learning;
 mod library;
 mod play;
 mod policy_cache;
+mod ranking;
 mod reader;
+mod rewriting;
 mod rolls;
 mod seating;
 mod solving;
@@ -17,14 +19,16 @@ mod solving;
 mod tests;
 mod tracks;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use library::library;
 
+use crate::encoding::{Form, TextFile};
 use crate::engine::Measure;
 use crate::error::{Error, Result};
 use crate::language::ast::Aim;
-use crate::language::check::check;
+use crate::language::check::{Tactic, check};
 use crate::language::link::{self, Rules};
 use crate::language::program::{self, Counts, Program};
 use crate::language::seats::GAP;
@@ -32,9 +36,11 @@ use crate::language::symbols::{self, Symbol};
 use crate::language::table::Table;
 use crate::language::types::Type;
 use crate::model::{
-    Binding, Bundle, Game, GameSource, Goal, LearningOptions, LeavesOut, Metric, Metrics, Mode, Rulebook, Written,
+    Binding, Bundle, CellChange, Game, GameSource, Goal, LearningOptions, LeavesOut, Metric, Metrics, Mode, Rulebook,
+    Written,
 };
 use crate::params::{Settings, Sheet};
+use crate::vm::bytecode::Inputs;
 use backend::Shared;
 use keys::Keys;
 use play::BoundMode;
@@ -48,6 +54,8 @@ struct GameFile {
     program: Arc<Program>,
     keys: Keys,
     written: Written,
+    /// How each file is saved on the disk, by the name that messages show for it.
+    forms: HashMap<String, Form>,
     shared: Arc<Shared>,
 }
 
@@ -79,12 +87,15 @@ impl GameFile {
             if let GameSource::Library(bundle) = game_source { bundle.library_name() } else { root.name.clone() };
         let rules = link::link(root, &mut files)?;
         let program = Arc::new(check(rules.clone(), &[])?);
-        let (bundle, paths) = files.finish();
+        let (bundle, paths, forms) = files.finish();
         let (is_built_in, about) =
             (matches!(game_source, GameSource::Library(_)), program.caption("about").map(str::to_owned));
         let readings = program.tables.iter().flat_map(Table::readings).chain(program.reveals_in_words()).collect();
         let written = Written { readings, bundle, paths, is_built_in, about, cautions: program.warnings.clone() };
-        Ok((name, Self { rules, keys: Keys::of(&program)?, shared: Arc::new(Shared::of(&program)), program, written }))
+        Ok((
+            name,
+            Self { rules, keys: Keys::of(&program)?, shared: Arc::new(Shared::of(&program)), program, written, forms },
+        ))
     }
 
     /// Describes one `play` block for the rest of the program: its name, its metrics and the cost of a trial.
@@ -140,25 +151,45 @@ impl GameFile {
         }
     }
 
-    /// Declares the mode's keys on `sheet`, and lowers the rules to bytecode with the values of those keys.
-    fn bound(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<BoundMode> {
-        let mode =
-            self.program.modes.iter().position(|it| it.name.text.to_lowercase() == mode).expect("a mode of this game");
-        let values = self.keys.declare(mode, sheet);
+    fn index_of(&self, mode: &str) -> usize {
+        self.program.modes.iter().position(|it| it.name.text.to_lowercase() == mode).expect("a mode of this game")
+    }
+
+    /// Declares the mode's keys on `sheet`, and reads their values.
+    fn inputs(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<(Inputs, Vec<Tactic>)> {
+        let values = self.keys.declare(self.index_of(mode), sheet);
         if sheet.is_declaring() {
             return Err(Error::new("only the keys were wanted"));
         }
         let (inputs, tactics) = self.keys.read(&self.program, &values)?;
-        let inputs = seating::seated(&self.program, inputs, self.keys.seats(&values))?;
+        Ok((seating::seated(&self.program, inputs, self.keys.seats(&values))?, tactics))
+    }
+
+    /// Lowers the rules to bytecode with these inputs.
+    fn lowered(&self, mode: &str, (inputs, tactics): (Inputs, Vec<Tactic>), sheet: &Sheet<'_>) -> Result<BoundMode> {
         let program =
             if tactics.is_empty() { Arc::clone(&self.program) } else { Arc::new(check(self.rules.clone(), &tactics)?) };
-        BoundMode::new(program, mode, inputs, &tactics, (Arc::clone(&self.shared), LearningOptions::on(sheet)))
+        let shared = (Arc::clone(&self.shared), LearningOptions::on(sheet));
+        BoundMode::new(program, self.index_of(mode), inputs, &tactics, shared)
+    }
+
+    fn bound(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<BoundMode> {
+        self.lowered(mode, self.inputs(mode, sheet)?, sheet)
     }
 }
 
 impl Rulebook for GameFile {
     fn bind(&self, mode: &str, sheet: &mut Sheet<'_>) -> Result<Arc<dyn Binding>> {
         Ok(Arc::new(self.bound(mode, sheet)?))
+    }
+
+    fn bind_seated(&self, mode: &str, sheets: &mut [Sheet<'_>], seating: &[usize]) -> Result<Arc<dyn Binding>> {
+        let policies = sheets.iter_mut().map(|sheet| self.inputs(mode, sheet)).collect::<Result<_>>()?;
+        Ok(Arc::new(self.lowered(mode, seating::joined(policies, seating), &sheets[0])?))
+    }
+
+    fn files_with(&self, changes: &[CellChange]) -> Option<Vec<TextFile>> {
+        self.with_cells(changes)
     }
 
     fn symbols(&self) -> Vec<Symbol> {

@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::language::check::Tactic;
 use crate::language::program::{self, Program, REQUIREMENTS, SETUP};
 use crate::model::{
-    Annotated, Binding, Counts, ExactTable, Group, Habit, Habits, LearningOptions, Solution, Spread, Start, Story,
-    Strategy, Unsolved, View,
+    Annotated, Binding, Counts, ExactTable, Group, Habit, Habits, LearningOptions, Rankable, Rivals, Solution, Spread,
+    Start, Story, Strategy, Unsolved, View,
 };
 use crate::text;
 use crate::vm::bytecode::{Code, Inputs, Purpose};
@@ -257,6 +257,14 @@ impl Binding for BoundMode {
 
     fn strategy(&self, trials: u64, control: &Control) -> Result<Option<Strategy>, Unsolved> {
         self.studied(trials, control).map(Some)
+    }
+
+    fn as_rankable(&self) -> Option<&dyn Rankable> {
+        Some(self)
+    }
+
+    fn rivals(&self) -> Result<Rivals> {
+        Self::rivals(self)
     }
 
     fn solve(&self, optimal: bool, control: &Control) -> Result<Solution, Unsolved> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use super::library;
-use crate::encoding;
+use crate::encoding::{self, Form};
 use crate::error::{Error, Result};
 use crate::host::{Disk, FileKind};
 use crate::language::source::{MAX_BYTES, Reader, Source};
@@ -25,6 +25,8 @@ pub struct Files<'a> {
     paths: Vec<PathBuf>,
     /// Each file's key in the bundle, by the name that messages show for the file.
     keys: HashMap<String, String>,
+    /// How each file on the disk is saved, by that same name.
+    forms: HashMap<String, Form>,
 }
 
 impl<'a> Files<'a> {
@@ -42,13 +44,14 @@ impl<'a> Files<'a> {
             read: Bundle::default(),
             paths: Vec::new(),
             keys: HashMap::new(),
+            forms: HashMap::new(),
         };
         files.source(&root).map(|root| (files, root))
     }
 
-    /// Returns the text of every file that was read, and the canonical paths of the files that came from the disk.
-    pub fn finish(self) -> (Bundle, Vec<PathBuf>) {
-        (self.read, self.paths)
+    /// Returns the text of every file that was read, and the canonical paths and the forms of those from the disk.
+    pub fn finish(self) -> (Bundle, Vec<PathBuf>, HashMap<String, Form>) {
+        (self.read, self.paths, self.forms)
     }
 
     /// Loads the file with this key, and adds it to the bundle.
@@ -84,11 +87,7 @@ impl<'a> Files<'a> {
         if bytes.len() > 2 * MAX_BYTES + 2 {
             return Err(too_large(&name));
         }
-        // The signatures of ZIP (.xlsx, .docx, .ods) and of OLE (.xls, .doc).
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(Error::new(format!("{name} is an office program's own kind of file"))
-                .help("save a table as CSV, and rules as plain text"));
-        }
+        self.forms.insert(name.to_string(), Form::of(&bytes));
         // A new file that is being edited in the browser is not on the disk yet, so it has no canonical path.
         self.paths.push(disk.canonical(path).unwrap_or_else(|| path.to_owned()));
         encoding::decode_written(&name, &bytes)

@@ -1,17 +1,22 @@
-//! Counts the seats of one case, by playing its set-up, and gives each its agent.
+//! Finds who competes in one case, by playing its set-up or a few trials, and gives each seat its policy.
 
 use std::sync::Arc;
 
 use strum::VariantArray;
 
-use crate::dice::Seed;
+use super::learning::{choices, needs_a_goal};
+use super::play::BoundMode;
+use crate::dice::{Dice, Seed};
 use crate::error::Result;
+use crate::language::check::Tactic;
 use crate::language::limits::SEATS;
 use crate::language::program::{Program, REQUIREMENTS, SETUP};
+use crate::language::tree::Choose;
+use crate::model::Rivals;
 use crate::params::Value;
 use crate::text;
-use crate::vm::bytecode::{Agent, Inputs, Purpose};
-use crate::vm::interpreter::{Context, Machine};
+use crate::vm::bytecode::{Agent, Code, Inputs, Purpose};
+use crate::vm::interpreter::{Asked, Context, Machine, Player};
 use crate::vm::lower::lower;
 
 const _: () =
@@ -35,8 +40,77 @@ pub fn seated(program: &Arc<Program>, inputs: Inputs, listed: Option<&Value>) ->
             return Err(listed.error(cause).help("give one for each seat, or set `policy.name` for all of them"));
         }
     };
+    Ok(with_seats(inputs, seats))
+}
+
+fn with_seats(inputs: Inputs, seats: Vec<Agent>) -> Inputs {
     let strongest = seats.iter().copied().max().unwrap_or_default();
-    Ok(Inputs { player: strongest, opponent: strongest, seats, ..inputs })
+    Inputs { player: strongest, opponent: strongest, seats, ..inputs }
+}
+
+/// Joins several policies for one game into one case. `seating` has the index of each seat's or side's policy.
+///
+/// Each tactic becomes a rule that only its own seats follow. So does a fixed agent's key, after that policy's rules.
+pub fn joined(policies: Vec<(Inputs, Vec<Tactic>)>, seating: &[usize]) -> (Inputs, Vec<Tactic>) {
+    let agents = Vec::from_iter(seating.iter().map(|&policy| policies[policy].0.player));
+    let (mut inputs, mut all) = (policies[0].0.clone(), Vec::new());
+    for (policy, (own, mut tactics)) in policies.into_iter().enumerate() {
+        tactics.retain(|tactic| tactic.rule.is_some() || own.player == Agent::Fixed);
+        tactics.sort_by_key(|tactic| tactic.rule.is_none());
+        let seats = (0..seating.len()).filter(|&seat| seating[seat] == policy).fold(0, |bits, seat| bits | 1 << seat);
+        for tactic in tactics {
+            inputs.followers.push(seats);
+            all.push(Tactic { rule: Some(all.len()), ..tactic });
+        }
+    }
+    match inputs.seats.is_empty() {
+        true => (Inputs { player: agents[0], opponent: agents[1], ..inputs }, all),
+        false => (with_seats(inputs, agents), all),
+    }
+}
+
+impl BoundMode {
+    pub(super) fn rivals(&self) -> Result<Rivals> {
+        let (program, seats) = (&self.code.program, self.code.seats);
+        let is_chosen = |choice: &Choose| seats > 0 || choice.opposed.is_some();
+        if !choices(program, self.mode).any(is_chosen) || (seats == 0 && !self.meets_its_opponent()?) {
+            return Err(Rivals::none());
+        }
+        needs_a_goal(program, self.mode, "a tournament")?;
+        Ok(Rivals { sides: seats.max(2), are_seats: seats > 0, minimises: self.mode().sign() < 0.0 })
+    }
+
+    /// Whether the opponent has a choice in some trials of random play. A mode may share its rules with one that has an
+    /// opponent, and have none itself.
+    fn meets_its_opponent(&self) -> Result<bool> {
+        const TRIALS: u64 = 1000;
+        const WORK: u64 = 5_000_000;
+        let inputs = Inputs { always_asks: true, ..self.inputs.played_by(Agent::Novice) };
+        let code = lower(&self.code.program, &inputs, &[SETUP, self.mode().routine], Purpose::Play)?;
+        let (mut machine, mut work) = (Machine::new(&code).with_iteration_limit(WORK), 0);
+        let mut player = Onlooker { code: &code, has_seen_the_opponent: false };
+        for trial in 0..TRIALS {
+            self.trial(&mut machine, &mut player, (Seed::new(0), trial), &mut (), &mut Vec::new()).ok();
+            work += machine.work();
+            if player.has_seen_the_opponent || work > WORK {
+                break;
+            }
+        }
+        Ok(player.has_seen_the_opponent)
+    }
+}
+
+/// Picks at random, and notes whether any choice is the opponent's.
+struct Onlooker<'a> {
+    code: &'a Code,
+    has_seen_the_opponent: bool,
+}
+
+impl Player for Onlooker<'_> {
+    fn choose(&mut self, machine: &mut Machine<'_>, asked: Asked, dice: &mut impl Dice) -> Option<usize> {
+        self.has_seen_the_opponent |= self.code.questions[asked.question].is_opposed;
+        Some(dice.pick(machine.options().len()))
+    }
 }
 
 /// `None` in a game without seats.

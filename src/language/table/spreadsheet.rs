@@ -2,6 +2,7 @@
 //! unclosed quote, a row that is too long, and a last row of totals.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::cell::{Holds, fraction, is_nothing};
 use super::{NAME, Row, holds_results, key};
@@ -11,11 +12,18 @@ use crate::text;
 
 /// Returns the header row and the rows under it, without any title above them. `whole` is the span of `text`.
 pub fn rows(text: &str, whole: Span) -> Checked<Vec<Row>> {
+    let rows = rows_under(text, whole, &|_| false)?;
+    check_for_totals(&rows).map(|()| rows)
+}
+
+/// The same, where some headings are known, and with no check for totals. The header row is the first of the top ten that
+/// has one of those headings.
+pub fn rows_under(text: &str, whole: Span, is_a_heading: &dyn Fn(&str) -> bool) -> Checked<Vec<Row>> {
     let (_, mut rows) = best_reading(text, whole);
     check_quotes(&rows, text)?;
-    rows.drain(..header_row(&rows));
-    check_lengths(&rows)?;
-    check_for_totals(&rows).map(|()| rows)
+    let known = rows.iter().take(10).position(|row| row.cells.iter().take(200).any(|cell| is_a_heading(&cell.text)));
+    rows.drain(..known.unwrap_or_else(|| header_row(&rows)));
+    check_lengths(&rows).map(|()| rows)
 }
 
 /// The character between a file's cells.
@@ -40,20 +48,36 @@ fn read(text: &str, whole: Span, separator: u8) -> Vec<Row> {
         let start = text.len() - rest.len();
         number += 1 + start - from;
         let span = whole.part(start..start + rest.find('\n').unwrap_or(rest.len()));
-        let (line, mut at) = (&text[span.range()], 0);
-        let cell = |cell: &str| {
-            let start = line[at..].find(cell).map_or(at, |offset| at + offset);
-            let end = if line[start..].starts_with(cell) { start + cell.len() } else { start };
-            at = line[end..].find(char::from(separator)).map_or(line.len(), |offset| end + offset + 1);
-            Name { text: cell.split_whitespace().collect::<Vec<_>>().join(" "), span: span.part(start..end) }
+        let cell = |(cell, field): (&str, Range<usize>)| Name {
+            text: cell.split_whitespace().collect::<Vec<_>>().join(" "),
+            span: whole.part(start + field.start..start + field.end),
         };
-        let cells: Vec<Name> = record.iter().map(cell).collect();
+        let cells: Vec<Name> = record.iter().zip(fields(rest, separator)).map(cell).collect();
         let filled = cells.iter().filter(|cell| !cell.text.is_empty()).count();
         let stands_apart = filled == 1 && rows.last().is_some_and(|above| above.number + 1 < number);
         let decimal_mark = if separator == b';' { ',' } else { '.' };
         rows.extend((filled > 0).then_some(Row { number, span, cells, decimal_mark, stands_apart }));
     }
     rows
+}
+
+/// Where each field of the record that begins `text` is, inside any quotes. The `csv` crate gives only their values.
+fn fields(text: &str, separator: u8) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    std::iter::repeat_with(move || {
+        let (is_quoted, mut quotes) = (bytes.get(start) == Some(&b'"'), 0);
+        let mut is_closed = !is_quoted;
+        let is_the_end = |&byte: &u8| {
+            quotes += usize::from(byte == b'"');
+            is_closed |= quotes % 2 == 0 && byte != b'"';
+            is_closed && [separator, b'\n'].contains(&byte)
+        };
+        let end = bytes[start..].iter().position(is_the_end).map_or(bytes.len(), |length| start + length);
+        let field =
+            if is_quoted && end > start + 1 && bytes[end - 1] == b'"' { start + 1..end - 1 } else { start..end };
+        start = bytes.len().min(end + 1);
+        field
+    })
 }
 
 /// Scores a candidate separator: the right one splits the most rows into the same number of cells. Returns that count

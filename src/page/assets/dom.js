@@ -131,3 +131,17 @@ export function onSubmit(id, act) {
 export function messageOf(error) {
   return prose(error instanceof Error ? error.message : String(error));
 }
+
+/** @param {string} file @param {string} text */
+export function download(file, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  make("a", { href, download: file }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** A button for each of these files, by name, that downloads it. @param {Record<string, string>} files */
+export function downloadButtons(files) {
+  const button = (/** @type {string} */ file) =>
+    make("button", { type: "button", value: file, onclick: () => download(file, files[file]) }, file);
+  return Object.keys(files).map(button);
+}

@@ -17,6 +17,7 @@ import "./views/pins.js";
 import "./views/results.js";
 import { editorChanged, saveEdits, shownEditor, useTheFullEditor } from "./views/rules.js";
 import { showStart } from "./views/start.js";
+import "./views/studies.js";
 
 /** How long to wait before asking again after a server that does not answer, in milliseconds. */
 const RETRY = 1000;

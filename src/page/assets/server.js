@@ -15,14 +15,17 @@ import { Signal } from "./dom.js";
  *   setInItsFile: string[], controls: Control[], refused: Record<string, string> }} Setup
  * @typedef {{ name: string, line: number, from: number, to: number, said: string }} Place `name` is a file or a key.
  * @typedef {{ text: string, places: Place[], trial: number | null }} Problem
- * @typedef {{ played: number, planned: number, learnt: number, strength: string | null }} Progress
+ * @typedef {{ played: number, planned: number, learnt: number, strength: string | null,
+ *   activity: string | null }} Progress
+ * @typedef {{ choices: string[], noTiers: string | null, figures: string[], columns: { key: string, values: string }[],
+ *   noTournament: string | null }} Studies
  * @typedef {{ headline: string, tables: string, played: string, metric: string, warnings: string[],
  *   standsIn: boolean }} Figures
  * @typedef {{ inUse?: string[], setup?: Setup, cautions?: Problem[], progress?: Progress,
  *   base?: { id: number, name: string | null, changes: Record<string, string> } | null,
  *   error?: Problem, done?: boolean, figures?: Figures, spread?: string, charts?: string, curve?: string,
  *   command?: string | null, noCommand?: string | null, files?: Record<string, string>, answer?: string,
- *   best?: Record<string, string> | null, isMet?: boolean, levers?: string[],
+ *   best?: Record<string, string> | null, isMet?: boolean, levers?: string[], studies?: Studies,
  *   margin?: Record<string, Record<string, string>> }} News
  */
 
@@ -147,7 +150,8 @@ async function* answerTo(question, signal) {
  * The status text for a run in progress.
  * @param {Progress} progress
  */
-export function playing({ played, strength, learnt }) {
+export function playing({ played, strength, learnt, activity }) {
+  if (activity) return `${activity.replaceAll("`", "")}…`;
   const trials = played === 1 ? "1 trial" : `${played.toLocaleString("en")} trials`;
   if (played) return `Playing: ${trials} so far…`;
   return learnt ? `Learning these rules${strength ? `, and at ${strength} so far` : ""}…` : "Getting ready…";

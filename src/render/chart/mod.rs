@@ -8,6 +8,7 @@ mod frame;
 mod heat_map;
 mod map;
 mod paint;
+mod scatter;
 mod style;
 #[cfg(test)]
 pub mod tests;
@@ -54,6 +55,7 @@ impl Plot {
         match self {
             Self::Histograms(columns) => columns.draw(canvas, area),
             Self::Lines(lines) => lines.draw(canvas, area),
+            Self::Scatter(scatter) => scatter.draw(canvas, area),
             Self::Bars(bars) => bars.draw(canvas, area),
             Self::HeatMap(grid) => grid.draw(canvas, area),
             Self::Map(map) => map::draw(map, canvas, area),
@@ -86,7 +88,7 @@ impl Plot {
                 drawn.map(|(index, series)| (series.name.as_str(), style::series(index))).collect()
             }
             Self::Map(map) => map.legend.iter().map(|(name, colour)| (name.as_str(), style::series(*colour))).collect(),
-            Self::Histograms(_) | Self::Lines(_) | Self::Bars(_) | Self::Panels(_) => Vec::new(),
+            Self::Histograms(_) | Self::Lines(_) | Self::Scatter(_) | Self::Bars(_) | Self::Panels(_) => Vec::new(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Writes results as CSV files: which files each command produces, and the columns of each. Most are in long ("tidy")
 //! format, with one observation to a row.
 
+mod balance;
 mod writer;
 
 use std::io::{self, Write};
@@ -39,6 +40,12 @@ pub fn tables(results: &Results) -> impl Iterator<Item = File> {
         ("percentiles.csv", is_tallied, percentiles),
         ("breakdowns.csv", is_tallied, breakdowns),
         ("tuned.csv", results.tuning.as_ref().is_some_and(|tuning| tuning.each), tuned),
+        ("changes.csv", results.levelling.is_some(), balance::changes),
+        ("levelled.csv", results.levelling.is_some(), balance::levelled),
+        ("tiers.csv", !results.tiers.is_empty(), balance::tiers),
+        ("tournament.csv", results.tournament.is_some(), balance::matches),
+        ("ranking.csv", results.tournament.is_some(), balance::ranking),
+        ("playtests.csv", results.playtests.is_some(), balance::playtests),
         ("odds.csv", results.command == Command::Odds, odds),
         ("dice.csv", results.command == Command::Dice, dice),
         ("probabilities.csv", results.command == Command::Solve && !results.distributions.is_empty(), dice),

@@ -22,6 +22,7 @@ pub struct Chart {
 pub enum Plot {
     Histograms(Histograms),
     Lines(Lines),
+    Scatter(Scatter),
     Bars(Bars),
     HeatMap(HeatMap),
     Map(Map),
@@ -39,7 +40,7 @@ pub struct Axis {
 pub struct Series {
     pub name: String,
     pub points: Vec<Point>,
-    /// For bar charts: text to print after each point's value. May be empty.
+    /// For bar charts and scatter plots: text to print beside each point. May be empty.
     pub labels: Vec<String>,
 }
 
@@ -73,6 +74,13 @@ pub struct Lines {
     pub layered: bool,
     /// A range of y to highlight: a strip, or a line if both ends are the same.
     pub target: Option<(f64, f64)>,
+}
+
+pub struct Scatter {
+    pub x: Axis,
+    pub y: Axis,
+    /// Its labels are the points' names.
+    pub series: Series,
 }
 
 pub struct Bars {
@@ -203,7 +211,7 @@ impl Plot {
         match self {
             Self::Lines(lines) => vec![lines],
             Self::Panels(panels) => panels.iter_mut().flat_map(|(_, plot)| plot.lines_mut()).collect(),
-            Self::Histograms(_) | Self::Bars(_) | Self::HeatMap(_) | Self::Map(_) => Vec::new(),
+            Self::Histograms(_) | Self::Scatter(_) | Self::Bars(_) | Self::HeatMap(_) | Self::Map(_) => Vec::new(),
         }
     }
 }

@@ -58,6 +58,7 @@ impl Plot {
         match self {
             Self::Histograms(columns) => Some(over(&columns.series, &columns.x, &columns.y)),
             Self::Lines(lines) => Some(over(&lines.series, &lines.x, &lines.y)),
+            Self::Scatter(plot) => Some(over(std::slice::from_ref(&plot.series), &plot.x, &plot.y)),
             Self::Bars(bars) => Some(SeriesData {
                 series: bars.series.iter().collect(),
                 x_title: &bars.category_title,
@@ -97,6 +98,7 @@ impl Plot {
             Self::Bars(_)
             | Self::Histograms(_)
             | Self::Lines(_)
+            | Self::Scatter(_)
             | Self::HeatMap(_)
             | Self::Map(_)
             | Self::Panels(_) => {
@@ -140,9 +142,12 @@ impl Plot {
                     all.rows(more.rows)
                 })
             }
-            Self::Histograms(_) | Self::Lines(_) | Self::Bars(_) | Self::Map(_) | Self::Panels(_) => {
-                self.series_data().map(|data| data.table())
-            }
+            Self::Histograms(_)
+            | Self::Lines(_)
+            | Self::Scatter(_)
+            | Self::Bars(_)
+            | Self::Map(_)
+            | Self::Panels(_) => self.series_data().map(|data| data.table()),
         }
     }
 }

@@ -34,14 +34,18 @@ fn lines(plots: &[(String, Plot)]) -> Option<Plot> {
     let (x, y, width) = match &plots.first()?.1 {
         Plot::Lines(Lines { x, y, .. }) => (x, y, 0.0),
         Plot::Histograms(Histograms { x, y, width, .. }) => (x, y, *width),
-        Plot::Bars(_) | Plot::HeatMap(_) | Plot::Map(_) | Plot::Panels(_) => return None,
+        Plot::Scatter(_) | Plot::Bars(_) | Plot::HeatMap(_) | Plot::Map(_) | Plot::Panels(_) => return None,
     };
     let curves = |(case, plot): &(String, Plot)| match plot {
         Plot::Lines(lines) if !lines.layered => Some(named(case, &lines.series)),
         Plot::Histograms(columns) if columns.width == width => Some(vec![outline(case, columns)]),
-        Plot::Lines(_) | Plot::Histograms(_) | Plot::Bars(_) | Plot::HeatMap(_) | Plot::Map(_) | Plot::Panels(_) => {
-            None
-        }
+        Plot::Lines(_)
+        | Plot::Histograms(_)
+        | Plot::Scatter(_)
+        | Plot::Bars(_)
+        | Plot::HeatMap(_)
+        | Plot::Map(_)
+        | Plot::Panels(_) => None,
     };
     let series = plots.iter().map(curves).collect::<Option<Vec<_>>>()?.concat();
     (series.len() <= Lines::MAX_SERIES).then(|| Plot::Lines(Lines::new(x.clone(), y.clone(), series)))

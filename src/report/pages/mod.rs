@@ -9,12 +9,14 @@ mod changes;
 mod check;
 mod compare;
 mod dice;
+mod even;
 mod exact;
 mod findings;
 mod glossary;
 mod habits;
 
 pub mod live;
+mod playtests;
 mod ranking;
 mod replay;
 mod report;
@@ -23,6 +25,8 @@ mod sensitivity;
 mod spread;
 mod strategy;
 mod sweep;
+mod tiers;
+mod tournament;
 mod tune;
 
 use super::chart::{Chart, Plot};
@@ -66,7 +70,11 @@ pub fn of(results: &Results) -> Document {
         }
         Command::Compare => compare::add(&mut page, results),
         Command::Sweep => sweep::add(&mut page, results),
+        Command::Tune if let Some(levelling) = &results.levelling => even::add(&mut page, results, levelling),
         Command::Tune => tune::add(&mut page, results),
+        Command::Tiers => tiers::add(&mut page, results),
+        Command::Tournament => tournament::add(&mut page, results),
+        Command::Playtests => playtests::add(&mut page, results),
         Command::Sensitivity => sensitivity::add(&mut page, results),
         Command::Check => {
             let has_none = results.with_parts().all(|it| it.checks.is_empty());
@@ -81,7 +89,7 @@ pub fn of(results: &Results) -> Document {
         // `dice` has no game, agents or parameters, so it shares no part of this page.
         Command::Dice => return dice::page(results),
     }
-    if !matches!(results.command, Command::Report | Command::Strategy) {
+    if !matches!(results.command, Command::Report | Command::Strategy | Command::Tiers) && results.levelling.is_none() {
         habits::add(&mut page, results);
     }
     page.detail("What it rests on", basis::blocks(results, has_several_scenarios));
@@ -100,6 +108,12 @@ fn describe_run(results: &Results) -> String {
                 "worked out exactly{}",
                 agent.map_or_else(String::new, |it| format!(", for the {it} agent"))
             );
+        }
+        _ if let Some(it) = &results.tournament => {
+            return format!("{}, seed {}", tournament::describe(results, it), results.seed);
+        }
+        _ if let Some(it) = &results.playtests => {
+            return format!("{}, seed {}", playtests::describe(results, it), results.seed);
         }
         ([], Some(replay)) => format!("trial {}", replay.trial),
         _ if results.command == Command::Check => {

@@ -168,7 +168,7 @@ fn readable_label(label: &str) -> String {
     label.replace('=', " = ").replace(';', ", ")
 }
 
-fn describe_target(target: &Target, metric: &Metric) -> String {
+pub fn describe_target(target: &Target, metric: &Metric) -> String {
     let name = &metric.name;
     match [target.low, target.high].map(|end| end.map(|value| Unit::of(metric).exactly(value))) {
         [Some(low), Some(high)] if low == high => format!("{name} = {low}"),

@@ -39,6 +39,11 @@ pub struct Inputs {
     pub opponent: Agent,
     /// In a game with seats, each one's agent. `player` and `opponent` are then the strongest of them.
     pub seats: Vec<Agent>,
+    /// Whether even the novice's and the fixed agent's choices are left to a player, so that it can watch or ban them.
+    pub always_asks: bool,
+    /// For each tactic, the seats that follow it, as a set of bits. Without seats, the first bit is the players, and the
+    /// second their opponent. If this is empty, every seat follows every tactic, and the opponent none.
+    pub followers: Vec<u8>,
 }
 
 /// Who makes a side's choices. The variants are ordered from the weakest to the strongest.
@@ -57,7 +62,8 @@ impl Inputs {
     /// Whether the code leaves its choices to a [`Player`](super::interpreter::Player). If either side needs a player,
     /// the choices of both sides go to it.
     pub fn need_a_player(&self) -> bool {
-        self.player.max(self.opponent) > Agent::Fixed || self.seats.iter().any(|agent| *agent != self.player)
+        let is_mixed = self.seats.iter().any(|agent| *agent != self.player);
+        self.always_asks || is_mixed || self.player.max(self.opponent) > Agent::Fixed
     }
 
     /// The agent of each seat or, in a game without seats, of the players and of the opponent.
@@ -68,6 +74,11 @@ impl Inputs {
     /// Whether the steady agent or the expert plays.
     pub fn have_a_learner(&self) -> bool {
         self.agents().iter().any(|agent| matches!(agent, Agent::Steady | Agent::Expert))
+    }
+
+    /// Whether a seat, counted from 0, follows a tactic.
+    pub fn follows(&self, seat: usize, tactic: usize) -> bool {
+        self.followers.get(tactic).map_or(seat == 0 || !self.seats.is_empty(), |bits| bits >> seat & 1 == 1)
     }
 
     /// The same inputs, with one agent for everyone.

@@ -72,7 +72,7 @@ impl Lowering<'_> {
         choice.opposed.iter().for_each(|test| self.jump_if(test, true, theirs));
         if !choice.is_always_opposed() {
             self.for_each_agent(chooser, |this, agent| this.decide(listed, agent, false));
-            self.apply_rules(listed);
+            self.apply_rules(listed, false);
             self.remember(listed);
             self.narrate_choice("Chooses", choice, chooser);
         }
@@ -80,6 +80,7 @@ impl Lowering<'_> {
             self.jump(done);
             self.place(theirs);
             self.decide(listed, self.inputs.opponent, true);
+            self.apply_rules(listed, true);
             self.narrate_choice("The opponent chooses", choice, None);
         }
         self.place(done);
@@ -252,10 +253,15 @@ impl Lowering<'_> {
     }
 
     /// The first `[[policy.rule]]` whose condition holds overrules the agent.
-    fn apply_rules(&mut self, listed: Listed<'_>) {
+    fn apply_rules(&mut self, listed: Listed<'_>, is_opposed: bool) {
         let done = self.label();
         for tactic in &listed.choice.tactics {
             let (Some(rule), next) = (self.rule_of(tactic), self.label()) else { continue };
+            match listed.chooser {
+                Some(chooser) => self.jump_unless_followed(chooser, tactic.tactic, next),
+                None if self.inputs.follows(is_opposed.into(), tactic.tactic) => {}
+                None => continue,
+            }
             if let Some(when) = &tactic.when {
                 let holds = self.call_with(listed.id, when, &[]);
                 self.jump_if_register(holds, false, next);

@@ -3,8 +3,8 @@
 //! An agent that learns is shown the seats in the order in which they sit from the chooser on, so that one policy serves
 //! them all. That *view* is a copy of each field, made just before the choice. No other seat's secret is copied.
 
-use super::Lowering;
 use super::choices::Listed;
+use super::{Label, Lowering};
 use crate::language::seats::Seats;
 use crate::language::tree::{Block, Choose, Comparison, Expr, Node, Slot, Statement};
 use crate::language::types::{Type, TypeId};
@@ -72,6 +72,15 @@ impl<'a> Lowering<'a> {
         self.place(fixed);
         self.scoped(|this| decide(this, Agent::Fixed));
         self.place(done);
+    }
+
+    /// Jumps if the chooser is a seat that does not follow this tactic.
+    pub(super) fn jump_unless_followed(&mut self, chooser: Chooser, tactic: usize, to: Label) {
+        let inputs = self.inputs;
+        for seat in (0..inputs.seats.len()).filter(|&seat| !inputs.follows(seat, tactic)) {
+            let seat = self.constant(seat as i64 + 1);
+            self.emit(Comparison::Equal.jump(chooser.number, seat, to));
+        }
     }
 
     /// Says who is choosing, and returns the variables of that seat's view.

@@ -6,6 +6,7 @@ mod evening;
 mod guards;
 mod lost_work;
 mod model;
+mod studies;
 mod touch;
 
 use std::io::{BufRead, BufReader};

@@ -2,7 +2,7 @@
 // reproduces the figures.
 
 import { go, view } from "../address.js";
-import { andList, byId, make, messageOf, ofKind, onSubmit, prose } from "../dom.js";
+import { andList, byId, download, downloadButtons, make, messageOf, ofKind, onSubmit, prose } from "../dom.js";
 import { news, refresh, run, stale } from "../run.js";
 import { Line, playing, post } from "../server.js";
 import { rebased } from "../store/steps.js";
@@ -13,13 +13,6 @@ const [name, dialect] = [ofKind("scenario-name", HTMLInputElement), ofKind("dial
 const [command, copy] = [byId("command"), ofKind("copy-command", HTMLButtonElement)];
 const reporting = new Line();
 
-/** @param {string} file @param {string} text */
-function download(file, text) {
-  const href = URL.createObjectURL(new Blob([text]));
-  make("a", { href, download: file }).click();
-  URL.revokeObjectURL(href);
-}
-
 stale.listen(() => {
   byId("downloads").replaceChildren(
     make("span", { className: "aside" }, "The CSV files come when the trials are done."),
@@ -29,9 +22,7 @@ stale.listen(() => {
 
 news.listen(({ files, command: typed, noCommand }) => {
   if (!files) return;
-  const button = (/** @type {string} */ file) =>
-    make("button", { type: "button", value: file, onclick: () => download(file, files[file]) }, file);
-  byId("downloads").replaceChildren(...Object.keys(files).map(button));
+  byId("downloads").replaceChildren(...downloadButtons(files));
   command.textContent = typed ?? noCommand ?? "";
   copy.disabled = !typed;
 });

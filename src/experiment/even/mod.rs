@@ -1,0 +1,277 @@
+//! The `tune --even` command: moves many [`keys`] at once, to level the figures of a [`subject`].
+//!
+//! It measures the scenario as it is, runs the [`search`] on the game's [`response`], and then confirms the answer on
+//! trials that had no part in finding it.
+
+mod keys;
+mod response;
+mod search;
+mod subject;
+
+pub use subject::Subject;
+
+use super::Watcher;
+use super::candidate::{Candidate, check_used};
+use super::outline::{CheckedOptions, Outline};
+use super::plan::Experiment;
+use super::race::Target;
+use super::tiers;
+use crate::engine::{Control, Stopped};
+use crate::error::{Error, Place, Result};
+use crate::params::{Data, Entry, Kind, Value, percent_advice};
+use crate::results::{Change, Command, Levelled, Levelling, Limit, Results};
+use crate::scenario::Scenario;
+use crate::stats::Estimate;
+use crate::text;
+use keys::Key;
+use response::{Game, State};
+use search::{Point, Reading, Response, Search};
+use subject::{Figure, Measured, Sample};
+
+const MOST_TRIALS: u64 = 2_000_000;
+/// The confirmation plays this many times the trials of each point of the search.
+const CONFIRMATION: u64 = 5;
+/// The rounds of the search, for an agent that learns nothing.
+const ROUNDS: usize = 30;
+/// For one that learns, the rounds after each time that it has learnt from scratch.
+const ROUNDS_OF_A_LEARNER: [usize; 3] = [7, 3, 3];
+/// An answer whose worst miss is under this many tolerances is likely to hold on fresh dice.
+const LIKELY_TO_HOLD: f64 = 0.85;
+/// The label of the case with the changes.
+const TUNED: &str = "tuned";
+
+pub struct Even {
+    outline: Outline,
+    subject: Subject,
+    keys: Vec<Key>,
+    targets: Vec<Target>,
+    /// `--within`.
+    tolerance: Option<f64>,
+    trials: u64,
+    search_trials: u64,
+}
+
+/// The search's answer, with the figures that it found there.
+struct Found {
+    point: Point,
+    figures: Vec<f64>,
+}
+
+impl Found {
+    fn of(Reading { point, figures, state }: &Reading<State>) -> Self {
+        Self { point: point.clone(), figures: figures.iter().map(|it| it * state.shrinkage).collect() }
+    }
+}
+
+impl Even {
+    pub fn plan(
+        scenario: &Scenario,
+        subject: Subject,
+        (vary, within): (&[String], Option<&str>),
+        mut targets: Vec<Target>,
+        options: &CheckedOptions,
+    ) -> Result<Self> {
+        let keys = keys::parse(scenario, vary)?;
+        let entry = |Key { axis, .. }: &Key| Entry {
+            key: axis.key.clone(),
+            place: Some(axis.place.clone()),
+            value: axis.values[0].clone(),
+        };
+        check_used(&Vec::from_iter(keys.iter().map(entry)), [scenario.clone()].into_iter())?;
+        for target in &mut targets {
+            target.metric = scenario.metric(&target.name, None)?;
+        }
+        let tolerance = within.map(|typed| tolerance(typed, subject.metric(scenario).is_percent())).transpose()?;
+        let outline = Outline::new(Command::Tune, scenario, tiers::default_trials(scenario), options)?;
+        let (trials, outline) =
+            (outline.fixed_trials(MOST_TRIALS)?, Outline { warnings: Candidate::base(scenario).remarks()?, ..outline });
+        Ok(Self { outline, subject, keys, targets, tolerance, trials, search_trials: trials.div_ceil(CONFIRMATION) })
+    }
+
+    fn home(&self) -> Point {
+        self.keys.iter().map(|key| key.scale.home).collect()
+    }
+
+    fn scenario_at(&self, point: &Point) -> Result<Scenario> {
+        let mut scenario = self.outline.scenario.clone();
+        scenario.apply(&keys::changes(&self.keys, point)).map(|()| scenario)
+    }
+
+    /// Searches, and leaves the best point in `best`.
+    ///
+    /// A policy that has adapted from other rules plays a little differently from one that was learnt from scratch, which
+    /// is what the designer will get. So the agent learns each answer from scratch, and the search goes on from there.
+    fn search(&self, mut game: Game<'_>, best: &mut Option<Found>) -> Result<(), Stopped> {
+        let scales = Vec::from_iter(self.keys.iter().map(|key| key.scale));
+        let Some(mut now) = game.at(&self.home())? else { return Ok(()) };
+        let (learns, mut least_cost) = (now.state.habits.is_some(), f64::INFINITY);
+        for &rounds in if learns { &ROUNDS_OF_A_LEARNER[..] } else { &[ROUNDS] } {
+            let start = now.point.clone();
+            let improved = Search { response: &game, scales: &scales }.improve(&mut now, rounds);
+            best.get_or_insert_with(|| Found::of(&now));
+            let (has_settled, adapted_miss) =
+                (improved?, Search { response: &game, scales: &scales }.worst_miss(&now.figures));
+            if learns && now.point != start {
+                game.control.set_activity("Learning the changed game from scratch".to_owned());
+                game.start = self.scenario_at(&now.point).map_or(game.start.clone(), |it| Candidate::base(&it));
+                now = game.at(&now.point)?.unwrap_or(now);
+            }
+            let search = Search { response: &game, scales: &scales };
+            let cost = search.cost(&now.point, &now.figures);
+            if cost < least_cost {
+                (least_cost, *best) = (cost, Some(Found::of(&now)));
+            }
+            let miss = search.worst_miss(&now.figures);
+            let is_out_of_reach = has_settled && adapted_miss > 1.0 && miss < adapted_miss + 1.0;
+            if now.point == start || miss < LIKELY_TO_HOLD || is_out_of_reach {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills in the tolerance and the missed targets, and returns whether all is met. It goes by the measured game alone, so
+    /// the same rules get the same verdict wherever the search began.
+    fn judge(&self, levelling: &mut Levelling, measured: &Measured) -> bool {
+        let (metric, case) = (self.subject.metric(&self.outline.scenario), measured.case.as_ref());
+        let usual = two_digits(self.subject.tolerance(&metric, measured, levelling.centre()));
+        let is_missed = |target: &&Target| {
+            let value = case.and_then(|case| case.metrics.get(&target.name)?.estimate);
+            !value.is_some_and(|value| target.is_met_by(value))
+        };
+        levelling.tolerance = self.tolerance.unwrap_or(usual);
+        levelling.missed_targets = self.targets.iter().filter(is_missed).map(|it| it.name.clone()).collect();
+        levelling.uneven().is_empty() && levelling.missed_targets.is_empty()
+    }
+
+    /// The keys that are at an end of their range, and have been moved there or are in a row that is not level.
+    fn limits(&self, point: &Point, figures: &[Figure], uneven: &[usize]) -> Vec<Limit> {
+        let limit = |(key, &at): (&Key, &usize)| {
+            let figure = figures.iter().position(|figure| figure.is_of(key));
+            let matters = at != key.scale.home || figure.is_some_and(|it| uneven.contains(&it));
+            let (value, is_the_lowest) = (key.axis.values[at].bare(), at == 0);
+            (matters && (is_the_lowest || at + 1 == key.scale.count)).then(|| Limit {
+                key: key.axis.key.clone(),
+                value,
+                is_the_lowest,
+                figure,
+            })
+        };
+        self.keys.iter().zip(point).filter_map(limit).collect()
+    }
+
+    /// Fills in the changes at this point, the scenario with them, and the copies of the tables.
+    fn write_down(&self, point: &Point, levelling: &mut Levelling, warnings: &mut Vec<String>) -> Result<()> {
+        let change = |(key, after): (&Key, &Value)| Change {
+            key: key.axis.key.clone(),
+            before: key.axis.values[key.scale.home].bare(),
+            after: after.bare(),
+        };
+        levelling.changes = keys::changed(&self.keys, point).map(change).collect();
+        let (scenario, mut tuned) = (&self.outline.scenario, self.scenario_at(point)?.without_stopping_flags());
+        let title = text::shorten(scenario.title().trim_end_matches(", tuned"), 200);
+        tuned.set("name", None, &format!("{title}, tuned").into())?;
+        levelling.scenario = tuned.to_toml();
+        let changes_a_cell = keys::changed(&self.keys, point).any(|(key, _)| key.cell.is_some());
+        match if changes_a_cell { tuned.changed_files() } else { Some(Vec::new()) } {
+            Some(files) => levelling.files = files,
+            None => warnings.push("There is no changed copy of the table, as some of its changes cannot be written into its file. tuned.toml has them all.".into()),
+        }
+        Ok(())
+    }
+
+    /// Plays the trials that the search leaves alone.
+    fn on_fresh_dice(&self, candidate: &Candidate, when: &str, control: &Control) -> Result<Option<Measured>> {
+        control.set_activity(format!("Measuring the game {when}"));
+        let trials = self.search_trials..self.search_trials + self.trials;
+        self.subject.measure(candidate, &Sample { trials, has_metrics: true, only: None, adapts: true }, control)
+    }
+}
+
+/// Rounds a tolerance, so that it reads well.
+fn two_digits(number: f64) -> f64 {
+    format!("{number:.1e}").parse().unwrap_or(number)
+}
+
+/// Reads `--within`.
+fn tolerance(typed: &str, is_percent: bool) -> Result<f64> {
+    let value = Value { data: Data::Text(typed.to_owned()), place: Some(Place::new("--within", typed)) };
+    let value = Kind::Number.check("--within", &value)?;
+    match value.number().unwrap_or(0.0) {
+        ..=0.0 => Err(value.error("--within must be above 0")),
+        0.5.. if is_percent => {
+            Err(percent_advice(value.error(format!("any rates are within {}", value.as_typed())), &value))
+        }
+        tolerance => Ok(tolerance),
+    }
+}
+
+impl Experiment for Even {
+    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let (control, scenario, subject) = (watcher.control, &self.outline.scenario, &self.subject);
+        let base = Candidate::base(scenario);
+        let Some(before) = self.on_fresh_dice(&base, "as it is", control)? else {
+            return Ok(self.outline.interrupted());
+        };
+        let (figures, metric) = (subject.figures(&before), subject.metric(scenario));
+        if figures.len() < 2 {
+            let cause = format!(
+                "`{}` has nothing to level, as fewer than two of its figures came up often enough",
+                subject.name()
+            );
+            return Err(Error::new(cause)
+                .help("play more --trials, or see what comes up with `tabletune run` or `tabletune tiers`"));
+        }
+        let unchanged =
+            |it: &Figure| Levelled { name: it.name.clone(), before: before.estimate(it), after: before.estimate(it) };
+        let unmeasured = before.ranking.iter().flat_map(|it| &it.options).filter(|it| !it.can_be_ranked());
+        let mut levelling = Levelling {
+            left_out: unmeasured.map(|it| it.name.clone()).collect(),
+            name: subject.name().to_owned(),
+            is_a_choice: matches!(subject, Subject::Choice(_)),
+            is_percent: metric.is_percent(),
+            tolerance: 0.0,
+            fair_share: subject.fair_share(scenario, &before),
+            figures: figures.iter().map(unchanged).collect(),
+            targets: self.targets.iter().map(Target::stored).collect(),
+            missed_targets: Vec::new(),
+            changes: Vec::new(),
+            is_confirmed: true,
+            limits: Vec::new(),
+            scenario: String::new(),
+            files: Vec::new(),
+        };
+        let mut is_met = self.judge(&mut levelling, &before);
+        let mut results = Results { cases: Vec::from_iter(before.case.clone()), ..self.outline.results() };
+
+        let mut best = None;
+        if !is_met {
+            let (metric, fair_share) = (&metric, levelling.fair_share);
+            // After a stop, the best point so far is still written down.
+            self.search(
+                Game { even: &self, figures: &figures, before: &before, metric, fair_share, start: base, control },
+                &mut best,
+            )
+            .ok();
+        }
+        let best = best.filter(|it| it.point != self.home());
+        if let Some(Found { point, figures: found }) = &best {
+            let tuned = Candidate::base(&self.scenario_at(point)?).changed(TUNED.to_owned(), &[])?;
+            let after = self.on_fresh_dice(&tuned, "with the changes", control)?;
+            for ((levelled, figure), found) in levelling.figures.iter_mut().zip(&figures).zip(found) {
+                let confirmed = after.as_ref().map(|it| it.estimate(figure)).filter(|it| it.estimate.is_some());
+                levelled.after = confirmed.unwrap_or(Estimate::bare(Some(*found)));
+            }
+            is_met = after.as_ref().is_some_and(|after| self.judge(&mut levelling, after));
+            results.cases.extend(after.and_then(|it| it.case));
+        }
+        let point = best.map_or_else(|| self.home(), |it| it.point);
+        levelling.is_confirmed = !control.is_stopped();
+        results.met = levelling.is_confirmed && is_met;
+        if levelling.is_confirmed && !results.met {
+            levelling.limits = self.limits(&point, &figures, &levelling.uneven());
+        }
+        self.write_down(&point, &mut levelling, &mut results.warnings)?;
+        Ok(self.outline.conclude(Results { levelling: Some(levelling), ..results }, true, control))
+    }
+}

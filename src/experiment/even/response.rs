@@ -1,0 +1,147 @@
+//! Answers the search's questions by playing the game. Every point plays the same trials.
+//!
+//! Options would all be worth the same, nothing, in a game that cannot be won or whose options are all useless. Two things
+//! keep the search from that answer. Worths in a rate are divided by how far its variance has
+//! [shrunk](super::subject::Measured::shrinkage), and they are levelled to no less than the middle one was at first.
+
+use super::Even;
+use super::keys;
+use super::search::{Point, Reading, Response, with};
+use super::subject::{Figure, Measured, Sample, Subject};
+use crate::engine::{Control, Stopped};
+use crate::experiment::candidate::Candidate;
+use crate::model::{Habits, Metric};
+
+/// With more options than this, a cell of their table is taken to move only its own row's worth.
+const FEW_OPTIONS: usize = 6;
+
+pub struct Game<'a> {
+    pub even: &'a Even,
+    pub figures: &'a [Figure],
+    /// The scenario with no changes.
+    pub before: &'a Measured,
+    /// The metric whose unit the figures have.
+    pub metric: &'a Metric,
+    pub fair_share: Option<f64>,
+    /// The case whose policy the agent starts from.
+    pub start: Candidate,
+    pub control: &'a Control,
+}
+
+/// What is kept of a point, beside its figures.
+pub struct State {
+    /// `None` for an agent that learns nothing.
+    pub habits: Option<Habits>,
+    /// What its worths were divided by.
+    pub shrinkage: f64,
+}
+
+/// The figures that a key is taken to move, beside the targets' metrics.
+#[derive(Clone, Copy, PartialEq)]
+enum Moves {
+    All,
+    Only(usize),
+    Nothing,
+}
+
+impl Game<'_> {
+    fn moves(&self, key: usize) -> Moves {
+        let key = &self.even.keys[key];
+        let table =
+            self.before.ranking.as_ref().and_then(|it| it.table.as_ref()).filter(|_| self.figures.len() > FEW_OPTIONS);
+        match key.cell.as_ref().filter(|cell| Some(&cell.table) == table) {
+            Some(_) => self.figures.iter().position(|figure| figure.is_of(key)).map_or(Moves::Nothing, Moves::Only),
+            None => Moves::All,
+        }
+    }
+
+    /// `None` if the game refuses this point's values, or meets a fault with them.
+    fn measure(
+        &self,
+        point: &Point,
+        held: Option<&Habits>,
+        moves: Moves,
+    ) -> Result<Option<(Measured, Candidate)>, Stopped> {
+        let only = match moves {
+            Moves::All => None,
+            Moves::Only(figure) => Some(self.figures[figure].name.as_str()),
+            Moves::Nothing => Some(""),
+        };
+        let even = self.even;
+        let sample =
+            Sample { trials: 0..even.search_trials, has_metrics: !even.targets.is_empty(), only, adapts: false };
+        let candidate =
+            Candidate::base(&even.outline.scenario).changed(String::new(), &keys::changes(&even.keys, point));
+        let candidate = candidate.ok().map(|it| it.starting_from(&self.start));
+        let candidate = candidate.map(|it| held.map_or_else(|| it.clone(), |habits| it.holding(habits)));
+        let measured = candidate.and_then(|it| Some((even.subject.measure(&it, &sample, self.control).ok()??, it)));
+        self.control.check_stopped().map(|()| measured)
+    }
+
+    /// The figures, and then the targets' metrics. `None` if one has no value.
+    fn values(&self, measured: &Measured, figure: impl Fn(usize) -> Option<f64>) -> Option<Vec<f64>> {
+        let targets = self.even.targets.iter().map(|it| measured.case.as_ref()?.metrics.get(&it.name)?.estimate);
+        (0..self.figures.len()).map(figure).chain(targets).collect()
+    }
+
+    /// An option that is no longer offered is worth nothing.
+    fn figure(&self, measured: &Measured, at: usize) -> Option<f64> {
+        let mut options = measured.ranking.iter().flat_map(|it| &it.options);
+        let is_gone = options.any(|it| it.name == self.figures[at].name && it.offered == 0);
+        let figure = measured.estimate(&self.figures[at]).estimate.or(is_gone.then_some(0.0));
+        figure.map(|figure| figure / measured.shrinkage(self.before))
+    }
+
+    fn centre(&self, figures: &[f64]) -> f64 {
+        let mean = figures.iter().sum::<f64>() / figures.len() as f64;
+        match self.even.subject {
+            Subject::Figures(..) => self.fair_share.unwrap_or(mean),
+            Subject::Choice(_) => mean.max(self.before.median_worth),
+        }
+    }
+}
+
+impl Response for Game<'_> {
+    type State = State;
+
+    fn at(&self, point: &Point) -> Result<Option<Reading<State>>, Stopped> {
+        let Some((measured, candidate)) = self.measure(point, None, Moves::All)? else { return Ok(None) };
+        let simulation = candidate.simulation(self.control).ok().flatten();
+        let habits = simulation.filter(|it| it.binding.learns_from_a_base()).map(|it| it.habits);
+        let state = State { habits, shrinkage: measured.shrinkage(self.before) };
+        let figures = self.values(&measured, |at| self.figure(&measured, at));
+        Ok(figures.map(|figures| Reading { point: point.clone(), figures, state }))
+    }
+
+    fn probe(&self, from: &Reading<State>, key: usize, value: usize) -> Result<Option<Vec<f64>>, Stopped> {
+        let (point, moves) = (with(&from.point, key, value), self.moves(key));
+        let Some((measured, _)) = self.measure(&point, from.state.habits.as_ref(), moves)? else { return Ok(None) };
+        let is_moved = |at: usize| [Moves::All, Moves::Only(at)].contains(&moves);
+        Ok(self.values(&measured, |at| if is_moved(at) { self.figure(&measured, at) } else { Some(from.figures[at]) }))
+    }
+
+    fn misses(&self, values: &[f64]) -> Vec<f64> {
+        let (figures, metrics) = values.split_at(self.figures.len());
+        let centre = self.centre(figures);
+        let (subject, within) = (&self.even.subject, self.even.tolerance);
+        let tolerance = within.unwrap_or_else(|| subject.tolerance(self.metric, self.before, centre));
+        let of_targets = self.even.targets.iter().zip(metrics).map(|(target, value)| target.miss_with_a_margin(*value));
+        figures.iter().map(|figure| (figure - centre).abs() / tolerance).chain(of_targets).collect()
+    }
+
+    fn bears_on(&self, key: usize, is_missed: &[bool]) -> bool {
+        let misses_a_target = is_missed[self.figures.len()..].contains(&true);
+        match self.moves(key) {
+            Moves::All => true,
+            Moves::Only(figure) => is_missed[figure] || misses_a_target,
+            Moves::Nothing => misses_a_target,
+        }
+    }
+
+    fn begin_round(&self, round: usize, worst_miss: f64) {
+        let name = self.even.subject.name();
+        self.control.set_activity(format!(
+            "Levelling `{name}`, round {round}: the worst miss is {worst_miss:.1} times what is allowed"
+        ));
+    }
+}

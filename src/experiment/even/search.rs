@@ -1,0 +1,320 @@
+//! Searches for values of many keys at once that bring some figures to where they should be: a trust-region method on a
+//! lattice.
+//!
+//! Each round probes each key a step up and a step down, with the agent's policy held. Those effects are taken to add up,
+//! and to go on in a straight line for a few steps. The best point under that model is then played in earnest, with the
+//! agent adapting, and is kept if it is better. Each change has a small cost, so the search prefers few and small ones.
+
+use rayon::prelude::*;
+
+use crate::engine::Stopped;
+
+/// A miss of up to this many tolerances costs nothing. The rest of the tolerance is left for the luck of fresh dice.
+const SLACK: f64 = 0.4;
+/// The search ends when no miss is above this.
+const GOOD_ENOUGH: f64 = 0.6;
+/// The cost of changing a key at all, and of moving it over its whole range. A miss costs its square.
+const COST_OF_A_CHANGE: f64 = 0.03;
+const COST_OF_A_RANGE: f64 = 0.06;
+/// How many steps the model is trusted for, in each attempt of a round.
+const REACHES: [usize; 2] = [3, 1];
+/// The first round begins with a bolder attempt, as one large change may be all that is needed.
+const FIRST_REACH: usize = 8;
+/// A key's first step is about this share of its range.
+const FIRST_STEP: usize = 6;
+/// A probe that moves no figure by this many tolerances has shown nothing.
+const FLAT: f64 = 0.1;
+/// A round that saves less than this share of the cost ends the search, unless there are other steps to try.
+const SLOW: f64 = 0.03;
+/// With up to this many keys, the model also tries moving two at once.
+const FEW_KEYS: usize = 30;
+
+/// For each key, the index of its value.
+pub type Point = Vec<usize>;
+
+/// The values that one key may take, from the lowest.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub count: usize,
+    /// The index of the value that it has now.
+    pub home: usize,
+}
+
+/// What the search can ask about the game.
+pub trait Response: Sync {
+    /// What is kept of a point beside its figures, such as what the agent has learnt there.
+    type State: Sync;
+
+    /// The figures at a point, once the agent has adapted. `None` if the game cannot be played there.
+    fn at(&self, point: &Point) -> Result<Option<Reading<Self::State>>, Stopped>;
+    /// The figures with one key moved, and the policy held.
+    fn probe(&self, from: &Reading<Self::State>, key: usize, value: usize) -> Result<Option<Vec<f64>>, Stopped>;
+    /// How far each figure is from where it should be, in tolerances.
+    fn misses(&self, figures: &[f64]) -> Vec<f64>;
+    /// Whether a key bears on any of the figures for which `is_missed` holds.
+    fn bears_on(&self, key: usize, is_missed: &[bool]) -> bool;
+    /// Shows how far the search has come.
+    fn begin_round(&self, round: usize, worst_miss: f64);
+}
+
+pub struct Reading<S> {
+    pub point: Point,
+    pub figures: Vec<f64>,
+    pub state: S,
+}
+
+/// What moving one key by `offset` places added to each figure.
+struct Effect {
+    key: usize,
+    offset: isize,
+    changes: Vec<f64>,
+}
+
+pub struct Search<'a, R: Response> {
+    pub response: &'a R,
+    pub scales: &'a [Scale],
+}
+
+impl<R: Response> Search<'_, R> {
+    pub fn worst_miss(&self, figures: &[f64]) -> f64 {
+        self.response.misses(figures).into_iter().fold(0.0, f64::max)
+    }
+
+    /// What the search minimises.
+    pub fn cost(&self, point: &Point, figures: &[f64]) -> f64 {
+        let of_a_change = |(&value, scale): (&usize, &Scale)| match value.abs_diff(scale.home) {
+            0 => 0.0,
+            distance => COST_OF_A_CHANGE + COST_OF_A_RANGE * distance as f64 / (scale.count - 1) as f64,
+        };
+        let of_misses = self.response.misses(figures).into_iter().map(|miss| (miss - SLACK).max(0.0).powi(2));
+        of_misses.chain(point.iter().zip(self.scales).map(of_a_change)).sum()
+    }
+
+    /// Improves `best` for up to so many rounds, and returns whether it has settled. After a stop, it is the best so far.
+    pub fn improve(&self, best: &mut Reading<R::State>, rounds: usize) -> Result<bool, Stopped> {
+        let mut steps = Vec::from_iter(self.scales.iter().map(|scale| (scale.count / FIRST_STEP).max(1)));
+        let mut has_shown = vec![false; self.scales.len()];
+        let (mut tried, mut has_settled) = (vec![best.point.clone()], self.worst_miss(&best.figures) <= GOOD_ENOUGH);
+        for round in 1..=rounds {
+            if has_settled {
+                break;
+            }
+            let cost = self.cost(&best.point, &best.figures);
+            self.response.begin_round(round, self.worst_miss(&best.figures));
+            let effects = self.probe(best, &steps)?;
+            self.mark_keys_with_an_effect(best, &effects, &mut has_shown);
+            let has_improved = self.try_points(best, self.proposals(best, &effects, round == 1), &mut tried)?;
+            // Near the answer, or after a failure, the steps shrink. A key that has shown nothing yet tries a longer one.
+            let (before, shrinks) = (steps.clone(), !has_improved || self.worst_miss(&best.figures) < 2.0);
+            for key in effects.iter().map(|it| it.key) {
+                steps[key] = match has_shown[key] {
+                    false => (2 * before[key]).min(self.scales[key].count - 1),
+                    true if shrinks => before[key].div_ceil(2),
+                    true => before[key],
+                };
+            }
+            let is_slow = self.cost(&best.point, &best.figures) > (1.0 - SLOW) * cost;
+            has_settled = self.worst_miss(&best.figures) <= GOOD_ENOUGH || (is_slow && steps == before);
+        }
+        self.undo_needless_changes(best).map(|()| has_settled)
+    }
+
+    /// Takes the first of these points that is better.
+    fn try_points(
+        &self,
+        best: &mut Reading<R::State>,
+        points: Vec<Point>,
+        tried: &mut Vec<Point>,
+    ) -> Result<bool, Stopped> {
+        for point in points {
+            if !tried.contains(&point) {
+                let reading = self.response.at(&point)?;
+                tried.push(point);
+                if let Some(better) =
+                    reading.filter(|it| self.cost(&it.point, &it.figures) < self.cost(&best.point, &best.figures))
+                {
+                    *best = better;
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Moves keys back to their own values, where the probes say that this is better.
+    fn undo_needless_changes(&self, best: &mut Reading<R::State>) -> Result<(), Stopped> {
+        for (key, scale) in self.scales.iter().enumerate() {
+            let mut undone = best.point.clone();
+            undone[key] = scale.home;
+            if undone != best.point
+                && let Some(figures) = self.response.probe(best, key, scale.home)?
+                && self.cost(&undone, &figures) < self.cost(&best.point, &best.figures)
+            {
+                self.try_points(best, vec![undone], &mut Vec::new())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn probe(&self, from: &Reading<R::State>, steps: &[usize]) -> Result<Vec<Effect>, Stopped> {
+        let is_missed = Vec::from_iter(self.response.misses(&from.figures).into_iter().map(|miss| miss > SLACK));
+        let both_ways = |key: usize| {
+            let (now, last) = (from.point[key], self.scales[key].count - 1);
+            let values = [now.saturating_sub(steps[key]), last.min(now + steps[key])];
+            values.into_iter().filter(move |value| *value != now).map(move |value| (key, value))
+        };
+        let keys = (0..self.scales.len()).filter(|&key| self.response.bears_on(key, &is_missed));
+        let effect = |(key, value): (usize, usize)| {
+            let offset = value as isize - from.point[key] as isize;
+            let changes = |figures: Vec<f64>| figures.iter().zip(&from.figures).map(|(now, was)| now - was).collect();
+            Ok(self.response.probe(from, key, value)?.map(|figures| Effect { key, offset, changes: changes(figures) }))
+        };
+        let effects = Vec::from_iter(keys.flat_map(both_ways)).into_par_iter().with_max_len(1).map(effect);
+        Ok(effects.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }
+
+    fn mark_keys_with_an_effect(&self, from: &Reading<R::State>, effects: &[Effect], marks: &mut [bool]) {
+        let misses = self.response.misses(&from.figures);
+        for Effect { key, changes, .. } in effects {
+            let moved = self.response.misses(&added(&from.figures, changes, 1.0));
+            marks[*key] |= moved.iter().zip(&misses).any(|(now, was)| (now - was).abs() > FLAT);
+        }
+    }
+
+    /// The points to try, from the boldest. The last moves only one key, as a probe did.
+    fn proposals(&self, from: &Reading<R::State>, effects: &[Effect], is_first: bool) -> Vec<Point> {
+        let model = |reach: usize| Model { search: self, from, effects, reach };
+        let reaches = is_first.then_some(FIRST_REACH).into_iter().chain(REACHES);
+        let mut points = Vec::from_iter(reaches.map(|reach| model(reach).minimum()));
+        let single = model(1).best_move(&from.point, &model(1).moves());
+        points.extend(single.map(|(point, _)| point));
+        points
+    }
+}
+
+fn added(figures: &[f64], changes: &[f64], times: f64) -> Vec<f64> {
+    figures.iter().zip(changes).map(|(figure, change)| figure + times * change).collect()
+}
+
+/// Predicts the figures near a point, from the probes there.
+struct Model<'m, R: Response> {
+    search: &'m Search<'m, R>,
+    from: &'m Reading<R::State>,
+    effects: &'m [Effect],
+    reach: usize,
+}
+
+impl<R: Response> Model<'_, R> {
+    /// Each key and value within reach.
+    fn moves(&self) -> Vec<(usize, usize)> {
+        let within_reach = |&Effect { key, offset, .. }: &Effect| {
+            let offsets = (0..=offset.abs() * self.reach as isize).map(move |distance| distance * offset.signum());
+            let values = offsets.filter_map(move |offset| self.from.point[key].checked_add_signed(offset));
+            values.filter(move |value| *value < self.search.scales[key].count).map(move |value| (key, value))
+        };
+        self.effects.iter().flat_map(within_reach).collect()
+    }
+
+    fn cost(&self, point: &Point) -> f64 {
+        let mut figures = self.from.figures.clone();
+        for Effect { key, offset, changes } in self.effects {
+            let times = (point[*key] as f64 - self.from.point[*key] as f64) / *offset as f64;
+            if times > 0.0 {
+                figures = added(&figures, changes, times);
+            }
+        }
+        self.search.cost(point, &figures)
+    }
+
+    /// The best point that is one move from this one, with its cost.
+    fn best_move(&self, point: &Point, moves: &[(usize, usize)]) -> Option<(Point, f64)> {
+        let moved =
+            moves.iter().filter(|(key, value)| point[*key] != *value).map(|&(key, value)| with(point, key, value));
+        moved
+            .map(|point| (self.cost(&point), point))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(cost, point)| (point, cost))
+    }
+
+    /// Steepest descent. Where no single move helps, it tries pairs.
+    fn minimum(&self) -> Point {
+        let (moves, mut point) = (self.moves(), self.from.point.clone());
+        loop {
+            let is_better = |(_, cost): &(Point, f64)| *cost < self.cost(&point) - 1e-9;
+            let of_pairs = || {
+                let firsts = moves.iter().filter(|_| self.search.scales.len() <= FEW_KEYS);
+                let pairs = firsts.filter_map(|&(key, value)| self.best_move(&with(&point, key, value), &moves));
+                pairs.min_by(|a, b| a.1.total_cmp(&b.1)).filter(is_better)
+            };
+            match self.best_move(&point, &moves).filter(is_better).or_else(of_pairs) {
+                Some((better, _)) => point = better,
+                None => return point,
+            }
+        }
+    }
+}
+
+pub fn with(point: &Point, key: usize, value: usize) -> Point {
+    let mut moved = point.clone();
+    moved[key] = value;
+    moved
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Shares of the wins, of sides whose strength grows with their own key.
+    struct Sides(Vec<f64>);
+
+    impl Sides {
+        fn shares(&self, point: &Point) -> Vec<f64> {
+            let strengths = Vec::from_iter(self.0.iter().zip(point).map(|(own, key)| (own + 0.1 * *key as f64).exp()));
+            strengths.iter().map(|it| it / strengths.iter().sum::<f64>()).collect()
+        }
+
+        fn levelled(&self) -> (Point, f64) {
+            let scales = vec![Scale { count: 21, home: 10 }; self.0.len()];
+            let (search, mut best) =
+                (Search { response: self, scales: &scales }, self.at(&vec![10; self.0.len()]).unwrap().unwrap());
+            search.improve(&mut best, 20).unwrap();
+            (best.point, search.worst_miss(&best.figures))
+        }
+    }
+
+    impl Response for Sides {
+        type State = ();
+
+        fn at(&self, point: &Point) -> Result<Option<Reading<()>>, Stopped> {
+            Ok(Some(Reading { point: point.clone(), figures: self.shares(point), state: () }))
+        }
+
+        fn probe(&self, from: &Reading<()>, key: usize, value: usize) -> Result<Option<Vec<f64>>, Stopped> {
+            Ok(Some(self.shares(&with(&from.point, key, value))))
+        }
+
+        fn misses(&self, shares: &[f64]) -> Vec<f64> {
+            shares.iter().map(|it| (it - 1.0 / shares.len() as f64).abs() / 0.03).collect()
+        }
+
+        fn bears_on(&self, _: usize, _: &[bool]) -> bool {
+            true
+        }
+
+        fn begin_round(&self, _: usize, _: f64) {}
+    }
+
+    #[test]
+    fn only_the_side_that_is_out_of_line_is_changed() {
+        let (point, miss) = Sides(vec![0.0, 0.8, 0.0, 0.0]).levelled();
+        assert!(matches!(point[..], [10, 2 | 3, 10, 10]) && miss < 1.0, "{point:?} misses by {miss}");
+        assert_eq!(Sides(vec![0.0; 4]).levelled().0, [10; 4]);
+    }
+
+    #[test]
+    fn the_others_move_when_one_reaches_its_limit() {
+        let (point, miss) = Sides(vec![0.0, 1.6, 0.0, -0.3]).levelled();
+        assert!(miss < 1.0, "{point:?} misses by {miss}");
+        assert_eq!(Sides(vec![0.0, 4.0, 0.0]).levelled().0, [20, 0, 20]);
+    }
+}

@@ -1,0 +1,250 @@
+//! The page for `tune --even`: whether the figures could be levelled, the changes, and each figure before and after.
+
+use super::tiers::in_words;
+use super::tune::describe_target;
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
+use crate::report::document::{Block, Content, Document, Table};
+use crate::report::number::Unit;
+use crate::results::{Levelled, Levelling, Limit, Results, Target};
+use crate::stats::Estimate;
+use crate::text;
+
+const MOST_NAMED: usize = 6;
+const MOST_DRAWN: usize = 40;
+/// A change in the headline that is worth a remark: for a rate, and otherwise as a share of the figure.
+const SIDE_EFFECT: (f64, f64) = (0.03, 0.05);
+/// It is worth a remark if the average worth falls to less than this share of what it was.
+const FALL_IN_WORTH: f64 = 0.5;
+
+pub fn add(page: &mut Document, results: &Results, levelling: &Levelling) {
+    let writer = Writer { results, levelling };
+    let verdict = if results.met { Block::Paragraph(writer.success()) } else { Block::Warning(writer.failure()) };
+    let remarks = [writer.stuck(), writer.left_out(), writer.side_effect(), writer.fall_in_worth()]
+        .into_iter()
+        .flatten()
+        .map(Block::Paragraph);
+    page.summary("The changes", [verdict].into_iter().chain(remarks).chain(writer.changes()));
+    let tables = [Some(writer.figures()), writer.targets()].into_iter().flatten().map(Block::from);
+    page.summary("Before and after", tables.chain([Block::Aside(writer.explanation()), writer.chart().into()]));
+    page.detail("The tuned scenario", [Block::Code(levelling.scenario.clone())]);
+}
+
+struct Writer<'a> {
+    results: &'a Results,
+    levelling: &'a Levelling,
+}
+
+impl Writer<'_> {
+    fn unit(&self) -> Unit {
+        let unit = Unit::percent_if(self.levelling.is_percent);
+        if self.levelling.is_a_choice { unit.of_differences() } else { unit }
+    }
+
+    fn amount(&self, figure: f64) -> String {
+        if self.levelling.is_a_choice { in_words(self.unit(), figure) } else { self.unit().short(figure) }
+    }
+
+    /// What is wanted, such as "within 3 points of a fair share (25%)".
+    fn aim(&self) -> String {
+        let (it, what) =
+            (self.levelling, if self.levelling.fair_share.is_some() { "a fair share" } else { "their average" });
+        format!("within {} of {what} ({})", self.unit().of_differences().amount(it.tolerance), self.amount(it.centre()))
+    }
+
+    fn subject(&self) -> String {
+        let Levelling { name, is_a_choice, .. } = self.levelling;
+        if *is_a_choice { format!("the worths of the options of `{name}`") } else { format!("the figures of `{name}`") }
+    }
+
+    fn targets_in_words(&self, is_wanted: impl Fn(&Target) -> bool) -> Option<String> {
+        let described = |it| Some(describe_target(it, self.results.metric(&it.metric)?));
+        let all = Vec::from_iter(self.levelling.targets.iter().filter(|it| is_wanted(it)).filter_map(described));
+        (!all.is_empty()).then(|| text::and_list(&all))
+    }
+
+    fn success(&self) -> String {
+        let targets =
+            self.targets_in_words(|_| true).map_or_else(String::new, |it| format!(" The target of {it} is met too."));
+        match self.levelling.changes.len() {
+            0 => format!("Nothing needs to change: {} are already {}.{targets}", self.subject(), self.aim()),
+            count => format!(
+                "With {}, {} are all {}, confirmed on fresh dice.{targets}",
+                text::count(count, "change"),
+                self.subject(),
+                self.aim()
+            ),
+        }
+    }
+
+    fn failure(&self) -> String {
+        let (it, uneven) = (self.levelling, self.uneven());
+        let described = |&at: &usize| {
+            format!("{} ({})", it.figures[at].name, self.amount(it.figures[at].after.estimate.unwrap_or(0.0)))
+        };
+        let (high, low): (Vec<usize>, Vec<usize>) =
+            uneven.iter().partition(|at| it.figures[**at].after.estimate > Some(it.centre()));
+        let sides = [("high", high), ("low", low)].into_iter().filter(|(_, all)| !all.is_empty()).map(|(side, all)| {
+            format!(" Still too {side}: {}.", text::some_of(&Vec::from_iter(all.iter().map(described)), MOST_NAMED))
+        });
+        let left = String::from_iter(sides);
+        let unchanged = if it.changes.is_empty() { " No change helped." } else { "" };
+        match self.targets_in_words(|target| it.missed_targets.contains(&target.metric)) {
+            _ if !it.is_confirmed && it.changes.is_empty() => {
+                "The search was interrupted before it had found a change that helps.".to_owned()
+            }
+            _ if !it.is_confirmed => {
+                "The search was interrupted. These are the best changes so far, and they have not been confirmed."
+                    .to_owned()
+            }
+            Some(targets) if uneven.is_empty() => {
+                format!(
+                    "{} are {}, but the target of {targets} is not met with them.",
+                    text::capitalize(&self.subject()),
+                    self.aim()
+                )
+            }
+            missed => {
+                let missed = missed.map_or_else(String::new, |it| format!(" The target of {it} is not met either."));
+                format!("The search could not bring {} {}.{unchanged}{left}{missed}", self.subject(), self.aim())
+            }
+        }
+    }
+
+    fn stuck(&self) -> Option<String> {
+        let (it, uneven) = (self.levelling, self.uneven());
+        let described = |it: &&Limit| {
+            format!("`{}` at {} (its {})", it.key, it.value, if it.is_the_lowest { "lowest" } else { "highest" })
+        };
+        let mut limits = Vec::from_iter(&it.limits);
+        limits
+            .sort_by_key(|limit| uneven.iter().position(|figure| limit.figure == Some(*figure)).unwrap_or(usize::MAX));
+        match &Vec::from_iter(limits.iter().map(described))[..] {
+            _ if self.results.met || !it.is_confirmed => None,
+            [] => Some("The search did not run into the end of any range. A step may be too coarse, or these keys may not be enough, so try varying another column too.".into()),
+            all => Some(format!("Stuck at a limit: {}. Widen a range if you can, or vary another column too.", text::some_of(all, 2 * MOST_NAMED))),
+        }
+    }
+
+    fn left_out(&self) -> Option<String> {
+        let names = &self.levelling.left_out;
+        (!names.is_empty()).then(|| {
+            format!(
+                "Not levelled, as no worth could be measured: {}. If one is just too dear to be taken, lower its cost by hand and level again.",
+                text::some_of(names, MOST_NAMED)
+            )
+        })
+    }
+
+    /// The figures that are not level, from the worst.
+    fn uneven(&self) -> Vec<usize> {
+        let (it, mut uneven) = (self.levelling, self.levelling.uneven());
+        let miss = |at: &usize| (it.figures[*at].after.estimate.unwrap_or(0.0) - it.centre()).abs();
+        uneven.sort_by(|a, b| miss(b).total_cmp(&miss(a)));
+        uneven
+    }
+
+    /// A large change in the headline, if no target holds it.
+    fn side_effect(&self) -> Option<String> {
+        let (metric, [before, after]) = (self.results.headline(), &self.results.cases[..]) else { return None };
+        let (before, after, unit) =
+            (before.estimate(metric).estimate?, after.estimate(metric).estimate?, Unit::of(metric));
+        let floor = if metric.is_percent() { SIDE_EFFECT.0 } else { SIDE_EFFECT.1 * before.abs() };
+        let is_held = self.levelling.targets.iter().any(|target| target.metric == metric.name);
+        let is_welcome = self.results.metrics.gap() == Some(self.results.headline) && after < before;
+        ((after - before).abs() > floor && !is_held && !is_welcome).then(|| {
+            let (name, [before, after]) = (&metric.name, [before, after].map(|it| unit.short(it)));
+            format!("The changes also move `{name}` from {before} to {after}. To hold it, add a `--target` for it.")
+        })
+    }
+
+    /// Options can also be made level by making them all alike.
+    fn fall_in_worth(&self) -> Option<String> {
+        let it = self.levelling;
+        let before = it.figures.iter().filter_map(|it| it.before.estimate).sum::<f64>() / it.figures.len() as f64;
+        (it.is_a_choice && before > it.tolerance && it.centre() < FALL_IN_WORTH * before).then(|| {
+            let [before, after] = [before, it.centre()].map(|it| self.amount(it));
+            format!("The average worth falls from {before} to {after}, so it now matters less which option is taken. Check that the choice is still an interesting one.")
+        })
+    }
+
+    fn changes(&self) -> Option<Block> {
+        let columns = [("key", Content::Name), ("before", Content::Number), ("after", Content::Number)];
+        let rows = self.levelling.changes.iter().map(|it| [it.key.clone(), it.before.clone(), it.after.clone()]);
+        (!self.levelling.changes.is_empty()).then(|| Table::new(columns).rows(rows).into())
+    }
+
+    fn before_and_after<'r>(title: &str, rows: impl Iterator<Item = (&'r str, Unit, [Estimate; 2])>) -> Table {
+        let numbers = ["before", "after", "95% interval after"].map(|it| (it, Content::Number));
+        let row = |(name, unit, [before, after]): (&str, Unit, [Estimate; 2])| {
+            let interval = if after.half_width() > Some(0.0) { unit.interval(&after) } else { String::new() };
+            [name.to_owned()]
+                .into_iter()
+                .chain([unit.figure(&before), unit.figure(&after), interval].map(|it| it.replace('+', "")))
+        };
+        Table::new([(title, Content::Name)].into_iter().chain(numbers)).rows(rows.map(row))
+    }
+
+    /// From the highest before the changes.
+    fn sorted(&self) -> Vec<&Levelled> {
+        let mut figures = Vec::from_iter(&self.levelling.figures);
+        figures.sort_by(|a, b| b.before.estimate.unwrap_or(0.0).total_cmp(&a.before.estimate.unwrap_or(0.0)));
+        figures
+    }
+
+    fn figures(&self) -> Table {
+        let rows = self.sorted().into_iter().map(|it| (it.name.as_str(), self.unit(), [it.before, it.after]));
+        Self::before_and_after(if self.levelling.is_a_choice { "worth of" } else { "figure" }, rows)
+    }
+
+    /// The targets' metrics or, with none, the headline.
+    fn targets(&self) -> Option<Table> {
+        let (results, [before, after]) = (self.results, [self.results.cases.first()?, self.results.cases.last()?]);
+        let mut metrics = Vec::from_iter(self.levelling.targets.iter().filter_map(|it| results.metric(&it.metric)));
+        metrics.extend(metrics.is_empty().then(|| results.headline()));
+        let rows =
+            metrics.into_iter().map(|it| (it.name.as_str(), Unit::of(it), [before.estimate(it), after.estimate(it)]));
+        self.levelling.is_confirmed.then(|| Self::before_and_after("metric", rows))
+    }
+
+    fn explanation(&self) -> String {
+        let it = self.levelling;
+        let worth = it.is_a_choice.then_some("An option's worth is what a ban on it costs, as in `tabletune tiers`.");
+        let has_learnt =
+            self.results.cases.iter().any(|case| !case.habits.is_empty()) && it.is_confirmed && !it.changes.is_empty();
+        let learnt = has_learnt.then_some("The agent learnt the changed game from scratch; with another `run.learning_seed` its figures may differ a little.");
+        let dice = it.is_confirmed.then_some("These figures come from trials that had no part in the search.");
+        let rough = (!it.is_confirmed).then_some("The later figures are the search's own, and may flatter it.");
+        Vec::from_iter([worth, dice, rough, learnt].into_iter().flatten()).join(" ")
+    }
+
+    fn chart(&self) -> Chart {
+        let (it, mut drawn) = (self.levelling, self.sorted());
+        drawn.truncate(MOST_DRAWN);
+        let series =
+            |name: &str, figure: fn(&Levelled) -> Estimate| Series::of(name, drawn.iter().map(|it| figure(it)));
+        let points = if it.is_a_choice && it.is_percent { ", in points" } else { "" };
+        let group = |name: &str| {
+            name.split_once('.').filter(|_| !it.is_a_choice).map_or(name.to_owned(), |it| text::title(it.1))
+        };
+        let bars = Bars {
+            axis: Axis::new(if it.is_a_choice { format!("Worth{points}") } else { text::title(&it.name) }, self.unit()),
+            category_title: String::new(),
+            categories: drawn.iter().map(|it| group(&it.name)).collect(),
+            series: vec![series("Before", |it| it.before), series("After", |it| it.after)],
+            style: BarStyle::Grouped,
+            reference_line: Some(it.centre()),
+        };
+        let line = if it.fair_share.is_some() { "a fair share" } else { "the average after the changes" };
+        let cut = format!("These are the highest {MOST_DRAWN} of {}; levelled.csv has them all.", it.figures.len());
+        let chart = super::chart(
+            self.results,
+            "before_and_after",
+            format!("“{}”, before and after the changes", it.name),
+            Plot::Bars(bars),
+        );
+        chart
+            .note(&format!("The grey line marks {line}."))
+            .note(super::case::WHISKERS)
+            .note_if(it.figures.len() > MOST_DRAWN, &cut)
+    }
+}
