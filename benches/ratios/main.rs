@@ -247,15 +247,15 @@ fn compilation() -> Vec<Group> {
 
 fn exact_answers() -> Vec<Group> {
     let (pig, duel) = ("solve library/pig --optimal", "solve library/pig/duel --optimal");
-    // A d28 has as many outcomes to write as 10d10kh3, so it measures the overhead to subtract.
-    let dice = |roll: &str| (0..32).fold("dice".to_owned(), |all, plus| format!("{all} {roll}+{plus}"));
+    // Each answer's time includes writing it out, as the working out alone is too quick to time.
+    let dice = (0..32).fold("dice".to_owned(), |all, plus| format!("{all} 10d10kh3+{plus}"));
     let peers = [
         (
             "pig/solo, Storm",
             beyond_start_up(pig, &format!("{pig} --set rules.goal=1"), 1),
             exact_peer("storm", 12.545_232),
         ),
-        ("10d10kh3, icepool", beyond_start_up(&dice("10d10kh3"), &dice("d28"), 32), exact_peer("icepool", 25.962_092)),
+        ("10d10kh3, icepool", beyond_start_up(&dice, "dice d2", 32), exact_peer("icepool", 25.962_092)),
     ];
     let learning = ["pig", "pig/duel", "shut-the-box", "skirmish", "flood"].map(|name| {
         (
