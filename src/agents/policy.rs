@@ -325,15 +325,14 @@ impl<'a> Seated<'a> {
         decision.observe(&mut self.observation);
         self.deltas.clear();
         self.logits.clear();
-        let activations = actor.evaluate(model, &self.observation.state, &mut self.deltas);
-        actor.advance(&self.observation.state, &activations);
-        self.critic_output = model.network.output(if self.code.seats > 0 { 0 } else { side }, &activations.hidden);
+        let hidden = actor.advance(model, &self.observation.state, &mut self.deltas);
+        self.critic_output = model.network.output(if self.code.seats > 0 { 0 } else { side }, &hidden);
         let options = Options {
             values: decision.options(),
             features: &self.observation.options,
             default: decision.default_option(),
         };
-        actor.logits(model, &activations, choice, options, &mut self.logits);
+        actor.head.logits(&hidden, choice, options, &mut self.logits);
         Some(&self.logits)
     }
 

@@ -4,8 +4,8 @@ use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use super::simd::differences;
-use super::{Activations, Delta, FIRST, Network, SECOND, forward, policy_rows};
-use crate::agents::observation::{ChoiceSchema, Options, Schema};
+use super::{Accumulator, Delta, Hidden, Network, PolicyHead, forward};
+use crate::agents::observation::Schema;
 
 /// A network, with the observations that it takes.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -25,14 +25,14 @@ impl Model {
 #[derive(Clone)]
 pub struct Actor {
     state: Vec<i32>,
-    accumulator: [f32; FIRST],
-    /// The weights of the options' features, at the latest decision.
-    weights: Vec<f32>,
+    pub accumulator: Accumulator,
+    pub head: PolicyHead,
 }
 
 impl Actor {
     pub fn new(model: &Model) -> Self {
-        Self { state: model.schema.centres.clone(), accumulator: model.network.bias(), weights: Vec::new() }
+        let Model { schema, network } = model;
+        Self { state: schema.centres.clone(), accumulator: network.bias(), head: PolicyHead::of(network) }
     }
 
     /// Starts an episode. Rounding errors build up in the accumulator, so results depend on when this is called.
@@ -41,30 +41,21 @@ impl Actor {
         self.accumulator = model.network.bias();
     }
 
-    /// Evaluates a state, and appends the inputs that have changed to `deltas`. A longer state is cut to the model's.
-    pub fn evaluate(&self, model: &Model, state: &[i32], deltas: &mut Vec<Delta>) -> Activations {
+    /// Evaluates the next state, and appends the inputs that have changed to `deltas`. A longer state is cut to the model's.
+    pub fn advance(&mut self, model: &Model, state: &[i32], deltas: &mut Vec<Delta>) -> Hidden {
         let start = deltas.len();
         find_deltas(&model.schema, [&self.state, state], deltas);
-        forward(&model.network, &self.accumulator, &deltas[start..])
+        deltas[start..].iter().for_each(|&(input, _)| self.state[input as usize] = state[input as usize]);
+        forward(&model.network, &mut self.accumulator, &deltas[start..])
     }
 
-    /// Makes an evaluated state the one that the next is compared with.
-    pub fn advance(&mut self, state: &[i32], activations: &Activations) {
-        let width = self.state.len();
-        self.state.copy_from_slice(&state[..width]);
-        self.accumulator = activations.accumulator;
-    }
-
-    /// Appends the logit of each option.
-    pub fn logits(
-        &mut self,
-        model: &Model,
-        at: &Activations,
-        choice: &ChoiceSchema,
-        options: Options<'_>,
-        logits: &mut Vec<f32>,
-    ) {
-        policy_head(&model.network, &at.hidden, (choice, options), &mut self.weights, logits);
+    /// Evaluates a state that the episode does not go on from. It leaves `deltas` as it found them.
+    pub fn peek(&self, model: &Model, state: &[i32], deltas: &mut Vec<Delta>) -> Hidden {
+        let start = deltas.len();
+        find_deltas(&model.schema, [&self.state, state], deltas);
+        let hidden = forward(&model.network, &mut self.accumulator.clone(), &deltas[start..]);
+        deltas.truncate(start);
+        hidden
     }
 }
 
@@ -72,27 +63,11 @@ impl Actor {
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn find_deltas(schema: &Schema, [before, now]: [&[i32]; 2], deltas: &mut Vec<Delta>) {
     for (block, (before, now)) in before.chunks(64).zip(now.chunks(64)).enumerate() {
-        deltas.extend(differences(before, now).map(|at| {
+        for at in differences(before, now) {
             let [before, now] = schema.standardised(64 * block + at, [before[at], now[at]]);
-            ((64 * block + at) as u32, now - before)
-        }));
+            deltas.push(((64 * block + at) as u32, now - before));
+        }
     }
-}
-
-/// Appends the logit of each option. `weights` is scratch space.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub fn policy_head(
-    network: &Network,
-    hidden: &[f32; SECOND],
-    (choice, options): (&ChoiceSchema, Options<'_>),
-    weights: &mut Vec<f32>,
-    logits: &mut Vec<f32>,
-) {
-    weights.resize(choice.rows().len(), 0.0);
-    for (weight, row) in weights.iter_mut().zip(policy_rows(choice.rows())) {
-        *weight = network.output(row, hidden);
-    }
-    choice.logits(options, weights, logits);
 }
 
 /// The index of the greatest value: the first of them, on a tie.

@@ -8,6 +8,7 @@
 mod actor;
 mod matrix;
 mod optimiser;
+mod policy_head;
 mod simd;
 
 use std::ops::Range;
@@ -15,9 +16,10 @@ use std::ops::Range;
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
-pub use actor::{Actor, Model, first_best, policy_head, sample};
+pub use actor::{Actor, Model, first_best, sample};
 use matrix::Matrix;
 pub use optimiser::Optimiser;
+pub use policy_head::PolicyHead;
 use simd::{add_scaled, dot, positive};
 pub use simd::{exp, logistic, softmax, sum_of_lanes};
 
@@ -28,6 +30,12 @@ use crate::language::limits::SEATS;
 /// The widths of the hidden layers.
 pub const FIRST: usize = 64;
 pub const SECOND: usize = 32;
+
+/// The first layer, before its ReLU.
+pub type Accumulator = [f32; FIRST];
+
+/// The second layer. Its first unit is always 1, and serves as the heads' bias.
+pub type Hidden = [f32; SECOND];
 
 /// An input, and how much its standardised value has changed since the last decision.
 pub type Delta = (u32, f32);
@@ -41,14 +49,6 @@ pub struct Network {
     second: Matrix,
     /// Rows of [`SECOND`]: one for each seat's value, and then one for each feature of each choice's options.
     heads: Matrix,
-}
-
-#[derive(Clone, Copy)]
-pub struct Activations {
-    /// The first layer before its ReLU.
-    pub accumulator: [f32; FIRST],
-    /// The second layer. Its first unit is always 1, and serves as the heads' bias.
-    pub hidden: [f32; SECOND],
 }
 
 /// The rows of the heads that give the seats' values.
@@ -114,18 +114,18 @@ impl Network {
     }
 
     /// The accumulator when every standardised input is 0.
-    pub fn bias(&self) -> [f32; FIRST] {
+    pub fn bias(&self) -> Accumulator {
         self.first.as_chunks().0[0]
     }
 
     /// The output of one row of the heads.
     #[inline(always)]
-    pub fn output(&self, row: usize, hidden: &[f32; SECOND]) -> f32 {
+    pub fn output(&self, row: usize, hidden: &Hidden) -> f32 {
         dot(&self.heads.as_chunks().0[row], hidden)
     }
 
     /// Adds the gradient of the first layer's bias, which is the sum of the accumulator's over an episode.
-    pub fn add_bias_gradient(&mut self, of_accumulators: &[f32; FIRST]) {
+    pub fn add_bias_gradient(&mut self, of_accumulators: &Accumulator) {
         add_scaled(&mut self.first.as_chunks_mut().0[0], 1.0, of_accumulators);
     }
 
@@ -134,25 +134,23 @@ impl Network {
     }
 }
 
-/// The forward pass, from the last decision's accumulator.
+/// The forward pass. It brings the last decision's accumulator up to date.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub fn forward(network: &Network, last: &[f32; FIRST], deltas: &[Delta]) -> Activations {
+pub fn forward(network: &Network, accumulator: &mut Accumulator, deltas: &[Delta]) -> Hidden {
     let (first, second) = (network.first.as_chunks::<FIRST>().0, &network.second.as_chunks::<SECOND>().0[..=FIRST]);
-    let mut accumulator = *last;
+    let (mut units, mut hidden) = (*accumulator, second[FIRST]);
     for &(input, delta) in deltas {
-        add_scaled(&mut accumulator, delta, &first[1 + input as usize]);
+        add_scaled(&mut units, delta, &first[1 + input as usize]);
     }
-    let mut hidden = second[FIRST];
-    for (block, units) in accumulator.as_chunks().0.iter().enumerate() {
-        for unit in positive(units) {
-            add_scaled(&mut hidden, units[unit], &second[64 * block + unit]);
-        }
+    *accumulator = units;
+    for unit in positive(accumulator) {
+        add_scaled(&mut hidden, accumulator[unit], &second[unit]);
     }
     for unit in &mut hidden {
         *unit = if *unit > 0.0 { *unit } else { 0.0 };
     }
     hidden[0] = 1.0;
-    Activations { accumulator, hidden }
+    hidden
 }
 
 /// The gradients of one decision's outputs: some rows of the heads, and a gradient for each.
@@ -166,9 +164,9 @@ pub type OutputGradients<'a> = [(Range<usize>, &'a [f32]); 2];
 pub fn backward(
     network: &Network,
     gradients: &mut Network,
-    (at, deltas): (&Activations, &[Delta]),
+    (deltas, accumulator, hidden): (&[Delta], &Accumulator, &Hidden),
     outputs: OutputGradients<'_>,
-    later: &mut [f32; FIRST],
+    later: &mut Accumulator,
 ) {
     let mut of_hidden = [0.0; SECOND];
     for (rows, of_outputs) in outputs {
@@ -176,22 +174,20 @@ pub fn backward(
         for ((row, weights), &gradient) in
             gradients.heads.as_chunks_mut().0[rows].iter_mut().zip(weights).zip(of_outputs)
         {
-            add_scaled(row, gradient, &at.hidden);
+            add_scaled(row, gradient, hidden);
             add_scaled(&mut of_hidden, gradient, weights);
         }
     }
-    for (gradient, unit) in of_hidden.iter_mut().zip(&at.hidden) {
+    for (gradient, unit) in of_hidden.iter_mut().zip(hidden) {
         *gradient = if *unit > 0.0 { *gradient } else { 0.0 };
     }
     of_hidden[0] = 0.0;
 
     let (second, of_second) = (network.second.as_chunks::<SECOND>().0, gradients.second.as_chunks_mut::<SECOND>().0);
     add_scaled(&mut of_second[FIRST], 1.0, &of_hidden);
-    for (block, units) in at.accumulator.as_chunks().0.iter().enumerate() {
-        for unit in positive(units).map(|unit| 64 * block + unit) {
-            add_scaled(&mut of_second[unit], at.accumulator[unit], &of_hidden);
-            later[unit] += dot(&second[unit], &of_hidden);
-        }
+    for unit in positive(accumulator) {
+        add_scaled(&mut of_second[unit], accumulator[unit], &of_hidden);
+        later[unit] += dot(&second[unit], &of_hidden);
     }
 
     let (of_first, sum) = (gradients.first.as_chunks_mut::<FIRST>().0, *later);

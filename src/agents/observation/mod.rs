@@ -19,6 +19,8 @@ mod pilot;
 mod profile;
 mod visibility;
 
+use std::ops::Range;
+
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +41,8 @@ pub struct Schema {
     words: IndexSet<String>,
     /// By [`Visible::key`](visibility::Visible::key).
     variables: IndexMap<String, Encoder>,
+    /// The features that each of them was last given.
+    spans: Vec<Range<usize>>,
     /// The names of those variables in the rules.
     names: IndexSet<String>,
     /// By [`Site::key`]: the site's flag, and the indices of the variables that are observed there.

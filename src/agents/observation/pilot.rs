@@ -1,12 +1,15 @@
 //! Extends a [`Schema`] by two pilot runs. The first profiles the variables and choices that the schema lacks, to give
 //! them encoders. The second measures the mean and the spread of each new feature, to standardise it.
+//!
+//! Good play reaches values that the first, poor play never did, and the network cannot tell those apart once they are
+//! clipped. So a variable that has *outgrown* its features is given a second set, as if it were new.
 
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::encoding::{Allocator, Detail};
+use super::encoding::{Allocator, Detail, all};
 use super::options::ChoiceSchema;
 use super::ordinal::Ordinal;
 use super::profile::{Profile, fields};
@@ -36,6 +39,10 @@ const MOST_RELATIONS: usize = 10;
 /// The first of these that keeps the state within [`MOST_FEATURES`] is used.
 const DETAILS: [(usize, usize); 4] = [(6, 3), (3, 3), (0, 2), (0, 1)];
 const MOST_FEATURES: usize = 900;
+/// A feature is outgrown if the mean square of its standardised value is above this. That is about 1 at first.
+const OUTGROWN: f32 = 3.0;
+/// A variable with more features than this is too costly to observe twice.
+const MOST_FEATURES_TO_REPEAT: usize = 64;
 
 struct VariableNotes {
     visible: Visible,
@@ -72,6 +79,8 @@ struct Notes<'a> {
     code: &'a Code,
     schema: &'a Schema,
     sites: BTreeMap<Address, Site>,
+    /// Indices into the schema's variables.
+    outgrown: Vec<usize>,
     /// By question.
     choice_keys: Vec<String>,
     visited: FxHashSet<Address>,
@@ -114,6 +123,27 @@ impl Schema {
         Ok(Some(distinct.len()).filter(|count| 4 * count < looks))
     }
 
+    /// The indices of the variables that outgrow their features when `players` play.
+    pub fn outgrown(&self, environment: &Environment<'_>, players: &Players) -> Result<Vec<usize>, Stopped> {
+        if self.spans.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (mut squares, mut looks, mut observation) = (vec![0.0; self.width()], 0.0, Observation::default());
+        pilot_run(&environment.observed_by(self), players, &mut |decision| {
+            decision.observe(&mut observation);
+            for (feature, (sum, value)) in squares.iter_mut().zip(&observation.state).enumerate() {
+                let [standardised, _] = self.standardised(feature, [*value; 2]);
+                *sum += standardised * standardised;
+            }
+            looks += 1.0;
+        })?;
+        let is_outgrown = |variable: &usize| {
+            let sums = &squares[self.spans[*variable].clone()];
+            sums.len() <= MOST_FEATURES_TO_REPEAT && sums.iter().any(|sum| *sum > OUTGROWN * looks)
+        };
+        Ok((0..self.spans.len()).filter(is_outgrown).collect())
+    }
+
     /// Returns this schema with whatever else comes up when `players` play, and the outcomes of those episodes.
     pub fn extended(&self, environment: &Environment<'_>, players: &Players) -> Result<(Self, Vec<Outcome>), Stopped> {
         let (code, liveness) = (environment.problem.code, environment.problem.liveness);
@@ -121,6 +151,7 @@ impl Schema {
             code,
             schema: self,
             sites: sites(code, liveness),
+            outgrown: self.outgrown(environment, players)?,
             choice_keys: code.questions.iter().map(|it| choice_key(code, it)).collect(),
             visited: FxHashSet::default(),
             variables: IndexMap::new(),
@@ -177,7 +208,8 @@ impl Notes<'_> {
         in_scope.sort_by_key(|_, (visible, _)| !visible.is_global);
 
         let mut records = FxHashSet::default();
-        for &(visible, value) in in_scope.values().filter(|(it, _)| !self.schema.variables.contains_key(&it.key)) {
+        let needs_features = |key| self.schema.variables.get_index_of(key).is_none_or(|it| self.outgrown.contains(&it));
+        for &(visible, value) in in_scope.values().filter(|(it, _)| needs_features(&it.key)) {
             let new =
                 || VariableNotes { visible: visible.clone(), profile: Profile::default(), has_its_own_records: false };
             let (notes, type_id) = (self.variables.entry(visible.key.clone()).or_insert_with(new), visible.type_id());
@@ -202,12 +234,16 @@ impl Notes<'_> {
         let mut allocator =
             Allocator { code, words: &mut schema.words, width: self.schema.width(), is_for_options: false };
         for (key, VariableNotes { visible, profile, has_its_own_records }) in &self.variables {
+            let start = allocator.width;
             let encoder = match is_a_list_of_records(&code.program, visible.type_id()) && !has_its_own_records {
                 true => profile.varies().then(|| allocator.length(profile, detail.thresholds)),
                 false => allocator.encoder(visible.type_id(), profile, detail),
             };
             // One with no features is kept too, so that it is not taken for a new one later.
-            schema.variables.insert(key.clone(), encoder.unwrap_or(Encoder::All(Vec::new())));
+            let encoder = all([schema.variables.get(key).cloned(), encoder]).unwrap_or(Encoder::All(Vec::new()));
+            let (index, _) = schema.variables.insert_full(key.clone(), encoder);
+            schema.spans.resize(schema.variables.len(), 0..0);
+            schema.spans[index] = start..allocator.width;
             schema.names.extend(visible.named.iter().map(|(name, _)| name.clone()));
         }
         let has_secrets = code.has_secrets();
@@ -215,8 +251,10 @@ impl Notes<'_> {
             let new = || ((!has_secrets).then(|| allocator.allocate(1)), Vec::new());
             let is_new = !self.schema.sites.contains_key(&site.key);
             let (_, observed) = schema.sites.entry(site.key.clone()).or_insert_with(new);
-            let wanted =
-                site.variables.iter().filter(|it| it.is_wanted && (is_new || self.variables.contains_key(&it.key)));
+            let wanted = site
+                .variables
+                .iter()
+                .filter(|it| it.is_wanted && (is_new || !self.schema.variables.contains_key(&it.key)));
             observed.extend(wanted.filter_map(|it| schema.variables.get_index_of(&it.key)));
         }
         let flags = Vec::from_iter(self.choices.iter().map(|_| allocator.allocate(1)));

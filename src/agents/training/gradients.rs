@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::objective::Objective;
 use super::rollout::{Branch, Episode, Step};
-use crate::agents::network::{FIRST, Model, Network, VALUES, backward, forward, policy_head, policy_rows};
+use crate::agents::network::{FIRST, Model, Network, PolicyHead, VALUES, backward, forward, policy_rows};
 use crate::language::limits::SEATS;
 
 /// For the advantages and for the critic. Where something is hidden, an observation says less, so the critic is trusted less.
@@ -152,6 +152,8 @@ pub struct Accumulator {
     branches: Vec<Branch>,
     of_logits: Vec<f32>,
     of_weights: Vec<f32>,
+    /// The magnet's head, which must be set for each batch.
+    pub magnet_head: PolicyHead,
 }
 
 impl Accumulator {
@@ -201,8 +203,8 @@ impl Accumulator {
                 (VALUES.start..heads, &of_values[..heads]),
                 (policy_rows(model.schema.choices[step.choice].rows()), &self.of_weights),
             ];
-            let inputs = (&step.activations, &episode.deltas[step.deltas.clone()]);
-            backward(&model.network, &mut self.gradients, inputs, outputs, &mut later);
+            let layers = (&episode.deltas[step.deltas.clone()], &step.accumulator, &step.hidden);
+            backward(&model.network, &mut self.gradients, layers, outputs, &mut later);
             estimated.iter().for_each(|&seat| next[seat] = step.values[seat]);
         }
         self.gradients.add_bias_gradient(&later);
@@ -214,9 +216,8 @@ impl Accumulator {
         for step in &episode.steps {
             let (choice, options) = (&model.schema.choices[step.choice], episode.options_at(step));
             if let Some(magnet) = magnet {
-                let at = forward(magnet, &accumulator, &episode.deltas[step.deltas.clone()]);
-                policy_head(magnet, &at.hidden, (choice, options), &mut self.of_weights, &mut self.prior_logits);
-                accumulator = at.accumulator;
+                let hidden = forward(magnet, &mut accumulator, &episode.deltas[step.deltas.clone()]);
+                self.magnet_head.logits(&hidden, choice, options, &mut self.prior_logits);
             } else {
                 self.prior_logits.extend(choice.prior_logits(options));
             }

@@ -51,6 +51,8 @@ const BEST_RESPONSE_STRENGTH: f32 = 0.5;
 const SOFTENING: f32 = 0.1;
 /// The shares of the main phase at which the policy is evaluated.
 const CHECKPOINTS: [f32; 10] = [1. / 32., 1. / 16., 0.125, 0.1875, 0.25, 0.375, 0.5, 0.625, 0.8125, 1.0];
+/// Those at which the schema is extended, if play has outgrown it.
+const LOOKS_FOR_OUTGROWN_FEATURES: [f32; 3] = [CHECKPOINTS[0], CHECKPOINTS[2], CHECKPOINTS[5]];
 /// The share of the work that each checkpoint's evaluation takes.
 const EVALUATION: f64 = 0.008;
 /// The share of the work that each proxy may take at a time.
@@ -257,7 +259,10 @@ fn train_with_checkpoints(
         if has_stopped_gaining(&history, defaults, side) && !environment.needs_mixed_play() {
             break;
         }
-        if trainer.snapshot.statistics.unknown_choices.get() > Some(0.01) && share <= 0.5 {
+        let Snapshot { model, statistics, .. } = &trainer.snapshot;
+        let has_outgrown = LOOKS_FOR_OUTGROWN_FEATURES.contains(&share)
+            && !model.schema.outgrown(environment, &Players::trained(environment, model))?.is_empty();
+        if has_outgrown || (statistics.unknown_choices.get() > Some(0.01) && share <= 0.5) {
             extend(&mut trainer.snapshot, environment)?;
             observed = environment.observed_by(&trainer.snapshot.model.schema);
         }

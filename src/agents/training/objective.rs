@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::proxies::Proxy;
 use crate::agents::ban::Ban;
 use crate::agents::environment::{Environment, Outcome};
-use crate::agents::network::{Activations, Network, logistic};
+use crate::agents::network::{Hidden, Network, logistic};
 use crate::agents::policy::Players;
 use crate::language::limits::SEATS;
 use crate::vm::simulator::{Decision, Simulator};
@@ -108,10 +108,10 @@ impl Objective<'_, '_> {
 
     /// The critic's estimate of each seat's return.
     #[inline]
-    pub fn values(&self, network: &Network, at: &Activations, chooser: usize, so_far: Returns) -> Returns {
+    pub fn values(&self, network: &Network, hidden: &Hidden, chooser: usize, so_far: Returns) -> Returns {
         let mut values = [0.0; SEATS];
         for &seat in self.seats {
-            let output = network.output(self.head(seat, chooser), &at.hidden);
+            let output = network.output(self.head(seat, chooser), hidden);
             values[seat] = match self.is_logistic {
                 true => logistic(output),
                 false => so_far[seat] + self.scale.critic * output,

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::objective::{Objective, Returns};
 use crate::agents::environment::{MOST_DECISIONS, Outcome};
-use crate::agents::network::{Activations, Actor, Delta, Model, exp, first_best, sample, softmax};
+use crate::agents::network::{Accumulator, Actor, Delta, Hidden, Model, exp, first_best, sample, softmax};
 use crate::agents::observation::Options;
 use crate::agents::policy::Seated;
 use crate::dice::{Stream, Streams};
@@ -27,7 +27,8 @@ const MASKED: f32 = 30.0;
 pub struct Step {
     pub choice: usize,
     pub seat: usize,
-    pub activations: Activations,
+    pub accumulator: Accumulator,
+    pub hidden: Hidden,
     pub default: usize,
     pub action: usize,
     /// The critic's estimate of each seat's return, and the part of it that has been scored already.
@@ -138,14 +139,13 @@ impl<'r, 'a> Rollout<'r, 'a> {
         let Self { model, objective, actor, observation, episode, .. } = self;
         let starts =
             [episode.deltas.len(), episode.options.len(), episode.option_features.len(), episode.branches.len()];
-        let activations = actor.evaluate(model, &observation.state, &mut episode.deltas);
-        actor.advance(&observation.state, &activations);
+        let hidden = actor.advance(model, &observation.state, &mut episode.deltas);
         episode.options.extend_from_slice(simulator.options());
         episode.option_features.extend_from_slice(&observation.options);
 
         let (default, seat) = (simulator.default_option(), objective.environment.seat_of(simulator));
         let options = Options { values: simulator.options(), features: &observation.options, default };
-        actor.logits(model, &activations, &model.schema.choices[choice], options, &mut episode.log_probabilities);
+        actor.head.logits(&hidden, &model.schema.choices[choice], options, &mut episode.log_probabilities);
         let (logits, banned) =
             (&mut episode.log_probabilities[starts[1]..], objective.ban.and_then(|it| it.index_at(simulator)));
         if let Some(banned) = banned {
@@ -156,7 +156,7 @@ impl<'r, 'a> Rollout<'r, 'a> {
         banned.inspect(|banned| episode.probabilities[starts[1] + banned] = 0.0);
         let action = sample(&episode.probabilities[starts[1]..], dice.fraction()).unwrap_or(default);
         let so_far = objective.so_far(simulator);
-        let values = objective.values(&model.network, &activations, seat, so_far);
+        let values = objective.values(&model.network, &hidden, seat, so_far);
 
         if self.branching[choice] && dice.fraction() < BRANCH_CHANCE {
             self.branch(simulator, (seat, action, banned), starts[1], dice)?;
@@ -165,7 +165,8 @@ impl<'r, 'a> Rollout<'r, 'a> {
         episode.steps.push(Step {
             choice,
             seat,
-            activations,
+            accumulator: self.actor.accumulator,
+            hidden,
             default,
             action,
             values,
@@ -209,10 +210,8 @@ impl<'r, 'a> Rollout<'r, 'a> {
             return self.objective.returns(simulator, outcome);
         }
         simulator.observe_state(&mut self.observation);
-        let kept = self.episode.deltas.len();
-        let activations = self.actor.evaluate(self.model, &self.observation.state, &mut self.episode.deltas);
-        self.episode.deltas.truncate(kept);
+        let hidden = self.actor.peek(self.model, &self.observation.state, &mut self.episode.deltas);
         let (chooser, so_far) = (self.objective.environment.seat_of(simulator), self.objective.so_far(simulator));
-        self.objective.values(&self.model.network, &activations, chooser, so_far)
+        self.objective.values(&self.model.network, &hidden, chooser, so_far)
     }
 }

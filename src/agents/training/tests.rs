@@ -24,19 +24,19 @@ fn weighted_outputs(model: &Model, episode: &[Example], gradients: &mut Network)
     let (mut actor, mut sum, mut steps) = (Actor::new(model), 0.0, Vec::new());
     for Example { observation, options, default, factors } in episode {
         let (choice, mut deltas) = (&model.schema.choices[observation.choice.unwrap()], Vec::new());
-        let at = actor.evaluate(model, &observation.state, &mut deltas);
-        actor.advance(&observation.state, &at);
+        let hidden = actor.advance(model, &observation.state, &mut deltas);
         let options = Options { values: options, features: &observation.options, default: *default };
         let (mut outputs, mut of_weights) =
-            (Vec::from_iter(VALUES.map(|row| model.network.output(row, &at.hidden))), Vec::new());
-        actor.logits(model, &at, choice, options, &mut outputs);
+            (Vec::from_iter(VALUES.map(|row| model.network.output(row, &hidden))), Vec::new());
+        actor.head.logits(&hidden, choice, options, &mut outputs);
         sum += outputs.iter().zip(factors).map(|(output, factor)| f64::from(output * factor)).sum::<f64>();
         choice.weight_gradients(options, &factors[SEATS..], &mut of_weights);
-        steps.push((at, deltas, &factors[..SEATS], policy_rows(choice.rows()), of_weights));
+        steps.push((deltas, actor.accumulator, hidden, &factors[..SEATS], policy_rows(choice.rows()), of_weights));
     }
     let mut later = [0.0; FIRST];
-    for (at, deltas, of_values, rows, of_weights) in steps.into_iter().rev() {
-        backward(&model.network, gradients, (&at, &deltas), [(VALUES, of_values), (rows, &of_weights)], &mut later);
+    for (deltas, accumulator, hidden, of_values, rows, of_weights) in steps.into_iter().rev() {
+        let outputs = [(VALUES, of_values), (rows, &of_weights[..])];
+        backward(&model.network, gradients, (&deltas, &accumulator, &hidden), outputs, &mut later);
     }
     gradients.add_bias_gradient(&later);
     sum

@@ -14,7 +14,7 @@ use super::proxies::Proxy;
 use super::rollout::{Episode, Rollout};
 use crate::agents::ban::Ban;
 use crate::agents::environment::Environment;
-use crate::agents::network::{Model, Network, Optimiser};
+use crate::agents::network::{Model, Network, Optimiser, PolicyHead};
 use crate::agents::policy::Players;
 use crate::dice::Seed;
 use crate::engine::Stopped;
@@ -225,6 +225,9 @@ impl Batch<'_, '_> {
         let mut rollout = Rollout::new(self.model, self.objective, self.branching, std::mem::take(&mut part.episode));
         let forward_work = environment.step_work + self.model.work();
         part.accumulator.statistics.dice_follow.resize(self.model.schema.choices.len(), Default::default());
+        if let Some(magnet) = self.penalty.and_then(|it| it.magnet) {
+            part.accumulator.magnet_head = PolicyHead::of(magnet);
+        }
         environment.with_backends(|backends| {
             for number in episodes.take_while(|_| !environment.problem.control.is_stopped()) {
                 let outcome =

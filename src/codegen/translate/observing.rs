@@ -35,6 +35,8 @@ struct Observer<'a> {
     homes: Vec<Home>,
     /// A bit for each of the plan's variables, which is set if it is in scope.
     in_scope: Vec<Variable>,
+    /// Whether the features being written are sums over a list. Any other is written at most once.
+    is_pooling: bool,
 }
 
 impl Emit for Observer<'_> {
@@ -48,7 +50,8 @@ pub fn observer(source: &Source<'_>) -> Function {
         (source.unit.code, source.unit.plan, source.map, Builder::new("observe", 0));
     let in_scope = Vec::from_iter((0..plan.variables.len().div_ceil(64)).map(|_| builder.new_variable()));
     let homes = vec![Home::Nowhere; plan.variables.len()];
-    let mut observer = Observer { code, program: &code.program, plan, map, builder, homes, in_scope };
+    let mut observer =
+        Observer { code, program: &code.program, plan, map, builder, homes, in_scope, is_pooling: false };
     observer.state();
     observer.when(Word::Command.access().get().below(PEEK), 0.5, |this| {
         (0..code.questions.len()).for_each(|it| this.options(it))
@@ -192,10 +195,14 @@ impl Observer<'_> {
                 });
                 self.encode_number(inner, total.into(), features);
             }
-            Encoder::Pooled(encoder) => self.times(value.length(), |this, index| {
-                let item = this.item(typed, index.into());
-                this.encode(encoder, item, features);
-            }),
+            Encoder::Pooled(encoder) => {
+                let was_pooling = std::mem::replace(&mut self.is_pooling, true);
+                self.times(value.length(), |this, index| {
+                    let item = this.item(typed, index.into());
+                    this.encode(encoder, item, features);
+                });
+                self.is_pooling = was_pooling;
+            }
             Encoder::Positional { count, stride, item: encoder } => {
                 self.times(min(value.length(), *count as i64), |this, index| {
                     let (item, features) = (this.item(typed, index.into()), shifted(this, index.into(), *stride));
@@ -244,6 +251,7 @@ impl Observer<'_> {
 
     fn add(&mut self, features: Value, at: usize, amount: impl Operand) {
         let feature = self.feature(at);
-        self.run(feature.store(0, features, feature.load(0, features) + amount));
+        let so_far = if self.is_pooling { feature.load(0, features) } else { 0.into() };
+        self.run(feature.store(0, features, so_far + amount));
     }
 }

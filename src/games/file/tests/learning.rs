@@ -182,6 +182,25 @@ fn a_guide_makes_sure_of_the_items_and_records_that_it_asks_about() {
     assert_eq!(assert_its_guide_plays_the_same(&name, &file), 1);
 }
 
+#[test]
+fn a_guide_finds_the_very_limit_in_a_number_of_many_values() {
+    let text = "metric score = 0\nplay:\n    maximise score\n    let gold = d200\n    choose buys\n    \
+        if buys: score = if(gold >= 138, 50, -50)\n";
+    let file = read(text).unwrap();
+    let [steady, best] = [Agent::Steady, Agent::Optimal].map(|agent| exactly(&file, 0, agent, agent));
+    assert!((steady - best).abs() < 1e-9, "{steady} is not {best}");
+}
+
+#[test]
+fn the_expert_tells_apart_values_that_only_good_play_comes_to() {
+    // Random play climbs to about 4. The best play stops at 25.
+    let text = "metric score = 0\nlet height = 0\nhidden let wind = d2\nplay:\n    maximise score\n    \
+        for step in 1..50:\n        choose door from 1..8\n        height += door == 3 and d5 > wind\n    \
+        score = if(height > 25, 15, height)\n";
+    let total: i64 = rows(&at_effort(&read(text).unwrap(), 0, "expert"), 500).iter().flatten().map(|row| row[0]).sum();
+    assert!(total > 24 * 500, "it scores {total} in 500 games");
+}
+
 /// The best crate is the one that `worth` says, which no variable or field shows.
 const CRATES: &str = "metric gold = 0\nhidden let fog = d2\nlet key = 0\n\
     def worth(crate, tool):\n    return (crate * 7 + tool * 5) % 11\n\
