@@ -5,10 +5,11 @@
 //! |---|---|---|
 //! | feature discovery | [`discovery`], [`comparisons`] | a [`vocabulary`] of [`feature`]s for each choice |
 //! | policy distillation | [`dataset`], [`induction`] | decision lists that imitate a teacher |
-//! | selection and pruning | [`selection`] | the list that plays best, less every rule that does not pay |
+//! | selection and pruning | [`selection`], [`changes`] | the list that plays best, less every rule that does not pay |
 //!
 //! A guide can be put in [`english`], or written as [`tactics`].
 
+mod changes;
 mod comparisons;
 mod dataset;
 mod discovery;

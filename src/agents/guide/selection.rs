@@ -1,15 +1,16 @@
 //! Finds the steady agent's guide. It distils a teacher into decision lists of several lengths, with one round of dataset
 //! aggregation (DAgger), and keeps those that play best. Backward elimination then removes each rule that does not
-//! pay in play. What is left is kept only if it beats the defaults on fresh dice.
+//! pay in play, and hill climbing tunes the conditions. What is left is kept only if it beats the defaults on fresh dice.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::changes::{Cut, Edit, cuts_of, unless_only_the_default};
 use super::dataset::{Dataset, Loss, gather};
 use super::induction::{Induction, MOST_RULES};
 use super::vocabulary::{Choice, Vocabulary};
-use super::{Guide, Preference, Rule};
+use super::{Guide, Rule};
 use crate::agents::environment::{Draws, Environment, SECOND};
 use crate::agents::evaluation::{Budget, Evaluator, Gain, MOST_TRIALS, PROOF};
 use crate::agents::policy::{Players, Policy};
@@ -50,6 +51,7 @@ pub fn find_guides(
         let guide = selection.best_whole(vocabulary, &candidates)?;
         let guide = selection.improved(guide, &candidates)?;
         let guide = selection.pruned(guide, Draws::Pruning)?;
+        let guide = selection.refined(guide)?;
         // Of many rules a few pass by luck, so the survivors are tested again on other dice.
         let guide = Policy::Guide(Arc::new(selection.pruned(guide, Draws::Confirmation)?));
         steady.sides[side] = selection.examine(guide, incumbent.map(|it| &it.sides[side]))?;
@@ -123,10 +125,6 @@ fn induce(
     control.check_stopped().map(|()| candidates)
 }
 
-fn unless_only_the_default(rules: Vec<Rule>) -> Vec<Rule> {
-    if rules == [Rule::always(Preference::Default)] { Vec::new() } else { rules }
-}
-
 /// The search for one side's guide. The teacher plays the other side.
 struct Selection<'s, 'a> {
     environment: &'s Environment<'a>,
@@ -134,16 +132,6 @@ struct Selection<'s, 'a> {
     teacher: &'s Players,
     side: usize,
     work: u64,
-}
-
-/// A way to simplify one choice's rules.
-#[derive(Clone, Copy, PartialEq)]
-enum Cut {
-    /// Removes the rule with this index, which is not the last.
-    Exception(usize),
-    /// Replaces the last rule by the default.
-    Last,
-    All,
 }
 
 impl Selection<'_, '_> {
@@ -201,6 +189,25 @@ impl Selection<'_, '_> {
             }
             changes =
                 ranked.into_iter().map(|it| it.0).filter(|(choice, rules)| *rules != guide.rules[*choice]).collect();
+        }
+        Ok(guide)
+    }
+
+    /// Hill climbing on the conditions, which were fitted to the teacher and are now judged by play. Each round makes the
+    /// best of the [`Edit`]s in each choice, if it is good enough.
+    fn refined(&mut self, mut guide: Guide) -> Result<Guide, Stopped> {
+        let mut open = Vec::from_iter(0..guide.rules.len());
+        for share in [0.12, 0.08, 0.05, 0.05] {
+            let edits = open.iter().flat_map(|&choice| Edit::all(&guide.rules[choice]).map(move |it| (choice, it)));
+            let edits = Vec::from_iter(edits);
+            let changes =
+                Vec::from_iter(edits.iter().map(|(choice, it)| (*choice, it.applied_to(&guide.rules[*choice]))));
+            let gains = self.gains_of(&guide, &changes, (Draws::Search, share))?;
+            open.retain(|&choice| {
+                let good = (0..edits.len()).filter(|&at| edits[at].0 == choice && edits[at].1.is_good(gains[at]));
+                let best = good.max_by(|&a, &b| gains[a].mean.total_cmp(&gains[b].mean));
+                best.inspect(|&at| guide.rules[choice].clone_from(&changes[at].1)).is_some()
+            });
         }
         Ok(guide)
     }
@@ -268,41 +275,5 @@ impl Selection<'_, '_> {
         let best = if Cut::All.is_harmless(gain(0, 1)) { 1 } else { 0 };
         let is_unbeaten = incumbent.is_some() && !gain(best, 2).is_over(PROOF) && !gain(1, 2).is_over(PROOF);
         Ok(policies.swap_remove(if is_unbeaten { 2 } else { best }))
-    }
-}
-
-fn cuts_of(rules: &[Rule]) -> impl Iterator<Item = Cut> + use<> {
-    let has_a_last = rules.len() > 1 && rules[rules.len() - 1].preference != Preference::Default;
-    (0..rules.len() - 1).map(Cut::Exception).chain(has_a_last.then_some(Cut::Last)).chain([Cut::All])
-}
-
-impl Cut {
-    /// `None` if it removes them all.
-    fn rule_in(self, rules: &[Rule]) -> Option<&Rule> {
-        match self {
-            Self::Exception(index) => rules.get(index),
-            Self::Last => rules.last(),
-            Self::All => None,
-        }
-    }
-
-    fn applied_to(self, rules: &[Rule]) -> Vec<Rule> {
-        let mut rules = rules.to_vec();
-        match self {
-            Self::Exception(index) => drop(rules.remove(index)),
-            Self::Last => rules.last_mut().into_iter().for_each(|last| last.preference = Preference::Default),
-            Self::All => rules.clear(),
-        }
-        unless_only_the_default(rules)
-    }
-
-    /// Whether to make the cut, given what it loses. An exception must prove that it pays. So must a whole list, unless
-    /// it is exactly as good as the default, which it then puts into words.
-    fn is_harmless(self, loss: Gain) -> bool {
-        match self {
-            Self::Last => loss.is_under(1.0),
-            Self::All if loss.is_exact => loss.is_under(0.0),
-            Self::Exception(_) | Self::All => !loss.is_over(PROOF),
-        }
     }
 }
