@@ -125,6 +125,31 @@ play:
 }
 
 #[test]
+fn a_card_that_is_too_dear_ever_to_be_bought_is_made_cheaper() {
+    let rules = r#"
+table cards:
+    name  | cost | points | stock
+    Crown | 15   | 5      | 1
+    Sword | 3    | 5      | 1
+    Cloak | 3    | 5      | 1
+    Penny | 0    | 0      | 0
+metric score = 0
+play:
+    maximise score
+    let pile = deck(cards, copies = stock)
+    let coins = d6
+    choose card from [pile.draw(), none] where card == none or card.cost <= coins
+    score = if(card == none, 0, card.points)
+"#;
+    let workspace = Workspace::new();
+    workspace.write("t.game", rules);
+    let said =
+        workspace.ok("tune t.game --vary rules.cards.*.cost=0..20 --even card --trials 20k --no-plots --out o").out;
+    assert_says(&said, &["With 1 change", "needed to finish the game: Penny."]);
+    assert_eq!(workspace.read("o/changes.csv"), "key,before,after\nrules.cards.crown.cost,15,3\n");
+}
+
+#[test]
 fn what_cannot_be_levelled_is_refused_with_what_would_work() {
     let (workspace, even) = (Workspace::new(), "tune library/market --even win_by_faction");
     workspace.refuses(&format!("{even} --vary rules.faction.*.coins=0..9"), &["has no rows", "`rules.goods.*.price`"]);

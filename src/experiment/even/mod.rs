@@ -213,7 +213,19 @@ impl Experiment for Even {
         let Some(before) = self.on_fresh_dice(&base, "as it is", control)? else {
             return Ok(self.outline.interrupted());
         };
-        let (figures, metric) = (subject.figures(&before), subject.metric(scenario));
+        let (metric, fair_share) = (subject.metric(scenario), subject.fair_share(scenario, &before));
+        let (mut figures, seldom) = (subject.figures(&before), before.options(|it| it.is_seldom_offered));
+        let game = |figures| Game {
+            even: &self,
+            figures,
+            before: &before,
+            metric: &metric,
+            fair_share,
+            start: base.clone(),
+            control,
+        };
+        let Ok(too_dear) = game(&seldom).within_reach() else { return Ok(self.outline.interrupted()) };
+        figures.extend(too_dear);
         if figures.len() < 2 {
             let cause = format!(
                 "`{}` has nothing to level, as fewer than two of its figures came up often enough",
@@ -224,14 +236,14 @@ impl Experiment for Even {
         }
         let unchanged =
             |it: &Figure| Levelled { name: it.name.clone(), before: before.estimate(it), after: before.estimate(it) };
-        let unmeasured = before.ranking.iter().flat_map(|it| &it.options).filter(|it| !it.can_be_ranked());
+        let left_out = before.options(|option| figures.iter().all(|it| it.name != option.name));
         let mut levelling = Levelling {
-            left_out: unmeasured.map(|it| it.name.clone()).collect(),
+            left_out: left_out.into_iter().map(|it| it.name).collect(),
             name: subject.name().to_owned(),
             is_a_choice: matches!(subject, Subject::Choice(_)),
             is_percent: metric.is_percent(),
             tolerance: 0.0,
-            fair_share: subject.fair_share(scenario, &before),
+            fair_share,
             figures: figures.iter().map(unchanged).collect(),
             targets: self.targets.iter().map(Target::stored).collect(),
             missed_targets: Vec::new(),
@@ -246,13 +258,8 @@ impl Experiment for Even {
 
         let mut best = None;
         if !is_met {
-            let (metric, fair_share) = (&metric, levelling.fair_share);
             // After a stop, the best point so far is still written down.
-            self.search(
-                Game { even: &self, figures: &figures, before: &before, metric, fair_share, start: base, control },
-                &mut best,
-            )
-            .ok();
+            self.search(game(&figures), &mut best).ok();
         }
         let best = best.filter(|it| it.point != self.home());
         if let Some(Found { point, figures: found }) = &best {

@@ -10,7 +10,7 @@ use super::search::{Point, Reading, Response, with};
 use super::subject::{Figure, Measured, Sample, Subject};
 use crate::engine::{Control, Stopped};
 use crate::experiment::candidate::Candidate;
-use crate::model::{Habits, Metric};
+use crate::model::{Habits, Metric, OptionWorth};
 
 /// With more options than this, a cell of their table is taken to move only its own row's worth.
 const FEW_OPTIONS: usize = 6;
@@ -84,12 +84,8 @@ impl Game<'_> {
         (0..self.figures.len()).map(figure).chain(targets).collect()
     }
 
-    /// An option that is no longer offered is worth nothing.
     fn figure(&self, measured: &Measured, at: usize) -> Option<f64> {
-        let mut options = measured.ranking.iter().flat_map(|it| &it.options);
-        let is_gone = options.any(|it| it.name == self.figures[at].name && it.offered == 0);
-        let figure = measured.estimate(&self.figures[at]).estimate.or(is_gone.then_some(0.0));
-        figure.map(|figure| figure / measured.shrinkage(self.before))
+        measured.estimate(&self.figures[at]).estimate.map(|figure| figure / measured.shrinkage(self.before))
     }
 
     fn centre(&self, figures: &[f64]) -> f64 {
@@ -99,6 +95,28 @@ impl Game<'_> {
             Subject::Choice(_) => mean.max(self.before.median_worth),
         }
     }
+
+    /// Of its figures, which must be options that are seldom offered: those that would be offered often enough with one of
+    /// their own keys at an end of its range. So a card that is too dear is found, and one that is never for sale is not.
+    pub fn within_reach(&self) -> Result<Vec<Figure>, Stopped> {
+        let (habits, mut found) = (self.habits_of(&self.start), Vec::<Figure>::new());
+        for (at, figure) in self.figures.iter().enumerate() {
+            let own = self.even.keys.iter().enumerate().filter(|(_, key)| figure.is_of(key));
+            for (key, end) in own.flat_map(|(number, key)| [(number, 0), (number, key.scale.count - 1)]) {
+                let measured = self.measure(&with(&self.even.home(), key, end), habits.as_ref(), Moves::Only(at))?;
+                if measured.is_some_and(|(it, _)| !it.options(OptionWorth::can_be_ranked).is_empty()) {
+                    found.push(figure.clone());
+                    break;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn habits_of(&self, candidate: &Candidate) -> Option<Habits> {
+        let simulation = candidate.simulation(self.control).ok().flatten();
+        simulation.filter(|it| it.binding.learns_from_a_base()).map(|it| it.habits)
+    }
 }
 
 impl Response for Game<'_> {
@@ -106,9 +124,7 @@ impl Response for Game<'_> {
 
     fn at(&self, point: &Point) -> Result<Option<Reading<State>>, Stopped> {
         let Some((measured, candidate)) = self.measure(point, None, Moves::All)? else { return Ok(None) };
-        let simulation = candidate.simulation(self.control).ok().flatten();
-        let habits = simulation.filter(|it| it.binding.learns_from_a_base()).map(|it| it.habits);
-        let state = State { habits, shrinkage: measured.shrinkage(self.before) };
+        let state = State { habits: self.habits_of(&candidate), shrinkage: measured.shrinkage(self.before) };
         let figures = self.values(&measured, |at| self.figure(&measured, at));
         Ok(figures.map(|figures| Reading { point: point.clone(), figures, state }))
     }

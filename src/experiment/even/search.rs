@@ -93,13 +93,14 @@ impl<R: Response> Search<'_, R> {
     /// Improves `best` for up to so many rounds, and returns whether it has settled. After a stop, it is the best so far.
     pub fn improve(&self, best: &mut Reading<R::State>, rounds: usize) -> Result<bool, Stopped> {
         let mut steps = Vec::from_iter(self.scales.iter().map(|scale| (scale.count / FIRST_STEP).max(1)));
+        lengthen_to_half_the_move(&mut steps, &self.scales.iter().map(|scale| scale.home).collect(), &best.point);
         let mut has_shown = vec![false; self.scales.len()];
         let (mut tried, mut has_settled) = (vec![best.point.clone()], self.worst_miss(&best.figures) <= GOOD_ENOUGH);
         for round in 1..=rounds {
             if has_settled {
                 break;
             }
-            let cost = self.cost(&best.point, &best.figures);
+            let (start, cost) = (best.point.clone(), self.cost(&best.point, &best.figures));
             self.response.begin_round(round, self.worst_miss(&best.figures));
             let effects = self.probe(best, &steps)?;
             self.mark_keys_with_an_effect(best, &effects, &mut has_shown);
@@ -113,6 +114,7 @@ impl<R: Response> Search<'_, R> {
                     true => before[key],
                 };
             }
+            lengthen_to_half_the_move(&mut steps, &start, &best.point);
             let is_slow = self.cost(&best.point, &best.figures) > (1.0 - SLOW) * cost;
             has_settled = self.worst_miss(&best.figures) <= GOOD_ENOUGH || (is_slow && steps == before);
         }
@@ -189,6 +191,14 @@ impl<R: Response> Search<'_, R> {
         let single = model(1).best_move(&from.point, &model(1).moves());
         points.extend(single.map(|(point, _)| point));
         points
+    }
+}
+
+/// A long move may overshoot, onto ground where a short step shows nothing: a card that costs 0 is no better than one that
+/// costs 2, if both can always be bought. A probe halfway back finds that out.
+fn lengthen_to_half_the_move(steps: &mut [usize], from: &Point, to: &Point) {
+    for (step, (from, to)) in steps.iter_mut().zip(from.iter().zip(to)) {
+        *step = (*step).max(from.abs_diff(*to) / 2);
     }
 }
 
@@ -302,6 +312,43 @@ mod tests {
         }
 
         fn begin_round(&self, _: usize, _: f64) {}
+    }
+
+    /// One card, whose worth should be 4. That rises slowly as it gets cheaper, then fast, and then no more.
+    struct Card;
+
+    impl Response for Card {
+        type State = ();
+
+        fn at(&self, point: &Point) -> Result<Option<Reading<()>>, Stopped> {
+            let cost = point[0] as f64;
+            let worth = (10.0 - 1.5 * (cost - 5.0)).clamp(0.0, 5.5) + 0.15 * (18.0 - cost.max(5.0));
+            Ok(Some(Reading { point: point.clone(), figures: vec![worth], state: () }))
+        }
+
+        fn probe(&self, _: &Reading<()>, _: usize, value: usize) -> Result<Option<Vec<f64>>, Stopped> {
+            Ok(self.at(&vec![value])?.map(|it| it.figures))
+        }
+
+        fn misses(&self, worths: &[f64]) -> Vec<f64> {
+            vec![(worths[0] - 4.0).abs()]
+        }
+
+        fn bears_on(&self, _: usize, _: &[bool]) -> bool {
+            true
+        }
+
+        fn begin_round(&self, _: usize, _: f64) {}
+    }
+
+    #[test]
+    fn it_comes_back_from_an_overshoot_onto_flat_ground() {
+        let (search, mut best) = (
+            Search { response: &Card, scales: &[Scale { count: 21, home: 18 }] },
+            Card.at(&vec![18]).unwrap().unwrap(),
+        );
+        search.improve(&mut best, 7).unwrap();
+        assert_eq!(best.point, [10]);
     }
 
     #[test]

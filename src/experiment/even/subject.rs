@@ -11,7 +11,7 @@ use crate::experiment::candidate::Candidate;
 use crate::experiment::paired_sampler::{CacheBudget, PairedSampler};
 use crate::experiment::tiers::{self, rankable};
 use crate::language::table;
-use crate::model::{Bans, Metric, Ranking, Simulation, Unsolved};
+use crate::model::{Bans, Metric, OptionWorth, Ranking, Simulation, Unsolved};
 use crate::results::Case;
 use crate::scenario::Scenario;
 use crate::stats::Estimate;
@@ -33,6 +33,7 @@ pub enum Subject {
 }
 
 /// One figure to be levelled.
+#[derive(Clone)]
 pub struct Figure {
     pub name: String,
     /// The key of its table and its index there, if it is an option's worth.
@@ -116,19 +117,12 @@ impl Subject {
 
     /// The figures that came up often enough to be levelled.
     pub fn figures(&self, measured: &Measured) -> Vec<Figure> {
-        match (self, &measured.ranking) {
-            (Self::Figures(_, names), _) => {
+        match self {
+            Self::Figures(_, names) => {
                 let all = names.iter().map(|name| Figure { name: name.clone(), row: None });
                 all.filter(|it| measured.estimate(it).estimate.is_some()).collect()
             }
-            (Self::Choice(_), ranking) => {
-                let (options, table) =
-                    (ranking.iter().flat_map(|it| &it.options), ranking.as_ref().and_then(|it| it.table.clone()));
-                options
-                    .filter(|it| it.can_be_ranked())
-                    .map(|it| Figure { name: it.name.clone(), row: table.clone().zip(it.row) })
-                    .collect()
-            }
+            Self::Choice(_) => measured.options(OptionWorth::can_be_ranked),
         }
     }
 
@@ -163,9 +157,17 @@ impl Measured {
         ratio.filter(|it| self.is_a_rate && *it < 1.0).map_or(1.0, |it| it.powi(2).max(LEAST_SHRINKAGE))
     }
 
+    pub fn options(&self, is_wanted: impl Fn(&OptionWorth) -> bool) -> Vec<Figure> {
+        let Some(Ranking { options, table, .. }) = &self.ranking else { return Vec::new() };
+        let figure = |it: &OptionWorth| Figure { name: it.name.clone(), row: table.clone().zip(it.row) };
+        options.iter().filter(|it| is_wanted(it)).map(figure).collect()
+    }
+
+    /// An option that is never offered is worth nothing.
     pub fn estimate(&self, figure: &Figure) -> Estimate {
+        let worth = |it: &OptionWorth| if it.offered == 0 { Estimate::bare(Some(0.0)) } else { it.worth };
         match &self.ranking {
-            Some(ranking) => ranking.options.iter().find(|it| it.name == figure.name).map(|it| it.worth),
+            Some(ranking) => ranking.options.iter().find(|it| it.name == figure.name).map(worth),
             None => self.case.as_ref().and_then(|case| case.metrics.get(&figure.name).copied()),
         }
         .unwrap_or_default()

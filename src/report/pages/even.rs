@@ -129,7 +129,7 @@ impl Writer<'_> {
         let names = &self.levelling.left_out;
         (!names.is_empty()).then(|| {
             format!(
-                "Not levelled, as no worth could be measured: {}. If one is just too dear to be taken, lower its cost by hand and level again.",
+                "Not levelled, being too seldom offered to rank, or needed to finish the game: {}.",
                 text::some_of(names, MOST_NAMED)
             )
         })

@@ -115,6 +115,9 @@ fn describe_run(results: &Results) -> String {
         _ if let Some(it) = &results.playtests => {
             return format!("{}, seed {}", playtests::describe(results, it), results.seed);
         }
+        ([before, _], _) if results.levelling.is_some() => {
+            format!("{} before the changes and as many after", trials(before.trials))
+        }
         ([], Some(replay)) => format!("trial {}", replay.trial),
         _ if results.command == Command::Check => {
             format!("{} in all", text::count(text::thousands(results.total_trials), "trial"))

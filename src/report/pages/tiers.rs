@@ -223,14 +223,15 @@ impl Writer<'_> {
             let [worth, interval] = worth.map(|it| it.replace('+', ""));
             let cost =
                 list.cost_column.as_ref().map(|_| it.cost.map_or_else(String::new, |it| Unit::Plain.exactly(it)));
-            let rest =
-                [shown(it.pick_rate(), Unit::Percent), shown(it.when_taken.estimate, goal), it.standing.to_string()];
+            let rates = [shown(it.pick_rate(), Unit::Percent), shown(it.when_taken.estimate, goal)];
+            let rates = if it.standing == Standing::TooSeldomOffered { Default::default() } else { rates };
             [it.name.clone()]
                 .into_iter()
                 .chain(cost)
                 .chain([worth])
                 .chain((!list.is_exact).then_some(interval))
-                .chain(rest)
+                .chain(rates)
+                .chain([it.standing.to_string()])
         };
         Table::new(columns.into_iter().flatten()).rows(list.options.iter().map(row))
     }
