@@ -201,7 +201,7 @@ pub fn figures(results: &Results, stands_in: bool) -> Value {
     } })
 }
 
-/// The event with the charts: the clickable histogram as `spread`, and all the others as `charts`.
+/// The event with the charts: the clickable histogram and any wins by seat as `spread`, and all the others as `charts`.
 pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> {
     // A chart's subtitle counts the cases, so those that are not drawn are left out.
     let (cases, mut drawn) = (now_and_reference(results), Cow::Borrowed(results));
@@ -211,7 +211,12 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
     let results = &*drawn;
     let now = cases[cases.len() - 1];
     let spread = live::count(results, now).and_then(|metric| Some((metric, Spread::of(results, metric, &cases)?)));
-    let (mut first, mut figures) = (None, Vec::new());
+    // Who wins comes before the histogram, unless that is of the headline.
+    let is_of_the_headline = spread.as_ref().is_some_and(|(metric, _)| *metric == results.headline());
+    let (wins, others): (Vec<_>, Vec<_>) = live::charts(results, &cases, views)
+        .into_iter()
+        .partition(|chart| chart.name == live::WINS_BY_SEAT && !is_of_the_headline);
+    let (mut first, mut figures) = (Vec::from_iter(wins.iter().map(|chart| figure(chart, width, &[]))), Vec::new());
     if let Some((metric, spread)) = &spread {
         let mut starts = BTreeMap::<i64, Vec<&str>>::new();
         for case in cases.iter().rev().filter(|_| metric.is_counted()) {
@@ -229,18 +234,18 @@ pub fn charts(results: &Results, views: &[View], width: Width) -> Result<Value> 
         let chart = spread.histogram("spread").note_if(!starts.is_empty(), &hint);
         let bars =
             Vec::from_iter(starts.iter().map(|(&start, names)| Bar::new(&metric.name, spread.bins, start, names)));
-        first = Some(figure(&chart, width, &bars).map_err(render_error)?.into_string());
-        figures.extend((*metric == results.headline()).then(|| figure(&spread.at_least("at_least"), width, &[])));
+        first.push(figure(&chart, width, &bars));
+        figures.extend(is_of_the_headline.then(|| figure(&spread.at_least("at_least"), width, &[])));
     }
     let with_replays = |chart: &Chart| {
         let is_of_endings = chart.name == "endings" && !chart.is_from_breakdown;
         Ok(html! { (figure(chart, width, &[])?) @if is_of_endings { (replays_of_endings(results, &cases)) } })
     };
-    figures.extend(live::charts(results, &cases, views).iter().map(with_replays));
-    let figures = figures.into_iter().collect::<io::Result<Vec<_>>>().map_err(render_error)?;
-    Ok(
-        json!({ "spread": first.unwrap_or_default(), "charts": html! { @for figure in figures { (figure) } }.into_string() }),
-    )
+    figures.extend(others.iter().map(with_replays));
+    let joined = |figures: Vec<io::Result<Markup>>| {
+        figures.into_iter().map(|it| it.map(Markup::into_string)).collect::<io::Result<String>>().map_err(render_error)
+    };
+    Ok(json!({ "spread": joined(first)?, "charts": joined(figures)? }))
 }
 
 /// A button for each ending that came up, which replays a trial that ends so.

@@ -1,7 +1,7 @@
 //! The closing section of a report, "What it rests on": warnings, how to reproduce the results, the parameters that
 //! were changed, the rulings and assumptions, and credits.
 
-use crate::params::Origin;
+use crate::params::{Origin, Section};
 use crate::report::Recipe;
 use crate::report::document::{Block, Content, Table};
 use crate::results::{Command, Parameter, Results};
@@ -56,7 +56,9 @@ fn parameters(parameters: &[Parameter]) -> Vec<Block> {
     let lists = [
         list("Changed from the defaults:", true, &Parameter::is_changed),
         list("Rulings, where the book can be read in two ways:", false, &|p| p.origin == Origin::Ruling),
-        list("Assumptions, where the book is silent:", false, &|p| p.origin == Origin::Assumed && !p.is_changed()),
+        list("Assumptions, where the book is silent:", false, &|p| {
+            p.origin == Origin::Assumed && !p.is_changed() && p.section != Section::Tactics
+        }),
     ];
     lists.into_iter().flatten().flatten().collect()
 }

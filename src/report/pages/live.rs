@@ -4,6 +4,7 @@ pub use super::case::{about_counts, tactics};
 use indexmap::IndexMap;
 
 pub use super::compare::cells as difference;
+pub use super::seats::WINS as WINS_BY_SEAT;
 pub use super::spread::{Bins, Spread, middle};
 use super::{case, strategy};
 use crate::model::{Checkpoint, Metric, View};

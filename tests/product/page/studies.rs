@@ -42,7 +42,6 @@ fn each_study_is_made_in_the_page_and_levelling_can_be_applied() {
         page.sees("#study-answer", "too few sessions to tell");
 
         scroll_back();
-
         page.pick("#even-column", "rules.horses.*.speed");
         page.click("#even-form button");
         page.sees("#study-answer", "With 1 change");
