@@ -97,8 +97,10 @@ fn every_command_in_the_manual_reads_alike_in_the_shells_of_every_system() {
     for (path, page) in pages() {
         let lines = page.split("```").skip(1).step_by(2).flat_map(str::lines);
         let commands = lines.map(|line| line.trim_start_matches(['$', ' '])).filter(|line| {
-            // A script of completions is for one shell.
-            (line.starts_with("tabletune ") || line.starts_with("cargo ")) && !line.contains(" completions ")
+            // A script of completions is for one shell, and a line of usage is not typed as it stands.
+            (line.starts_with("tabletune ") || line.starts_with("cargo "))
+                && !line.contains(" completions ")
+                && !line.contains(" [OPTIONS] ")
         });
         let fault = |command: &str| Some(format!("{}: {} in {command}", path.display(), unportable_sign(command)?));
         unportable.extend(commands.filter_map(fault));

@@ -39,7 +39,7 @@ fn recipe_block(Recipe { files, command }: Recipe<'_>) -> Block {
     Block::Folded(title.into(), files.into_iter().flat_map(save).chain(play).collect())
 }
 
-/// Up to three tables of parameters: the changed ones, the rulings, and the assumptions.
+/// Up to four tables of parameters: the changed ones, the rulings, the assumptions and the tactics.
 fn parameters(parameters: &[Parameter]) -> Vec<Block> {
     let short = |value: &str| text::shorten(&value.replace('"', ""), 70);
     let list = |introduction: &str, with_default: bool, belongs: &dyn Fn(&Parameter) -> bool| {
@@ -53,12 +53,12 @@ fn parameters(parameters: &[Parameter]) -> Vec<Block> {
             .rows(parameters.iter().filter(|p| belongs(p)).map(row));
         (!table.rows.is_empty()).then(|| [Block::Paragraph(introduction.to_owned()), table.into()])
     };
+    let is_assumed = |p: &Parameter| p.origin == Origin::Assumed && !p.is_changed();
     let lists = [
         list("Changed from the defaults:", true, &Parameter::is_changed),
         list("Rulings, where the book can be read in two ways:", false, &|p| p.origin == Origin::Ruling),
-        list("Assumptions, where the book is silent:", false, &|p| {
-            p.origin == Origin::Assumed && !p.is_changed() && p.section != Section::Tactics
-        }),
+        list("Assumptions, where the book is silent:", false, &|p| is_assumed(p) && p.section != Section::Tactics),
+        list("How the players are taken to choose:", false, &|p| is_assumed(p) && p.section == Section::Tactics),
     ];
     lists.into_iter().flatten().flatten().collect()
 }
