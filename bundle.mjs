@@ -14,7 +14,7 @@ const licences = libraries.map(
 await build({
   entryPoints: ["src/page/assets/editor/libraries.js"],
   outfile: "dist/libraries.js",
-  banner: { js: `/*\n${licences.join("\n\n")}*/` },
+  banner: { js: `/*!\n${licences.join("\n\n")}*/` },
   bundle: true,
   format: "esm",
   minify: true,

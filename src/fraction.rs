@@ -1,11 +1,13 @@
 //! Decimal fixed-point numbers: a fraction is stored as an `i64` count of billionths.
 
+use serde::{Deserialize, Serialize};
+
 /// The fraction 1.
 pub const ONE: i64 = 1_000_000_000;
 const DECIMALS: usize = 9;
 
 /// The unit of a stored integer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scale {
     #[default]
     Whole,

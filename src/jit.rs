@@ -28,6 +28,10 @@ fn compile(engine: Option<&Engine>, wasm: &[u8]) -> Result<wasmtime::Module, Str
 pub struct Wasmtime;
 
 impl Runtime for Wasmtime {
+    fn has_wide_arithmetic(&self) -> bool {
+        true
+    }
+
     fn compile(&self, wasm: &[u8]) -> Result<Arc<dyn host::Module>, String> {
         Ok(Arc::new(Module { fast: compile(FAST.as_ref(), wasm)?, compact: OnceLock::new(), wasm: wasm.to_vec() }))
     }

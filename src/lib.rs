@@ -18,19 +18,28 @@
 //! ```
 
 #![cfg_attr(test, allow(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types))]
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports, reason = "only commands use some of the core"))]
 
 // Outside the core: only these modules touch a disk, a clock, a socket or a terminal. See `clippy.toml`.
+#[cfg(not(target_family = "wasm"))]
 mod api;
+#[cfg(not(target_family = "wasm"))]
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod cli;
-#[cfg(feature = "compiler")]
+#[cfg(all(feature = "compiler", not(target_family = "wasm")))]
 mod jit;
+#[cfg(not(target_family = "wasm"))]
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod native;
+#[cfg(not(target_family = "wasm"))]
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod output;
+#[cfg(not(target_family = "wasm"))]
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod serve;
+#[cfg(target_family = "wasm")]
+#[expect(deprecated, reason = "wasm-bindgen marks its support for suspending as experimental")]
+mod web;
 
 // The core.
 mod agents;
@@ -63,7 +72,9 @@ mod fuzz;
 #[cfg(test)]
 mod tests;
 
+#[cfg(not(target_family = "wasm"))]
 pub use api::{Estimate, Results, Scenario};
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub use cli::main as command_line;
 pub use error::Error;

@@ -10,6 +10,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 use super::observation::Schema;
 use crate::codegen::{Compiler, Parameters, Resumable, Tools, Unit};
 use crate::dice::{Dice, Seed, Stream, Streams};
@@ -57,7 +59,7 @@ pub enum Draws {
 }
 
 /// How an episode came out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     /// The first side's goal metric as it is stored, negated if it is minimised. After a failure, its value so far.
     pub score: i64,

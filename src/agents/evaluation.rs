@@ -4,8 +4,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::environment::{Draws, Environment, Outcome};
 use super::policy::Players;
 use crate::dice::Seed;
@@ -263,8 +261,8 @@ impl Evaluator {
                 if work == 0 { 0 } else { ((budget.work - work) as f64 / work as f64 * played as f64) as u64 };
             let round = played..budget.trials.min(played + played.min(affordable).clamp(ROUND.0, ROUND.1));
             let (seed, trials) = (environment.draws(draws), Vec::from_iter(round.clone()));
-            let results: Vec<_> =
-                playing.par_iter().map(|&it| play(environment, &entrants[it], seed, &trials)).collect();
+            let results =
+                play_each(environment, &Vec::from_iter(playing.iter().map(|&it| &entrants[it])), seed, &trials);
             environment.problem.control.check_stopped()?;
             let before = work;
             for (&entrant, outcomes) in playing.iter().zip(results) {
@@ -309,14 +307,23 @@ impl Evaluator {
 
 /// Plays these trials on all cores. After a stop, some outcomes are missing.
 pub fn play(environment: &Environment<'_>, players: &Players, seed: Seed, trials: &[u64]) -> Vec<Outcome> {
-    let part = |trials: &[u64]| {
+    play_each(environment, &[players], seed, trials).concat()
+}
+
+/// As [`play`], for each of several policies.
+fn play_each(environment: &Environment<'_>, entrants: &[&Players], seed: Seed, trials: &[u64]) -> Vec<Vec<Outcome>> {
+    let control = environment.problem.control;
+    let chunks = Vec::from_iter(trials.chunks(trials.len().div_ceil(PARTS).max(ROUND.0 as usize)));
+    let mut parts = vec![Vec::new(); entrants.len() * chunks.len()];
+    control.fill_in_parallel("evaluation", &mut parts, |part, outcomes| {
+        let (players, trials) = (entrants[part / chunks.len()], chunks[part % chunks.len()]);
         let (mut seated, own) = (players.seated_in(environment), trials.iter().map(|&it| seed.trial(it)));
         environment.with_backends(|backends| {
             let episode = |streams| {
                 environment.run(backends, players.can_be_compiled(), |it| seated.play(environment, it, streams))
             };
-            Vec::from_iter(own.take_while(|_| !environment.problem.control.is_stopped()).map(episode))
-        })
-    };
-    trials.par_chunks(trials.len().div_ceil(PARTS).max(ROUND.0 as usize)).flat_map_iter(part).collect()
+            outcomes.extend(own.take_while(|_| !control.is_stopped()).map(episode));
+        });
+    });
+    parts.chunks(chunks.len().max(1)).map(<[_]>::concat).collect()
 }

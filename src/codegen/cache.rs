@@ -89,8 +89,8 @@ const TOO_LONG: &str = "they are too long";
 impl Entry {
     fn new(tools: Tools<'_>, unit: Unit<'_>, profile: Profile) -> Self {
         let (module, mut image) = passes::optimise(unit, &profile, &mut |_, _| {});
-        let module =
-            wasm::write(&module, &mut image).ok_or(TOO_LONG.to_owned()).and_then(|wasm| tools.runtime.compile(&wasm));
+        let wasm = wasm::write(&module, &mut image, tools.runtime.has_wide_arithmetic());
+        let module = wasm.ok_or(TOO_LONG.to_owned()).and_then(|wasm| tools.runtime.compile(&wasm));
         Self {
             build: module.map(|module| Arc::new(Build { module, image })),
             profile,

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use crate::host::{Cache, Clock, Host, Runtime};
+use crate::host::{Cache, Clock, Host, Peers, Runtime};
 
 /// After a stop is requested, running trials have this long to finish before they are abandoned.
 const GRACE_PERIOD: Duration = Duration::from_millis(400);
@@ -23,6 +23,8 @@ pub enum Backend {
 /// A point of a learning curve: the decisions of training so far, and the goal's estimate and its interval.
 pub type CurvePoint = (u64, [Option<f64>; 3]);
 
+type Poll = Box<dyn Fn(&Control) + Send + Sync>;
+
 /// Shared by all the threads of a job. The default value has no host: its clock stays at zero, and game files are
 /// always interpreted. That suits small internal jobs.
 #[derive(Default)]
@@ -31,6 +33,9 @@ pub struct Control {
     pub backend: Option<Backend>,
     pub runtime: Option<&'static dyn Runtime>,
     pub cache: Option<&'static dyn Cache>,
+    pub peers: Option<Box<dyn Peers>>,
+    /// Called at each cancellation point. A caller that has no second thread reads the progress and asks for a stop there.
+    pub poll: Option<Poll>,
     clock: Option<&'static dyn Clock>,
     planned: AtomicU64,
     played: AtomicU64,
@@ -152,6 +157,7 @@ impl Control {
     }
 
     pub fn is_stopped(&self) -> bool {
+        self.poll.iter().for_each(|poll| poll(self));
         self.stopped.get().is_some()
     }
 

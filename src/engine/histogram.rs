@@ -1,5 +1,7 @@
 //! A mergeable histogram of integers in bounded memory. Its bins widen as the range of the values grows.
 
+use serde::{Deserialize, Serialize};
+
 use crate::fraction::Scale;
 
 /// Bins have equal widths and are aligned at zero. The width comes from a series in which each width divides the next:
@@ -8,7 +10,7 @@ use crate::fraction::Scale;
 /// The width in use is the largest one, up to 1, that divides every value. If that needs more than
 /// [`Histogram::MAX_BINS`] bins, it is the smallest width that fits. So the result does not depend on the order in
 /// which values are added or histograms are merged.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Histogram {
     /// The index of the bin width in the series of widths.
     pub shift: u32,

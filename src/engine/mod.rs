@@ -6,13 +6,14 @@
 
 mod control;
 mod histogram;
+mod peers;
 mod runner;
 mod sample;
 mod tally;
 
 pub use control::{Backend, Control, CurvePoint, Stopped};
 pub use histogram::Histogram;
-pub use runner::{Batch, Fault, Job, Source, Worker, WorkerContext};
+pub use runner::{Batch, CaseFault, Fault, Job, Source, Worker, WorkerContext};
 pub use sample::{Collector, Sample};
 #[cfg(test)]
 pub use tally::TallyBuilder;

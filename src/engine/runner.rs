@@ -13,6 +13,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::tally::TallyBuilder;
 use super::{Control, Layout, Tally};
@@ -85,8 +87,10 @@ pub struct Job<'a, S> {
     pub control: &'a Control,
 }
 
-/// The counts of each case, or the index of the case that failed and its fault.
-type Played<S> = Result<Vec<<S as Source>::Counts>, (usize, Fault)>;
+/// The index of the case that failed, and its fault.
+pub type CaseFault = (usize, Fault);
+/// The counts of each case.
+type Played<S> = Result<Vec<<S as Source>::Counts>, CaseFault>;
 
 /// The state that the threads share during one round.
 struct Round<'a> {
@@ -123,6 +127,15 @@ impl<S: Source> Job<'_, S> {
             first = round.next.into_inner();
         }
         Ok(all)
+    }
+
+    /// As [`run`](Self::run) with nothing to watch, but any peers play their shares of the trials.
+    pub fn run_with_peers(&self) -> Played<S>
+    where
+        S::Counts: Serialize + DeserializeOwned,
+    {
+        let shares = self.divided(|share| share.run(&|_| ControlFlow::Continue(())))?;
+        shares.into_iter().filter(|counts| !counts.is_empty()).map(Ok).reduce(Self::merge).unwrap_or(Ok(Vec::new()))
     }
 
     fn merge(ours: Played<S>, theirs: Played<S>) -> Played<S> {
@@ -182,7 +195,7 @@ impl<S: Source> Job<'_, S> {
 }
 
 /// The fault with the lower trial number, or with the lower case index if those are equal.
-fn earlier(one: (usize, Fault), other: (usize, Fault)) -> (usize, Fault) {
+fn earlier(one: CaseFault, other: CaseFault) -> CaseFault {
     std::cmp::min_by_key(one, other, |(case, fault)| (fault.trial, *case))
 }
 

@@ -1,11 +1,12 @@
 //! Summary statistics of one integer variable: its count, exact sum, exact sum of squares and histogram.
 
 use ethnum::I256;
+use serde::{Deserialize, Serialize};
 
 use super::Histogram;
 use crate::fraction::Scale;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub count: u64,
     pub sum: i128,

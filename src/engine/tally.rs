@@ -2,6 +2,7 @@
 //! need. They are all integers, so tallies merge exactly in any order.
 
 use ethnum::I256;
+use serde::{Deserialize, Serialize};
 
 use super::{Collector, Sample};
 use crate::fraction::Scale;
@@ -46,7 +47,7 @@ impl Measure {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub trials: u64,
     /// One for each column of the rows.

@@ -3,7 +3,7 @@
 //! Sampling can be sequential: the trials double from one interim look to the next, until the confidence interval is
 //! narrow enough or the limit is reached.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -66,7 +66,7 @@ impl<'a> PairedSampler<'a> {
     pub fn extend(&mut self, trials: Range<u64>, cache: &CacheBudget) -> Result<()> {
         let (first, others) = (&self.candidates[0], &self.candidates[1..]);
         let (layout, seed) = (first.scenario.metrics().layout(), Seed::new(first.scenario.seed()));
-        let (control, watch) = (self.watcher.control, self.watcher.batch.unwrap_or(&|_| ControlFlow::Continue(())));
+        let control = self.watcher.control;
         control.expect((trials.end - trials.start) * self.candidates.len() as u64);
 
         if self.counts.is_empty() && !others.is_empty() {
@@ -88,7 +88,8 @@ impl<'a> PairedSampler<'a> {
                 .map(|candidate| candidate.simulation(control));
             let Some(cases) = learnt.collect::<Result<Option<Vec<_>>>>()? else { break };
             let job = Job { cases: &cases, layout: &layout, seed, trials: trials.clone(), control };
-            let counts = job.run(watch).map_err(|(case, fault)| members[case].failed(fault))?;
+            let counts = self.watcher.batch.map_or_else(|| job.run_with_peers(), |watch| job.run(watch));
+            let counts = counts.map_err(|(case, fault)| members[case].failed(fault))?;
             group.iter().for_each(|candidate| cache.keep_or_evict(candidate));
 
             let trials_of = |counts: &[Counts]| counts.first().map(|counts| counts.tally.trials);

@@ -12,7 +12,7 @@ use super::ladder::agents_for;
 use super::outline::{BUDGET, CheckedOptions, Outline, trials_within_budget};
 use super::plan::Experiment;
 use crate::dice::Seed;
-use crate::engine::{Batch, Control, Job, MAX_TRIALS, Measure, Sample};
+use crate::engine::{Batch, CaseFault, Control, Job, MAX_TRIALS, Measure, Sample};
 use crate::error::{Error, Result};
 use crate::fraction::{self, Scale};
 use crate::model::{Rivals, Simulation, Unsolved};
@@ -110,23 +110,30 @@ impl Tournament {
             let learnt = binding.and_then(|binding| Unsolved::settle(Simulation::learn(binding, control)));
             let Some(simulation) = learnt.map_err(|error| error.about(&seated))? else { return Ok(None) };
 
-            let sample = Mutex::new(Sample::of(Scale::Billionths));
-            let add = |batch: &Batch<'_>| {
-                let mut sample = sample.lock().unwrap_or_else(PoisonError::into_inner);
-                let stored = |row| (self.score(seating, row) * fraction::ONE as f64).round() as i64;
-                let limit = Scale::Billionths.limit();
-                batch.rows().for_each(|(_, row)| sample.add(stored(row).clamp(-limit, limit), 1));
-                ControlFlow::Continue(())
-            };
             let (seed, trials) = (Seed::new(scenario.seed()), number * each..(number + 1) * each);
             let job = Job { cases: &[simulation], layout: &layout, seed, trials, control };
-            job.run(&add).map_err(|(_, fault)| fault.cause.about(format!("{seated}, in trial {}", fault.trial)))?;
-            let sample = sample.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let shares = job.divided(|share| self.scores(seating, share));
+            let shares =
+                shares.map_err(|(_, fault)| fault.cause.about(format!("{seated}, in trial {}", fault.trial)))?;
+            let mut sample = Sample::of(Scale::Billionths);
+            shares.iter().for_each(|share| sample.merge(share));
             scores.push(Estimate::mean(&sample, Confidence::USUAL));
         }
         let score = Estimate::mean_of(&scores);
         let score = if self.is_for_wins() { score.clamped_to(0.0, 1.0) } else { score };
         Ok((!control.is_stopped()).then_some(Match { pair, score, trials: each * seatings.len() as u64 }))
+    }
+
+    /// Plays a job, and gives the first entrant's score in each of its trials.
+    fn scores(&self, seating: &[usize], job: &Job<'_, Simulation>) -> Result<Sample, CaseFault> {
+        let (sample, limit) = (Mutex::new(Sample::of(Scale::Billionths)), Scale::Billionths.limit());
+        job.run(&|batch: &Batch<'_>| {
+            let mut sample = sample.lock().unwrap_or_else(PoisonError::into_inner);
+            let stored = |row| (self.score(seating, row) * fraction::ONE as f64).round() as i64;
+            batch.rows().for_each(|(_, row)| sample.add(stored(row).clamp(-limit, limit), 1));
+            ControlFlow::Continue(())
+        })?;
+        Ok(sample.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -1,7 +1,7 @@
-//! What the core needs from the machine that it runs on: files, a clock, a cache, and a way to run WebAssembly.
+//! What the core needs from the machine that it runs on: files, a clock, a cache, a way to run WebAssembly, and peers.
 //!
 //! The core does no input or output of its own, and `clippy.toml` holds it to that. A face such as the command line
-//! passes in a [`Host`]. The one for an operating system is in `native`.
+//! passes in a [`Host`]. The one for an operating system is in `native`, and the one for a browser in `web`.
 
 mod disk;
 
@@ -29,6 +29,19 @@ pub trait Cache: Sync {
 
     /// Stores the bytes if it can. A failure is not an error, as they can be computed again.
     fn store(&self, key: &[u8], bytes: &[u8]);
+}
+
+/// Copies of the program that run one command together. They take the place of threads where those cannot share memory.
+pub trait Peers: Send + Sync {
+    /// This copy's number, from 0.
+    fn rank(&self) -> usize;
+
+    /// How many there are, with this one.
+    fn count(&self) -> usize;
+
+    /// Sends a message to all the others, and waits for one from each. Returns them all in the order of their ranks, this
+    /// copy's included. `None` if the command is stopped first.
+    fn all_gather(&self, own: &[u8]) -> Option<Vec<Vec<u8>>>;
 }
 
 /// A file system. The core reads it through a [`Disk`].
@@ -74,6 +87,9 @@ pub trait Clock: Sync {
 /// Compiles WebAssembly to machine code. The errors of these three traits are causes for a message, such as "there is
 /// no compiler for this kind of machine".
 pub trait Runtime: Sync {
+    /// Whether a module may use the instructions that multiply to 128 bits.
+    fn has_wide_arithmetic(&self) -> bool;
+
     /// The module imports nothing, and exports [`MEMORY`] and [`ENTRY`].
     fn compile(&self, wasm: &[u8]) -> Result<Arc<dyn Module>, String>;
 }

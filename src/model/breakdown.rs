@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Clustered, Figure, Group, Grouping};
 
 use crate::engine::Sample;
@@ -16,7 +18,7 @@ pub const FALLBACKS: &str = "illegal_wishes";
 /// In a row label of [`FALLBACKS`], separates who asked for the option from what was played instead.
 pub const REPLACED_BY: &str = ", replaced by ";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Breakdown {
     pub name: String,
     pub title: String,
@@ -34,7 +36,7 @@ pub struct Breakdown {
 }
 
 /// The kind of a breakdown, which decides the rows that are shown and the conclusions that a report may draw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Topic {
     General,
     /// The rows are numbered upwards with no natural end. Empty rows at the end are hidden.
@@ -53,7 +55,7 @@ pub enum Topic {
 }
 
 /// The integer counts from which one figure is estimated.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
     /// `(count, of)`: successes out of opportunities, with at most one opportunity in each trial. Opportunities are
     /// therefore independent, and the figure has a confidence interval.

@@ -1,6 +1,7 @@
 //! Figures by group, which a game file's `track` lines give: the counts behind one, and its use as a metric.
 
 use ethnum::I256;
+use serde::{Deserialize, Serialize};
 
 use super::{LeavesOut, Marker, Metric};
 use crate::engine::{Measure, Sample};
@@ -9,7 +10,7 @@ use crate::stats::{Confidence, Estimate};
 use crate::text;
 
 /// What a group's figure is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Figure {
     /// The group's part of all the observations, or of those in its row.
     Share,
@@ -36,7 +37,7 @@ pub struct Group {
 }
 
 /// The counts behind a figure that may have several observations in a trial. A trial's observations are one cluster.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clustered {
     pub figure: Figure,
     /// Each trial's total.
@@ -53,7 +54,7 @@ pub struct Clustered {
 
 /// What a track's table has beside its cells. It holds only the rows and columns that have come up, so two threads or
 /// shards of one case may have different ones.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grouping {
     pub track: String,
     /// How many labels a figure's name has: none, its row's, or its column's too.

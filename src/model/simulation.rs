@@ -4,6 +4,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Annotated, Breakdown, ExactTable, Group, Rankable, Solution, Spread, Start, Story, Strategy, Unsolved, View,
 };
@@ -174,7 +176,7 @@ pub struct Simulation {
 }
 
 /// The totals of a case's trials: the tally of the metrics, and the breakdowns of events within trials.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Counts {
     pub tally: Tally,
     pub breakdowns: Vec<Breakdown>,

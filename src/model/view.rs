@@ -1,5 +1,7 @@
 //! A game's description of the charts to draw from its breakdowns. The chart types are common to all games.
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     /// The breakdown to draw, and the name of the chart's files.
@@ -30,7 +32,7 @@ pub enum Form {
 }
 
 /// A labelled line on a histogram, between `value` and the next higher value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marker {
     pub value: i64,
     pub label: String,

@@ -48,6 +48,34 @@ pub enum Query {
     Dice { work: Work, expression: String },
 }
 
+impl Query {
+    #[cfg(target_family = "wasm")]
+    fn work(&self) -> &Work {
+        match self {
+            Self::Live(Live { work, .. })
+            | Self::Learn { work, .. }
+            | Self::Guide { work }
+            | Self::Sweep { work, .. }
+            | Self::Tune { work, .. }
+            | Self::Studies { work }
+            | Self::Study { work, .. }
+            | Self::Replay { work, .. }
+            | Self::Trial { work, .. }
+            | Self::Report { work }
+            | Self::Levers { work }
+            | Self::Margin { work }
+            | Self::Dice { work, .. } => work,
+        }
+    }
+
+    /// Whether an agent plays that must solve the game. That may take a gigabyte, which peers would each take again.
+    #[cfg(target_family = "wasm")]
+    pub fn needs_a_solution(&self, page: &super::Page) -> bool {
+        let solves = |scenario: &Scenario| scenario.agent().is_some_and(|agent| agent.solves);
+        page.scenarios(self.work()).is_ok_and(|scenarios| scenarios.iter().any(solves))
+    }
+}
+
 impl Responder<'_> {
     /// Answers a question on the caller's thread pool.
     pub fn answer(&self, query: &Query) -> Result<()> {

@@ -24,7 +24,7 @@ macro_rules! assets {
 }
 
 pub const ASSETS: &[Asset] = assets! {
-    "main.js" "address.js" "dom.js" "server.js" "run.js"
+    "main.js" "address.js" "dom.js" "server.js" "transport.js" "run.js"
     "store/store.js" "store/outbox.js" "store/steps.js"
     "editor/codemirror.js" "editor/language.js" "editor/help.js" "editor/plain.js" "editor/sheet.js" "editor/csv.js"
     "editor/versions.js"

@@ -1,18 +1,15 @@
 //! Agents that learn, in the page. A *base* is learnt once, while the fixed agent's figures stand in. Other settings are
 //! then variants of that base, as in `compare`, so a slider's move costs only some fine-tuning.
 
-use std::sync::PoisonError;
-
 use serde_json::{Value, json};
 
 use super::work::{Settings, Work};
 use super::{Page, Responder, view};
 use crate::error::Result;
 use crate::experiment::{Question, Request};
-use crate::model::{Checkpoint, Metric, Simulation, Unsolved};
+use crate::model::{Simulation, Unsolved};
 use crate::params::{Param, Section};
 use crate::render::chart::Width;
-use crate::report::live;
 use crate::scenario::Scenario;
 
 /// What the base is called beside the current settings, if no pin is the base.
@@ -26,13 +23,6 @@ pub struct Base {
     scenario: Scenario,
     /// Tells one base from another.
     pub id: u32,
-}
-
-/// The learning curve that is being drawn.
-pub struct Curve {
-    goal: Metric,
-    width: Width,
-    points_sent: usize,
 }
 
 /// The keys that say who plays.
@@ -92,24 +82,10 @@ impl Responder<'_> {
     /// Learns the work's base, which the game then keeps for later questions.
     pub(super) fn learn(&self, work: &Work, width: Width) -> Result<()> {
         let Some(Base { scenario, .. }) = self.page.base_of(work)? else { return Ok(()) };
-        let curve = Curve { goal: scenario.mode.metrics.objective(), width, points_sent: 1 };
-        *self.curve.lock().unwrap_or_else(PoisonError::into_inner) = Some(curve);
+        self.progress.begin_a_curve(scenario.mode.metrics.objective(), width);
         Unsolved::settle(Simulation::learn(scenario.bind()?, self.control))?;
-        self.send_the_curve();
+        self.progress.longer_curve(self.control).into_iter().for_each(self.send);
         Ok(())
-    }
-
-    /// Sends the learning curve, if it has gained a point.
-    pub(super) fn send_the_curve(&self) {
-        let mut curve = self.curve.lock().unwrap_or_else(PoisonError::into_inner);
-        let points = Vec::from_iter(self.control.curve().into_iter().map(Checkpoint::from));
-        let Some(curve) = curve.as_mut().filter(|it| points.len() > it.points_sent) else { return };
-        curve.points_sent = points.len();
-        if points.iter().any(|it| it.goal.estimate.is_some())
-            && let Ok(chart) = view::chart(&live::learning_curve(&curve.goal, &points), curve.width)
-        {
-            self.send(json!({ "curve": chart }));
-        }
     }
 
     /// Sends the strategy guide for the work's base.

@@ -29,7 +29,7 @@ const STAND_IN_TRIALS: &str = "10000";
 
 #[derive(Deserialize)]
 pub struct Live {
-    work: Work,
+    pub(super) work: Work,
     is_narrow: bool,
     /// Of the downloads.
     #[serde(default)]

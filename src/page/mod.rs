@@ -1,16 +1,20 @@
-//! The back end of the live page (`tabletune serve`): it takes a request and produces JSON events. HTTP is left to
-//! `serve`.
+//! The back end of the live page: it takes a request and produces JSON events. `serve` carries those over HTTP, and
+//! `web` between a page and its workers.
 //!
 //! The browser sends all of the designer's [`work`] (settings, edits and pins) with every question. So the server has no
 //! sessions: only a cache of loaded scenarios, and the file in which [`editing`] keeps unsaved work.
 
 mod answers;
+#[cfg(target_family = "wasm")]
+mod archive;
 mod assets;
 mod controls;
 mod editing;
 mod learning;
 mod live;
+mod progress;
 mod reference;
+mod routes;
 mod saving;
 mod start;
 mod studies;
@@ -20,13 +24,13 @@ pub mod wording;
 mod work;
 mod workspace;
 
-use std::sync::Mutex;
-
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use answers::Query;
 pub use assets::ASSETS;
 pub use editing::AUTOSAVE_FILE;
+pub use progress::Progress;
+pub use routes::{ROUTES, Route};
 pub use workspace::Workspace;
 
 use crate::engine::Control;
@@ -47,9 +51,8 @@ pub struct Page {
 pub struct Responder<'a> {
     page: &'a Page,
     control: &'a Control,
+    progress: &'a Progress,
     send: &'a (dyn Fn(Value) + Sync),
-    /// Present while an agent learns.
-    curve: Mutex<Option<learning::Curve>>,
 }
 
 impl Page {
@@ -62,23 +65,18 @@ impl Page {
     }
 
     /// `send` is given each event of the answer as soon as it is known.
-    pub fn responder<'a>(&'a self, control: &'a Control, send: &'a (dyn Fn(Value) + Sync)) -> Responder<'a> {
-        Responder { page: self, control, send, curve: Mutex::default() }
+    pub fn responder<'a>(
+        &'a self,
+        control: &'a Control,
+        progress: &'a Progress,
+        send: &'a (dyn Fn(Value) + Sync),
+    ) -> Responder<'a> {
+        Responder { page: self, control, progress, send }
     }
 }
 
 impl Responder<'_> {
     fn send(&self, event: Value) {
         (self.send)(event);
-    }
-
-    /// Sends how far the answer has come. Another thread calls this now and then, while [`answer`](Self::answer) runs.
-    pub fn report_progress(&self) {
-        let it = self.control;
-        let (played, planned, learnt, strength) = (it.played(), it.planned(), it.learnt(), it.strength());
-        self.send(
-            json!({ "progress": { "played": played, "planned": planned, "learnt": learnt, "strength": strength, "activity": it.activity() } }),
-        );
-        self.send_the_curve();
     }
 }

@@ -36,8 +36,7 @@ impl Page {
             let Autosave { last, games, .. } = Autosave::read(&self.workspace).ok()?;
             let (game, blank) = (last?, Entry::default());
             let Entry { mode, work, .. } = games.get(&game).unwrap_or(&blank);
-            let is_a_file = [".game", ".toml"].iter().any(|end| game.to_lowercase().ends_with(end));
-            let is_there = !is_a_file || self.workspace.has(&game) || work.drafts.contains_key(&game);
+            let is_there = !View::is_a_file(&game) || self.workspace.has(&game) || work.drafts.contains_key(&game);
             is_there.then(|| View { game, mode: mode.clone() })
         };
         json!({ "folder": self.workspace.id(), "first": self.first.clone().or_else(last), "hasEditor": assets::HAS_EDITOR })

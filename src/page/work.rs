@@ -138,7 +138,7 @@ impl Page {
     /// The command line that reproduces the page's figures, or a message that says why there is none.
     pub fn command(&self, work: &Work, scenarios: &[Scenario]) -> Result<String, &'static str> {
         if !self.open(&work.source, &work.now).drafts.is_empty() {
-            return Err("Save the rules first: a command plays the files as they are on the disk.");
+            return Err("Save the rules first: a command plays the files as they were last saved.");
         } else if work.pins.iter().any(|pin| !self.open(&work.source, pin).drafts.is_empty()) {
             return Err(
                 "A pin has other rules than the files have now. Download results.json, and give that to `tabletune compare`.",

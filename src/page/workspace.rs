@@ -75,6 +75,17 @@ impl Workspace {
         Found { names, is_cut }
     }
 
+    /// The names of all the designer's files.
+    #[cfg(target_family = "wasm")]
+    pub fn all_files(&self) -> Vec<String> {
+        let (disk, mut paths, mut next) = (self.disk(IndexMap::new()), vec![self.folder.clone()], 0);
+        while let Some(path) = paths.get(next) {
+            paths.extend(self.files.list(path, MOST_ENTRIES));
+            next += 1;
+        }
+        paths.iter().filter(|path| disk.is_file(path)).filter_map(|path| disk.name(path).ok()).collect()
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.files.kind(&self.folder.join(name)).is_some()
     }

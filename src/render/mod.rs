@@ -5,6 +5,7 @@ pub mod chart;
 pub mod csv;
 pub mod html;
 pub mod markdown;
+#[cfg(not(target_family = "wasm"))]
 pub mod terminal;
 
 use std::io::{self, Write};

@@ -8,13 +8,11 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router, middleware};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::guard::{self, Guard};
 use super::{AppState, runs};
-use crate::error::Result;
-use crate::page::{ASSETS, Page, wording};
+use crate::page::{ASSETS, ROUTES, Route, wording};
 
 const MOST_MEGABYTES: usize = 16;
 
@@ -29,23 +27,19 @@ pub fn all(guard: Guard, shared: Arc<AppState>) -> Router {
         ("ask", post(|State(shared), JsonBody(query)| runs::start(shared, query))),
         // A server-sent event whenever a watched file changes.
         ("changes", get(|State(shared): State<Arc<AppState>>| async move { shared.watch.events() })),
-        ("welcome", blocking_route(|page, (): ()| Ok(page.welcome()))),
-        ("games", blocking_route(|page, (): ()| page.games())),
-        ("template", blocking_route(Page::template)),
-        ("free-name", blocking_route(Page::free_name)),
-        ("reference", blocking_route(|page, work| Ok(page.reference(work)))),
-        ("sync", blocking_route(|page, request| Ok(page.sync(request)))),
-        ("save-scenario", blocking_route(Page::save_scenario)),
     ];
+    let requests = ROUTES.iter().map(|&(name, route)| (name, blocking_route(route)));
     let add = |router: Router<_>, (name, route)| router.route(&format!("{}{name}", guard.root()), route);
-    let router = files.chain(questions).fold(Router::new(), add).layer(DefaultBodyLimit::max(MOST_MEGABYTES << 20));
+    let router = files
+        .chain(questions)
+        .chain(requests)
+        .fold(Router::new(), add)
+        .layer(DefaultBodyLimit::max(MOST_MEGABYTES << 20));
     router.layer(middleware::from_fn_with_state(guard, guard::check)).with_state(shared)
 }
 
 /// A POST route that runs `work` on a blocking thread, as it may use the disk, and replies with one JSON value.
-fn blocking_route<T: DeserializeOwned + Send + 'static, Reply: Serialize + Send + 'static>(
-    work: fn(&Page, T) -> Result<Reply>,
-) -> MethodRouter<Arc<AppState>> {
+fn blocking_route(work: Route) -> MethodRouter<Arc<AppState>> {
     post(move |State(shared): State<Arc<AppState>>, JsonBody(body)| async move {
         match tokio::task::spawn_blocking(move || work(&shared.page, body)).await {
             Ok(Ok(answer)) => Json(answer).into_response(),

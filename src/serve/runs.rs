@@ -18,13 +18,12 @@ use crate::engine::Control;
 use crate::error::Error;
 use crate::native::HOST;
 use crate::native::STACK_BYTES;
-use crate::page::{Page, Query, view};
+use crate::page::{Page, Progress, Query, view};
 
 pub const MOST_AT_ONCE: usize = 4;
 
 /// How long a request waits for a free slot. It is long enough for cancelled runs to end.
 const WAIT_FOR_A_PERMIT: Duration = Duration::from_secs(3);
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
 
 struct Run<'a> {
     page: &'a Page,
@@ -73,19 +72,19 @@ impl Run<'_> {
             Err(cause) => return self.send(view::error(&Error::new(format!("cannot start threads: {cause}")))),
         };
         let (working, outcome) = mpsc::channel();
-        let send = |event| self.send(event);
-        let responder = &self.page.responder(self.control, &send);
+        let (progress, send) = (Progress::default(), |event| self.send(event));
+        let responder = &self.page.responder(self.control, &progress, &send);
         pool.in_place_scope(|scope| {
             scope.spawn(move |_| drop(working.send(responder.answer(query))));
             loop {
-                match outcome.recv_timeout(PROGRESS_INTERVAL) {
+                match outcome.recv_timeout(Progress::INTERVAL) {
                     Ok(Ok(())) => break self.send(json!({ "done": true })),
                     Ok(Err(error)) => break self.send(view::error(&error)),
                     Err(mpsc::RecvTimeoutError::Disconnected) => {
                         let bug = Error::new("tabletune met a bug of its own, which the terminal tells of");
                         break self.send(view::error(&bug.help("your work is safe, and Undo steps back from this")));
                     }
-                    Err(mpsc::RecvTimeoutError::Timeout) => responder.report_progress(),
+                    Err(mpsc::RecvTimeoutError::Timeout) => progress.events(self.control).for_each(send),
                 }
             }
         });

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Modules that are parted by `|` know nothing of each other.
 const LAYERS: &str = "
-    cli serve api
+    cli serve api web
     output native
     page
     help render report
@@ -22,7 +22,8 @@ const LAYERS: &str = "
     encoding system fraction error text";
 
 /// Libraries for the outside world, each with the only module that may name it.
-const CONFINED: [(&str, &str); 7] = [
+const CONFINED: [(&str, &str); 8] = [
+    ("wasm_bindgen", "web"),
     ("wasmtime", "jit"),
     ("wasm_encoder", "codegen"),
     ("clap", "cli"),
@@ -41,7 +42,7 @@ fn may_import(user: &str, used: &str) -> bool {
     let ((row, column, line), (its_row, its_column, _)) = (place(user), place(used));
     let is_below = its_row > row || (its_row == row && its_column > column && !line.contains('|'));
     // The rest reach these two through a `Registry` and a `Runtime`.
-    is_below && (!["games", "jit"].contains(&used) || user == "native")
+    is_below && (!["games", "jit"].contains(&used) || ["native", "web"].contains(&user))
 }
 
 fn source_files(path: &Path) -> Vec<PathBuf> {

@@ -3,6 +3,7 @@
 mod any_game;
 mod intervals;
 mod layers;
+mod peers;
 pub mod suite;
 
 use crate::engine::Control;

@@ -143,16 +143,21 @@ pub struct Penalty<'a> {
 }
 
 /// Sums the gradients and the statistics of some episodes.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Accumulator {
     pub gradients: Network,
     pub statistics: Statistics,
     /// For each option of each step of the episode.
+    #[serde(skip)]
     prior_logits: Vec<f32>,
+    #[serde(skip)]
     branches: Vec<Branch>,
+    #[serde(skip)]
     of_logits: Vec<f32>,
+    #[serde(skip)]
     of_weights: Vec<f32>,
     /// The magnet's head, which must be set for each batch.
+    #[serde(skip)]
     pub magnet_head: PolicyHead,
 }
 

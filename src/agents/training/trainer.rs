@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::gradients::{Accumulator, Penalty, Statistics};
@@ -75,9 +74,10 @@ pub struct Trainer {
 }
 
 /// One part of a batch.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Part {
     accumulator: Accumulator,
+    #[serde(skip)]
     episode: Episode,
     decisions: u64,
     work: u64,
@@ -175,8 +175,8 @@ impl Trainer {
             penalty,
             draws: self.draws,
         };
-        let parts = self.parts.par_iter_mut().enumerate().with_max_len(1);
-        parts.for_each(|(number, part)| batch.play(part, boundary(number)..boundary(number + 1)));
+        let play = |number, part: &mut Part| batch.play(part, boundary(number)..boundary(number + 1));
+        environment.problem.control.fill_in_parallel("training", &mut self.parts, play);
 
         let (total, others) = self.parts.split_first_mut().expect("there are parts");
         for other in &mut *others {

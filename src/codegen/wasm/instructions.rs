@@ -195,6 +195,9 @@ impl Writer<'_> {
 
     fn binary(&mut self, operation: Binary, a: Value, b: Value) {
         use Binary::*;
+        if matches!(operation, MultiplyHigh | MultiplyHighUnsigned) && !self.has_wide_arithmetic {
+            return self.multiply_high_by_halves([a, b], operation == MultiplyHigh);
+        }
         let (spare, copies) = (self.locals.spare, if matches!(operation, Min | Max) { 2 } else { 1 });
         [a, b].repeat(copies).into_iter().for_each(|it| if operation == Odds { self.float(it) } else { self.push(it) });
         let mut sink = self.sink();
@@ -226,6 +229,37 @@ impl Writer<'_> {
             Odds => sink.f64_div().f64_const(((1u64 << Chance::BITS) as f64).into()).f64_mul().i64_trunc_sat_f64_s(),
         };
         operation.is_a_comparison().then(|| _ = sink.i64_extend_i32_u());
+    }
+
+    /// The high 64 bits of a product, by long multiplication of the factors' 32-bit halves.
+    fn multiply_high_by_halves(&mut self, [a, b]: [Value; 2], is_signed: bool) {
+        const LOW_HALF: i64 = u32::MAX as i64;
+        let carry = |this: &mut Self| {
+            let mut sink = this.sink();
+            _ = if is_signed { sink.i64_const(32).i64_shr_s() } else { sink.i64_const(32).i64_shr_u() };
+        };
+        let low = |this: &mut Self| _ = this.sink().i64_const(LOW_HALF).i64_and();
+        let product = |this: &mut Self, halves: [&dyn Fn(&mut Self); 2]| {
+            for (factor, half) in [a, b].into_iter().zip(halves) {
+                this.push(factor);
+                half(this);
+            }
+            this.sink().i64_mul();
+        };
+        let (high, middle) = (&carry, self.locals.spare);
+
+        product(self, [&low, &low]);
+        self.sink().i64_const(32).i64_shr_u();
+        product(self, [high, &low]);
+        self.sink().i64_add().local_tee(middle);
+        carry(self);
+        self.sink().local_get(middle);
+        low(self);
+        product(self, [&low, high]);
+        self.sink().i64_add();
+        carry(self);
+        product(self, [high, high]);
+        self.sink().i64_add().i64_add();
     }
 }
 

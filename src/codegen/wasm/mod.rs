@@ -22,7 +22,7 @@ use crate::host::{ENTRY, MEMORY};
 use locals::{Home, Locals};
 
 /// `None` if the memory would be too large.
-pub fn write(module: &Module, image: &mut Image) -> Option<Vec<u8>> {
+pub fn write(module: &Module, image: &mut Image, has_wide_arithmetic: bool) -> Option<Vec<u8>> {
     let (effects, ids) = (Effects::of_all(module), Vec::from_iter(module.functions.keys().copied()));
     let (mut types, mut functions, mut bodies) = (TypeSection::new(), FunctionSection::new(), CodeSection::new());
     let mut resume_points = (image.map.resume_points..).step_by(WORD as usize);
@@ -33,8 +33,18 @@ pub fn write(module: &Module, image: &mut Image) -> Option<Vec<u8>> {
         let locals = Locals::of(function, &effects, can_pause.then_some(&mut image.map));
         let resume_point = can_pause.then(|| resume_points.next()).flatten();
         let (loops, code, labels, is_the_entry) = (Loops::of(function), Vec::new(), Vec::new(), id == module.entry);
-        let mut writer =
-            Writer { function, effects: &effects, ids: &ids, loops, locals, resume_point, is_the_entry, code, labels };
+        let mut writer = Writer {
+            function,
+            effects: &effects,
+            ids: &ids,
+            loops,
+            locals,
+            resume_point,
+            is_the_entry,
+            has_wide_arithmetic,
+            code,
+            labels,
+        };
         functions.function(types.len());
         types.ty().function(vec![ValType::I64; function.blocks[0].parameters.len()], [ValType::I64]);
         bodies.function(&writer.body());
@@ -81,6 +91,7 @@ struct Writer<'a> {
     /// For a function that can pause, the address of the word that holds the block which it stands at, or 0.
     resume_point: Option<i64>,
     is_the_entry: bool,
+    has_wide_arithmetic: bool,
     code: Vec<u8>,
     labels: Vec<Label>,
 }

@@ -23,6 +23,12 @@ impl Recent {
     }
 }
 
+/// Peers learn together. So if one of them must learn, they all do.
+fn if_all_peers_have<T>(entry: Option<T>, control: &Control) -> Result<Option<T>, Stopped> {
+    let all_have_it = control.holds_for_all_peers("the cache", entry.is_some())?;
+    Ok(entry.filter(|_| all_have_it))
+}
+
 impl BoundMode {
     /// Looks up `key`, which must describe all that `learn` depends on, or else learns and stores the result.
     pub(super) fn cached(
@@ -33,13 +39,15 @@ impl BoundMode {
         control: &Control,
         learn: &dyn Fn(Task<'_>) -> Result<Learnt, Stopped>,
     ) -> Result<Arc<Learnt>, Unsolved> {
-        if let Some(learnt) = recent.entries().get(key) {
-            return Ok(Arc::clone(learnt));
+        let known = recent.entries().get(key).cloned();
+        if let Some(learnt) = if_all_peers_have(known, control)? {
+            return Ok(learnt);
         }
         let learnt = self.as_a_task(replica, control, |task| {
             let stored =
                 control.cache.and_then(|cache| postcard::from_bytes::<Learnt>(&cache.load(key.as_bytes())?).ok());
-            if let Some(learnt) = stored.map(|it| it.with_its_solution(task.problem)).transpose()?.flatten() {
+            let stored = stored.map(|it| it.with_its_solution(task.problem)).transpose()?.flatten();
+            if let Some(learnt) = if_all_peers_have(stored, control)? {
                 return Ok(learnt);
             }
             let learnt = learn(task)?;

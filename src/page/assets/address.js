@@ -2,7 +2,7 @@
 // work as they do on any site.
 
 import { Signal } from "./dom.js";
-import { connection, root } from "./server.js";
+import { connection, root } from "./transport.js";
 
 /** @typedef {{ game: string, mode: string, tab: string, file: string }} View `game` is empty on the start screen. */
 

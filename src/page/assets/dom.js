@@ -132,9 +132,9 @@ export function messageOf(error) {
   return prose(error instanceof Error ? error.message : String(error));
 }
 
-/** @param {string} file @param {string} text */
-export function download(file, text) {
-  const href = URL.createObjectURL(new Blob([text]));
+/** @param {string} file @param {BlobPart} content */
+export function download(file, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   make("a", { href, download: file }).click();
   URL.revokeObjectURL(href);
 }

@@ -4,7 +4,7 @@
 import { go, inTheAddress, moved, view } from "./address.js";
 import { byId, ofKind } from "./dom.js";
 import { narrow, news, refresh, run, stop } from "./run.js";
-import { connection, isGone, post, root, shareTheAddress } from "./server.js";
+import { connection, isGone, post, watchTheFiles } from "./transport.js";
 import { useStorageOf } from "./store/outbox.js";
 import { changed, open, session, step, sync, unsavedFiles, updated, visit, work } from "./store/store.js";
 import { attempt, notify } from "./views/banner.js";
@@ -19,8 +19,6 @@ import { editorChanged, saveEdits, shownEditor, useTheFullEditor } from "./views
 import { showStart } from "./views/start.js";
 import "./views/studies.js";
 
-/** How long to wait before asking again after a server that does not answer, in milliseconds. */
-const RETRY = 1000;
 const [bench, modes, tabs] = [
   byId("bench"),
   ofKind("mode", HTMLSelectElement),
@@ -96,34 +94,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-/** @type {EventSource | undefined} */
-let changes;
-let retry = 0;
-/**
- * Subscribes to changes on the disk, as server-sent events. A browser allows few connections to one server across all its
- * tabs, so a hidden tab disconnects, and catches up when it is shown again.
- */
-function listen() {
-  changes?.close();
-  clearTimeout(retry);
-  if (document.hidden) return;
-  changes = new EventSource(`${root}changes`);
-  changes.onmessage = sync;
-  changes.onerror = () => {
-    changes?.close();
-    retry = setTimeout(
-      () =>
-        post("welcome")
-          .finally(listen)
-          .catch(() => {}),
-      isGone ? RETRY : 0,
-    );
-  };
-}
-
 connection.listen(() => {
   if (isGone) return;
-  listen();
   follow();
   sync();
   if (!run.isDone) refresh();
@@ -141,7 +113,6 @@ changed.listen(refresh);
 updated.listen(showActions);
 editorChanged.listen(showActions);
 addEventListener("focus", sync);
-document.addEventListener("visibilitychange", listen);
 
 /** @param {unknown} error */
 const reportBug = (error) => notify(`the page met a bug of its own: ${error}. Your work is kept, so reload it.`, true);
@@ -152,9 +123,8 @@ attempt(async () => {
   /** @type {{ folder: number, first: { game: string, mode: string | null } | null, hasEditor: boolean }} */
   const { folder, first, hasEditor } = await post("welcome");
   useStorageOf(folder);
-  shareTheAddress(folder);
   if (location.hash) follow();
   else go({ game: first?.game ?? "", mode: first?.mode ?? "" }, true);
-  listen();
+  watchTheFiles(folder, sync);
   useTheFullEditor(hasEditor);
 });

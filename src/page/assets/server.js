@@ -1,6 +1,6 @@
-// The client for the server's API: JSON requests, streamed answers, and the types of the events (`News`) in them.
+// The queries whose answers come as a stream of events (`News`), and the types of those events.
 
-import { Signal } from "./dom.js";
+import { answerTo } from "./transport.js";
 
 /**
  * @typedef {{ form: "slider" | "switch" | "choice" | "text", low?: number, high?: number, step?: number,
@@ -29,73 +29,6 @@ import { Signal } from "./dom.js";
  *   margin?: Record<string, Record<string, string>> }} News
  */
 
-/** The server cannot be reached, or is a new one that does not know this page's address. */
-export class ServerGone extends Error {
-  message = "the server is not answering.";
-}
-
-/** The start of every path. It has the server's secret token. */
-export let root = location.pathname;
-export let isGone = false;
-/** Emits when `isGone` or `root` changes. @type {Signal} */
-export const connection = new Signal();
-
-/** @param {boolean} gone */
-function setGone(gone) {
-  if (gone === isGone) return;
-  isGone = gone;
-  connection.emit();
-}
-
-/**
- * Tells this folder's other tabs the server's address, and listens for theirs. Only one server can have a port, so a tab
- * that opens later on the same one has the address of a server that has replaced ours.
- * @param {number} folder
- */
-export function shareTheAddress(folder) {
-  const channel = new BroadcastChannel(`tabletune ${folder}`);
-  channel.postMessage(root);
-  channel.onmessage = ({ data }) => {
-    if (data === root || !/^\/[0-9a-f]+\/$/.test(data)) return;
-    [root, isGone] = [data, false];
-    connection.emit();
-  };
-}
-
-/**
- * @param {string} path
- * @param {unknown} body
- * @param {AbortSignal} [signal]
- * @returns {Promise<Response>}
- */
-async function send(path, body, signal) {
-  const request = {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-    signal,
-  };
-  const address = root + path;
-  const response = await fetch(address, request).catch(() => null);
-  signal?.throwIfAborted();
-  const isRefused = !response || response.status === 403;
-  if (isRefused && address !== root + path) return send(path, body, signal);
-  setGone(isRefused);
-  if (isRefused) throw new ServerGone();
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
-
-/**
- * Posts JSON to a route, and returns the JSON reply.
- * @param {string} path
- * @param {unknown} body
- * @returns {Promise<any>}
- */
-export async function post(path, body = null) {
-  return (await send(path, body)).json().catch(() => Promise.reject(new ServerGone()));
-}
-
 /** A channel for one streaming query at a time. A new query aborts the previous request, which stops its trials. */
 export class Line {
   #call = new AbortController();
@@ -107,13 +40,13 @@ export class Line {
   /**
    * Sends a query, and calls `hear` with each event of the answer. A failure of the request arrives as an `error` event.
    * No event arrives after `hangUp`.
-   * @param {object} question
+   * @param {{ question: string } & Record<string, unknown>} question
    * @param {(news: News) => void} hear
    */
   async ask(question, hear) {
     this.hangUp();
     const { signal } = (this.#call = new AbortController());
-    for await (const news of answerTo(question, signal)) {
+    for await (const news of withFailureAsNews(answerTo(question, signal))) {
       if (signal.aborted) return;
       hear(news);
     }
@@ -121,26 +54,12 @@ export class Line {
 }
 
 /**
- * Reads newline-delimited JSON, up to a `done` or an `error` event.
- * @param {object} question
- * @param {AbortSignal} signal
+ * @param {AsyncGenerator<News>} answer
  * @returns {AsyncGenerator<News>}
  */
-async function* answerTo(question, signal) {
+async function* withFailureAsNews(answer) {
   try {
-    const reader = (await send("ask", question, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
-    let rest = "";
-    for (let read; (read = await reader?.read().catch(() => null)) && !read.done;) {
-      const lines = (rest + read.value).split("\n");
-      rest = lines.pop() ?? "";
-      for (const line of lines) {
-        /** @type {News} */
-        const news = JSON.parse(line);
-        yield news;
-        if (news.done || news.error) return;
-      }
-    }
-    throw new ServerGone();
+    yield* answer;
   } catch (error) {
     yield { error: { text: error instanceof Error ? error.message : String(error), places: [], trial: null } };
   }

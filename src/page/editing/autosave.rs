@@ -77,6 +77,19 @@ impl Entry {
 }
 
 impl View {
+    /// Whether a game is one of the designer's files, and so neither built in nor from the library.
+    pub fn is_a_file(game: &str) -> bool {
+        [".game", ".toml"].iter().any(|end| game.to_lowercase().ends_with(end))
+    }
+
+    /// For a game that is not a file: its name with the mode in it, as the command line takes it.
+    #[cfg(target_family = "wasm")]
+    pub fn source(&self) -> String {
+        let parts = if self.game.starts_with("library/") { 2 } else { 1 };
+        let with_mode = |mode| Vec::from_iter(self.game.split('/').take(parts).chain([mode])).join("/");
+        self.mode.as_deref().map_or_else(|| self.game.clone(), with_mode)
+    }
+
     /// Parts a source such as `tomb.game/adventure` into its file and its mode. Any other source is a game as it stands.
     pub fn of(source: &str) -> Self {
         match source.rsplit_once('/').filter(|(file, _)| file.to_lowercase().ends_with(".game")) {

@@ -1,6 +1,7 @@
 //! Headless browsers that use a page as a person does. They are driven by fantoccini, a WebDriver client.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -181,6 +182,11 @@ impl Browser {
     #[track_caller]
     pub fn press(&self, selector: &str, keys: &str) {
         self.act(selector, async |element| element.send_keys(keys).await);
+    }
+
+    #[track_caller]
+    pub fn pick_a_file(&self, picker: &str, file: &Path) {
+        self.press(picker, file.to_str().unwrap());
     }
 
     #[track_caller]

@@ -6,6 +6,7 @@ mod evening;
 mod guards;
 mod lost_work;
 mod model;
+mod standalone;
 mod studies;
 mod touch;
 

@@ -1,11 +1,15 @@
 //! Differential tests of the compiler: compiled code must give the same ending, metrics and events as the interpreter,
 //! trial by trial.
 
+use std::sync::Arc;
+
 use super::{BoundMode, GameFile, bound, modes, numbers, programs};
 use super::{uncached, with_a_goal};
 use crate::agents::testing::assert_the_back_ends_agree;
 use crate::codegen::{Compiler, Parameters, Tools, Unit};
 use crate::dice::{Dice, Seed};
+use crate::host::{Module, Runtime};
+use crate::jit::Wasmtime;
 use crate::model::GameSource;
 use crate::vm::bytecode::Agent;
 use crate::vm::event::{Event, EventKey, Notice};
@@ -80,18 +84,31 @@ fn agreement(text: &str, mode: &BoundMode, how: (Parameters, Guesses), trials: u
         Guesses::Understated => understated_profile(mode),
         Guesses::Wrong => wrong_profile(mode),
     };
-    agreement_by(text, mode, (mode.unit(&Plan::default(), how.0), &profile), trials, step_limit)
+    agreement_by(text, mode, (mode.unit(&Plan::default(), how.0), &profile, &Wasmtime), trials, step_limit)
+}
+
+/// A runtime as a browser has it.
+struct WithoutWideArithmetic;
+
+impl Runtime for WithoutWideArithmetic {
+    fn has_wide_arithmetic(&self) -> bool {
+        false
+    }
+
+    fn compile(&self, wasm: &[u8]) -> Result<Arc<dyn Module>, String> {
+        Wasmtime.compile(wasm)
+    }
 }
 
 fn agreement_by(
     text: &str,
     mode: &BoundMode,
-    (unit, profile): (Unit<'_>, &Profile),
+    (unit, profile, runtime): (Unit<'_>, &Profile, &'static dyn Runtime),
     trials: u64,
     step_limit: u64,
 ) -> Agreement {
     let (seed, mut machine, mut agreement) = (Seed::new(7), mode.machine(&mode.code), Agreement::default());
-    let tools = Tools { runtime: crate::native::HOST.runtime.unwrap(), tables: &mode.shared.tables };
+    let tools = Tools { runtime, tables: &mode.shared.tables };
     let compiled = Compiler::default().instantiate_by(tools, unit, || Some(profile.clone()));
     let mut compiled = compiled.unwrap_or_else(|cause| panic!("{cause:?}\n{text}"));
     let interpret = |trial| {
@@ -157,7 +174,8 @@ fn a_table_may_hold_what_a_guess_about_its_region_has_ruled_out() {
     let mut never = Branch::default();
     (0..40).for_each(|_| never.record(false));
     profile.counts.iter_mut().for_each(|it| (it.branch, it.iterations) = (never.clone(), vec![never.clone()]));
-    let agreement = agreement_by(text, &mode, (mode.unit(&plan, Parameters::Folded), &profile), 200, u64::MAX);
+    let agreement =
+        agreement_by(text, &mode, (mode.unit(&plan, Parameters::Folded), &profile, &Wasmtime), 200, u64::MAX);
     assert_eq!(agreement, Agreement { finished: 200, recompiled: 1 });
 }
 
@@ -166,6 +184,21 @@ fn a_cell_of_dice_is_rolled_though_its_row_is_known_only_after_expansion() {
     let text = "metric x = 0\nlet hand = [1, 2, 2]\ntable perils:\n    roll | harm\n    1-3 | 2\n    4+ | 2d4+1\n\
                 play:\n    x += perils.at(1 + len(hand) % 6).harm\n    hand.add(1)\n";
     assert_eq!(agree(text, &bound(text, "fixed"), Parameters::Folded, 50, u64::MAX), 50);
+}
+
+#[test]
+fn products_and_dice_are_the_same_without_wide_arithmetic() {
+    let whole = "pick([-9999999999999, -4294967296, -3037000500, -3037000499, -1, 0, 3, 2147483648, 4294967295, 9999999999999])";
+    let fraction = "pick([-9223372036.5, -4808030390.25, -1.000000001, 0.000000003, 0.999999999, 2.5, 9000000000.75])";
+    let products = [(whole, "a * b % 1000"), (fraction, "round(a * b)"), (fraction, "round(a / b)")];
+    let products =
+        products.map(|(it, x)| format!("metric x = 0\nplay:\n    let a = {it}\n    let b = {it}\n    x = {x}\n"));
+    for (text, trials) in products.into_iter().map(|it| (it, 1000)).chain((0..20).map(|it| (programs::large(it), 12))) {
+        let (mode, plan) = (bound(&text, "novice"), Plan::default());
+        let (unit, profile) = (mode.unit(&plan, Parameters::Folded), mode.machine(&mode.code).profile());
+        let agreement = agreement_by(&text, &mode, (unit, &profile, &WithoutWideArithmetic), trials, 2000);
+        assert!(agreement.finished >= trials / 1000 * 300, "{text}");
+    }
 }
 
 #[test]

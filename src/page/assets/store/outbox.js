@@ -1,7 +1,7 @@
 // One game's edits on their way to the server. They stay in the browser's storage until the server has acknowledged
 // them, so whichever tab next opens the game can deliver them if this one never does.
 
-import { post } from "../server.js";
+import { post } from "../transport.js";
 
 /**
  * @typedef {{ text: string, base: string | null }} Draft `base` is the text on the disk that it was made on.
@@ -23,6 +23,13 @@ export const blank = () => ({ changes: {}, drafts: {}, pins: [], metric: null, t
 
 /** @param {unknown} one @param {unknown} other */
 export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/**
+ * A page from plain HTTP has no locks, so it takes every other tab for closed. At worst an edit is then delivered twice,
+ * which changes nothing.
+ * @type {{ request: (name: string, whileHeld: () => unknown) => Promise<unknown> }}
+ */
+const locks = navigator.locks ?? { request: async (_name, whileHeld) => whileHeld() };
 
 /** What this folder's keys in the browser's storage begin with. */
 let prefix = "";
@@ -52,7 +59,7 @@ export class Outbox {
   isStored = true;
   /** How many versions after the first may have reached the server. They must be sent again as they are. */
   #sent = 0;
-  #key = prefix + crypto.randomUUID();
+  #key = prefix + crypto.getRandomValues(new Uint32Array(4)).join("-");
   /** For each other outbox that has been seen: whether its tab has closed it. @type {Map<string, boolean>} */
   #others = new Map();
   /** Lets other tabs take over what is left. */
@@ -62,7 +69,7 @@ export class Outbox {
   constructor(game) {
     this.game = game;
     const closed = new Promise((close) => (this.close = () => close(null)));
-    navigator.locks.request(this.#key, () => closed);
+    locks.request(this.#key, () => closed);
   }
 
   get work() {
@@ -92,7 +99,7 @@ export class Outbox {
     const others = undelivered().filter(({ key, game }) => game === this.game && key !== this.#key);
     for (const { key } of others.filter(({ key }) => !this.#others.has(key))) {
       this.#others.set(key, false);
-      navigator.locks.request(key, () => void this.#others.set(key, true)).then(onClosed);
+      locks.request(key, () => void this.#others.set(key, true)).then(onClosed);
     }
     const left = others.find(({ key }) => this.#others.get(key));
     if (!left || !this.isEmpty) return false;

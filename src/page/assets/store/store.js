@@ -3,7 +3,7 @@
 
 import { source } from "../address.js";
 import { Signal } from "../dom.js";
-import { ServerGone } from "../server.js";
+import { ServerGone } from "../transport.js";
 import { Outbox, blank, isSame } from "./outbox.js";
 import { rebased, recorded, stepped, trimmed } from "./steps.js";
 

@@ -3,7 +3,7 @@
 
 import { fragmentOf, view } from "../address.js";
 import { andList, byId, make, messageOf, ofKind, onSubmit, prose, refill } from "../dom.js";
-import { connection, isGone } from "../server.js";
+import { connection, isGone, words } from "../transport.js";
 import { isSame } from "../store/outbox.js";
 import { merged, session, settle, updated } from "../store/store.js";
 
@@ -44,7 +44,7 @@ function showTrouble() {
   byId("gone-kept").textContent = where;
   byId("elsewhere").hidden = outbox.isEmpty;
   byId("unkept").hidden = isGone || !unkept;
-  byId("unkept").replaceChildren("The server cannot keep your unsaved work. ", ...prose(unkept), ` ${where}`);
+  byId("unkept").replaceChildren(`${words.keeper} cannot keep your unsaved work. `, ...prose(unkept), ` ${where}`);
 }
 
 function showClashes() {
@@ -54,7 +54,8 @@ function showClashes() {
   shown = clashes;
   const isOnTheDisk = clashes.every((it) => it.is_on_the_disk);
   const subjects = [...new Set(clashes.map((it) => it.subject))];
-  const [where, theirs] = isOnTheDisk ? ["on the disk", "On the disk"] : ["in another tab", "In the other tab"];
+  const where = isOnTheDisk ? words.inTheFile : "in another tab";
+  const theirs = isOnTheDisk ? where[0].toUpperCase() + where.slice(1) : "In the other tab";
   byId("clash-text").textContent =
     `${andList(subjects)} ${subjects.length > 1 ? "have" : "has"} also changed ${where}. Which should stay?`;
   const side = (/** @type {string} */ title, /** @type {string} */ text) =>
@@ -63,7 +64,7 @@ function showClashes() {
     make("div", { className: "pair" }, side("Yours", it.mine), side(theirs, it.theirs)),
   );
   refill(byId("clash-versions"), pairs);
-  byId("keep-theirs").textContent = isOnTheDisk ? "Keep the disk's" : "Keep the other tab's";
+  byId("keep-theirs").textContent = isOnTheDisk ? words.keepTheFiles : "Keep the other tab's";
   byId("keep-both").hidden = !clashes.every((it) => it.is_text && it.mine && it.theirs);
   byId("save-copy").hidden = !subjects.includes(outbox.game);
 }
@@ -83,7 +84,7 @@ addEventListener("beforeunload", (event) => {
   if (!outbox.isEmpty && (isGone || !outbox.isStored) && !isMoving) event.preventDefault();
 });
 byId("notice-close").onclick = () => (byId("notice").hidden = true);
-merged.listen((name) => notify(`“${name}” has changed on the disk. That change is now merged with your edits.`));
+merged.listen((name) => notify(`“${name}” has changed ${words.inTheFile}. That change is now merged with your edits.`));
 connection.listen(showTrouble);
 updated.listen(showTrouble);
 updated.listen(showClashes);

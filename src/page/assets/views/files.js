@@ -2,7 +2,7 @@
 
 import { go, view } from "../address.js";
 import { byId, ofKind, onSubmit } from "../dom.js";
-import { post } from "../server.js";
+import { post } from "../transport.js";
 import { blank } from "../store/outbox.js";
 import { begin, change, edit, session, settle, textOf, work } from "../store/store.js";
 import { attempt, notify } from "./banner.js";

@@ -4,7 +4,8 @@
 import { go, view } from "../address.js";
 import { andList, byId, download, downloadButtons, make, messageOf, ofKind, onSubmit, prose } from "../dom.js";
 import { news, refresh, run, stale } from "../run.js";
-import { Line, playing, post } from "../server.js";
+import { Line, playing } from "../server.js";
+import { post } from "../transport.js";
 import { rebased } from "../store/steps.js";
 import { afterSaving, asked, begin, saveFiles, session, unsavedFiles, updated, work } from "../store/store.js";
 

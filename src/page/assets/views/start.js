@@ -2,7 +2,7 @@
 
 import { go } from "../address.js";
 import { andList, byId, make, ofKind, onSubmit } from "../dom.js";
-import { post } from "../server.js";
+import { post, words } from "../transport.js";
 import { undelivered } from "../store/outbox.js";
 import { begin } from "../store/store.js";
 import { attempt, notify } from "./banner.js";
@@ -30,9 +30,9 @@ export function showStart() {
     }));
     const isNear = (/** @type {Entry} */ { source }) => !source.includes("/") || source in kept;
     const all = [
-      { title: "In this folder", entries: own.filter(isNear) },
+      { title: words.nearFiles, entries: own.filter(isNear) },
       ...groups,
-      { title: "In the folders below", entries: own.filter((it) => !isNear(it)) },
+      { title: words.otherFiles, entries: own.filter((it) => !isNear(it)) },
     ];
     const group = (/** @type {(typeof all)[number]} */ { title, entries }) => [
       make("h3", {}, title),

@@ -39,7 +39,7 @@ function clear(said) {
   [status.textContent, byId("applying").hidden] = [said, true];
 }
 
-/** @param {object} question */
+/** @param {{ question: string } & Record<string, unknown>} question */
 function ask(question) {
   clear("Playing…");
   line.ask({ work: asked(), ...question }, ({ progress, answer, best, isMet, error }) => {

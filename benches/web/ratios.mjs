@@ -1,0 +1,119 @@
+// Times dist/tabletune.html beside the native program, in Chromium and in Firefox, and prints the median ratios.
+//
+// Usage: node benches/web/ratios.mjs [PROGRAM]. It needs chromedriver or geckodriver on the PATH.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+const PROGRAM = process.argv[2] ?? "target/release/tabletune";
+const PAGE = new URL("../../dist/tabletune.html", import.meta.url);
+const ROUNDS = 3;
+/** Each game, its agent, and enough trials for a second or two. @type {[string, string, number][]} */
+const GAMES = [
+  ["bananas/adventure", "fixed", 1_000_000],
+  ["dymaxion/crawl", "fixed", 250_000],
+  ["library/skirmish", "fixed", 3_000_000],
+  ["library/bananas/adventure", "fixed", 400_000],
+  ["library/skirmish", "expert", 200_000],
+];
+const chromiumFlags = ["--headless", "--disable-background-networking", ...(process.getuid?.() ? [] : ["--no-sandbox"])];
+const BROWSERS = {
+  chromedriver: { "goog:chromeOptions": { args: chromiumFlags } },
+  geckodriver: { "moz:firefoxOptions": { args: ["--headless"] } },
+};
+const folder = mkdtempSync(join(tmpdir(), "tabletune-"));
+
+/** @param {number[]} values */
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The milliseconds that the native program takes on one thread. @param {(typeof GAMES)[number]} row */
+function native([game, agent, trials]) {
+  const flags = ["--set", `policy.name=${agent}`, "--trials", String(trials), "--no-plots", "--quiet", "--out", folder];
+  const start = performance.now();
+  execFileSync(PROGRAM, ["run", game, ...flags, "--threads", trials > 1 ? "1" : "2"], { stdio: "ignore" });
+  return performance.now() - start;
+}
+
+/**
+ * Runs in the page. Picks from the list of agents and of trials, and gives the milliseconds until the figures are final.
+ * @param {string} agent
+ * @param {number} trials
+ */
+async function timeInThePage(agent, trials) {
+  const until = async (/** @type {() => unknown} */ holds) => {
+    while (!holds()) await new Promise((resume) => setTimeout(resume, 10));
+  };
+  const pick = async (/** @type {string} */ id, /** @type {string} */ value) => {
+    const list = /** @type {HTMLSelectElement} */ (document.getElementById(id));
+    list.append(new Option(value));
+    list.value = value;
+    list.dispatchEvent(new Event("change"));
+    await until(() => document.getElementById("bench")?.ariaBusy === "false");
+  };
+  await until(() => document.getElementById("bench")?.ariaBusy === "false");
+  await pick("trials", "1000");
+  await pick("set-policy.name", agent);
+  await until(() => agent === "fixed" || document.getElementById("guide")?.hasChildNodes());
+  // The page also ranks the settings, and the browser optimises the code that has run.
+  await new Promise((resume) => setTimeout(resume, 1500));
+  const start = performance.now();
+  await pick("trials", String(trials));
+  return performance.now() - start;
+}
+
+/** Runs in the page. Gives the milliseconds from opening the file to the first figure. */
+async function timeToAFigure() {
+  while (!document.querySelector("#headline strong")) await new Promise((resume) => setTimeout(resume, 10));
+  return performance.now();
+}
+
+/** @param {string} address Of a WebDriver server. @param {object} capabilities */
+async function measure(address, capabilities) {
+  /** @param {string} path @param {object} [body] @returns {Promise<any>} */
+  const call = async (path, body) => {
+    const [method, headers] = [body ? "POST" : "DELETE", { "Content-Type": "application/json" }];
+    const response = await fetch(address + path, { method, headers, body: JSON.stringify(body) });
+    const { value } = await response.json();
+    return response.ok ? value : Promise.reject(new Error(value.message));
+  };
+  const { sessionId } = await call("", { capabilities: { alwaysMatch: { ...capabilities, timeouts: { script: 3e5 } } } });
+  /** @param {string} end Of the page's address. @param {Function} script @param {unknown[]} args */
+  const inThePage = async (end, script, ...args) => {
+    for (const url of ["about:blank", PAGE + end]) await call(`/${sessionId}/url`, { url });
+    return call(`/${sessionId}/execute/sync`, { script: `return (${script})(...arguments)`, args });
+  };
+  try {
+    for (const game of ["bananas/adventure", "library/dymaxion"])
+      console.log(`  the first figure of ${game}: ${Math.round(await inThePage(`#game=${game}`, timeToAFigure))} ms`);
+    for (const row of GAMES) {
+      const [[game, agent, trials], costs, gains] = [row, /** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
+      const on = (/** @type {number} */ workers) =>
+        inThePage(`?workers=${workers}#game=${game}`, timeInThePage, agent, trials);
+      native([game, agent, 1]);
+      for (let round = 0; round < (agent === "fixed" ? ROUNDS : 1); round++) {
+        const [one, two] = [await on(1), await on(2)];
+        costs.push(one / native(row));
+        gains.push(one / two);
+      }
+      const [cost, gain] = [costs, gains].map((it) => median(it).toFixed(2));
+      console.log(`  ${game}, ${agent}: costs ${cost} times native; two workers are ${gain} times as fast as one`);
+    }
+  } finally {
+    await call(`/${sessionId}`);
+  }
+}
+
+for (const [name, capabilities] of Object.entries(BROWSERS)) {
+  const driver = spawn(name, ["--port=0"], { stdio: ["ignore", "pipe", "ignore"] });
+  const hasStarted = await once(driver, "spawn").catch(() => false);
+  console.log(hasStarted ? `with ${name}` : `there is no ${name}`);
+  for await (const line of hasStarted ? createInterface(driver.stdout) : []) {
+    const port = /(?:successfully on port |Listening on 127\.0\.0\.1:)(\d+)/.exec(line)?.[1];
+    if (port) await measure(`http://127.0.0.1:${port}/session`, capabilities).finally(() => driver.kill());
+  }
+}
+rmSync(folder, { recursive: true });
