@@ -20,7 +20,11 @@ const GAMES = [
   ["library/bananas/adventure", "fixed", 400_000],
   ["library/skirmish", "expert", 200_000],
 ];
-const chromiumFlags = ["--headless", "--disable-background-networking", ...(process.getuid?.() ? [] : ["--no-sandbox"])];
+const chromiumFlags = [
+  "--headless",
+  "--disable-background-networking",
+  ...(process.getuid?.() ? [] : ["--no-sandbox"]),
+];
 const BROWSERS = {
   chromedriver: { "goog:chromeOptions": { args: chromiumFlags } },
   geckodriver: { "moz:firefoxOptions": { args: ["--headless"] } },
@@ -80,7 +84,9 @@ async function measure(address, capabilities) {
     const { value } = await response.json();
     return response.ok ? value : Promise.reject(new Error(value.message));
   };
-  const { sessionId } = await call("", { capabilities: { alwaysMatch: { ...capabilities, timeouts: { script: 3e5 } } } });
+  const { sessionId } = await call("", {
+    capabilities: { alwaysMatch: { ...capabilities, timeouts: { script: 3e5 } } },
+  });
   /** @param {string} end Of the page's address. @param {Function} script @param {unknown[]} args */
   const inThePage = async (end, script, ...args) => {
     for (const url of ["about:blank", PAGE + end]) await call(`/${sessionId}/url`, { url });

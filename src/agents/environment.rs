@@ -281,10 +281,18 @@ impl<'a> Environment<'a> {
     }
 
     fn backends(&self) -> Backends<'a> {
-        let Problem { code, tables, control, .. } = self.problem;
-        let machine = Machine::new(code).sharing(tables).with_iteration_limit(MOST_ITERATIONS);
-        let interpreted = Interpreted::new(machine, Arc::clone(&self.plan), Box::new(|| control.is_stopped()));
-        Backends { interpreted, compiled: None }
+        Backends { interpreted: self.interpreter(Machine::new(self.problem.code)), compiled: None }
+    }
+
+    /// A simulator that also pauses where only one option is legal.
+    pub fn interpreter_of_every_choice(&self) -> Interpreted<'a> {
+        self.interpreter(Machine::new(self.problem.code).pausing_at_every_choice())
+    }
+
+    fn interpreter(&self, machine: Machine<'a>) -> Interpreted<'a> {
+        let Problem { tables, control, .. } = self.problem;
+        let machine = machine.sharing(tables).with_iteration_limit(MOST_ITERATIONS);
+        Interpreted::new(machine, Arc::clone(&self.plan), Box::new(|| control.is_stopped()))
     }
 
     /// `None` if the rules are not to be compiled.

@@ -243,7 +243,7 @@ impl<'a> Seated<'a> {
         self.begin();
         self.hero = Some(environment.hero(streams));
         environment.play(simulator, streams, |decision| {
-            let option = self.choose(decision, &mut dice);
+            let option = if decision.options().len() == 1 { 0 } else { self.choose(decision, &mut dice) };
             watch(decision, option);
             option
         })

@@ -79,11 +79,12 @@ fn tier_list(choice: &str, trials: u64, ranking: Ranking) -> TierList {
         let standing = match (tier, it.method) {
             (Some(tier), _) => Standing::Tier(tier),
             (None, Method::Failed) => Standing::Needed,
+            (None, Method::Unbannable) => Standing::Unbannable,
             (None, _) if it.is_seldom_offered => Standing::TooSeldomOffered,
             (None, _) => Standing::NotMeasured,
         };
-        let OptionWorth { name, cost, offered, taken, when_taken, worth, .. } = it;
-        RankedOption { name, cost, offered, taken, when_taken, worth, standing }
+        let OptionWorth { name, cost, offered, taken, still_taken, when_taken, worth, .. } = it;
+        RankedOption { name, cost, offered, taken, still_taken, when_taken, worth, standing }
     };
     let Ranking { options, cost_column, is_opposed, adapts, .. } = ranking;
     let mut options = Vec::from_iter(options.into_iter().zip(tiers).map(option));

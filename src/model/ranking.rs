@@ -56,6 +56,8 @@ pub struct OptionWorth {
     pub offered: u64,
     pub taken: u64,
     pub is_seldom_offered: bool,
+    /// How often it is taken under its ban, for being the only legal option, as a share of how often it is with none.
+    pub still_taken: f64,
     /// The goal, in the games in which it was taken.
     pub when_taken: Estimate,
     pub worth: Estimate,
@@ -69,6 +71,8 @@ pub enum Method {
     Played,
     /// Without it, the game meets a fault or does not end.
     Failed,
+    /// Under its ban, the players often get it later all the same, when it is the only legal option.
+    Unbannable,
     #[default]
     Unfinished,
 }

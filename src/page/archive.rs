@@ -72,7 +72,9 @@ impl Page {
         let has_work = games.into_iter().filter(|(_, entry)| entry.work != Edits::default());
         let mut games = Vec::from_iter(has_work.map(|(game, Entry { mode, work, .. })| Game { game, mode, work }));
         games.sort_by_key(|it| Some(&it.game) != last.as_ref());
-        Ok(Archive { format: FORMAT, files: self.texts(self.workspace.all_files())?, games })
+        let help = "to back up the rest, download that file by itself on the first screen, and remove it there";
+        let files = self.texts(self.workspace.all_files()).map_err(|error| error.help(help))?;
+        Ok(Archive { format: FORMAT, files, games })
     }
 
     /// The saved texts of those of these files that exist.

@@ -33,6 +33,8 @@ pub struct RankedOption {
     /// The decisions at which it was one of several legal options, and those at which it was taken.
     pub offered: u64,
     pub taken: u64,
+    /// How often it is taken under its ban, for being the only legal option, as a share of how often it is with none.
+    pub still_taken: f64,
     /// The goal, in the games in which it was taken.
     #[serde(with = "stored::Estimate")]
     pub when_taken: Estimate,
@@ -49,6 +51,8 @@ pub enum Standing {
     Tier(usize),
     /// The game cannot be played to its end without it.
     Needed,
+    /// Under its ban, the players often get it later all the same, when it is the only legal option.
+    Unbannable,
     TooSeldomOffered,
     /// The command was interrupted, or played too few trials.
     NotMeasured,
@@ -59,6 +63,7 @@ impl fmt::Display for Standing {
         match self {
             Self::Tier(tier) => write!(f, "{tier}"),
             Self::Needed => write!(f, "needed to finish"),
+            Self::Unbannable => write!(f, "cannot be banned"),
             Self::TooSeldomOffered => write!(f, "too seldom offered"),
             Self::NotMeasured => write!(f, "not measured"),
         }
@@ -89,6 +94,8 @@ pub struct Levelling {
     pub figures: Vec<Levelled>,
     /// The options whose worth could not be measured, and so was not levelled.
     pub left_out: Vec<String>,
+    /// Those of them that cannot be banned.
+    pub unbannable: Vec<String>,
     pub targets: Vec<Target>,
     /// The metrics whose targets are not met after the changes.
     pub missed_targets: Vec<String>,

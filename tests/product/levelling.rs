@@ -150,6 +150,16 @@ play:
 }
 
 #[test]
+fn a_strong_card_is_not_levelled_by_making_it_too_cheap_to_ban() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", crate::tiers::MUST_BUY.replace("Guide | 0 ", "Guide | 4 "));
+    let said =
+        workspace.run("tune t.game --vary rules.cards.guide.cost=0,4 --even buy --trials 10k --no-plots --out o");
+    assert_says(&format!("{}{}", said.out, said.err), &["Still too high: Guide", "both before and after: "]);
+    assert_eq!(workspace.read("o/changes.csv"), "key,before,after\n");
+}
+
+#[test]
 fn what_cannot_be_levelled_is_refused_with_what_would_work() {
     let (workspace, even) = (Workspace::new(), "tune library/market --even win_by_faction");
     workspace.refuses(&format!("{even} --vary rules.faction.*.coins=0..9"), &["has no rows", "`rules.goods.*.price`"]);

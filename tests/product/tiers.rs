@@ -149,6 +149,43 @@ fn an_option_that_the_game_cannot_end_without_has_no_worth() {
     }
 }
 
+/// The players must go on buying while they can, so they get a free card even if it is banned.
+pub const MUST_BUY: &str = r#"
+table cards:
+    name  | cost | points
+    Guide | 0    | 9
+    Axe   | 4    | 4
+    Rope  | 4    | 3
+    Tent  | 4    | 3
+    Flute | 4    | 0
+metric score = 0
+play:
+    maximise score
+    let stall = deck(cards).draw(4)
+    let coins = 4
+    while any(it.cost <= coins for it in stall):
+        choose buy from stall where buy.cost <= coins
+        stall.remove(buy)
+        coins -= buy.cost
+        score += buy.points
+    score += d6
+"#;
+
+#[test]
+fn an_option_that_comes_back_as_the_only_legal_one_is_not_called_worthless() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", MUST_BUY);
+    for agent in ["expert", "novice"] {
+        let (found, said) = tiers(&workspace, &format!("t.game --set policy.name={agent} --trials 2000"));
+        assert_eq!([&found["Guide"]["tier"], &found["Guide"]["worth"]], ["cannot be banned", ""], "{said}");
+        assert_says(&said, &["That happens too often to measure Guide.", "add `none` to the options"]);
+    }
+    let may_pass = "stall + [none] where buy == none or buy.cost <= coins\n        if buy == none: break";
+    workspace.write("t.game", MUST_BUY.replace("stall where buy.cost <= coins", may_pass));
+    let (found, said) = tiers(&workspace, "t.game --trials 2000");
+    assert!((number(&found, "Guide", "worth") - 0.8 * 9.0).abs() < 1e-9 && !said.contains("only legal"), "{said}");
+}
+
 #[test]
 fn what_cannot_be_ranked_is_refused_with_what_would_work() {
     let workspace = Workspace::new();

@@ -8,8 +8,9 @@
 //!    the luck of learning, which is added to the intervals.
 //! 4. The trials double for the options whose place in the ranking is still in doubt.
 //!
-//! A small game is [`solved`] instead.
+//! A small game is [`solved`] instead. An option that is often [`forced`] may have no worth that a ban can show.
 
+mod forced;
 mod solved;
 mod usage;
 
@@ -26,10 +27,12 @@ use super::environment::{Draws, Environment, Outcome};
 use super::evaluation::{PROOF, Scores, play};
 use super::policy::Players;
 use super::training::{Adaptation, Pretrained, Snapshot, adapt_to_a_ban};
+use crate::dice::Streams;
 use crate::engine::{Sample, Stopped};
 use crate::exact::Effort;
 use crate::model::{Bans, Method, OptionWorth};
 use crate::stats::{self, Confidence, Estimate};
+use crate::vm::simulator::Decision;
 use usage::FreePlay;
 
 const CONTROLS: u64 = 5;
@@ -85,6 +88,13 @@ impl Restricted<'_, '_> {
         Ban { questions: Arc::clone(&self.questions), option }
     }
 
+    /// Whether a ban would hold at this decision of the game that has these random numbers.
+    fn is_restricted_at(&self, decision: &dyn Decision, streams: Streams) -> bool {
+        let environment = self.environment;
+        self.questions.contains(&decision.question())
+            && (!environment.has_seats() || environment.seat_of(decision) == environment.hero(streams))
+    }
+
     /// Whether the restricted side can change its play to suit a ban.
     pub fn can_adapt(&self) -> bool {
         self.plays_perfectly(self.side()) || self.snapshot().is_some()
@@ -104,7 +114,7 @@ impl Restricted<'_, '_> {
         let trials = Vec::from_iter(bans.trials.clone());
         let free = self.play_freely(bans.seed, &trials)?;
         let deviation = self.environment.problem.goal_scale().of(Scores::Sampled(free.outcomes.clone()).deviation());
-        let mut options = BTreeMap::new();
+        let (forcings, mut options) = (self.forcings(bans.seed, &trials, is_wanted)?, BTreeMap::new());
         for (&option, usage) in free.usages.iter().filter(|(option, _)| is_wanted(**option)) {
             let when_taken = Scores::Sampled(usage.taken_in.iter().map(|&game| free.outcomes[game]).collect());
             let counted = OptionWorth {
@@ -112,16 +122,21 @@ impl Restricted<'_, '_> {
                 taken: usage.taken,
                 is_seldom_offered: OptionWorth::is_seldom(usage.games_offered, trials.len() as u64),
                 when_taken: when_taken.goal(self.environment),
+                still_taken: forcings.get(&option).map_or(0.0, |it| it.still_taken),
                 ..OptionWorth::default()
             };
             options.insert(option, counted);
         }
+        let (mut unbannable, mut options): (BTreeMap<_, _>, _) =
+            options.into_iter().partition(|(option, _)| forcings.get(option).is_some_and(|it| it.defeats_the_ban));
+        unbannable.values_mut().for_each(|it| it.method = Method::Unbannable);
         let mut experiment = Experiment { restricted: self, bans, trials, free, controls: Vec::new(), luck: 0.0 };
         // After a stop, the options keep what has been measured of them.
         match self.plays_perfectly(self.side()) {
             true => experiment.solve(&mut options).ok(),
             false => experiment.play(&mut options, deviation).ok(),
         };
+        options.append(&mut unbannable);
         Ok((options, deviation))
     }
 }

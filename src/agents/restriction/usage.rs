@@ -64,12 +64,11 @@ impl Restricted<'_, '_> {
                 (self.players.seated_in(environment), FreePlay::default(), Vec::new());
             environment.with_backends(|backends| {
                 for (game, &trial) in (number * TRIALS_IN_A_PART..).zip(trials).take_while(|_| !control.is_stopped()) {
-                    let (streams, hero) = (seed.trial(trial), environment.hero(seed.trial(trial)));
+                    let streams = seed.trial(trial);
                     let outcome = environment.run(backends, self.players.can_be_compiled(), |simulator| {
                         offers.clear();
                         seated.play_watched(environment, simulator, streams, |decision, taken| {
-                            let is_a_rivals = environment.has_seats() && environment.seat_of(decision) != hero;
-                            if self.questions.contains(&decision.question()) && !is_a_rivals {
+                            if self.is_restricted_at(decision, streams) {
                                 offers.extend(decision.options().iter().enumerate().map(|(at, it)| (*it, at == taken)));
                             }
                         })

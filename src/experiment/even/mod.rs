@@ -18,6 +18,7 @@ use super::race::Target;
 use super::tiers;
 use crate::engine::{Control, Stopped};
 use crate::error::{Error, Place, Result};
+use crate::model::Method;
 use crate::params::{Data, Entry, Kind, Value, percent_advice};
 use crate::results::{Change, Command, Levelled, Levelling, Limit, Results};
 use crate::scenario::Scenario;
@@ -144,11 +145,13 @@ impl Even {
         levelling.uneven().is_empty() && levelling.missed_targets.is_empty()
     }
 
-    /// The keys that are at an end of their range, and have been moved there or are in a row that is not level.
+    /// The keys that are at an end of their range, and have been moved there or are in a row that is not level. An option's
+    /// cells hardly bear on another's worth, so those of an option that is level are left out.
     fn limits(&self, point: &Point, figures: &[Figure], uneven: &[usize]) -> Vec<Limit> {
         let limit = |(key, &at): (&Key, &usize)| {
             let figure = figures.iter().position(|figure| figure.is_of(key));
-            let matters = at != key.scale.home || figure.is_some_and(|it| uneven.contains(&it));
+            let bears_on_others = figure.is_none() || !matches!(self.subject, Subject::Choice(_));
+            let matters = (at != key.scale.home && bears_on_others) || figure.is_some_and(|it| uneven.contains(&it));
             let (value, is_the_lowest) = (key.axis.values[at].bare(), at == 0);
             (matters && (is_the_lowest || at + 1 == key.scale.count)).then(|| Limit {
                 key: key.axis.key.clone(),
@@ -226,7 +229,11 @@ impl Experiment for Even {
         };
         let Ok(too_dear) = game(&seldom).within_reach() else { return Ok(self.outline.interrupted()) };
         figures.extend(too_dear);
-        if figures.len() < 2 {
+        if figures.len() < 2 && !before.options(|it| it.method == Method::Unbannable).is_empty() {
+            let cause = "as a banned option is still taken whenever it is the only legal one";
+            return Err(Error::new(format!("the worths of `{}` cannot be measured, {cause}", subject.name()))
+                .help("if the players may take nothing, add `none` to the options, as in `from stall + [none]`"));
+        } else if figures.len() < 2 {
             let cause = format!(
                 "`{}` has nothing to level, as fewer than two of its figures came up often enough",
                 subject.name()
@@ -239,6 +246,7 @@ impl Experiment for Even {
         let left_out = before.options(|option| figures.iter().all(|it| it.name != option.name));
         let mut levelling = Levelling {
             left_out: left_out.into_iter().map(|it| it.name).collect(),
+            unbannable: before.options(|it| it.method == Method::Unbannable).into_iter().map(|it| it.name).collect(),
             name: subject.name().to_owned(),
             is_a_choice: matches!(subject, Subject::Choice(_)),
             is_percent: metric.is_percent(),

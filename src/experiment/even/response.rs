@@ -14,6 +14,8 @@ use crate::model::{Habits, Metric, OptionWorth};
 
 /// With more options than this, a cell of their table is taken to move only its own row's worth.
 const FEW_OPTIONS: usize = 6;
+/// The most by which a change may raise an option's [`still_taken`](OptionWorth::still_taken).
+const MOST_MORE_FORCED: f64 = 0.25;
 
 pub struct Game<'a> {
     pub even: &'a Even,
@@ -84,8 +86,11 @@ impl Game<'_> {
         (0..self.figures.len()).map(figure).chain(targets).collect()
     }
 
+    /// `None` for an option that has come to be forced on the players, as its worth would seem to fall.
     fn figure(&self, measured: &Measured, at: usize) -> Option<f64> {
-        measured.estimate(&self.figures[at]).estimate.map(|figure| figure / measured.shrinkage(self.before))
+        let figure = &self.figures[at];
+        let can_be_trusted = measured.still_taken(figure) <= self.before.still_taken(figure) + MOST_MORE_FORCED;
+        Some(measured.estimate(figure).estimate? / measured.shrinkage(self.before)).filter(|_| can_be_trusted)
     }
 
     fn centre(&self, figures: &[f64]) -> f64 {

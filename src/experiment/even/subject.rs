@@ -163,6 +163,12 @@ impl Measured {
         options.iter().filter(|it| is_wanted(it)).map(figure).collect()
     }
 
+    /// As in [`OptionWorth`], or 0 if the figure is not an option's.
+    pub fn still_taken(&self, figure: &Figure) -> f64 {
+        let mut options = self.ranking.iter().flat_map(|it| &it.options);
+        options.find(|it| it.name == figure.name).map_or(0.0, |it| it.still_taken)
+    }
+
     /// An option that is never offered is worth nothing.
     pub fn estimate(&self, figure: &Figure) -> Estimate {
         let worth = |it: &OptionWorth| if it.offered == 0 { Estimate::bare(Some(0.0)) } else { it.worth };

@@ -9,7 +9,7 @@ const RETRY = 1000;
 /** What the page calls the place where files are saved. */
 export const words = {
   inTheFile: "on the disk",
-  keepTheFiles: "Keep the disk's",
+  keepTheSavedText: "Keep the disk's",
   nearFiles: "In this folder",
   otherFiles: "In the folders below",
   keeper: "The server",

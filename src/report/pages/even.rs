@@ -1,6 +1,6 @@
 //! The page for `tune --even`: whether the figures could be levelled, the changes, and each figure before and after.
 
-use super::tiers::in_words;
+use super::tiers::{ALLOW_NOTHING, in_words};
 use super::tune::describe_target;
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
 use crate::report::document::{Block, Content, Document, Table};
@@ -15,14 +15,23 @@ const MOST_DRAWN: usize = 40;
 const SIDE_EFFECT: (f64, f64) = (0.03, 0.05);
 /// It is worth a remark if the average worth falls to less than this share of what it was.
 const FALL_IN_WORTH: f64 = 0.5;
+/// A worth under this share of the tolerance is next to nothing.
+const NEXT_TO_NOTHING: f64 = 0.25;
 
 pub fn add(page: &mut Document, results: &Results, levelling: &Levelling) {
     let writer = Writer { results, levelling };
     let verdict = if results.met { Block::Paragraph(writer.success()) } else { Block::Warning(writer.failure()) };
-    let remarks = [writer.stuck(), writer.left_out(), writer.side_effect(), writer.fall_in_worth()]
-        .into_iter()
-        .flatten()
-        .map(Block::Paragraph);
+    let remarks = [
+        writer.useless(),
+        writer.stuck(),
+        writer.left_out(),
+        writer.unbannable(),
+        writer.side_effect(),
+        writer.fall_in_worth(),
+    ]
+    .into_iter()
+    .flatten()
+    .map(Block::Paragraph);
     page.summary("The changes", [verdict].into_iter().chain(remarks).chain(writer.changes()));
     let tables = [Some(writer.figures()), writer.targets()].into_iter().flatten().map(Block::from);
     page.summary("Before and after", tables.chain([Block::Aside(writer.explanation()), writer.chart().into()]));
@@ -104,10 +113,30 @@ impl Writer<'_> {
                 )
             }
             missed => {
-                let missed = missed.map_or_else(String::new, |it| format!(" The target of {it} is not met either."));
+                let met = || self.targets_in_words(|_| true).map(|it| format!(" The target of {it} is met."));
+                let missed = missed.map(|it| format!(" The target of {it} is not met either.")).or_else(met);
+                let missed = missed.unwrap_or_default();
                 format!("The search could not bring {} {}.{unchanged}{left}{missed}", self.subject(), self.aim())
             }
         }
+    }
+
+    /// Whether an option that is not level is worth next to nothing, as it was before the changes.
+    fn is_useless(&self, at: usize) -> bool {
+        let (it, is_nothing) =
+            (self.levelling, |worth: Estimate| worth.ci_high < Some(NEXT_TO_NOTHING * self.levelling.tolerance));
+        it.is_a_choice && it.is_confirmed && is_nothing(it.figures[at].before) && is_nothing(it.figures[at].after)
+    }
+
+    fn useless(&self) -> Option<String> {
+        let useless = self.uneven().into_iter().filter(|&at| self.is_useless(at));
+        let names = Vec::from_iter(useless.map(|at| self.levelling.figures[at].name.as_str()));
+        (!names.is_empty()).then(|| {
+            format!(
+                "Worth next to nothing, both before and after: {}. If an option does nothing that the players want, no cost can level it, so change what it does or cut it.",
+                text::some_of(&names, MOST_NAMED)
+            )
+        })
     }
 
     fn stuck(&self) -> Option<String> {
@@ -120,18 +149,29 @@ impl Writer<'_> {
             .sort_by_key(|limit| uneven.iter().position(|figure| limit.figure == Some(*figure)).unwrap_or(usize::MAX));
         match &Vec::from_iter(limits.iter().map(described))[..] {
             _ if self.results.met || !it.is_confirmed => None,
-            [] => Some("The search did not run into the end of any range. A step may be too coarse, or these keys may not be enough, so try varying another column too.".into()),
+            [] if !uneven.is_empty() && uneven.iter().all(|&at| self.is_useless(at)) => None,
+            [] => Some("Wider ranges are unlikely to help. A step may be too coarse, or these keys may not be enough, so try varying another column too.".into()),
             all => Some(format!("Stuck at a limit: {}. Widen a range if you can, or vary another column too.", text::some_of(all, 2 * MOST_NAMED))),
         }
     }
 
     fn left_out(&self) -> Option<String> {
-        let names = &self.levelling.left_out;
+        let names = Vec::from_iter(
+            self.levelling.left_out.iter().filter(|it| !self.levelling.unbannable.contains(it)).cloned(),
+        );
         (!names.is_empty()).then(|| {
             format!(
                 "Not levelled, being too seldom offered to rank, or needed to finish the game: {}.",
-                text::some_of(names, MOST_NAMED)
+                text::some_of(&names, MOST_NAMED)
             )
+        })
+    }
+
+    fn unbannable(&self) -> Option<String> {
+        let names = &self.levelling.unbannable;
+        (!names.is_empty()).then(|| {
+            let names = text::some_of(names, MOST_NAMED);
+            format!("Not levelled, being so often the only legal option that no ban holds: {names}. {ALLOW_NOTHING}")
         })
     }
 

@@ -17,6 +17,11 @@ const DEAD: f64 = 0.02;
 const NEGLIGIBLE: f64 = 1.0 / 6.0;
 /// A rate this near to 0 or 1 has little room to move.
 const NEAR_CERTAIN: f64 = 0.05;
+/// An option may be worth more than it seems if, under its ban, it is still taken this share as often.
+const LEAKY: f64 = 0.1;
+/// What makes a ban hold.
+pub const ALLOW_NOTHING: &str =
+    "If the players may take nothing, add `none` to the options, as in `from stall + [none]`.";
 const MOST_NAMED: usize = 8;
 const MOST_DRAWN: usize = 60;
 const WHISKERS: &str = "Whiskers show 95% intervals.";
@@ -95,7 +100,8 @@ impl Writer<'_> {
             self.only_goes_with_winning(),
             self.overused(),
         ];
-        [opening].into_iter().chain(ranked.into_iter().flatten()).chain(self.unranked()).chain(self.ceiling()).collect()
+        let others = [self.forced(), self.unranked(), self.ceiling()];
+        [opening].into_iter().chain(ranked.into_iter().flatten()).chain(others.into_iter().flatten()).collect()
     }
 
     fn dominant(&self) -> String {
@@ -129,13 +135,14 @@ impl Writer<'_> {
     }
 
     fn is_dead(&self, option: &RankedOption) -> bool {
-        option.pick_rate() < Some(DEAD) && option.worth.ci_high <= Some(self.list.floor)
+        option.pick_rate() < Some(DEAD) && option.worth.ci_high <= Some(self.list.floor) && option.still_taken < LEAKY
     }
 
     /// Only an agent that learns can show an option to be dead. Another may simply never try it.
     fn dead(&self) -> Option<String> {
         let Some((names, count)) = names(self.ranked().filter(|it| self.is_dead(it))) else {
-            return self.list.adapts.then(|| "No option is dead.".to_owned());
+            let is_sure = self.list.adapts && self.list.options.iter().all(|it| it.still_taken < LEAKY);
+            return is_sure.then(|| "No option is dead.".to_owned());
         };
         let (each, agent) = (if count > 1 { "each" } else { "it" }, &self.results.subject.agent);
         let seldom = format!(
@@ -152,6 +159,7 @@ impl Writer<'_> {
     fn dispensable(&self) -> Option<String> {
         let is_negligible = |worth: f64| worth.abs() <= NEGLIGIBLE * self.list.floor;
         let options = self.ranked().filter(|it| it.worth.ci_high.is_some_and(is_negligible) && !self.is_dead(it));
+        let options = options.filter(|it| it.still_taken < LEAKY);
         let (names, count) = names(options).filter(|_| self.list.adapts)?;
         let (each, agent) = (if count > 1 { "any one of them" } else { "it" }, &self.results.subject.agent);
         Some(format!("Taken, but not needed: {names}. The {agent} agent does about as well without {each}."))
@@ -183,6 +191,17 @@ impl Writer<'_> {
         Some(format!(
             "A worth below 0 means that the ban helps: the {agent} agent does better without {names}, so it takes {them} too often."
         ))
+    }
+
+    /// The options that are taken in spite of their bans.
+    fn forced(&self) -> Option<String> {
+        let unbannable = names(self.list.options.iter().filter(|it| it.standing == Standing::Unbannable));
+        let unbannable = unbannable.map(|(names, _)| format!(" That happens too often to measure {names}."));
+        let leaky = names(self.ranked().filter(|it| it.still_taken >= LEAKY));
+        let leaky = leaky.map(|(names, _)| format!(" So {names} may be worth more than is shown."));
+        let effects = String::from_iter(leaky.into_iter().chain(unbannable));
+        (!effects.is_empty())
+            .then(|| format!("A banned option is still taken when it is the only legal one.{effects} {ALLOW_NOTHING}"))
     }
 
     fn unranked(&self) -> Option<String> {
@@ -239,6 +258,10 @@ impl Writer<'_> {
     fn explanations(&self) -> Vec<String> {
         let tiers = match self.list.is_exact {
             true => "Each worth is exact, under perfect play, and options of equal worth share a tier.",
+            false if self.list.adapts => {
+                "Each worth is for the agent as it has learnt, and may differ under perfect play. \
+                Tier 1 is the best. A tier ends only where there is a clear gap between the intervals."
+            }
             false => "Tier 1 is the best. A tier ends only where there is a clear gap between the intervals.",
         };
         let held = format!(
@@ -293,7 +316,7 @@ impl Writer<'_> {
             format!("Worth against {}", column.replace('_', " ")),
             Plot::Scatter(plot),
         );
-        let reading = "Worth already allows for what an option costs, so the higher one is, the more of a bargain it is. \
+        let reading = "Worth already allows for what an option costs, so the best bargains are at the top. \
             A name is left out where there is no room for it.";
         Some(chart.note_if(!self.list.is_exact, WHISKERS).note(reading))
     }

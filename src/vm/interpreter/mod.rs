@@ -94,6 +94,8 @@ pub struct Machine<'c, const N: usize = REGISTERS> {
     /// The loop iterations of this trial so far.
     iterations: u64,
     iteration_limit: u64,
+    /// The fewest legal options at which play pauses for a choice.
+    fewest_options: usize,
     /// The iteration count after which the machine next checks for cancellation and for the limit.
     next_poll: u64,
     /// The call depth and the address of the outermost loop that still iterates. It is tracked only near the limit on
@@ -141,6 +143,7 @@ impl<'c, const N: usize> Machine<'c, N> {
             faces: Vec::new(),
             iterations: 0,
             iteration_limit: PASSES,
+            fewest_options: 2,
             next_poll: 0,
             outermost_loop: None,
             calls: 0,
@@ -173,6 +176,11 @@ impl<'c, const N: usize> Machine<'c, N> {
     /// Lowers the limit on a trial's loop iterations.
     pub fn with_iteration_limit(self, iteration_limit: u64) -> Self {
         Self { iteration_limit, ..self }
+    }
+
+    /// Has it pause even at a choice that has only one legal option.
+    pub fn pausing_at_every_choice(self) -> Self {
+        Self { fewest_options: 1, ..self }
     }
 
     /// The value of a global, as the last trial left it.

@@ -91,7 +91,7 @@ impl Machine<'_> {
             };
             let asked = self.ask(at).ok_or((at, trap))?;
             self.heap.check_comparisons().map_err(|trap| (at, trap))?;
-            if self.options.len() > 1 {
+            if self.options.len() >= self.fewest_options {
                 return Ok(Reached::Choice(asked));
             }
             next = self.answer(asked, 0);

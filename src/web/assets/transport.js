@@ -13,7 +13,7 @@ const SAVING_ROUTES = ["sync", "save-scenario"];
 /** @type {typeof import("../../page/assets/transport.js").words} */
 export const words = {
   inTheFile: "in the saved file",
-  keepTheFiles: "Keep the saved file's",
+  keepTheSavedText: "Keep the saved file's",
   nearFiles: "Your games",
   otherFiles: "Your games in folders",
   keeper: "This page",

@@ -105,7 +105,7 @@ fn every_game_has_the_summary_that_the_command_gives() {
         );
         for game in games {
             page.go(&address(&format!("game={game}")));
-            page.shows(&game);
+            page.waits_for("document.getElementById('status').textContent !== ''");
             page.pick("#trials", "10,000");
             page.waits_for("document.getElementById('command').textContent.includes('--trials 10000')");
             page.shows(&game);
@@ -155,7 +155,7 @@ fn a_dropped_file_replaces_another_only_when_asked_to() {
     with_the_page(|_, page| {
         page.drop_files(&[
             ("shop.game", SHOP.as_bytes()),
-            ("wares.csv", b"name;price\r\nP\xe2t\xe9;2\r\n"),
+            ("wares.csv", "\u{feff}name;price\r\nPâté;2\r\n".as_bytes()),
             ("a.pdf", b""),
         ]);
         assert_eq!(page.shows("shop.game"), "3");

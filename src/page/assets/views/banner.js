@@ -64,7 +64,7 @@ function showClashes() {
     make("div", { className: "pair" }, side("Yours", it.mine), side(theirs, it.theirs)),
   );
   refill(byId("clash-versions"), pairs);
-  byId("keep-theirs").textContent = isOnTheDisk ? words.keepTheFiles : "Keep the other tab's";
+  byId("keep-theirs").textContent = isOnTheDisk ? words.keepTheSavedText : "Keep the other tab's";
   byId("keep-both").hidden = !clashes.every((it) => it.is_text && it.mine && it.theirs);
   byId("save-copy").hidden = !subjects.includes(outbox.game);
 }

@@ -77,7 +77,8 @@ async function open(given) {
   const large = usable.filter(([, file]) => file.size > MOST_MEGABYTES << 20).map(([name]) => name);
   if (usable.length === 0) throw new Error("nothing was opened: the page takes `.game`, `.toml` and `.csv` files.");
   if (usable.length > MOST_FILES) throw new Error(`nothing was opened: that is more than ${MOST_FILES} files.`);
-  if (large.length > 0) throw new Error(`nothing was opened, as the limit is ${MOST_MEGABYTES} MB for ${quoted(large)}.`);
+  if (large.length > 0)
+    throw new Error(`nothing was opened, as the limit is ${MOST_MEGABYTES} MB for ${quoted(large)}.`);
 
   /** @type {Files} */
   let files = new Map();

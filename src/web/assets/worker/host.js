@@ -95,7 +95,8 @@ export const compileAGame = (wasm) => new WebAssembly.Module(wasm);
 class Views {
   /** @param {WebAssembly.Memory} memory */
   constructor({ buffer }) {
-    [this.bytes, this.words] = [new Uint8Array(buffer), new Int32Array(buffer)];
+    this.bytes = new Uint8Array(buffer);
+    this.words = new Int32Array(buffer);
   }
 
   /**

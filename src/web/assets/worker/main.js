@@ -26,7 +26,8 @@ async function run(job) {
 
 /** Rust gives up without a panic only when it is refused memory. @param {unknown} thrown */
 function describe(thrown) {
-  const isOutOfMemory = !state.panic && thrown instanceof WebAssembly.RuntimeError && /unreachable/.test(thrown.message);
+  const isOutOfMemory =
+    !state.panic && thrown instanceof WebAssembly.RuntimeError && /unreachable/.test(thrown.message);
   return isOutOfMemory || thrown instanceof RangeError
     ? "this needs more memory than the browser gives a page, so it was stopped. The installed program has no such limit"
     : `tabletune met a bug of its own: ${state.panic || thrown}`;
