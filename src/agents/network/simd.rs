@@ -8,16 +8,8 @@ use crate::agents::observation::LANES;
 /// `sum += factor * vector`.
 #[inline(always)]
 pub fn add_scaled<const N: usize>(sum: &mut [f32; N], factor: f32, vector: &[f32; N]) {
-    const { assert!(N.is_multiple_of(4)) };
-    // For WebAssembly, the compiler does not always make vectors of the plain loop.
-    if cfg!(target_family = "wasm") {
-        for (sum, vector) in sum.as_chunks_mut::<4>().0.iter_mut().zip(vector.as_chunks::<4>().0) {
-            *sum = (f32x4::from(*sum) + factor * f32x4::from(*vector)).to_array();
-        }
-    } else {
-        for lane in 0..N {
-            sum[lane] += factor * vector[lane];
-        }
+    for lane in 0..N {
+        sum[lane] += factor * vector[lane];
     }
 }
 
