@@ -34,7 +34,7 @@ let queue = Promise.resolve();
 
 export const hasUnstoredChanges = () => unstored.size > 0;
 /** Whether a file is the designer's, and not the page's. @param {string} name */
-export const isOwn = (name) => !name.startsWith(".");
+export const isADesignersFile = (name) => !name.startsWith(".");
 
 /** @param {string} name */
 export function downloadFile(name) {

@@ -54,12 +54,12 @@ function keepPolicy(key, bytes) {
 }
 
 /**
- * What turns `known` into `latest`. It also does so.
+ * Brings `known` up to date with `latest`, and returns the changes that this took.
  * @param {Files} known
  * @param {Files} latest
  * @returns {import("./storage.js").Changes}
  */
-function catchUp(known, latest) {
+function synchronise(known, latest) {
   const names = [...known.keys(), ...latest.keys()].filter((name) => known.get(name) !== latest.get(name));
   known.clear();
   latest.forEach((bytes, name) => known.set(name, bytes));
@@ -67,7 +67,7 @@ function catchUp(known, latest) {
 }
 
 class Team {
-  /** While it is lent: the end of that. @type {Promise<unknown> | null} */
+  /** While the team is lent out, a promise that settles when it is returned. @type {Promise<unknown> | null} */
   loan = null;
   isStopping = false;
   isDisbanded = false;
@@ -106,7 +106,10 @@ class Team {
    */
   async run(task, files, hear = () => {}, signal) {
     signal?.throwIfAborted();
-    const changes = { files: catchUp(this.#known.files, files), policies: catchUp(this.#known.policies, policies) };
+    const changes = {
+      files: synchronise(this.#known.files, files),
+      policies: synchronise(this.#known.policies, policies),
+    };
     const job = { number: ++this.#jobs, task, ...changes };
     const listening = new AbortController();
     /** @type {Promise<never>} */

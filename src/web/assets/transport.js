@@ -2,7 +2,7 @@
 // server is built with this file in place of `src/page/assets/transport.js`, so the two have the same exports.
 
 import { Signal } from "../../page/assets/dom.js";
-import { downloadFile, isOwn, stored, update } from "./storage.js";
+import { downloadFile, isADesignersFile, stored, update } from "./storage.js";
 import { CORES, withATeam } from "./teams.js";
 
 /** The queries that one worker answers as quickly as several would. */
@@ -32,7 +32,7 @@ export const [root, isGone, connection] = [location.pathname + location.search, 
 export async function post(route, body = null) {
   const request = { route, body: JSON.stringify(body) };
   const { reply, written } = await update((files) => withATeam(1, (team) => team.run(request, files)));
-  if (SAVING_ROUTES.includes(route)) [...written.keys()].filter(isOwn).forEach(downloadFile);
+  if (SAVING_ROUTES.includes(route)) [...written.keys()].filter(isADesignersFile).forEach(downloadFile);
   return JSON.parse(reply);
 }
 
@@ -44,7 +44,7 @@ export async function post(route, body = null) {
  */
 export async function* answerTo(question, signal) {
   const [size, query] = [LIGHT_QUESTIONS.includes(question.question) ? 1 : CORES, JSON.stringify(question)];
-  const files = new Map([...stored.files].filter(([name]) => isOwn(name)));
+  const files = new Map([...stored.files].filter(([name]) => isADesignersFile(name)));
   const events = new ReadableStream({
     start(stream) {
       const hear = (/** @type {string} */ event) => stream.enqueue(JSON.parse(event));

@@ -5,7 +5,7 @@ import { byId, download, link, make, refill } from "../../../page/assets/dom.js"
 import { session } from "../../../page/assets/store/store.js";
 import { attempt } from "../../../page/assets/views/banner.js";
 import { showStart } from "../../../page/assets/views/start.js";
-import { downloadFile, hasUnstoredChanges, isOwn, stored, update } from "../storage.js";
+import { downloadFile, hasUnstoredChanges, isADesignersFile, stored, update } from "../storage.js";
 import { post } from "../transport.js";
 
 let listed = "";
@@ -33,7 +33,7 @@ function row(name) {
 
 stored.updated.listen(() => {
   [byId("unstored").hidden, byId("unstored-why").textContent] = [!stored.trouble, stored.trouble];
-  const names = [...stored.files.keys()].filter(isOwn).sort();
+  const names = [...stored.files.keys()].filter(isADesignersFile).sort();
   if (JSON.stringify(names) === listed) return;
   listed = JSON.stringify(names);
   refill(byId("stored-files"), names.map(row));
