@@ -57,7 +57,7 @@ impl host::Module for Module {
 struct Instance {
     store: Store<()>,
     memory: Memory,
-    entry: TypedFunc<i64, i64>,
+    entry: TypedFunc<i32, ()>,
 }
 
 impl Instance {
@@ -79,7 +79,12 @@ impl host::Instance for Instance {
         self.memory.data_mut(&mut self.store)[address..][..bytes.len()].copy_from_slice(bytes);
     }
 
-    fn call(&mut self, argument: i64) -> bool {
-        self.entry.call(&mut self.store, argument).is_ok()
+    fn call(&mut self, argument: i32, results: [(usize, &mut [u8]); 2]) -> bool {
+        let has_returned = self.entry.call(&mut self.store, argument).is_ok();
+        let memory = self.memory.data(&self.store);
+        for (address, bytes) in results {
+            bytes.copy_from_slice(&memory[address..][..bytes.len()]);
+        }
+        has_returned
     }
 }

@@ -4,11 +4,13 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use strum::EnumCount;
+
 use super::Unit;
 use super::cache::{Build, Entry};
 use super::ir::Cause;
 use super::list_layout::ListLayout;
-use super::memory::{BATCH, INPUT, WORD, Word, table};
+use super::memory::{BATCH, INPUT, OBSERVE, WORD, Word, table};
 use crate::dice::{OddsTable, Seed};
 use crate::host::Instance;
 use crate::language::program::Counts;
@@ -46,10 +48,25 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    /// Calls the entry point. Returns false if the compiled code bailed out.
-    pub fn call(&mut self, argument: i64) -> bool {
-        self.has_bailed_out = !self.instance.call(argument) || self.word(Word::Outgrown.address()) != 0;
+    /// Calls the entry point, and reads the run-time system's `words`, and `more` from an address. Returns false if the
+    /// compiled code bailed out.
+    pub fn call(&mut self, argument: i64, words: &mut [i64; Word::COUNT], (address, more): (i64, &mut [i64])) -> bool {
+        let results = [
+            (Word::START as usize, bytemuck::cast_slice_mut(words)),
+            (address as usize, bytemuck::cast_slice_mut(more)),
+        ];
+        let has_returned = self.instance.call(argument as i32, results);
+        words.iter_mut().chain(more).for_each(|value| *value = i64::from_le(*value));
+        self.has_bailed_out = !has_returned || words[Word::Outgrown as usize] != 0;
         !self.has_bailed_out
+    }
+
+    /// Has resumable code write an observation, and reads two runs of features, each from its address.
+    pub fn observe(&mut self, mut features: [(i64, &mut [i32]); 2]) {
+        let results =
+            features.each_mut().map(|(address, values)| (*address as usize, bytemuck::cast_slice_mut(values)));
+        assert!(self.instance.call(OBSERVE as i32, results), "observing only reads objects that exist");
+        features.into_iter().flat_map(|(_, values)| values).for_each(|value| *value = i32::from_le(*value));
     }
 
     pub fn word(&self, address: i64) -> i64 {
@@ -61,11 +78,6 @@ impl Memory {
     pub fn read_words(&self, address: i64, values: &mut [i64]) {
         self.instance.read(address as usize, bytemuck::cast_slice_mut(values));
         values.iter_mut().for_each(|value| *value = i64::from_le(*value));
-    }
-
-    pub fn read_features(&self, address: i64, values: &mut [i32]) {
-        self.instance.read(address as usize, bytemuck::cast_slice_mut(values));
-        values.iter_mut().for_each(|value| *value = i32::from_le(*value));
     }
 
     pub fn read_area(&self, area: Range<i64>, values: &mut Vec<i64>) {
@@ -147,9 +159,10 @@ impl Compiled {
         self.memory.write(map.inputs, bytemuck::cast_slice(&self.words));
         self.memory.set(Word::Progress, map.outputs);
 
-        let bailed_out = !self.memory.call(map.inputs + WORD * self.words.len() as i64);
+        let (end, mut after) = (map.inputs + WORD * self.words.len() as i64, [0; Word::COUNT]);
+        let bailed_out = !self.memory.call(end, &mut after, (0, &mut []));
 
-        self.memory.read_area(map.outputs..self.memory.word(Word::Progress.address()), &mut self.words);
+        self.memory.read_area(map.outputs..after[Word::Progress as usize], &mut self.words);
         let outputs = self.words.chunks_exact(self.width);
         self.memory
             .read_area(map.log.start..outputs.clone().next_back().map_or(map.log.start, |it| it[0]), &mut self.log);

@@ -45,7 +45,7 @@ pub const PAUSED: i64 = -1;
 /// The argument that asks resumable code for an observation. Any other is the index of the option to resume with.
 pub const OBSERVE: i64 = -1;
 /// Added to an option's index, it says that the options of the next choice are not wanted.
-pub const PEEK: i64 = 1 << 32;
+pub const PEEK: i64 = 1 << 30;
 
 /// The variables of the run-time system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumCount)]
@@ -82,8 +82,11 @@ impl Word {
     pub const DICE: [Self; 2] = [Self::DiceLow, Self::DiceHigh];
     pub const AGENT_DICE: [Self; 2] = [Self::AgentDiceLow, Self::AgentDiceHigh];
 
+    /// The address of the first of them.
+    pub const START: i64 = PAGE;
+
     pub fn address(self) -> i64 {
-        PAGE + WORD * self as i64
+        Self::START + WORD * self as i64
     }
 
     pub fn access(self) -> Access {

@@ -10,7 +10,7 @@ use strum::EnumCount;
 use super::Image;
 use super::instance::Compiled;
 use super::ir::Type;
-use super::memory::{FEATURE, OBSERVE, PAUSED, PEEK, WORD, Word};
+use super::memory::{FEATURE, PAUSED, PEEK, WORD, Word};
 use super::passes::fuel;
 use crate::dice::Streams;
 use crate::vm::bytecode::{Address, Code, Object, Register};
@@ -20,6 +20,8 @@ use crate::vm::observation::{Observation, Plan};
 use crate::vm::simulator::{BailedOut, Decision, Simulator, Status};
 
 const ADDRESS: i64 = 0xffff_ffff;
+/// So many options come back with each step, before their number is known. Any more are read afterwards.
+const FIRST_OPTIONS: usize = 16;
 
 pub struct Resumable {
     pub compiled: Compiled,
@@ -56,20 +58,25 @@ impl Resumable {
     }
 
     fn step(&mut self, command: i64) -> Result<Status, BailedOut> {
-        self.compiled.memory.call(command).then(|| self.read_status()).ok_or(BailedOut)
-    }
-
-    fn read_status(&mut self) -> Status {
-        let (dice, map) = (Word::DICE.map(|it| self.word(it)), &self.compiled.build.image.map);
-        self.compiled.memory.read_words(map.state.start, &mut self.words);
+        let (dice, options) = (Word::DICE.map(|it| self.word(it)), self.image().map.options);
+        self.options.resize(FIRST_OPTIONS, 0);
+        if !self.compiled.memory.call(command, &mut self.words, (options, &mut self.options)) {
+            return Err(BailedOut);
+        }
         self.has_rolled = Word::DICE.map(|it| self.word(it)) != dice;
         if self.word(Word::Ending) != PAUSED {
-            return Status::Ended((self.word(Word::Ending) as usize).checked_sub(1));
+            return Ok(Status::Ended((self.word(Word::Ending) as usize).checked_sub(1)));
         }
-        self.compiled
-            .memory
-            .read_area(map.options..map.options + WORD * self.word(Word::OptionCount), &mut self.options);
-        Status::Choosing
+        match self.word(Word::OptionCount) as usize {
+            count @ ..=FIRST_OPTIONS => self.options.truncate(count),
+            _ => self.read_options(),
+        }
+        Ok(Status::Choosing)
+    }
+
+    fn read_options(&mut self) {
+        let start = self.image().map.options;
+        self.compiled.memory.read_area(start..start + WORD * self.word(Word::OptionCount), &mut self.options);
     }
 
     fn handle(&self, value: i64, kind: Type) -> i64 {
@@ -132,12 +139,9 @@ impl Decision for Resumable {
 
     fn observe(&mut self, observation: &mut Observation) {
         self.plan.size(observation, self.question(), self.options.len());
-        let (memory, features) = (&mut self.compiled.memory, self.compiled.build.image.map.observation);
-        assert!(memory.call(OBSERVE), "observing only reads objects that exist");
-        memory.read_features(features, &mut observation.state);
-        if !observation.options.is_empty() {
-            memory.read_features(features + FEATURE * self.plan.width as i64, &mut observation.options);
-        }
+        let of_the_state = self.image().map.observation;
+        let of_options = of_the_state + FEATURE * self.plan.width as i64;
+        self.compiled.memory.observe([(of_the_state, &mut observation.state), (of_options, &mut observation.options)]);
     }
 
     fn save_position(&mut self, _: &Liveness, _: &mut Vec<u8>) -> bool {
@@ -202,7 +206,8 @@ impl Simulator for Resumable {
             .into_iter()
             .zip(&self.checkpoint)
             .for_each(|(start, bytes)| self.compiled.memory.write(start, bytes));
-        self.read_status();
+        self.compiled.memory.read_words(self.saved_areas()[0], &mut self.words);
+        self.read_options();
     }
 
     fn probes(&mut self, each: &mut dyn FnMut(usize, i64)) {

@@ -96,7 +96,7 @@ pub trait Runtime: Sync {
 
 /// The name of a module's linear memory.
 pub const MEMORY: &str = "memory";
-/// The name of a module's one function, which takes an `i64` and returns an `i64`.
+/// The name of a module's one function, which takes an `i32` and returns nothing. A browser would allocate for an `i64`.
 pub const ENTRY: &str = "play";
 
 /// A compiled module, which all threads share.
@@ -110,6 +110,8 @@ pub trait Instance: Send {
 
     fn write(&mut self, address: usize, bytes: &[u8]);
 
-    /// Calls [`ENTRY`]. Returns false if the call trapped.
-    fn call(&mut self, argument: i64) -> bool;
+    /// Calls [`ENTRY`], and then reads two areas, each from its address. Returns false if the call trapped.
+    ///
+    /// It is all one step, because in a browser each call between two modules costs more than the copying.
+    fn call(&mut self, argument: i32, results: [(usize, &mut [u8]); 2]) -> bool;
 }

@@ -111,7 +111,8 @@ impl Instance for GameInstance {
         Self::write(self, address, bytes.as_ptr(), bytes.len());
     }
 
-    fn call(&mut self, argument: i64) -> bool {
-        Self::call(self, argument)
+    fn call(&mut self, argument: i32, results: [(usize, &mut [u8]); 2]) -> bool {
+        let mut copies = results.map(|(address, bytes)| [address, bytes.as_mut_ptr().expose_provenance(), bytes.len()]);
+        Self::call(self, argument, copies.as_mut_ptr().cast())
     }
 }

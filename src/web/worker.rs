@@ -40,5 +40,5 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn write(this: &GameInstance, to: usize, from: *const u8, length: usize);
     #[wasm_bindgen(method)]
-    pub fn call(this: &GameInstance, argument: i64) -> bool;
+    pub fn call(this: &GameInstance, argument: i32, copies: *mut usize) -> bool;
 }

@@ -1,4 +1,4 @@
-//! Writes the optimised functions as a WebAssembly module. Every function takes `i64` arguments and returns one `i64`.
+//! Writes the optimised functions as a WebAssembly module. Each of them takes `i64` arguments and returns one `i64`.
 //!
 //! An edge that goes back becomes a branch to a `loop`, and one that goes forward a branch out of a `block` that ends
 //! at its target. A trial pauses by unwinding its stack, as Emscripten's Asyncify does: each function stores the block
@@ -58,11 +58,20 @@ pub fn write(module: &Module, image: &mut Image, has_wide_arithmetic: bool) -> O
         shared: false,
         page_size_log2: None,
     });
-    let entry = ids.partition_point(|id| *id < module.entry) as u32;
-    exports.export(MEMORY, ExportKind::Memory, 0).export(ENTRY, ExportKind::Func, entry);
+    exports.export(MEMORY, ExportKind::Memory, 0).export(ENTRY, ExportKind::Func, functions.len());
+    functions.function(types.len());
+    types.ty().function([ValType::I32], []);
+    bodies.function(&exported_call_of(ids.partition_point(|id| *id < module.entry) as u32));
     let mut wasm = wasm_encoder::Module::new();
     wasm.section(&types).section(&functions).section(&memories).section(&exports).section(&bodies);
     Some(wasm.finish())
+}
+
+/// The body of [`ENTRY`], which only widens its argument.
+fn exported_call_of(entry: u32) -> wasm_encoder::Function {
+    let mut body = wasm_encoder::Function::new([]);
+    body.instructions().local_get(0).i64_extend_i32_s().call(entry).drop().end();
+    body
 }
 
 /// Makes each instruction that may pause the first of its block, so that play can resume there.

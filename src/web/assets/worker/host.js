@@ -121,7 +121,7 @@ export class GameInstance {
   constructor(module, memory, entry) {
     const { exports } = new WebAssembly.Instance(module);
     this.#memory = new Views(/** @type {WebAssembly.Memory} */ (exports[memory]));
-    this.#entry = /** @type {(argument: bigint) => bigint} */ (exports[entry]);
+    this.#entry = /** @type {(argument: number) => void} */ (exports[entry]);
   }
 
   /** Copies from the game's memory to the core's. @param {number} from @param {number} to @param {number} length */
@@ -134,13 +134,20 @@ export class GameInstance {
     core().copy(from, this.#memory, to, length);
   }
 
-  /** Returns false if the game traps. @param {bigint} argument */
-  call(argument) {
+  /**
+   * Calls the game, and then reads two areas. Returns false if the game traps.
+   * @param {number} argument
+   * @param {number} copies The address of six words in the core's memory: the arguments of each `read`.
+   */
+  call(argument, copies) {
     try {
       this.#entry(argument);
-      return true;
     } catch {
       return false;
     }
+    const [{ words }, at] = [core(), copies >>> 2];
+    this.read(words[at], words[at + 1] >>> 0, words[at + 2]);
+    this.read(words[at + 3], words[at + 4] >>> 0, words[at + 5]);
+    return true;
   }
 }
