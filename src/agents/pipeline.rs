@@ -19,7 +19,7 @@ use super::training::{Pretrained, adapt, fine_tune, pretrain};
 use crate::codegen::Compiler;
 use crate::engine::Stopped;
 use crate::exact::{self, Answer, BestPlay, Problem, Refusal};
-use crate::model::Effort;
+use crate::model::{Effort, Habit};
 
 /// A variant is fine-tuned again, up to [`MOST_ROUNDS`] times, after a gain of this many standard deviations of the score.
 const WORTH_ANOTHER_ROUND: f64 = 0.04;
@@ -159,7 +159,7 @@ impl Learnt {
             Some(incumbent) if !examiner.differ(&expert, incumbent)? => base.learnt.habits.clone(),
             _ => {
                 let mut habits = habits_of(&examiner.environment, &expert)?;
-                habits[0].extend(incumbent.map(|_| ("has adapted".to_owned(), "to these rules".to_owned())));
+                habits[0].extend(incumbent.map(|_| (Habit::ADAPTED.to_owned(), "to these rules".to_owned())));
                 habits
             }
         };

@@ -163,6 +163,9 @@ pub struct Habit {
 }
 
 impl Habit {
+    /// The `choice` of a habit that says only that the agent plays differently from the base's.
+    pub const ADAPTED: &'static str = "has adapted";
+
     pub fn new(choice: impl Into<String>, way: impl Into<String>) -> Self {
         Self { choice: choice.into(), way: way.into() }
     }

@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 
-use crate::model::TACTICS;
+use crate::model::{Habit, TACTICS};
 use crate::report::document::{Block, Document};
 use crate::report::number::Unit;
 use crate::results::{Case, Command, Results};
@@ -14,12 +14,17 @@ const MAX_CHANGES: usize = 8;
 /// Describes how the habits in `case` differ from those in `from`, as a phrase that completes "It …": "drives
 /// purposeful, not safe". `None` if the habits are the same, or if the cases have different agents.
 pub fn change(case: &Case, from: &Case) -> Option<String> {
-    let changed = case.habits.iter().filter(|_| case.agent == from.agent).filter_map(|habit| {
+    let mut changed =
+        Vec::from_iter(case.habits.iter().filter(|it| case.agent == from.agent && !from.habits.contains(it)));
+    if changed.len() > 1 {
+        changed.retain(|habit| habit.choice != Habit::ADAPTED);
+    }
+    let describe = |habit: &Habit| {
         let was = from.habits.iter().find(|was| was.choice == habit.choice);
         let instead = was.map_or_else(String::new, |was| format!(", not {}", was.way));
-        (was != Some(habit)).then(|| format!("{} {}{instead}", habit.choice, habit.way))
-    });
-    Some(changed.collect::<Vec<_>>().join("; ")).filter(|change| !change.is_empty())
+        format!("{} {}{instead}", habit.choice, habit.way)
+    };
+    (!changed.is_empty()).then(|| Vec::from_iter(changed.into_iter().map(describe)).join("; "))
 }
 
 /// The first case that each learning agent played.
@@ -43,11 +48,13 @@ pub fn add(page: &mut Document, results: &Results) {
         let place = if is_alone { "Under these rules".to_owned() } else { format!("In {}", readable_name(&case.name)) };
         let has_tactics = case.counts.as_ref().is_some_and(|counts| counts.breakdown(TACTICS).is_some());
         let overruled = if has_tactics { " Your tactics overrule these wherever they apply." } else { "" };
-        Block::Paragraph(format!(
-            "{place}, the {} agent has learnt these habits. It {}.{overruled}",
-            case.agent,
-            habits.join("; ")
-        ))
+        // With an agent for each seat, the name is like `expert/fixed`.
+        let who = if case.agent.contains('/') {
+            "an agent that learns".to_owned()
+        } else {
+            format!("the {} agent", case.agent)
+        };
+        Block::Paragraph(format!("{place}, {who} has learnt these habits. It {}.{overruled}", habits.join("; ")))
     };
     page.summary("Habits", first_case_by_agent(cases).into_values().map(describe));
 }

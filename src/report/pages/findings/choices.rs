@@ -46,9 +46,12 @@ pub fn describe_flaw(results: &Results, advice: &Advice) -> Option<String> {
     if let Some(sentence) = advice.options.iter().find_map(|option| describe_neglect(goal, option)) {
         return Some(sentence);
     }
-    // Near 0% or 100% a few points are a large relative change, so the threshold shrinks.
+    // Near 0% or 100% a few points are a large relative change, so the threshold shrinks. An expert that always wins
+    // would otherwise make every other choice seem idle.
     let min_effect = if goal.is_percent() {
-        MIN_ABSOLUTE_EFFECT.min(figure.min(1.0 - figure) / 3.0)
+        let curve = results.strategy.iter().flat_map(|it| &it.training).flat_map(|it| it.curve.last());
+        let rates = [figure].into_iter().chain(curve.filter_map(|it| it.goal.estimate));
+        rates.map(|rate| rate.min(1.0 - rate) / 3.0).fold(MIN_ABSOLUTE_EFFECT, f64::min)
     } else {
         MIN_RELATIVE_EFFECT * figure.abs()
     };

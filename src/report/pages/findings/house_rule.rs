@@ -30,7 +30,10 @@ impl Analyser<'_> {
         let is_idle =
             part.listed_metrics().all(|metric| part.difference(without, metric).is_some_and(|it| it.identical));
         let verdict = match is_idle {
-            true => "This file's house rule changed nothing in any trial. Check that the rules call it, and that these players use it.".to_owned(),
+            true => format!(
+                "This file's house rule changed nothing in any trial of the {} agent's. Either the rules never call it, or that agent never uses it.",
+                with.agent
+            ),
             false => self.verdict_on_the_house_rule([without, with], difference),
         };
         let others = (!others.is_empty())

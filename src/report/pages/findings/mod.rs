@@ -45,13 +45,13 @@ const MIN_OTHER_FINDINGS: usize = 11;
 const CONTESTED: f64 = 0.95;
 const BROKEN: f64 = 0.98;
 
-/// Selects the findings, in this order: the designer's house rule, an exploit, the variants, the game's difficulty, its
+/// Selects the findings, in this order: an exploit, the designer's house rule, the variants, the game's difficulty, its
 /// own rates and the shapes of its distributions, the effects that a designer would act on, uneven groups, remarks on choices and rarely
 /// used rules, and what makes little difference.
 pub fn of(results: &Results, base: &Case) -> Vec<Finding> {
     let analyser = Analyser::new(results, base);
-    let mut findings = results.part(Part::HouseRule).map(|part| analyser.house_rule(part)).unwrap_or_default();
-    findings.extend(describe_exploit(results).map(|sentence| finding("ladder", sentence)));
+    let mut findings = Vec::from_iter(describe_exploit(results).map(|sentence| finding("ladder", sentence)));
+    findings.extend(results.part(Part::HouseRule).into_iter().flat_map(|part| analyser.house_rule(part)));
     findings.extend(results.part(Part::Variants).into_iter().flat_map(|variants| analyser.variants(variants)));
     let limit = MAX_FINDINGS.max(findings.len() + MIN_OTHER_FINDINGS);
     findings.extend(analyser.seats().unwrap_or_else(|| vec![analyser.difficulty()]));
