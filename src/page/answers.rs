@@ -71,7 +71,7 @@ impl Query {
     /// Whether an agent plays that must solve the game. That may take a gigabyte, which peers would each take again.
     #[cfg(target_family = "wasm")]
     pub fn needs_a_solution(&self, page: &super::Page) -> bool {
-        let solves = |scenario: &Scenario| scenario.agent().is_some_and(|agent| agent.solves);
+        let solves = |scenario: &Scenario| scenario.agent().into_iter().chain(scenario.opponent()).any(|it| it.solves);
         page.scenarios(self.work()).is_ok_and(|scenarios| scenarios.iter().any(solves))
     }
 }

@@ -178,6 +178,13 @@ impl Scenario {
         self.game.agents.iter().find(|agent| agent.name == name)
     }
 
+    /// The opponent's agent, if it has been given one of its own.
+    #[cfg(target_family = "wasm")]
+    pub fn opponent(&self) -> Option<&Agent> {
+        let name = self.value_of(self.catalog.iter().find(|param| param.section == Section::Opponent)?).text()?;
+        self.game.agents.iter().find(|agent| agent.name == name)
+    }
+
     /// Empty if the game has no agents. If each seat has its own, it is like `expert/fixed/fixed`.
     pub fn agent_name(&self) -> String {
         let by_seat = self.seats_key().into_iter().flat_map(|param| self.value_of(param).items());

@@ -29,7 +29,7 @@ function describe(thrown) {
   const isOutOfMemory =
     !state.panic && thrown instanceof WebAssembly.RuntimeError && /unreachable/.test(thrown.message);
   return isOutOfMemory || thrown instanceof RangeError
-    ? "this needs more memory than the browser gives a page, so it was stopped. The installed program has no such limit"
+    ? "this needs more memory than the browser gives a page, so it was stopped. The installed program may have room for it"
     : `tabletune met a bug of its own: ${state.panic || thrown}`;
 }
 
