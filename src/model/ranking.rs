@@ -33,6 +33,12 @@ pub struct Bans<'a> {
     pub trials: Range<u64>,
 }
 
+impl Bans<'_> {
+    /// Advice for a game in which a banned option is often the only legal one.
+    pub const HOW_TO_HOLD: &'static str =
+        "if the players may take nothing, add `none` to the options, as in `from stall + [none]`";
+}
+
 pub struct Ranking {
     pub options: Vec<OptionWorth>,
     /// The key of the table whose rows the options are, and the name of its column of costs.

@@ -5,7 +5,7 @@ use super::liveness::Liveness;
 use super::observation::Observation;
 use crate::dice::Streams;
 
-/// A trial that is paused at a choice with at least two options.
+/// A trial that is paused at a choice. It has at least two options, unless the interpreter was asked for every choice.
 pub trait Decision {
     /// An index into [`Code::questions`](super::bytecode::Code::questions).
     fn question(&self) -> usize;

@@ -179,6 +179,7 @@ fn an_option_that_comes_back_as_the_only_legal_one_is_not_called_worthless() {
         let (found, said) = tiers(&workspace, &format!("t.game --set policy.name={agent} --trials 2000"));
         assert_eq!([&found["Guide"]["tier"], &found["Guide"]["worth"]], ["cannot be banned", ""], "{said}");
         assert_says(&said, &["That happens too often to measure Guide.", "add `none` to the options"]);
+        assert!(said.contains("dominates is not known") && !said.contains("Dominant"), "{said}");
     }
     let may_pass = "stall + [none] where buy == none or buy.cost <= coins\n        if buy == none: break";
     workspace.write("t.game", MUST_BUY.replace("stall where buy.cost <= coins", may_pass));

@@ -55,9 +55,12 @@ impl Restricted<'_, '_> {
             is_any_forced |= picks.iter().any(|(option, picks)| *option != 0 && picks.forced > 0);
             games.push((trial, picks));
         }
+        if !is_any_forced {
+            return Ok(BTreeMap::new());
+        }
 
         let mut by_option = BTreeMap::<i64, Vec<(u64, Picks)>>::new();
-        for (trial, picks) in games.into_iter().filter(|_| is_any_forced) {
+        for (trial, picks) in games {
             picks.into_iter().for_each(|(option, picks)| by_option.entry(option).or_default().push((trial, picks)));
         }
         let forcing = |(option, mut games): (i64, Vec<(u64, Picks)>)| {
@@ -85,9 +88,10 @@ impl Restricted<'_, '_> {
         trial: u64,
     ) -> Result<BTreeMap<i64, Picks>, Stopped> {
         let (environment, streams, mut all) = (self.environment, seed.trial(trial), BTreeMap::<i64, Picks>::new());
+        let is_restricted = self.restriction_in(streams);
         let played =
             players.seated_in(environment).play_watched(environment, interpreter, streams, |decision, taken| {
-                if self.is_restricted_at(decision, streams) {
+                if is_restricted(decision) {
                     let picks = all.entry(decision.options()[taken]).or_default();
                     *if decision.options().len() == 1 { &mut picks.forced } else { &mut picks.free } += 1;
                 }

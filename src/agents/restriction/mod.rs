@@ -88,11 +88,13 @@ impl Restricted<'_, '_> {
         Ban { questions: Arc::clone(&self.questions), option }
     }
 
-    /// Whether a ban would hold at this decision of the game that has these random numbers.
-    fn is_restricted_at(&self, decision: &dyn Decision, streams: Streams) -> bool {
-        let environment = self.environment;
-        self.questions.contains(&decision.question())
-            && (!environment.has_seats() || environment.seat_of(decision) == environment.hero(streams))
+    /// Tests whether a ban would hold at a decision of the game that has these random numbers.
+    fn restriction_in(&self, streams: Streams) -> impl Fn(&dyn Decision) -> bool {
+        let (environment, hero) = (self.environment, self.environment.hero(streams));
+        move |decision| {
+            self.questions.contains(&decision.question())
+                && (!environment.has_seats() || environment.seat_of(decision) == hero)
+        }
     }
 
     /// Whether the restricted side can change its play to suit a ban.

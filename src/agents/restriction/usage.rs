@@ -65,10 +65,11 @@ impl Restricted<'_, '_> {
             environment.with_backends(|backends| {
                 for (game, &trial) in (number * TRIALS_IN_A_PART..).zip(trials).take_while(|_| !control.is_stopped()) {
                     let streams = seed.trial(trial);
+                    let is_restricted = self.restriction_in(streams);
                     let outcome = environment.run(backends, self.players.can_be_compiled(), |simulator| {
                         offers.clear();
                         seated.play_watched(environment, simulator, streams, |decision, taken| {
-                            if self.is_restricted_at(decision, streams) {
+                            if is_restricted(decision) {
                                 offers.extend(decision.options().iter().enumerate().map(|(at, it)| (*it, at == taken)));
                             }
                         })

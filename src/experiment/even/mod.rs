@@ -1,9 +1,11 @@
 //! The `tune --even` command: moves many [`keys`] at once, to level the figures of a [`subject`].
 //!
 //! It measures the scenario as it is, runs the [`search`] on the game's [`response`], and then confirms the answer on
-//! trials that had no part in finding it.
+//! trials that had no part in finding it. That may take several [`attempts`].
 
+mod attempts;
 mod keys;
+mod model;
 mod response;
 mod search;
 mod subject;
@@ -16,30 +18,25 @@ use super::outline::{CheckedOptions, Outline};
 use super::plan::Experiment;
 use super::race::Target;
 use super::tiers;
-use crate::engine::{Control, Stopped};
+use crate::engine::Control;
 use crate::error::{Error, Place, Result};
-use crate::model::Method;
+use crate::model::{Bans, Method};
 use crate::params::{Data, Entry, Kind, Value, percent_advice};
 use crate::results::{Change, Command, Levelled, Levelling, Limit, Results};
 use crate::scenario::Scenario;
 use crate::stats::Estimate;
 use crate::text;
+use attempts::Answer;
 use keys::Key;
-use response::{Game, State};
-use search::{Point, Reading, Response, Search};
+use response::Game;
+use search::Point;
 use subject::{Figure, Measured, Sample};
 
 const MOST_TRIALS: u64 = 2_000_000;
 /// The confirmation plays this many times the trials of each point of the search.
 const CONFIRMATION: u64 = 5;
-/// The rounds of the search, for an agent that learns nothing.
-const ROUNDS: usize = 30;
-/// For one that learns, the rounds after each time that it has learnt from scratch.
-const ROUNDS_OF_A_LEARNER: [usize; 3] = [7, 3, 3];
-/// An answer whose worst miss is under this many tolerances is likely to hold on fresh dice.
-const LIKELY_TO_HOLD: f64 = 0.85;
-/// The label of the case with the changes.
-const TUNED: &str = "tuned";
+/// A missed target counts as a miss of this many tolerances.
+const MISSED_TARGET: f64 = 1.25;
 
 pub struct Even {
     outline: Outline,
@@ -50,18 +47,6 @@ pub struct Even {
     tolerance: Option<f64>,
     trials: u64,
     search_trials: u64,
-}
-
-/// The search's answer, with the figures that it found there.
-struct Found {
-    point: Point,
-    figures: Vec<f64>,
-}
-
-impl Found {
-    fn of(Reading { point, figures, state }: &Reading<State>) -> Self {
-        Self { point: point.clone(), figures: figures.iter().map(|it| it * state.shrinkage).collect() }
-    }
 }
 
 impl Even {
@@ -98,42 +83,14 @@ impl Even {
         scenario.apply(&keys::changes(&self.keys, point)).map(|()| scenario)
     }
 
-    /// Searches, and leaves the best point in `best`.
-    ///
-    /// A policy that has adapted from other rules plays a little differently from one that was learnt from scratch, which
-    /// is what the designer will get. So the agent learns each answer from scratch, and the search goes on from there.
-    fn search(&self, mut game: Game<'_>, best: &mut Option<Found>) -> Result<(), Stopped> {
-        let scales = Vec::from_iter(self.keys.iter().map(|key| key.scale));
-        let Some(mut now) = game.at(&self.home())? else { return Ok(()) };
-        let (learns, mut least_cost) = (now.state.habits.is_some(), f64::INFINITY);
-        for &rounds in if learns { &ROUNDS_OF_A_LEARNER[..] } else { &[ROUNDS] } {
-            let start = now.point.clone();
-            let improved = Search { response: &game, scales: &scales }.improve(&mut now, rounds);
-            best.get_or_insert_with(|| Found::of(&now));
-            let (has_settled, adapted_miss) =
-                (improved?, Search { response: &game, scales: &scales }.worst_miss(&now.figures));
-            if learns && now.point != start {
-                game.control.set_activity("Learning the changed game from scratch".to_owned());
-                game.start = self.scenario_at(&now.point).map_or(game.start.clone(), |it| Candidate::base(&it));
-                now = game.at(&now.point)?.unwrap_or(now);
-            }
-            let search = Search { response: &game, scales: &scales };
-            let cost = search.cost(&now.point, &now.figures);
-            if cost < least_cost {
-                (least_cost, *best) = (cost, Some(Found::of(&now)));
-            }
-            let miss = search.worst_miss(&now.figures);
-            let is_out_of_reach = has_settled && adapted_miss > 1.0 && miss < adapted_miss + 1.0;
-            if now.point == start || miss < LIKELY_TO_HOLD || is_out_of_reach {
-                break;
-            }
+    /// Fills in the figures after the changes, the tolerance and the missed targets. Returns the worst miss in tolerances,
+    /// which is over 1 unless all is met. It goes by the measured game alone, so the same rules get the same verdict
+    /// wherever the search began.
+    fn judge(&self, levelling: &mut Levelling, figures: &[Figure], measured: &Measured) -> f64 {
+        for (levelled, figure) in levelling.figures.iter_mut().zip(figures) {
+            levelled.after =
+                Some(measured.estimate(figure)).filter(|it| it.estimate.is_some()).unwrap_or(levelled.after);
         }
-        Ok(())
-    }
-
-    /// Fills in the tolerance and the missed targets, and returns whether all is met. It goes by the measured game alone, so
-    /// the same rules get the same verdict wherever the search began.
-    fn judge(&self, levelling: &mut Levelling, measured: &Measured) -> bool {
         let (metric, case) = (self.subject.metric(&self.outline.scenario), measured.case.as_ref());
         let usual = two_digits(self.subject.tolerance(&metric, measured, levelling.centre()));
         let is_missed = |target: &&Target| {
@@ -142,7 +99,9 @@ impl Even {
         };
         levelling.tolerance = self.tolerance.unwrap_or(usual);
         levelling.missed_targets = self.targets.iter().filter(is_missed).map(|it| it.name.clone()).collect();
-        levelling.uneven().is_empty() && levelling.missed_targets.is_empty()
+        let of_a_figure = |it: &Levelled| (it.after.estimate.unwrap_or(f64::MAX) - levelling.centre()).abs();
+        let of_targets = if levelling.missed_targets.is_empty() { 0.0 } else { MISSED_TARGET };
+        levelling.figures.iter().map(|it| of_a_figure(it) / levelling.tolerance).fold(of_targets, f64::max)
     }
 
     /// The keys that are at an end of their range, and have been moved there or are in a row that is not level. An option's
@@ -183,10 +142,17 @@ impl Even {
         Ok(())
     }
 
-    /// Plays the trials that the search leaves alone.
-    fn on_fresh_dice(&self, candidate: &Candidate, when: &str, control: &Control) -> Result<Option<Measured>> {
+    /// Plays trials that the search leaves alone. Each attempt has its own.
+    fn on_fresh_dice(
+        &self,
+        candidate: &Candidate,
+        attempt: u64,
+        when: &str,
+        control: &Control,
+    ) -> Result<Option<Measured>> {
         control.set_activity(format!("Measuring the game {when}"));
-        let trials = self.search_trials..self.search_trials + self.trials;
+        let first = self.search_trials + attempt * self.trials;
+        let trials = first..first + self.trials;
         self.subject.measure(candidate, &Sample { trials, has_metrics: true, only: None, adapts: true }, control)
     }
 }
@@ -213,7 +179,7 @@ impl Experiment for Even {
     fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
         let (control, scenario, subject) = (watcher.control, &self.outline.scenario, &self.subject);
         let base = Candidate::base(scenario);
-        let Some(before) = self.on_fresh_dice(&base, "as it is", control)? else {
+        let Some(before) = self.on_fresh_dice(&base, 0, "as it is", control)? else {
             return Ok(self.outline.interrupted());
         };
         let (metric, fair_share) = (subject.metric(scenario), subject.fair_share(scenario, &before));
@@ -225,14 +191,16 @@ impl Experiment for Even {
             metric: &metric,
             fair_share,
             start: base.clone(),
+            corrections: Vec::new(),
             control,
         };
         let Ok(too_dear) = game(&seldom).within_reach() else { return Ok(self.outline.interrupted()) };
         figures.extend(too_dear);
-        if figures.len() < 2 && !before.options(|it| it.method == Method::Unbannable).is_empty() {
+        let unbannable = before.options(|it| it.method == Method::Unbannable);
+        if figures.len() < 2 && !unbannable.is_empty() {
             let cause = "as a banned option is still taken whenever it is the only legal one";
             return Err(Error::new(format!("the worths of `{}` cannot be measured, {cause}", subject.name()))
-                .help("if the players may take nothing, add `none` to the options, as in `from stall + [none]`"));
+                .help(Bans::HOW_TO_HOLD));
         } else if figures.len() < 2 {
             let cause = format!(
                 "`{}` has nothing to level, as fewer than two of its figures came up often enough",
@@ -246,7 +214,7 @@ impl Experiment for Even {
         let left_out = before.options(|option| figures.iter().all(|it| it.name != option.name));
         let mut levelling = Levelling {
             left_out: left_out.into_iter().map(|it| it.name).collect(),
-            unbannable: before.options(|it| it.method == Method::Unbannable).into_iter().map(|it| it.name).collect(),
+            unbannable: unbannable.into_iter().map(|it| it.name).collect(),
             name: subject.name().to_owned(),
             is_a_choice: matches!(subject, Subject::Choice(_)),
             is_percent: metric.is_percent(),
@@ -261,27 +229,22 @@ impl Experiment for Even {
             scenario: String::new(),
             files: Vec::new(),
         };
-        let mut is_met = self.judge(&mut levelling, &before);
+        let mut is_met = self.judge(&mut levelling, &figures, &before) <= 1.0;
         let mut results = Results { cases: Vec::from_iter(before.case.clone()), ..self.outline.results() };
 
-        let mut best = None;
+        let (mut best, mut point) = (None, self.home());
         if !is_met {
-            // After a stop, the best point so far is still written down.
-            self.search(game(&figures), &mut best).ok();
+            self.level(game(&figures), &levelling, &mut best)?;
         }
-        let best = best.filter(|it| it.point != self.home());
-        if let Some(Found { point, figures: found }) = &best {
-            let tuned = Candidate::base(&self.scenario_at(point)?).changed(TUNED.to_owned(), &[])?;
-            let after = self.on_fresh_dice(&tuned, "with the changes", control)?;
-            for ((levelled, figure), found) in levelling.figures.iter_mut().zip(&figures).zip(found) {
-                let confirmed = after.as_ref().map(|it| it.estimate(figure)).filter(|it| it.estimate.is_some());
-                levelled.after = confirmed.unwrap_or(Estimate::bare(Some(*found)));
+        levelling.is_confirmed = best.as_ref().map_or(!control.is_stopped(), |it| it.confirmation.is_some());
+        if let Some(Answer { found, confirmation }) = best {
+            for (levelled, figure) in levelling.figures.iter_mut().zip(found.figures) {
+                levelled.after = Estimate::bare(Some(figure));
             }
-            is_met = after.as_ref().is_some_and(|after| self.judge(&mut levelling, after));
-            results.cases.extend(after.and_then(|it| it.case));
+            is_met = confirmation.as_ref().is_some_and(|after| self.judge(&mut levelling, &figures, after) <= 1.0);
+            results.cases.extend(confirmation.and_then(|it| it.case));
+            point = found.point;
         }
-        let point = best.map_or_else(|| self.home(), |it| it.point);
-        levelling.is_confirmed = !control.is_stopped();
         results.met = levelling.is_confirmed && is_met;
         if levelling.is_confirmed && !results.met {
             levelling.limits = self.limits(&point, &figures, &levelling.uneven());

@@ -27,6 +27,8 @@ pub struct Game<'a> {
     pub fair_share: Option<f64>,
     /// The case whose policy the agent starts from.
     pub start: Candidate,
+    /// What is added to each value, so that the search agrees with a larger sample. It is empty until there is one.
+    pub corrections: Vec<f64>,
     pub control: &'a Control,
 }
 
@@ -80,10 +82,20 @@ impl Game<'_> {
         self.control.check_stopped().map(|()| measured)
     }
 
-    /// The figures, and then the targets' metrics. `None` if one has no value.
-    fn values(&self, measured: &Measured, figure: impl Fn(usize) -> Option<f64>) -> Option<Vec<f64>> {
+    /// The figures, and then the targets' metrics, with their corrections. `None` if one has no value.
+    fn values(&self, measured: &Measured) -> impl Iterator<Item = Option<f64>> {
         let targets = self.even.targets.iter().map(|it| measured.case.as_ref()?.metrics.get(&it.name)?.estimate);
-        (0..self.figures.len()).map(figure).chain(targets).collect()
+        let values = (0..self.figures.len()).map(|at| self.figure(measured, at)).chain(targets);
+        values.enumerate().map(|(at, value)| Some(value? + self.corrections.get(at).unwrap_or(&0.0)))
+    }
+
+    /// From now on the search's values at this point are those of a larger sample, and those nearby move with them.
+    pub fn correct(&mut self, point: &Point, larger_sample: &Measured) -> Result<(), Stopped> {
+        self.corrections.clear();
+        let own = self.at(point)?.into_iter().flat_map(|it| it.figures);
+        let corrections = own.zip(self.values(larger_sample)).map(|(own, better)| better.map_or(0.0, |it| it - own));
+        self.corrections = corrections.collect();
+        Ok(())
     }
 
     /// `None` for an option that has come to be forced on the players, as its worth would seem to fall.
@@ -99,6 +111,10 @@ impl Game<'_> {
             Subject::Figures(..) => self.fair_share.unwrap_or(mean),
             Subject::Choice(_) => mean.max(self.before.median_worth),
         }
+    }
+
+    fn first_centre(&self) -> f64 {
+        self.centre(&Vec::from_iter(self.figures.iter().filter_map(|it| self.before.estimate(it).estimate)))
     }
 
     /// Of its figures, which must be options that are seldom offered: those that would be offered often enough with one of
@@ -130,24 +146,29 @@ impl Response for Game<'_> {
     fn at(&self, point: &Point) -> Result<Option<Reading<State>>, Stopped> {
         let Some((measured, candidate)) = self.measure(point, None, Moves::All)? else { return Ok(None) };
         let state = State { habits: self.habits_of(&candidate), shrinkage: measured.shrinkage(self.before) };
-        let figures = self.values(&measured, |at| self.figure(&measured, at));
+        let figures: Option<_> = self.values(&measured).collect();
         Ok(figures.map(|figures| Reading { point: point.clone(), figures, state }))
     }
 
     fn probe(&self, from: &Reading<State>, key: usize, value: usize) -> Result<Option<Vec<f64>>, Stopped> {
         let (point, moves) = (with(&from.point, key, value), self.moves(key));
         let Some((measured, _)) = self.measure(&point, from.state.habits.as_ref(), moves)? else { return Ok(None) };
-        let is_moved = |at: usize| [Moves::All, Moves::Only(at)].contains(&moves);
-        Ok(self.values(&measured, |at| if is_moved(at) { self.figure(&measured, at) } else { Some(from.figures[at]) }))
+        let is_moved = |at: usize| at >= self.figures.len() || [Moves::All, Moves::Only(at)].contains(&moves);
+        let moved_or_not = |(at, value)| if is_moved(at) { value } else { Some(from.figures[at]) };
+        Ok(self.values(&measured).enumerate().map(moved_or_not).collect())
     }
 
     fn misses(&self, values: &[f64]) -> Vec<f64> {
         let (figures, metrics) = values.split_at(self.figures.len());
         let centre = self.centre(figures);
         let (subject, within) = (&self.even.subject, self.even.tolerance);
-        let tolerance = within.unwrap_or_else(|| subject.tolerance(self.metric, self.before, centre));
+        let tolerance_at = |centre| within.unwrap_or_else(|| subject.tolerance(self.metric, self.before, centre));
+        // Weakening a dominant option lowers the centre, and the tolerance with it, which must not count as a step
+        // back. So what lies beyond the tolerance is measured in a unit that stays the same.
+        let (tolerance, unit) = (tolerance_at(centre), tolerance_at(self.first_centre()));
+        let miss = |distance: f64| distance.min(tolerance) / tolerance + (distance - tolerance).max(0.0) / unit;
         let of_targets = self.even.targets.iter().zip(metrics).map(|(target, value)| target.miss_with_a_margin(*value));
-        figures.iter().map(|figure| (figure - centre).abs() / tolerance).chain(of_targets).collect()
+        figures.iter().map(|figure| miss((figure - centre).abs())).chain(of_targets).collect()
     }
 
     fn bears_on(&self, key: usize, is_missed: &[bool]) -> bool {
@@ -157,6 +178,11 @@ impl Response for Game<'_> {
             Moves::Only(figure) => is_missed[figure] || misses_a_target,
             Moves::Nothing => misses_a_target,
         }
+    }
+
+    fn needs_adapting(&self, key: usize) -> Option<usize> {
+        let adapts = self.before.ranking.as_ref().is_some_and(|it| it.adapts);
+        self.figures.iter().position(|figure| adapts && figure.is_of(&self.even.keys[key]))
     }
 
     fn begin_round(&self, round: usize, worst_miss: f64) {

@@ -1,12 +1,14 @@
 //! Searches for values of many keys at once that bring some figures to where they should be: a trust-region method on a
 //! lattice.
 //!
-//! Each round probes each key a step up and a step down, with the agent's policy held. Those effects are taken to add up,
-//! and to go on in a straight line for a few steps. The best point under that model is then played in earnest, with the
-//! agent adapting, and is kept if it is better. Each change has a small cost, so the search prefers few and small ones.
+//! Each round probes each key a step up and a step down, with the agent's policy held for all but a few. Those effects are
+//! taken to add up, and to go on in a straight line for a few steps. The best point under that [model](super::model) is
+//! then played in earnest, with the agent adapting, and is kept if it is better. If it is not, the model is corrected by
+//! it, and tries again. Each change has a small cost, so the search prefers few and small ones.
 
 use rayon::prelude::*;
 
+use super::model::{Effect, Model, added};
 use crate::engine::Stopped;
 
 /// A miss of up to this many tolerances costs nothing. The rest of the tolerance is left for the luck of fresh dice.
@@ -17,7 +19,7 @@ const GOOD_ENOUGH: f64 = 0.6;
 const COST_OF_A_CHANGE: f64 = 0.03;
 const COST_OF_A_RANGE: f64 = 0.06;
 /// How many steps the model is trusted for, in each attempt of a round.
-const REACHES: [usize; 2] = [3, 1];
+const REACHES: [usize; 3] = [3, 2, 1];
 /// The first round begins with a bolder attempt, as one large change may be all that is needed.
 const FIRST_REACH: usize = 8;
 /// A key's first step is about this share of its range.
@@ -26,8 +28,8 @@ const FIRST_STEP: usize = 6;
 const FLAT: f64 = 0.1;
 /// A round that saves less than this share of the cost ends the search, unless there are other steps to try.
 const SLOW: f64 = 0.03;
-/// With up to this many keys, the model also tries moving two at once.
-const FEW_KEYS: usize = 30;
+/// In each round, at most this many keys are probed with the agent adapting.
+const MOST_ADAPTED_TO: usize = 3;
 
 /// For each key, the index of its value.
 pub type Point = Vec<usize>;
@@ -53,6 +55,11 @@ pub trait Response: Sync {
     fn misses(&self, figures: &[f64]) -> Vec<f64>;
     /// Whether a key bears on any of the figures for which `is_missed` holds.
     fn bears_on(&self, key: usize, is_missed: &[bool]) -> bool;
+    /// The figure on which the key's effect may not show until the agent adapts, if there is one. A held policy goes on
+    /// shunning a weak card, however cheap it has become.
+    fn needs_adapting(&self, _key: usize) -> Option<usize> {
+        None
+    }
     /// Shows how far the search has come.
     fn begin_round(&self, round: usize, worst_miss: f64);
 }
@@ -61,13 +68,6 @@ pub struct Reading<S> {
     pub point: Point,
     pub figures: Vec<f64>,
     pub state: S,
-}
-
-/// What moving one key by `offset` places added to each figure.
-struct Effect {
-    key: usize,
-    offset: isize,
-    changes: Vec<f64>,
 }
 
 pub struct Search<'a, R: Response> {
@@ -104,7 +104,8 @@ impl<R: Response> Search<'_, R> {
             self.response.begin_round(round, self.worst_miss(&best.figures));
             let effects = self.probe(best, &steps)?;
             self.mark_keys_with_an_effect(best, &effects, &mut has_shown);
-            let has_improved = self.try_points(best, self.proposals(best, &effects, round == 1), &mut tried)?;
+            let better = self.better_point(best, &effects, round == 1, &mut tried)?;
+            let has_improved = better.map(|it| *best = it).is_some();
             // Near the answer, or after a failure, the steps shrink. A key that has shown nothing yet tries a longer one.
             let (before, shrinks) = (steps.clone(), !has_improved || self.worst_miss(&best.figures) < 2.0);
             for key in effects.iter().map(|it| it.key) {
@@ -121,26 +122,33 @@ impl<R: Response> Search<'_, R> {
         self.undo_needless_changes(best).map(|()| has_settled)
     }
 
-    /// Takes the first of these points that is better.
-    fn try_points(
+    /// Plays the model's best points, from the boldest, until one is better. The last moves only one key, as a probe did.
+    fn better_point(
         &self,
-        best: &mut Reading<R::State>,
-        points: Vec<Point>,
+        from: &Reading<R::State>,
+        effects: &[Effect],
+        is_first: bool,
         tried: &mut Vec<Point>,
-    ) -> Result<bool, Stopped> {
-        for point in points {
-            if !tried.contains(&point) {
-                let reading = self.response.at(&point)?;
-                tried.push(point);
-                if let Some(better) =
-                    reading.filter(|it| self.cost(&it.point, &it.figures) < self.cost(&best.point, &best.figures))
-                {
-                    *best = better;
-                    return Ok(true);
-                }
+    ) -> Result<Option<Reading<R::State>>, Stopped> {
+        let mut model = Model::new(self, from, effects);
+        for reach in is_first.then_some(FIRST_REACH).into_iter().chain(REACHES).map(Some).chain([None]) {
+            let point = reach.map_or_else(|| model.best_single_move(), |reach| model.minimum(reach));
+            if point == from.point || tried.contains(&point) {
+                continue;
+            }
+            let reading = self.response.at(&point)?;
+            tried.push(point);
+            match reading {
+                Some(reading) if self.is_better(&reading, from) => return Ok(Some(reading)),
+                Some(reading) => model.correct_by(&reading),
+                None => {}
             }
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    fn is_better(&self, one: &Reading<R::State>, other: &Reading<R::State>) -> bool {
+        self.cost(&one.point, &one.figures) < self.cost(&other.point, &other.figures)
     }
 
     /// Moves keys back to their own values, where the probes say that this is better.
@@ -151,15 +159,27 @@ impl<R: Response> Search<'_, R> {
             if undone != best.point
                 && let Some(figures) = self.response.probe(best, key, scale.home)?
                 && self.cost(&undone, &figures) < self.cost(&best.point, &best.figures)
+                && let Some(better) = self.response.at(&undone)?.filter(|it| self.is_better(it, best))
             {
-                self.try_points(best, vec![undone], &mut Vec::new())?;
+                *best = better;
             }
         }
         Ok(())
     }
 
+    /// Of the keys that need the agent to adapt, those whose figures are furthest off.
+    fn keys_to_adapt_to(&self, misses: &[f64]) -> Vec<usize> {
+        let miss = |key: usize| self.response.needs_adapting(key).map_or(0.0, |figure| misses[figure]);
+        let mut keys = Vec::from_iter((0..self.scales.len()).filter(|&key| miss(key) > GOOD_ENOUGH));
+        keys.sort_by(|a, b| miss(*b).total_cmp(&miss(*a)));
+        keys.truncate(MOST_ADAPTED_TO);
+        keys
+    }
+
     fn probe(&self, from: &Reading<R::State>, steps: &[usize]) -> Result<Vec<Effect>, Stopped> {
-        let is_missed = Vec::from_iter(self.response.misses(&from.figures).into_iter().map(|miss| miss > SLACK));
+        let misses = self.response.misses(&from.figures);
+        let (is_missed, adapted_to) =
+            (Vec::from_iter(misses.iter().map(|miss| *miss > SLACK)), self.keys_to_adapt_to(&misses));
         let both_ways = |key: usize| {
             let (now, last) = (from.point[key], self.scales[key].count - 1);
             let values = [now.saturating_sub(steps[key]), last.min(now + steps[key])];
@@ -169,7 +189,11 @@ impl<R: Response> Search<'_, R> {
         let effect = |(key, value): (usize, usize)| {
             let offset = value as isize - from.point[key] as isize;
             let changes = |figures: Vec<f64>| figures.iter().zip(&from.figures).map(|(now, was)| now - was).collect();
-            Ok(self.response.probe(from, key, value)?.map(|figures| Effect { key, offset, changes: changes(figures) }))
+            let figures = match adapted_to.contains(&key) {
+                true => self.response.at(&with(&from.point, key, value))?.map(|it| it.figures),
+                false => self.response.probe(from, key, value)?,
+            };
+            Ok(figures.map(|figures| Effect { key, offset, changes: changes(figures) }))
         };
         let effects = Vec::from_iter(keys.flat_map(both_ways)).into_par_iter().with_max_len(1).map(effect);
         Ok(effects.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
@@ -182,16 +206,6 @@ impl<R: Response> Search<'_, R> {
             marks[*key] |= moved.iter().zip(&misses).any(|(now, was)| (now - was).abs() > FLAT);
         }
     }
-
-    /// The points to try, from the boldest. The last moves only one key, as a probe did.
-    fn proposals(&self, from: &Reading<R::State>, effects: &[Effect], is_first: bool) -> Vec<Point> {
-        let model = |reach: usize| Model { search: self, from, effects, reach };
-        let reaches = is_first.then_some(FIRST_REACH).into_iter().chain(REACHES);
-        let mut points = Vec::from_iter(reaches.map(|reach| model(reach).minimum()));
-        let single = model(1).best_move(&from.point, &model(1).moves());
-        points.extend(single.map(|(point, _)| point));
-        points
-    }
 }
 
 /// A long move may overshoot, onto ground where a short step shows nothing: a card that costs 0 is no better than one that
@@ -199,68 +213,6 @@ impl<R: Response> Search<'_, R> {
 fn lengthen_to_half_the_move(steps: &mut [usize], from: &Point, to: &Point) {
     for (step, (from, to)) in steps.iter_mut().zip(from.iter().zip(to)) {
         *step = (*step).max(from.abs_diff(*to) / 2);
-    }
-}
-
-fn added(figures: &[f64], changes: &[f64], times: f64) -> Vec<f64> {
-    figures.iter().zip(changes).map(|(figure, change)| figure + times * change).collect()
-}
-
-/// Predicts the figures near a point, from the probes there.
-struct Model<'m, R: Response> {
-    search: &'m Search<'m, R>,
-    from: &'m Reading<R::State>,
-    effects: &'m [Effect],
-    reach: usize,
-}
-
-impl<R: Response> Model<'_, R> {
-    /// Each key and value within reach.
-    fn moves(&self) -> Vec<(usize, usize)> {
-        let within_reach = |&Effect { key, offset, .. }: &Effect| {
-            let offsets = (0..=offset.abs() * self.reach as isize).map(move |distance| distance * offset.signum());
-            let values = offsets.filter_map(move |offset| self.from.point[key].checked_add_signed(offset));
-            values.filter(move |value| *value < self.search.scales[key].count).map(move |value| (key, value))
-        };
-        self.effects.iter().flat_map(within_reach).collect()
-    }
-
-    fn cost(&self, point: &Point) -> f64 {
-        let mut figures = self.from.figures.clone();
-        for Effect { key, offset, changes } in self.effects {
-            let times = (point[*key] as f64 - self.from.point[*key] as f64) / *offset as f64;
-            if times > 0.0 {
-                figures = added(&figures, changes, times);
-            }
-        }
-        self.search.cost(point, &figures)
-    }
-
-    /// The best point that is one move from this one, with its cost.
-    fn best_move(&self, point: &Point, moves: &[(usize, usize)]) -> Option<(Point, f64)> {
-        let moved =
-            moves.iter().filter(|(key, value)| point[*key] != *value).map(|&(key, value)| with(point, key, value));
-        moved
-            .map(|point| (self.cost(&point), point))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(cost, point)| (point, cost))
-    }
-
-    /// Steepest descent. Where no single move helps, it tries pairs.
-    fn minimum(&self) -> Point {
-        let (moves, mut point) = (self.moves(), self.from.point.clone());
-        loop {
-            let is_better = |(_, cost): &(Point, f64)| *cost < self.cost(&point) - 1e-9;
-            let of_pairs = || {
-                let firsts = moves.iter().filter(|_| self.search.scales.len() <= FEW_KEYS);
-                let pairs = firsts.filter_map(|&(key, value)| self.best_move(&with(&point, key, value), &moves));
-                pairs.min_by(|a, b| a.1.total_cmp(&b.1)).filter(is_better)
-            };
-            match self.best_move(&point, &moves).filter(is_better).or_else(of_pairs) {
-                Some((better, _)) => point = better,
-                None => return point,
-            }
-        }
     }
 }
 
@@ -339,6 +291,55 @@ mod tests {
         }
 
         fn begin_round(&self, _: usize, _: f64) {}
+    }
+
+    #[test]
+    fn the_model_learns_from_an_overshoot() {
+        let search = Search { response: &Card, scales: &[Scale { count: 21, home: 10 }] };
+        let reading = |cost, worth| Reading { point: vec![cost], figures: vec![worth], state: () };
+        let (from, effects) = (reading(10, 0.0), [Effect { key: 0, offset: -1, changes: vec![1.0] }]);
+        let mut model = Model::new(&search, &from, &effects);
+        assert_eq!(model.minimum(8), [6]);
+        model.correct_by(&reading(6, 16.0));
+        assert_eq!(model.minimum(8), [9]);
+    }
+
+    /// A card that is worth 4 once it costs 2 or less, but only to an agent that has learnt to take it.
+    struct ShunnedCard;
+
+    impl Response for ShunnedCard {
+        type State = ();
+
+        fn at(&self, point: &Point) -> Result<Option<Reading<()>>, Stopped> {
+            let worth = if point[0] <= 2 { 4.0 } else { 0.0 };
+            Ok(Some(Reading { point: point.clone(), figures: vec![worth], state: () }))
+        }
+
+        fn probe(&self, from: &Reading<()>, _: usize, _: usize) -> Result<Option<Vec<f64>>, Stopped> {
+            Ok(Some(from.figures.clone()))
+        }
+
+        fn misses(&self, worths: &[f64]) -> Vec<f64> {
+            Card.misses(worths)
+        }
+
+        fn bears_on(&self, _: usize, _: &[bool]) -> bool {
+            true
+        }
+
+        fn needs_adapting(&self, _: usize) -> Option<usize> {
+            Some(0)
+        }
+
+        fn begin_round(&self, _: usize, _: f64) {}
+    }
+
+    #[test]
+    fn it_finds_a_change_that_shows_only_once_the_agent_adapts() {
+        let search = Search { response: &ShunnedCard, scales: &[Scale { count: 13, home: 6 }] };
+        let mut best = ShunnedCard.at(&vec![6]).unwrap().unwrap();
+        search.improve(&mut best, 7).unwrap();
+        assert_eq!(best.point, [2]);
     }
 
     #[test]

@@ -4,7 +4,7 @@
 use super::canvas::{Align, Area, Canvas, TextStyle};
 use super::frame::{Scale, TICK};
 use super::{stack, style};
-use crate::report::chart::{BarStyle, Bars, Point, extent};
+use crate::report::chart::{BarStyle, Bars, Point, Reference, extent};
 use crate::report::number::UNKNOWN;
 
 /// The height of one bar's row, in pixels.
@@ -35,7 +35,7 @@ impl Bars {
         let bars = self.bars();
         let layout = self.layout(&bars, area);
         let ends = bars.iter().flatten().flat_map(|bar| bar.point.y_range());
-        let (least, most) = extent(ends.chain([0.0]).chain(self.reference_line));
+        let (least, most) = extent(ends.chain([0.0]).chain(self.reference.into_iter().flat_map(Reference::band)));
         let scale = Scale::across((least, if most > least { most } else { 1.0 }), self.axis.unit, 0.0, layout.pixels);
 
         let mut top = canvas.paragraph(area, &self.category_title, TextStyle::NOTE);
@@ -47,12 +47,18 @@ impl Bars {
             let bars_height = bars.len().max(1) as f64 * BAR_HEIGHT;
             let height =
                 beside.as_ref().map_or(bars_height + 4.0, |(_, name)| bars_height.max(name.len() as f64 * 15.0) + 11.0);
+            if let Some([left, right]) = self.reference.map(|it| it.band().map(|end| scale.at(end)))
+                && left < right
+            {
+                canvas.rectangle((left, top), (right, top + height), style::BAND);
+            }
             for (tick, colour) in
                 scale.ticks.iter().map(|(tick, _)| (*tick, style::GRID_LINE)).chain([(0.0, style::MUTED)])
             {
                 canvas.line([(scale.at(tick), top), (scale.at(tick), top + height)], colour, 1.0);
             }
-            if let Some(x) = self.reference_line.map(|value| scale.at(value)) {
+            let reference = self.reference.map(|it| scale.at(it.value));
+            if let Some(x) = reference {
                 canvas.line([(x, top), (x, top + height)], style::MUTED, 1.5);
             }
             let middle = top + height / 2.0;
@@ -62,10 +68,13 @@ impl Bars {
             for (index, bar) in bars.iter().enumerate() {
                 let y = middle + (BAR_HEIGHT - bars_height) / 2.0 + index as f64 * BAR_HEIGHT;
                 let (low, high) = self.draw_bar(canvas, &scale, y, bar);
+                // A label that the reference line would strike through goes beyond it.
+                let reach = TICK.width(&bar.value_label) + 10.0;
+                let crossing = |span: std::ops::Range<f64>| reference.filter(|x| span.contains(x));
                 let (x, align) = match beside {
                     None => (area.right, Align::Right),
-                    Some(_) if bar.point.y < 0.0 => (low - 7.0, Align::Right),
-                    Some(_) => (high + 7.0, Align::Left),
+                    Some(_) if bar.point.y < 0.0 => (crossing(low - reach..low).unwrap_or(low) - 7.0, Align::Right),
+                    Some(_) => (crossing(high..high + reach).unwrap_or(high) + 7.0, Align::Left),
                 };
                 canvas.label((x, y), &bar.value_label, TextStyle { colour: style::FOREGROUND, align, ..TICK });
             }

@@ -42,6 +42,9 @@ impl Scatter {
         let mut taken = Vec::from_iter(centres.iter().map(|(x, y)| [x - radius, y - radius, x + radius, y + radius]));
         for (&(x, y), name) in centres.iter().zip(&self.series.labels) {
             let (name, half) = (TICK.fit(name, LONGEST_NAME), TICK.size / 2.0);
+            // The line at 0 would strike through a name that lay on it.
+            let zero = frame.y.at(0.0);
+            let y = if (y - zero).abs() <= half { zero - half - 2.0 } else { y };
             let (width, (left, right), (bottom, _)) = (TICK.width(&name), frame.x.pixels, frame.y.pixels);
             let places =
                 [x + radius + 3.0, x - radius - 3.0 - width].map(|left| [left, y - half, left + width, y + half]);

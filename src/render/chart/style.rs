@@ -22,6 +22,8 @@ pub const BACKGROUND: Colour = Colour(255, 255, 255);
 pub const FOREGROUND: Colour = Colour(34, 34, 34);
 pub const MUTED: Colour = Colour(96, 96, 96);
 pub const GRID_LINE: Colour = Colour(226, 226, 226);
+/// The fill of the band round a reference line.
+pub const BAND: Colour = Colour(236, 240, 244);
 /// The fill of a heat map's empty cells.
 pub const EMPTY_CELL: Colour = Colour(245, 245, 245);
 

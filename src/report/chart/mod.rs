@@ -89,8 +89,24 @@ pub struct Bars {
     pub categories: Vec<String>,
     pub series: Vec<Series>,
     pub style: BarStyle,
-    /// A value to draw a line at, across all the bars.
-    pub reference_line: Option<f64>,
+    pub reference: Option<Reference>,
+}
+
+/// A line across all the bars, in a shaded band that reaches `tolerance` to each side.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub value: f64,
+    pub tolerance: f64,
+}
+
+impl Reference {
+    pub fn line(value: f64) -> Self {
+        Self { value, tolerance: 0.0 }
+    }
+
+    pub fn band(self) -> [f64; 2] {
+        [self.value - self.tolerance, self.value + self.tolerance]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -60,5 +60,5 @@ fn bars(plots: &[(String, Plot)]) -> Option<Plot> {
     };
     let series = plots.iter().map(series_of_case).collect::<Option<Vec<_>>>()?.concat();
     let (axis, category_title, categories) = (axis.clone(), category_title.clone(), categories.clone());
-    Some(Plot::Bars(Bars { axis, category_title, categories, series, style: BarStyle::Grouped, reference_line: None }))
+    Some(Plot::Bars(Bars { axis, category_title, categories, series, style: BarStyle::Grouped, reference: None }))
 }

@@ -45,7 +45,7 @@ pub fn blocks(results: &Results) -> Vec<Block> {
             times.iter().map(|&times| Estimate::bare(Some(times as f64 / annotated.trials as f64))),
         )],
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     };
     let chart = super::chart(results, "rules", "The rules that come up least", Plot::Bars(bars));
     blocks.extend((!names.is_empty()).then(|| chart.note(&format!("Counted on a sample of {sample}.")).into()));

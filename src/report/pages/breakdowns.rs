@@ -137,8 +137,7 @@ pub fn chart(results: &Results, breakdown: &Breakdown, view: &View) -> Option<Ch
         Form::Bars | Form::StackedBars => {
             let style = if view.form == Form::Bars { BarStyle::Grouped } else { BarStyle::Stacked };
             let category_title = breakdown.row_title.clone();
-            let bars =
-                Bars { axis, category_title, categories: labels(), series: by_column(), style, reference_line: None };
+            let bars = Bars { axis, category_title, categories: labels(), series: by_column(), style, reference: None };
             chart(Plot::Bars(bars)).note_if(has_intervals, WHISKERS)
         }
         Form::HeatMap => chart(Plot::HeatMap(HeatMap {

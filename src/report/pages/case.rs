@@ -140,7 +140,7 @@ fn endings(results: &Results, case: &Case) -> Option<Chart> {
         categories: endings.iter().map(|metric| metric.meaning.clone()).collect(),
         series: vec![Series::of("share", endings.iter().map(|metric| case.estimate(metric)))],
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     };
     (!endings.is_empty())
         .then(|| super::chart(results, "endings", format!("How {nouns} end"), Plot::Bars(bars)).note(WHISKERS))

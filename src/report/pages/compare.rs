@@ -243,7 +243,7 @@ fn forest_of(results: &Results, metric: &Metric, name: &str, glossary: Glossary<
         categories: rows.iter().map(|(case, _)| glossary.case(&case.name)).collect(),
         series: vec![Series::of("difference", rows.iter().map(|(_, difference)| difference.estimate))],
         style: BarStyle::Dots,
-        reference_line: None,
+        reference: None,
     };
     let each = match results.part {
         Some(Part::Removals) => "leaving out each part of the party",

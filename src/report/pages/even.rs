@@ -1,8 +1,8 @@
 //! The page for `tune --even`: whether the figures could be levelled, the changes, and each figure before and after.
 
-use super::tiers::{ALLOW_NOTHING, in_words};
+use super::tiers::{allow_nothing, in_words};
 use super::tune::describe_target;
-use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Reference, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
 use crate::results::{Levelled, Levelling, Limit, Results, Target};
@@ -171,7 +171,10 @@ impl Writer<'_> {
         let names = &self.levelling.unbannable;
         (!names.is_empty()).then(|| {
             let names = text::some_of(names, MOST_NAMED);
-            format!("Not levelled, being so often the only legal option that no ban holds: {names}. {ALLOW_NOTHING}")
+            format!(
+                "Not levelled, being so often the only legal option that no ban holds: {names}. {}",
+                allow_nothing()
+            )
         })
     }
 
@@ -249,10 +252,11 @@ impl Writer<'_> {
     fn explanation(&self) -> String {
         let it = self.levelling;
         let worth = it.is_a_choice.then_some("An option's worth is what a ban on it costs, as in `tabletune tiers`.");
-        let has_learnt =
-            self.results.cases.iter().any(|case| !case.habits.is_empty()) && it.is_confirmed && !it.changes.is_empty();
+        let is_solved = it.is_a_choice && it.figures.iter().all(|it| it.after.half_width() == Some(0.0));
+        let has_habits = self.results.cases.iter().any(|case| !case.habits.is_empty());
+        let has_learnt = has_habits && !is_solved && it.is_confirmed && !it.changes.is_empty();
         let learnt = has_learnt.then_some("The agent learnt the changed game from scratch; with another `run.learning_seed` its figures may differ a little.");
-        let dice = it.is_confirmed.then_some("These figures come from trials that had no part in the search.");
+        let dice = it.is_confirmed.then_some("These figures come from trials that had no part in finding the changes.");
         let rough = (!it.is_confirmed).then_some("The later figures are the search's own, and may flatter it.");
         Vec::from_iter([worth, dice, rough, learnt].into_iter().flatten()).join(" ")
     }
@@ -272,7 +276,7 @@ impl Writer<'_> {
             categories: drawn.iter().map(|it| group(&it.name)).collect(),
             series: vec![series("Before", |it| it.before), series("After", |it| it.after)],
             style: BarStyle::Grouped,
-            reference_line: Some(it.centre()),
+            reference: Some(Reference { value: it.centre(), tolerance: it.tolerance }),
         };
         let line = if it.fair_share.is_some() { "a fair share" } else { "the average after the changes" };
         let cut = format!("These are the highest {MOST_DRAWN} of {}; levelled.csv has them all.", it.figures.len());
@@ -283,7 +287,7 @@ impl Writer<'_> {
             Plot::Bars(bars),
         );
         chart
-            .note(&format!("The grey line marks {line}."))
+            .note(&format!("The grey line marks {line}, and a figure in the shaded band counts as level."))
             .note(super::case::WHISKERS)
             .note_if(it.figures.len() > MOST_DRAWN, &cut)
     }

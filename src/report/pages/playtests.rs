@@ -249,7 +249,7 @@ impl Writer<'_> {
                 categories: ["The sessions".to_owned()].into_iter().chain(agents).collect(),
                 series: vec![Series::of(&metric.name, [self.playtests.means[at].mean].into_iter().chain(means))],
                 style: BarStyle::Dots,
-                reference_line: None,
+                reference: None,
             })
         });
         chart.note("The whisker shows the 95% interval of the sessions' average.")

@@ -153,7 +153,7 @@ pub fn ladder(ladder: &Results) -> Vec<Block> {
         categories: rungs.iter().map(|case| text::title(&case.agent)).collect(),
         series: vec![Series::of(&metric.name, rungs.iter().map(|case| case.estimate(metric)))],
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     };
     let chart = super::chart(ladder, "ladder", format!("How {} depends on who plays", metric.name), Plot::Bars(bars));
     let columns =

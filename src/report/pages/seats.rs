@@ -6,7 +6,7 @@ use super::findings::describe_exploitability;
 use super::report::rungs;
 use crate::engine::Measure;
 use crate::model::{Breakdown, Metric, Rivalry};
-use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Series};
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Reference, Series};
 use crate::report::document::{Block, Content, Table};
 use crate::report::number::Unit;
 use crate::results::{Case, Part, Results};
@@ -38,7 +38,7 @@ fn bars(results: &Results, series: Vec<Series>) -> Plot {
         categories: (1..=shares(results).len()).map(|seat| format!("Seat {seat}")).collect(),
         series,
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     })
 }
 
@@ -49,7 +49,7 @@ fn series(results: &Results, name: &str, case: &Case) -> Series {
 /// Draws a line at the fair share across a bar chart of wins, and says so in a note.
 pub fn mark_the_fair_share(mut chart: Chart, results: &Results, case: &Case) -> Chart {
     let (Plot::Bars(bars), Some(fair)) = (&mut chart.plot, fair_share(results, case)) else { return chart };
-    bars.reference_line = Some(fair);
+    bars.reference = Some(Reference::line(fair));
     chart.note(&format!("The grey line marks a fair share, {}.", Unit::Percent.short(fair)))
 }
 
@@ -143,7 +143,7 @@ pub fn rivalry(results: &Results) -> Vec<Block> {
         categories: rows.iter().map(|(own, others, _)| format!("{} among {others} agents", text::title(own))).collect(),
         series: vec![Series::of(&goal.name, rows.iter().map(|it| *it.2))],
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     });
     let chart =
         super::strategy::chart_of_the_expert(results, RIVALRY, "One seat against the rest", plot).note(WHISKERS);

@@ -140,7 +140,7 @@ pub fn tornado(
         categories: shown.iter().map(|effects| category(effects[0].step)).collect(),
         series: origins.iter().copied().map(of_origin).collect(),
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     };
     let chart =
         super::chart(results, name, format!("What {steps} does to {}", results.headline().name), Plot::Bars(bars));

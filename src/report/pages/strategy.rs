@@ -280,7 +280,7 @@ pub fn seats(results: &Results) -> Vec<Block> {
         categories: endings.iter().map(|ending| ending.meaning.clone()).collect(),
         series: vec![Series::of("share", endings.iter().map(|ending| seats.cases[0].estimate(ending)))],
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     };
     let chart =
         super::chart(seats, "seats", "How it ends with the expert on both sides", Plot::Bars(bars)).note(WHISKERS);

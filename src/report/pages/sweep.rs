@@ -148,7 +148,7 @@ pub fn chart(results: &Results, metric: &Metric, name: &str, cases: &[&Case]) ->
                 categories: shown.iter().map(name).collect(),
                 series,
                 style: BarStyle::Grouped,
-                reference_line: None,
+                reference: None,
             };
             chart(Plot::Bars(bars))
                 .note(WHISKERS)

@@ -1,6 +1,6 @@
 //! The page for `tiers`: for each choice, its dominant and its dead options, the tier list, and charts of worth.
 
-use crate::model::{Goal, Metric};
+use crate::model::{Bans, Goal, Metric};
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Point, Scatter, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
@@ -19,9 +19,6 @@ const NEGLIGIBLE: f64 = 1.0 / 6.0;
 const NEAR_CERTAIN: f64 = 0.05;
 /// An option may be worth more than it seems if, under its ban, it is still taken this share as often.
 const LEAKY: f64 = 0.1;
-/// What makes a ban hold.
-pub const ALLOW_NOTHING: &str =
-    "If the players may take nothing, add `none` to the options, as in `from stall + [none]`.";
 const MOST_NAMED: usize = 8;
 const MOST_DRAWN: usize = 60;
 const WHISKERS: &str = "Whiskers show 95% intervals.";
@@ -43,6 +40,11 @@ pub fn add(page: &mut Document, results: &Results) {
 /// A worth, with its unit: "4.2 points", or "4.2" of a score.
 pub fn in_words(unit: Unit, worth: f64) -> String {
     format!("{}{}", if worth < 0.0 { "-" } else { "" }, unit.amount(worth))
+}
+
+/// A sentence on what makes a ban hold.
+pub fn allow_nothing() -> String {
+    format!("{}.", text::capitalize(Bans::HOW_TO_HOLD))
 }
 
 struct Writer<'a> {
@@ -129,6 +131,11 @@ impl Writer<'_> {
         let beside =
             middle.map_or_else(String::new, |it| format!(" The middle option is worth {}.", self.unit().amount(it)));
         match &Vec::from_iter(ranked.iter().filter(is_dominant).map(described))[..] {
+            // An option that every game takes may well be the strongest.
+            _ if self.unbannable().is_some() => format!(
+                "Whether an option dominates is not known, as not all could be measured. Of those that could, the highest worth is that of {}.{beside}",
+                described(&ranked[0])
+            ),
             [] => format!("No option dominates. The highest worth is that of {}.{beside}", described(&ranked[0])),
             dominant => format!("Dominant: {}.{beside}", text::some_of(dominant, MOST_NAMED)),
         }
@@ -193,15 +200,19 @@ impl Writer<'_> {
         ))
     }
 
+    fn unbannable(&self) -> Option<String> {
+        Some(names(self.list.options.iter().filter(|it| it.standing == Standing::Unbannable))?.0)
+    }
+
     /// The options that are taken in spite of their bans.
     fn forced(&self) -> Option<String> {
-        let unbannable = names(self.list.options.iter().filter(|it| it.standing == Standing::Unbannable));
-        let unbannable = unbannable.map(|(names, _)| format!(" That happens too often to measure {names}."));
+        let unbannable = self.unbannable().map(|names| format!(" That happens too often to measure {names}."));
         let leaky = names(self.ranked().filter(|it| it.still_taken >= LEAKY));
         let leaky = leaky.map(|(names, _)| format!(" So {names} may be worth more than is shown."));
         let effects = String::from_iter(leaky.into_iter().chain(unbannable));
-        (!effects.is_empty())
-            .then(|| format!("A banned option is still taken when it is the only legal one.{effects} {ALLOW_NOTHING}"))
+        (!effects.is_empty()).then(|| {
+            format!("A banned option is still taken when it is the only legal one.{effects} {}", allow_nothing())
+        })
     }
 
     fn unranked(&self) -> Option<String> {
@@ -279,6 +290,13 @@ impl Writer<'_> {
         Axis::new(format!("Worth: what a ban costs in {}{points}", self.goal.name), self.unit())
     }
 
+    /// Adds the notes that both charts need.
+    fn annotated(&self, chart: Chart) -> Chart {
+        let left_out = names(self.list.options.iter().filter(|it| !it.is_ranked()));
+        let left_out = left_out.map(|(names, _)| format!("Left out, as no worth could be measured: {names}."));
+        chart.note_if(!self.list.is_exact, WHISKERS).note_if(left_out.is_some(), &left_out.unwrap_or_default())
+    }
+
     fn worths(&self) -> Option<Chart> {
         let (drawn, count) = (Vec::from_iter(self.ranked().take(MOST_DRAWN)), self.ranked().count());
         let series = Series::of("worth", drawn.iter().map(|it| it.worth));
@@ -291,12 +309,12 @@ impl Writer<'_> {
                 ..series
             }],
             style: BarStyle::Dots,
-            reference_line: None,
+            reference: None,
         };
         let title = format!("What each option of “{}” is worth", self.list.choice);
         let chart = super::chart(self.results, &format!("tiers_{}", self.list.choice), title, Plot::Bars(bars));
         let cut = format!("These are the best {MOST_DRAWN} of {count} options; tiers.csv has them all.");
-        (count > 0).then(|| chart.note_if(!self.list.is_exact, WHISKERS).note_if(count > MOST_DRAWN, &cut))
+        (count > 0).then(|| self.annotated(chart).note_if(count > MOST_DRAWN, &cut))
     }
 
     fn against_cost(&self) -> Option<Chart> {
@@ -318,6 +336,6 @@ impl Writer<'_> {
         );
         let reading = "Worth already allows for what an option costs, so the best bargains are at the top. \
             A name is left out where there is no room for it.";
-        Some(chart.note_if(!self.list.is_exact, WHISKERS).note(reading))
+        Some(self.annotated(chart).note(reading))
     }
 }

@@ -1,6 +1,6 @@
 //! The page for `tournament`: whether one entrant beats all the others, the ranking, and the matrix of matches.
 
-use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Plot, Series};
+use crate::report::chart::{Axis, BarStyle, Bars, Chart, HeatMap, Plot, Reference, Series};
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
 use crate::results::{Results, Tournament};
@@ -159,7 +159,7 @@ impl Writer<'_> {
             categories: self.names(),
             series: vec![Series::of("score", self.tournament.ranking().into_iter().map(|(_, score)| score))],
             style: BarStyle::Grouped,
-            reference_line: Some(self.tournament.even()),
+            reference: Some(Reference::line(self.tournament.even())),
         };
         let chart = super::chart(self.results, "ranking", "The ranking, over all matches", Plot::Bars(bars));
         chart.note("The grey line marks an even match.").note(super::case::WHISKERS)

@@ -142,7 +142,7 @@ fn bars(category_title: &str, chances: impl Iterator<Item = (String, f64)>) -> P
         categories,
         series: vec![Series::new("Chance", points)],
         style: BarStyle::Grouped,
-        reference_line: None,
+        reference: None,
     })
 }
 
