@@ -172,3 +172,41 @@ fn what_cannot_be_levelled_is_refused_with_what_would_work() {
     workspace.refuses(&format!("tune library/market {COINS} --even bid"), &["a choice of numbers"]);
     workspace.refuses(&format!("tune library/market {COINS} --target seat_gap=0"), &["--even"]);
 }
+
+/// The Stick is too weak, and would be level with 3 more points. Each card is offered in one game in three.
+const WEAK_STICK: &str = r#"
+param bonus = 0 in 0..9
+table cards:
+    name  | points
+    Sword | 6
+    Cloak | 6
+    Stick | 1
+metric score = 0
+play:
+    maximise score
+    choose card from [deck(cards).draw(), none]
+    score = bonus + if(card == none, 0, card.points)
+"#;
+
+#[test]
+fn a_key_that_starts_at_a_limit_is_stuck_only_if_it_should_go_past_it() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", WEAK_STICK.replace("play:", "play:\n    let luck = d2"));
+    let tune = |range: &str| {
+        workspace
+            .run(&format!("tune t.game --vary rules.cards.stick.points={range} --even card --trials 2000 --no-plots"))
+            .out
+    };
+    assert_says(&tune("0..1"), &["Stuck at a limit: `rules.cards.stick.points` at 1 (its highest)"]);
+    assert!(!tune("1,60").contains("Stuck at a limit"));
+}
+
+#[test]
+fn it_says_that_the_copy_of_a_table_lacks_a_changed_param() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", WEAK_STICK);
+    let ran = workspace.ok(
+        "tune t.game --vary rules.cards.stick.points=1..9 --vary rules.bonus=0..9 --even card --target score=10..13 --trials 2000 --no-plots",
+    );
+    assert_says(&format!("{}{}", ran.out, ran.err), &["also change `rules.bonus` in your rules"]);
+}

@@ -104,22 +104,30 @@ impl Even {
         levelling.figures.iter().map(|it| of_a_figure(it) / levelling.tolerance).fold(of_targets, f64::max)
     }
 
-    /// The keys that are at an end of their range, and have been moved there or are in a row that is not level. An option's
-    /// cells hardly bear on another's worth, so those of an option that is level are left out.
-    fn limits(&self, point: &Point, figures: &[Figure], uneven: &[usize]) -> Vec<Limit> {
-        let limit = |(key, &at): (&Key, &usize)| {
-            let figure = figures.iter().position(|figure| figure.is_of(key));
-            let bears_on_others = figure.is_none() || !matches!(self.subject, Subject::Choice(_));
-            let matters = (at != key.scale.home && bears_on_others) || figure.is_some_and(|it| uneven.contains(&it));
-            let (value, is_the_lowest) = (key.axis.values[at].bare(), at == 0);
-            (matters && (is_the_lowest || at + 1 == key.scale.count)).then(|| Limit {
-                key: key.axis.key.clone(),
-                value,
-                is_the_lowest,
-                figure,
-            })
+    /// The keys that are at an end of their range, and have been moved there or hold back a row that is not level. An
+    /// option's cells hardly bear on another's worth, so those of an option that is level are left out.
+    fn limits(&self, game: &Game<'_>, point: &Point, uneven: &[usize]) -> Vec<Limit> {
+        let figure_of = |key: usize| game.figures.iter().position(|figure| figure.is_of(&self.keys[key]));
+        let uneven_figure_of = |key: usize| figure_of(key).filter(|it| uneven.contains(it));
+        let at_an_end = (0..self.keys.len()).filter(|&key| [0, self.keys[key].scale.count - 1].contains(&point[key]));
+        let (mut stuck, unmoved): (Vec<_>, Vec<_>) =
+            at_an_end.partition(|&key| point[key] != self.keys[key].scale.home);
+        if matches!(self.subject, Subject::Choice(_)) {
+            stuck.retain(|&key| figure_of(key) == uneven_figure_of(key));
+        }
+        let unmoved = unmoved.into_iter().filter_map(|key| Some((key, uneven_figure_of(key)?)));
+        stuck.extend(game.held_back(point, unmoved.collect()).unwrap_or_default());
+        stuck.sort_unstable();
+        let limit = |key: usize| {
+            let (axis, at) = (&self.keys[key].axis, point[key]);
+            Limit {
+                key: axis.key.clone(),
+                value: axis.values[at].bare(),
+                is_the_lowest: at == 0,
+                figure: figure_of(key),
+            }
         };
-        self.keys.iter().zip(point).filter_map(limit).collect()
+        stuck.into_iter().map(limit).collect()
     }
 
     /// Fills in the changes at this point, the scenario with them, and the copies of the tables.
@@ -139,6 +147,12 @@ impl Even {
             Some(files) => levelling.files = files,
             None => warnings.push("There is no changed copy of the table, as some of its changes cannot be written into its file. tuned.toml has them all.".into()),
         }
+        let others = keys::changed(&self.keys, point).filter(|(key, _)| key.cell.is_none());
+        let others = Vec::from_iter(others.map(|(key, _)| format!("`{}`", key.axis.key)));
+        warnings.extend((!levelling.files.is_empty() && !others.is_empty()).then(|| {
+            let others = text::some_of(&others, 8);
+            format!("The changed copy of the table has only the changes to its cells. If you use it, also change {others} in your rules. tuned.toml has every change.")
+        }));
         Ok(())
     }
 
@@ -247,7 +261,7 @@ impl Experiment for Even {
         }
         results.met = levelling.is_confirmed && is_met;
         if levelling.is_confirmed && !results.met {
-            levelling.limits = self.limits(&point, &figures, &levelling.uneven());
+            levelling.limits = self.limits(&game(&figures), &point, &levelling.uneven());
         }
         self.write_down(&point, &mut levelling, &mut results.warnings)?;
         Ok(self.outline.conclude(Results { levelling: Some(levelling), ..results }, true, control))

@@ -134,6 +134,20 @@ impl Game<'_> {
         Ok(found)
     }
 
+    /// Of these keys, each at an end of its range and given with its own figure: those for which a move to the middle
+    /// takes that figure the wrong way, so that a wider range would help.
+    pub fn held_back(&self, point: &Point, mut keys: Vec<(usize, usize)>) -> Result<Vec<usize>, Stopped> {
+        let Some(from) = (if keys.is_empty() { None } else { self.at(point)? }) else { return Ok(Vec::new()) };
+        let centre = self.centre(&from.figures[..self.figures.len()]);
+        keys.retain(|&(key, figure)| {
+            let (last, now) = (self.even.keys[key].scale.count - 1, from.figures[figure]);
+            let middle = if point[key] == 0 { last.div_ceil(2) } else { last / 2 };
+            let moved = self.probe(&from, key, middle).ok().flatten();
+            last == 0 || moved.is_none_or(|it| (it[figure] - now) * (now - centre) > 0.0)
+        });
+        self.control.check_stopped().map(|()| keys.into_iter().map(|(key, _)| key).collect())
+    }
+
     fn habits_of(&self, candidate: &Candidate) -> Option<Habits> {
         let simulation = candidate.simulation(self.control).ok().flatten();
         simulation.filter(|it| it.binding.learns_from_a_base()).map(|it| it.habits)
@@ -169,6 +183,10 @@ impl Response for Game<'_> {
         let miss = |distance: f64| distance.min(tolerance) / tolerance + (distance - tolerance).max(0.0) / unit;
         let of_targets = self.even.targets.iter().zip(metrics).map(|(target, value)| target.miss_with_a_margin(*value));
         figures.iter().map(|figure| miss((figure - centre).abs())).chain(of_targets).collect()
+    }
+
+    fn misses_a_target(&self, values: &[f64]) -> bool {
+        self.even.targets.iter().zip(&values[self.figures.len()..]).any(|(target, value)| !target.is_met_by(*value))
     }
 
     fn bears_on(&self, key: usize, is_missed: &[bool]) -> bool {

@@ -18,6 +18,9 @@ const GOOD_ENOUGH: f64 = 0.6;
 /// The cost of changing a key at all, and of moving it over its whole range. A miss costs its square.
 const COST_OF_A_CHANGE: f64 = 0.03;
 const COST_OF_A_RANGE: f64 = 0.06;
+/// While a target is missed, all misses cost this many times as much. So a target is not given up for a small gain in
+/// figures that are far off.
+const WITH_A_MISSED_TARGET: f64 = 1.5;
 /// How many steps the model is trusted for, in each attempt of a round.
 const REACHES: [usize; 3] = [3, 2, 1];
 /// The first round begins with a bolder attempt, as one large change may be all that is needed.
@@ -26,7 +29,9 @@ const FIRST_REACH: usize = 8;
 const FIRST_STEP: usize = 6;
 /// A probe that moves no figure by this many tolerances has shown nothing.
 const FLAT: f64 = 0.1;
-/// A round that saves less than this share of the cost ends the search, unless there are other steps to try.
+/// After a round that saves less than this share of the cost, the steps shrink.
+const MODEST: f64 = 0.2;
+/// A round that saves less than this share ends the search, unless there are other steps to try.
 const SLOW: f64 = 0.03;
 /// In each round, at most this many keys are probed with the agent adapting.
 const MOST_ADAPTED_TO: usize = 3;
@@ -53,6 +58,10 @@ pub trait Response: Sync {
     fn probe(&self, from: &Reading<Self::State>, key: usize, value: usize) -> Result<Option<Vec<f64>>, Stopped>;
     /// How far each figure is from where it should be, in tolerances.
     fn misses(&self, figures: &[f64]) -> Vec<f64>;
+    /// Whether one of them is a target, and is missed.
+    fn misses_a_target(&self, _figures: &[f64]) -> bool {
+        false
+    }
     /// Whether a key bears on any of the figures for which `is_missed` holds.
     fn bears_on(&self, key: usize, is_missed: &[bool]) -> bool;
     /// The figure on which the key's effect may not show until the agent adapts, if there is one. A held policy goes on
@@ -87,7 +96,8 @@ impl<R: Response> Search<'_, R> {
             distance => COST_OF_A_CHANGE + COST_OF_A_RANGE * distance as f64 / (scale.count - 1) as f64,
         };
         let of_misses = self.response.misses(figures).into_iter().map(|miss| (miss - SLACK).max(0.0).powi(2));
-        of_misses.chain(point.iter().zip(self.scales).map(of_a_change)).sum()
+        let weight = if self.response.misses_a_target(figures) { WITH_A_MISSED_TARGET } else { 1.0 };
+        weight * of_misses.sum::<f64>() + point.iter().zip(self.scales).map(of_a_change).sum::<f64>()
     }
 
     /// Improves `best` for up to so many rounds, and returns whether it has settled. After a stop, it is the best so far.
@@ -104,10 +114,12 @@ impl<R: Response> Search<'_, R> {
             self.response.begin_round(round, self.worst_miss(&best.figures));
             let effects = self.probe(best, &steps)?;
             self.mark_keys_with_an_effect(best, &effects, &mut has_shown);
-            let better = self.better_point(best, &effects, round == 1, &mut tried)?;
-            let has_improved = better.map(|it| *best = it).is_some();
-            // Near the answer, or after a failure, the steps shrink. A key that has shown nothing yet tries a longer one.
-            let (before, shrinks) = (steps.clone(), !has_improved || self.worst_miss(&best.figures) < 2.0);
+            if let Some(better) = self.better_point(best, &effects, round == 1, &mut tried)? {
+                *best = better;
+            }
+            // Near the answer, or after a poor round, the steps shrink. A key that has shown nothing yet tries a longer one.
+            let saved = 1.0 - self.cost(&best.point, &best.figures) / cost;
+            let (before, shrinks) = (steps.clone(), saved < MODEST || self.worst_miss(&best.figures) < 2.0);
             for key in effects.iter().map(|it| it.key) {
                 steps[key] = match has_shown[key] {
                     false => (2 * before[key]).min(self.scales[key].count - 1),
@@ -116,8 +128,7 @@ impl<R: Response> Search<'_, R> {
                 };
             }
             lengthen_to_half_the_move(&mut steps, &start, &best.point);
-            let is_slow = self.cost(&best.point, &best.figures) > (1.0 - SLOW) * cost;
-            has_settled = self.worst_miss(&best.figures) <= GOOD_ENOUGH || (is_slow && steps == before);
+            has_settled = self.worst_miss(&best.figures) <= GOOD_ENOUGH || (saved < SLOW && steps == before);
         }
         self.undo_needless_changes(best).map(|()| has_settled)
     }

@@ -1,6 +1,8 @@
 //! The page for `tune --even`: whether the figures could be levelled, the changes, and each figure before and after.
 
-use super::tiers::{allow_nothing, in_words};
+use std::collections::BTreeMap;
+
+use super::tiers::{allow_nothing, explain_intervals_from_zero, in_words};
 use super::tune::describe_target;
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Reference, Series};
 use crate::report::document::{Block, Content, Document, Table};
@@ -71,9 +73,28 @@ impl Writer<'_> {
         (!all.is_empty()).then(|| text::and_list(&all))
     }
 
+    /// A sentence that says that the targets are met, or nothing if there are none.
+    fn targets_are_met(&self, too: &str) -> String {
+        let is_on_the_edge = |target: &Target| {
+            let interval = self.results.cases.last().and_then(|case| case.metrics.get(&target.metric)?.interval());
+            let has_inside = |end: f64| interval.is_some_and(|(low, high)| low < end && end < high);
+            target.low != target.high && target.low.into_iter().chain(target.high).any(has_inside)
+        };
+        let doubt = match self.levelling.targets.iter().any(is_on_the_edge) {
+            true => ", but so narrowly that other dice may miss it",
+            false => "",
+        };
+        self.targets_in_words(|_| true)
+            .map_or_else(String::new, |it| format!(" The target of {it} is met{too}{doubt}."))
+    }
+
+    fn mean_before(&self) -> f64 {
+        let figures = &self.levelling.figures;
+        figures.iter().filter_map(|it| it.before.estimate).sum::<f64>() / figures.len() as f64
+    }
+
     fn success(&self) -> String {
-        let targets =
-            self.targets_in_words(|_| true).map_or_else(String::new, |it| format!(" The target of {it} is met too."));
+        let targets = self.targets_are_met(" too");
         match self.levelling.changes.len() {
             0 => format!("Nothing needs to change: {} are already {}.{targets}", self.subject(), self.aim()),
             count => format!(
@@ -90,12 +111,20 @@ impl Writer<'_> {
         let described = |&at: &usize| {
             format!("{} ({})", it.figures[at].name, self.amount(it.figures[at].after.estimate.unwrap_or(0.0)))
         };
-        let (high, low): (Vec<usize>, Vec<usize>) =
-            uneven.iter().partition(|at| it.figures[**at].after.estimate > Some(it.centre()));
-        let sides = [("high", high), ("low", low)].into_iter().filter(|(_, all)| !all.is_empty()).map(|(side, all)| {
-            format!(" Still too {side}: {}.", text::some_of(&Vec::from_iter(all.iter().map(described)), MOST_NAMED))
-        });
-        let left = String::from_iter(sides);
+        let centre_before = it.fair_share.unwrap_or_else(|| self.mean_before());
+        let mut by_verdict = BTreeMap::<_, Vec<_>>::new();
+        for at in &uneven {
+            let Levelled { before, after, .. } = &it.figures[*at];
+            let is_low = after.estimate <= Some(it.centre());
+            let was_over_by = before.estimate.unwrap_or(0.0) - centre_before;
+            let is_new = if is_low { -was_over_by } else { was_over_by } <= it.tolerance;
+            by_verdict.entry((is_low, is_new)).or_default().push(described(at));
+        }
+        let sentence = |((is_low, is_new), names): ((bool, bool), Vec<String>)| {
+            let (when, side) = (if is_new { "Now" } else { "Still" }, if is_low { "low" } else { "high" });
+            format!(" {when} too {side}: {}.", text::some_of(&names, MOST_NAMED))
+        };
+        let left = String::from_iter(by_verdict.into_iter().map(sentence));
         let unchanged = if it.changes.is_empty() { " No change helped." } else { "" };
         match self.targets_in_words(|target| it.missed_targets.contains(&target.metric)) {
             _ if !it.is_confirmed && it.changes.is_empty() => {
@@ -113,9 +142,8 @@ impl Writer<'_> {
                 )
             }
             missed => {
-                let met = || self.targets_in_words(|_| true).map(|it| format!(" The target of {it} is met."));
-                let missed = missed.map(|it| format!(" The target of {it} is not met either.")).or_else(met);
-                let missed = missed.unwrap_or_default();
+                let missed = missed.map(|it| format!(" The target of {it} is not met either."));
+                let missed = missed.unwrap_or_else(|| self.targets_are_met(""));
                 format!("The search could not bring {} {}.{unchanged}{left}{missed}", self.subject(), self.aim())
             }
         }
@@ -202,8 +230,7 @@ impl Writer<'_> {
 
     /// Options can also be made level by making them all alike.
     fn fall_in_worth(&self) -> Option<String> {
-        let it = self.levelling;
-        let before = it.figures.iter().filter_map(|it| it.before.estimate).sum::<f64>() / it.figures.len() as f64;
+        let (it, before) = (self.levelling, self.mean_before());
         (it.is_a_choice && before > it.tolerance && it.centre() < FALL_IN_WORTH * before).then(|| {
             let [before, after] = [before, it.centre()].map(|it| self.amount(it));
             format!("The average worth falls from {before} to {after}, so it now matters less which option is taken. Check that the choice is still an interesting one.")
@@ -258,7 +285,9 @@ impl Writer<'_> {
         let learnt = has_learnt.then_some("The agent learnt the changed game from scratch; with another `run.learning_seed` its figures may differ a little.");
         let dice = it.is_confirmed.then_some("These figures come from trials that had no part in finding the changes.");
         let rough = (!it.is_confirmed).then_some("The later figures are the search's own, and may flatter it.");
-        Vec::from_iter([worth, dice, rough, learnt].into_iter().flatten()).join(" ")
+        let from_zero =
+            explain_intervals_from_zero(it.figures.iter().map(|it| it.after)).filter(|_| it.is_a_choice && has_habits);
+        Vec::from_iter([worth, from_zero, dice, rough, learnt].into_iter().flatten()).join(" ")
     }
 
     fn chart(&self) -> Chart {

@@ -5,6 +5,7 @@ use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Point, Scatter, Se
 use crate::report::document::{Block, Content, Document, Table};
 use crate::report::number::Unit;
 use crate::results::{RankedOption, Results, Standing, TierList};
+use crate::stats::Estimate;
 use crate::text;
 
 /// An option whose worth matters is dominant if that is so many times a typical option's, or if it is taken so often.
@@ -45,6 +46,13 @@ pub fn in_words(unit: Unit, worth: f64) -> String {
 /// A sentence on what makes a ban hold.
 pub fn allow_nothing() -> String {
     format!("{}.", text::capitalize(Bans::HOW_TO_HOLD))
+}
+
+/// A sentence on the worths whose intervals were stretched down to 0, if there are any.
+pub fn explain_intervals_from_zero(mut worths: impl Iterator<Item = Estimate>) -> Option<&'static str> {
+    worths.any(|it| it.ci_low == Some(0.0) && it.estimate > Some(0.0)).then_some(
+        "An interval starts at 0 where a ban cost so little that the agent was not trained to work round it, which might have won it all back.",
+    )
 }
 
 struct Writer<'a> {
@@ -149,7 +157,8 @@ impl Writer<'_> {
     fn dead(&self) -> Option<String> {
         let Some((names, count)) = names(self.ranked().filter(|it| self.is_dead(it))) else {
             let is_sure = self.list.adapts && self.list.options.iter().all(|it| it.still_taken < LEAKY);
-            return is_sure.then(|| "No option is dead.".to_owned());
+            let ranked = if self.ranked().count() < self.list.options.len() { " that could be ranked" } else { "" };
+            return is_sure.then(|| format!("No option{ranked} is dead."));
         };
         let (each, agent) = (if count > 1 { "each" } else { "it" }, &self.results.subject.agent);
         let seldom = format!(
@@ -282,7 +291,9 @@ impl Writer<'_> {
         let taken = "“Taken” is how often an option was picked when it was one of several legal ones. \
             Two options that do the same job hide each other's worth, as either can stand in for the other.";
         let is_random = self.results.subject.agent == "novice";
-        [format!("{tiers} {taken}")].into_iter().chain((!self.list.adapts && !is_random).then_some(held)).collect()
+        let from_zero = explain_intervals_from_zero(self.ranked().map(|it| it.worth)).filter(|_| self.list.adapts);
+        let on_the_table = Vec::from_iter([tiers].into_iter().chain(from_zero).chain([taken])).join(" ");
+        [on_the_table].into_iter().chain((!self.list.adapts && !is_random).then_some(held)).collect()
     }
 
     fn axis(&self) -> Axis {
