@@ -173,7 +173,7 @@ fn what_cannot_be_levelled_is_refused_with_what_would_work() {
     workspace.refuses(&format!("tune library/market {COINS} --target seat_gap=0"), &["--even"]);
 }
 
-/// The Stick is too weak, and would be level with 3 more points. Each card is offered in one game in three.
+/// The Stick is too weak. Each card is offered in one game in three.
 const WEAK_STICK: &str = r#"
 param bonus = 0 in 0..9
 table cards:
@@ -191,7 +191,7 @@ play:
 #[test]
 fn a_key_that_starts_at_a_limit_is_stuck_only_if_it_should_go_past_it() {
     let workspace = Workspace::new();
-    workspace.write("t.game", WEAK_STICK.replace("play:", "play:\n    let luck = d2"));
+    workspace.write("t.game", WEAK_STICK);
     let tune = |range: &str| {
         workspace
             .run(&format!("tune t.game --vary rules.cards.stick.points={range} --even card --trials 2000 --no-plots"))
@@ -209,4 +209,12 @@ fn it_says_that_the_copy_of_a_table_lacks_a_changed_param() {
         "tune t.game --vary rules.cards.stick.points=1..9 --vary rules.bonus=0..9 --even card --target score=10..13 --trials 2000 --no-plots",
     );
     assert_says(&format!("{}{}", ran.out, ran.err), &["also change `rules.bonus` in your rules"]);
+}
+
+#[test]
+fn a_star_passes_over_cells_that_hold_dice() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", WEAK_STICK.replace("Sword | 6", "Sword | 1d11"));
+    let ran = workspace.ok("tune t.game --vary rules.cards.*.points=1..9 --even card --trials 2000 --no-plots");
+    assert_says(&format!("{}{}", ran.out, ran.err), &["only numbers can be: `rules.cards.sword.points`."]);
 }

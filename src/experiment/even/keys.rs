@@ -24,17 +24,23 @@ pub struct Cell {
     pub row: (String, usize),
 }
 
-/// A later flag for one cell takes the place of an earlier `*`.
-pub fn parse(scenario: &Scenario, vary: &[String]) -> Result<Vec<Key>> {
-    let mut axes = IndexMap::new();
+/// A later flag for one cell takes the place of an earlier `*`. Also returns the cells that a `*` passes over, as they
+/// hold something other than a number.
+pub fn parse(scenario: &Scenario, vary: &[String]) -> Result<(Vec<Key>, Vec<String>)> {
+    let (mut axes, mut passed_over) = (IndexMap::new(), Vec::new());
     for argument in vary {
-        axes.extend(Axis::for_each_row(scenario, "--vary", argument)?.into_iter().map(|axis| (axis.key.clone(), axis)));
+        let mut own = Axis::for_each_row(scenario, "--vary", argument)?;
+        let is_a_number = |axis: &Axis| scenario.value_at(&axis.key).number().is_some();
+        if own.iter().any(is_a_number) {
+            passed_over.extend(own.extract_if(.., |axis| !is_a_number(axis)).map(|axis| axis.key));
+        }
+        axes.extend(own.into_iter().map(|axis| (axis.key.clone(), axis)));
     }
     if axes.len() > MOST_KEYS {
         return Err(Error::new(format!("that is {} keys to move, and the limit is {MOST_KEYS}", axes.len()))
             .help("vary fewer columns"));
     }
-    axes.into_values().map(|axis| Key::of(scenario, axis)).collect()
+    Ok((axes.into_values().map(|axis| Key::of(scenario, axis)).collect::<Result<_>>()?, passed_over))
 }
 
 impl Key {
@@ -42,8 +48,7 @@ impl Key {
         let now = scenario.value_at(&axis.key);
         if now.number().is_none() {
             let cause = format!("--even moves only numbers, and `{}` is {}", axis.key, now.bare());
-            let help = "vary a column that has only numbers, or give a --vary for each cell that is one";
-            return Err(Error::new(cause).help(help));
+            return Err(Error::new(cause).help("vary a column of numbers, such as the costs"));
         } else if let Some(other) = axis.values.iter().find(|value| value.number().is_none()) {
             let cause = format!("--even moves only numbers, and `{}` may be {}", axis.key, other.as_typed());
             return Err(Error::new(cause).at(&axis.place).help("vary a column of numbers, over a range such as 0..10"));

@@ -57,7 +57,7 @@ impl Even {
         mut targets: Vec<Target>,
         options: &CheckedOptions,
     ) -> Result<Self> {
-        let keys = keys::parse(scenario, vary)?;
+        let (keys, passed_over) = keys::parse(scenario, vary)?;
         let entry = |Key { axis, .. }: &Key| Entry {
             key: axis.key.clone(),
             place: Some(axis.place.clone()),
@@ -69,8 +69,12 @@ impl Even {
         }
         let tolerance = within.map(|typed| tolerance(typed, subject.metric(scenario).is_percent())).transpose()?;
         let outline = Outline::new(Command::Tune, scenario, tiers::default_trials(scenario), options)?;
-        let (trials, outline) =
-            (outline.fixed_trials(MOST_TRIALS)?, Outline { warnings: Candidate::base(scenario).remarks()?, ..outline });
+        let mut warnings = Candidate::base(scenario).remarks()?;
+        warnings.extend((!passed_over.is_empty()).then(|| {
+            let keys = Vec::from_iter(passed_over.iter().map(|key| format!("`{key}`")));
+            format!("Not varied, as only numbers can be: {}.", text::some_of(&keys, 8))
+        }));
+        let (trials, outline) = (outline.fixed_trials(MOST_TRIALS)?, Outline { warnings, ..outline });
         Ok(Self { outline, subject, keys, targets, tolerance, trials, search_trials: trials.div_ceil(CONFIRMATION) })
     }
 
@@ -104,19 +108,20 @@ impl Even {
         levelling.figures.iter().map(|it| of_a_figure(it) / levelling.tolerance).fold(of_targets, f64::max)
     }
 
-    /// The keys that are at an end of their range, and have been moved there or hold back a row that is not level. An
-    /// option's cells hardly bear on another's worth, so those of an option that is level are left out.
+    /// The keys that are at an end of their range, and hold back a row that is not level or have been moved there for the
+    /// sake of others. An option's cells hardly bear on another's worth, so those of an option that is level are left out.
     fn limits(&self, game: &Game<'_>, point: &Point, uneven: &[usize]) -> Vec<Limit> {
         let figure_of = |key: usize| game.figures.iter().position(|figure| figure.is_of(&self.keys[key]));
-        let uneven_figure_of = |key: usize| figure_of(key).filter(|it| uneven.contains(it));
-        let at_an_end = (0..self.keys.len()).filter(|&key| [0, self.keys[key].scale.count - 1].contains(&point[key]));
-        let (mut stuck, unmoved): (Vec<_>, Vec<_>) =
-            at_an_end.partition(|&key| point[key] != self.keys[key].scale.home);
-        if matches!(self.subject, Subject::Choice(_)) {
-            stuck.retain(|&key| figure_of(key) == uneven_figure_of(key));
+        let (mut stuck, mut of_uneven_rows) = (Vec::new(), Vec::new());
+        for (key, (Key { scale, .. }, &at)) in self.keys.iter().zip(point).enumerate() {
+            match figure_of(key) {
+                _ if at > 0 && at + 1 < scale.count => {}
+                Some(figure) if uneven.contains(&figure) => of_uneven_rows.push((key, figure)),
+                Some(_) if matches!(self.subject, Subject::Choice(_)) => {}
+                _ => stuck.extend((at != scale.home).then_some(key)),
+            }
         }
-        let unmoved = unmoved.into_iter().filter_map(|key| Some((key, uneven_figure_of(key)?)));
-        stuck.extend(game.held_back(point, unmoved.collect()).unwrap_or_default());
+        stuck.extend(game.held_back(point, of_uneven_rows).unwrap_or_default());
         stuck.sort_unstable();
         let limit = |key: usize| {
             let (axis, at) = (&self.keys[key].axis, point[key]);

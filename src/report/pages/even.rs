@@ -26,6 +26,7 @@ pub fn add(page: &mut Document, results: &Results, levelling: &Levelling) {
     let remarks = [
         writer.useless(),
         writer.stuck(),
+        writer.next_steps(),
         writer.left_out(),
         writer.unbannable(),
         writer.side_effect(),
@@ -88,9 +89,14 @@ impl Writer<'_> {
             .map_or_else(String::new, |it| format!(" The target of {it} is met{too}{doubt}."))
     }
 
-    fn mean_before(&self) -> f64 {
-        let figures = &self.levelling.figures;
-        figures.iter().filter_map(|it| it.before.estimate).sum::<f64>() / figures.len() as f64
+    /// What the metrics of the missed targets came to, in brackets.
+    fn missed_values(&self) -> String {
+        let value = |name: &String| {
+            let metric = self.results.metric(name)?;
+            Some(format!("`{name}` is {}", Unit::of(metric).figure(&self.results.cases.last()?.estimate(metric))))
+        };
+        let values = Vec::from_iter(self.levelling.missed_targets.iter().filter_map(value));
+        if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) }
     }
 
     fn success(&self) -> String {
@@ -111,12 +117,11 @@ impl Writer<'_> {
         let described = |&at: &usize| {
             format!("{} ({})", it.figures[at].name, self.amount(it.figures[at].after.estimate.unwrap_or(0.0)))
         };
-        let centre_before = it.fair_share.unwrap_or_else(|| self.mean_before());
         let mut by_verdict = BTreeMap::<_, Vec<_>>::new();
         for at in &uneven {
             let Levelled { before, after, .. } = &it.figures[*at];
             let is_low = after.estimate <= Some(it.centre());
-            let was_over_by = before.estimate.unwrap_or(0.0) - centre_before;
+            let was_over_by = before.estimate.unwrap_or(0.0) - it.centre();
             let is_new = if is_low { -was_over_by } else { was_over_by } <= it.tolerance;
             by_verdict.entry((is_low, is_new)).or_default().push(described(at));
         }
@@ -136,13 +141,14 @@ impl Writer<'_> {
             }
             Some(targets) if uneven.is_empty() => {
                 format!(
-                    "{} are {}, but the target of {targets} is not met with them.",
+                    "{} are {}, but the target of {targets} is not met with them{}.",
                     text::capitalize(&self.subject()),
-                    self.aim()
+                    self.aim(),
+                    self.missed_values()
                 )
             }
             missed => {
-                let missed = missed.map(|it| format!(" The target of {it} is not met either."));
+                let missed = missed.map(|it| format!(" The target of {it} is not met either{}.", self.missed_values()));
                 let missed = missed.unwrap_or_else(|| self.targets_are_met(""));
                 format!("The search could not bring {} {}.{unchanged}{left}{missed}", self.subject(), self.aim())
             }
@@ -175,12 +181,32 @@ impl Writer<'_> {
         let mut limits = Vec::from_iter(&it.limits);
         limits
             .sort_by_key(|limit| uneven.iter().position(|figure| limit.figure == Some(*figure)).unwrap_or(usize::MAX));
-        match &Vec::from_iter(limits.iter().map(described))[..] {
-            _ if self.results.met || !it.is_confirmed => None,
-            [] if !uneven.is_empty() && uneven.iter().all(|&at| self.is_useless(at)) => None,
-            [] => Some("Wider ranges are unlikely to help. A step may be too coarse, or these keys may not be enough, so try varying another column too.".into()),
-            all => Some(format!("Stuck at a limit: {}. Widen a range if you can, or vary another column too.", text::some_of(all, 2 * MOST_NAMED))),
-        }
+        (!limits.is_empty()).then(|| {
+            let limits = text::some_of(&Vec::from_iter(limits.iter().map(described)), 2 * MOST_NAMED);
+            format!("Stuck at a limit: {limits}. Widen a range if you can, or vary another column too.")
+        })
+    }
+
+    /// What else may level the figures, and how near they have come.
+    fn next_steps(&self) -> Option<String> {
+        let (it, uneven) = (self.levelling, self.uneven());
+        let &worst = uneven.first().filter(|_| it.is_confirmed && !uneven.iter().all(|&at| self.is_useless(at)))?;
+        let distance = (it.figures[worst].after.estimate? - it.centre()).abs();
+        let columns = if it.limits.is_empty() {
+            "Wider ranges are unlikely to help, but varying another column may. "
+        } else {
+            ""
+        };
+        let target = match it.targets.is_empty() {
+            true => "",
+            false => {
+                " The target also pulls against the levelling, unless you vary a number that sets the difficulty too."
+            }
+        };
+        Some(format!(
+            "{columns}If a change of 1 makes a great difference, give the game finer steps, as by doubling every cost and every income.{target} The furthest figure is now {} off; if that is near enough, say so with --within.",
+            self.unit().of_differences().amount(distance)
+        ))
     }
 
     fn left_out(&self) -> Option<String> {
@@ -230,7 +256,8 @@ impl Writer<'_> {
 
     /// Options can also be made level by making them all alike.
     fn fall_in_worth(&self) -> Option<String> {
-        let (it, before) = (self.levelling, self.mean_before());
+        let it = self.levelling;
+        let before = it.figures.iter().filter_map(|it| it.before.estimate).sum::<f64>() / it.figures.len() as f64;
         (it.is_a_choice && before > it.tolerance && it.centre() < FALL_IN_WORTH * before).then(|| {
             let [before, after] = [before, it.centre()].map(|it| self.amount(it));
             format!("The average worth falls from {before} to {after}, so it now matters less which option is taken. Check that the choice is still an interesting one.")

@@ -304,7 +304,7 @@ impl Writer<'_> {
     /// Adds the notes that both charts need.
     fn annotated(&self, chart: Chart) -> Chart {
         let left_out = names(self.list.options.iter().filter(|it| !it.is_ranked()));
-        let left_out = left_out.map(|(names, _)| format!("Left out, as no worth could be measured: {names}."));
+        let left_out = left_out.map(|(names, _)| format!("Not ranked, and so left out: {names}."));
         chart.note_if(!self.list.is_exact, WHISKERS).note_if(left_out.is_some(), &left_out.unwrap_or_default())
     }
 

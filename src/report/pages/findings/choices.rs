@@ -6,7 +6,7 @@ use crate::engine::Measure;
 use crate::model::{Advice, Exploit, Forced, Metric, OptionUse};
 use crate::report::document::Finding;
 use crate::report::number::Unit;
-use crate::report::pages::strategy::{LEARNING_CURVE, chart_name};
+use crate::report::pages::strategy::{LEARNING_CURVE, chart_name, worth};
 use crate::results::{Part, Results};
 use crate::stats::Estimate;
 use crate::text;
@@ -111,7 +111,7 @@ pub fn describe_flaw(results: &Results, advice: &Advice) -> Option<String> {
 /// A sentence on an option that the expert neglects, if forcing it has shown a use for it.
 fn describe_neglect(goal: &Metric, option: &OptionUse) -> Option<String> {
     let Forced { rule, is_over_the_defaults, gain } = option.forced.as_ref()?;
-    let (rule, gain) = (rule.as_ref()?, Unit::of(goal).of_differences().amount(gain.estimate?));
+    let (rule, gain) = (rule.as_ref()?, worth(goal, gain));
     let who = if *is_over_the_defaults { "players who otherwise keep to the defaults" } else { "the expert itself" };
     Some(format!(
         "The expert makes little use of “{}”, but it has a use. This tactic is worth {gain} in `{}` to {who}: {rule}.",
