@@ -110,7 +110,7 @@ pub trait Instance: Send {
 
     fn write(&mut self, address: usize, bytes: &[u8]);
 
-    /// Calls [`ENTRY`], and then reads two areas, each from its address. Returns false if the call trapped.
+    /// Calls [`ENTRY`], and then reads two areas, each from its address, even after a trap. Returns false for a trap.
     ///
     /// It is all one step, because in a browser each call between two modules costs more than the copying.
     fn call(&mut self, argument: i32, results: [(usize, &mut [u8]); 2]) -> bool;

@@ -135,19 +135,20 @@ export class GameInstance {
   }
 
   /**
-   * Calls the game, and then reads two areas. Returns false if the game traps.
+   * Calls the game, and then reads two areas, even if it has trapped. Returns false if it has.
    * @param {number} argument
    * @param {number} copies The address of six words in the core's memory: the arguments of each `read`.
    */
   call(argument, copies) {
     try {
       this.#entry(argument);
+      return true;
     } catch {
       return false;
+    } finally {
+      const [{ words }, at] = [core(), copies >>> 2];
+      this.read(words[at], words[at + 1] >>> 0, words[at + 2]);
+      this.read(words[at + 3], words[at + 4] >>> 0, words[at + 5]);
     }
-    const [{ words }, at] = [core(), copies >>> 2];
-    this.read(words[at], words[at + 1] >>> 0, words[at + 2]);
-    this.read(words[at + 3], words[at + 4] >>> 0, words[at + 5]);
-    return true;
   }
 }
