@@ -19,6 +19,8 @@ const SIDE_EFFECT: (f64, f64) = (0.03, 0.05);
 const FALL_IN_WORTH: f64 = 0.5;
 /// A worth under this share of the tolerance is next to nothing.
 const NEXT_TO_NOTHING: f64 = 0.25;
+/// A figure that ends this many tolerances off is nowhere near level.
+const FAR_OFF: f64 = 10.0;
 
 pub fn add(page: &mut Document, results: &Results, levelling: &Levelling) {
     let writer = Writer { results, levelling };
@@ -167,7 +169,7 @@ impl Writer<'_> {
         let names = Vec::from_iter(useless.map(|at| self.levelling.figures[at].name.as_str()));
         (!names.is_empty()).then(|| {
             format!(
-                "Worth next to nothing, both before and after: {}. If an option does nothing that the players want, no cost can level it, so change what it does or cut it.",
+                "Worth next to nothing, both before and after: {}. It may only be too dear, so try it at a low cost with `tiers`. If it is worthless then too, change what it does or cut it.",
                 text::some_of(&names, MOST_NAMED)
             )
         })
@@ -192,20 +194,19 @@ impl Writer<'_> {
         let (it, uneven) = (self.levelling, self.uneven());
         let &worst = uneven.first().filter(|_| it.is_confirmed && !uneven.iter().all(|&at| self.is_useless(at)))?;
         let distance = (it.figures[worst].after.estimate? - it.centre()).abs();
+        let off = format!("The furthest figure is {} off", self.unit().of_differences().amount(distance));
+        if distance > FAR_OFF * it.tolerance && !it.changes.is_empty() {
+            return Some(format!(
+                "{off}, so do not keep these changes as they are. The search takes small steps, and can lose its way so far from level. Change the worst by hand, and level again."
+            ));
+        }
         let columns = if it.limits.is_empty() {
             "Wider ranges are unlikely to help, but varying another column may. "
         } else {
             ""
         };
-        let target = match it.targets.is_empty() {
-            true => "",
-            false => {
-                " The target also pulls against the levelling, unless you vary a number that sets the difficulty too."
-            }
-        };
         Some(format!(
-            "{columns}If a change of 1 makes a great difference, give the game finer steps, as by doubling every cost and every income.{target} The furthest figure is now {} off; if that is near enough, say so with --within.",
-            self.unit().of_differences().amount(distance)
+            "{columns}If a change of 1 makes a great difference, give the game finer steps, as by doubling every cost and every income. {off}; if that is near enough, say so with --within."
         ))
     }
 

@@ -43,7 +43,8 @@ pub fn add(page: &mut Document, results: &Results) {
         results.with_parts().filter(|part| part.subject.game == results.subject.game).flat_map(|part| &part.cases),
     );
     let describe = |case: &Case| {
-        let habits: Vec<_> = case.habits.iter().map(|habit| format!("{} {}", habit.choice, habit.way)).collect();
+        let told = case.habits.iter().filter(|habit| habit.choice != Habit::ADAPTED || case.habits.len() == 1);
+        let habits: Vec<_> = told.map(|habit| format!("{} {}", habit.choice, habit.way)).collect();
         let is_alone = results.command == Command::Report || results.cases.len() == 1;
         let place = if is_alone { "Under these rules".to_owned() } else { format!("In {}", readable_name(&case.name)) };
         let has_tactics = case.counts.as_ref().is_some_and(|counts| counts.breakdown(TACTICS).is_some());
