@@ -75,6 +75,21 @@ impl Target {
         })
     }
 
+    /// A band that keeps a rate from coming very near to 0 or 1: within 5% of either, unless it is that near already.
+    pub fn in_doubt(name: String, metric: usize, rate: f64) -> Self {
+        let (low, high) = ((rate / 2.0).min(0.05), rate.midpoint(1.0).max(0.95));
+        Self { name, metric, low, high, tolerance: (rate.min(1.0 - rate) / 4.0).min(0.01) }
+    }
+
+    /// The value that meets the target most safely.
+    pub fn aim(&self) -> f64 {
+        match (self.low.is_finite(), self.high.is_finite()) {
+            (true, true) => self.low.midpoint(self.high),
+            (true, false) => self.low + 3.0 * self.tolerance,
+            (false, _) => self.high - 3.0 * self.tolerance,
+        }
+    }
+
     /// The range of values that meets the target: the band, or the point plus or minus the tolerance.
     pub fn bounds(&self, metric: &Metric) -> Expectation {
         let slack = if self.low == self.high { self.tolerance } else { 0.0 };

@@ -169,6 +169,12 @@ impl Habit {
     pub fn new(choice: impl Into<String>, way: impl Into<String>) -> Self {
         Self { choice: choice.into(), way: way.into() }
     }
+
+    /// Leaves out the habit of having [adapted](Self::ADAPTED), unless there is nothing else to tell.
+    pub fn worth_telling<'h>(habits: impl IntoIterator<Item = &'h Self>) -> Vec<&'h Self> {
+        let (adapted, others): (Vec<_>, Vec<_>) = habits.into_iter().partition(|it| it.choice == Self::ADAPTED);
+        if others.is_empty() { adapted } else { others }
+    }
 }
 
 /// A binding and its agent's learnt policy: everything that the engine needs to play trials.

@@ -97,13 +97,17 @@ pub struct Levelling {
     /// Those of them that cannot be banned.
     pub unbannable: Vec<String>,
     pub targets: Vec<Target>,
-    /// The metrics whose targets are not met after the changes.
+    /// The metrics whose targets are not met after the changes. With no target for it, the goal is among them if the
+    /// changes leave the game nearly always won or lost.
     pub missed_targets: Vec<String>,
     pub changes: Vec<Change>,
     /// False if the command was interrupted. The later figures are then the search's own.
     pub is_confirmed: bool,
     /// If the figures are not level: the keys that are at an end of their range.
     pub limits: Vec<Limit>,
+    /// The keys of the rules' numbers outside tables, unless one of them was varied.
+    #[serde(default)]
+    pub other_numbers: Option<Vec<String>>,
     /// The scenario with the changes, in TOML.
     pub scenario: String,
     /// Each file that holds a changed cell, with the changes.
@@ -143,10 +147,15 @@ impl Levelling {
         self.fair_share.unwrap_or(figures.iter().sum::<f64>() / figures.len().max(1) as f64)
     }
 
-    /// The indices of the figures that are still too far from that.
+    /// How far a figure is from that. It is infinite if the figure is not known.
+    pub fn distance(&self, figure: usize) -> f64 {
+        self.figures[figure].after.estimate.map_or(f64::INFINITY, |it| (it - self.centre()).abs())
+    }
+
+    /// The indices of the figures that are still too far from it, from the furthest.
     pub fn uneven(&self) -> Vec<usize> {
-        let centre = self.centre();
-        let is_near = |it: &Levelled| it.after.estimate.is_some_and(|it| (it - centre).abs() <= self.tolerance);
-        (0..self.figures.len()).filter(|&at| !is_near(&self.figures[at])).collect()
+        let mut uneven = Vec::from_iter((0..self.figures.len()).filter(|&at| self.distance(at) > self.tolerance));
+        uneven.sort_by(|a, b| self.distance(*b).total_cmp(&self.distance(*a)));
+        uneven
     }
 }

@@ -218,3 +218,55 @@ fn a_star_passes_over_cells_that_hold_dice() {
     let ran = workspace.ok("tune t.game --vary rules.cards.*.points=1..9 --even card --trials 2000 --no-plots");
     assert_says(&format!("{}{}", ran.out, ran.err), &["only numbers can be: `rules.cards.sword.points`."]);
 }
+
+/// Without the Relic the game is almost never won, so its worth is the whole win rate at any cost near its own.
+const NEEDS_THE_RELIC: &str = r#"
+param goal = 20 in 1..30
+table cards:
+    name  | cost | points
+    Relic | 3    | 9
+    Sword | 3    | 4
+    Cloak | 3    | 4
+    Charm | 3    | 4
+ending win
+ending loss
+play:
+    maximise win
+    let coins = 8 + d8
+    let points = 0
+    for turn in 1..3:
+        choose buy from deck(cards).draw(2) + [none] where buy == none or buy.cost <= coins
+        if buy != none:
+            coins -= buy.cost
+            points += buy.points
+    if points + d12 >= goal + 5: end win
+    end loss
+"#;
+const LEVEL_THE_RELIC: &str = "tune t.game --even buy --trials 10k --no-plots --out o";
+
+#[test]
+fn a_card_that_the_game_depends_on_gets_dearer_while_the_goal_holds_the_win_rate() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", NEEDS_THE_RELIC);
+    workspace.ok(&format!(
+        "{LEVEL_THE_RELIC} --vary rules.cards.*.cost=0..12 --vary rules.goal=1..30 --target win=0.4..0.6"
+    ));
+    assert_eq!(workspace.read("o/changes.csv"), "key,before,after\nrules.cards.relic.cost,3,10\nrules.goal,20,15\n");
+}
+
+#[test]
+fn if_costs_alone_cannot_do_that_it_names_the_numbers_to_vary() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", NEEDS_THE_RELIC);
+    let said = workspace.run(&format!("{LEVEL_THE_RELIC} --vary rules.cards.*.cost=0..12 --target win=0.5..0.6")).out;
+    assert_says(&said, &["Do not keep these changes", "may depend on Relic", "The rules have `rules.goal`."]);
+}
+
+#[test]
+fn a_game_that_can_no_longer_be_won_is_not_level() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", NEEDS_THE_RELIC);
+    let ran = workspace.run(&format!("{LEVEL_THE_RELIC} --vary rules.cards.relic.cost=3,17"));
+    assert_says(&ran.out, &["nearly always lost (`win` is 0%)", "does not count as level"]);
+    assert_eq!(ran.code, 1);
+}

@@ -10,9 +10,12 @@ use crate::error::Result;
 use crate::experiment::candidate::Candidate;
 use crate::results::Levelling;
 
-/// The rounds of the search, for an agent that learns nothing.
+/// The rounds of each coarse search.
+const COARSE_ROUNDS: usize = 10;
+/// The rounds of the fine search, for an agent that learns nothing.
 const ROUNDS: usize = 30;
-/// For one that learns, the rounds after each time that it has learnt from scratch.
+/// For one that learns, the rounds after each time that it has learnt from scratch. They cost far more than coarse ones,
+/// so they are played only when those have found nothing better.
 const ROUNDS_OF_A_LEARNER: [usize; 3] = [7, 3, 3];
 /// An answer whose worst miss is under this many tolerances is likely to hold on fresh dice.
 const LIKELY_TO_HOLD: f64 = 0.85;
@@ -93,7 +96,10 @@ impl Even {
         for &rounds in if learns { rounds_of_a_learner } else { &[ROUNDS] } {
             let start = now.point.clone();
             let search = Search { response: &*game, scales: &scales };
-            let improved = search.improve(&mut now, rounds);
+            let improved = search.improve_coarsely(&mut now, COARSE_ROUNDS).and_then(|()| {
+                let rounds = if learns && now.point != start { 0 } else { rounds };
+                search.improve(&mut now, rounds)
+            });
             best.get_or_insert_with(|| Found::of(&now, &search));
             let (has_settled, adapted_miss) = (improved?, search.worst_miss(&now.figures));
             if learns && now.point != start {

@@ -1,9 +1,10 @@
 //! The `tune --even` command: moves many [`keys`] at once, to level the figures of a [`subject`].
 //!
-//! It measures the scenario as it is, runs the [`search`] on the game's [`response`], and then confirms the answer on
-//! trials that had no part in finding it. That may take several [`attempts`].
+//! It measures the scenario as it is, runs the [`coarse`] search and the fine [`search`] on the game's [`response`], and
+//! then confirms the answer on trials that had no part in finding it. That may take several [`attempts`].
 
 mod attempts;
+mod coarse;
 mod keys;
 mod model;
 mod response;
@@ -11,6 +12,8 @@ mod search;
 mod subject;
 
 pub use subject::Subject;
+
+use std::sync::OnceLock;
 
 use super::Watcher;
 use super::candidate::{Candidate, check_used};
@@ -21,7 +24,7 @@ use super::tiers;
 use crate::engine::Control;
 use crate::error::{Error, Place, Result};
 use crate::model::{Bans, Method};
-use crate::params::{Data, Entry, Kind, Value, percent_advice};
+use crate::params::{Data, Entry, Kind, Param, Section, Value, percent_advice};
 use crate::results::{Change, Command, Levelled, Levelling, Limit, Results};
 use crate::scenario::Scenario;
 use crate::stats::Estimate;
@@ -103,9 +106,29 @@ impl Even {
         };
         levelling.tolerance = self.tolerance.unwrap_or(usual);
         levelling.missed_targets = self.targets.iter().filter(is_missed).map(|it| it.name.clone()).collect();
-        let of_a_figure = |it: &Levelled| (it.after.estimate.unwrap_or(f64::MAX) - levelling.centre()).abs();
+
         let of_targets = if levelling.missed_targets.is_empty() { 0.0 } else { MISSED_TARGET };
-        levelling.figures.iter().map(|it| of_a_figure(it) / levelling.tolerance).fold(of_targets, f64::max)
+        (0..figures.len()).map(|at| levelling.distance(at) / levelling.tolerance).fold(of_targets, f64::max)
+    }
+
+    /// In a game that is always won or always lost, all options are worth the same. If no target rules that answer out,
+    /// this is one that does.
+    fn target_that_keeps_it_a_game(&self, before: &Measured) -> Option<Target> {
+        let metrics = self.outline.scenario.metrics();
+        let goal = metrics.objective();
+        let rate = before.case.as_ref()?.estimate(&goal).estimate.filter(|it| 0.0 < *it && *it < 1.0)?;
+        let is_a_rate_of_all = goal.is_percent() && metrics.seat_count().is_none();
+        let is_needed = before.ranking.is_some() && self.targets.iter().all(|it| it.name != goal.name);
+        (is_a_rate_of_all && is_needed).then(|| Target::in_doubt(goal.name, 0, rate))
+    }
+
+    /// The numbers of the rules, if none of them is varied.
+    fn other_numbers(&self) -> Option<Vec<String>> {
+        let scenario = &self.outline.scenario;
+        let is_a_number =
+            |it: &Param| it.section == Section::Rules && it.used && scenario.value_of(it).number().is_some();
+        let numbers = Vec::from_iter(scenario.params().into_iter().filter(is_a_number).map(|it| it.key));
+        self.keys.iter().all(|it| !numbers.contains(&it.axis.key)).then_some(numbers)
     }
 
     /// The keys that are at an end of their range, and hold back a row that is not level or have been moved there for the
@@ -195,12 +218,14 @@ fn tolerance(typed: &str, is_percent: bool) -> Result<f64> {
 }
 
 impl Experiment for Even {
-    fn play(self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
-        let (control, scenario, subject) = (watcher.control, &self.outline.scenario, &self.subject);
-        let base = Candidate::base(scenario);
+    fn play(mut self: Box<Self>, watcher: &Watcher<'_>) -> Result<Results> {
+        let (control, base) = (watcher.control, Candidate::base(&self.outline.scenario));
         let Some(before) = self.on_fresh_dice(&base, 0, "as it is", control)? else {
             return Ok(self.outline.interrupted());
         };
+        let given_targets = self.targets.iter().map(Target::stored).collect();
+        self.targets.extend(self.target_that_keeps_it_a_game(&before));
+        let (scenario, subject) = (&self.outline.scenario, &self.subject);
         let (metric, fair_share) = (subject.metric(scenario), subject.fair_share(scenario, &before));
         let (mut figures, seldom) = (subject.figures(&before), before.options(|it| it.is_seldom_offered));
         let game = |figures| Game {
@@ -209,6 +234,7 @@ impl Experiment for Even {
             before: &before,
             metric: &metric,
             fair_share,
+            first_centre: OnceLock::new(),
             start: base.clone(),
             corrections: Vec::new(),
             control,
@@ -240,11 +266,12 @@ impl Experiment for Even {
             tolerance: 0.0,
             fair_share,
             figures: figures.iter().map(unchanged).collect(),
-            targets: self.targets.iter().map(Target::stored).collect(),
+            targets: given_targets,
             missed_targets: Vec::new(),
             changes: Vec::new(),
             is_confirmed: true,
             limits: Vec::new(),
+            other_numbers: self.other_numbers(),
             scenario: String::new(),
             files: Vec::new(),
         };
@@ -266,7 +293,8 @@ impl Experiment for Even {
         }
         results.met = levelling.is_confirmed && is_met;
         if levelling.is_confirmed && !results.met {
-            levelling.limits = self.limits(&game(&figures), &point, &levelling.uneven());
+            let game = Game { start: Candidate::base(&self.scenario_at(&point)?), ..game(&figures) };
+            levelling.limits = self.limits(&game, &point, &levelling.uneven());
         }
         self.write_down(&point, &mut levelling, &mut results.warnings)?;
         Ok(self.outline.conclude(Results { levelling: Some(levelling), ..results }, true, control))

@@ -1,21 +1,27 @@
 //! Answers the search's questions by playing the game. Every point plays the same trials.
 //!
 //! Options would all be worth the same, nothing, in a game that cannot be won or whose options are all useless. Two things
-//! keep the search from that answer. Worths in a rate are divided by how far its variance has
+//! keep the search from that answer, beside the targets. Worths in a rate are divided by how far its variance has
 //! [shrunk](super::subject::Measured::shrinkage), and they are levelled to no less than the middle one was at first.
 
+use std::sync::OnceLock;
+
 use super::Even;
+use super::coarse::{Options, Owner};
 use super::keys;
-use super::search::{Point, Reading, Response, with};
-use super::subject::{Figure, Measured, Sample, Subject};
+use super::search::{Point, Reading, Response, SLACK, with};
+use super::subject::{Figure, Measured, Sample, Subject, median};
 use crate::engine::{Control, Stopped};
 use crate::experiment::candidate::Candidate;
+use crate::experiment::race::Target;
 use crate::model::{Habits, Metric, OptionWorth};
 
 /// With more options than this, a cell of their table is taken to move only its own row's worth.
 const FEW_OPTIONS: usize = 6;
 /// The most by which a change may raise an option's [`still_taken`](OptionWorth::still_taken).
 const MOST_MORE_FORCED: f64 = 0.25;
+/// No option's [excess](Options::excesses) counts as more than this, so that one that dominates leaves others room to move.
+const MOST_EXCESS: f64 = 1.5;
 
 pub struct Game<'a> {
     pub even: &'a Even,
@@ -25,6 +31,8 @@ pub struct Game<'a> {
     /// The metric whose unit the figures have.
     pub metric: &'a Metric,
     pub fair_share: Option<f64>,
+    /// What the figures should be near, before any change.
+    pub first_centre: OnceLock<f64>,
     /// The case whose policy the agent starts from.
     pub start: Candidate,
     /// What is added to each value, so that the search agrees with a larger sample. It is empty until there is one.
@@ -33,6 +41,7 @@ pub struct Game<'a> {
 }
 
 /// What is kept of a point, beside its figures.
+#[derive(Clone)]
 pub struct State {
     /// `None` for an agent that learns nothing.
     pub habits: Option<Habits>,
@@ -50,12 +59,11 @@ enum Moves {
 
 impl Game<'_> {
     fn moves(&self, key: usize) -> Moves {
-        let key = &self.even.keys[key];
-        let table =
-            self.before.ranking.as_ref().and_then(|it| it.table.as_ref()).filter(|_| self.figures.len() > FEW_OPTIONS);
-        match key.cell.as_ref().filter(|cell| Some(&cell.table) == table) {
-            Some(_) => self.figures.iter().position(|figure| figure.is_of(key)).map_or(Moves::Nothing, Moves::Only),
-            None => Moves::All,
+        match self.owner(key) {
+            _ if self.figures.len() <= FEW_OPTIONS || self.before.ranking.is_none() => Moves::All,
+            Owner::Option(figure, _) => Moves::Only(figure),
+            Owner::Game => Moves::All,
+            Owner::Nobody => Moves::Nothing,
         }
     }
 
@@ -114,7 +122,12 @@ impl Game<'_> {
     }
 
     fn first_centre(&self) -> f64 {
-        self.centre(&Vec::from_iter(self.figures.iter().filter_map(|it| self.before.estimate(it).estimate)))
+        let figures = self.figures.iter().filter_map(|it| self.before.estimate(it).estimate);
+        *self.first_centre.get_or_init(|| self.centre(&Vec::from_iter(figures)))
+    }
+
+    fn tolerance_at(&self, centre: f64) -> f64 {
+        self.even.tolerance.unwrap_or_else(|| self.even.subject.tolerance(self.metric, self.before, centre))
     }
 
     /// Of its figures, which must be options that are seldom offered: those that would be offered often enough with one of
@@ -175,11 +188,9 @@ impl Response for Game<'_> {
     fn misses(&self, values: &[f64]) -> Vec<f64> {
         let (figures, metrics) = values.split_at(self.figures.len());
         let centre = self.centre(figures);
-        let (subject, within) = (&self.even.subject, self.even.tolerance);
-        let tolerance_at = |centre| within.unwrap_or_else(|| subject.tolerance(self.metric, self.before, centre));
         // Weakening a dominant option lowers the centre, and the tolerance with it, which must not count as a step
         // back. So what lies beyond the tolerance is measured in a unit that stays the same.
-        let (tolerance, unit) = (tolerance_at(centre), tolerance_at(self.first_centre()));
+        let (tolerance, unit) = (self.tolerance_at(centre), self.tolerance_at(self.first_centre()));
         let miss = |distance: f64| distance.min(tolerance) / tolerance + (distance - tolerance).max(0.0) / unit;
         let of_targets = self.even.targets.iter().zip(metrics).map(|(target, value)| target.miss_with_a_margin(*value));
         figures.iter().map(|figure| miss((figure - centre).abs())).chain(of_targets).collect()
@@ -208,5 +219,36 @@ impl Response for Game<'_> {
         self.control.set_activity(format!(
             "Levelling `{name}`, round {round}: the worst miss is {worst_miss:.1} times what is allowed"
         ));
+    }
+}
+
+impl Options for Game<'_> {
+    fn owner(&self, key: usize) -> Owner<'_> {
+        let (key, Some(ranking)) = (&self.even.keys[key], &self.before.ranking) else { return Owner::Nobody };
+        let column = key.axis.key.rsplit('.').next().unwrap_or_default();
+        match self.figures.iter().position(|figure| figure.is_of(key)) {
+            _ if key.cell.as_ref().is_none_or(|cell| Some(&cell.table) != ranking.table.as_ref()) => Owner::Game,
+            Some(figure) => Owner::Option(figure, column),
+            None => Owner::Nobody,
+        }
+    }
+
+    fn excesses(&self, values: &[f64]) -> Vec<f64> {
+        let worths = &values[..self.figures.len()];
+        let middle = median(worths.to_vec()).max(self.before.median_worth);
+        let tolerance = self.tolerance_at(middle);
+        // Half a tolerance is added to both, so that a worth of 0 has a logarithm.
+        let excess =
+            |worth: f64| ((worth.max(0.0) + tolerance / 2.0) / (middle + tolerance / 2.0)).ln().min(MOST_EXCESS);
+        worths.iter().map(|&it| if (it - middle).abs() > SLACK * tolerance { excess(it) } else { 0.0 }).collect()
+    }
+
+    fn aims(&self) -> Vec<f64> {
+        self.even.targets.iter().map(Target::aim).collect()
+    }
+
+    fn metrics(&self, from: &Reading<State>, point: &Point) -> Result<Option<Vec<f64>>, Stopped> {
+        let measured = self.measure(point, from.state.habits.as_ref(), Moves::Nothing)?;
+        Ok(measured.and_then(|(it, _)| self.values(&it).skip(self.figures.len()).collect()))
     }
 }

@@ -1,5 +1,5 @@
-//! Searches for values of many keys at once that bring some figures to where they should be: a trust-region method on a
-//! lattice.
+//! The fine search, for values of many keys at once that bring some figures to where they should be: a trust-region method
+//! on a lattice.
 //!
 //! Each round probes each key a step up and a step down, with the agent's policy held for all but a few. Those effects are
 //! taken to add up, and to go on in a straight line for a few steps. The best point under that [model](super::model) is
@@ -12,9 +12,9 @@ use super::model::{Effect, Model, added};
 use crate::engine::Stopped;
 
 /// A miss of up to this many tolerances costs nothing. The rest of the tolerance is left for the luck of fresh dice.
-const SLACK: f64 = 0.4;
+pub const SLACK: f64 = 0.4;
 /// The search ends when no miss is above this.
-const GOOD_ENOUGH: f64 = 0.6;
+pub const GOOD_ENOUGH: f64 = 0.6;
 /// The cost of changing a key at all, and of moving it over its whole range. A miss costs its square.
 const COST_OF_A_CHANGE: f64 = 0.03;
 const COST_OF_A_RANGE: f64 = 0.06;
@@ -50,7 +50,7 @@ pub struct Scale {
 /// What the search can ask about the game.
 pub trait Response: Sync {
     /// What is kept of a point beside its figures, such as what the agent has learnt there.
-    type State: Sync;
+    type State: Clone + Sync;
 
     /// The figures at a point, once the agent has adapted. `None` if the game cannot be played there.
     fn at(&self, point: &Point) -> Result<Option<Reading<Self::State>>, Stopped>;
@@ -73,6 +73,7 @@ pub trait Response: Sync {
     fn begin_round(&self, round: usize, worst_miss: f64);
 }
 
+#[derive(Clone)]
 pub struct Reading<S> {
     pub point: Point,
     pub figures: Vec<f64>,
@@ -158,7 +159,7 @@ impl<R: Response> Search<'_, R> {
         Ok(None)
     }
 
-    fn is_better(&self, one: &Reading<R::State>, other: &Reading<R::State>) -> bool {
+    pub fn is_better(&self, one: &Reading<R::State>, other: &Reading<R::State>) -> bool {
         self.cost(&one.point, &one.figures) < self.cost(&other.point, &other.figures)
     }
 

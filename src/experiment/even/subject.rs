@@ -55,7 +55,7 @@ pub struct Sample<'a> {
     pub trials: Range<u64>,
     /// Whether the case's metrics are wanted, even if the subject is a choice.
     pub has_metrics: bool,
-    /// As in [`Bans`].
+    /// As in [`Bans`]. With an empty name, no option is ranked.
     pub only: Option<&'a str>,
     pub adapts: bool,
 }
@@ -103,15 +103,15 @@ impl Subject {
             sampler.extend(sample.trials.clone(), &CacheBudget::new(true))?;
             measured.case = sampler.into_cases().next();
         }
-        if let (Self::Choice(choice), Some(Simulation { binding, habits })) = (self, candidate.simulation(control)?) {
+        if let (Self::Choice(choice), Some(Simulation { binding, habits })) = (self, candidate.simulation(control)?)
+            && sample.only != Some("")
+        {
             let (seed, trials) = (Seed::new(candidate.scenario.seed()), sample.trials.clone());
             let bans = Bans { choice, only: sample.only, adapts: sample.adapts, seed, trials };
             measured.ranking = Unsolved::settle(rankable(&*binding)?.rank(&habits, &bans, control))?;
         }
         let ranked = measured.ranking.iter().flat_map(|it| &it.options).filter(|it| it.can_be_ranked());
-        let mut worths = Vec::from_iter(ranked.filter_map(|it| it.worth.estimate));
-        worths.sort_by(f64::total_cmp);
-        measured.median_worth = worths.get(worths.len().saturating_sub(1) / 2).map_or(0.0, |it| it.max(0.0));
+        measured.median_worth = median(ranked.filter_map(|it| it.worth.estimate).collect()).max(0.0);
         Ok((!control.is_stopped()).then_some(measured))
     }
 
@@ -149,12 +149,19 @@ impl Subject {
     }
 }
 
+/// The lower, if there are two in the middle, and 0 if there are none.
+pub fn median(mut worths: Vec<f64>) -> f64 {
+    worths.sort_by(f64::total_cmp);
+    worths.get(worths.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+}
+
 impl Measured {
     /// The share that is left of what any option could be worth, as a rate has come nearer to 0 or 1 than it was `before`.
-    /// That is the ratio of the variances, as on the scale of log-odds. It is 1 unless worths were measured in a rate.
+    /// That is the ratio of the variances, as on the scale of log-odds. If the rate has come nearer to a half, it is over 1,
+    /// and has grown as the tolerance has. It is 1 unless worths were measured in a rate.
     pub fn shrinkage(&self, before: &Self) -> f64 {
         let ratio = self.ranking.as_ref().zip(before.ranking.as_ref()).map(|(now, was)| now.deviation / was.deviation);
-        ratio.filter(|it| self.is_a_rate && *it < 1.0).map_or(1.0, |it| it.powi(2).max(LEAST_SHRINKAGE))
+        ratio.filter(|it| self.is_a_rate && it.is_finite()).map_or(1.0, |it| it.powi(2).min(it).max(LEAST_SHRINKAGE))
     }
 
     pub fn options(&self, is_wanted: impl Fn(&OptionWorth) -> bool) -> Vec<Figure> {

@@ -20,7 +20,7 @@ const FALL_IN_WORTH: f64 = 0.5;
 /// A worth under this share of the tolerance is next to nothing.
 const NEXT_TO_NOTHING: f64 = 0.25;
 /// A figure that ends this many tolerances off is nowhere near level.
-const FAR_OFF: f64 = 10.0;
+const FAR_OFF: f64 = 4.0;
 
 pub fn add(page: &mut Document, results: &Results, levelling: &Levelling) {
     let writer = Writer { results, levelling };
@@ -115,7 +115,7 @@ impl Writer<'_> {
     }
 
     fn failure(&self) -> String {
-        let (it, uneven) = (self.levelling, self.uneven());
+        let (it, uneven) = (self.levelling, self.levelling.uneven());
         let described = |&at: &usize| {
             format!("{} ({})", it.figures[at].name, self.amount(it.figures[at].after.estimate.unwrap_or(0.0)))
         };
@@ -141,6 +141,10 @@ impl Writer<'_> {
                 "The search was interrupted. These are the best changes so far, and they have not been confirmed."
                     .to_owned()
             }
+            None if uneven.is_empty() => format!(
+                "With these changes the game is nearly always won or nearly always lost{}. No option is worth much then, so that does not count as level. Also vary a number that sets the difficulty, with a --target to hold that.",
+                self.missed_values()
+            ),
             Some(targets) if uneven.is_empty() => {
                 format!(
                     "{} are {}, but the target of {targets} is not met with them{}.",
@@ -165,18 +169,18 @@ impl Writer<'_> {
     }
 
     fn useless(&self) -> Option<String> {
-        let useless = self.uneven().into_iter().filter(|&at| self.is_useless(at));
+        let useless = self.levelling.uneven().into_iter().filter(|&at| self.is_useless(at));
         let names = Vec::from_iter(useless.map(|at| self.levelling.figures[at].name.as_str()));
         (!names.is_empty()).then(|| {
             format!(
-                "Worth next to nothing, both before and after: {}. It may only be too dear, so try it at a low cost with `tiers`. If it is worthless then too, change what it does or cut it.",
+                "Worth next to nothing, both before and after: {}. If an option is worthless even at its lowest cost, change what it does, or cut it.",
                 text::some_of(&names, MOST_NAMED)
             )
         })
     }
 
     fn stuck(&self) -> Option<String> {
-        let (it, uneven) = (self.levelling, self.uneven());
+        let (it, uneven) = (self.levelling, self.levelling.uneven());
         let described = |it: &&Limit| {
             format!("`{}` at {} (its {})", it.key, it.value, if it.is_the_lowest { "lowest" } else { "highest" })
         };
@@ -189,25 +193,56 @@ impl Writer<'_> {
         })
     }
 
-    /// What else may level the figures, and how near they have come.
+    /// How near the figures have come, and what else may level them.
     fn next_steps(&self) -> Option<String> {
-        let (it, uneven) = (self.levelling, self.uneven());
+        let (it, uneven) = (self.levelling, self.levelling.uneven());
         let &worst = uneven.first().filter(|_| it.is_confirmed && !uneven.iter().all(|&at| self.is_useless(at)))?;
-        let distance = (it.figures[worst].after.estimate? - it.centre()).abs();
-        let off = format!("The furthest figure is {} off", self.unit().of_differences().amount(distance));
-        if distance > FAR_OFF * it.tolerance && !it.changes.is_empty() {
-            return Some(format!(
-                "{off}, so do not keep these changes as they are. The search takes small steps, and can lose its way so far from level. Change the worst by hand, and level again."
-            ));
-        }
-        let columns = if it.limits.is_empty() {
-            "Wider ranges are unlikely to help, but varying another column may. "
-        } else {
-            ""
+        let (distance, amount) = (it.distance(worst), |distance| self.unit().of_differences().amount(distance));
+        let before = it.figures.iter().filter_map(|it| it.before.estimate);
+        let centre = it.fair_share.unwrap_or(before.clone().sum::<f64>() / it.figures.len() as f64);
+        let at_first = before.map(|it| (it - centre).abs()).fold(0.0, f64::max);
+        let at_first =
+            if it.changes.is_empty() { String::new() } else { format!(", against {} before", amount(at_first)) };
+        let off =
+            format!("The furthest figure is {} off{at_first}.", amount(Some(distance).filter(|it| it.is_finite())?));
+        let remedy = match self.is_depended_on(worst) {
+            true => self.vary_the_difficulty(&it.figures[worst].name),
+            false if !it.limits.is_empty() => String::new(),
+            false => " Wider ranges are unlikely to help. Varying another column may, and so may finer steps, as from doubling every cost and every income.".to_owned(),
         };
-        Some(format!(
-            "{columns}If a change of 1 makes a great difference, give the game finer steps, as by doubling every cost and every income. {off}; if that is near enough, say so with --within."
-        ))
+        let may_be_level = |&at: &usize| it.figures[at].after.half_width() >= Some(it.distance(at) - it.tolerance);
+        let verdict = match distance > FAR_OFF * it.tolerance {
+            _ if uneven.iter().all(may_be_level) && it.missed_targets.is_empty() => {
+                return Some(format!(
+                    "{off} No figure misses by more than its margin of error, so they may well be level."
+                ));
+            }
+            true if it.changes.is_empty() => "",
+            true => " Do not keep these changes as they are.",
+            false if it.changes.is_empty() => " If that is near enough, say so with --within.",
+            false => " If that is near enough, keep the changes.",
+        };
+        Some(format!("{off}{verdict}{remedy}"))
+    }
+
+    /// Whether an option is still worth far more than the others, though its cells have room to weaken it, and nothing was
+    /// varied that could make up for that.
+    fn is_depended_on(&self, at: usize) -> bool {
+        let it = self.levelling;
+        let is_far_over = it.figures[at].after.estimate > Some(2.0 * it.centre() + it.tolerance);
+        let has_room = it.limits.iter().all(|limit| limit.figure != Some(at));
+        it.is_a_choice && it.other_numbers.is_some() && is_far_over && has_room
+    }
+
+    fn vary_the_difficulty(&self, option: &str) -> String {
+        let numbers = Vec::from_iter(self.levelling.other_numbers.iter().flatten().map(|key| format!("`{key}`")));
+        let which = match numbers.is_empty() {
+            true => "Make it a `param` first.".to_owned(),
+            false => format!("The rules have {}.", text::some_of(&numbers, MOST_NAMED)),
+        };
+        format!(
+            " The game may depend on {option}, so that weakening it makes the game too hard. If so, also vary a number that sets the difficulty, with a --target to hold that. {which}"
+        )
     }
 
     fn left_out(&self) -> Option<String> {
@@ -233,21 +268,14 @@ impl Writer<'_> {
         })
     }
 
-    /// The figures that are not level, from the worst.
-    fn uneven(&self) -> Vec<usize> {
-        let (it, mut uneven) = (self.levelling, self.levelling.uneven());
-        let miss = |at: &usize| (it.figures[*at].after.estimate.unwrap_or(0.0) - it.centre()).abs();
-        uneven.sort_by(|a, b| miss(b).total_cmp(&miss(a)));
-        uneven
-    }
-
-    /// A large change in the headline, if no target holds it.
+    /// A large change in the headline, if no target holds it, and it has not been told as a missed one.
     fn side_effect(&self) -> Option<String> {
         let (metric, [before, after]) = (self.results.headline(), &self.results.cases[..]) else { return None };
         let (before, after, unit) =
             (before.estimate(metric).estimate?, after.estimate(metric).estimate?, Unit::of(metric));
         let floor = if metric.is_percent() { SIDE_EFFECT.0 } else { SIDE_EFFECT.1 * before.abs() };
-        let is_held = self.levelling.targets.iter().any(|target| target.metric == metric.name);
+        let is_held = self.levelling.targets.iter().any(|target| target.metric == metric.name)
+            || (self.levelling.missed_targets.contains(&metric.name) && self.levelling.uneven().is_empty());
         let is_welcome = self.results.metrics.gap() == Some(self.results.headline) && after < before;
         ((after - before).abs() > floor && !is_held && !is_welcome).then(|| {
             let (name, [before, after]) = (&metric.name, [before, after].map(|it| unit.short(it)));
@@ -272,14 +300,16 @@ impl Writer<'_> {
     }
 
     fn before_and_after<'r>(title: &str, rows: impl Iterator<Item = (&'r str, Unit, [Estimate; 2])>) -> Table {
+        let (rows, has_one) = (Vec::from_iter(rows), |it: &Estimate| it.half_width() > Some(0.0));
+        let count = if rows.iter().any(|(_, _, [_, after])| has_one(after)) { 3 } else { 2 };
         let numbers = ["before", "after", "95% interval after"].map(|it| (it, Content::Number));
         let row = |(name, unit, [before, after]): (&str, Unit, [Estimate; 2])| {
-            let interval = if after.half_width() > Some(0.0) { unit.interval(&after) } else { String::new() };
-            [name.to_owned()]
-                .into_iter()
-                .chain([unit.figure(&before), unit.figure(&after), interval].map(|it| it.replace('+', "")))
+            let interval = if has_one(&after) { unit.interval(&after) } else { String::new() };
+            let numbers = [unit.figure(&before), unit.figure(&after), interval].map(|it| it.replace('+', ""));
+            [name.to_owned()].into_iter().chain(numbers.into_iter().take(count))
         };
-        Table::new([(title, Content::Name)].into_iter().chain(numbers)).rows(rows.map(row))
+        let columns = [(title, Content::Name)].into_iter().chain(numbers.into_iter().take(count));
+        Table::new(columns).rows(rows.into_iter().map(row))
     }
 
     /// From the highest before the changes.
@@ -345,7 +375,7 @@ impl Writer<'_> {
         );
         chart
             .note(&format!("The grey line marks {line}, and a figure in the shaded band counts as level."))
-            .note(super::case::WHISKERS)
+            .note_if(drawn.iter().any(|it| it.before.half_width() > Some(0.0)), super::case::WHISKERS)
             .note_if(it.figures.len() > MOST_DRAWN, &cut)
     }
 }

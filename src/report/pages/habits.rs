@@ -14,11 +14,8 @@ const MAX_CHANGES: usize = 8;
 /// Describes how the habits in `case` differ from those in `from`, as a phrase that completes "It …": "drives
 /// purposeful, not safe". `None` if the habits are the same, or if the cases have different agents.
 pub fn change(case: &Case, from: &Case) -> Option<String> {
-    let mut changed =
-        Vec::from_iter(case.habits.iter().filter(|it| case.agent == from.agent && !from.habits.contains(it)));
-    if changed.len() > 1 {
-        changed.retain(|habit| habit.choice != Habit::ADAPTED);
-    }
+    let changed =
+        Habit::worth_telling(case.habits.iter().filter(|it| case.agent == from.agent && !from.habits.contains(it)));
     let describe = |habit: &Habit| {
         let was = from.habits.iter().find(|was| was.choice == habit.choice);
         let instead = was.map_or_else(String::new, |was| format!(", not {}", was.way));
@@ -43,7 +40,7 @@ pub fn add(page: &mut Document, results: &Results) {
         results.with_parts().filter(|part| part.subject.game == results.subject.game).flat_map(|part| &part.cases),
     );
     let describe = |case: &Case| {
-        let told = case.habits.iter().filter(|habit| habit.choice != Habit::ADAPTED || case.habits.len() == 1);
+        let told = Habit::worth_telling(&case.habits).into_iter();
         let habits: Vec<_> = told.map(|habit| format!("{} {}", habit.choice, habit.way)).collect();
         let is_alone = results.command == Command::Report || results.cases.len() == 1;
         let place = if is_alone { "Under these rules".to_owned() } else { format!("In {}", readable_name(&case.name)) };
