@@ -40,7 +40,7 @@ style-src ${hashOf(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
 
 const head = `<meta http-equiv="Content-Security-Policy" content="${policy}">\n<style>${style}</style>\n`;
 const tail = `${read("src/web/assets/parts.html")}
-<script type="text/plain" id="licences">${read("LICENSE")}\n${read("LICENSE-FONT")}</script>
+<script type="text/plain" id="licences">${["LICENSE", "LICENSE-FONT", "LICENSE-CRATES"].map(read).join("\n")}</script>
 <script type="text/plain" id="worker-script">${worker}</script>
 <script type="text/plain" id="core">${core}</script>
 <script type="module">${script}</script>

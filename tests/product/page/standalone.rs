@@ -151,6 +151,24 @@ fn a_picked_game_is_edited_kept_across_tabs_and_saved_as_a_download() {
 }
 
 #[test]
+fn a_picked_folder_keeps_its_tables_in_their_own_folder() {
+    with_the_page(|_, page| {
+        let rules = SHOP.replace("wares.csv", "sheets/wares.csv");
+        let files =
+            json!({ "shop/shop.game": rules, "shop/sheets/wares.csv": "name,price\nRope,4\n", "shop/.git/a.toml": "" });
+        // Not every driver can pick a folder, so these are the files that the picker would give.
+        page.evaluate(&format!(
+            "((picker, picked) => {{
+                for (const [value, text] of Object.entries({files}))
+                    picked.push(Object.defineProperty(new File([text], 'name'), 'webkitRelativePath', {{ value }}));
+                Object.defineProperty(picker, 'files', {{ value: picked }}).dispatchEvent(new Event('change'));
+            }})(document.getElementById('folder-picker'), [])"
+        ));
+        assert_eq!(page.shows("shop/shop.game"), "5");
+    });
+}
+
+#[test]
 fn a_dropped_file_replaces_another_only_when_asked_to() {
     with_the_page(|_, page| {
         page.drop_files(&[
