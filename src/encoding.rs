@@ -69,6 +69,11 @@ pub struct TextFile {
 }
 
 impl Form {
+    /// For a text that has no file. Excel misreads UTF-8 that has no byte order mark, unless it is all ASCII.
+    pub fn that_suits(text: &str) -> Self {
+        Self { encoding: if text.is_ascii() { Encoding::Utf8 } else { Encoding::MarkedUtf8 }, ..Self::default() }
+    }
+
     pub fn of(bytes: &[u8]) -> Self {
         let encoding = match encoding_rs::Encoding::for_bom(bytes) {
             None => Encoding::Utf8,

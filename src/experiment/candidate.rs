@@ -62,6 +62,14 @@ impl Candidate {
         Self { base: other.base.clone(), ..self }
     }
 
+    /// Returns a copy with another base, whose agent has yet to learn. One that was not fine-tuned is left as it is.
+    pub fn with_the_base(&self, base: Scenario) -> Self {
+        match self.learnt.is_fine_tuned.get() {
+            Some(true) => Self { base: Some(Arc::new(base)), learnt: Arc::default(), ..self.clone() },
+            _ => self.clone(),
+        }
+    }
+
     /// Returns a copy whose agent is fine-tuned on other random numbers.
     pub fn replica(&self, replica: u64) -> Self {
         Self { replica, learnt: Arc::default(), ..self.clone() }

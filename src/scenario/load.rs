@@ -226,18 +226,17 @@ impl Layer {
     /// A warning, if a file embedded in `[files]` differs from the file of that name beside the scenario or in the
     /// working directory.
     fn outdated_file(&self, disk: &Disk) -> Option<Error> {
-        let differs = |held: &&Entry| {
-            let paths = [self.folder.join(&held.key), PathBuf::from(&held.key)];
-            let path = paths.into_iter().find(|path| disk.is_file(path));
-            let bytes = path.and_then(|path| disk.read(&path, 2 * MAX_BYTES as usize + 3).ok()?);
-            let text = bytes.and_then(|bytes| encoding::decode_written("", &bytes).ok());
-            text.is_some_and(|text| text != held.value.bare())
+        let differs = |held: &Entry| {
+            let paths =
+                [(self.folder.join(&held.key), "beside it"), (PathBuf::from(&held.key), "in the current folder")];
+            let (path, place) = paths.into_iter().find(|(path, _)| disk.is_file(path))?;
+            let bytes = disk.read(&path, 2 * MAX_BYTES as usize + 3).ok()??;
+            (encoding::decode_written("", &bytes).ok()? != held.value.bare()).then_some(place)
         };
-        let held = self.header("files").filter(|_| self.canonical_path.is_some())?.entries().iter().find(differs)?;
-        let warning = Error::new(format!(
-            "this scenario plays its own copy of {}, which differs from the file of that name",
-            held.key
-        ));
+        let files = self.header("files").filter(|_| self.canonical_path.is_some())?.entries();
+        let (held, place) = files.iter().find_map(|held| Some((held, differs(held)?)))?;
+        let warning =
+            Error::new(format!("this scenario plays its own copy of {}, which differs from the one {place}", held.key));
         Some(warning.at(&held.place).help("to play the file, delete [files] and give `game` the path to it"))
     }
 

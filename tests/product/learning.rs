@@ -194,3 +194,58 @@ fn a_hit_a_miss_and_a_damaged_entry_in_the_cache_give_the_same_results() {
     run("--set rules.target=8");
     assert_eq!(workspace.list("cache").len(), 3);
 }
+
+/// An expert that has learnt the easy goal adapts to a hard one too slowly, at `quick` effort, to catch up with one that
+/// learns it from scratch.
+const LIGHTHOUSE: &str = r#"
+param goal = 45 in 10..100
+table cards:
+    name    | cost | beam | wall | income | repair | flare
+    Mirror  | 4    | 1    | 0    | 0      | 0      | 0
+    Lens    | 5    | 4    | 0    | 0      | 0      | 0
+    Bell    | 7    | 2    | 0    | 0      | 0      | 0
+    Wall    | 5    | 0    | 2    | 0      | 0      | 0
+    Pots    | 3    | 0    | 0    | 2      | 0      | 0
+    Tar     | 3    | 0    | 0    | 0      | 5      | 0
+    Rockets | 4    | 0    | 0    | 0      | 0      | 2d6
+    Mate    | 18   | 1    | 1    | 1      | 0      | 0
+ending win
+ending toppled
+ending sacked
+metric ships = 0
+let coins = 3
+let beam = 0
+let wall = 0
+let income = 0
+let damage = 0
+play:
+    maximise win
+    let stock = deck(cards)
+    for night in 1..7:
+        coins += 3 + income
+        let boat = stock.draw(min(3, len(stock)))
+        choose buy from boat + [none] where buy == none or buy.cost <= coins
+        if buy != none:
+            coins -= buy.cost
+            beam += buy.beam
+            wall += buy.wall
+            income += buy.income
+            damage = max(0, damage - buy.repair)
+            ships += buy.flare
+            boat.remove(buy)
+        stock += boat
+        damage += max(0, d6 - wall)
+        if damage >= 18: end toppled
+        ships += d6 + beam
+    if ships >= goal: end win
+    end sacked
+"#;
+
+#[test]
+fn a_tuned_setting_meets_its_target_when_it_is_learnt_from_scratch() {
+    let workspace = game(LIGHTHOUSE);
+    let tune = "tune t.game --vary rules.goal=51,54,57,60 --target win=0.62..0.75 --trials 10k --no-plots --out o";
+    workspace.ok(&format!("{tune} {QUICK_EXPERT}"));
+    let tuned = win(&workspace, "o/tuned.toml --trials 10k");
+    assert!((0.62..0.75).contains(&tuned), "{tuned}");
+}

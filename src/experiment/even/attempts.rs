@@ -21,7 +21,7 @@ const ROUNDS_OF_A_LEARNER: [usize; 3] = [7, 3, 3];
 const LIKELY_TO_HOLD: f64 = 0.85;
 /// An answer that fails is improved on if its worst miss is under this many tolerances, on the search's dice or on
 /// fresh ones.
-const NEAR_MISS: f64 = 1.5;
+const NEAR_MISS: f64 = 2.5;
 const MOST_CONFIRMATIONS: u64 = 3;
 /// The label of the case with the changes.
 const TUNED: &str = "tuned";
@@ -47,12 +47,21 @@ pub struct Answer {
 }
 
 impl Even {
-    /// Searches and confirms, and leaves the best answer in `best`. `levelling` is what each answer is judged as.
+    /// Searches and confirms, and leaves the best answer in `best`, if one misses by less than the game does as it is.
+    /// `levelling` is what each answer is judged as.
     ///
     /// The search plays fewer trials, and its agent does not adapt to a ban, so it may take a figure for level that is
     /// not. A confirmation knows better. So after a near miss the search is corrected by it, and goes on.
-    pub(super) fn level(&self, mut game: Game<'_>, levelling: &Levelling, best: &mut Option<Answer>) -> Result<()> {
-        let (mut start, mut least_miss) = (self.home(), f64::INFINITY);
+    pub(super) fn level(
+        &self,
+        mut game: Game<'_>,
+        (levelling, mut least_miss): (&Levelling, f64),
+        best: &mut Option<Answer>,
+    ) -> Result<()> {
+        let mut start = self.home();
+        if least_miss < NEAR_MISS && game.correct(&start, game.before).is_err() {
+            return Ok(());
+        }
         for attempt in 0..MOST_CONFIRMATIONS {
             let mut found = None;
             // After a stop, the best point so far is still written down.

@@ -82,8 +82,15 @@ impl<R: Options> Search<'_, R> {
         let mut tried = vec![now.point.clone()];
         for round in 1..=if levers.is_empty() { 0 } else { rounds } {
             self.response.begin_round(round, self.worst_miss(&best.figures));
-            let mut point = self.move_options(&now, &mut levers, can_restore, &tried);
-            can_restore = self.restore_targets(&now, &mut point)?;
+            // A target that is missed from the start is restored first, as that may be all that is needed.
+            let mut point = now.point.clone();
+            if round == 1 && self.response.misses_a_target(&now.figures) {
+                can_restore = self.restore_targets(&now, &mut point)?;
+            }
+            if point == now.point {
+                point = self.move_options(&now, &mut levers, can_restore, &tried);
+                can_restore = self.restore_targets(&now, &mut point)?;
+            }
             if tried.contains(&point) {
                 break;
             }

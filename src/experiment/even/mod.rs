@@ -38,8 +38,8 @@ use subject::{Figure, Measured, Sample};
 const MOST_TRIALS: u64 = 2_000_000;
 /// The confirmation plays this many times the trials of each point of the search.
 const CONFIRMATION: u64 = 5;
-/// A missed target counts as a miss of this many tolerances.
-const MISSED_TARGET: f64 = 1.25;
+/// A missed target counts as a miss of over 1 tolerance of the figures, and of this much more for each of its own.
+const MISSED_TARGET: f64 = 0.25;
 
 pub struct Even {
     outline: Outline,
@@ -100,14 +100,13 @@ impl Even {
         }
         let (metric, case) = (self.subject.metric(&self.outline.scenario), measured.case.as_ref());
         let usual = two_digits(self.subject.tolerance(&metric, measured, levelling.centre()));
-        let is_missed = |target: &&Target| {
-            let value = case.and_then(|case| case.metrics.get(&target.name)?.estimate);
-            !value.is_some_and(|value| target.is_met_by(value))
-        };
+        let value = |target: &Target| case?.metrics.get(&target.name)?.estimate;
+        let missed =
+            Vec::from_iter(self.targets.iter().filter(|it| !value(it).is_some_and(|value| it.is_met_by(value))));
         levelling.tolerance = self.tolerance.unwrap_or(usual);
-        levelling.missed_targets = self.targets.iter().filter(is_missed).map(|it| it.name.clone()).collect();
-
-        let of_targets = if levelling.missed_targets.is_empty() { 0.0 } else { MISSED_TARGET };
+        levelling.missed_targets = missed.iter().map(|it| it.name.clone()).collect();
+        let miss = |target: &Target| value(target).map_or(f64::MAX, |value| target.miss_with_a_margin(value));
+        let of_targets = missed.into_iter().map(|it| 1.0 + MISSED_TARGET * miss(it)).fold(0.0, f64::max);
         (0..figures.len()).map(|at| levelling.distance(at) / levelling.tolerance).fold(of_targets, f64::max)
     }
 
@@ -133,13 +132,15 @@ impl Even {
 
     /// The keys that are at an end of their range, and hold back a row that is not level or have been moved there for the
     /// sake of others. An option's cells hardly bear on another's worth, so those of an option that is level are left out.
-    fn limits(&self, game: &Game<'_>, point: &Point, uneven: &[usize]) -> Vec<Limit> {
+    fn limits(&self, game: &Game<'_>, point: &Point, levelling: &Levelling) -> Vec<Limit> {
+        let uneven = levelling.uneven();
+        let is_high = |figure: usize| levelling.figures[figure].after.estimate > Some(levelling.centre());
         let figure_of = |key: usize| game.figures.iter().position(|figure| figure.is_of(&self.keys[key]));
         let (mut stuck, mut of_uneven_rows) = (Vec::new(), Vec::new());
         for (key, (Key { scale, .. }, &at)) in self.keys.iter().zip(point).enumerate() {
             match figure_of(key) {
                 _ if at > 0 && at + 1 < scale.count => {}
-                Some(figure) if uneven.contains(&figure) => of_uneven_rows.push((key, figure)),
+                Some(figure) if uneven.contains(&figure) => of_uneven_rows.push((key, figure, is_high(figure))),
                 Some(_) if matches!(self.subject, Subject::Choice(_)) => {}
                 _ => stuck.extend((at != scale.home).then_some(key)),
             }
@@ -275,12 +276,13 @@ impl Experiment for Even {
             scenario: String::new(),
             files: Vec::new(),
         };
-        let mut is_met = self.judge(&mut levelling, &figures, &before) <= 1.0;
+        let first_miss = self.judge(&mut levelling, &figures, &before);
+        let mut is_met = first_miss <= 1.0;
         let mut results = Results { cases: Vec::from_iter(before.case.clone()), ..self.outline.results() };
 
         let (mut best, mut point) = (None, self.home());
         if !is_met {
-            self.level(game(&figures), &levelling, &mut best)?;
+            self.level(game(&figures), (&levelling, first_miss), &mut best)?;
         }
         levelling.is_confirmed = best.as_ref().map_or(!control.is_stopped(), |it| it.confirmation.is_some());
         if let Some(Answer { found, confirmation }) = best {
@@ -294,7 +296,7 @@ impl Experiment for Even {
         results.met = levelling.is_confirmed && is_met;
         if levelling.is_confirmed && !results.met {
             let game = Game { start: Candidate::base(&self.scenario_at(&point)?), ..game(&figures) };
-            levelling.limits = self.limits(&game, &point, &levelling.uneven());
+            levelling.limits = self.limits(&game, &point, &levelling);
         }
         self.write_down(&point, &mut levelling, &mut results.warnings)?;
         Ok(self.outline.conclude(Results { levelling: Some(levelling), ..results }, true, control))

@@ -147,18 +147,17 @@ impl Game<'_> {
         Ok(found)
     }
 
-    /// Of these keys, each at an end of its range and given with its own figure: those for which a move to the middle
+    /// Of these keys, each at an end of its range and given with its own figure and whether that is too high: those for which a move to the middle
     /// takes that figure the wrong way, so that a wider range would help.
-    pub fn held_back(&self, point: &Point, mut keys: Vec<(usize, usize)>) -> Result<Vec<usize>, Stopped> {
+    pub fn held_back(&self, point: &Point, mut keys: Vec<(usize, usize, bool)>) -> Result<Vec<usize>, Stopped> {
         let Some(from) = (if keys.is_empty() { None } else { self.at(point)? }) else { return Ok(Vec::new()) };
-        let centre = self.centre(&from.figures[..self.figures.len()]);
-        keys.retain(|&(key, figure)| {
+        keys.retain(|&(key, figure, is_high)| {
             let (last, now) = (self.even.keys[key].scale.count - 1, from.figures[figure]);
             let middle = if point[key] == 0 { last.div_ceil(2) } else { last / 2 };
             let moved = self.probe(&from, key, middle).ok().flatten();
-            last == 0 || moved.is_none_or(|it| (it[figure] - now) * (now - centre) > 0.0)
+            last == 0 || moved.is_none_or(|it| if is_high { it[figure] > now } else { it[figure] < now })
         });
-        self.control.check_stopped().map(|()| keys.into_iter().map(|(key, _)| key).collect())
+        self.control.check_stopped().map(|()| keys.into_iter().map(|(key, ..)| key).collect())
     }
 
     fn habits_of(&self, candidate: &Candidate) -> Option<Habits> {

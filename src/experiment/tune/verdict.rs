@@ -31,13 +31,23 @@ struct Validator<'a> {
 }
 
 impl Validator<'_> {
+    /// A cell as the tuned scenario would play it. Its agent learns that scenario from scratch, and may then play better
+    /// than one that has adapted from the old. With `--each`, the tuned scenario's base is the old one.
+    fn as_tuned(&self, cell @ (_, case): Cell) -> Candidate {
+        let (Tune { outline, grid, each, .. }, (screened, _)) = (self.tune, &self.screened[&cell]);
+        match Candidate::base(&outline.scenario).at(grid, case) {
+            Ok(tuned) if !each => screened.with_the_base(tuned.scenario),
+            _ => screened.clone(),
+        }
+    }
+
     /// Tests a cell, unless it has been tested, and returns its worst judgement over the targets.
     fn judge(&mut self, cell: Cell) -> Result<Judgement> {
         let (Tune { targets, outline, .. }, trials) = (self.tune, self.trials);
         let bounds: Vec<_> = targets.iter().map(|target| target.bounds(&outline.metrics()[target.metric])).collect();
         if !self.validated.contains_key(&cell)
             && let Some((case, checks)) =
-                judge(&self.screened[&cell].0, &bounds, trials, (trials, outline.max_trials), self.watcher)?
+                judge(&self.as_tuned(cell), &bounds, trials, (trials, outline.max_trials), self.watcher)?
         {
             self.validated
                 .insert(cell, (case, checks.iter().map(|it| it.judgement).fold(Judgement::Holds, Judgement::max)));

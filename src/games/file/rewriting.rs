@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::GameFile;
-use crate::encoding::TextFile;
+use crate::encoding::{Form, TextFile};
 use crate::fraction;
 use crate::language::link::key_of;
 use crate::language::source::Span;
@@ -22,7 +22,7 @@ impl GameFile {
             let copy = copies.entry(span.file).or_insert_with(|| TextFile {
                 name: source.name().rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
                 text: source.text().to_owned(),
-                form: self.forms.get(source.name()).copied().unwrap_or_default(),
+                form: self.forms.get(source.name()).copied().unwrap_or_else(|| Form::that_suits(source.text())),
             });
             // In a table that is written in the rules, the next `|` stays where it is if there is room.
             let after = copy.text[span.end as usize..].trim_start_matches(' ');

@@ -203,8 +203,11 @@ impl Writer<'_> {
         let at_first = before.map(|it| (it - centre).abs()).fold(0.0, f64::max);
         let at_first =
             if it.changes.is_empty() { String::new() } else { format!(", against {} before", amount(at_first)) };
-        let off =
-            format!("The furthest figure is {} off{at_first}.", amount(Some(distance).filter(|it| it.is_finite())?));
+        let centre = if it.fair_share.is_some() { "a fair share" } else { "the average" };
+        let off = format!(
+            "The furthest figure is {} from {centre}{at_first}.",
+            amount(Some(distance).filter(|it| it.is_finite())?)
+        );
         let remedy = match self.is_depended_on(worst) {
             true => self.vary_the_difficulty(&it.figures[worst].name),
             false if !it.limits.is_empty() => String::new(),
@@ -367,10 +370,11 @@ impl Writer<'_> {
         };
         let line = if it.fair_share.is_some() { "a fair share" } else { "the average after the changes" };
         let cut = format!("These are the highest {MOST_DRAWN} of {}; levelled.csv has them all.", it.figures.len());
+        let subject = if it.is_a_choice { "The worth of each option of " } else { "" };
         let chart = super::chart(
             self.results,
             "before_and_after",
-            format!("“{}”, before and after the changes", it.name),
+            format!("{subject}“{}”, before and after the changes", it.name),
             Plot::Bars(bars),
         );
         chart

@@ -101,7 +101,7 @@ fn luck(results: &Results) -> Option<Block> {
     };
     Some(Block::Aside(format!(
         "The {} agent learns each case from the base's policy, and would not play quite the same if it learnt again. The \
-         intervals allow for that luck{}. More trials do not shrink it.",
+         intervals allow for that luck{}. More trials do not shrink it. After a large change, it may do better in a `run` of that case alone.",
         case.agent,
         case.luck_of_learning.get(&metric.name).map(amount).unwrap_or_default()
     )))
