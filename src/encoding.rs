@@ -24,8 +24,12 @@ pub fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     Err(error.help(how_to_save(name)))
 }
 
+fn is_a_table(name: &str) -> bool {
+    name.to_lowercase().ends_with(".csv")
+}
+
 fn how_to_save(name: &str) -> &'static str {
-    if name.to_lowercase().ends_with(".csv") {
+    if is_a_table(name) {
         "save the table again: in Excel, pick \"CSV UTF-8\" under \"Save As\", not plain \"CSV\"; in LibreOffice, pick the \
          character set \"Unicode (UTF-8)\""
     } else {
@@ -69,9 +73,10 @@ pub struct TextFile {
 }
 
 impl Form {
-    /// For a text that has no file. Excel misreads UTF-8 that has no byte order mark, unless it is all ASCII.
-    pub fn that_suits(text: &str) -> Self {
-        Self { encoding: if text.is_ascii() { Encoding::Utf8 } else { Encoding::MarkedUtf8 }, ..Self::default() }
+    /// For a text that has no file yet. Excel misreads a table in UTF-8 that has no byte order mark, unless it is all ASCII.
+    pub fn that_suits(name: &str, text: &str) -> Self {
+        let needs_a_mark = is_a_table(name) && !text.is_ascii();
+        Self { encoding: if needs_a_mark { Encoding::MarkedUtf8 } else { Encoding::Utf8 }, ..Self::default() }
     }
 
     pub fn of(bytes: &[u8]) -> Self {
@@ -118,4 +123,16 @@ pub fn decode_written(name: &str, bytes: &[u8]) -> Result<String> {
     let text = decode(name, bytes)?;
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     Ok(with_plain_line_ends(text).replace('\u{a0}', " "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Form;
+
+    #[test]
+    fn a_new_file_gets_a_byte_order_mark_only_where_excel_needs_one() {
+        let is_marked = |name, text| Form::that_suits(name, text).encode(text).starts_with(b"\xef\xbb\xbf");
+        assert!(is_marked("Cards.CSV", "Épée"));
+        assert!(!is_marked("cards.csv", "Sword") && !is_marked("duel.game", "Épée"));
+    }
 }

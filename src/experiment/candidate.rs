@@ -62,10 +62,11 @@ impl Candidate {
         Self { base: other.base.clone(), ..self }
     }
 
-    /// Returns a copy with another base, whose agent has yet to learn. One that was not fine-tuned is left as it is.
-    pub fn with_the_base(&self, base: Scenario) -> Self {
+    /// Returns a copy whose agent learns it from scratch, as the base `scenario`. If the agent was not fine-tuned, it has
+    /// done so already.
+    pub fn relearnt_as(&self, scenario: &Scenario) -> Self {
         match self.learnt.is_fine_tuned.get() {
-            Some(true) => Self { base: Some(Arc::new(base)), learnt: Arc::default(), ..self.clone() },
+            Some(true) => Self { learnt: Arc::default(), ..self.clone() }.starting_from(&Self::base(scenario)),
             _ => self.clone(),
         }
     }

@@ -76,7 +76,7 @@ impl Target {
     }
 
     /// A band that keeps a rate from coming very near to 0 or 1: within 5% of either, unless it is that near already.
-    pub fn in_doubt(name: String, metric: usize, rate: f64) -> Self {
+    pub fn away_from_certainty(name: String, metric: usize, rate: f64) -> Self {
         let (low, high) = ((rate / 2.0).min(0.05), rate.midpoint(1.0).max(0.95));
         Self { name, metric, low, high, tolerance: (rate.min(1.0 - rate) / 4.0).min(0.01) }
     }

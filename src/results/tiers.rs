@@ -143,19 +143,30 @@ pub struct Limit {
 impl Levelling {
     /// What each figure should be near, after the changes.
     pub fn centre(&self) -> f64 {
-        let figures = Vec::from_iter(self.figures.iter().filter_map(|it| it.after.estimate));
+        self.centre_of(|it| it.after)
+    }
+
+    /// The same, before the changes.
+    pub fn first_centre(&self) -> f64 {
+        self.centre_of(|it| it.before)
+    }
+
+    fn centre_of(&self, figure: fn(&Levelled) -> Estimate) -> f64 {
+        let figures = Vec::from_iter(self.figures.iter().filter_map(|it| figure(it).estimate));
         self.fair_share.unwrap_or(figures.iter().sum::<f64>() / figures.len().max(1) as f64)
     }
 
-    /// How far a figure is from that. It is infinite if the figure is not known.
-    pub fn distance(&self, figure: usize) -> f64 {
-        self.figures[figure].after.estimate.map_or(f64::INFINITY, |it| (it - self.centre()).abs())
+    /// How far each figure is from the centre, after the changes. That is infinite if the figure is not known.
+    pub fn distances(&self) -> Vec<f64> {
+        let centre = self.centre();
+        self.figures.iter().map(|it| it.after.estimate.map_or(f64::INFINITY, |it| (it - centre).abs())).collect()
     }
 
     /// The indices of the figures that are still too far from it, from the furthest.
     pub fn uneven(&self) -> Vec<usize> {
-        let mut uneven = Vec::from_iter((0..self.figures.len()).filter(|&at| self.distance(at) > self.tolerance));
-        uneven.sort_by(|a, b| self.distance(*b).total_cmp(&self.distance(*a)));
+        let distances = self.distances();
+        let mut uneven = Vec::from_iter((0..distances.len()).filter(|&at| distances[at] > self.tolerance));
+        uneven.sort_by(|a, b| distances[*b].total_cmp(&distances[*a]));
         uneven
     }
 }

@@ -42,8 +42,8 @@ pub trait Options: Response {
     fn metrics(&self, from: &Reading<Self::State>, point: &Point) -> Result<Option<Vec<f64>>, Stopped>;
 }
 
-/// A cell that makes its option stronger or weaker.
-struct Lever {
+/// A key that makes its option stronger or weaker, with its own step size.
+struct Coordinate {
     key: usize,
     option: usize,
     /// By how much a rise over its column's range moves the option's worth, and each target's metric.
@@ -54,7 +54,7 @@ struct Lever {
     direction: f64,
 }
 
-impl Lever {
+impl Coordinate {
     /// The direction that mends this excess.
     fn against(&self, excess: f64) -> f64 {
         -(excess * self.on_the_worth).signum()
@@ -77,10 +77,13 @@ impl<R: Options> Search<'_, R> {
         if self.worst_miss(&best.figures) <= GOOD_ENOUGH {
             return Ok(());
         }
-        let (mut levers, mut now) = (self.levers(best)?, best.clone());
-        let mut can_restore = self.keys_of_the_game().next().is_some();
+        let (mut coordinates, mut now) = (self.coordinates(best)?, best.clone());
+        if coordinates.is_empty() {
+            return Ok(());
+        }
+        let mut can_restore = self.has_keys_of_the_game();
         let mut tried = vec![now.point.clone()];
-        for round in 1..=if levers.is_empty() { 0 } else { rounds } {
+        for round in 1..=rounds {
             self.response.begin_round(round, self.worst_miss(&best.figures));
             // A target that is missed from the start is restored first, as that may be all that is needed.
             let mut point = now.point.clone();
@@ -88,7 +91,7 @@ impl<R: Options> Search<'_, R> {
                 can_restore = self.restore_targets(&now, &mut point)?;
             }
             if point == now.point {
-                point = self.move_options(&now, &mut levers, can_restore, &tried);
+                point = self.move_options(&now, &mut coordinates, can_restore, &tried);
                 can_restore = self.restore_targets(&now, &mut point)?;
             }
             if tried.contains(&point) {
@@ -110,15 +113,19 @@ impl<R: Options> Search<'_, R> {
         (0..self.scales.len()).filter(|&key| self.response.owner(key) == Owner::Game)
     }
 
+    fn has_keys_of_the_game(&self) -> bool {
+        self.keys_of_the_game().next().is_some()
+    }
+
     /// The options' keys, but for those in a column that has no effect on a held policy.
-    fn levers(&self, from: &Reading<R::State>) -> Result<Vec<Lever>, Stopped> {
+    fn coordinates(&self, from: &Reading<R::State>) -> Result<Vec<Coordinate>, Stopped> {
         let mut columns = indexmap::IndexMap::<_, Vec<_>>::new();
         for key in (0..self.scales.len()).filter(|&key| self.scales[key].count > 1) {
             if let Owner::Option(option, column) = self.response.owner(key) {
                 columns.entry(column).or_default().push((key, option));
             }
         }
-        let (options, mut levers) = (from.figures.len() - self.response.aims().len(), Vec::new());
+        let (options, mut coordinates) = (from.figures.len() - self.response.aims().len(), Vec::new());
         for mut cells in columns.into_values() {
             cells.sort_by(|a, b| from.figures[b.1].total_cmp(&from.figures[a.1]));
             let (mut on_the_worth, mut on_the_targets) = (0.0, vec![0.0; from.figures.len() - options]);
@@ -128,7 +135,7 @@ impl<R: Options> Search<'_, R> {
                 on_the_worth += highest[option] - lowest[option];
                 (options..).zip(&mut on_the_targets).for_each(|(at, sum)| *sum += highest[at] - lowest[at]);
             }
-            levers.extend(cells.into_iter().filter(|_| on_the_worth != 0.0).map(|(key, option)| Lever {
+            coordinates.extend(cells.into_iter().filter(|_| on_the_worth != 0.0).map(|(key, option)| Coordinate {
                 key,
                 option,
                 on_the_worth,
@@ -137,37 +144,37 @@ impl<R: Options> Search<'_, R> {
                 direction: 0.0,
             }));
         }
-        Ok(levers)
+        Ok(coordinates)
     }
 
-    /// Moves the options that are furthest off, each by the first of its levers that has room. More are moved if the point
+    /// Moves the options that are furthest off, each by the first of its coordinates that has room. More are moved if the point
     /// would be one that was `tried`. Unless a key of the game `can_restore` a missed target, no move may harm that.
     fn move_options(
         &self,
         from: &Reading<R::State>,
-        levers: &mut [Lever],
+        coordinates: &mut [Coordinate],
         can_restore: bool,
         tried: &[Point],
     ) -> Point {
         let excesses = self.response.excesses(&from.figures);
         let overshoots = self.overshoots(&from.figures, &from.figures[excesses.len()..]);
-        let is_of_use = |lever: &Lever| {
-            let direction = lever.against(excesses[lever.option]);
-            let end = if direction > 0.0 { self.scales[lever.key].count - 1 } else { 0 };
-            let harms = lever.on_the_targets.iter().zip(&overshoots).any(|(by, over)| direction * by * over > 0.0);
-            excesses[lever.option] != 0.0 && from.point[lever.key] != end && (can_restore || !harms)
+        let is_of_use = |coordinate: &Coordinate| {
+            let direction = coordinate.against(excesses[coordinate.option]);
+            let end = if direction > 0.0 { self.scales[coordinate.key].count - 1 } else { 0 };
+            let harms = coordinate.on_the_targets.iter().zip(&overshoots).any(|(by, over)| direction * by * over > 0.0);
+            excesses[coordinate.option] != 0.0 && from.point[coordinate.key] != end && (can_restore || !harms)
         };
-        let size = |lever: &Lever| excesses[lever.option].abs();
-        let mut moving = Vec::from_iter(levers.iter_mut().filter(|it| is_of_use(it)));
+        let size = |coordinate: &Coordinate| excesses[coordinate.option].abs();
+        let mut moving = Vec::from_iter(coordinates.iter_mut().filter(|it| is_of_use(it)));
         moving.sort_by(|a, b| size(b).total_cmp(&size(a)).then(a.option.cmp(&b.option)));
-        moving.dedup_by_key(|lever| lever.option);
+        moving.dedup_by_key(|coordinate| coordinate.option);
         let (mut point, largest) = (from.point.clone(), moving.first().map_or(0.0, |it| size(it)));
-        for lever in moving {
-            if size(lever) < WORTH_MOVING * largest && !tried.contains(&point) {
+        for coordinate in moving {
+            if size(coordinate) < WORTH_MOVING * largest && !tried.contains(&point) {
                 break;
             }
-            let moved = point[lever.key].saturating_add_signed(lever.offset(excesses[lever.option]));
-            point[lever.key] = moved.min(self.scales[lever.key].count - 1);
+            let moved = point[coordinate.key].saturating_add_signed(coordinate.offset(excesses[coordinate.option]));
+            point[coordinate.key] = moved.min(self.scales[coordinate.key].count - 1);
         }
         point
     }
@@ -183,8 +190,11 @@ impl<R: Options> Search<'_, R> {
     /// For each target that would be missed at this point, moves the first of the game's keys that can meet it, or else the
     /// one that comes nearest. Returns whether the game has keys, and they were enough.
     fn restore_targets(&self, from: &Reading<R::State>, point: &mut Point) -> Result<bool, Stopped> {
-        let mut is_enough = self.keys_of_the_game().next().is_some();
-        for target in 0..if is_enough { self.response.aims().len() } else { 0 } {
+        if !self.has_keys_of_the_game() {
+            return Ok(false);
+        }
+        let mut is_enough = true;
+        for target in 0..self.response.aims().len() {
             let Some(metrics) = self.response.metrics(from, point)? else { continue };
             let distance = self.overshoots(&from.figures, &metrics)[target].abs();
             let mut nearest = Crossing { point: point.clone(), distance, is_found: distance == 0.0 };
@@ -226,4 +236,81 @@ struct Crossing {
     point: Point,
     distance: f64,
     is_found: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::search::Scale;
+    use super::*;
+
+    /// The keys are three cards' costs, and a goal. A card is worth its value less its cost, but from 0 to 10, so a small
+    /// change may show nothing. The target is that the worths add up to the goal.
+    struct Shop([f64; 3]);
+
+    impl Shop {
+        fn figures(&self, point: &Point) -> Vec<f64> {
+            let worth = |(value, cost): (&f64, &usize)| (value - *cost as f64).clamp(0.0, 10.0);
+            let mut figures = Vec::from_iter(self.0.iter().zip(point).map(worth));
+            figures.push(figures.iter().sum::<f64>() - point[3] as f64);
+            figures
+        }
+
+        fn levelled(&self, home: [usize; 4]) -> Point {
+            let scales = home.map(|home| Scale { count: 21, home });
+            let mut best = self.at(&home.to_vec()).unwrap().unwrap();
+            Search { response: self, scales: &scales }.improve_coarsely(&mut best, 10).unwrap();
+            best.point
+        }
+    }
+
+    impl Response for Shop {
+        type State = ();
+
+        fn at(&self, point: &Point) -> Result<Option<Reading<()>>, Stopped> {
+            Ok(Some(Reading { point: point.clone(), figures: self.figures(point), state: () }))
+        }
+
+        fn probe(&self, from: &Reading<()>, key: usize, value: usize) -> Result<Option<Vec<f64>>, Stopped> {
+            Ok(Some(self.figures(&with(&from.point, key, value))))
+        }
+
+        fn misses(&self, figures: &[f64]) -> Vec<f64> {
+            figures.iter().zip([4.0, 4.0, 4.0, 0.0]).map(|(figure, aim)| (figure - aim).abs()).collect()
+        }
+
+        fn bears_on(&self, _: usize, _: &[bool]) -> bool {
+            true
+        }
+
+        fn begin_round(&self, _: usize, _: f64) {}
+    }
+
+    impl Options for Shop {
+        fn owner(&self, key: usize) -> Owner<'_> {
+            if key < 3 { Owner::Option(key, "cost") } else { Owner::Game }
+        }
+
+        fn excesses(&self, figures: &[f64]) -> Vec<f64> {
+            figures[..3].iter().map(|worth| ((worth + 0.5) / 4.5).ln()).collect()
+        }
+
+        fn aims(&self) -> Vec<f64> {
+            vec![0.0]
+        }
+
+        fn metrics(&self, _: &Reading<()>, point: &Point) -> Result<Option<Vec<f64>>, Stopped> {
+            Ok(Some(self.figures(point).split_off(3)))
+        }
+    }
+
+    #[test]
+    fn it_crosses_flat_ground_and_restores_the_target() {
+        assert_eq!(Shop([22.0, 12.0, 12.0]).levelled([8, 8, 8, 18]), [18, 8, 8, 12]);
+        assert_eq!(Shop([12.0, 12.0, 6.0]).levelled([8, 8, 14, 8]), [8, 8, 2, 12]);
+    }
+
+    #[test]
+    fn a_level_shop_is_left_as_it_is() {
+        assert_eq!(Shop([12.0; 3]).levelled([8, 8, 8, 12]), [8, 8, 8, 12]);
+    }
 }

@@ -13,8 +13,6 @@ mod subject;
 
 pub use subject::Subject;
 
-use std::sync::OnceLock;
-
 use super::Watcher;
 use super::candidate::{Candidate, check_used};
 use super::outline::{CheckedOptions, Outline};
@@ -33,13 +31,14 @@ use attempts::Answer;
 use keys::Key;
 use response::Game;
 use search::Point;
-use subject::{Figure, Measured, Sample};
+use subject::{Figure, Measured, Ranked, Sample};
 
 const MOST_TRIALS: u64 = 2_000_000;
 /// The confirmation plays this many times the trials of each point of the search.
 const CONFIRMATION: u64 = 5;
-/// A missed target counts as a miss of over 1 tolerance of the figures, and of this much more for each of its own.
-const MISSED_TARGET: f64 = 0.25;
+/// Answers are ranked by their worst miss, in tolerances. A missed target counts as 1, so that the answer fails, plus this
+/// share of its own miss.
+const WEIGHT_OF_A_TARGET: f64 = 0.25;
 
 pub struct Even {
     outline: Outline,
@@ -98,27 +97,27 @@ impl Even {
             levelled.after =
                 Some(measured.estimate(figure)).filter(|it| it.estimate.is_some()).unwrap_or(levelled.after);
         }
-        let (metric, case) = (self.subject.metric(&self.outline.scenario), measured.case.as_ref());
+        let metric = self.subject.metric(&self.outline.scenario);
         let usual = two_digits(self.subject.tolerance(&metric, measured, levelling.centre()));
-        let value = |target: &Target| case?.metrics.get(&target.name)?.estimate;
-        let missed =
-            Vec::from_iter(self.targets.iter().filter(|it| !value(it).is_some_and(|value| it.is_met_by(value))));
+        let is_met = |target: &Target| measured.value_of(target).is_some_and(|value| target.is_met_by(value));
+        let missed = Vec::from_iter(self.targets.iter().filter(|it| !is_met(it)));
         levelling.tolerance = self.tolerance.unwrap_or(usual);
         levelling.missed_targets = missed.iter().map(|it| it.name.clone()).collect();
-        let miss = |target: &Target| value(target).map_or(f64::MAX, |value| target.miss_with_a_margin(value));
-        let of_targets = missed.into_iter().map(|it| 1.0 + MISSED_TARGET * miss(it)).fold(0.0, f64::max);
-        (0..figures.len()).map(|at| levelling.distance(at) / levelling.tolerance).fold(of_targets, f64::max)
+        let miss =
+            |target: &Target| measured.value_of(target).map_or(f64::MAX, |value| target.miss_with_a_margin(value));
+        let of_targets = missed.into_iter().map(|it| 1.0 + WEIGHT_OF_A_TARGET * miss(it)).fold(0.0, f64::max);
+        levelling.distances().into_iter().map(|distance| distance / levelling.tolerance).fold(of_targets, f64::max)
     }
 
     /// In a game that is always won or always lost, all options are worth the same. If no target rules that answer out,
     /// this is one that does.
-    fn target_that_keeps_it_a_game(&self, before: &Measured) -> Option<Target> {
+    fn implicit_target(&self, before: &Measured) -> Option<Target> {
         let metrics = self.outline.scenario.metrics();
         let goal = metrics.objective();
         let rate = before.case.as_ref()?.estimate(&goal).estimate.filter(|it| 0.0 < *it && *it < 1.0)?;
         let is_a_rate_of_all = goal.is_percent() && metrics.seat_count().is_none();
         let is_needed = before.ranking.is_some() && self.targets.iter().all(|it| it.name != goal.name);
-        (is_a_rate_of_all && is_needed).then(|| Target::in_doubt(goal.name, 0, rate))
+        (is_a_rate_of_all && is_needed).then(|| Target::away_from_certainty(goal.name, 0, rate))
     }
 
     /// The numbers of the rules, if none of them is varied.
@@ -177,7 +176,7 @@ impl Even {
             None => warnings.push("There is no changed copy of the table, as some of its changes cannot be written into its file. tuned.toml has them all.".into()),
         }
         let others = keys::changed(&self.keys, point).filter(|(key, _)| key.cell.is_none());
-        let others = Vec::from_iter(others.map(|(key, _)| format!("`{}`", key.axis.key)));
+        let others = Vec::from_iter(others.map(|(key, after)| format!("`{}` to {}", key.axis.key, after.bare())));
         warnings.extend((!levelling.files.is_empty() && !others.is_empty()).then(|| {
             let others = text::some_of(&others, 8);
             format!("The changed copy of the table has only the changes to its cells. If you use it, also change {others} in your rules. tuned.toml has every change.")
@@ -196,7 +195,11 @@ impl Even {
         control.set_activity(format!("Measuring the game {when}"));
         let first = self.search_trials + attempt * self.trials;
         let trials = first..first + self.trials;
-        self.subject.measure(candidate, &Sample { trials, has_metrics: true, only: None, adapts: true }, control)
+        self.subject.measure(
+            candidate,
+            &Sample { trials, has_metrics: true, ranked: Ranked::All, adapts: true },
+            control,
+        )
     }
 }
 
@@ -225,21 +228,11 @@ impl Experiment for Even {
             return Ok(self.outline.interrupted());
         };
         let given_targets = self.targets.iter().map(Target::stored).collect();
-        self.targets.extend(self.target_that_keeps_it_a_game(&before));
+        self.targets.extend(self.implicit_target(&before));
         let (scenario, subject) = (&self.outline.scenario, &self.subject);
         let (metric, fair_share) = (subject.metric(scenario), subject.fair_share(scenario, &before));
         let (mut figures, seldom) = (subject.figures(&before), before.options(|it| it.is_seldom_offered));
-        let game = |figures| Game {
-            even: &self,
-            figures,
-            before: &before,
-            metric: &metric,
-            fair_share,
-            first_centre: OnceLock::new(),
-            start: base.clone(),
-            corrections: Vec::new(),
-            control,
-        };
+        let game = |figures| Game::new(&self, (figures, &before), base.clone(), control);
         let Ok(too_dear) = game(&seldom).within_reach() else { return Ok(self.outline.interrupted()) };
         figures.extend(too_dear);
         let unbannable = before.options(|it| it.method == Method::Unbannable);
@@ -295,7 +288,7 @@ impl Experiment for Even {
         }
         results.met = levelling.is_confirmed && is_met;
         if levelling.is_confirmed && !results.met {
-            let game = Game { start: Candidate::base(&self.scenario_at(&point)?), ..game(&figures) };
+            let game = Game::new(&self, (&figures, &before), Candidate::base(&self.scenario_at(&point)?), control);
             levelling.limits = self.limits(&game, &point, &levelling);
         }
         self.write_down(&point, &mut levelling, &mut results.warnings)?;

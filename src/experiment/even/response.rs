@@ -4,13 +4,11 @@
 //! keep the search from that answer, beside the targets. Worths in a rate are divided by how far its variance has
 //! [shrunk](super::subject::Measured::shrinkage), and they are levelled to no less than the middle one was at first.
 
-use std::sync::OnceLock;
-
 use super::Even;
 use super::coarse::{Options, Owner};
 use super::keys;
 use super::search::{Point, Reading, Response, SLACK, with};
-use super::subject::{Figure, Measured, Sample, Subject, median};
+use super::subject::{Figure, Measured, Ranked, Sample, Subject, median};
 use crate::engine::{Control, Stopped};
 use crate::experiment::candidate::Candidate;
 use crate::experiment::race::Target;
@@ -24,19 +22,19 @@ const MOST_MORE_FORCED: f64 = 0.25;
 const MOST_EXCESS: f64 = 1.5;
 
 pub struct Game<'a> {
-    pub even: &'a Even,
+    even: &'a Even,
     pub figures: &'a [Figure],
     /// The scenario with no changes.
     pub before: &'a Measured,
     /// The metric whose unit the figures have.
-    pub metric: &'a Metric,
-    pub fair_share: Option<f64>,
+    metric: Metric,
+    fair_share: Option<f64>,
     /// What the figures should be near, before any change.
-    pub first_centre: OnceLock<f64>,
+    first_centre: f64,
     /// The case whose policy the agent starts from.
     pub start: Candidate,
     /// What is added to each value, so that the search agrees with a larger sample. It is empty until there is one.
-    pub corrections: Vec<f64>,
+    corrections: Vec<f64>,
     pub control: &'a Control,
 }
 
@@ -57,7 +55,30 @@ enum Moves {
     Nothing,
 }
 
-impl Game<'_> {
+impl<'a> Game<'a> {
+    pub fn new(
+        even: &'a Even,
+        (figures, before): (&'a [Figure], &'a Measured),
+        start: Candidate,
+        control: &'a Control,
+    ) -> Self {
+        let (subject, scenario) = (&even.subject, &even.outline.scenario);
+        let (metric, fair_share) = (subject.metric(scenario), subject.fair_share(scenario, before));
+        let game = Self {
+            even,
+            figures,
+            before,
+            metric,
+            fair_share,
+            first_centre: 0.0,
+            start,
+            corrections: Vec::new(),
+            control,
+        };
+        let at_first = Vec::from_iter(figures.iter().filter_map(|it| before.estimate(it).estimate));
+        Self { first_centre: game.centre(&at_first), ..game }
+    }
+
     fn moves(&self, key: usize) -> Moves {
         match self.owner(key) {
             _ if self.figures.len() <= FEW_OPTIONS || self.before.ranking.is_none() => Moves::All,
@@ -74,14 +95,14 @@ impl Game<'_> {
         held: Option<&Habits>,
         moves: Moves,
     ) -> Result<Option<(Measured, Candidate)>, Stopped> {
-        let only = match moves {
-            Moves::All => None,
-            Moves::Only(figure) => Some(self.figures[figure].name.as_str()),
-            Moves::Nothing => Some(""),
+        let ranked = match moves {
+            Moves::All => Ranked::All,
+            Moves::Only(figure) => Ranked::Only(&self.figures[figure].name),
+            Moves::Nothing => Ranked::Nothing,
         };
         let even = self.even;
         let sample =
-            Sample { trials: 0..even.search_trials, has_metrics: !even.targets.is_empty(), only, adapts: false };
+            Sample { trials: 0..even.search_trials, has_metrics: !even.targets.is_empty(), ranked, adapts: false };
         let candidate =
             Candidate::base(&even.outline.scenario).changed(String::new(), &keys::changes(&even.keys, point));
         let candidate = candidate.ok().map(|it| it.starting_from(&self.start));
@@ -92,7 +113,7 @@ impl Game<'_> {
 
     /// The figures, and then the targets' metrics, with their corrections. `None` if one has no value.
     fn values(&self, measured: &Measured) -> impl Iterator<Item = Option<f64>> {
-        let targets = self.even.targets.iter().map(|it| measured.case.as_ref()?.metrics.get(&it.name)?.estimate);
+        let targets = self.even.targets.iter().map(|it| measured.value_of(it));
         let values = (0..self.figures.len()).map(|at| self.figure(measured, at)).chain(targets);
         values.enumerate().map(|(at, value)| Some(value? + self.corrections.get(at).unwrap_or(&0.0)))
     }
@@ -121,13 +142,8 @@ impl Game<'_> {
         }
     }
 
-    fn first_centre(&self) -> f64 {
-        let figures = self.figures.iter().filter_map(|it| self.before.estimate(it).estimate);
-        *self.first_centre.get_or_init(|| self.centre(&Vec::from_iter(figures)))
-    }
-
     fn tolerance_at(&self, centre: f64) -> f64 {
-        self.even.tolerance.unwrap_or_else(|| self.even.subject.tolerance(self.metric, self.before, centre))
+        self.even.tolerance.unwrap_or_else(|| self.even.subject.tolerance(&self.metric, self.before, centre))
     }
 
     /// Of its figures, which must be options that are seldom offered: those that would be offered often enough with one of
@@ -147,8 +163,8 @@ impl Game<'_> {
         Ok(found)
     }
 
-    /// Of these keys, each at an end of its range and given with its own figure and whether that is too high: those for which a move to the middle
-    /// takes that figure the wrong way, so that a wider range would help.
+    /// The keys for which a wider range would help, as a move to the middle takes their figure the wrong way. Each key is
+    /// at an end of its range, and is given with its own figure and whether that is too high.
     pub fn held_back(&self, point: &Point, mut keys: Vec<(usize, usize, bool)>) -> Result<Vec<usize>, Stopped> {
         let Some(from) = (if keys.is_empty() { None } else { self.at(point)? }) else { return Ok(Vec::new()) };
         keys.retain(|&(key, figure, is_high)| {
@@ -189,7 +205,7 @@ impl Response for Game<'_> {
         let centre = self.centre(figures);
         // Weakening a dominant option lowers the centre, and the tolerance with it, which must not count as a step
         // back. So what lies beyond the tolerance is measured in a unit that stays the same.
-        let (tolerance, unit) = (self.tolerance_at(centre), self.tolerance_at(self.first_centre()));
+        let (tolerance, unit) = (self.tolerance_at(centre), self.tolerance_at(self.first_centre));
         let miss = |distance: f64| distance.min(tolerance) / tolerance + (distance - tolerance).max(0.0) / unit;
         let of_targets = self.even.targets.iter().zip(metrics).map(|(target, value)| target.miss_with_a_margin(*value));
         figures.iter().map(|figure| miss((figure - centre).abs())).chain(of_targets).collect()

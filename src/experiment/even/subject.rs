@@ -9,6 +9,7 @@ use crate::error::{Error, Place, Result};
 use crate::experiment::Watcher;
 use crate::experiment::candidate::Candidate;
 use crate::experiment::paired_sampler::{CacheBudget, PairedSampler};
+use crate::experiment::race::Target;
 use crate::experiment::tiers::{self, rankable};
 use crate::language::table;
 use crate::model::{Bans, Metric, OptionWorth, Ranking, Simulation, Unsolved};
@@ -55,9 +56,16 @@ pub struct Sample<'a> {
     pub trials: Range<u64>,
     /// Whether the case's metrics are wanted, even if the subject is a choice.
     pub has_metrics: bool,
-    /// As in [`Bans`]. With an empty name, no option is ranked.
-    pub only: Option<&'a str>,
+    pub ranked: Ranked<'a>,
     pub adapts: bool,
+}
+
+/// The options whose worths are measured, if the subject is a choice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ranked<'a> {
+    All,
+    Only(&'a str),
+    Nothing,
 }
 
 impl Subject {
@@ -104,10 +112,11 @@ impl Subject {
             measured.case = sampler.into_cases().next();
         }
         if let (Self::Choice(choice), Some(Simulation { binding, habits })) = (self, candidate.simulation(control)?)
-            && sample.only != Some("")
+            && sample.ranked != Ranked::Nothing
         {
             let (seed, trials) = (Seed::new(candidate.scenario.seed()), sample.trials.clone());
-            let bans = Bans { choice, only: sample.only, adapts: sample.adapts, seed, trials };
+            let only = if let Ranked::Only(option) = sample.ranked { Some(option) } else { None };
+            let bans = Bans { choice, only, adapts: sample.adapts, seed, trials };
             measured.ranking = Unsolved::settle(rankable(&*binding)?.rank(&habits, &bans, control))?;
         }
         let ranked = measured.ranking.iter().flat_map(|it| &it.options).filter(|it| it.can_be_ranked());
@@ -168,6 +177,11 @@ impl Measured {
         let Some(Ranking { options, table, .. }) = &self.ranking else { return Vec::new() };
         let figure = |it: &OptionWorth| Figure { name: it.name.clone(), row: table.clone().zip(it.row) };
         options.iter().filter(|it| is_wanted(it)).map(figure).collect()
+    }
+
+    /// What a target's metric came to.
+    pub fn value_of(&self, target: &Target) -> Option<f64> {
+        self.case.as_ref()?.metrics.get(&target.name)?.estimate
     }
 
     /// As in [`OptionWorth`], or 0 if the figure is not an option's.

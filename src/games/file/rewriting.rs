@@ -22,7 +22,11 @@ impl GameFile {
             let copy = copies.entry(span.file).or_insert_with(|| TextFile {
                 name: source.name().rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
                 text: source.text().to_owned(),
-                form: self.forms.get(source.name()).copied().unwrap_or_else(|| Form::that_suits(source.text())),
+                form: self
+                    .forms
+                    .get(source.name())
+                    .copied()
+                    .unwrap_or_else(|| Form::that_suits(source.name(), source.text())),
             });
             // In a table that is written in the rules, the next `|` stays where it is if there is room.
             let after = copy.text[span.end as usize..].trim_start_matches(' ');
