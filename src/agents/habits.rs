@@ -9,6 +9,7 @@ use super::guide::English;
 use super::policy::{Players, Policy};
 use crate::engine::Stopped;
 use crate::language::types::Type;
+use crate::model::Habit;
 use crate::vm::bytecode::Code;
 
 const SAMPLE: (u64, u64) = (2000, SECOND / 10);
@@ -62,7 +63,7 @@ pub fn habits_of(environment: &Environment<'_>, players: &Players) -> Result<[Ve
             }
             Some((label, MOSTLY..)) => format!("mostly with “{label}”"),
             _ if matches!(players.sides[side], Policy::Sampled(_)) => "partly by chance".to_owned(),
-            _ => "by the situation".to_owned(),
+            _ => Habit::VARIES.to_owned(),
         };
         habits[side].push((format!("{} `{name}`", who_decides(side)), way));
     }

@@ -165,6 +165,8 @@ pub struct Habit {
 impl Habit {
     /// The `choice` of a habit that says only that the agent plays differently from the base's.
     pub const ADAPTED: &'static str = "has adapted";
+    /// The `way` of a choice in which no one option is the usual one.
+    pub const VARIES: &'static str = "by the situation";
 
     pub fn new(choice: impl Into<String>, way: impl Into<String>) -> Self {
         Self { choice: choice.into(), way: way.into() }

@@ -206,9 +206,11 @@ fn it_says_that_the_copy_of_a_table_lacks_a_changed_param() {
     let workspace = Workspace::new();
     workspace.write("t.game", WEAK_STICK);
     let ran = workspace.ok(
-        "tune t.game --vary rules.cards.stick.points=1..9 --vary rules.bonus=0..9 --even card --target score=10..13 --trials 2000 --no-plots",
+        "tune t.game --vary rules.cards.stick.points=1..9 --vary rules.bonus=0..9 --even card --target score=10..13 --trials 2000 --no-plots --out o",
     );
-    assert_says(&format!("{}{}", ran.out, ran.err), &["also change `rules.bonus` in your rules"]);
+    let changes = workspace.rows("o/changes.csv");
+    let bonus = &changes.iter().find(|row| row["key"] == "rules.bonus").unwrap()["after"];
+    assert_says(&format!("{}{}", ran.out, ran.err), &[&format!("also change `rules.bonus` to {bonus} in your rules")]);
 }
 
 #[test]

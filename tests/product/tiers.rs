@@ -188,6 +188,20 @@ fn an_option_that_comes_back_as_the_only_legal_one_is_not_called_worthless() {
 }
 
 #[test]
+fn an_interrupted_ranking_does_not_say_that_no_option_dominates() {
+    let workspace = Workspace::new();
+    workspace.write("t.game", DRAFT.replace("SPARE", "0"));
+    tiers(&workspace, "t.game --trials 2000");
+    let mut results: serde_json::Value = serde_json::from_str(&workspace.read("o/results.json")).unwrap();
+    let relic = &mut results["tiers"][0]["options"][0];
+    assert_eq!(relic["name"], "Relic");
+    relic["standing"] = "not_measured".into();
+    workspace.write("cut.json", results.to_string());
+    workspace.ok("render cut.json --no-plots --out cut");
+    assert_says(&workspace.read("cut/report.md"), &["Whether an option dominates is not known"]);
+}
+
+#[test]
 fn what_cannot_be_ranked_is_refused_with_what_would_work() {
     let workspace = Workspace::new();
     workspace.refuses("tiers library/market --choice sell", &["there is no choice `sell`", "`buy` can be ranked"]);

@@ -68,18 +68,18 @@ impl Bars {
             for (index, bar) in bars.iter().enumerate() {
                 let y = middle + (BAR_HEIGHT - bars_height) / 2.0 + index as f64 * BAR_HEIGHT;
                 let (low, high) = self.draw_bar(canvas, &scale, y, bar);
-                let width = TICK.width(&bar.value_label);
-                let (x, align, left) = match beside {
-                    None => (area.right, Align::Right, area.right - width),
-                    Some(_) if bar.point.y < 0.0 => (low - 7.0, Align::Right, low - 7.0 - width),
-                    Some(_) => (high + 7.0, Align::Left, high + 7.0),
+                // A label that the reference line would strike through is put beyond the line.
+                let reach = TICK.width(&bar.value_label) + 10.0;
+                let (x, align) = match beside {
+                    None => (area.right, Align::Right),
+                    Some(_) if bar.point.y < 0.0 => {
+                        (reference.filter(|line| (low - reach..low).contains(line)).unwrap_or(low) - 7.0, Align::Right)
+                    }
+                    Some(_) => (
+                        reference.filter(|line| (high..high + reach).contains(line)).unwrap_or(high) + 7.0,
+                        Align::Left,
+                    ),
                 };
-                // The reference line has a gap where it would strike through the label.
-                if let Some(line) = reference.filter(|line| (left - 3.0..left + width + 3.0).contains(line)) {
-                    let has_a_band = self.reference.is_some_and(|it| it.tolerance > 0.0);
-                    let colour = if has_a_band { style::BAND } else { style::BACKGROUND };
-                    canvas.rectangle((line - 1.0, y - 8.0), (line + 1.0, y + 8.0), colour);
-                }
                 canvas.label((x, y), &bar.value_label, TextStyle { colour: style::FOREGROUND, align, ..TICK });
             }
             if bars.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tiers::{allow_nothing, explain_intervals_from_zero, in_words};
+use super::tiers::{allow_nothing, explain_intervals_from_zero, in_words, worth_axis};
 use super::tune::describe_target;
 use crate::report::chart::{Axis, BarStyle, Bars, Chart, Plot, Reference, Series};
 use crate::report::document::{Block, Content, Document, Table};
@@ -197,35 +197,42 @@ impl Writer<'_> {
     fn next_steps(&self) -> Option<String> {
         let (it, uneven) = (self.levelling, self.levelling.uneven());
         let &worst = uneven.first().filter(|_| it.is_confirmed && !uneven.iter().all(|&at| self.is_useless(at)))?;
-        let (distance, amount) = (it.distance(worst), |distance| self.unit().of_differences().amount(distance));
-        let before = it.figures.iter().filter_map(|it| it.before.estimate);
-        let centre = it.fair_share.unwrap_or(before.clone().sum::<f64>() / it.figures.len() as f64);
-        let at_first = before.map(|it| (it - centre).abs()).fold(0.0, f64::max);
+        let distances = it.distances();
+        let furthest = self.furthest(Some(distances[worst]).filter(|it| it.is_finite())?);
+        let may_be_level = |&at: &usize| it.figures[at].after.half_width() >= Some(distances[at] - it.tolerance);
+        if uneven.iter().all(may_be_level) && it.missed_targets.is_empty() {
+            return Some(format!(
+                "{furthest} No figure misses by more than its margin of error, so they may well be level."
+            ));
+        }
+        let verdict = match (distances[worst] > FAR_OFF * it.tolerance, it.changes.is_empty()) {
+            (true, true) => "",
+            (true, false) => " Do not keep these changes as they are.",
+            (false, true) => " If that is near enough, say so with --within.",
+            (false, false) => " If that is near enough, keep the changes.",
+        };
+        Some(format!("{furthest}{verdict}{}", self.remedy(worst)))
+    }
+
+    /// A sentence on the largest distance from the centre, beside what it was before the changes.
+    fn furthest(&self, distance: f64) -> String {
+        let (it, amount) = (self.levelling, |distance| self.unit().of_differences().amount(distance));
+        let first_centre = it.first_centre();
+        let at_first =
+            it.figures.iter().filter_map(|it| Some((it.before.estimate? - first_centre).abs())).fold(0.0, f64::max);
         let at_first =
             if it.changes.is_empty() { String::new() } else { format!(", against {} before", amount(at_first)) };
         let centre = if it.fair_share.is_some() { "a fair share" } else { "the average" };
-        let off = format!(
-            "The furthest figure is {} from {centre}{at_first}.",
-            amount(Some(distance).filter(|it| it.is_finite())?)
-        );
-        let remedy = match self.is_depended_on(worst) {
-            true => self.vary_the_difficulty(&it.figures[worst].name),
-            false if !it.limits.is_empty() => String::new(),
+        format!("The furthest figure is {} from {centre}{at_first}.", amount(distance))
+    }
+
+    /// What may level this figure. Keys that are stuck at a limit have their own advice.
+    fn remedy(&self, at: usize) -> String {
+        match self.is_depended_on(at) {
+            true => self.vary_the_difficulty(&self.levelling.figures[at].name),
+            false if !self.levelling.limits.is_empty() => String::new(),
             false => " Wider ranges are unlikely to help. Varying another column may, and so may finer steps, as from doubling every cost and every income.".to_owned(),
-        };
-        let may_be_level = |&at: &usize| it.figures[at].after.half_width() >= Some(it.distance(at) - it.tolerance);
-        let verdict = match distance > FAR_OFF * it.tolerance {
-            _ if uneven.iter().all(may_be_level) && it.missed_targets.is_empty() => {
-                return Some(format!(
-                    "{off} No figure misses by more than its margin of error, so they may well be level."
-                ));
-            }
-            true if it.changes.is_empty() => "",
-            true => " Do not keep these changes as they are.",
-            false if it.changes.is_empty() => " If that is near enough, say so with --within.",
-            false => " If that is near enough, keep the changes.",
-        };
-        Some(format!("{off}{verdict}{remedy}"))
+        }
     }
 
     /// Whether an option is still worth far more than the others, though its cells have room to weaken it, and nothing was
@@ -288,11 +295,10 @@ impl Writer<'_> {
 
     /// Options can also be made level by making them all alike.
     fn fall_in_worth(&self) -> Option<String> {
-        let it = self.levelling;
-        let before = it.figures.iter().filter_map(|it| it.before.estimate).sum::<f64>() / it.figures.len() as f64;
+        let (it, before) = (self.levelling, self.levelling.first_centre());
         (it.is_a_choice && before > it.tolerance && it.centre() < FALL_IN_WORTH * before).then(|| {
             let [before, after] = [before, it.centre()].map(|it| self.amount(it));
-            format!("The average worth falls from {before} to {after}, so it now matters less which option is taken. Check that the choice is still an interesting one.")
+            format!("The average worth falls from {before} to {after}, so it now matters less which option is taken. To see whether choosing well still pays, `run` tuned.toml with the novice and with the expert.")
         })
     }
 
@@ -356,12 +362,15 @@ impl Writer<'_> {
         drawn.truncate(MOST_DRAWN);
         let series =
             |name: &str, figure: fn(&Levelled) -> Estimate| Series::of(name, drawn.iter().map(|it| figure(it)));
-        let points = if it.is_a_choice && it.is_percent { ", in points" } else { "" };
+        let axis = match it.is_a_choice {
+            true => worth_axis(&self.results.metrics.objective()),
+            false => Axis::new(text::title(&it.name), self.unit()),
+        };
         let group = |name: &str| {
             name.split_once('.').filter(|_| !it.is_a_choice).map_or(name.to_owned(), |it| text::title(it.1))
         };
         let bars = Bars {
-            axis: Axis::new(if it.is_a_choice { format!("Worth{points}") } else { text::title(&it.name) }, self.unit()),
+            axis,
             category_title: String::new(),
             categories: drawn.iter().map(|it| group(&it.name)).collect(),
             series: vec![series("Before", |it| it.before), series("After", |it| it.after)],

@@ -46,13 +46,15 @@ pub fn add(page: &mut Document, results: &Results) {
         let place = if is_alone { "Under these rules".to_owned() } else { format!("In {}", readable_name(&case.name)) };
         let has_tactics = case.counts.as_ref().is_some_and(|counts| counts.breakdown(TACTICS).is_some());
         let overruled = if has_tactics { " Your tactics overrule these wherever they apply." } else { "" };
+        let varies = case.habits.iter().any(|habit| habit.way == Habit::VARIES);
+        let guide = if varies { " `tabletune strategy` gives rules of thumb for what to choose when." } else { "" };
         // With an agent for each seat, the name is like `expert/fixed`.
         let who = if case.agent.contains('/') {
             "an agent that learns".to_owned()
         } else {
             format!("the {} agent", case.agent)
         };
-        Block::Paragraph(format!("{place}, {who} has learnt these habits. It {}.{overruled}", habits.join("; ")))
+        Block::Paragraph(format!("{place}, {who} has learnt these habits. It {}.{overruled}{guide}", habits.join("; ")))
     };
     page.summary("Habits", first_case_by_agent(cases).into_values().map(describe));
 }

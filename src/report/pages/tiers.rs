@@ -43,6 +43,12 @@ pub fn in_words(unit: Unit, worth: f64) -> String {
     format!("{}{}", if worth < 0.0 { "-" } else { "" }, unit.amount(worth))
 }
 
+/// A chart's axis for worths in this goal.
+pub fn worth_axis(goal: &Metric) -> Axis {
+    let points = if goal.is_percent() { ", in points" } else { "" };
+    Axis::new(format!("Worth: what a ban costs in {}{points}", goal.name), Unit::of(goal).of_differences())
+}
+
 /// A sentence on what makes a ban hold.
 pub fn allow_nothing() -> String {
     format!("{}.", text::capitalize(Bans::HOW_TO_HOLD))
@@ -138,10 +144,11 @@ impl Writer<'_> {
         };
         let beside =
             middle.map_or_else(String::new, |it| format!(" The middle option is worth {}.", self.unit().amount(it)));
+        let is_unmeasured = |it: &RankedOption| matches!(it.standing, Standing::Unbannable | Standing::NotMeasured);
         match &Vec::from_iter(ranked.iter().filter(is_dominant).map(described))[..] {
-            // An option that every game takes may well be the strongest.
-            _ if self.unbannable().is_some() => format!(
-                "Whether an option dominates is not known, as not all could be measured. Of those that could, the highest worth is that of {}.{beside}",
+            // One that was not measured may well be the strongest.
+            _ if self.list.options.iter().any(is_unmeasured) => format!(
+                "Whether an option dominates is not known, as not all were measured. Of those that were, the highest worth is that of {}.{beside}",
                 described(&ranked[0])
             ),
             [] => format!("No option dominates. The highest worth is that of {}.{beside}", described(&ranked[0])),
@@ -157,7 +164,7 @@ impl Writer<'_> {
     fn dead(&self) -> Option<String> {
         let Some((names, count)) = names(self.ranked().filter(|it| self.is_dead(it))) else {
             let is_sure = self.list.adapts && self.list.options.iter().all(|it| it.still_taken < LEAKY);
-            let ranked = if self.ranked().count() < self.list.options.len() { " that could be ranked" } else { "" };
+            let ranked = if self.ranked().count() < self.list.options.len() { " that was ranked" } else { "" };
             return is_sure.then(|| format!("No option{ranked} is dead."));
         };
         let (each, agent) = (if count > 1 { "each" } else { "it" }, &self.results.subject.agent);
@@ -278,12 +285,13 @@ impl Writer<'_> {
     fn explanations(&self) -> Vec<String> {
         let tiers = match self.list.is_exact {
             true => "Each worth is exact, under perfect play, and options of equal worth share a tier.",
-            false if self.list.adapts => {
-                "Each worth is for the agent as it has learnt, and may differ under perfect play. \
-                Tier 1 is the best. A tier ends only where there is a clear gap between the intervals."
+            false => {
+                "Tier 1 is the best. A tier goes on down the list until there is a clear gap between one interval and the \
+                next, so its first option may be worth more than its last."
             }
-            false => "Tier 1 is the best. A tier ends only where there is a clear gap between the intervals.",
         };
+        let learnt = (self.list.adapts && !self.list.is_exact)
+            .then_some("Each worth is for the agent as it has learnt, and may differ under perfect play.");
         let held = format!(
             "The {} agent does not adapt. In place of a banned option it takes the default or else the first other one, so it may lose more than a person would.",
             self.results.subject.agent
@@ -292,13 +300,8 @@ impl Writer<'_> {
             Two options that do the same job hide each other's worth, as either can stand in for the other.";
         let is_random = self.results.subject.agent == "novice";
         let from_zero = explain_intervals_from_zero(self.ranked().map(|it| it.worth)).filter(|_| self.list.adapts);
-        let on_the_table = Vec::from_iter([tiers].into_iter().chain(from_zero).chain([taken])).join(" ");
+        let on_the_table = Vec::from_iter(learnt.into_iter().chain([tiers]).chain(from_zero).chain([taken])).join(" ");
         [on_the_table].into_iter().chain((!self.list.adapts && !is_random).then_some(held)).collect()
-    }
-
-    fn axis(&self) -> Axis {
-        let points = if self.goal.is_percent() { ", in points" } else { "" };
-        Axis::new(format!("Worth: what a ban costs in {}{points}", self.goal.name), self.unit())
     }
 
     /// Adds the notes that both charts need.
@@ -312,7 +315,7 @@ impl Writer<'_> {
         let (drawn, count) = (Vec::from_iter(self.ranked().take(MOST_DRAWN)), self.ranked().count());
         let series = Series::of("worth", drawn.iter().map(|it| it.worth));
         let bars = Bars {
-            axis: self.axis(),
+            axis: worth_axis(&self.goal),
             category_title: String::new(),
             categories: drawn.iter().map(|it| it.name.clone()).collect(),
             series: vec![Series {
@@ -335,7 +338,7 @@ impl Writer<'_> {
         let series = Series { name: "worth".into(), points, labels };
         let plot = (!series.points.is_empty()).then(|| Scatter {
             x: Axis::new(text::title(column), Unit::Plain),
-            y: self.axis(),
+            y: worth_axis(&self.goal),
             series,
         })?;
         let name = format!("worth_by_cost_{}", self.list.choice);
