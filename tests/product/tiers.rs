@@ -202,6 +202,21 @@ fn an_interrupted_ranking_does_not_say_that_no_option_dominates() {
 }
 
 #[test]
+fn in_a_large_set_a_worth_is_little_only_beside_the_highest() {
+    let cards = String::from_iter((1..=61).map(|points| format!("    Card {points} | {points}\n")));
+    let play = "metric score = 0\nplay:\n    maximise score\n    choose card from [pick(cards), none]\n    \
+        if card != none: score += card.points\n    score += d40\n";
+    let workspace = Workspace::new();
+    workspace.write("t.game", format!("table cards:\n    name | points\n{cards}{play}"));
+    let (found, said) = tiers(&workspace, "t.game --trials 20k");
+    assert!((number(&found, "Card 61", "worth") - 1.0).abs() < 1e-8, "{said}");
+    assert_says(&said, &["Taken, but not needed: Card 10,"]);
+    assert!(!said.contains("looks better than it is") && !said.contains("share one tier"), "{said}");
+    let (_, said) = tiers(&workspace, "t.game --set policy.name=fixed --trials 20k");
+    assert_says(&said, &["not all alike, but they share one tier"]);
+}
+
+#[test]
 fn what_cannot_be_ranked_is_refused_with_what_would_work() {
     let workspace = Workspace::new();
     workspace.refuses("tiers library/market --choice sell", &["there is no choice `sell`", "`buy` can be ranked"]);

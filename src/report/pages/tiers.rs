@@ -14,7 +14,7 @@ const DOMINANT: (f64, f64) = (3.0, 0.9);
 const FEWEST_FOR_A_MEDIAN: usize = 5;
 /// An option is dead if it is taken less often than this, and its worth cannot matter.
 const DEAD: f64 = 0.02;
-/// A worth under this share of the floor is next to nothing.
+/// A worth under this share of a [large one](Writer::large_worth) is next to nothing.
 const NEGLIGIBLE: f64 = 1.0 / 6.0;
 /// A rate this near to 0 or 1 has little room to move.
 const NEAR_CERTAIN: f64 = 0.05;
@@ -85,6 +85,13 @@ impl Writer<'_> {
         self.list.options.iter().filter(|it| it.is_ranked())
     }
 
+    /// What a small worth is set against. That is the floor, or the highest worth where that matters and is less: in a
+    /// large set even the best card is seldom offered, and so is worth little.
+    fn large_worth(&self) -> f64 {
+        let (floor, highest) = (self.list.floor, self.ranked().map(worth).fold(0.0, f64::max));
+        if highest > NEGLIGIBLE * floor { floor.min(highest) } else { floor }
+    }
+
     fn has_seats(&self) -> bool {
         self.results.metrics.gap().is_some()
     }
@@ -111,6 +118,7 @@ impl Writer<'_> {
         let is_ranked = self.ranked().next().is_some();
         let ranked = [
             is_ranked.then(|| self.dominant()),
+            self.one_long_tier(),
             self.dead().filter(|_| is_ranked),
             self.dispensable(),
             self.only_goes_with_winning(),
@@ -156,6 +164,15 @@ impl Writer<'_> {
         }
     }
 
+    /// A single tier would seem to say that all the options are alike, even where its two ends are far apart.
+    fn one_long_tier(&self) -> Option<String> {
+        let (first, last) = (self.ranked().next()?, self.ranked().last()?);
+        let are_far_apart = first.worth.ci_low? - last.worth.ci_high? > NEGLIGIBLE * self.list.floor;
+        (first.standing == last.standing && are_far_apart).then(|| {
+            "The options are not all alike, but they share one tier, as their worths run down the list with no clear gap. Go by the worths.".into()
+        })
+    }
+
     fn is_dead(&self, option: &RankedOption) -> bool {
         option.pick_rate() < Some(DEAD) && option.worth.ci_high <= Some(self.list.floor) && option.still_taken < LEAKY
     }
@@ -180,7 +197,8 @@ impl Writer<'_> {
 
     /// The options that are taken too often to be dead, and would not be missed.
     fn dispensable(&self) -> Option<String> {
-        let is_negligible = |worth: f64| worth.abs() <= NEGLIGIBLE * self.list.floor;
+        let large = self.large_worth();
+        let is_negligible = |worth: f64| worth.abs() <= NEGLIGIBLE * large;
         let options = self.ranked().filter(|it| it.worth.ci_high.is_some_and(is_negligible) && !self.is_dead(it));
         let options = options.filter(|it| it.still_taken < LEAKY);
         let (names, count) = names(options).filter(|_| self.list.adapts)?;
@@ -190,8 +208,8 @@ impl Writer<'_> {
 
     /// The option that looks best by the results of its games, among those that are worth little.
     fn only_goes_with_winning(&self) -> Option<String> {
-        let overall = self.overall()?;
-        let is_little = |it: &&RankedOption| it.worth.ci_high < Some(self.list.floor / 2.0) && !self.is_dead(it);
+        let (overall, large) = (self.overall()?, self.large_worth());
+        let is_little = |it: &&RankedOption| it.worth.ci_high < Some(large / 2.0) && !self.is_dead(it);
         let options =
             self.ranked().filter(is_little).filter(|it| it.when_taken.ci_low > Some(overall + 2.0 * self.list.floor));
         let option =
