@@ -11,6 +11,7 @@ use crate::dice::Dice;
 use crate::vm::observation::Observation;
 use crate::vm::simulator::{BailedOut, Simulator, Status};
 
+pub use super::guide::assert_a_rule_goes_with_the_bad_one_that_it_hid;
 pub use super::training::tests::assert_gradients_match_finite_differences;
 
 /// The task's environment, observed by a schema from random play.

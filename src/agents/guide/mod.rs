@@ -31,6 +31,8 @@ pub use discovery::discover;
 pub use english::English;
 pub use feature::{Feature, Term};
 pub use selection::find_guides;
+#[cfg(test)]
+pub use selection::tests::assert_a_rule_goes_with_the_bad_one_that_it_hid;
 pub use state::{Scopes, State};
 pub use tactics::Tactics;
 pub use vocabulary::{Choice, Vocabulary};

@@ -52,8 +52,7 @@ pub fn find_guides(
         let guide = selection.improved(guide, &candidates)?;
         let guide = selection.pruned(guide, Draws::Pruning)?;
         let guide = selection.refined(guide)?;
-        // Of many rules a few pass by luck, so the survivors are tested again on other dice.
-        let guide = Policy::Guide(Arc::new(selection.pruned(guide, Draws::Confirmation)?));
+        let guide = Policy::Guide(Arc::new(selection.confirmed(&guide)?));
         steady.sides[side] = selection.examine(guide, incumbent.map(|it| &it.sides[side]))?;
     }
     Ok(steady.shared_by_all(environment))
@@ -264,6 +263,25 @@ impl Selection<'_, '_> {
         Ok(guide)
     }
 
+    /// Of many rules a few pass by luck, so the survivors are pruned again on other dice. A rule may also have paid only
+    /// by keeping a worse one from deciding. So in a list that has lost a rule, those that now gain nothing go too.
+    fn confirmed(&mut self, before: &Guide) -> Result<Guide, Stopped> {
+        let mut guide = self.pruned(before.clone(), Draws::Confirmation)?;
+        for choice in 0..guide.rules.len() {
+            let mut has_changed = guide.rules[choice] != before.rules[choice];
+            while has_changed {
+                let rules = &guide.rules[choice];
+                let without = |rule| (choice, Cut::Exception(rule).applied_to(rules));
+                let changes = Vec::from_iter((0..rules.len().saturating_sub(1)).map(without));
+                let gains = self.gains_of(&guide, &changes, (Draws::Confirmation, 0.1))?;
+                let harmless = changes.into_iter().zip(gains).filter(|(_, gain)| gain.mean >= 0.0);
+                let best = harmless.max_by(|a, b| a.1.mean.total_cmp(&b.1.mean));
+                has_changed = best.map(|((_, rules), _)| guide.rules[choice] = rules).is_some();
+            }
+        }
+        Ok(guide)
+    }
+
     /// The guide or the incumbent, unless the defaults are as good.
     fn examine(&mut self, guide: Policy, incumbent: Option<&Policy>) -> Result<Policy, Stopped> {
         let mut policies = vec![guide, Policy::Default];
@@ -275,5 +293,28 @@ impl Selection<'_, '_> {
         let best = if Cut::All.is_harmless(gain(0, 1)) { 1 } else { 0 };
         let is_unbeaten = incumbent.is_some() && !gain(best, 2).is_over(PROOF) && !gain(1, 2).is_over(PROOF);
         Ok(policies.swap_remove(if is_unbeaten { 2 } else { best }))
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::super::{Condition, Feature, Preference, Term, discover};
+    use super::*;
+    use crate::agents::pipeline::Task;
+
+    /// The game has one choice, in which 1 is better than the default if `face` is under 3, and worse if it is over.
+    pub fn assert_a_rule_goes_with_the_bad_one_that_it_hid(task: Task<'_>) {
+        let (environment, teacher) = (task.environment().unwrap(), Players::defaults());
+        let vocabulary = Arc::new(discover(&environment, &teacher).unwrap());
+        let face = Feature { term: Term::Variable(vocabulary.names.get_index_of("face").unwrap()), is_a_test: false };
+        let when =
+            |within, preference| Rule { conditions: vec![Condition { feature: face.clone(), within }], preference };
+        let (one, otherwise) = (Preference::For(Term::Number(1)), Rule::always(Preference::Default));
+        let (good, bad) = (when(i64::MIN..=2, one.clone()), when(4..=i64::MAX, one));
+        let rules = vec![vec![when(5..=i64::MAX, Preference::Default), bad, good.clone(), otherwise.clone()]];
+        let evaluator = &mut Evaluator::default();
+        let mut selection =
+            Selection { environment: &environment, evaluator, teacher: &teacher, side: 0, work: SECOND };
+        assert!(selection.confirmed(&Guide { vocabulary, rules }).unwrap().rules == [[good, otherwise]]);
     }
 }

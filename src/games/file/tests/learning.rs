@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{BoundMode, GameFile, modes, modes_with, numbers, read, rows, uncached, with_a_goal};
-use crate::agents::testing::assert_gradients_match_finite_differences;
+use crate::agents::testing::{
+    assert_a_rule_goes_with_the_bad_one_that_it_hid, assert_gradients_match_finite_differences,
+};
 use crate::agents::{Learnt, Task, solve_quickly};
 use crate::engine::{Backend, Control};
 use crate::error::Place;
@@ -83,6 +85,21 @@ fn the_gap_closes_where_a_choice_pays_only_much_later() {
         if buy != \"save\": gold -= 3\n        farms += buy == \"farm\"\n        score += 4 * (buy == \"statue\")\n        \
         if d6 == 6: gold = gold / 2\n";
     assert_the_gap_closes(text, 0);
+}
+
+#[test]
+fn a_guide_keeps_no_rule_that_paid_only_by_hiding_a_bad_one() {
+    // The noise makes the game too large to evaluate exactly.
+    let file = read(
+        "metric score = 0\nplay:\n    maximise score\n    let face = d6\n    choose stake from 0..1 default 0\n    \
+         let noise = 0\n    for round in 1..9: noise = (noise * 7 + d1000) % 1000003\n    \
+         score += stake * (3 - face) + noise % 2\n",
+    );
+    let checked = modes(&file.unwrap(), "expert").remove(0).as_a_task(0, &Control::default(), |task| {
+        assert_a_rule_goes_with_the_bad_one_that_it_hid(task);
+        Ok(())
+    });
+    checked.unwrap();
 }
 
 #[test]
