@@ -62,11 +62,10 @@ impl Candidate {
         Self { base: other.base.clone(), ..self }
     }
 
-    /// Returns a copy whose agent learns it from scratch, as the base `scenario`. If the agent was not fine-tuned, it has
-    /// done so already.
-    pub fn relearnt_as(&self, scenario: &Scenario) -> Self {
+    /// Returns a copy with another base. Only an agent that was fine-tuned depends on the base, and must learn again.
+    pub fn with_base(&self, base: &Scenario) -> Self {
         match self.learnt.is_fine_tuned.get() {
-            Some(true) => Self { learnt: Arc::default(), ..self.clone() }.starting_from(&Self::base(scenario)),
+            Some(true) => Self { base: Some(Arc::new(base.clone())), learnt: Arc::default(), ..self.clone() },
             _ => self.clone(),
         }
     }

@@ -64,19 +64,9 @@ impl<'a> Game<'a> {
     ) -> Self {
         let (subject, scenario) = (&even.subject, &even.outline.scenario);
         let (metric, fair_share) = (subject.metric(scenario), subject.fair_share(scenario, before));
-        let game = Self {
-            even,
-            figures,
-            before,
-            metric,
-            fair_share,
-            first_centre: 0.0,
-            start,
-            corrections: Vec::new(),
-            control,
-        };
         let at_first = Vec::from_iter(figures.iter().filter_map(|it| before.estimate(it).estimate));
-        Self { first_centre: game.centre(&at_first), ..game }
+        let first_centre = centre(&at_first, subject, fair_share, before);
+        Self { even, figures, before, metric, fair_share, first_centre, start, corrections: Vec::new(), control }
     }
 
     fn moves(&self, key: usize) -> Moves {
@@ -134,14 +124,6 @@ impl<'a> Game<'a> {
         Some(measured.estimate(figure).estimate? / measured.shrinkage(self.before)).filter(|_| can_be_trusted)
     }
 
-    fn centre(&self, figures: &[f64]) -> f64 {
-        let mean = figures.iter().sum::<f64>() / figures.len() as f64;
-        match self.even.subject {
-            Subject::Figures(..) => self.fair_share.unwrap_or(mean),
-            Subject::Choice(_) => mean.max(self.before.median_worth),
-        }
-    }
-
     fn tolerance_at(&self, centre: f64) -> f64 {
         self.even.tolerance.unwrap_or_else(|| self.even.subject.tolerance(&self.metric, self.before, centre))
     }
@@ -182,6 +164,15 @@ impl<'a> Game<'a> {
     }
 }
 
+/// What these figures should be near.
+fn centre(figures: &[f64], subject: &Subject, fair_share: Option<f64>, before: &Measured) -> f64 {
+    let mean = figures.iter().sum::<f64>() / figures.len() as f64;
+    match subject {
+        Subject::Figures(..) => fair_share.unwrap_or(mean),
+        Subject::Choice(_) => mean.max(before.median_worth),
+    }
+}
+
 impl Response for Game<'_> {
     type State = State;
 
@@ -202,7 +193,7 @@ impl Response for Game<'_> {
 
     fn misses(&self, values: &[f64]) -> Vec<f64> {
         let (figures, metrics) = values.split_at(self.figures.len());
-        let centre = self.centre(figures);
+        let centre = centre(figures, &self.even.subject, self.fair_share, self.before);
         // Weakening a dominant option lowers the centre, and the tolerance with it, which must not count as a step
         // back. So what lies beyond the tolerance is measured in a unit that stays the same.
         let (tolerance, unit) = (self.tolerance_at(centre), self.tolerance_at(self.first_centre));

@@ -36,7 +36,7 @@ impl Validator<'_> {
     fn as_tuned(&self, cell @ (_, case): Cell) -> Candidate {
         let (Tune { outline, grid, each, .. }, (screened, _)) = (self.tune, &self.screened[&cell]);
         match Candidate::base(&outline.scenario).at(grid, case) {
-            Ok(tuned) if !each => screened.relearnt_as(&tuned.scenario),
+            Ok(tuned) if !each => screened.with_base(&tuned.scenario),
             _ => screened.clone(),
         }
     }
