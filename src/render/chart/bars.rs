@@ -13,6 +13,8 @@ const BAR_HEIGHT: f64 = 17.0;
 const MIN_PLOT_WIDTH: f64 = 170.0;
 /// The largest fraction of the width that the category names may take.
 const NAME_SHARE: f64 = 0.42;
+/// The style of the figure at a bar's end.
+const VALUE: TextStyle = TextStyle { colour: style::FOREGROUND, ..TICK };
 
 struct Layout {
     /// The right edge of the names. `None` puts each name above its bars, and the values in a column on the right.
@@ -67,20 +69,12 @@ impl Bars {
             }
             for (index, bar) in bars.iter().enumerate() {
                 let y = middle + (BAR_HEIGHT - bars_height) / 2.0 + index as f64 * BAR_HEIGHT;
-                let (low, high) = self.draw_bar(canvas, &scale, y, bar);
-                // A label that the reference line would strike through is put beyond the line.
-                let reach = TICK.width(&bar.value_label) + 10.0;
-                let (x, align) = match beside {
-                    None => (area.right, Align::Right),
-                    Some(_) if bar.point.y < 0.0 => {
-                        (reference.filter(|line| (low - reach..low).contains(line)).unwrap_or(low) - 7.0, Align::Right)
-                    }
-                    Some(_) => (
-                        reference.filter(|line| (high..high + reach).contains(line)).unwrap_or(high) + 7.0,
-                        Align::Left,
-                    ),
+                let ends = self.draw_bar(canvas, &scale, y, bar);
+                let (x, style) = match beside {
+                    None => (area.right, VALUE.aligned(Align::Right)),
+                    Some(_) => self.place_label(bar, ends, scale.at(0.0), reference),
                 };
-                canvas.label((x, y), &bar.value_label, TextStyle { colour: style::FOREGROUND, align, ..TICK });
+                canvas.label((x, y), &bar.value_label, style);
             }
             if bars.is_empty() {
                 canvas.label((scale.at(0.0) + 7.0, middle), UNKNOWN, TICK);
@@ -88,6 +82,26 @@ impl Bars {
             top += height;
         }
         scale.label_below(canvas, area, top, &self.axis.title)
+    }
+
+    /// The x and style of a bar's label, which goes just past the end of its whisker. If the reference line would strike
+    /// through it there, it goes inside the bar, or beyond the line if the bar has no room. All positions are in pixels.
+    fn place_label(&self, bar: &Bar, (low, high): (f64, f64), zero: f64, reference: Option<f64>) -> (f64, TextStyle) {
+        let (direction, inner, outer, outwards, inwards) = match bar.point.y < 0.0 {
+            true => (-1.0, high, low, Align::Right, Align::Left),
+            false => (1.0, low, high, Align::Left, Align::Right),
+        };
+        let (gap, length) = (7.0 * direction, VALUE.width(&bar.value_label) + 10.0);
+        let Some(line) = reference.filter(|line| (0.0..length).contains(&((line - outer) * direction))) else {
+            return (outer + gap, VALUE.aligned(outwards));
+        };
+        match bar.segments[..] {
+            [(.., series)] if (inner - zero) * direction >= length => {
+                let behind = if self.style == BarStyle::Dots { style::BACKGROUND } else { style::series(series) };
+                (inner - gap, TextStyle { colour: style::text_colour_on(behind), ..VALUE.aligned(inwards) })
+            }
+            _ => (line + gap, VALUE.aligned(outwards)),
+        }
     }
 
     /// Names go beside their bars and figures at the bars' ends, unless that leaves the bars too little room.

@@ -99,7 +99,13 @@ impl TextStyle {
                 break;
             }
             let after = |breaks: &[char]| rest[..fits].rfind(breaks).map(|at| at + 1);
-            let (line, more) = rest.split_at(after(&[' ', ';']).or_else(|| after(&[',', '.', '='])).unwrap_or(fits));
+            let mut end = after(&[' ', ';']).or_else(|| after(&[',', '.', '='])).unwrap_or(fits);
+            // A last line of only a number, as in "seed 1", takes the word before it along.
+            if rest[end..].bytes().all(|it| it.is_ascii_digit()) {
+                let earlier = rest[..end].trim_end().rfind(' ').map(|at| at + 1);
+                end = earlier.filter(|&at| self.width(&rest[at..]) <= width).unwrap_or(end);
+            }
+            let (line, more) = rest.split_at(end);
             lines.push(line.trim_end().to_owned());
             rest = more.trim_start();
         }

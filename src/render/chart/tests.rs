@@ -1,7 +1,9 @@
-//! A test helper that checks a chart's layout: every shape is within the canvas, and no two labels overlap.
+//! Tests of a chart's layout, and a helper for others: every shape is within the canvas, and no two labels overlap.
 
-use super::canvas::{Align, Shape};
+use super::canvas::{Align, Shape, TextStyle};
 use super::{Chart, Width};
+use crate::report::chart::{Axis, BarStyle, Bars, Plot, Point, Reference, Series};
+use crate::report::number::Unit;
 
 /// Draws the chart at both widths, and panics if anything is off the page or any two labels overlap.
 pub fn assert_legible(chart: &Chart) {
@@ -40,4 +42,40 @@ fn assert_legible_at(chart: &Chart, width: Width) {
         assert!(positions.iter().all(on_page), "{} at {width:?}: {positions:?} is off the page", chart.name);
     }
     assert!(canvas.svg().unwrap().trim_end().ends_with("</svg>"));
+}
+
+#[test]
+fn a_figure_just_short_of_the_reference_line_is_printed_on_its_own_side_of_it() {
+    for (sign, style) in [(1.0, BarStyle::Grouped), (-1.0, BarStyle::Grouped), (1.0, BarStyle::Dots)] {
+        let points = [(0.0, 0.24), (1.0, 0.4)].map(|(x, y)| Point { x, y: sign * y, range: None });
+        let plot = Plot::Bars(Bars {
+            axis: Axis::new("Share", Unit::Percent),
+            category_title: String::new(),
+            categories: vec!["near".to_owned(), "far".to_owned()],
+            series: vec![Series::new("", points)],
+            style,
+            reference: Some(Reference::line(sign * 0.25)),
+        });
+        let (name, title, subtitle, notes) = Default::default();
+        let chart = Chart { name, is_from_breakdown: false, title, subtitle, notes, plot };
+        assert_legible(&chart);
+        let (mut line, mut label) = (None, None);
+        for shape in chart.draw(Width::Page).shapes {
+            if let Shape::Line(ends, _, 1.5) = &shape {
+                line = Some(ends[0].0);
+            } else if let Shape::Label((x, _), text, _) = shape
+                && text.contains("24")
+            {
+                label = Some(x);
+            }
+        }
+        assert!(sign * label.unwrap() < sign * line.unwrap());
+    }
+}
+
+#[test]
+fn a_number_is_not_left_alone_on_the_last_line() {
+    let (style, text) = (TextStyle::NOTE, "played by the fixed agent, seed 1");
+    assert_eq!(style.wrap(text, style.width(text) - 1.0, 4), ["played by the fixed agent,", "seed 1"]);
+    assert_eq!(style.wrap("level 12", style.width("level 1"), 4), ["level", "12"]);
 }
