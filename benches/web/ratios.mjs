@@ -1,4 +1,4 @@
-// Times dist/tabletune.html beside the native program, in Chromium and in Firefox, and prints the median ratios.
+// Times dist/tabletune.html beside the native program, in Chromium and in Firefox, and prints the ratios.
 //
 // Usage: node benches/web/ratios.mjs [PROGRAM]. It needs chromedriver or geckodriver on the PATH.
 
@@ -11,7 +11,7 @@ import { createInterface } from "node:readline";
 
 const PROGRAM = process.argv[2] ?? "target/release/tabletune";
 const PAGE = new URL("../../dist/tabletune.html", import.meta.url);
-const ROUNDS = 3;
+const ROUNDS = 5;
 /** Each game, its agent, and enough trials for a second or two. @type {[string, string, number][]} */
 const GAMES = [
   ["bananas/adventure", "fixed", 1_000_000],
@@ -31,8 +31,11 @@ const BROWSERS = {
 };
 const folder = mkdtempSync(join(tmpdir(), "tabletune-"));
 
-/** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** The median and the range. @param {number[]} values */
+function summary(values) {
+  const sorted = values.toSorted((a, b) => a - b).map((it) => it.toFixed(2));
+  return `${sorted[values.length >> 1]} (${sorted[0]} to ${sorted.at(-1)})`;
+}
 
 /** The milliseconds that the native program takes on one thread. @param {(typeof GAMES)[number]} row */
 function native([game, agent, trials]) {
@@ -46,8 +49,9 @@ function native([game, agent, trials]) {
  * Runs in the page. Picks from the list of agents and of trials, and gives the milliseconds until the figures are final.
  * @param {string} agent
  * @param {number} trials
+ * @param {number} repeats How many times to do so.
  */
-async function timeInThePage(agent, trials) {
+async function timeInThePage(agent, trials, repeats) {
   const until = async (/** @type {() => unknown} */ holds) => {
     while (!holds()) await new Promise((resume) => setTimeout(resume, 10));
   };
@@ -58,15 +62,21 @@ async function timeInThePage(agent, trials) {
     list.dispatchEvent(new Event("change"));
     await until(() => document.getElementById("bench")?.ariaBusy === "false");
   };
-  await until(() => document.getElementById("bench")?.ariaBusy === "false");
+  // The page ranks the settings of a game that has just been opened, which takes every core.
+  await until(() => document.getElementById("controls")?.innerText.includes("What matters most"));
   await pick("trials", "1000");
   await pick("set-policy.name", agent);
   await until(() => agent === "fixed" || document.getElementById("guide")?.hasChildNodes());
-  // The page also ranks the settings, and the browser optimises the code that has run.
-  await new Promise((resume) => setTimeout(resume, 1500));
-  const start = performance.now();
-  await pick("trials", String(trials));
-  return performance.now() - start;
+  const times = [];
+  while (times.length < repeats) {
+    await pick("trials", "1000");
+    // The browser optimises the code that has run.
+    await new Promise((resume) => setTimeout(resume, 1000));
+    const start = performance.now();
+    await pick("trials", String(trials));
+    times.push(performance.now() - start);
+  }
+  return times;
 }
 
 /** Runs in the page. Gives the milliseconds from opening the file to the first figure. */
@@ -97,15 +107,17 @@ async function measure(address, capabilities) {
       console.log(`  the first figure of ${game}: ${Math.round(await inThePage(`#game=${game}`, timeToAFigure))} ms`);
     for (const row of GAMES) {
       const [[game, agent, trials], costs, gains] = [row, /** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
-      const on = (/** @type {number} */ workers) =>
-        inThePage(`?workers=${workers}#game=${game}`, timeInThePage, agent, trials);
+      // Each round opens the page afresh, unless its agent would have to learn again.
+      const repeats = agent === "fixed" ? 1 : ROUNDS;
+      /** @param {number} workers @returns {Promise<number[]>} */
+      const on = (workers) => inThePage(`?workers=${workers}#game=${game}`, timeInThePage, agent, trials, repeats);
       native([game, agent, 1]);
-      for (let round = 0; round < (agent === "fixed" ? ROUNDS : 1); round++) {
-        const [one, two] = [await on(1), await on(2)];
-        costs.push(one / native(row));
-        gains.push(one / two);
+      while (costs.length < ROUNDS) {
+        const [two, one] = [await on(2), await on(1)];
+        costs.push(...one.map((time) => time / native(row)));
+        gains.push(...one.map((time, round) => time / two[round]));
       }
-      const [cost, gain] = [costs, gains].map((it) => median(it).toFixed(2));
+      const [cost, gain] = [costs, gains].map(summary);
       console.log(`  ${game}, ${agent}: costs ${cost} times native; two workers are ${gain} times as fast as one`);
     }
   } finally {
