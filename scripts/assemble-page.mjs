@@ -26,7 +26,9 @@ async function bundle(entry, format) {
       plugin.onResolve({ filter: new RegExp(`${end}$`) }, () => ({ path: resolve(path) }));
   };
   const options = { bundle: true, minify: true, format, plugins: [{ name: "replacements", setup }] };
-  return (await build({ entryPoints: [entry], write: false, ...options })).outputFiles[0].text;
+  // wasm-bindgen lists the host's module once for each function that the core imports from it directly.
+  const logOverride = /** @type {const} */ ({ "duplicate-object-key": "silent" });
+  return (await build({ entryPoints: [entry], write: false, logOverride, ...options })).outputFiles[0].text;
 }
 
 const script = await bundle("src/web/assets/main.js", "esm");

@@ -13,7 +13,7 @@ mod tally;
 
 pub use control::{Backend, Control, CurvePoint, Stopped};
 pub use histogram::Histogram;
-pub use runner::{Batch, CaseFault, Fault, Job, Source, Worker, WorkerContext};
+pub use runner::{Batch, CaseFault, Fault, Job, Source, Watch, Worker, WorkerContext};
 pub use sample::{Collector, Sample};
 #[cfg(test)]
 pub use tally::TallyBuilder;

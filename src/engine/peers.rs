@@ -4,15 +4,21 @@
 //! they all exchange their results. Everything else is repeated by each of them. That is sound because no result depends
 //! on timing, so they all come to the same steps in the same order. Without peers, these are ordinary parallel loops.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::runner::CaseFault;
+use super::runner::{CaseFault, Watch};
 use super::{Control, Job, Source, Stopped};
 use crate::host::Peers;
+
+/// A peer with less than this left to play finishes its share, as dividing it again takes some milliseconds too.
+const WORTH_DIVIDING: Duration = Duration::from_millis(15);
 
 impl Control {
     /// Every peer's `own` value, in the order of their ranks. `step` names the place in the program, which must be the
@@ -62,24 +68,78 @@ impl Control {
 }
 
 impl<S: Source> Job<'_, S> {
-    /// Has each peer `play` a consecutive share of the trials, and returns what they made of them, in order. If peers are
-    /// stopped, nothing is returned.
-    pub fn divided<T>(&self, play: impl Fn(&Self) -> Result<T, CaseFault>) -> Result<Vec<T>, CaseFault>
+    /// Has the peers `play` the trials in shares, and returns what they made of each share, in no fixed order. If peers are
+    /// stopped, nothing is returned. `play` must pass its second argument on to [`Job::run`].
+    ///
+    /// The shares are equal at first. Cores differ in speed, so when one peer has finished, those with much left hand
+    /// some of it over (work stealing).
+    pub fn divided<T>(&self, play: impl Fn(&Self, Watch<'_>) -> Result<T, CaseFault>) -> Result<Vec<T>, CaseFault>
     where
         T: Serialize + DeserializeOwned,
     {
-        let Some(peers) = self.control.peers.as_deref() else { return Ok(vec![play(self)?]) };
+        let play_whole = |trials| play(&Self { trials, ..*self }, &|_| ControlFlow::Continue(()));
+        let Some(peers) = self.control.peers.as_deref() else { return Ok(vec![play_whole(self.trials.clone())?]) };
         let (Range { start, end }, count) = (self.trials.clone(), peers.count() as u64);
-        let boundary = |rank: usize| start + (end - start) * rank as u64 / count;
-        let share = |rank: usize| Self { trials: boundary(rank)..boundary(rank + 1), ..*self };
+        let boundary = |rank: u64| start + (end - start) * rank / count;
+        let mut shares = Vec::from_iter((0..count).map(|rank| boundary(rank)..boundary(rank + 1)));
 
-        let own = share(peers.rank());
-        let Ok(shares) = self.control.all_gather::<Option<T>>(peers, "trials", &play(&own).ok()) else {
-            return Ok(Vec::new());
-        };
-        let by_others = (end - start) - (own.trials.end - own.trials.start);
-        self.control.count(by_others * self.cases.len() as u64);
+        let (mut results, mut faulty) = (Vec::new(), Vec::new());
+        while shares.iter().any(|share| !share.is_empty()) {
+            let own = Self { trials: shares[peers.rank()].clone(), ..*self }.play_until_awaited(peers, &play).ok();
+            let Ok(all) = self.control.all_gather::<Option<(T, u64)>>(peers, "trials", &own) else {
+                return Ok(Vec::new());
+            };
+            for (rank, (share, played)) in shares.iter_mut().zip(all).enumerate() {
+                let Some((result, reached)) = played else {
+                    faulty.push(std::mem::take(share));
+                    continue;
+                };
+                if rank != peers.rank() {
+                    self.control.count((reached - share.start) * self.cases.len() as u64);
+                }
+                share.start = reached;
+                results.push(result);
+            }
+            refill(&mut shares);
+        }
         // A fault is not sent. Each peer finds it for itself, by playing the first share that has one.
-        shares.into_iter().enumerate().map(|(rank, played)| played.map_or_else(|| play(&share(rank)), Ok)).collect()
+        faulty.sort_by_key(|share| share.start);
+        results.into_iter().map(Ok).chain(faulty.into_iter().map(play_whole)).collect()
+    }
+
+    /// Plays this share, but breaks off if a peer is idle and enough is left to divide again. Returns the result, and the
+    /// first trial that is not played.
+    fn play_until_awaited<T>(
+        &self,
+        peers: &dyn Peers,
+        play: impl Fn(&Self, Watch<'_>) -> Result<T, CaseFault>,
+    ) -> Result<(T, u64), CaseFault> {
+        let (Range { start, end }, started) = (self.trials.clone(), self.control.now());
+        let is_worth_dividing = |reached: u64| {
+            let time_so_far = (self.control.now() - started).as_secs_f64();
+            let time_left = time_so_far * (end - reached) as f64 / (reached - start) as f64;
+            end - reached > 1 && time_left > WORTH_DIVIDING.as_secs_f64()
+        };
+        let reached = AtomicU64::new(start);
+        let result = play(self, &|batch| {
+            reached.fetch_max(batch.trials.end, Relaxed);
+            match peers.is_awaited() && is_worth_dividing(batch.trials.end) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        })?;
+        Ok((result, reached.into_inner()))
+    }
+}
+
+/// Gives each peer whose share is empty the second half of the largest share.
+fn refill(shares: &mut [Range<u64>]) {
+    for idle in 0..shares.len() {
+        if shares[idle].is_empty()
+            && let Some(largest) = shares.iter_mut().max_by_key(|share| share.end - share.start)
+        {
+            let middle = largest.start.midpoint(largest.end + 1);
+            shares[idle] = middle..std::mem::replace(&mut largest.end, middle);
+        }
     }
 }

@@ -78,6 +78,9 @@ impl Batch<'_> {
     }
 }
 
+/// Sees each batch that has been played, and says whether to go on.
+pub type Watch<'a> = &'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync);
+
 /// Cases that play the same trials. Each case after the first is paired with the first.
 pub struct Job<'a, S> {
     pub cases: &'a [S],
@@ -102,13 +105,13 @@ struct Round<'a> {
     counted: AtomicU64,
     /// The time after which threads claim no more batches.
     until: Duration,
-    watch: &'a (dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync),
+    watch: Watch<'a>,
 }
 
 impl<S: Source> Job<'_, S> {
     /// Plays the job and returns each case's counts, or an empty list if no trial was played. `watch` is called with
     /// every batch, on the thread that played it. Once `watch` returns `Break`, no further batch is started.
-    pub fn run(&self, watch: &(dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync)) -> Played<S> {
+    pub fn run(&self, watch: Watch<'_>) -> Played<S> {
         let (started, mut first, mut all) = (self.control.now(), self.trials.start, Vec::new());
         while first < self.trials.end && !self.control.is_stopped() {
             let now = self.control.now();
@@ -134,7 +137,7 @@ impl<S: Source> Job<'_, S> {
     where
         S::Counts: Serialize + DeserializeOwned,
     {
-        let shares = self.divided(|share| share.run(&|_| ControlFlow::Continue(())))?;
+        let shares = self.divided(Self::run)?;
         shares.into_iter().filter(|counts| !counts.is_empty()).map(Ok).reduce(Self::merge).unwrap_or(Ok(Vec::new()))
     }
 

@@ -3,7 +3,6 @@
 //! Each pair plays every seating in which both have a seat. Those are symmetric, so no seat's advantage counts, and two
 //! entrants that play alike score evenly however many seats there are.
 
-use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use super::Watcher;
@@ -12,7 +11,7 @@ use super::ladder::agents_for;
 use super::outline::{BUDGET, CheckedOptions, Outline, trials_within_budget};
 use super::plan::Experiment;
 use crate::dice::Seed;
-use crate::engine::{Batch, CaseFault, Control, Job, MAX_TRIALS, Measure, Sample};
+use crate::engine::{Batch, CaseFault, Control, Job, MAX_TRIALS, Measure, Sample, Watch};
 use crate::error::{Error, Result};
 use crate::fraction::{self, Scale};
 use crate::model::{Rivals, Simulation, Unsolved};
@@ -112,7 +111,7 @@ impl Tournament {
 
             let (seed, trials) = (Seed::new(scenario.seed()), number * each..(number + 1) * each);
             let job = Job { cases: &[simulation], layout: &layout, seed, trials, control };
-            let shares = job.divided(|share| self.scores(seating, share));
+            let shares = job.divided(|share, watch| self.scores(seating, share, watch));
             let shares =
                 shares.map_err(|(_, fault)| fault.cause.about(format!("{seated}, in trial {}", fault.trial)))?;
             let mut sample = Sample::of(Scale::Billionths);
@@ -125,13 +124,13 @@ impl Tournament {
     }
 
     /// Plays a job, and gives the first entrant's score in each of its trials.
-    fn scores(&self, seating: &[usize], job: &Job<'_, Simulation>) -> Result<Sample, CaseFault> {
+    fn scores(&self, seating: &[usize], job: &Job<'_, Simulation>, watch: Watch<'_>) -> Result<Sample, CaseFault> {
         let (sample, limit) = (Mutex::new(Sample::of(Scale::Billionths)), Scale::Billionths.limit());
         job.run(&|batch: &Batch<'_>| {
             let mut sample = sample.lock().unwrap_or_else(PoisonError::into_inner);
             let stored = |row| (self.score(seating, row) * fraction::ONE as f64).round() as i64;
             batch.rows().for_each(|(_, row)| sample.add(stored(row).clamp(-limit, limit), 1));
-            ControlFlow::Continue(())
+            watch(batch)
         })?;
         Ok(sample.into_inner().unwrap_or_else(PoisonError::into_inner))
     }

@@ -1,20 +1,16 @@
 //! The callbacks through which a caller follows an experiment's progress, and the handle that stops the experiment.
 
-use std::ops::ControlFlow;
-
-use crate::engine::{Batch, Control};
+use crate::engine::{Control, Watch};
 use crate::model::Metric;
 use crate::results::Results;
 use crate::stats::Estimate;
-
-type WatchBatch<'a> = dyn Fn(&Batch<'_>) -> ControlFlow<()> + Sync + 'a;
 
 #[derive(Clone, Copy)]
 pub struct Watcher<'a> {
     pub control: &'a Control,
     /// Called with each batch of trials of a `run`, on the thread that played the batch. Returning `Break` ends the
     /// run.
-    pub batch: Option<&'a WatchBatch<'a>>,
+    pub batch: Option<Watch<'a>>,
     /// Called with each case's interim estimate whenever its trials have doubled. Setting this changes no figure.
     pub look: Option<&'a (dyn Fn(&Look<'_>) + Sync)>,
     /// Called with the interim results of a `run` or a `compare` whenever the trials have doubled, starting after the

@@ -42,6 +42,9 @@ pub trait Peers: Send + Sync {
     /// Sends a message to all the others, and waits for one from each. Returns them all in the order of their ranks, this
     /// copy's included. `None` if the command is stopped first.
     fn all_gather(&self, own: &[u8]) -> Option<Vec<Vec<u8>>>;
+
+    /// Whether another copy is known to have come to the next [`all_gather`](Self::all_gather), and so to be idle.
+    fn is_awaited(&self) -> bool;
 }
 
 /// A file system. The core reads it through a [`Disk`].
@@ -92,6 +95,12 @@ pub trait Runtime: Sync {
 
     /// The module imports nothing, and exports [`MEMORY`] and [`ENTRY`].
     fn compile(&self, wasm: &[u8]) -> Result<Arc<dyn Module>, String>;
+
+    /// Does `work` on the thread's main stack. In a browser the program runs on a stack that can be suspended, from which
+    /// each call of an [`Instance`] must switch to the main one. `work` must not come to a cancellation point, which suspends.
+    fn on_the_main_stack(&self, work: &mut dyn FnMut()) {
+        work();
+    }
 }
 
 /// The name of a module's linear memory.

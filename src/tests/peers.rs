@@ -1,15 +1,20 @@
 //! Peers that divide a command among themselves give the results that one program gives.
 
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
 
-use crate::engine::Control;
+use crate::dice::Seed;
+use crate::engine::{Control, Job};
 use crate::experiment::{self, Question, Request, Watcher};
-use crate::host::{Disk, Host, Peers};
+use crate::host::{Clock, Disk, Host, Peers};
+use crate::model::Simulation;
 use crate::native::{HOST, REGISTRY, STACK_BYTES};
 use crate::scenario::Scenario;
 
-/// Peers on threads, with a channel from each to each.
+/// Peers on threads, with a channel from each to each. The first is told that it is always the slowest.
 struct Channels {
     rank: usize,
     to: Vec<Sender<Vec<u8>>>,
@@ -28,6 +33,19 @@ impl Peers for Channels {
     fn all_gather(&self, own: &[u8]) -> Option<Vec<Vec<u8>>> {
         self.to.iter().for_each(|peer| _ = peer.send(own.to_vec()));
         self.from.lock().unwrap().iter().map(|peer| peer.recv().ok()).collect()
+    }
+
+    fn is_awaited(&self) -> bool {
+        self.rank == 0
+    }
+}
+
+/// Goes on by a millisecond whenever it is read, so that shares seem long enough to divide on any machine.
+struct Ticks(AtomicU64);
+
+impl Clock for Ticks {
+    fn now(&self) -> Duration {
+        Duration::from_millis(self.0.fetch_add(1, Relaxed))
     }
 }
 
@@ -52,7 +70,8 @@ fn on_peers<T: Send>(count: usize, work: impl Fn(&Control, usize) -> T + Sync) -
 }
 
 fn alone() -> Control {
-    Control::new(Host { cache: None, ..HOST }, None)
+    let clock = Box::leak(Box::new(Ticks(AtomicU64::new(0))));
+    Control::new(Host { cache: None, clock, ..HOST }, None)
 }
 
 /// Loads a game afresh, so that it has learnt nothing.
@@ -75,10 +94,12 @@ fn written(rules: &str) -> (String, tempfile::TempDir) {
 #[test]
 fn experiments_give_the_same_results_on_three_peers() {
     let compare = Question::Compare { variant: vec!["party.players=3".to_owned()], across: Vec::new() };
+    let agents = ["policy.name=novice", "policy.name=fixed"];
     let questions = [
         ("bananas/adventure", "run.trials=1001", compare),
         ("dymaxion/crawl", "run.trials=2", Question::Run),
         ("library/market", "run.trials=500", Question::Run),
+        ("library/market", "run.trials=200", Question::Tournament { variant: agents.map(str::to_owned).to_vec() }),
         ("library/skirmish", "run.trials=300", Question::Sweep { vary: vec!["rules.potions=0..2".to_owned()] }),
     ];
     for (source, trials, question) in questions {
@@ -87,6 +108,26 @@ fn experiments_give_the_same_results_on_three_peers() {
         let found = on_peers(3, |control, _| answer(fresh(source, &[trials]), &question, control));
         assert!(found.iter().all(|it| *it == wanted), "{source}");
     }
+}
+
+#[test]
+fn a_slow_peer_hands_its_trials_over_and_each_is_played_once() {
+    let scenario = fresh("bananas/challenge", &[]);
+    let found = on_peers(3, |control, rank| {
+        let cases = &[Simulation::learn(scenario.bind().unwrap(), control).ok().unwrap()];
+        let job = Job { cases, layout: &scenario.metrics().layout(), seed: Seed::new(1), trials: 100..3100, control };
+        let shares = job.divided(|share, watch| {
+            let count = share.run(watch)?.first().map_or(0, |counts| counts.tally.trials);
+            Ok(Vec::from_iter(share.trials.clone().take(count as usize).map(|trial| (trial, rank))))
+        });
+        (shares.unwrap().concat(), control.played())
+    });
+    assert!(found.iter().all(|it| *it == found[0]));
+    let (mut players, counted) = found[0].clone();
+    players.sort_unstable();
+    assert!(players.iter().map(|(trial, _)| *trial).eq(100..3100));
+    assert_eq!(counted, 3000);
+    assert!(players.iter().filter(|(_, rank)| *rank == 0).count() < 30);
 }
 
 #[test]

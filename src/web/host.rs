@@ -94,6 +94,10 @@ impl Runtime for Browser {
     fn compile(&self, wasm: &[u8]) -> Result<Arc<dyn Module>, String> {
         Ok(Arc::new(worker::compile_a_game(wasm).map_err(|cause| format!("{cause:?}"))?))
     }
+
+    fn on_the_main_stack(&self, mut work: &mut dyn FnMut()) {
+        worker::call_back(&mut work);
+    }
 }
 
 impl Module for GameModule {

@@ -32,6 +32,10 @@ impl Peers for Team {
         let message = |rank| if rank == self.rank { own.to_vec() } else { worker::take_message(rank) };
         worker::broadcast(own).then(|| (0..self.count).map(message).collect())
     }
+
+    fn is_awaited(&self) -> bool {
+        worker::has_a_message()
+    }
 }
 
 /// Does for a single thread what a second one would: reports progress, and passes on a request to stop.

@@ -25,8 +25,13 @@ extern "C" {
     pub fn pause() -> bool;
     #[wasm_bindgen(suspending)]
     pub fn broadcast(message: &[u8]) -> bool;
+    #[wasm_bindgen(js_name = hasAMessage)]
+    pub fn has_a_message() -> bool;
     #[wasm_bindgen(js_name = takeMessage)]
     pub fn take_message(rank: usize) -> Vec<u8>;
+
+    #[wasm_bindgen(js_name = callBack)]
+    pub fn call_back(work: &mut dyn FnMut());
 
     pub type GameModule;
     #[wasm_bindgen(catch, js_name = compileAGame)]

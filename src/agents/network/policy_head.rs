@@ -2,12 +2,13 @@
 
 use multiversion::multiversion;
 
-use super::simd::add_scaled;
+use super::simd::{add_scaled, dot};
 use super::{Hidden, Network, SECOND, policy_rows};
 use crate::agents::observation::{ChoiceSchema, LANES, Options};
 
-/// How many outputs are worked out at once.
-const TILE: usize = 16;
+/// How many outputs are worked out at once. A browser's compiler loads all of a tile before it uses any, and would run out
+/// of registers.
+const TILE: usize = if cfg!(target_family = "wasm") { 1 } else { 16 };
 
 /// A transposed copy of a network's heads, so that a vector holds one unit's weights for many outputs.
 #[derive(Clone, Default)]
@@ -52,6 +53,9 @@ fn append_logits(
 /// It adds in the same order as [`Network::output`].
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn multiply(tile: &[[f32; TILE]; SECOND], hidden: &Hidden, outputs: &mut [f32; TILE]) {
+    if TILE == 1 {
+        return outputs.fill(dot(&tile.map(|of_unit| of_unit[0]), hidden));
+    }
     let even = plus(half_lanes(tile, hidden, 0), half_lanes(tile, hidden, 2));
     *outputs = plus(even, plus(half_lanes(tile, hidden, 1), half_lanes(tile, hidden, 3)));
 }

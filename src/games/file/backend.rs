@@ -132,15 +132,10 @@ impl<'a> TieredWorker<'a> {
         if !tools.is_some_and(|tools| compiled.catch_up(tools, unit, self.machine.cached_tables())) {
             self.tier = Tier::Interpreter;
         }
-        if let (Tier::Resumable(resumable), Some(seated)) = (&mut self.tier, &mut self.seated) {
-            while !trials.is_empty() && !self.context.control.is_overdue() {
-                let Ok(ending) = play_resumable(resumable, seated, seed, trials.start) else { break };
-                self.tracks.add(resumable.events());
-                let start = rows.len();
-                self.mode.add_row(trials.start, ending, |global| resumable.register(global as Register), rows)?;
-                self.tracks.end_trial(trials.start, rows, start)?;
-                trials.start += 1;
-            }
+        if let (Tier::Resumable(_), Some(Tools { runtime, .. })) = (&self.tier, tools) {
+            let mut played = Ok(());
+            runtime.on_the_main_stack(&mut || played = self.play_with_agents(seed, trials, rows));
+            return played;
         }
         let Tier::Compiled(compiled) = &mut self.tier else { return Ok(()) };
         while !trials.is_empty() {
@@ -154,6 +149,20 @@ impl<'a> TieredWorker<'a> {
             if bailed_out {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// What [`Self::play_compiled`] does with resumable code.
+    fn play_with_agents(&mut self, seed: Seed, trials: &mut Range<u64>, rows: &mut Vec<i64>) -> Result<(), Fault> {
+        let (Tier::Resumable(resumable), Some(seated)) = (&mut self.tier, &mut self.seated) else { return Ok(()) };
+        while !trials.is_empty() && !self.context.control.is_overdue() {
+            let Ok(ending) = play_resumable(resumable, seated, seed, trials.start) else { break };
+            self.tracks.add(resumable.events());
+            let start = rows.len();
+            self.mode.add_row(trials.start, ending, |global| resumable.register(global as Register), rows)?;
+            self.tracks.end_trial(trials.start, rows, start)?;
+            trials.start += 1;
         }
         Ok(())
     }
@@ -195,7 +204,9 @@ impl<'a> TieredWorker<'a> {
                 if time_left > WORTH_FOLDING * compile_time {
                     instantiate(Folded, &|| true)
                 } else if time_left > INSTANTIATION_TIME {
-                    instantiate(Loaded, &|| control.affords(compile_time * threads / trial_time))
+                    // Earlier trials of this case may have paid for its own module already.
+                    instantiate(Folded, &|| false)
+                        .or_else(|_| instantiate(Loaded, &|| control.affords(compile_time * threads / trial_time)))
                 } else {
                     Err(NotCompiled::NotWorthIt)
                 }

@@ -82,21 +82,27 @@ export async function broadcast(message) {
   return !isStopped;
 }
 
+export const hasAMessage = () => inbox.length > 0;
+
 /** The oldest message from a worker. @param {number} rank */
 export function takeMessage(rank) {
   const place = inbox.findIndex((it) => it.rank === rank);
   return inbox.splice(place, 1)[0].bytes;
 }
 
+/** JavaScript runs on the main stack, and so does what it calls. @param {() => void} work */
+export const callBack = (work) => work();
+
 /** @param {Bytes} wasm */
 export const compileAGame = (wasm) => new WebAssembly.Module(wasm);
 
-/** A WebAssembly memory, as bytes and as words. Both views become empty if it grows. */
+/** A WebAssembly memory, as bytes and as 32-bit and 64-bit words. The views become empty if it grows. */
 class Views {
   /** @param {WebAssembly.Memory} memory */
   constructor({ buffer }) {
     this.bytes = new Uint8Array(buffer);
     this.words = new Int32Array(buffer);
+    this.longWords = new BigInt64Array(buffer);
   }
 
   /**
@@ -104,8 +110,10 @@ class Views {
    * @param {number} from @param {Views} target @param {number} to @param {number} length All are in bytes.
    */
   copy(from, target, to, length) {
-    if (length > 256 || (from | to | length) & 3) return target.bytes.set(this.bytes.subarray(from, from + length), to);
-    for (let at = 0; at < length >>> 2; at++) target.words[(to >>> 2) + at] = this.words[(from >>> 2) + at];
+    if (length > 512 || (from | to | length) & 7) return target.bytes.set(this.bytes.subarray(from, from + length), to);
+    const source = this.longWords;
+    const sink = target.longWords;
+    for (let at = from >>> 3, into = to >>> 3, end = at + (length >>> 3); at < end;) sink[into++] = source[at++];
   }
 }
 
@@ -140,15 +148,16 @@ export class GameInstance {
    * @param {number} copies The address of six words in the core's memory: the arguments of each `read`.
    */
   call(argument, copies) {
+    let hasReturned = true;
     try {
       this.#entry(argument);
-      return true;
     } catch {
-      return false;
-    } finally {
-      const [{ words }, at] = [core(), copies >>> 2];
-      this.read(words[at], words[at + 1] >>> 0, words[at + 2]);
-      this.read(words[at + 3], words[at + 4] >>> 0, words[at + 5]);
+      hasReturned = false;
     }
+    const views = core();
+    const { words } = views;
+    for (let at = copies >>> 2, end = at + 6; at < end; at += 3)
+      this.#memory.copy(words[at], views, words[at + 1] >>> 0, words[at + 2]);
+    return hasReturned;
   }
 }
