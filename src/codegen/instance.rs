@@ -174,9 +174,9 @@ impl Compiled {
         (finished, bailed_out)
     }
 
-    /// The events of a trial of resumable code, so far.
-    pub(super) fn events(&mut self) -> &[Event] {
-        self.memory.read_area(self.build.image.map.log.start..self.memory.word(Word::LogEnd.address()), &mut self.log);
+    /// The events of a trial of resumable code, whose log has come to the address `end`.
+    pub(super) fn events(&mut self, end: i64) -> &[Event] {
+        self.memory.read_area(self.build.image.map.log.start..end, &mut self.log);
         self.log.as_chunks().0
     }
 }

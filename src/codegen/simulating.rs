@@ -13,6 +13,7 @@ use super::ir::Type;
 use super::memory::{FEATURE, PAUSED, PEEK, WORD, Word};
 use super::passes::fuel;
 use crate::dice::Streams;
+use crate::language::limits::ITEMS;
 use crate::vm::bytecode::{Address, Code, Object, Register};
 use crate::vm::event::{Event, EventKey, Notice};
 use crate::vm::liveness::Liveness;
@@ -21,7 +22,7 @@ use crate::vm::simulator::{BailedOut, Decision, Simulator, Status};
 
 const ADDRESS: i64 = 0xffff_ffff;
 /// So many options come back with each step, before their number is known. Any more are read afterwards.
-const FIRST_OPTIONS: usize = 16;
+const FIRST_OPTIONS: usize = 8;
 
 pub struct Resumable {
     pub compiled: Compiled,
@@ -31,6 +32,7 @@ pub struct Resumable {
     iterations: u64,
     /// The host's copy of the run-time system's words, as the latest step left them.
     words: [i64; Word::COUNT],
+    /// Has room for the most that a choice can have. [`Word::OptionCount`] says how many are in use.
     options: Vec<i64>,
     has_rolled: bool,
     /// The bytes of the state, the options and the objects, as [`Simulator::save`] found them.
@@ -40,13 +42,13 @@ pub struct Resumable {
 impl Resumable {
     /// `plan` is the one that the code was compiled with.
     pub fn new(compiled: Compiled, code: &Code, plan: Arc<Plan>, iterations: u64) -> Self {
-        let (constants, (options, checkpoint)) = (code.objects.clone(), Default::default());
+        let (constants, options, checkpoint) = (code.objects.clone(), vec![0; ITEMS], Default::default());
         Self { compiled, plan, constants, iterations, words: [0; Word::COUNT], options, has_rolled: false, checkpoint }
     }
 
     /// The events of the latest trial.
     pub fn events(&mut self) -> &[Event] {
-        self.compiled.events()
+        self.compiled.events(self.word(Word::LogEnd))
     }
 
     fn image(&self) -> &Image {
@@ -59,24 +61,22 @@ impl Resumable {
 
     fn step(&mut self, command: i64) -> Result<Status, BailedOut> {
         let (dice, options) = (Word::DICE.map(|it| self.word(it)), self.image().map.options);
-        self.options.resize(FIRST_OPTIONS, 0);
-        if !self.compiled.memory.call(command, &mut self.words, (options, &mut self.options)) {
+        if !self.compiled.memory.call(command, &mut self.words, (options, &mut self.options[..FIRST_OPTIONS])) {
             return Err(BailedOut);
         }
         self.has_rolled = Word::DICE.map(|it| self.word(it)) != dice;
         if self.word(Word::Ending) != PAUSED {
             return Ok(Status::Ended((self.word(Word::Ending) as usize).checked_sub(1)));
         }
-        match self.word(Word::OptionCount) as usize {
-            count @ ..=FIRST_OPTIONS => self.options.truncate(count),
-            _ => self.read_options(),
+        if self.options().len() > FIRST_OPTIONS {
+            self.read_options();
         }
         Ok(Status::Choosing)
     }
 
     fn read_options(&mut self) {
-        let start = self.image().map.options;
-        self.compiled.memory.read_area(start..start + WORD * self.word(Word::OptionCount), &mut self.options);
+        let (start, count) = (self.image().map.options, self.options().len());
+        self.compiled.memory.read_words(start, &mut self.options[..count]);
     }
 
     fn handle(&self, value: i64, kind: Type) -> i64 {
@@ -95,7 +95,7 @@ impl Decision for Resumable {
     }
 
     fn options(&self) -> &[i64] {
-        &self.options
+        &self.options[..self.word(Word::OptionCount) as usize]
     }
 
     fn default_option(&self) -> usize {
@@ -138,7 +138,7 @@ impl Decision for Resumable {
     }
 
     fn observe(&mut self, observation: &mut Observation) {
-        self.plan.size(observation, self.question(), self.options.len());
+        self.plan.size(observation, self.question(), self.options().len());
         let of_the_state = self.image().map.observation;
         let of_options = of_the_state + FEATURE * self.plan.width as i64;
         self.compiled.memory.observe([(of_the_state, &mut observation.state), (of_options, &mut observation.options)]);
@@ -192,7 +192,7 @@ impl Simulator for Resumable {
         let starts = self.saved_areas();
         let ends = [
             self.image().map.state.end,
-            starts[1] + WORD * self.options.len() as i64,
+            starts[1] + WORD * self.word(Word::OptionCount),
             self.word(Word::NextObject) & ADDRESS,
         ];
         for ((bytes, start), end) in self.checkpoint.iter_mut().zip(starts).zip(ends) {

@@ -31,6 +31,9 @@ use crate::language::limits::SEATS;
 pub const FIRST: usize = 64;
 pub const SECOND: usize = 32;
 
+/// How many units of the first layer are summed at once. A browser's vector registers do not hold them all.
+const BLOCK: usize = if cfg!(target_family = "wasm") { FIRST / 2 } else { FIRST };
+
 /// The first layer, before its ReLU.
 pub type Accumulator = [f32; FIRST];
 
@@ -138,11 +141,14 @@ impl Network {
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub fn forward(network: &Network, accumulator: &mut Accumulator, deltas: &[Delta]) -> Hidden {
     let (first, second) = (network.first.as_chunks::<FIRST>().0, &network.second.as_chunks::<SECOND>().0[..=FIRST]);
-    let (mut units, mut hidden) = (*accumulator, second[FIRST]);
-    for &(input, delta) in deltas {
-        add_scaled(&mut units, delta, &first[1 + input as usize]);
+    for (block, sums) in accumulator.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
+        let mut units = *sums;
+        for &(input, delta) in deltas {
+            add_scaled(&mut units, delta, &first[1 + input as usize].as_chunks().0[block]);
+        }
+        *sums = units;
     }
-    *accumulator = units;
+    let mut hidden = second[FIRST];
     for unit in positive(accumulator) {
         add_scaled(&mut hidden, accumulator[unit], &second[unit]);
     }

@@ -156,8 +156,9 @@ export class GameInstance {
     }
     const views = core();
     const { words } = views;
-    for (let at = copies >>> 2, end = at + 6; at < end; at += 3)
-      this.#memory.copy(words[at], views, words[at + 1] >>> 0, words[at + 2]);
+    const at = copies >>> 2;
+    this.#memory.copy(words[at], views, words[at + 1] >>> 0, words[at + 2]);
+    this.#memory.copy(words[at + 3], views, words[at + 4] >>> 0, words[at + 5]);
     return hasReturned;
   }
 }
