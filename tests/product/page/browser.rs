@@ -35,6 +35,9 @@ pub const TO_THE_END: &str = "\u{e009}\u{e010}\u{e000}";
 /// It is only reached when a test fails.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
+/// A function that gives what can be seen of an element, or what it holds if it is a box.
+const VISIBLE_TEXT: &str = "it => it?.matches('input, select') ? it.value : it?.checkVisibility() ? it.innerText : ''";
+
 /// The text in the editor that is in view, of either kind. CodeMirror draws only the lines near the screen.
 pub const EDITORS_TEXT: &str = "(it => it?.querySelector('textarea')?.value ??
     [...it?.shadowRoot?.querySelectorAll('.cm-line') ?? []].map(line => line.textContent).join('\\n')
@@ -269,8 +272,7 @@ impl Browser {
 
     /// What can be seen of it, or what it holds if it is a box.
     pub fn text(&self, selector: &str) -> String {
-        let read = "it => it?.matches('input, select') ? it.value : it?.checkVisibility() ? it.innerText : ''";
-        let text = self.evaluate(&format!("({read})(document.querySelector({selector:?}))"));
+        let text = self.evaluate(&format!("({VISIBLE_TEXT})(document.querySelector({selector:?}))"));
         text.as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
@@ -295,8 +297,10 @@ impl Browser {
     /// The headline figure, once its trials are done.
     #[track_caller]
     pub fn figure(&self) -> String {
-        self.waits_for("document.getElementById('bench').ariaBusy === 'false'");
-        self.text("#headline strong")
+        // One script checks and reads, as a run that began between two would hide the figure.
+        let is_done = "document.getElementById('bench').ariaBusy === 'false'";
+        let read = format!("{is_done} ? ({VISIBLE_TEXT})(document.querySelector('#headline strong')) : null");
+        eventually(|| self.evaluate(&read).as_str().map(str::to_owned).ok_or("the trials never end".to_owned()))
     }
 
     /// Pins the settings, and waits until the pin is there.
