@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{self, Command, Output};
-use super::delivery::{deliver, open_folder};
+use super::delivery::{deliver, open_folder, show_in_a_browser};
 use super::simulate::simulate;
 use super::{Exit, console, help};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::{Question, WhichTrial};
 use crate::native::REGISTRY;
 use crate::output::RunOutcome;
@@ -60,8 +60,8 @@ fn serve(scenario: Option<&Path>, port: Option<u16>, no_open: bool) -> Result<()
     let server = Server::bind(scenario, port)?;
     console::print(&format!("{}\n", server.address()))?;
     console::note("The page is at this address until you press Ctrl-C. Unsaved work is kept for the next time.");
-    if !no_open && let Err(cause) = open::that_detached(server.address()) {
-        console::warn(&Error::new(format!("cannot open a browser: {cause}")).help("paste the address into one"));
+    if !no_open {
+        show_in_a_browser(server.address().as_ref());
     }
     server.run()
 }

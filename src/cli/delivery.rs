@@ -1,6 +1,7 @@
 //! Delivers a command's results: writes the output files, prints the summary, and opens the report in a browser if
 //! asked.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use super::args::Output;
@@ -43,13 +44,18 @@ pub fn deliver(results: &Results, folder: Folder, arrival: RunOutcome, output: &
     if !output.quiet {
         console::note(&format!("\nWrote to {}: {}.", text::printable(&path.to_string_lossy()), text::and_list(&files)));
     }
-    let page = path.join("report.html");
-    if output.open
-        && let Err(cause) = open::that_detached(&page)
-    {
-        console::warn(&Error::file("open", &page, &cause).help("open it from your browser instead"));
+    if output.open {
+        show_in_a_browser(path.join("report.html").as_os_str());
     }
     let last = published.failures.pop();
     published.failures.iter().for_each(console::error);
     last.map_or(shown, Err)
+}
+
+/// Opens an address or a file. A failure is only a warning, as the user can open it by hand.
+pub fn show_in_a_browser(page: &OsStr) {
+    if open::that_detached(page).is_err() {
+        let help = format!("open {} in a browser yourself", text::printable(&page.to_string_lossy()));
+        console::warn(&Error::new("no browser could be started").help(help));
+    }
 }

@@ -91,3 +91,13 @@ fn one_trial_is_never_called_trials() {
     assert_says(&workspace.ok("check t.game --trials 1 --no-plots").out, &["1 trial in all"]);
     assert_says(&workspace.run("run t.game --precision 0.1 --max-trials 1 --no-plots").err, &["the limit of 1 trial;"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_browser_to_start_the_report_is_written_and_named() {
+    let workspace = Workspace::new();
+    let ran = workspace.command("dice 2d6 --open --no-plots --out odds").env("PATH", "").output().unwrap();
+    assert!(ran.status.success() && workspace.path("odds/report.html").is_file());
+    let warning = String::from_utf8(ran.stderr).unwrap();
+    assert_says(&warning, &["no browser could be started", "open odds/report.html in a browser yourself"]);
+}
