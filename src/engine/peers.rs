@@ -41,11 +41,16 @@ impl Control {
         Ok(messages.iter().map(read).collect())
     }
 
-    /// Whether something holds for every peer. A choice that depends on one peer's state, such as its cache, must be made
-    /// by this, or the peers would part ways.
+    /// The least of the peers' `own` values. A choice that depends on one peer's state, such as its cache or its clock,
+    /// must be made by this, or the peers would part ways.
+    pub fn least_among_peers<T: Ord + Serialize + DeserializeOwned>(&self, step: &str, own: T) -> Result<T, Stopped> {
+        let Some(peers) = self.peers.as_deref() else { return Ok(own) };
+        Ok(self.all_gather(peers, step, &own)?.into_iter().fold(own, T::min))
+    }
+
+    /// Whether something holds for every peer.
     pub fn holds_for_all_peers(&self, step: &str, holds: bool) -> Result<bool, Stopped> {
-        let Some(peers) = self.peers.as_deref() else { return Ok(holds) };
-        Ok(!self.all_gather::<bool>(peers, step, &holds)?.contains(&false))
+        self.least_among_peers(step, holds)
     }
 
     /// Calls `fill` on each part with its index, on all threads and peers. After a stop, some parts may be left as they

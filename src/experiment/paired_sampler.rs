@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -21,8 +22,12 @@ use crate::stats::{Confidence, Estimate};
 
 /// How many cases are played beside the baseline in one job. Each needs its own tallies on every thread.
 const CASES_PER_JOB: usize = 32;
-/// Interim results are first shown after `FIRST_LOOK / 2^8` trials, and then at each doubling.
-const PREVIEW_HALVINGS: u32 = 8;
+/// Interim results are first shown after this many trials.
+const FIRST_PREVIEW: u64 = 40;
+/// Nobody can read interim results that change more often than this, and each look takes time from the trials.
+const PREVIEW_INTERVAL: Duration = Duration::from_millis(100);
+/// The most that the trials are multiplied by from one look to the next, as a few trials tell their speed only roughly.
+const MOST_GROWTH: u64 = 8;
 
 /// Accumulates the counts of several candidates over the same trials. The first candidate is the baseline, with which
 /// each of the others is paired.
@@ -118,15 +123,17 @@ impl<'a> PairedSampler<'a> {
         };
         let mut so_far = self.watcher.so_far.map(|show| (show, outline.results()));
         let mut look = match so_far {
-            Some(_) => FIRST_LOOK.div_ceil(1 << PREVIEW_HALVINGS),
+            Some(_) => FIRST_PREVIEW,
             None if is_in_looks => FIRST_LOOK,
             None => all.end,
         };
         loop {
             let played = self.trials() * self.candidates.len() as u64;
             self.watcher.expect(outline.minimum_total_trials(self.candidates.len()).saturating_sub(played));
-            let end = all.end.min(all.start + look);
-            self.extend(all.start + self.trials()..end, &CacheBudget::new(end < all.end))?;
+            let (start, end) = (all.start + self.trials(), all.end.min(all.start + look));
+            let started = self.watcher.control.now();
+            self.extend(start..end, &CacheBudget::new(end < all.end))?;
+            let next_look = self.next_look(outline, end - start, self.watcher.control.now() - started);
             self.show(outline);
             if let Some((show, results)) = so_far.as_mut().filter(|_| self.counts.len() == self.candidates.len()) {
                 show(self.fill(results));
@@ -140,8 +147,21 @@ impl<'a> PairedSampler<'a> {
             if is_precise || end == all.end || all.start + self.trials() < end {
                 return Ok(is_precise);
             }
-            look = if look < FIRST_LOOK { FIRST_LOOK.min(2 * look) } else { 2 * look };
+            look = next_look;
         }
+    }
+
+    /// The trials to have played by the next look, given that the `latest` ones took so much `time`. They double, or grow
+    /// faster if interim results would otherwise come too often. A look that may end the sampling never depends on time.
+    fn next_look(&self, outline: &Outline, latest: u64, time: Duration) -> u64 {
+        let (played, may_stop_early) = (self.trials(), matches!(outline.stopping_rule, StoppingRule::Precision(_)));
+        if self.watcher.so_far.is_none() || (may_stop_early && played >= FIRST_LOOK) {
+            return 2 * played;
+        }
+        let in_an_interval = (latest as f64 * PREVIEW_INTERVAL.div_duration_f64(time)) as u64;
+        let more = self.watcher.control.least_among_peers("the next look", in_an_interval).unwrap_or(0);
+        let look = played + more.clamp(played, (MOST_GROWTH - 1) * played);
+        if may_stop_early { look.min(FIRST_LOOK) } else { look }
     }
 
     pub fn into_cases(self) -> impl Iterator<Item = Case> {

@@ -13,8 +13,8 @@ pub struct Watcher<'a> {
     pub batch: Option<Watch<'a>>,
     /// Called with each case's interim estimate whenever its trials have doubled. Setting this changes no figure.
     pub look: Option<&'a (dyn Fn(&Look<'_>) + Sync)>,
-    /// Called with the interim results of a `run` or a `compare` whenever the trials have doubled, starting after the
-    /// first few trials.
+    /// Called with the interim results of a `run` or a `compare`: first after a few trials, and then whenever they have
+    /// at least doubled. Setting this changes no final figure.
     pub so_far: Option<&'a (dyn Fn(&Results) + Sync)>,
 }
 

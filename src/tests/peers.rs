@@ -1,7 +1,7 @@
 //! Peers that divide a command among themselves give the results that one program gives.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -12,6 +12,7 @@ use crate::experiment::{self, Question, Request, Watcher};
 use crate::host::{Clock, Disk, Host, Peers};
 use crate::model::Simulation;
 use crate::native::{HOST, REGISTRY, STACK_BYTES};
+use crate::results::Results;
 use crate::scenario::Scenario;
 
 /// Peers on threads, with a channel from each to each. The first is told that it is always the slowest.
@@ -40,12 +41,15 @@ impl Peers for Channels {
     }
 }
 
-/// Goes on by a millisecond whenever it is read, so that shares seem long enough to divide on any machine.
-struct Ticks(AtomicU64);
+/// Goes on by a fixed step whenever it is read, so that work seems to take as long on any machine.
+struct Ticks {
+    readings: AtomicU32,
+    step: Duration,
+}
 
 impl Clock for Ticks {
     fn now(&self) -> Duration {
-        Duration::from_millis(self.0.fetch_add(1, Relaxed))
+        self.step * self.readings.fetch_add(1, Relaxed)
     }
 }
 
@@ -69,8 +73,13 @@ fn on_peers<T: Send>(count: usize, work: impl Fn(&Control, usize) -> T + Sync) -
     })
 }
 
+/// Its shares seem long enough to divide.
 fn alone() -> Control {
-    let clock = Box::leak(Box::new(Ticks(AtomicU64::new(0))));
+    ticking(Duration::from_millis(1))
+}
+
+fn ticking(step: Duration) -> Control {
+    let clock = Box::leak(Box::new(Ticks { readings: AtomicU32::new(0), step }));
     Control::new(Host { cache: None, clock, ..HOST }, None)
 }
 
@@ -107,6 +116,32 @@ fn experiments_give_the_same_results_on_three_peers() {
         assert!(wanted.is_ok(), "{wanted:?}");
         let found = on_peers(3, |control, _| answer(fresh(source, &[trials]), &question, control));
         assert!(found.iter().all(|it| *it == wanted), "{source}");
+    }
+}
+
+/// The trials of each interim result, and the final results.
+fn previewed(length: &str, control: &Control) -> (Vec<u64>, String) {
+    let looks = Mutex::new(Vec::new());
+    let note = |results: &Results| looks.lock().unwrap().push(results.cases[0].trials);
+    let request = Request::new(Question::Run, fresh("bananas/challenge", &[length]));
+    let results = experiment::answer(&request, &Watcher { so_far: Some(&note), ..Watcher::new(control) }).unwrap();
+    (looks.into_inner().unwrap(), serde_json::to_string(&results).unwrap())
+}
+
+#[test]
+fn quick_trials_are_previewed_less_often_but_no_look_that_may_end_them_is_missed() {
+    let looks = |length, seconds| previewed(length, &ticking(Duration::from_secs(seconds))).0;
+    assert_eq!(looks("run.trials=1000", 1), [40, 80, 160, 320, 640, 1000]);
+    assert_eq!(looks("run.trials=50000", 0), [40, 320, 2560, 20_480, 50_000]);
+    assert_eq!(looks("run.precision=0.0003", 0), [40, 320, 2560, 10_000, 20_000, 40_000]);
+}
+
+#[test]
+fn peers_whose_clocks_differ_preview_the_same_trials_and_end_with_the_usual_results() {
+    for length in ["run.trials=30000", "run.precision=0.0003"] {
+        let wanted = answer(fresh("bananas/challenge", &[length]), &Question::Run, &alone()).unwrap();
+        let found = on_peers(3, |control, _| previewed(length, control));
+        assert!(found.iter().all(|(looks, results)| *looks == found[0].0 && *results == wanted), "{length}");
     }
 }
 
