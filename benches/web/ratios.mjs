@@ -5,13 +5,15 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
 const PROGRAM = process.argv[2] ?? "target/release/tabletune";
 const PAGE = new URL("../../dist/tabletune.html", import.meta.url);
-const ROUNDS = 5;
+const ROUNDS = 9;
+/** The numbers of cores that are compared with one: two, and all that the page would use. */
+const CORES = [...new Set([2, Math.min(16, availableParallelism())])];
 /** Each game, its agent, and enough trials for a second or two. @type {[string, string, number][]} */
 const GAMES = [
   ["bananas/adventure", "fixed", 1_000_000],
@@ -31,17 +33,18 @@ const BROWSERS = {
 };
 const folder = mkdtempSync(join(tmpdir(), "tabletune-"));
 
-/** The median and the range. @param {number[]} values */
-function summary(values) {
+/** The median and the range of each round's ratio. @param {number[]} times @param {number[]} others */
+function ratios(times, others) {
+  const values = times.map((time, round) => time / others[round]);
   const sorted = values.toSorted((a, b) => a - b).map((it) => it.toFixed(2));
   return `${sorted[values.length >> 1]} (${sorted[0]} to ${sorted.at(-1)})`;
 }
 
-/** The milliseconds that the native program takes on one thread. @param {(typeof GAMES)[number]} row */
-function native([game, agent, trials]) {
+/** The milliseconds that the native program takes. @param {(typeof GAMES)[number]} row @param {number} threads */
+function native([game, agent, trials], threads) {
   const flags = ["--set", `policy.name=${agent}`, "--trials", String(trials), "--no-plots", "--quiet", "--out", folder];
   const start = performance.now();
-  execFileSync(PROGRAM, ["run", game, ...flags, "--threads", trials > 1 ? "1" : "2"], { stdio: "ignore" });
+  execFileSync(PROGRAM, ["run", game, ...flags, "--threads", String(threads)], { stdio: "ignore" });
   return performance.now() - start;
 }
 
@@ -60,7 +63,10 @@ async function timeInThePage(agent, trials, repeats) {
     list.append(new Option(value));
     list.value = value;
     list.dispatchEvent(new Event("change"));
-    await until(() => document.getElementById("bench")?.ariaBusy === "false");
+    // Polling would take time from the workers.
+    const bench = /** @type {HTMLElement} */ (document.getElementById("bench"));
+    while (bench.ariaBusy !== "false")
+      await new Promise((resume) => new MutationObserver(resume).observe(bench, { attributeFilter: ["aria-busy"] }));
   };
   // The page ranks the settings of a game that has just been opened, which takes every core.
   await until(() => document.getElementById("controls")?.innerText.includes("What matters most"));
@@ -106,19 +112,26 @@ async function measure(address, capabilities) {
     for (const game of ["bananas/adventure", "library/dymaxion"])
       console.log(`  the first figure of ${game}: ${Math.round(await inThePage(`#game=${game}`, timeToAFigure))} ms`);
     for (const row of GAMES) {
-      const [[game, agent, trials], costs, gains] = [row, /** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
+      const [game, agent, trials] = row;
+      /** For one core and each of `CORES`: the times of each round. @type {{ page: number[], program: number[] }[]} */
+      const times = [1, ...CORES].map(() => ({ page: [], program: [] }));
       // Each round opens the page afresh, unless its agent would have to learn again.
       const repeats = agent === "fixed" ? 1 : ROUNDS;
       /** @param {number} workers @returns {Promise<number[]>} */
       const on = (workers) => inThePage(`?workers=${workers}#game=${game}`, timeInThePage, agent, trials, repeats);
-      native([game, agent, 1]);
-      while (costs.length < ROUNDS) {
-        const [two, one] = [await on(2), await on(1)];
-        costs.push(...one.map((time) => time / native(row)));
-        gains.push(...one.map((time, round) => time / two[round]));
-      }
-      const [cost, gain] = [costs, gains].map(summary);
-      console.log(`  ${game}, ${agent}: costs ${cost} times native; two workers are ${gain} times as fast as one`);
+      native([game, agent, 1], Math.max(...CORES));
+      const [one, ...several] = times;
+      while (one.page.length < ROUNDS)
+        for (const [place, cores] of [1, ...CORES].entries())
+          for (const time of await on(cores)) {
+            times[place].page.push(time);
+            times[place].program.push(native(row, cores));
+          }
+      console.log(`  ${game}, ${agent}: costs ${ratios(one.page, one.program)} times native`);
+      several.forEach(({ page, program }, place) => {
+        const gains = `the page ${ratios(one.page, page)}, native ${ratios(one.program, program)}`;
+        console.log(`    speed on ${CORES[place]} cores over one: ${gains}`);
+      });
     }
   } finally {
     await call(`/${sessionId}`);

@@ -77,14 +77,23 @@ function patchChildren(parent, wanted) {
     const old = olds[place];
     if (!old) parent.append(fresh);
     else if (old.isEqualNode(fresh)) return;
+    // A picture has nothing to click or to open, and replacing it is quicker than patching it.
+    else if (old instanceof Element && old.role === "img") old.replaceWith(fresh);
     else if (old instanceof Element && fresh instanceof Element && old.tagName === fresh.tagName) {
-      for (const { name } of Array.from(old.attributes))
-        if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
-      for (const { name, value } of fresh.attributes)
-        if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
+      patchAttributes(old, fresh);
       patchChildren(old, fresh);
     } else old.replaceWith(fresh);
   });
+}
+
+/** @param {Element} element @param {Element} wanted */
+function patchAttributes(element, wanted) {
+  for (const name of new Set([...element.getAttributeNames(), ...wanted.getAttributeNames()])) {
+    const value = wanted.getAttribute(name);
+    if (name === "open" || element.getAttribute(name) === value) continue;
+    if (value === null) element.removeAttribute(name);
+    else element.setAttribute(name, value);
+  }
 }
 
 /** @param {HTMLElement} element @param {() => void} change */
