@@ -21,7 +21,7 @@ use crate::scenario::Scenario;
 /// Drawing charts takes longer than playing the first trials, so interim charts are throttled: this is the delay before
 /// the first ones, and [`CHART_INTERVAL`] is the gap between redraws.
 const FIRST_CHART_DELAY: Duration = Duration::from_millis(60);
-const CHART_INTERVAL: Duration = Duration::from_millis(400);
+const CHART_INTERVAL: Duration = Duration::from_secs(1);
 /// The name of the case for the current settings.
 const CURRENT_LABEL: &str = "Now";
 /// The trials of the fixed agent, whose figures are shown while another agent learns.
