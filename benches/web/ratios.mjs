@@ -52,9 +52,8 @@ function native([game, agent, trials], threads) {
  * Runs in the page. Picks from the list of agents and of trials, and gives the milliseconds until the figures are final.
  * @param {string} agent
  * @param {number} trials
- * @param {number} repeats How many times to do so.
  */
-async function timeInThePage(agent, trials, repeats) {
+async function timeInThePage(agent, trials) {
   const until = async (/** @type {() => unknown} */ holds) => {
     while (!holds()) await new Promise((resume) => setTimeout(resume, 10));
   };
@@ -73,16 +72,11 @@ async function timeInThePage(agent, trials, repeats) {
   await pick("trials", "1000");
   await pick("set-policy.name", agent);
   await until(() => agent === "fixed" || document.getElementById("guide")?.hasChildNodes());
-  const times = [];
-  while (times.length < repeats) {
-    await pick("trials", "1000");
-    // The browser optimises the code that has run.
-    await new Promise((resume) => setTimeout(resume, 1000));
-    const start = performance.now();
-    await pick("trials", String(trials));
-    times.push(performance.now() - start);
-  }
-  return times;
+  // The browser optimises the code that has run.
+  await new Promise((resume) => setTimeout(resume, 1000));
+  const start = performance.now();
+  await pick("trials", String(trials));
+  return performance.now() - start;
 }
 
 /** Runs in the page. Gives the milliseconds from opening the file to the first figure. */
@@ -103,30 +97,35 @@ async function measure(address, capabilities) {
   const { sessionId } = await call("", {
     capabilities: { alwaysMatch: { ...capabilities, timeouts: { script: 3e5 } } },
   });
-  /** @param {string} end Of the page's address. @param {Function} script @param {unknown[]} args */
-  const inThePage = async (end, script, ...args) => {
+  /** @param {string} end Of the page's address. */
+  const open = async (end) => {
     for (const url of ["about:blank", PAGE + end]) await call(`/${sessionId}/url`, { url });
-    return call(`/${sessionId}/execute/sync`, { script: `return (${script})(...arguments)`, args });
   };
+  /** @param {Function} script @param {unknown[]} args @returns {Promise<number>} */
+  const inThePage = (script, ...args) =>
+    call(`/${sessionId}/execute/sync`, { script: `return (${script})(...arguments)`, args });
   try {
-    for (const game of ["bananas/adventure", "library/dymaxion"])
-      console.log(`  the first figure of ${game}: ${Math.round(await inThePage(`#game=${game}`, timeToAFigure))} ms`);
+    for (const game of ["bananas/adventure", "library/dymaxion"]) {
+      await open(`#game=${game}`);
+      console.log(`  the first figure of ${game}: ${Math.round(await inThePage(timeToAFigure))} ms`);
+    }
     for (const row of GAMES) {
       const [game, agent, trials] = row;
       /** For one core and each of `CORES`: the times of each round. @type {{ page: number[], program: number[] }[]} */
       const times = [1, ...CORES].map(() => ({ page: [], program: [] }));
       // Each round opens the page afresh, unless its agent would have to learn again.
       const repeats = agent === "fixed" ? 1 : ROUNDS;
-      /** @param {number} workers @returns {Promise<number[]>} */
-      const on = (workers) => inThePage(`?workers=${workers}#game=${game}`, timeInThePage, agent, trials, repeats);
       native([game, agent, 1], Math.max(...CORES));
       const [one, ...several] = times;
       while (one.page.length < ROUNDS)
-        for (const [place, cores] of [1, ...CORES].entries())
-          for (const time of await on(cores)) {
-            times[place].page.push(time);
+        for (const [place, cores] of [1, ...CORES].entries()) {
+          await open(`?workers=${cores}#game=${game}`);
+          // The page and the program take turns, as a machine's speed drifts.
+          for (let repeat = 0; repeat < repeats; repeat++) {
+            times[place].page.push(await inThePage(timeInThePage, agent, trials));
             times[place].program.push(native(row, cores));
           }
+        }
       console.log(`  ${game}, ${agent}: costs ${ratios(one.page, one.program)} times native`);
       several.forEach(({ page, program }, place) => {
         const gains = `the page ${ratios(one.page, page)}, native ${ratios(one.program, program)}`;
